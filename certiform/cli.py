@@ -1,0 +1,38 @@
+"""The command line: finds the commands, and turns bad input into one message and exit 2."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from certiform import commands
+from verify.errors import InputError
+
+app = typer.Typer(
+    help="Prove or refute closed-form optimisation theory, and check it against simulation.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _group() -> None:
+    """Keep the commands as subcommands."""
+
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    app.command(_module.name)(
+        importlib.import_module(f"{commands.__name__}.{_module.name}").command
+    )
+
+
+def main() -> None:
+    """Run the command in `sys.argv`."""
+    try:
+        app(prog_name="certiform")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,15 @@
+"""What all commands' output has in common."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+
+JSON_FORMAT = 1
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def print_json(fields: Mapping[str, object]) -> None:
+    """Print a command's result as one line of strict JSON."""
+    print(json.dumps({"format": JSON_FORMAT, **fields}, allow_nan=False))

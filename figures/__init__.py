@@ -1,0 +1,1 @@
+"""Proof-check figures and the report."""

@@ -1,0 +1,1 @@
+"""What is claimed: sympy only, with no numerics and no I/O."""

@@ -1,0 +1,1 @@
+"""Wu, Zou, Braverman and Gu, Direction Matters."""

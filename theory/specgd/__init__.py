@@ -1,0 +1,1 @@
+"""Vasudeva, Deora and Thrampoulidis, On Generalization of Spectral Gradient Descent."""

@@ -1,0 +1,1 @@
+"""NumPy simulations that never see a closed form."""

@@ -1,0 +1,1 @@
+"""The proof kernel, and the tactics that propose steps to it."""
