@@ -1,0 +1,81 @@
+"""Gradient descent, and normalised steepest descent in the Frobenius, spectral and max norms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from verify.optimizers.base import Array, State, require_finite
+
+
+def _near_unit_scale(array: Array) -> Array:
+    """`array` times a power of two, which is exact, so that its squares stay in range."""
+    _, exponent = np.frexp(np.abs(array).max())
+    return np.asarray(np.ldexp(array, -exponent))
+
+
+def polar_factor(matrix: Array) -> Array:
+    """U·Vᵀ from the SVD of `matrix`, without the singular values that are only rounding error."""
+    left, values, right = np.linalg.svd(_near_unit_scale(matrix), full_matrices=False)
+    kept = values > values[0] * max(matrix.shape) * np.finfo(values.dtype).eps
+    return np.asarray(left[:, kept] @ right[kept])
+
+
+@dataclass(frozen=True)
+class _Stateless:
+    """A step of `step_size` along a direction that depends on the current gradient alone."""
+
+    step_size: float
+
+    def direction(self, gradient: Array) -> Array:
+        """The step at step size 1, for a finite gradient that is not all zero."""
+        raise NotImplementedError
+
+    def init(self, parameter: Array) -> State:
+        """No state."""
+        return {}
+
+    def update(self, gradient: Array, state: State) -> tuple[Array, State]:
+        """The step to subtract, in the gradient's shape and precision."""
+        require_finite(gradient)
+        if not gradient.any():
+            return np.zeros_like(gradient), state
+        # A Python float takes the array's precision; a NumPy scalar would impose its own.
+        return float(self.step_size) * self.direction(gradient), state
+
+
+@dataclass(frozen=True)
+class GD(_Stateless):
+    """Gradient descent."""
+
+    def direction(self, gradient: Array) -> Array:
+        """The gradient itself."""
+        return gradient
+
+
+@dataclass(frozen=True)
+class NGD(_Stateless):
+    """Normalised gradient descent."""
+
+    def direction(self, gradient: Array) -> Array:
+        """The gradient over its Frobenius norm."""
+        scaled = _near_unit_scale(gradient)
+        return scaled / float(np.linalg.norm(scaled))
+
+
+@dataclass(frozen=True)
+class SpecGD(_Stateless):
+    """Spectral gradient descent."""
+
+    def direction(self, gradient: Array) -> Array:
+        """The polar factor. A vector counts as a column, a tensor as (first axis) × (the rest)."""
+        rows = gradient.shape[0] if gradient.ndim else 1
+        return polar_factor(gradient.reshape(rows, -1)).reshape(gradient.shape)
+
+
+@dataclass(frozen=True)
+class SignGD(_Stateless):
+    """Sign descent."""
+
+    def direction(self, gradient: Array) -> Array:
+        """The sign of each entry, with sign(0) = 0."""
+        return np.asarray(np.sign(gradient))
