@@ -1,0 +1,79 @@
+"""`certiform simulate`."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from certiform.output import JSON_FORMAT, JsonFlag
+
+
+def command(
+    *,
+    priors: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="Fractions, decimals or class counts, such as 19/20,1/20; or a CSV file of them.",
+        ),
+    ] = None,
+    priors_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A CSV file of priors or class counts.")
+    ] = None,
+    noise_var: Annotated[str, typer.Option(metavar="NUMBER", help="The noise variance σ².")],
+    step_size: Annotated[str, typer.Option(metavar="NUMBER", help="The step size η.")],
+    steps: Annotated[int, typer.Option(metavar="T", help="The number of steps.")],
+    dim: Annotated[
+        int | None,
+        typer.Option(metavar="D", help="The input dimension. Default: the number of classes."),
+    ] = None,
+    optimizers: Annotated[
+        str, typer.Option(metavar="LIST", help="Any of gd, ngd, specgd and signgd.")
+    ] = "gd,specgd",
+    every: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Show every Nth step and the last. Default: about ten steps, or all with --json.",
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run the population dynamics on your own class priors, and show the losses and the gap."""
+    from verify.dynamics import summary
+    from verify.dynamics.diagonal import simulate_diagonal
+    from verify.dynamics.numerals import read_number
+    from verify.dynamics.priors import read_priors
+    from verify.dynamics.problem import Problem
+
+    settings = read_number(noise_var, "--noise-var"), read_number(step_size, "--step-size")
+    read = read_priors(priors, priors_file)
+    problem = Problem(read.values, *settings, steps, len(read.values) if dim is None else dim)
+    shown = summary.spaced_steps(problem, 1 if as_json and every is None else every)
+    names = summary.read_optimizers(optimizers, problem, len(shown))
+    runs = ((name, simulate_diagonal(problem, name, shown)) for name in names)
+
+    for note in read.notes:
+        print(note, file=sys.stderr)
+    if as_json:
+        fields = {
+            "priors": [str(prior) for prior in problem.priors],
+            "noise_var": str(problem.noise_var),
+            "step_size": str(problem.step_size),
+            "dim": problem.dim,
+        }
+        _stream_json(fields, summary.runs_as_json(runs))
+    else:
+        for line in summary.describe(problem, dict(runs), shown):
+            print(line)
+
+
+def _stream_json(fields: Mapping[str, object], runs: Iterable[str]) -> None:
+    """As `print_json`, with a last key `runs` whose text is written as it is made."""
+    opening = json.dumps({"format": JSON_FORMAT, **fields}, allow_nan=False).removesuffix("}")
+    sys.stdout.write(f'{opening}, "runs": ')
+    sys.stdout.writelines(runs)
+    print("}")

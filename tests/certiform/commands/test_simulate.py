@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from numpy.testing import assert_allclose
+
+WITNESS = {"priors": "19/20,1/20", "noise_var": "2/5", "step_size": "1/90", "steps": 10}
+
+
+@pytest.fixture
+def simulate(cli):
+    def run(*flags, **changes):
+        settings = {key: value for key, value in (WITNESS | changes).items() if value is not None}
+        options = (f"--{key.replace('_', '-')}={value}" for key, value in settings.items())
+        return cli("simulate", *options, *flags)
+
+    return run
+
+
+def parsed(result):
+    assert result.returncode == 0
+    return json.loads(result.stdout, parse_constant=pytest.fail)
+
+
+def test_json_has_every_step_with_the_classes_in_the_order_given(simulate):
+    result = parsed(simulate("--json", priors="1,19"))
+    assert (result["format"], result["priors"]) == (1, ["1/20", "19/20"])
+    assert list(result["runs"]) == ["gd", "specgd"]
+    gd, specgd = result["runs"].values()
+    assert [len(gd[key]) for key in ("diagonal", "class_loss", "balanced_loss")] == [11] * 3
+    assert (gd["class_loss"][0], gd["status"]) == ([0.5, 0.5], "finished")
+    assert_allclose(gd["diagonal"][1], [1 / 1800, 19 / 1800])
+    assert_allclose(gd["class_loss"][1][0] - specgd["class_loss"][1][0], 37681 / 3600000)
+    assert_allclose(gd["balanced_loss"], [sum(row) / 2 for row in gd["class_loss"]])
+
+
+def test_specgd_stays_on_an_exact_hit(simulate):
+    runs = parsed(simulate("--json", steps=40, optimizers="SpecGD"))["runs"]
+    assert_allclose([row[1] for row in runs["specgd"]["diagonal"][10:]], 1 / 9)
+
+
+def test_the_table_is_short_and_shows_the_gap(simulate):
+    rows = [line.split() for line in simulate().stdout.splitlines()]
+    assert ["1", "0.499467", "0.489", "0.0104669"] in rows
+    long = simulate(steps=1234, optimizers="gd,ngd,specgd,signgd").stdout
+    assert "1,234" in long and len(long.splitlines()) < 35
+
+
+def test_every_thins_the_steps(simulate):
+    whole, thinned = (parsed(simulate("--json", every=n))["runs"]["gd"] for n in (None, 4))
+    assert thinned["steps"] == [0, 4, 8, 10]
+    assert thinned["diagonal"] == [whole["diagonal"][step] for step in thinned["steps"]]
+
+
+def test_a_file_goes_with_either_flag(simulate, tmp_path):
+    path = tmp_path / "counts"
+    path.write_text("class;count\r\ncat;950\r\ndog;50\r\n", "utf-8-sig")
+    expected = parsed(simulate("--json"))
+    assert parsed(simulate("--json", priors=path)) == expected
+    assert parsed(simulate("--json", priors=None, priors_file=path)) == expected
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("step_size", "steps"), [(3, 2), (3, 5000), ("1e100", 5)])
+def test_divergence_is_reported(simulate, step_size, steps):
+    runs = parsed(simulate("--json", step_size=step_size, steps=steps))["runs"]
+    assert (runs["gd"]["status"], runs["specgd"]["status"]) == ("diverged", "finished")
+    text = simulate(step_size=step_size, steps=steps).stdout
+    assert "GD diverged" in text and "nan" not in text and "inf" not in text
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"priors": "-0.5,1.5"}, "not positive"),
+        ({"priors": None}, "either --priors or --priors-file"),
+        ({"priors_file": "counts.csv"}, "either --priors or --priors-file"),
+        ({"dim": 1}, "need at least 2"),
+        ({"dim": 10**12}, "dimension"),
+        ({"step_size": 0}, "step size must be positive"),
+        ({"step_size": "1e999999999"}, "--step-size: '1e999999999' is out of range"),
+        ({"noise_var": "-1"}, "noise variance"),
+        ({"noise_var": "nan"}, "--noise-var: 'nan'"),
+        ({"steps": -1}, "number of steps"),
+        ({"steps": 10**12}, "number of steps"),
+        ({"priors": "1," * 2000, "steps": 10**6}, "Take fewer steps"),
+        ({"priors": "1," * 2000, "steps": 10**5}, "--every"),
+        ({"optimizers": "gd,adam"}, "Unknown optimiser 'adam'"),
+        ({"optimizers": ""}, "Unknown optimiser"),
+        ({"every": 0}, "--every"),
+    ],
+)
+def test_bad_input_gets_one_message(simulate, changes, message):
+    result = simulate("--json", **changes)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr

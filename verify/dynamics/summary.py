@@ -1,0 +1,125 @@
+"""Runs on one problem, side by side: as tables for people, and as JSON."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from verify.dynamics.diagonal import (
+    OPTIMIZERS,
+    check_request,
+    loss_gap,
+    stable_limit,
+)
+from verify.dynamics.problem import Problem
+from verify.dynamics.run import Floats, Run
+from verify.errors import InputError
+
+TITLES = dict(zip(OPTIMIZERS, ("GD", "NGD", "SpecGD", "SignGD"), strict=True))
+_TABLE_ROWS = 10
+
+
+def spaced_steps(problem: Problem, every: int | None) -> list[int]:
+    """Every `every`th step and the last; by default, a round spacing that gives a short table."""
+    if every is None:
+        spacings = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+        every = next(spacing for spacing in spacings if spacing * _TABLE_ROWS >= problem.steps)
+    if every < 1:
+        raise InputError("--every must be 1 or more.")
+    return [*range(0, problem.steps, every), problem.steps]
+
+
+def read_optimizers(text: str, problem: Problem, rows: int) -> list[str]:
+    """The names in a comma-separated list, each checked before any of them runs."""
+    names = list(dict.fromkeys(text.lower().replace(",", " ").split())) or [""]
+    for name in names:
+        check_request(problem, name, rows)
+    return names
+
+
+def describe(problem: Problem, runs: Mapping[str, Run], steps: Sequence[int]) -> Iterator[str]:
+    """Lines that give the problem, the minority and balanced losses, and any divergence."""
+    minority = problem.minority
+    yield (
+        f"{problem.classes:,} classes in {problem.dim:,} dimensions, noise variance "
+        f"{float(problem.noise_var):.6g}, step size {float(problem.step_size):.6g}."
+    )
+    yield "Losses are ½·E‖y − Wx‖²." + (
+        " A gap is a loss minus SpecGD's." if "specgd" in runs and len(runs) > 1 else ""
+    )
+    if "signgd" in runs:
+        yield "SignGD depends on the class means: here they are coordinate axes."
+    prior = float(problem.priors[minority])
+    views = {
+        f"Minority loss (class {minority + 1:,}, prior {prior:.6g})": slice(minority, minority + 1),
+        "Balanced loss": slice(None),
+    }
+    losses = {TITLES[name]: run.class_loss for name, run in runs.items()} | _gaps(problem, runs)
+    for title, classes in views.items():
+        yield ""
+        yield title
+        with np.errstate(over="ignore", invalid="ignore"):
+            columns = {name: values[:, classes].mean(axis=1) for name, values in losses.items()}
+        yield from _table(steps, columns)
+    for name, run in runs.items():
+        if run.diverged:
+            yield ""
+            yield _divergence(problem, name, run)
+
+
+def _gaps(problem: Problem, runs: Mapping[str, Run]) -> dict[str, Floats]:
+    gaps = {}
+    for name, run in runs.items():
+        if "specgd" in runs and name != "specgd":
+            baseline = runs["specgd"].diagonal[: len(run.steps)]
+            gaps[f"{TITLES[name]} gap"] = loss_gap(problem, run.diagonal[: len(baseline)], baseline)
+    return gaps
+
+
+def _table(steps: Sequence[int], columns: Mapping[str, Floats]) -> Iterator[str]:
+    cells = [["t", *(f"{step:,}" for step in steps)]]
+    for name, values in columns.items():
+        shown = [f"{value + 0:.6g}" if math.isfinite(value) else "diverged" for value in values]
+        cells.append([name, *shown, *["diverged"] * (len(steps) - len(shown))])
+    widths = [max(map(len, column)) for column in cells]
+    for row in zip(*cells, strict=True):
+        yield "".join(cell.rjust(width + 2) for cell, width in zip(row, widths, strict=True))
+
+
+def _divergence(problem: Problem, name: str, run: Run) -> str:
+    sentence = f"{TITLES[name]} diverged"
+    if run.steps[-1] < problem.steps:
+        sentence += f": its loss overflows after t = {run.steps[-1]:,}"
+    if name == "gd":
+        return f"{sentence}. It converges for step sizes below {float(stable_limit(problem)):.6g}."
+    return f"{sentence}."
+
+
+def runs_as_json(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
+    """A JSON object of the runs, in pieces: whole, it can run to hundreds of megabytes."""
+    yield "{"
+    separator = ""
+    for name, run in runs:
+        small = {
+            "status": "diverged" if run.diverged else "finished",
+            "steps": run.steps.tolist(),
+            "balanced_loss": run.balanced_loss.tolist(),
+        }
+        yield f"{separator}{json.dumps(name)}: {json.dumps(small, allow_nan=False)[:-1]}"
+        for key in ("diagonal", "class_loss"):
+            yield f', "{key}": ['
+            for index in range(len(run.steps)):
+                yield f"{', ' if index else ''}[{_row(getattr(run, key)[index])}]"
+            yield "]"
+        yield "}"
+        separator = ", "
+        del run  # Free it before the next one is computed.
+    yield "}"
+
+
+def _row(values: Floats) -> str:
+    """Printing floats is the slow part, and tied classes repeat them: print each value once."""
+    distinct, positions = np.unique(values, return_inverse=True)
+    texts = np.array(list(map(repr, distinct.tolist())), object)
+    return ",".join(texts[positions].tolist())
