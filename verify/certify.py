@@ -1,0 +1,39 @@
+"""Verdicts for the catalogue."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from theory.catalogue import CLAIMS
+from theory.claim import Claim
+from verify.errors import InputError
+from verify.proof.certifier import Certifier
+from verify.proof.results import Result
+
+CERTIFIER = Certifier()
+"""Shared, so that one process proves each claim once."""
+
+
+def select(prefixes: Sequence[str] = ()) -> list[Claim]:
+    """The claims whose ids start with one of the prefixes, or all of them."""
+    for prefix in prefixes:
+        if not any(claim.id.startswith(prefix) for claim in CLAIMS):
+            raise _unknown(prefix, "No claim's id starts with")
+    return [claim for claim in CLAIMS if claim.id.startswith(tuple(prefixes) or "")]
+
+
+def find(claim_id: str) -> Claim:
+    for claim in CLAIMS:
+        if claim.id == claim_id:
+            return claim
+    raise _unknown(claim_id, "No claim has the id")
+
+
+def certify(claim: Claim) -> Result:
+    return CERTIFIER.result(claim)
+
+
+def _unknown(name: str, problem: str) -> InputError:
+    ids = [claim.id for claim in CLAIMS]
+    close = [each for each in ids if name in each][:3] or get_close_matches(name[:80], ids)
+    remedy = f"Did you mean {' or '.join(close)}?" if close else "`certiform certify` lists them."
+    return InputError(f"{problem} {name[:80]!r}. {remedy}")

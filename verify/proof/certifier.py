@@ -1,0 +1,110 @@
+"""Gives a verdict to claims that come with a written proof or a witness."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from theory.claim import Claim
+from verify.proof import kernel
+from verify.proof.context import Context, UnprovedError
+from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.encoding import from_sympy
+from verify.proof.logic.evaluation import Point, Value
+from verify.proof.logic.statement import Recurrence, Statement
+from verify.proof.logic.terms import FALSE, MalformedError
+from verify.proof.results import Result
+from verify.proof.script import Script
+from verify.proof.witness import describe_failure
+
+CONTRADICTION_SECONDS = 1.0
+
+
+def statement_of(claim: Claim) -> Statement:
+    """What a claim says, in the kernel's terms."""
+    recurrences = tuple(
+        Recurrence(from_sympy(r.head), (from_sympy(r.first),), from_sympy(r.step))
+        for r in claim.recursions
+    )
+    hypotheses = tuple(map(from_sympy, claim.hypotheses))
+    return Statement(claim.id, hypotheses, from_sympy(claim.conclusion), recurrences)
+
+
+def point_of(claim: Claim, statement: Statement | None = None) -> Point:
+    """A claim's example or witness, for the symbols that its statement has."""
+    names = {name for name, _ in (statement or statement_of(claim)).symbols}
+    named = ((getattr(symbol, "name", symbol), value) for symbol, value in claim.point.items())
+    return {name: _value(value) for name, value in named if name in names}
+
+
+def _value(value: Any) -> Value:
+    if isinstance(value, Sequence):
+        return tuple(map(_value, value))
+    term = from_sympy(value)
+    return Fraction(term.value) if term.op == "number" else term
+
+
+class Certifier:
+    """Certifies each claim once, and the claims that it uses before it."""
+
+    def __init__(self, seconds: float = kernel.SECONDS) -> None:
+        self._seconds = seconds
+        self._results: dict[Claim, Result] = {}
+        self._begun: set[Claim] = set()
+        self._nested = 0.0
+
+    def result(self, claim: Claim) -> Result:
+        if claim not in self._results:
+            self._begun.add(claim)
+            try:
+                self._results[claim] = self.attempt(claim, statement_of(claim))
+            finally:
+                self._begun.remove(claim)
+        return self._results[claim]
+
+    def attempt(self, claim: Claim, statement: Statement, refuting: bool = True) -> Result:
+        """Try a claim's point, if `refuting`, and then its proof, on a statement."""
+        start, nested = time.perf_counter(), self._nested
+        result = Result(
+            statement=statement,
+            expected=claim.expect,
+            title=claim.title,
+            citation=claim.citation,
+            note=claim.note,
+            repair=claim.repair,
+        )
+        point = point_of(claim, statement) if claim.point else None
+        if refuting and point is not None:
+            with suppress(RefusedError):
+                refutation = kernel.refute(statement, point)
+                detail = describe_failure(statement, point)
+                result = replace(result, judgement=refutation, detail=detail)
+        if result.judgement is None:
+            result = self._prove(claim, result, point)
+        seconds = time.perf_counter() - start - (self._nested - nested)
+        self._nested += seconds
+        return replace(result, seconds=seconds)
+
+    def _prove(self, claim: Claim, result: Result, point: Point | None) -> Result:
+        statement, script = result.statement, Script(self._lemma)
+        try:
+            fact = script.prove(statement.goal, claim.proof, Context.of(statement, self._seconds))
+            judgement = kernel.conclude(statement, fact, point)
+            return replace(result, judgement=judgement, steps=script.steps)
+        except (RefusedError, MalformedError) as error:
+            detail = f"this remains: {error}" if isinstance(error, UnprovedError) else str(error)
+        with suppress(RefusedError):
+            fact = Context.of(statement, min(self._seconds, CONTRADICTION_SECONDS)).prove(FALSE)
+            detail = "the hypotheses contradict each other"
+            return replace(result, judgement=kernel.contradict(statement, fact), detail=detail)
+        return replace(result, detail=detail, steps=script.steps)
+
+    def _lemma(self, claim: Claim) -> Fact:
+        if claim in self._begun:
+            raise RefusedError(f"the use of {claim.id} is circular")
+        result = self.result(claim)
+        if result.judgement is None or result.verdict != "proved":
+            raise RefusedError(f"it uses {claim.id}, which is {result.verdict}")
+        return kernel.lemma(result.judgement)

@@ -1,0 +1,269 @@
+"""The value of a term at a point, in exact or ball arithmetic, as written."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from verify.proof.logic import numbers
+from verify.proof.logic.calculus import expand_derivative, smooth
+from verify.proof.logic.numbers import Number, UndefinedError, UnknownError, exact, whole
+from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import Symbol, Term, range_of
+
+Value = Term | Fraction | int | Sequence[Any]
+"""A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows."""
+Point = Mapping[str, Value]
+Scope = Mapping[Symbol | None, Number]
+
+PRECISIONS = (128, 1024, 8192)
+MAX_OPERATIONS = 400_000
+MAX_SIZE = 200
+
+_TRUE_SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
+_ON_VALUES: dict[str, Callable[..., Any]] = {
+    "add": lambda *xs: reduce(lambda a, b: a + b, xs),
+    "mul": lambda *xs: reduce(lambda a, b: numbers.bounded(a * b), xs),
+    "pow": numbers.power,
+    "exp": numbers.exp,
+    "log": numbers.log,
+    "abs": abs,
+    "sign": lambda x: exact(numbers.sign(x)),
+    "floor": numbers.floor,
+    "ceil": lambda x: -numbers.floor(-x),
+    "mod": lambda a, b: a - b * numbers.floor(a * numbers.power(b, exact(-1))),
+    "min": lambda *xs: reduce(numbers.least, xs),
+    "max": lambda *xs: -reduce(numbers.least, (-x for x in xs)),
+    "matrix_add": lambda *ms: reduce(np.add, ms),
+    "matrix_mul": lambda *ms: reduce(np.matmul, ms),
+    "scale": lambda x, m: m * x,
+    "transpose": np.transpose,
+    "moment": lambda a, b: a @ b.T,
+    "trace": np.trace,
+    "norm2": lambda m: (m * m).sum(),
+    "entry_sign": np.vectorize(lambda x: exact(numbers.sign(x)), otypes=[object]),
+}
+
+
+class Truth(Enum):
+    TRUE = "true"
+    FALSE = "false"
+    UNDEFINED = "undefined"
+    UNKNOWN = "unknown"
+
+    def __invert__(self) -> "Truth":
+        return {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}.get(self, self)
+
+
+class Evaluator:
+    """Evaluates at Arb's current precision. A variable in `scope` may be a wide ball."""
+
+    def __init__(self, point: Point, recurrences: Iterable[Recurrence] = ()) -> None:
+        self.undefined: tuple[Term, str] | None = None
+        """The last operation that was outside its domain, and why."""
+        self._point = point
+        self._recurrences = {r.head.symbol: r for r in recurrences}
+        self._sequences: dict[tuple[Symbol | None, tuple[int, ...]], list[Any]] = {}
+        self._operations = 0
+
+    def truth(self, formula: Term, scope: Scope | None = None) -> Truth:
+        """Kleene's logic, with `UNKNOWN` for what the arithmetic cannot settle."""
+        args, scope = formula.args, scope or {}
+        try:
+            match formula.op:
+                case "and":
+                    return _all(self.truth(arg, scope) for arg in args)
+                case "or":
+                    return ~_all(~self.truth(arg, scope) for arg in args)
+                case "not":
+                    return ~self.truth(args[0], scope)
+                case "implies":
+                    return self.truth(Term("or", Term("not", args[0]), args[1]), scope)
+                case "forall":
+                    if (found := range_of(formula)) is None:
+                        return Truth.UNKNOWN
+                    scopes = self._scopes(args[0], found[0], found[1], scope)
+                    return _all(self.truth(found[2], each) for each in scopes)
+            difference = self.value(args[0], scope) - self.value(args[1], scope)
+            if formula.op == "matrix_eq":
+                return _all(_compare("eq", entry) for entry in difference.flat)
+            return _compare(formula.op, difference)
+        except UndefinedError:
+            # An undefined range says nothing about a body that may hold for every integer.
+            return Truth.UNKNOWN if formula.op == "forall" else Truth.UNDEFINED
+        except UnknownError:
+            return Truth.UNKNOWN
+
+    def value(self, term: Term, scope: Scope | None = None) -> Any:
+        """A number, or an array of them. Raises `UndefinedError` or `UnknownError`."""
+        self._spend(1)
+        result = self._value(term, scope or {})
+        return result if term.shape else numbers.bounded(result)
+
+    def _value(self, term: Term, scope: Scope) -> Any:
+        args = term.args
+        match term.op:
+            case "number":
+                return exact(term.value)
+            case "variable" if term.symbol in scope:
+                return scope[term.symbol]
+            case "variable" | "function" | "matrix":
+                return self._named(term, scope)
+            case "ite":
+                return self.value(args[1] if self._decide(args[0], scope) else args[2], scope)
+            case "sum":
+                scopes = self._scopes(args[0], args[1], args[2], scope)
+                return sum((self.value(args[3], each) for each in scopes), exact(0))
+            case "derivative":
+                x, at, body = args
+                self.value(at, scope)
+                self.value(substitute(body, {x: at}), scope)
+                if self.truth(substitute(smooth(body, x), {x: at}), scope) is not Truth.TRUE:
+                    raise UnknownError("a derivative may not exist")
+                try:
+                    return self.value(expand_derivative(term), scope)
+                except UndefinedError as error:
+                    raise UnknownError("a formal derivative has no value") from error
+            case "zeros" | "identity" | "unit" | "diag":
+                return self._sparse(term, scope)
+        values = [self.value(arg, scope) for arg in args]
+        try:
+            return (_svd_power if term.op == "svd_power" else _ON_VALUES[term.op])(*values)
+        except UndefinedError as error:
+            self.undefined = term, str(error)
+            raise
+
+    def _decide(self, condition: Term, scope: Scope) -> bool:
+        truth = self.truth(condition, scope)
+        if truth is Truth.UNDEFINED:
+            raise UndefinedError("a condition is undefined")
+        if truth is Truth.UNKNOWN:
+            raise UnknownError("a condition is not certain")
+        return truth is Truth.TRUE
+
+    def _scopes(self, index: Term, first: Term, last: Term, scope: Scope) -> Iterable[Scope]:
+        low, high = (
+            -numbers.floor(-self.value(first, scope)),
+            numbers.floor(self.value(last, scope)),
+        )
+        self._spend(max(whole(high) - whole(low), 0))
+        return ({**scope, index.symbol: exact(at)} for at in range(whole(low), whole(high) + 1))
+
+    def _shape(self, term: Term, scope: Scope) -> tuple[int, ...]:
+        shape = tuple(whole(self.value(size, scope)) for size in term.shape)
+        if not all(1 <= size <= MAX_SIZE for size in shape):
+            raise UnknownError(f"a matrix must have from 1 to {MAX_SIZE} rows and columns")
+        return shape
+
+    def _sparse(self, term: Term, scope: Scope) -> Any:
+        matrix = np.full(self._shape(term, scope), exact(0), dtype=object)
+        if term.op == "unit":
+            if not 1 <= (row := whole(self.value(term.args[1], scope))) <= len(matrix):
+                self.undefined = term, "a unit vector that does not exist"
+                raise UndefinedError(self.undefined[1])
+            matrix[row - 1, 0] = exact(1)
+        elif term.op != "zeros":
+            for at in range(min(matrix.shape)):
+                inner = {**scope, term.args[0].symbol: exact(at + 1)}
+                matrix[at, at] = self.value(term.args[3], inner) if term.op == "diag" else exact(1)
+        return matrix
+
+    def _named(self, term: Term, scope: Scope) -> Any:
+        indices = tuple(whole(self.value(index, scope)) for index in term.indices)
+        if term.symbol in self._recurrences:
+            return self._unfold(term, indices)
+        name = term.value[0] if term.op == "variable" else term.value
+        given: Any = self._point.get(name)
+        if term.op == "matrix" and isinstance(given, Sequence):
+            # A sequence of matrices takes the one given value at every index.
+            matrix = np.array([[self._given(x) for x in row] for row in given], dtype=object)
+            if matrix.shape != self._shape(term, scope):
+                raise UnknownError(f"{name} has the wrong shape")
+            return matrix
+        for index in indices:
+            inside = isinstance(given, Sequence) and 1 <= index <= len(given)
+            given = given[index - 1] if inside else None
+        if given is None or term.shape:
+            raise UnknownError(f"{name} has no value")
+        value = self._given(given)
+        return exact(whole(value)) if term.sort == "integer" else value
+
+    def _given(self, value: object) -> Number:
+        if isinstance(value, Fraction | int):
+            return exact(value)
+        if isinstance(value, Term) and value.sort in ("real", "integer") and not value.free:
+            try:
+                return self.value(value)
+            except UndefinedError:
+                pass
+        raise UnknownError("a point must give exact numbers")
+
+    def _unfold(self, term: Term, indices: tuple[int, ...]) -> Any:
+        recurrence = self._recurrences[term.symbol]
+        if (position := indices[-1] - recurrence.start) < 0:
+            self.undefined = term, f"a sequence that starts at {recurrence.start}"
+            raise UndefinedError(self.undefined[1])
+        known = self._sequences.setdefault((term.symbol, indices[:-1]), [])
+        while len(known) <= position:
+            at = (*indices[:-1], recurrence.start + len(known) - 1)
+            scope = {i.symbol: exact(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+            formula = (*recurrence.initial, recurrence.step)[
+                min(len(known), len(recurrence.initial))
+            ]
+            try:
+                known.append(self.value(formula, scope))
+            except UndefinedError:
+                known.append(None)
+        if known[position] is None:
+            raise UndefinedError("a step of a recurrence is undefined")
+        return known[position]
+
+    def _spend(self, operations: int) -> None:
+        self._operations += operations
+        if self._operations > MAX_OPERATIONS:
+            raise UnknownError("the evaluation is too long")
+
+
+def decide(formula: Term, point: Point, recurrences: Sequence[Recurrence] = ()) -> Truth:
+    """The truth of a formula at a point, at as high a precision as that takes."""
+    for precision in PRECISIONS:
+        with ctx.workprec(precision):
+            truth = Evaluator(point, recurrences).truth(formula)
+        if truth is not Truth.UNKNOWN:
+            break
+    return truth
+
+
+def _all(truths: Iterable[Truth]) -> Truth:
+    seen = set()
+    for truth in truths:
+        if truth is Truth.FALSE:
+            return truth
+        seen.add(truth)
+    return next((truth for truth in (Truth.UNKNOWN, Truth.UNDEFINED) if truth in seen), Truth.TRUE)
+
+
+def _compare(op: str, difference: Number) -> Truth:
+    possible = numbers.signs(numbers.bounded(difference))
+    if possible <= _TRUE_SIGNS[op]:
+        return Truth.TRUE
+    return Truth.UNKNOWN if possible & _TRUE_SIGNS[op] else Truth.FALSE
+
+
+def _svd_power(matrix: Any, exponent: Number) -> Any:
+    """Exact where the rows, or the columns, are orthogonal: their lengths are singular values."""
+    for rows in matrix, matrix.T:
+        gram = rows @ rows.T
+        if all(numbers.signs(x) == {0} for (i, j), x in np.ndenumerate(gram) if i != j):
+            factors = [
+                numbers.power(square, (exponent - 1) / 2) if numbers.sign(square) else exact(0)
+                for square in gram.diagonal()
+            ]
+            result = np.array(factors, dtype=object)[:, None] * rows
+            return result if rows is matrix else result.T
+    raise UnknownError("the SVD of this matrix is not known exactly")

@@ -1,0 +1,111 @@
+"""What became of a claim. The table, the explanation, the report and the ledger all read this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from theory.claim import Citation
+from verify.proof import kernel
+from verify.proof.derivation import derivation
+from verify.proof.logic.evaluation import Point, Value
+from verify.proof.logic.statement import Statement
+from verify.proof.logic.terms import Term
+from verify.proof.printing import rational_text, text
+
+VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
+
+
+@dataclass(frozen=True)
+class ProvedStep:
+    """A line of a proof, for people. The kernel's derivation is the proof itself."""
+
+    text: str
+    formula: Term
+    assuming: tuple[Term, ...] = ()
+    """What is assumed at this point, beyond the claim's hypotheses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    statement: Statement
+    expected: str = "proved"
+    judgement: kernel.Judgement | None = None
+    evidence: str = ""
+    """The extent of the checks that passed, for a claim that has no judgement."""
+    detail: str = ""
+    """What fails at the witness; or what was tried, and which goal remains."""
+    steps: tuple[ProvedStep, ...] = ()
+    seconds: float = 0.0
+    title: str = ""
+    citation: Citation | None = None
+    note: str = ""
+    repair: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    @property
+    def verdict(self) -> str:
+        """Only the kernel's judgement of this very statement can decide it."""
+        if self.judgement is not None and self.judgement.statement == self.statement:
+            return self.judgement.verdict
+        return "checked" if self.evidence else "undecided"
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+    @property
+    def witness(self) -> Point | None:
+        return self.judgement.point if self.judgement and self.verdict == "refuted" else None
+
+    @cached_property
+    def uses(self) -> tuple[str, ...]:
+        """The ids of the claims that the proof uses directly."""
+        return tuple(sorted({each.statement.id for each in _cited(self.judgement, "lemma")}))
+
+    @cached_property
+    def textbook(self) -> tuple[str, ...]:
+        """The names of the textbook facts that the verdict rests on, through other claims too."""
+        names, waiting, seen = set(), [self.judgement], set()
+        while waiting:
+            if (judgement := waiting.pop()) not in seen:
+                seen.add(judgement)
+                names.update(_cited(judgement, "textbook"))
+                waiting += _cited(judgement, "lemma")
+        return tuple(sorted(names))
+
+    def to_json(self) -> dict[str, Any]:
+        witness = self.witness
+        return {
+            "id": self.id,
+            "verdict": self.verdict,
+            "expected": self.expected,
+            "witness": None if witness is None else {k: _plain(v) for k, v in witness.items()},
+            "seconds": round(self.seconds, 4),
+            "detail": self.detail or self.evidence,
+            "repair": self.repair,
+        }
+
+
+def point_text(point: Point) -> str:
+    """Such as `p = [19/20, 1/20], t = 1`."""
+
+    def show(value: Any) -> str:
+        return value if isinstance(value, str) else f"[{', '.join(map(show, value))}]"
+
+    return ", ".join(f"{name} = {show(_plain(value))}" for name, value in point.items())
+
+
+def _plain(value: Value) -> str | list[Any]:
+    if isinstance(value, Sequence):
+        return [_plain(each) for each in value]
+    return text(value) if isinstance(value, Term) else rational_text(Fraction(value))
+
+
+def _cited(judgement: kernel.Judgement | None, rule: str) -> list[Any]:
+    roots = (judgement.fact, judgement.point_fact) if judgement else ()
+    return [fact.arguments[0] for fact in derivation(*roots) if fact.rule == rule]
