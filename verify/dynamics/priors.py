@@ -14,6 +14,7 @@ from verify.errors import InputError
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_CELLS = 1_000_000
+_MAX_SIDE = MAX_CLASSES + 100  # Room for titles, headers and totals.
 _TOO_LARGE = f"the table is past the limit of {MAX_CLASSES:,} classes or {MAX_CELLS:,} cells."
 _NO_DELIMITER = "\x1f"
 
@@ -86,12 +87,14 @@ def _decoded(content: bytes) -> str:
 
 
 def _read_text(text: str) -> Priors:
-    if text.count("\n") > 2 * MAX_CLASSES + 100:  # Some programs leave every other line blank.
+    if len(re.findall(r"\n+", text)) > _MAX_SIDE or text.count("\n") > MAX_CELLS:
         raise InputError(_TOO_LARGE)
     # Blank out comments, code fences and Excel's "sep=" line, keeping the line numbers.
     text = re.sub(r'(?im)^(#[ #].*|```\w*|"?sep=."?)$', "", text)
     # In a single column, this is how pandas writes a missing value.
     text = re.sub(r'(?m)^""$', "NaN", text)
+    # And this is its header for a Series without a name.
+    text = re.sub(r"\A([,;\t])0\n", r"\1count\n", text)
     readings, failures = [], []
     for delimiter in _delimiters(text):
         try:
@@ -120,7 +123,7 @@ def _delimiters(text: str) -> list[str]:
     first = next((i for i, line in enumerate(lines) if is_number(Cell(line.strip(), ""))), None)
     if first is None or (first > 0 and "," in lines[first - 1]):
         return [","]
-    columns = len(numbered) == 1 or any(re.search(r",\D", line) for line in numbered)
+    columns = len(numbered) == 1 or any(re.search(r",\D|,\d\d?,", line) for line in numbered)
     return [",", _NO_DELIMITER] if columns else [_NO_DELIMITER, ","]
 
 
@@ -133,7 +136,7 @@ def _grid(text: str, delimiter: str) -> Grid:
     try:
         for texts in reader:
             width = max(width, len(texts))
-            if width * (len(grid) + 1) > MAX_CELLS:
+            if width > _MAX_SIDE or width * (len(grid) + 1) > MAX_CELLS:
                 raise InputError(_TOO_LARGE)
             row = [Cell(each.strip(), f"line {reader.line_num}") for each in texts]
             if not any(cell.text for cell in row):

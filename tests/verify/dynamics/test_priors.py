@@ -86,6 +86,7 @@ def test_bad_typed_priors(text, message):
         '"1,200","2,600",200\n',
         "3 000\n6 500\n500\n",
         "cat,6\ndog,13\nfox,1\n",
+        ",0\ncat,6\ndog,13\nfox,1\n",
         "0,6\n1,13\n2,1\n",
         "class,count\n1,300\n2,650\n3,50\n",
         "label,count\n7,6\n3,13\n12,1\n",

@@ -49,7 +49,7 @@ def opened(content: Path | bytes, name: object) -> Iterator[BinaryIO]:
             yield stream
     except EOFError as error:
         raise incomplete(name, "its compressed data stops early") from error
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(f"{name} is damaged ({error}). Download or copy it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -28,18 +28,17 @@ _MAX_LINE = 100_000
 _MAX_TITLE_LINES = 20
 _CHUNK = 1_000
 _LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
-_INDEX_NAMES = {"", "id", "index", "unnamed: 0"}
 _Line = tuple[int, str]
 
 
 @dataclass(frozen=True)
 class _Layout:
-    """How a file's rows are written. `first` is 1 where a column numbers the rows."""
+    """How a file's rows are written. `columns` has the label's place, then the pixels'."""
 
     delimiter: str | None
     has_header: bool = False
-    first: int = 0
-    label: int = 0
+    width: int = 1 + PIXELS
+    columns: Sequence[int] = range(1 + PIXELS)
 
 
 def read_csv(path: Path) -> tuple[Bytes, Bytes]:
@@ -55,9 +54,8 @@ def read_csv(path: Path) -> tuple[Bytes, Bytes]:
         rows = lines if layout.has_header else chain([top], lines)
         while chunk := list(islice(rows, _CHUNK)):
             values = _numbers(chunk, layout, path)
-            labels.append(as_bytes(values[:, layout.label], "labels", path))
-            pixels = np.delete(values, layout.label, axis=1)[:, layout.first :]
-            images.append(as_bytes(pixels, "images", path))
+            labels.append(as_bytes(values[:, 0], "labels", path))
+            images.append(as_bytes(values[:, 1:], "images", path))
     if not images:
         raise InputError(f"{path} holds no images.")
     _refuse_labels_last(images[0][:, -1, -1], labels[0], path)
@@ -96,30 +94,48 @@ def _layout(top: str) -> _Layout:
     counts_up = any(name == str(PIXELS - 1) for name in names[-2:])
     if words < PIXELS // 2 and not counts_up and not _LABEL_NAMES.intersection(names):
         return _Layout(delimiter)
-    first = int(len(names) == PIXELS + 2 and names[0] in _INDEX_NAMES)
-    label = next((column for column, name in enumerate(names) if name in _LABEL_NAMES), first)
-    return _Layout(delimiter, True, first, label if label <= PIXELS + first else first)
+    label = next((column for column, name in enumerate(names) if name in _LABEL_NAMES), None)
+    if label is None:
+        label = int(names[0] == "")  # pandas leaves the column of row numbers unnamed.
+    # Pixels named like pixel12 or 3x4 are put in order, and any other column is left out.
+    numbered = sorted(
+        ([int(digits) for digits in re.findall(r"[0-9]{1,4}", name)], column)
+        for column, name in enumerate(names)
+        if column != label and re.fullmatch(r"[a-z_ ]*([0-9]+[a-z_]*)+", name[:12])
+    )
+    pixels = [column for _, column in numbered]
+    if len(pixels) != PIXELS:
+        pixels = [column for column in range(len(names)) if column != label]
+    if len(pixels) != PIXELS:
+        return _Layout(delimiter, True)
+    return _Layout(delimiter, True, len(names), [label, *pixels])
 
 
 def _numbers(chunk: list[_Line], layout: _Layout, path: Path) -> NDArray[np.float32]:
     """Parse rows in one call; only if that fails, look for the cell at fault."""
-    width = layout.first + 1 + PIXELS
+    width, has_extras = layout.width, layout.width > len(layout.columns)
     texts = [line if layout.delimiter == "," else line.replace(",", ".") for _, line in chunk]
     try:
         values = np.loadtxt(
-            texts, np.float32, comments=None, delimiter=layout.delimiter, quotechar='"', ndmin=2
+            texts,
+            np.float32,
+            comments=None,
+            delimiter=layout.delimiter,
+            quotechar='"',
+            ndmin=2,
+            usecols=layout.columns if has_extras else None,
         )
     except ValueError:
         values = np.empty((0, 0), np.float32)
-    if values.shape == (len(chunk), width):
-        return values
+    if values.shape == (len(chunk), 1 + PIXELS):
+        return values if has_extras else values[:, layout.columns]
     for (number, _), text in zip(chunk, texts, strict=True):
         cells = _cells(text, layout.delimiter)
         if len(cells) != width:
             found = f"line {number} has {len(cells)} values, not a label and {PIXELS} pixels"
             cut = len(cells) < width and number == chunk[-1][0]
             raise incomplete(path, found) if cut else InputError(f"In {path}, {found}.")
-        for cell in cells:
+        for cell in (cells[column] for column in layout.columns):
             if not re.fullmatch(r"[-+]?[0-9]+\.?[0-9]*([eE][-+]?[0-9]+)?", cell):
                 raise InputError(f"In {path}, line {number}: {cell[:20]!r} is not a number.")
     raise InputError(f"In {path}, the rows from line {chunk[0][0]} on are not plain numbers.")

@@ -115,6 +115,8 @@ def test_a_bad_npz_is_named_with_its_fault(sample, tmp_path, damage, message):
     [
         {},
         {"prefix": "mnist_", "edit": lambda rows: [["label", *PIXEL_NAMES], *rows]},
+        {"edit": lambda rows: [row[::-1] for row in (["label", *PIXEL_NAMES], *rows)]},
+        {"edit": lambda rows: [["label", *PIXEL_NAMES, "file"], *([*row, "a"] for row in rows)]},
         {"edit": lambda rows: [range(785), *rows]},
         {"edit": lambda rows: [["My digits"], [], *rows, [""] * 785]},
         {"edit": lambda rows: [[*PIXEL_NAMES, "class"], *([*row[1:], row[0]] for row in rows)]},
