@@ -1,0 +1,1 @@
+"""A researcher's own claims: formulas as typed, claims files, and their verdicts."""

@@ -1,0 +1,121 @@
+"""A user's claim, read and ready for the prover."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from verify.errors import InputError
+from verify.proof.logic.polynomial import TooLargeError
+from verify.proof.logic.statement import Statement
+from verify.proof.logic.terms import MalformedError, Term, conjuncts
+from verify.proof.results import VERDICTS, Result
+from verify.user.names import Names, suggestion
+from verify.user.parser import parse_formula
+from verify.user.recurrences import declared_by, for_every_index, recurrences_of
+from verify.user.tokens import FormulaError, canonical, is_name
+
+SORTS = ("real", "integer")
+MAX_FORMULAS = 100
+"""In each list of one claim."""
+
+Formula = str | Term
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserClaim:
+    statement: Statement
+    expect: str = "proved"
+    steps: tuple[Term, ...] = ()
+    """What to prove first, in order: the closed forms, then the user's steps."""
+    uses: tuple[str, ...] = ()
+    """The ids of earlier claims."""
+    title: str = ""
+    source: str = ""
+    repair: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.expect not in VERDICTS:
+            guess = suggestion(self.expect, VERDICTS)
+            raise InputError(f"expect must be one of {', '.join(VERDICTS)}.{guess}")
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    def labelled(self, result: Result) -> Result:
+        """The result, with what the user said about the claim."""
+        note = f"Source: {self.source}" if self.source else ""
+        return replace(
+            result, expected=self.expect, title=self.title, note=note, repair=self.repair
+        )
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of the message of any bad input."""
+    try:
+        yield
+    except InputError as error:
+        joint = ", " if isinstance(error, FormulaError | _PlacedError) else ": "
+        raise _PlacedError(f"{place}{joint}{error}") from None
+    except (MalformedError, TooLargeError) as error:
+        raise _PlacedError(f"{place}: {error}.") from None
+
+
+class _PlacedError(InputError):
+    """Its message starts with a place."""
+
+
+def declarations(variables: Mapping[str, object]) -> dict[str, str]:
+    """Each variable's sort, checked."""
+    sorts: dict[str, str] = {}
+    for name, sort in variables.items():
+        if not is_name(name):
+            raise InputError(f"{name[:80]!r} cannot be the name of a variable.")
+        if not isinstance(sort, str) or sort not in SORTS:
+            advice = suggestion(str(sort), SORTS) or " Put any bound among the hypotheses."
+            raise InputError(f'{name} must be "real" or "integer".{advice}')
+        if sorts.setdefault(canonical(name), sort) != sort:
+            raise InputError(f"{name} is declared both real and integer.")
+    return sorts
+
+
+def read_claim(
+    claim_id: str,
+    claim: Formula,
+    names: Names,
+    *,
+    given: Sequence[Formula] = (),
+    steps: Sequence[Formula] = (),
+    recurrence: Sequence[Formula] = (),
+    closed_form: Sequence[Formula] = (),
+) -> UserClaim:
+    """A claim from its formulas, each typed or already a term."""
+    with located("recurrence"):
+        sequences, indices = declared_by(each for each in recurrence if isinstance(each, str))
+        for name in sequences:
+            if name in names.variables:
+                raise InputError(f"{name} is a sequence, so it cannot be a variable too.")
+        for name in indices:
+            if names.variables.get(name) == "real":
+                raise InputError(f"{name} is an index, so it cannot be real.")
+    variables = {**dict.fromkeys(indices, "integer"), **names.variables}
+    names = replace(names, variables=variables, sequences=[*names.sequences, *sequences])
+
+    def read(key: str, formulas: Sequence[Formula]) -> list[Term]:
+        if len(formulas) > MAX_FORMULAS:
+            raise InputError(f"{key} has more than {MAX_FORMULAS} formulas.")
+        terms = []
+        for position, formula in enumerate(formulas, 1):
+            with located(f"{key} {position}" if formulas[1:] else key):
+                terms.append(parse_formula(formula, names) if isinstance(formula, str) else formula)
+        return terms
+
+    equations, closed_forms = read("recurrence", recurrence), read("closed_form", closed_form)
+    hypotheses = tuple(part for each in read("given", given) for part in conjuncts(each))
+    (conclusion,), lines = read("claim", [claim]), read("step", steps)
+    with located("recurrence" if equations else "claim"):
+        statement = Statement(claim_id, hypotheses, conclusion, recurrences_of(equations))
+    with located("closed_form"):
+        first = [for_every_index(each, statement.recurrences) for each in closed_forms]
+    return UserClaim(statement=statement, steps=(*first, *lines))

@@ -1,0 +1,89 @@
+"""Recurrences, typed as equations: "x(0) = 1" and "x(n + 1) = x(n)/2"."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from verify.errors import InputError
+from verify.proof.logic.normal import normal
+from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import Term, add, implies, number, sub, variable
+from verify.proof.printing import text
+from verify.user.tokens import canonical, is_name
+
+MAX_START = 10_000
+FORM = 'Write it as ["x(0) = 1", "x(n + 1) = x(n)/2"].'
+_HEAD = re.compile(r"\s*([^\s(\[]+)\s*[(\[]([^)\]]*)")
+
+
+def declared_by(equations: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The names of the sequences and of their indices, from the left sides."""
+    sequences, indices = [], []
+    for equation in equations:
+        head = _HEAD.match(equation)
+        if head is None or not is_name(head[1]):
+            raise InputError(f"each equation of a recurrence starts with a sequence. {FORM}")
+        sequences.append(canonical(head[1]))
+        indices += [canonical(word) for word in re.split(r"[-+−\s]+", head[2]) if is_name(word)]
+    return sequences, indices
+
+
+def recurrences_of(equations: Sequence[Term]) -> tuple[Recurrence, ...]:
+    """One recurrence a sequence, in the order of their steps."""
+    if any(each.op != "eq" or each.args[0].op != "function" for each in equations):
+        raise InputError(f"each equation of a recurrence gives one value of a sequence. {FORM}")
+    steps = [each.args for each in equations if each.args[0].args[0].free]
+    starts = [each.args for each in equations if not each.args[0].args[0].free]
+    stepped = [head.value for head, _ in steps]
+    for name in dict.fromkeys(each.args[0].value for each in equations):
+        if stepped.count(name) != 1:
+            raise InputError(f"{name} needs exactly one equation for its step. {FORM}")
+    return tuple(
+        _recurrence(head, step, [pair for pair in starts if pair[0].value == head.value])
+        for head, step in steps
+    )
+
+
+def for_every_index(closed_form: Term, recurrences: Sequence[Recurrence]) -> Term:
+    """A closed form such as x(n) = 1/2^n, for each n from the sequence's start."""
+    head = closed_form.args[0] if closed_form.op == "eq" else closed_form
+    for recurrence in recurrences:
+        if head.symbol == recurrence.head.symbol and head.args[0].op == "variable":
+            begun = Term("ge", head.args[0], number(recurrence.start))
+            return Term("forall", head.args[0], implies(begun, closed_form))
+    raise InputError('a closed form gives a sequence of the recurrence, as in "x(n) = 1/2^n".')
+
+
+def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recurrence:
+    name, (index,) = head.value, head.args
+    counter = variable(min(index.free)[0], "integer")
+    if (ahead := _offset(index, counter)) is None:
+        raise InputError(f"the index in {text(head)} must be a name plus a whole number. {FORM}")
+    places = [_offset(first.args[0], number(0)) for first, _ in starts]
+    initial = {at: value for at, (_, value) in zip(places, starts, strict=True) if at is not None}
+    start = min(initial, default=0)
+    if not starts or sorted(initial) != list(range(start, start + len(starts))):
+        raise InputError(f"{name} needs its first values, each once and with no gap. {FORM}")
+    if abs(start) > MAX_START:
+        raise InputError(f"{name} must start at an index of at most {MAX_START:,}.")
+    if ahead != 1:
+        step = _tidy(substitute(step, {counter: add(counter, number(1 - ahead))}), counter)
+    values = tuple(initial[at] for at in sorted(initial))
+    return Recurrence(Term("function", counter, value=name), values, step, start)
+
+
+def _offset(index: Term, counter: Term) -> int | None:
+    difference = normal(sub(index, counter))
+    return int(difference.value) if difference.op == "number" else None
+
+
+def _tidy(term: Term, counter: Term) -> Term:
+    """Writes n + 1 - 1 as n."""
+    term = term.with_args(*(_tidy(arg, counter) for arg in term.args))
+    if term.op != "add":
+        return term
+    first, *rest = (part for arg in term.args for part in (arg.args if arg.op == "add" else [arg]))
+    if first != counter or any(part.op != "number" for part in rest):
+        return term
+    offset = sum(part.value for part in rest)
+    return add(counter, number(offset)) if offset else counter

@@ -1,0 +1,138 @@
+"""Splits a formula into numbers, names and signs, each with its column."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from verify.errors import InputError
+
+MAX_LENGTH = 10_000
+MAX_DIGITS = 1_000
+MAX_EXPONENT = 10_000
+KEYWORDS = ("and", "or", "not", "if", "then", "else")
+
+_SPELLINGS = {
+    "<=": "<= ≤ ⩽ ≦",
+    ">=": ">= ≥ ⩾ ≧",
+    "=": "== =",
+    "!=": "!= ≠",
+    "=>": "==> => -> ⇒ ⟹ →",
+    "^": "** ^",
+    "*": "* × · ⋅ ∗ ∙",
+    "/": "/ ÷ ∕",
+    "-": "- − –",
+    "and": "&& & ∧",
+    "or": "∨",
+    "not": "~ ¬",
+    **{sign: sign for sign in "+<>()[],|%√⌊⌋⌈⌉"},
+}
+_SIGNS = {typed: sign for sign, spellings in _SPELLINGS.items() for typed in spellings.split()}
+_SIGN = re.compile("|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True))))
+_DIGITS = "[0-9]+(?:_[0-9]+)*"
+_NUMBER = re.compile(rf"((?:{_DIGITS})?\.{_DIGITS}|{_DIGITS}\.?)(?:[eE]([-+−]?[0-9]+))?")
+_RAISED = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_INVISIBLE = "\u200b\u2060\ufeff"
+_ADVICE = {
+    "\\": "Write formulas without LaTeX: x/y, sqrt(x), x <= y.",
+    "$": "Write formulas without LaTeX: x/y, sqrt(x), x <= y.",
+    "{": "Group with round brackets, as in x^(n + 1).",
+    "!": "Factorials are not supported; 'not equal' is !=.",
+    ";": "Join formulas with 'and'.",
+    "∞": "Every value is finite: leave that bound out.",
+    "∑": "Write a sum as Sum(1/i, (i, 1, n)).",
+    "≈": "State a bound, such as abs(x - y) <= 1e-6.",
+}
+
+
+class FormulaError(InputError):
+    """A formula cannot be read. The message shows the place."""
+
+    def __init__(self, problem: str, formula: str, position: int) -> None:
+        self.column = position + 1
+        start = max(position - 50, 0)
+        before, after = formula[start:position], formula[position : position + 30]
+        before = "..." * (start > 0) + before
+        after += "..." * (position + 30 < len(formula))
+        shown = "".join(c if c.isprintable() else " " for c in before + after)
+        super().__init__(f"column {self.column}: {problem}\n  {shown}\n  {' ' * len(before)}^")
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: Literal["number", "name", "sign", "end"]
+    text: str
+    """A name, a number as typed, or the one spelling of a sign or a keyword."""
+    position: int
+    value: Fraction = Fraction(0)
+
+
+def canonical(name: str) -> str:
+    """One spelling for names that cannot be told apart, such as the micro sign and Greek mu."""
+    return unicodedata.normalize("NFC", name).replace("\u00b5", "\u03bc")
+
+
+def is_name(text: str) -> bool:
+    return bool(text) and _name_end(text, 0) == len(text) and text not in KEYWORDS
+
+
+def tokens(formula: str) -> Iterator[Token]:
+    if len(formula) > MAX_LENGTH:
+        raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters.", formula, MAX_LENGTH)
+    at = 0
+    while at < len(formula):
+        if formula[at].isspace() or formula[at] in _INVISIBLE:
+            end = at + 1
+        elif found := _NUMBER.match(formula, at):
+            end = found.end()
+            yield Token("number", found[0], at, _value(found))
+        elif found := _SIGN.match(formula, at):
+            end = found.end()
+            yield Token("sign", _SIGNS[found[0]], at)
+        elif found := _RAISED.match(formula, at):
+            end = found.end()
+            plain = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
+            if len(plain) > MAX_DIGITS:
+                raise FormulaError(f"a number has at most {MAX_DIGITS:,} digits.", formula, at)
+            yield Token("sign", "^", at)
+            yield Token("number", plain, at, Fraction(int(plain)))
+        elif (end := _name_end(formula, at)) > at:
+            name = canonical(formula[at:end])
+            yield Token("sign" if name in KEYWORDS else "name", name, at)
+        else:
+            problem = f"{formula[at]!r} has no meaning here. {_advice(formula[at])}"
+            raise FormulaError(problem.rstrip(), formula, at)
+        at = end
+    yield Token("end", "", len(formula.rstrip()))
+
+
+def _advice(character: str) -> str:
+    return "Write a power with ^." if _is_raised(character) else _ADVICE.get(character, "")
+
+
+def _is_raised(character: str) -> bool:
+    return unicodedata.decomposition(character).startswith("<super>")
+
+
+def _name_end(formula: str, start: int) -> int:
+    """Names are letters, then digits, subscripts, accents and primes too."""
+    for at in range(start, len(formula)):
+        character = formula[at]
+        later = character in "0123456789₀₁₂₃₄₅₆₇₈₉'" or unicodedata.combining(character)
+        letter = character == "_" or (character.isalpha() and not _is_raised(character))
+        if not (letter or (later and at > start)):
+            return at
+    return len(formula)
+
+
+def _value(found: re.Match[str]) -> Fraction:
+    digits, exponent = found[1].replace("_", ""), (found[2] or "0").replace("−", "-")
+    if len(digits) > MAX_DIGITS:
+        problem = f"a number has at most {MAX_DIGITS:,} digits."
+    elif len(exponent) > MAX_DIGITS or abs(int(exponent)) > MAX_EXPONENT:
+        problem = f"the exponent of a number is at most {MAX_EXPONENT:,}."
+    else:
+        return Fraction(digits) * Fraction(10) ** int(exponent)
+    raise FormulaError(problem, found.string, found.start())
