@@ -1,0 +1,1 @@
+"""The experiments' figures and findings. `published.published()` gives the committed results."""

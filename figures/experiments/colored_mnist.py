@@ -1,0 +1,74 @@
+"""Vasudeva, Deora and Thrampoulidis, Figure 1."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from figures.experiments.findings import Comparison, Finding, PerSeed, describe, finding, leads
+from figures.experiments.panels import Metric, plot, sheet
+from verify.experiments.results import Results, Run
+
+SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 1"
+LEAD = 0.05
+"""The least lead in accuracy that counts as the paper's "much higher"."""
+
+EPOCH = Metric("epoch", "Epoch")
+LOSS = Metric("train_loss", "Train loss", "log")
+MINORITY = Metric("minority_accuracy", "Minority test accuracy")
+
+
+def draw(results: Results) -> Figure:
+    """The paper's three panels, and the minority accuracy against the train loss."""
+    with sheet(results, "Colored-MNIST: an MLP under a spurious colour", 2, 2) as (figure, panels):
+        plot(panels[0], results, EPOCH, LOSS)
+        plot(panels[1], results, EPOCH, Metric("majority_accuracy", "Majority test accuracy"))
+        plot(panels[2], results, EPOCH, MINORITY)
+        plot(panels[3], results, LOSS, MINORITY)
+        if panels[1].dataLim.y1 > 0.95:
+            panels[1].set_ylim(0.9, 1.003)
+        for axes in panels[2:]:
+            axes.set_ylim(0, 1)
+        panels[3].invert_xaxis()
+    return figure
+
+
+def accuracy_at(run: Run, loss: float) -> float:
+    """The minority accuracy where the train loss first falls to `loss`, between measurements."""
+    losses, accuracies = run.metrics["train_loss"], run.metrics["minority_accuracy"]
+    after = next(index for index, value in enumerate(losses) if value <= loss)
+    pair = [after, max(after - 1, 0)]
+    logs = np.log(np.maximum([loss, *np.take(losses, pair)], 1e-300))
+    return float(np.interp(logs[0], logs[1:], np.take(accuracies, pair)))
+
+
+def at_matched_loss(runs: Comparison) -> tuple[list[float], PerSeed]:
+    """For each seed, the lowest train loss that all reach, and their minority accuracies there."""
+    lowest = runs.each(lambda run: min(run.metrics["train_loss"]))
+    matched = dict(zip(runs.seeds, np.max(list(lowest.values()), axis=0).tolist(), strict=True))
+    return list(matched.values()), runs.each(lambda run: accuracy_at(run, matched[run.seed]))
+
+
+def findings(runs: Comparison) -> list[Finding]:
+    """Figure 1's claims."""
+    majority, minority = runs.final("majority_accuracy"), runs.final("minority_accuracy")
+    losses, matched = at_matched_loss(runs)
+    return [
+        finding(
+            "All three optimisers are near perfect on the majority groups.",
+            "Each ends with a majority accuracy of 0.98 or more.",
+            describe(majority),
+            np.min(list(majority.values()), axis=0) >= 0.98,
+        ),
+        finding(
+            "At comparable train loss, Shampoo is much more accurate on the minority groups "
+            "than SGD and Adam.",
+            f"At the lowest train loss that all three reach, it leads both by over {LEAD}.",
+            f"At a loss of {np.mean(losses):.2g}, {describe(matched)}",
+            leads(matched, "shampoo", LEAD),
+        ),
+        finding(
+            "Shampoo ends with a much higher minority accuracy.",
+            f"After the last epoch, it leads both by over {LEAD}.",
+            f"{describe(minority)}. Train loss, {describe(runs.final('train_loss'), '.2g')}",
+            leads(minority, "shampoo", LEAD),
+        ),
+    ]

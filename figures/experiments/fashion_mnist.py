@@ -1,0 +1,57 @@
+"""Wu, Zou, Braverman and Gu, Figures 2(b) and 3."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from figures.experiments.findings import Comparison, Finding, describe, finding, leads
+from figures.experiments.panels import Metric, plot, sheet
+from verify.experiments.results import Results, Run
+
+SOURCE = "Wu, Zou, Braverman and Gu, Figures 2(b) and 3"
+SIMILAR = 0.02
+"""The largest difference in accuracy that counts as "similar"."""
+
+PANELS = (
+    Metric("relative_rayleigh_quotient", "Relative Rayleigh quotient"),
+    Metric("test_accuracy", "Test accuracy"),
+    Metric("train_loss", "Train loss"),
+)
+
+
+def draw(results: Results) -> Figure:
+    """The relative Rayleigh quotient, the test accuracy and the train loss."""
+    with sheet(results, "Fashion-MNIST: a CNN under GD and SGD", 1, 3) as (figure, panels):
+        for axes, metric in zip(panels, PANELS, strict=True):
+            plot(axes, results, Metric("step", "Step"), metric)
+    return figure
+
+
+def _late_quotient(run: Run) -> float:
+    quotients = run.metrics["relative_rayleigh_quotient"]
+    return float(np.mean(quotients[len(quotients) // 2 :]))
+
+
+def findings(runs: Comparison) -> list[Finding]:
+    """The claims of Figure 3's caption, and what Figure 2(b) is meant to show."""
+    quotients, accuracies = runs.each(_late_quotient), runs.final("test_accuracy")
+    small = ("sgd-small", "gd-small")
+    return [
+        finding(
+            "SGD at a moderate step size converges along directions of the largest curvature.",
+            "Over the second half of training, its mean relative Rayleigh quotient is the highest.",
+            describe(quotients),
+            leads(quotients, "sgd-moderate"),
+        ),
+        finding(
+            "SGD at a moderate step size reaches the highest test accuracy.",
+            "It ends above the other three.",
+            describe(accuracies),
+            leads(accuracies, "sgd-moderate"),
+        ),
+        finding(
+            "GD and SGD at a small step size perform similarly.",
+            f"Their test accuracies end within {SIMILAR}.",
+            describe(accuracies, only=small),
+            np.abs(accuracies[small[0]] - accuracies[small[1]]) <= SIMILAR,
+        ),
+    ]

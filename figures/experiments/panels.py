@@ -1,0 +1,91 @@
+"""A figure of curves: a line for the mean over seeds, and a band for their range."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from figures import style
+from figures.experiments.findings import label
+from verify.experiments.catalogue import experiment_named
+from verify.experiments.images import GENERATED
+from verify.experiments.results import FINISHED, Results
+
+Scale = Literal["linear", "log"]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A quantity along an axis."""
+
+    name: str
+    label: str
+    scale: Scale = "linear"
+
+
+def look(optimizer: str) -> dict[str, Any]:
+    """The optimiser's colour and marker. The small step-size scheme is dashed and hollow."""
+    method, _, scheme = optimizer.partition("-")
+    small = {"linestyle": "--", "markerfacecolor": "white"} if scheme == "small" else {}
+    return style.line(
+        method, marker=style.OPTIMIZERS[method].marker, label=label(optimizer), **small
+    )
+
+
+def _optimizers(results: Results) -> list[str]:
+    present = {run.optimizer for run in results.runs}
+    return [
+        name for name in experiment_named(results.setup.experiment).optimizers if name in present
+    ]
+
+
+def plot(axes: Axes, results: Results, x: Metric, y: Metric) -> None:
+    """Draw `y` against `x` for each optimiser. Runs that diverged are left out."""
+    axes.set(xlabel=x.label, ylabel=y.label)
+    for number, name in enumerate(_optimizers(results)):
+        runs = [run for run in results.runs if (run.optimizer, run.status) == (name, FINISHED)]
+        if not runs:
+            continue
+        across = np.mean([run.metrics[x.name] for run in runs], axis=0)
+        values = np.array([run.metrics[y.name] for run in runs])
+        shown = np.ones(len(across), bool)
+        for metric, lowest in ((x, across), (y, values.min(axis=0))):
+            if metric.scale == "log":
+                shown &= lowest > 0
+        across, values, keywords = across[shown], values[:, shown], look(name)
+        # Markers are staggered, so that curves which coincide can both be seen.
+        every = max(1, len(across) // 6)
+        axes.plot(across, values.mean(axis=0), markevery=(number * every // 4, every), **keywords)
+        band = {"color": keywords["color"], "alpha": 0.15, "linewidth": 0}
+        axes.fill_between(across, values.min(axis=0), values.max(axis=0), **band)
+    if any(np.size(line.get_xdata()) for line in axes.lines):
+        axes.set(xscale=x.scale, yscale=y.scale)
+
+
+def _subtitle(results: Results) -> str:
+    seeds = len({run.seed for run in results.runs})
+    parts = [f"mean and range of {seeds} seeds" if seeds > 1 else "one seed"]
+    if results.setup.data and results.setup.data["name"] == GENERATED:
+        parts.append("generated images")
+    if diverged := sum(run.status != FINISHED for run in results.runs):
+        parts.append(f"{diverged} of {len(results.runs)} runs diverged and are not drawn")
+    return "; ".join(parts)
+
+
+@contextmanager
+def sheet(
+    results: Results, title: str, rows: int, columns: int
+) -> Iterator[tuple[Figure, Sequence[Axes]]]:
+    """A page-wide figure with a title above, and the optimisers' legend below."""
+    height, gaps = 0.8 + 1.9 * rows, {"wspace": 0.06, "hspace": 0.06}
+    blank = style.canvas(style.PAGE_WIDTH, height, rows=rows, columns=columns, gridspec_kw=gaps)
+    with blank as (figure, axes):
+        yield figure, axes
+        figure.suptitle(f"{title}\n({_subtitle(results)})")
+        handles = [Line2D([], [], **look(name)) for name in _optimizers(results)]
+        figure.legend(handles=handles, loc="outside lower center", ncols=4, handlelength=3)

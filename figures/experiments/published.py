@@ -1,0 +1,84 @@
+"""The committed results, which ship with the package: curves, findings and figures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from figures.experiments import results as reading
+from figures.experiments.findings import Finding, Outcome, outcome_of
+from verify.experiments.catalogue import experiment_named
+from verify.experiments.results import Results, read_results
+
+CURVES = Path(__file__).parent / "curves"
+
+TITLES = {
+    "linear": "Linear model on heavy-tailed classes",
+    "regression": "Linear regression",
+    "fashion-mnist": "Fashion-MNIST, reduced",
+}
+"""By the name of the file in `CURVES`, in reading order."""
+
+
+@dataclass(frozen=True)
+class Published:
+    """One committed result. All but its name and title is computed from its curves."""
+
+    name: str
+    title: str
+    results: Results
+
+    @property
+    def source(self) -> str:
+        """The paper and figure that it is compared with."""
+        return reading.source(self.results)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Each of the paper's claims, with its `rule`, what was `measured`, and the `outcome`."""
+        return reading.findings(self.results)
+
+    @property
+    def outcome(self) -> Outcome:
+        """Whether every claim holds on every seed, or some do, or none."""
+        return outcome_of(holds for finding in self.findings for holds in finding.holds)
+
+    @property
+    def seeds(self) -> int:
+        """The number of seeds."""
+        return len({run.seed for run in self.results.runs})
+
+    @property
+    def departures(self) -> list[str]:
+        """The settings that differ from the `paper` preset, in words."""
+        paper = experiment_named(self.results.setup.experiment).paper.values()
+        return [
+            f"{name} = {value} instead of {paper[name]}"
+            for name, value in self.results.setup.settings.items()
+            if value != paper[name] and name != "measurements"
+        ]
+
+    @property
+    def command(self) -> str:
+        """The command that makes these curves."""
+        setup, preset = self.results.setup, self.results.preset
+        defaults = experiment_named(setup.experiment).settings(preset).values()
+        changes = [
+            f" --set {name}={str(value).lower()}"
+            for name, value in setup.settings.items()
+            if value != defaults[name]
+        ]
+        start = f"certiform experiment {setup.experiment} --preset {preset} --seeds {self.seeds}"
+        return start + "".join(changes)
+
+    def draw(self) -> Figure:
+        """Its figure, for `figures.style.save` or `figures.style.render`."""
+        return reading.draw(self.results)
+
+
+def published() -> list[Published]:
+    """Every committed result, in reading order."""
+    return [
+        Published(name, title, read_results(CURVES / f"{name}.json"))
+        for name, title in TITLES.items()
+    ]

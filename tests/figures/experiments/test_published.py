@@ -1,0 +1,70 @@
+import shlex
+
+import numpy as np
+import pytest
+
+from figures import style
+from figures.experiments.panels import look
+from figures.experiments.published import CURVES, published
+from verify.experiments.catalogue import EXPERIMENTS
+from verify.experiments.plan import make_plan
+from verify.experiments.runner import run_plan
+from verify.experiments.settings import parse_overrides
+
+PUBLISHED = {result.name: result for result in published()}
+each = pytest.mark.parametrize("result", PUBLISHED.values(), ids=PUBLISHED)
+
+
+def test_every_file_of_curves_is_published():
+    assert {path.stem for path in CURVES.iterdir()} == set(PUBLISHED)
+
+
+@each
+def test_a_published_result_is_whole_and_on_real_images(result):
+    setup, runs = result.results.setup, result.results.runs
+    experiment = EXPERIMENTS[setup.experiment]
+    wanted = {(name, seed) for name in experiment.optimizers for seed in range(result.seeds)}
+    assert {(run.optimizer, run.seed) for run in runs} == wanted
+    assert all(run.status == "finished" and run.metrics["step"][-1] == run.steps for run in runs)
+    assert (setup.data or {}).get("name") == experiment.dataset
+    assert {len(finding.holds) for finding in result.findings} == {result.seeds}
+
+
+@each
+def test_its_command_gives_its_settings(result):
+    _, _, name, _, preset, _, seeds, *changes = shlex.split(result.command)
+    settings = EXPERIMENTS[name].settings(preset, parse_overrides(changes[1::2]))
+    assert (settings.values(), int(seeds)) == (result.results.setup.settings, result.seeds)
+
+
+@pytest.mark.parametrize(("name", "optimizer"), [("linear", "ngd"), ("regression", "sgd-moderate")])
+def test_the_code_still_gives_the_published_curves(tmp_path, name, optimizer):
+    (fresh,) = run_plan(make_plan(name, seeds=1, optimizers=[optimizer]), tmp_path).runs
+    stored = next(run for run in PUBLISHED[name].results.runs if run.optimizer == optimizer)
+    for metric, values in fresh.metrics.items():
+        assert values[:30] == pytest.approx(stored.metrics[metric][:30], rel=1e-3), metric
+
+
+@pytest.mark.parametrize(
+    ("name", "panel", "metric"),
+    [
+        ("linear", 2, "worst_class_accuracy"),
+        ("regression", 0, "over_largest"),
+        ("fashion-mnist", 1, "test_accuracy"),
+    ],
+)
+def test_a_panel_shows_the_mean_and_range_over_seeds(name, panel, metric):
+    figure = PUBLISHED[name].draw()
+    assert figure.get_figwidth() == style.PAGE_WIDTH
+    axes = figure.axes[panel]
+    for optimizer, line, band in zip(
+        EXPERIMENTS[name].optimizers, axes.lines, axes.collections, strict=False
+    ):
+        runs = [run for run in PUBLISHED[name].results.runs if run.optimizer == optimizer]
+        values = np.array([run.metrics[metric] for run in runs])
+        values = values[:, 1:] if axes.get_xscale() == "log" else values
+        np.testing.assert_allclose(line.get_ydata(), values.mean(axis=0))
+        heights = band.get_paths()[0].vertices[:, 1]
+        assert (heights.min(), heights.max()) == (values.min(), values.max())
+        assert line.get_color() == look(optimizer)["color"]
+    assert len(axes.collections) == len(EXPERIMENTS[name].optimizers)

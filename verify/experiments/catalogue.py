@@ -1,0 +1,23 @@
+"""The five experiments, in the papers' order."""
+
+from typing import Any
+
+from verify.errors import InputError
+from verify.experiments import barcoded_mnist, colored_mnist, fashion_mnist, linear, regression
+from verify.experiments.training import Experiment
+
+_ALL: tuple[Experiment[Any], ...] = (
+    linear.EXPERIMENT,
+    colored_mnist.EXPERIMENT,
+    barcoded_mnist.EXPERIMENT,
+    regression.EXPERIMENT,
+    fashion_mnist.EXPERIMENT,
+)
+EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
+
+
+def experiment_named(name: str) -> Experiment[Any]:
+    """The experiment of this name."""
+    if name not in EXPERIMENTS:
+        raise InputError(f"There is no experiment {name!r:.40}: use {', '.join(EXPERIMENTS)}.")
+    return EXPERIMENTS[name]

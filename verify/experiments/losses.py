@@ -1,0 +1,68 @@
+"""Classification losses. Logits are (outputs, samples), and labels are integers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from verify.optimizers.base import Array
+
+
+def _softmax(logits: Array) -> Array:
+    weights: Array = logits - logits.max(axis=0)
+    np.exp(weights, out=weights)
+    weights /= weights.sum(axis=0)
+    return weights
+
+
+@dataclass(frozen=True)
+class CrossEntropy:
+    """Softmax cross-entropy in nats, accurate also when the loss is far below rounding error."""
+
+    def values(self, logits: Array, labels: Array) -> Array:
+        """Each sample's loss."""
+        samples, top = np.arange(len(labels)), logits.argmax(axis=0)
+        shifted = logits - logits[top, samples]
+        others = np.exp(shifted)
+        others[top, samples] = 0
+        return np.asarray(np.log1p(others.sum(axis=0)) - shifted[labels, samples])
+
+    def slope(self, logits: Array, labels: Array) -> Array:
+        """The derivative of each sample's loss by its logits."""
+        slope, own = _softmax(logits), (labels, np.arange(len(labels)))
+        slope[own] = 0
+        slope[own] = -slope.sum(axis=0)  # p − 1 would cancel to 0, and mislead normalised rules.
+        return slope
+
+    def curvature(self, logits: Array, tangent: Array) -> Array:
+        """The derivative of `slope` along `tangent`."""
+        shares = _softmax(logits)
+        return np.asarray(shares * (tangent - (shares * tangent).sum(axis=0)))
+
+    def predict(self, logits: Array) -> Array:
+        """The most likely labels."""
+        return np.asarray(logits.argmax(axis=0))
+
+
+@dataclass(frozen=True)
+class Logistic:
+    """The logistic loss of a single logit, for labels 0 and 1."""
+
+    def values(self, logits: Array, labels: Array) -> Array:
+        """Each sample's loss."""
+        return np.asarray(np.logaddexp(0, np.where(labels, -logits[0], logits[0])))
+
+    def slope(self, logits: Array, labels: Array) -> Array:
+        """The derivative of each sample's loss by its logit."""
+        return np.asarray(np.where(labels, -expit(-logits), expit(logits)))
+
+    def curvature(self, logits: Array, tangent: Array) -> Array:
+        """The derivative of `slope` along `tangent`."""
+        return np.asarray(expit(logits) * expit(-logits) * tangent)
+
+    def predict(self, logits: Array) -> Array:
+        """The most likely labels."""
+        return np.asarray(logits[0] > 0, np.int64)
+
+
+Loss = CrossEntropy | Logistic

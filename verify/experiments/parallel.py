@@ -1,0 +1,108 @@
+"""Send jobs to this machine's cores through joblib, or to a Dask cluster."""
+
+import functools
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from verify.errors import InputError
+from verify.experiments.images import Images
+from verify.experiments.job import Job, execute
+from verify.experiments.results import Run
+
+MAX_DEFAULT_WORKERS = 8
+CONNECT_SECONDS = 10
+
+
+class Pool(NamedTuple):
+    """`run` yields each job's result as it ends."""
+
+    workers: int
+    run: Callable[[Sequence[Job], Images | None], Iterator[Run]]
+
+
+def local_workers(requested: int | None, threads: int) -> int:
+    """As many as asked for, or as many as fill the cores with `threads` each."""
+    return requested or max(1, min(int(joblib.cpu_count()) // threads, MAX_DEFAULT_WORKERS))
+
+
+@contextmanager
+def local_pool(workers: int) -> Iterator[Pool]:
+    """Worker processes, or this process if one is enough."""
+
+    def run(jobs: Sequence[Job], images: Images | None) -> Iterator[Run]:
+        count = min(workers, len(jobs))
+        if count == 1:
+            yield from (execute(job, images) for job in jobs)
+            return
+        with joblib.parallel_config("loky", inner_max_num_threads=jobs[0].settings.threads):
+            parallel = joblib.Parallel(
+                count, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            yield from parallel(joblib.delayed(_serve)(os.getpid(), job, images) for job in jobs)
+
+    with threadpool_limits(None):  # Puts back the limits that a job in this process sets.
+        yield Pool(workers, run)
+
+
+def _serve(parent: int, job: Job, images: Images | None) -> Run:
+    if os.name == "posix" and os.getpid() != parent:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent ends its workers.
+        _end_with(parent)
+    return execute(job, images)
+
+
+@functools.cache
+def _end_with(parent: int) -> None:
+    """After `kill -9` of the command, a worker would otherwise compute on by itself."""
+    direct = os.getppid() == parent
+
+    def watch() -> None:
+        while os.getppid() == parent if direct else _exists(parent):
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _exists(process: int) -> bool:
+    try:
+        os.kill(process, 0)  # Signal 0 is only a question.
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def dask_pool(address: str) -> Iterator[Pool]:
+    """The workers of the scheduler at `address`, which need this version of certiform."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask: run pip install '.[dask]' in certiform's folder."
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address!r:.80}: {error}") from error
+
+    def run(jobs: Sequence[Job], images: Images | None) -> Iterator[Run]:
+        sent = client.scatter([images], broadcast=True, hash=False)[0] if images else None
+        futures = [client.submit(execute, job, sent, pure=False) for job in jobs]
+        for future in distributed.as_completed(futures, loop=client.loop):
+            yield future.result()
+
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise InputError(f"The Dask scheduler at {address} has no workers.") from error
+        yield Pool(sum(client.nthreads().values()), run)

@@ -1,0 +1,85 @@
+"""A request, checked and resolved: which runs, with which settings, on which images."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verify.errors import InputError
+from verify.experiments.catalogue import experiment_named
+from verify.experiments.images import GENERATED, Images, find_images
+from verify.experiments.results import Setup
+from verify.experiments.settings import Settings, Value
+from verify.experiments.training import Experiment
+
+MAX_SEEDS = 1000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each of `optimizers` is to run on the seeds 0 to `seeds` − 1."""
+
+    experiment: Experiment[Any]
+    preset: str
+    settings: Settings
+    optimizers: tuple[str, ...]
+    seeds: int
+    images: Images | None
+    setup: Setup
+
+    def runs(self) -> list[tuple[str, int]]:
+        """Every optimiser and seed, seed by seed."""
+        return [(name, seed) for seed in range(self.seeds) for name in self.optimizers]
+
+    def notes(self) -> list[str]:
+        """Where the images are not what the settings ask for."""
+        if self.images is None:
+            return []
+        if self.images.name == GENERATED:
+            return [f"Found no {self.experiment.dataset}: this smoke test uses generated images."]
+        sizes = {"samples": self.images.train.labels, "test_samples": self.images.test.labels}
+        return [
+            f"{name} is {wanted:,}, but there are only {len(labels):,} images: all are used."
+            for name, labels in sizes.items()
+            if (wanted := getattr(self.settings, name, 0)) > len(labels)
+        ]
+
+
+def make_plan(
+    name: str,
+    preset: str = "quick",
+    overrides: Mapping[str, Value] | None = None,
+    *,
+    optimizers: Sequence[str] | None = None,
+    seeds: int | None = None,
+    data_dir: Path | None = None,
+) -> Plan:
+    """Check a request, and only then load its images."""
+    experiment = experiment_named(name)
+    settings = experiment.settings(preset, overrides)
+    chosen = experiment.optimizers if optimizers is None else tuple(dict.fromkeys(optimizers))
+    for optimizer in chosen or ("",):
+        if optimizer not in experiment.optimizers:
+            known = ", ".join(experiment.optimizers)
+            raise InputError(f"{name} has no optimiser {optimizer!r:.40}: use {known}.")
+    if seeds is None:
+        seeds = experiment.presets[preset].seeds
+    if not 1 <= seeds <= MAX_SEEDS:
+        raise InputError(f"The number of seeds must be from 1 to {MAX_SEEDS:,}, not {seeds}.")
+    images = None
+    if experiment.dataset:
+        images = find_images(experiment.dataset, data_dir, smoke=preset == "smoke")
+    setup = Setup(experiment.name, settings.values(), images.identity() if images else None)
+    return Plan(experiment, preset, settings, chosen, seeds, images, setup)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Turn an allocation that fails into a message."""
+    try:
+        yield
+    except MemoryError as error:
+        raise InputError(
+            f"These settings need more memory than there is ({error}). Choose smaller ones."
+        ) from error

@@ -1,0 +1,96 @@
+"""Carry out a plan: go on from what the output folder holds, and lose nothing of it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from verify.errors import InputError
+from verify.experiments.checkpoints import Checkpoints, run_name
+from verify.experiments.job import Job
+from verify.experiments.parallel import dask_pool, local_pool, local_workers
+from verify.experiments.plan import Plan, within_memory
+from verify.experiments.progress import Progress, watching
+from verify.experiments.results import Results, read_results, write_results
+
+
+def results_path(out: Path, name: str) -> Path:
+    """Where an experiment's results go. Several experiments can share a folder."""
+    return out / f"{name}.json"
+
+
+def run_plan(
+    plan: Plan,
+    out: Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    checkpoint_seconds: float = 10.0,
+    show: Callable[[Progress], None] = lambda progress: None,
+    note: Callable[[str], None] = lambda text: None,
+) -> Results:
+    """Run what is missing from the results in `out`, and return all that they then hold."""
+    path = results_path(out, plan.experiment.name)
+    checkpoints = Checkpoints(path.with_suffix(".checkpoints").absolute())
+    results = Results(plan.setup, plan.preset) if overwrite else _stored(plan, path, checkpoints)
+    done = {(run.optimizer, run.seed) for run in results.runs}
+    missing = [run for run in plan.runs() if run not in done]
+    if kept := len(plan.runs()) - len(missing):
+        note(f"{path} already holds {kept} of the {len(plan.runs())} runs: they are kept.")
+    if not overwrite and (resumed := {run_name(*run) for run in missing} & {*checkpoints.runs()}):
+        note(f"Resuming {', '.join(sorted(resumed))} from {checkpoints.folder}.")
+    if not missing:
+        return results
+
+    count = local_workers(workers, plan.settings.threads)
+    with within_memory(), dask_pool(scheduler) if scheduler else local_pool(count) as pool:
+        checkpoints.tidy()
+        token = checkpoints.claim()
+        if overwrite:
+            _discard(path, checkpoints)
+        jobs = [
+            Job(
+                plan.experiment,
+                plan.settings,
+                plan.setup,
+                optimizer,
+                seed,
+                checkpoints,
+                token,
+                checkpoint_seconds,
+            )
+            for optimizer, seed in missing
+        ]
+        try:
+            with watching(jobs, pool.workers, show) as end:
+                for run in pool.run(jobs, plan.images):
+                    checkpoints.require_owner(token)
+                    results = results.with_runs([*results.runs, run])
+                    write_results(path, results)
+                    checkpoints.discard(run_name(run.optimizer, run.seed))
+                    end(run)
+        finally:
+            if checkpoints.owner() == token:
+                checkpoints.tidy()  # With the owner gone, any worker that is still running stops.
+    return results
+
+
+def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> Results:
+    """The results so far, once everything in the folder is known to have the same setup."""
+    results = read_results(path) if path.exists() else Results(plan.setup, plan.preset)
+    plan.setup.require_same(results.setup, path)
+    results.require_whole(plan.experiment.optimizers, plan.experiment.metrics, path)
+    for run in checkpoints.runs():
+        stored, _ = checkpoints.load(run, arrays=False)
+        plan.setup.require_same(stored.setup, checkpoints.path(run))
+    return results
+
+
+def _discard(path: Path, checkpoints: Checkpoints) -> None:
+    try:
+        for run in checkpoints.runs():
+            checkpoints.discard(run)
+        with suppress(FileNotFoundError):
+            path.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot remove {error.filename}: {error.strerror}.") from error

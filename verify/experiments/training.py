@@ -1,0 +1,142 @@
+"""What an experiment is, and the parts of a training loop that the experiments share."""
+
+import time
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.experiments.network import Parameters
+from verify.experiments.settings import Settings, Value
+from verify.optimizers.base import Array, Optimizer, State
+from verify.optimizers.nesting import nest, unnest
+
+S = TypeVar("S", bound=Settings)
+
+
+def stream(seed: int, purpose: str, number: int = 0) -> np.random.Generator:
+    """Random numbers that depend on these alone, so that no generator needs a checkpoint."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), number])
+
+
+def timed(action: Callable[[], object]) -> float:
+    """The seconds that `action` takes."""
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def _layout(parameters: Parameters) -> dict[str, object]:
+    return {name: (array.shape, array.dtype) for name, array in parameters.items()}
+
+
+class Batches:
+    """Mini-batches from a fresh shuffle in each epoch. An epoch's last batch may be smaller."""
+
+    def __init__(self, samples: int, size: int, seed: int) -> None:
+        self.samples, self.size, self.seed = samples, size, seed
+        self.per_epoch = -(-samples // size)
+        self._epoch, self._order = -1, np.arange(samples)
+
+    def __getitem__(self, step: int) -> Array:
+        epoch, position = divmod(step, self.per_epoch)
+        if epoch != self._epoch:
+            self._epoch = epoch
+            self._order = stream(self.seed, "shuffle", epoch).permutation(self.samples)
+        return self._order[position * self.size : (position + 1) * self.size]
+
+
+class Training(ABC):
+    """One optimiser on one seed. All that changes from step to step is in `snapshot`."""
+
+    steps: int
+    spacing = 1
+    """Measurements are even in step^(1/spacing): a higher value puts more of them early."""
+    period = 1
+    """The number of steps after which their cost repeats."""
+
+    def __init__(self, parameters: Parameters, optimizer: Optimizer) -> None:
+        self.parameters, self.optimizer = parameters, optimizer
+        self.states = {name: optimizer.init(array) for name, array in parameters.items()}
+
+    @abstractmethod
+    def gradient(self, step: int) -> Parameters:
+        """The gradient for the step after `step` steps."""
+
+    @abstractmethod
+    def measure(self, step: int) -> dict[str, float]:
+        """The metrics after `step` steps."""
+
+    def advance(self, step: int) -> None:
+        """Take the step after `step` steps."""
+        self.descend(self.gradient(step))
+
+    def descend(self, gradient: Parameters) -> None:
+        """Let the optimiser move each parameter that has a gradient."""
+        for name, array in gradient.items():
+            change, self.states[name] = self.optimizer.update(array, self.states[name])
+            self.parameters[name] -= change
+
+    def measured_steps(self, measurements: int) -> set[int]:
+        """The steps after which to measure, with the start and the end."""
+        shares = np.linspace(0, 1, measurements + 1) ** self.spacing
+        return {round(self.steps * share) for share in shares.tolist()}
+
+    def time_step(self, step: int) -> float:
+        """The seconds of one step, for an estimate. It may spoil the run."""
+        return timed(lambda: self.advance(step))
+
+    def time_measurement(self) -> float:
+        """The seconds of one measurement, for an estimate."""
+        return timed(lambda: self.measure(0))
+
+    def snapshot(self) -> State:
+        """The arrays that a checkpoint must hold."""
+        arrays = nest("parameter", self.parameters)
+        for name, state in self.states.items():
+            arrays |= nest(f"optimizer/{name}", state)
+        return arrays
+
+    def fits(self, arrays: State) -> bool:
+        """Whether a `snapshot` has this run's parameters."""
+        stored = unnest("parameter", arrays)
+        return _layout(stored) == _layout(self.parameters)
+
+    def restore(self, arrays: State) -> None:
+        """Go back to a `snapshot`."""
+        self.parameters = unnest("parameter", arrays)
+        self.states = {name: unnest(f"optimizer/{name}", arrays) for name in self.states}
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Changes to the paper's settings, and the default number of seeds."""
+
+    changes: Mapping[str, Value]
+    seeds: int
+
+
+@dataclass(frozen=True)
+class Experiment(Generic[S]):
+    """`start(settings, optimizer, seed, images)` sets up a run; `dataset` names its images.
+
+    Every run has at least the `metrics`, which are what the figure needs.
+    """
+
+    name: str
+    paper: S
+    presets: Mapping[str, Preset]
+    optimizers: tuple[str, ...]
+    metrics: tuple[str, ...]
+    start: Callable[[S, str, int, Any], Training]
+    dataset: str | None = None
+
+    def settings(self, preset: str, overrides: Mapping[str, Value] | None = None) -> S:
+        """The settings of a preset, with the user's overrides."""
+        if preset not in self.presets:
+            raise InputError(f"There is no preset {preset!r:.40}: use {', '.join(self.presets)}.")
+        return self.paper.changed({**self.presets[preset].changes, **(overrides or {})})
