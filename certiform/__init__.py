@@ -1,1 +1,27 @@
-"""Prove or refute closed-form optimisation theory."""
+"""Prove or refute closed-form optimisation theory.
+
+>>> from certiform import prove
+>>> prove("(1 - x)^2 <= 1", given="0 <= x <= 2").verdict
+'proved'
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from verify.errors import InputError
+    from verify.user.api import Claim, Outcome, prove
+
+__all__ = ["Claim", "InputError", "Outcome", "prove"]
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]
+
+
+def __getattr__(name: str) -> object:
+    """Nothing heavy loads until it is asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "verify.errors" if name == "InputError" else "verify.user.api"
+    return getattr(importlib.import_module(f"{__name__}._own.{module}"), name)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from certiform.options import Certificate
 from certiform.output import JsonFlag
 
 
@@ -12,10 +13,13 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[ID_PREFIX]...", help="Only the claims whose ids start like this."),
     ] = None,
+    certificate: Certificate = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the statements of the two papers."""
-    from certiform.verdicts import finish_with
+    from certiform.certificates import finish_and_save
+    from verify.certificates.document import check_destination
     from verify.certify import certify, select
 
-    finish_with([certify(claim) for claim in select(prefixes or ())], as_json)
+    check_destination(certificate)
+    finish_and_save([certify(claim) for claim in select(prefixes or ())], as_json, certificate)

@@ -1,16 +1,27 @@
 """`certiform explain`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from certiform.options import SECONDS, Timeout
 
-def command(claim_id: Annotated[str, typer.Argument(metavar="ID", help="A claim's id.")]) -> None:
+
+def command(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="[FILE] ID", help="A claim's id, after your claims file if any."),
+    ],
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Your own claims file.")
+    ] = None,
+    timeout: Timeout = SECONDS,
+) -> None:
     """Show a claim's statement, hypotheses and steps, and what it rests on."""
-    from verify.certify import certify, find
-    from verify.proof.explanation import explanation
+    from verify.user.explain import explain
 
-    result = certify(find(claim_id))
-    typer.echo("\n".join(explanation(result)))
-    if not result.as_expected:
+    lines, as_expected = explain(words, file, timeout)
+    typer.echo("\n".join(lines))
+    if not as_expected:
         raise typer.Exit(1)

@@ -8,12 +8,12 @@ from verify.errors import InputError
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import MalformedError, Term, conjuncts
-from verify.proof.results import VERDICTS, Result
 from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula
 from verify.user.recurrences import declared_by, for_every_index, recurrences_of
 from verify.user.tokens import FormulaError, canonical, is_name
 
+EXPECTATIONS = ("proved", "refuted", "checked", "vacuous", "undecided")
 SORTS = ("real", "integer")
 MAX_FORMULAS = 100
 """In each list of one claim."""
@@ -34,20 +34,13 @@ class UserClaim:
     repair: str | None = None
 
     def __post_init__(self) -> None:
-        if self.expect not in VERDICTS:
-            guess = suggestion(self.expect, VERDICTS)
-            raise InputError(f"expect must be one of {', '.join(VERDICTS)}.{guess}")
+        if self.expect not in EXPECTATIONS:
+            guess = suggestion(self.expect, EXPECTATIONS)
+            raise InputError(f"expect must be one of {', '.join(EXPECTATIONS)}.{guess}")
 
     @property
     def id(self) -> str:
         return self.statement.id
-
-    def labelled(self, result: Result) -> Result:
-        """The result, with what the user said about the claim."""
-        note = f"Source: {self.source}" if self.source else ""
-        return replace(
-            result, expected=self.expect, title=self.title, note=note, repair=self.repair
-        )
 
 
 @contextmanager
@@ -92,7 +85,7 @@ def read_claim(
 ) -> UserClaim:
     """A claim from its formulas, each typed or already a term."""
     with located("recurrence"):
-        sequences, indices = declared_by(each for each in recurrence if isinstance(each, str))
+        sequences, indices = declared_by(recurrence)
         for name in sequences:
             if name in names.variables:
                 raise InputError(f"{name} is a sequence, so it cannot be a variable too.")

@@ -8,7 +8,6 @@ from verify.proof.logic.normal import normal
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
 from verify.proof.logic.terms import Term, add, implies, number, sub, variable
-from verify.proof.printing import text
 from verify.user.tokens import canonical, is_name
 
 MAX_START = 10_000
@@ -16,10 +15,13 @@ FORM = 'Write it as ["x(0) = 1", "x(n + 1) = x(n)/2"].'
 _HEAD = re.compile(r"\s*([^\s(\[]+)\s*[(\[]([^)\]]*)")
 
 
-def declared_by(equations: Iterable[str]) -> tuple[list[str], list[str]]:
+def declared_by(equations: Iterable[str | Term]) -> tuple[list[str], list[str]]:
     """The names of the sequences and of their indices, from the left sides."""
     sequences, indices = [], []
     for equation in equations:
+        if isinstance(equation, Term):
+            sequences += [name for name, kind in equation.free if kind == "function"]
+            continue
         head = _HEAD.match(equation)
         if head is None or not is_name(head[1]):
             raise InputError(f"each equation of a recurrence starts with a sequence. {FORM}")
@@ -58,7 +60,7 @@ def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recur
     name, (index,) = head.value, head.args
     counter = variable(min(index.free)[0], "integer")
     if (ahead := _offset(index, counter)) is None:
-        raise InputError(f"the index in {text(head)} must be a name plus a whole number. {FORM}")
+        raise InputError(f"the index of {name} must be a name plus a whole number. {FORM}")
     places = [_offset(first.args[0], number(0)) for first, _ in starts]
     initial = {at: value for at, (_, value) in zip(places, starts, strict=True) if at is not None}
     start = min(initial, default=0)
@@ -68,6 +70,11 @@ def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recur
         raise InputError(f"{name} must start at an index of at most {MAX_START:,}.")
     if ahead != 1:
         step = _tidy(substitute(step, {counter: add(counter, number(1 - ahead))}), counter)
+    own = (term.args[0] for term in step.subterms() if term.symbol == head.symbol)
+    if (order := 1 - min((_offset(at, counter) or 0 for at in own), default=0)) > len(initial):
+        raise InputError(
+            f"the step of {name} looks {order} back, so it needs {order} first values."
+        )
     values = tuple(initial[at] for at in sorted(initial))
     return Recurrence(Term("function", counter, value=name), values, step, start)
 

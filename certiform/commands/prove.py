@@ -1,0 +1,45 @@
+"""`certiform prove`."""
+
+from typing import Annotated
+
+import typer
+
+from certiform.options import SECONDS, Certificate, Timeout
+from certiform.output import JsonFlag
+
+Texts = list[str] | None
+
+
+def command(
+    formula: Annotated[
+        str, typer.Argument(metavar="FORMULA", help='Such as "(1-x)^n <= exp(-n*x)".')
+    ],
+    given: Annotated[
+        Texts, typer.Option("--given", metavar="FORMULA", help="A hypothesis. Repeat for more.")
+    ] = None,
+    integer: Annotated[
+        Texts, typer.Option("--integer", metavar="NAMES", help="Variables that are integers.")
+    ] = None,
+    real: Annotated[
+        Texts,
+        typer.Option("--real", metavar="NAMES", help="Real variables. Needed only for e and pi."),
+    ] = None,
+    step: Annotated[
+        Texts, typer.Option("--step", metavar="FORMULA", help="A step to prove first.")
+    ] = None,
+    timeout: Timeout = SECONDS,
+    certificate: Certificate = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Prove or refute one formula, for all values that satisfy the hypotheses."""
+    from verify.certificates.document import check_destination
+    from verify.user.check import Paper
+    from verify.user.typed import typed_claim
+
+    check_destination(certificate)
+    claim = typed_claim(formula, given or (), integer or (), real or (), step or ())
+    results = list(Paper([claim], timeout))
+
+    from certiform.certificates import finish_and_save
+
+    finish_and_save(results, as_json, certificate)

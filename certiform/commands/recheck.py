@@ -1,0 +1,35 @@
+"""`certiform recheck`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from certiform.output import JsonFlag, print_json
+
+
+def command(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="A certificate or a claims file. Default: the papers."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(
+            "--timeout", metavar="SECONDS", help="A hard limit to prove, or to replay, each claim."
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Replay proofs with no search, and have cvc5 confirm their arithmetic."""
+    from verify.certificates.recheck import recheck
+
+    outcome = recheck(file, timeout)
+    if as_json:
+        print_json(outcome.to_json())
+    else:
+        typer.echo("\n".join(outcome.lines()))
+    if not outcome.passed:
+        raise typer.Exit(1)

@@ -1,0 +1,40 @@
+"""A result as HTML, for a notebook."""
+
+from html import escape
+
+from verify.proof.logic.terms import Term
+from verify.proof.printing import bare_equation, text
+from verify.proof.results import Result, point_text
+
+_COLOURS = {"proved": "#007a5a", "refuted": "#b0450a"}
+
+
+def html(result: Result) -> str:
+    """Formulas are typeset by the notebook. Text is in `code`, which its typesetter skips."""
+    statement = result.statement
+    rows = {
+        "where": [_maths(bare_equation(each)) for each in statement.equations],
+        "given": [_maths(each) for each in statement.hypotheses],
+        "claim": [_maths(statement.conclusion)],
+        "witness": [_text(point_text(result.witness))] if result.witness else [],
+        "why": [_text(line) for line in (result.detail or result.evidence).splitlines()],
+        "uses": [_text(each) for each in result.uses],
+    }
+    colour = _COLOURS.get(result.verdict, "#666666")
+    name = f"{result.id}: {result.title}" if result.title else result.id
+    cell = 'style="text-align:left;vertical-align:top"'
+    body = "".join(
+        f"<tr><th {cell}>{label}</th><td {cell}>{'<br>'.join(lines)}</td></tr>"
+        for label, lines in rows.items()
+        if lines
+    )
+    badge = f"background:{colour};color:white;padding:0.1em 0.5em;border-radius:0.3em"
+    return f'<div><b style="{badge}">{result.verdict}</b> {_text(name)}<table>{body}</table></div>'
+
+
+def _maths(term: Term) -> str:
+    return _text(text(term))
+
+
+def _text(words: str) -> str:
+    return f"<code>{escape(words)}</code>"

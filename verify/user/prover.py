@@ -1,0 +1,44 @@
+"""The parent's side of the worker that proves claims and replays proofs."""
+
+import math
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from verify.certificates.document import Proof
+from verify.errors import InputError
+from verify.workers import Worker, WorkerError
+
+SECONDS = 10.0
+MAX_SECONDS = 86_400.0
+REPLAY_SECONDS = 60.0
+
+
+class Prover:
+    """One worker process, kept from claim to claim."""
+
+    def __init__(self, service: str = "verify.user.service") -> None:
+        self.worker = Worker(service)
+        self.lock = threading.RLock()
+
+    def restore(self, proofs: Mapping[str, Proof]) -> None:
+        """A new worker earns the earlier judgements again: they cannot be handed to it."""
+        with suppress(WorkerError):
+            request = {"task": "missing", "proofs": list(proofs)}
+            for key in self.worker.ask(request, REPLAY_SECONDS) if proofs else ():
+                self.replay(proofs[key], REPLAY_SECONDS, list(proofs), goals=False)
+
+    def replay(self, proof: Proof, seconds: float, lemmas: list[str], *, goals: bool) -> Any:
+        """The proof may use only `lemmas`, whatever else the worker has proved."""
+        request = {"task": "replay", "proof": proof, "lemmas": lemmas, "goals": goals}
+        return self.worker.ask({**request, "seconds": seconds}, seconds)
+
+
+PROVER = Prover()
+
+
+def checked_seconds(seconds: float) -> float:
+    if not (isinstance(seconds, int | float) and math.isfinite(seconds) and seconds > 0):
+        raise InputError("The timeout must be a positive number of seconds.")
+    return min(float(seconds), MAX_SECONDS)
