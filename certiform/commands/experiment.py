@@ -81,6 +81,7 @@ def command(
     for note in plan.notes():
         print(note, file=sys.stderr)
     if dry_run:
+        print("Timing a few steps of each optimiser...", file=sys.stderr)
         cost = estimate(plan, local_workers(jobs, plan.settings.threads))
         if as_json:
             print_json({**asdict(plan.setup), "preset": preset, "estimate": asdict(cost)})

@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from verify.experiments.job import Job, execute
 from verify.experiments.results import Run
 
 MAX_DEFAULT_WORKERS = 8
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10.0
+_WORKER_LOST = "A worker was lost, perhaps for lack of memory. Run the command again to go on."
 
 
 class Pool(NamedTuple):
@@ -46,7 +48,11 @@ def local_pool(workers: int) -> Iterator[Pool]:
             parallel = joblib.Parallel(
                 count, return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
-            yield from parallel(joblib.delayed(_serve)(os.getpid(), job, images) for job in jobs)
+            calls = [joblib.delayed(_serve)(os.getpid(), job, images) for job in jobs]
+            try:
+                yield from parallel(calls)
+            except BrokenExecutor as error:
+                raise InputError(f"{_WORKER_LOST} Use fewer --jobs if it happens again.") from error
 
     with threadpool_limits(None):  # Puts back the limits that a job in this process sets.
         yield Pool(workers, run)
@@ -90,6 +96,8 @@ def dask_pool(address: str) -> Iterator[Pool]:
             "--scheduler needs Dask: run pip install '.[dask]' in certiform's folder."
         ) from error
     try:
+        # The client itself hangs for a while on an address that it cannot parse.
+        distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address!r:.80}: {error}") from error
@@ -98,7 +106,10 @@ def dask_pool(address: str) -> Iterator[Pool]:
         sent = client.scatter([images], broadcast=True, hash=False)[0] if images else None
         futures = [client.submit(execute, job, sent, pure=False) for job in jobs]
         for future in distributed.as_completed(futures, loop=client.loop):
-            yield future.result()
+            try:
+                yield future.result()
+            except (distributed.KilledWorker, distributed.CancelledError) as error:
+                raise InputError(_WORKER_LOST) from error
 
     with client:
         try:

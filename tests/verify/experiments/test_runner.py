@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -225,6 +226,17 @@ def test_dask_gives_the_same_results(tmp_path):
         sent = run_plan(request, tmp_path / "dask", scheduler=cluster.scheduler_address)
         assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 6
     assert outcome(sent) == outcome(run_plan(request, tmp_path / "here", workers=1))
+
+
+@pytest.mark.parametrize("form", ["tcp://127.0.0.1:{}", "post://127.0.0.1:{}", "127.0.0.1"])
+def test_a_scheduler_that_is_not_there_costs_no_results(monkeypatch, tmp_path, form):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.1)
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    with socket.socket() as silent, pytest.raises(InputError, match="Cannot reach"):
+        silent.bind(("127.0.0.1", 0))
+        run_plan(tiny(), tmp_path, scheduler=form.format(silent.getsockname()[1]), overwrite=True)
+    assert read_results(tmp_path / "linear.json") == read_results(SAMPLES / "linear.json")
 
 
 def test_without_dask_the_message_names_the_extra(monkeypatch, tmp_path):
