@@ -56,7 +56,7 @@ def _tables(text: str) -> list[dict[str, Any]]:
 
 def _document(text: str) -> dict[str, Any]:
     # The time that tomllib takes grows with the square of the number of parts in a key.
-    if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]{0,80}"|'[^'\n]{0,80}')[ \t]*){50}""", text):
+    if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]{0,80}"|'[^'\n]{0,80}')[ \t]*){500}""", text):
         raise InputError("a key is nested too deeply.")
     try:
         return tomllib.loads(text)

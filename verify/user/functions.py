@@ -30,10 +30,13 @@ def negative(term: Term) -> Term:
 
 
 def quotient(top: Term, bottom: Term) -> Term:
-    """Two literals make one exact number, so that x^(1/3) has a literal exponent."""
-    if top.op == bottom.op == "number" and bottom.value:
-        return number(top.value / bottom.value)
-    return div(top, bottom)
+    """Two whole literals make one exact number, so that x^(1/3) has a literal exponent."""
+    return number(top.value / bottom.value) if is_fraction(top, bottom) else div(top, bottom)
+
+
+def is_fraction(top: Term, bottom: Term) -> bool:
+    whole = all(term.op == "number" and term.sort == "integer" for term in (top, bottom))
+    return whole and bottom.value != 0
 
 
 def root(term: Term) -> Term:

@@ -6,7 +6,15 @@ from dataclasses import replace
 from itertools import pairwise
 
 from verify.proof.logic.terms import MINUS_ONE, MalformedError, Term, add, mul, variable
-from verify.user.functions import FUNCTIONS, ON_FORMULAS, negative, piecewise, quotient, root
+from verify.user.functions import (
+    FUNCTIONS,
+    ON_FORMULAS,
+    is_fraction,
+    negative,
+    piecewise,
+    quotient,
+    root,
+)
 from verify.user.names import Names
 from verify.user.sizes import Sizes
 from verify.user.tokens import FormulaError, Token, tokens
@@ -109,7 +117,7 @@ class _Parser:
                 factors = [self._make(sign, Term, "mod", mul(*factors), factor)]
             elif sign.text == "*":
                 factors.append(factor)
-            elif len(factors) == 1 and _are_whole_literals(factors[0], factor) and factor.value:
+            elif len(factors) == 1 and is_fraction(factors[0], factor):
                 factors = [quotient(factors[0], factor)]
             else:
                 factors.append(self._make(sign, Term, "pow", factor, MINUS_ONE))
@@ -136,7 +144,12 @@ class _Parser:
             return inside
         if self._take("√"):
             with self._nested():
-                return root(self._number(self._atom))
+                inside = self._number(self._atom)
+            if self._next.text == "^":
+                raise self._error(
+                    "it is not clear how far this root reaches. Use sqrt(...).", token
+                )
+            return root(inside)
         if token.kind not in ("number", "name"):
             found = "the formula ends" if token.kind == "end" else f"there is {token.text!r}"
             raise self._error(f"a number, a name or '(' is needed, but {found}.", token)
@@ -299,10 +312,6 @@ class _Parser:
 
     def _error(self, problem: str, token: Token) -> FormulaError:
         return FormulaError(problem, self._text, token.position)
-
-
-def _are_whole_literals(*terms: Term) -> bool:
-    return all(term.op == "number" and term.sort == "integer" for term in terms)
 
 
 def _sentence(problem: str) -> str:
