@@ -14,6 +14,8 @@ CURVES = Path(__file__).parent / "curves"
 
 TITLES = {
     "linear": "Linear model on heavy-tailed classes",
+    "colored-mnist": "Colored-MNIST, reduced",
+    "barcoded-mnist": "Barcoded MNIST, reduced",
     "regression": "Linear regression",
     "fashion-mnist": "Fashion-MNIST, reduced",
 }
