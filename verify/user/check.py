@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from verify.certificates.tables import Writer
 from verify.errors import InputError
+from verify.proof.logic.terms import MalformedError
 from verify.user.claims import UserClaim
 from verify.user.claims_file import read
 from verify.user.names import suggestion
@@ -73,6 +74,8 @@ def check_claim(
             result = Reported.of(claim.statement, reply)
         except WorkerError as error:
             result = Reported(statement=claim.statement, detail=str(error))
+        except MalformedError as error:
+            result = Reported(statement=claim.statement, detail=f"in its proof, {error}")
     lines = [result.detail]
     if result.verdict == "undecided":
         lost = (each for each in used if each.verdict != "proved")

@@ -49,14 +49,14 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        joint = ", " if isinstance(error, FormulaError | _PlacedError) else ": "
-        raise _PlacedError(f"{place}{joint}{error}") from None
+        joint = ", " if isinstance(error, FormulaError | ClaimError) else ": "
+        raise ClaimError(f"{place}{joint}{error}") from None
     except (MalformedError, TooLargeError) as error:
-        raise _PlacedError(f"{place}: {error}.") from None
+        raise ClaimError(f"{place}: {error}.") from None
 
 
-class _PlacedError(InputError):
-    """Its message starts with a place."""
+class ClaimError(InputError):
+    """Bad input in a claim. The message starts with the place."""
 
 
 def declarations(variables: Mapping[str, object]) -> dict[str, str]:

@@ -26,6 +26,7 @@ _SYNONYMS = {
     "name": "id",
     "vars": "variables",
 }
+_JOINERS = "\u200c\u200d"
 _EXAMPLE = 'Each claim starts with a line [[claim]], then id = "..." and claim = "...".'
 
 
@@ -121,7 +122,8 @@ def checked_id(claim_id: str) -> str:
 
 def one_line(text: str) -> str:
     """No line break or control character can pose as another line of the output."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    kept = (c if c.isprintable() or c in _JOINERS else " " for c in text)
+    return " ".join("".join(kept).split())
 
 
 def _texts(table: Mapping[str, Any], key: str) -> list[str]:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from verify.errors import InputError
-from verify.proof.logic.normal import normal
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term, add, implies, number, sub, variable
+from verify.proof.logic.terms import Term, add, implies, number, variable
 from verify.user.tokens import canonical, is_name
 
 MAX_START = 10_000
@@ -57,40 +56,42 @@ def for_every_index(closed_form: Term, recurrences: Sequence[Recurrence]) -> Ter
 
 
 def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recurrence:
-    name, (index,) = head.value, head.args
-    counter = variable(min(index.free)[0], "integer")
-    if (ahead := _offset(index, counter)) is None:
-        raise InputError(f"the index of {name} must be a name plus a whole number. {FORM}")
-    places = [_offset(first.args[0], number(0)) for first, _ in starts]
-    initial = {at: value for at, (_, value) in zip(places, starts, strict=True) if at is not None}
+    name, counter = head.value, variable(min(head.args[0].free)[0], "integer")
+    initial = {_offset(first, None): value for first, value in starts}
     start = min(initial, default=0)
     if not starts or sorted(initial) != list(range(start, start + len(starts))):
         raise InputError(f"{name} needs its first values, each once and with no gap. {FORM}")
     if abs(start) > MAX_START:
         raise InputError(f"{name} must start at an index of at most {MAX_START:,}.")
+    ahead = _offset(head, counter)
+    used = [(t.value, _offset(t, counter)) for t in step.subterms() if t.op == "function"]
+    order = max((ahead - offset for each, offset in used if each == name), default=0)
+    if order > len(initial):
+        raise InputError(f"the step of {name} needs {order} first values.")
     if ahead != 1:
         step = _tidy(substitute(step, {counter: add(counter, number(1 - ahead))}), counter)
-    own = (term.args[0] for term in step.subterms() if term.symbol == head.symbol)
-    if (order := 1 - min((_offset(at, counter) or 0 for at in own), default=0)) > len(initial):
-        raise InputError(
-            f"the step of {name} looks {order} back, so it needs {order} first values."
-        )
     values = tuple(initial[at] for at in sorted(initial))
     return Recurrence(Term("function", counter, value=name), values, step, start)
 
 
-def _offset(index: Term, counter: Term) -> int | None:
-    difference = normal(sub(index, counter))
-    return int(difference.value) if difference.op == "number" else None
+def _offset(value: Term, counter: Term | None) -> int:
+    """The 1 of x(n + 1), or of x(1) where there is no counter."""
+    parts = _summands(value.args[0])
+    if [part for part in parts if part.op != "number"] != ([counter] if counter else []):
+        shape = f"{counter.value[0]} plus a whole number" if counter else "a whole number"
+        raise InputError(f"this index of {value.value} must be {shape}. {FORM}")
+    return int(sum(part.value for part in parts if part.op == "number"))
+
+
+def _summands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in _summands(arg)] if term.op == "add" else [term]
 
 
 def _tidy(term: Term, counter: Term) -> Term:
     """Writes n + 1 - 1 as n."""
     term = term.with_args(*(_tidy(arg, counter) for arg in term.args))
-    if term.op != "add":
+    parts = _summands(term)
+    if [part for part in parts if part.op != "number"] != [counter]:
         return term
-    first, *rest = (part for arg in term.args for part in (arg.args if arg.op == "add" else [arg]))
-    if first != counter or any(part.op != "number" for part in rest):
-        return term
-    offset = sum(part.value for part in rest)
+    offset = sum(part.value for part in parts if part.op == "number")
     return add(counter, number(offset)) if offset else counter

@@ -1,6 +1,7 @@
 """Refuses terms that are too large to work with, without computing them."""
 
 import math
+from functools import reduce
 
 from flint import arb
 
@@ -49,6 +50,10 @@ def _roughly(term: Term, values: list[arb]) -> arb | None:
             return math.prod(values, start=arb(1))
         case "abs":
             return abs(values[0])
+        case "min" | "max":
+            return reduce(getattr(arb, term.op), values)
+        case "floor" | "ceil":
+            return values[0] + arb(0, 1)
         case "log":
             return values[0].log()
         case "exp":

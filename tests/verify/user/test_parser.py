@@ -146,6 +146,7 @@ def test_a_mistake_is_placed_and_explained(text, column, advice):
 PAST_THE_LIMITS = {
     "tower": "9^9^9^9 > 0",
     "tower-in-exponent": "x^9^9^9 > 0",
+    "wrapped-tower": "9^max(floor(9^9), 1) > 0",
     "tiny": "(1/9)^9^9 > 0",
     "exp-tower": "exp(exp(exp(10))) > 0",
     "exponent": "1e999999999 > 0",
