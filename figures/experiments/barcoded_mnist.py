@@ -42,12 +42,6 @@ def findings(runs: Comparison) -> list[Finding]:
     worst = np.max([losses[name] for losses in (majority, minority) for name in fast], axis=0)
     return [
         finding(
-            "Adam and Shampoo drive the loss towards 0 on majority and minority classes.",
-            f"All four losses end below {LEARNED:.0%} of the first loss.",
-            measured(*fast),
-            worst < LEARNED * first,
-        ),
-        finding(
             "GD fits the majority classes, and makes little progress on the minority classes.",
             f"Its majority loss ends below {LEARNED:.0%} of the first loss, "
             f"and its minority loss above {STALLED:.0%}.",
@@ -59,5 +53,11 @@ def findings(runs: Comparison) -> list[Finding]:
             "Its minority loss ends above both of theirs.",
             describe(minority),
             minority["gd"] > np.max([minority[name] for name in fast], axis=0),
+        ),
+        finding(
+            "Adam and Shampoo drive the loss towards 0 on majority and minority classes.",
+            f"All four losses end below {LEARNED:.0%} of the first loss.",
+            measured(*fast),
+            worst < LEARNED * first,
         ),
     ]

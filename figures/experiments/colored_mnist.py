@@ -4,29 +4,31 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from figures.experiments.findings import Comparison, Finding, PerSeed, describe, finding, leads
-from figures.experiments.panels import Metric, plot, sheet
+from figures.experiments.panels import Metric, plot, scatter, sheet
 from verify.experiments.results import Results, Run
 
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 1"
 LEAD = 0.05
 """The least lead in accuracy that counts as the paper's "much higher"."""
+LOW_LOSS = 0.005
+"""About a tenth of the loss of a classifier that sees only the colour, which is 0.056."""
 
 EPOCH = Metric("epoch", "Epoch")
 LOSS = Metric("train_loss", "Train loss", "log")
+MAJORITY = Metric("majority_accuracy", "Majority test accuracy")
 MINORITY = Metric("minority_accuracy", "Minority test accuracy")
 
 
 def draw(results: Results) -> Figure:
     """The paper's three panels, and the minority accuracy against the train loss."""
     with sheet(results, "Colored-MNIST: an MLP under a spurious colour", 2, 2) as (figure, panels):
-        plot(panels[0], results, EPOCH, LOSS)
-        plot(panels[1], results, EPOCH, Metric("majority_accuracy", "Majority test accuracy"))
-        plot(panels[2], results, EPOCH, MINORITY)
-        plot(panels[3], results, LOSS, MINORITY)
-        if panels[1].dataLim.y1 > 0.95:
-            panels[1].set_ylim(0.9, 1.003)
+        # The untrained network is left out: the colour is learned within the first few steps.
+        for axes, metric in zip(panels, (LOSS, MAJORITY, MINORITY), strict=False):
+            plot(axes, results, EPOCH, metric, skip=1)
+        scatter(panels[3], results, LOSS, MINORITY, skip=1)
+        panels[1].set_ylim(min(0.9, panels[1].get_ylim()[0]), 1.003)
         for axes in panels[2:]:
-            axes.set_ylim(0, 1)
+            axes.set_ylim(-0.03, 1)
         panels[3].invert_xaxis()
     return figure
 
@@ -50,14 +52,9 @@ def at_matched_loss(runs: Comparison) -> tuple[list[float], PerSeed]:
 def findings(runs: Comparison) -> list[Finding]:
     """Figure 1's claims."""
     majority, minority = runs.final("majority_accuracy"), runs.final("minority_accuracy")
+    final_losses = runs.final("train_loss")
     losses, matched = at_matched_loss(runs)
     return [
-        finding(
-            "All three optimisers are near perfect on the majority groups.",
-            "Each ends with a majority accuracy of 0.98 or more.",
-            describe(majority),
-            np.min(list(majority.values()), axis=0) >= 0.98,
-        ),
         finding(
             "At comparable train loss, Shampoo is much more accurate on the minority groups "
             "than SGD and Adam.",
@@ -68,7 +65,19 @@ def findings(runs: Comparison) -> list[Finding]:
         finding(
             "Shampoo ends with a much higher minority accuracy.",
             f"After the last epoch, it leads both by over {LEAD}.",
-            f"{describe(minority)}. Train loss, {describe(runs.final('train_loss'), '.2g')}",
+            describe(minority),
             leads(minority, "shampoo", LEAD),
+        ),
+        finding(
+            "All three optimisers are near perfect on the majority groups.",
+            "Each ends with a majority accuracy of 0.98 or more.",
+            describe(majority),
+            np.min(list(majority.values()), axis=0) >= 0.98,
+        ),
+        finding(
+            "All three reach a low train loss.",
+            f"Each ends below {LOW_LOSS}; the colour alone gives 0.056.",
+            describe(final_losses, ".2g"),
+            np.max(list(final_losses.values()), axis=0) < LOW_LOSS,
         ),
     ]

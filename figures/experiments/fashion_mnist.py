@@ -37,12 +37,6 @@ def findings(runs: Comparison) -> list[Finding]:
     small = ("sgd-small", "gd-small")
     return [
         finding(
-            "SGD at a moderate step size converges along directions of the largest curvature.",
-            "Over the second half of training, its mean relative Rayleigh quotient is the highest.",
-            describe(quotients),
-            leads(quotients, "sgd-moderate"),
-        ),
-        finding(
             "SGD at a moderate step size reaches the highest test accuracy.",
             "It ends above the other three.",
             describe(accuracies),
@@ -53,5 +47,11 @@ def findings(runs: Comparison) -> list[Finding]:
             f"Their test accuracies end within {SIMILAR}.",
             describe(accuracies, only=small),
             np.abs(accuracies[small[0]] - accuracies[small[1]]) <= SIMILAR,
+        ),
+        finding(
+            "SGD at a moderate step size converges along directions of the largest curvature.",
+            "Over the second half of training, its mean relative Rayleigh quotient is the highest.",
+            describe(quotients),
+            leads(quotients, "sgd-moderate"),
         ),
     ]

@@ -9,12 +9,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from figures import style
 from figures.experiments.findings import label
 from verify.experiments.catalogue import experiment_named
 from verify.experiments.images import GENERATED
 from verify.experiments.results import FINISHED, Results
+from verify.optimizers.base import Array
 
 Scale = Literal["linear", "log"]
 
@@ -44,15 +46,13 @@ def _optimizers(results: Results) -> list[str]:
     ]
 
 
-def plot(axes: Axes, results: Results, x: Metric, y: Metric) -> None:
-    """Draw `y` against `x` for each optimiser. Runs that diverged are left out."""
-    axes.set(xlabel=x.label, ylabel=y.label)
+def plot(axes: Axes, results: Results, x: Metric, y: Metric, *, skip: int = 0) -> None:
+    """Draw `y` against `x` for each optimiser, without the first `skip` measurements."""
     for number, name in enumerate(_optimizers(results)):
-        runs = [run for run in results.runs if (run.optimizer, run.status) == (name, FINISHED)]
-        if not runs:
+        across, values = (_stack(results, name, metric, skip) for metric in (x, y))
+        if not values.size:
             continue
-        across = np.mean([run.metrics[x.name] for run in runs], axis=0)
-        values = np.array([run.metrics[y.name] for run in runs])
+        across = across.mean(axis=0)
         shown = np.ones(len(across), bool)
         for metric, lowest in ((x, across), (y, values.min(axis=0))):
             if metric.scale == "log":
@@ -63,8 +63,36 @@ def plot(axes: Axes, results: Results, x: Metric, y: Metric) -> None:
         axes.plot(across, values.mean(axis=0), markevery=(number * every // 4, every), **keywords)
         band = {"color": keywords["color"], "alpha": 0.15, "linewidth": 0}
         axes.fill_between(across, values.min(axis=0), values.max(axis=0), **band)
-    if any(np.size(line.get_xdata()) for line in axes.lines):
-        axes.set(xscale=x.scale, yscale=y.scale)
+    _label(axes, x, y)
+
+
+def scatter(axes: Axes, results: Results, x: Metric, y: Metric, *, skip: int = 0) -> None:
+    """As `plot`, but a point for each measurement of each seed."""
+    for name in _optimizers(results):
+        across, values = (_stack(results, name, metric, skip).ravel() for metric in (x, y))
+        shown = across > (0 if x.scale == "log" else -np.inf)
+        dots = {"linestyle": "none", "markersize": 2.5, "markeredgewidth": 0, "alpha": 0.7}
+        axes.plot(across[shown], values[shown], **look(name) | dots)
+    _label(axes, x, y)
+
+
+def _stack(results: Results, optimizer: str, metric: Metric, skip: int) -> Array:
+    """(seeds, measurements). Runs that diverged are left out."""
+    runs = [run for run in results.runs if (run.optimizer, run.status) == (optimizer, FINISHED)]
+    return np.array([run.metrics[metric.name][skip:] for run in runs])
+
+
+def _label(axes: Axes, x: Metric, y: Metric) -> None:
+    axes.set(xlabel=x.label, ylabel=y.label)
+    if not any(np.size(line.get_xdata()) for line in axes.lines):
+        return
+    axes.set(xscale=x.scale, yscale=y.scale)
+    for axis, metric in ((axes.xaxis, x), (axes.yaxis, y)):
+        low, high = axis.get_data_interval()
+        if metric.scale == "log" and high < 100 * low:  # The default labels would collide.
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
 
 
 def _subtitle(results: Results) -> str:

@@ -37,13 +37,15 @@ class Published:
 
     @property
     def findings(self) -> list[Finding]:
-        """Each of the paper's claims, with its `rule`, what was `measured`, and the `outcome`."""
+        """The paper's claims, the main one first, each with `rule`, `measured` and `outcome`."""
         return reading.findings(self.results)
 
     @property
     def outcome(self) -> Outcome:
-        """Whether every claim holds on every seed, or some do, or none."""
-        return outcome_of(holds for finding in self.findings for holds in finding.holds)
+        """Not reproduced if the main claim fails on every seed, whatever the others do."""
+        main, *_ = findings = self.findings
+        counted = findings if any(main.holds) else [main]
+        return outcome_of(holds for finding in counted for holds in finding.holds)
 
     @property
     def seeds(self) -> int:

@@ -34,12 +34,13 @@ def colored(optimizer, losses, minority, seed=0, status="finished", majority=1.0
 def test_a_lead_that_comes_only_from_a_lower_loss_is_no_lead_at_matched_loss():
     slow = [colored(name, [1, 0.1, 0.01], [0, 0.2, 0.4]) for name in ("sgd", "adam")]
     fast = colored("shampoo", [1, 0.1, 0.001], [0, 0.2, 0.6], majority=0.9)
-    majority, matched, final = findings(results("colored-mnist", *slow, fast))
+    matched, final, majority, low = findings(results("colored-mnist", *slow, fast))
     assert (majority.holds, matched.holds, final.holds) == ((False,), (False,), (True,))
+    assert low.holds == (False,)
     assert "At a loss of 0.01" in matched.measured
     assert "Shampoo: 0.400" in matched.measured
     better = colored("shampoo", [1, 0.1, 0.001], [0, 0.4, 0.8])
-    assert holds("colored-mnist", *slow, better) == [(True,)] * 3
+    assert holds("colored-mnist", *slow, better) == [(True,)] * 3 + [(False,)]
 
 
 def test_only_seeds_on_which_every_optimiser_finished_count():
@@ -49,7 +50,7 @@ def test_only_seeds_on_which_every_optimiser_finished_count():
         for name in ("sgd", "adam", "shampoo")
     ]
     runs[-1] = colored("shampoo", [1, 1, 1], [0, 0, 1], seed=2, status="diverged")
-    final = findings(results("colored-mnist", *runs))[-1]
+    final = findings(results("colored-mnist", *runs))[1]
     assert (final.outcome, final.tally) == ("partly reproduced", "1 of 2 seeds")
     assert findings(results("colored-mnist", *runs[:2])) == []
     assert "1 of 9 runs diverged" in draw(results("colored-mnist", *runs)).get_suptitle()
@@ -68,7 +69,7 @@ def test_linear_takes_the_best_stopping_point_and_each_rules_own_norm(peak, marg
 
 @pytest.mark.parametrize(
     ("gd", "adam", "expected"),
-    [(6, 0.1, [True, True, True]), (2, 0.1, [True, False, True]), (6, 7, [False, True, False])],
+    [(6, 0.1, [True, True, True]), (2, 0.1, [False, True, True]), (6, 7, [True, False, False])],
 )
 def test_barcoded_tells_a_stalled_gd_from_one_that_is_only_behind(gd, adam, expected):
     runs = [

@@ -49,6 +49,8 @@ def test_the_code_still_gives_the_published_curves(tmp_path, name, optimizer):
     ("name", "panel", "metric"),
     [
         ("linear", 2, "worst_class_accuracy"),
+        ("colored-mnist", 2, "minority_accuracy"),
+        ("barcoded-mnist", 2, "minority_loss"),
         ("regression", 0, "over_largest"),
         ("fashion-mnist", 1, "test_accuracy"),
     ],
@@ -62,7 +64,7 @@ def test_a_panel_shows_the_mean_and_range_over_seeds(name, panel, metric):
     ):
         runs = [run for run in PUBLISHED[name].results.runs if run.optimizer == optimizer]
         values = np.array([run.metrics[metric] for run in runs])
-        values = values[:, 1:] if axes.get_xscale() == "log" else values
+        values = values[:, 1:] if name in ("linear", "colored-mnist") else values  # No step 0.
         np.testing.assert_allclose(line.get_ydata(), values.mean(axis=0))
         heights = band.get_paths()[0].vertices[:, 1]
         assert (heights.min(), heights.max()) == (values.min(), values.max())
