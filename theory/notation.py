@@ -31,6 +31,13 @@ class _Number(sympy.Expr):
     is_real = True
     is_number = False
 
+    def __new__(cls, *args: Expr) -> Any:
+        return super().__new__(cls, *(sympy.sympify(arg, strict=True) for arg in args))
+
+
+class Held(_Number):
+    """Its argument, which sympy may neither merge with its neighbours nor compare."""
+
 
 class Norm2(_Number):
     """The squared Frobenius norm of a matrix, or the squared length of a column."""
@@ -94,6 +101,9 @@ class Moment(_Matrix):
     @property
     def shape(self) -> Any:
         return self.args[0].shape[0], self.args[1].shape[0]
+
+
+held = Held
 
 
 def polar(matrix: Expr) -> Expr:

@@ -1,10 +1,11 @@
 """All the mathematics that the kernel takes on trust, beyond logic and algebra."""
 
-from sympy import Identity, MatrixSymbol, Sum, UnevaluatedExpr, ZeroMatrix, exp, log, sign
+from sympy import Identity, MatrixSymbol, Sum, Trace, ZeroMatrix, exp, log, sign
 
 from theory.claim import TextbookFact
 from theory.notation import (
     Diag,
+    EntrySign,
     Formula,
     Norm2,
     SvdPower,
@@ -14,6 +15,7 @@ from theory.notation import (
     eq,
     functions,
     given,
+    held,
     integers,
     ne,
     polar,
@@ -25,9 +27,9 @@ x, y = reals("x y")
 i, j, m, n, r = integers("i j m n r")
 f, g = functions("f g")
 A, U, V = MatrixSymbol("A", m, n), MatrixSymbol("U", m, r), MatrixSymbol("V", n, r)
+Q = MatrixSymbol("Q", n, n)
 
 TEXTBOOK: dict[str, TextbookFact] = {}
-_held = UnevaluatedExpr
 _span = (i, m, n)
 _orthonormal = eq(U.T * U, Identity(r)), eq(V.T * V, Identity(r))
 
@@ -38,20 +40,20 @@ def _fact(name: str, text: str, formula: Formula) -> TextbookFact:
 
 
 exp_of_sum = _fact("exp-of-sum", "exp turns sums into products", eq(exp(x + y), exp(x) * exp(y)))
-exp_positive = _fact("exp-positive", "exp is positive", _held(exp(x)) > _held(0))
+exp_positive = _fact("exp-positive", "exp is positive", held(exp(x)) > held(0))
 exp_tangent = _fact(
     "exp-tangent",
     "exp lies above its tangent at 0",
     both(exp(x) >= 1 + x, given(ne(x, 0), exp(x) > 1 + x)),
 )
-exp_of_log = _fact("exp-of-log", "exp undoes log", given(x > 0, eq(exp(_held(log(x))), x)))
+exp_of_log = _fact("exp-of-log", "exp undoes log", given(x > 0, eq(exp(held(log(x))), x)))
 power_step = _fact(
     "power-step", "a power, one factor on", given(n >= 0, eq(x ** (n + 1), x * x**n))
 )
 power_by_exp = _fact(
     "power-by-exp", "a power of a positive number", given(x > 0, eq(x**y, exp(y * log(x))))
 )
-power_of_zero = _fact("power-of-zero", "a positive power of 0", given(y > 0, eq(_held(0) ** y, 0)))
+power_of_zero = _fact("power-of-zero", "a positive power of 0", given(y > 0, eq(held(0) ** y, 0)))
 
 sum_step = _fact(
     "sum-step",
@@ -79,6 +81,16 @@ unit_length = _fact(
     "unit-length",
     "a standard basis vector has length 1",
     given(within(1, j, n), eq(Unit(n, j).T * Unit(n, j), Identity(1))),
+)
+trace_entries = _fact(
+    "trace-entries",
+    "a trace is the sum of the diagonal entries",
+    eq(Trace(Q), Sum(Trace(Unit(n, i).T * Q * Unit(n, i)), (i, 1, n))),
+)
+diagonal_sign = _fact(
+    "diagonal-sign",
+    "the signs of a diagonal matrix's entries",
+    eq(EntrySign(Diag(i, m, n, f(i))), Diag(i, m, n, sign(f(i)))),
 )
 norm_definite = _fact(
     "norm-definite",

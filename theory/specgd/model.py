@@ -1,6 +1,6 @@
 """Section 3: the letters, the data model, Assumption 1, the losses and the update rules."""
 
-from sympy import Identity, Matrix, MatrixSymbol, Sum, ZeroMatrix, eye
+from sympy import Identity, Matrix, MatrixSymbol, Piecewise, Rational, Sum, ZeroMatrix, eye
 
 from theory.claim import Citation, Recursion
 from theory.notation import (
@@ -70,6 +70,18 @@ ASSUMPTION_1 = (
 """Without the order of the spectra, which no result needs."""
 
 
+tau = eta * t
+EARLY = (eta > 0, t >= 1, t <= alpha(m) / eta)
+"""The steps up to t*, when SpecGD fits the rarest class."""
+WINDOW = (7 * p(m) <= v, v <= (1 - p(m)) / k)
+
+k_M, p_M = integers("k_M"), reals("p_M")
+STEP = (
+    within(1, k_M, (1 - p(m)) * k / 4),
+    each(classes, eq(p(c), Piecewise((p_M, c <= k_M), (p(m), True)))),
+)
+
+
 def gradient(weights: Expr) -> Expr:
     """Of the loss ½·E‖y − Wx‖²."""
     return weights * Sigma_x - Sigma_xy
@@ -98,6 +110,15 @@ GD = Recursion(W_gd(t), ZeroMatrix(k, d), W_gd(t) - eta * gradient(W_gd(t)))
 SPECGD = Recursion(W_spec(t), ZeroMatrix(k, d), W_spec(t) - eta * polar(gradient(W_spec(t))))
 
 
+def minority_gap(other: Expr) -> Expr:
+    """Another method's loss on the rarest class at step t, minus SpecGD's, without the ½."""
+    return class_loss(other(t), m) - class_loss(W_spec(t), m)
+
+
+def balanced_gap(other: Expr) -> Expr:
+    return balanced_loss(other(t)) - balanced_loss(W_spec(t))
+
+
 def instance(priors: list[Expr], noise: Expr, means: Expr = None) -> dict[Expr, Expr]:
     """The data model with these numbers. The last class is the rarest."""
     size = len(priors)
@@ -113,3 +134,11 @@ def instance(priors: list[Expr], noise: Expr, means: Expr = None) -> dict[Expr, 
         Sigma_xy: (weights * means.T).tolist(),
         Sigma_x: (means * weights * means.T + noise * eye(means.rows)).tolist(),
     }
+
+
+TWO_CLASSES = instance([Rational(19, 20), Rational(1, 20)], Rational(2, 5))
+TWO_CLASSES |= {eta: Rational(1, 90), t: 1}
+"""A point in the window."""
+FIVE_CLASSES = instance([Rational(8, 9), *[Rational(1, 36)] * 4], Rational(7, 36))
+FIVE_CLASSES |= {k_M: 1, p_M: Rational(8, 9), eta: Rational(1, 8), t: 1}
+"""The corner of the window, with the fewest classes that the STEP condition allows."""

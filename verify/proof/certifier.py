@@ -90,7 +90,11 @@ class Certifier:
     def _prove(self, claim: Claim, result: Result, point: Point | None) -> Result:
         statement, script = result.statement, Script(self._lemma)
         try:
-            fact = script.prove(statement.goal, claim.proof, Context.of(statement, self._seconds))
+            context = Context.of(statement, self._seconds)
+            parts = [context.prove(r.defined(statement.domain)) for r in statement.recurrences]
+            conclusion = statement.domain.holds(statement.conclusion)
+            parts.append(script.prove(conclusion, claim.proof, context))
+            fact = kernel.arithmetic(statement.goal, parts)
             judgement = kernel.conclude(statement, fact, point)
             return replace(result, judgement=judgement, steps=script.steps)
         except (RefusedError, MalformedError) as error:

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from verify.proof import kernel
 from verify.proof.kernel import Fact, RefusedError, TimedOutError
-from verify.proof.logic.normal import Normaliser, normal
+from verify.proof.logic.normal import normal
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.terms import (
@@ -68,8 +68,11 @@ class Context:
 
     def admits(self, fact: Fact) -> bool:
         """Whether all that a fact assumes may be assumed here."""
-        equations = (equation for each in self.recurrences for equation in _equations(each))
-        return not fact.assumptions.difference(f.formula for f in (*self.facts, *equations))
+        return not fact.assumptions.difference(each.formula for each in self._assumed)
+
+    @property
+    def _assumed(self) -> tuple[Fact, ...]:
+        return *self.facts, *(fact for each in self.recurrences for fact in _equations(each))
 
     def assuming(self, condition: Term) -> "Context":
         return replace(self, local=(*self.local, *map(kernel.assume, conjuncts(condition))))
@@ -90,7 +93,7 @@ class Context:
 
     def prove(self, goal: Term, supply: Supplier = lambda _: Support()) -> Fact:
         """A fact whose formula is `goal`. Raises `UnprovedError` with the part that remains."""
-        for fact in (*self.facts, *self._shown.get(goal, ())):
+        for fact in (*self._assumed, *self._shown.get(goal, ())):
             if fact.formula == goal and self.admits(fact):
                 return fact
         match goal.op:
@@ -123,12 +126,12 @@ class Context:
         elif formula.op == "forall":
             for value in _candidates(formula, terms):
                 yield from self._pieces(kernel.specialise(fact, value), terms)
-        elif formula.op == "implies" and (condition := self._evident(formula.args[0])):
+        elif formula.op == "implies" and (condition := self.evident(formula.args[0])):
             yield from self._pieces(kernel.detach(fact, condition), terms)
         else:
             yield fact
 
-    def _evident(self, condition: Term) -> Fact | None:
+    def evident(self, condition: Term) -> Fact | None:
         """A condition such as an index's range, if it follows at a glance."""
         for fact in self._shown.get(condition, ()):
             if self.admits(fact):
@@ -166,8 +169,10 @@ class Context:
     ) -> Fact:
         """Linear reasoning from everything; then algebra, from few premises first."""
         premises = offered + assumed
-        simplify = Normaliser(fact.formula for fact in rewrites).formula if rewrites else normal
-        unknowns = {f: _unknowns(simplify(f)) for f in (goal, *(fact.formula for fact in premises))}
+        equations = tuple(fact.formula for fact in rewrites)
+        unknowns = {
+            f: _unknowns(normal(f, equations)) for f in (goal, *(fact.formula for fact in premises))
+        }
         rewrites = rewrites + self._counts(frozenset[Term]().union(*unknowns.values()))
         with suppress(RefusedError):
             return kernel.arithmetic(goal, premises, rewrites, 0)
@@ -193,7 +198,7 @@ class Context:
         """A sum of ones is the length of its range, where that is not negative."""
         sums = sorted(term for term in unknowns if term.op == "sum" and term.args[3] == ONE)
         equations = (Term("eq", s, add(sub(s.args[2], s.args[1]), ONE)) for s in sums)
-        return [fact for fact in map(self._evident, equations) if fact]
+        return [fact for fact in map(self.evident, equations) if fact]
 
     def _unfoldings(self, terms: frozenset[Term]) -> Iterator[Fact]:
         """The defining equation of each value, such as w(0) or w(t + 1), among `terms`."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from theory.claim import Citation
@@ -92,12 +93,21 @@ class Result:
 
 
 def point_text(point: Point) -> str:
-    """Such as `p = [19/20, 1/20], t = 1`."""
+    """Such as `p = [19/20, 1/20], M = I, t = 1`."""
+    return ", ".join(f"{name} = {_short(_plain(value))}" for name, value in point.items())
 
-    def show(value: Any) -> str:
-        return value if isinstance(value, str) else f"[{', '.join(map(show, value))}]"
 
-    return ", ".join(f"{name} = {show(_plain(value))}" for name, value in point.items())
+def _short(value: str | list[Any]) -> str:
+    """A diagonal matrix by its diagonal, and a long run of equal entries by its length."""
+    if isinstance(value, str):
+        return value
+    if all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
+        diagonal = [row[at] for at, row in enumerate(value)]
+        if all({*row[:at], *row[at + 1 :]} == {"0"} for at, row in enumerate(value)):
+            return "I" if set(diagonal) == {"1"} else f"diag{_short(diagonal)}"
+    runs = ((entry, len(list(run))) for entry, run in groupby(map(_short, value)))
+    parts = (f"{x} ({count} times)" if count > 4 else ", ".join([x] * count) for x, count in runs)
+    return f"[{', '.join(parts)}]"
 
 
 def _plain(value: Value) -> str | list[Any]:

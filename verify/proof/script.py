@@ -116,8 +116,9 @@ class Script:
     def _detached(self, fact: Fact, earlier: Sequence[Reason], context: Context) -> Fact:
         if fact.formula.op != "implies":
             return fact
-        context = context.about(fact.formula.free)
-        return kernel.detach(fact, self.prove(fact.formula.args[0], earlier, context))
+        condition = fact.formula.args[0]
+        shown = context.about(fact.formula.free).evident(condition)
+        return kernel.detach(fact, shown or self.prove(condition, earlier, context))
 
 
 def _termwise(fact: Fact) -> tuple[Term, Term, Term, tuple[Term, ...]]:

@@ -140,6 +140,7 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.MatPow: _matrix_power,
     sympy.Eq: equal,
     sympy.UnevaluatedExpr: add,
+    notation.Held: add,
     notation.All: lambda *parts: Term(
         "and", *(each for part in parts for each in (part.args if part.op == "and" else (part,)))
     ),

@@ -17,7 +17,10 @@ from verify.proof.logic.substitution import substitute
 from verify.proof.logic.terms import Symbol, Term, range_of
 
 Value = Term | Fraction | int | Sequence[Any]
-"""A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows."""
+"""A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows.
+
+A function that is given one number, or a sequence that is given one matrix, is constant.
+"""
 Point = Mapping[str, Value]
 Scope = Mapping[Symbol | None, Number]
 
@@ -180,14 +183,13 @@ class Evaluator:
         name = term.value[0] if term.op == "variable" else term.value
         given: Any = self._point.get(name)
         if term.op == "matrix" and isinstance(given, Sequence):
-            # A sequence of matrices takes the one given value at every index.
             matrix = np.array([[self._given(x) for x in row] for row in given], dtype=object)
             if matrix.shape != self._shape(term, scope):
                 raise UnknownError(f"{name} has the wrong shape")
             return matrix
         for index in indices:
-            inside = isinstance(given, Sequence) and 1 <= index <= len(given)
-            given = given[index - 1] if inside else None
+            if isinstance(given, Sequence):
+                given = given[index - 1] if 1 <= index <= len(given) else None
         if given is None or term.shape:
             raise UnknownError(f"{name} has no value")
         value = self._given(given)

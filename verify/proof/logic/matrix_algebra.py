@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from verify.proof.logic import polynomial as poly
 from verify.proof.logic.polynomial import Polynomial
 from verify.proof.logic.substitution import fresh, substitute
-from verify.proof.logic.terms import MINUS_ONE, ONE, TRUE, Term, mul, variable
+from verify.proof.logic.terms import MINUS_ONE, ONE, TRUE, ZERO, Term, mul, variable
 
 if TYPE_CHECKING:
     from verify.proof.logic.normal import Normaliser
@@ -28,12 +28,12 @@ class MatrixAlgebra:
 
     def learn(self, left: Term, right: Term) -> None:
         """Rewrite `left` to `right`, and its transpose too, if it is one product."""
-        for sides in (left, right), (Term("transpose", left), Term("transpose", right)):
-            pattern, result = map(self._expand, sides)
+        versions = (left, right), (Term("transpose", left), Term("transpose", right))
+        for pattern, side in [(self._expand(one), other) for one, other in versions]:
             if list(pattern.values()) == [poly.constant(1)] and () not in pattern:
                 [word] = pattern
-                if not any(_find(word, other) is not None for other in result):
-                    self._rules[word] = sides[1]
+                if not any(_find(word, other) is not None for other in self._expand(side)):
+                    self._rules[word] = side
 
     def term(self, matrix: Term) -> Term:
         return _to_term(self._expand(matrix), matrix.shape)
@@ -59,12 +59,13 @@ class MatrixAlgebra:
         if not word or (len(word) == 1 and word[0].op == "diag"):
             index, _, _, entry = word[0].args if word else (variable("i", "integer"), ONE, ONE, ONE)
             return self._scalars.polynomial(Term("sum", index, ONE, size, entry))
-        turns = [w[at:] + w[:at] for w in (word, _transposed(word)) for at in range(len(word))]
-        for turn in turns:
+        for turn in _turns(word):
             if (reduced := self._reduce(turn)) != {turn: poly.constant(1)}:
                 self._scalars.count_rewrite()
                 return self._trace(reduced, turn[0].shape[0])
-        return poly.atom(Term("trace", _product(min(turns))))
+        mirrored = self._reduce(_transposed(word))
+        same = mirrored if list(mirrored.values()) == [poly.constant(1)] else {}
+        return poly.atom(Term("trace", _product(min(t for w in (word, *same) for t in _turns(w)))))
 
     def _expand(self, matrix: Term) -> Combination:
         args, one = matrix.args, poly.constant(1)
@@ -132,9 +133,11 @@ def _diagonal(index: Term, rows: Term, columns: Term, entry: Term) -> Word:
 def _merge(left: Term, right: Term) -> Term | None:
     """One factor for two, where a diagonal matrix meets another or a unit vector."""
     (rows, inner), (_, columns) = left.shape, right.shape
-    if left.op == "diag" == right.op and inner in (rows, columns):
+    if left.op == "diag" == right.op:
         index = fresh(left.args[0], left.free | right.free)
-        return Term("diag", index, rows, columns, mul(_entry(left, index), _entry(right, index)))
+        inside = TRUE if inner in (rows, columns) else Term("le", index, inner)
+        entry = mul(_entry(left, index), _entry(right, index), Term("ite", inside, ONE, ZERO))
+        return Term("diag", index, rows, columns, entry)
     if left.op == "diag" and right.op == "unit" and rows == inner:
         return Term("scale", _entry(left, right.args[1]), right)
     if right.op == "diag" and left.op == "transpose" and inner == columns:
@@ -146,6 +149,10 @@ def _merge(left: Term, right: Term) -> Term | None:
 
 def _entry(diagonal: Term, at: Term) -> Term:
     return substitute(diagonal.args[3], {diagonal.args[0]: at})
+
+
+def _turns(word: Word) -> list[Word]:
+    return [word[at:] + word[:at] for at in range(len(word))]
 
 
 def _transposed(word: Word) -> Word:

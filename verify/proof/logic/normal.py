@@ -40,6 +40,7 @@ MAX_POWER = 200
 """A larger power of a variable, or a higher root, stays opaque."""
 MAX_UNROLLED = 64
 MAX_REWRITES = 5_000
+MAX_REMEMBERED = 50_000
 
 _ON_CONSTANTS: dict[str, Callable[..., Fraction | int | None]] = {
     "abs": abs,
@@ -60,45 +61,62 @@ class Normaliser:
         self.matrices = MatrixAlgebra(self)
         self._reserved = frozenset[Symbol]().union(*(equation.free for equation in equations))
         self._rules: list[tuple[Monomial, Term]] = []
-        self._polynomials: dict[Term, Polynomial] = {}
         self._rewrites = 0
+        self._forget()
         for equation in equations:
             if equation.op == "matrix_eq":
                 self.matrices.learn(*equation.args)
             elif equation.op == "eq":
                 self._learn(*equation.args)
-            self._polynomials.clear()
+            self._forget()
+
+    def anew(self) -> "Normaliser":
+        """Ready for another term: with a full allowance of rewrites, and a bounded memory."""
+        self._rewrites = 0
+        if len(self._polynomials) > MAX_REMEMBERED:
+            self._forget()
+        return self
 
     def term(self, term: Term) -> Term:
         """The normal form of a term of any sort."""
-        if term.sort == "boolean":
-            return self.formula(term)
-        if term.sort == "matrix":
-            return self.matrices.term(term)
-        return poly.to_term(self.polynomial(term))
+        if term not in self._terms:
+            if term.sort == "boolean":
+                self._terms[term] = self._formula(term)
+            elif term.sort == "matrix":
+                self._terms[term] = self.matrices.term(term)
+            else:
+                self._terms[term] = poly.to_term(self.polynomial(term))
+        return self._terms[term]
 
     def formula(self, formula: Term) -> Term:
         """A formula made of and, or, not, forall, and comparisons with zero."""
+        return self.term(formula)
+
+    def _forget(self) -> None:
+        self._terms: dict[Term, Term] = {}
+        self._polynomials: dict[Term, Polynomial] = {}
+
+    def _formula(self, formula: Term) -> Term:
         args = formula.args
         match formula.op:
             case "and":
-                return all_of(*sorted(map(self.formula, args)))
+                return all_of(*sorted(map(self.term, args)))
             case "or":
-                return any_of(*sorted(map(self.formula, args)))
+                return any_of(*sorted(map(self.term, args)))
             case "not":
-                return _negation(self.formula(args[0]))
+                return _negation(self.term(args[0]))
             case "implies":
-                return self.formula(Term("or", Term("not", args[0]), args[1]))
+                return self.term(Term("or", Term("not", args[0]), args[1]))
             case "ne":
-                return _negation(self.formula(Term("eq", *args)))
+                return _negation(self.term(Term("eq", *args)))
             case "ge" | "gt":
-                return self.formula(Term("le" if formula.op == "ge" else "lt", *args[::-1]))
+                return self.term(Term("le" if formula.op == "ge" else "lt", *args[::-1]))
             case "matrix_eq":
                 return self.matrices.equation(*args)
             case "forall":
                 index, body = self._rename(*args)
-                index, body = self._rename(index, self.formula(body))
-                body = self.formula(body)
+                index, body = self._rename(index, self.term(body))
+                body = self.term(body)
                 return Term("forall", index, body) if index.free <= body.free else body
         difference = self.polynomial(sub(*args))
         if (value := poly.as_constant(difference)) is not None:
@@ -183,7 +201,7 @@ class Normaliser:
                 return self.matrices.trace(args[0])
             case "norm2":
                 return self.matrices.trace(Term("moment", args[0], args[0]))
-            case "ite" if (condition := self.formula(args[0])) in (TRUE, FALSE):
+            case "ite" if (condition := self.term(args[0])) in (TRUE, FALSE):
                 return self.polynomial(args[1] if condition == TRUE else args[2])
         args = tuple(map(self.term, args))
         if term.op == "floor" and args[0].sort == "integer":
@@ -253,13 +271,16 @@ def _inverse(base: Polynomial) -> Polynomial:
     return poly.product([poly.constant(scale), *factors])
 
 
-@lru_cache(maxsize=100_000)
-def normal(term: Term) -> Term:
-    """The normal form of a term, with no rewriting."""
-    return Normaliser().term(term)
+@lru_cache(maxsize=64)
+def _normaliser(equations: tuple[Term, ...]) -> Normaliser:
+    return Normaliser(equations)
 
 
-@lru_cache(maxsize=100_000)
+def normal(term: Term, equations: tuple[Term, ...] = ()) -> Term:
+    """The normal form of a term, where the equations hold."""
+    return _normaliser(equations).anew().term(term)
+
+
 def expanded(term: Term) -> Polynomial:
     """A number as a polynomial, with no rewriting."""
-    return Normaliser().polynomial(term)
+    return _normaliser(()).anew().polynomial(term)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from verify.proof.logic.calculus import continuous, differentiate, smooth
 from verify.proof.logic.evaluation import Evaluator, Point
-from verify.proof.logic.normal import Normaliser, normal
+from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import UnknownError
 from verify.proof.logic.smtlib import Query
 from verify.proof.logic.statement import Statement
@@ -34,9 +34,8 @@ def arithmetic_query(
         raise MalformedError("a goal must be a formula")
     if {part for premise in premises for part in conjuncts(premise)}.issuperset(conjuncts(goal)):
         return None
-    simplify = Normaliser(rewrites).formula if rewrites else normal
-    known = conjuncts(all_of(*map(simplify, premises)))
-    missing = [part for part in conjuncts(simplify(goal)) if part not in known]
+    known = conjuncts(all_of(*(normal(premise, rewrites) for premise in premises)))
+    missing = [part for part in conjuncts(normal(goal, rewrites)) if part not in known]
     return Query([*known, Term("not", all_of(*missing))]) if missing else None
 
 

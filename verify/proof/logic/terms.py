@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from hashlib import blake2b
 from itertools import pairwise
+from threading import RLock
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 Sort = Literal["real", "integer", "boolean", "matrix"]
 Symbol = tuple[str, str]
@@ -57,9 +59,9 @@ class MalformedError(ValueError):
 
 
 class Term:
-    """An operator applied to arguments. Equal terms are the same tree."""
+    """An operator applied to arguments. Each tree exists once, so equal terms are one object."""
 
-    __slots__ = ("args", "digest", "free", "height", "op", "shape", "sort", "value")
+    __slots__ = ("__weakref__", "args", "digest", "free", "height", "op", "shape", "sort", "value")
 
     op: str
     args: tuple["Term", ...]
@@ -73,7 +75,16 @@ class Term:
     """How deep binders nest."""
     digest: bytes
 
-    def __init__(self, op: str, *args: "Term", value: Any = None) -> None:
+    def __new__(cls, op: str, *args: "Term", value: Any = None) -> "Term":
+        key = op, args, value.as_integer_ratio() if type(value) is Fraction else value
+        with _LOCK:
+            if (term := _EXISTING.get(key)) is None:
+                term = object.__new__(Term)
+                term._fill(op, args, value)
+                _EXISTING[key] = term
+        return term
+
+    def _fill(self, op: str, args: tuple["Term", ...], value: Any) -> None:
         _check(op, args, value)
         shape = _shape(op, args)
         label = f"{value.numerator:x}/{value.denominator:x}" if op == "number" else ascii(value)
@@ -95,12 +106,6 @@ class Term:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self.op, self.args, self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self.digest == other.digest
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
 
     def __lt__(self, other: "Term") -> bool:
         """An arbitrary order that is the same in every run."""
@@ -132,6 +137,10 @@ class Term:
                 seen.add(term)
                 yield term
                 stack.extend(reversed(term.args))
+
+
+_EXISTING: WeakValueDictionary[object, Term] = WeakValueDictionary()
+_LOCK = RLock()
 
 
 def _rebuild(op: str, args: tuple[Term, ...], value: Any) -> Term:

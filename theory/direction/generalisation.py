@@ -1,0 +1,64 @@
+"""Theorem 4 for orthogonal data: what the direction does to the test error."""
+
+from sympy import Rational, Sum
+
+from theory.claim import Claim, Rewrite, Step, Summed, Use
+from theory.direction.coordinates import lam, points
+from theory.direction.min_norm import i, n
+from theory.direction.orthogonal import epsilon
+from theory.direction.toy import PAPER
+from theory.notation import both, each, eq, functions, given, held, reals
+
+c = functions("c")  # the error's coordinates
+mu, A = reals("mu A")  # the test covariance is μI; the training loss
+
+_mass, _weighted = Sum(c(i) ** 2, points), Sum(lam(i) * c(i) ** 2, points)
+BEST = mu * n * A / lam(1)
+
+x, y = reals("x y")
+_conclusions = (
+    eq(mu * y, mu * n * A / held(x / y)),
+    mu * y >= BEST,
+    given(x / y >= (1 - epsilon) * lam(1), (1 - epsilon) * mu * y <= BEST),
+    given(
+        x / y <= (1 + epsilon) * lam(n), mu * y >= lam(1) / ((1 + epsilon) * lam(n)) * held(BEST)
+    ),
+)
+_algebra = Step(
+    "with x for Σλc² and y for Σc²",
+    given(
+        (mu > 0, epsilon > 0, lam(1) > 0, lam(n) > 0, x > 0, eq(n * A, x), x <= lam(1) * y),
+        y > 0,
+        x / y > 0,
+        *_conclusions,
+    ),
+    (Rewrite(eq(n * A, x)), y > 0),
+    general=True,
+)
+
+THEOREM_4 = Claim(
+    id="direction.orthogonal.thm4",
+    title="Theorem 4 for orthogonal data: at equal training loss, SGD's test error is near best",
+    citation=PAPER.beyond("Theorem 4"),
+    hypotheses=(
+        n >= 1,
+        mu > 0,
+        epsilon > 0,
+        each(points, lam(i) > 0, lam(i) <= lam(1)),
+        A > 0,
+        eq(A, _weighted / n),
+    ),
+    conclusion=both(*(part.subs({x: _weighted, y: _mass}) for part in _conclusions)),
+    proof=(
+        Summed(Step("the weights", each(points, lam(i) * c(i) ** 2 <= lam(1) * c(i) ** 2))),
+        Step("the training loss", both(eq(n * A, _weighted), _weighted > 0)),
+        Use(_algebra, {x: _weighted, y: _mass}),
+    ),
+    point={n: 2, lam: [4, 1], c: [1, 1], A: Rational(5, 2), mu: 1, epsilon: Rational(1, 10)},
+    note="At training loss A, the test error inside the span is μ·Σc². In order: it is μnA/RQ; it "
+    "is at least μnA/λ₁, which an error along the first point attains; where Theorem 1's bound "
+    "holds it is within 1 − ε of that; and where the bound of Theorems 2 and 3 holds it is about "
+    "λ₁/λₙ times as large.",
+)
+
+CLAIMS = (THEOREM_4,)

@@ -1,0 +1,100 @@
+"""Two lower bounds on the loss of any diagonal iterate that lags behind SpecGD's ramp.
+
+With φ(w) = (1 − w)² + vk·w², SpecGD's losses are φ(τ) at τ = ηt, and φ decreases up to τ.
+"""
+
+from sympy import Rational
+
+from theory.claim import Claim, Step, Summed, Use
+from theory.elementary import product
+from theory.notation import Expr, each, given, reals, within
+from theory.specgd.model import (
+    PAPER,
+    c,
+    classes,
+    diagonal_balanced_loss,
+    diagonal_loss,
+    k,
+    m,
+    total,
+    v,
+    w,
+)
+
+r, tau = reals("r tau")
+x, y, a = reals("x y a")
+
+
+def phi(entry: Expr) -> Expr:
+    """Every class's loss when all the entries equal `entry`."""
+    return (1 - entry) ** 2 + v * k * entry**2
+
+
+def guaranteed_gap(r: Expr, tau: Expr) -> Expr:
+    """B(r) = φ(rτ) − φ(τ)."""
+    return (1 - r) * tau * (2 - (1 + r) * (1 + v * k) * tau)
+
+
+_RAMP = (k >= 1, v >= 0, tau >= 0, (1 + v * k) * tau <= 1, r <= 1)
+_example = {k: 2, m: 2, v: Rational(2, 5), tau: Rational(1, 9), r: Rational(1, 2)}
+_example[w] = [Rational(1, 12), Rational(1, 180)]
+
+_decreasing = Step(
+    "φ decreases",
+    given((a >= 0, x <= y, (1 + a) * y <= 1), (1 - x) ** 2 + a * x**2 >= (1 - y) ** 2 + a * y**2),
+    general=True,
+)
+_short = Step("rτ is within the ramp", (1 + v * k) * r * tau <= 1)
+
+
+def phi_decreases(low: Expr, high: Expr) -> Use:
+    return Use(_decreasing, {a: v * k, x: low, y: high})
+
+
+MINORITY = Claim(
+    id="specgd.gap.minority",
+    title="A smallest entry of at most rτ costs its class at least B(r)",
+    citation=PAPER.beyond("Theorem 3"),
+    hypotheses=(*_RAMP, within(0, w(m), r * tau), each(classes, w(m) <= w(c))),
+    conclusion=diagonal_loss(w(c), m) - phi(tau) >= guaranteed_gap(r, tau),
+    proof=(
+        Summed(Step("no entry is smaller", each(classes, v * w(m) ** 2 <= v * w(c) ** 2))),
+        _short,
+        phi_decreases(w(m), r * tau),
+    ),
+    point=_example,
+    note="B(r) = φ(rτ) − φ(τ), where φ(w) = (1 − w)² + vk·w² is the loss at equal entries w.",
+)
+
+_slope = 2 * ((1 + v * k) * r * tau - 1)
+_tangent = Step(
+    "a parabola lies above its tangent",
+    given(
+        a >= 0, (1 - x) ** 2 + a * x**2 >= (1 - y) ** 2 + a * y**2 + 2 * ((1 + a) * y - 1) * (x - y)
+    ),
+    general=True,
+)
+_mean = Step("divide by k", given((k >= 1, x + k * a >= k * y), x / k + a >= y), general=True)
+
+BALANCED = Claim(
+    id="specgd.gap.balanced",
+    title="A mean entry of at most rτ costs the balanced loss at least B(r)",
+    citation=PAPER.beyond("Theorem 3"),
+    hypotheses=(*_RAMP, total(w(c)) <= k * r * tau),
+    conclusion=diagonal_balanced_loss(w(c)) - phi(tau) >= guaranteed_gap(r, tau),
+    proof=(
+        Summed(
+            Step(
+                "φ lies above its tangent at rτ",
+                each(classes, phi(w(c)) >= phi(r * tau) + _slope * (w(c) - r * tau)),
+                (Use(_tangent, {a: v * k, x: w(c), y: r * tau}),),
+            )
+        ),
+        _short,
+        product(-_slope, k * r * tau - total(w(c))),
+        Use(_mean, {x: total((1 - w(c)) ** 2), a: v * total(w(c) ** 2), y: phi(r * tau)}),
+    ),
+    point=_example,
+)
+
+CLAIMS = (MINORITY, BALANCED)

@@ -1,0 +1,219 @@
+"""SpecGD against NGD, which the paper lists as open. Its authors' later version treats it too."""
+
+from sympy import Piecewise, Sum, ZeroMatrix, sqrt
+
+from theory.claim import Claim, Diagonal, Recursion, Step, Summed, Use
+from theory.elementary import product, term_below_sum
+from theory.notation import (
+    Expr,
+    Norm2,
+    always,
+    both,
+    each,
+    eq,
+    given,
+    held,
+    reals,
+    sequence_of_matrices,
+    within,
+)
+from theory.specgd import gap_bounds
+from theory.specgd.early_phase import (
+    ROOM,
+    SCALAR_SETTING,
+    SETTING,
+    gaps_by_entries,
+    keeps_order,
+)
+from theory.specgd.gap_bounds import guaranteed_gap
+from theory.specgd.general import WITHIN_RAMP
+from theory.specgd.model import (
+    PAPER,
+    SPECGD,
+    TWO_CLASSES,
+    M,
+    balanced_gap,
+    c,
+    classes,
+    d,
+    diag,
+    eta,
+    gradient,
+    j,
+    k,
+    m,
+    minority_gap,
+    p,
+    s,
+    t,
+    tau,
+    total,
+    v,
+    w,
+)
+
+W_ngd = sequence_of_matrices("W_ngd", k, d)
+
+
+def _normaliser(squared_norm: Expr) -> Expr:
+    """One over the gradient's norm; a zero gradient gives no step."""
+    return Piecewise((1 / sqrt(squared_norm), squared_norm > 0), (0, True), evaluate=False)
+
+
+def _descent(i: Expr, step: Expr) -> Expr:
+    """Minus the gradient's entry at (i, i)."""
+    return p(i) - (p(i) + v) * w(i, step)
+
+
+def _squared_norm(step: Expr) -> Expr:
+    return held(Sum(_descent(j, step) ** 2, (j, 1, k)))
+
+
+NGD = Recursion(
+    W_ngd(t),
+    ZeroMatrix(k, d),
+    W_ngd(t) - eta * _normaliser(Norm2(gradient(W_ngd(t)))) * gradient(W_ngd(t)),
+)
+ENTRIES = Recursion(w(c, t), 0, w(c, t) + eta * _normaliser(_squared_norm(t)) * _descent(c, t))
+
+_scale = _normaliser(_squared_norm(s))
+_stepped = w(c, s) + eta * _scale * _descent(c, s)
+_root = sqrt(k)
+x, y, z, u = reals("x y z u")
+
+_normalised = Step(
+    "with x for the squared norm, y for an entry and u for the normaliser",
+    given(
+        (y > 0, y**2 <= x, eq(u, _normaliser(x))),
+        u > 0,
+        u * y <= 1,
+        eq(u**2 * x, 1),
+    ),
+    general=True,
+)
+_squares = Step("a square", held(y**2) >= held(0), general=True)
+_uphill = Step(
+    "each entry of the gradient is at least ηλ in size",
+    each(classes, _descent(c, s) >= eta * (p(c) + v), _descent(c, s) > 0),
+    (ROOM, product(p(c) + v, eta * s - w(c, s)), eta * (p(c) + v) > 0),
+)
+_unit_step = Step(
+    "so the normalised step has entries from 0 to 1",
+    each(classes, _scale > 0, _scale * _descent(c, s) <= 1, eq(_scale**2 * _squared_norm(s), 1)),
+    (
+        _uphill,
+        Step(
+            "squares are not negative",
+            each((j, 1, k), held(_descent(j, s) ** 2) >= held(0)),
+            (Use(_squares, {y: _descent(j, s)}),),
+        ),
+        term_below_sum(_descent(j, s) ** 2, (j, 1, k), c),
+        Use(_normalised, {x: _squared_norm(s), y: _descent(c, s), u: _scale}),
+    ),
+)
+_ordered = Step(
+    "the step keeps the entries in order",
+    each(
+        classes, within(0, _stepped.subs(c, m), _stepped), _stepped <= 1, _stepped <= eta * (s + 1)
+    ),
+    (
+        _uphill,
+        _unit_step,
+        product(eta, _scale),
+        product(_scale, _descent(c, s) - eta * (p(c) + v)),
+        keeps_order(eta * _scale, w(m, s), w(c, s)),
+        product(eta, 1 - _scale * _descent(c, s)),
+    ),
+)
+_mean_of_squares = Step(
+    "a number against its square",
+    given((k >= 1, eta > 0), 2 * eta * y <= eta * (_root * y**2 + 1 / _root)),
+    general=True,
+)
+_cauchy = Step(
+    "the step's entries add up to at most η√k",
+    total(eta * _scale * _descent(c, s)) <= eta * _root,
+    (
+        Summed(
+            Step(
+                "class by class",
+                each(classes, _mean_of_squares.formula.args[1].subs(y, _scale * _descent(c, s))),
+                (Use(_mean_of_squares, {y: _scale * _descent(c, s)}),),
+            )
+        ),
+        Use(_unit_step, {c: m}),
+        product(eta * _root, 1 - _scale**2 * _squared_norm(s)),
+        eq(eta * k * held(1 / _root), eta * _root),
+    ),
+)
+_next = each(classes, eq(w(c, s + 1), _stepped))
+_invariant = Step(
+    "by induction",
+    always(
+        s,
+        given(
+            s <= t,
+            each(classes, within(0, w(m, s), w(c, s)), w(c, s) <= 1, w(c, s) <= eta * s),
+            total(w(c, s)) <= eta * s * _root,
+        ),
+    ),
+    (_ordered, _cauchy, Summed(_next)),
+    induction=True,
+    base=(Summed(each(classes, eq(w(c, 0), 0))),),
+)
+
+NGD_ENTRIES = Claim(
+    id="specgd.ngd.entries",
+    title="Until t*, NGD's entries stay in order and add up to at most ηt·√k",
+    citation=PAPER.beyond("Section 4"),
+    recursions=(ENTRIES,),
+    hypotheses=SCALAR_SETTING,
+    conclusion=both(each(classes, within(0, w(m, t), w(c, t))), total(w(c, t)) <= tau * _root),
+    proof=(Use(_invariant, {s: t}),),
+    point=TWO_CLASSES,
+)
+
+_diagonal = Step(
+    "NGD's iterate stays diagonal",
+    always(s, eq(W_ngd(s), diag(w(c, s)) * M.T)),
+    (Diagonal(_next),),
+    induction=True,
+    base=(Diagonal(each(classes, eq(w(c, 0), 0))),),
+)
+_ngd = {w(c): w(c, t), gap_bounds.tau: tau, gap_bounds.r: 1 / _root}
+_mean = Step(
+    "the smallest entry is at most the mean",
+    given(
+        (k >= 1, k * y <= x, x <= z * _root),
+        y <= z / _root,
+        x <= k * held(1 / _root) * z,
+        1 / _root <= 1,
+    ),
+    general=True,
+)
+
+NGD_GAPS = Claim(
+    id="specgd.ngd",
+    title="Until t*, SpecGD beats NGD on both losses, by at least B(1/√k)",
+    citation=PAPER.beyond("Section 4"),
+    recursions=(NGD, SPECGD, ENTRIES),
+    hypotheses=SETTING,
+    conclusion=both(
+        minority_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
+        balanced_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
+    ),
+    proof=(
+        NGD_ENTRIES,
+        Summed(Step("the order", each(classes, w(m, t) <= w(c, t)), (NGD_ENTRIES,))),
+        Use(_mean, {y: w(m, t), x: total(w(c, t)), z: tau}),
+        WITHIN_RAMP,
+        Use(gap_bounds.MINORITY, _ngd),
+        Use(gap_bounds.BALANCED, _ngd),
+        gaps_by_entries(W_ngd, w(c, t), Use(_diagonal, {s: t})),
+    ),
+    point=TWO_CLASSES,
+    note="Losses are without the ½, and w, NGD's diagonal, serves only the proof. The paper lists "
+    "this comparison as open; its authors' later version treats it, so it is not new.",
+)
+
+CLAIMS = (NGD_ENTRIES, NGD_GAPS)

@@ -1,0 +1,183 @@
+"""Proposition 2: SpecGD's iterates. It is the flow's formula; the iteration ends in a 2-cycle."""
+
+from sympy import Abs, Mod, Or, Piecewise, Rational, ceiling, sign
+
+from theory.claim import Claim, Step, Use
+from theory.notation import Expr, Slope, both, each, eq, given, reals
+from theory.specgd.decoupling import EXAMPLE, FROM_ASSUMPTION_1, SPECGD_DECOUPLES, TRUNCATION
+from theory.specgd.gradient_descent import lambda_i, sigma_i, time
+from theory.specgd.model import (
+    ASSUMPTION_1,
+    PAPER,
+    SPECGD,
+    U,
+    V,
+    W_spec,
+    c,
+    classes,
+    d,
+    diag,
+    eta,
+    k,
+    lam,
+    s,
+    sigma,
+    t,
+    w,
+)
+
+
+def printed_entry(alpha: Expr, t: Expr) -> Expr:
+    """Eq. (5), where α = σ/λ."""
+    return Piecewise((eta * t, t <= alpha / eta), (alpha, True), evaluate=False)
+
+
+def _net_steps(target: Expr, t: Expr) -> Expr:
+    """Where t unit steps towards `target` end up."""
+    N = ceiling(target)
+    pieces = (t, t <= N), (N, eq(N, target)), (N - Mod(t - N, 2, evaluate=False), True)
+    return Piecewise(*pieces, evaluate=False)
+
+
+def specgd_entry(alpha: Expr, t: Expr) -> Expr:
+    """ηt until it reaches α; then α if it lands there, and otherwise a 2-cycle around α."""
+    return eta * _net_steps(alpha / eta, t)
+
+
+HYPOTHESES = (*ASSUMPTION_1, each(classes, sigma(c) >= 0, lam(c) > 0), eta > 0, t >= 0)
+
+PRINTED = Claim(
+    id="specgd.prop2.printed",
+    title="Proposition 2 as printed: each entry stops at σ/λ",
+    citation=PAPER.at("Proposition 2 and eq. (5)"),
+    recursions=(SPECGD,),
+    hypotheses=HYPOTHESES,
+    conclusion=eq(W_spec(t), U * diag(printed_entry(sigma(c) / lam(c), t), k, d) * V.T),
+    point=EXAMPLE,
+    expect="refuted",
+    repair="specgd.prop2",
+    note="Steps of a fixed length overshoot. At the witness, which is the data model with priors "
+    "(3/4, 1/4) and noise 1/4, the second entry runs 0, 1/5, 2/5, 3/5, 2/5, ... and never reaches "
+    "1/2. The formula is off by less than η and is exact for the flow, so the message survives.",
+)
+
+a, u = reals("a u")
+_counting = Step(
+    "count the steps in units of η",
+    given(
+        (a >= 0, s >= 0),
+        eq(_net_steps(a, s + 1), _net_steps(a, s) - sign(_net_steps(a, s) - a)),
+        eq(_net_steps(a, 0), 0),
+    ),
+    general=True,
+)
+_units = Step(
+    "a positive factor keeps a sign",
+    given(
+        (eta > 0, lambda_i > 0),
+        eq(sign(lambda_i * eta * u - sigma_i), sign(u - sigma_i / (lambda_i * eta))),
+    ),
+    general=True,
+)
+_target = sigma(c) / (lam(c) * eta)
+_now, _next = _net_steps(_target, s), _net_steps(_target, s + 1)
+_in_units = Step(
+    "each entry, in units of η",
+    eq(_next, _now - sign(lam(c) * eta * _now - sigma(c))),
+    (
+        Use(_counting, {a: _target}),
+        Use(_units, {lambda_i: lam(c), sigma_i: sigma(c), u: _now}),
+    ),
+)
+x, y = reals("x y")
+_times_eta = Step("multiply by η", given(eq(x, y), eq(eta * x, eta * y)), general=True)
+_follows = Step(
+    "so each entry follows SpecGD's recurrence",
+    each(
+        (s, 0, t - 1),
+        each(classes, eq(eta * _next, eta * _now - eta * sign(lam(c) * eta * _now - sigma(c)))),
+    ),
+    (_in_units, Use(_times_eta, dict(zip((x, y), _in_units.formula.args, strict=True)))),
+)
+_starts = Step(
+    "from zero",
+    each(classes, eq(eta * _net_steps(_target, 0), 0)),
+    (Use(_counting, {a: _target, s: 0}), Use(_times_eta, {x: _net_steps(_target, 0), y: 0})),
+)
+
+PROPOSITION_2 = Claim(
+    id="specgd.prop2",
+    title="Proposition 2 repaired: each entry ends in a 2-cycle around σ/λ",
+    citation=PAPER.at("Proposition 2"),
+    recursions=(SPECGD,),
+    hypotheses=HYPOTHESES,
+    conclusion=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / lam(c), t), k, d) * V.T),
+    proof=(
+        TRUNCATION,
+        _starts,
+        _follows,
+        Use(SPECGD_DECOUPLES, FROM_ASSUMPTION_1 | {w(c, s): eta * _now}),
+    ),
+    point=EXAMPLE,
+)
+
+alpha = reals("alpha")
+_reached = Piecewise((t, t <= a), (a, True))
+_close = Step(
+    "in units of η",
+    given(
+        (a >= 0, t >= 0),
+        Abs(_net_steps(a, t) - _reached) < 1,
+        given(Or(t <= a, eq(ceiling(a), a)), eq(_net_steps(a, t), _reached)),
+    ),
+    general=True,
+)
+_rescale = Step(
+    "back from units of η",
+    given(
+        (eta > 0, Abs(x - y) < 1, eq(u, eta * y)),
+        Abs(eta * x - u) < eta,
+        given(eq(x, y), eq(eta * x, u)),
+    ),
+    general=True,
+)
+_printed, _exact = printed_entry(alpha, t), specgd_entry(alpha, t)
+
+ERROR = Claim(
+    id="specgd.prop2.error",
+    title="The printed formula is within η, and exact until t* or if α/η is whole",
+    citation=PAPER.at("Proposition 2"),
+    hypotheses=(alpha >= 0, eta > 0, t >= 0),
+    conclusion=both(
+        Abs(_exact - _printed, evaluate=False) < eta,
+        given(Or(t <= alpha / eta, eq(ceiling(alpha / eta), alpha / eta)), eq(_exact, _printed)),
+    ),
+    proof=(
+        alpha / eta >= 0,
+        Use(_close, {a: alpha / eta}),
+        Use(
+            _rescale, {x: _net_steps(alpha / eta, t), y: _reached.subs(a, alpha / eta), u: _printed}
+        ),
+    ),
+    point={alpha: Rational(1, 2), eta: Rational(1, 5), t: 3},
+    note="Here α is σ/λ.",
+)
+
+_limit = sigma_i / lambda_i
+_velocity = -eta * sign(lambda_i * printed_entry(_limit, time) - sigma_i)
+_rising, _resting = (piece.expr for piece in printed_entry(_limit, time).args)
+
+FLOW = Claim(
+    id="specgd.prop2.flow",
+    title="The printed formula solves the spectral flow",
+    citation=PAPER.at("Proposition 2"),
+    hypotheses=(sigma_i >= 0, lambda_i > 0, eta > 0, time >= 0),
+    conclusion=both(
+        given(time < _limit / eta, eq(Slope(time, time, _rising), _velocity)),
+        given(time >= _limit / eta, eq(Slope(time, time, _resting), _velocity)),
+    ),
+    point={sigma_i: Rational(1, 4), lambda_i: Rational(1, 2), eta: Rational(1, 5), time: 1},
+    note="On each of its two pieces, the formula's slope is −η times the sign of the gradient.",
+)
+
+CLAIMS = (PRINTED, PROPOSITION_2, ERROR, FLOW)

@@ -1,0 +1,69 @@
+"""What Theorem 3's window on the noise, 7p ≤ v ≤ (1 − p)/k, implies."""
+
+from sympy import Rational, Sum
+
+from theory import textbook
+from theory.claim import Claim, Step, Use
+from theory.elementary import last_term
+from theory.notation import both, eq, given, reals
+from theory.specgd.model import (
+    PAPER,
+    PRIORS,
+    RAREST,
+    TWO_CLASSES,
+    WINDOW,
+    alpha,
+    c,
+    classes,
+    k,
+    m,
+    p,
+    v,
+)
+
+q = reals("q")
+_consequences = Step(
+    "by algebra, for k ≥ 2",
+    given(
+        (k >= 2, q > 0, 7 * q <= v, v <= (1 - q) / k),
+        v * k <= 1 - q,
+        q * (7 * k + 1) <= 1,
+        q <= Rational(1, 15),
+        q / (q + v) <= Rational(1, 8),
+    ),
+    general=True,
+)
+_rare = Step("the rarest class has less than all the mass", p(m) < 1)
+_two_classes = Step(
+    "so it is not the only class",
+    k >= 2,
+    (
+        _rare,
+        last_term(p(c), classes),
+        Step(
+            "an empty sum",
+            given(k <= 1, eq(Sum(p(c), (c, 1, k - 1)), 0)),
+            (Use(textbook.sum_empty, {textbook.f(c): p(c), textbook.m: 1, textbook.n: k - 1}),),
+        ),
+    ),
+)
+
+IN_WINDOW = Claim(
+    id="specgd.thm3.window",
+    title="The window needs two classes, and a prior of at most 1/(7k + 1)",
+    citation=PAPER.at("Theorem 3"),
+    hypotheses=(*PRIORS, *RAREST, *WINDOW),
+    conclusion=both(
+        k >= 2,
+        v * k <= 1 - p(m),
+        p(m) * (7 * k + 1) <= 1,
+        p(m) <= Rational(1, 15),
+        alpha(m) <= Rational(1, 8),
+    ),
+    proof=(_two_classes, Use(_consequences, {q: p(m)})),
+    point=TWO_CLASSES,
+    note="The paper's own experiment, with 20 classes and priors proportional to 1/c, has no "
+    "noise level inside the window.",
+)
+
+CLAIMS = (IN_WINDOW,)
