@@ -1,0 +1,73 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from theory.notation import held
+from theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i
+from theory.specgd.model import alpha, c, eta, m, p, t, total, v
+from verify.agreement.formulas import ACCURACY, numeric
+
+x, y = sympy.symbols("x y", real=True)
+
+
+@pytest.mark.parametrize("entry", [gd_entry, flow_entry])
+def test_a_tiny_step_keeps_its_relative_accuracy(entry):
+    formula = numeric(entry(sigma_i, lambda_i, t), sigma_i, lambda_i, eta, t)
+    steps = np.array([0, 1, 3, 1000])
+    np.testing.assert_allclose(formula(0.5, 1, 1e-17, steps), 0.5e-17 * steps, rtol=1e-13)
+
+
+@given(st.integers(-30, 0), st.integers(1, 30), st.integers(0, 200))
+def test_gd_matches_rational_arithmetic_at_every_scale(power, digits, steps):
+    rate = digits * Fraction(10) ** power / 10
+    formula = numeric(gd_entry(sigma_i, lambda_i, t), sigma_i, lambda_i, eta, t)
+    expected = float(1 - (1 - rate) ** steps)
+    assert formula(1, 1, rate, steps) == pytest.approx(expected, rel=ACCURACY, abs=0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_the_chosen_branch_counts():
+    formula = numeric(sympy.Piecewise((0, sympy.Eq(x, 0)), (1 / x, True)), x)
+    assert formula(0.0) == 0
+    assert formula([0, 4, -2]).tolist() == [0, 0.25, -0.5]
+
+
+def test_a_constant_has_a_value_at_each_point():
+    assert numeric(sympy.Rational(5, 4), x)(np.arange(4)).tolist() == [1.25] * 4
+    assert numeric(x, x, y)([1, 2], [[0], [0], [0]]).shape == (3, 2)
+    assert numeric(3)() == 3
+
+
+@pytest.mark.parametrize("name", ["lambda", "beta", "gamma", "N", "S", "E", "I", "η′", "a b"])
+def test_any_name_is_a_variable(name):
+    symbol = sympy.Symbol(name)
+    assert numeric(symbol**2 + 1, symbol)(3) == 10
+
+
+def test_function_values_sums_and_held_parts():
+    assert numeric(held(alpha(m)) * 2, p(m), v)(0.25, 0.25) == 1
+    assert numeric(v * total(p(c) ** 2), total(p(c) ** 2), v)(3, 2) == 6
+
+
+def test_jumps_follow_the_decimals_as_typed():
+    assert numeric(sympy.ceiling(x / y), x, y)([0.3, 2.1, 0.31], [0.1, 0.3, 0.1]).tolist() == [
+        3,
+        7,
+        4,
+    ]
+    assert numeric(sympy.Mod(x, y), x, y)([0.3, -1], [0.1, 2]).tolist() == [0, 1]
+    assert numeric(x + y <= sympy.Rational(3, 10), x, y)(0.1, [0.2, 0.21]).tolist() == [1, 0]
+
+
+def test_undefined_values_are_nan_and_overflow_cancels():
+    assert np.isnan(numeric(1 / x + sympy.log(y), x, y)([0, 1, np.nan], [1, -1, 1])).all()
+    assert numeric(held(x**t) / y**t, x, y, t)(6, 3, 1000) == pytest.approx(2.0**1000)
+
+
+def test_a_missing_symbol_is_named():
+    with pytest.raises(ValueError, match="also depends on y"):
+        numeric(x + y, x)
