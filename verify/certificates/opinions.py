@@ -1,7 +1,6 @@
 """Asks cvc5 whether it agrees with z3."""
 
 import importlib.util
-from types import TracebackType
 from typing import TYPE_CHECKING, Literal
 
 from verify.errors import InputError
@@ -10,27 +9,34 @@ from verify.workers import Worker, WorkerError
 if TYPE_CHECKING:
     from verify.certificates.goals import Goal
 
-SECONDS = 2.0
-"""For each reading of a goal."""
+STRATEGIES: tuple[dict[str, str], ...] = ({"nl-cov": "true", "nl-ext": "none"}, {})
+"""Cylindrical coverings alone settle most goals at once; cvc5's default settles some others."""
+SECONDS = 1.0
+"""For each strategy, on each reading of a goal."""
 GRACE_SECONDS = 0.5
+_REMEDY = "Run `pip install cvc5`, or install certiform with its extra [cvc5]."
 
 Opinion = Literal["confirmed", "unconfirmed", "disputed"]
 
 
 class SecondSolver:
-    def __init__(self, service: str = "verify.certificates.second_solver") -> None:
+    def __init__(self) -> None:
         if importlib.util.find_spec("cvc5") is None:
-            raise InputError(
-                "recheck needs the cvc5 solver, which is not installed. "
-                "Install it with `pip install cvc5`, or install certiform with its extra [cvc5]."
-            )
-        self._worker = Worker(service)
+            raise InputError(f"recheck needs the cvc5 solver, which is not installed. {_REMEDY}")
+        self._worker = Worker("verify.certificates.second_solver")
         self._answers: dict[str, str] = {}
 
     def __enter__(self) -> "SecondSolver":
+        """A solver that cannot run must not pass for one that has no objection."""
+        probe = {"script": "(set-logic QF_LRA)(assert false)", "options": {}, "seconds": 30}
+        try:
+            self._worker.ask(probe, 60)
+        except WorkerError as error:
+            self._worker.stop()
+            raise InputError(f"cvc5 does not run: {error}. {_REMEDY}") from None
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         self._worker.stop()
 
     def opinion(self, goal: "Goal") -> Opinion:
@@ -43,9 +49,13 @@ class SecondSolver:
 
     def _answer(self, script: str) -> str:
         if script not in self._answers:
-            try:
-                request = {"script": script, "seconds": SECONDS}
-                self._answers[script] = self._worker.ask(request, SECONDS + GRACE_SECONDS)
-            except WorkerError:
-                self._answers[script] = "unknown"
+            answers = (self._attempt(script, options) for options in STRATEGIES)
+            self._answers[script] = next((a for a in answers if a != "unknown"), "unknown")
         return self._answers[script]
+
+    def _attempt(self, script: str, options: dict[str, str]) -> str:
+        request = {"script": script, "options": options, "seconds": SECONDS}
+        try:
+            return str(self._worker.ask(request, SECONDS + GRACE_SECONDS))
+        except WorkerError:
+            return "unknown"

@@ -10,6 +10,8 @@ def handle(request: dict[str, Any]) -> str:
     solver = cvc5.Solver(cvc5.TermManager())
     solver.setOption("incremental", "false")
     solver.setOption("tlimit-per", str(max(1, int(request["seconds"] * 1000))))
+    for name, value in request["options"].items():
+        solver.setOption(name, value)
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, request["script"], "goal")
     while not (command := parser.nextCommand()).isNull():

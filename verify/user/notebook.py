@@ -2,8 +2,9 @@
 
 from html import escape
 
+from verify.proof.latex import latex
 from verify.proof.logic.terms import Term
-from verify.proof.printing import bare_equation, text
+from verify.proof.printing import bare_equation
 from verify.proof.results import Result, point_text
 
 _COLOURS = {"proved": "#007a5a", "refuted": "#b0450a"}
@@ -33,7 +34,7 @@ def html(result: Result) -> str:
 
 
 def _maths(term: Term) -> str:
-    return _text(text(term))
+    return rf"\(\displaystyle {escape(latex(term))}\)"
 
 
 def _text(words: str) -> str:
