@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 
@@ -27,3 +28,32 @@ def cli(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_downloads(tmp_path_factory):
+    """Point the data mirror at a loopback port that we hold and never answer on."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("CERTIFORM_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("CERTIFORM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield
+
+
+VERDICTS = pytest.StashKey[list]()
+
+
+@pytest.fixture
+def verdicts(request):
+    """The results to show in the table at the end of the run."""
+    return request.config.stash.setdefault(VERDICTS, [])
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if results := config.stash.get(VERDICTS, None):
+        from verify.proof.explanation import table
+
+        terminalreporter.section("verdicts")
+        for line in table(results):
+            terminalreporter.line(line)

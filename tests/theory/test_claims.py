@@ -1,0 +1,13 @@
+"""One test for each claim of the catalogue. Their verdicts make the table at the end of a run."""
+
+import pytest
+
+from theory.catalogue import CLAIMS
+from verify.certify import certify
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
+def test_claim(claim, verdicts):
+    result = certify(claim)
+    verdicts.append(result)
+    assert result.verdict == claim.expect, result.detail

@@ -1,0 +1,289 @@
+"""Each rule accepts a sound step, and refuses its nearest unsound neighbours."""
+
+import dataclasses
+from fractions import Fraction
+
+import pytest
+
+from verify.proof import kernel
+from verify.proof.kernel import RefusedError, TimedOutError
+from verify.proof.logic.obligations import at_point, induction_cases, monotone_condition
+from verify.proof.logic.statement import Recurrence, Statement
+from verify.proof.logic.terms import FALSE, ONE, ZERO, MalformedError, Term, add, number, variable
+from verify.user.parser import parse_formula
+
+SORTS = dict.fromkeys("xyz", "real") | dict.fromkeys("mn", "integer")
+x, y, m, n = variable("x"), variable("y"), variable("m", "integer"), variable("n", "integer")
+
+
+def read(text):
+    return parse_formula(text, SORTS)
+
+
+def term(text):
+    return read(f"{text} <= 0").args[0]
+
+
+def follows(goal, *premises):
+    goal = read(goal) if isinstance(goal, str) else goal
+    return kernel.arithmetic(goal, [kernel.assume(read(each)) for each in premises])
+
+
+def statement(conclusion, *hypotheses):
+    return Statement("test", tuple(map(read, hypotheses)), read(conclusion))
+
+
+def prove(claim, point=None):
+    fact = kernel.arithmetic(claim.goal, list(map(kernel.assume, claim.assumptions)))
+    return kernel.conclude(claim, fact, point)
+
+
+def for_all(formula):
+    return Term("forall", n, Term("implies", read("n >= 0"), read(formula)))
+
+
+def step_of(claim):
+    body = induction_cases(claim)[1].args[1]
+    return kernel.generalise(n, follows(body))
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises"),
+    [
+        ("x^2 + y^2 >= 2*x*y", ()),
+        ("x/y*y = x", ("y > 0",)),
+        ("n >= 1", ("n > 0",)),
+        ("exp(x) = exp(y)", ("x <= y", "y <= x")),
+        ("sqrt(x)^2 = x", ("x >= 0",)),
+        ("0.1 + 0.2 = 0.3", ()),
+        ("Sum(2*i + x, (i, 1, n)) = 2*Sum(j, (j, 1, n)) + n*x", ("n >= 0",)),
+    ],
+)
+def test_arithmetic_accepts(goal, premises):
+    assert follows(goal, *premises).assumptions == set(map(read, premises))
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises"),
+    [
+        ("x^2 > 0", ()),
+        ("x/x = 1", ()),
+        ("x >= 1", ("x > 0",)),
+        ("sqrt(x)^2 = x", ()),
+        ("sqrt(x^2) = x", ()),
+        ("x^n*x = x^(n + 1)", ()),
+        ("Sum(x, (i, 1, n)) = n*x", ()),
+        ("Sum(i*m, (i, 1, n)) = Sum(m*m, (m, 1, n))", ()),
+        ("x^2 >= 1/10^30", ("x > 0",)),
+        ("n^2 != 2*m^2", ()),
+    ],
+)
+def test_arithmetic_refuses_a_false_step(goal, premises):
+    with pytest.raises(RefusedError):
+        follows(goal, *premises)
+
+
+def test_a_time_out_proves_nothing():
+    goal = read("x^9*y^4 + y^9*z^4 + z^9*x^4 + (x*y*z - 1)^14 + (x + y + z)^16 > -1")
+    with pytest.raises(TimedOutError):
+        kernel.arithmetic(goal, seconds=1e-9)
+
+
+def test_only_the_rules_make_facts_and_judgements():
+    with pytest.raises(RefusedError):
+        kernel.Fact(FALSE, frozenset(), "arithmetic", (), object())
+    with pytest.raises(RefusedError):
+        kernel.Judgement("proved", statement("x > 0"), None, None, None, object())
+    with pytest.raises((TypeError, ValueError)):
+        dataclasses.replace(follows("x <= x"), formula=FALSE)
+    with pytest.raises(RefusedError):
+        kernel.arithmetic(FALSE, [dataclasses.make_dataclass("Fact", ["formula"])(FALSE)])
+
+
+def test_a_proof_must_end_in_the_statement():
+    with pytest.raises(RefusedError, match="does not end"):
+        kernel.conclude(statement("x^2 >= 1", "x >= 1"), follows("x >= 0", "x >= 1"))
+
+
+def test_a_proof_cannot_assume_its_conclusion():
+    with pytest.raises(RefusedError, match="assumes too much"):
+        kernel.conclude(statement("x > 0"), kernel.assume(read("x > 0")))
+
+
+@pytest.mark.parametrize("point", [None, {"x": Fraction(2)}])
+def test_contradictory_hypotheses_give_vacuous_and_never_proved(point):
+    claim = statement("x = 7", "x > 1", "x^2 < 1")
+    with pytest.raises(RefusedError, match="satisfiable"):
+        prove(claim, point)
+    assert kernel.contradict(claim, follows(FALSE, "x > 1", "x^2 < 1")).verdict == "vacuous"
+
+
+def test_a_solver_that_cannot_see_into_exp_does_not_show_satisfiability():
+    with pytest.raises(RefusedError, match="satisfiable"):
+        prove(statement("x = x", "exp(x) < 0"))
+
+
+@pytest.mark.parametrize(
+    "conclusion", ["1/x = 1/x", "0*log(x) = 0", "sqrt(x) >= 0", "x^(-2) >= 0", "x^y = x^y"]
+)
+def test_what_can_be_undefined_is_not_proved(conclusion):
+    with pytest.raises(RefusedError):
+        prove(statement(conclusion))
+    assert prove(statement(conclusion, "x > 0")).verdict == "proved"
+
+
+def test_a_pole_under_a_sum_counts():
+    with pytest.raises(RefusedError):
+        prove(statement("0*Sum(1/(i - 2), (i, 1, n)) = 0"))
+
+
+def test_induction_needs_its_base_and_its_step():
+    true, false = for_all("n^2 >= n"), for_all("n >= 1")
+    assert kernel.induction(true, follows("0 >= 0"), step_of(true)).formula == true
+    with pytest.raises(RefusedError, match="base"):
+        kernel.induction(false, follows("1 >= 1"), step_of(false))
+    with pytest.raises(RefusedError, match="step"):
+        kernel.induction(for_all("n <= 5"), follows("0 <= 5"), step_of(true))
+
+
+def test_induction_keeps_what_its_cases_assume():
+    claim = for_all("n >= 1")
+    assert kernel.induction(claim, kernel.assume(FALSE), step_of(claim)).assumptions == {FALSE}
+
+
+def test_only_an_arbitrary_index_is_generalised():
+    with pytest.raises(RefusedError, match="arbitrary"):
+        kernel.generalise(n, kernel.assume(read("n > 0")))
+
+
+def test_an_integer_cannot_be_replaced_by_a_real():
+    fact = follows("n^2 >= n")
+    with pytest.raises(RefusedError):
+        kernel.instance(fact, {n: x})
+    with pytest.raises(RefusedError):
+        kernel.specialise(kernel.generalise(n, fact), number(Fraction(1, 2)))
+
+
+def test_an_instance_substitutes_in_the_assumptions():
+    assert kernel.instance(follows("x > 0", "x > 1"), {x: y}).assumptions == {read("y > 1")}
+
+
+def test_an_instance_captures_no_variable():
+    fact = follows("Sum(m, (n, 1, 3)) = 3*m")
+    with pytest.raises(RefusedError):
+        kernel.arithmetic(read("6 = 3*n"), [kernel.instance(fact, {m: n})])
+
+
+def test_detach_needs_the_condition():
+    rule = kernel.discharge(read("x > 1"), follows("x > 0", "x > 1"))
+    assert not rule.assumptions
+    with pytest.raises(RefusedError, match="condition"):
+        kernel.detach(rule, kernel.assume(read("x >= 1")))
+
+
+def test_only_listed_facts_are_textbook_facts():
+    with pytest.raises(RefusedError):
+        kernel.textbook("riemann-hypothesis")
+
+
+def test_only_a_proved_claim_is_a_lemma_and_its_hypotheses_come_along():
+    with pytest.raises(RefusedError):
+        kernel.lemma(kernel.refute(statement("x > 0"), {"x": 0}))
+    lemma = kernel.lemma(prove(statement("x > 0", "x > 1")))
+    with pytest.raises(RefusedError):
+        kernel.arithmetic(read("x > 0"), [lemma])
+
+
+def rising(f, low, high, strict=False):
+    f, low, high = term(f), term(low), term(high)
+    return kernel.monotone(
+        f, x, low, high, strict, follows(monotone_condition(f, x, low, high, strict))
+    )
+
+
+def test_monotone_allows_a_vertical_tangent_at_an_end():
+    assert kernel.arithmetic(read("sqrt(2) > 0"), [rising("sqrt(x)", "0", "2", strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("f", "low", "high"),
+    [("-1/x", "-1", "1"), ("log(x)", "0", "1/2"), ("-floor(x)", "0", "2"), ("x^2", "-1", "1")],
+)
+def test_monotone_refuses_poles_jumps_and_falls(f, low, high):
+    with pytest.raises((RefusedError, MalformedError)):
+        rising(f, low, high)
+
+
+def test_monotone_needs_the_sign_at_every_point():
+    f, low = term("x^2"), number(-1)
+    at_one_point = follows(monotone_condition(f, x, low, ZERO, False), "x = 5")
+    with pytest.raises(RefusedError, match="arbitrary"):
+        kernel.monotone(f, x, low, ZERO, False, at_one_point)
+
+
+def test_balls_settle_what_has_room_and_nothing_else():
+    assert kernel.ball(read("exp(x) < 2.72"), {x: (0, 1)})
+    for wrong in "exp(x) < 2.718", "log(x) < 1", "exp(y) > 0", "(x - 1/3)^2 > 0":
+        with pytest.raises(RefusedError):
+            kernel.ball(read(wrong), {x: (0, 1)}, 300)
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "value"),
+    [
+        ("(x^2 - 1)/(x - 1) = x + 1", 1),
+        ("floor(log(2^41 - 1)/log(2)) = 41 + x", 0),
+        ("x^(-3) = 0", 0),
+        ("exp(x) <= 8942259269491753/2^48", Fraction(3893924827815215, 2**50)),
+    ],
+)
+def test_witnesses_are_confirmed_exactly(conclusion, value):
+    assert kernel.refute(statement(conclusion), {"x": value}).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "point"),
+    [
+        (statement("1 - (1 - x) > 0", "x > 0"), {"x": Fraction(1, 10**38)}),
+        (statement("x > 0", "x > 1"), {"x": -1}),
+        (statement("x > 0", "1/x > 0"), {"x": 0}),
+        (statement("n^2 >= n"), {"n": Fraction(1, 2)}),
+        (statement("exp(log(x)) = x"), {"x": 3}),
+        (statement("x > 1"), {"x": 0.5}),
+        (statement("x > y"), {"x": 0}),
+    ],
+)
+def test_false_witnesses_are_refused(claim, point):
+    with pytest.raises(RefusedError):
+        kernel.refute(claim, point)
+
+
+def test_an_irrational_witness_needs_a_proof_at_that_point():
+    claim, point = statement("x < 1", "x^2 = 2"), {"x": term("sqrt(2)")}
+    assert kernel.refute(claim, point, follows(at_point(claim, point, True))).verdict == "refuted"
+    with pytest.raises(RefusedError):
+        kernel.refute(claim, point, kernel.assume(at_point(claim, point, True)))
+
+
+def sequence(index):
+    return Term("function", index, value="a")
+
+
+@pytest.mark.parametrize("index", [add(n, ONE), ZERO, m, Term("mul", n, n)])
+def test_a_recurrence_must_be_well_founded(index):
+    recurrence = Recurrence(sequence(n), (ZERO,), add(sequence(index), ONE))
+    with pytest.raises(MalformedError, match="come before"):
+        Statement("test", (), read("x = x"), (recurrence,))
+
+
+def test_a_recurrence_that_divides_by_zero_is_undefined_from_then_on():
+    step = add(Term("pow", sequence(n), number(-1)), number(-1))
+    claim = Statement(
+        "test",
+        (read("n >= 0"),),
+        Term("eq", sequence(n), sequence(n)),
+        (Recurrence(sequence(n), (ONE,), step),),
+    )
+    with pytest.raises(RefusedError):
+        prove(claim)
+    assert kernel.refute(claim, {"n": 2}).verdict == "refuted"

@@ -1,0 +1,61 @@
+import pytest
+from sympy import Identity, MatrixSymbol, Sum, Trace
+
+from theory.notation import Diag, Norm2, Unit, eq, functions, integers, polar
+from verify.proof import kernel
+from verify.proof.kernel import RefusedError
+from verify.proof.logic.encoding import from_sympy
+from verify.proof.logic.terms import MalformedError
+
+i, j, k, d = integers("i j k d")
+f, g = functions("f g")
+A, B, C = (MatrixSymbol(name, k, k) for name in "ABC")
+M = MatrixSymbol("M", d, k)
+ORTHONORMAL = eq(M.T * M, Identity(k))
+
+
+def follows(goal, *equations):
+    facts = [kernel.assume(from_sympy(equation)) for equation in equations]
+    return kernel.arithmetic(from_sympy(goal), facts, facts)
+
+
+@pytest.mark.parametrize(
+    "identity",
+    [
+        eq((A + B) * (A - B), A * A - A * B + B * A - B * B),
+        eq(Trace(A * B * C), Trace(C * A * B)),
+        eq(Trace(A * B), Trace(B.T * A.T)),
+        eq(Diag(i, k, k, f(i)) * Diag(j, k, d, g(j)), Diag(i, k, d, f(i) * g(i))),
+        eq(Norm2(Diag(i, k, k, f(i)) * M.T), Sum(f(i) ** 2, (i, 1, k))),
+        eq(Diag(i, k, k, f(i)) * Unit(k, j), f(j) * Unit(k, j)),
+    ],
+)
+def test_true_identities(identity):
+    assert follows(identity, ORTHONORMAL).assumptions == {from_sympy(ORTHONORMAL)}
+
+
+@pytest.mark.parametrize(
+    "identity",
+    [
+        eq(A * B, B * A),
+        eq(M * M.T, Identity(d)),
+        eq(Trace(A * B * C), Trace(A * C * B)),
+        eq(Trace(A * B), Trace(A * B.T)),
+        eq(Diag(i, k, d, 1) * Diag(i, d, k, 1), Identity(k)),
+        eq(Diag(i, k, k, f(i)) * A, A * Diag(i, k, k, f(i))),
+        eq(Diag(i, k, k, f(j)), Diag(j, k, k, f(j))),
+        eq(polar(A + B), polar(A) + polar(B)),
+        eq(Norm2(Unit(k, j)), 1),
+        eq(Trace(Identity(k)), k),
+    ],
+)
+def test_false_identities(identity):
+    with pytest.raises(RefusedError):
+        follows(identity, ORTHONORMAL)
+
+
+def test_shapes_must_agree():
+    with pytest.raises(MalformedError):
+        from_sympy(eq(M, A))
+    with pytest.raises(RefusedError):
+        kernel.instance(follows(eq(A * B, A * B)), {from_sympy(A): from_sympy(M)})

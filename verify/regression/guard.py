@@ -1,0 +1,62 @@
+"""Holds the catalogue, or a user's claims file, against its ledger."""
+
+from pathlib import Path
+
+import theory
+from verify.errors import InputError
+from verify.proof.logic.statement import Statement
+from verify.regression import ledger
+from verify.regression.changes import Change, changes
+from verify.regression.ledger import Entry, Ledger
+
+CATALOGUE_LEDGER = Path(theory.__file__).with_name("ledger.json")
+SUFFIX = ".ledger.json"
+
+
+def ledger_path(claims_file: Path | None) -> Path:
+    """paper.claims.toml has paper.claims.ledger.json beside it."""
+    if claims_file is None:
+        return CATALOGUE_LEDGER
+    if claims_file.suffix == ".json" or claims_file.is_dir():
+        raise InputError(f"{claims_file} is not a claims file. Give the TOML file, not its ledger.")
+    return claims_file.with_suffix(SUFFIX)
+
+
+def guard(claims_file: Path | None, seconds: float, update: bool) -> tuple[list[Change], Ledger]:
+    """The changes and the present entries. A ledger that cannot be read is never replaced."""
+    path = ledger_path(claims_file)
+    recorded = ledger.load(path) if path.exists() else None
+    if recorded is None and not update and (claims_file is None or claims_file.exists()):
+        raise InputError(f"There is no ledger {path} yet. Run with --update to write it.")
+    current = file_entries(claims_file, seconds) if claims_file else catalogue_entries()
+    found = changes(recorded or {}, current)
+    if update and (found or recorded is None):
+        ledger.save(path, current)
+    return found, current
+
+
+def catalogue_entries() -> Ledger:
+    """The claims, and the textbook facts too: a change in what is trusted must be seen."""
+    from theory.textbook import TEXTBOOK
+    from verify.certify import certify, select
+    from verify.proof.kernel import textbook
+
+    entries = {}
+    for name in TEXTBOOK:
+        statement = Statement(name, (), textbook(name).formula)
+        entries[f"textbook:{name}"] = Entry.of(statement, "trusted", "trusted", ())
+    for result in map(certify, select()):
+        uses = *result.uses, *(f"textbook:{name}" for name in result.textbook)
+        entries[result.id] = Entry.of(result.statement, result.verdict, result.expected, uses)
+    return entries
+
+
+def file_entries(path: Path, seconds: float) -> Ledger:
+    """With the dependencies as declared, since those that a search finds can vary."""
+    from verify.user.check import Paper
+    from verify.user.claims_file import read
+
+    paper = Paper(read(path), seconds)
+    return {
+        r.id: Entry.of(r.statement, r.verdict, r.expected, paper.claims[r.id].uses) for r in paper
+    }
