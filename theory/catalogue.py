@@ -1,7 +1,15 @@
 """Every claim, in reading order."""
 
 from theory.claim import Claim
-from theory.direction import coordinates, crossover, generalisation, min_norm, orthogonal, toy
+from theory.direction import (
+    coordinates,
+    crossover,
+    generalisation,
+    min_norm,
+    orthogonal,
+    random_data,
+    toy,
+)
 from theory.specgd import (
     cycle,
     decoupling,
@@ -50,4 +58,5 @@ CLAIMS: tuple[Claim, ...] = (
     *coordinates.CLAIMS,
     *orthogonal.CLAIMS,
     *generalisation.CLAIMS,
+    *random_data.CLAIMS,
 )

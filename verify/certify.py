@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 
 from theory.catalogue import CLAIMS
 from theory.claim import Claim
+from theory.direction import random_data
+from verify.agreement import trials
 from verify.errors import InputError
 from verify.proof.certifier import Certifier
 from verify.proof.results import Result
 
 CERTIFIER = Certifier()
 """Shared, so that one process proves each claim once."""
+_tried = cache(trials.check)
 
 
 def select(prefixes: Sequence[str] = ()) -> list[Claim]:
@@ -29,7 +33,7 @@ def find(claim_id: str) -> Claim:
 
 
 def certify(claim: Claim) -> Result:
-    return CERTIFIER.result(claim)
+    return _tried(claim) if claim in random_data.CLAIMS else CERTIFIER.result(claim)
 
 
 def _unknown(name: str, problem: str) -> InputError:

@@ -28,14 +28,14 @@ _ROUNDING = float(np.finfo(float).eps)
 _Bounded = tuple[Any, Any]
 """Values, and bounds on their errors."""
 
-COMPARE: dict[str, Callable[..., Any]] = dict(
+_COMPARE: dict[str, Callable[..., Any]] = dict(
     zip(
         COMPARISONS,
         (np.less, np.less_equal, np.equal, np.not_equal, np.greater_equal, np.greater),
         strict=True,
     )
 )
-ON_ARRAYS: dict[str, Callable[..., Any]] = {
+_ON_ARRAYS: dict[str, Callable[..., Any]] = {
     "add": lambda *xs: reduce(np.add, xs),
     "mul": lambda *xs: reduce(np.multiply, xs),
     "min": lambda *xs: reduce(np.minimum, xs),
@@ -50,8 +50,8 @@ ON_ARRAYS: dict[str, Callable[..., Any]] = {
     "mod": np.mod,
 }
 _LOGIC: dict[str, Callable[..., Any]] = {
-    "and": lambda *xs: ON_ARRAYS["min"](1.0, *xs),
-    "or": lambda *xs: ON_ARRAYS["max"](0.0, *xs),
+    "and": _ON_ARRAYS["min"],
+    "or": _ON_ARRAYS["max"],
     "not": lambda x: 1 - x,
     "implies": lambda a, b: np.maximum(1 - a, b),
 }
@@ -109,11 +109,11 @@ def _bounded(term: Term, given: Mapping[str, Floats]) -> _Bounded:
     if term.op == "ite":
         return np.where(*values), errors[0] + np.where(values[0], *errors[1:])
     if term.op in _LOGIC:
-        return _LOGIC[term.op](*values), sum(errors)
-    if term.op in COMPARE:
-        value = COMPARE[term.op](*values).astype(float)
+        return _LOGIC[term.op](*values) if values else float(term.op == "and"), sum(errors)
+    if term.op in _COMPARE:
+        value = _COMPARE[term.op](*values).astype(float)
         return value, _jump(values[0] - values[1], sum(errors))
-    value = ON_ARRAYS[term.op](*values)
+    value = _ON_ARRAYS[term.op](*values)
     error = _propagated(term.op, value, values, errors)
     exact = (sum(errors) == 0) & _is_whole(value) & (term.op not in ("exp", "pow") or value != 0)
     if term.op in ("floor", "ceil", "sign"):
@@ -127,10 +127,10 @@ def _propagated(op: str, value: Any, values: list[Any], errors: list[Any]) -> An
     if op == "mul":
         sizes = [np.abs(each) for each in values]
         spread = sum(
-            ON_ARRAYS["mul"](*sizes[:at], error, *sizes[at + 1 :])
+            _ON_ARRAYS["mul"](*sizes[:at], error, *sizes[at + 1 :])
             for at, error in enumerate(errors)
         )
-        return spread + np.where(value == 0, ON_ARRAYS["mul"](*errors), 0)
+        return spread + np.where(value == 0, _ON_ARRAYS["mul"](*errors), 0)
     if op == "pow":
         (base, exponent), size = values, np.abs(values[0])
         relative = np.abs(exponent) * errors[0] / size + np.abs(np.log(size)) * errors[1]
