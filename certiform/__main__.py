@@ -1,13 +1,22 @@
 """`python -m certiform`."""
 
+import importlib
 import os
 import sys
 
-if __name__ == "__main__":
-    # Python puts the working folder first on the path, where the user's theory.py would hide ours.
+
+def main() -> None:
+    """Run the command line, whatever modules the user's folder or PYTHONPATH holds."""
     root, here = os.path.dirname(os.path.dirname(os.path.abspath(__file__))), os.getcwd()
-    sys.path[:] = [path for path in sys.path if here == root or os.path.abspath(path) != here]
+    sys.path[:] = [root, *(path for path in sys.path if os.path.abspath(path) != here)]
+    for package in "theory", "verify", "figures":
+        importlib.import_module(package)
+    sys.path.append(sys.path.pop(0))
 
-    from certiform.cli import main
+    from certiform import cli
 
+    cli.main()
+
+
+if __name__ == "__main__":
     main()

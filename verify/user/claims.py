@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from verify.errors import InputError
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import MalformedError, Term, conjuncts
+from verify.proof.logic.terms import MalformedError, Term, all_of, conjuncts
 from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula
 from verify.user.recurrences import declared_by, for_every_index, recurrences_of
@@ -107,8 +107,13 @@ def read_claim(
     equations, closed_forms = read("recurrence", recurrence), read("closed_form", closed_form)
     hypotheses = tuple(part for each in read("given", given) for part in conjuncts(each))
     (conclusion,), lines = read("claim", [claim]), read("step", steps)
-    with located("recurrence" if equations else "claim"):
-        statement = Statement(claim_id, hypotheses, conclusion, recurrences_of(equations))
+    with located("recurrence"):
+        recurrences = recurrences_of(equations)
     with located("closed_form"):
-        first = [for_every_index(each, statement.recurrences) for each in closed_forms]
+        first = [for_every_index(each, recurrences) for each in closed_forms]
+    if first:
+        # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
+        conclusion = all_of(*(each.args[1] for each in first), conclusion)
+    with located("recurrence" if equations else "claim"):
+        statement = Statement(claim_id, hypotheses, conclusion, recurrences)
     return UserClaim(statement=statement, steps=(*first, *lines))

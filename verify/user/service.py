@@ -5,6 +5,8 @@ Judgements stay here. What leaves is a report of them, and their certificates.
 
 from typing import Any
 
+import scipy.optimize  # noqa: F401  The search would load it on a claim's time.
+
 from verify.certificates.document import checksum
 from verify.certificates.goals import goals
 from verify.certificates.proofs import replay, written
