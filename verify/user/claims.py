@@ -10,7 +10,7 @@ from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import MalformedError, Term, all_of, conjuncts
 from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula
-from verify.user.recurrences import declared_by, for_every_index, recurrences_of
+from verify.user.recurrences import declared_by, from_the_start, recurrences_of
 from verify.user.tokens import FormulaError, canonical, is_name
 
 EXPECTATIONS = ("proved", "refuted", "checked", "vacuous", "undecided")
@@ -110,10 +110,10 @@ def read_claim(
     with located("recurrence"):
         recurrences = recurrences_of(equations)
     with located("closed_form"):
-        first = [for_every_index(each, recurrences) for each in closed_forms]
+        first = [from_the_start(each, recurrences) for each in closed_forms]
     if first:
         # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
-        conclusion = all_of(*(each.args[1] for each in first), conclusion)
+        conclusion = all_of(*first, conclusion)
     with located("recurrence" if equations else "claim"):
         statement = Statement(claim_id, hypotheses, conclusion, recurrences)
     return UserClaim(statement=statement, steps=(*first, *lines))

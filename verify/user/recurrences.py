@@ -45,13 +45,12 @@ def recurrences_of(equations: Sequence[Term]) -> tuple[Recurrence, ...]:
     )
 
 
-def for_every_index(closed_form: Term, recurrences: Sequence[Recurrence]) -> Term:
+def from_the_start(closed_form: Term, recurrences: Sequence[Recurrence]) -> Term:
     """A closed form such as x(n) = 1/2^n, for each n from the sequence's start."""
     head = closed_form.args[0] if closed_form.op == "eq" else closed_form
     for recurrence in recurrences:
         if head.symbol == recurrence.head.symbol and head.args[0].op == "variable":
-            begun = Term("ge", head.args[0], number(recurrence.start))
-            return Term("forall", head.args[0], implies(begun, closed_form))
+            return implies(Term("ge", head.args[0], number(recurrence.start)), closed_form)
     raise InputError('a closed form gives a sequence of the recurrence, as in "x(n) = 1/2^n".')
 
 

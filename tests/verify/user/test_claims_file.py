@@ -33,7 +33,7 @@ def test_format_1_is_read():
     assert (drafted.expect, drafted.repair) == ("refuted", "repaired")
     assert (repaired.uses, [*map(text, repaired.steps)]) == (("square",), ["η*L <= 2"])
     assert counting.statement.symbols == (("n", "integer"),)
-    assert [*map(text, counting.steps)] == ["for all n >= 0: s(n) = 2*n"]
+    assert [*map(text, counting.steps)] == ["if n >= 0 then s(n) = 2*n"]
 
 
 def test_every_verdict_can_be_expected():
