@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
 
+from theory.abbreviations import ABBREVIATIONS
 from theory.catalogue import CLAIMS
 from theory.claim import Claim
 from theory.direction import random_data
@@ -12,7 +13,7 @@ from verify.errors import InputError
 from verify.proof.certifier import Certifier
 from verify.proof.results import Result
 
-CERTIFIER = Certifier()
+CERTIFIER = Certifier(abbreviations=ABBREVIATIONS)
 """Shared, so that one process proves each claim once."""
 _tried = cache(trials.check)
 

@@ -5,7 +5,9 @@ import pytest
 from theory.catalogue import CLAIMS
 from verify.certify import certify, find
 from verify.proof.certifier import statement_of
-from verify.proof.logic.terms import FALSE, TRUE
+from verify.proof.logic.normal import normal
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import FALSE, TRUE, Term, all_of
 from verify.regression.guard import guard
 
 PUBLISHED_IDS = {
@@ -68,6 +70,25 @@ def test_the_minority_infimum_is_the_value_at_the_witness_against_seven_quarters
     p, tau = Fraction(1, 106), Fraction(1, 8)
     gap = Fraction(4717517, 2696640) * (1 - p) * tau
     assert f"the left side is {gap} " in certify(find("specgd.sharp.seven-quarters")).detail
+
+
+def test_short_names_expand_to_the_statement_that_was_judged():
+    shortened = 0
+    for result in map(certify, CLAIMS):
+        statement, shown = result.statement, result.shown
+        judged = all_of(*statement.hypotheses, statement.conclusion)
+        formula = Term("and", *shown.hypotheses, shown.conclusion)
+        shortened += shown.conclusion != statement.conclusion
+        for definition in reversed(shown.definitions[len(statement.equations) :]):
+            formula = spelt_out(formula, *definition.args)
+        assert normal(formula) == normal(judged), result.id
+    assert shortened > 20
+
+
+def spelt_out(term, name, formula):
+    """As text is, so that a name may stand for a formula in a bound variable."""
+    term = term.with_args(*(spelt_out(arg, name, formula) for arg in term.args))
+    return substitute(term, {name: formula}) if term.symbol == name.symbol else term
 
 
 def test_theorem_3_rests_on_the_chain_down_to_the_polar_factor():

@@ -24,7 +24,7 @@ Span = tuple[Expr, Expr, Expr]
 
 
 def rayleigh(coordinate: Expr) -> Expr:
-    return Sum(lam(i) * coordinate**2, points) / Sum(coordinate**2, points)
+    return held(Sum(lam(i) * coordinate**2, points) / Sum(coordinate**2, points))
 
 
 def epochs(rate: Expr) -> Recursion:
@@ -37,9 +37,9 @@ EXAMPLE |= {eta: Rational(2, 5), eta_2: Rational(1, 10), q: Rational(3, 5)}
 _square = c(i, k) ** 2
 
 
-def _share(leader: Expr, others: Span) -> Expr:
+def share_of(leader: Expr, others: Span) -> Expr:
     """The other coordinates' squares at the start, over the leader's."""
-    return Sum(c(i, 0) ** 2, others) / c(leader, 0) ** 2
+    return held(Sum(c(i, 0) ** 2, others) / c(leader, 0) ** 2)
 
 
 def _outgrows(leader: Expr, others: Span, rate: Expr, lead: Expr, *reasons: Reason) -> Step:
@@ -48,7 +48,7 @@ def _outgrows(leader: Expr, others: Span, rate: Expr, lead: Expr, *reasons: Reas
     compared = other**2 <= exp(lead.subs(s, s + 1) - lead) * own**2
     factors = Step("compare the factors", always(s, each(others, compared, ne(own, 0))), reasons)
     where = {dominance.j: leader, dominance.low: others[1], dominance.high: others[2]}
-    bound = exp(lead.subs(s, k)) * _share(leader, others) * c(leader, k) ** 2
+    bound = exp(lead.subs(s, k)) * share_of(leader, others) * c(leader, k) ** 2
     return Step(
         "one coordinate outgrows the rest",
         both(ne(c(leader, k), 0), Sum(_square, others) <= bound),
@@ -85,7 +85,7 @@ _small = Step(
 
 
 def _negligible(leader: Expr, others: Span, lead: Expr, tolerance: Expr) -> tuple[Reason, ...]:
-    share = _share(leader, others)
+    share = share_of(leader, others)
     where = {z: Sum(_square, others), G: exp(lead), R: share, y: c(leader, k), A: tolerance}
     return Use(dominance.LONG_ENOUGH, {x: lead, R: share / tolerance}), Use(_small, where)
 
@@ -102,7 +102,7 @@ def _quotient(
 _rest = (i, 2, n)
 q_1 = -factor(eta, 1)
 _shrink, _regain = held(log(q_1 / q)), held(log(factor(eta_2, n) / factor(eta_2, 1)))
-MODERATE_EPOCHS = (log(_share(1, _rest) / epsilon) + 2 * (k - k_1) * _regain) / (2 * _shrink)
+MODERATE_EPOCHS = (log(share_of(1, _rest) / epsilon) + 2 * (k - k_1) * _regain) / (2 * _shrink)
 
 _rate = Piecewise((eta, s < k_1), (eta_2, True))
 _lead = -2 * Min(s, k_1) * _shrink + 2 * Max(s - k_1, 0) * _regain
@@ -197,7 +197,7 @@ THEOREM_1 = Claim(
 _most = (i, 1, n - 1)
 _gain = held(log(factor(eta_2, n) / factor(eta_2, n - 1)))
 _tolerance = epsilon * lam(n) / (lam(1) - lam(n))
-SMALL_RATE_EPOCHS = log(_share(n, _most) / _tolerance) / (2 * _gain)
+SMALL_RATE_EPOCHS = log(share_of(n, _most) / _tolerance) / (2 * _gain)
 
 _ordered = Step(
     "the factors are positive, and in the opposite order to λ",

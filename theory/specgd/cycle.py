@@ -42,9 +42,14 @@ G, Z = MatrixSymbol("G", k, d), MatrixSymbol("Z", k, d)
 h, z = functions("h z")
 
 
+def squared_length(residual: Expr, error: Expr) -> Expr:
+    """Of a row of the gradient."""
+    return held(residual**2 + v**2 * error**2)
+
+
 def row_step(residual: Expr, error: Expr) -> tuple[Expr, Expr]:
     """For a row with the gradient entry λw − p: the change in w, and the factor on its error."""
-    length = sqrt(held(residual**2 + v**2 * error**2))
+    length = sqrt(squared_length(residual, error))
     return -eta * residual / length, 1 - eta * v / length
 
 
@@ -130,7 +135,10 @@ _linearised = Step(
     general=True,
 )
 _rate = prior + v
-_low = _rate * eta * floor(alpha / eta) - prior
+LOW = held(_rate * eta * floor(alpha / eta) - prior)
+"""The gradient's entry at the lower point of the cycle."""
+_rise, _kept = row_step(LOW, error)
+SECOND_LENGTH = squared_length(LOW + _rate * _rise, _kept * error)
 _in_terms_of_f = Step(
     "in terms of α and f",
     given(
@@ -169,15 +177,15 @@ STABILITY = Claim(
         f > 0,
     ),
     conclusion=both(
-        eq(two_steps(_low, _rate, 0)[0], 0),
-        eq(Slope(error, 0, two_steps(_low, _rate, error)[1]), multiplier(alpha, f)),
+        eq(two_steps(LOW, _rate, 0)[0], 0),
+        eq(Slope(error, 0, two_steps(LOW, _rate, error)[1]), multiplier(alpha, f)),
         *_criterion.formula.args[1].args,
     ),
     proof=(
         Step("α is a fraction", both(alpha >= 0, alpha <= 1, eq(prior, _rate * alpha))),
         Step("the cycle's lower point", eq(eta * floor(alpha / eta), alpha - eta * f)),
-        Use(_in_terms_of_f, {x: _low, rate: _rate}),
-        Use(_linearised, {x: _low, rate: _rate}),
+        Use(_in_terms_of_f, {x: LOW, rate: _rate}),
+        Use(_linearised, {x: LOW, rate: _rate}),
         Use(_criterion, {}),
     ),
     point={prior: Rational(1, 4), v: Rational(1, 4), eta: Rational(1, 5)}

@@ -5,7 +5,7 @@ from sympy import sign
 from theory import textbook
 from theory.claim import Claim, Rewrite, Step, Summed, Use
 from theory.elementary import term_below_sum
-from theory.notation import Expr, always, both, each, eq, given, reals, within
+from theory.notation import Expr, always, both, each, eq, given, held, reals, within
 from theory.specgd.decoupling import FROM_DATA_MODEL, GD_DECOUPLES, SPECGD_DECOUPLES
 from theory.specgd.gradient_descent import follows_gd, gd_entry, gd_step
 from theory.specgd.losses import BALANCED_LOSS
@@ -47,7 +47,7 @@ SCALAR_SETTING = (*PRIORS, v >= 0, *RAREST, *EARLY)
 
 def g(i: Expr, step: Expr = t) -> Expr:
     """GD's entry for class i."""
-    return gd_entry(p(i), p(i) + v, step)
+    return held(gd_entry(p(i), p(i) + v, step))
 
 
 x, y, q, r, gamma = reals("x y q r gamma")

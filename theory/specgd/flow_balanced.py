@@ -86,12 +86,12 @@ EQ_15 = equation(
 
 
 def _ceiling(i: Expr) -> Expr:
-    """Δs at t*."""
-    return eta * (1 - p(i) * exp(-alpha(m) / alpha(i) * p(i)))
+    """Δs at t*. The paper writes p/α for p + v."""
+    return eta * (1 - p(i) * exp(-alpha(m) * (p(i) + v)))
 
 
 def _lead_grows(i: Expr) -> Step:
-    now, last = -(p(i) + v) * eta * t, -alpha(m) / alpha(i) * p(i)
+    now, last = -(p(i) + v) * eta * t, -alpha(m) * (p(i) + v)
     return Step(
         "Δs is largest at t*",
         within(delta_s(i), _ceiling(i), eta),

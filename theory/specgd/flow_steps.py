@@ -7,7 +7,7 @@ from sympy import Rational, exp
 
 from theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
 from theory.elementary import decay, product
-from theory.notation import Expr, Formula, Slope, both, each, eq, given, reals, within
+from theory.notation import Expr, Formula, Slope, both, each, eq, given, held, reals, within
 from theory.specgd.early_phase import AT_MOST_ONE, TARGETS, diagonal_gaps, horizon
 from theory.specgd.gradient_descent import flow_entry
 from theory.specgd.gradient_descent import time as t
@@ -36,31 +36,31 @@ EXAMPLE = FIVE_CLASSES | {j: 1}
 
 
 def sigma_gd(i: Expr) -> Expr:
-    return flow_entry(p(i), p(i) + v, t)
+    return held(flow_entry(p(i), p(i) + v, t))
 
 
 def s_gd(i: Expr) -> Expr:
-    return p(i) * eta * exp(-(v + p(i)) * eta * t)
+    return held(p(i) * eta * exp(-(v + p(i)) * eta * t))
 
 
 sigma_spec, s_spec = eta * t, eta
 
 
 def delta_sigma(i: Expr) -> Expr:
-    return sigma_spec - sigma_gd(i)
+    return held(sigma_spec - sigma_gd(i))
 
 
 def delta_s(i: Expr) -> Expr:
-    return s_spec - s_gd(i)
+    return held(s_spec - s_gd(i))
 
 
 def Phi(i: Expr) -> Expr:
     """Term 1 for class m, and term 3 (Λ) for a majority class."""
-    return (1 - sigma_gd(i)) * s_gd(i) - (1 - sigma_spec) * s_spec
+    return held((1 - sigma_gd(i)) * s_gd(i) - (1 - sigma_spec) * s_spec)
 
 
-Psi = total(sigma_gd(c) * s_gd(c)) - total(sigma_spec * s_spec)
-MINORITY_GAP, BALANCED_GAP = diagonal_gaps(sigma_gd(c), t)
+Psi = held(total(sigma_gd(c) * s_gd(c)) - total(sigma_spec * s_spec))
+MINORITY_GAP, BALANCED_GAP = map(held, diagonal_gaps(sigma_gd(c), t))
 
 
 def rate(expression: Expr) -> Expr:

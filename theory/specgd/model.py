@@ -11,6 +11,7 @@ from theory.notation import (
     each,
     eq,
     functions,
+    held,
     integers,
     polar,
     reals,
@@ -50,7 +51,7 @@ def total(term: Expr) -> Expr:
 
 def alpha(i: Expr) -> Expr:
     """Where class i's entry ends up: p_i / λ_i."""
-    return p(i) / (p(i) + v)
+    return held(p(i) / (p(i) + v))
 
 
 PRIORS = (k >= 1, each(classes, p(c) > 0), eq(total(p(c)), 1))
@@ -89,12 +90,12 @@ def gradient(weights: Expr) -> Expr:
 
 def class_loss(weights: Expr, i: Expr) -> Expr:
     """E‖y − Wx‖² given class i: the appendix's convention, without the main text's ½."""
-    return Norm2(Unit(k, i) - weights * M * Unit(k, i)) + v * Norm2(weights)
+    return held(Norm2(Unit(k, i) - weights * M * Unit(k, i)) + v * Norm2(weights))
 
 
 def balanced_loss(weights: Expr) -> Expr:
     """The mean of the class losses, without the ½."""
-    return Sum(class_loss(weights, j), (j, 1, k)) / k
+    return held(Sum(class_loss(weights, j), (j, 1, k)) / k)
 
 
 def diagonal_loss(entry: Expr, i: Expr) -> Expr:

@@ -55,36 +55,36 @@ from theory.specgd.model import (
 W_ngd = sequence_of_matrices("W_ngd", k, d)
 
 
-def _normaliser(squared_norm: Expr) -> Expr:
-    """One over the gradient's norm; a zero gradient gives no step."""
-    return Piecewise((1 / sqrt(squared_norm), squared_norm > 0), (0, True), evaluate=False)
+def normaliser(x: Expr) -> Expr:
+    """One over the gradient's norm, given its square. A zero gradient gives no step."""
+    return held(Piecewise((1 / sqrt(x), x > 0), (0, True), evaluate=False))
 
 
-def _descent(i: Expr, step: Expr) -> Expr:
+def descent(i: Expr, step: Expr) -> Expr:
     """Minus the gradient's entry at (i, i)."""
-    return p(i) - (p(i) + v) * w(i, step)
+    return held(p(i) - (p(i) + v) * w(i, step))
 
 
-def _squared_norm(step: Expr) -> Expr:
-    return held(Sum(_descent(j, step) ** 2, (j, 1, k)))
+def squared_norm(step: Expr) -> Expr:
+    return held(Sum(descent(j, step) ** 2, (j, 1, k)))
 
 
 NGD = Recursion(
     W_ngd(t),
     ZeroMatrix(k, d),
-    W_ngd(t) - eta * _normaliser(Norm2(gradient(W_ngd(t)))) * gradient(W_ngd(t)),
+    W_ngd(t) - eta * normaliser(Norm2(gradient(W_ngd(t)))) * gradient(W_ngd(t)),
 )
-ENTRIES = Recursion(w(c, t), 0, w(c, t) + eta * _normaliser(_squared_norm(t)) * _descent(c, t))
+ENTRIES = Recursion(w(c, t), 0, w(c, t) + eta * normaliser(squared_norm(t)) * descent(c, t))
 
-_scale = _normaliser(_squared_norm(s))
-_stepped = w(c, s) + eta * _scale * _descent(c, s)
+_scale = normaliser(squared_norm(s))
+_stepped = w(c, s) + eta * _scale * descent(c, s)
 _root = sqrt(k)
 x, y, z, u = reals("x y z u")
 
 _normalised = Step(
     "with x for the squared norm, y for an entry and u for the normaliser",
     given(
-        (y > 0, y**2 <= x, eq(u, _normaliser(x))),
+        (y > 0, y**2 <= x, eq(u, normaliser(x))),
         u > 0,
         u * y <= 1,
         eq(u**2 * x, 1),
@@ -94,21 +94,21 @@ _normalised = Step(
 _squares = Step("a square", held(y**2) >= held(0), general=True)
 _uphill = Step(
     "each entry of the gradient is at least ηλ in size",
-    each(classes, _descent(c, s) >= eta * (p(c) + v), _descent(c, s) > 0),
+    each(classes, descent(c, s) >= eta * (p(c) + v), descent(c, s) > 0),
     (ROOM, product(p(c) + v, eta * s - w(c, s)), eta * (p(c) + v) > 0),
 )
 _unit_step = Step(
     "so the normalised step has entries from 0 to 1",
-    each(classes, _scale > 0, _scale * _descent(c, s) <= 1, eq(_scale**2 * _squared_norm(s), 1)),
+    each(classes, _scale > 0, _scale * descent(c, s) <= 1, eq(_scale**2 * squared_norm(s), 1)),
     (
         _uphill,
         Step(
             "squares are not negative",
-            each((j, 1, k), held(_descent(j, s) ** 2) >= held(0)),
-            (Use(_squares, {y: _descent(j, s)}),),
+            each((j, 1, k), held(descent(j, s) ** 2) >= held(0)),
+            (Use(_squares, {y: descent(j, s)}),),
         ),
-        term_below_sum(_descent(j, s) ** 2, (j, 1, k), c),
-        Use(_normalised, {x: _squared_norm(s), y: _descent(c, s), u: _scale}),
+        term_below_sum(descent(j, s) ** 2, (j, 1, k), c),
+        Use(_normalised, {x: squared_norm(s), y: descent(c, s), u: _scale}),
     ),
 )
 _ordered = Step(
@@ -120,9 +120,9 @@ _ordered = Step(
         _uphill,
         _unit_step,
         product(eta, _scale),
-        product(_scale, _descent(c, s) - eta * (p(c) + v)),
+        product(_scale, descent(c, s) - eta * (p(c) + v)),
         keeps_order(eta * _scale, w(m, s), w(c, s)),
-        product(eta, 1 - _scale * _descent(c, s)),
+        product(eta, 1 - _scale * descent(c, s)),
     ),
 )
 _mean_of_squares = Step(
@@ -132,17 +132,17 @@ _mean_of_squares = Step(
 )
 _cauchy = Step(
     "the step's entries add up to at most η√k",
-    total(eta * _scale * _descent(c, s)) <= eta * _root,
+    total(eta * _scale * descent(c, s)) <= eta * _root,
     (
         Summed(
             Step(
                 "class by class",
-                each(classes, _mean_of_squares.formula.args[1].subs(y, _scale * _descent(c, s))),
-                (Use(_mean_of_squares, {y: _scale * _descent(c, s)}),),
+                each(classes, _mean_of_squares.formula.args[1].subs(y, _scale * descent(c, s))),
+                (Use(_mean_of_squares, {y: _scale * descent(c, s)}),),
             )
         ),
         Use(_unit_step, {c: m}),
-        product(eta * _root, 1 - _scale**2 * _squared_norm(s)),
+        product(eta * _root, 1 - _scale**2 * squared_norm(s)),
         eq(eta * k * held(1 / _root), eta * _root),
     ),
 )

@@ -3,7 +3,7 @@
 from sympy import Abs, Mod, Or, Piecewise, Rational, ceiling, sign
 
 from theory.claim import Claim, Step, Use
-from theory.notation import Expr, Slope, both, each, eq, given, reals
+from theory.notation import Expr, Slope, both, each, eq, given, held, reals
 from theory.specgd.decoupling import EXAMPLE, FROM_ASSUMPTION_1, SPECGD_DECOUPLES, TRUNCATION
 from theory.specgd.gradient_descent import lambda_i, sigma_i, time
 from theory.specgd.model import (
@@ -32,16 +32,16 @@ def printed_entry(alpha: Expr, t: Expr) -> Expr:
     return Piecewise((eta * t, t <= alpha / eta), (alpha, True), evaluate=False)
 
 
-def _net_steps(target: Expr, t: Expr) -> Expr:
+def net_steps(target: Expr, t: Expr) -> Expr:
     """Where t unit steps towards `target` end up."""
     N = ceiling(target)
     pieces = (t, t <= N), (N, eq(N, target)), (N - Mod(t - N, 2, evaluate=False), True)
-    return Piecewise(*pieces, evaluate=False)
+    return held(Piecewise(*pieces, evaluate=False))
 
 
 def specgd_entry(alpha: Expr, t: Expr) -> Expr:
     """ηt until it reaches α; then α if it lands there, and otherwise a 2-cycle around α."""
-    return eta * _net_steps(alpha / eta, t)
+    return eta * net_steps(alpha / eta, t)
 
 
 HYPOTHESES = (*ASSUMPTION_1, each(classes, sigma(c) >= 0, lam(c) > 0), eta > 0, t >= 0)
@@ -66,8 +66,8 @@ _counting = Step(
     "count the steps in units of η",
     given(
         (a >= 0, s >= 0),
-        eq(_net_steps(a, s + 1), _net_steps(a, s) - sign(_net_steps(a, s) - a)),
-        eq(_net_steps(a, 0), 0),
+        eq(net_steps(a, s + 1), net_steps(a, s) - sign(net_steps(a, s) - a)),
+        eq(net_steps(a, 0), 0),
     ),
     general=True,
 )
@@ -80,7 +80,7 @@ _units = Step(
     general=True,
 )
 _target = sigma(c) / (lam(c) * eta)
-_now, _next = _net_steps(_target, s), _net_steps(_target, s + 1)
+_now, _next = net_steps(_target, s), net_steps(_target, s + 1)
 _in_units = Step(
     "each entry, in units of η",
     eq(_next, _now - sign(lam(c) * eta * _now - sigma(c))),
@@ -101,8 +101,8 @@ _follows = Step(
 )
 _starts = Step(
     "from zero",
-    each(classes, eq(eta * _net_steps(_target, 0), 0)),
-    (Use(_counting, {a: _target, s: 0}), Use(_times_eta, {x: _net_steps(_target, 0), y: 0})),
+    each(classes, eq(eta * net_steps(_target, 0), 0)),
+    (Use(_counting, {a: _target, s: 0}), Use(_times_eta, {x: net_steps(_target, 0), y: 0})),
 )
 
 PROPOSITION_2 = Claim(
@@ -127,8 +127,8 @@ _close = Step(
     "in units of η",
     given(
         (a >= 0, t >= 0),
-        Abs(_net_steps(a, t) - _reached) < 1,
-        given(Or(t <= a, eq(ceiling(a), a)), eq(_net_steps(a, t), _reached)),
+        Abs(net_steps(a, t) - _reached) < 1,
+        given(Or(t <= a, eq(ceiling(a), a)), eq(net_steps(a, t), _reached)),
     ),
     general=True,
 )
@@ -156,7 +156,7 @@ ERROR = Claim(
         alpha / eta >= 0,
         Use(_close, {a: alpha / eta}),
         Use(
-            _rescale, {x: _net_steps(alpha / eta, t), y: _reached.subs(a, alpha / eta), u: _printed}
+            _rescale, {x: net_steps(alpha / eta, t), y: _reached.subs(a, alpha / eta), u: _printed}
         ),
     ),
     point={alpha: Rational(1, 2), eta: Rational(1, 5), t: 3},

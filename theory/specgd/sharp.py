@@ -56,7 +56,7 @@ def minority_constant(
         citation=PAPER.beyond("Theorem 3"),
         recursions=(GD, SPECGD),
         hypotheses=HYPOTHESES,
-        conclusion=minority_gap(W_gd) >= constant * (1 - p(m)) * tau,
+        conclusion=minority_gap(W_gd) >= constant * held(1 - p(m)) * tau,
         proof=proof,
         point=FIFTEEN_CLASSES,
     )
@@ -188,7 +188,7 @@ BALANCED = Claim(
     citation=PAPER.beyond("Theorem 3"),
     recursions=(GD, SPECGD),
     hypotheses=(*HYPOTHESES, *STEP),
-    conclusion=balanced_gap(W_gd) >= BALANCED_INFIMUM * (1 - p(m)) * tau,
+    conclusion=balanced_gap(W_gd) >= BALANCED_INFIMUM * held(1 - p(m)) * tau,
     proof=(
         *IN_CORNER,
         below_target(tau, m),

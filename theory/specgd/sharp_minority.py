@@ -99,6 +99,7 @@ _above_tangent = Step(
         Step("convexity", _square(q) >= _tangent(q)),
         product(x**2, _square(q) - _tangent(q)),
         Step("the bound on the entry is not negative", q * x * (1 - (q + v) * delta / 2) >= 0),
+        product(q * x * (q + v) * delta, q * x * (q + v) * delta),
         product(y - q * x * (1 - (q + v) * delta / 2), y + q * x * (1 - (q + v) * delta / 2)),
     ),
     general=True,

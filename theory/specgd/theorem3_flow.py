@@ -32,7 +32,7 @@ MINORITY = Claim(
     title="Theorem 3's minority gap for the flow, without the ½",
     citation=PAPER.at("Theorem 3 and Appendix B.3"),
     hypotheses=(*SETTING, *WINDOW),
-    conclusion=minority_bound(t) <= MINORITY_GAP,
+    conclusion=MINORITY_GAP >= minority_bound(t),
     proof=(_integrated(MINORITY_GAP - minority_bound(t), EQ_13),),
     point=EXAMPLE,
 )
@@ -42,7 +42,7 @@ BALANCED = Claim(
     title="Theorem 3's balanced gap for the flow, without the ½ and with it",
     citation=PAPER.at("Theorem 3 and Appendix B.3"),
     hypotheses=(*SETTING, *WINDOW, *STEP),
-    conclusion=both(balanced_bound(t) <= BALANCED_GAP, balanced_bound(t) <= BALANCED_GAP / 2),
+    conclusion=both(BALANCED_GAP >= balanced_bound(t), BALANCED_GAP >= balanced_bound(t) / 2),
     proof=(
         _integrated(BALANCED_GAP - balanced_bound(t), EQ_18),
         *balanced_gap_of(sigma_gd(c), t, *flow_facts(c)),

@@ -1,13 +1,14 @@
 """Gives a verdict to claims that come with a written proof or a witness."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from theory.claim import Claim
+from theory.notation import Expr
 from verify.proof import kernel
 from verify.proof.context import Context, UnprovedError
 from verify.proof.kernel import Fact, RefusedError
@@ -49,7 +50,10 @@ def _value(value: Any) -> Value:
 class Certifier:
     """Certifies each claim once, and the claims that it uses before it."""
 
-    def __init__(self, seconds: float = kernel.SECONDS) -> None:
+    def __init__(
+        self, seconds: float = kernel.SECONDS, abbreviations: Iterable[tuple[Expr, Expr]] = ()
+    ) -> None:
+        self._abbreviations = tuple((from_sympy(a), from_sympy(b)) for a, b in abbreviations)
         self._seconds = seconds
         self._results: dict[Claim, Result] = {}
         self._begun: set[Claim] = set()
@@ -74,6 +78,7 @@ class Certifier:
             citation=claim.citation,
             note=claim.note,
             repair=claim.repair,
+            abbreviations=self._abbreviations,
         )
         point = point_of(claim, statement) if claim.point else None
         if refuting and point is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from theory.textbook import TEXTBOOK
 from verify.proof import kernel
 from verify.proof.logic.terms import conjuncts
-from verify.proof.printing import recurrence_text, text
+from verify.proof.printing import text
 from verify.proof.results import VERDICTS, Result, point_text
 
 
@@ -30,17 +30,15 @@ def summary(results: Sequence[Result]) -> str:
 
 def explanation(result: Result) -> Iterator[str]:
     """The statement, the verdict, the steps and all that they rest on."""
-    statement = result.statement
+    shown = result.shown
     yield f"{result.id}: {result.title}" if result.title else result.id
     if result.citation:
         own = "" if result.citation.original else "Not the paper's own result. It builds on "
         yield f"{own}{result.citation}"
     yield from _section("Note", filter(None, [result.note]))
-    yield from _section(
-        "Definitions", (x for r in statement.recurrences for x in recurrence_text(r))
-    )
-    yield from _section("Hypotheses", map(text, statement.hypotheses))
-    yield from _section("Conclusion", map(text, conjuncts(statement.conclusion)))
+    yield from _section("Definitions", map(text, shown.definitions))
+    yield from _section("Hypotheses", map(text, shown.hypotheses))
+    yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))
     verdict = result.verdict + ("" if result.as_expected else f", but EXPECTED {result.expected}")
     yield from _section("Verdict", [verdict, *_findings(result)])
     yield from _section("Steps", _steps(result))
@@ -59,7 +57,7 @@ def _findings(result: Result) -> Iterator[str]:
 
 
 def _steps(result: Result) -> Iterator[str]:
-    for position, step in enumerate(result.steps, 1):
+    for position, step in enumerate(result.shown.steps, 1):
         yield f"{position}. {step.text}"
         if step.assuming:
             yield f"     where {'; '.join(map(text, step.assuming))}:"

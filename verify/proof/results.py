@@ -13,7 +13,8 @@ from verify.proof.derivation import derivation
 from verify.proof.logic.evaluation import Point, Value
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import Term
-from verify.proof.printing import rational_text, text
+from verify.proof.printing import bare_equation, rational_text, text
+from verify.proof.shorthand import Abbreviation, Shorthand
 
 VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
 
@@ -26,6 +27,17 @@ class ProvedStep:
     formula: Term
     assuming: tuple[Term, ...] = ()
     """What is assumed at this point, beyond the claim's hypotheses."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A claim and its steps for reading, with short names for the formulas that recur."""
+
+    definitions: tuple[Term, ...]
+    """The equations of the recurrences, and of the short names."""
+    hypotheses: tuple[Term, ...]
+    conclusion: Term
+    steps: tuple[ProvedStep, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +55,7 @@ class Result:
     citation: Citation | None = None
     note: str = ""
     repair: str | None = None
+    abbreviations: tuple[Abbreviation, ...] = ()
 
     @property
     def id(self) -> str:
@@ -78,6 +91,24 @@ class Result:
                 names.update(_cited(judgement, "textbook"))
                 waiting += _cited(judgement, "lemma")
         return tuple(sorted(names))
+
+    @cached_property
+    def shown(self) -> Shown:
+        statement = self.statement
+        stated = *statement.equations, *statement.hypotheses, statement.conclusion
+        proved = (each for step in self.steps for each in (step.formula, *step.assuming))
+        shorthand = Shorthand(self.abbreviations, (*stated, *proved))
+        short = shorthand.shorten
+        recurrences = tuple(short(bare_equation(each)) for each in statement.equations)
+        hypotheses, conclusion = (
+            tuple(map(short, statement.hypotheses)),
+            short(statement.conclusion),
+        )
+        steps = tuple(
+            ProvedStep(step.text, short(step.formula), tuple(map(short, step.assuming)))
+            for step in self.steps
+        )
+        return Shown((*recurrences, *shorthand.definitions()), hypotheses, conclusion, steps)
 
     def to_json(self) -> dict[str, Any]:
         witness = self.witness

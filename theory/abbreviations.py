@@ -1,0 +1,53 @@
+"""Short names for formulas that recur. They change how a claim is shown, never what it says."""
+
+from sympy import ceiling
+
+from theory.direction import orthogonal
+from theory.direction.min_norm import i, n
+from theory.notation import Expr, functions, reals
+from theory.specgd import cycle, flow_steps, ngd
+from theory.specgd.early_phase import g
+from theory.specgd.model import (
+    W_gd,
+    W_spec,
+    alpha,
+    balanced_loss,
+    c,
+    class_loss,
+    eta,
+    lam,
+    s,
+    sigma,
+)
+from theory.specgd.proposition2 import a, net_steps
+from theory.specgd.signgd import W_sign
+
+_METHODS = {"gd": W_gd, "spec": W_spec, "ngd": ngd.W_ngd, "sign": W_sign}
+_target = sigma(c) / (lam(c) * eta)
+
+ABBREVIATIONS: tuple[tuple[Expr, Expr], ...] = (
+    *((functions(f"Lbal_{name}")(s), balanced_loss(W(s))) for name, W in _METHODS.items()),
+    *((functions(f"L_{name}")(c, s), class_loss(W(s), c)) for name, W in _METHODS.items()),
+    (reals("G_m"), flow_steps.MINORITY_GAP),
+    (reals("G_bal"), flow_steps.BALANCED_GAP),
+    (reals("Psi"), flow_steps.Psi),
+    (functions("Phi")(c), flow_steps.Phi(c)),
+    (functions("Delta_sigma")(c), flow_steps.delta_sigma(c)),
+    (functions("Delta_s")(c), flow_steps.delta_s(c)),
+    (functions("sigma_gd")(c), flow_steps.sigma_gd(c)),
+    (functions("s_gd")(c), flow_steps.s_gd(c)),
+    (functions("g")(c, s), g(c, s)),
+    (functions("alpha")(c), alpha(c)),
+    (functions("n")(c, s), net_steps(_target, s)),
+    (functions("n_a")(s), net_steps(a, s)),
+    (functions("N")(c), ceiling(_target)),
+    (functions("nu")(s), ngd.normaliser(ngd.squared_norm(s))),
+    (functions("S")(s), ngd.squared_norm(s)),
+    (reals("S_2"), cycle.SECOND_LENGTH),
+    (reals("S_1"), cycle.squared_length(cycle.LOW, cycle.error)),
+    (reals("a_1"), cycle.LOW),
+    (reals("RQ"), orthogonal.RQ),
+    (reals("R_1"), orthogonal.share_of(1, (i, 2, n))),
+    (reals("R_n"), orthogonal.share_of(n, (i, 1, n - 1))),
+)
+"""(name, formula), each before those that are part of it."""
