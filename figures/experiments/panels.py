@@ -71,8 +71,9 @@ def scatter(axes: Axes, results: Results, x: Metric, y: Metric, *, skip: int = 0
     for name in _optimizers(results):
         across, values = (_stack(results, name, metric, skip).ravel() for metric in (x, y))
         shown = across > (0 if x.scale == "log" else -np.inf)
-        dots = {"linestyle": "none", "markersize": 2.5, "markeredgewidth": 0, "alpha": 0.7}
-        axes.plot(across[shown], values[shown], **look(name) | dots)
+        dots = look(name)
+        dots.update(linestyle="none", markersize=3, markeredgewidth=0)
+        axes.plot(across[shown], values[shown], alpha=0.7, **dots)
     _label(axes, x, y)
 
 
@@ -90,7 +91,7 @@ def _label(axes: Axes, x: Metric, y: Metric) -> None:
     for axis, metric in ((axes.xaxis, x), (axes.yaxis, y)):
         low, high = axis.get_data_interval()
         if metric.scale == "log" and high < 100 * low:  # The default labels would collide.
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if high < 12 * low else (1, 3)))
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())
 
