@@ -1,23 +1,28 @@
 """Gives a verdict to a statement that comes with no proof."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from itertools import islice, product
+from typing import TypeVar
+
+from flint import ctx
 
 from verify.proof import kernel
-from verify.proof.context import Context, Support
-from verify.proof.kernel import Judgement, RefusedError
-from verify.proof.logic.evaluation import Truth
-from verify.proof.logic.evaluation import decide as truth_at
+from verify.proof.auto import invariants, narration, numeric
+from verify.proof.auto.formulas import depends, variables
+from verify.proof.auto.prover import FAILURES, OutOfTimeError, Prover
+from verify.proof.auto.search.hunt import Hunt
+from verify.proof.auto.tactics.order import TACTICS
+from verify.proof.kernel import Fact, Judgement
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import FALSE, Term, all_of
-from verify.proof.results import ProvedStep, Result
+from verify.proof.printing import text
+from verify.proof.results import ProvedStep, Result, point_text
 from verify.proof.witness import describe_failure
 
-_VALUES = tuple(map(Fraction, ("0", "1", "2", "-1", "1/2", "3", "-2", "5", "1/10", "10")))
+MAX_EFFORT = 6
+_T = TypeVar("_T")
 
 
 def decide(
@@ -27,38 +32,123 @@ def decide(
     lemmas: Sequence[Judgement] = (),
     steps: Sequence[Term] = (),
 ) -> Result:
-    """Prove or refute a statement, or show that its hypotheses contradict each other."""
+    """Prove or refute a statement, or show that its hypotheses contradict each other.
+
+    `lemmas` are proved claims that the proof may cite. `steps` are formulas to prove first, under
+    the statement's hypotheses. The time limit is kept between one step and the next.
+    """
     start = time.perf_counter()
-    result = _decide(statement, seconds, lemmas, steps)
+    with ctx.workprec(numeric.PRECISION):
+        try:
+            result = _Decision(statement, seconds, lemmas, steps).result()
+        except FAILURES as error:
+            result = Result(statement=statement, detail=f"the claim is out of reach: {error}")
     return replace(result, seconds=time.perf_counter() - start)
 
 
-def _decide(
-    statement: Statement, seconds: float, lemmas: Sequence[Judgement], steps: Sequence[Term]
-) -> Result:
-    example, names = None, [name for name, _ in statement.symbols]
-    for values in islice(product(_VALUES, repeat=len(names)), 300):
-        point = dict(zip(names, values, strict=True))
-        if truth_at(all_of(*statement.hypotheses), point, statement.recurrences) is Truth.TRUE:
-            example = point
-            with suppress(RefusedError):
-                refutation = kernel.refute(statement, point)
-                detail = describe_failure(statement, point)
-                return Result(statement=statement, judgement=refutation, detail=detail)
-    context, facts, shown = Context.of(statement, seconds / 2), [*map(kernel.lemma, lemmas)], []
-    if example is None:
-        with suppress(RefusedError):
-            judgement = kernel.contradict(statement, context.prove(FALSE))
-            detail = "the hypotheses contradict each other"
-            return Result(statement=statement, judgement=judgement, detail=detail)
-    for step in steps:
-        with suppress(RefusedError):
-            goal = statement.domain.holds(step)
-            facts.append(context.prove(goal, lambda _: Support(tuple(facts))))
-            shown.append(ProvedStep("given step", step))
-    try:
-        fact = context.prove(statement.goal, lambda _: Support(tuple(facts)))
-        judgement = kernel.conclude(statement, fact, example)
-    except RefusedError as error:
-        return Result(statement=statement, detail=f"this remains: {error}", steps=tuple(shown))
-    return Result(statement=statement, judgement=judgement, steps=tuple(shown))
+class _Decision:
+    """Rounds of search and of proof, each with more effort than the last."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        seconds: float,
+        lemmas: Sequence[Judgement],
+        steps: Sequence[Term],
+    ) -> None:
+        self._statement, self._deadline = statement, time.monotonic() + seconds
+        self._prover = Prover(TACTICS, statement.recurrences)
+        self._hunt = Hunt(statement, self._prover)
+        self._scope = self._prover.scope(statement.conditions, statement.equations)
+        self._pending = list(steps)
+        self._told: list[ProvedStep] = []
+        self._fact: Fact | None = None
+        for lemma in lemmas:
+            if lemma.verdict == "proved":
+                fact = kernel.lemma(lemma)
+                self._prover.learn(variables(fact.formula), fact)
+
+    def result(self) -> Result:
+        judgement = None
+        for effort in range(MAX_EFFORT):
+            if judgement is None and time.monotonic() < self._deadline:
+                judgement = self._round(effort)
+        return self._described(judgement)
+
+    def _round(self, effort: int) -> Judgement | None:
+        statement, hunt = self._statement, self._hunt
+        if found := self._within(effort, 0.4, lambda: hunt.search(effort)):
+            return found
+        absurd = None if hunt.examples else self._within(effort, 0.5, self._contradiction)
+        if absurd or hunt.suspect:
+            return absurd
+        for step in tuple(self._pending):
+            if self._establish(statement.domain.holds(step), effort, 0.4):
+                self._pending.remove(step)
+                self._told.append(ProvedStep("a given step", step))
+        self._attempt(effort)
+        if self._fact is None and effort == 0 and statement.recurrences:
+            for guess in invariants.guesses(self._scope):
+                self._establish(guess, effort, 0.15)
+            self._attempt(effort)
+        if fact := self._fact:
+            return self._within(effort, 1, lambda: hunt.conclude(fact), at_least=1)
+        return None
+
+    def _contradiction(self) -> Judgement:
+        return kernel.contradict(self._statement, self._scope.prove(FALSE))
+
+    def _attempt(self, effort: int) -> None:
+        if self._fact is None:
+            share = 0.6 if effort < 2 else 0.9
+            self._fact = self._within(
+                effort, share, lambda: self._scope.prove(self._statement.goal)
+            )
+
+    def _within(
+        self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0
+    ) -> _T | None:
+        """Do some work in a share of the time that is left."""
+        now = time.monotonic()
+        self._prover.begin(effort, now + max(at_least, share * (self._deadline - now)))
+        with suppress(OutOfTimeError, *FAILURES):
+            return work()
+        return None
+
+    def _establish(self, formula: Term, effort: int, share: float) -> bool:
+        """Prove a formula and keep it: as it stands, and for every value of its integers."""
+        if (fact := self._within(effort, share, lambda: self._scope.prove(formula))) is None:
+            return False
+        if formula.op == "forall":
+            index = self._scope.fresh(formula.args[0].value[0], "integer", formula)
+            self._prover.learn((index,), kernel.specialise(fact, index))
+            return True
+        self._scope = self._scope.knowing(fact)
+        fixed = all_of(*self._statement.equations)
+        if whole := [
+            x for x in variables(formula) if x.sort == "integer" and not depends(fixed, x)
+        ]:
+            given = [f for f in self._statement.conditions if any(depends(f, n) for n in whole)]
+            self._prover.learn(tuple(whole), kernel.discharge(all_of(*given), fact))
+        return True
+
+    def _described(self, judgement: Judgement | None) -> Result:
+        result = Result(statement=self._statement, judgement=judgement, steps=tuple(self._told))
+        notes = [f"the step {text(step)} is not proved" for step in self._pending]
+        if judgement is None:
+            notes.append(self._why_undecided())
+        elif judgement.verdict == "refuted":
+            notes = [describe_failure(self._statement, judgement.point or {})]
+        elif judgement.verdict == "vacuous":
+            notes = ["the hypotheses contradict each other"]
+        if judgement and (fact := judgement.fact or judgement.point_fact):
+            result = replace(result, steps=narration.outline(self._prover, fact, self._told))
+        return replace(result, detail="; ".join(notes))
+
+    def _why_undecided(self) -> str:
+        if self._fact is not None:
+            return "the conclusion follows, but no point is found that satisfies the hypotheses"
+        if suspect := self._hunt.suspect:
+            return f"it seems to fail at {point_text(suspect.point())}, but that is not confirmed"
+        searched = f"no counterexample among {self._hunt.count:,} points"
+        return f"{searched}; {narration.remaining(self._prover)}"

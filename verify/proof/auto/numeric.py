@@ -1,0 +1,221 @@
+"""Fast values of terms in ball arithmetic. They guide the search, and never decide a verdict."""
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import lru_cache, reduce
+from itertools import pairwise
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from verify.proof.logic.numbers import Number, exact
+from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.terms import COMPARISONS, Term, range_of
+
+PRECISION = 400
+NEGLIGIBLE = arb(2) ** -300
+NAN = arb("nan")
+MAX_TERMS = 300
+"""A longer sum is estimated by quadrature."""
+MAX_STEPS = 3_000
+
+Values = dict[Any, Any]
+"""A ball for each variable's symbol; a recurrence, and its values so far, for each sequence's."""
+_Function = Callable[[Values], Number]
+
+TRUE_SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "gt": (1,)}
+_GAUSS = ((Fraction(-774597, 10**6), 5), (Fraction(0), 8), (Fraction(774597, 10**6), 5))
+_OPERATIONS: dict[str, Callable[..., Number]] = {
+    "exp": arb.exp,
+    "log": arb.log,
+    "abs": abs,
+    "sign": arb.sgn,
+    "floor": arb.floor,
+    "ceil": arb.ceil,
+    "pow": lambda base, exponent: base**exponent,
+    "mod": lambda a, b: a - b * (a / b).floor(),
+    "min": lambda *xs: reduce(arb.min, xs),
+    "max": lambda *xs: reduce(arb.max, xs),
+}
+
+
+def values_of(point: dict[Term, Number], recurrences: Iterable[Recurrence] = ()) -> Values:
+    values: Values = {x.symbol: arb(given) for x, given in point.items()}
+    values.update((each.head.symbol, (each, {})) for each in recurrences)
+    return values
+
+
+def value(term: Term, values: Values) -> Number:
+    """A ball, which is not finite where the term is undefined or out of reach."""
+    return compiled(term)(values)
+
+
+def sign(ball: Number) -> int | None:
+    """0 also for a ball around 0 that is all but a point."""
+    if ball > 0:
+        return 1
+    if ball < 0:
+        return -1
+    return 0 if abs(ball) < NEGLIGIBLE else None
+
+
+def truth(formula: Term, values: Values, trusting: bool = True) -> bool | None:
+    """None if in doubt. Unless `trusting`, a tie that is not exact is in doubt."""
+    args = formula.args
+    if formula.op in COMPARISONS:
+        gap = compiled(args[0])(values) - compiled(args[1])(values)
+        side = sign(gap)
+        if side is None or (side == 0 and not trusting and not gap.is_zero()):
+            return None
+        return side in TRUE_SIGNS[formula.op]
+    match formula.op:
+        case "and" | "or":
+            return _joined((truth(arg, values, trusting) for arg in args), formula.op == "or")
+        case "not":
+            inner = truth(args[0], values, trusting)
+            return None if inner is None else not inner
+        case "implies":
+            return truth(Term("or", Term("not", args[0]), args[1]), values, trusting)
+        case "forall" if found := range_of(formula):
+            first, last = (whole(value(end, values)) for end in found[:2])
+            if first is not None and last is not None:
+                indices = [*range(first, last + 1)[:MAX_TERMS], *[last] * (last >= first)]
+                scopes = ({**values, args[0].symbol: arb(index)} for index in indices)
+                return _joined((truth(found[2], each, trusting) for each in scopes), False)
+    return None
+
+
+def whole(ball: Number) -> int | None:
+    found = ball.unique_fmpz() if abs(ball) < 1e100 else None
+    return None if found is None else int(found)
+
+
+def approximation(ball: Number) -> Fraction:
+    """The middle of a finite ball of moderate size."""
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return Fraction(mantissa) * Fraction(2) ** exponent
+
+
+def is_moderate(ball: Number) -> bool:
+    """Whether a ball is narrow, and its digits would not fill pages."""
+    size = abs(ball)
+    return bool(ball.is_zero() or (1e-250 < size < 1e250 and ball.rad() < size * 1e-70))
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator in a closed interval."""
+    if low <= 0:
+        return Fraction(0) if high >= 0 else -simplest(-high, -low)
+    top, bottom, old_top, old_bottom = 1, 0, 0, 1
+    while math.ceil(low) > high:
+        digit = math.floor(low)
+        top, bottom, old_top, old_bottom = (
+            digit * top + old_top,
+            digit * bottom + old_bottom,
+            top,
+            bottom,
+        )
+        low, high = 1 / (high - digit), 1 / (low - digit)
+    return Fraction(math.ceil(low) * top + old_top, math.ceil(low) * bottom + old_bottom)
+
+
+def _joined(truths: Iterable[bool | None], decisive: bool) -> bool | None:
+    result: bool | None = not decisive
+    for each in truths:
+        if each is decisive:
+            return decisive
+        result = None if each is None else result
+    return result
+
+
+@lru_cache(maxsize=100_000)
+def compiled(term: Term) -> _Function:
+    """The term as a function of the values."""
+    match term.op:
+        case "number":
+            with ctx.workprec(PRECISION):
+                constant = arb(exact(term.value))
+            return lambda _: constant
+        case "variable":
+            symbol = term.symbol
+            return lambda values: values.get(symbol, NAN)
+        case "function":
+            return lambda values: _member(term, values)
+        case "sum":
+            return lambda values: _sum(term, values)
+        case "ite":
+            return lambda values: _branch(term, values)
+        case "add" | "mul":
+            return _chain(term)
+    if term.op not in _OPERATIONS:
+        return lambda _: NAN
+    operation, parts = _OPERATIONS[term.op], [compiled(arg) for arg in term.args]
+    return lambda values: operation(*[part(values) for part in parts])
+
+
+def _chain(term: Term) -> _Function:
+    first, *rest = map(compiled, term.args)
+
+    def total(values: Values) -> Number:
+        result = first(values)
+        for part in rest:
+            result += part(values)
+        return result
+
+    def product(values: Values) -> Number:
+        result = first(values)
+        for part in rest:
+            result *= part(values)
+        return result
+
+    return total if term.op == "add" else product
+
+
+def _branch(term: Term, values: Values) -> Number:
+    taken = truth(term.args[0], values)
+    return NAN if taken is None else value(term.args[1 if taken else 2], values)
+
+
+def _sum(term: Term, values: Values) -> Number:
+    first, last = (whole(value(end, values)) for end in term.args[1:3])
+    if first is None or last is None:
+        return NAN
+    inner, index, body = dict(values), term.args[0].symbol, compiled(term.args[3])
+
+    def summand(at: Number) -> Number:
+        inner[index] = arb(at)
+        return body(inner)
+
+    if last - first < MAX_TERMS:
+        return sum(map(summand, range(first, last + 1)), arb(0))
+    if any(each.op in ("sum", "function") for each in term.args[3].subterms()):
+        return NAN
+    edge = MAX_TERMS // 3
+    total = sum(map(summand, [*range(first, first + edge), *range(last, last - edge, -1)]), arb(0))
+    half = fmpq(last - first, 2)
+    marks = [fmpq(2 * edge - 1, 2)]
+    while marks[-1] < half:
+        marks.append(min(marks[-1] * 3 / 2, half))
+    rest = arb(0)
+    for near, far in pairwise(marks):
+        for node, weight in _GAUSS:
+            offset = (near + far + exact(node) * (far - near)) / 2
+            rest += (summand(first + offset) + summand(last - offset)) * weight * (far - near) / 18
+    return total + rest * arb(1, 1e-4)
+
+
+def _member(term: Term, values: Values) -> Number:
+    indices = [whole(value(index, values)) for index in term.indices]
+    if term.symbol not in values or None in indices:
+        return NAN
+    recurrence, memory = values[term.symbol]
+    known = memory.setdefault(tuple(indices[:-1]), [])
+    if not 0 <= (position := indices[-1] - recurrence.start) <= MAX_STEPS:
+        return NAN
+    while len(known) <= position:
+        at = (*indices[:-1], recurrence.start + len(known) - 1)
+        scope = {i.symbol: arb(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+        formula = (*recurrence.initial, recurrence.step)[min(len(known), len(recurrence.initial))]
+        known.append(value(formula, {**values, **scope}))
+    return known[position]

@@ -1,0 +1,139 @@
+"""Holds candidate points against a statement, and has the kernel confirm a witness."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from verify.proof import kernel
+from verify.proof.auto import numeric
+from verify.proof.auto.formulas import has_op, variables
+from verify.proof.auto.prover import FAILURES, Prover
+from verify.proof.auto.sampling import Sample
+from verify.proof.auto.search.minimising import minima
+from verify.proof.auto.search.models import Numbers, models
+from verify.proof.auto.search.scattering import sampler_of, scattered
+from verify.proof.auto.search.shrinking import shrunk
+from verify.proof.auto.tactics.boxes import has_long_sum
+from verify.proof.kernel import Fact, Judgement, RefusedError
+from verify.proof.logic.evaluation import Point
+from verify.proof.logic.numbers import exact
+from verify.proof.logic.obligations import at_point
+from verify.proof.logic.statement import Statement
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import Term, all_of, number, variable
+
+MAX_EXAMPLES = 6
+MAX_DOUBTS = 12
+MAX_PROOFS = 3
+SOLVER_SECONDS = 0.4
+
+
+class Hunt:
+    def __init__(self, statement: Statement, prover: Prover) -> None:
+        self.examples: list[Sample] = []
+        """Points that seem to satisfy the hypotheses."""
+        self.count = 0
+        self.suspect: Sample | None = None
+        """A point at which the statement seems to fail, though the kernel does not confirm it."""
+        self._statement, self._prover = statement, prover
+        self._sampler = sampler_of(statement)
+        self._given = all_of(*statement.conditions)
+        self._wanted = statement.domain.holds(statement.conclusion)
+        self._unknowns = [variable(*s) for s in statement.symbols if s[1] in ("real", "integer")]
+        self._doubts = self._proofs = 0
+
+    def search(self, effort: int) -> Judgement | None:
+        """More effort looks at other points, and in other ways."""
+        self._doubts = self._proofs = 0
+        statement, methods = self._statement, list[Callable[[], Iterable[Sample]]]()
+        if effort:
+            methods.append(
+                lambda: self._solutions([self._given, Term("not", self._wanted)], effort)
+            )
+            methods.append(lambda: minima(statement, self._sampler, effort))
+        methods.append(lambda: scattered(statement, self._sampler, effort))
+        methods.append(lambda: () if self.examples else self._solutions([self._given], effort))
+        for method in methods:
+            with suppress(*FAILURES):
+                for sample in method():
+                    if judgement := self._judge(sample):
+                        return judgement
+                    self._prover.seconds_left()
+        return None
+
+    def conclude(self, fact: Fact) -> Judgement:
+        """The verdict on a proof, once the hypotheses are shown to be satisfiable."""
+        points = [each.point() for each in sorted(self.examples, key=lambda s: not s.is_plain)]
+        for point in points:
+            with suppress(RefusedError):
+                return kernel.conclude(self._statement, fact, point)
+        for point in points[:MAX_PROOFS]:
+            with suppress(*FAILURES):
+                return kernel.conclude(self._statement, fact, point, self._proof_at(point, False))
+        return kernel.conclude(self._statement, fact)
+
+    def _solutions(self, formulas: list[Term], effort: int) -> Iterator[Sample]:
+        seconds = min(SOLVER_SECONDS * (1 + effort), self._prover.seconds_left())
+        return map(self._sample, models(formulas, self._unknowns, seconds))
+
+    def _sample(self, numbers: Numbers) -> Sample:
+        sample = Sample({}, self._statement.recurrences)
+        for x in self._unknowns:
+            given = numbers[x.value[0]]
+            if isinstance(given, Fraction):
+                sample = sample.moved(x, exact(given))
+            else:
+                sample = sample.moved(x, numeric.value(given, {}), given)
+        return sample
+
+    def _fails(self, sample: Sample) -> bool:
+        return sample.truth(self._wanted) is False and bool(
+            numeric.truth(self._given, sample.values)
+        )
+
+    def _judge(self, sample: Sample) -> Judgement | None:
+        if not numeric.truth(self._given, sample.values):
+            return None
+        self.count += 1
+        if len(self.examples) < MAX_EXAMPLES:
+            self.examples.append(sample)
+        holds = numeric.truth(self._wanted, sample.values)
+        if holds or self._doubts >= MAX_DOUBTS * (1 + (holds is False)):
+            return None
+        self._doubts += 1
+        if holds is None:
+            return self._by_evaluation(sample)
+        candidates = shrunk(sample, self._fails), sample
+        for candidate in candidates:
+            if judgement := self._by_evaluation(candidate):
+                return judgement
+        if self._fails(candidates[0]):
+            self.suspect = self.suspect or candidates[0]
+        if (self._fails(candidates[0]) or sample.origins) and self._proofs < MAX_PROOFS:
+            self._proofs += 1
+            for candidate in candidates[: 1 + (candidates[0] is not sample)]:
+                with suppress(*FAILURES):
+                    point = candidate.point()
+                    return kernel.refute(self._statement, point, self._proof_at(point, True))
+        return None
+
+    def _by_evaluation(self, sample: Sample) -> Judgement | None:
+        with suppress(*FAILURES):
+            point = sample.point()
+            if not is_long(self._statement, point):
+                return kernel.refute(self._statement, point)
+        return None
+
+    def _proof_at(self, point: Point, refuting: bool) -> Fact:
+        return self._prover.scope(()).prove(at_point(self._statement, point, refuting))
+
+
+def is_long(statement: Statement, point: Point) -> bool:
+    """Whether a sum or a sequence at a point is too long to evaluate."""
+    whole = {x: point[x.value[0]] for x in variables(statement.conclusion) if x.sort == "integer"}
+    values = {x: number(given) for x, given in whole.items() if isinstance(given, Fraction)}
+    if statement.recurrences:
+        return any(abs(each.value) > numeric.MAX_STEPS for each in values.values())
+    return has_op(statement.conclusion, "sum") and has_long_sum(
+        substitute(statement.conclusion, values)
+    )

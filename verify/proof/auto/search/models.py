@@ -1,0 +1,52 @@
+"""Solutions that z3 finds. Where a formula has exp or log, they are only guesses."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from verify.proof.auto.algebra import roots
+from verify.proof.auto.formulas import power
+from verify.proof.auto.numeric import value
+from verify.proof.logic import solver
+from verify.proof.logic.numbers import exact
+from verify.proof.logic.smtlib import Query, Reading
+from verify.proof.logic.terms import Term, add, mul, number, variable
+
+DIGITS = 60
+
+Numbers = dict[str, Fraction | Term]
+
+
+def models(formulas: Sequence[Term], unknowns: Sequence[Term], seconds: float) -> Iterator[Numbers]:
+    query = Query(formulas)
+    readings: list[Reading] = ["real"] if query.is_real else ["full", "real"]
+    for reading in readings:
+        answer, engine = solver.attempt(query, reading, seconds / len(readings))
+        if answer == "sat":
+            model = engine.model()
+            found = {each.name(): model[each] for each in model.decls()}
+            values = {x: found.get(query.atoms.get(x)) for x in unknowns}
+            yield {x.value[0]: _rational(each) for x, each in values.items()}
+            if any(map(z3.is_algebraic_value, values.values())):
+                yield {x.value[0]: _closed(each) for x, each in values.items()}
+
+
+def _rational(found: Any) -> Fraction:
+    if found is None:
+        return Fraction(0)
+    if z3.is_int_value(found):
+        return Fraction(found.as_long())
+    return Fraction((found.approx(DIGITS) if z3.is_algebraic_value(found) else found).as_fraction())
+
+
+def _closed(found: Any) -> Fraction | Term:
+    """An algebraic number written with roots, where it can be."""
+    near, x = _rational(found), variable("x")
+    if z3.is_algebraic_value(found):
+        terms = (mul(number(_rational(c)), power(x, k)) for k, c in enumerate(found.poly()))
+        for root in roots(add(*terms), x):
+            if abs(value(root, {}) - exact(near)) < 1e-50:
+                return root
+    return near

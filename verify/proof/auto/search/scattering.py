@@ -1,0 +1,54 @@
+"""Points across scales, along boundaries, and where an operation leaves its domain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.proof.auto.formulas import is_iterated, size, variables
+from verify.proof.auto.sampling import Sample, Sampler
+from verify.proof.logic.normal import normal
+from verify.proof.logic.polynomial import TooLargeError
+from verify.proof.logic.statement import Statement
+from verify.proof.logic.terms import COMPARISONS, ONE, Term, conjuncts, sub
+
+
+def sampler_of(statement: Statement) -> Sampler:
+    formulas = [part for each in statement.conditions for part in conjuncts(each)]
+    unknowns = [x for each in (statement.conclusion, *statement.equations) for x in variables(each)]
+    return Sampler(formulas, unknowns, statement.recurrences, _critical(statement.conclusion))
+
+
+def scattered(statement: Statement, sampler: Sampler, effort: int) -> Iterator[Sample]:
+    """Plain numbers first, then ever wilder ones."""
+    if any(map(is_iterated, (statement.conclusion, *statement.hypotheses))):
+        rounds = (
+            [(40, 1, 8), (20, 6, 60), (8, 30, 10**40)]
+            if not effort
+            else [(60, 12, 290), (25, 30, 10**40)]
+        )
+    else:
+        rounds = (
+            [(60, 1, 20), (120, 30, 10**40)]
+            if not effort
+            else [(500, 6, 10**40), (500, 45, 10**60)]
+        )
+    for count, digits, largest in rounds:
+        yield from sampler.samples(count, digits, largest)
+
+
+def _critical(formula: Term) -> list[Term]:
+    """Terms at whose zeros a formula is undefined, has a corner, or is tight."""
+    found = []
+    for term in formula.subterms():
+        if term.op in (*COMPARISONS, "min", "max"):
+            found.append(sub(*term.args[:2]))
+        elif term.op in ("log", "exp", "abs", "sign", "floor", "ceil"):
+            found += [term.args[0], sub(term.args[0], ONE)]
+        elif term.op == "pow":
+            found.append(term.args[0])
+        elif term.op == "mod":
+            found.append(term.args[1])
+    critical = []
+    for term in found[:40]:
+        with suppress(TooLargeError):
+            critical.append(normal(term))
+    return [term for term in dict.fromkeys(critical) if size(term) < 300]

@@ -1,0 +1,29 @@
+"""Identities between rational functions, by clearing one denominator at a time."""
+
+from collections.abc import Iterator
+
+from verify.proof.auto import laws
+from verify.proof.auto.algebra import numerator
+from verify.proof.auto.formulas import atoms, coefficients, eq, is_inverse, power
+from verify.proof.auto.laws import B
+from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from verify.proof.kernel import Fact
+from verify.proof.logic.normal import normal
+from verify.proof.logic.terms import ZERO, Term, add, mul, sub
+
+
+def identities(goal: Goal) -> Iterator[Step]:
+    if goal.op == "eq" and any(map(is_inverse, atoms(goal.f))) and numerator(goal.f) == ZERO:
+        yield Step("", lambda: equal(goal.scope, goal.f, ZERO), SIMPLIFYING)
+
+
+def equal(scope: Scope, left: Term, right: Term) -> Fact:
+    """left = right. What is left without denominators, if anything, is a subgoal."""
+    difference = normal(sub(left, right))
+    if not (inverses := [atom for atom in atoms(difference) if is_inverse(atom)]):
+        return scope.prove(eq(left, right))
+    parts, base = coefficients(difference, inverses[-1]), inverses[-1].args[0]
+    degree = len(parts) - 1
+    rest = equal(scope, add(*(mul(c, power(base, degree - k)) for k, c in enumerate(parts))), ZERO)
+    values = {B: base, **{laws.coefficient(k): part for k, part in enumerate(parts)}}
+    return restated(eq(left, right), scope.apply(laws.cleared(degree), values, rest))

@@ -1,0 +1,117 @@
+"""Induction over an integer in an exponent, a sum or a sequence."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from verify.proof import kernel
+from verify.proof.auto.formulas import (
+    depends,
+    ge,
+    has_op,
+    is_iterated,
+    is_power,
+    opaque_atoms,
+    variables,
+)
+from verify.proof.auto.scope import Goal, Scope, Step, restated
+from verify.proof.kernel import Fact
+from verify.proof.logic.normal import expanded, normal
+from verify.proof.logic.obligations import induction_cases
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import TRUE, Term, add, all_of, conjuncts, implies, number
+from verify.proof.printing import text
+
+
+def direct(goal: Goal) -> Iterator[Step]:
+    """Where the step unfolds into algebra: sums, sequences, and powers with a fixed base."""
+    for n in _counters(goal):
+        moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
+        iterated = [atom for atom in moving if is_iterated(atom)]
+        if all(_unfolds(atom, n) for atom in iterated or moving):
+            yield from _steps(goal, n, _order(goal))
+
+
+def other(goal: Goal) -> Iterator[Step]:
+    """Powers that have become exponentials; and two steps at a time, for a negative base."""
+    for n in _counters(goal):
+        moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
+        if any(atom.op == "exp" for atom in moving) and not is_iterated(goal.f):
+            yield from _steps(goal, n, 1)
+        elif has_op(goal.f, "function") or any(
+            is_power(atom) and -1 in goal.scope.signs(atom.args[0]) for atom in moving
+        ):
+            yield from _steps(goal, n, _order(goal) + 1)
+
+
+def _counters(goal: Goal) -> Iterator[Term]:
+    """One induction inside another is only for a goal as simple as a sign."""
+    for n in variables(goal.f):
+        depth = n.value[0].count("'")
+        counts = any(depends(atom, n) for atom in opaque_atoms(goal.f))
+        if n.sort == "integer" and counts and depth <= (len(expanded(goal.f)) == 1):
+            yield n
+
+
+def _unfolds(atom: Term, n: Term) -> bool:
+    if atom.op == "sum":
+        return not depends(atom.args[1], n) and not depends(atom.args[3], n)
+    if is_power(atom):
+        return not depends(atom.args[0], n) and atom.args[1].sort == "integer"
+    return is_iterated(atom)
+
+
+def _order(goal: Goal) -> int:
+    used = has_op(goal.f, "function")
+    return max((len(each.initial) for each in goal.scope.prover.recurrences if used), default=1)
+
+
+def _steps(goal: Goal, n: Term, order: int) -> Iterator[Step]:
+    lower = [limit.end for limit in goal.scope.limits(n) if not limit.is_upper]
+    starts = [end for end in lower if end.free and end.sort == "integer"]
+    if constants := [end.value for end in lower if end.op == "number"]:
+        starts.append(number(math.ceil(max(constants))))
+    elif not starts and (seen := [each.numbers[n] for each in goal.scope.samples(goal.f)]):
+        starts.append(number(int(min(seen))))
+    for start in starts[:2]:
+        kind = "" if order == 1 else f", {order} values at a time"
+        description = f"induction: on {text(n)}, from {text(start)}{kind}"
+        yield Step(description, partial(_run, goal, n, start, order))
+
+
+def _run(goal: Goal, n: Term, start: Term, order: int) -> Fact:
+    scope = goal.scope
+    begun, m = scope.prove(ge(n, start)), scope.fresh(n.value[0], "integer", goal.f)
+    implied = {limit.fact for limit in scope.limits(n) if not limit.is_upper and not limit.end.free}
+    facts = [f for f in scope.facts if depends(f.formula, n) and not is_iterated(f.formula)]
+    facts = [fact for fact in facts if fact not in implied or start.free]
+    given, wanted = (
+        substitute(f, {n: m}) for f in (all_of(*(f.formula for f in facts)), goal.formula)
+    )
+    claim = by_induction(scope.forgetting([*facts, *implied]), m, start, given, wanted, order)
+    return restated(goal.formula, kernel.detach(kernel.specialise(claim, n), begun), *facts)
+
+
+def by_induction(
+    scope: Scope, m: Term, start: Term, given: Term, wanted: Term, order: int = 1
+) -> Fact:
+    """For all m from `start` on: `given` implies `wanted`, at m and the next `order` - 1."""
+
+    def at(formula: Term, offset: int) -> Term:
+        return substitute(formula, {m: add(m, number(offset))}) if offset else formula
+
+    body = all_of(*(at(implies(given, wanted), offset) for offset in range(order)))
+    claim = Term("forall", m, Term("implies", ge(m, start), body))
+    base, step = induction_cases(claim)
+    before, after = step.args[1].args
+    inner = scope.assuming(before).assuming(at(given, order))
+    for offset in range(order if given != TRUE else 0):
+        earlier = kernel.assume(at(implies(given, wanted), offset))
+        if holds := inner.attempt(at(given, offset)):
+            inner = inner.forgetting([restated(normal(earlier.formula), earlier)])
+            inner = inner.knowing(kernel.detach(earlier, holds))
+    newest = kernel.discharge(at(given, order), inner.prove(at(wanted, order)))
+    stepped = restated(after, newest, *map(kernel.assume, conjuncts(before)))
+    return kernel.induction(
+        claim, scope.prove(base), kernel.generalise(m, kernel.discharge(before, stepped))
+    )

@@ -1,0 +1,100 @@
+"""Integers: a few values one by one and the rest as real numbers; and floors."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from verify.proof.auto.formulas import (
+    all_atoms,
+    atoms,
+    coefficients,
+    eq,
+    ge,
+    gt,
+    is_iterated,
+    is_power,
+    le,
+    variables,
+)
+from verify.proof.auto.scope import SIMPLIFYING, Goal, Step, restated
+from verify.proof.auto.tactics.boxes import interval, position
+from verify.proof.auto.tactics.intervals import at, grid
+from verify.proof.auto.tactics.substitution import by_substitution
+from verify.proof.kernel import Fact
+from verify.proof.logic import polynomial as poly
+from verify.proof.logic.normal import expanded, normal
+from verify.proof.logic.terms import ONE, Term, add, div, number, sub
+from verify.proof.printing import text
+
+MAX_VALUES = 40
+
+
+def _ends(goal: Goal, n: Term) -> tuple[int | None, int | None]:
+    low, high = interval(goal.scope, n)
+    first = None if low is None else math.ceil(position(low))
+    return first, None if high is None else math.floor(position(high))
+
+
+def _one_by_one(goal: Goal, n: Term, first: int, last: int) -> Step:
+    cases = [ge(n, number(last + 1)), *(eq(n, number(k)) for k in range(first, last + 1))]
+    description = f"cases: {text(n)} = {first}" + f"..{last} one by one" * (last > first)
+    return Step(description, partial(goal.by_cases, *cases))
+
+
+def as_reals(goal: Goal) -> Iterator[Step]:
+    """A goal in one integer, for the real numbers from where it holds for them."""
+    found = variables(goal.f)
+    if [n.sort for n in found] != ["integer"] or is_iterated(goal.f) or not goal.is_inequality:
+        return
+    if any(is_power(atom) or atom.op == "floor" for atom in all_atoms(goal.f)):
+        return
+    [n], scope = found, goal.scope
+    first, last = _ends(goal, n)
+    ends = [None if end is None else number(end) for end in (first, last)]
+    failures = [point for point in grid(*ends) if at(goal.f, n, point) < 0]
+    if not failures:
+        t = scope.fresh(n.value[0], "real", goal.f)
+        bounds = [op(t, end) for op, end in zip((ge, le), ends, strict=True) if end]
+        yield Step("", partial(by_substitution, scope, goal.formula, eq(n, t), t, n, *bounds), 2)
+    elif first is not None and failures[-1] < first + MAX_VALUES // 2:
+        yield _one_by_one(goal, n, first, math.floor(failures[-1]))
+    else:
+        gap = math.floor(failures[len(failures) // 2])
+        if all(gap < point < gap + 1 for point in failures):
+            yield Step("", partial(goal.by_cases, le(n, number(gap)), ge(n, number(gap + 1))))
+
+
+def few_values(goal: Goal) -> Iterator[Step]:
+    for n in variables(goal.f):
+        first, last = _ends(goal, n) if n.sort == "integer" else (None, None)
+        if first is not None and last is not None and 0 <= last - first < MAX_VALUES:
+            yield _one_by_one(goal, n, first, last)
+
+
+def first_values(goal: Goal) -> Iterator[Step]:
+    """What works for large n may fail for the first few."""
+    for n in variables(goal.f):
+        first = _ends(goal, n)[0] if n.sort == "integer" else None
+        again = any(given.op == "ge" and given.args[0] == n for given in goal.scope.local)
+        if first is not None and not again:
+            yield from (_one_by_one(goal, n, first, first + more) for more in (0, 3, 9))
+
+
+def floors(goal: Goal) -> Iterator[Step]:
+    """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1."""
+    for atom in reversed(atoms(goal.f)):
+        if atom.op != "floor" or goal.op == "ne" or len(parts := coefficients(goal.f, atom)) != 2:
+            continue
+        if parts[1].op != "number":
+            continue
+        u, whole = atom.args[0], normal(div(parts[0], number(-parts[1].value)))
+        if poly.is_whole(expanded(whole)):
+            gap = ONE if goal.op == "gt" else number(0)
+            above, below = ge(u, add(whole, gap)), gt(sub(add(whole, ONE), gap), u)
+            needed = [above, below] if goal.op == "eq" else [above if parts[1].value > 0 else below]
+            yield Step("the meaning of floor", partial(_from, goal, needed), SIMPLIFYING)
+            return
+
+
+def _from(goal: Goal, needed: list[Term]) -> Fact:
+    return restated(goal.formula, *map(goal.scope.prove, needed))

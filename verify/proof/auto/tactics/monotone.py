@@ -1,0 +1,137 @@
+"""The sign of a derivative, from an anchor point at which the goal is easy."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from verify.proof import kernel
+from verify.proof.auto import laws, numeric
+from verify.proof.auto.algebra import roots
+from verify.proof.auto.formulas import (
+    all_atoms,
+    depends,
+    ge,
+    gt,
+    is_iterated,
+    le,
+    opaque_atoms,
+    relation,
+    replaced,
+    size,
+    variables,
+)
+from verify.proof.auto.laws import A, B
+from verify.proof.auto.scope import Goal, Scope, Step, restated
+from verify.proof.auto.tactics.factoring import by_multiple
+from verify.proof.auto.tactics.forms import Form, forms
+from verify.proof.auto.tactics.solver import solve
+from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.domain import Domain
+from verify.proof.logic.normal import normal
+from verify.proof.logic.obligations import monotone_condition
+from verify.proof.logic.terms import ONE, ZERO, Term, conjuncts, neg, sub
+from verify.proof.printing import text
+
+MAX_WAYS = 5
+
+
+def monotone(goal: Goal) -> Iterator[Step]:
+    if not goal.is_inequality or is_iterated(goal.f) or len(variables(goal.f)) < 2:
+        return
+    ways = []
+    for x in variables(goal.f):
+        for form in forms(goal, x)[:4]:
+            for anchor in anchors(goal.scope, form):
+                if sides := _sides(goal, form, anchor):
+                    start = normal(replaced(form.g, {x: anchor}))
+                    left = sum(1 for atom in opaque_atoms(start) if atom.free)
+                    moving, others, length = form.hardness
+                    ways.append(
+                        ((moving + others + left, length + size(start)), form, anchor, sides)
+                    )
+    for _, form, anchor, sides in sorted(ways, key=lambda way: way[0])[:MAX_WAYS]:
+        name = text(form.x)
+        description = f"the sign of a derivative: in {name}, from {name} = {text(anchor)}"
+        yield Step(description, partial(_run, goal, form, anchor, sides))
+
+
+def anchors(scope: Scope, form: Form) -> list[Term]:
+    """Where the slope is zero, the ends of the range, and where exp and log are simple."""
+    x, found = form.x, [limit.end for limit in scope.limits(form.x)]
+    simple = [a.args[0] for a in all_atoms(form.g) if a.op == "exp"]
+    simple += [normal(sub(a.args[0], ONE)) for a in all_atoms(form.g) if a.op == "log"]
+    for term in (form.slope, *simple):
+        with suppress(ArithmeticError):
+            found += roots(term, x)
+    found += [ZERO, ONE, *variables(form.g)]
+    return [anchor for anchor in dict.fromkeys(found) if not depends(anchor, x)]
+
+
+def is_defined_at(scope: Scope, form: Form, anchor: Term) -> bool:
+    return scope.suggests(Domain({}).defined(replaced(form.g, {form.x: anchor})))
+
+
+def _sides(goal: Goal, form: Form, anchor: Term) -> set[int]:
+    """The sides of the anchor that x takes, if g seems to rise away from it; or none."""
+    sides, x = set(), form.x
+    for sample in goal.scope.samples(goal.f):
+        start, here = sample.value(anchor), sample.value(x)
+        if side := numeric.sign(here - start):
+            sides.add(side)
+            for at in here, (here + start) / 2, (here + 15 * start) / 16:
+                slope = numeric.value(form.slope, {**sample.values, x.symbol: at})
+                if numeric.sign(slope) == -side:
+                    return set()
+    there = replaced(form.g, {x: anchor})
+    return (
+        sides
+        if is_defined_at(goal.scope, form, anchor) and goal.scope.suggests(ge(there))
+        else set()
+    )
+
+
+def _run(goal: Goal, form: Form, anchor: Term, sides: set[int]) -> Fact:
+    scope, formula = goal.scope, goal.like(form.g)
+    cases = {ge(form.x, anchor): 1, le(form.x, anchor): -1}
+    ways = {case: partial(from_anchor, form, anchor, side) for case, side in cases.items()}
+    only = [case for case, side in cases.items() if sides == {side} and scope.attempt(case)]
+    shown = ways[only[0]](scope, formula) if only else scope.by_cases(formula, ways)
+    return by_multiple(goal, shown, form.g, form.ratio)
+
+
+def from_anchor(form: Form, anchor: Term, side: int, scope: Scope, formula: Term) -> Fact:
+    """g >= 0, or g > 0, where x is on one side of the anchor and g rises away from it."""
+    x, op, start = form.x, formula.op, replaced(form.g, {form.x: anchor})
+    t = scope.fresh(x.value[0], "real", form.g, anchor)
+    low, high = (anchor, x) if side > 0 else (x, anchor)
+    rising = replaced(form.g if side > 0 else neg(form.g), {x: t})
+    strict = op == "gt" and not scope.suggests(gt(start))
+    condition = monotone_condition(rising, t, low, high, strict)
+    *continuous, (inside, wanted) = (part.args for part in conjuncts(condition))
+    *smooth, slope = conjuncts(wanted)
+    inner = _between(scope, x, t, inside, side, slope)
+    parts = [kernel.discharge(inside, restated(wanted, *map(inner.prove, (slope, *smooth))))]
+    parts += [scope.prove(Term("implies", *part)) for part in continuous]
+    law = kernel.monotone(rising, t, low, high, strict, restated(condition, *parts))
+    gain, base = (gt, ge(A)) if strict else (ge, Term(op, A, ZERO))
+    chain = laws.algebraic(Term(op, B, ZERO), base, gain(B, A))
+    return scope.apply(chain, {A: start, B: form.g}, scope.apply(law, {}))
+
+
+def _between(scope: Scope, x: Term, t: Term, inside: Term, side: int, slope: Term) -> Scope:
+    """For t between the anchor and x. Where it can, t takes over x's facts, and x drops out."""
+    inner, link = scope.assuming(inside), normal(conjuncts(inside)[side > 0])
+    inherited = []
+    for fact in scope.about(x):
+        if depends(fact.formula, x) and (found := relation(fact.formula)) and found.op != "eq":
+            f = replaced(found.f, {x: t})
+            for candidate in dict.fromkeys((gt(f), Term(found.op, f, ZERO))):
+                if normal(candidate) in inner.known:
+                    break
+                if found.op != "ne" and inner.suggests(candidate):
+                    with suppress(RefusedError):
+                        inherited.append(solve(inner, candidate))
+                        break
+    inner = inner.knowing(*inherited)
+    wider = inner.forgetting([inner.known[link]])
+    return wider if wider.suggests(slope) else inner

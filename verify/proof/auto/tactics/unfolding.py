@@ -1,0 +1,77 @@
+"""Writes x^(n+1) with x^n, a sum with a shorter one, and a sequence with its earlier values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from verify.proof import kernel
+from verify.proof.auto.formulas import constant_gap, ge, is_power
+from verify.proof.auto.laws import N, X
+from verify.proof.auto.scope import Goal, Scope, Step
+from verify.proof.auto.tactics import rewriting
+from verify.proof.kernel import Fact
+from verify.proof.logic.normal import normal
+from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.terms import ONE, Term, number, sub, variable
+
+MAX_GAP = 10
+
+_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
+
+
+def unfold(goal: Goal) -> Iterator[Step]:
+    return rewriting.steps(goal, "", (_sums, _sequences, _powers))
+
+
+def _is_ahead(index: Term, others: list[Term], by: int = 1) -> bool:
+    gaps = (constant_gap(index, other) for other in others)
+    return any(gap is not None and by <= gap <= MAX_GAP for gap in gaps)
+
+
+def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
+    powers = [atom for atom in found if is_power(atom) and atom.args[1].sort == "integer"]
+    for atom in powers:
+        base, exponent = atom.args
+        lower = sub(exponent, ONE)
+        alike = [other.args[1] for other in powers if other.args[0] == base]
+        if _is_ahead(exponent, alike) and scope.suggests(ge(lower)):
+            yield atom, partial(scope.apply, kernel.textbook("power-step"), {X: base, N: lower})
+
+
+def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
+    sums = [atom for atom in found if atom.op == "sum"]
+    for atom in sums:
+        index, first, last, body = atom.args
+        alike = [other.args[2] for other in sums if other.args[1::2] == (first, body)]
+        if _is_ahead(last, alike) and scope.suggests(ge(last, first)):
+            summand = Term("function", index, value="f")
+            values = {summand: body, variable("m", "integer"): first, N: sub(last, ONE)}
+            yield atom, partial(scope.apply, kernel.textbook("sum-step"), values)
+
+
+def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
+    members = [atom for atom in found if atom.op == "function" and atom.args]
+    for recurrence in scope.prover.recurrences:
+        order = len(recurrence.initial)
+        for atom in (each for each in members if each.symbol == recurrence.head.symbol):
+            index = atom.args[-1]
+            if index.op == "number":
+                applies = 0 <= index.value - recurrence.start <= MAX_GAP
+            else:
+                applies = _is_ahead(index, [other.args[-1] for other in members], order)
+                applies = applies and scope.suggests(ge(index, number(recurrence.start + order)))
+            if applies:
+                yield atom, partial(defining_equation, scope, recurrence, atom)
+
+
+def defining_equation(scope: Scope, recurrence: Recurrence, member: Term) -> Fact:
+    """The initial value, or the step, that gives one member of a sequence."""
+    *values, index = member.args
+    *initial, equation = recurrence.equations
+    if index.op == "number" and index.value - recurrence.start < len(initial):
+        equation = initial[int(index.value) - recurrence.start]
+    else:
+        values.append(normal(sub(index, ONE)))
+    fact = kernel.assume(equation)
+    for value in values:
+        fact = kernel.specialise(fact, value)
+    return scope.apply(fact, {})
