@@ -8,6 +8,7 @@ from theory.direction import (
     min_norm,
     orthogonal,
     random_data,
+    sgd,
     toy,
 )
 from theory.specgd import (
@@ -56,6 +57,7 @@ CLAIMS: tuple[Claim, ...] = (
     *toy.CLAIMS,
     *crossover.CLAIMS,
     *coordinates.CLAIMS,
+    *sgd.CLAIMS,
     *orthogonal.CLAIMS,
     *generalisation.CLAIMS,
     *random_data.CLAIMS,

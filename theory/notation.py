@@ -112,8 +112,8 @@ def polar(matrix: Expr) -> Expr:
 
 
 def sequence_of_matrices(name: str, rows: Expr, columns: Expr) -> Any:
-    """A function from an index to a matrix."""
-    return lambda index: Member(Str(name), rows, columns, index)
+    """A function from indices to a matrix."""
+    return lambda *indices: Member(Str(name), rows, columns, *indices)
 
 
 def reals(names: str) -> Any:

@@ -7,7 +7,7 @@ from verify.certify import certify, find
 from verify.proof.certifier import statement_of
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import FALSE, TRUE, Term, all_of
+from verify.proof.logic.terms import FALSE, TRUE, Term
 from verify.regression.guard import guard
 
 PUBLISHED_IDS = {
@@ -76,7 +76,7 @@ def test_short_names_expand_to_the_statement_that_was_judged():
     shortened = 0
     for result in map(certify, CLAIMS):
         statement, shown = result.statement, result.shown
-        judged = all_of(*statement.hypotheses, statement.conclusion)
+        judged = Term("and", *statement.hypotheses, statement.conclusion)
         formula = Term("and", *shown.hypotheses, shown.conclusion)
         shortened += shown.conclusion != statement.conclusion
         for definition in reversed(shown.definitions[len(statement.equations) :]):

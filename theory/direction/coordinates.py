@@ -42,7 +42,7 @@ ORTHOGONAL = eq(X.T * X, diag(lam(i)))
 _example = {d: 2, n: 2, X: [[2, 0], [0, 1]], lam: [4, 1], e_0: [[1], [1]], b: 1}
 
 
-def _chosen(step: Expr) -> Expr:
+def chosen(step: Expr) -> Expr:
     return Piecewise((1, (batch(i) > step) & (batch(i) <= step + 1)), (0, True), evaluate=False)
 
 
@@ -55,7 +55,7 @@ _during = Step(
     always(s, eq(X.T * e(s), diag(_so_far(s)) * X.T * e_0)),
     (
         Diagonal(
-            each(points, eq(_so_far(s + 1), (1 - 2 * eta * lam(i) / b * _chosen(s)) * _so_far(s)))
+            each(points, eq(_so_far(s + 1), (1 - 2 * eta * lam(i) / b * chosen(s)) * _so_far(s)))
         ),
     ),
     induction=True,
@@ -66,7 +66,7 @@ EPOCH = Claim(
     id="direction.orthogonal.epoch",
     title="On orthogonal data, an epoch multiplies coordinate i by 1 − 2ηλᵢ/b",
     citation=PAPER.beyond("Theorems 1 to 3"),
-    recursions=(Recursion(e(k), e_0, e(k) - 2 * eta / b * X * diag(_chosen(k)) * X.T * e(k)),),
+    recursions=(Recursion(e(k), e_0, e(k) - 2 * eta / b * X * diag(chosen(k)) * X.T * e(k)),),
     hypotheses=(
         ORTHOGONAL,
         b > 0,
@@ -80,7 +80,8 @@ EPOCH = Claim(
     "way. GD is the case k = 1 and b = n.",
 )
 
-_projected = X * diag(1 / lam(i)) * X.T * e_0
+P = X * diag(1 / lam(i)) * X.T
+_projected = P * e_0
 _squared = Norm2(Unit(n, i).T * X.T * e_0) / lam(i)
 """cᵢ², where cᵢ is the error along the unit vector xᵢ/‖xᵢ‖."""
 

@@ -38,7 +38,7 @@ _algebra = Step(
 
 THEOREM_4 = Claim(
     id="direction.orthogonal.thm4",
-    title="Theorem 4 for orthogonal data: at equal training loss, SGD's test error is near best",
+    title="Theorem 4 for orthogonal data: the direction sets the test error",
     citation=PAPER.beyond("Theorem 4"),
     hypotheses=(
         n >= 1,
@@ -56,7 +56,7 @@ THEOREM_4 = Claim(
     ),
     point={n: 2, lam: [4, 1], c: [1, 1], A: Rational(5, 2), mu: 1, epsilon: Rational(1, 10)},
     note="At training loss A, the test error inside the span is μ·Σc². In order: it is μnA/RQ; it "
-    "is at least μnA/λ₁, which an error along the first point attains; where Theorem 1's bound "
+    "is at least μnA/λ₁; where Theorem 1's bound "
     "holds it is within 1 − ε of that; and where the bound of Theorems 2 and 3 holds it is about "
     "λ₁/λₙ times as large.",
 )

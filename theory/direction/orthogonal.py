@@ -34,6 +34,10 @@ def epochs(rate: Expr) -> Recursion:
 RQ = rayleigh(c(i, k))
 EXAMPLE = {n: 3, b: 1, lam: [4, 2, 1], c_0: [1, 1, 1], epsilon: Rational(1, 10), k: 12, k_1: 9}
 EXAMPLE |= {eta: Rational(2, 5), eta_2: Rational(1, 10), q: Rational(3, 5)}
+_LINK = (
+    "By direction.orthogonal.sgd, RQ is the Rayleigh quotient of SGD's projected error. The bound "
+    "on the epochs is defined only if the leading coordinate, and some other, start away from 0."
+)
 _square = c(i, k) ** 2
 
 
@@ -191,7 +195,7 @@ THEOREM_1 = Claim(
     ),
     point=EXAMPLE,
     note="The rate is η for k₁ epochs and η′ (eta_2) up to epoch k. The best q is the largest size "
-    "of the other points' factors, and q = 1 always serves.",
+    "of the other points' factors, and q = 1 always serves. " + _LINK,
 )
 
 _most = (i, 1, n - 1)
@@ -266,7 +270,7 @@ THEOREM_3 = Claim(
         *_quotient(n, _most, _near_bottom, last_term),
     ),
     point=EXAMPLE | {k: 10},
-    note="The rate η′ (eta_2) is the same in every epoch.",
+    note="The rate η′ (eta_2) is the same in every epoch. " + _LINK,
 )
 
 THEOREM_2 = replace(
@@ -277,7 +281,7 @@ THEOREM_2 = replace(
     hypotheses=(eq(b, n), *THEOREM_3.hypotheses),
     proof=(THEOREM_3,),
     point=EXAMPLE | {b: 3, eta_2: Rational(3, 10)},
-    note="GD is SGD with one batch of all n points, at a constant rate (eta_2).",
+    note="GD is SGD with one batch of all n points, at a constant rate (eta_2). " + _LINK,
 )
 
 CLAIMS = (THEOREM_1, THEOREM_2, THEOREM_3)

@@ -44,6 +44,12 @@ _decreasing = Step(
     given((a >= 0, x <= y, (1 + a) * y <= 1), (1 - x) ** 2 + a * x**2 >= (1 - y) ** 2 + a * y**2),
     general=True,
 )
+POSITIVE = Step(
+    "B(r) is positive",
+    given((r >= 0, r < 1, tau > 0, (1 + v * k) * tau <= 1), guaranteed_gap(r, tau) > 0),
+    (product(1 + r, 1 - (1 + v * k) * tau),),
+    general=True,
+)
 _short = Step("rτ is within the ramp", (1 + v * k) * r * tau <= 1)
 
 

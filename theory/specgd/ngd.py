@@ -194,19 +194,25 @@ _mean = Step(
 
 NGD_GAPS = Claim(
     id="specgd.ngd",
-    title="Until t*, SpecGD beats NGD on both losses, by at least B(1/√k)",
+    title="Until t*, SpecGD leads NGD on both losses by at least B(1/√k)",
     citation=PAPER.beyond("Section 4"),
     recursions=(NGD, SPECGD, ENTRIES),
     hypotheses=SETTING,
     conclusion=both(
         minority_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
         balanced_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
+        given(k >= 2, guaranteed_gap(1 / _root, tau) > 0),
     ),
     proof=(
         NGD_ENTRIES,
         Summed(Step("the order", each(classes, w(m, t) <= w(c, t)), (NGD_ENTRIES,))),
         Use(_mean, {y: w(m, t), x: total(w(c, t)), z: tau}),
         WITHIN_RAMP,
+        Step(
+            "the bound is positive",
+            given(k >= 2, guaranteed_gap(1 / _root, tau) > 0),
+            (WITHIN_RAMP, 1 / _root < 1, Use(gap_bounds.POSITIVE, _ngd)),
+        ),
         Use(gap_bounds.MINORITY, _ngd),
         Use(gap_bounds.BALANCED, _ngd),
         gaps_by_entries(W_ngd, w(c, t), Use(_diagonal, {s: t})),

@@ -173,11 +173,14 @@ FLOW = Claim(
     citation=PAPER.at("Proposition 2"),
     hypotheses=(sigma_i >= 0, lambda_i > 0, eta > 0, time >= 0),
     conclusion=both(
+        eq(_rising.subs(time, held(0)), 0),
+        eq(_rising.subs(time, held(_limit / eta)), _resting),
         given(time < _limit / eta, eq(Slope(time, time, _rising), _velocity)),
         given(time >= _limit / eta, eq(Slope(time, time, _resting), _velocity)),
     ),
     point={sigma_i: Rational(1, 4), lambda_i: Rational(1, 2), eta: Rational(1, 5), time: 1},
-    note="On each of its two pieces, the formula's slope is −η times the sign of the gradient.",
+    note="The formula starts at 0, its two pieces meet, and on each its slope is −η times the sign "
+    "of the gradient.",
 )
 
 CLAIMS = (PRINTED, PROPOSITION_2, ERROR, FLOW)

@@ -44,6 +44,7 @@ from theory.specgd.theorem3 import AT_RAREST, CORNER, HYPOTHESES, IN_CORNER, q, 
 
 FIFTEEN_CLASSES = instance([Rational(15, 212)] * 14 + [Rational(1, 106)], Rational(7, 106))
 FIFTEEN_CLASSES |= {eta: Rational(1, 8), t: 1}
+_NO_HALF = "Losses are without the ½, as in the paper's proof. With it, halve the constant."
 BALANCED_INFIMUM = Rational(649723, 453600)
 
 
@@ -59,6 +60,7 @@ def minority_constant(
         conclusion=minority_gap(W_gd) >= constant * held(1 - p(m)) * tau,
         proof=proof,
         point=FIFTEEN_CLASSES,
+        note=_NO_HALF,
     )
 
 
@@ -67,12 +69,12 @@ def attained(claim: Claim) -> Claim:
     return replace(
         claim,
         id=f"{claim.id}.strict",
-        title="That infimum is attained: the two sides are equal at the witness",
+        title="That bound is strict",
         conclusion=claim.conclusion.lhs > claim.conclusion.rhs,
         proof=(),
         expect="refuted",
         repair=claim.id,
-        note="",
+        note="The two sides are equal at the witness, so the constant is the exact infimum.",
     )
 
 
@@ -93,7 +95,8 @@ SEVEN_QUARTERS = replace(
     ),
     expect="refuted",
     repair="specgd.sharp.minority-infimum",
-    note="7/4 is the limit as the rarest prior shrinks, but it is narrowly false at 15 classes.",
+    note="7/4 is the limit as the rarest prior shrinks, but it is narrowly false at 15 classes. "
+    "Losses are without the ½.",
 )
 
 
@@ -199,6 +202,7 @@ BALANCED = Claim(
         GAPS,
     ),
     point=FIVE_CLASSES,
+    note=_NO_HALF,
 )
 
 CLAIMS = (MINORITY, SEVEN_QUARTERS, BALANCED, attained(BALANCED))

@@ -210,6 +210,7 @@ class Draw(Random):
 def normal_form_keeps_the_value(draw):
     term, point = draw.term(), draw.point()
     assert np.array_equal(total(term, point), total(normal(term), point)), (term, point)
+    assert normal(normal(term)) == normal(term)
     return True
 
 

@@ -287,3 +287,35 @@ def test_a_recurrence_that_divides_by_zero_is_undefined_from_then_on():
     with pytest.raises(RefusedError):
         prove(claim)
     assert kernel.refute(claim, {"n": 2}).verdict == "refuted"
+
+
+def test_contradictory_hypotheses_hidden_in_a_nested_condition():
+    nested = "x < 4 or ((x < 1 or x < 3) or x < 2) and (x < 1 or (x < 3 or x < 2))"
+    a, b, c, d = (read(f"x < {bound}") for bound in (1, 3, 2, 4))
+    twice = Term("and", Term("or", Term("or", a, b), c), Term("or", a, Term("or", b, c)))
+    for condition in read(nested), Term("or", d, twice):
+        impossible = Term("eq", Term("ite", condition, ONE, ZERO), number(5))
+        with pytest.raises(RefusedError, match="satisfiable"):
+            prove(Statement("test", (impossible,), impossible))
+
+
+def test_a_derivative_may_exist_where_its_form_does_not_show_it():
+    slope = Term("eq", Term("derivative", x, variable("z"), term("x^y")), term("2*z"))
+    with pytest.raises(MalformedError, match="hypothesis"):
+        Statement("test", (slope,), read("z > 0"))
+    with pytest.raises(MalformedError, match="evaluated"):
+        at_point(Statement("test", (read("y = 2"),), slope), {"y": 2, "z": -1}, True)
+
+
+def test_an_inner_derivative_must_exist_nearby():
+    inner = Term("derivative", y, y, term("y + sqrt(-x^2)"))
+    with pytest.raises(RefusedError):
+        prove(Statement("test", (), Term("eq", Term("derivative", x, ZERO, inner), ZERO)))
+
+
+def test_a_recurrence_is_not_differentiated_in_its_parameter():
+    constant = Recurrence(sequence(n), (x,), sequence(n))
+    with pytest.raises(MalformedError, match="differentiated"):
+        Statement(
+            "test", (), Term("eq", Term("derivative", x, x, sequence(ZERO)), ZERO), (constant,)
+        )

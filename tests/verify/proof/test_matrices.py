@@ -1,8 +1,20 @@
 import pytest
-from sympy import Identity, MatrixSymbol, Sum, Trace
+from sympy import Function, Identity, MatrixSymbol, Sum, Symbol, Trace
 
-from theory.notation import Diag, Norm2, Unit, eq, functions, integers, polar
+from theory.claim import Claim, Recursion
+from theory.notation import (
+    Diag,
+    Norm2,
+    Unit,
+    each,
+    eq,
+    functions,
+    integers,
+    polar,
+    sequence_of_matrices,
+)
 from verify.proof import kernel
+from verify.proof.certifier import statement_of
 from verify.proof.kernel import RefusedError
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.terms import MalformedError
@@ -59,3 +71,21 @@ def test_shapes_must_agree():
         from_sympy(eq(M, A))
     with pytest.raises(RefusedError):
         kernel.instance(follows(eq(A * B, A * B)), {from_sympy(A): from_sympy(M)})
+
+
+def test_a_witness_cannot_give_a_sequence_another_shape():
+    X = sequence_of_matrices("X", k, k)
+    same = Recursion(X(j), Identity(k), X(j))
+    linear = each((k, 1, 1), eq(Trace(X(0) + Identity(k)), Trace(X(0)) + Trace(Identity(k))))
+    claim = Claim(id="test", title="", citation=None, recursions=(same,), conclusion=linear)
+    with pytest.raises(RefusedError):
+        kernel.refute(statement_of(claim), {"k": 2})
+
+
+@pytest.mark.parametrize(
+    "unknown",
+    [Symbol("z", positive=True), Symbol("z", commutative=False), Function("h", positive=True)(i)],
+)
+def test_assumptions_that_sympy_would_use_silently_are_refused(unknown):
+    with pytest.raises(MalformedError, match="as a hypothesis"):
+        from_sympy(unknown)

@@ -57,8 +57,12 @@ def expand_derivative(term: Term) -> Term:
     return substitute(differentiate(body, x), {x: point})
 
 
+def has_derivative(term: Term) -> bool:
+    return any(part.op == "derivative" for part in term.subterms())
+
+
 def smooth(term: Term, x: Term) -> Term:
-    """A condition under which `term` has the derivative that `differentiate` gives."""
+    """A condition that is enough, not needed, for `differentiate` to give the derivative."""
     return _regular(term, x, closed=False)
 
 
@@ -82,7 +86,10 @@ def _regular(term: Term, x: Term, closed: bool) -> Term:
             index, first, last, body = apart(term).args
             return for_each(index, first, last, _regular(body, x, closed))
         case "derivative":
-            return _regular(expand_derivative(term), x, closed)
+            y, point, body = args
+            exists = substitute(smooth(body, y), {y: point})
+            parts = point, substitute(body, {y: point}), expand_derivative(term)
+            return all_of(exists, *(_regular(part, x, closed) for part in parts))
         case _:
             raise MalformedError(f"{term.op} cannot be differentiated")
     return all_of(*(_regular(arg, x, closed) for arg in args), own)

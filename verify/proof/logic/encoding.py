@@ -53,11 +53,14 @@ _OPERATORS = {
     notation.Moment: "moment",
 }
 _UNORDERED = {sympy.Min: "min", sympy.Max: "max", sympy.And: "and", sympy.Or: "or"}
+_PLAIN = [
+    sympy.Symbol("x", **kind).assumptions0 for kind in ({}, {"real": True}, {"integer": True})
+]
 _CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: Term("exp", ONE)}
 
 
 def from_sympy(expression: Any) -> Term:
-    """The term for an expression. Of a symbol's assumptions, only `integer` is read.
+    """The term for an expression. A symbol may be declared real or integer, and nothing more.
 
     The arguments of sums and products get an order of our own, the same for every sympy version.
     """
@@ -76,6 +79,8 @@ def _encode(node: Any) -> Term:
     if node.is_Rational:
         return number(Fraction(node.p, node.q))
     if node.is_Symbol and not node.is_Matrix and kind is not sympy.Dummy:
+        if node.assumptions0 not in _PLAIN:
+            raise MalformedError(f"state what is assumed of {node.name} as a hypothesis")
         return variable(node.name, "integer" if node.is_integer else "real")
     if node in _CONSTANTS:
         return _CONSTANTS[node]
@@ -92,6 +97,8 @@ def _encode(node: Any) -> Term:
             term = Term("ite", _encode(piece.cond), _encode(piece.expr), term)
         return term
     if isinstance(node, AppliedUndef):
+        if node.func not in (sympy.Function(node.name), sympy.Function(node.name, real=True)):
+            raise MalformedError(f"state what is assumed of {node.name} as a hypothesis")
         return Term("function", *map(_encode, node.args), value=node.name)
     if kind in _OPERATORS:
         return Term(_OPERATORS[kind], *map(_encode, node.args))

@@ -179,7 +179,10 @@ class Evaluator:
     def _named(self, term: Term, scope: Scope) -> Any:
         indices = tuple(whole(self.value(index, scope)) for index in term.indices)
         if term.symbol in self._recurrences:
-            return self._unfold(term, indices)
+            member = self._unfold(term, indices)
+            if term.shape and member.shape != self._shape(term, scope):
+                raise UnknownError(f"{term.value} has the wrong shape")
+            return member
         name = term.value[0] if term.op == "variable" else term.value
         given: Any = self._point.get(name)
         if term.op == "matrix" and isinstance(given, Sequence):

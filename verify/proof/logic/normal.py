@@ -99,10 +99,9 @@ class Normaliser:
     def _formula(self, formula: Term) -> Term:
         args = formula.args
         match formula.op:
-            case "and":
-                return all_of(*sorted(map(self.term, args)))
-            case "or":
-                return any_of(*sorted(map(self.term, args)))
+            case "and" | "or":
+                joined = (all_of if formula.op == "and" else any_of)(*map(self.term, args))
+                return joined.with_args(*sorted(joined.args)) if joined.op == formula.op else joined
             case "not":
                 return _negation(self.term(args[0]))
             case "implies":

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from verify.proof.logic.calculus import continuous, differentiate, smooth
+from verify.proof.logic.calculus import continuous, differentiate, has_derivative, smooth
 from verify.proof.logic.evaluation import Evaluator, Point
 from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import UnknownError
@@ -64,8 +64,8 @@ def at_point(statement: Statement, point: Point, refuting: bool) -> Term:
     """The hypotheses at a point of numbers and, if `refuting`, the failure of the conclusion."""
     failure = [Term("not", statement.domain.holds(statement.conclusion))] if refuting else []
     formula = all_of(*statement.conditions, *failure)
-    if statement.mentions_sequences(formula):
-        raise MalformedError("a sequence at a point must be evaluated")
+    if statement.mentions_sequences(formula) or (refuting and has_derivative(statement.conclusion)):
+        raise MalformedError("a sequence or a derivative at a point must be evaluated")
     values = {}
     for name, sort in statement.symbols:
         given, x = point.get(name), variable(name, sort)

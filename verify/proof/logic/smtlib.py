@@ -98,9 +98,10 @@ class Query:
         if len(self.atoms) >= MAX_ATOMS:
             raise TooLargeError(f"the goal has more than {MAX_ATOMS} unknowns")
         self.atoms[atom] = f"x{len(self.atoms)}"
-        if (meaning := _meaning(atom)) is None:
-            self.exact = False
-        else:
+        meaning = _meaning(atom)
+        # The meaning is normalised too, so it speaks of this atom only if that is already normal.
+        self.exact &= meaning is not None and normal(atom) == atom
+        if meaning is not None:
             self._assert(meaning)
 
     def _formula(self, formula: Term, reading: Reading, products: dict[Monomial, str]) -> str:

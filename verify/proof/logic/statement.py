@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from verify.proof.logic.calculus import has_derivative
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import is_pattern, substitute
@@ -84,6 +85,7 @@ class Statement:
         for position in range(len(self.recurrences)):
             _check_well_founded(self.recurrences, position)
         _check_names(self._formulas)
+        _check_derivatives(self)
 
     @cached_property
     def domain(self) -> Domain:
@@ -133,6 +135,18 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
                 meaning = kind, len(term.indices), term.shape
                 if meanings.setdefault(name, meaning) != meaning:
                     raise MalformedError(f"{name} is used with two meanings")
+
+
+def _check_derivatives(statement: Statement) -> None:
+    """Smoothness by form can show that a derivative exists, but never that it does not."""
+    if any(map(has_derivative, statement.hypotheses)):
+        raise MalformedError("a hypothesis cannot hold a derivative")
+    hidden = frozenset[Symbol]().union(*(equation.free for equation in statement.equations))
+    for formula in statement.conclusion, *statement.equations:
+        for term in formula.subterms():
+            inside = term.op == "derivative" and statement.mentions_sequences(term.args[2])
+            if inside and term.args[0].free <= hidden:
+                raise MalformedError("a recurrence cannot be differentiated")
 
 
 def _check_well_founded(recurrences: tuple[Recurrence, ...], position: int) -> None:

@@ -1,7 +1,8 @@
 """Terms: immutable, well-sorted syntax trees that nothing simplifies.
 
 Every term has a value at every point. An operation outside its domain (1/0, log 0, a fractional
-power of a negative number) has the value 0; `domain` says where no such value is used.
+power of a negative number) has the value 0, and mod(a, 0) is a; `domain` says where no such value
+is used. A matrix with a size below 1 is empty.
 """
 
 from collections.abc import Iterator
