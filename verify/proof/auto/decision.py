@@ -77,7 +77,7 @@ class _Decision:
 
     def _round(self, effort: int) -> Judgement | None:
         statement, hunt = self._statement, self._hunt
-        if found := self._within(effort, 0.4, lambda: hunt.search(effort)):
+        if found := self._within(effort, 0.9 if hunt.suspect else 0.5, lambda: hunt.search(effort)):
             return found
         absurd = None if hunt.examples else self._within(effort, 0.5, self._contradiction)
         if absurd or hunt.suspect:

@@ -22,6 +22,8 @@ from verify.proof.logic.substitution import substitute
 from verify.proof.logic.terms import Term, number
 
 TRIES = 6
+WILD = 20
+"""With so many digits, large numbers are as likely as small ones."""
 _SIMPLE = tuple(fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (3, 1), (-2, 1)))
 
 
@@ -230,12 +232,13 @@ class Sampler:
                 return (mark + step if span.contains(mark + step) else mark - step), None
         if low is not None and high is not None and (mode < 0.85 or width < 10):
             return low + width * fmpq(random.randint(1, 119), 120), None
-        if mode < 0.8:
+        if mode < (0.8 if digits < WILD else 0.6):
             step = fmpq(
                 random.randint(1, 40), random.choice((4, 10, 20)) if axis.x.sort == "real" else 4
             )
         else:
-            step = fmpq(10) ** int((digits + 1) * random.random() ** 2) * random.randint(1, 9)
+            step = fmpq(10) ** int((digits + 1) * random.random() ** (2 if digits < WILD else 1))
+            step *= random.randint(1, 9)
         if low is None and high is None:
             return step * random.choice((1, -1)), None
         return (high - step if low is None else low + step), None

@@ -45,14 +45,14 @@ class Hunt:
     def search(self, effort: int) -> Judgement | None:
         """More effort looks at other points, and in other ways."""
         self._doubts = self._proofs = 0
-        statement, methods = self._statement, list[Callable[[], Iterable[Sample]]]()
-        if effort:
-            methods.append(
-                lambda: self._solutions([self._given, Term("not", self._wanted)], effort)
-            )
-            methods.append(lambda: minima(statement, self._sampler, effort))
-        methods.append(lambda: scattered(statement, self._sampler, effort))
-        methods.append(lambda: () if self.examples else self._solutions([self._given], effort))
+        statement, failing = self._statement, [self._given, Term("not", self._wanted)]
+        methods: list[Callable[[], Iterable[Sample]]] = [
+            lambda: [self.suspect] if self.suspect else [],
+            lambda: self._solutions(failing, effort) if effort else [],
+            lambda: scattered(statement, self._sampler, effort),
+            lambda: minima(statement, self._sampler, effort) if effort else [],
+            lambda: [] if self.examples else self._solutions([self._given], effort),
+        ]
         for method in methods:
             with suppress(*FAILURES):
                 for sample in method():

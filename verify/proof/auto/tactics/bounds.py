@@ -25,6 +25,7 @@ from verify.proof.auto.laws import A, B, C, X
 from verify.proof.auto.sampling import Sample
 from verify.proof.auto.scope import Goal, Limit, Scope, Step, restated
 from verify.proof.auto.tactics import estimates, sums
+from verify.proof.auto.tactics.induction import is_in_induction
 from verify.proof.kernel import Fact
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
@@ -59,12 +60,12 @@ def from_facts(goal: Goal) -> Iterator[Step]:
 
 
 def in_several_variables(goal: Goal) -> Iterator[Step]:
-    if len(variables(goal.f)) > 1:
+    if [x.sort for x in variables(goal.f)] != ["real"]:
         yield from _to_algebra(goal)
 
 
 def in_one_variable(goal: Goal) -> Iterator[Step]:
-    if len(variables(goal.f)) == 1:
+    if [x.sort for x in variables(goal.f)] == ["real"]:
         yield from _to_algebra(goal)
 
 
@@ -77,7 +78,7 @@ def _to_algebra(goal: Goal) -> Iterator[Step]:
 
 
 def on_sums(goal: Goal) -> Iterator[Step]:
-    found = [atom for atom in atoms(goal.f) if atom.op == "sum"]
+    found = [atom for atom in atoms(goal.f) if atom.op == "sum" and not is_in_induction(atom)]
     return _single_steps(goal, found[:1], 3)
 
 

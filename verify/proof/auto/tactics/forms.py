@@ -91,6 +91,7 @@ def _definite(goal: Goal, x: Term, powers: Powers, margin: bool = False) -> Powe
     """The factors that move with x and keep their sign; with a `margin`, away from zero too."""
     scope = goal.scope
     kept = [(b, k) for b, k in powers if k and depends(b, x) and scope.signs(b) in ({1}, {-1})]
+    kept = [(b, k) for b, k in kept if k < 0 or not any(a.op == "log" and a.free for a in atoms(b))]
     if margin:
         ends = [limit.end for limit in scope.limits(x)]
         kept = [

@@ -115,3 +115,8 @@ def by_induction(
     return kernel.induction(
         claim, scope.prove(base), kernel.generalise(m, kernel.discharge(before, stepped))
     )
+
+
+def is_in_induction(term: Term) -> bool:
+    """Whether a term uses the counter of an induction that is under way."""
+    return any(n.sort == "integer" and n.value[0].endswith("'") for n in variables(term))

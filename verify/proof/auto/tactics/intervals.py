@@ -49,16 +49,18 @@ def intervals(goal: Goal) -> Iterator[Step]:
     if not goal.is_inequality or is_iterated(goal.f) or [x.sort for x in found] != ["real"]:
         return
     low, high = interval(goal.scope, found[0])
-    plans = []
+    plans: list[tuple[int, Step]] = []
     for form in forms(goal, found[0])[:MAX_FORMS]:
         with suppress(ArithmeticError):
+            if plans and form.hardness[0] > plans[0][0]:
+                yield plans.pop(0)[1]
             stretches = _stretches(goal.scope, form, low, high)
             step = Step(_described(form, stretches), partial(_run, goal, form, stretches))
             if all(_anchor(each) is not None for each in stretches if each.side):
                 yield step
             else:
-                plans.append(step)
-    yield from plans[:1]
+                plans.append((form.hardness[0], step))
+    yield from (step for _, step in plans[:1])
 
 
 def halves(goal: Goal) -> Iterator[Step]:

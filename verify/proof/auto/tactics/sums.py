@@ -25,7 +25,7 @@ from verify.proof.auto.formulas import (
     variables,
 )
 from verify.proof.auto.scope import Goal, Scope, Step
-from verify.proof.auto.tactics.induction import by_induction
+from verify.proof.auto.tactics.induction import by_induction, is_in_induction
 from verify.proof.kernel import Fact
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.encoding import from_sympy
@@ -60,7 +60,9 @@ Partial = Callable[[Term], Term]
 
 
 def closed_forms(goal: Goal) -> Iterator[Step]:
-    for atom in (each for each in all_atoms(goal.f) if each.op == "sum"):
+    for atom in (
+        each for each in all_atoms(goal.f) if each.op == "sum" and not is_in_induction(each)
+    ):
         index, first, last, body = atom.args
         if (total := _guess(_antidifference, body, index)) is None:
             continue
