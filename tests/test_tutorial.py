@@ -1,0 +1,60 @@
+"""The commands, output and samples in the pages on a user's own claims are real."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from verify.user.check import check_file
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = ROOT / "examples" / "quadratics.claims.toml"
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    found = re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+    assert found
+    return found
+
+
+def test_the_tutorials_commands_print_what_it_shows(cli, capsys, tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLE.parent, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    for session in "".join(blocks("tutorial.md", "console")).split("$ ")[1:]:
+        command, shown = session.split("\n", 1)
+        program, *arguments = shlex.split(command)
+        if program == "pytest":
+            pytest.main(arguments)
+            printed = capsys.readouterr().out
+        else:
+            done = cli(*arguments)
+            printed = done.stdout + done.stderr
+        matches = doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
+        assert matches, f"$ {command}\n{printed}"
+
+
+def test_the_tutorial_quotes_the_example():
+    for block in blocks("tutorial.md", "toml"):
+        assert block in EXAMPLE.read_text("utf-8")
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "claims-files.md"])
+def test_the_python_sessions(page):
+    session = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page, page, 0)
+    assert doctest.DocTestRunner(verbose=False).run(session).failed == 0
+
+
+def test_the_references_claims_are_proved(tmp_path):
+    (tmp_path / "a.toml").write_text("\n".join(blocks("claims-files.md", "toml")), "utf-8")
+    assert {result.verdict for result in check_file(tmp_path / "a.toml")} == {"proved"}
+
+
+def test_the_certificate_that_is_shown_is_valid(cli, tmp_path):
+    (tmp_path / "a.json").write_text(blocks("certificates.md", "json")[0])
+    done = cli("recheck", tmp_path / "a.json")
+    assert done.returncode == 0
+    assert "claim (1 - x)^2 <= 1" in done.stdout
