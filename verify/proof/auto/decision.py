@@ -21,7 +21,9 @@ from verify.proof.printing import text
 from verify.proof.results import ProvedStep, Result, point_text
 from verify.proof.witness import describe_failure
 
-MAX_EFFORT = 6
+SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
+PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
+"""For each round: the most of the remaining time that the search, and then the proof, may take."""
 _T = TypeVar("_T")
 
 
@@ -70,14 +72,15 @@ class _Decision:
 
     def result(self) -> Result:
         judgement = None
-        for effort in range(MAX_EFFORT):
+        for effort in range(len(PROOF_SHARES)):
             if judgement is None and time.monotonic() < self._deadline:
                 judgement = self._round(effort)
         return self._described(judgement)
 
     def _round(self, effort: int) -> Judgement | None:
         statement, hunt = self._statement, self._hunt
-        if found := self._within(effort, 0.9 if hunt.suspect else 0.5, lambda: hunt.search(effort)):
+        share = 0.9 if hunt.suspect else SEARCH_SHARES[effort]
+        if share and (found := self._within(effort, share, lambda: hunt.search(effort))):
             return found
         absurd = None if hunt.examples else self._within(effort, 0.5, self._contradiction)
         if absurd or hunt.suspect:
@@ -100,7 +103,7 @@ class _Decision:
 
     def _attempt(self, effort: int) -> None:
         if self._fact is None:
-            share = 0.6 if effort < 2 else 0.9
+            share = PROOF_SHARES[effort]
             self._fact = self._within(
                 effort, share, lambda: self._scope.prove(self._statement.goal)
             )

@@ -250,9 +250,9 @@ def _rounded(end: Number, side: int) -> Number | None:
         return end if end.height_bits() < 2_000 else None
     if not numeric.is_moderate(end):
         return None
-    middle = numeric.approximation(end)
-    gaps = (middle + side * abs(middle) / 10**digits for digits in (40, 30))
-    return exact(numeric.simplest(*sorted(gaps)))
+    mantissa, exponent = (end + side * abs(end) * 1e-40).mid().man_exp()
+    excess = max(mantissa.bit_length() - 160, 0)
+    return (mantissa >> excess) * fmpq(2) ** int(exponent + excess)
 
 
 def _towards(sample: Sample, axis: Axis, outside: Number, digits: int) -> Sample:

@@ -101,6 +101,10 @@ class Scope:
         wider = replace(self, assumed=self.assumed.union(parts), local=(*self.local, *parts))
         return wider.knowing(*map(kernel.assume, parts))
 
+    def defining(self, equation: Term) -> "Scope":
+        """Where an equation is assumed, to rewrite with, and the tactics do not see it."""
+        return replace(self, assumed=self.assumed | {equation}, local=(*self.local, equation))
+
     def rewritten(self, equations: Sequence[Fact]) -> "Scope":
         """With its facts rewritten by the equations."""
         simplify = Normaliser(each.formula for each in equations).formula

@@ -60,7 +60,9 @@ def from_facts(goal: Goal) -> Iterator[Step]:
 
 
 def in_several_variables(goal: Goal) -> Iterator[Step]:
-    if [x.sort for x in variables(goal.f)] != ["real"]:
+    """Before the laws split the logarithms up, unless they would also take exp out of one."""
+    nested = any(_targets(atom.args[0]) for atom in _targets(goal.f) if atom.op == "log")
+    if [x.sort for x in variables(goal.f)] != ["real"] and not nested:
         yield from _to_algebra(goal)
 
 

@@ -14,7 +14,10 @@ from verify.proof.auto.formulas import (
     opaque_atoms,
     variables,
 )
-from verify.proof.auto.scope import Goal, Scope, Step, restated
+from verify.proof.auto.scope import CLOSING, Goal, Method, Scope, Step, restated
+from verify.proof.auto.tactics.rewriting import in_sight
+from verify.proof.auto.tactics.solver import solve
+from verify.proof.auto.tactics.unfolding import shifted_powers
 from verify.proof.kernel import Fact
 from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.obligations import induction_cases
@@ -24,24 +27,30 @@ from verify.proof.printing import text
 
 
 def direct(goal: Goal) -> Iterator[Step]:
-    """Where the step unfolds into algebra: sums, sequences, and powers with a fixed base."""
+    """On sums and sequences; and on powers of a fixed base, if the step is algebra alone."""
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
-        iterated = [atom for atom in moving if is_iterated(atom)]
-        if all(_unfolds(atom, n) for atom in iterated or moving):
-            yield from _steps(goal, n, _order(goal))
+        if iterated := [atom for atom in moving if is_iterated(atom)]:
+            if all(_unfolds(atom, n) for atom in iterated):
+                yield from _steps(goal, n, _order(goal), Scope.prove)
+        elif all(_unfolds(atom, n) for atom in moving):
+            yield from (step._replace(weight=CLOSING) for step in _steps(goal, n, 1, _by_algebra))
+
+
+def _by_algebra(scope: Scope, formula: Term) -> Fact:
+    equations = [prove() for _, prove in shifted_powers(scope, in_sight(scope, formula))]
+    return scope.by_rewriting(formula, equations, solve)
 
 
 def other(goal: Goal) -> Iterator[Step]:
-    """Powers that have become exponentials; and two steps at a time, for a negative base."""
+    """On any power; and one more value at a time, for a negative base or a sequence."""
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
-        if any(atom.op == "exp" for atom in moving) and not is_iterated(goal.f):
-            yield from _steps(goal, n, 1)
-        elif has_op(goal.f, "function") or any(
-            is_power(atom) and -1 in goal.scope.signs(atom.args[0]) for atom in moving
-        ):
-            yield from _steps(goal, n, _order(goal) + 1)
+        powers = [atom for atom in moving if is_power(atom)]
+        if not is_iterated(goal.f) and (powers or any(atom.op == "exp" for atom in moving)):
+            yield from _steps(goal, n, 1, Scope.prove)
+        if has_op(goal.f, "function") or any(-1 in goal.scope.signs(a.args[0]) for a in powers):
+            yield from _steps(goal, n, _order(goal) + 1, Scope.prove)
 
 
 def _counters(goal: Goal) -> Iterator[Term]:
@@ -66,7 +75,7 @@ def _order(goal: Goal) -> int:
     return max((len(each.initial) for each in goal.scope.prover.recurrences if used), default=1)
 
 
-def _steps(goal: Goal, n: Term, order: int) -> Iterator[Step]:
+def _steps(goal: Goal, n: Term, order: int, prove: Method) -> Iterator[Step]:
     lower = [limit.end for limit in goal.scope.limits(n) if not limit.is_upper]
     starts = [end for end in lower if end.free and end.sort == "integer"]
     if constants := [end.value for end in lower if end.op == "number"]:
@@ -76,10 +85,10 @@ def _steps(goal: Goal, n: Term, order: int) -> Iterator[Step]:
     for start in starts[:2]:
         kind = "" if order == 1 else f", {order} values at a time"
         description = f"induction: on {text(n)}, from {text(start)}{kind}"
-        yield Step(description, partial(_run, goal, n, start, order))
+        yield Step(description, partial(_run, goal, n, start, order, prove))
 
 
-def _run(goal: Goal, n: Term, start: Term, order: int) -> Fact:
+def _run(goal: Goal, n: Term, start: Term, order: int, prove: Method) -> Fact:
     scope = goal.scope
     begun, m = scope.prove(ge(n, start)), scope.fresh(n.value[0], "integer", goal.f)
     implied = {limit.fact for limit in scope.limits(n) if not limit.is_upper and not limit.end.free}
@@ -88,12 +97,20 @@ def _run(goal: Goal, n: Term, start: Term, order: int) -> Fact:
     given, wanted = (
         substitute(f, {n: m}) for f in (all_of(*(f.formula for f in facts)), goal.formula)
     )
-    claim = by_induction(scope.forgetting([*facts, *implied]), m, start, given, wanted, order)
+    claim = by_induction(
+        scope.forgetting([*facts, *implied]), m, start, given, wanted, order, prove
+    )
     return restated(goal.formula, kernel.detach(kernel.specialise(claim, n), begun), *facts)
 
 
 def by_induction(
-    scope: Scope, m: Term, start: Term, given: Term, wanted: Term, order: int = 1
+    scope: Scope,
+    m: Term,
+    start: Term,
+    given: Term,
+    wanted: Term,
+    order: int = 1,
+    prove: Method = Scope.prove,
 ) -> Fact:
     """For all m from `start` on: `given` implies `wanted`, at m and the next `order` - 1."""
 
@@ -110,7 +127,7 @@ def by_induction(
         if holds := inner.attempt(at(given, offset)):
             inner = inner.forgetting([restated(normal(earlier.formula), earlier)])
             inner = inner.knowing(kernel.detach(earlier, holds))
-    newest = kernel.discharge(at(given, order), inner.prove(at(wanted, order)))
+    newest = kernel.discharge(at(given, order), prove(inner, at(wanted, order)))
     stepped = restated(after, newest, *map(kernel.assume, conjuncts(before)))
     return kernel.induction(
         claim, scope.prove(base), kernel.generalise(m, kernel.discharge(before, stepped))

@@ -1,4 +1,4 @@
-"""Integers: a few values one by one and the rest as real numbers; and floors."""
+"""Integers: a few values one by one and the rest as real numbers."""
 
 import math
 from collections.abc import Iterator
@@ -6,24 +6,18 @@ from functools import partial
 
 from verify.proof.auto.formulas import (
     all_atoms,
-    atoms,
-    coefficients,
     eq,
     ge,
-    gt,
     is_iterated,
     is_power,
     le,
     variables,
 )
-from verify.proof.auto.scope import SIMPLIFYING, Goal, Step, restated
+from verify.proof.auto.scope import Goal, Step
 from verify.proof.auto.tactics.boxes import interval, position
 from verify.proof.auto.tactics.intervals import at, grid
 from verify.proof.auto.tactics.substitution import by_substitution
-from verify.proof.kernel import Fact
-from verify.proof.logic import polynomial as poly
-from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ONE, Term, add, div, number, sub
+from verify.proof.logic.terms import Term, number
 from verify.proof.printing import text
 
 MAX_VALUES = 40
@@ -78,23 +72,3 @@ def first_values(goal: Goal) -> Iterator[Step]:
         again = any(given.op == "ge" and given.args[0] == n for given in goal.scope.local)
         if first is not None and not again:
             yield from (_one_by_one(goal, n, first, first + more) for more in (0, 3, 9))
-
-
-def floors(goal: Goal) -> Iterator[Step]:
-    """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1."""
-    for atom in reversed(atoms(goal.f)):
-        if atom.op != "floor" or goal.op == "ne" or len(parts := coefficients(goal.f, atom)) != 2:
-            continue
-        if parts[1].op != "number":
-            continue
-        u, whole = atom.args[0], normal(div(parts[0], number(-parts[1].value)))
-        if poly.is_whole(expanded(whole)):
-            gap = ONE if goal.op == "gt" else number(0)
-            above, below = ge(u, add(whole, gap)), gt(sub(add(whole, ONE), gap), u)
-            needed = [above, below] if goal.op == "eq" else [above if parts[1].value > 0 else below]
-            yield Step("the meaning of floor", partial(_from, goal, needed), SIMPLIFYING)
-            return
-
-
-def _from(goal: Goal, needed: list[Term]) -> Fact:
-    return restated(goal.formula, *map(goal.scope.prove, needed))

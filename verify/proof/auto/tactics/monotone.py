@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from verify.proof import kernel
 from verify.proof.auto import laws, numeric
-from verify.proof.auto.algebra import roots
+from verify.proof.auto.algebra import linear, roots
 from verify.proof.auto.formulas import (
     all_atoms,
     depends,
@@ -15,7 +16,6 @@ from verify.proof.auto.formulas import (
     is_iterated,
     le,
     opaque_atoms,
-    relation,
     replaced,
     size,
     variables,
@@ -29,10 +29,12 @@ from verify.proof.kernel import Fact, RefusedError
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.normal import normal
 from verify.proof.logic.obligations import monotone_condition
-from verify.proof.logic.terms import ONE, ZERO, Term, conjuncts, neg, sub
+from verify.proof.logic.terms import ONE, ZERO, Term, all_of, conjuncts, neg, sub
 from verify.proof.printing import text
 
+MAX_FORMS = 4
 MAX_WAYS = 5
+MAX_SAMPLES = 60
 
 
 def monotone(goal: Goal) -> Iterator[Step]:
@@ -40,19 +42,22 @@ def monotone(goal: Goal) -> Iterator[Step]:
         return
     ways = []
     for x in variables(goal.f):
-        for form in forms(goal, x)[:4]:
-            for anchor in anchors(goal.scope, form):
-                if sides := _sides(goal, form, anchor):
-                    start = normal(replaced(form.g, {x: anchor}))
-                    left = sum(1 for atom in opaque_atoms(start) if atom.free)
-                    moving, others, length = form.hardness
-                    ways.append(
-                        ((moving + others + left, length + size(start)), form, anchor, sides)
-                    )
-    for _, form, anchor, sides in sorted(ways, key=lambda way: way[0])[:MAX_WAYS]:
+        for form in forms(goal, x)[:MAX_FORMS]:
+            ways += [(_cost(form, anchor), form, anchor) for anchor in anchors(goal.scope, form)]
+    ways.sort(key=lambda way: way[0])
+    tested = ((form, anchor, _sides(goal, form, anchor)) for _, form, anchor in ways)
+    for form, anchor, sides in islice((way for way in tested if way[2]), MAX_WAYS):
         name = text(form.x)
         description = f"the sign of a derivative: in {name}, from {name} = {text(anchor)}"
         yield Step(description, partial(_run, goal, form, anchor, sides))
+
+
+def _cost(form: Form, anchor: Term) -> tuple[int, int]:
+    """How much exp and log is left, in the slope and at the anchor."""
+    start = normal(replaced(form.g, {form.x: anchor}))
+    left = sum(1 for atom in opaque_atoms(start) if atom.free)
+    moving, others, length = form.hardness
+    return moving + others + min(left, 2), length + size(start)
 
 
 def anchors(scope: Scope, form: Form) -> list[Term]:
@@ -74,11 +79,11 @@ def is_defined_at(scope: Scope, form: Form, anchor: Term) -> bool:
 def _sides(goal: Goal, form: Form, anchor: Term) -> set[int]:
     """The sides of the anchor that x takes, if g seems to rise away from it; or none."""
     sides, x = set(), form.x
-    for sample in goal.scope.samples(goal.f):
+    for sample in goal.scope.samples(goal.f)[:MAX_SAMPLES]:
         start, here = sample.value(anchor), sample.value(x)
         if side := numeric.sign(here - start):
             sides.add(side)
-            for at in here, (here + start) / 2, (here + 15 * start) / 16:
+            for at in here, (here + 7 * start) / 8:
                 slope = numeric.value(form.slope, {**sample.values, x.symbol: at})
                 if numeric.sign(slope) == -side:
                     return set()
@@ -120,18 +125,28 @@ def from_anchor(form: Form, anchor: Term, side: int, scope: Scope, formula: Term
 
 def _between(scope: Scope, x: Term, t: Term, inside: Term, side: int, slope: Term) -> Scope:
     """For t between the anchor and x. Where it can, t takes over x's facts, and x drops out."""
-    inner, link = scope.assuming(inside), normal(conjuncts(inside)[side > 0])
-    inherited = []
-    for fact in scope.about(x):
-        if depends(fact.formula, x) and (found := relation(fact.formula)) and found.op != "eq":
-            f = replaced(found.f, {x: t})
-            for candidate in dict.fromkeys((gt(f), Term(found.op, f, ZERO))):
-                if normal(candidate) in inner.known:
-                    break
-                if found.op != "ne" and inner.suggests(candidate):
-                    with suppress(RefusedError):
-                        inherited.append(solve(inner, candidate))
-                        break
+    inner, (before, after) = scope.assuming(inside), conjuncts(inside)
+    anchor, link = (before.args[0], after) if side > 0 else (after.args[1], before)
+    wanted = []
+    for (op, f), _ in scope.relations(x):
+        if op not in ("ge", "gt") or not depends(f, x):
+            continue
+        line, there = linear(f, x), replaced(f, {x: anchor})
+        if line and line[0].op == "number" and line[0].value * side > 0 and not there.free:
+            continue
+        if (line and line[0].op == "number" and line[0].value * side < 0) or scope.suggests(
+            ge(there)
+        ):
+            wanted.append(
+                Term("gt" if line and not line[0].free else op, replaced(f, {x: t}), ZERO)
+            )
+    try:
+        inherited = [restated(all_of(*wanted), *inner.about(x))]
+    except RefusedError:
+        inherited = []
+        for formula in wanted:
+            with suppress(RefusedError):
+                inherited.append(solve(inner, formula))
     inner = inner.knowing(*inherited)
-    wider = inner.forgetting([inner.known[link]])
+    wider = inner.forgetting([inner.known[normal(link)]])
     return wider if wider.suggests(slope) else inner

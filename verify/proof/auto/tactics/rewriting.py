@@ -17,18 +17,18 @@ Rule = Callable[[Scope, Sequence[Term]], Iterator[tuple[Term, Callable[[], Fact]
 
 def steps(goal: Goal, text: str, rules: Sequence[Rule]) -> Iterator[Step]:
     """Each round uses the first of the rules that applies."""
-    found = _in_sight(goal.scope, goal.formula)
+    found = in_sight(goal.scope, goal.formula)
     if any(next(rule(goal.scope, found), None) for rule in rules):
         yield Step(text, partial(_rewrite, rules, 0, goal.scope, goal.formula), SIMPLIFYING)
 
 
-def _in_sight(scope: Scope, formula: Term) -> list[Term]:
+def in_sight(scope: Scope, formula: Term) -> list[Term]:
     linked = [fact.formula for fact in scope.about(formula) if opaque_atoms(fact.formula)]
     return sorted({atom for each in (formula, *linked) for atom in all_atoms(each)}, key=by_size)
 
 
 def _rewrite(rules: Sequence[Rule], done: int, scope: Scope, formula: Term) -> Fact:
-    found = _in_sight(scope, formula)
+    found = in_sight(scope, formula)
     for rule in rules if done < MAX_ROUNDS else ():
         equations: dict[Term, Fact] = {}
         for atom, prove in rule(scope, found):

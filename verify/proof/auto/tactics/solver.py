@@ -12,11 +12,12 @@ from verify.proof.auto import laws, numeric
 from verify.proof.auto.formulas import (
     all_atoms,
     atoms,
+    by_size,
     exp,
     has_op,
     is_inverse,
-    is_opaque,
     is_power,
+    log,
     opaque_atoms,
     replaced,
     root_degree,
@@ -93,9 +94,10 @@ def _basics(unknowns: set[Term]) -> Iterator[Fact]:
         for one, other in combinations(family, 2):
             if one.free or other.free:
                 yield kernel.instance(law(), {X: one.args[0], Y: other.args[0]})
-    powers, logs = ([a for a in ordered if a.op == op and a.free][:2] for op in ("exp", "log"))
+    powers, logs = ([a for a in ordered if a.op == op][:2] for op in ("exp", "log"))
     for atom, logarithm in product(powers, logs):
-        yield kernel.instance(laws.exp_against_log(), {X: atom.args[0], Y: logarithm.args[0]})
+        if atom.free or logarithm.free:
+            yield kernel.instance(laws.exp_against_log(), {X: atom.args[0], Y: logarithm.args[0]})
 
 
 @lru_cache(maxsize=5_000)
@@ -129,21 +131,19 @@ def positive_exp(goal: Goal) -> Iterator[Step]:
 
 def _needs_only_signs(goal: Goal) -> bool:
     """Whether the goal would still hold if exp and log had another base."""
-    movable = [a for a in all_atoms(goal.f) if a.op in ("exp", "log") and a.free]
+    own = opaque_atoms(goal.f)
     if not goal.f.free:
-        return not opaque_atoms(goal.f)
-    if not movable or has_op(goal.f, "function"):
+        return not own
+    if has_op(goal.f, "function") or not any(a.op in ("exp", "log") and a.free for a in own):
         return True
-    linked = [
-        f.formula for f in goal.scope.about(goal.f) if any(map(is_opaque, all_atoms(f.formula)))
-    ]
+    linked = [fact.formula for fact in goal.scope.about(goal.f) if opaque_atoms(fact.formula)]
+    found = {atom for each in (goal.f, *linked) for atom in opaque_atoms(each)}
+    movable = [a for a in found if a.op in ("exp", "log") and (a.free or a not in own)]
     for factor in number(Fraction(1, 8)), number(8):
         table: dict[Term, Term] = {}
-        for atom in movable:
+        for atom in sorted(movable, key=by_size):
             inner = replaced(atom.args[0], table)
-            table[atom] = (
-                exp(mul(factor, inner)) if atom.op == "exp" else div(atom.with_args(inner), factor)
-            )
+            table[atom] = exp(mul(factor, inner)) if atom.op == "exp" else div(log(inner), factor)
         changed, given = replaced(goal.formula, table), [replaced(f, table) for f in linked]
         for sample in goal.scope.samples(goal.f):
             if sample.truth(changed) is False and all(map(sample.truth, given)):

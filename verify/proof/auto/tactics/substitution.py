@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -41,8 +40,8 @@ def by_substitution(
     scope: Scope, formula: Term, definition: Term, t: Term, back: Term, *conditions: Term
 ) -> Fact:
     """Prove a formula with the `definition`'s left side replaced. The new variable t is `back`."""
-    inner = replace(scope, assumed=scope.assumed | {definition}, local=(*scope.local, definition))
-    shown = inner.assuming(all_of(*conditions)).by_rewriting(formula, [kernel.assume(definition)])
+    inner = scope.defining(definition).assuming(all_of(*conditions))
+    shown = inner.by_rewriting(formula, [kernel.assume(definition)])
     return scope.apply(kernel.discharge(all_of(definition, *conditions), shown), {t: back})
 
 

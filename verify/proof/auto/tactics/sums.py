@@ -47,6 +47,7 @@ from verify.proof.printing import text
 
 MAX_SUMMAND = 40
 MAX_EXPONENT = 12
+_HALF = number(Fraction(1, 2))
 _OPERATORS = {
     "add": sympy.Add,
     "mul": sympy.Mul,
@@ -91,13 +92,14 @@ def estimates(scope: Scope, atom: Term) -> Iterator[tuple[Partial, Term]]:
     yield (lambda _: substitute(body, {index: first})), first
     if (integral := _guess(manualintegrate, body, index)) is None:
         return
-    for exact in 0, 1, 2, 4, 10:
+    trapezoid = add(integral, mul(_HALF, body))
+    for exact in 0, 1, 2, 4, 10, 60:
         start = normal(add(empty, number(exact)))
         head = Term("sum", index, first, start, body)
-        for shift in ZERO, ONE, number(Fraction(1, 2)):
+        for total, shift in (integral, ZERO), (integral, ONE), (integral, _HALF), (trapezoid, ZERO):
             begun = add(start, shift)
-            if scope.suggests(Domain({}).defined(replaced(integral, {index: begun}))):
-                yield partial(_difference, integral, index, begun, head, shift), start
+            if scope.suggests(Domain({}).defined(replaced(total, {index: begun}))):
+                yield partial(_difference, total, index, begun, head, shift), start
 
 
 def _difference(total: Term, index: Term, first: Term, head: Term, shift: Term, m: Term) -> Term:

@@ -19,7 +19,7 @@ _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def unfold(goal: Goal) -> Iterator[Step]:
-    return rewriting.steps(goal, "", (_sums, _sequences, _powers))
+    return rewriting.steps(goal, "", (_sums, _sequences, shifted_powers))
 
 
 def _is_ahead(index: Term, others: list[Term], by: int = 1) -> bool:
@@ -27,7 +27,7 @@ def _is_ahead(index: Term, others: list[Term], by: int = 1) -> bool:
     return any(gap is not None and by <= gap <= MAX_GAP for gap in gaps)
 
 
-def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def shifted_powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
     powers = [atom for atom in found if is_power(atom) and atom.args[1].sort == "integer"]
     for atom in powers:
         base, exponent = atom.args

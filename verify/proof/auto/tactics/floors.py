@@ -1,0 +1,104 @@
+"""Floors, and so ceilings and remainders."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from verify.proof import kernel
+from verify.proof.auto import laws
+from verify.proof.auto.algebra import linear
+from verify.proof.auto.formulas import (
+    all_atoms,
+    atoms,
+    coefficients,
+    depends,
+    eq,
+    ge,
+    gt,
+    lt,
+    variables,
+)
+from verify.proof.auto.laws import N, X
+from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from verify.proof.auto.tactics import rewriting
+from verify.proof.kernel import Fact
+from verify.proof.logic import polynomial as poly
+from verify.proof.logic.normal import expanded, normal
+from verify.proof.logic.terms import ONE, Term, add, all_of, div, mul, number, sub
+from verify.proof.printing import text
+
+MAX_PERIOD = 12
+
+
+def meaning(goal: Goal) -> Iterator[Step]:
+    """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1."""
+    for atom in reversed(atoms(goal.f)):
+        if atom.op != "floor" or goal.op == "ne" or len(parts := coefficients(goal.f, atom)) != 2:
+            continue
+        if parts[1].op != "number":
+            continue
+        u, whole = atom.args[0], normal(div(parts[0], number(-parts[1].value)))
+        if poly.is_whole(expanded(whole)):
+            gap = ONE if goal.op == "gt" else number(0)
+            above, below = ge(u, add(whole, gap)), gt(sub(add(whole, ONE), gap), u)
+            needed = [above, below] if goal.op == "eq" else [above if parts[1].value > 0 else below]
+            yield Step("the meaning of floor", partial(_from, goal, needed), SIMPLIFYING)
+            return
+
+
+def _from(goal: Goal, needed: list[Term]) -> Fact:
+    return restated(goal.formula, *map(goal.scope.prove, needed))
+
+
+def residues(goal: Goal) -> Iterator[Step]:
+    """Floors of multiples of x repeat with a period, so x can be taken from the first period."""
+    found = [atom for atom in all_atoms(goal.f) if atom.op == "floor"]
+    for x in variables(goal.f):
+        lines = {atom: linear(atom.args[0], x) for atom in found if depends(atom, x)}
+        slopes = {a: line[0].value for a, line in lines.items() if line and line[0].op == "number"}
+        period = math.lcm(*(slope.denominator for slope in slopes.values()))
+        again = any(x.free <= given.free and given.op == "eq" for given in goal.scope.local)
+        periodic = slopes and len(slopes) == len(lines) and (x.sort == "real" or period > 1)
+        if (
+            periodic
+            and period <= MAX_PERIOD
+            and not again
+            and (goal.is_algebraic or x.sort != "real")
+        ):
+            yield Step(
+                f"cases: on the whole part of {text(x)}", partial(_by_residue, goal, x, period)
+            )
+            return
+
+
+def _by_residue(goal: Goal, x: Term, period: int) -> Fact:
+    """x is period·k + r, with k whole and r from the first period."""
+    scope, stride = goal.scope, number(period)
+    k, r = scope.fresh("k", "integer", goal.f), scope.fresh("r", x.sort, goal.f)
+    definition, inside = eq(x, add(mul(stride, k), r)), all_of(ge(r), lt(r, stride))
+    inner = scope.defining(definition).assuming(inside)
+    cases = [eq(r, number(each)) for each in range(period)]
+
+    def prove(scope: Scope, formula: Term) -> Fact:
+        if x.sort == "real":
+            return scope.prove(formula)
+        return scope.by_cases(formula, dict.fromkeys(cases, Scope.prove))
+
+    shown = inner.by_rewriting(goal.formula, [kernel.assume(definition)], prove)
+    whole = Term("floor", div(x, stride))
+    values = {k: whole, r: sub(x, mul(stride, whole))}
+    return scope.apply(kernel.discharge(all_of(definition, inside), shown), values)
+
+
+def whole_parts(goal: Goal) -> Iterator[Step]:
+    """What is whole comes out of a floor."""
+    return rewriting.steps(goal, "", (_whole_parts,))
+
+
+def _whole_parts(scope: Scope, found: Sequence[Term]) -> Iterator[tuple[Term, Callable[[], Fact]]]:
+    for atom in (each for each in found if each.op == "floor"):
+        summands = expanded(atom.args[0]).items()
+        if whole := {m: c for m, c in summands if m and poly.is_whole({m: c})}:
+            law = laws.algebraic(eq(Term("floor", add(X, N)), add(Term("floor", X), N)))
+            values = {N: poly.to_term(whole), X: sub(atom.args[0], poly.to_term(whole))}
+            yield atom, partial(scope.apply, law, values)
