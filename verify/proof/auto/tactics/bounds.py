@@ -126,7 +126,14 @@ def _with(f: Term, bound: Bound) -> Term:
 
 def _survives(goal: Goal, f: Term, bound: Bound, samples: list[Sample]) -> bool:
     weaker = _with(f, bound)
-    checks = bound.condition, _weaker_goal(goal, bound, weaker), ge(f, weaker), ge(bound.gap)
+    checks: tuple[Term, ...] = (
+        bound.condition,
+        _weaker_goal(goal, bound, weaker),
+        ge(f, weaker),
+        ge(bound.gap),
+    )
+    if len(parts := coefficients(f, bound.atom)) == 2:
+        checks = (ge(ZERO, parts[1]) if bound.is_upper else ge(parts[1]), *checks)
     if any(sample.truth(check) is False for sample in samples for check in checks):
         return False
     return any(sample.value(weaker).is_finite() for sample in samples)
@@ -163,11 +170,15 @@ def _bounds(scope: Scope, f: Term, atom: Term) -> Iterator[Bound]:
     yield from _stated(scope, atom)
     if atom.op == "sum":
         for guess, start in sums.estimates(scope, atom):
-            for op, last in ("le", atom.args[2]), ("ge", atom.args[2]):
-                prove = partial(sums.partial_sums, scope, atom, op, guess, start)
-                yield Bound(
-                    "a bound on a sum", atom, guess(last), op == "le", prove, ge(last, start)
-                )
+            index, first, last, body = atom.args
+            early = add(start, ONE)
+            for op in "le", "ge":
+                begins = Term(op, Term("sum", index, first, early, body), guess(early))
+                if not last.free.isdisjoint(body.free) or scope.suggests(begins):
+                    prove = partial(sums.partial_sums, scope, atom, op, guess, start)
+                    yield Bound(
+                        "a bound on a sum", atom, guess(last), op == "le", prove, ge(last, start)
+                    )
     elif atom.op == "floor":
         [u], kind = atom.args, "the meaning of floor"
         yield Bound(kind, atom, u, True, partial(restated, ge(u, atom)))

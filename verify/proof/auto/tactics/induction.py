@@ -6,6 +6,7 @@ from functools import partial
 
 from verify.proof import kernel
 from verify.proof.auto.formulas import (
+    atoms,
     depends,
     ge,
     has_op,
@@ -14,11 +15,11 @@ from verify.proof.auto.formulas import (
     opaque_atoms,
     variables,
 )
-from verify.proof.auto.scope import CLOSING, Goal, Method, Scope, Step, restated
+from verify.proof.auto.scope import CLOSING, SIMPLIFYING, Goal, Method, Scope, Step, restated
 from verify.proof.auto.tactics.rewriting import in_sight
 from verify.proof.auto.tactics.solver import solve
 from verify.proof.auto.tactics.unfolding import shifted_powers
-from verify.proof.kernel import Fact
+from verify.proof.kernel import Fact, RefusedError
 from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.obligations import induction_cases
 from verify.proof.logic.substitution import substitute
@@ -33,8 +34,19 @@ def direct(goal: Goal) -> Iterator[Step]:
         if iterated := [atom for atom in moving if is_iterated(atom)]:
             if all(_unfolds(atom, n) for atom in iterated):
                 yield from _steps(goal, n, _order(goal), Scope.prove)
-        elif all(_unfolds(atom, n) for atom in moving):
+        elif not goal.scope.local and all(_unfolds(atom, n) for atom in moving):
             yield from (step._replace(weight=CLOSING) for step in _steps(goal, n, 1, _by_algebra))
+
+
+def dead_end(goal: Goal) -> Iterator[Step]:
+    """Where the hypothesis of an induction on a sum is too weak, other tactics cannot help."""
+
+    def give_up() -> Fact:
+        raise RefusedError("the induction hypothesis is too weak")
+
+    for atom in atoms(goal.f):
+        if atom.op == "sum" and is_in_induction(atom) and goal.scope.limits(atom):
+            yield Step("", give_up, 2 * SIMPLIFYING)
 
 
 def _by_algebra(scope: Scope, formula: Term) -> Fact:

@@ -40,6 +40,7 @@ TACTICS: tuple[Tactic, ...] = (
     floors.residues,
     floors.meaning,
     pieces.pieces,
+    induction.dead_end,
     bounds.in_several_variables,
     canonical.canonical,
     pieces.bases,
