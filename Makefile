@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: certify test lint
+.PHONY: certify test lint recheck
 
 certify: $(READY)
 	$(BIN)/certiform certify
 
 test: $(READY)
 	$(BIN)/pytest
+
+recheck: $(READY)
+	$(BIN)/certiform recheck
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The command line: finds the commands, and turns bad input into one message and exit 2."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -24,13 +25,17 @@ def _group() -> None:
 
 
 for _module in pkgutil.iter_modules(commands.__path__):
-    app.command(_module.name)(
+    # A formula may start with a minus sign.
+    _settings = {"ignore_unknown_options": _module.name == "prove"}
+    app.command(_module.name, context_settings=_settings)(
         importlib.import_module(f"{commands.__name__}.{_module.name}").command
     )
 
 
 def main() -> None:
     """Run the command in `sys.argv`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="certiform")
     except InputError as error:

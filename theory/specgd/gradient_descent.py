@@ -40,7 +40,7 @@ def flow_entry(sigma_i: Expr, lambda_i: Expr, t: Expr) -> Expr:
     return sigma_i / lambda_i * (1 - exp(-eta * lambda_i * t))
 
 
-_now, _next = (gd_entry(sigma_i, lambda_i, step) for step in (s, s + 1))
+_now, _next = (held(gd_entry(sigma_i, lambda_i, step)) for step in (s, s + 1))
 _recurrence = Step(
     "the closed form follows GD's recurrence",
     given((ne(lambda_i, 0), s >= 0), eq(_next, _now - eta * (lambda_i * _now - sigma_i))),
@@ -59,7 +59,7 @@ def _decoupled(entry: Expr) -> Use:
 
 
 def follows_gd(singular_value: Expr, eigenvalue: Expr) -> Step:
-    now, after = (gd_entry(singular_value, eigenvalue, step) for step in (s, s + 1))
+    now, after = (held(gd_entry(singular_value, eigenvalue, step)) for step in (s, s + 1))
     rule = eq(after, now - eta * (eigenvalue * now - singular_value))
     return Step(
         "so does each entry",

@@ -105,13 +105,13 @@ _above_tangent = Step(
     general=True,
 )
 
-_mean = (1 - p(m)) / (k - 1)
+_mean = held((1 - p(m)) / (k - 1))
 """The mean of the other priors."""
 _here = {a: _mean, delta: _delta, x: tau}
 _excess = g(c) ** 2 - tau**2 * _tangent(p(c)).subs(_here)
 _mean_is = Step(
     "the other priors' mean",
-    both(within(0, _mean, 1), eq(held(_mean) * (k - 1), 1 - p(m)), v <= 1),
+    both(within(0, _mean, 1), eq(_mean * (k - 1), 1 - p(m)), v <= 1),
     IN_CORNER,
 )
 _each_above = Step(

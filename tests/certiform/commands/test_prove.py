@@ -82,3 +82,8 @@ def test_explain_a_claim_of_a_file(cli, arguments):
     assert done.stdout.startswith("drafted: A step that is too long")
     for part in "Lemma 2 of the draft", "η <= 3/L", "witness: ", "repair: repaired":
         assert part in done.stdout
+
+
+def test_a_formula_may_start_with_a_minus_sign(cli):
+    assert cli("prove", "-x^2 <= 0").returncode == 0
+    assert cli("prove", "x^2 >= 0", "--givn", "x > 0").returncode == 2

@@ -67,12 +67,15 @@ class Query:
         claims = [self._formula(formula, reading, products) for formula in formulas]
         if reading == "real":
             claims.extend(self._gaps_between_integers())
-        claims.extend(f"(>= {x} 0.0)" for m, x in products.items() if not any(n % 2 for _, n in m))
         sorts = {"boolean": "Bool", "real": "Real", "integer": "Int"}
         if reading == "real":
             sorts["integer"] = "Real"
         lines = [f"(declare-const {name} {sorts[atom.sort]})" for atom, name in self.atoms.items()]
-        lines.extend(f"(declare-const {name} Real)" for name in products.values())
+        for monomial, name in products.items():
+            sort, zero = ("Int", "0") if _is_whole(monomial) else ("Real", "0.0")
+            lines.append(f"(declare-const {name} {sort})")
+            if not any(power % 2 for _, power in monomial):
+                claims.append(f"(>= {name} {zero})")
         return "\n".join([*lines, *(f"(assert {claim})" for claim in claims)])
 
     def _assert(self, formula: Term) -> None:
@@ -111,32 +114,44 @@ class Query:
             return _apply(formula.op, [self._formula(f, reading, products) for f in formula.args])
         if formula.op not in _RELATIONS:
             return self.atoms[formula]
-        side = self._polynomial(self._comparisons[formula], reading, products)
-        return f"({_RELATIONS[formula.op]} {side} 0.0)"
+        polynomial = self._comparisons[formula]
+        whole = None if reading == "real" else _as_whole(polynomial)
+        side = self._polynomial(whole or polynomial, reading, products, bool(whole))
+        return f"({_RELATIONS[formula.op]} {side} {'0' if whole else '0.0'})"
 
     def _polynomial(
-        self, polynomial: Polynomial, reading: Reading, products: dict[Monomial, str]
+        self, polynomial: Polynomial, reading: Reading, products: dict[Monomial, str], whole: bool
     ) -> str:
+        """In integer arithmetic if `whole`: solvers reason better there than through `to_real`."""
         summands = []
         for monomial, coefficient in sorted(polynomial.items()):
             if reading == "linear" and _degree(monomial) > 1:
-                factors = [products.setdefault(monomial, f"y{len(products)}")]
+                names = [(products.setdefault(monomial, f"y{len(products)}"), _is_whole(monomial))]
             else:
-                factors = [self._number(atom, reading) for atom, n in monomial for _ in range(n)]
-            summands.append(_apply("*", [_rational(coefficient), *factors]))
+                names = [
+                    (self.atoms[x], x.sort == "integer") for x, n in monomial for _ in range(n)
+                ]
+            cast = reading != "real" and not whole
+            factors = (f"(to_real {name})" if cast and integer else name for name, integer in names)
+            summands.append(_apply("*", [_numeral(coefficient, whole), *factors]))
         return _apply("+", summands or ["0.0"])
-
-    def _number(self, atom: Term, reading: Reading) -> str:
-        whole = atom.sort == "integer" and reading != "real"
-        return f"(to_real {self.atoms[atom]})" if whole else self.atoms[atom]
 
     def _gaps_between_integers(self) -> Iterable[str]:
         """What the `real` reading keeps of integers: none is strictly between 0 and ±1."""
-        for polynomial in self._comparisons.values():
-            whole = poly.scaled(polynomial, math.lcm(*(c.denominator for c in polynomial.values())))
-            if poly.is_whole(whole):
-                x = self._polynomial(whole, "real", {})
-                yield f"(or (<= {x} (- 1.0)) (= {x} 0.0) (>= {x} 1.0))"
+        for whole in filter(None, map(_as_whole, self._comparisons.values())):
+            x = self._polynomial(whole, "real", {}, whole=False)
+            yield f"(or (<= {x} (- 1.0)) (= {x} 0.0) (>= {x} 1.0))"
+
+
+def _is_whole(monomial: Monomial) -> bool:
+    return all(atom.sort == "integer" for atom, _ in monomial)
+
+
+def _as_whole(polynomial: Polynomial) -> Polynomial | None:
+    """A positive multiple that takes only integer values, if its unknowns are integers."""
+    if not all(map(_is_whole, polynomial)):
+        return None
+    return poly.scaled(polynomial, math.lcm(*(c.denominator for c in polynomial.values())))
 
 
 def _meaning(atom: Term) -> Term | None:
@@ -202,8 +217,8 @@ def _apply(op: str, arguments: list[str]) -> str:
     return arguments[0] if len(arguments) == 1 and op != "not" else f"({op} {' '.join(arguments)})"
 
 
-def _rational(value: Fraction) -> str:
-    text = f"{fmpz(abs(value.numerator))}.0"
+def _numeral(value: Fraction, whole: bool) -> str:
+    text = f"{fmpz(abs(value.numerator))}{'' if whole else '.0'}"
     if value.denominator != 1:
         text = f"(/ {text} {fmpz(value.denominator)}.0)"
     return f"(- {text})" if value < 0 else text
