@@ -40,9 +40,13 @@ def command(
             help="Show every Nth step and the last. Default: about ten steps, or all with --json.",
         ),
     ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the losses and the gaps, as PNG, PDF or SVG."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Run the population dynamics on your own class priors, and show the losses and the gap."""
+    """Run the population dynamics on your own class priors, and say which theorems apply."""
     from verify.dynamics import summary
     from verify.dynamics.diagonal import simulate_diagonal
     from verify.dynamics.numerals import read_number
@@ -56,6 +60,13 @@ def command(
     names = summary.read_optimizers(optimizers, problem, len(shown))
     runs = ((name, simulate_diagonal(problem, name, shown)) for name in names)
 
+    from verify.agreement.applicability import Applicability
+
+    theorems = Applicability(problem)
+    if plot is not None:
+        from figures.simulation import plot_to
+
+        plot_to(plot, theorems, names)
     for note in read.notes:
         print(note, file=sys.stderr)
     if as_json:
@@ -64,11 +75,12 @@ def command(
             "noise_var": str(problem.noise_var),
             "step_size": str(problem.step_size),
             "dim": problem.dim,
+            **theorems.to_json(names, shown),
         }
         _stream_json(fields, summary.runs_as_json(runs))
     else:
-        for line in summary.describe(problem, dict(runs), shown):
-            print(line)
+        print(*summary.describe(problem, dict(runs), shown), sep="\n")
+        print(*theorems.describe(names, shown), sep="\n")
 
 
 def _stream_json(fields: Mapping[str, object], runs: Iterable[str]) -> None:

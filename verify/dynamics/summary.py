@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+import orjson
 
 from verify.dynamics.diagonal import (
     OPTIMIZERS,
@@ -61,7 +62,7 @@ def describe(problem: Problem, runs: Mapping[str, Run], steps: Sequence[int]) ->
         yield title
         with np.errstate(over="ignore", invalid="ignore"):
             columns = {name: values[:, classes].mean(axis=1) for name, values in losses.items()}
-        yield from _table(steps, columns)
+        yield from table(steps, columns)
     for name, run in runs.items():
         if run.diverged:
             yield ""
@@ -77,7 +78,8 @@ def _gaps(problem: Problem, runs: Mapping[str, Run]) -> dict[str, Floats]:
     return gaps
 
 
-def _table(steps: Sequence[int], columns: Mapping[str, Floats]) -> Iterator[str]:
+def table(steps: Sequence[int], columns: Mapping[str, Floats]) -> Iterator[str]:
+    """A row for each step. A column that ends early has diverged."""
     cells = [["t", *(f"{step:,}" for step in steps)]]
     for name, values in columns.items():
         shown = [f"{value + 0:.6g}" if math.isfinite(value) else "diverged" for value in values]
@@ -110,7 +112,7 @@ def runs_as_json(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
         for key in ("diagonal", "class_loss"):
             yield f', "{key}": ['
             for index in range(len(run.steps)):
-                yield f"{', ' if index else ''}[{_row(getattr(run, key)[index])}]"
+                yield f"{', ' if index else ''}{_row(getattr(run, key)[index])}"
             yield "]"
         yield "}"
         separator = ", "
@@ -119,7 +121,5 @@ def runs_as_json(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
 
 
 def _row(values: Floats) -> str:
-    """Printing floats is the slow part, and tied classes repeat them: print each value once."""
-    distinct, positions = np.unique(values, return_inverse=True)
-    texts = np.array(list(map(repr, distinct.tolist())), object)
-    return ",".join(texts[positions].tolist())
+    """Printing floats is the slow part, and `repr` is many times slower than orjson."""
+    return orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -42,7 +42,7 @@ def test_the_table_is_short_and_shows_the_gap(simulate):
     rows = [line.split() for line in simulate().stdout.splitlines()]
     assert ["1", "0.499467", "0.489", "0.0104669"] in rows
     long = simulate(steps=1234, optimizers="gd,ngd,specgd,signgd").stdout
-    assert "1,234" in long and len(long.splitlines()) < 35
+    assert "1,234" in long and len(long.splitlines()) < 55
 
 
 def test_every_thins_the_steps(simulate):
@@ -68,6 +68,27 @@ def test_divergence_is_reported(simulate, step_size, steps):
     assert "GD diverged" in text and "nan" not in text and "inf" not in text
 
 
+def test_it_says_which_hypothesis_fails_and_by_how_much(simulate):
+    text = simulate(noise_var="1/4", steps=20).stdout
+    assert "FAILS  window, lower end: 7p = 0.35 > σ² = 0.25" in text
+    assert "holds  window, upper end: σ² = 0.25 ≤ (1 − p)/k = 0.475" in text
+    assert "FAILS  the last step: t = 20 > t* = 15" in text
+    assert "minority bound does not apply: it needs the window." in text
+
+
+def test_the_guaranteed_gaps_are_in_the_convention_of_the_losses(simulate):
+    result = parsed(simulate("--json", priors="1,1,1", steps=1))
+    gd, specgd = (run["balanced_loss"][1] for run in result["runs"].values())
+    assert result["guaranteed_gaps"]["steps"] == [0, 1]
+    assert_allclose(result["guaranteed_gaps"]["gd"]["balanced"], [0, gd - specgd])
+
+
+def test_plot_leaves_the_json_as_it_is(simulate, tmp_path):
+    path = tmp_path / "new" / "losses.PNG"
+    assert parsed(simulate("--json", plot=path)) == parsed(simulate("--json"))
+    assert path.read_bytes().startswith(b"\x89PNG")
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -87,6 +108,8 @@ def test_divergence_is_reported(simulate, step_size, steps):
         ({"optimizers": "gd,adam"}, "Unknown optimiser 'adam'"),
         ({"optimizers": ""}, "Unknown optimiser"),
         ({"every": 0}, "--every"),
+        ({"plot": "losses.jpg"}, "must end with .png, .pdf or .svg"),
+        ({"plot": f"{__file__}/losses.png"}, "Cannot write"),
     ],
 )
 def test_bad_input_gets_one_message(simulate, changes, message):

@@ -1,0 +1,16 @@
+"""`certiform figures`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the PNG and PDF files.")],
+) -> None:
+    """Draw each formula over the simulation that checks it."""
+    from figures.output import write_figures
+
+    for path, title in write_figures(out):
+        print(f"{path}  {title}", flush=True)

@@ -1,0 +1,39 @@
+"""Every proof-check figure, in reading order."""
+
+from figures.checks import (
+    components,
+    flow,
+    general_bounds,
+    lemma1,
+    min_norm,
+    orthogonal,
+    random_data,
+    region,
+    sharp,
+    signgd,
+    stability,
+    theorem3,
+    toy,
+    two_cycle,
+)
+from figures.checks.check import Check
+
+CHECKS: tuple[Check, ...] = (
+    lemma1.CHECK,
+    components.CHECK,
+    flow.CHECK,
+    two_cycle.CHECK,
+    region.CHECK,
+    theorem3.MINORITY,
+    theorem3.BALANCED,
+    general_bounds.CHECK,
+    sharp.CHECK,
+    signgd.CHECK,
+    stability.CHECK,
+    min_norm.CHECK,
+    toy.FACTORS,
+    toy.PATHS,
+    toy.LASTING,
+    orthogonal.CHECK,
+    random_data.CHECK,
+)

@@ -1,0 +1,1 @@
+"""Proof-check figures, one a module: the theory as lines, the simulation as markers."""

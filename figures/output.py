@@ -1,0 +1,36 @@
+"""Writing figures to a folder."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from PIL import Image
+
+from figures.catalogue import CHECKS
+from figures.style import render, save
+from verify.errors import InputError
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written, before any long work. Nothing is created."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"Cannot write to {folder}: {nearest} is not a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write to {folder}: permission denied.")
+
+
+def write_figures(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Write every figure as PNG and PDF, and yield each PNG's path with its title."""
+    check_folder(folder)
+    for check in CHECKS:
+        yield save(check.draw(), folder / check.name)[0], check.title
+
+
+def small_png(figure: Figure) -> bytes:
+    """With a palette, which takes about a third of the space."""
+    image, stream = Image.open(io.BytesIO(render(figure, "png"))), io.BytesIO()
+    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(stream, "png")
+    return stream.getvalue()

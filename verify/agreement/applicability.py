@@ -1,0 +1,246 @@
+"""Which theorems apply to a user's numbers, and the gaps that they guarantee.
+
+Hypotheses and bounds are the theory's own, evaluated in rationals, at O(1) a class.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from theory.notation import Expr, Formula
+from theory.specgd import cycle, general, proposition2, theorem3
+from theory.specgd.model import EARLY, STEP, WINDOW, alpha, c, eta, k, k_M, m, p, p_M, t, v
+from theory.specgd.ngd import NGD_GAPS
+from verify.agreement.rationals import Rational, exactly, rational
+from verify.dynamics.problem import Problem
+from verify.dynamics.run import Floats
+from verify.dynamics.summary import TITLES, table
+
+_SETTING = (p(m), v, k, eta)
+_GUARANTEES = {
+    "gd": (general.MINORITY.conclusion, general.BALANCED.conclusion),
+    "ngd": NGD_GAPS.conclusion.args[:2],
+}
+_WINDOW = ("window_lower", "window_upper")
+_NEEDS = {"window": "the window", "step": "STEP", "horizon": "t* ≥ 1"}
+_THEOREM_3 = {
+    "minority": (theorem3.MINORITY.id, _WINDOW, theorem3.minority_bound(t) / 2),
+    "balanced": (
+        theorem3.BALANCED.id,
+        (*_WINDOW, "step_levels", "step_majority"),
+        theorem3.balanced_bound(t),
+    ),
+}
+"""Each part's claim, its hypotheses besides t ≤ t*, and its bound for the loss with the ½."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """It holds when `left` ≤ `right`, which are rationals as strings."""
+
+    holds: bool
+    left: str
+    right: str
+    text: str
+
+
+class Applicability:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._priors = [rational(prior) for prior in problem.priors]
+        self._noise, self._step_size = rational(problem.noise_var), rational(problem.step_size)
+        self._setting = (min(self._priors), self._noise, problem.classes, self._step_size)
+        self.horizon = self._value(EARLY[-1].rhs)
+        """t*, when SpecGD fits the rarest class."""
+        self.last_step = min(problem.steps, int(self.horizon.floor()))
+        """The last step of the run that is no later than t*."""
+
+    def _value(self, expression: Expr, *others: tuple[Expr, Rational]) -> Any:
+        symbols, values = [symbol for symbol, _ in others], [value for _, value in others]
+        return exactly(expression, *_SETTING, *symbols)(*self._setting, *values)
+
+    def _compare(self, formula: Formula, words: str, *others: tuple[Expr, Rational]) -> Hypothesis:
+        left, right = (self._value(side, *others) for side in (formula.lts, formula.gts))
+        holds = self._value(formula, *others)
+        shown = [_short(left), _short(right)]
+        if left != right and shown[0] == shown[1]:
+            shown = [str(left), str(right)]
+        text = words.format(shown[0], "≤" if holds else ">", shown[1])
+        return Hypothesis(holds, str(left), str(right), text)
+
+    @cached_property
+    def hypotheses(self) -> dict[str, Hypothesis]:
+        """Theorem 3's, by name. The theory lists the majority classes first."""
+        ordered = sorted(self._priors, reverse=True)
+        majority = max(1, sum(prior > ordered[-1] for prior in ordered))
+        on_a_level = exactly(STEP[1].args[1].args[1], p(c), c, k_M, p_M, p(m))
+        between = sum(
+            not on_a_level(prior, place, majority, ordered[0], ordered[-1])
+            for place, prior in enumerate(ordered, 1)
+        )
+        levels = f"STEP, two levels: {_classes(between)} between the largest and the smallest prior"
+        return {
+            "window_lower": self._compare(WINDOW[0], "window, lower end: 7p = {} {} σ² = {}"),
+            "window_upper": self._compare(
+                WINDOW[1], "window, upper end: σ² = {} {} (1 − p)/k = {}"
+            ),
+            "step_levels": Hypothesis(not between, str(between), "0", levels),
+            "step_majority": self._compare(
+                STEP[0].args[1],
+                "STEP, few majority classes: k_M = {} {} (1 − p)k/4 = {}",
+                (k_M, majority),
+            ),
+            "horizon": self._compare(
+                EARLY[-1], "the last step: t = {} {} t* = {}", (t, self.problem.steps)
+            ),
+        }
+
+    def failing(self, part: str) -> list[str]:
+        """The hypotheses that rule out Theorem 3's minority or balanced part at every step."""
+        names = [name for name in _THEOREM_3[part][1] if not self.hypotheses[name].holds]
+        return names + ["horizon"] * (self.horizon < 1)
+
+    def _bounds(self, bound: Expr, steps: Sequence[int]) -> Floats:
+        at = exactly(bound, *_SETTING, t)
+        return np.array([_float(at(*self._setting, step)) for step in steps])
+
+    def guaranteed_gaps(self, optimizer: str, steps: Sequence[int]) -> dict[str, Floats]:
+        """The least by which SpecGD's losses, with the ½, are below GD's or NGD's, up to t*."""
+        if max(steps, default=0) > self.horizon:
+            raise ValueError("Nothing is guaranteed after t*.")
+        claims = zip(_THEOREM_3, _GUARANTEES.get(optimizer, ()), strict=False)
+        return {part: self._bounds(claim.rhs / 2, steps) for part, claim in claims}
+
+    def _covered(self, steps: Sequence[int]) -> list[int]:
+        return [step for step in steps if step < self.last_step] + [self.last_step]
+
+    def _all_gaps(
+        self, optimizers: Sequence[str], steps: list[int]
+    ) -> dict[str, dict[str, Floats]]:
+        names = [name for name in _GUARANTEES if name == "gd" or name in optimizers]
+        parts = {part: each[2] for part, each in _THEOREM_3.items() if not self.failing(part)}
+        found = {name: self.guaranteed_gaps(name, steps) for name in names}
+        return found | {"theorem3": {x: self._bounds(bound, steps) for x, bound in parts.items()}}
+
+    @cached_property
+    def _cycling(self) -> dict[int, tuple[Rational, Rational]]:
+        """The target α and the fractional part f of α/η, for each class that never lands on α."""
+        target = exactly(alpha(c), p(c), v)
+        fraction = exactly(cycle.STABILITY.hypotheses[-2].rhs, cycle.alpha, eta)
+        targets = (target(prior, self._noise) for prior in self._priors)
+        pairs = ((each, fraction(each, self._step_size)) for each in targets)
+        return {index: pair for index, pair in enumerate(pairs) if pair[1] > 0}
+
+    @cached_property
+    def printed_proposition2(self) -> dict[str, Any]:
+        """Whether eq. (5) is exact throughout the run, and where it would first be wrong."""
+        if not self._cycling:
+            return {"exact": True, "first_wrong_step": None, "class": None}
+        index = min(self._cycling, key=lambda index: self._cycling[index][0])
+        target, condition = self._cycling[index][0], proposition2.ERROR.conclusion.args[1].args[0]
+        exact = self._value(condition, (proposition2.alpha, target), (t, self.problem.steps))
+        first = int((target / self._step_size).floor()) + 1
+        return {"exact": exact, "first_wrong_step": first, "class": index}
+
+    @cached_property
+    def _multipliers(self) -> dict[int, Rational]:
+        multiplier = exactly(cycle.multiplier(cycle.alpha, cycle.f), cycle.alpha, cycle.f)
+        return {index: multiplier(*pair) for index, pair in self._cycling.items()}
+
+    @cached_property
+    def unstable_classes(self) -> list[int]:
+        """The indices of the classes whose 2-cycle amplifies an error orthogonal to the means."""
+        return [index for index, multiplier in self._multipliers.items() if abs(multiplier) > 1]
+
+    def to_json(self, optimizers: Sequence[str], steps: Sequence[int]) -> dict[str, Any]:
+        covered = self._covered(steps)
+        gaps = {
+            name: {part: values.tolist() for part, values in parts.items()}
+            for name, parts in self._all_gaps(optimizers, covered).items()
+        }
+        last = {part: 0 if self.failing(part) else self.last_step for part in _THEOREM_3}
+        return {
+            "hypotheses": {name: asdict(each) for name, each in self.hypotheses.items()},
+            "theorem3": {
+                part: {"applies_until": last[part], "failing": self.failing(part)} for part in last
+            },
+            "printed_proposition2": self.printed_proposition2,
+            "two_cycle": {
+                "stable": not self.unstable_classes,
+                "unstable_classes": self.unstable_classes,
+            },
+            "guaranteed_gaps": {"steps": covered, **gaps},
+        }
+
+    def describe(self, optimizers: Sequence[str], steps: Sequence[int]) -> Iterator[str]:
+        """Lines for people, to follow the tables of losses."""
+        yield ""
+        if self.last_step:
+            yield "Guaranteed gaps until t*, with the ½. GD's and NGD's need no other hypothesis."
+            covered = [step for step in self._covered(steps) if step]
+            columns = {
+                f"{TITLES.get(name, 'Thm 3')} {part}": values
+                for name, parts in self._all_gaps(optimizers, covered).items()
+                for part, values in parts.items()
+            }
+            yield from table(covered, columns)
+        else:
+            yield f"No gap is guaranteed: no step lies from 1 to t* = {_short(self.horizon)}."
+        yield ""
+        yield f"Theorem 3's hypotheses, for the smallest prior p = {_short(self._setting[0])}"
+        for each in self.hypotheses.values():
+            yield f"  {'holds' if each.holds else 'FAILS'}  {each.text}"
+        yield from map(self._theorem3_line, _THEOREM_3)
+        yield self._proposition2_line()
+        yield self._cycle_line()
+
+    def _theorem3_line(self, part: str) -> str:
+        start = f"Theorem 3's {part} bound"
+        if needs := dict.fromkeys(_NEEDS[name.partition("_")[0]] for name in self.failing(part)):
+            return f"{start} does not apply: it needs {' and '.join(needs)}."
+        halved = ", at half its printed size" if part == "minority" else ""
+        return f"{start} applies up to t = {self.last_step:,}{halved} ({_THEOREM_3[part][0]})."
+
+    def _proposition2_line(self) -> str:
+        found, start = self.printed_proposition2, "Proposition 2 as printed is"
+        if found["class"] is None:
+            return f"{start} exact at every step: each target α is a multiple of η."
+        first, target = rational(found["first_wrong_step"]), self._cycling[found["class"]][0]
+        return (
+            f"{start} {'exact in this run, but ' * found['exact']}wrong from t = {_short(first)}: "
+            f"class {found['class'] + 1:,} overshoots α = {_short(target)}, by less than η."
+        )
+
+    def _cycle_line(self) -> str:
+        if not self._multipliers:
+            return "SpecGD has no 2-cycle: every class stops on its target."
+        worst = max(self._multipliers, key=lambda index: abs(self._multipliers[index]))
+        size = (
+            f"the worst multiplier is {_short(self._multipliers[worst])}, for class {worst + 1:,}"
+        )
+        if not self.unstable_classes:
+            return f"SpecGD's 2-cycle is stable: {size}."
+        return (
+            f"SpecGD's 2-cycle is unstable when d > k, for {_classes(len(self.unstable_classes))}: "
+            f"{size}."
+        )
+
+
+def _classes(count: int) -> str:
+    return f"{count:,} class{'es' * (count != 1)}"
+
+
+def _float(value: Rational) -> float:
+    return int(value.p) / int(value.q)
+
+
+def _short(value: Rational) -> str:
+    """Six digits, even outside the range of floats."""
+    if value.q == 1 and abs(value) < 10**9:
+        return f"{int(value.p):,}"
+    decimal = Decimal(int(value.p)) / Decimal(int(value.q))
+    return f"{float(decimal) if abs(decimal.adjusted()) < 300 else decimal:.6g}"
