@@ -25,8 +25,8 @@ _SIGNS = {
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
 _FUNCTIONS = {
     **{name: f"\\{name}" for name in ("exp", "log", "min", "max")},
-    **dict.fromkeys(("sign", "entry_sign"), r"\operatorname{sign}"),
-    "trace": r"\operatorname{tr}",
+    **dict.fromkeys(("sign", "entry_sign"), r"\mathrm{sign}"),
+    "trace": r"\mathrm{tr}",
 }
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -158,10 +158,10 @@ class _Printer:
                 return r"\mathbb{E}" + _fenced(product, "[", "]"), _POWER
             case "diag":
                 size = r" \times ".join(self._at(_PRODUCT, x) for x in dict.fromkeys(args[1:3]))
-                head = rf"\operatorname{{diag}}_{{{self._list(args[0])} : {size}}}"
+                head = rf"\mathrm{{diag}}_{{{self._list(args[0])} : {size}}}"
                 return head + _fenced(self._list(args[3])), _POWER
             case "svd_power" if args[1] == ZERO:
-                return r"\operatorname{polar}" + _fenced(self._list(args[0])), _POWER
+                return r"\mathrm{polar}" + _fenced(self._list(args[0])), _POWER
             case "svd_power":
                 return f"{self._at(_ATOM, args[0])}^{{[{self._exponent(args[1])}]}}", _POWER
         return _FUNCTIONS[term.op] + _fenced(self._list(*args)), _POWER

@@ -1,0 +1,31 @@
+"""`certiform report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from certiform.options import SECONDS, Timeout
+
+
+def command(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="A TOML file of claims. Default: the two papers."),
+    ] = None,
+    *,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report.")],
+    timeout: Timeout = SECONDS,
+) -> None:
+    """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
+    from figures.output import check_folder
+    from figures.report.writing import write_report
+    from verify.certify import certify, select
+    from verify.proof.explanation import summary
+    from verify.user.check import check_file
+
+    check_folder(out)
+    results = list(map(certify, select())) if file is None else check_file(file, seconds=timeout)
+    print(*write_report(out, results, file), summary(results), sep="\n")
+    if not all(result.as_expected for result in results):
+        raise typer.Exit(1)

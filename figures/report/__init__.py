@@ -1,0 +1,1 @@
+"""The report: `content` builds one document, which `html` and `markdown` write out."""

@@ -1,0 +1,114 @@
+"""A document as one HTML page, with no script and nothing to fetch. Maths is MathML."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape, unescape
+from importlib.resources import files
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+
+from figures.report.document import (
+    Badge,
+    Block,
+    Card,
+    Code,
+    Diagram,
+    Fold,
+    Formulas,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Paragraph,
+    Picture,
+    Strong,
+    Table,
+    anchor,
+)
+from verify.proof.latex import latex
+from verify.proof.logic.terms import Term
+from verify.proof.printing import text
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_PIXELS_PER_INCH = 125
+
+
+def page(title: str, blocks: Sequence[Block]) -> str:
+    style = files(__package__).joinpath("report.css").read_text("utf-8")
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n</head>\n"
+        f"<body>\n<main>\n{_blocks(blocks)}\n</main>\n</body>\n</html>\n"
+    )
+
+
+@lru_cache(maxsize=4096)
+def mathml(term: Term) -> str:
+    """A term, typeset. One that is nested too deeply for the converter is shown as text."""
+    try:
+        root = convert_to_element(latex(term))
+        root.attrib = {"displaystyle": "true"}
+        for element in root.iter():
+            # The converter writes signs as character references, inside the elements' text.
+            element.text = element.text and unescape(element.text)
+        return tostring(root, "unicode", short_empty_elements=False)
+    except RecursionError:
+        return _inline(Code(text(term)))
+
+
+def _blocks(blocks: Sequence[Block]) -> str:
+    return "\n".join(map(_block, blocks))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, line, place):
+            return f'<h{level} id="{place}">{_line(line)}</h{level}>'
+        case Paragraph(line, quiet):
+            return ('<p class="quiet">' if quiet else "<p>") + f"{_line(line)}</p>"
+        case Formulas(label, terms, compact):
+            boxes = "".join(f'<div class="formula">{mathml(term)}</div>' for term in terms)
+            named = f'<div class="label">{escape(label)}</div>' if label else ""
+            return f'{named}<div class="formulas{" compact" * compact}">{boxes}</div>'
+        case Table(header, rows):
+            head = "".join(f"<th>{escape(name)}</th>" for name in header)
+            cells = ("".join(f"<td>{_line(cell)}</td>" for cell in row) for row in rows)
+            body = "\n".join(f"<tr>{row}</tr>" for row in cells)
+            return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"
+        case Picture(name, png, title, caption, inches):
+            return (
+                f'<figure id="{anchor("figure", name)}"><div><img alt="{escape(title)}" '
+                f'width="{inches * _PIXELS_PER_INCH:.0f}" '
+                f'src="data:image/png;base64,{b64encode(png).decode()}"></div>'
+                + (f"<figcaption>{escape(caption)}</figcaption>" if caption else "")
+                + "</figure>"
+            )
+        case Diagram(_, svg, _):
+            return f'<div class="diagram">{svg}</div>'
+        case Fold(summary, blocks, folded):
+            opening = f"<details{' open' * (not folded)}><summary>{escape(summary)}</summary>"
+            return f"{opening}\n{_blocks(blocks)}</details>"
+        case Card(blocks, kind):
+            return f'<article class="{kind}">\n{_blocks(blocks)}</article>'
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_inline, line))
+
+
+def _inline(part: Inline) -> str:
+    match part:
+        case str():
+            return escape(part)
+        case Code(words):
+            return f"<code>{escape(words)}</code>"
+        case Strong(words):
+            return f"<strong>{escape(words)}</strong>"
+        case Badge(words, kind):
+            return f'<span class="badge {kind}">{escape(words)}</span>'
+        case Link(label, place):
+            return f'<a href="#{place}">{_inline(label)}</a>'
