@@ -19,7 +19,6 @@ from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import FALSE, Term, all_of
 from verify.proof.printing import text
 from verify.proof.results import ProvedStep, Result, point_text
-from verify.proof.witness import describe_failure
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
 PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
@@ -141,7 +140,7 @@ class _Decision:
         if judgement is None:
             notes.append(self._why_undecided())
         elif judgement.verdict == "refuted":
-            notes = [describe_failure(self._statement, judgement.point or {})]
+            notes = [narration.failure(judgement)]
         elif judgement.verdict == "vacuous":
             notes = ["the hypotheses contradict each other"]
         if judgement and (fact := judgement.fact or judgement.point_fact):

@@ -1,10 +1,14 @@
 """A proof in a few lines, and what was tried where there is none."""
 
+from verify.proof.auto import numeric
 from verify.proof.auto.prover import Prover
+from verify.proof.auto.sampling import sample_of
 from verify.proof.derivation import derivation
-from verify.proof.kernel import Fact
+from verify.proof.kernel import Fact, Judgement
+from verify.proof.logic.terms import COMPARISONS, conjuncts
 from verify.proof.printing import text
 from verify.proof.results import ProvedStep
+from verify.proof.witness import describe_failure
 
 MAX_LINES = 10
 MAX_CHARACTERS = 300
@@ -15,6 +19,20 @@ def outline(prover: Prover, fact: Fact, told: list[ProvedStep]) -> tuple[ProvedS
     noted = dict.fromkeys(prover.notes[each] for each in derivation(fact) if each in prover.notes)
     lines = [ProvedStep(_short(s.text), s.formula, s.assuming) for s in noted][-MAX_LINES:]
     return (*told, *(lines or [ProvedStep("algebra", fact.formula)]))
+
+
+def failure(refutation: Judgement) -> str:
+    """Both sides at a witness. Where it took a proof, they are estimates."""
+    statement, point = refutation.statement, refutation.point or {}
+    if refutation.point_fact is None:
+        return describe_failure(statement, point)
+    values = sample_of(statement, point).values
+    for part in conjuncts(statement.conclusion):
+        if part.op in COMPARISONS and numeric.truth(part, values) is False:
+            left, right = (numeric.value(side, values).str(9, radius=False) for side in part.args)
+            sides = f"the left side is about {left} and the right side is about {right}"
+            return f"{sides}; a proof settles how they compare"
+    return "the conclusion is false or undefined there, by a proof"
 
 
 def remaining(prover: Prover) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from flint import arb, ctx, fmpq
+from numpy.polynomial.legendre import leggauss
 
 from verify.proof.logic.numbers import Number, exact
 from verify.proof.logic.statement import Recurrence
@@ -17,7 +18,7 @@ PRECISION = 400
 NEGLIGIBLE = arb(2) ** -300
 NAN = arb("nan")
 MAX_TERMS = 300
-"""A longer sum is estimated by quadrature."""
+"""A longer sum is estimated by quadrature, with the first correction of Euler and Maclaurin."""
 MAX_STEPS = 3_000
 
 Values = dict[Any, Any]
@@ -25,7 +26,7 @@ Values = dict[Any, Any]
 _Function = Callable[[Values], Number]
 
 TRUE_SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "gt": (1,)}
-_GAUSS = ((Fraction(-774597, 10**6), 5), (Fraction(0), 8), (Fraction(774597, 10**6), 5))
+_GAUSS = [(float(node), float(weight)) for node, weight in zip(*leggauss(5), strict=True)]
 _OPERATIONS: dict[str, Callable[..., Number]] = {
     "exp": arb.exp,
     "log": arb.log,
@@ -200,9 +201,11 @@ def _sum(term: Term, values: Values) -> Number:
     rest = arb(0)
     for near, far in pairwise(marks):
         for node, weight in _GAUSS:
-            offset = (near + far + exact(node) * (far - near)) / 2
-            rest += (summand(first + offset) + summand(last - offset)) * weight * (far - near) / 18
-    return total + rest * arb(1, 1e-4)
+            offset = (near + far + arb(node) * (far - near)) / 2
+            rest += (summand(first + offset) + summand(last - offset)) * weight * (far - near) / 2
+    for end, inwards in (first + edge, 1), (last - edge, -1):
+        rest += (summand(end) - summand(end - inwards)) / 24
+    return total + rest * arb(1, 1e-9)
 
 
 def _member(term: Term, values: Values) -> Number:

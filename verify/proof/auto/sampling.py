@@ -14,12 +14,12 @@ from flint import fmpq
 from verify.proof.auto import numeric
 from verify.proof.auto.algebra import linear, rational, roots
 from verify.proof.auto.formulas import depends, is_iterated, relation, variables
-from verify.proof.logic.evaluation import Evaluator
+from verify.proof.logic.evaluation import Evaluator, Point
 from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import Number, exact, is_exact
-from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term, number
+from verify.proof.logic.terms import Term, number, variable
 
 TRIES = 6
 WILD = 20
@@ -76,6 +76,17 @@ class Sample:
             )
         named = sorted((x.value[0], term) for x, term in terms.items())
         return {name: term.value if term.op == "number" else term for name, term in named}
+
+
+def sample_of(statement: Statement, point: Point) -> Sample:
+    """From the numbers in a point."""
+    sample = Sample({}, statement.recurrences)
+    for name, sort in statement.symbols:
+        if isinstance(given := point.get(name), Fraction):
+            sample = sample.moved(variable(name, sort), exact(given))
+        elif isinstance(given, Term):
+            sample = sample.moved(variable(name, sort), numeric.value(given, {}), given)
+    return sample
 
 
 class Range(NamedTuple):
@@ -187,7 +198,7 @@ class Sampler:
                 if not is_exact(chosen):
                     continue
                 chosen = fmpq(chosen.floor())
-                start = span.low if span.low is not None else span.high or 0
+                start = next((end for end in span[:2] if end is not None), fmpq(0))
                 if not span.is_fixed and int(abs(chosen - start)) > largest:
                     chosen = start + (chosen - start).p % int(largest) * (
                         1 if chosen > start else -1

@@ -8,15 +8,14 @@ from verify.proof import kernel
 from verify.proof.auto import numeric
 from verify.proof.auto.formulas import has_op, variables
 from verify.proof.auto.prover import FAILURES, Prover
-from verify.proof.auto.sampling import Sample
+from verify.proof.auto.sampling import Sample, sample_of
 from verify.proof.auto.search.minimising import minima
-from verify.proof.auto.search.models import Numbers, models
-from verify.proof.auto.search.scattering import sampler_of, scattered
+from verify.proof.auto.search.models import models
+from verify.proof.auto.search.scattering import counted, sampler_of, scattered
 from verify.proof.auto.search.shrinking import shrunk
 from verify.proof.auto.tactics.boxes import has_long_sum
 from verify.proof.kernel import Fact, Judgement, RefusedError
 from verify.proof.logic.evaluation import Point
-from verify.proof.logic.numbers import exact
 from verify.proof.logic.obligations import at_point
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.substitution import substitute
@@ -49,6 +48,7 @@ class Hunt:
         methods: list[Callable[[], Iterable[Sample]]] = [
             lambda: [self.suspect] if self.suspect else [],
             lambda: self._solutions(failing, effort) if effort else [],
+            lambda: counted(statement, self.examples[0]) if self.examples and effort == 1 else [],
             lambda: scattered(statement, self._sampler, effort),
             lambda: minima(statement, self._sampler, effort) if effort else [],
             lambda: [] if self.examples else self._solutions([self._given], effort),
@@ -74,17 +74,9 @@ class Hunt:
 
     def _solutions(self, formulas: list[Term], effort: int) -> Iterator[Sample]:
         seconds = min(SOLVER_SECONDS * (1 + effort), self._prover.seconds_left())
-        return map(self._sample, models(formulas, self._unknowns, seconds))
-
-    def _sample(self, numbers: Numbers) -> Sample:
-        sample = Sample({}, self._statement.recurrences)
-        for x in self._unknowns:
-            given = numbers[x.value[0]]
-            if isinstance(given, Fraction):
-                sample = sample.moved(x, exact(given))
-            else:
-                sample = sample.moved(x, numeric.value(given, {}), given)
-        return sample
+        return (
+            sample_of(self._statement, each) for each in models(formulas, self._unknowns, seconds)
+        )
 
     def _fails(self, sample: Sample) -> bool:
         return sample.truth(self._wanted) is False and bool(

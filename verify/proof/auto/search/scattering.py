@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from flint import fmpq
+
 from verify.proof.auto.formulas import is_iterated, size, variables
 from verify.proof.auto.sampling import Sample, Sampler
 from verify.proof.logic.normal import normal
@@ -52,3 +54,12 @@ def _critical(formula: Term) -> list[Term]:
         with suppress(TooLargeError):
             critical.append(normal(term))
     return [term for term in dict.fromkeys(critical) if size(term) < 300]
+
+
+def counted(statement: Statement, example: Sample) -> Iterator[Sample]:
+    """Each integer in turn runs up the powers of ten, and through its first values."""
+    whole = [n for n in example.numbers if n.sort == "integer"]
+    count = (100 if is_iterated(statement.conclusion) else 3_000) // max(len(whole), 1)
+    for n in whole if not example.origins else ():
+        ladder = (digit * 10**zeros for zeros in range(2, 16) for digit in (1, 3))
+        yield from (example.moved(n, fmpq(k)) for k in (*ladder, *range(-count // 10, count)))

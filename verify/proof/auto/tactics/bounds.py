@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from verify.proof.auto import laws
+from verify.proof.auto.algebra import factored, tidy
 from verify.proof.auto.formulas import (
     all_atoms,
     atoms,
@@ -61,7 +62,8 @@ def from_facts(goal: Goal) -> Iterator[Step]:
 
 def in_several_variables(goal: Goal) -> Iterator[Step]:
     """Before the laws split the logarithms up, unless they would also take exp out of one."""
-    nested = any(_targets(atom.args[0]) for atom in _targets(goal.f) if atom.op == "log")
+    inside = (factored(atom.args[0]).powers for atom in _targets(goal.f) if atom.op == "log")
+    nested = any(is_opaque(base) and base.free for powers in inside for base, _ in powers)
     if [x.sort for x in variables(goal.f)] != ["real"] and not nested:
         yield from _to_algebra(goal)
 
@@ -194,7 +196,7 @@ def _bounds(scope: Scope, f: Term, atom: Term) -> Iterator[Bound]:
 
 
 def _estimated(scope: Scope, atom: Term, other: Term | None) -> Iterator[Bound]:
-    values = {X: div(atom.args[0], other.args[0]) if other else atom.args[0]}
+    values = {X: tidy(div(atom.args[0], other.args[0])) if other else atom.args[0]}
 
     def prove(estimate: estimates.Estimate, bound: Term) -> Fact:
         fact = scope.apply(estimates.law(atom.op, estimate), values)

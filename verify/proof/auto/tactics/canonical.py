@@ -57,13 +57,16 @@ def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
 def _arguments(scope: Scope, found: Sequence[Term]) -> _Proposals:
     """Each argument in lowest terms."""
     for atom in found:
-        if atom.op in ("exp", "floor", "abs") and (simpler := tidy(atom.args[0])) != atom.args[0]:
+        fits = atom.op in ("exp", "floor", "abs") or is_power(atom)
+        if fits and (simpler := tidy(atom.args[0])) != atom.args[0]:
             yield atom, partial(_congruent, scope, atom, simpler)
 
 
 def _congruent(scope: Scope, atom: Term, argument: Term) -> Fact:
-    law = laws.algebraic(eq(Term(atom.op, A), Term(atom.op, B)), eq(A, B))
-    return scope.apply(law, {A: atom.args[0], B: argument}, equal(scope, atom.args[0], argument))
+    others = dict(zip((C,), atom.args[1:], strict=False))
+    law = laws.algebraic(eq(Term(atom.op, A, *others), Term(atom.op, B, *others)), eq(A, B))
+    values = {A: atom.args[0], B: argument, **others}
+    return scope.apply(law, values, equal(scope, atom.args[0], argument))
 
 
 def _positive_factors(scope: Scope, term: Term, allowed: set[int]) -> tuple[Fraction, Powers]:

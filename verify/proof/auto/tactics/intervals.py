@@ -12,7 +12,19 @@ from flint import arb
 
 from verify.proof.auto import numeric
 from verify.proof.auto.algebra import roots, tidy
-from verify.proof.auto.formulas import eq, ge, gt, is_iterated, le, lt, variables
+from verify.proof.auto.formulas import (
+    all_atoms,
+    eq,
+    exp,
+    ge,
+    gt,
+    is_iterated,
+    le,
+    log,
+    lt,
+    minus,
+    variables,
+)
 from verify.proof.auto.scope import CLOSING, Goal, Method, Scope, Step
 from verify.proof.auto.tactics.boxes import interval, is_roomy, on_box, outer_ends, position
 from verify.proof.auto.tactics.factoring import by_multiple
@@ -21,7 +33,7 @@ from verify.proof.auto.tactics.monotone import anchors, from_anchor, is_defined_
 from verify.proof.auto.tactics.substitution import by_substitution
 from verify.proof.kernel import Fact
 from verify.proof.logic.numbers import Number, exact, is_exact
-from verify.proof.logic.terms import TRUE, Term, all_of, div, number
+from verify.proof.logic.terms import TRUE, Term, all_of, div, mul, number
 from verify.proof.printing import text
 
 MAX_TURNS = 6
@@ -198,7 +210,7 @@ def _on_stretch(form: Form, stretch: _Stretch, scope: Scope, formula: Term) -> F
 
 
 def _towards_infinity(form: Form, stretch: _Stretch, scope: Scope, formula: Term) -> Fact:
-    """g falls to a limit. With t = 1/|x|, that may be its value at t = 0."""
+    """g falls to a limit. With t = 1/|x| or t = exp(-|x|), that may be its value at t = 0."""
     x, (low, high, side) = form.x, stretch
     near, sign = (low, 1) if side < 0 else (high, -1)
     if near is None or sign * position(near) <= 0:
@@ -209,6 +221,10 @@ def _towards_infinity(form: Form, stretch: _Stretch, scope: Scope, formula: Term
         cases = {outer(x, mark): after, inner(x, mark): before}
         return scope.by_cases(formula, {c: partial(_on_stretch, form, s) for c, s in cases.items()})
     t, unit = scope.fresh("t", "real", formula), number(sign)
+    if any(atom.op == "exp" and atom.free for atom in all_atoms(form.g)):
+        back, bound = exp(minus(mul(unit, x))), exp(minus(mul(unit, near)))
+        definition = eq(x, minus(mul(unit, log(t))))
+        return by_substitution(scope, formula, definition, t, back, gt(t), le(t, bound))
     bounds = gt(t), le(t, tidy(div(unit, near)))
     return by_substitution(scope, formula, eq(x, div(unit, t)), t, div(unit, x), *bounds)
 

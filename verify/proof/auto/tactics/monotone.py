@@ -26,6 +26,7 @@ from verify.proof.auto.tactics.factoring import by_multiple
 from verify.proof.auto.tactics.forms import Form, forms
 from verify.proof.auto.tactics.solver import solve
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.calculus import differentiate
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.normal import normal
 from verify.proof.logic.obligations import monotone_condition
@@ -150,3 +151,39 @@ def _between(scope: Scope, x: Term, t: Term, inside: Term, side: int, slope: Ter
     inner = inner.knowing(*inherited)
     wider = inner.forgetting([inner.known[normal(link)]])
     return wider if wider.suggests(slope) else inner
+
+
+def concave(goal: Goal) -> Iterator[Step]:
+    """What is concave in x rises from one end of x's range, or falls to the other."""
+    scope = goal.scope
+    if (
+        not goal.is_inequality
+        or is_iterated(goal.f)
+        or len(variables(goal.f)) < 2
+        or goal.is_algebraic
+    ):
+        return
+    for x in variables(goal.f):
+        limits = scope.limits(x)
+        ends = [
+            next((each.end for each in limits if each.is_upper is up), None) for up in (False, True)
+        ]
+        for form in forms(goal, x)[:MAX_FORMS] if ends[0] and ends[1] else ():
+            starts = [end for end in ends if end and is_defined_at(scope, form, end)]
+            needed = [
+                le(differentiate(form.slope, x)),
+                *(ge(replaced(form.g, {x: e})) for e in starts),
+            ]
+            if len(starts) == 2 and all(map(scope.suggests, needed)):
+                yield Step(
+                    f"concavity: in {text(x)}", partial(_from_both_ends, goal, form, *starts)
+                )
+                break
+
+
+def _from_both_ends(goal: Goal, form: Form, low: Term, high: Term) -> Fact:
+    ways = {
+        ge(form.slope): partial(from_anchor, form, low, 1),
+        le(form.slope): partial(from_anchor, form, high, -1),
+    }
+    return by_multiple(goal, goal.scope.by_cases(goal.like(form.g), ways), form.g, form.ratio)

@@ -20,12 +20,12 @@ def discriminant(goal: Goal) -> Iterator[Step]:
     found = [(x, parts) for x in atoms(goal.f) if len(parts := coefficients(goal.f, x)) == 3]
     for x, (c, b, a) in sorted(found, key=lambda each: size(each[1][2])):
         values = {A: a, B: b, C: c, X: x}
-        for conditions in (goal.like(_DISCRIMINANT), gt(A)), (ge(_DISCRIMINANT), ge(A), ge(C)):
-            needed = [substitute(each, values) for each in conditions]
-            if (goal.op == "ge" or len(needed) == 2) and all(map(goal.scope.suggests, needed)):
-                law = laws.algebraic(goal.like(add(mul(A, X, X), mul(B, X), C)), *conditions)
-                yield Step(f"a discriminant: in {text(x)}", partial(goal.scope.apply, law, values))
-                return
+        strict = goal.op == "gt" or not a.free
+        conditions = goal.like(_DISCRIMINANT), *([gt(A)] if strict else [ge(A), ge(C)])
+        if all(goal.scope.suggests(substitute(each, values)) for each in conditions):
+            law = laws.algebraic(goal.like(_at(X)), *conditions)
+            yield Step(f"a discriminant: in {text(x)}", partial(goal.scope.apply, law, values))
+            return
 
 
 def line_ends(goal: Goal) -> Iterator[Step]:
