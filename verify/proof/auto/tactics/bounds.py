@@ -82,7 +82,9 @@ def _to_algebra(goal: Goal) -> Iterator[Step]:
 
 
 def on_sums(goal: Goal) -> Iterator[Step]:
-    found = [atom for atom in atoms(goal.f) if atom.op == "sum" and not is_in_induction(atom)]
+    found = [
+        atom for atom in atoms(goal.f) if atom.op == "sum" and not is_in_induction(goal.scope, atom)
+    ]
     return _single_steps(goal, found[:1], 3)
 
 

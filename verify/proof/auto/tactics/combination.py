@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from verify.proof.auto.formulas import opaque_atoms
+from verify.proof.auto import laws
+from verify.proof.auto.algebra import tidy
+from verify.proof.auto.formulas import atoms, coefficients, ge, is_iterated, opaque_atoms
+from verify.proof.auto.laws import A, B, C
 from verify.proof.auto.scope import Goal, Step, restated
 from verify.proof.kernel import Fact
 from verify.proof.logic.normal import expanded
-from verify.proof.logic.terms import Term, mul, number, sub
+from verify.proof.logic.terms import Term, add, all_of, div, mul, number, sub
 
 
 def combination(goal: Goal) -> Iterator[Step]:
@@ -27,3 +30,17 @@ def combination(goal: Goal) -> Iterator[Step]:
 
 def _run(goal: Goal, fact: Fact, rest: Term) -> Fact:
     return restated(goal.formula, fact, goal.scope.forgetting([fact]).prove(rest))
+
+
+def cancelling(goal: Goal) -> Iterator[Step]:
+    """The multiple of an induction hypothesis that cancels a higher power of a sequence's member."""
+    for atom in (each for each in atoms(goal.f) if is_iterated(each) and goal.is_inequality):
+        ours = coefficients(goal.f, atom)
+        for (op, h), _ in goal.scope.relations(atom):
+            if op in ("ge", "gt") and len(theirs := coefficients(h, atom)) == len(ours) > 2:
+                share = tidy(div(ours[-1], theirs[-1]))
+                rest = sub(goal.f, mul(share, h))
+                if goal.scope.suggests(all_of(ge(share), goal.like(rest))):
+                    law = laws.algebraic(goal.like(add(A, mul(B, C))), goal.like(A), ge(B), ge(C))
+                    run = partial(goal.scope.apply, law, {A: rest, B: share, C: h})
+                    yield Step("a multiple of a hypothesis", run)

@@ -6,7 +6,6 @@ from functools import partial
 
 from verify.proof import kernel
 from verify.proof.auto import laws
-from verify.proof.auto.algebra import linear
 from verify.proof.auto.formulas import (
     all_atoms,
     atoms,
@@ -52,23 +51,23 @@ def _from(goal: Goal, needed: list[Term]) -> Fact:
 
 def residues(goal: Goal) -> Iterator[Step]:
     """Floors of multiples of x repeat with a period, so x can be taken from the first period."""
-    found = [atom for atom in all_atoms(goal.f) if atom.op == "floor"]
     for x in variables(goal.f):
-        lines = {atom: linear(atom.args[0], x) for atom in found if depends(atom, x)}
-        slopes = {a: line[0].value for a, line in lines.items() if line and line[0].op == "number"}
-        period = math.lcm(*(slope.denominator for slope in slopes.values()))
-        again = any(x.free <= given.free and given.op == "eq" for given in goal.scope.local)
-        periodic = slopes and len(slopes) == len(lines) and (x.sort == "real" or period > 1)
-        if (
-            periodic
-            and period <= MAX_PERIOD
-            and not again
-            and (goal.is_algebraic or x.sort != "real")
-        ):
-            yield Step(
-                f"cases: on the whole part of {text(x)}", partial(_by_residue, goal, x, period)
-            )
+        inside = [a.args[0] for a in all_atoms(goal.f) if a.op == "floor" and depends(a, x)]
+        slopes = [slope for each in inside for slope in _slopes(each, x)]
+        again = any(depends(given, x) and given.op == "eq" for given in goal.scope.local)
+        if again or not slopes or any(slope.op != "number" for slope in slopes):
+            continue
+        period = math.lcm(*(slope.value.denominator for slope in slopes))
+        if period <= MAX_PERIOD and (goal.is_algebraic if x.sort == "real" else period > 1):
+            description = f"cases: on the remainder of {text(x)} by {period}"
+            yield Step(description, partial(_by_residue, goal, x, period))
             return
+
+
+def _slopes(term: Term, x: Term) -> list[Term]:
+    """The coefficients of x's powers. One of them is x itself if the term is not periodic."""
+    rest, *slopes = coefficients(term, x)
+    return [x] if depends(rest, x) or (x.sort == "real" and len(slopes) > 1) else slopes
 
 
 def _by_residue(goal: Goal, x: Term, period: int) -> Fact:

@@ -45,7 +45,7 @@ def dead_end(goal: Goal) -> Iterator[Step]:
         raise RefusedError("the induction hypothesis is too weak")
 
     for atom in atoms(goal.f):
-        if atom.op == "sum" and is_in_induction(atom) and goal.scope.limits(atom):
+        if atom.op == "sum" and is_in_induction(goal.scope, atom) and goal.scope.limits(atom):
             yield Step("", give_up, 2 * SIMPLIFYING)
 
 
@@ -146,6 +146,8 @@ def by_induction(
     )
 
 
-def is_in_induction(term: Term) -> bool:
-    """Whether a term uses the counter of an induction that is under way."""
-    return any(n.sort == "integer" and n.value[0].endswith("'") for n in variables(term))
+def is_in_induction(scope: Scope, atom: Term) -> bool:
+    """Whether an induction on a sum with this summand is under way."""
+    assumed = (each for formula in scope.local for each in opaque_atoms(formula))
+    primed = (each for each in assumed if any("'" in name for name, _ in each.free))
+    return any(each.op == "sum" and each.args[3] == atom.args[3] for each in primed)

@@ -36,6 +36,7 @@ TACTICS: tuple[Tactic, ...] = (
     solver.other_goals,
     comparisons.one_sign,
     bounds.from_facts,
+    combination.cancelling,
     induction.direct,
     sums.closed_forms,
     floors.residues,

@@ -62,7 +62,9 @@ Partial = Callable[[Term], Term]
 
 def closed_forms(goal: Goal) -> Iterator[Step]:
     for atom in (
-        each for each in all_atoms(goal.f) if each.op == "sum" and not is_in_induction(each)
+        each
+        for each in all_atoms(goal.f)
+        if each.op == "sum" and not is_in_induction(goal.scope, each)
     ):
         index, first, last, body = atom.args
         if (total := _guess(_antidifference, body, index)) is None:

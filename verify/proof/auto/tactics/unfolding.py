@@ -14,6 +14,7 @@ from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.terms import ONE, Term, number, sub, variable
 
 MAX_GAP = 10
+MAX_UNROLLED = 200
 
 _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
@@ -51,19 +52,23 @@ def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
 def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
     members = [atom for atom in found if atom.op == "function" and atom.args]
     for recurrence in scope.prover.recurrences:
-        order = len(recurrence.initial)
+        order, start = len(recurrence.initial), recurrence.start
         for atom in (each for each in members if each.symbol == recurrence.head.symbol):
-            index = atom.args[-1]
-            if index.op == "number":
-                applies = 0 <= index.value - recurrence.start <= MAX_GAP
+            *others, index = atom.args
+            if index.op == "number" and index.value - start <= MAX_UNROLLED:
+                chain = [
+                    atom.with_args(*others, number(k)) for k in range(start, int(index.value) + 1)
+                ]
+            elif _is_ahead(index, [other.args[-1] for other in members], order):
+                chain = [atom] * scope.suggests(ge(index, number(start + order)))
             else:
-                applies = _is_ahead(index, [other.args[-1] for other in members], order)
-                applies = applies and scope.suggests(ge(index, number(recurrence.start + order)))
-            if applies:
-                yield atom, partial(defining_equation, scope, recurrence, atom)
+                continue
+            yield from (
+                (each, partial(_defining_equation, scope, recurrence, each)) for each in chain
+            )
 
 
-def defining_equation(scope: Scope, recurrence: Recurrence, member: Term) -> Fact:
+def _defining_equation(scope: Scope, recurrence: Recurrence, member: Term) -> Fact:
     """The initial value, or the step, that gives one member of a sequence."""
     *values, index = member.args
     *initial, equation = recurrence.equations
