@@ -183,7 +183,8 @@ def _sign(x: Any) -> int:
 
 def _compare(op: str, left: Any, right: Any) -> Truth:
     if op == "matrix_eq":
-        op, sign = "eq", int(_norm(left.value - right.value) > left.error + right.error)
+        distance = _ball(_norm(left.value - right.value), left.error + right.error)
+        op, sign = "eq", _sign(distance)
     else:
         sign = _sign(left - right)
     holds = sign in _SIGNS[op]
