@@ -55,6 +55,8 @@ def main():
     base = measure("table", distinct(CLASSES))
     larger = measure("table", distinct(4 * CLASSES))
     measure("table, all four rules", distinct(CLASSES), "--optimizers", "gd,ngd,specgd,signgd")
+    with tempfile.TemporaryDirectory() as folder:
+        measure("table and --plot", distinct(CLASSES), "--plot", Path(folder) / "losses.png")
     measure("--json --every 100", distinct(CLASSES), "--json", "--every", "100")
     measure("--json, two distinct priors", [5000] * 10 + [5] * (CLASSES - 10), "--json")
     measure("--json, all priors distinct", distinct(CLASSES), "--json")

@@ -142,7 +142,7 @@ def _proof(result: Result) -> Iterator[Block]:
             example: list[Inline] = ["The hypotheses hold at ", Code(point_text(judged.point))]
             blocks.append(Paragraph(example, quiet=True))
     if count:
-        label = "Proof" if result.verdict == "proved" else "Proved so far"
+        label = "Proof" if result.verdict == "proved" else "Steps"
         yield Fold(f"{label}: {count} step{'s' * (count != 1)}", blocks, count > OPEN_STEPS)
 
 

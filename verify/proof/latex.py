@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -62,8 +63,11 @@ def _word(word: str, font: str) -> str:
         return _GREEK[word]
     if re.fullmatch("[A-Za-z]" if font == "mathit" else "[A-Za-z]|[0-9]+", word):
         return word
+    return _spelt(word, font if word.isascii() and word.replace("_", "").isalnum() else "text")
+
+
+def _spelt(word: str, font: str) -> str:
     pieces = re.findall("_|[^_]+", "".join(map(_character, word)))
-    font = font if word.isascii() and word.replace("_", "").isalnum() else "text"
     return "{" + "".join(r"\_" if x == "_" else f"\\{font}{{{x}}}" for x in pieces) + "}"
 
 
@@ -80,7 +84,12 @@ def _fenced(inside: str, left: str = "(", right: str = ")") -> str:
 
 class _Printer:
     def __init__(self, whole: Term) -> None:
-        self._names = {name_latex(name) for name, _ in whole.free}
+        self._names = Counter(map(name_latex, {name for name, _ in whole.free}))
+
+    def _name(self, name: str) -> str:
+        """Names that would look alike, such as eta and η, are shown as they are spelt."""
+        shown = name_latex(name)
+        return shown if self._names[shown] < 2 else _spelt(name, "text")
 
     def show(self, term: Term) -> _Shown:
         if term.sort == "boolean":
@@ -102,7 +111,7 @@ class _Printer:
             case "number" if term.sort == "integer":
                 return rational_text(term.value), _ATOM
             case "variable":
-                return name_latex(term.value[0]), _ATOM
+                return self._name(term.value[0]), _ATOM
             case "function":
                 return self._member(term)
             case "add" | "matrix_add":
@@ -168,7 +177,7 @@ class _Printer:
 
     def _member(self, term: Term) -> _Shown:
         """Indices are subscripts, unless the name has one or the result is another's name."""
-        name = name_latex(term.value)
+        name = self._name(term.value)
         if not term.indices:
             return name, _ATOM
         indices = self._list(*term.indices)

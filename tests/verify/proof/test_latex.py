@@ -41,6 +41,7 @@ def bare(term):
         (mul(x, SUM), r"x\sum_{i=1}^{n}p_{i}"),
         (mul(mul(x, SUM), y), r"(x\sum_{i=1}^{n}p_{i})y"),
         (Term("transpose", Term("matrix_mul", A, A)), r"(AA)^{\top}"),
+        (Term("eq", variable("eta"), variable("η")), r"{\text{eta}}={\text{η}}"),
         (terms.between(x, y, TWO), r"x\ley\le2"),
         (Term("eq", Term("function", n, value="x"), variable("x_n")), "x(n)=x_{n}"),
     ],
