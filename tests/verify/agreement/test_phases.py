@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -95,18 +96,31 @@ def one_unstable(generator, k):
     )
 
 
-@settings(max_examples=25)
-@given(cycles(one_unstable, st.integers(1, 8), most=12))
-def test_an_unstable_cycle_departs_when_predicted(case):
-    """From rounding near 1e-14·η to 1e-3·η is a factor 1e11. A factor 1e3 either way is "near"."""
-    model, step_size = case
-    growth = abs(multipliers(*case)[-1])
-    assert growth > 1.5
-    arrival = math.ceil(targets(model)[-1] / step_size)
-    predicted, spread = (2 * math.log(factor) / math.log(growth) for factor in (1e11, 1e3))
-    weights = run(model, step_size, arrival + math.ceil(predicted + spread))
-    departure = np.argmax(distances(REPAIRED, *case, weights) > 1e-3)
-    assert abs(departure - arrival - predicted) <= spread
+def test_an_unstable_cycle_departs_when_predicted():
+    """From rounding near 1e-14·η to a distance of 1e-3·η is a factor of 1e11.
+
+    Now and then rounding leaves no error to grow, so only most runs can be asked to depart.
+    """
+    delays = []
+
+    @settings(max_examples=30)
+    @given(cycles(one_unstable, st.integers(1, 8), most=12))
+    def grows_by_the_multiplier(case):
+        model, step_size = case
+        growth = abs(multipliers(*case)[-1])
+        assert growth > 1.5
+        arrival = math.ceil(targets(model)[-1] / step_size)
+        predicted = 2 * math.log(1e11) / math.log(growth)
+        weights = run(model, step_size, arrival + math.ceil(1.5 * predicted))
+        departed = np.flatnonzero(distances(REPAIRED, *case, weights) > 1e-3)
+        delays.append((departed.min(initial=10**6) - arrival) / predicted)
+        if departed.size:
+            stray = np.linalg.norm(weights - weights @ model.means @ model.means.T, axis=(1, 2))
+            visible = np.argmax(stray > 1e-8 * step_size)
+            assert stray[visible + 2] / stray[visible] == pytest.approx(growth, rel=1e-4)
+
+    grows_by_the_multiplier()
+    assert min(delays) > 0.9 and np.quantile(delays, 0.85) < 1.3
 
 
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=50), st.integers(1, 9), st.integers(0, 3))
