@@ -81,9 +81,8 @@ class _Decision:
         share = 0.9 if hunt.suspect else SEARCH_SHARES[effort]
         if share and (found := self._within(effort, share, lambda: hunt.search(effort))):
             return found
-        absurd = None if hunt.examples else self._within(effort, 0.5, self._contradiction)
-        if absurd or hunt.suspect:
-            return absurd
+        if not hunt.examples and (found := self._within(effort, 0.5, self._contradiction)):
+            return found
         for step in tuple(self._pending):
             if self._establish(statement.domain.holds(step), effort, 0.4):
                 self._pending.remove(step)
@@ -102,7 +101,7 @@ class _Decision:
 
     def _attempt(self, effort: int) -> None:
         if self._fact is None:
-            share = PROOF_SHARES[effort]
+            share = 0.2 if self._hunt.suspect else PROOF_SHARES[effort]
             self._fact = self._within(
                 effort, share, lambda: self._scope.prove(self._statement.goal)
             )

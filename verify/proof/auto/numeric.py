@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import pairwise
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -18,7 +17,7 @@ PRECISION = 400
 NEGLIGIBLE = arb(2) ** -300
 NAN = arb("nan")
 MAX_TERMS = 300
-"""A longer sum is estimated by quadrature, with the first correction of Euler and Maclaurin."""
+"""A longer sum is estimated by quadrature."""
 MAX_STEPS = 3_000
 
 Values = dict[Any, Any]
@@ -192,20 +191,27 @@ def _sum(term: Term, values: Values) -> Number:
         return sum(map(summand, range(first, last + 1)), arb(0))
     if any(each.op in ("sum", "function") for each in term.args[3].subterms()):
         return NAN
-    edge = MAX_TERMS // 3
-    total = sum(map(summand, [*range(first, first + edge), *range(last, last - edge, -1)]), arb(0))
     half = fmpq(last - first, 2)
-    marks = [fmpq(2 * edge - 1, 2)]
-    while marks[-1] < half:
-        marks.append(min(marks[-1] * 3 / 2, half))
-    rest = arb(0)
-    for near, far in pairwise(marks):
-        for node, weight in _GAUSS:
-            offset = (near + far + arb(node) * (far - near)) / 2
-            rest += (summand(first + offset) + summand(last - offset)) * weight * (far - near) / 2
-    for end, inwards in (first + edge, 1), (last - edge, -1):
-        rest += (summand(end) - summand(end - inwards)) / 24
-    return total + rest * arb(1, 1e-9)
+    return _half_sum(lambda k: summand(first + k), half) + _half_sum(
+        lambda k: summand(last - k), half
+    )
+
+
+def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
+    """f(0) + f(1) + ... up to `end`: the first terms, then an integral. Its error is guessed."""
+    edge = MAX_TERMS // 3
+    a, b, c, d = map(f, range(edge - 2, edge + 2))
+    total = sum(map(f, range(edge)), (c - b) / 24)
+    error, near = abs(d - 3 * c + 3 * b - a) / 20, fmpq(2 * edge - 1, 2)
+    while near < end:
+        far = min(near * 3 / 2, end)
+        heights = [f((near + far + arb(node) * (far - near)) / 2) for node, _ in _GAUSS]
+        mean = sum(height * weight for height, (_, weight) in zip(heights, _GAUSS, strict=True)) / 2
+        bend = abs(1 - heights[2] / mean).min(1) if abs(mean) > 0 else arb(1)
+        total += mean * (far - near)
+        error += abs(mean) * (far - near) * (4 * bend**5 + 1e-14)
+        near = far
+    return total + error * arb(0, 1)
 
 
 def _member(term: Term, values: Values) -> Number:

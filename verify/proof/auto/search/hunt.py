@@ -13,7 +13,7 @@ from verify.proof.auto.search.minimising import minima
 from verify.proof.auto.search.models import models
 from verify.proof.auto.search.scattering import counted, sampler_of, scattered
 from verify.proof.auto.search.shrinking import shrunk
-from verify.proof.auto.tactics.boxes import has_long_sum
+from verify.proof.auto.tactics.boxes import LONGEST_SUM, has_long_sum
 from verify.proof.kernel import Fact, Judgement, RefusedError
 from verify.proof.logic.evaluation import Point
 from verify.proof.logic.obligations import at_point
@@ -94,10 +94,10 @@ class Hunt:
             return None
         self._doubts += 1
         if holds is None:
-            return self._by_evaluation(sample)
+            return self._by_evaluation(sample, numeric.MAX_TERMS)
         candidates = shrunk(sample, self._fails), sample
         for candidate in candidates:
-            if judgement := self._by_evaluation(candidate):
+            if judgement := self._by_evaluation(candidate, LONGEST_SUM):
                 return judgement
         if self._fails(candidates[0]):
             self.suspect = self.suspect or candidates[0]
@@ -109,10 +109,10 @@ class Hunt:
                     return kernel.refute(self._statement, point, self._proof_at(point, True))
         return None
 
-    def _by_evaluation(self, sample: Sample) -> Judgement | None:
+    def _by_evaluation(self, sample: Sample, longest: int) -> Judgement | None:
         with suppress(*FAILURES):
             point = sample.point()
-            if not is_long(self._statement, point):
+            if not _is_long(self._statement, point, longest):
                 return kernel.refute(self._statement, point)
         return None
 
@@ -120,12 +120,12 @@ class Hunt:
         return self._prover.scope(()).prove(at_point(self._statement, point, refuting))
 
 
-def is_long(statement: Statement, point: Point) -> bool:
+def _is_long(statement: Statement, point: Point, longest: int) -> bool:
     """Whether a sum or a sequence at a point is too long to evaluate."""
     whole = {x: point[x.value[0]] for x in variables(statement.conclusion) if x.sort == "integer"}
     values = {x: number(given) for x, given in whole.items() if isinstance(given, Fraction)}
     if statement.recurrences:
-        return any(abs(each.value) > numeric.MAX_STEPS for each in values.values())
+        return any(abs(each.value) > min(longest, numeric.MAX_STEPS) for each in values.values())
     return has_op(statement.conclusion, "sum") and has_long_sum(
-        substitute(statement.conclusion, values)
+        substitute(statement.conclusion, values), longest
     )

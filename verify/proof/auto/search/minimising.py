@@ -9,12 +9,12 @@ from flint import arb, fmpq
 
 from verify.proof.auto import numeric
 from verify.proof.auto.algebra import rational
-from verify.proof.auto.formulas import exp, is_iterated, log, sqrt
+from verify.proof.auto.formulas import is_iterated
+from verify.proof.auto.recognising import closed_forms
 from verify.proof.auto.sampling import Axis, Sample, Sampler
-from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import Number, exact, is_exact
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import COMPARISONS, Term, neg, number
+from verify.proof.logic.terms import COMPARISONS, Term
 
 STARTS = 40
 EVALUATIONS = 120
@@ -105,16 +105,5 @@ def _neighbours(sample: Sample) -> Iterator[Sample]:
                 moved = moved.moved(x, exact(numeric.simplest(given - error, given + error)))
             yield moved
     for x, given in free.items():
-        for closed in _closed_forms(given) if x.sort == "real" else ():
+        for closed in closed_forms(given) if x.sort == "real" else ():
             yield moved.moved(x, numeric.value(closed, {}), closed)
-
-
-def _closed_forms(given: Fraction) -> Iterator[Term]:
-    ball = arb(exact(given))
-    signed = sqrt if given > 0 else lambda square: neg(sqrt(square))
-    for image, back in (ball.log(), exp), (ball.exp(), log), (ball * ball, signed):
-        if numeric.is_moderate(image):
-            near = numeric.approximation(image)
-            guess = near.limit_denominator(100)
-            if abs(guess - near) < 1e-6 and (closed := normal(back(number(guess)))).op != "number":
-                yield closed

@@ -190,9 +190,9 @@ def _bounds(scope: Scope, f: Term, atom: Term) -> Iterator[Bound]:
         yield Bound(kind, atom, below, False, partial(restated, gt(atom, below)), is_strict=True)
     elif atom.op in estimates.ESTIMATES:
         # Two logarithms with opposite coefficients are the logarithm of a quotient.
-        slope = coefficients(f, atom)[1]
+        slope = coefficients(f, atom)[-1]
         logs = [a for a in atoms(f) if a.op == atom.op == "log" and a != atom]
-        partners = [a for a in logs if normal(add(slope, coefficients(f, a)[1])) == ZERO]
+        partners = [a for a in logs if normal(add(slope, coefficients(f, a)[-1])) == ZERO]
         for other in (*partners[:1], None):
             yield from _estimated(scope, atom, other)
 

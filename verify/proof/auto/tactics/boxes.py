@@ -8,7 +8,15 @@ from flint import arb
 
 from verify.proof import kernel
 from verify.proof.auto import numeric
-from verify.proof.auto.formulas import all_atoms, constant_gap, is_iterated, replaced, variables
+from verify.proof.auto.formulas import (
+    all_atoms,
+    constant_gap,
+    has_op,
+    is_iterated,
+    is_power,
+    replaced,
+    variables,
+)
 from verify.proof.auto.scope import CLOSING, Goal, Scope, Step, restated
 from verify.proof.kernel import Fact, RefusedError
 from verify.proof.logic.numbers import exact
@@ -32,9 +40,16 @@ def constants(goal: Goal) -> Iterator[Step]:
         yield Step("", lambda: goal.scope.apply(kernel.ball(goal.formula, {}), {}), CLOSING)
 
 
-def has_long_sum(term: Term) -> bool:
-    sums = (atom for atom in all_atoms(term) if atom.op == "sum")
-    return any((constant_gap(each.args[2], each.args[1]) or 0) > LONGEST_SUM for each in sums)
+def has_long_sum(term: Term, longest: int = LONGEST_SUM) -> bool:
+    """Whether a sum would take long to add up exactly. Powers make its fractions grow fast."""
+    for atom in (each for each in all_atoms(term) if each.op == "sum"):
+        _, first, last, body = atom.args
+        heavy = has_op(body, "sum") or any(map(is_power, all_atoms(body)))
+        if (constant_gap(last, first) or 0) > (
+            min(longest, numeric.MAX_TERMS) if heavy else longest
+        ):
+            return True
+    return False
 
 
 def boxes(goal: Goal) -> Iterator[Step]:

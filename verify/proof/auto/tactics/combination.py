@@ -33,7 +33,7 @@ def _run(goal: Goal, fact: Fact, rest: Term) -> Fact:
 
 
 def cancelling(goal: Goal) -> Iterator[Step]:
-    """The multiple of an induction hypothesis that cancels a higher power of a sequence's member."""
+    """The multiple of an induction hypothesis that cancels a power of a sequence's member."""
     for atom in (each for each in atoms(goal.f) if is_iterated(each) and goal.is_inequality):
         ours = coefficients(goal.f, atom)
         for (op, h), _ in goal.scope.relations(atom):

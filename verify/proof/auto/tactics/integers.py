@@ -8,6 +8,7 @@ from verify.proof.auto.formulas import (
     all_atoms,
     eq,
     ge,
+    has_op,
     is_iterated,
     is_power,
     le,
@@ -67,8 +68,17 @@ def few_values(goal: Goal) -> Iterator[Step]:
 
 def first_values(goal: Goal) -> Iterator[Step]:
     """What works for large n may fail for the first few."""
+    return _peeled(goal, () if has_op(goal.f, "sum") else (1, 4, 10))
+
+
+def short_sums(goal: Goal) -> Iterator[Step]:
+    """An integral bound is closer once the first terms are added up exactly."""
+    return _peeled(goal, (10,) if has_op(goal.f, "sum") else ())
+
+
+def _peeled(goal: Goal, counts: tuple[int, ...]) -> Iterator[Step]:
     for n in variables(goal.f):
         first = _ends(goal, n)[0] if n.sort == "integer" else None
         again = any(given.op == "ge" and given.args[0] == n for given in goal.scope.local)
         if first is not None and not again:
-            yield from (_one_by_one(goal, n, first, first + more) for more in (0, 3, 9))
+            yield from (_one_by_one(goal, n, first, first + count - 1) for count in counts)

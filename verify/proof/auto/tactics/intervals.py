@@ -25,6 +25,7 @@ from verify.proof.auto.formulas import (
     minus,
     variables,
 )
+from verify.proof.auto.recognising import closed_forms
 from verify.proof.auto.scope import CLOSING, Goal, Method, Scope, Step
 from verify.proof.auto.tactics.boxes import interval, is_roomy, on_box, outer_ends, position
 from verify.proof.auto.tactics.factoring import by_multiple
@@ -165,7 +166,7 @@ def _turning_point(
         low, high = (middle, high) if found == side else (low, middle)
     margin = min(high - low, (abs(middle) + 1) / 10**25)
     guesses = [number(numeric.simplest(middle - margin, middle + margin)), *anchors(scope, form)]
-    for guess in (each for each in guesses if not each.free):
+    for guess in (each for each in (*guesses, *closed_forms(middle)) if not each.free):
         values = {form.x.symbol: numeric.value(guess, {})}
         if abs(values[form.x.symbol] - exact(middle)) < exact(margin * 2):
             tight = numeric.sign(numeric.value(form.g, values)) == 0

@@ -48,6 +48,8 @@ TACTICS: tuple[Tactic, ...] = (
     pieces.bases,
     factoring.factors,
     bounds.on_sums,
+    sums.common_start,
+    integers.short_sums,
     pieces.choices,
     intervals.ranges,
     logarithms.only_logs,

@@ -17,6 +17,7 @@ from verify.proof.auto.formulas import (
     all_atoms,
     depends,
     eq,
+    ge,
     has_op,
     le,
     ne,
@@ -47,6 +48,7 @@ from verify.proof.printing import text
 
 MAX_SUMMAND = 40
 MAX_EXPONENT = 12
+_END = variable("#end", "integer")
 _HALF = number(Fraction(1, 2))
 _OPERATORS = {
     "add": sympy.Add,
@@ -81,6 +83,26 @@ def closed_forms(goal: Goal) -> Iterator[Step]:
 def _replace(goal: Goal, atom: Term, guess: Partial) -> Fact:
     equation = partial_sums(goal.scope, atom, "eq", guess, sub(atom.args[1], ONE))
     return goal.scope.by_rewriting(goal.formula, [equation])
+
+
+def common_start(goal: Goal) -> Iterator[Step]:
+    """A sum whose lower end moves is the difference of two whose lower ends do not."""
+    for atom in (each for each in all_atoms(goal.f) if each.op == "sum" and each.args[1].free):
+        index, first, _, body = atom.args
+        starts = (start for start in (ONE, ZERO) if goal.scope.suggests(ge(first, start)))
+        if (start := next(starts, None)) and not is_in_induction(goal.scope, atom):
+            guess = partial(
+                _difference,
+                Term("sum", index, start, _END, body),
+                _END,
+                sub(first, ONE),
+                ZERO,
+                ZERO,
+            )
+            yield Step(
+                f"a sum from {text(start)}: for {text(atom)}", partial(_replace, goal, atom, guess)
+            )
+            return
 
 
 def estimates(scope: Scope, atom: Term) -> Iterator[tuple[Partial, Term]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from verify.proof import kernel
-from verify.proof.auto.formulas import constant_gap, ge, is_power
+from verify.proof.auto.formulas import constant_gap, ge, is_power, lt
 from verify.proof.auto.laws import N, X
 from verify.proof.auto.scope import Goal, Scope, Step
 from verify.proof.auto.tactics import rewriting
@@ -43,10 +43,14 @@ def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
     for atom in sums:
         index, first, last, body = atom.args
         alike = [other.args[2] for other in sums if other.args[1::2] == (first, body)]
+        values = {Term("function", index, value="f"): body, variable("m", "integer"): first}
         if _is_ahead(last, alike) and scope.suggests(ge(last, first)):
-            summand = Term("function", index, value="f")
-            values = {summand: body, variable("m", "integer"): first, N: sub(last, ONE)}
-            yield atom, partial(scope.apply, kernel.textbook("sum-step"), values)
+            yield (
+                atom,
+                partial(scope.apply, kernel.textbook("sum-step"), {**values, N: sub(last, ONE)}),
+            )
+        elif scope.suggests(lt(last, first)):
+            yield atom, partial(scope.apply, kernel.textbook("sum-empty"), {**values, N: last})
 
 
 def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
