@@ -19,8 +19,8 @@ from verify.files import replacing
 KINDS = ("png", "pdf", "svg")
 _STEPS, _EARLY_STEPS = 200, 16
 _RECORDED = 3_000_000
-_HIGHEST_LOSS = 1.0
-"""Twice the loss at the start. The axis ends there, and a diverging run leaves it."""
+_LARGE_LOSS, _HIGHEST_LOSS = 5.0, 1e6
+"""Past the first, the axis is logarithmic. It ends at the second, and a diverging run leaves it."""
 
 
 def plot_to(path: Path, theorems: Applicability, optimizers: Sequence[str]) -> None:
@@ -66,12 +66,12 @@ def _paint(
         look["label"] += ", diverged" * run.diverged
         look["linestyle"] = "--" if name == "signgd" else "-"  # It lies on SpecGD's line.
         for (part, classes), panel in zip(parts.items(), panels, strict=False):
-            loss = np.minimum(run.class_loss[:, classes].mean(axis=1), 1e6)
+            loss = np.minimum(run.class_loss[:, classes].mean(axis=1), _HIGHEST_LOSS**2)
             panel.plot(run.steps, loss, **look, gid=f"{name} {part} loss")
             panel.set(ylabel=f"{part.capitalize()} loss")
     for panel in panels[:2]:
-        if panel.dataLim.y1 > _HIGHEST_LOSS:
-            panel.set(ylim=(0, _HIGHEST_LOSS))
+        if (highest := panel.dataLim.y1) > _LARGE_LOSS:
+            panel.set(yscale="log", ylim=(0.1, min(2 * highest, _HIGHEST_LOSS)))
     panels[1].set(xlabel="Step t")
     for panel in panels:
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
