@@ -5,8 +5,11 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
+from flint import ctx
+
 from verify.proof.auto.formulas import exp, ge, gt, le, log, lt, power, sqrt
 from verify.proof.auto.laws import X
+from verify.proof.auto.numeric import PRECISION
 from verify.proof.auto.prover import Prover
 from verify.proof.auto.tactics.basic import CALCULUS
 from verify.proof.kernel import Fact, RefusedError
@@ -89,6 +92,7 @@ def law(op: str, estimate: Estimate) -> Fact:
     prover = Prover(CALCULUS)
     for effort in range(4):
         prover.begin(effort, math.inf)
-        if fact := prover.scope(()).attempt(implies(all_of(domain, estimate.condition), bound)):
-            return fact
+        with ctx.workprec(PRECISION):
+            if fact := prover.scope(()).attempt(implies(all_of(domain, estimate.condition), bound)):
+                return fact
     raise RefusedError("a bound on exp or log is not proved")
