@@ -178,6 +178,8 @@ def roots(f: Term, x: Term) -> tuple[Term, ...]:
 
 def _solutions(f: Term, x: Term) -> list[Term]:
     moving = [atom for atom in atoms(f) if depends(atom, x)]
+    if len(moving) == 2 and (simpler := _merged(f, *moving)) is not None:
+        return list(roots(simpler, x))
     if len(moving) != 1:
         return []
     [atom], parts = moving, coefficients(f, moving[0])
@@ -201,3 +203,17 @@ def _solutions(f: Term, x: Term) -> list[Term]:
     else:
         return []
     return [root for value in values for root in roots(normal(sub(atom.args[0], value)), x)]
+
+
+def _merged(f: Term, one: Term, other: Term) -> Term | None:
+    """A term with the zeros of c·log(u) - c·log(v) + r, or of a·exp(u) + b·exp(v)."""
+    first = coefficients(f, one)
+    second = coefficients(first[0], other)
+    if one.op != other.op or len(first) != 2 or len(second) != 2 or other in atoms(first[1]):
+        return None
+    (u, *_), (v, *_), (rest, b), a = one.args, other.args, second, first[1]
+    if one.op == "log" and minus(a) == b:
+        return normal(sub(u, mul(v, exp(tidy(div(rest, b))))))
+    if one.op == "exp" and rest == ZERO:
+        return normal(sub(sub(u, v), log(tidy(div(neg(b), a)))))
+    return None

@@ -26,15 +26,16 @@ _Function = Callable[[Values], Number]
 
 TRUE_SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "gt": (1,)}
 _GAUSS = [(float(node), float(weight)) for node, weight in zip(*leggauss(5), strict=True)]
+_SMOOTH = ("number", "variable", "add", "mul", "pow", "exp", "log")
 _OPERATIONS: dict[str, Callable[..., Number]] = {
     "exp": arb.exp,
     "log": arb.log,
     "abs": abs,
     "sign": arb.sgn,
-    "floor": arb.floor,
-    "ceil": arb.ceil,
+    "floor": lambda x: _floor(x),
+    "ceil": lambda x: -_floor(-x),
     "pow": lambda base, exponent: base**exponent,
-    "mod": lambda a, b: a - b * (a / b).floor(),
+    "mod": lambda a, b: a - b * _floor(a / b),
     "min": lambda *xs: reduce(arb.min, xs),
     "max": lambda *xs: reduce(arb.max, xs),
 }
@@ -120,6 +121,12 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
     return Fraction(math.ceil(low) * top + old_top, math.ceil(low) * bottom + old_bottom)
 
 
+def _floor(ball: Number) -> Number:
+    """A ball that is all but a whole number counts as that number."""
+    nearest = (ball + 0.5).floor()
+    return nearest if sign(ball - nearest) == 0 else ball.floor()
+
+
 def _joined(truths: Iterable[bool | None], decisive: bool) -> bool | None:
     result: bool | None = not decisive
     for each in truths:
@@ -189,7 +196,7 @@ def _sum(term: Term, values: Values) -> Number:
 
     if last - first < MAX_TERMS:
         return sum(map(summand, range(first, last + 1)), arb(0))
-    if any(each.op in ("sum", "function") for each in term.args[3].subterms()):
+    if any(each.op not in _SMOOTH for each in term.args[3].subterms()):
         return NAN
     half = fmpq(last - first, 2)
     return _half_sum(lambda k: summand(first + k), half) + _half_sum(

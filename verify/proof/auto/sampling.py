@@ -24,7 +24,9 @@ from verify.proof.logic.terms import Term, number, variable
 TRIES = 6
 WILD = 20
 """With so many digits, large numbers are as likely as small ones."""
-_SIMPLE = tuple(fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (3, 1), (-2, 1)))
+_SIMPLE = tuple(
+    fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (3, 1), (-2, 1), (1, 3))
+)
 
 
 @dataclass(frozen=True)
@@ -222,7 +224,9 @@ class Sampler:
         width = fmpq(1) if low is None or high is None else high - low
         if mode < 0.55:
             marks = [
-                (each, None) for each in _SIMPLE[: random.choice((2, 7))] if span.contains(each)
+                (each, None)
+                for each in _SIMPLE[: random.choice((2, len(_SIMPLE)))]
+                if span.contains(each)
             ]
             marks += [(end, None) for end in (low, high) if end is not None] * 2 * (mode >= 0.3)
             if low is not None and high is not None:

@@ -49,8 +49,8 @@ class Hunt:
             lambda: [self.suspect] if self.suspect else [],
             lambda: self._solutions(failing, effort) if effort else [],
             lambda: counted(statement, self.examples[0]) if self.examples and effort == 1 else [],
-            lambda: scattered(statement, self._sampler, effort),
             lambda: minima(statement, self._sampler, effort) if effort else [],
+            lambda: scattered(statement, self._sampler, effort),
             lambda: [] if self.examples else self._solutions([self._given], effort),
         ]
         for method in methods:
@@ -101,7 +101,9 @@ class Hunt:
                 return judgement
         if self._fails(candidates[0]):
             self.suspect = self.suspect or candidates[0]
-        if (self._fails(candidates[0]) or sample.origins) and self._proofs < MAX_PROOFS:
+        if (
+            self._fails(candidates[0]) or sample.origins or self._prover.effort
+        ) and self._proofs < MAX_PROOFS:
             self._proofs += 1
             for candidate in candidates[: 1 + (candidates[0] is not sample)]:
                 with suppress(*FAILURES):

@@ -21,6 +21,7 @@ Numbers = dict[str, Fraction | Term]
 
 def models(formulas: Sequence[Term], unknowns: Sequence[Term], seconds: float) -> Iterator[Numbers]:
     query = Query(formulas)
+    seconds = seconds if query.exact else seconds / 6
     readings: list[Reading] = ["real"] if query.is_real else ["full", "real"]
     for reading in readings:
         answer, engine = solver.attempt(query, reading, seconds / len(readings))

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import combinations
+
+from flint import fmpq
 
 from verify.proof.auto.algebra import rational
 from verify.proof.auto.numeric import approximation, is_moderate, simplest
@@ -13,6 +16,7 @@ _SMALL = tuple(map(Fraction, ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3
 
 def shrunk(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
     """One variable at a time, while the claim still `fails`."""
+    sample = _rescaled(sample, fails)
     for _ in range(3):
         before = sample
         for x in sample.numbers:
@@ -22,6 +26,22 @@ def shrunk(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
                     break
         if sample is before:
             break
+    return sample
+
+
+def _rescaled(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
+    """Two extreme numbers, of which only the product or quotient may matter, move towards 1."""
+    for pair in combinations(sample.numbers, 2):
+        for step in 10**8, 10**8, 10**8, 10**4, 10**4, 100, 10, 10:
+            moved = sample
+            for x in pair:
+                given = sample.numbers[x]
+                if not is_exact(given) or not given or fmpq(1, step) < abs(given) < step:
+                    break
+                given = given / step if abs(given) > 1 else given * step
+                moved = moved.moved(x, fmpq(given.floor()) if x.sort == "integer" else given)
+            else:
+                sample = moved if fails(moved) else sample
     return sample
 
 

@@ -54,7 +54,9 @@ def residues(goal: Goal) -> Iterator[Step]:
     for x in variables(goal.f):
         inside = [a.args[0] for a in all_atoms(goal.f) if a.op == "floor" and depends(a, x)]
         slopes = [slope for each in inside for slope in _slopes(each, x)]
-        again = any(depends(given, x) and given.op == "eq" for given in goal.scope.local)
+        again = any(
+            g.op == "eq" and g.args[0].op == "variable" and depends(g, x) for g in goal.scope.local
+        )
         if again or not slopes or any(slope.op != "number" for slope in slopes):
             continue
         period = math.lcm(*(slope.value.denominator for slope in slopes))

@@ -35,6 +35,7 @@ from verify.proof.printing import text
 
 MAX_FORMS = 4
 MAX_WAYS = 5
+SIMPLE_ANCHOR = 16
 MAX_SAMPLES = 60
 
 
@@ -58,7 +59,9 @@ def _cost(form: Form, anchor: Term) -> tuple[int, int]:
     start = normal(replaced(form.g, {form.x: anchor}))
     left = sum(1 for atom in opaque_atoms(start) if atom.free)
     moving, others, length = form.hardness
-    return moving + others + min(left, 2), length + size(start)
+    if moving and anchor in roots(form.slope, form.x) and size(anchor) <= SIMPLE_ANCHOR:
+        moving = 1
+    return moving + others + min(left, 2) + (size(anchor) > SIMPLE_ANCHOR), length + size(start)
 
 
 def anchors(scope: Scope, form: Form) -> list[Term]:
