@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 from numpy.polynomial.legendre import leggauss
 
+from verify.proof.auto.formulas import has_op
 from verify.proof.logic.numbers import Number, exact
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.terms import COMPARISONS, Term, range_of
@@ -18,6 +19,7 @@ NEGLIGIBLE = arb(2) ** -300
 NAN = arb("nan")
 MAX_TERMS = 300
 """A longer sum is estimated by quadrature."""
+MAX_OUTER_TERMS = 45
 MAX_STEPS = 3_000
 
 Values = dict[Any, Any]
@@ -194,7 +196,7 @@ def _sum(term: Term, values: Values) -> Number:
         inner[index] = arb(at)
         return body(inner)
 
-    if last - first < MAX_TERMS:
+    if last - first < (MAX_OUTER_TERMS if has_op(term.args[3], "sum") else MAX_TERMS):
         return sum(map(summand, range(first, last + 1)), arb(0))
     if any(each.op not in _SMOOTH for each in term.args[3].subterms()):
         return NAN

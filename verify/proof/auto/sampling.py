@@ -1,7 +1,7 @@
 """Points that satisfy some hypotheses: simple ones, and ones at every scale and boundary."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -148,8 +148,10 @@ class Sampler:
         unknowns: Iterable[Term],
         recurrences: tuple[Recurrence, ...] = (),
         critical: Sequence[Term] = (),
+        check_time: Callable[[], object] = lambda: None,
     ) -> None:
         """The zeros of the `critical` terms get more than their share of the points."""
+        self._check_time = check_time
         self._formulas = sorted(formulas)
         self._unknowns = sorted({*unknowns, *(x for f in self._formulas for x in variables(f))})
         self._origin, self._critical = Sample({}, recurrences), critical
@@ -174,6 +176,7 @@ class Sampler:
         for attempt in range(count * 4 if self._unknowns else 1):
             if found == count or (attempt >= max(count, 100) and not found):
                 return
+            self._check_time()
             sample: Sample | None = self._origin
             for axis in self.axes():
                 sample = sample and self._extend(sample, axis, digits, largest)

@@ -11,6 +11,7 @@ TRUE = {
     "concavity": ["log(a + y) >= (1 - a)*log(y) + a*log(1 + y)", "0 < a < 1", "y > 0"],
     "multiple of a hypothesis": ["x >= a*log(x)", "a >= 1", "x > 0", "x >= 2*a*log(a)"],
     "hypothesis with a logarithm": ["(1 - u)^n <= r", "0 < u < 1", "0 < r < 1", "n >= log(1/r)/u"],
+    "one argument": ["log(x/y) <= x/y - 1", "x > 0", "y > 0"],
     "implied range": ["exp(x) <= 1 + x + x^2", "x^2 <= 1"],
     "implication": ["Implies(exp(x) <= 2, x <= 1)"],
     "disjunction": ["x <= 0 or log(x) < x"],

@@ -35,7 +35,7 @@ class Hunt:
         self.suspect: Sample | None = None
         """A point at which the statement seems to fail, though the kernel does not confirm it."""
         self._statement, self._prover = statement, prover
-        self._sampler = sampler_of(statement)
+        self._sampler = sampler_of(statement, prover.seconds_left)
         self._given = all_of(*statement.conditions)
         self._wanted = statement.domain.holds(statement.conclusion)
         self._unknowns = [variable(*s) for s in statement.symbols if s[1] in ("real", "integer")]

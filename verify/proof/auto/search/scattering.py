@@ -1,6 +1,6 @@
 """Points across scales, along boundaries, and where an operation leaves its domain."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from flint import fmpq
@@ -13,10 +13,12 @@ from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import COMPARISONS, ONE, Term, conjuncts, sub
 
 
-def sampler_of(statement: Statement) -> Sampler:
+def sampler_of(statement: Statement, check_time: Callable[[], object]) -> Sampler:
     formulas = [part for each in statement.conditions for part in conjuncts(each)]
     unknowns = [x for each in (statement.conclusion, *statement.equations) for x in variables(each)]
-    return Sampler(formulas, unknowns, statement.recurrences, _critical(statement.conclusion))
+    return Sampler(
+        formulas, unknowns, statement.recurrences, _critical(statement.conclusion), check_time
+    )
 
 
 def scattered(statement: Statement, sampler: Sampler, effort: int) -> Iterator[Sample]:

@@ -26,6 +26,7 @@ PIECES = 250
 MAX_CUTS = 20
 PIECES_A_SECOND = 1_000
 LONGEST_SUM = 20_000
+LONGEST_OUTER_SUM = 100
 
 Ends = tuple[Fraction, Fraction]
 
@@ -44,10 +45,8 @@ def has_long_sum(term: Term, longest: int = LONGEST_SUM) -> bool:
     """Whether a sum would take long to add up exactly. Powers make its fractions grow fast."""
     for atom in (each for each in all_atoms(term) if each.op == "sum"):
         _, first, last, body = atom.args
-        heavy = has_op(body, "sum") or any(map(is_power, all_atoms(body)))
-        if (constant_gap(last, first) or 0) > (
-            min(longest, numeric.MAX_TERMS) if heavy else longest
-        ):
+        limit = numeric.MAX_TERMS if any(map(is_power, all_atoms(body))) else longest
+        if (constant_gap(last, first) or 0) > (LONGEST_OUTER_SUM if has_op(body, "sum") else limit):
             return True
     return False
 

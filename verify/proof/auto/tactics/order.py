@@ -37,6 +37,7 @@ TACTICS: tuple[Tactic, ...] = (
     comparisons.one_sign,
     bounds.from_facts,
     combination.cancelling,
+    substitution.arguments,
     induction.direct,
     sums.closed_forms,
     floors.residues,

@@ -31,8 +31,10 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.laws import A, B, X
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step
 from verify.proof.kernel import Fact
-from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import ONE, ZERO, Term, add, all_of, div, mul, neg, sub
+from verify.proof.logic import polynomial as poly
+from verify.proof.logic.domain import Domain
+from verify.proof.logic.normal import Normaliser, expanded, normal
+from verify.proof.logic.terms import ONE, TRUE, ZERO, Term, add, all_of, div, mul, neg, sub
 from verify.proof.printing import text
 
 
@@ -86,6 +88,30 @@ def unknowns(goal: Goal) -> Iterator[Step]:
             t = scope.fresh("s", "real", goal.f)
             yield _step(goal, eq(atom, t), t, atom)
             return
+
+
+def arguments(goal: Goal) -> Iterator[Step]:
+    """Where the goal depends on its unknowns only through the argument of one exp or log."""
+    scope = goal.scope
+    if not goal.is_inequality or (
+        len(variables(goal.f)) < 2 and not has_op(goal.f, "sum", "function")
+    ):
+        return
+    t = scope.fresh("t", "real", goal.f)
+    outer = [atom for atom in opaque_atoms(goal.f) if atom.op in ("exp", "log") and atom.free]
+    for u in (atom.args[0] for atom in reversed(outer)):
+        monomial, coefficient = max(item for item in expanded(u).items() if item[0])
+        left = poly.to_term({monomial: coefficient})
+        definition = eq(left, normal(add(left, t, neg(u))))
+        f = Normaliser([definition]).term(goal.f)
+        if f.free == t.free:
+            marks = [op(t, mark) for mark in (ZERO, ONE) for op in (gt, lt, ge, le)]
+            known = [mark for mark in marks if scope.suggests(replaced(mark, {t: u}))]
+            blank, wanted = scope.prover.scope(()), Domain({}).holds(goal.like(f))
+            options = [*([each] for each in [TRUE, *known]), known]
+            if enough := [c for c in options if blank.assuming(all_of(*c)).suggests(wanted)]:
+                yield _step(goal, definition, t, u, *enough[0])
+                return
 
 
 def exponentials(goal: Goal) -> Iterator[Step]:
