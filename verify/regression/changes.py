@@ -64,7 +64,7 @@ def _differences(
 
 
 def _downstream(claim_id: str, *ledgers: Ledger) -> tuple[str, ...]:
-    found, waiting = set(), [claim_id]
+    found, waiting = set[str](), [claim_id]
     while waiting:
         used = waiting.pop()
         users = {name for ledger in ledgers for name, each in ledger.items() if used in each.uses}
