@@ -1,5 +1,6 @@
 """The committed results, which ship with the package: curves, findings and figures."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,12 +15,23 @@ CURVES = Path(__file__).parent / "curves"
 
 TITLES = {
     "linear": "Linear model on heavy-tailed classes",
+    "colored-mnist-long": "Colored-MNIST, 60,000 images for 500 epochs at 14×14",
     "colored-mnist": "Colored-MNIST, reduced",
     "barcoded-mnist": "Barcoded MNIST, reduced",
     "regression": "Linear regression",
     "fashion-mnist": "Fashion-MNIST, reduced",
 }
 """By the name of the file in `CURVES`, in reading order."""
+
+VARIATIONS = {
+    "colored-mnist-standardized": "Reduced, standardised",
+    "colored-mnist-black-digit": "Reduced, black digit",
+    "colored-mnist-colored-digit": "Reduced, coloured digit",
+    "colored-mnist-shampoo-rate": "Reduced, Shampoo's step size 1",
+    "barcoded-mnist-paper-rates": "Barcoded MNIST, reduced, at the paper's step sizes",
+    "regression-epochs": "Linear regression, with k in epochs",
+}
+"""Runs of `quick` with one choice made differently, as checks on the results above."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +92,9 @@ class Published:
         return reading.draw(self.results)
 
 
-def published() -> list[Published]:
-    """Every committed result, in reading order."""
+def published(titles: Mapping[str, str] = TITLES) -> list[Published]:
+    """The main results in reading order, or the `VARIATIONS`."""
     return [
         Published(name, title, read_results(CURVES / f"{name}.json"))
-        for name, title in TITLES.items()
+        for name, title in titles.items()
     ]

@@ -3,20 +3,32 @@ import shlex
 import numpy as np
 import pytest
 
+from benchmarks.experiment_gallery import PAGE, with_tables
 from figures import style
 from figures.experiments.panels import look
-from figures.experiments.published import CURVES, published
+from figures.experiments.published import CURVES, TITLES, VARIATIONS, published
 from verify.experiments.catalogue import EXPERIMENTS
 from verify.experiments.plan import make_plan
 from verify.experiments.runner import run_plan
 from verify.experiments.settings import parse_overrides
 
-PUBLISHED = {result.name: result for result in published()}
+PUBLISHED = {result.name: result for result in published(TITLES | VARIATIONS)}
 each = pytest.mark.parametrize("result", PUBLISHED.values(), ids=PUBLISHED)
 
 
 def test_every_file_of_curves_is_published():
     assert {path.stem for path in CURVES.iterdir()} == set(PUBLISHED)
+
+
+def test_every_experiment_is_published_over_three_seeds_or_more():
+    repeated = {result.results.setup.experiment for result in published() if result.seeds >= 3}
+    assert repeated == set(EXPERIMENTS)
+
+
+def test_the_results_page_has_the_numbers_of_the_curves():
+    page = PAGE.read_text(encoding="utf-8")
+    assert with_tables(page) == page
+    assert all(finding.measured in page for result in published() for finding in result.findings)
 
 
 @each
