@@ -1,6 +1,5 @@
 """Send jobs to this machine's cores through joblib, or to a Dask cluster."""
 
-import functools
 import os
 import signal
 import threading
@@ -44,11 +43,16 @@ def local_pool(workers: int) -> Iterator[Pool]:
         if count == 1:
             yield from (execute(job, images) for job in jobs)
             return
-        with joblib.parallel_config("loky", inner_max_num_threads=jobs[0].settings.threads):
+        with joblib.parallel_config(
+            "loky",
+            inner_max_num_threads=jobs[0].settings.threads,
+            initializer=_follow,
+            initargs=(os.getpid(),),
+        ):
             parallel = joblib.Parallel(
                 count, return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
-            calls = [joblib.delayed(_serve)(os.getpid(), job, images) for job in jobs]
+            calls = [joblib.delayed(execute)(job, images) for job in jobs]
             try:
                 yield from parallel(calls)
             except BrokenExecutor as error:
@@ -58,32 +62,17 @@ def local_pool(workers: int) -> Iterator[Pool]:
         yield Pool(workers, run)
 
 
-def _serve(parent: int, job: Job, images: Images | None) -> Run:
-    if os.name == "posix" and os.getpid() != parent:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent ends its workers.
-        _end_with(parent)
-    return execute(job, images)
-
-
-@functools.cache
-def _end_with(parent: int) -> None:
-    """After `kill -9` of the command, a worker would otherwise compute on by itself."""
-    direct = os.getppid() == parent
+def _follow(parent: int) -> None:
+    """Set a worker up to end with the command. After `kill -9` it would otherwise live on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the command ends its workers.
 
     def watch() -> None:
-        while os.getppid() == parent if direct else _exists(parent):
+        while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _exists(process: int) -> bool:
-    try:
-        os.kill(process, 0)  # Signal 0 is only a question.
-    except OSError:
-        return False
-    return True
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
