@@ -1,5 +1,6 @@
 """`python -m certiform`."""
 
+import gc
 import importlib
 import os
 import sys
@@ -12,6 +13,9 @@ def main() -> None:
     for package in "theory", "verify", "figures":
         importlib.import_module(package)
     sys.path.append(sys.path.pop(0))
+
+    # Proofs make many small objects and few cycles: frequent collections only cost time.
+    gc.set_threshold(50_000)
 
     from certiform import cli
 

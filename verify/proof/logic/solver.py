@@ -1,5 +1,6 @@
-"""z3, tried in several ways in turn. Each try has a context of its own, so none affects another."""
+"""z3, tried in several ways in turn."""
 
+import threading
 import time
 from typing import Literal
 
@@ -11,6 +12,7 @@ Answer = Literal["sat", "unsat", "unknown"]
 
 LINEAR_SECONDS = 10.0
 FIRST_SLICE = 0.1
+_THREAD = threading.local()
 
 
 def decide(query: Query, seconds: float) -> Answer:
@@ -34,7 +36,7 @@ def decide(query: Query, seconds: float) -> Answer:
 
 def attempt(query: Query, reading: Reading, seconds: float) -> tuple[Answer, z3.Solver]:
     """One run of z3. After `sat` the solver has a model, in the names of `query.atoms`."""
-    context = z3.Context()
+    context = _context(reading)
     if reading == "real":
         solver = z3.Tactic("qfnra-nlsat", context).solver()
     else:
@@ -43,3 +45,15 @@ def attempt(query: Query, reading: Reading, seconds: float) -> tuple[Answer, z3.
     solver.from_string(query.text(reading))
     answer = solver.check()
     return "unsat" if answer == z3.unsat else "sat" if answer == z3.sat else "unknown", solver
+
+
+def _context(reading: Reading) -> z3.Context:
+    """Nonlinear search depends on what its context has seen, so each gets a new one.
+
+    A linear goal takes less time than making a context, so those share one.
+    """
+    if reading != "linear":
+        return z3.Context()
+    if not hasattr(_THREAD, "context"):
+        _THREAD.context = z3.Context()
+    return _THREAD.context

@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from theory.catalogue import CLAIMS
+from verify.proof.certifier import Certifier
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_example_of_a_new_claim_is_proved():
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/adding-a-claim.md").read_text(), re.S)
+    exec(code, names := {})
+    assert Certifier().result(names["NO_OVERSHOOT"]).verdict == "proved"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_claim_ids_exist(page):
+    content = page.read_text()
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"`[^`\n]*`", "", content)):
+        assert (page.parent / target).exists(), target
+    for prefix in re.findall(r"`((?:specgd|direction)\.[\w.-]+)\*?`", content):
+        assert any(claim.id.startswith(prefix) for claim in CLAIMS), prefix
