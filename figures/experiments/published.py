@@ -26,12 +26,14 @@ TITLES = {
 VARIATIONS = {
     "colored-mnist-standardized": "Reduced, standardised",
     "colored-mnist-black-digit": "Reduced, black digit",
+    "colored-mnist-black-digit-standardized": "Reduced, black digit, standardised",
     "colored-mnist-colored-digit": "Reduced, coloured digit",
+    "colored-mnist-colored-digit-standardized": "Reduced, coloured digit, standardised",
     "colored-mnist-shampoo-rate": "Reduced, Shampoo's step size 1",
     "barcoded-mnist-paper-rates": "Barcoded MNIST, reduced, at the paper's step sizes",
     "regression-epochs": "Linear regression, with k in epochs",
 }
-"""Runs of `quick` with one choice made differently, as checks on the results above."""
+"""Runs of `quick` with some choices made differently, as checks on the results above."""
 
 
 @dataclass(frozen=True)
