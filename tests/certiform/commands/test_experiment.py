@@ -103,7 +103,10 @@ def test_parallel_runs_survive_ctrl_c_and_then_kill_9_bit_for_bit(cli, no_drawin
 
     def stop_after_a_checkpoint(stop):
         old = checkpoint.read_bytes() if checkpoint.exists() else None
-        command = [sys.executable, "-c", "from certiform.cli import main; main()", *arguments]
+        # A shell's background job, which these tests may be, starts with Ctrl-C ignored.
+        listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        script = f"{listen}; from certiform.cli import main; main()"
+        command = [sys.executable, "-c", script, *arguments]
         command += ["--jobs", "2", "--checkpoint-every", "0.02", "--out", tmp_path / "cut"]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
         try:
