@@ -1,13 +1,12 @@
 """All the mathematics that the kernel takes on trust, beyond logic and algebra."""
 
-from sympy import Identity, MatrixSymbol, Sum, Trace, ZeroMatrix, exp, log, sign
+from sympy import Identity, MatrixSymbol, Sum, Trace, exp, log, sign
 
 from theory.claim import TextbookFact
 from theory.notation import (
     Diag,
     EntrySign,
     Formula,
-    Norm2,
     SvdPower,
     Unit,
     both,
@@ -26,7 +25,7 @@ from theory.notation import (
 x, y = reals("x y")
 i, j, m, n, r = integers("i j m n r")
 f, g = functions("f g")
-A, U, V = MatrixSymbol("A", m, n), MatrixSymbol("U", m, r), MatrixSymbol("V", n, r)
+U, V = MatrixSymbol("U", m, r), MatrixSymbol("V", n, r)
 Q = MatrixSymbol("Q", n, n)
 
 TEXTBOOK: dict[str, TextbookFact] = {}
@@ -91,11 +90,6 @@ diagonal_sign = _fact(
     "diagonal-sign",
     "the signs of a diagonal matrix's entries",
     eq(EntrySign(Diag(i, m, n, f(i))), Diag(i, m, n, sign(f(i)))),
-)
-norm_definite = _fact(
-    "norm-definite",
-    "a squared norm is not negative, and only the zero matrix has norm 0",
-    both(Norm2(A) >= 0, given(eq(Norm2(A), 0), eq(A, ZeroMatrix(m, n)))),
 )
 polar_factor = _fact(
     "polar-factor",

@@ -42,12 +42,10 @@ OPERATIONS = {
     "gt": operator.gt,
     "ne": operator.ne,
     "identity": np.eye,
-    "zeros": lambda *shape: np.zeros(shape),
     "unit": lambda size, at: np.eye(size)[:, [at - 1]],
     "matrix_mul": lambda *factors: np.linalg.multi_dot(factors),
     "transpose": np.transpose,
     "trace": np.trace,
-    "norm2": lambda matrix: (matrix**2).sum(),
     "svd_power": svd_power,
 }
 
@@ -96,7 +94,6 @@ def random_point(generator, has_matrices):
         r = int(generator.integers(min(m, n) + 1))
         U, V = (np.linalg.qr(generator.normal(size=(size, r)))[0] for size in (m, n))
         point |= {"r": r, "U": U, "V": V, "Q": generator.normal(size=(n, n))}
-        point |= {"A": step * generator.normal(size=(m, n))}
     return point
 
 

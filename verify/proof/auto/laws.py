@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 
 from verify.proof import kernel
-from verify.proof.auto.formulas import eq, exp, ge, gt, le, log, lt, power
+from verify.proof.auto.formulas import eq, exp, ge, gt, log, lt, power
 from verify.proof.kernel import Fact
 from verify.proof.logic.obligations import induction_cases
 from verify.proof.logic.terms import (
@@ -80,13 +80,6 @@ def _same_order(x: Term, y: Term, left: Term, right: Term) -> Term:
 def log_of_exp() -> Fact:
     premises = _at(exp_increasing(), log(exp(X)), X), _at("exp-of-log", exp(X))
     return _derived(eq(log(exp(X)), X), [], *premises, _at("exp-positive", X))
-
-
-@cache
-def log_tangent() -> Fact:
-    """log(x) <= x - 1."""
-    premises = _at("exp-tangent", log(X)), _at("exp-of-log", X)
-    return _derived(le(log(X), sub(X, ONE)), [gt(X)], *premises)
 
 
 @cache

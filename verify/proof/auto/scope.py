@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from verify.proof import kernel
@@ -21,7 +21,7 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.sampling import Sample
 from verify.proof.kernel import Fact, RefusedError
 from verify.proof.logic import polynomial as poly
-from verify.proof.logic.normal import Normaliser, expanded, normal
+from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.substitution import fresh
 from verify.proof.logic.terms import (
     ONE,
@@ -107,7 +107,7 @@ class Scope:
 
     def rewritten(self, equations: Sequence[Fact]) -> "Scope":
         """With its facts rewritten by the equations."""
-        simplify = Normaliser(each.formula for each in equations).formula
+        simplify = partial(normal, equations=tuple(each.formula for each in equations))
         changed = [fact for fact in self.facts if simplify(fact.formula) != fact.formula]
         new = (kernel.arithmetic(simplify(f.formula), [f], equations, 0) for f in changed)
         return self.forgetting(changed).knowing(*new)
@@ -116,7 +116,7 @@ class Scope:
         self, formula: Term, equations: Sequence[Fact], prove: "Method | None" = None
     ) -> Fact:
         """Prove a formula with each equation's left side replaced, in it and in the facts."""
-        simpler = Normaliser(each.formula for each in equations).formula(formula)
+        simpler = normal(formula, tuple(each.formula for each in equations))
         shown = (prove or Scope.prove)(self.rewritten(equations), simpler)
         return kernel.arithmetic(formula, [shown], equations, 0)
 

@@ -88,15 +88,12 @@ class Normaliser:
                 self._terms[term] = poly.to_term(self.polynomial(term))
         return self._terms[term]
 
-    def formula(self, formula: Term) -> Term:
-        """A formula made of and, or, not, forall, and comparisons with zero."""
-        return self.term(formula)
-
     def _forget(self) -> None:
         self._terms: dict[Term, Term] = {}
         self._polynomials: dict[Term, Polynomial] = {}
 
     def _formula(self, formula: Term) -> Term:
+        """A formula made of and, or, not, forall, and comparisons with zero."""
         args = formula.args
         match formula.op:
             case "and" | "or":

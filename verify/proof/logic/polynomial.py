@@ -30,12 +30,13 @@ def as_constant(polynomial: Polynomial) -> Fraction | None:
     return None if any(polynomial) else polynomial.get((), Fraction(0))
 
 
+def of_integers(monomial: Monomial) -> bool:
+    return all(term.sort == "integer" for term, _ in monomial)
+
+
 def is_whole(polynomial: Polynomial) -> bool:
     """Whether its form shows that every value is an integer."""
-    return all(
-        coefficient.denominator == 1 and all(term.sort == "integer" for term, _ in monomial)
-        for monomial, coefficient in polynomial.items()
-    )
+    return all(c.denominator == 1 and of_integers(monomial) for monomial, c in polynomial.items())
 
 
 def total(polynomials: Iterable[Polynomial]) -> Polynomial:

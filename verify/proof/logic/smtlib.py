@@ -72,7 +72,7 @@ class Query:
             sorts["integer"] = "Real"
         lines = [f"(declare-const {name} {sorts[atom.sort]})" for atom, name in self.atoms.items()]
         for monomial, name in products.items():
-            sort, zero = ("Int", "0") if _is_whole(monomial) else ("Real", "0.0")
+            sort, zero = ("Int", "0") if poly.of_integers(monomial) else ("Real", "0.0")
             lines.append(f"(declare-const {name} {sort})")
             if not any(power % 2 for _, power in monomial):
                 claims.append(f"(>= {name} {zero})")
@@ -126,7 +126,9 @@ class Query:
         summands = []
         for monomial, coefficient in sorted(polynomial.items()):
             if reading == "linear" and _degree(monomial) > 1:
-                names = [(products.setdefault(monomial, f"y{len(products)}"), _is_whole(monomial))]
+                names = [
+                    (products.setdefault(monomial, f"y{len(products)}"), poly.of_integers(monomial))
+                ]
             else:
                 names = [
                     (self.atoms[x], x.sort == "integer") for x, n in monomial for _ in range(n)
@@ -143,13 +145,9 @@ class Query:
             yield f"(or (<= {x} (- 1.0)) (= {x} 0.0) (>= {x} 1.0))"
 
 
-def _is_whole(monomial: Monomial) -> bool:
-    return all(atom.sort == "integer" for atom, _ in monomial)
-
-
 def _as_whole(polynomial: Polynomial) -> Polynomial | None:
     """A positive multiple that takes only integer values, if its unknowns are integers."""
-    if not all(map(_is_whole, polynomial)):
+    if not all(map(poly.of_integers, polynomial)):
         return None
     return poly.scaled(polynomial, math.lcm(*(c.denominator for c in polynomial.values())))
 

@@ -20,7 +20,7 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.laws import A, B, C
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Step
 from verify.proof.kernel import Fact
-from verify.proof.logic.normal import Normaliser
+from verify.proof.logic.normal import normal
 from verify.proof.logic.terms import ZERO, Term, add, mul, sub
 
 
@@ -38,7 +38,7 @@ def _cancel(goal: Goal, high: list[Term]) -> Fact:
             eq(power(atom.with_args(A, atom.args[1]), root_degree(atom)), A), ge(A)
         )
         equations.append(goal.scope.apply(law, {A: atom.args[0]}))
-    simpler = Normaliser(each.formula for each in equations).formula(goal.formula)
+    simpler = normal(goal.formula, tuple(each.formula for each in equations))
     return kernel.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
 
 

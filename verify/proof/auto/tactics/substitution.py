@@ -33,7 +33,7 @@ from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step
 from verify.proof.kernel import Fact
 from verify.proof.logic import polynomial as poly
 from verify.proof.logic.domain import Domain
-from verify.proof.logic.normal import Normaliser, expanded, normal
+from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.terms import ONE, TRUE, ZERO, Term, add, all_of, div, mul, neg, sub
 from verify.proof.printing import text
 
@@ -103,7 +103,7 @@ def arguments(goal: Goal) -> Iterator[Step]:
         monomial, coefficient = max(item for item in expanded(u).items() if item[0])
         left = poly.to_term({monomial: coefficient})
         definition = eq(left, normal(add(left, t, neg(u))))
-        f = Normaliser([definition]).term(goal.f)
+        f = normal(goal.f, (definition,))
         if f.free == t.free:
             marks = [op(t, mark) for mark in (ZERO, ONE) for op in (gt, lt, ge, le)]
             known = [mark for mark in marks if scope.suggests(replaced(mark, {t: u}))]
