@@ -62,3 +62,6 @@ CLAIMS: tuple[Claim, ...] = (
     *generalisation.CLAIMS,
     *random_data.CLAIMS,
 )
+
+MISPRINTS = ("specgd.eq14.printed", "specgd.eq17.printed", "specgd.adam-is-signgd.printed")
+"""The errata that are slips of notation. They may be faults of the text's extraction."""

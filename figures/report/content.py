@@ -28,6 +28,7 @@ from figures.report.document import (
     listed,
 )
 from figures.style import COLUMN_WIDTH
+from theory.catalogue import MISPRINTS
 from theory.direction import toy
 from theory.specgd import model
 from theory.textbook import TEXTBOOK
@@ -128,8 +129,14 @@ def _verdicts(results: Sequence[Result]) -> Iterator[Block]:
         yield Paragraph(["These verdicts are not the expected ones."])
         yield _table(surprises)
     if errata := [x for x in results if _is_erratum(x)]:
-        links = [Link(Code(x.id), anchor("erratum", x.id)) for x in errata]
-        yield Paragraph([Strong("False as printed:"), " ", *listed(links)])
+        misprints = [x for x in errata if x.citation and x.id in MISPRINTS]
+        groups = {
+            "False as printed:": [x for x in errata if x not in misprints],
+            "Misprints, which may be faults of the text's extraction:": misprints,
+        }
+        for label, group in groups.items():
+            if links := [Link(Code(x.id), anchor("erratum", x.id)) for x in group]:
+                yield Paragraph([Strong(label), " ", *listed(links)])
     for named, run in _by_source(results):
         yield from named
         yield Fold(f"Each claim. {summary(run)}", [_table(run)], folded=len(results) > 25)
@@ -186,7 +193,8 @@ def _map(results: Sequence[Result]) -> Iterator[Block]:
 def _trusted(results: Sequence[Result]) -> Iterator[Block]:
     names = [name for name in TEXTBOOK if any(name in result.textbook for result in results)]
     facts = "these textbook facts" if names else "no textbook fact"
-    yield Paragraph([f"The verdicts rest on certiform's kernel, on z3 and Arb, and on {facts}."])
+    code = "certiform's kernel, the code that reads and prints each statement, z3 and Arb"
+    yield Paragraph([f"The verdicts rest on {code}, and on {facts}."])
     for name in names:
         links = [claim_link(result.id) for result in results if name in result.textbook]
         count = f"{len(links)} claims rest" if len(links) > 1 else "1 claim rests"

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from theory.catalogue import CLAIMS
+from theory.catalogue import CLAIMS, MISPRINTS
 from verify.certify import certify, find
 from verify.proof.certifier import statement_of
 from verify.proof.logic.normal import normal
@@ -43,6 +43,14 @@ def test_each_false_claim_points_to_a_proved_repair():
         assert claim.repair is None or find(claim.repair).expect == "proved"
 
 
+def test_two_errata_are_substantive_and_the_misprints_say_that_they_are():
+    errata = [claim for claim in CLAIMS if claim.expect == "refuted" and claim.citation.original]
+    misprints = {claim.id for claim in errata if "text's extraction" in claim.note}
+    assert misprints == set(MISPRINTS)
+    substantive = {claim.id for claim in errata} - misprints
+    assert substantive == {"specgd.prop2.printed", "specgd.thm3.minority.printed"}
+
+
 def test_each_claim_that_a_proof_uses_is_listed():
     assert {used for claim in CLAIMS for used in certify(claim).uses} <= {c.id for c in CLAIMS}
 
@@ -57,6 +65,7 @@ def test_sympy_decided_no_part_of_a_statement_while_it_was_written():
     ("claim_id", "sides"),
     [
         ("specgd.thm3.minority.printed", ("37681/3600000", "19/1440")),
+        ("specgd.thm3.no-window", ("121/500", "3/8")),
         ("specgd.prop2.printed", ("3/5", "1/2")),
         ("specgd.signgd", ("1076/1125", "489/500")),
         ("specgd.sharp.balanced-infimum.strict", ("649723/3732480", "649723/3732480")),

@@ -43,7 +43,8 @@ EQ_14_PRINTED = replace(
     id="specgd.eq14.printed",
     expect="refuted",
     repair="specgd.eq14",
-    note="The factor 1/k is missing. Eq. (15) has it, so nothing else changes.",
+    note="A misprint, which may be a fault of the text's extraction. The factor 1/k is missing. "
+    "Eq. (15) has it, so nothing else changes.",
 )
 EQ_14 = equation(
     14,
@@ -133,8 +134,9 @@ EQ_17_PRINTED = replace(
     hypotheses=(*SETTING, *WINDOW, *STEP),
     expect="refuted",
     repair="specgd.eq17",
-    note="The last inequality compares a negative number with η. Eq. (18) needs −Φ ≤ η instead, "
-    "which is true, so the proof survives.",
+    note="A misprint, which may be a fault of the text's extraction. The last inequality compares "
+    "a negative number with η. Eq. (18) needs −Φ ≤ η instead, which is true, so the proof "
+    "survives.",
 )
 EQ_17 = equation(
     17,

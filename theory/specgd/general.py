@@ -1,4 +1,4 @@
-"""Theorem 3 without its hypotheses: both gaps, for every prior and every noise level."""
+"""Other bounds than Theorem 3's on both gaps, which hold for every prior and noise level."""
 
 from sympy import Rational
 

@@ -25,8 +25,8 @@ ADAM_PRINTED = Claim(
     point=_entry,
     expect="refuted",
     repair="specgd.adam-is-signgd",
-    note="Without the square root of the second moment, the step is 1/g. The usual Adam has the "
-    "root, so the message survives.",
+    note="A misprint, which may be a fault of the text's extraction. Without the square root of "
+    "the second moment, the step is 1/g. The usual Adam has the root, so the message survives.",
 )
 
 ADAM = Claim(

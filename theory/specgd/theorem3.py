@@ -28,6 +28,7 @@ from theory.specgd.model import (
     c,
     classes,
     eta,
+    instance,
     k,
     m,
     minority_gap,
@@ -131,6 +132,21 @@ MINORITY = Claim(
     note="It holds for the iteration itself, at every step size for which t* ≥ 1.",
 )
 
+NO_WINDOW = Claim(
+    id="specgd.thm3.no-window",
+    title="Theorem 3's minority bound without its window on the noise",
+    citation=PAPER.beyond("Theorem 3"),
+    recursions=(GD, SPECGD),
+    hypotheses=SETTING,
+    conclusion=minority_gap(W_gd) >= minority_bound(t),
+    point=instance([Rational(3, 5), Rational(2, 5)], Rational(2, 5)) | {eta: Rational(1, 2), t: 1},
+    expect="refuted",
+    repair="specgd.general.minority",
+    note="The paper assumes the window, so this is no erratum. It shows that the window cannot be "
+    "dropped, even for the loss without the ½. What holds for every prior and noise level is a "
+    "different bound.",
+)
+
 HALF_BALANCED = Step(
     "B(1/k) in the window",
     given(CORNER, guaranteed_gap(1 / k, x) / 2 >= (1 - q) * x / 4),
@@ -149,4 +165,4 @@ BALANCED = Claim(
     note="Without the ½ the gap is twice as large, so the bound holds under both conventions.",
 )
 
-CLAIMS = (PRINTED, NEVER, MINORITY, BALANCED)
+CLAIMS = (PRINTED, NEVER, MINORITY, NO_WINDOW, BALANCED)

@@ -108,6 +108,7 @@ CHECKS: dict[str, Check] = {
     **_for("early.gd", classes.EARLY, _each_class(early_phase.g(c), "gd_entry", t)),
     **_for("early.gaps", classes.EARLY, *_gaps),
     **_for("early.specgd general.minority general.balanced ngd.entries ngd", classes.EARLY),
+    **_for("thm3.no-window", classes.EARLY),
     **_for("general.equality", classes.FIRST_STEP),
     **_for("signgd.aligned", classes.ALIGNED),
     **_for("thm3.window thm3.minority.printed thm3.minority.never thm3.minority", classes.WINDOW),
