@@ -54,6 +54,7 @@ def _findings(result: Result) -> Iterator[str]:
     yield from (result.detail or result.evidence).splitlines()
     if result.repair and result.verdict == "refuted":
         yield f"repair: {result.repair}"
+    yield from (f"warning: {warning}" for warning in result.warnings)
 
 
 def _steps(result: Result) -> Iterator[str]:

@@ -55,6 +55,8 @@ class Result:
     citation: Citation | None = None
     note: str = ""
     repair: str | None = None
+    warnings: tuple[str, ...] = ()
+    """Where a user's formula may have been read otherwise than it was meant."""
     abbreviations: tuple[Abbreviation, ...] = ()
 
     @property
@@ -120,6 +122,7 @@ class Result:
             "seconds": round(self.seconds, 4),
             "detail": self.detail or self.evidence,
             "repair": self.repair,
+            "warnings": list(self.warnings),
         }
 
 

@@ -88,6 +88,7 @@ def check_claim(
         title=claim.title,
         note=f"Source: {claim.source}" if claim.source else "",
         repair=claim.repair,
+        warnings=claim.warnings,
     )
 
 

@@ -32,6 +32,8 @@ class UserClaim:
     title: str = ""
     source: str = ""
     repair: str | None = None
+    warnings: tuple[str, ...] = ()
+    """Where a formula may have been read otherwise than it was meant."""
 
     def __post_init__(self) -> None:
         if self.expect not in EXPECTATIONS:

@@ -19,6 +19,7 @@ def html(result: Result) -> str:
         "claim": [_maths(statement.conclusion)],
         "witness": [_text(point_text(result.witness))] if result.witness else [],
         "why": [_text(line) for line in (result.detail or result.evidence).splitlines()],
+        "warning": [_text(each) for each in result.warnings],
         "uses": [_text(each) for each in result.uses],
     }
     colour = _COLOURS.get(result.verdict, "#666666")
