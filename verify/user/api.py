@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
+from inspect import GEN_CLOSED, getgeneratorstate, isgenerator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from verify.user.names import Names
 from verify.user.notebook import html
 from verify.user.prover import SECONDS, checked_seconds
 from verify.user.reported import Reported
-from verify.user.symbolic import formula_of, hypotheses_of
+from verify.user.symbolic import formula_of, hypotheses_of, name_of
 
 _LISTS = ("given", "steps", "recurrence", "closed_form")
 
@@ -44,6 +45,15 @@ class Claim:
     closed_form: Any = ()
     expect: str = "proved"
     title: str = ""
+
+    def __post_init__(self) -> None:
+        """Copy the arguments, so that the claim stays the same however often it is read."""
+        for key in (*_LISTS, "uses"):
+            value = getattr(self, key)
+            if isinstance(value, Iterable) and not isinstance(value, str | tuple):
+                object.__setattr__(self, key, _listed(value))
+        if self.variables is not None:
+            object.__setattr__(self, "variables", dict(self.variables))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -107,6 +117,7 @@ def _read(claim: Claim) -> UserClaim:
     with located("variables"):
         sorts = declarations(claim.variables or {})
     symbols = _symbols([claim.claim, *(each for key in _LISTS for each in lists[key])])
+    inferred = symbols.keys() - sorts.keys()
     for name, symbol in symbols.items():
         sort = "integer" if symbol.is_integer else "real"
         if sorts.setdefault(name, sort) != sort:
@@ -114,7 +125,7 @@ def _read(claim: Claim) -> UserClaim:
     assumed = [formula for symbol in symbols.values() for formula in hypotheses_of(symbol)]
     formulas["given"] = [*assumed, *(each for each in formulas["given"] if each != TRUE)]
     names = Names(sorts, implicit=True, declaration='variables={{"{name}": "{sort}"}}')
-    read = read_claim(checked_id(claim.id), conclusion, names, **formulas)
+    read = read_claim(checked_id(claim.id), conclusion, names, inferred=inferred, **formulas)
     defined = {recurrence.head.value for recurrence in read.statement.recurrences}
     for name, kind in read.statement.symbols:
         if kind == "function" and name not in defined:
@@ -123,6 +134,8 @@ def _read(claim: Claim) -> UserClaim:
 
 
 def _listed(value: Any) -> list[Any]:
+    if isgenerator(value) and getgeneratorstate(value) == GEN_CLOSED:
+        raise InputError("This generator is already used up. Give a list.")
     return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
 
 
@@ -135,6 +148,6 @@ def _symbols(expressions: list[Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for expression in expressions:
         for symbol in expression.free_symbols if isinstance(expression, sympy.Basic) else ():
-            if found.setdefault(symbol.name, symbol) != symbol:
-                raise InputError(f"Two different symbols are named {symbol.name}.")
+            if found.setdefault(name := name_of(symbol), symbol) != symbol:
+                raise InputError(f"Two different symbols are named {name}.")
     return dict(sorted(found.items()))

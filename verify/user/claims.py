@@ -1,6 +1,6 @@
 """A user's claim, read and ready for the prover."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -8,9 +8,11 @@ from verify.errors import InputError
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import MalformedError, Term, all_of, conjuncts
+from verify.user.doubts import name_warnings, typing_warnings
 from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula
 from verify.user.recurrences import declared_by, from_the_start, recurrences_of
+from verify.user.subscripts import subscript_warnings
 from verify.user.tokens import FormulaError, canonical, is_name
 
 EXPECTATIONS = ("proved", "refuted", "checked", "vacuous", "undecided")
@@ -84,8 +86,13 @@ def read_claim(
     steps: Sequence[Formula] = (),
     recurrence: Sequence[Formula] = (),
     closed_form: Sequence[Formula] = (),
+    inferred: Collection[str] = (),
 ) -> UserClaim:
-    """A claim from its formulas, each typed or already a term."""
+    """A claim from its formulas, each typed or already a term.
+
+    The user did not declare the `inferred` names: their sorts come from sympy's symbols.
+    """
+    declared = names.variables.keys() - set(inferred)
     with located("recurrence"):
         sequences, indices = declared_by(recurrence)
         for name in sequences:
@@ -118,4 +125,14 @@ def read_claim(
         conclusion = all_of(*first, conclusion)
     with located("recurrence" if equations else "claim"):
         statement = Statement(claim_id, hypotheses, conclusion, recurrences)
-    return UserClaim(statement=statement, steps=(*first, *lines))
+    terms = [*statement.equations, *hypotheses, conclusion, *lines]
+    typed = (*recurrence, *closed_form, *given, claim, *steps)
+    texts = [each for each in typed if isinstance(each, str)]
+    warnings = dict.fromkeys(
+        (
+            *subscript_warnings(statement, terms, texts, declared, names.declaration),
+            *name_warnings(terms, declared),
+            *typing_warnings(texts, terms),
+        )
+    )
+    return UserClaim(statement=statement, steps=(*first, *lines), warnings=tuple(warnings))

@@ -11,6 +11,7 @@ from verify.errors import InputError
 from verify.user.claims import UserClaim, declarations, located, read_claim
 from verify.user.names import Names, suggestion
 from verify.user.reading import read_text
+from verify.user.tokens import LOST_BACKSLASH, NO_LATEX
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -59,14 +60,20 @@ def _document(text: str) -> dict[str, Any]:
     # The time that tomllib takes grows with the square of the number of parts in a key.
     if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]{0,80}"|'[^'\n]{0,80}')[ \t]*){500}""", text):
         raise InputError("a key is nested too deeply.")
+    # A real line break before u is no \nu: a space after it tells the two apart.
+    spaced = LOST_BACKSLASH.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", text)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(spaced)
     except RecursionError:
         raise InputError("lists or tables are nested too deeply.") from None
     except ValueError as error:
         advice = ' Use straight quotes (").' if re.search("[=[,] *[“”‘’„]", text) else ""
         if re.search(r"(?m)^\s*(variables\s*=.*[{,]\s*|variables\.)[^\x00-\x7f]", text):
             advice += ' Put a Greek name in quotes, as in { "μ" = "real" }.'
+        if re.search("Unescaped|hex value|Escaped character", str(error)):
+            advice += (
+                f" A backslash starts an escape in double quotes: use single quotes. {NO_LATEX}"
+            )
         raise InputError(f"this is not valid TOML: {error}.{advice}") from None
 
 

@@ -1,12 +1,15 @@
 """What the names in a formula stand for, and what to say about one that is not known."""
 
+import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import pairwise
 
 from verify.proof.logic.terms import FALSE, TRUE, MalformedError, Term, variable
 from verify.user.functions import FUNCTIONS, UNSUPPORTED
+from verify.user.tokens import ONE_STEP, Token
 
 _TRUTHS = {"True": TRUE, "true": TRUE, "False": FALSE, "false": FALSE}
 _AMBIGUOUS = {
@@ -14,6 +17,8 @@ _AMBIGUOUS = {
     **dict.fromkeys(("pi", "π"), "The constant 3.14... is not supported"),
     **dict.fromkeys(("oo", "inf", "Inf", "infinity", "nan", "NaN"), "Every value is finite"),
 }
+_ORDERS = ("O", "o", "Õ", "𝒪", "Theta", "Θ", "Omega", "Ω")
+_INDEX = re.compile(r"[(\[] (?:\w+|\w+ [-+] [0-9]+) [)\]]")
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,16 @@ class Names:
         guess = self._product(name) or suggestion(name, self.variables)
         raise MalformedError(f"{name} is not declared.{guess} {self._or_declare(name)}")
 
-    def not_a_function(self, name: str) -> str:
+    def not_a_function(self, name: str, formula: Sequence[Token], bracket: Token) -> str:
+        """Why a bracket cannot follow this name, with the advice that fits the formula."""
+        is_number = name in self.variables or any(
+            token.text == name and after.text not in ("(", "[")
+            for token, after in pairwise(formula)
+        )
+        if name in _ORDERS and not is_number:
+            return f"{name}(...) hides a constant. State the bound with one, as in x <= 3*sqrt(n)"
+        if name in ("E", "𝔼", "Var", "P", "Pr") and not is_number:
+            return f"{name} is not a function. Expectations and probabilities are not supported"
         if name.lower() in UNSUPPORTED and name not in self.variables:
             return (
                 f"{name} is not supported. Formulas may use powers, exp, log, sqrt, abs, min, "
@@ -54,6 +68,9 @@ class Names:
             )
         known = [*FUNCTIONS, "Sum", "Piecewise", *self.sequences]
         guess = "" if name in self.variables or len(name) < 3 else suggestion(name, known, 0.7)
+        following = " ".join(token.text for token in formula[formula.index(bracket) :])
+        if name.endswith("_") or (not guess and not is_number and _INDEX.match(following)):
+            return f"{name} is not a known function or sequence. {ONE_STEP}"
         return f"{name} is not a function.{guess or f' For a product, write {name}*(...)'}"
 
     def declare(self, name: str, sort: str) -> str:
@@ -71,12 +88,19 @@ class Names:
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Such as " Did you mean mu?", or nothing."""
-    spelt = {_spelt_out(each): each for each in known}
-    close = get_close_matches(_spelt_out(word[:80]), spelt, 1, cutoff)
+    spelt = {spelt_out(each).lower(): each for each in known}
+    close = get_close_matches(spelt_out(word[:80]).lower(), spelt, 1, cutoff)
     return f" Did you mean {spelt[close[0]]}?" if close else ""
 
 
-def _spelt_out(name: str) -> str:
-    """In lower case, with Greek letters by name."""
-    titles = ((character, unicodedata.name(character, "")) for character in name)
-    return "".join(title.split()[-1] if "GREEK" in title else c for c, title in titles).lower()
+def spelt_out(name: str) -> str:
+    """With Greek letters by name: mu for μ, and Delta for Δ."""
+    return "".join(map(_letter_spelt_out, name))
+
+
+def _letter_spelt_out(letter: str) -> str:
+    title = unicodedata.name(letter, "")
+    if "GREEK" not in title:
+        return letter
+    word = title.split()[-1].lower().replace("lamda", "lambda")
+    return word.capitalize() if letter.isupper() else word

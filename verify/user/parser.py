@@ -17,7 +17,7 @@ from verify.user.functions import (
 )
 from verify.user.names import Names
 from verify.user.sizes import Sizes
-from verify.user.tokens import FormulaError, Token, tokens
+from verify.user.tokens import NO_VECTORS, FormulaError, Token, tokens
 
 MAX_NESTING = 40
 
@@ -141,6 +141,8 @@ class _Parser:
             op = _ENCLOSING.get(token.text)
             inside = Term(op, self._number(self._anything)) if op else self._anything()
             self._close(token)
+            if op == "abs":
+                self._refuse_norm(token, inside)
             return inside
         if self._take("√"):
             with self._nested():
@@ -161,12 +163,25 @@ class _Parser:
             self._close(bracket)
             return Term("function", index, value=token.text)
         if bracket := self._take("("):
-            term = self._call(token)
+            term = self._call(token, bracket)
             self._close(bracket)
             return term
+        if self._next.text == "[" and token.text not in FUNCTIONS:
+            raise self._not_a_function(token, self._next)
         return self._make(token, self._names.term, token.text)
 
-    def _call(self, name: Token) -> Term:
+    def _refuse_norm(self, bar: Token, inside: Term) -> None:
+        """Double bars around declared numbers are harmless: their norm is their absolute value."""
+        (argument,) = inside.args
+        doubled = self._text.startswith("||", bar.position) and argument.op == "abs"
+        if doubled and {name for name, _ in inside.free} - {*self._names.variables}:
+            raise self._error(f"||...|| is a norm. {NO_VECTORS} For a number, write |x|.", bar)
+
+    def _not_a_function(self, name: Token, bracket: Token) -> FormulaError:
+        problem = self._names.not_a_function(name.text, self._tokens, bracket)
+        return self._error(_sentence(problem), name)
+
+    def _call(self, name: Token, bracket: Token) -> Term:
         function = name.text.lower()
         if function == "sum":
             return self._summation(name)
@@ -174,7 +189,7 @@ class _Parser:
             pieces = self._listed(self._piece)
             return self._make(name, piecewise, *pieces)
         if function not in FUNCTIONS or name.text in self._names.variables:
-            raise self._error(_sentence(self._names.not_a_function(name.text)), name)
+            raise self._not_a_function(name, bracket)
         least, most, build = FUNCTIONS[function]
         read = self._formula if function in ON_FORMULAS else self._number
         arguments = self._listed(lambda: [read(self._anything)])

@@ -1,6 +1,7 @@
 """A user's sympy expressions as terms, and their symbols' assumptions as hypotheses."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -13,7 +14,7 @@ from verify.proof.logic.encoding import is_negated
 from verify.proof.logic.terms import FALSE, ONE, TRUE, ZERO, Term, add, mul, number, variable
 from verify.user.functions import FUNCTIONS, piecewise
 from verify.user.sizes import Sizes
-from verify.user.tokens import MAX_EXPONENT
+from verify.user.tokens import MAX_EXPONENT, ONE_STEP, canonical, is_name
 
 FLOAT_DIGITS = 15
 """A float keeps any decimal of this many digits. One that needs more was rounded."""
@@ -26,6 +27,7 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.Mul: mul,
     sympy.UnevaluatedExpr: add,
 }
+_TYPESET = re.compile(r"\\?(\w+?)(?:_(?:\{\\?(\w+)\}|\\(\w+)))?")
 _CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: Term("exp", ONE)}
 _SIGNS = {"positive": "gt", "negative": "lt", "zero": "eq", "nonnegative": "ge"}
 _SIGNS |= {"nonpositive": "le", "nonzero": "ne"}
@@ -75,8 +77,23 @@ def hypotheses_of(symbol: Any) -> list[Term]:
     return formulas
 
 
-def _variable(symbol: Any, indices: Collection[Any] = ()) -> Term:
-    name = f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
+def name_of(symbol: Any) -> str:
+    r"""The name of a symbol or a function as a string spells it: eta_1 for \eta_{1}."""
+    name = canonical(symbol.name)
+    if typeset := _TYPESET.fullmatch(name):
+        name = "_".join(filter(None, typeset.groups()))
+    if not is_name(name) or name in ("True", "False"):
+        is_index = re.search("_.*[-+]", name)
+        advice = ONE_STEP if is_index else "Use letters, digits and _, and start with a letter."
+        raise InputError(f"{symbol.name[:80]!r} cannot be the name of a symbol. {advice}")
+    return f"{name}_{symbol.dummy_index}" if symbol.is_Dummy else name
+
+
+def _variable(symbol: Any, indices: Sequence[Any] = ()) -> Term:
+    """`indices` are those of the sums around the symbol, the innermost last."""
+    name = name_of(symbol)
+    if {name_of(index): index for index in indices}.get(name, symbol) != symbol:
+        raise InputError(f"two different symbols are named {name}.")
     return variable(name, "integer" if symbol.is_integer or symbol in indices else "real")
 
 
@@ -95,7 +112,7 @@ def _term(node: Any, indices: tuple[Any, ...], sizes: Sizes) -> Term:
     if isinstance(node, AppliedUndef) and len(node.args) == 1:
         if type(node)._kwargs.keys() - {"real"}:
             raise InputError(f"the sequence {node.name} can have no assumption but real=True.")
-        return Term("function", *_integers(inner(*node.args), "an index"), value=node.name)
+        return Term("function", *_integers(inner(*node.args), "an index"), value=name_of(node))
     if type(node) is sympy.Piecewise:
         return sizes.check(piecewise(*inner(*(part for piece in node.args for part in piece.args))))
     if type(node) is sympy.Sum:
@@ -116,8 +133,6 @@ def _sum(summand: Any, limits: Any, indices: tuple[Any, ...], sizes: Sizes) -> T
         return _term(summand, indices, sizes)
     index, *ends = limits[-1]
     bounds = _integers([_term(end, indices, sizes) for end in ends], "a bound of a sum")
-    if any(s != index and s.name == index.name for s in summand.free_symbols):
-        raise InputError(f"two different symbols are named {index.name}.")
     inside = _sum(summand, limits[:-1], (*indices, index), sizes)
     return Term("sum", _variable(index, [index]), *bounds, inside)
 

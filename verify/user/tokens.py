@@ -35,9 +35,39 @@ _DIGITS = "[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"((?:{_DIGITS})?\.{_DIGITS}|{_DIGITS}\.?)(?:[eE]([-+−]?[0-9]+))?")
 _RAISED = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _INVISIBLE = "\u200b\u2060\ufeff"
+_POWER_NEXT = re.compile(rf"[\s{_INVISIBLE}]*(?:\^|\*\*|{_RAISED.pattern})")
+_COMMANDS = {
+    # LaTeX commands whose backslash and first letter make one character in TOML or Python.
+    "\n": "nu|ne|neq|neg|nabla|not|notin|norm|nleq|ngeq|nonumber",
+    "\t": "theta|tau|times|to|top|tilde|text[a-z]*|tfrac|tan|tanh|tr|tag|triangle[a-z]*",
+    "\r": "rho|right[a-z]*|rangle|rfloor|rceil|r[vV]ert|rm",
+    "\a": "a[a-zA-Z]+",
+    "\b": "b[a-zA-Z]+",
+    "\f": "f[a-zA-Z]+",
+    "\v": "v[a-zA-Z]+",
+    "\x1b": "e[a-zA-Z]+",
+}
+_ESCAPES = dict(zip("\n\t\r\a\b\f\v\x1b", "ntrabfve", strict=True))
+LOST_BACKSLASH = re.compile(
+    "|".join(
+        f"{character}{command.removeprefix(_ESCAPES[character])}(?![a-zA-Z])"
+        for character, commands in _COMMANDS.items()
+        for command in commands.split("|")
+    )
+)
+NO_LATEX = "Write formulas without LaTeX: x/y, sqrt(x), x <= y, nu."
+NO_VECTORS = "Vectors are not supported: write out their entries, as in sqrt(x1^2 + x2^2)."
+ONE_STEP = (
+    "A sequence must be defined by a recurrence. "
+    "For one step of any sequence, give each value a name, such as x and x_next."
+)
 _ADVICE = {
-    "\\": "Write formulas without LaTeX: x/y, sqrt(x), x <= y.",
-    "$": "Write formulas without LaTeX: x/y, sqrt(x), x <= y.",
+    **dict.fromkeys("‖∥", f"It is a norm. {NO_VECTORS} For a number, write |x|."),
+    **dict.fromkeys("⟨⟩⊤ᵀ∇@", NO_VECTORS),
+    **dict.fromkeys("₊₋₍", f"A subscript is only part of a name. {ONE_STEP}"),
+    **dict.fromkeys("±∓", "State the two signs as two formulas."),
+    "\\": NO_LATEX,
+    "$": NO_LATEX,
     "{": "Group with round brackets, as in x^(n + 1).",
     "!": "Factorials are not supported; 'not equal' is !=.",
     ";": "Join formulas with 'and'.",
@@ -81,6 +111,13 @@ def is_name(text: str) -> bool:
 def tokens(formula: str) -> Iterator[Token]:
     if len(formula) > MAX_LENGTH:
         raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters.", formula, MAX_LENGTH)
+    if lost := LOST_BACKSLASH.search(formula):
+        command = "\\" + lost[0].translate(str.maketrans(_ESCAPES))[:30]
+        problem = (
+            f"{command} has lost its backslash, which starts an escape in double quotes. "
+            f'Use single quotes in TOML, and r"..." in Python. {NO_LATEX}'
+        )
+        raise FormulaError(problem, formula, lost.start())
     at = 0
     while at < len(formula):
         if formula[at].isspace() or formula[at] in _INVISIBLE:
@@ -96,10 +133,16 @@ def tokens(formula: str) -> Iterator[Token]:
             plain = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
             if len(plain) > MAX_DIGITS:
                 raise FormulaError(f"a number has at most {MAX_DIGITS:,} digits.", formula, at)
+            if _POWER_NEXT.match(formula, end):
+                problem = "a power of a power is ambiguous. Write (x^2)^3 or x^(2^3)."
+                raise FormulaError(problem, formula, at)
             yield Token("sign", "^", at)
             yield Token("number", plain, at, Fraction(int(plain)))
         elif (end := _name_end(formula, at)) > at:
             name = canonical(formula[at:end])
+            if name.endswith("_") and formula.startswith("{", end):
+                problem = f"a subscript is only part of a name, as in x_1. {ONE_STEP}"
+                raise FormulaError(problem, formula, end)
             yield Token("sign" if name in KEYWORDS else "name", name, at)
         else:
             problem = f"{formula[at]!r} has no meaning here. {_advice(formula[at])}"
@@ -109,7 +152,7 @@ def tokens(formula: str) -> Iterator[Token]:
 
 
 def _advice(character: str) -> str:
-    return "Write a power with ^." if _is_raised(character) else _ADVICE.get(character, "")
+    return _ADVICE.get(character, "Write a power with ^." if _is_raised(character) else "")
 
 
 def _is_raised(character: str) -> bool:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import z3
+from flint import fmpq
 
 from verify.proof.auto.algebra import roots
 from verify.proof.auto.formulas import power
@@ -37,9 +38,9 @@ def models(formulas: Sequence[Term], unknowns: Sequence[Term], seconds: float) -
 def _rational(found: Any) -> Fraction:
     if found is None:
         return Fraction(0)
-    if z3.is_int_value(found):
-        return Fraction(found.as_long())
-    return Fraction((found.approx(DIGITS) if z3.is_algebraic_value(found) else found).as_fraction())
+    # Python's own int reads at most 4,300 digits.
+    near = fmpq((found.approx(DIGITS) if z3.is_algebraic_value(found) else found).as_string())
+    return Fraction(int(near.p), int(near.q))
 
 
 def _closed(found: Any) -> Fraction | Term:
