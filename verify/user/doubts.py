@@ -41,7 +41,7 @@ def typing_warnings(texts: Sequence[str], formulas: Sequence[Term]) -> Iterator[
 
 def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterator[str]:
     """A user who declares a name has said what it is."""
-    free = variables_of(*formulas)
+    free = dict.fromkeys(variables_of(*formulas))
     for index, _ in sums_in(formulas):
         if index in free and index not in declared:
             yield f"{index} outside the sum over {index} is another variable than its index."
@@ -55,8 +55,8 @@ def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterat
             continue
         if plain in _CONSTANTS:
             yield f"{name} is read as a variable, not as a constant."
-        for first in free:
-            if name.startswith(first) and (rest := name.removeprefix(first)) in free:
+        for cut in range(1, len(name)):
+            if (first := name[:cut]) in free and (rest := name[cut:]) in free:
                 yield f"{name} is read as one variable. For a product, write {first}*{rest}."
     for term in (term for formula in formulas for term in formula.subterms()):
         if term.op == "pow" and not set(variables_of(term)) <= set(declared):

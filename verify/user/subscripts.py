@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from verify.user.tokens import ONE_STEP, canonical
 
 _INDEX_LETTERS = "ijkl"
 _WORDS = ("in", "kl")
+_FACTOR_NEXT = re.compile(r"\s*(?:\*(?!\*)|[/×·])")
 _SHIFTED = re.compile(r"(?<!\w)(\w+(?:_[ijkmnt]|[ᵢⱼₖₘₙₜ]))(?![\w'])([-+−][0-9]+(?![\w.]))?")
 
 
@@ -45,7 +47,7 @@ def subscript_warnings(
         yield f"{doubt.name} is read as one number, {doubt.cause}."
 
 
-def split(name: str) -> tuple[str, list[str]]:
+def _split(name: str) -> tuple[str, list[str]]:
     """The stem and the subscripts: x and [i, 2] for both x_i_2 and xᵢ_2."""
     lowered = (c for c in name if unicodedata.decomposition(c).startswith("<sub>"))
     if first := next(lowered, None):
@@ -73,13 +75,13 @@ def _under_an_index(statement: Statement, formulas: Sequence[Term]) -> Iterator[
         (counter,) = variables_of(recurrence.counter)
         scopes.append((counter, recurrence.step, "step of the recurrence"))
     indices = {index for index, _, _ in scopes}
-    free = variables_of(*formulas)
+    free = set(variables_of(*formulas))
     for index, body, place in scopes:
         cause = f"the same in every {place} over {index}"
         for name in variables_of(body):
             if name == index or name not in free:
                 continue
-            stem, subscripts = split(name)
+            stem, subscripts = _split(name)
             if any(_is_index(subscript, index, indices) for subscript in subscripts):
                 fix = (
                     f"Arbitrary sequences are not supported: write it as a formula in {index}, "
@@ -107,32 +109,30 @@ def _beside_a_sequence(statement: Statement, formulas: Sequence[Term]) -> Iterat
     """x_n beside the sequence x, or beside both x_0 and the variable n."""
     sequences = {recurrence.head.value for recurrence in statement.recurrences}
     counters = variables_of(*(recurrence.counter for recurrence in statement.recurrences))
-    parameters, free = variables_of(*statement.equations), variables_of(*formulas)
-    parts = {name: split(name) for name in free}
-    for name, (stem, subscripts) in parts.items():
-        if len(subscripts) != 1:
-            continue
-        (index,) = subscripts
+    parameters, symbols = set(variables_of(*statement.equations)), set(statement.symbols)
+    free = {name: _split(name) for name in variables_of(*formulas)}
+    parts = {name: (stem, "_".join(subscripts)) for name, (stem, subscripts) in free.items()}
+    numbered = {stem: (name, index) for name, (stem, index) in parts.items() if index.isdigit()}
+    for name, (stem, index) in parts.items():
         if stem in sequences:
             cause = f"which has nothing to do with {stem}({index})"
             if index in counters:
                 yield _Doubt(name, cause, f"Write {stem}({index}).")
             elif name not in parameters and (index.isdigit() or index in free):
                 yield _Doubt(name, cause)
-        elif (index, "integer") in statement.symbols:
-            for other, (other_stem, others) in parts.items():
-                if other_stem == stem and (at := "_".join(others)).isdigit():
-                    yield _Doubt(name, f"which need not be {other} when {index} = {at}")
+        elif (index, "integer") in symbols and stem in numbered:
+            other, at = numbered[stem]
+            yield _Doubt(name, f"which need not be {other} when {index} = {at}")
 
 
 def _shifted(texts: Sequence[str]) -> Iterator[_Doubt]:
     """x_t+1, typed with no space, beside x_t."""
     found = [each for text in texts for each in _SHIFTED.finditer(canonical(text))]
-    typings = {each.groups() for each in found}
+    typings = Counter(name for name, _ in {each.groups() for each in found})
     for each in found:
         name, shift = each.groups()
-        if shift and any(other == name and by != shift for other, by in typings):
+        if shift and typings[name] > 1:
             spaced = f"{name} {shift[:1]} {shift[1:]}"
-            is_factor = re.match(r"\s*(?:\*(?!\*)|[/×·])", each.string[each.end() :])
+            is_factor = _FACTOR_NEXT.match(each.string, each.end())
             fix = "" if is_factor else f"If that is meant, put in the spaces. {ONE_STEP}"
             yield _Doubt(name, f"so that {name}{shift} is {spaced}", fix)
