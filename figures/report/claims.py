@@ -109,6 +109,8 @@ def _stated(result: Result) -> list[Term]:
 
 
 def _setting(result: Result) -> Iterator[Block]:
+    if result.shown.kinds:
+        yield Paragraph([Strong("Variables."), " ", Code(result.shown.kinds)])
     for label, terms in (("Definitions", _stated(result)), ("Hypotheses", result.shown.hypotheses)):
         if terms:
             yield Formulas(label, terms, compact=True)

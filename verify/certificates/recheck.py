@@ -12,7 +12,7 @@ from verify.certificates.goals import Goal
 from verify.certificates.opinions import SecondSolver
 from verify.certificates.saving import proofs_of
 from verify.certificates.tables import Reader
-from verify.proof.printing import recurrence_text, text
+from verify.proof.printing import text
 from verify.proof.results import Result, point_text
 from verify.user.check import check_file
 from verify.user.claims_file import MAX_ID, one_line
@@ -157,12 +157,11 @@ def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) ->
 def _shown(proof: Proof) -> Iterator[str]:
     """What the kernel judged, printed from the same terms."""
     table = Reader(proof["terms"])
-    statement = table.statement(proof["statement"])
-    if whole := [name for name, sort in statement.symbols if sort == "integer"]:
-        yield f"integer {', '.join(whole)}"
-    yield from (f"where {line}" for each in statement.recurrences for line in recurrence_text(each))
-    yield from (f"given {text(hypothesis)}" for hypothesis in statement.hypotheses)
-    yield f"claim {text(statement.conclusion)}"
+    shown = Result(statement=table.statement(proof["statement"])).shown
+    yield from filter(None, [shown.kinds])
+    yield from (f"where {text(definition)}" for definition in shown.definitions)
+    yield from (f"given {text(hypothesis)}" for hypothesis in shown.hypotheses)
+    yield f"claim {text(shown.conclusion)}"
     if proof["verdict"] == "refuted" and (point := table.point(proof["point"])):
         yield f"witness: {point_text(point)}"
 

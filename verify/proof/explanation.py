@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from theory.textbook import TEXTBOOK
 from verify.proof import kernel
 from verify.proof.logic.terms import conjuncts
-from verify.proof.printing import text
+from verify.proof.printing import kinds_text, text
 from verify.proof.results import VERDICTS, Result, point_text
 
 
@@ -14,11 +14,17 @@ def table(results: Sequence[Result]) -> Iterator[str]:
     """One line a claim, then what a reader needs beside each verdict other than `proved`."""
     width = max((len(result.id) for result in results), default=0)
     for result in results:
-        surprise = "" if result.as_expected else f"EXPECTED {result.expected}. "
-        yield f"{result.verdict:<9} {result.id:<{width}}  {surprise}{result.title}".rstrip()
-        yield from (f"{'':12}{line}" for line in _findings(result))
+        kinds = "" if result.citation else kinds_text(result.statement)
+        yield from entry(result, width, kinds)
     yield ""
     yield summary(results)
+
+
+def entry(result: Result, width: int = 0, kinds: str = "") -> Iterator[str]:
+    """One claim's lines of the table, with `width` columns for its id."""
+    surprise = "" if result.as_expected else f"EXPECTED {result.expected}. "
+    yield f"{result.verdict:<9} {result.id:<{width}}  {surprise}{result.title}".rstrip()
+    yield from (f"{'':12}{line}" for line in (kinds, *_findings(result)) if line)
 
 
 def summary(results: Sequence[Result]) -> str:
@@ -36,6 +42,7 @@ def explanation(result: Result) -> Iterator[str]:
         own = "" if result.citation.original else "Not the paper's own result. It builds on "
         yield f"{own}{result.citation}"
     yield from _section("Note", filter(None, [result.note]))
+    yield from _section("Variables", filter(None, [shown.kinds]))
     yield from _section("Definitions", map(text, shown.definitions))
     yield from _section("Hypotheses", map(text, shown.hypotheses))
     yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
+from verify.proof.legible import unambiguous
 from verify.proof.logic.encoding import is_negated
+from verify.proof.logic.names import is_name
 from verify.proof.logic.terms import FALSE, TRUE, ZERO, Term, number, range_of
 from verify.proof.printing import as_fraction, rational_text, without_minus
 
@@ -43,7 +45,7 @@ _LOWERED_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 def latex(term: Term) -> str:
     """A term, for math mode. It holds no dollar sign, and no command that a name spelt out."""
-    return _Printer(term).show(term)[0]
+    return _Printer(term).show(unambiguous(term))[0]
 
 
 def name_latex(name: str) -> str:
@@ -89,6 +91,8 @@ class _Printer:
     def _name(self, name: str) -> str:
         """Names that would look alike, such as eta and η, are shown as they are spelt."""
         shown = name_latex(name)
+        if not is_name(name):
+            return rf"\text{{“}}{shown}\text{{”}}"
         return shown if self._names[shown] < 2 else _spelt(name, "text")
 
     def show(self, term: Term) -> _Shown:

@@ -1,11 +1,14 @@
 """Terms as plain text."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 from flint import fmpz
 
+from verify.proof.legible import unambiguous
 from verify.proof.logic.encoding import is_negated
-from verify.proof.logic.statement import Recurrence
+from verify.proof.logic.names import is_name
+from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.terms import (
     FALSE,
     MINUS_ONE,
@@ -25,13 +28,42 @@ _NAMES = {"entry_sign": "sign", "trace": "tr", "identity": "I"}
 
 def text(term: Term) -> str:
     """A term on one line."""
+    return _plain(unambiguous(term))
+
+
+def _plain(term: Term) -> str:
     return _show(term)[0]
+
+
+def name_text(name: str) -> str:
+    """In quotes, if it could be taken for a number or a formula."""
+    return name if is_name(name) else f'"{name}"'
 
 
 def rational_text(value: Fraction | int) -> str:
     """Such as 19/20, with no limit on the number of digits."""
     top, bottom = map(fmpz, value.as_integer_ratio())
     return str(top) if bottom == 1 else f"{top}/{bottom}"
+
+
+def kinds_text(statement: Statement, renamed: Mapping[str, str] | None = None) -> str:
+    """Such as "for all real x, y, integers n"; nothing if the statement has no variable."""
+    formulas = *statement.hypotheses, statement.conclusion, *statement.equations
+    heads = {term.symbol: term for formula in formulas for term in formula.subterms()}
+    groups: dict[str, list[str]] = {"real": [], "integers": []}
+    for name, kind in statement.symbols:
+        shown = name_text((renamed or {}).get(name, name))
+        groups.setdefault(_kind(heads[name, kind]), []).append(shown)
+    listed = ", ".join(f"{kind} {', '.join(names)}" for kind, names in groups.items() if names)
+    return listed and f"for all {listed}"
+
+
+def _kind(head: Term) -> str:
+    if head.op == "variable":
+        return "real" if head.sort == "real" else "integers"
+    if not head.shape:
+        return "sequences"
+    return f"{'sequences of ' if head.indices else ''}{' x '.join(map(text, head.shape))} matrices"
 
 
 def recurrence_text(recurrence: Recurrence) -> list[str]:
@@ -81,7 +113,7 @@ def _at(level: int, term: Term) -> str:
 
 
 def _call(name: str, *args: Term) -> tuple[str, int]:
-    return f"{name}({', '.join(map(text, args))})", _ATOM
+    return f"{name}({', '.join(map(_plain, args))})", _ATOM
 
 
 def _show(term: Term) -> tuple[str, int]:
@@ -95,9 +127,10 @@ def _show(term: Term) -> tuple[str, int]:
         case "number":
             return rational_text(term.value), _ATOM if term.sort == "integer" else _PRODUCT
         case "variable":
-            return term.value[0], _ATOM
+            return name_text(term.value[0]), _ATOM
         case "function" | "matrix":
-            return _call(term.value, *term.indices) if term.indices else (term.value, _ATOM)
+            name = name_text(term.value)
+            return _call(name, *term.indices) if term.indices else (name, _ATOM)
         case "add" | "matrix_add":
             rest = (
                 f" - {_at(_PRODUCT, without_minus(a))}" if is_negated(a) else f" + {_at(_SUM, a)}"
@@ -115,16 +148,16 @@ def _show(term: Term) -> tuple[str, int]:
         case "scale" | "matrix_mul":
             return "*".join(_at(_PRODUCT, arg) for arg in args), _PRODUCT
         case "sum":
-            return f"Sum({text(args[3])}, ({', '.join(map(text, args[:3]))}))", _ATOM
+            return f"Sum({_plain(args[3])}, ({', '.join(map(_plain, args[:3]))}))", _ATOM
         case "ite":
-            return f"({text(args[1])} if {text(args[0])} else {text(args[2])})", _ATOM
+            return f"({_plain(args[1])} if {_plain(args[0])} else {_plain(args[2])})", _ATOM
         case "derivative":
-            at = "" if args[0] == args[1] else f" at {text(args[0])} = {text(args[1])}"
-            return f"d/d{text(args[0])}[{text(args[2])}{at}]", _ATOM
+            at = "" if args[0] == args[1] else f" at {_plain(args[0])} = {_plain(args[1])}"
+            return f"d/d{_plain(args[0])}[{_plain(args[2])}{at}]", _ATOM
         case "transpose":
             return f"{_at(_ATOM, args[0])}^T", _POWER
         case "norm2":
-            return f"||{text(args[0])}||^2", _POWER
+            return f"||{_plain(args[0])}||^2", _POWER
         case "moment":
             return f"E[{_at(_PRODUCT, args[0])}*{_at(_ATOM, args[1])}^T]", _ATOM
         case "zeros":
@@ -132,8 +165,8 @@ def _show(term: Term) -> tuple[str, int]:
         case "unit":
             return _call("e", args[1])
         case "diag":
-            size = " x ".join(dict.fromkeys(map(text, args[1:3])))
-            return f"diag[{text(args[0])}: {size}]({text(args[3])})", _ATOM
+            size = " x ".join(dict.fromkeys(map(_plain, args[1:3])))
+            return f"diag[{_plain(args[0])}: {size}]({_plain(args[3])})", _ATOM
         case "svd_power":
             return _call("polar", args[0]) if args[1] == ZERO else _call("svd_power", *args)
     return _call(_NAMES.get(term.op, term.op), *args)
@@ -150,14 +183,14 @@ def _show_formula(formula: Term) -> tuple[str, int]:
         case "not":
             return f"not {_at(_ATOM, args[0])}", _RELATION
         case "implies":
-            return f"if {_at(_OR, args[0])} then {text(args[1])}", _QUANTIFIED
+            return f"if {_at(_OR, args[0])} then {_plain(args[1])}", _QUANTIFIED
         case "forall":
             index, body = args
             if (found := range_of(formula)) is not None:
-                span, body = f"{text(index)} = {text(found[0])}..{text(found[1])}", found[2]
+                span, body = f"{_plain(index)} = {_plain(found[0])}..{_plain(found[1])}", found[2]
             elif body.op == "implies" and body.args[0].op == "ge" and body.args[0].args[0] == index:
-                span, body = text(body.args[0]), body.args[1]
+                span, body = _plain(body.args[0]), body.args[1]
             else:
-                span = text(index)
-            return f"for all {span}: {text(body)}", _QUANTIFIED
-    return f"{text(args[0])} {_SIGNS[formula.op]} {text(args[1])}", _RELATION
+                span = _plain(index)
+            return f"for all {span}: {_plain(body)}", _QUANTIFIED
+    return f"{_plain(args[0])} {_SIGNS[formula.op]} {_plain(args[1])}", _RELATION

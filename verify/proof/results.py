@@ -10,10 +10,12 @@ from typing import Any
 from theory.claim import Citation
 from verify.proof import kernel
 from verify.proof.derivation import derivation
+from verify.proof.legible import renamed, sequence_names, unshadowed
 from verify.proof.logic.evaluation import Point, Value
+from verify.proof.logic.names import appearance
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import Term
-from verify.proof.printing import bare_equation, rational_text, text
+from verify.proof.printing import bare_equation, kinds_text, name_text, rational_text, text
 from verify.proof.shorthand import Abbreviation, Shorthand
 
 VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
@@ -33,6 +35,8 @@ class ProvedStep:
 class Shown:
     """A claim and its steps for reading, with short names for the formulas that recur."""
 
+    kinds: str
+    """Such as "for all real x, integers n"."""
     definitions: tuple[Term, ...]
     """The equations of the recurrences, and of the short names."""
     hypotheses: tuple[Term, ...]
@@ -98,19 +102,26 @@ class Result:
     def shown(self) -> Shown:
         statement = self.statement
         stated = *statement.equations, *statement.hypotheses, statement.conclusion
-        proved = (each for step in self.steps for each in (step.formula, *step.assuming))
+        proved = [each for step in self.steps for each in (step.formula, *step.assuming)]
         shorthand = Shorthand(self.abbreviations, (*stated, *proved))
-        short = shorthand.shorten
+        sequences = sequence_names((*stated, *proved))
+        taken = {appearance(name) for name, _ in statement.symbols}
+
+        def legible(term: Term) -> Term:
+            return unshadowed(renamed(term, sequences), taken)
+
+        def short(term: Term) -> Term:
+            return legible(shorthand.shorten(term))
+
         recurrences = tuple(short(bare_equation(each)) for each in statement.equations)
-        hypotheses, conclusion = (
-            tuple(map(short, statement.hypotheses)),
-            short(statement.conclusion),
-        )
+        hypotheses = tuple(map(short, statement.hypotheses))
+        conclusion = short(statement.conclusion)
         steps = tuple(
             ProvedStep(step.text, short(step.formula), tuple(map(short, step.assuming)))
             for step in self.steps
         )
-        return Shown((*recurrences, *shorthand.definitions()), hypotheses, conclusion, steps)
+        definitions = *recurrences, *map(legible, shorthand.definitions())
+        return Shown(kinds_text(statement, sequences), definitions, hypotheses, conclusion, steps)
 
     def to_json(self) -> dict[str, Any]:
         witness = self.witness
@@ -123,12 +134,15 @@ class Result:
             "detail": self.detail or self.evidence,
             "repair": self.repair,
             "warnings": list(self.warnings),
+            "kinds": kinds_text(self.statement),
         }
 
 
 def point_text(point: Point) -> str:
     """Such as `p = [19/20, 1/20], M = I, t = 1`."""
-    return ", ".join(f"{name} = {_short(_plain(value))}" for name, value in point.items())
+    return ", ".join(
+        f"{name_text(name)} = {_short(_plain(value))}" for name, value in point.items()
+    )
 
 
 def _short(value: str | list[Any]) -> str:

@@ -11,7 +11,7 @@ import sympy
 from verify.certificates.document import check_destination
 from verify.certificates.saving import save_certificate
 from verify.errors import InputError
-from verify.proof.explanation import table
+from verify.proof.explanation import entry
 from verify.proof.logic.terms import FALSE, TRUE
 from verify.user.check import check_claim
 from verify.user.claims import Formula, UserClaim, declarations, located, read_claim
@@ -64,7 +64,7 @@ class Outcome(Reported):
         return self.verdict == "proved"
 
     def __repr__(self) -> str:
-        return "\n".join(list(table([self]))[:-2])
+        return "\n".join(entry(self))
 
     def _repr_html_(self) -> str:
         return html(self)

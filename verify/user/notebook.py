@@ -4,7 +4,6 @@ from html import escape
 
 from verify.proof.latex import latex
 from verify.proof.logic.terms import Term
-from verify.proof.printing import bare_equation
 from verify.proof.results import Result, point_text
 
 _COLOURS = {"proved": "#007a5a", "refuted": "#b0450a"}
@@ -12,11 +11,12 @@ _COLOURS = {"proved": "#007a5a", "refuted": "#b0450a"}
 
 def html(result: Result) -> str:
     """Formulas are typeset by the notebook. Text is in `code`, which its typesetter skips."""
-    statement = result.statement
+    shown = result.shown
     rows = {
-        "where": [_maths(bare_equation(each)) for each in statement.equations],
-        "given": [_maths(each) for each in statement.hypotheses],
-        "claim": [_maths(statement.conclusion)],
+        "variables": [_text(shown.kinds)] if shown.kinds else [],
+        "where": [_maths(each) for each in shown.definitions],
+        "given": [_maths(each) for each in shown.hypotheses],
+        "claim": [_maths(shown.conclusion)],
         "witness": [_text(point_text(result.witness))] if result.witness else [],
         "why": [_text(line) for line in (result.detail or result.evidence).splitlines()],
         "warning": [_text(each) for each in result.warnings],

@@ -7,6 +7,7 @@ import pytest
 
 from verify.proof import kernel
 from verify.proof.kernel import RefusedError, TimedOutError
+from verify.proof.logic.calculus import expand_derivative
 from verify.proof.logic.obligations import at_point, induction_cases, monotone_condition
 from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.terms import FALSE, ONE, ZERO, MalformedError, Term, add, number, variable
@@ -320,3 +321,37 @@ def test_a_recurrence_is_not_differentiated_in_its_parameter():
         Statement(
             "test", (), Term("eq", Term("derivative", x, x, sequence(ZERO)), ZERO), (constant,)
         )
+
+
+def slope_at_zero(body, along=x):
+    return Term("derivative", along, ZERO, body)
+
+
+def test_a_derivative_does_not_depend_on_how_its_body_is_written():
+    """x^1 has the slope 1 at 0, also where the exponent only looks as if it depended on x."""
+    one = slope_at_zero(term("y + 0*x"), y)
+    for exponent in one, term("1 + x - x"), term("exp(0*x)"):
+        with pytest.raises(RefusedError):
+            follows(Term("eq", slope_at_zero(Term("pow", x, exponent)), ZERO))
+    assert follows(Term("eq", slope_at_zero(term("x^1")), ONE))
+
+
+@pytest.mark.parametrize("body", ["sqrt(x)", "log(x)", "1/x", "x^x", "sqrt(x)^2"])
+def test_a_formal_derivative_counts_only_where_the_body_is_smooth(body):
+    slope = Term("derivative", x, y, term(body))
+    formal = Term("eq", slope, expand_derivative(slope))
+    assert follows(formal, "y > 0")
+    with pytest.raises(RefusedError):
+        follows(formal, "y >= 0")
+
+
+@pytest.mark.parametrize("name", ["", 'x" + "y', "x\u200d", "x\u3164", "x\ny", "\u202ex"])
+def test_a_statement_has_only_names_that_can_be_shown(name):
+    with pytest.raises(MalformedError, match="cannot be a name"):
+        Statement("test", (), Term("ge", variable(name), ZERO))
+
+
+@pytest.mark.parametrize("names", [("x", "\u0445"), ("\u00b5", "\u03bc"), ("\u00e9", "e\u0301")])
+def test_a_statement_has_no_two_names_that_look_the_same(names):
+    with pytest.raises(MalformedError, match="look the same"):
+        Statement("test", (), Term("eq", *map(variable, names)))

@@ -18,7 +18,10 @@ from verify.proof.logic.terms import (
 
 
 def differentiate(term: Term, x: Term) -> Term:
-    """The formal derivative. Only sums, products, powers, exp and log may depend on `x`."""
+    """The formal derivative, which is the true one only where `term` is `smooth`.
+
+    Only sums, products, powers, exp and log may depend on `x`.
+    """
     if x.free.isdisjoint(term.free):
         return ZERO
     args = term.args
@@ -52,9 +55,15 @@ def differentiate(term: Term, x: Term) -> Term:
 
 
 def expand_derivative(term: Term) -> Term:
-    """The value of a `derivative` term: the formal derivative at its point."""
+    """The formal derivative at its point: the value of a `derivative` term where it `exists`."""
     x, point, body = term.args
     return substitute(differentiate(body, x), {x: point})
+
+
+def exists(term: Term) -> Term:
+    """The body of a `derivative` term is `smooth` at its point."""
+    x, point, body = term.args
+    return substitute(smooth(body, x), {x: point})
 
 
 def has_derivative(term: Term) -> bool:
@@ -87,9 +96,8 @@ def _regular(term: Term, x: Term, closed: bool) -> Term:
             return for_each(index, first, last, _regular(body, x, closed))
         case "derivative":
             y, point, body = args
-            exists = substitute(smooth(body, y), {y: point})
             parts = point, substitute(body, {y: point}), expand_derivative(term)
-            return all_of(exists, *(_regular(part, x, closed) for part in parts))
+            return all_of(exists(term), *(_regular(part, x, closed) for part in parts))
         case _:
             raise MalformedError(f"{term.op} cannot be differentiated")
     return all_of(*(_regular(arg, x, closed) for arg in args), own)

@@ -10,7 +10,7 @@ import numpy as np
 from flint import ctx
 
 from verify.proof.logic import numbers
-from verify.proof.logic.calculus import expand_derivative, smooth
+from verify.proof.logic.calculus import exists, expand_derivative
 from verify.proof.logic.numbers import Number, UndefinedError, UnknownError, exact, whole
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
@@ -126,7 +126,7 @@ class Evaluator:
                 x, at, body = args
                 self.value(at, scope)
                 self.value(substitute(body, {x: at}), scope)
-                if self.truth(substitute(smooth(body, x), {x: at}), scope) is not Truth.TRUE:
+                if self.truth(exists(term), scope) is not Truth.TRUE:
                     raise UnknownError("a derivative may not exist")
                 try:
                     return self.value(expand_derivative(term), scope)

@@ -14,7 +14,7 @@ from itertools import count
 from flint import fmpz
 
 from verify.proof.logic import polynomial as poly
-from verify.proof.logic.calculus import expand_derivative
+from verify.proof.logic.calculus import exists, expand_derivative
 from verify.proof.logic.matrix_algebra import MatrixAlgebra
 from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
 from verify.proof.logic.substitution import substitute
@@ -190,7 +190,8 @@ class Normaliser:
             case "mod":
                 return self.polynomial(sub(args[0], mul(args[1], Term("floor", div(*args)))))
             case "derivative":
-                return self.polynomial(expand_derivative(term))
+                is_formal = self.term(exists(term)) == TRUE
+                return self.polynomial(expand_derivative(term)) if is_formal else poly.atom(term)
             case "sum":
                 return self._sum(*args)
             case "trace":

@@ -36,7 +36,7 @@ def arithmetic_query(
         return None
     known = conjuncts(all_of(*(normal(premise, rewrites) for premise in premises)))
     missing = [part for part in conjuncts(normal(goal, rewrites)) if part not in known]
-    return Query([*known, Term("not", all_of(*missing))]) if missing else None
+    return Query([*known, Term("not", all_of(*missing))], rewrites) if missing else None
 
 
 def induction_cases(claim: Term) -> tuple[Term, Term]:

@@ -9,6 +9,7 @@ from typing import Literal
 from flint import fmpz
 
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.calculus import exists, expand_derivative
 from verify.proof.logic.normal import MAX_POWER, expanded, normal
 from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
 from verify.proof.logic.terms import (
@@ -38,7 +39,9 @@ _RELATIONS = {"lt": "<", "le": "<=", "eq": "="}
 class Query:
     """Whether some formulas can hold together. What a solver cannot interpret is an unknown."""
 
-    def __init__(self, formulas: Iterable[Term]) -> None:
+    def __init__(self, formulas: Iterable[Term], equations: tuple[Term, ...] = ()) -> None:
+        """The `equations` are known to hold, and have rewritten the formulas."""
+        self._equations = equations
         self.atoms: dict[Term, str] = {}
         """The SMT-LIB name of each unknown number or truth value."""
         self.exact = True
@@ -106,6 +109,9 @@ class Query:
         self.exact &= meaning is not None and normal(atom) == atom
         if meaning is not None:
             self._assert(meaning)
+        elif atom.op == "derivative":
+            formal = implies(exists(atom), Term("eq", atom, expand_derivative(atom)))
+            self._assert(normal(formal, self._equations))
 
     def _formula(self, formula: Term, reading: Reading, products: dict[Monomial, str]) -> str:
         if formula in (TRUE, FALSE):

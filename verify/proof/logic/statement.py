@@ -5,6 +5,7 @@ from functools import cached_property
 
 from verify.proof.logic.calculus import has_derivative
 from verify.proof.logic.domain import Domain
+from verify.proof.logic.names import appearance, is_visible
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import is_pattern, substitute
 from verify.proof.logic.terms import (
@@ -128,10 +129,15 @@ class Statement:
 def _check_names(formulas: tuple[Term, ...]) -> None:
     """One name has one meaning: one kind, one number of indices and one shape."""
     meanings: dict[str, object] = {}
+    spellings: dict[str, str] = {}
     for formula in formulas:
         for term in formula.subterms():
             if term.symbol in formula.free:
                 name, kind = term.symbol
+                if not is_visible(name):
+                    raise MalformedError(f"{name[:80]!a} cannot be a name")
+                if (other := spellings.setdefault(appearance(name), name)) != name:
+                    raise MalformedError(f"the names {other!a} and {name!a} look the same")
                 meaning = kind, len(term.indices), term.shape
                 if meanings.setdefault(name, meaning) != meaning:
                     raise MalformedError(f"{name} is used with two meanings")

@@ -2,7 +2,8 @@
 
 Every term has a value at every point. An operation outside its domain (1/0, log 0, a fractional
 power of a negative number) has the value 0, and mod(a, 0) is a; `domain` says where no such value
-is used. A matrix with a size below 1 is empty.
+is used. A matrix with a size below 1 is empty. A derivative is the true one, or 0 where there is
+none. So a term's value depends only on the values of its parts, never on how they are written.
 """
 
 from collections.abc import Iterator
