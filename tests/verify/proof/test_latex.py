@@ -63,10 +63,14 @@ def test_each_operator_has_a_form_of_its_own():
     assert all(each.count("{") == each.count("}") for each in shown)
 
 
+def test_a_name_that_looks_like_a_number_is_quoted():
+    assert latex(variable("2")) == r"\text{“}{\mathit{2}}\text{”}"
+
+
 @pytest.mark.parametrize(
     "name", [r"\input{a}", "a$b", "<b>", "a_b_c", "_", "a%b^c~", "}{", "frac", "a\nb", "x_\\y", "'"]
 )
 def test_a_name_stays_text(name):
-    shown = latex(variable(name))
+    shown = latex(variable(name)).removeprefix(r"\text{“}").removesuffix(r"\text{”}")
     words = re.sub(r"\\(text|mathit|mathrm)\{[\w()+']*\}|\\_", "", shown)
     assert re.fullmatch(r"(x_\{)?\{\}\}?", words)
