@@ -1,8 +1,8 @@
 """`certiform simulate`."""
 
-import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -49,16 +49,18 @@ def command(
     """Run the population dynamics on your own class priors, and say which theorems apply."""
     from verify.dynamics import summary
     from verify.dynamics.diagonal import simulate_diagonal
-    from verify.dynamics.numerals import read_number
     from verify.dynamics.priors import read_priors
     from verify.dynamics.problem import Problem
+    from verify.numerals import read_number
 
     settings = read_number(noise_var, "--noise-var"), read_number(step_size, "--step-size")
     read = read_priors(priors, priors_file)
     problem = Problem(read.values, *settings, steps, len(read.values) if dim is None else dim)
     shown = summary.spaced_steps(problem, 1 if as_json and every is None else every)
     names = summary.read_optimizers(optimizers, problem, len(shown))
-    runs = ((name, simulate_diagonal(problem, name, shown)) for name in names)
+
+    def run_fields(name: str) -> dict[str, object]:
+        return summary.run_fields(simulate_diagonal(problem, name, shown))
 
     from verify.agreement.applicability import Applicability
 
@@ -76,16 +78,23 @@ def command(
             "step_size": str(problem.step_size),
             "dim": problem.dim,
             **theorems.to_json(names, shown),
+            "runs": {name: partial(run_fields, name) for name in names},
         }
-        _stream_json(fields, summary.runs_as_json(runs))
+        _stream_json(fields)
     else:
-        print(*summary.describe(problem, dict(runs), shown), sep="\n")
+        runs = {name: simulate_diagonal(problem, name, shown) for name in names}
+        print(*summary.describe(problem, runs, shown), sep="\n")
         print(*theorems.describe(names, shown), sep="\n")
 
 
-def _stream_json(fields: Mapping[str, object], runs: Iterable[str]) -> None:
-    """As `print_json`, with a last key `runs` whose text is written as it is made."""
-    opening = json.dumps({"format": JSON_FORMAT, **fields}, allow_nan=False).removesuffix("}")
-    sys.stdout.write(f'{opening}, "runs": ')
-    sys.stdout.writelines(runs)
-    print("}")
+def _stream_json(fields: Mapping[str, object]) -> None:
+    """As `print_json`, but written as it is made. msgspec prints floats far faster than `json`."""
+    import msgspec
+
+    from verify.documents import json_pieces
+
+    def encode(value: object) -> str:
+        return msgspec.json.encode(value).decode()
+
+    sys.stdout.writelines(json_pieces({"format": JSON_FORMAT, **fields}, encode, newline=""))
+    print()

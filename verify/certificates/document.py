@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import msgspec
+
+from verify.documents import json_pieces, parse_document
 from verify.errors import InputError
-from verify.files import write_text
-from verify.user.reading import read_text
+from verify.files import read_text, write_text
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
@@ -16,6 +18,12 @@ MAX_NESTING = 12
 
 Proof = dict[str, Any]
 """One judgement and its derivation, as JSON."""
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    sha256: str
+    proofs: list[Proof]
 
 
 def checksum(content: object) -> str:
@@ -26,9 +34,8 @@ def checksum(content: object) -> str:
 
 def save(path: Path, proofs: list[Proof]) -> None:
     """One proof a line."""
-    lines = ",\n".join(json.dumps(proof, separators=(",", ":")) for proof in proofs)
-    head = f'"format": {FORMAT}, "sha256": "{checksum(proofs)}"'
-    write_text(path, f'{{{head}, "proofs": [\n{lines}\n]}}\n')
+    document = {"format": FORMAT, "sha256": checksum(proofs), "proofs": iter(proofs)}
+    write_text(path, "".join(json_pieces(document)) + "\n")
 
 
 def check_destination(path: Path | None) -> None:
@@ -49,27 +56,13 @@ def is_certificate(path: Path) -> bool:
 
 def load(path: Path) -> tuple[list[Proof], bool]:
     """The proofs, not yet checked, and whether they are the ones that were saved."""
-    try:
-        document = json.loads(read_text(path, MAX_BYTES))
-        too_deep = _deeper(document, MAX_NESTING)
-    except RecursionError:
-        too_deep = True
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{path} is incomplete, or is not JSON: {error}.") from None
-    if too_deep:
+    text, remedy = read_text(path, MAX_BYTES), "Save one with --certificate FILE."
+    document = parse_document(text, _Document, FORMAT, path, "a certificate", remedy)
+    if _deeper(msgspec.structs.asdict(document), MAX_NESTING):
         raise InputError(f"{path} is nested more than {MAX_NESTING} deep.")
-    fields = document if isinstance(document, dict) else {}
-    version, proofs = fields.get("format"), fields.get("proofs")
-    if type(version) is int and version > FORMAT:
-        raise InputError(f"{path} has format {version}, newer than {FORMAT}. Upgrade certiform.")
-    known = fields.keys() == {"format", "sha256", "proofs"} and repr(version) == repr(FORMAT)
-    if not (known and isinstance(proofs, list) and all(isinstance(p, dict) for p in proofs)):
-        raise InputError(f"{path} is not a certificate. Save one with --certificate FILE.")
-    if not proofs:
+    if not document.proofs:
         raise InputError(f"{path} holds no proof.")
-    return proofs, fields["sha256"] == checksum(proofs)
+    return document.proofs, document.sha256 == checksum(document.proofs)
 
 
 def _deeper(document: object, limit: int) -> bool:

@@ -6,7 +6,7 @@ Matrices, for any moments and any update rule:
   `flow`        gradient flow and spectral flow
   `sampling`    Monte Carlo estimates of the moments and losses
 
-Diagonals, for a `problem.Problem` of exact numbers (`priors` and `numerals` read them):
+Diagonals, for a `problem.Problem` of exact numbers (`priors` reads the priors):
   `exact`       in rationals
   `diagonal`    in floats, at O(k) a step (`summary` presents its runs)
 

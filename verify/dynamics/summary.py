@@ -1,11 +1,9 @@
 """Runs on one problem, side by side: as tables for people, and as JSON."""
 
-import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-import orjson
 
 from verify.dynamics.diagonal import (
     OPTIMIZERS,
@@ -98,28 +96,12 @@ def _divergence(problem: Problem, name: str, run: Run) -> str:
     return f"{sentence}."
 
 
-def runs_as_json(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
-    """A JSON object of the runs, in pieces: whole, it can run to hundreds of megabytes."""
-    yield "{"
-    separator = ""
-    for name, run in runs:
-        small = {
-            "status": "diverged" if run.diverged else "finished",
-            "steps": run.steps.tolist(),
-            "balanced_loss": run.balanced_loss.tolist(),
-        }
-        yield f"{separator}{json.dumps(name)}: {json.dumps(small, allow_nan=False)[:-1]}"
-        for key in ("diagonal", "class_loss"):
-            yield f', "{key}": ['
-            for index in range(len(run.steps)):
-                yield f"{', ' if index else ''}{_row(getattr(run, key)[index])}"
-            yield "]"
-        yield "}"
-        separator = ", "
-        del run  # Free it before the next one is computed.
-    yield "}"
-
-
-def _row(values: Floats) -> str:
-    """Printing floats is the slow part, and `repr` is many times slower than orjson."""
-    return orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+def run_fields(run: Run) -> dict[str, object]:
+    """For `json_pieces`, a row at a time: whole, a run can take hundreds of megabytes."""
+    return {
+        "status": "diverged" if run.diverged else "finished",
+        "steps": run.steps.tolist(),
+        "balanced_loss": run.balanced_loss.tolist(),
+        "diagonal": (row.tolist() for row in run.diagonal),
+        "class_loss": (row.tolist() for row in run.class_loss),
+    }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from verify.errors import InputError
@@ -110,6 +111,8 @@ class Checkpoints:
     def position(self, run: str) -> Position | None:
         """What a run last reported."""
         try:
-            return Position(*json.loads((self.folder / f"{run}.progress").read_text()))
-        except (OSError, ValueError, TypeError):
+            return msgspec.json.decode(
+                (self.folder / f"{run}.progress").read_bytes(), type=Position
+            )
+        except (OSError, msgspec.DecodeError):
             return None

@@ -1,19 +1,23 @@
 """The results file: an experiment's settings, its data, and the curves of its finished runs."""
 
-import json
-import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from verify.documents import damaged, json_pieces, parse_document
 from verify.errors import InputError
 from verify.experiments.settings import Value
-from verify.files import write_text
+from verify.files import read_text, write_text
 
 FORMAT = 1
-MAX_BYTES = 2**30
+MAX_BYTES = 10**9
 FINISHED, DIVERGED = "finished", "diverged"
+_KIND = "a file of certiform's results"
+_REMEDY = "Choose another --out, or discard it with --overwrite."
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,7 @@ class Setup:
             cause = f"other settings ({'; '.join(changes[:4])}{'; ...' if changes[4:] else ''})"
         else:
             cause = "other images"
-        raise InputError(
-            f"{path} was made with {cause}. Choose another --out, or discard it with --overwrite."
-        )
+        raise InputError(f"{path} was made with {cause}. {_REMEDY}")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Run:
     """The number of steps taken."""
     seconds: float
     """The processor time that they took."""
-    metrics: Mapping[str, list[float]]
+    metrics: Mapping[str, list[int | float]]
 
 
 @dataclass(frozen=True)
@@ -91,76 +93,42 @@ class Results:
         return {**asdict(self.setup), "preset": self.preset, "runs": runs}
 
 
+class _Document(msgspec.Struct):
+    """A results file, or a checkpoint's header."""
+
+    experiment: str
+    settings: dict[str, Value]
+    data: dict[str, str | int] | None
+    preset: str
+    runs: tuple[Run, ...]
+
+    def __post_init__(self) -> None:
+        if len({(run.optimizer, run.seed) for run in self.runs}) < len(self.runs):
+            raise ValueError("a run is listed twice")
+        for run in self.runs:
+            for name, values in run.metrics.items():
+                finite = all(abs(value) <= sys.float_info.max for value in values)
+                if not finite or len(values) != len(run.metrics.get("step", ())):
+                    raise ValueError(f"{name!r:.40} is not one finite number for each step")
+
+
 def write_results(path: Path, results: Results) -> None:
     """Replace the file, with one line for each run."""
     fields = {"format": FORMAT, **results.fields()}
-    runs = [json.dumps(run, allow_nan=False, separators=(",", ":")) for run in fields.pop("runs")]
-    head = json.dumps(fields, indent=1).removesuffix("\n}")
-    write_text(path, head + ',\n "runs": [\n  ' + ",\n  ".join(runs) + "\n ]\n}\n")
+    write_text(path, "".join(json_pieces(fields | {"runs": iter(fields["runs"])})) + "\n")
 
 
 def read_results(path: Path) -> Results:
     """Read a results file, or say what is wrong with it."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over {MAX_BYTES:,} bytes: it is not a results file.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return parse_results(content, path)
+    return parse_results(read_text(path, MAX_BYTES), path)
 
 
-def parse_results(content: bytes, path: Path) -> Results:
+def parse_results(content: str | bytes, path: Path) -> Results:
     """The results in `content`, which came from `path`."""
-    try:
-        fields = json.loads(content)
-        version = _typed(fields["format"], int)
-        if version <= FORMAT:
-            return _results(fields)
-    except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise _damaged(path, cause) from error
-    raise InputError(
-        f"{path} has format {version}, and this version reads up to {FORMAT}. Upgrade certiform."
-    )
+    stored = parse_document(content, _Document, FORMAT, path, _KIND, _REMEDY)
+    setup = Setup(stored.experiment, stored.settings, stored.data)
+    return Results(setup, stored.preset, stored.runs)
 
 
-def _damaged(path: Path, cause: object) -> InputError:
-    return InputError(
-        f"{path} is damaged, or was not written by certiform: {cause}. "
-        "Choose another --out, or discard it with --overwrite."
-    )
-
-
-def _typed(value: Any, *kinds: type) -> Any:
-    if type(value) not in kinds:
-        raise TypeError(f"{value!r:.40} stands where {kinds[0].__name__} is expected")
-    return value
-
-
-def _results(fields: dict[str, Any]) -> Results:
-    setup = Setup(
-        _typed(fields["experiment"], str),
-        _typed(fields["settings"], dict),
-        _typed(fields["data"], dict, type(None)),
-    )
-    runs = tuple(_run(_typed(run, dict)) for run in _typed(fields["runs"], list))
-    if len({(run.optimizer, run.seed) for run in runs}) < len(runs):
-        raise ValueError("a run is listed twice")
-    return Results(setup, _typed(fields["preset"], str), runs)
-
-
-def _run(fields: dict[str, Any]) -> Run:
-    metrics = _typed(fields["metrics"], dict)
-    for name, values in metrics.items():
-        finite = all(math.isfinite(_typed(value, float, int)) for value in _typed(values, list))
-        if not finite or len(values) != len(metrics["step"]):
-            raise ValueError(f"{name!r:.40} is not one finite number for each step")
-    return Run(
-        _typed(fields["optimizer"], str),
-        _typed(fields["seed"], int),
-        _typed(fields["status"], str),
-        _typed(fields["steps"], int),
-        _typed(fields["seconds"], float, int),
-        metrics,
-    )
+def _damaged(path: Path, cause: str) -> InputError:
+    return damaged(path, _KIND, cause, _REMEDY)

@@ -5,10 +5,10 @@ import difflib
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, Self, TypeVar
 
 from verify.errors import InputError
+from verify.numerals import read_number
 
 Value = bool | int | float | str
 V = TypeVar("V", bool, int, float, str)
@@ -121,17 +121,15 @@ def _convert(value: Value, kind: type) -> Value:
     """`value` as a `kind`, or as it is if it is not one: validation then names it."""
     if kind is str or isinstance(value, bool):
         return value
-    text = str(value).strip().replace("−", "-")
     if kind is bool:
-        return _TRUTH.get(text.lower(), value)
+        return _TRUTH.get(str(value).strip().lower(), value)
     try:
-        top, slash, bottom = text.partition("/")
-        number = float(Fraction(int(top), int(bottom))) if slash else float(text)
-    except (ValueError, ArithmeticError):
+        number = read_number(str(value), "")
+    except InputError:
         return value
     if kind is int:
-        return int(number) if number.is_integer() else value
-    return number
+        return int(number) if number.denominator == 1 else value
+    return float(number)
 
 
 def parse_overrides(texts: Iterable[str]) -> dict[str, Value]:

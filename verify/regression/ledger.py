@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.files import write_text
+from verify.files import read_text, write_text
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import conjuncts
 from verify.proof.printing import recurrence_text, text
-from verify.user.reading import read_text
 
 FORMAT = 1
 MAX_BYTES = 20_000_000

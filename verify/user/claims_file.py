@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
+from verify.files import read_text
 from verify.user.claims import UserClaim, declarations, located, read_claim
 from verify.user.names import Names, suggestion
-from verify.user.reading import read_text
 from verify.user.tokens import LOST_BACKSLASH, NO_LATEX
 
 FORMAT = 1

@@ -172,7 +172,8 @@ DAMAGED = {
     "not a certificate": '{"format": 1, "claims": []}',
     "no proof": '{"format": 1, "sha256": "", "proofs": []}',
     "nested": '{"proofs": ' + "[" * 100_000,
-    "nested more than 12": '{"proofs": ' + "[" * 13 + "]" * 13 + "}",
+    "nested more than 12": '{"format": 1, "sha256": "", "proofs": [{"a": %s}]}'
+    % ("[" * 10 + "]" * 10),
 }
 
 

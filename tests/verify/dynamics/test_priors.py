@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.dynamics.numerals import read_number
 from verify.dynamics.priors import read_priors
 from verify.errors import InputError
+from verify.numerals import read_number
 
 EXPECTED = (F(3, 10), F(13, 20), F(1, 20))
 
@@ -102,6 +102,17 @@ def test_bad_typed_priors(text, message):
         "class,cat,dog,fox,total\ncount,6,13,1,20\n",
         "0,1,2\n6,13,1\n",
         "0,3;0,65;0,05;\n",
+        "cat,6\ndog,13\nfox,1\nTotal images,20\n",
+        "All images,20\ncat,6\ndog,13\nfox,1\n",
+        "count,name\n6,cat\n13,dog\n1,fox\n20,Total\n",
+        "chat,0.3\nchien,0.65\nrenard,0.05\nEnsemble,1.0\n",
+        "cat,6\n#bird,10\ndog,13\n  # owl,3\nfox,1\n",
+        "#,count\n1,600\n2,1300\n3,100\n",
+        "label\ncat     6\ndog    13\nfox     1\nName: count, dtype: int64\n",
+        "big cat, wild     6\ndog              13\nfox 2             1\ndtype: int64\n",
+        "my target\n7    300\n3    650\n5     50\nName: count, dtype: int64\n",
+        "a  b\nx  0    0.30\n   1    0.65\ny  0    0.05\nName: proportion, dtype: float64\n",
+        "1    300\n2    650\n3     50\n",
         "   6 cat\n  13 dog\n   1 fox\n",
     ],
 )
@@ -124,7 +135,7 @@ def test_encodings_and_line_endings(read, encoding, newline):
         ("class,count\na,1,000\nb,50\nc,30\n", "line 2 has more cells"),
         ("a,1,500\nb,50\nc,30\n", "line 2 has no number"),
         ("a,NaN\nb,5\nc,6\n", "line 1: 'NaN'"),
-        ("a,95O\nb,5\nc,6\n", "line 1: '95O'"),
+        ("a,95O\nb,5\nc,6\n", "'95O', above line 2"),
         ("class,count\na,\nb,5\nc,6\n", "line 2"),
         ("class,count\na,many\nb,5\nc,6\n", "line 2: 'many'"),
         ("33,333;33,667;33", "ambiguous"),
@@ -136,6 +147,10 @@ def test_encodings_and_line_endings(read, encoding, newline):
         ("a,4\nb,many\nc,6\n", "line 2: 'many'"),
         ("0,950\n1,-50\n", "line 2: '-50' is not positive"),
         ("a,4\nb,5\nTotal,20\n", "not the sum"),
+        ("a,4\nb,5\nTotal images,20\n", "not the sum"),
+        ("a,4\nb,5\nSubtotal,9\nc,3\n", "not the sum"),
+        ("5\n#N/A\n3\n", "line 2: '#N/A'"),
+        ("a    9\n    ..\nz    1\nName: count, Length: 99, dtype: int64\n", "to_csv"),
         ("label\n1\n2\n1\n", "only labels"),
         ("1,cat\n2,dog\n", "only labels"),
         ("class,count\n", "no numbers"),
@@ -146,6 +161,14 @@ def test_encodings_and_line_endings(read, encoding, newline):
 def test_a_table_is_refused_rather_than_misread(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("text", ["a,500\nb,40\nYhteensä,540", "540\n500\n40"])
+def test_a_class_that_may_be_a_total_is_kept_with_a_warning(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    priors = read_priors(None, tmp_path / "a.csv")
+    assert max(priors.values) == F(1, 2)
+    assert "sum of the others" in priors.notes[0]
 
 
 @given(st.text('0123456789,,;.\n\n\t "/%-eab', max_size=25))

@@ -147,7 +147,7 @@ def test_finished_runs_are_kept_and_added_to_but_never_replaced(tmp_path):
     [
         (lambda text: text[:-9], "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: '{"mine": 1}', "no 'format'"),
+        (lambda text: '{"mine": 1}', "field `format`"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade"),
         (lambda text: text.replace('"train_loss":[', '"train_loss":[1,'), "train_loss"),
         (lambda text: text.replace('"train_loss"', '"loss"'), "has no train_loss"),

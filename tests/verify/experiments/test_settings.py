@@ -41,7 +41,7 @@ def test_overrides_as_people_type_them(text, name, value):
         ("epochs=1e999", "whole number"),
         ("epochs=" + "9" * 10_000, "whole number"),
         ("momentum=1", r"\[0, 1\)"),
-        ("momentum=0,9", "momentum must be a number"),
+        ("momentum=0,9,5", "momentum must be a number"),
         ("sgd_step_size=nan", "sgd_step_size must be"),
         ("sgd_step_size=inf", "sgd_step_size must be"),
         ("sgd_step_size=1/0", "sgd_step_size must be"),

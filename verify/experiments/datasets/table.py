@@ -23,6 +23,7 @@ from verify.experiments.datasets.streams import (
     incomplete,
     opened,
 )
+from verify.files import ANY_WESTERN, encoding_of
 
 _MAX_LINE = 100_000
 _MAX_TITLE_LINES = 20
@@ -64,15 +65,15 @@ def read_csv(path: Path) -> tuple[Bytes, Bytes]:
 
 def _lines(stream: BinaryIO, path: Path) -> Iterator[_Line]:
     """The lines that hold something, with their numbers."""
-    utf16 = first_bytes(stream).startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")
+    encoding = encoding_of(first_bytes(stream), path, ANY_WESTERN)
+    text = io.TextIOWrapper(stream, encoding, errors="replace")
     for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
         if len(line) == _MAX_LINE or number > MAX_IMAGES:
             raise InputError(
                 f"{path} is past the limit of {MAX_IMAGES:,} lines of {_MAX_LINE:,} characters."
             )
-        if line.strip(' ,;|"\t\n\x1a'):
-            yield number, line.rstrip(" ,;|\t\n")
+        if line.strip(' ,;|"\t\n\x1a\ufeff'):
+            yield number, line.lstrip("\ufeff").rstrip(" ,;|\t\n")
 
 
 def _delimiters(line: str) -> list[str]:

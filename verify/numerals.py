@@ -1,0 +1,53 @@
+"""Numbers as people type them, read exactly."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from verify.errors import InputError
+
+MAX_LENGTH = 1_000
+_SMALLEST, _LARGEST = Fraction(1, 10**300), 10**300
+_DECIMAL = re.compile(
+    r"([-+]?)(?=\.?\d)([1-9]\d{0,2}(?:[, '’_]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d*|)"
+    r"((?:\.\d*)?(?:e[-+]?0*\d{1,4})?)( ?%)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+def read_numeral(text: str, point: str = ".") -> tuple[Fraction, Fraction]:
+    """A fraction, decimal or percentage, and the unit of the last digit if it may be rounded."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"{text!r:.32} is longer than {MAX_LENGTH:,} characters.")
+    plain = " ".join(text.translate(str.maketrans(f"−.{point}", f"-{point}.")).split())
+    top, slash, bottom = plain.partition("/")
+    value, unit = _decimal(top.strip(), text)
+    if slash:
+        divisor, _ = _decimal(bottom.strip(), text)
+        if not divisor:
+            raise InputError(f"{text!r:.32} divides by zero.")
+        value, unit = value / divisor, Fraction(0)
+    if value and not _SMALLEST <= abs(value) <= _LARGEST:
+        raise InputError(f"{text!r:.32} is out of range: sizes run from 1e-300 to 1e300.")
+    return value, unit
+
+
+def _decimal(plain: str, text: str) -> tuple[Fraction, Fraction]:
+    if not (match := _DECIMAL.fullmatch(plain)):
+        fault = "has a leading zero" if re.match(r"0\d", plain) else "is not a finite number"
+        fault = "is out of range" if re.search(r"\de[-+]?\d{5}", plain) else fault
+        raise InputError(f"{text!r:.32} {fault}. Write numbers like 19/20, 0.95 or 950.")
+    sign, whole, rest, percent = match.groups()
+    number, scale = Decimal(sign + re.sub(r"\D", "", whole) + rest), 100 if percent else 1
+    return Fraction(number) / scale, Fraction(10) ** int(number.as_tuple().exponent) / scale
+
+
+def read_number(text: str, name: str) -> Fraction:
+    """One setting, with a decimal point or, where that is clear, a decimal comma."""
+    try:
+        if re.fullmatch(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*", text):
+            raise InputError(f"{text!r} is ambiguous. Use a decimal point, and no separator.")
+        value, _ = read_numeral(text, "," if text.count(",") == 1 and "." not in text else ".")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    return value
