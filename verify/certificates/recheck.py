@@ -1,4 +1,4 @@
-"""Replays proofs with no search, and gives each of their arithmetic goals to cvc5."""
+"""Replays proofs with no search, gives their goals to cvc5, and tests the statements at points."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +11,7 @@ from verify.certificates.document import Proof
 from verify.certificates.goals import Goal
 from verify.certificates.opinions import SecondSolver
 from verify.certificates.saving import proofs_of
+from verify.certificates.spot.check import SpotCheck, spot_check
 from verify.certificates.tables import Reader
 from verify.proof.printing import text
 from verify.proof.results import Result, point_text
@@ -30,6 +31,8 @@ class Rechecked:
     unconfirmed: tuple[str, ...] = ()
     disputed: tuple[str, ...] = ()
     statement: tuple[str, ...] = ()
+    points: int | None = None
+    """At how many points a proved or vacuous statement was tested."""
 
     @property
     def goals(self) -> int:
@@ -52,6 +55,14 @@ class Recheck:
         }
 
     @property
+    def points(self) -> int:
+        return sum(claim.points or 0 for claim in self.claims)
+
+    @property
+    def untested(self) -> list[str]:
+        return [claim.id for claim in self.claims if claim.points == 0]
+
+    @property
     def passed(self) -> bool:
         return not (self.problems or self.totals["disagreements"] or self.totals["rejected"])
 
@@ -64,15 +75,20 @@ class Recheck:
                 "confirmed": claim.confirmed,
                 "disagreements": len(claim.disputed),
                 "detail": claim.detail,
+                "points": claim.points,
             }
             for claim in self.claims
         ]
-        return {"claims": claims, **self.totals, "problems": list(self.problems)}
+        spots = {"points": self.points, "untested": self.untested}
+        return {"claims": claims, **self.totals, **spots, "problems": list(self.problems)}
 
     def lines(self) -> Iterator[str]:
         width = max((len(claim.id) for claim in self.claims), default=0)
         for claim in self.claims:
             count = f"{claim.confirmed} of {claim.goals} goals confirmed" if claim.goals else ""
+            if claim.points is not None:
+                tested = f"tested at {claim.points} point{'' if claim.points == 1 else 's'}"
+                count = f"{count}, {tested}" if count else tested
             yield f"{claim.verdict:<9} {claim.id:<{width}}  {count}".rstrip()
             notes = [*claim.statement, *filter(None, [claim.detail])]
             notes += [f"cvc5 DISAGREES on: {goal}" for goal in claim.disputed]
@@ -87,6 +103,11 @@ class Recheck:
             f"Arithmetic goals: cvc5 confirmed {confirmed} of {goals}{share}, "
             f"and disagreed on {disagreements}."
         )
+        if counts := [claim.points for claim in self.claims if claim.points is not None]:
+            reached = f"{len(counts) - len(self.untested)} of {len(counts)}"
+            yield f"Statements tested at points: {reached}, at {self.points} in all."
+        if self.untested:
+            yield f"Tested at no point: {', '.join(self.untested)}."
 
 
 def recheck(path: Path | None, seconds: float | None = None) -> Recheck:
@@ -141,9 +162,23 @@ def _replayed(
         if "rejected" in reply:
             yield Rechecked(name, "rejected", reply["rejected"]), []
             continue
+        spots = None if proof["verdict"] == "refuted" else _spot_checked(proof)
+        if spots and spots.failure:
+            detail = f"the kernel accepted this proof, but {spots.failure}"
+            yield Rechecked(name, "rejected", detail, statement=tuple(_shown(proof))), []
+            continue
         if proof["verdict"] == "proved":
             lemmas[document.checksum(proof)] = proof
-        yield Rechecked(name, proof["verdict"], statement=tuple(_shown(proof))), reply["goals"]
+        shown, points = tuple(_shown(proof)), spots.points if spots else None
+        yield Rechecked(name, proof["verdict"], statement=shown, points=points), reply["goals"]
+
+
+def _spot_checked(proof: Proof) -> SpotCheck:
+    table = Reader(proof["terms"])
+    statement, example = table.statement(proof["statement"]), proof["point"]
+    if proof["verdict"] == "vacuous":
+        return spot_check(statement, vacuous=True)
+    return spot_check(statement, table.point(example))
 
 
 def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) -> Rechecked:

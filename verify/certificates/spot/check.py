@@ -106,5 +106,7 @@ def _place(point: Point) -> str:
     values = []
     for cell in sorted(point):
         indices = f"({', '.join(map(str, cell.indices))})" if cell.indices else ""
-        values.append(f"{cell.name}{indices} = {point[cell].tolist() if cell.shape else point[cell]}")
+        values.append(
+            f"{cell.name}{indices} = {point[cell].tolist() if cell.shape else point[cell]}"
+        )
     return f" at {', '.join(values)}" if values else ""

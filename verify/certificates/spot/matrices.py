@@ -1,6 +1,7 @@
 """Matrices of exact numbers, balls or series. A matrix may be empty."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from verify.certificates.spot.series import ONE, ZERO, Number, UnknownError, power, short
 
-Matrix = NDArray[np.object_]
+Matrix = NDArray[Any]
 
 
 def filled(shape: tuple[int, ...], entry: Callable[[int, int], Number]) -> Matrix:

@@ -1,6 +1,7 @@
 """Rationals, Arb's balls and first-order series in them, which nest for higher derivatives."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -48,7 +49,7 @@ class Series:
     __rmul__ = __mul__
 
 
-Number = fmpq | arb | Series
+Number: TypeAlias = fmpq | arb | Series
 
 
 def level_of(x: Number) -> int:
