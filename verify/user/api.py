@@ -52,7 +52,7 @@ class Claim:
             value = getattr(self, key)
             if isinstance(value, Iterable) and not isinstance(value, str | tuple):
                 object.__setattr__(self, key, _listed(value))
-        if self.variables is not None:
+        if isinstance(self.variables, Mapping):
             object.__setattr__(self, "variables", dict(self.variables))
 
 
@@ -114,9 +114,9 @@ def _read(claim: Claim) -> UserClaim:
             "sympy has already reduced a formula to True or False, and that is no proof. "
             "Give it as a string, or build it with evaluate=False."
         )
-    with located("variables"):
-        sorts = declarations(claim.variables or {})
     symbols = _symbols([claim.claim, *(each for key in _LISTS for each in lists[key])])
+    with located("variables"):
+        sorts = declarations(claim.variables or {}, symbols)
     inferred = symbols.keys() - sorts.keys()
     for name, symbol in symbols.items():
         sort = "integer" if symbol.is_integer else "real"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from verify.errors import InputError
+from verify.proof.logic.names import is_name
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.terms import MalformedError, Term, all_of, conjuncts
@@ -13,7 +14,7 @@ from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula
 from verify.user.recurrences import declared_by, from_the_start, recurrences_of
 from verify.user.subscripts import subscript_warnings
-from verify.user.tokens import FormulaError, canonical, is_name
+from verify.user.tokens import FormulaError, canonical
 
 EXPECTATIONS = ("proved", "refuted", "checked", "vacuous", "undecided")
 SORTS = ("real", "integer")
@@ -63,11 +64,11 @@ class ClaimError(InputError):
     """Bad input in a claim. The message starts with the place."""
 
 
-def declarations(variables: Mapping[str, object]) -> dict[str, str]:
-    """Each variable's sort, checked."""
+def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:
+    """Each variable's sort, checked. The names of sympy's `symbols` may be any text."""
     sorts: dict[str, str] = {}
     for name, sort in variables.items():
-        if not is_name(name):
+        if not is_name(name) and name not in symbols:
             raise InputError(f"{name[:80]!r} cannot be the name of a variable.")
         if not isinstance(sort, str) or sort not in SORTS:
             advice = suggestion(str(sort), SORTS) or " Put any bound among the hypotheses."

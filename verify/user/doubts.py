@@ -1,12 +1,11 @@
 """Warnings about notation that has a meaning here, but often another one in a paper."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 from verify.proof.logic.terms import Term, variable
 from verify.user.names import spelt_out
-from verify.user.subscripts import sums_in, variables_of
+from verify.user.subscripts import sums_in, variables_of, without_markup
 
 _NAME = r"(?<![\w'])[^\W\d][\w']*"
 _TYPINGS = {
@@ -47,12 +46,14 @@ def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterat
             yield f"{index} outside the sum over {index} is another variable than its index."
     spellings: dict[str, str] = {}
     for name in free:
-        plain = unicodedata.normalize("NFKC", name)
+        plain = without_markup(name)
         other = spellings.setdefault(spelt_out(plain).replace("_", ""), name)
         if other != name and not (name in declared and other in declared):
             yield f"{other} and {name} are two different variables."
         if name in declared:
             continue
+        if re.search(r"^[0-9.]|[-+*/<>=]", name):
+            yield f"{name!r} is the name of one symbol, not a formula or a number."
         if plain in _CONSTANTS:
             yield f"{name} is read as a variable, not as a constant."
         for cut in range(1, len(name)):
@@ -60,10 +61,11 @@ def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterat
                 yield f"{name} is read as one variable. For a product, write {first}*{rest}."
     for term in (term for formula in formulas for term in formula.subterms()):
         if term.op == "pow" and not set(variables_of(term)) <= set(declared):
-            yield from _power_warnings(*term.args, declared)
+            yield from _power_warnings(term, declared)
 
 
-def _power_warnings(base: Term, exponent: Term, declared: Collection[str]) -> Iterator[str]:
+def _power_warnings(power: Term, declared: Collection[str]) -> Iterator[str]:
+    base, exponent = power.args
     if exponent in _TRANSPOSES and base.free:
         (name,) = variables_of(exponent)
         yield (

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from verify.proof.logic.terms import FALSE, TRUE, MalformedError, Term, variable
 from verify.user.functions import FUNCTIONS, UNSUPPORTED
-from verify.user.tokens import ONE_STEP, Token
+from verify.user.tokens import NO_VECTORS, ONE_STEP, Token
 
 _TRUTHS = {"True": TRUE, "true": TRUE, "False": FALSE, "false": FALSE}
 _AMBIGUOUS = {
@@ -61,6 +61,8 @@ class Names:
             return f"{name}(...) hides a constant. State the bound with one, as in x <= 3*sqrt(n)"
         if name in ("E", "𝔼", "Var", "P", "Pr") and not is_number:
             return f"{name} is not a function. Expectations and probabilities are not supported"
+        if name in ("norm", "dot", "transpose") and not is_number:
+            return f"{name} is not supported. {NO_VECTORS}"
         if name.lower() in UNSUPPORTED and name not in self.variables:
             return (
                 f"{name} is not supported. Formulas may use powers, exp, log, sqrt, abs, min, "

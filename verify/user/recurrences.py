@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from verify.errors import InputError
+from verify.proof.logic.names import is_name
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
 from verify.proof.logic.terms import Term, add, implies, number, variable
-from verify.user.tokens import canonical, is_name
+from verify.user.tokens import canonical
 
 MAX_START = 10_000
 FORM = 'Write it as ["x(0) = 1", "x(n + 1) = x(n)/2"].'
@@ -65,6 +66,8 @@ def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recur
     ahead = _offset(head, counter)
     used = [(t.value, _offset(t, counter)) for t in step.subterms() if t.op == "function"]
     order = max((ahead - offset for each, offset in used if each == name), default=0)
+    if max(abs(ahead), order) > MAX_START:
+        raise InputError(f"the step of {name} may reach at most {MAX_START:,} indices away.")
     if order > len(initial):
         raise InputError(f"the step of {name} needs {order} first values.")
     if ahead != 1:

@@ -14,7 +14,7 @@ from verify.user.tokens import ONE_STEP, canonical
 _INDEX_LETTERS = "ijkl"
 _WORDS = ("in", "kl")
 _FACTOR_NEXT = re.compile(r"\s*(?:\*(?!\*)|[/×·])")
-_SHIFTED = re.compile(r"(?<!\w)(\w+(?:_[ijkmnt]|[ᵢⱼₖₘₙₜ]))(?![\w'])([-+−][0-9]+(?![\w.]))?")
+_SHIFTED = re.compile(r"(?<!\w)(\w+(?:_[ijkmnstKNT]|[ᵢⱼₖₘₙₜ]))(?![\w'])([-+−][0-9]+(?![\w.]))?")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def subscript_warnings(
     for doubt in (
         *_under_an_index(statement, formulas),
         *_beside_a_sequence(statement, formulas),
+        *_computed(formulas),
         *_shifted(texts),
     ):
         if doubt.fix and doubt.name not in declared:
@@ -48,12 +49,17 @@ def subscript_warnings(
 
 
 def _split(name: str) -> tuple[str, list[str]]:
-    """The stem and the subscripts: x and [i, 2] for both x_i_2 and xᵢ_2."""
+    """The stem and the subscripts: x and [i, 2] for x_i_2, xᵢ_2 and the symbol x_{i,2}."""
     lowered = (c for c in name if unicodedata.decomposition(c).startswith("<sub>"))
     if first := next(lowered, None):
         name = name.replace(first, f"_{first}", 1)
-    stem, *subscripts = re.split("(?<=[^_])_+", unicodedata.normalize("NFKC", name))
+    stem, *subscripts = re.split("(?<=[^_])[-+_,^ ]+", without_markup(name))
     return stem, [subscript.rstrip("'") for subscript in subscripts]
+
+
+def without_markup(name: str) -> str:
+    """Plain letters and digits, without the LaTeX that a sympy symbol's name may hold."""
+    return re.sub(r"[\\{}()]", "", unicodedata.normalize("NFKC", name))
 
 
 def variables_of(*terms: Term) -> list[str]:
@@ -95,7 +101,7 @@ def _under_an_index(statement: Statement, formulas: Sequence[Term]) -> Iterator[
 def _is_index(subscript: str, index: str, indices: Collection[str]) -> bool:
     """As i is in a_i, a_ij, x_2i and x_ip1, but not in x_min."""
     letters = re.sub("(?<=.)(?:p|m|plus|minus)[0-9]+$|[0-9]", "", subscript)
-    if unicodedata.normalize("NFKC", index) in (subscript, letters):
+    if without_markup(index).rstrip("'") in (subscript, letters):
         return True
     known = {*indices} if letters in _WORDS else {*indices, *_INDEX_LETTERS}
     return index in set(letters) and set(letters) <= known
@@ -123,6 +129,13 @@ def _beside_a_sequence(statement: Statement, formulas: Sequence[Term]) -> Iterat
         elif (index, "integer") in symbols and stem in numbered:
             other, at = numbered[stem]
             yield _Doubt(name, f"which need not be {other} when {index} = {at}")
+
+
+def _computed(formulas: Sequence[Term]) -> Iterator[_Doubt]:
+    """A sympy symbol named x_{t+1}."""
+    for name in variables_of(*formulas):
+        if re.search(r"_\w+ ?[-+] ?\w+$", without_markup(name)):
+            yield _Doubt(name, "not as a value of a sequence", ONE_STEP)
 
 
 def _shifted(texts: Sequence[str]) -> Iterator[_Doubt]:

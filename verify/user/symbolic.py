@@ -1,6 +1,5 @@
 """A user's sympy expressions as terms, and their symbols' assumptions as hypotheses."""
 
-import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +13,7 @@ from verify.proof.logic.encoding import is_negated
 from verify.proof.logic.terms import FALSE, ONE, TRUE, ZERO, Term, add, mul, number, variable
 from verify.user.functions import FUNCTIONS, piecewise
 from verify.user.sizes import Sizes
-from verify.user.tokens import MAX_EXPONENT, ONE_STEP, canonical, is_name
+from verify.user.tokens import MAX_EXPONENT, canonical
 
 FLOAT_DIGITS = 15
 """A float keeps any decimal of this many digits. One that needs more was rounded."""
@@ -27,7 +26,6 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.Mul: mul,
     sympy.UnevaluatedExpr: add,
 }
-_TYPESET = re.compile(r"\\?(\w+?)(?:_(?:\{\\?(\w+)\}|\\(\w+)))?")
 _CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: Term("exp", ONE)}
 _SIGNS = {"positive": "gt", "negative": "lt", "zero": "eq", "nonnegative": "ge"}
 _SIGNS |= {"nonpositive": "le", "nonzero": "ne"}
@@ -78,14 +76,8 @@ def hypotheses_of(symbol: Any) -> list[Term]:
 
 
 def name_of(symbol: Any) -> str:
-    r"""The name of a symbol or a function as a string spells it: eta_1 for \eta_{1}."""
+    """The name of a symbol or a function, spelt as it is in a string."""
     name = canonical(symbol.name)
-    if typeset := _TYPESET.fullmatch(name):
-        name = "_".join(filter(None, typeset.groups()))
-    if not is_name(name) or name in ("True", "False"):
-        is_index = re.search("_.*[-+]", name)
-        advice = ONE_STEP if is_index else "Use letters, digits and _, and start with a letter."
-        raise InputError(f"{symbol.name[:80]!r} cannot be the name of a symbol. {advice}")
     return f"{name}_{symbol.dummy_index}" if symbol.is_Dummy else name
 
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import Literal
 
 from verify.errors import InputError
+from verify.proof.logic.names import KEYWORDS, name_end
 
 MAX_LENGTH = 10_000
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 10_000
-KEYWORDS = ("and", "or", "not", "if", "then", "else")
 
 _SPELLINGS = {
     "<=": "<= ≤ ⩽ ≦",
@@ -104,10 +104,6 @@ def canonical(name: str) -> str:
     return unicodedata.normalize("NFC", name).replace("\u00b5", "\u03bc")
 
 
-def is_name(text: str) -> bool:
-    return bool(text) and _name_end(text, 0) == len(text) and text not in KEYWORDS
-
-
 def tokens(formula: str) -> Iterator[Token]:
     if len(formula) > MAX_LENGTH:
         raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters.", formula, MAX_LENGTH)
@@ -138,7 +134,7 @@ def tokens(formula: str) -> Iterator[Token]:
                 raise FormulaError(problem, formula, at)
             yield Token("sign", "^", at)
             yield Token("number", plain, at, Fraction(int(plain)))
-        elif (end := _name_end(formula, at)) > at:
+        elif (end := name_end(formula, at)) > at:
             name = canonical(formula[at:end])
             if name.endswith("_") and formula.startswith("{", end):
                 problem = f"a subscript is only part of a name, as in x_1. {ONE_STEP}"
@@ -157,17 +153,6 @@ def _advice(character: str) -> str:
 
 def _is_raised(character: str) -> bool:
     return unicodedata.decomposition(character).startswith("<super>")
-
-
-def _name_end(formula: str, start: int) -> int:
-    """Names are letters, then digits, subscripts, accents and primes too."""
-    for at in range(start, len(formula)):
-        character = formula[at]
-        later = character in "0123456789₀₁₂₃₄₅₆₇₈₉'" or unicodedata.combining(character)
-        letter = character == "_" or (character.isalpha() and not _is_raised(character))
-        if not (letter or (later and at > start)):
-            return at
-    return len(formula)
 
 
 def _value(found: re.Match[str]) -> Fraction:

@@ -118,11 +118,11 @@ def test_a_mistake_is_named(claim, message):
 
 
 def test_a_users_text_stays_text_in_a_notebook():
-    z = Symbol("z")
+    z = Symbol("<img src=x>")
     page = prove(z > 0, id="<script>", title="a & <b>")._repr_html_()
     assert "refuted" in page
     assert "&lt;script&gt;: a &amp; &lt;b&gt;" in page
-    assert "<script" not in page
+    assert "<img" not in page
     assert r"\(\displaystyle " in page
 
 

@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 import pytest
-from sympy import Eq, Function, Sum, Symbol, symbols
+from sympy import Eq, Sum, Symbol, symbols
 
 from verify.errors import InputError
 from verify.user.api import Claim, prove
@@ -166,16 +166,27 @@ def test_a_warning_is_shown_with_the_verdict():
 
 def test_a_symbol_is_the_variable_that_a_string_names():
     assert prove("\u00b5 > 0", given=Symbol("\u00b5") > 1)
-    assert prove("eta_1 > 0", given=Symbol(r"\eta_{1}") > 1)
-    with pytest.raises(InputError, match="different symbols"):
-        prove(Symbol(r"\eta") >= Symbol("eta"))
+    outcome = prove("eta > 0", given=Symbol(r"\eta") > 1)
+    assert outcome.witness.keys() == {"eta", r"\eta"}
+    assert "two different variables" in repr(outcome)
 
 
-@pytest.mark.parametrize("name", ["a - b", "2", "x^3 + y", "x_{t+1}", "", "and", "True"])
-def test_a_symbol_needs_a_name(name):
-    for formula in Symbol(name) > x, Sum(x, (Symbol(name), 1, n)) > 0, Function(name)(n) > 0:
-        with pytest.raises(InputError, match="cannot be the name"):
-            prove(formula)
+@pytest.mark.parametrize("name", ["a - b", "2", "x^3 + y"])
+def test_a_symbol_named_like_a_formula_has_a_warning(name):
+    assert "name of one symbol" in repr(prove(Symbol(name) > x))
+
+
+@pytest.mark.parametrize("name", ["a_{i}", r"\eta_{i,j}", "a_{2i+1}", "x_{t+1}", "x_t-1"])
+def test_an_index_in_a_symbols_latex_is_refused_unless_it_is_declared(name):
+    formula = Sum(Symbol(name), (i, 1, 2)) >= 0
+    with pytest.raises(InputError, match="one number"):
+        prove(formula)
+    assert "one number" in repr(prove(formula, variables={name: "real"}))
+
+
+def test_a_step_reaches_only_so_far():
+    with pytest.raises(InputError, match="at most 10,000"):
+        typed("x(n) > 0", recurrence=["x(0) = 1", "x(n + 1e5000) = x(n)"])
 
 
 def test_a_sum_captures_no_other_symbol_of_the_same_name():
