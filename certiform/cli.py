@@ -1,13 +1,13 @@
 """The command line: finds the commands, and turns bad input into one message and exit 2."""
 
 import importlib
-import io
 import pkgutil
 import sys
 
 import typer
 
 from certiform import commands
+from certiform.streams import prepare_output
 from verify.errors import InputError
 
 app = typer.Typer(
@@ -34,10 +34,12 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     """Run the command in `sys.argv`."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_output()
     try:
-        app(prog_name="certiform")
+        try:
+            app(prog_name="certiform")
+        finally:
+            print(end="", flush=True)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -7,7 +7,7 @@ import typer
 
 SECONDS = 10.0
 Timeout = Annotated[
-    float, typer.Option("--timeout", metavar="SECONDS", help="A hard limit for each claim.")
+    float, typer.Option("--timeout", metavar="SECONDS", help="The CPU time for each claim.")
 ]
 Certificate = Annotated[
     Path | None,

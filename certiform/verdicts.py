@@ -1,6 +1,7 @@
 """Prints verdicts, for every command that gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import typer
 
@@ -16,8 +17,20 @@ def finish_with(results: Sequence[Result], as_json: bool) -> None:
     if as_json:
         print_json({"claims": [result.to_json() for result in results]})
     else:
-        for line in table(results):
-            first, space, rest = line.partition(" ")
-            typer.echo(typer.style(first, fg=_COLOURS.get(first)) + space + rest)
+        _print_lines(table(results))
     if not all(result.as_expected for result in results):
         raise typer.Exit(1)
+
+
+def print_unfinished(results: Sequence[Result], as_json: bool) -> None:
+    """With no summary, which would pass for that of a whole run."""
+    if as_json:
+        print_json({"claims": [result.to_json() for result in results], "interrupted": True})
+    else:
+        _print_lines(takewhile(bool, table(results)))
+
+
+def _print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        first, space, rest = line.partition(" ")
+        typer.echo(typer.style(first, fg=_COLOURS.get(first)) + space + rest)

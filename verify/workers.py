@@ -1,7 +1,7 @@
-"""A process that answers requests in JSON, and is killed when one takes too long."""
+"""A process that answers requests in JSON, and is killed when one takes too much CPU time."""
 
 import atexit
-import faulthandler
+import ctypes
 import importlib
 import json
 import os
@@ -10,29 +10,38 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-START_SECONDS = 300.0
-ORPHAN_SECONDS = 10.0
-"""A worker whose parent is gone ends itself this long after a request's limit."""
+from verify import clock
+
+START_SECONDS = 30.0
 MAX_MEMORY = 4 * 2**30
+_PR_SET_PDEATHSIG = 1
 
 # Our own packages come first, whatever the user's folder holds; nothing else changes its order.
 _START = """
 import json, sys
-root, paths, module = json.loads(sys.argv[1])
+root, paths, module, parent = json.loads(sys.argv[1])
 sys.path.insert(0, root)
 import theory, verify
 sys.path = [*sys.path[1:], *paths, root]
 from verify.workers import serve
-serve(module)
+serve(module, parent)
 """
+
+_Process = subprocess.Popen[bytes]
 
 
 class WorkerError(Exception):
     """A request got no answer. The message says why."""
+
+
+class TimeLimitError(WorkerError):
+    """More time might have given an answer."""
 
 
 class Worker:
@@ -40,38 +49,37 @@ class Worker:
 
     def __init__(self, module: str) -> None:
         self._module = module
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: _Process | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._owner, self._ready = os.getpid(), False
+        self._owner, self._ready, self._closed = os.getpid(), False, False
 
-    def start(self) -> None:
+    def start(self) -> _Process:
         """Begin to load, if the process is not running, without waiting for it."""
-        if self._process and self._owner == os.getpid() and self._process.poll() is None:
-            return
+        process = self._process
+        if process and self._owner == os.getpid() and process.poll() is None:
+            return process
         self.stop()
+        self._require_open()
         paths = [path for path in map(str, sys.path) if os.path.isabs(path)]
-        settings = json.dumps([str(Path(__file__).parents[1]), paths, self._module])
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, settings],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
-        )
         self._owner, self._replies = os.getpid(), queue.SimpleQueue()
-        arguments = self._process.stdout, self._replies
-        threading.Thread(target=_forward, args=arguments, daemon=True).start()
+        settings = json.dumps([str(Path(__file__).parents[1]), paths, self._module, self._owner])
+        started = Future[_Process]()
+        threading.Thread(target=_run, args=(settings, started, self._replies), daemon=True).start()
+        self._process = process = started.result()
         atexit.register(self.stop)
+        return process
 
-    def wait(self) -> None:
+    def wait(self) -> _Process:
         """Return once the process has loaded, so that loading takes no request's time."""
-        self.start()
+        process = self.start()
         if not self._ready:
-            self._exchange(b"", START_SECONDS)
+            self._exchange(process, b"", START_SECONDS)
             self._ready = True
+        return process
 
     def ask(self, request: object, seconds: float) -> Any:
-        self.wait()
-        reply = self._exchange(json.dumps([request, seconds]).encode() + b"\n", seconds)
+        line = json.dumps([request, seconds]).encode() + b"\n"
+        reply = self._exchange(self.wait(), line, seconds)
         if "error" in reply:
             raise WorkerError(f"the solver failed with {reply['error']}")
         return reply["answer"]
@@ -85,35 +93,67 @@ class Worker:
             with suppress(OSError):
                 process.stdin.close()
 
-    def _exchange(self, line: bytes, seconds: float) -> Any:
-        assert self._process and self._process.stdin
+    def close(self) -> None:
+        """Stop for good. What another thread is asking, or asks later, fails at once."""
+        self._closed = True
+        self.stop()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise WorkerError("the solver was stopped")
+
+    def _exchange(self, process: _Process, line: bytes, seconds: float) -> Any:
+        assert process.stdin
         try:
-            with suppress(OSError):
-                self._process.stdin.write(line)
-                self._process.stdin.flush()
-            reply = self._replies.get(timeout=seconds)
-        except queue.Empty:
-            self.stop()
-            raise WorkerError(f"it was stopped at the time limit of {seconds:g} s") from None
+            with suppress(OSError, ValueError):  # The missing reply says that it has ended.
+                process.stdin.write(line)
+                process.stdin.flush()
+            reply = self._reply(seconds)
         except BaseException:
             self.stop()  # Or the next request would get this one's answer.
             raise
-        if not reply.endswith(b"\n"):
-            self.stop()
-            raise WorkerError("the solver's process crashed")
-        return json.loads(reply)
+        if reply.endswith(b"\n"):
+            return json.loads(reply)
+        self.stop()
+        if clock.was_killed(process.wait()):
+            raise TimeLimitError(f"it was stopped at the time limit of {seconds:g} s")
+        raise WorkerError("the solver's process crashed")
+
+    def _reply(self, seconds: float) -> bytes:
+        for _ in range(clock.backstop_ticks(seconds)):
+            self._require_open()
+            with suppress(queue.Empty):
+                return self._replies.get(timeout=clock.TICK)
+        raise TimeLimitError("it was stopped, because it hung or the machine gave it no time")
 
 
-def _forward(stream: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:
-    with stream:
-        for line in stream:
+def _run(settings: str, started: Future[_Process], replies: queue.SimpleQueue[bytes]) -> None:
+    """Start the process and pass its lines on. Linux ties its life to that of this thread."""
+    if hasattr(signal, "pthread_sigmask"):  # Inherited, so Ctrl-C cannot hit it while it loads.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, settings],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
+        )
+    except Exception as error:
+        started.set_exception(error)
+        return
+    started.set_result(process)
+    assert process.stdout
+    with process.stdout:
+        for line in process.stdout:
             replies.put(line)
     replies.put(b"")
 
 
-def serve(module: str) -> None:
+def serve(module: str, parent: int) -> None:
     """The worker's side. What a library prints goes nowhere, so it cannot pass for a reply."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # This works even in native code that lets no thread run.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    follow(parent)
     with open(os.dup(1), "w") as replies, open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
         handle = importlib.import_module(module).handle
@@ -122,13 +162,25 @@ def serve(module: str) -> None:
         print("{}", file=replies, flush=True)
         for line in sys.stdin.buffer:
             request, seconds = json.loads(line)
-            faulthandler.dump_traceback_later(seconds + ORPHAN_SECONDS, exit=True, file=nowhere)
             try:
-                reply = json.dumps({"answer": handle(request)})
+                with clock.killed_after(seconds):
+                    reply = json.dumps({"answer": handle(request)})
             except Exception as error:
                 reply = json.dumps({"error": f"{type(error).__name__}: {error}"[:300]})
-            faulthandler.cancel_dump_traceback_later()
             print(reply, file=replies, flush=True)
+
+
+def follow(parent: int) -> None:
+    """Set a worker up to end with the command. After `kill -9` it would otherwise live on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the command ends its workers.
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _limit_resources() -> None:

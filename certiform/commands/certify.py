@@ -18,8 +18,10 @@ def command(
 ) -> None:
     """Prove or refute the statements of the two papers."""
     from certiform.certificates import finish_and_save
+    from certiform.progress import collected
     from verify.certificates.document import check_destination
     from verify.certify import certify, select
 
     check_destination(certificate)
-    finish_and_save([certify(claim) for claim in select(prefixes or ())], as_json, certificate)
+    results = collected(map(certify, select(prefixes or ())), as_json)
+    finish_and_save(results, as_json, certificate)

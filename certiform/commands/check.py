@@ -16,14 +16,14 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the claims in your own file."""
-    from certiform.progress import counted
+    from certiform.progress import collected, counted
     from verify.certificates.document import check_destination
     from verify.user.check import Paper
     from verify.user.claims_file import read
 
     check_destination(certificate)
     paper = Paper(read(file), timeout)
-    results = [paper.result(claim_id) for claim_id in counted(list(paper.claims))]
+    results = collected(map(paper.result, counted(list(paper.claims))), as_json)
 
     from certiform.certificates import finish_and_save
 

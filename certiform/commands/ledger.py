@@ -21,19 +21,26 @@ def command(
     """Fail if a statement, a hypothesis or a verdict differs from the recorded one."""
     from verify.regression.guard import guard, ledger_path
 
-    changes, entries = guard(file, timeout, update)
+    changes, entries, timed_out = guard(file, timeout, update)
     path = ledger_path(file)
     if as_json:
-        print_json({"ledger": str(path), "changes": [asdict(change) for change in changes]})
+        listed = [asdict(change) for change in changes]
+        print_json({"ledger": str(path), "changes": listed, "timed_out": timed_out})
     else:
         for change in changes:
             typer.echo("\n".join(change.lines()))
         count = f"{len(changes)} change{'' if len(changes) == 1 else 's'}"
-        if not changes:
+        if timed_out:
+            typer.echo(f"{count} against {path}.")
+        elif not changes:
             typer.echo(f"All {len(entries)} entries match {path}.")
         elif update:
             typer.echo(f"Recorded {count} in {path}.")
         else:
             typer.echo(f"{count} against {path}. If that is meant, run with --update.")
-    if changes and not update:
+    if timed_out:
+        unwritten = " Nothing was written." if update else ""
+        remedy = " Raise the time limit with --timeout SECONDS." if file else ""
+        typer.echo(f"{', '.join(timed_out)} ran out of time.{unwritten}{remedy}", err=True)
+    if timed_out or (changes and not update):
         raise typer.Exit(1)

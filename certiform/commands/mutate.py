@@ -1,6 +1,7 @@
 """`certiform mutate`."""
 
 import sys
+from contextlib import closing, suppress
 from typing import Annotated
 
 import typer
@@ -20,15 +21,27 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Alter the formulas and the simulator, to show that the checks can fail."""
+    from certiform.progress import INTERRUPTED
     from verify.regression.mutation import plan, run, summary
 
     jobs = plan(prefixes or (), sample, seed)
     label = f"Running {len(jobs)} mutants"
-    with typer.progressbar(run(jobs), len(jobs), label, show_pos=True, file=sys.stderr) as bar:
-        mutants = list(bar)
+    mutants = []
+    with (
+        suppress(KeyboardInterrupt),
+        closing(run(jobs)) as running,
+        typer.progressbar(running, len(jobs), label, show_pos=True, file=sys.stderr) as bar,
+    ):
+        for mutant in bar:
+            mutants.append(mutant)
+    interrupted = len(mutants) < len(jobs)
     if as_json:
-        print_json({"mutants": [mutant.to_json() for mutant in mutants]})
+        unfinished = {"interrupted": True} if interrupted else {}
+        print_json({"mutants": [mutant.to_json() for mutant in mutants], **unfinished})
     else:
         typer.echo("\n".join(summary(mutants)))
+    if interrupted:
+        typer.echo("Interrupted.", err=True)
+        raise typer.Exit(INTERRUPTED)
     if any(mutant.outcome == "survived" for mutant in mutants):
         raise typer.Exit(1)

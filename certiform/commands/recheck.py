@@ -18,7 +18,7 @@ def command(
     timeout: Annotated[
         float | None,
         typer.Option(
-            "--timeout", metavar="SECONDS", help="A hard limit to prove, or to replay, each claim."
+            "--timeout", metavar="SECONDS", help="The CPU time to prove, or to replay, each claim."
         ),
     ] = None,
     as_json: JsonFlag = False,

@@ -18,14 +18,16 @@ def command(
     timeout: Timeout = SECONDS,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
+    from certiform.progress import collected
     from figures.output import check_folder
-    from figures.report.writing import write_report
+    from figures.report.writing import PAGES, write_report
     from verify.certify import certify, select
     from verify.proof.explanation import summary
-    from verify.user.check import check_file
+    from verify.user.check import Paper
+    from verify.user.claims_file import read
 
-    check_folder(out)
-    results = list(map(certify, select())) if file is None else check_file(file, seconds=timeout)
+    check_folder(out, PAGES)
+    results = collected(map(certify, select()) if file is None else Paper(read(file), timeout))
     print(*write_report(out, results, file), summary(results), sep="\n")
     if not all(result.as_expected for result in results):
         raise typer.Exit(1)

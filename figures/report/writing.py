@@ -5,6 +5,7 @@ from pathlib import Path
 
 from figures.catalogue import CHECKS
 from figures.experiments.published import published
+from figures.output import check_folder
 from figures.report import html, markdown
 from figures.report.content import document
 from figures.report.document import Block
@@ -27,7 +28,9 @@ def _write(folder: Path, title: str, blocks: Sequence[Block]) -> list[Path]:
     """Everything is made before anything is written, and the pages go last."""
     texts = html.page(title, blocks), markdown.page(blocks)
     pages = {name: text.encode(errors="replace") for name, text in zip(PAGES, texts, strict=True)}
-    for name, content in (markdown.images(blocks) | pages).items():
+    contents = markdown.images(blocks) | pages
+    check_folder(folder, contents)
+    for name, content in contents.items():
         with replacing(folder / name) as stream:
             stream.write(content)
     return [folder / name for name in PAGES]

@@ -27,7 +27,7 @@ PUBLISHED_IDS = {
 
 
 def test_the_ledger_is_current():
-    changes, _ = guard(None, 10, update=False)
+    changes = guard(None, 10, update=False).changes
     assert not changes, "\n".join(line for change in changes for line in change.lines())
 
 

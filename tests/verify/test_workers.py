@@ -3,7 +3,8 @@ import queue
 
 import pytest
 
-from verify.workers import Worker, WorkerError
+from verify import clock
+from verify.workers import TimeLimitError, Worker, WorkerError
 
 SERVICE = """
 import os, time
@@ -11,7 +12,11 @@ time.sleep({loading})
 
 def handle(request):
     if request == "hang":
+        while True: pass
+    if request == "sleep":
         time.sleep(1000)
+    if request == "nap":
+        time.sleep(0.6)
     return [request, os.getpid()]
 """
 
@@ -36,6 +41,21 @@ def test_the_process_is_kept_until_it_hangs_and_then_is_gone(worker):
     with pytest.raises(OSError):
         os.kill(first, 0)
     assert quick.ask(2, 30)[0] == 2
+
+
+def test_waiting_is_not_charged_but_a_hang_meets_the_backstop(worker, monkeypatch):
+    quick = worker("quick_service")
+    assert quick.ask("nap", 0.2)[0] == "nap"
+    monkeypatch.setattr(clock, "BACKSTOP_SECONDS", 0)
+    with pytest.raises(TimeLimitError, match="hung"):
+        quick.ask("sleep", 0.02)
+
+
+def test_a_closed_worker_does_not_start_again(worker):
+    quick = worker("quick_service")
+    quick.close()
+    with pytest.raises(WorkerError, match="stopped"):
+        quick.ask(1, 30)
 
 
 def test_loading_takes_none_of_a_requests_time(worker):

@@ -13,7 +13,6 @@ STRATEGIES: tuple[dict[str, str], ...] = ({"nl-cov": "true", "nl-ext": "none"}, 
 """Cylindrical coverings alone settle most goals at once; cvc5's default settles some others."""
 SECONDS = 1.0
 """For each strategy, on each reading of a goal."""
-GRACE_SECONDS = 0.5
 _REMEDY = "Run `pip install cvc5`, or install certiform with its extra [cvc5]."
 
 Opinion = Literal["confirmed", "unconfirmed", "disputed"]
@@ -28,7 +27,7 @@ class SecondSolver:
 
     def __enter__(self) -> "SecondSolver":
         """A solver that cannot run must not pass for one that has no objection."""
-        probe = {"script": "(set-logic QF_LRA)(assert false)", "options": {}, "seconds": 30}
+        probe = {"script": "(set-logic QF_LRA)(assert false)", "options": {}}
         try:
             self._worker.ask(probe, 60)
         except WorkerError as error:
@@ -37,7 +36,7 @@ class SecondSolver:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._worker.stop()
+        self._worker.close()
 
     def opinion(self, goal: "Goal") -> Opinion:
         """A reading that loses knowledge can confirm, but only the full one can disagree."""
@@ -54,8 +53,8 @@ class SecondSolver:
         return self._answers[script]
 
     def _attempt(self, script: str, options: dict[str, str]) -> str:
-        request = {"script": script, "options": options, "seconds": SECONDS}
+        request = {"script": script, "options": options}
         try:
-            return str(self._worker.ask(request, SECONDS + GRACE_SECONDS))
+            return str(self._worker.ask(request, SECONDS))
         except WorkerError:
             return "unknown"

@@ -143,7 +143,7 @@ def recheck_proofs(
             waiting = [pool.submit(_with_opinions, *each, solver) for each in replayed]
         return [each.result() for each in waiting]
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # Closing the solver ends the rest.
 
 
 def _replayed(

@@ -1,4 +1,7 @@
-"""cvc5, in a worker process. Nothing else of ours is loaded there."""
+"""cvc5, in a worker process. Nothing else of ours is loaded there.
+
+Its own time limits are wall time, so the worker's limit is the only one.
+"""
 
 from typing import Any
 
@@ -9,7 +12,6 @@ def handle(request: dict[str, Any]) -> str:
     """`sat`, `unsat` or `unknown`, for declarations and assertions in SMT-LIB."""
     solver = cvc5.Solver(cvc5.TermManager())
     solver.setOption("incremental", "false")
-    solver.setOption("tlimit-per", str(max(1, int(request["seconds"] * 1000))))
     for name, value in request["options"].items():
         solver.setOption(name, value)
     parser = cvc5.InputParser(solver)

@@ -1,9 +1,6 @@
 """Send jobs to this machine's cores through joblib, or to a Dask cluster."""
 
 import os
-import signal
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -16,6 +13,7 @@ from verify.errors import InputError
 from verify.experiments.images import Images
 from verify.experiments.job import Job, execute
 from verify.experiments.results import Run
+from verify.workers import follow
 
 MAX_DEFAULT_WORKERS = 8
 CONNECT_SECONDS = 10.0
@@ -46,7 +44,7 @@ def local_pool(workers: int) -> Iterator[Pool]:
         with joblib.parallel_config(
             "loky",
             inner_max_num_threads=jobs[0].settings.threads,
-            initializer=_follow,
+            initializer=follow,
             initargs=(os.getpid(),),
         ):
             parallel = joblib.Parallel(
@@ -60,19 +58,6 @@ def local_pool(workers: int) -> Iterator[Pool]:
 
     with threadpool_limits(None):  # Puts back the limits that a job in this process sets.
         yield Pool(workers, run)
-
-
-def _follow(parent: int) -> None:
-    """Set a worker up to end with the command. After `kill -9` it would otherwise live on."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the command ends its workers.
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from theory.claim import Claim
 from theory.notation import Expr
 from verify.proof import kernel
 from verify.proof.context import Context, UnprovedError
-from verify.proof.kernel import Fact, RefusedError
+from verify.proof.kernel import Fact, RefusedError, TimedOutError
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.evaluation import Point, Value
 from verify.proof.logic.statement import Recurrence, Statement
@@ -104,16 +104,24 @@ class Certifier:
             return replace(result, judgement=judgement, steps=script.steps)
         except (RefusedError, MalformedError) as error:
             detail = f"this remains: {error}" if isinstance(error, UnprovedError) else str(error)
+            timed_out = _is_for_lack_of_time(error)
         with suppress(RefusedError):
             fact = Context.of(statement, min(self._seconds, CONTRADICTION_SECONDS)).prove(FALSE)
             detail = "the hypotheses contradict each other"
             return replace(result, judgement=kernel.contradict(statement, fact), detail=detail)
-        return replace(result, detail=detail, steps=script.steps)
+        return replace(result, detail=detail, steps=script.steps, timed_out=timed_out)
 
     def _lemma(self, claim: Claim) -> Fact:
         if claim in self._begun:
             raise RefusedError(f"the use of {claim.id} is circular")
         result = self.result(claim)
         if result.judgement is None or result.verdict != "proved":
-            raise RefusedError(f"it uses {claim.id}, which is {result.verdict}")
+            refusal = TimedOutError if result.timed_out else RefusedError
+            raise refusal(f"it uses {claim.id}, which is {result.verdict}")
         return kernel.lemma(result.judgement)
+
+
+def _is_for_lack_of_time(error: BaseException | None) -> bool:
+    while error and not isinstance(error, TimedOutError):
+        error = error.__cause__
+    return error is not None

@@ -55,6 +55,8 @@ class Result:
     """What fails at the witness; or what was tried, and which goal remains."""
     steps: tuple[ProvedStep, ...] = ()
     seconds: float = 0.0
+    timed_out: bool = False
+    """Whether it is undecided because time ran out, so that a higher limit might decide it."""
     title: str = ""
     citation: Citation | None = None
     note: str = ""
@@ -131,6 +133,7 @@ class Result:
             "expected": self.expected,
             "witness": None if witness is None else {k: _plain(v) for k, v in witness.items()},
             "seconds": round(self.seconds, 4),
+            "timed_out": self.timed_out,
             "detail": self.detail or self.evidence,
             "repair": self.repair,
             "warnings": list(self.warnings),

@@ -162,4 +162,4 @@ def _prove(claim: Claim, statement: Statement, seconds: float) -> Proof:
     result = _OnCertifiedLemmas(seconds).attempt(claim, statement, refuting=False)
     if result.verdict == "proved":
         return "proved"
-    return "timed-out" if "ran out of time" in result.detail else "refused"
+    return "timed-out" if result.timed_out else "refused"

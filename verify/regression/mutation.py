@@ -1,11 +1,13 @@
 """The mutation run: which mutants there are, running them in parallel, and the summary."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from functools import cache
 from hashlib import sha256
 from itertools import groupby
+from queue import SimpleQueue
 
 import joblib
 
@@ -17,10 +19,13 @@ from verify.proof.certifier import statement_of
 from verify.regression.alterations import KINDS, Alteration, alterations
 from verify.regression.faults import Fault, faults
 from verify.regression.mutants import OUTCOMES, Mutant, judge
+from verify.workers import Worker, WorkerError
 
 PER_KIND = 1
 """How many changes of each kind a claim gets; twice as many if they are to a closed form."""
 MAX_WORKERS = 4
+CLAIM_SECONDS = 3600.0
+"""For all the mutants of one claim. Each call of the solver has its own limit."""
 _FEW = 30
 
 Job = tuple[str, str]
@@ -42,7 +47,7 @@ def plan(prefixes: Sequence[str] = (), sample: int | None = None, seed: int = 0)
     return [job for job in jobs if job in chosen]
 
 
-def run(jobs: Sequence[Job], workers: int | None = None) -> Iterator[Mutant]:
+def run(jobs: Sequence[Job], workers: int | None = None) -> Generator[Mutant, None, None]:
     """Each job's mutant, in order. A process proves a claim once, so it takes all of its jobs."""
     if workers is None:
         workers = 1 if len(jobs) < _FEW else min(joblib.cpu_count(), MAX_WORKERS)
@@ -50,13 +55,26 @@ def run(jobs: Sequence[Job], workers: int | None = None) -> Iterator[Mutant]:
         yield from map(_judged, jobs)
         return
     batches = (list(batch) for _, batch in groupby(jobs, key=lambda job: job[0]))
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        parallel = joblib.Parallel(workers, return_as="generator", batch_size=1)
-    try:
-        for mutants in parallel(map(joblib.delayed(_all_judged), batches)):
-            yield from mutants
-    except BrokenExecutor as error:
-        raise InputError("A worker process was lost, perhaps for lack of memory.") from error
+    team, idle = [Worker(__name__) for _ in range(workers)], SimpleQueue[Worker]()
+    for worker in team:
+        idle.put(worker)
+
+    def ask(batch: list[Job]) -> list[Mutant]:
+        worker = idle.get()
+        try:
+            return [Mutant(**fields) for fields in worker.ask(batch, CLAIM_SECONDS)]
+        finally:
+            idle.put(worker)
+
+    with ThreadPoolExecutor(workers) as threads:
+        try:
+            for mutants in threads.map(ask, batches):
+                yield from mutants
+        except WorkerError as error:
+            raise InputError(f"A worker was lost, perhaps for lack of memory: {error}.") from error
+        finally:
+            for worker in team:
+                worker.close()
 
 
 def summary(mutants: Sequence[Mutant]) -> Iterator[str]:
@@ -112,5 +130,6 @@ def _judged(job: Job) -> Mutant:
     return judge(claim, _changes(claim)[job[1]])
 
 
-def _all_judged(jobs: Sequence[Job]) -> list[Mutant]:
-    return list(map(_judged, jobs))
+def handle(jobs: Sequence[Job]) -> list[dict[str, object]]:
+    """What runs in a worker process."""
+    return [asdict(_judged(job)) for job in jobs]

@@ -83,7 +83,7 @@ class Outcome(Reported):
 def prove(claim: Any, given: Any = (), *, timeout: float = SECONDS, **keys: Any) -> Outcome:
     """Prove or refute a `Claim`, or a formula with the other arguments of one.
 
-    `timeout` is a hard limit in seconds, for this claim and for each that it uses.
+    `timeout` is a hard limit in seconds of CPU time, for this claim and for each that it uses.
     """
     if isinstance(claim, Claim):
         claim = replace(claim, given=[*_listed(claim.given), *_listed(given)], **keys)
@@ -100,7 +100,7 @@ def _prove(claim: Claim, seconds: float, done: dict[Claim, Outcome]) -> Outcome:
         lemmas = [
             each if isinstance(each, Outcome) else _prove(each, seconds, done) for each in used
         ]
-        result = check_claim(read, lemmas, seconds)
+        result = check_claim(read, lemmas, seconds, setting="prove(..., timeout=SECONDS)")
         done[claim] = Outcome(**{each.name: getattr(result, each.name) for each in fields(result)})
     return done[claim]
 

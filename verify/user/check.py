@@ -1,4 +1,4 @@
-"""Verdicts for a user's claims, each under a hard time limit."""
+"""Verdicts for a user's claims, each under a hard limit on the prover's CPU time."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +12,8 @@ from verify.proof.logic.terms import MalformedError
 from verify.user.claims import UserClaim
 from verify.user.claims_file import read
 from verify.user.names import suggestion
-from verify.user.prover import PROVER, SECONDS, Prover, checked_seconds
-from verify.workers import WorkerError
+from verify.user.prover import PROVER, SECONDS, TIMEOUT_FLAG, Prover, checked_seconds
+from verify.workers import TimeLimitError, WorkerError
 
 if TYPE_CHECKING:
     from verify.proof.results import Result
@@ -32,10 +32,15 @@ class Paper:
     """Claims that may use earlier ones. Each is decided once, when it is first needed."""
 
     def __init__(
-        self, claims: Sequence[UserClaim], seconds: float = SECONDS, prover: Prover = PROVER
+        self,
+        claims: Sequence[UserClaim],
+        seconds: float = SECONDS,
+        prover: Prover = PROVER,
+        setting: str = TIMEOUT_FLAG,
     ) -> None:
         self.claims = {claim.id: claim for claim in claims}
         self._seconds, self._prover = checked_seconds(seconds), prover
+        self._setting = setting
         self._results: dict[str, Reported] = {}
 
     def __iter__(self) -> "Iterator[Reported]":
@@ -52,14 +57,23 @@ class Paper:
         for claim in self.claims.values():
             if claim.id in needed and claim.id not in self._results:
                 used = [self._results[each] for each in claim.uses]
-                self._results[claim.id] = check_claim(claim, used, self._seconds, self._prover)
+                self._results[claim.id] = check_claim(
+                    claim, used, self._seconds, self._prover, self._setting
+                )
         return self._results[claim_id]
 
 
 def check_claim(
-    claim: UserClaim, used: "Sequence[Reported]", seconds: float, prover: Prover = PROVER
+    claim: UserClaim,
+    used: "Sequence[Reported]",
+    seconds: float,
+    prover: Prover = PROVER,
+    setting: str = TIMEOUT_FLAG,
 ) -> "Reported":
-    """Of the claims that it uses, only the proved ones are given to the prover."""
+    """Of the claims that it uses, only the proved ones are given to the prover.
+
+    `setting` is how the user raises the limit, for a claim that runs out of time.
+    """
     with prover.lock:
         prover.worker.start()
         from verify.user.reported import Reported  # This loads while the worker does.
@@ -72,6 +86,8 @@ def check_claim(
             start = time.perf_counter()
             reply = prover.worker.ask(_request(claim, lemmas, seconds), seconds)
             result = Reported.of(claim.statement, reply)
+        except TimeLimitError as error:
+            result = Reported(statement=claim.statement, detail=str(error), timed_out=True)
         except WorkerError as error:
             result = Reported(statement=claim.statement, detail=str(error))
         except MalformedError as error:
@@ -80,6 +96,8 @@ def check_claim(
     if result.verdict == "undecided":
         lost = (each for each in used if each.verdict != "proved")
         lines += [f"it cannot use {each.id}, which is {each.verdict}" for each in lost]
+    if result.timed_out:
+        lines.append(f"it ran out of time: raise the time limit of {seconds:g} s with {setting}")
     return replace(
         result,
         seconds=time.perf_counter() - start,

@@ -11,11 +11,13 @@ from verify.user.check import Paper
 from verify.user.claims_file import read
 from verify.user.prover import SECONDS
 
+_SETTING = "-o certiform_timeout=SECONDS"
+
 
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator["ClaimTest"]:
         try:
-            paper = Paper(read(self.path), self._seconds())
+            paper = Paper(read(self.path), self._seconds(), setting=_SETTING)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for claim_id in paper.claims:

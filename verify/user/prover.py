@@ -8,11 +8,12 @@ from typing import Any
 
 from verify.certificates.document import Proof
 from verify.errors import InputError
-from verify.workers import Worker, WorkerError
+from verify.workers import TimeLimitError, Worker, WorkerError
 
 SECONDS = 10.0
 MAX_SECONDS = 86_400.0
 REPLAY_SECONDS = 60.0
+TIMEOUT_FLAG = "--timeout SECONDS"
 
 
 class Prover:
@@ -32,7 +33,10 @@ class Prover:
     def replay(self, proof: Proof, seconds: float, lemmas: list[str], *, goals: bool) -> Any:
         """The proof may use only `lemmas`, whatever else the worker has proved."""
         request = {"task": "replay", "proof": proof, "lemmas": lemmas, "goals": goals}
-        return self.worker.ask({**request, "seconds": seconds}, seconds)
+        try:
+            return self.worker.ask({**request, "seconds": seconds}, seconds)
+        except TimeLimitError as error:
+            raise TimeLimitError(f"{error}; raise the limit with {TIMEOUT_FLAG}") from None
 
 
 PROVER = Prover()

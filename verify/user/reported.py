@@ -42,7 +42,12 @@ class Reported(Result):
         steps = tuple(ProvedStep(s[0], shown.term(s[1]), shown.terms(s[2])) for s in reply["steps"])
         evidence, detail = reply["evidence"], reply["detail"]
         return cls(
-            statement=statement, report=report, steps=steps, evidence=evidence, detail=detail
+            statement=statement,
+            report=report,
+            steps=steps,
+            evidence=evidence,
+            detail=detail,
+            timed_out=reply["timed_out"],
         )
 
     @property

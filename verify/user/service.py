@@ -46,6 +46,7 @@ def _decide(request: dict[str, Any]) -> dict[str, Any]:
         "proofs": proofs,
         "evidence": result.evidence,
         "detail": result.detail,
+        "timed_out": result.timed_out,
         "uses": result.uses,
         "textbook": result.textbook,
         "steps": [[s.text, shown.term(s.formula), shown.terms(s.assuming)] for s in result.steps],

@@ -1,7 +1,11 @@
 from pathlib import Path
 
+import pytest
+from matplotlib.figure import Figure
+
 from figures import output
 from figures.catalogue import CHECKS
+from figures.ownership import is_ours
 
 GALLERY = Path(__file__).parents[3] / "figures" / "gallery"
 
@@ -25,3 +29,18 @@ def test_a_file_in_place_of_the_folder_is_kept(cli, tmp_path):
 
 def test_the_gallery_has_every_figure():
     assert {path.stem for path in GALLERY.glob("*.png")} == {check.name for check in CHECKS}
+
+
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_only_our_own_figures_are_replaced(cli, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(output, "CHECKS", CHECKS[:1])
+    assert [cli("figures", "--out", tmp_path).returncode for _ in range(2)] == [0, 0]
+    path = tmp_path / f"{CHECKS[0].name}.{kind}"
+    Figure(figsize=(3.25, 2)).savefig(path, dpi=200)
+    mine = path.read_bytes()
+    result = cli("figures", "--out", tmp_path)
+    assert result.returncode == 2 and path.name in result.stderr and path.read_bytes() == mine
+
+
+def test_every_figure_is_known_as_ours():
+    assert all(is_ours(GALLERY / f"{check.name}.png") for check in CHECKS)

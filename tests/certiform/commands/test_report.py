@@ -104,3 +104,18 @@ def test_a_bad_file_gets_one_message_and_writes_nothing(cli, tmp_path, content):
     result = cli("report", tmp_path / "claims.toml", "--out", tmp_path / "out")
     assert (result.returncode, result.stdout) == (2, "") and "claims.toml" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", [*writing.PAGES, "report-images/map.svg"])
+def test_only_our_own_files_are_replaced(cli, tmp_path, name):
+    (tmp_path / "a.toml").write_text(
+        'claim = [{id = "a", claim = "exp(x) + exp(-x) >= 2"}, '
+        '{id = "b", claim = "exp(y) + exp(-y) >= 2", uses = ["a"]}]'
+    )
+    command = "report", tmp_path / "a.toml", "--out", tmp_path
+    assert [cli(*command).returncode for _ in range(2)] == [0, 0]
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("# My own")
+    result = cli(*command)
+    assert result.returncode == 2 and name in result.stderr
+    assert (tmp_path / name).read_text() == "# My own"

@@ -12,7 +12,7 @@ from verify.user.prover import Prover
 SAMPLE = Path(__file__).parent / "samples" / "format1.toml"
 
 FAULTY_SERVICE = """
-import os, time
+import os
 from verify.proof.results import Result
 from verify.user import service
 
@@ -20,7 +20,7 @@ real = service.decide
 
 def decide(statement, seconds, *, lemmas, steps):
     if statement.id == "hangs":
-        time.sleep(1000)
+        while True: pass
     if statement.id == "crashes":
         os.abort()
     if statement.id == "raises":
@@ -80,6 +80,7 @@ def test_a_failure_costs_only_its_own_claim(trouble):
     for claim_id, reason in reasons.items():
         assert trouble[claim_id].verdict == "undecided"
         assert reason in trouble[claim_id].detail
+    assert [each.id for each in trouble.values() if each.timed_out] == ["hangs"]
 
 
 def test_only_proved_claims_are_used_and_they_outlive_the_worker(trouble):

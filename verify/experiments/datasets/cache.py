@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from verify.experiments.datasets.published import (
 from verify.files import replacing
 
 _TIMEOUT_SECONDS = 20
+_RETRIES = 2
 _MAX_DOWNLOAD = 64 * 2**20
 
 
@@ -74,8 +76,17 @@ def _cached(source: Source, part: str, path: Path, download: bool) -> Bytes:
 
 def _fetch(url: str) -> bytes:
     buffer = _Download()
+
+    def download(address: str, _file: str, _owner: object) -> None:
+        buffer.seek(0)
+        buffer.truncate()
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(address, buffer, None)
+
+    pooch.get_logger().setLevel("WARNING")
     try:
-        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(url, buffer, None)
+        with tempfile.TemporaryDirectory() as unused:
+            fetcher = pooch.Pooch(unused, "", {"data": None}, {"data": url}, _RETRIES)
+            fetcher.fetch("data", downloader=download)
     except OSError as error:  # All of the HTTP library's errors are OSErrors.
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from flint import ctx
 
+from verify import clock
 from verify.proof import kernel
 from verify.proof.auto import invariants, narration, numeric
 from verify.proof.auto.formulas import depends, variables
@@ -36,7 +37,7 @@ def decide(
     """Prove or refute a statement, or show that its hypotheses contradict each other.
 
     `lemmas` are proved claims that the proof may cite. `steps` are formulas to prove first, under
-    the statement's hypotheses. The time limit is kept between one step and the next.
+    the statement's hypotheses. The limit, in CPU time, is kept between one step and the next.
     """
     start = time.perf_counter()
     with ctx.workprec(numeric.PRECISION):
@@ -57,13 +58,14 @@ class _Decision:
         lemmas: Sequence[Judgement],
         steps: Sequence[Term],
     ) -> None:
-        self._statement, self._deadline = statement, time.monotonic() + seconds
+        self._statement, self._deadline = statement, clock.now() + seconds
         self._prover = Prover(TACTICS, statement.recurrences)
         self._hunt = Hunt(statement, self._prover)
         self._scope = self._prover.scope(statement.conditions, statement.equations)
         self._pending = list(steps)
         self._told: list[ProvedStep] = []
         self._fact: Fact | None = None
+        self._cut_short = False
         for lemma in lemmas:
             if lemma.verdict == "proved":
                 fact = kernel.lemma(lemma)
@@ -72,7 +74,7 @@ class _Decision:
     def result(self) -> Result:
         judgement = None
         for effort in range(len(PROOF_SHARES)):
-            if judgement is None and time.monotonic() < self._deadline:
+            if judgement is None and clock.now() < self._deadline:
                 judgement = self._round(effort)
         return self._described(judgement)
 
@@ -110,10 +112,12 @@ class _Decision:
         self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0
     ) -> _T | None:
         """Do some work in a share of the time that is left."""
-        now = time.monotonic()
+        now = clock.now()
         self._prover.begin(effort, now + max(at_least, share * (self._deadline - now)))
         with suppress(OutOfTimeError, *FAILURES):
             return work()
+        if clock.now() >= self._prover.deadline:
+            self._cut_short = True
         return None
 
     def _establish(self, formula: Term, effort: int, share: float) -> bool:
@@ -138,6 +142,7 @@ class _Decision:
         notes = [f"the step {text(step)} is not proved" for step in self._pending]
         if judgement is None:
             notes.append(self._why_undecided())
+            result = replace(result, timed_out=self._cut_short or clock.now() >= self._deadline)
         elif judgement.verdict == "refuted":
             notes = [narration.failure(judgement)]
         elif judgement.verdict == "vacuous":

@@ -4,12 +4,12 @@ A goal that is false at a sample is given up at once. Of the steps for a goal th
 the later ones cost `detours`, so the search follows the tactics' first choices before any other.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import tee
 
+from verify import clock
 from verify.proof import kernel
 from verify.proof.auto import logic
 from verify.proof.auto.formulas import relation, size
@@ -71,7 +71,7 @@ class Prover:
         self._failed.clear()
 
     def seconds_left(self) -> float:
-        if (left := self.deadline - time.monotonic()) <= 0:
+        if (left := self.deadline - clock.now()) <= 0:
             raise OutOfTimeError
         return left
 

@@ -1,7 +1,9 @@
 import gzip
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
+import pooch
 import pytest
 
 from verify.experiments.datasets import MissingDataError, load
@@ -21,9 +23,16 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: self.server.cut_at])
+        if self.server.recovers:
+            self.server.cut_at = None
 
     def log_message(self, *arguments):
         """Keep the test output clean."""
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_between_tries(monkeypatch):
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
 
 
 @pytest.fixture
@@ -33,7 +42,7 @@ def mirror(sample, monkeypatch):
         server.files = {
             f"/mnist/{name}.gz": gzip.compress(sample.idx(part)) for part, name in FILES.items()
         }
-        server.asked, server.cut_at = [], None
+        server.asked, server.cut_at, server.recovers = [], None, False
         monkeypatch.setenv("CERTIFORM_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
         yield server
@@ -45,6 +54,12 @@ def test_a_download_is_verified_and_made_once(sample, mirror):
     again = load("mnist")
     assert again.verified and sample.matches(again)
     assert sorted(mirror.asked) == sorted(mirror.files)
+
+
+def test_a_download_that_fails_once_is_tried_again(sample, mirror):
+    mirror.cut_at, mirror.recovers = 500, True
+    assert sample.matches(load("mnist"))
+    assert mirror.asked.count(FIRST) == 2
 
 
 def test_a_damaged_cache_file_is_fetched_again(sample, mirror):
