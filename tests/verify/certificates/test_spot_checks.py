@@ -122,6 +122,14 @@ def test_what_cannot_be_evaluated_is_not_counted():
     assert spot_check(statement("floor(exp(log(3))) = 3")) == check.SpotCheck(0)
 
 
+def test_deep_nesting_is_given_up_on():
+    quantified, derived = Term("ge", mul(i, i), ZERO), Term("exp", x)
+    for _ in range(40):
+        quantified, derived = Term("forall", i, quantified), Term("derivative", x, x, derived)
+    for conclusion in quantified, Term("gt", derived, ZERO):
+        assert spot_check(Statement("s", (), conclusion)) == check.SpotCheck(0)
+
+
 def test_it_shares_only_syntax_with_the_kernel():
     imported = {
         node.module

@@ -7,9 +7,11 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from verify.certificates.spot.series import ONE, ZERO, Number, UnknownError, power, short
+from verify.certificates.spot.series import MAX_BITS, ONE, ZERO, Number, UnknownError, power, short
 
 Matrix = NDArray[Any]
+
+MAX_EIGENVALUES = 6
 
 
 def filled(shape: tuple[int, ...], entry: Callable[[int, int], Number]) -> Matrix:
@@ -40,8 +42,12 @@ def svd_power(matrix: Matrix, exponent: Number) -> Matrix:
     gram = product(matrix, matrix.T)
     if not all(isinstance(x, fmpq) for x in gram.flat):
         raise UnknownError
-    eigenvalues = []
-    for factor, _ in fmpq_mat(gram.tolist()).minpoly().factor()[1]:
+    if len(gram) * max(x.height_bits() for x in gram.flat) > MAX_BITS:
+        raise UnknownError
+    minimal, eigenvalues = fmpq_mat(gram.tolist()).minpoly(), []
+    if minimal.degree() > MAX_EIGENVALUES:
+        raise UnknownError
+    for factor, _ in minimal.factor()[1]:
         if factor.degree() == 1:
             constant, leading = factor.coeffs()
             eigenvalues.append(-constant / leading)

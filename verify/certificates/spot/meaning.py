@@ -3,13 +3,13 @@
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 from flint import arb, fmpq
 
 from verify.certificates.spot import matrices, series
 from verify.certificates.spot.matrices import Matrix
+from verify.certificates.spot.operations import operate
 from verify.certificates.spot.series import ONE, ZERO, Number, Series, UndefinedError, UnknownError
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.terms import Symbol, Term
@@ -20,33 +20,12 @@ Scope = Mapping[Symbol | None, Number]
 
 MAX_SIZE = 40
 MAX_RANGE = 2000
+MAX_ORDER = 6
+"""How deep derivatives may nest."""
 WINDOW = range(-2, 6)
 """Where a "for all" with no bounds is looked at."""
 
 _OPPOSITE: dict[Truth, Truth] = {"true": "false", "false": "true"}
-_ON_VALUES: dict[str, Callable[..., Any]] = {
-    "add": lambda *xs: series.short(reduce(operator.add, xs)),
-    "mul": lambda *xs: series.short(reduce(operator.mul, xs)),
-    "pow": series.power,
-    "exp": series.exp,
-    "log": series.log,
-    "abs": lambda x: x * fmpq(series.sign(x)),
-    "sign": lambda x: fmpq(series.sign(x)),
-    "floor": series.floor,
-    "ceil": lambda x: -series.floor(-x),
-    "mod": lambda a, b: a + -b * series.floor(a * series.power(b, -ONE)),
-    "min": lambda *xs: reduce(lambda a, b: a if series.sign(a + -b) < 0 else b, xs),
-    "max": lambda *xs: reduce(lambda a, b: a if series.sign(a + -b) > 0 else b, xs),
-    "matrix_add": lambda *ms: reduce(operator.add, ms),
-    "matrix_mul": lambda *ms: reduce(matrices.product, ms),
-    "moment": lambda a, b: matrices.product(a, b.T),
-    "scale": lambda x, m: matrices.mapped(lambda entry: series.short(x * entry), m),
-    "transpose": lambda m: m.T,
-    "trace": lambda m: sum(m.diagonal(), ZERO),
-    "norm2": lambda m: sum((x * x for x in m.flat), ZERO),
-    "entry_sign": lambda m: matrices.mapped(lambda x: fmpq(series.sign(x)), m),
-    "svd_power": matrices.svd_power,
-}
 
 
 class Cell(NamedTuple):
@@ -93,6 +72,7 @@ class Meaning:
         """In Kleene's logic."""
         args = formula.args
         try:
+            self._budget.spend(1)
             match formula.op:
                 case "and":
                     return _all(self.truth(arg, scope) for arg in args)
@@ -137,7 +117,7 @@ class Meaning:
         return self._known[term]
 
     def apply(self, op: str, values: list[Any]) -> Any:
-        return _ON_VALUES[op](*values)
+        return operate(op, values)
 
     def unit(self, shape: tuple[int, ...], row: int) -> Matrix:
         if not 1 <= row <= shape[0]:
@@ -169,6 +149,9 @@ class Meaning:
                 return series.short(sum((self.value(args[3], each) for each in scopes), ZERO))
             case "derivative":
                 at = self.value(args[1], scope)
+                self._budget.spend(3 ** (order := series.order(at, *scope.values())))
+                if order >= MAX_ORDER:
+                    raise UnknownError
                 level = self._level = self._level + 1
                 body = self.value(args[2], {**scope, args[0].symbol: Series(level, at, ONE)})
                 return series.split(body, level)[1]

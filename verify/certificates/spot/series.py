@@ -56,6 +56,16 @@ def level_of(x: Number) -> int:
     return x.level if isinstance(x, Series) else 0
 
 
+def order(*numbers: Number) -> int:
+    """In how many different h these are series."""
+    levels, waiting = set(), list(numbers)
+    while waiting:
+        if isinstance(x := waiting.pop(), Series):
+            levels.add(x.level)
+            waiting += [x.value, x.slope]
+    return len(levels)
+
+
 def split(x: Number, level: int) -> tuple[Number, Number]:
     """The value and the slope in the h of `level`, above which `x` has none."""
     return (x.value, x.slope) if isinstance(x, Series) and x.level == level else (x, ZERO)
