@@ -88,13 +88,13 @@ def command(
 
 
 def _stream_json(fields: Mapping[str, object]) -> None:
-    """As `print_json`, but written as it is made. msgspec prints floats far faster than `json`."""
-    import msgspec
+    """As `print_json`, but written as it is made. Only orjson prints arrays fast enough."""
+    import orjson
 
     from verify.documents import json_pieces
 
     def encode(value: object) -> str:
-        return msgspec.json.encode(value).decode()
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     sys.stdout.writelines(json_pieces({"format": JSON_FORMAT, **fields}, encode, newline=""))
     print()

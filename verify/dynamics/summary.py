@@ -102,6 +102,6 @@ def run_fields(run: Run) -> dict[str, object]:
         "status": "diverged" if run.diverged else "finished",
         "steps": run.steps.tolist(),
         "balanced_loss": run.balanced_loss.tolist(),
-        "diagonal": (row.tolist() for row in run.diagonal),
-        "class_loss": (row.tolist() for row in run.class_loss),
+        "diagonal": map(np.ascontiguousarray, run.diagonal),
+        "class_loss": map(np.ascontiguousarray, run.class_loss),
     }
