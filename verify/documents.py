@@ -61,7 +61,7 @@ def json_pieces(
     elif isinstance(value, Mapping):
         yield "{"
         for index, (key, item) in enumerate(value.items()):
-            yield f"{', ' if index else ''}{encode(key)}: "
+            yield f"{', ' if index else ''}{encode(str(key))}: "
             yield from json_pieces(item, encode, newline)
         yield "}"
     elif isinstance(value, Iterator):

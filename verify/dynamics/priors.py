@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from verify.files import ANY_WESTERN, read_text
 
 MAX_FILE_BYTES = 9_000_000
 MAX_CELLS = 1_000_000
+_AGREEMENT = Fraction(1, 200)
 _WHOLE_LINE = "\x1f"
 # Stand-ins for a missing number count as numbers, to be refused and not skipped as a heading.
 _MISSING = r"[-+]?(nan|inf|infinity|n/?a|null|none|[-–?]|\.\.+|#n/a|#\S+[!?])"
@@ -190,9 +192,9 @@ def _read_rows(rows: list[list[Cell]]) -> Priors:
     pairs_of_values = (
         pair
         for each in readings.values()
-        for pair in zip_longest(best.values, each.values, fillvalue=0)
+        for pair in zip_longest(best.values, each.values, fillvalue=Fraction(0))
     )
-    if len(found) > 3 or any(abs(a - b) > min(0.005, a / 2) for a, b in pairs_of_values):
+    if len(found) > 3 or any(abs(a - b) > min(_AGREEMENT, a / 2) for a, b in pairs_of_values):
         shown = " and ".join(f"{names[index] or index + 1!r:.32}" for index in readings)
         raise InputError(
             f"columns {shown} could each hold the priors. Keep one, or name it 'count'."
@@ -223,8 +225,10 @@ def _value_columns(columns: list[list[Cell]], names: list[str]) -> list[int]:
 
 
 def _read_column(rows: list[list[Cell]], column: list[Cell], index: int, name: str) -> Priors:
-    if re.fullmatch(r"[-.,]?\d\S*", name):  # A mistyped first number is not a header.
-        raise InputError(f"{name!r:.32}, above {column[0].place}, is not a number.")
+    if re.search(r"\b\d", name) and not _VALUE_NAME.search(name):  # Perhaps a mistyped number.
+        raise InputError(
+            f"{name!r:.32}, above {column[0].place}, is not a number. Mend it, or write 'count'."
+        )
     labels = [
         " ".join(cell.text for cell in row if not _is_number(cell.text)).strip() for row in rows
     ]

@@ -151,6 +151,7 @@ def test_encodings_and_line_endings(read, encoding, newline):
         ("a,4\nb,5\nSubtotal,9\nc,3\n", "not the sum"),
         ("5\n#N/A\n3\n", "line 2: '#N/A'"),
         ("a    9\n    ..\nz    1\nName: count, Length: 99, dtype: int64\n", "to_csv"),
+        ("about 900\n5\n3\n", "'about 900', above line 2"),
         ("label\n1\n2\n1\n", "only labels"),
         ("1,cat\n2,dog\n", "only labels"),
         ("class,count\n", "no numbers"),
