@@ -72,6 +72,8 @@ def test_the_report_on_the_papers(cli, tmp_path, monkeypatch):
         page.assert_links_resolve()
         places = [x for x in page.values("id") if x.startswith(("erratum-", "claim-"))]
         assert places == [f"erratum-{x}" for x in errata] + [f"claim-{x.id}" for x in results]
+        assert "False as printed: specgd.prop2.printed, specgd.thm3.minority.printed" in page.text
+        assert "faults of the text's extraction: specgd.eq14.printed" in page.text
         assert "37681/3600000" in page.text and experiment.findings[0].claim in page.text
         assert page.text.count("not the paper's own builds on") == sum(
             not result.citation.original for result in results
