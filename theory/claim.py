@@ -31,11 +31,11 @@ class Citation:
 
 @dataclass(frozen=True)
 class TextbookFact:
-    """A general fact that the kernel takes on trust. A property test checks each."""
+    """Cites a fact that the kernel takes on trust. Only the name counts: the kernel states it."""
 
     name: str
-    text: str
-    formula: Formula
+    text: str = ""
+    formula: Formula = None
 
 
 @dataclass(frozen=True)

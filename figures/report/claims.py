@@ -19,7 +19,8 @@ from figures.report.document import (
     claim_link,
     listed,
 )
-from verify.proof.logic.terms import Term, conjuncts
+from verify.proof.logic.building import conjuncts
+from verify.proof.logic.terms import Term
 from verify.proof.results import Result, point_text
 from verify.user.reported import Reported
 

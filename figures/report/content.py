@@ -31,9 +31,9 @@ from figures.style import COLUMN_WIDTH
 from theory.catalogue import MISPRINTS
 from theory.direction import toy
 from theory.specgd import model
-from theory.textbook import TEXTBOOK
 from verify.proof import kernel
 from verify.proof.explanation import summary
+from verify.proof.logic.axioms import TEXTBOOK
 from verify.proof.results import Result
 
 _MEANINGS = {

@@ -5,9 +5,10 @@ import pytest
 from theory.catalogue import CLAIMS, MISPRINTS
 from verify.certify import certify, find
 from verify.proof.certifier import statement_of
+from verify.proof.logic.building import FALSE, TRUE
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import FALSE, TRUE, Term
+from verify.proof.logic.terms import Term
 from verify.regression.guard import guard
 
 PUBLISHED_IDS = {

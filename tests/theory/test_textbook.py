@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from theory.textbook import TEXTBOOK
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.terms import Term, conjuncts, number
+from verify.proof.logic.axioms import TEXTBOOK
+from verify.proof.logic.building import conjuncts, number
+from verify.proof.logic.terms import Term
 
 WINDOW = range(-8, 9)
 
@@ -107,7 +107,7 @@ def points_for(formula, seed):
 @settings(max_examples=3)
 @given(seed=st.integers(0, 2**32))
 def test_fact(name, seed):
-    formula = from_sympy(TEXTBOOK[name].formula)
+    formula = TEXTBOOK[name].formula
     points = points_for(formula, seed)
     assert all(value(formula, point) for point in points)
     if formula.op == "implies":
@@ -116,7 +116,7 @@ def test_fact(name, seed):
 
 @pytest.mark.parametrize("name", TEXTBOOK)
 def test_the_property_would_notice_a_wrong_fact(name):
-    formula = from_sympy(TEXTBOOK[name].formula)
+    formula = TEXTBOOK[name].formula
     condition, last = formula.args if formula.op == "implies" else (Term("and"), formula)
     relation = conjuncts(last)[0]
     left, right = relation.args

@@ -14,10 +14,11 @@ from verify.agreement.checks import CHECKS
 from verify.agreement.families.drawing import MAX_CLASSES, Family, Values
 from verify.agreement.instance import Instance, Measured, NoValueError
 from verify.agreement.simulator import SIMULATOR, Simulator
+from verify.proof.logic.building import ONE, ZERO, add, conjuncts, eq
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import ONE, ZERO, Term, add, conjuncts, equal
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 SEEDS = 24
@@ -120,8 +121,8 @@ def _changed(value: Any, sort: str) -> Iterable[Any]:
 def _follows(recurrence: Recurrence, instance: Instance) -> bool:
     """Whether a sequence obeys its definition as far as the run goes: one step at least."""
     head, counter = recurrence.head, recurrence.counter
-    first = equal(substitute(head, {counter: ZERO}), recurrence.initial[0])
-    step = equal(substitute(head, {counter: add(counter, ONE)}), recurrence.step)
+    first = eq(substitute(head, {counter: ZERO}), recurrence.initial[0])
+    step = eq(substitute(head, {counter: add(counter, ONE)}), recurrence.step)
     symbols, steps = [index.symbol for index in head.indices], 0
     for entry in product(range(MAX_CLASSES + 1), repeat=len(symbols) - 1):
         with suppress(NoValueError):

@@ -16,11 +16,13 @@ from numpy.typing import ArrayLike
 
 from theory.notation import Expr
 from verify.dynamics.run import Floats
+from verify.proof.logic.building import ONE, ZERO, variable
 from verify.proof.logic.calculus import expand_derivative
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.evaluation import PRECISIONS, Evaluator
 from verify.proof.logic.numbers import UndefinedError, UnknownError
-from verify.proof.logic.terms import COMPARISONS, ONE, ZERO, Term, variable
+from verify.proof.logic.operators import COMPARISONS
+from verify.proof.logic.terms import Term
 
 ACCURACY = 1e-12
 """The relative error that a value may have."""

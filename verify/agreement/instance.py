@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from verify.proof.logic.building import range_of
 from verify.proof.logic.calculus import expand_derivative
-from verify.proof.logic.terms import Symbol, Term, range_of
+from verify.proof.logic.terms import Symbol, Term
 
 ROUNDING = 1e-14
 """The relative error of a given number or matrix."""

@@ -11,7 +11,8 @@ from flint import fmpq
 
 from theory.notation import Expr
 from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.terms import COMPARISONS, Term
+from verify.proof.logic.operators import COMPARISONS
+from verify.proof.logic.terms import Term
 
 Rational = Any
 """A `flint.fmpq`."""

@@ -22,9 +22,9 @@ from verify.agreement.instance import Instance
 from verify.dynamics.regression import Regression, run_sgd
 from verify.dynamics.run import Floats
 from verify.proof.certifier import statement_of
+from verify.proof.logic.building import all_of
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import all_of
 from verify.proof.results import Result
 
 DIMENSIONS = (6, 60, 6000)

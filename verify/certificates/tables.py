@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from flint import fmpz
 
+from verify.proof.logic.building import number
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import MalformedError, Term, number
+from verify.proof.logic.terms import MalformedError, Term
 
 MAX_DEPTH = 400
 MAX_SIZE = 10_000_000

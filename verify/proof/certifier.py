@@ -12,10 +12,11 @@ from theory.notation import Expr
 from verify.proof import kernel
 from verify.proof.context import Context, UnprovedError
 from verify.proof.kernel import Fact, RefusedError, TimedOutError
+from verify.proof.logic.building import FALSE
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.evaluation import Point, Value
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import FALSE, MalformedError
+from verify.proof.logic.terms import MalformedError
 from verify.proof.results import Result
 from verify.proof.script import Script
 from verify.proof.witness import describe_failure

@@ -10,19 +10,12 @@ from functools import lru_cache
 
 from verify.proof import kernel
 from verify.proof.kernel import Fact, RefusedError, TimedOutError
+from verify.proof.logic.building import MINUS_ONE, ONE, add, conjuncts, sub
 from verify.proof.logic.normal import normal
+from verify.proof.logic.operators import BINDERS
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import (
-    BINDERS,
-    MINUS_ONE,
-    ONE,
-    Symbol,
-    Term,
-    add,
-    conjuncts,
-    sub,
-)
+from verify.proof.logic.terms import Symbol, Term
 from verify.proof.printing import text
 
 

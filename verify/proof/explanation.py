@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from theory.textbook import TEXTBOOK
 from verify.proof import kernel
-from verify.proof.logic.terms import conjuncts
+from verify.proof.logic.axioms import TEXTBOOK
+from verify.proof.logic.building import conjuncts
 from verify.proof.printing import kinds_text, text
 from verify.proof.results import VERDICTS, Result, point_text
 

@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeVar
 
-from theory.textbook import TEXTBOOK
 from verify.proof.logic import solver
+from verify.proof.logic.axioms import TEXTBOOK
 from verify.proof.logic.boxes import Box, holds_throughout
-from verify.proof.logic.encoding import from_sympy
+from verify.proof.logic.building import FALSE, all_of, between, conjuncts, implies, number
 from verify.proof.logic.evaluation import Point, Truth, decide
 from verify.proof.logic.normal import normal
 from verify.proof.logic.obligations import (
@@ -26,16 +26,7 @@ from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.smtlib import Query
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
-    FALSE,
-    MalformedError,
-    Term,
-    all_of,
-    between,
-    conjuncts,
-    implies,
-    number,
-)
+from verify.proof.logic.terms import MalformedError, Term
 
 SECONDS = 10.0
 _SEAL = object()
@@ -168,7 +159,7 @@ def instance(fact: Fact, replacements: Mapping[Term, Term]) -> Fact:
 def textbook(name: str) -> Fact:
     """One of the named facts that are taken on trust."""
     _require(name in TEXTBOOK, f"there is no textbook fact {name!r}")
-    return Fact(from_sympy(TEXTBOOK[name].formula), frozenset(), "textbook", (name,), _SEAL)
+    return Fact(TEXTBOOK[name].formula, frozenset(), "textbook", (name,), _SEAL)
 
 
 @_rule

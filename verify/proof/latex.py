@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from verify.proof.legible import unambiguous
+from verify.proof.logic.building import FALSE, TRUE, ZERO, number, range_of
 from verify.proof.logic.encoding import is_negated
 from verify.proof.logic.names import is_name
-from verify.proof.logic.terms import FALSE, TRUE, ZERO, Term, number, range_of
+from verify.proof.logic.terms import Term
 from verify.proof.printing import as_fraction, rational_text, without_minus
 
 _QUANTIFIED, _OR, _AND, _RELATION, _SUM, _OPERATOR, _PRODUCT, _POWER, _ATOM = range(9)

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
+from verify.proof.logic.building import variable
 from verify.proof.logic.names import appearance, is_name
+from verify.proof.logic.operators import BINDERS
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import BINDERS, Term, variable
+from verify.proof.logic.terms import Term
 
 _CALLED = frozenset(
     {"exp", "log", "ln", "sqrt", "abs", "sign", "floor", "ceil", "min", "max", "mod", "pow"}

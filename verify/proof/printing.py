@@ -6,20 +6,11 @@ from fractions import Fraction
 from flint import fmpz
 
 from verify.proof.legible import unambiguous
+from verify.proof.logic.building import FALSE, MINUS_ONE, ONE, TRUE, ZERO, mul, number, range_of
 from verify.proof.logic.encoding import is_negated
 from verify.proof.logic.names import is_name
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import (
-    FALSE,
-    MINUS_ONE,
-    ONE,
-    TRUE,
-    ZERO,
-    Term,
-    mul,
-    number,
-    range_of,
-)
+from verify.proof.logic.terms import Term
 
 _QUANTIFIED, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _SIGNS = {"lt": "<", "le": "<=", "eq": "=", "matrix_eq": "=", "ne": "!=", "ge": ">=", "gt": ">"}

@@ -8,9 +8,11 @@ from theory.claim import Claim, Diagonal, Reason, Rewrite, Rising, Step, Summed,
 from verify.proof import kernel
 from verify.proof.context import Context, Support, UnprovedError
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import conjuncts, range_of
 from verify.proof.logic.encoding import from_sympy
 from verify.proof.logic.obligations import induction_cases, monotone_condition
-from verify.proof.logic.terms import COMPARISONS, Term, conjuncts, range_of
+from verify.proof.logic.operators import COMPARISONS
+from verify.proof.logic.terms import Term
 from verify.proof.results import ProvedStep
 
 

@@ -3,11 +3,13 @@
 from flint import arb, ctx
 
 from verify.proof.logic import numbers
+from verify.proof.logic.building import number, range_of
 from verify.proof.logic.evaluation import PRECISIONS, Evaluator, Point, Truth
 from verify.proof.logic.numbers import Number, UnknownError
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import COMPARISONS, Term, number, range_of
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_EXACT_DIGITS = 40
@@ -45,9 +47,12 @@ def _describe(formula: Term, evaluator: Evaluator) -> str:
         return f"{text(formula)} is false"
     left, right = (evaluator.value(side) for side in formula.args)
     if formula.op == "matrix_eq":
-        row, column = next(zip(*(left != right).nonzero(), strict=True))
-        place = f"in row {row + 1}, column {column + 1}, "
-        return place + _sides(left[row, column], right[row, column])
+        return next(
+            f"in row {row}, column {column}, {_sides(one, other)}"
+            for row, rows in enumerate(zip(left, right, strict=True), 1)
+            for column, (one, other) in enumerate(zip(*rows, strict=True), 1)
+            if 0 not in numbers.signs(one - other)
+        )
     return _sides(left, right)
 
 

@@ -3,21 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from verify.proof.logic.building import MINUS_ONE, ONE, add, conjuncts, mul, neg, number, sub
 from verify.proof.logic.encoding import is_negated
 from verify.proof.logic.normal import normal
+from verify.proof.logic.operators import BINDERS
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import (
-    BINDERS,
-    MINUS_ONE,
-    ONE,
-    Term,
-    add,
-    conjuncts,
-    mul,
-    neg,
-    number,
-    sub,
-)
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 KINDS = ("constant", "sign", "exponent", "step", "inequality", "hypothesis")

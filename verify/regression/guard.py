@@ -49,9 +49,9 @@ def guard(claims_file: Path | None, seconds: float, update: bool) -> Comparison:
 
 def catalogue_entries() -> tuple[Ledger, list[str]]:
     """The claims, and the textbook facts too: a change in what is trusted must be seen."""
-    from theory.textbook import TEXTBOOK
     from verify.certify import certify, select
     from verify.proof.kernel import textbook
+    from verify.proof.logic.axioms import TEXTBOOK
 
     entries = {}
     for name in TEXTBOOK:

@@ -9,8 +9,8 @@ import msgspec
 
 from verify.documents import parse_document
 from verify.files import read_text, write_text
+from verify.proof.logic.building import conjuncts
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import conjuncts
 from verify.proof.printing import recurrence_text, text
 
 FORMAT = 1

@@ -12,7 +12,7 @@ from verify.certificates.document import check_destination
 from verify.certificates.saving import save_certificate
 from verify.errors import InputError
 from verify.proof.explanation import entry
-from verify.proof.logic.terms import FALSE, TRUE
+from verify.proof.logic.building import FALSE, TRUE
 from verify.user.check import check_claim
 from verify.user.claims import Formula, UserClaim, declarations, located, read_claim
 from verify.user.claims_file import checked_id, one_line

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from verify.errors import InputError
+from verify.proof.logic.building import all_of, conjuncts
 from verify.proof.logic.names import is_name
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import MalformedError, Term, all_of, conjuncts
+from verify.proof.logic.terms import MalformedError, Term
 from verify.user.doubts import name_warnings, typing_warnings
 from verify.user.names import Names, suggestion
 from verify.user.parser import parse_formula

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from verify.proof.logic.terms import Term, variable
+from verify.proof.logic.building import variable
+from verify.proof.logic.terms import Term
 from verify.user.names import spelt_out
 from verify.user.subscripts import sums_in, variables_of, without_markup
 

@@ -4,19 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from verify.proof.logic.terms import (
-    MINUS_ONE,
-    ONE,
-    TRUE,
-    MalformedError,
-    Term,
-    add,
-    div,
-    mul,
-    neg,
-    number,
-    sub,
-)
+from verify.proof.logic.building import MINUS_ONE, ONE, TRUE, add, div, mul, neg, number, sub
+from verify.proof.logic.terms import MalformedError, Term
 
 UNSUPPORTED = frozenset(
     {"sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "erfc"}

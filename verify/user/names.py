@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import pairwise
 
-from verify.proof.logic.terms import FALSE, TRUE, MalformedError, Term, variable
+from verify.proof.logic.building import FALSE, TRUE, variable
+from verify.proof.logic.terms import MalformedError, Term
 from verify.user.functions import FUNCTIONS, UNSUPPORTED
 from verify.user.tokens import NO_VECTORS, ONE_STEP, Token
 

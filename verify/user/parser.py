@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 
-from verify.proof.logic.terms import MINUS_ONE, MalformedError, Term, add, mul, variable
+from verify.proof.logic.building import MINUS_ONE, add, mul, variable
+from verify.proof.logic.terms import MalformedError, Term
 from verify.user.functions import (
     FUNCTIONS,
     ON_FORMULAS,

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from verify.errors import InputError
+from verify.proof.logic.building import add, implies, number, variable
 from verify.proof.logic.names import is_name
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term, add, implies, number, variable
+from verify.proof.logic.terms import Term
 from verify.user.tokens import canonical
 
 MAX_START = 10_000

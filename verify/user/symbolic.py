@@ -9,8 +9,9 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from verify.errors import InputError
+from verify.proof.logic.building import FALSE, ONE, TRUE, ZERO, add, mul, number, variable
 from verify.proof.logic.encoding import is_negated
-from verify.proof.logic.terms import FALSE, ONE, TRUE, ZERO, Term, add, mul, number, variable
+from verify.proof.logic.terms import Term
 from verify.user.functions import FUNCTIONS, piecewise
 from verify.user.sizes import Sizes
 from verify.user.tokens import MAX_EXPONENT, canonical

@@ -3,7 +3,8 @@ from xml.etree import ElementTree
 import pytest
 
 from figures.report.html import mathml
-from verify.proof.logic.terms import Term, add, div, number, variable
+from verify.proof.logic.building import add, div, number, variable
+from verify.proof.logic.terms import Term
 
 
 def shown(term):

@@ -16,7 +16,8 @@ from verify.agreement.families import classes, spectra
 from verify.agreement.instance import Truth
 from verify.dynamics.exact import iterate_exact
 from verify.proof.certifier import statement_of
-from verify.proof.logic.terms import Term, conjuncts, mul, number
+from verify.proof.logic.building import conjuncts, mul, number
+from verify.proof.logic.terms import Term
 
 CHECKED = [claim for claim in CLAIMS if claim.id in CHECKS]
 TRUE = [claim for claim in CHECKED if claim.expect == "proved"]

@@ -4,9 +4,10 @@ import pytest
 
 from verify.proof import kernel
 from verify.proof.context import Context
+from verify.proof.logic.building import FALSE, ONE, ZERO, variable
 from verify.proof.logic.obligations import induction_cases, monotone_condition
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import FALSE, ONE, ZERO, Term, variable
+from verify.proof.logic.terms import Term
 from verify.user.parser import parse_formula
 
 

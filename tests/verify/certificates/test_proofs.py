@@ -10,8 +10,9 @@ from verify.certificates.document import checksum
 from verify.certificates.proofs import RULES, replay, written
 from verify.certificates.tables import Reader, Writer
 from verify.proof import kernel
+from verify.proof.logic.building import all_of, number, variable
 from verify.proof.logic.evaluation import Truth, decide
-from verify.proof.logic.terms import MalformedError, Term, all_of, number, variable
+from verify.proof.logic.terms import MalformedError, Term
 
 
 def replayed(proofs):
@@ -27,9 +28,9 @@ def as_saved(judgement):
 
 def test_every_rule_that_makes_a_fact_can_be_replayed(judgements):
     functions = inspect.getmembers(kernel, inspect.isfunction)
-    rules = {name for name, f in functions if f.__annotations__.get("return") is kernel.Fact}
-    assert rules == RULES.keys()
-    assert {step[0] for step in as_saved(judgements[0])[-1]["steps"]} == rules
+    makers = {name for name, f in functions if f.__annotations__.get("return") is kernel.Fact}
+    assert makers == RULES.keys()
+    assert {step[0] for step in as_saved(judgements[0])[-1]["steps"]} == makers
 
 
 def test_a_replay_makes_the_same_judgement(judgements):

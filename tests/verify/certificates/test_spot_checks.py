@@ -10,8 +10,9 @@ import pytest
 from verify.certificates import document, recheck
 from verify.certificates.spot import check
 from verify.certificates.spot.check import spot_check
+from verify.proof.logic.building import ONE, ZERO, add, eq, for_each, mul, number, variable
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import ONE, ZERO, Term, add, equal, for_each, mul, number, variable
+from verify.proof.logic.terms import Term
 from verify.user.parser import parse_formula
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -80,7 +81,7 @@ def test_it_finds_sorted_priors():
     hypotheses = (
         Term("ge", k, number(3)),
         for_each(i, ONE, k, Term("gt", p(i), ZERO)),
-        equal(Term("sum", i, ONE, k, p(i)), ONE),
+        eq(Term("sum", i, ONE, k, p(i)), ONE),
         for_each(i, number(2), k, Term("lt", p(i), p(add(i, number(-1))))),
     )
     true, false = (Statement("s", hypotheses, Term(op, mul(k, p(k)), ONE)) for op in ("lt", "ge"))
@@ -91,10 +92,10 @@ def test_it_finds_sorted_priors():
 def test_it_finds_orthonormal_matrices():
     u = Term("matrix", n, k, value="U")
     gram = Term("matrix_mul", Term("transpose", u), u)
-    hypotheses = Term("ge", k, number(2)), equal(gram, Term("identity", k))
-    polar = equal(Term("svd_power", Term("scale", number(3), u), ZERO), u)
+    hypotheses = Term("ge", k, number(2)), eq(gram, Term("identity", k))
+    polar = eq(Term("svd_power", Term("scale", number(3), u), ZERO), u)
     assert spot_check(Statement("s", hypotheses, polar)).points >= 5
-    square = equal(Term("moment", u, u), Term("identity", n))
+    square = eq(Term("moment", u, u), Term("identity", n))
     assert spot_check(Statement("s", hypotheses, square)).failure
 
 
@@ -105,7 +106,7 @@ def test_it_starts_from_the_example():
 
 def test_it_unfolds_recurrences():
     doubling = (Recurrence(p(n), (ONE,), mul(number(2), p(n))),)
-    closed = equal(p(n), Term("pow", number(2), n))
+    closed = eq(p(n), Term("pow", number(2), n))
     assert spot_check(Statement("s", (Term("ge", n, ZERO),), closed, doubling)).points >= 5
     assert "undefined at n = -" in spot_check(Statement("s", (), closed, doubling)).failure
 
@@ -113,7 +114,7 @@ def test_it_unfolds_recurrences():
 def test_nested_derivatives_keep_their_variables_apart():
     inner = Term("derivative", y, x, mul(x, y, y))
     outer = Term("derivative", x, y, mul(x, inner))
-    right, wrong = (Statement("s", (), equal(outer, mul(number(c), y, y))) for c in (6, 4))
+    right, wrong = (Statement("s", (), eq(outer, mul(number(c), y, y))) for c in (6, 4))
     assert spot_check(right) == check.SpotCheck(check.POINTS)
     assert spot_check(wrong).failure
 
@@ -139,4 +140,4 @@ def test_it_shares_only_syntax_with_the_kernel():
     }
     own = {name for name in imported if name.startswith(("verify", "theory", "sympy"))}
     outside = {name for name in own if not name.startswith("verify.certificates.spot")}
-    assert outside == {"verify.proof.logic.terms", "verify.proof.logic.statement"}
+    assert outside == {f"verify.proof.logic.{name}" for name in ("operators", "statement", "terms")}

@@ -6,28 +6,19 @@ from fractions import Fraction
 
 from tests.verify.proof.chain_oracle import UnsoundError, hold
 from tests.verify.proof.chain_terms import INTEGERS, NUMBERS, REALS, Terms, same
-from theory.textbook import TEXTBOOK
 from verify.certificates.spot.check import example_point, spot_check
 from verify.certificates.spot.meaning import Budget
 from verify.certificates.spot.search import Search
 from verify.proof import kernel
+from verify.proof.logic.axioms import TEXTBOOK
+from verify.proof.logic.building import FALSE, ZERO, add, all_of, eq, mul, number
 from verify.proof.logic.normal import normal
 from verify.proof.logic.obligations import induction_cases, monotone_condition
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
-    COMPARISONS,
-    FALSE,
-    ZERO,
-    MalformedError,
-    Term,
-    add,
-    all_of,
-    equal,
-    mul,
-    number,
-)
+from verify.proof.logic.terms import MalformedError, Term
 
 LENGTH = 12
 MOVES = {
@@ -101,7 +92,7 @@ class Chain:
         term = self.draw.term()
         parts = [part for part in term.subterms() if part.sort != "boolean" and part.free]
         parts = self.draw.sample(parts, min(len(parts), self.draw.randint(1, 2)))
-        rewrites = [kernel.assume(equal(part, self.draw.like(part))) for part in parts]
+        rewrites = [kernel.assume(eq(part, self.draw.like(part))) for part in parts]
         if self.draw.random() < 0.3:
             rewrites.append(self.earlier("eq"))
         result = normal(term, tuple(fact.formula for fact in rewrites))

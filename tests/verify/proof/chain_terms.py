@@ -3,7 +3,9 @@
 from fractions import Fraction
 from random import Random
 
-from verify.proof.logic.terms import COMPARISONS, ONE, ZERO, Term, equal, for_each, number, variable
+from verify.proof.logic.building import ONE, ZERO, eq, for_each, number, variable
+from verify.proof.logic.operators import COMPARISONS
+from verify.proof.logic.terms import Term
 
 REALS = [variable(name) for name in "xy"]
 INTEGERS = [variable(name, "integer") for name in "ijn"]
@@ -123,4 +125,4 @@ class Terms(Random):
 def same(left, right):
     if left.sort == "boolean":
         return Term("and", Term("implies", left, right), Term("implies", right, left))
-    return equal(left, right)
+    return eq(left, right)

@@ -12,21 +12,13 @@ import numpy as np
 import pytest
 
 from verify.proof import kernel
+from verify.proof.logic.building import ONE, TRUE, all_of, eq, for_each, number, variable
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.evaluation import Evaluator, Truth
 from verify.proof.logic.normal import normal
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
-    COMPARISONS,
-    ONE,
-    TRUE,
-    Term,
-    all_of,
-    equal,
-    for_each,
-    number,
-    variable,
-)
+from verify.proof.logic.terms import Term
 
 REALS = [variable(name) for name in "xy"]
 INTEGERS = [variable(name, "integer") for name in ("i", "i'", "#0")]
@@ -200,7 +192,7 @@ class Draw(Random):
         matrix, square = self.matrix(rows, columns, 3), self.matrix(rows, rows, 3)
         trace = Term("trace", square)
         summed = Term("sum", self.choice(INTEGERS), ONE, self.choice(INTEGERS), trace)
-        equation = equal(matrix, self.matrix(rows, columns, 1))
+        equation = eq(matrix, self.matrix(rows, columns, 1))
         return self.choice([matrix, Term("norm2", matrix), trace, summed, equation])
 
     def term(self):
@@ -222,7 +214,7 @@ def rewriting_keeps_the_value_where_the_equations_hold(draw):
         for _ in range(8):
             other = draw.matrix(*part.shape, 1) if part.shape else draw.real(draw.randint(0, 1))
             if np.array_equal(total(part, point), total(other, point)):
-                equations.append(equal(part, other))
+                equations.append(eq(part, other))
                 break
     with suppress(kernel.MalformedError, kernel.TooLargeError, RecursionError):
         rewritten = normal(term, tuple(equations))
@@ -256,7 +248,7 @@ def prover_and_evaluator_agree_on_definedness(draw):
 def arithmetic_proves_nothing_that_a_point_refutes(draw):
     """Each premise holds at the point and the goal fails there, so a proof would be wrong."""
     point, formulas = draw.point(), [draw.formula(2) for _ in range(3)]
-    formulas += [equal(x, number(value)) for x, value in point.items() if draw.random() < 0.8]
+    formulas += [eq(x, number(value)) for x, value in point.items() if draw.random() < 0.8]
     true = [each if total(each, point) else Term("not", each) for each in formulas]
     with pytest.raises(kernel.RefusedError):
         kernel.arithmetic(Term("not", true[0]), [*map(kernel.assume, true[1:])], seconds=0.05)
@@ -281,7 +273,7 @@ def ball_proves_nothing_that_a_point_refutes(draw):
 def contradictory_hypotheses_are_never_found_satisfiable(draw):
     formula, point = draw.formula(2), draw.point()
     false = Term("not", formula) if total(formula, point) else formula
-    pins = all_of(*(equal(x, number(value)) for x, value in point.items()))
+    pins = all_of(*(eq(x, number(value)) for x, value in point.items()))
     statement = kernel.Statement("contradictory", (pins, false), TRUE)
     with pytest.raises(kernel.RefusedError):
         kernel.conclude(statement, kernel.arithmetic(statement.goal))

@@ -7,10 +7,11 @@ import pytest
 
 from verify.proof import kernel
 from verify.proof.kernel import RefusedError, TimedOutError
+from verify.proof.logic.building import FALSE, ONE, ZERO, add, number, variable
 from verify.proof.logic.calculus import expand_derivative
 from verify.proof.logic.obligations import at_point, induction_cases, monotone_condition
 from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.terms import FALSE, ONE, ZERO, MalformedError, Term, add, number, variable
+from verify.proof.logic.terms import MalformedError, Term
 from verify.user.parser import parse_formula
 
 SORTS = dict.fromkeys("xyz", "real") | dict.fromkeys("mn", "integer")

@@ -4,8 +4,9 @@ from fractions import Fraction
 import pytest
 
 from verify.proof.latex import latex
-from verify.proof.logic import terms
-from verify.proof.logic.terms import Term, add, div, mul, neg, number, sub, variable
+from verify.proof.logic.building import add, between, div, mul, neg, number, sub, variable
+from verify.proof.logic.operators import OPERATORS
+from verify.proof.logic.terms import Term
 
 x, y = variable("x"), variable("y")
 i, n = variable("i", "integer"), variable("n", "integer")
@@ -42,7 +43,7 @@ def bare(term):
         (mul(mul(x, SUM), y), r"(x\sum_{i=1}^{n}p_{i})y"),
         (Term("transpose", Term("matrix_mul", A, A)), r"(AA)^{\top}"),
         (Term("eq", variable("eta"), variable("η")), r"{\text{eta}}={\text{η}}"),
-        (terms.between(x, y, TWO), r"x\ley\le2"),
+        (between(x, y, TWO), r"x\ley\le2"),
         (Term("eq", Term("function", n, value="x"), variable("x_n")), "x(n)=x_{n}"),
     ],
 )
@@ -55,11 +56,11 @@ def test_each_operator_has_a_form_of_its_own():
     values = {"number": Fraction(7), "variable": ("z", "real"), "function": "f", "matrix": "B"}
     shown = [
         latex(Term(op, *(samples[x] for x in letters.replace("*", "")), value=values.get(op)))
-        for op, letters in terms._SIGNATURES.items()
+        for op, letters in ((op, operator.takes) for op, operator in OPERATORS.items())
         if op not in ("and", "or")
     ]
     shown += [latex(Term(op, samples["b"], samples["b"])) for op in ("and", "or")]
-    assert len(set(shown)) == len(terms._SIGNATURES)
+    assert len(set(shown)) == len(OPERATORS)
     assert all(each.count("{") == each.count("}") for each in shown)
 
 

@@ -11,7 +11,9 @@ import pytest
 from tests.verify.proof.chain_moves import run_chains
 from tests.verify.proof.chain_oracle import UnsoundError
 from verify.proof import kernel
-from verify.proof.logic import normal, substitution, terms
+from verify.proof.logic import normal, substitution
+from verify.proof.logic.building import TRUE
+from verify.proof.logic.operators import OPERATORS
 
 CHAINS = 150
 SEEDS = range(max(CHAINS, int(os.environ.get("CERTIFORM_CHAINS", "0"))))
@@ -24,16 +26,16 @@ def tally():
 
 
 def test_every_rule_gives_results_that_hold(tally):
-    rules = {
+    makers = {
         name
         for name, function in inspect.getmembers(kernel, inspect.isfunction)
         if not name.startswith("_") and "_SEAL" in inspect.unwrap(function).__code__.co_names
     }
-    assert {rule for rule, count in tally.tested.items() if count >= 5} == rules
+    assert {rule for rule, count in tally.tested.items() if count >= 5} == makers
 
 
 def test_every_operator_is_in_a_result_that_was_evaluated(tally):
-    assert tally.operators == set(terms._SIGNATURES)
+    assert tally.operators == set(OPERATORS)
 
 
 def test_most_moves_are_accepted_and_most_results_are_evaluated(tally):
@@ -42,7 +44,7 @@ def test_most_moves_are_accepted_and_most_results_are_evaluated(tally):
 
 
 FAULTS = {
-    "every derivative is the formal one": (normal, "exists", lambda term: terms.TRUE),
+    "every derivative is the formal one": (normal, "exists", lambda term: TRUE),
     "substitution captures": (substitution, "apart", lambda binder, taken=(): binder),
     "any variable is arbitrary": (kernel, "_arbitrary", lambda *_: None),
     "any premise will do": (kernel, "_shows", lambda *_: None),

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from verify.errors import InputError
+from verify.proof.logic.building import number
 from verify.proof.logic.evaluation import Evaluator
-from verify.proof.logic.terms import Term, number
+from verify.proof.logic.terms import Term
 from verify.proof.printing import recurrence_text, text
 from verify.proof.results import VERDICTS
 from verify.user.claims import EXPECTATIONS

@@ -2,8 +2,9 @@ from fractions import Fraction
 
 import pytest
 
+from verify.proof.logic.building import add, mul, number, variable
 from verify.proof.logic.evaluation import Truth, decide
-from verify.proof.logic.terms import Term, add, mul, number, variable
+from verify.proof.logic.terms import Term
 from verify.user.names import Names
 from verify.user.parser import MAX_NESTING, parse_formula
 from verify.user.tokens import MAX_LENGTH, FormulaError

@@ -8,8 +8,9 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verify.proof.logic.building import number
 from verify.proof.logic.evaluation import Truth, decide
-from verify.proof.logic.terms import Term, number
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 from verify.user.names import Names
 from verify.user.parser import parse_formula

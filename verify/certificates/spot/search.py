@@ -14,8 +14,9 @@ from flint import arb, fmpq, fmpq_mat
 from verify.certificates.spot import draws, series
 from verify.certificates.spot.meaning import Budget, Cell, Meaning, Scope
 from verify.certificates.spot.series import ONE, ZERO, UndefinedError, UnknownError
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.statement import Recurrence
-from verify.proof.logic.terms import COMPARISONS, Term
+from verify.proof.logic.terms import Term
 
 Point = dict[Cell, Any]
 """A cell that has no value yet gets a random one when it is first read."""

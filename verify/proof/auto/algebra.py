@@ -14,18 +14,16 @@ from verify.proof.auto.formulas import (
     by_size,
     coefficients,
     depends,
-    exp,
     is_inverse,
-    log,
     minus,
-    power,
     root_degree,
     sqrt,
 )
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import ZERO, add, div, exp, log, mul, neg, number, power, sub
 from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.polynomial import TooLargeError
-from verify.proof.logic.terms import ZERO, Term, add, div, mul, neg, number, sub
+from verify.proof.logic.terms import Term
 
 MAX_TERMS = 1_500
 

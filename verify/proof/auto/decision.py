@@ -16,8 +16,9 @@ from verify.proof.auto.prover import FAILURES, OutOfTimeError, Prover
 from verify.proof.auto.search.hunt import Hunt
 from verify.proof.auto.tactics.order import TACTICS
 from verify.proof.kernel import Fact, Judgement
+from verify.proof.logic.building import FALSE, all_of
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import FALSE, Term, all_of
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 from verify.proof.results import ProvedStep, Result, point_text
 

@@ -6,48 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import MINUS_ONE, ZERO, neg, power, sub, variable
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import BINDERS, MINUS_ONE, ZERO, Term, neg, number, sub, variable
+from verify.proof.logic.operators import BINDERS, SMOOTH
+from verify.proof.logic.terms import Term
 
 PIECEWISE = ("abs", "sign", "min", "max", "ite")
-
-
-def ge(left: Term, right: Term = ZERO) -> Term:
-    return Term("ge", left, right)
-
-
-def gt(left: Term, right: Term = ZERO) -> Term:
-    return Term("gt", left, right)
-
-
-def le(left: Term, right: Term = ZERO) -> Term:
-    return Term("le", left, right)
-
-
-def lt(left: Term, right: Term = ZERO) -> Term:
-    return Term("lt", left, right)
-
-
-def eq(left: Term, right: Term = ZERO) -> Term:
-    return Term("eq", left, right)
-
-
-def ne(left: Term, right: Term = ZERO) -> Term:
-    return Term("ne", left, right)
-
-
-def exp(term: Term) -> Term:
-    return Term("exp", term)
-
-
-def log(term: Term) -> Term:
-    return Term("log", term)
-
-
-def power(base: Term, exponent: Term | Fraction | int) -> Term:
-    if exponent == 1:
-        return base
-    return Term("pow", base, exponent if isinstance(exponent, Term) else number(exponent))
 
 
 def sqrt(term: Term) -> Term:
@@ -106,7 +70,7 @@ def is_power(atom: Term) -> bool:
 
 def is_opaque(atom: Term) -> bool:
     """Whether a solver takes an atom for an unknown number."""
-    return atom.op in ("exp", "log", "sum", "function") or is_power(atom)
+    return atom.op in (*SMOOTH, "sum", "function") or is_power(atom)
 
 
 @lru_cache(maxsize=50_000)

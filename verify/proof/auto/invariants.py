@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from verify.proof.auto.algebra import roots
-from verify.proof.auto.formulas import ge, gt, le, lt, replaced
+from verify.proof.auto.formulas import replaced
 from verify.proof.auto.scope import Scope
+from verify.proof.logic.building import ONE, ZERO, ge, gt, implies, le, lt, number, sub
 from verify.proof.logic.normal import normal
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import ONE, ZERO, Term, implies, number, sub
+from verify.proof.logic.terms import Term
 
 
 def guesses(scope: Scope) -> Iterator[Term]:

@@ -8,25 +8,31 @@ from fractions import Fraction
 from functools import cache
 
 from verify.proof import kernel
-from verify.proof.auto.formulas import eq, exp, ge, gt, log, lt, power
 from verify.proof.kernel import Fact
-from verify.proof.logic.obligations import induction_cases
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     MINUS_ONE,
     ONE,
     ZERO,
-    Term,
     add,
     all_of,
     conjuncts,
     div,
+    eq,
+    exp,
+    ge,
+    gt,
     implies,
+    log,
+    lt,
     mul,
     neg,
     number,
+    power,
     sub,
     variable,
 )
+from verify.proof.logic.obligations import induction_cases
+from verify.proof.logic.terms import Term
 
 A, B, C, X, Y = map(variable, "abcxy")
 N = variable("n", "integer")

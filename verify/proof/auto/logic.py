@@ -7,9 +7,10 @@ from verify.proof.auto.formulas import relation, size
 from verify.proof.auto.scope import Scope, restated
 from verify.proof.auto.tactics.solver import solve
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import FALSE, all_of, any_of
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import FALSE, Term, all_of, any_of
+from verify.proof.logic.terms import Term
 
 
 def prove(scope: Scope, formula: Term) -> Fact:

@@ -5,7 +5,8 @@ from verify.proof.auto.prover import Prover
 from verify.proof.auto.sampling import sample_of
 from verify.proof.derivation import derivation
 from verify.proof.kernel import Fact, Judgement
-from verify.proof.logic.terms import COMPARISONS, conjuncts
+from verify.proof.logic.building import conjuncts
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.printing import text
 from verify.proof.results import ProvedStep
 from verify.proof.witness import describe_failure

@@ -10,9 +10,11 @@ from flint import arb, ctx, fmpq
 from numpy.polynomial.legendre import leggauss
 
 from verify.proof.auto.formulas import has_op
+from verify.proof.logic.building import range_of
 from verify.proof.logic.numbers import Number, exact
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.statement import Recurrence
-from verify.proof.logic.terms import COMPARISONS, Term, range_of
+from verify.proof.logic.terms import Term
 
 PRECISION = 400
 NEGLIGIBLE = arb(2) ** -300

@@ -16,9 +16,10 @@ from verify.proof.auto.formulas import relation, size
 from verify.proof.auto.sampling import Sample, Sampler
 from verify.proof.auto.scope import Goal, Scope, Step, Tactic, restated
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import TRUE
 from verify.proof.logic.normal import normal
 from verify.proof.logic.statement import Recurrence
-from verify.proof.logic.terms import TRUE, MalformedError, Term
+from verify.proof.logic.terms import MalformedError, Term
 from verify.proof.results import ProvedStep
 
 UNGUIDED = 4

@@ -6,10 +6,11 @@ from fractions import Fraction
 from flint import arb
 
 from verify.proof.auto import numeric
-from verify.proof.auto.formulas import exp, log, sqrt
+from verify.proof.auto.formulas import sqrt
+from verify.proof.logic.building import exp, log, neg, number
 from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import exact
-from verify.proof.logic.terms import Term, neg, number
+from verify.proof.logic.terms import Term
 
 
 def closed_forms(given: Fraction) -> Iterator[Term]:

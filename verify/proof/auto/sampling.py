@@ -14,12 +14,13 @@ from flint import fmpq
 from verify.proof.auto import numeric
 from verify.proof.auto.algebra import linear, rational, roots
 from verify.proof.auto.formulas import depends, is_iterated, relation, variables
+from verify.proof.logic.building import number, variable
 from verify.proof.logic.evaluation import Evaluator, Point
 from verify.proof.logic.normal import normal
 from verify.proof.logic.numbers import Number, exact, is_exact
 from verify.proof.logic.statement import Recurrence, Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term, number, variable
+from verify.proof.logic.terms import Term
 
 TRIES = 6
 WILD = 20

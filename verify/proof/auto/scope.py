@@ -11,7 +11,6 @@ from verify.proof.auto import numeric
 from verify.proof.auto.algebra import linear
 from verify.proof.auto.formulas import (
     Relation,
-    ge,
     has_op,
     is_iterated,
     opaque_atoms,
@@ -21,17 +20,10 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.sampling import Sample
 from verify.proof.kernel import Fact, RefusedError
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import ONE, ZERO, any_of, conjuncts, ge, variable
 from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.substitution import fresh
-from verify.proof.logic.terms import (
-    ONE,
-    ZERO,
-    Symbol,
-    Term,
-    any_of,
-    conjuncts,
-    variable,
-)
+from verify.proof.logic.terms import Symbol, Term
 
 if TYPE_CHECKING:
     from verify.proof.auto.prover import Prover

@@ -1,26 +1,26 @@
 """Formal derivatives, and conditions under which they are true derivatives."""
 
-from verify.proof.logic.substitution import apart, substitute
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     MINUS_ONE,
     ONE,
     TRUE,
     ZERO,
-    MalformedError,
-    Term,
     add,
     all_of,
     any_of,
-    div,
     for_each,
     mul,
+    stated,
 )
+from verify.proof.logic.operators import OPERATORS, SMOOTH
+from verify.proof.logic.substitution import apart, substitute
+from verify.proof.logic.terms import MalformedError, Term
 
 
 def differentiate(term: Term, x: Term) -> Term:
     """The formal derivative, which is the true one only where `term` is `smooth`.
 
-    Only sums, products, powers, exp and log may depend on `x`.
+    Only sums, products, powers and smooth functions may depend on `x`.
     """
     if x.free.isdisjoint(term.free):
         return ZERO
@@ -38,10 +38,8 @@ def differentiate(term: Term, x: Term) -> Term:
                     if x.free <= arg.free
                 )
             )
-        case "exp":
-            return mul(term, differentiate(args[0], x))
-        case "log":
-            return div(differentiate(args[0], x), args[0])
+        case op if op in SMOOTH:
+            return mul(stated(OPERATORS[op].slope, term), differentiate(args[0], x))
         case "pow" if x.free <= args[1].free:
             return mul(term, differentiate(mul(args[1], Term("log", args[0])), x))
         case "pow":
@@ -85,10 +83,11 @@ def _regular(term: Term, x: Term, closed: bool) -> Term:
         return TRUE
     args = term.args
     match term.op:
-        case "variable" | "add" | "mul" | "exp":
+        case "variable" | "add" | "mul":
             own = TRUE
-        case "log":
-            own = Term("gt", args[0], ZERO)
+        case op if op in SMOOTH:
+            operator = OPERATORS[op]
+            own = stated(operator.domain if closed else operator.smooth or operator.domain, term)
         case "pow":
             own = _regular_power(args[0], args[1], x, closed)
         case "sum" if x.free.isdisjoint(args[1].free | args[2].free):

@@ -6,21 +6,21 @@ The connectives are Kleene's: `x == 0 or 1/x != 0` holds at 0, and `not (1/x > 0
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from verify.proof.logic.calculus import smooth
-from verify.proof.logic.substitution import apart, substitute
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     ONE,
     TRUE,
     ZERO,
-    Symbol,
-    Term,
     all_of,
     any_of,
-    between,
     for_each,
     implies,
     number,
+    stated,
 )
+from verify.proof.logic.calculus import smooth
+from verify.proof.logic.operators import OPERATORS
+from verify.proof.logic.substitution import apart, substitute
+from verify.proof.logic.terms import Symbol, Term
 
 _CONNECTIVES = ("and", "or", "not", "implies", "forall")
 
@@ -101,19 +101,11 @@ class Domain:
         return any_of(self.holds(formula), self.fails(formula))
 
     def _own(self, term: Term) -> Term:
-        args = term.args
-        match term.op:
-            case "log":
-                return Term("gt", args[0], ZERO)
-            case "mod":
-                return Term("ne", args[1], ZERO)
-            case "pow":
-                return _power_defined(*args)
-            case "unit":
-                return between(ONE, args[1], args[0])
+        if term.op == "pow":
+            return _power_defined(*term.args)
         if term.symbol and term.symbol in self.starts:
             return Term("ge", term.indices[-1], number(self.starts[term.symbol]))
-        return TRUE
+        return stated(OPERATORS[term.op].domain, term)
 
 
 def _power_defined(base: Term, exponent: Term) -> Term:

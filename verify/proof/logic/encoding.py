@@ -9,18 +9,8 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from theory import notation
-from verify.proof.logic.terms import (
-    FALSE,
-    ONE,
-    TRUE,
-    MalformedError,
-    Term,
-    add,
-    equal,
-    mul,
-    number,
-    variable,
-)
+from verify.proof.logic.building import FALSE, ONE, TRUE, add, eq, mul, number, variable
+from verify.proof.logic.terms import MalformedError, Term
 
 _OPERATORS = {
     sympy.Pow: "pow",
@@ -145,7 +135,7 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.MatAdd: lambda *terms: Term("matrix_add", *_summands(terms)),
     sympy.MatMul: _product,
     sympy.MatPow: _matrix_power,
-    sympy.Eq: equal,
+    sympy.Eq: eq,
     sympy.UnevaluatedExpr: add,
     notation.Held: add,
     notation.All: lambda *parts: Term(

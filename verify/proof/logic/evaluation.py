@@ -1,20 +1,22 @@
 """The value of a term at a point, in exact or ball arithmetic, as written."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from functools import reduce
+from operator import sub
 from typing import Any
 
-import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
-from verify.proof.logic import numbers
+from verify.proof.logic import matrices, numbers
+from verify.proof.logic.building import range_of, stated, variable
 from verify.proof.logic.calculus import exists, expand_derivative
+from verify.proof.logic.matrices import Matrix
 from verify.proof.logic.numbers import Number, UndefinedError, UnknownError, exact, whole
+from verify.proof.logic.operators import OPERATORS, SIGNS
 from verify.proof.logic.statement import Recurrence
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Symbol, Term, range_of
+from verify.proof.logic.terms import Symbol, Term
 
 Value = Term | Fraction | int | Sequence[Any]
 """A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows.
@@ -27,30 +29,8 @@ Scope = Mapping[Symbol | None, Number]
 PRECISIONS = (128, 1024, 8192)
 MAX_OPERATIONS = 400_000
 MAX_SIZE = 200
-
-_TRUE_SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
-_ON_VALUES: dict[str, Callable[..., Any]] = {
-    "add": lambda *xs: reduce(lambda a, b: a + b, xs),
-    "mul": lambda *xs: reduce(lambda a, b: numbers.bounded(a * b), xs),
-    "pow": numbers.power,
-    "exp": numbers.exp,
-    "log": numbers.log,
-    "abs": abs,
-    "sign": lambda x: exact(numbers.sign(x)),
-    "floor": numbers.floor,
-    "ceil": lambda x: -numbers.floor(-x),
-    "mod": lambda a, b: a - b * numbers.floor(a * numbers.power(b, exact(-1))),
-    "min": lambda *xs: reduce(numbers.least, xs),
-    "max": lambda *xs: -reduce(numbers.least, (-x for x in xs)),
-    "matrix_add": lambda *ms: reduce(np.add, ms),
-    "matrix_mul": lambda *ms: reduce(np.matmul, ms),
-    "scale": lambda x, m: m * x,
-    "transpose": np.transpose,
-    "moment": lambda a, b: a @ b.T,
-    "trace": np.trace,
-    "norm2": lambda m: (m * m).sum(),
-    "entry_sign": np.vectorize(lambda x: exact(numbers.sign(x)), otypes=[object]),
-}
+_STAND_INS = variable("x", "integer"), variable("y", "integer")
+"""For arguments whose values are known. Any operator on numbers takes integers."""
 
 
 class Truth(Enum):
@@ -92,10 +72,11 @@ class Evaluator:
                         return Truth.UNKNOWN
                     scopes = self._scopes(args[0], found[0], found[1], scope)
                     return _all(self.truth(found[2], each) for each in scopes)
-            difference = self.value(args[0], scope) - self.value(args[1], scope)
+            left, right = self.value(args[0], scope), self.value(args[1], scope)
             if formula.op == "matrix_eq":
-                return _all(_compare("eq", entry) for entry in difference.flat)
-            return _compare(formula.op, difference)
+                differences = matrices.entrywise(sub, left, right)
+                return _all(_compare("eq", entry) for row in differences for entry in row)
+            return _compare(formula.op, left - right)
         except UndefinedError:
             # An undefined range says nothing about a body that may hold for every integer.
             return Truth.UNKNOWN if formula.op == "forall" else Truth.UNDEFINED
@@ -103,7 +84,7 @@ class Evaluator:
             return Truth.UNKNOWN
 
     def value(self, term: Term, scope: Scope | None = None) -> Any:
-        """A number, or an array of them. Raises `UndefinedError` or `UnknownError`."""
+        """A `Number` or a `Matrix`. Raises `UndefinedError` or `UnknownError`."""
         self._spend(1)
         result = self._value(term, scope or {})
         return result if term.shape else numbers.bounded(result)
@@ -132,14 +113,32 @@ class Evaluator:
                     return self.value(expand_derivative(term), scope)
                 except UndefinedError as error:
                     raise UnknownError("a formal derivative has no value") from error
-            case "zeros" | "identity" | "unit" | "diag":
-                return self._sparse(term, scope)
+            case "zeros" | "identity" | "diag":
+                return self._diagonal(term, scope)
         values = [self.value(arg, scope) for arg in args]
         try:
-            return (_svd_power if term.op == "svd_power" else _ON_VALUES[term.op])(*values)
+            return self._applied(term, values, scope)
         except UndefinedError as error:
             self.undefined = term, str(error)
             raise
+
+    def _applied(self, term: Term, values: list[Any], scope: Scope) -> Number | Matrix:
+        operator = OPERATORS[term.op]
+        if operator.domain is not None:
+            standing_in = _STAND_INS[: len(values)]
+            condition = stated(operator.domain, Term(term.op, *standing_in))
+            known = {each.symbol: value for each, value in zip(standing_in, values, strict=True)}
+            if not self._decide(condition, known):
+                raise UndefinedError(operator.outside)
+        if operator.arb:
+            [x] = values
+            for at, rational in operator.exact.items():
+                if numbers.signs(x - at) == {0}:
+                    return exact(rational)
+            return getattr(arb(x), operator.arb)()
+        if term.op == "unit":
+            return matrices.sparse(*self._shape(term, scope), {(whole(values[1]), 1): exact(1)})
+        return (operator.value or matrices.OPERATIONS[term.op])(*values)
 
     def _decide(self, condition: Term, scope: Scope) -> bool:
         truth = self.truth(condition, scope)
@@ -157,37 +156,33 @@ class Evaluator:
         self._spend(max(whole(high) - whole(low), 0))
         return ({**scope, index.symbol: exact(at)} for at in range(whole(low), whole(high) + 1))
 
-    def _shape(self, term: Term, scope: Scope) -> tuple[int, ...]:
-        shape = tuple(whole(self.value(size, scope)) for size in term.shape)
-        if not all(1 <= size <= MAX_SIZE for size in shape):
+    def _shape(self, term: Term, scope: Scope) -> tuple[int, int]:
+        rows, columns = (whole(self.value(size, scope)) for size in term.shape)
+        if not (1 <= rows <= MAX_SIZE and 1 <= columns <= MAX_SIZE):
             raise UnknownError(f"a matrix must have from 1 to {MAX_SIZE} rows and columns")
-        return shape
+        return rows, columns
 
-    def _sparse(self, term: Term, scope: Scope) -> Any:
-        matrix = np.full(self._shape(term, scope), exact(0), dtype=object)
-        if term.op == "unit":
-            if not 1 <= (row := whole(self.value(term.args[1], scope))) <= len(matrix):
-                self.undefined = term, "a unit vector that does not exist"
-                raise UndefinedError(self.undefined[1])
-            matrix[row - 1, 0] = exact(1)
-        elif term.op != "zeros":
-            for at in range(min(matrix.shape)):
-                inner = {**scope, term.args[0].symbol: exact(at + 1)}
-                matrix[at, at] = self.value(term.args[3], inner) if term.op == "diag" else exact(1)
-        return matrix
+    def _diagonal(self, term: Term, scope: Scope) -> Matrix:
+        def entry(at: int) -> Number:
+            if term.op == "diag":
+                return self.value(term.args[3], {**scope, term.args[0].symbol: exact(at)})
+            return exact(1 if term.op == "identity" else 0)
+
+        shape = self._shape(term, scope)
+        return matrices.sparse(*shape, {(at, at): entry(at) for at in range(1, min(shape) + 1)})
 
     def _named(self, term: Term, scope: Scope) -> Any:
         indices = tuple(whole(self.value(index, scope)) for index in term.indices)
         if term.symbol in self._recurrences:
             member = self._unfold(term, indices)
-            if term.shape and member.shape != self._shape(term, scope):
+            if term.shape and matrices.shape(member) != self._shape(term, scope):
                 raise UnknownError(f"{term.value} has the wrong shape")
             return member
         name = term.value[0] if term.op == "variable" else term.value
         given: Any = self._point.get(name)
         if term.op == "matrix" and isinstance(given, Sequence):
-            matrix = np.array([[self._given(x) for x in row] for row in given], dtype=object)
-            if matrix.shape != self._shape(term, scope):
+            matrix = tuple(tuple(map(self._given, row)) for row in given)
+            if matrices.shape(matrix) != self._shape(term, scope):
                 raise UnknownError(f"{name} has the wrong shape")
             return matrix
         for index in indices:
@@ -255,20 +250,6 @@ def _all(truths: Iterable[Truth]) -> Truth:
 
 def _compare(op: str, difference: Number) -> Truth:
     possible = numbers.signs(numbers.bounded(difference))
-    if possible <= _TRUE_SIGNS[op]:
+    if possible <= SIGNS[op]:
         return Truth.TRUE
-    return Truth.UNKNOWN if possible & _TRUE_SIGNS[op] else Truth.FALSE
-
-
-def _svd_power(matrix: Any, exponent: Number) -> Any:
-    """Exact where the rows, or the columns, are orthogonal: their lengths are singular values."""
-    for rows in matrix, matrix.T:
-        gram = rows @ rows.T
-        if all(numbers.signs(x) == {0} for (i, j), x in np.ndenumerate(gram) if i != j):
-            factors = [
-                numbers.power(square, (exponent - 1) / 2) if numbers.sign(square) else exact(0)
-                for square in gram.diagonal()
-            ]
-            result = np.array(factors, dtype=object)[:, None] * rows
-            return result if rows is matrix else result.T
-    raise UnknownError("the SVD of this matrix is not known exactly")
+    return Truth.UNKNOWN if possible & SIGNS[op] else Truth.FALSE

@@ -3,26 +3,34 @@
 Diagonal factors merge, traces are cyclic, and equations such as MᵀM = I rewrite the products.
 """
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import MINUS_ONE, ONE, TRUE, ZERO, mul, variable
 from verify.proof.logic.polynomial import Polynomial
 from verify.proof.logic.substitution import fresh, substitute
-from verify.proof.logic.terms import MINUS_ONE, ONE, TRUE, ZERO, Term, mul, variable
-
-if TYPE_CHECKING:
-    from verify.proof.logic.normal import Normaliser
+from verify.proof.logic.terms import Term
 
 Word = tuple[Term, ...]
 """A product of factors. The empty product is the identity."""
 Combination = dict[Word, Polynomial]
 
 
-class MatrixAlgebra:
-    """The matrix half of a `Normaliser`. Sizes stay as written, so that shapes still agree."""
+class Scalars(Protocol):
+    """The normal form of numbers, which the entries and the coefficients need."""
 
-    def __init__(self, scalars: "Normaliser") -> None:
+    def term(self, term: Term) -> Term: ...
+    def polynomial(self, term: Term) -> Polynomial: ...
+    def rewritten(self, polynomial: Polynomial) -> Polynomial: ...
+    def separate(self, index: Term, body: Term) -> Iterator[tuple[Polynomial, Term, Term]]: ...
+    def count_rewrite(self) -> None: ...
+
+
+class MatrixAlgebra:
+    """The matrix half of the normal form. Sizes stay as written, so that shapes still agree."""
+
+    def __init__(self, scalars: Scalars) -> None:
         self._scalars = scalars
         self._rules: dict[Word, Term] = {}
 

@@ -4,9 +4,7 @@ A normal form has the same value as its term at every point where the rewriting 
 Nothing here cancels x/x, which is 0 at 0.
 """
 
-import math
-import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
@@ -14,17 +12,11 @@ from itertools import count
 from flint import fmpz
 
 from verify.proof.logic import polynomial as poly
-from verify.proof.logic.calculus import exists, expand_derivative
-from verify.proof.logic.matrix_algebra import MatrixAlgebra
-from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
-from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     FALSE,
     MINUS_ONE,
     TRUE,
     ZERO,
-    Symbol,
-    Term,
     add,
     all_of,
     any_of,
@@ -35,22 +27,19 @@ from verify.proof.logic.terms import (
     sub,
     variable,
 )
+from verify.proof.logic.calculus import exists, expand_derivative
+from verify.proof.logic.matrix_algebra import MatrixAlgebra
+from verify.proof.logic.numbers import exact, fraction, sign
+from verify.proof.logic.operators import OPERATORS, SIGNS
+from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import Symbol, Term
 
 MAX_POWER = 200
 """A larger power of a variable, or a higher root, stays opaque."""
 MAX_UNROLLED = 64
 MAX_REWRITES = 5_000
 MAX_REMEMBERED = 50_000
-
-_ON_CONSTANTS: dict[str, Callable[..., Fraction | int | None]] = {
-    "abs": abs,
-    "sign": lambda x: (x > 0) - (x < 0),
-    "floor": math.floor,
-    "min": min,
-    "max": max,
-    "exp": lambda x: 1 if x == 0 else None,
-    "log": lambda x: 0 if x == 1 else None,
-}
 
 
 class Normaliser:
@@ -116,7 +105,7 @@ class Normaliser:
                 return Term("forall", index, body) if index.free <= body.free else body
         difference = self.polynomial(sub(*args))
         if (value := poly.as_constant(difference)) is not None:
-            return TRUE if getattr(operator, formula.op)(value, 0) else FALSE
+            return TRUE if sign(exact(value)) in SIGNS[formula.op] else FALSE
         scale = poly.leading(difference)
         difference = poly.scaled(difference, 1 / (scale if formula.op == "eq" else abs(scale)))
         return Term(formula.op, poly.to_term(difference), ZERO)
@@ -203,10 +192,12 @@ class Normaliser:
         args = tuple(map(self.term, args))
         if term.op == "floor" and args[0].sort == "integer":
             return self.polynomial(term.args[0])
-        if term.op in _ON_CONSTANTS and all(arg.op == "number" for arg in args):
-            value = _ON_CONSTANTS[term.op](*(arg.value for arg in args))
-            if value is not None:
-                return poly.constant(value)
+        if args and all(arg.op == "number" for arg in args):
+            operator = OPERATORS[term.op]
+            if operator.value:
+                return poly.constant(fraction(operator.value(*(exact(arg.value) for arg in args))))
+            if args[0].value in operator.exact:
+                return poly.constant(operator.exact[args[0].value])
         return poly.atom(term.with_args(*(sorted(args) if term.op in ("min", "max") else args)))
 
     def _sum(self, index: Term, first: Term, last: Term, body: Term) -> Polynomial:

@@ -1,12 +1,14 @@
 """Arithmetic that is exact on rationals and rigorous, in Arb's balls, on everything else."""
 
 from fractions import Fraction
-from typing import Any
+from functools import reduce
+from operator import add
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
-Number = Any
-"""An exact `fmpq`, or an `arb` ball that contains the true value."""
+Number: TypeAlias = fmpq | arb
+"""An exact rational, or a ball that contains the true value."""
 
 MAX_EXACT_BITS = 400_000
 
@@ -21,6 +23,10 @@ class UnknownError(ArithmeticError):
 
 def exact(value: Fraction | int) -> Number:
     return fmpq(*value.as_integer_ratio())
+
+
+def fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
 
 
 def is_exact(value: Number) -> bool:
@@ -56,15 +62,12 @@ def sign(value: Number) -> int:
     return possible.pop()
 
 
-def exp(value: Number) -> Number:
-    return fmpq(1) if signs(value) == {0} else arb(value).exp()
+def total(*values: Number) -> Number:
+    return reduce(add, values)
 
 
-def log(value: Number) -> Number:
-    if value <= 0:
-        raise UndefinedError("the logarithm of a number that is not positive")
-    sign(value)
-    return fmpq(0) if is_exact(value) and value == 1 else arb(value).log()
+def product(*values: Number) -> Number:
+    return reduce(lambda one, other: bounded(one * other), values)
 
 
 def floor(value: Number) -> Number:
@@ -75,7 +78,15 @@ def floor(value: Number) -> Number:
     return value.floor()
 
 
-def least(one: Number, other: Number) -> Number:
+def least(*values: Number) -> Number:
+    return reduce(_lesser, values)
+
+
+def greatest(*values: Number) -> Number:
+    return -least(*(-value for value in values))
+
+
+def _lesser(one: Number, other: Number) -> Number:
     possible = signs(one - other)
     if 1 in possible and -1 in possible:
         return arb(one).min(arb(other))

@@ -3,18 +3,9 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from verify.proof.logic.calculus import continuous, differentiate, has_derivative, smooth
-from verify.proof.logic.evaluation import Evaluator, Point
-from verify.proof.logic.normal import normal
-from verify.proof.logic.numbers import UnknownError
-from verify.proof.logic.smtlib import Query
-from verify.proof.logic.statement import Statement
-from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     ONE,
     ZERO,
-    MalformedError,
-    Term,
     add,
     all_of,
     between,
@@ -23,6 +14,14 @@ from verify.proof.logic.terms import (
     number,
     variable,
 )
+from verify.proof.logic.calculus import continuous, differentiate, has_derivative, smooth
+from verify.proof.logic.evaluation import Evaluator, Point
+from verify.proof.logic.normal import normal
+from verify.proof.logic.numbers import UnknownError
+from verify.proof.logic.smtlib import Query
+from verify.proof.logic.statement import Statement
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import MalformedError, Term
 
 
 def arithmetic_query(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from verify.proof.logic.terms import Term, add, mul, number
+from verify.proof.logic.building import add, mul, number
+from verify.proof.logic.terms import Term
 
 Monomial = tuple[tuple[Term, int], ...]
 """Atoms in order, each with a positive power."""

@@ -9,25 +9,26 @@ from typing import Literal
 from flint import fmpz
 
 from verify.proof.logic import polynomial as poly
-from verify.proof.logic.calculus import exists, expand_derivative
-from verify.proof.logic.normal import MAX_POWER, expanded, normal
-from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     FALSE,
     MINUS_ONE,
     ONE,
     TRUE,
     ZERO,
-    Term,
     add,
     all_of,
     any_of,
     implies,
     mul,
-    neg,
     number,
+    stated,
     sub,
 )
+from verify.proof.logic.calculus import exists, expand_derivative
+from verify.proof.logic.normal import MAX_POWER, expanded, normal
+from verify.proof.logic.operators import OPERATORS, SMOOTH
+from verify.proof.logic.polynomial import Monomial, Polynomial, TooLargeError
+from verify.proof.logic.terms import Term
 
 Reading = Literal["linear", "real", "full"]
 """`linear` forgets how products factor; `real` lets integers be real. Both only lose knowledge."""
@@ -166,17 +167,12 @@ def _meaning(atom: Term) -> Term | None:
 
     if atom.op == "variable":
         return TRUE
+    if (law := OPERATORS[atom.op].meaning) is not None:
+        return stated(law, atom)
     x, args = atom.args[0], atom.args
     match atom.op:
         case "ite":
             return cases((x, args[1]), (Term("not", x), args[2]))
-        case "abs":
-            return cases((Term("ge", x, ZERO), x), (Term("lt", x, ZERO), neg(x)))
-        case "sign":
-            signs = zip(("lt", "eq", "gt"), (MINUS_ONE, ZERO, ONE), strict=True)
-            return cases(*((Term(op, x, ZERO), sign) for op, sign in signs))
-        case "floor":
-            return all_of(Term("le", atom, x), Term("lt", x, add(atom, ONE)))
         case "min" | "max":
             bounds = (Term("le" if atom.op == "min" else "ge", atom, arg) for arg in args)
             return all_of(*bounds, any_of(*(Term("eq", atom, arg) for arg in args)))
@@ -202,7 +198,7 @@ def _congruences(atoms: Iterable[Term]) -> list[Term]:
     for atom in atoms:
         if atom.op == "sum":
             families.setdefault((atom.args[0], atom.args[3]), []).append((atom, atom.args[1:3]))
-        elif atom.op in ("function", "exp", "log", "pow") and _meaning(atom) is None:
+        elif atom.op in ("function", "pow", *SMOOTH) and _meaning(atom) is None:
             families.setdefault((atom.op, atom.value, len(atom.args)), []).append((atom, atom.args))
     formulas = []
     for family in families.values():

@@ -3,26 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from verify.proof.logic.building import ONE, TRUE, add, all_of, conjuncts, eq, implies, number, sub
 from verify.proof.logic.calculus import has_derivative
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.names import appearance, is_visible
 from verify.proof.logic.normal import normal
+from verify.proof.logic.operators import BINDERS
 from verify.proof.logic.substitution import is_pattern, substitute
-from verify.proof.logic.terms import (
-    BINDERS,
-    ONE,
-    TRUE,
-    MalformedError,
-    Symbol,
-    Term,
-    add,
-    all_of,
-    conjuncts,
-    equal,
-    implies,
-    number,
-    sub,
-)
+from verify.proof.logic.terms import MalformedError, Symbol, Term
 
 
 @dataclass(frozen=True)
@@ -45,10 +33,10 @@ class Recurrence:
     def equations(self) -> tuple[Term, ...]:
         """The initial values, then the step, each for all indices."""
         first = (
-            self._for_all(equal(self._at(number(self.start + offset)), value))
+            self._for_all(eq(self._at(number(self.start + offset)), value))
             for offset, value in enumerate(self.initial)
         )
-        return *first, self.at_every_step(equal(self._at(add(self.counter, ONE)), self.step))
+        return *first, self.at_every_step(eq(self._at(add(self.counter, ONE)), self.step))
 
     def at_every_step(self, formula: Term) -> Term:
         """`formula` for all the indices at which `step` is used."""

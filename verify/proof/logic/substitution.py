@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping
 from itertools import count
 
-from verify.proof.logic.terms import BINDERS, MalformedError, Symbol, Term, variable
+from verify.proof.logic.building import variable
+from verify.proof.logic.operators import BINDERS
+from verify.proof.logic.terms import MalformedError, Symbol, Term
 
 _Table = dict[Symbol, tuple[tuple[Term, ...], Term]]
 

@@ -14,39 +14,12 @@ from threading import RLock
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
+from verify.proof.logic.operators import BINDERS, OPERATORS
+
 Sort = Literal["real", "integer", "boolean", "matrix"]
 Symbol = tuple[str, str]
 """A name, and its kind: real, integer, function or matrix."""
 
-COMPARISONS = ("lt", "le", "eq", "ne", "ge", "gt")
-BINDERS = ("sum", "forall", "diag", "derivative")
-"""Their first argument is the variable that they bind, in their last argument only."""
-
-_SIGNATURES = {
-    # n: number, i: integer, r: real, b: boolean, m: matrix. x*: any number of x.
-    **dict.fromkeys(("add", "mul", "min", "max"), "nnn*"),
-    **dict.fromkeys(("pow", "mod", *COMPARISONS), "nn"),
-    **dict.fromkeys(("exp", "log", "abs", "sign", "floor", "ceil"), "n"),
-    **dict.fromkeys(("and", "or"), "b*"),
-    **dict.fromkeys(("transpose", "trace", "norm2", "entry_sign"), "m"),
-    **dict.fromkeys(("matrix_eq", "moment"), "mm"),
-    **dict.fromkeys(("matrix_add", "matrix_mul"), "mmm*"),
-    **dict.fromkeys(("zeros", "unit"), "ii"),
-    "number": "",
-    "variable": "",
-    "function": "ii*",
-    "ite": "bnn",
-    "not": "b",
-    "implies": "bb",
-    "sum": "iiin",  # index, first, last, summand; 0 when last < first
-    "forall": "ib",
-    "derivative": "rnn",  # variable, point, expression
-    "matrix": "iii*",  # rows, columns, indices
-    "identity": "i",
-    "diag": "iiin",  # index, rows, columns, entry
-    "scale": "nm",
-    "svd_power": "mn",  # U·Σ^e·Vᵀ from the truncated SVD; e = 0 is the polar factor
-}
 _ACCEPTS = {
     "n": ("real", "integer"),
     "i": ("integer",),
@@ -88,15 +61,14 @@ class Term:
 
     def _fill(self, op: str, args: tuple["Term", ...], value: Any) -> None:
         _check(op, args, value)
-        shape = _shape(op, args)
         label = f"{value.numerator:x}/{value.denominator:x}" if op == "number" else ascii(value)
         content = f"{op} {label} ".encode() + b"".join(arg.digest for arg in args)
         for field, filling in (
             ("op", op),
             ("args", args),
             ("value", value),
-            ("shape", shape),
-            ("sort", "matrix" if shape else _sort(op, args, value)),
+            ("shape", _shape(op, args)),
+            ("sort", _sort(op, args, value)),
             ("free", _free(op, args, value)),
             ("height", max((arg.height for arg in args), default=0) + (op in BINDERS)),
             ("digest", blake2b(content, digest_size=20).digest()),
@@ -150,8 +122,9 @@ def _rebuild(op: str, args: tuple[Term, ...], value: Any) -> Term:
 
 
 def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
-    if (letters := _SIGNATURES.get(op)) is None:
+    if op not in OPERATORS:
         raise MalformedError(f"there is no operator {op!r}")
+    letters = OPERATORS[op].takes
     if letters.endswith("*"):
         letters = letters[:-2].ljust(len(args), letters[-2])
     if len(letters) != len(args):
@@ -180,7 +153,7 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
         case "identity":
             return args[0], args[0]
         case "unit":
-            return args[0], ONE
+            return args[0], Term("number", value=Fraction(1))
         case "diag":
             return args[1:3]
         case "transpose":
@@ -207,20 +180,16 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
 
 
 def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
-    if op in (*COMPARISONS, "matrix_eq", "and", "or", "not", "implies", "forall"):
-        return "boolean"
+    if (gives := OPERATORS[op].gives) != "alike":
+        return gives
+    whole = all(arg.sort != "real" for arg in args)
     match op:
         case "number":
             whole = value.denominator == 1
         case "variable":
             whole = value[1] == "integer"
-        case "add" | "mul" | "min" | "max" | "abs" | "mod" | "ite":
-            whole = all(arg.sort != "real" for arg in args)
         case "pow":
-            whole = all(arg.sort == "integer" for arg in args)
             whole = whole and args[1].op == "number" and args[1].value >= 0
-        case _:
-            whole = op in ("sign", "floor", "ceil")
     return "integer" if whole else "real"
 
 
@@ -235,91 +204,3 @@ def _free(op: str, args: tuple[Term, ...], value: Any) -> frozenset[Symbol]:
         return (args[-1].free - args[0].free).union(*(arg.free for arg in args[1:-1]))
     own = _symbol(op, value)
     return frozenset([own] if own else []).union(*(arg.free for arg in args))
-
-
-def number(value: int | Fraction) -> Term:
-    return Term("number", value=Fraction(value))
-
-
-def variable(name: str, sort: str = "real") -> Term:
-    return Term("variable", value=(name, sort))
-
-
-ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
-TRUE, FALSE = Term("and"), Term("or")
-
-
-def add(*terms: Term) -> Term:
-    return Term("add", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
-
-
-def mul(*terms: Term) -> Term:
-    return Term("mul", *terms) if len(terms) > 1 else terms[0] if terms else ONE
-
-
-def neg(term: Term) -> Term:
-    return mul(MINUS_ONE, term)
-
-
-def sub(left: Term, right: Term) -> Term:
-    return add(left, neg(right))
-
-
-def div(left: Term, right: Term) -> Term:
-    return mul(left, Term("pow", right, MINUS_ONE))
-
-
-def equal(left: Term, right: Term) -> Term:
-    """An equation between numbers or between matrices."""
-    return Term("matrix_eq" if left.shape else "eq", left, right)
-
-
-def all_of(*formulas: Term) -> Term:
-    """A flat conjunction without repeats."""
-    return _join("and", formulas, FALSE)
-
-
-def any_of(*formulas: Term) -> Term:
-    """A flat disjunction without repeats."""
-    return _join("or", formulas, TRUE)
-
-
-def _join(op: str, formulas: tuple[Term, ...], decisive: Term) -> Term:
-    parts = dict.fromkeys(part for f in formulas for part in (f.args if f.op == op else (f,)))
-    if decisive in parts:
-        return decisive
-    return next(iter(parts)) if len(parts) == 1 else Term(op, *parts)
-
-
-def conjuncts(formula: Term) -> tuple[Term, ...]:
-    return formula.args if formula.op == "and" else (formula,)
-
-
-def implies(condition: Term, consequence: Term) -> Term:
-    if TRUE in (condition, consequence):
-        return consequence
-    return Term("implies", condition, consequence)
-
-
-def between(first: Term, term: Term, last: Term) -> Term:
-    return Term("and", Term("le", first, term), Term("le", term, last))
-
-
-def for_each(index: Term, first: Term, last: Term, formula: Term) -> Term:
-    """`formula` for every integer from `first` to `last`, bounds in which `index` is not free."""
-    if index.free & (first.free | last.free):
-        raise MalformedError("a range cannot depend on its own index")
-    if formula == TRUE:
-        return TRUE
-    return Term("forall", index, Term("implies", between(first, index, last), formula))
-
-
-def range_of(formula: Term) -> tuple[Term, Term, Term] | None:
-    """The bounds and the body of a `forall` that `for_each` could have made."""
-    index, body = formula.args
-    if body.op != "implies" or [part.op for part in conjuncts(body.args[0])] != ["le", "le"]:
-        return None
-    (first, left), (right, last) = (part.args for part in body.args[0].args)
-    if left == index == right and not index.free & (first.free | last.free):
-        return first, last, body.args[1]
-    return None

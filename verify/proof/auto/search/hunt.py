@@ -15,11 +15,12 @@ from verify.proof.auto.search.scattering import counted, sampler_of, scattered
 from verify.proof.auto.search.shrinking import shrunk
 from verify.proof.auto.tactics.boxes import LONGEST_SUM, has_long_sum
 from verify.proof.kernel import Fact, Judgement, RefusedError
+from verify.proof.logic.building import all_of, number, variable
 from verify.proof.logic.evaluation import Point
 from verify.proof.logic.obligations import at_point
 from verify.proof.logic.statement import Statement
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term, all_of, number, variable
+from verify.proof.logic.terms import Term
 
 MAX_EXAMPLES = 6
 MAX_DOUBTS = 12

@@ -13,8 +13,9 @@ from verify.proof.auto.formulas import is_iterated
 from verify.proof.auto.recognising import closed_forms
 from verify.proof.auto.sampling import Axis, Sample, Sampler
 from verify.proof.logic.numbers import Number, exact, is_exact
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import COMPARISONS, Term
+from verify.proof.logic.terms import Term
 
 STARTS = 40
 EVALUATIONS = 120

@@ -8,12 +8,12 @@ import z3
 from flint import fmpq
 
 from verify.proof.auto.algebra import roots
-from verify.proof.auto.formulas import power
 from verify.proof.auto.numeric import value
 from verify.proof.logic import solver
+from verify.proof.logic.building import add, mul, number, power, variable
 from verify.proof.logic.numbers import exact
 from verify.proof.logic.smtlib import Query, Reading
-from verify.proof.logic.terms import Term, add, mul, number, variable
+from verify.proof.logic.terms import Term
 
 DIGITS = 60
 

@@ -7,10 +7,12 @@ from flint import fmpq
 
 from verify.proof.auto.formulas import is_iterated, size, variables
 from verify.proof.auto.sampling import Sample, Sampler
+from verify.proof.logic.building import ONE, conjuncts, sub
 from verify.proof.logic.normal import normal
+from verify.proof.logic.operators import COMPARISONS
 from verify.proof.logic.polynomial import TooLargeError
 from verify.proof.logic.statement import Statement
-from verify.proof.logic.terms import COMPARISONS, ONE, Term, conjuncts, sub
+from verify.proof.logic.terms import Term
 
 
 def sampler_of(statement: Statement, check_time: Callable[[], object]) -> Sampler:

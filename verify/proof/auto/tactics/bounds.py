@@ -11,14 +11,9 @@ from verify.proof.auto.formulas import (
     all_atoms,
     atoms,
     coefficients,
-    eq,
-    ge,
-    gt,
     is_iterated,
     is_opaque,
-    log,
     opaque_atoms,
-    power,
     relation,
     variables,
 )
@@ -28,9 +23,24 @@ from verify.proof.auto.scope import Goal, Limit, Scope, Step, restated
 from verify.proof.auto.tactics import estimates, sums
 from verify.proof.auto.tactics.induction import is_in_induction
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    div,
+    eq,
+    ge,
+    gt,
+    log,
+    mul,
+    neg,
+    power,
+    sub,
+)
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import ONE, TRUE, ZERO, Term, add, div, mul, neg, sub
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_ATOMS = 4

@@ -10,18 +10,7 @@ from flint import fmpz
 from verify.proof import kernel
 from verify.proof.auto import laws
 from verify.proof.auto.algebra import Powers, factored, product, tidy
-from verify.proof.auto.formulas import (
-    atoms,
-    eq,
-    exp,
-    gt,
-    is_power,
-    log,
-    minus,
-    power,
-    root_degree,
-    size,
-)
+from verify.proof.auto.formulas import atoms, is_power, minus, root_degree, size
 from verify.proof.auto.laws import A, B, C, X, Y
 from verify.proof.auto.scope import Goal, Scope, Step, restated
 from verify.proof.auto.tactics import rewriting
@@ -29,8 +18,21 @@ from verify.proof.auto.tactics.factoring import product_sign
 from verify.proof.auto.tactics.identities import equal
 from verify.proof.kernel import Fact
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import (
+    ONE,
+    ZERO,
+    add,
+    conjuncts,
+    eq,
+    exp,
+    gt,
+    log,
+    mul,
+    number,
+    power,
+)
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ONE, ZERO, Term, add, conjuncts, mul, number
+from verify.proof.logic.terms import Term
 
 MAX_DEGREE = 24
 LARGEST_FACTORED = 10**12

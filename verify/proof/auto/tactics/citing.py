@@ -9,9 +9,10 @@ from verify.proof.auto.algebra import roots
 from verify.proof.auto.formulas import all_atoms, is_inverse, replaced, variables
 from verify.proof.auto.scope import CLOSING, Goal, Scope, Step
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import TRUE, conjuncts, sub
 from verify.proof.logic.normal import normal
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import TRUE, Term, conjuncts, sub
+from verify.proof.logic.terms import Term
 
 MAX_CANDIDATES = 150
 MAX_INSTANCES = 6

@@ -5,12 +5,13 @@ from functools import partial
 
 from verify.proof.auto import laws
 from verify.proof.auto.algebra import tidy
-from verify.proof.auto.formulas import atoms, coefficients, ge, is_iterated, opaque_atoms
+from verify.proof.auto.formulas import atoms, coefficients, is_iterated, opaque_atoms
 from verify.proof.auto.laws import A, B, C
 from verify.proof.auto.scope import Goal, Step, restated
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import add, all_of, div, ge, mul, number, sub
 from verify.proof.logic.normal import expanded
-from verify.proof.logic.terms import Term, add, all_of, div, mul, number, sub
+from verify.proof.logic.terms import Term
 
 
 def combination(goal: Goal) -> Iterator[Step]:

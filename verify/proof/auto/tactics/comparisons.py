@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from verify.proof.auto.formulas import ge, gt, le, lt
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Step, restated
+from verify.proof.logic.building import ge, gt, le, lt
 
 
 def one_sign(goal: Goal) -> Iterator[Step]:

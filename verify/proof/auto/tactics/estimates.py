@@ -7,25 +7,32 @@ from typing import NamedTuple
 
 from flint import ctx
 
-from verify.proof.auto.formulas import exp, ge, gt, le, log, lt, power, sqrt
+from verify.proof.auto.formulas import sqrt
 from verify.proof.auto.laws import X
 from verify.proof.auto.numeric import PRECISION
 from verify.proof.auto.prover import Prover
 from verify.proof.auto.tactics.basic import CALCULUS
 from verify.proof.kernel import Fact, RefusedError
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     ONE,
     TRUE,
-    Term,
     add,
     all_of,
     div,
+    exp,
+    ge,
+    gt,
     implies,
+    le,
+    log,
+    lt,
     mul,
     neg,
     number,
+    power,
     sub,
 )
+from verify.proof.logic.terms import Term
 
 
 class Estimate(NamedTuple):

@@ -5,13 +5,14 @@ from functools import partial
 
 from verify.proof.auto import laws
 from verify.proof.auto.algebra import Powers, factored, product
-from verify.proof.auto.formulas import eq, gt, lt, minus, ne, power
+from verify.proof.auto.formulas import minus
 from verify.proof.auto.laws import A, B, C
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
 from verify.proof.auto.tactics.identities import equal
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import ONE, ZERO, eq, gt, lt, mul, ne, number, power
 from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import ONE, ZERO, Term, mul, number
+from verify.proof.logic.terms import Term
 
 
 def factors(goal: Goal) -> Iterator[Step]:

@@ -6,24 +6,15 @@ from functools import partial
 
 from verify.proof import kernel
 from verify.proof.auto import laws
-from verify.proof.auto.formulas import (
-    all_atoms,
-    atoms,
-    coefficients,
-    depends,
-    eq,
-    ge,
-    gt,
-    lt,
-    variables,
-)
+from verify.proof.auto.formulas import all_atoms, atoms, coefficients, depends, variables
 from verify.proof.auto.laws import N, X
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
 from verify.proof.auto.tactics import rewriting
 from verify.proof.kernel import Fact
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import ONE, add, all_of, div, eq, ge, gt, lt, mul, number, sub
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ONE, Term, add, all_of, div, mul, number, sub
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_PERIOD = 12

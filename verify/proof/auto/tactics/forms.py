@@ -20,9 +20,10 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.scope import Goal
 from verify.proof.auto.tactics.factoring import orient
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import ZERO, add, mul
 from verify.proof.logic.calculus import differentiate
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ZERO, MalformedError, Term, add, mul
+from verify.proof.logic.terms import MalformedError, Term
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from verify.proof.auto import laws
 from verify.proof.auto.algebra import numerator
-from verify.proof.auto.formulas import atoms, coefficients, eq, is_inverse, power
+from verify.proof.auto.formulas import atoms, coefficients, is_inverse
 from verify.proof.auto.laws import B
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import ZERO, add, eq, mul, power, sub
 from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import ZERO, Term, add, mul, sub
+from verify.proof.logic.terms import Term
 
 
 def identities(goal: Goal) -> Iterator[Step]:

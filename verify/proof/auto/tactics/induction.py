@@ -8,7 +8,6 @@ from verify.proof import kernel
 from verify.proof.auto.formulas import (
     atoms,
     depends,
-    ge,
     has_op,
     is_iterated,
     is_power,
@@ -20,10 +19,11 @@ from verify.proof.auto.tactics.rewriting import in_sight
 from verify.proof.auto.tactics.solver import solve
 from verify.proof.auto.tactics.unfolding import shifted_powers
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import TRUE, add, all_of, conjuncts, ge, implies, number
 from verify.proof.logic.normal import expanded, normal
 from verify.proof.logic.obligations import induction_cases
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import TRUE, Term, add, all_of, conjuncts, implies, number
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 

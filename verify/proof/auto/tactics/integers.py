@@ -4,21 +4,13 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from verify.proof.auto.formulas import (
-    all_atoms,
-    eq,
-    ge,
-    has_op,
-    is_iterated,
-    is_power,
-    le,
-    variables,
-)
+from verify.proof.auto.formulas import all_atoms, has_op, is_iterated, is_power, variables
 from verify.proof.auto.scope import Goal, Step
 from verify.proof.auto.tactics.boxes import interval, position
 from verify.proof.auto.tactics.intervals import at, grid
 from verify.proof.auto.tactics.substitution import by_substitution
-from verify.proof.logic.terms import Term, number
+from verify.proof.logic.building import eq, ge, le, number
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_VALUES = 40

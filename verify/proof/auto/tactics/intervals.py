@@ -12,19 +12,7 @@ from flint import arb
 
 from verify.proof.auto import numeric
 from verify.proof.auto.algebra import roots, tidy
-from verify.proof.auto.formulas import (
-    all_atoms,
-    eq,
-    exp,
-    ge,
-    gt,
-    is_iterated,
-    le,
-    log,
-    lt,
-    minus,
-    variables,
-)
+from verify.proof.auto.formulas import all_atoms, is_iterated, minus, variables
 from verify.proof.auto.recognising import closed_forms
 from verify.proof.auto.scope import CLOSING, Goal, Method, Scope, Step
 from verify.proof.auto.tactics.boxes import interval, is_roomy, on_box, outer_ends, position
@@ -33,8 +21,9 @@ from verify.proof.auto.tactics.forms import Form, forms
 from verify.proof.auto.tactics.monotone import anchors, from_anchor, is_defined_at
 from verify.proof.auto.tactics.substitution import by_substitution
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import TRUE, all_of, div, eq, exp, ge, gt, le, log, lt, mul, number
 from verify.proof.logic.numbers import Number, exact, is_exact
-from verify.proof.logic.terms import TRUE, Term, all_of, div, mul, number
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_TURNS = 6

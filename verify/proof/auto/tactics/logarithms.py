@@ -8,23 +8,14 @@ from functools import cache, partial
 from verify.proof import kernel
 from verify.proof.auto import laws
 from verify.proof.auto.algebra import factored, product
-from verify.proof.auto.formulas import (
-    atoms,
-    coefficients,
-    exp,
-    gt,
-    has_op,
-    le,
-    log,
-    minus,
-    opaque_atoms,
-)
+from verify.proof.auto.formulas import atoms, coefficients, has_op, minus, opaque_atoms
 from verify.proof.auto.laws import A, B, X, Y
 from verify.proof.auto.scope import Goal, Step
 from verify.proof.kernel import Fact
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import ZERO, all_of, exp, gt, implies, le, log, mul, number, sub
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ZERO, Term, all_of, implies, mul, number, sub
+from verify.proof.logic.terms import Term
 
 MAX_POWER = 12
 

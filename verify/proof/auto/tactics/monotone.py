@@ -11,10 +11,7 @@ from verify.proof.auto.algebra import linear, roots
 from verify.proof.auto.formulas import (
     all_atoms,
     depends,
-    ge,
-    gt,
     is_iterated,
-    le,
     opaque_atoms,
     replaced,
     size,
@@ -26,11 +23,12 @@ from verify.proof.auto.tactics.factoring import by_multiple
 from verify.proof.auto.tactics.forms import Form, forms
 from verify.proof.auto.tactics.solver import solve
 from verify.proof.kernel import Fact, RefusedError
+from verify.proof.logic.building import ONE, ZERO, all_of, conjuncts, ge, gt, le, neg, sub
 from verify.proof.logic.calculus import differentiate
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.normal import normal
 from verify.proof.logic.obligations import monotone_condition
-from verify.proof.logic.terms import ONE, ZERO, Term, all_of, conjuncts, neg, sub
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 MAX_FORMS = 4

@@ -5,36 +5,31 @@ from functools import partial
 
 from verify.proof import kernel
 from verify.proof.auto import laws
-from verify.proof.auto.formulas import (
-    PIECEWISE,
-    all_atoms,
-    eq,
-    ge,
-    gt,
-    is_power,
-    le,
-    lt,
-    ne,
-    power,
-    variables,
-)
+from verify.proof.auto.formulas import PIECEWISE, all_atoms, is_power, variables
 from verify.proof.auto.laws import N, X
 from verify.proof.auto.logic import opposite
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step, restated
 from verify.proof.kernel import Fact
-from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     MINUS_ONE,
     ONE,
     ZERO,
-    Term,
     all_of,
     div,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
     mul,
+    ne,
     neg,
     number,
+    power,
     sub,
 )
+from verify.proof.logic.normal import normal
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.proof.auto import laws
-from verify.proof.auto.formulas import atoms, coefficients, ge, gt, size
+from verify.proof.auto.formulas import atoms, coefficients, size
 from verify.proof.auto.laws import A, B, C, X
 from verify.proof.auto.scope import Goal, Step
+from verify.proof.logic.building import ZERO, add, ge, gt, mul, number, sub, variable
 from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import ZERO, Term, add, mul, number, sub, variable
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 _DISCRIMINANT = sub(mul(number(4), A, C), mul(B, B))

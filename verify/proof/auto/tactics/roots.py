@@ -5,23 +5,13 @@ from functools import partial
 
 from verify.proof import kernel
 from verify.proof.auto import laws
-from verify.proof.auto.formulas import (
-    atoms,
-    coefficients,
-    eq,
-    ge,
-    gt,
-    is_inverse,
-    le,
-    power,
-    root_degree,
-    sqrt,
-)
+from verify.proof.auto.formulas import atoms, coefficients, is_inverse, root_degree, sqrt
 from verify.proof.auto.laws import A, B, C
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Step
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import ZERO, add, eq, ge, gt, le, mul, power, sub
 from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import ZERO, Term, add, mul, sub
+from verify.proof.logic.terms import Term
 
 
 def in_equations(goal: Goal) -> Iterator[Step]:

@@ -13,11 +13,9 @@ from verify.proof.auto.formulas import (
     all_atoms,
     atoms,
     by_size,
-    exp,
     has_op,
     is_inverse,
     is_power,
-    log,
     opaque_atoms,
     replaced,
     root_degree,
@@ -26,8 +24,9 @@ from verify.proof.auto.formulas import (
 from verify.proof.auto.laws import X, Y
 from verify.proof.auto.scope import CLOSING, Goal, Scope, Step, restated
 from verify.proof.kernel import Fact, RefusedError, TimedOutError
+from verify.proof.logic.building import ONE, ZERO, between, div, exp, log, mul, number
 from verify.proof.logic.normal import normal
-from verify.proof.logic.terms import ONE, ZERO, Term, between, div, mul, number
+from verify.proof.logic.terms import Term
 
 FIRST_SECONDS = 0.25
 SMALL = 40

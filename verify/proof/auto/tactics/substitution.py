@@ -12,18 +12,10 @@ from verify.proof.auto.formulas import (
     all_atoms,
     coefficients,
     depends,
-    eq,
-    ge,
-    gt,
     has_op,
     is_opaque,
     is_power,
-    le,
-    log,
-    lt,
-    ne,
     opaque_atoms,
-    power,
     replaced,
     root_degree,
     variables,
@@ -32,9 +24,28 @@ from verify.proof.auto.laws import A, B, X
 from verify.proof.auto.scope import SIMPLIFYING, Goal, Scope, Step
 from verify.proof.kernel import Fact
 from verify.proof.logic import polynomial as poly
+from verify.proof.logic.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    div,
+    eq,
+    ge,
+    gt,
+    le,
+    log,
+    lt,
+    mul,
+    ne,
+    neg,
+    power,
+    sub,
+)
 from verify.proof.logic.domain import Domain
 from verify.proof.logic.normal import expanded, normal
-from verify.proof.logic.terms import ONE, TRUE, ZERO, Term, add, all_of, div, mul, neg, sub
+from verify.proof.logic.terms import Term
 from verify.proof.printing import text
 
 

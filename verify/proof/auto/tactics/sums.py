@@ -13,37 +13,29 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from verify.proof import kernel
 from verify.proof.auto.algebra import factored
-from verify.proof.auto.formulas import (
-    all_atoms,
-    depends,
-    eq,
-    ge,
-    has_op,
-    le,
-    ne,
-    replaced,
-    size,
-    variables,
-)
+from verify.proof.auto.formulas import all_atoms, depends, has_op, replaced, size, variables
 from verify.proof.auto.scope import Goal, Scope, Step
 from verify.proof.auto.tactics.induction import by_induction, is_in_induction
 from verify.proof.kernel import Fact
-from verify.proof.logic.domain import Domain
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.normal import normal
-from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import (
+from verify.proof.logic.building import (
     ONE,
     TRUE,
     ZERO,
-    MalformedError,
-    Term,
     add,
+    eq,
+    ge,
+    le,
     mul,
+    ne,
     number,
     sub,
     variable,
 )
+from verify.proof.logic.domain import Domain
+from verify.proof.logic.encoding import from_sympy
+from verify.proof.logic.normal import normal
+from verify.proof.logic.substitution import substitute
+from verify.proof.logic.terms import MalformedError, Term
 from verify.proof.printing import text
 
 MAX_SUMMAND = 40

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from verify.proof import kernel
-from verify.proof.auto.formulas import constant_gap, ge, is_power, lt
+from verify.proof.auto.formulas import constant_gap, is_power
 from verify.proof.auto.laws import N, X
 from verify.proof.auto.scope import Goal, Scope, Step
 from verify.proof.auto.tactics import rewriting
 from verify.proof.kernel import Fact
+from verify.proof.logic.building import ONE, ge, lt, number, sub, variable
 from verify.proof.logic.normal import normal
 from verify.proof.logic.statement import Recurrence
-from verify.proof.logic.terms import ONE, Term, number, sub, variable
+from verify.proof.logic.terms import Term
 
 MAX_GAP = 10
 MAX_UNROLLED = 200
