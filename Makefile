@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: certify test lint recheck
+.PHONY: certify test lint recheck tree
 
 certify: $(READY)
 	$(BIN)/certiform certify
@@ -13,11 +13,17 @@ test: $(READY)
 recheck: $(READY)
 	$(BIN)/certiform recheck
 
-lint: $(READY)
+lint: $(READY) tree
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	cd .tree && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
+	cd .tree && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+
+# The package as it is installed, in links: mypy and editors cannot follow `package-dir`.
+tree:
+	rm -rf .tree
+	mkdir -p .tree/certiform
+	cd .tree/certiform && ln -s ../../certiform/* ../../figures ../../theory ../../verify .
 
 # z3 comes as a wheel or not at all: pip then picks the newest one that this machine can run.
 $(READY): pyproject.toml

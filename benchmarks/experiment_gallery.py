@@ -2,7 +2,7 @@
 
     python benchmarks/experiment_gallery.py [NAME=RESULTS.json ...]
 
-NAME is a key of `TITLES` or `VARIATIONS` in `figures.experiments.published`.
+NAME is a key of `TITLES` or `VARIATIONS` in `certiform.figures.experiments.published`.
 """
 
 import re
@@ -10,12 +10,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from figures.experiments.colored_mnist import at_matched_loss
-from figures.experiments.findings import Comparison
-from figures.experiments.published import CURVES, TITLES, VARIATIONS, published
-from figures.style import save
-from verify.experiments.results import read_results, write_results
-from verify.files import write_text
+from certiform.figures.experiments.colored_mnist import at_matched_loss
+from certiform.figures.experiments.findings import Comparison
+from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, published
+from certiform.figures.style import save
+from certiform.verify.experiments.results import read_results, write_results
+from certiform.verify.files import write_text
 
 GALLERY = Path(__file__).parents[1] / "figures" / "gallery" / "experiments"
 PAGE = Path(__file__).parents[1] / "docs" / "experiment-results.md"

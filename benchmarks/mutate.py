@@ -42,10 +42,10 @@ def full_run():
 
 def equations():
     """List the altered equations that the simulator lets pass. Each should be true."""
-    from theory.catalogue import CLAIMS
-    from verify.proof.certifier import statement_of
-    from verify.regression.alterations import alterations
-    from verify.regression.mutants import is_contradicted
+    from certiform.theory.catalogue import CLAIMS
+    from certiform.verify.agreement.mutation.alterations import alterations
+    from certiform.verify.agreement.mutation.mutants import is_contradicted
+    from certiform.verify.prover.certifier import statement_of
 
     statements = (statement_of(claim) for claim in CLAIMS if claim.expect == "proved")
     altered = [each for one in statements for each in alterations(one) if each.in_equation]

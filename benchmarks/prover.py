@@ -14,11 +14,11 @@ from pathlib import Path
 
 import sympy
 
-from verify.proof.auto import decide
-from verify.proof.logic import solver
-from verify.proof.logic.smtlib import Query
-from verify.proof.logic.terms import Term
-from verify.user.claims_file import read
+from certiform.verify.kernel import solver
+from certiform.verify.kernel.smtlib import Query
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.claims_file import read
+from certiform.verify.prover.decision import decide
 
 SECONDS = 5
 CLAIMS = Path(__file__).parent / "claims" / "benchmark.toml"

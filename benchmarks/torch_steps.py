@@ -23,8 +23,8 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
-from verify.experiments.layers import ConvPool
-from verify.experiments.plan import make_plan
+from certiform.verify.experiments.layers import ConvPool
+from certiform.verify.experiments.plan import make_plan
 
 
 class PlainShampoo:

@@ -9,8 +9,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verify.errors import InputError
-    from verify.user.api import Claim, Outcome, prove
+    from certiform.verify.checking.api import Claim, Outcome, prove
+    from certiform.verify.errors import InputError
 
 __all__ = ["Claim", "InputError", "Outcome", "prove"]
 
@@ -23,5 +23,5 @@ def __getattr__(name: str) -> object:
     """Nothing heavy loads until it is asked for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "verify.errors" if name == "InputError" else "verify.user.api"
-    return getattr(importlib.import_module(f"{__name__}._own.{module}"), name)
+    module = "certiform.verify.errors" if name == "InputError" else "certiform.verify.checking.api"
+    return getattr(importlib.import_module(module), name)

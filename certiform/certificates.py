@@ -6,8 +6,8 @@ from pathlib import Path
 import typer
 
 from certiform.verdicts import finish_with
-from verify.certificates.saving import save_certificate
-from verify.proof.results import Result
+from certiform.verify.checking.certificates.saving import save_certificate
+from certiform.verify.checking.results import Result
 
 
 def finish_and_save(results: Sequence[Result], as_json: bool, certificate: Path | None) -> None:

@@ -1,5 +1,6 @@
 """The command line: finds the commands, and turns bad input into one message and exit 2."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -8,7 +9,7 @@ import typer
 
 from certiform import commands
 from certiform.streams import prepare_output
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 app = typer.Typer(
     help="Prove or refute closed-form optimisation theory, and check it against simulation.",
@@ -34,6 +35,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     """Run the command in `sys.argv`."""
+    # Proofs make many small objects and few cycles: frequent collections only cost time.
+    gc.set_threshold(50_000)
     prepare_output()
     try:
         try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from verify.proof.results import Result
+    from certiform.verify.checking.results import Result
 
 INTERRUPTED = 130
 

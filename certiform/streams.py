@@ -4,7 +4,7 @@ import io
 import sys
 from typing import TYPE_CHECKING
 
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -6,8 +6,8 @@ from itertools import takewhile
 import typer
 
 from certiform.output import print_json
-from verify.proof.explanation import table
-from verify.proof.results import Result
+from certiform.verify.checking.explanation import table
+from certiform.verify.checking.results import Result
 
 _COLOURS = {"proved": "green", "refuted": "magenta", "checked": "cyan"}
 

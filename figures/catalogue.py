@@ -1,6 +1,6 @@
 """Every proof-check figure, in reading order."""
 
-from figures.checks import (
+from certiform.figures.checks import (
     components,
     flow,
     general_bounds,
@@ -16,7 +16,7 @@ from figures.checks import (
     toy,
     two_cycle,
 )
-from figures.checks.check import Check
+from certiform.figures.checks.check import Check
 
 CHECKS: tuple[Check, ...] = (
     lemma1.CHECK,

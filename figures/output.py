@@ -8,10 +8,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PIL import Image
 
-from figures.catalogue import CHECKS
-from figures.ownership import is_ours
-from figures.style import render, save
-from verify.errors import InputError
+from certiform.figures.catalogue import CHECKS
+from certiform.figures.ownership import is_ours
+from certiform.figures.style import render, save
+from certiform.verify.errors import InputError
 
 
 def check_folder(folder: Path, names: Iterable[str]) -> None:

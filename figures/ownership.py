@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from figures.style import COLUMN_WIDTH, PAGE_WIDTH, STYLE
+from certiform.figures.style import COLUMN_WIDTH, PAGE_WIDTH, STYLE
 
 _WIDTHS = (COLUMN_WIDTH, PAGE_WIDTH)
 _POINTS_PER_INCH = 72

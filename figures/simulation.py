@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from figures.checks.check import Check
-from figures.style import line, markers, render
-from verify.agreement.applicability import Applicability
-from verify.dynamics.diagonal import loss_gap, simulate_diagonal
-from verify.errors import InputError
-from verify.files import replacing
+from certiform.figures.checks.check import Check
+from certiform.figures.style import line, markers, render
+from certiform.verify.agreement.applicability import Applicability
+from certiform.verify.dynamics.diagonal import loss_gap, simulate_diagonal
+from certiform.verify.errors import InputError
+from certiform.verify.files import replacing
 
 KINDS = ("png", "pdf", "svg")
 _STEPS, _EARLY_STEPS = 200, 16

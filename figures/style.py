@@ -23,8 +23,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from verify.errors import InputError
-from verify.files import replacing
+from certiform.verify.errors import InputError
+from certiform.verify.files import replacing
 
 COLUMN_WIDTH = 3.25
 PAGE_WIDTH = 6.75

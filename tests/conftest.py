@@ -52,7 +52,7 @@ def verdicts(request):
 
 def pytest_terminal_summary(terminalreporter, config):
     if results := config.stash.get(VERDICTS, None):
-        from verify.proof.explanation import table
+        from certiform.verify.checking.explanation import table
 
         terminalreporter.section("verdicts")
         for line in table(results):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from theory.catalogue import CLAIMS
-from verify.proof.certifier import Certifier
+from certiform.theory.catalogue import CLAIMS
+from certiform.verify.prover.certifier import Certifier
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.user.check import check_file
+from certiform.verify.checking.check import check_file
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "quadratics.claims.toml"

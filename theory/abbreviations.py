@@ -2,12 +2,12 @@
 
 from sympy import ceiling
 
-from theory.direction import orthogonal
-from theory.direction.min_norm import i, n
-from theory.notation import Expr, functions, reals
-from theory.specgd import cycle, flow_steps, ngd
-from theory.specgd.early_phase import g
-from theory.specgd.model import (
+from certiform.theory.direction import orthogonal
+from certiform.theory.direction.min_norm import i, n
+from certiform.theory.notation import Expr, functions, reals
+from certiform.theory.specgd import cycle, flow_steps, ngd
+from certiform.theory.specgd.early_phase import g
+from certiform.theory.specgd.model import (
     W_gd,
     W_spec,
     alpha,
@@ -19,8 +19,8 @@ from theory.specgd.model import (
     s,
     sigma,
 )
-from theory.specgd.proposition2 import a, net_steps
-from theory.specgd.signgd import W_sign
+from certiform.theory.specgd.proposition2 import a, net_steps
+from certiform.theory.specgd.signgd import W_sign
 
 _METHODS = {"gd": W_gd, "spec": W_spec, "ngd": ngd.W_ngd, "sign": W_sign}
 _target = sigma(c) / (lam(c) * eta)

@@ -1,7 +1,7 @@
 """Every claim, in reading order."""
 
-from theory.claim import Claim
-from theory.direction import (
+from certiform.theory.claim import Claim
+from certiform.theory.direction import (
     coordinates,
     crossover,
     generalisation,
@@ -11,7 +11,7 @@ from theory.direction import (
     sgd,
     toy,
 )
-from theory.specgd import (
+from certiform.theory.specgd import (
     cycle,
     decoupling,
     early_phase,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from theory.notation import Expr, Formula
+from certiform.theory.notation import Expr, Formula
 
 Reason = Any
 """A `Step`, `Claim`, `TextbookFact`, `Use`, `Rewrite`, `Summed`, `Diagonal` or `Rising`; or a

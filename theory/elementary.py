@@ -2,10 +2,10 @@
 
 from sympy import Min, Piecewise, Sum, exp, log
 
-from theory import textbook
-from theory.claim import Rewrite, Step, Use
-from theory.notation import Expr, always, both, eq, given, held
-from theory.textbook import f, i, j, m, n, x, y
+from certiform.theory import textbook
+from certiform.theory.claim import Rewrite, Step, Use
+from certiform.theory.notation import Expr, always, both, eq, given, held
+from certiform.theory.textbook import f, i, j, m, n, x, y
 
 
 def exp_of_sum(first: Expr, second: Expr) -> Use:

@@ -2,8 +2,8 @@
 
 from sympy import MatrixSymbol
 
-from theory.claim import TextbookFact
-from theory.notation import functions, integers, reals
+from certiform.theory.claim import TextbookFact
+from certiform.theory.notation import functions, integers, reals
 
 x, y = reals("x y")
 i, j, m, n, r = integers("i j m n r")

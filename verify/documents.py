@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 Schema = TypeVar("Schema", bound=msgspec.Struct)
 _strict_json = partial(json.dumps, allow_nan=False, separators=(",", ":"))

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 UNICODE = {"utf_8": 1, "utf_16": 2, "utf_32": 2}
 """Encodings by rank. These leave nothing to guess: the last two need a byte-order mark."""

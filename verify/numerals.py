@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 MAX_LENGTH = 1_000
 _SMALLEST, _LARGEST = Fraction(1, 10**300), 10**300

@@ -19,8 +19,8 @@ def command(
     """Prove or refute the statements of the two papers."""
     from certiform.certificates import finish_and_save
     from certiform.progress import collected
-    from verify.certificates.document import check_destination
-    from verify.certify import certify, select
+    from certiform.verify.checking.certificates.document import check_destination
+    from certiform.verify.checking.certify import certify, select
 
     check_destination(certificate)
     results = collected(map(certify, select(prefixes or ())), as_json)

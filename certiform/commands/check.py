@@ -17,9 +17,9 @@ def command(
 ) -> None:
     """Prove or refute the claims in your own file."""
     from certiform.progress import collected, counted
-    from verify.certificates.document import check_destination
-    from verify.user.check import Paper
-    from verify.user.claims_file import read
+    from certiform.verify.checking.certificates.document import check_destination
+    from certiform.verify.checking.check import Paper
+    from certiform.verify.language.claims_file import read
 
     check_destination(certificate)
     paper = Paper(read(file), timeout)

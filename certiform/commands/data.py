@@ -21,7 +21,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Download and verify a data set, or check your own copy of it."""
-    from verify.experiments.datasets import load
+    from certiform.verify.experiments.datasets import load
 
     data = load(name, data_dir)
     train, test = len(data.train_images), len(data.test_images)

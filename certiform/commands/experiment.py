@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from certiform.output import JsonFlag, print_json
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 NAMES = "linear, colored-mnist, barcoded-mnist, regression or fashion-mnist."
 
@@ -57,13 +57,13 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Run one of the papers' experiments, or go on with it, and draw its figure."""
-    from figures.experiments import terminal
-    from verify.experiments.catalogue import experiment_named
-    from verify.experiments.estimate import estimate
-    from verify.experiments.parallel import local_workers
-    from verify.experiments.plan import make_plan
-    from verify.experiments.runner import results_path, run_plan
-    from verify.experiments.settings import parse_overrides
+    from certiform.figures.experiments import terminal
+    from certiform.verify.experiments.catalogue import experiment_named
+    from certiform.verify.experiments.estimate import estimate
+    from certiform.verify.experiments.parallel import local_workers
+    from certiform.verify.experiments.plan import make_plan
+    from certiform.verify.experiments.runner import results_path, run_plan
+    from certiform.verify.experiments.settings import parse_overrides
 
     overrides = parse_overrides(changes or [])
     if show_settings:
@@ -106,8 +106,8 @@ def command(
         print("Interrupted. Run it again, without --overwrite, to go on.", file=sys.stderr)
         raise typer.Exit(130) from None
 
-    from figures.experiments.results import draw
-    from figures.style import save
+    from certiform.figures.experiments.results import draw
+    from certiform.figures.style import save
 
     files = [results_path(out, name), *save(draw(results), out / name)]
     if as_json:

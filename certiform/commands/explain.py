@@ -19,7 +19,7 @@ def command(
     timeout: Timeout = SECONDS,
 ) -> None:
     """Show a claim's statement, hypotheses and steps, and what it rests on."""
-    from verify.user.explain import explain
+    from certiform.verify.checking.explain import explain
 
     lines, as_expected = explain(words, file, timeout)
     typer.echo("\n".join(lines))

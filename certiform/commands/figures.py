@@ -10,7 +10,7 @@ def command(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the PNG and PDF files.")],
 ) -> None:
     """Draw each formula over the simulation that checks it."""
-    from figures.output import write_figures
+    from certiform.figures.output import write_figures
 
     for path, title in write_figures(out):
         print(f"{path}  {title}", flush=True)

@@ -19,7 +19,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Fail if a statement, a hypothesis or a verdict differs from the recorded one."""
-    from verify.regression.guard import guard, ledger_path
+    from certiform.verify.checking.ledger.guard import guard, ledger_path
 
     changes, entries, timed_out = guard(file, timeout, update)
     path = ledger_path(file)

@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Alter the formulas and the simulator, to show that the checks can fail."""
     from certiform.progress import INTERRUPTED
-    from verify.regression.mutation import plan, run, summary
+    from certiform.verify.agreement.mutation.running import plan, run, summary
 
     jobs = plan(prefixes or (), sample, seed)
     label = f"Running {len(jobs)} mutants"

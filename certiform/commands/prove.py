@@ -32,9 +32,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute one formula, for all values that satisfy the hypotheses."""
-    from verify.certificates.document import check_destination
-    from verify.user.check import Paper
-    from verify.user.typed import typed_claim
+    from certiform.verify.checking.certificates.document import check_destination
+    from certiform.verify.checking.check import Paper
+    from certiform.verify.language.typed import typed_claim
 
     check_destination(certificate)
     claim = typed_claim(formula, given or (), integer or (), real or (), step or ())

@@ -24,7 +24,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Replay proofs with no search, and have cvc5 confirm their arithmetic."""
-    from verify.certificates.recheck import recheck
+    from certiform.verify.checking.certificates.recheck import recheck
 
     outcome = recheck(file, timeout)
     if as_json:

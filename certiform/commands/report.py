@@ -18,13 +18,13 @@ def command(
     timeout: Timeout = SECONDS,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
+    from certiform.figures.output import check_folder
+    from certiform.figures.report.writing import PAGES, write_report
     from certiform.progress import collected
-    from figures.output import check_folder
-    from figures.report.writing import PAGES, write_report
-    from verify.certify import certify, select
-    from verify.proof.explanation import summary
-    from verify.user.check import Paper
-    from verify.user.claims_file import read
+    from certiform.verify.checking.certify import certify, select
+    from certiform.verify.checking.check import Paper
+    from certiform.verify.checking.explanation import summary
+    from certiform.verify.language.claims_file import read
 
     check_folder(out, PAGES)
     results = collected(map(certify, select()) if file is None else Paper(read(file), timeout))

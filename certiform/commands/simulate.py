@@ -47,11 +47,11 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Run the population dynamics on your own class priors, and say which theorems apply."""
-    from verify.dynamics import summary
-    from verify.dynamics.diagonal import simulate_diagonal
-    from verify.dynamics.priors import read_priors
-    from verify.dynamics.problem import Problem
-    from verify.numerals import read_number
+    from certiform.verify.dynamics import summary
+    from certiform.verify.dynamics.diagonal import simulate_diagonal
+    from certiform.verify.dynamics.priors import read_priors
+    from certiform.verify.dynamics.problem import Problem
+    from certiform.verify.numerals import read_number
 
     settings = read_number(noise_var, "--noise-var"), read_number(step_size, "--step-size")
     read = read_priors(priors, priors_file)
@@ -62,11 +62,11 @@ def command(
     def run_fields(name: str) -> dict[str, object]:
         return summary.run_fields(simulate_diagonal(problem, name, shown))
 
-    from verify.agreement.applicability import Applicability
+    from certiform.verify.agreement.applicability import Applicability
 
     theorems = Applicability(problem)
     if plot is not None:
-        from figures.simulation import plot_to
+        from certiform.figures.simulation import plot_to
 
         plot_to(plot, theorems, names)
     for note in read.notes:
@@ -91,7 +91,7 @@ def _stream_json(fields: Mapping[str, object]) -> None:
     """As `print_json`, but written as it is made. Only orjson prints arrays fast enough."""
     import orjson
 
-    from verify.documents import json_pieces
+    from certiform.verify.documents import json_pieces
 
     def encode(value: object) -> str:
         return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import ArrayLike
 
-from figures.style import BLACK, COLUMN_WIDTH, GREY, canvas
+from certiform.figures.style import BLACK, COLUMN_WIDTH, GREY, canvas
 
 _TITLE_LETTERS = 46
 _LINE_HEIGHT = 0.15

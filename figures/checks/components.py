@@ -3,15 +3,15 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, residual_scale
-from figures.checks.instances import rotated_model
-from figures.style import line, markers
-from theory.specgd.gradient_descent import CLOSED_FORM, gd_entry
-from theory.specgd.model import alpha, c, eta, p, t, v
-from theory.specgd.proposition2 import PROPOSITION_2, specgd_entry
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import simulate_dense
-from verify.optimizers.steepest import GD, SpecGD
+from certiform.figures.checks.check import Check, residual_scale
+from certiform.figures.checks.instances import rotated_model
+from certiform.figures.style import line, markers
+from certiform.theory.specgd.gradient_descent import CLOSED_FORM, gd_entry
+from certiform.theory.specgd.model import alpha, c, eta, p, t, v
+from certiform.theory.specgd.proposition2 import PROPOSITION_2, specgd_entry
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import simulate_dense
+from certiform.verify.optimizers.steepest import GD, SpecGD
 
 PRIORS = (0.7, 0.24, 0.06)
 NOISE, STEP_SIZE, STEPS = 0.2, 0.022, 150

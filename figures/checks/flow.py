@@ -3,15 +3,15 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, residual_scale
-from figures.style import BLACK, line, markers
-from theory.specgd.gradient_descent import FLOW, FLOW_DISTANCE, lambda_i, sigma_i
-from theory.specgd.model import eta, t
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import iterate
-from verify.dynamics.flow import gradient_flow
-from verify.dynamics.population import Moments
-from verify.optimizers.steepest import GD
+from certiform.figures.checks.check import Check, residual_scale
+from certiform.figures.style import BLACK, line, markers
+from certiform.theory.specgd.gradient_descent import FLOW, FLOW_DISTANCE, lambda_i, sigma_i
+from certiform.theory.specgd.model import eta, t
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.flow import gradient_flow
+from certiform.verify.dynamics.population import Moments
+from certiform.verify.optimizers.steepest import GD
 
 SINGULAR_VALUES, EIGENVALUES = (0.6, 0.3, 0.1), (0.9, 0.6, 0.4, 0.3)
 TIME = 2.0

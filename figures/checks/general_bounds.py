@@ -3,14 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, zero_line
-from figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, rotated_model
-from figures.style import line, markers
-from theory.specgd import general
-from theory.specgd.model import alpha, eta, k, m, p, t, v
-from theory.specgd.ngd import NGD_GAPS
-from verify.agreement.formulas import numeric
-from verify.optimizers.steepest import GD, NGD
+from certiform.figures.checks.check import Check, zero_line
+from certiform.figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, rotated_model
+from certiform.figures.style import line, markers
+from certiform.theory.specgd import general
+from certiform.theory.specgd.model import alpha, eta, k, m, p, t, v
+from certiform.theory.specgd.ngd import NGD_GAPS
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.optimizers.steepest import GD, NGD
 
 STEP_SIZE = 0.04
 

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from theory.claim import Claim
-from theory.notation import Expr
-from theory.specgd.model import EARLY, eta, m, p, v
-from verify.agreement.rationals import exactly, rational
-from verify.dynamics.dense import simulate_dense
-from verify.dynamics.means import random_means
-from verify.dynamics.population import DataModel
-from verify.dynamics.run import Floats
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
-from verify.proof.certifier import point_of, statement_of
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.evaluation import Evaluator
+from certiform.theory.claim import Claim
+from certiform.theory.notation import Expr
+from certiform.theory.specgd.model import EARLY, eta, m, p, v
+from certiform.verify.agreement.rationals import exactly, rational
+from certiform.verify.dynamics.dense import simulate_dense
+from certiform.verify.dynamics.means import random_means
+from certiform.verify.dynamics.population import DataModel
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.kernel.evaluation import Evaluator
+from certiform.verify.language.encoding import from_sympy
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.verify.prover.certifier import point_of, statement_of
 
 PAPER_PRIORS = 1 / np.arange(1, 21) / np.sum(1 / np.arange(1, 21))
 PAPER_NOISE = 0.1**2

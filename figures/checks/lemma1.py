@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, dots
-from figures.checks.instances import rotated_model
-from figures.style import BLACK, GREY
-from theory.specgd.lemma1 import LEMMA_1, POPULATION_MOMENTS, eigenvalue
-from theory.specgd.model import c, k, sigma, v
-from verify.agreement.formulas import numeric
-from verify.dynamics.sampling import draw
+from certiform.figures.checks.check import Check, dots
+from certiform.figures.checks.instances import rotated_model
+from certiform.figures.style import BLACK, GREY
+from certiform.theory.specgd.lemma1 import LEMMA_1, POPULATION_MOMENTS, eigenvalue
+from certiform.theory.specgd.model import c, k, sigma, v
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.sampling import draw
 
 PRIORS = (0.1, 0.4, 0.05, 0.25, 0.2)
 NOISE = 0.15

@@ -4,11 +4,22 @@ import numpy as np
 import sympy
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check
-from figures.checks.instances import value_at
-from figures.style import BLACK, GREY, line, markers
-from theory.direction.min_norm import CONVERGENCE, LIMIT, MIN_NORM, K, P_perp, X, Y, d, n, w_0
-from verify.dynamics.regression import Regression, run_gd, run_sgd
+from certiform.figures.checks.check import Check
+from certiform.figures.checks.instances import value_at
+from certiform.figures.style import BLACK, GREY, line, markers
+from certiform.theory.direction.min_norm import (
+    CONVERGENCE,
+    LIMIT,
+    MIN_NORM,
+    K,
+    P_perp,
+    X,
+    Y,
+    d,
+    n,
+    w_0,
+)
+from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
 
 DIM, POINTS, EPOCHS, STEP_SIZE = 12, 4, 250, 0.012
 

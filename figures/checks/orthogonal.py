@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, dots, residual_scale
-from figures.checks.instances import value_at
-from figures.style import ORANGE, line, markers
-from theory.direction.coordinates import EPOCH, b, lam
-from theory.direction.crossover import eta_2, k_1
-from theory.direction.orthogonal import (
+from certiform.figures.checks.check import Check, dots, residual_scale
+from certiform.figures.checks.instances import value_at
+from certiform.figures.style import ORANGE, line, markers
+from certiform.theory.direction.coordinates import EPOCH, b, lam
+from certiform.theory.direction.crossover import eta_2, k_1
+from certiform.theory.direction.orthogonal import (
     EXAMPLE,
     RQ,
     THEOREM_1,
@@ -17,9 +17,9 @@ from theory.direction.orthogonal import (
     c_0,
     epsilon,
 )
-from theory.direction.toy import eta, k
-from verify.dynamics.means import random_means
-from verify.dynamics.regression import Regression, run_sgd
+from certiform.theory.direction.toy import eta, k
+from certiform.verify.dynamics.means import random_means
+from certiform.verify.dynamics.regression import Regression, run_sgd
 
 EPOCHS = 24
 _RUNS = (

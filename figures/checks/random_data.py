@@ -3,10 +3,17 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, dots, zero_line
-from figures.style import BLACK, GREY, ORANGE, markers
-from theory.direction.random_data import CLAIMS
-from verify.agreement.trials import DIMENSIONS, EPSILON, POINTS, REQUIRED, TRIALS, success_rates
+from certiform.figures.checks.check import Check, dots, zero_line
+from certiform.figures.style import BLACK, GREY, ORANGE, markers
+from certiform.theory.direction.random_data import CLAIMS
+from certiform.verify.agreement.trials import (
+    DIMENSIONS,
+    EPSILON,
+    POINTS,
+    REQUIRED,
+    TRIALS,
+    success_rates,
+)
 
 DIMS = tuple(sorted({*DIMENSIONS, 20, 600}))
 _LOOKS = (

@@ -3,14 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, dots
-from figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, rotated_model
-from figures.style import BLACK, GREY
-from theory.specgd import theorem3
-from theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, v
-from theory.specgd.window import IN_WINDOW
-from verify.agreement.formulas import numeric
-from verify.optimizers.steepest import GD
+from certiform.figures.checks.check import Check, dots
+from certiform.figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, rotated_model
+from certiform.figures.style import BLACK, GREY
+from certiform.theory.specgd import theorem3
+from certiform.theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, v
+from certiform.theory.specgd.window import IN_WINDOW
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.optimizers.steepest import GD
 
 CLASSES, STEPS = len(PAPER_PRIORS), 4
 _LOWEST = numeric(WINDOW[0].lhs, p(m))

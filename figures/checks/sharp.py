@@ -6,17 +6,17 @@ import numpy as np
 import sympy
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, mark_witness
-from figures.checks.instances import gaps, rotated_model
-from figures.style import BLACK, BLUE, GREY, line, markers
-from theory.claim import Claim
-from theory.notation import Expr
-from theory.specgd import general, sharp, theorem3
-from theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, tau, v
-from theory.specgd.sharp_minority import MINORITY_INFIMUM
-from verify.agreement.formulas import numeric
-from verify.dynamics.run import Floats
-from verify.optimizers.steepest import GD
+from certiform.figures.checks.check import Check, mark_witness
+from certiform.figures.checks.instances import gaps, rotated_model
+from certiform.figures.style import BLACK, BLUE, GREY, line, markers
+from certiform.theory.claim import Claim
+from certiform.theory.notation import Expr
+from certiform.theory.specgd import general, sharp, theorem3
+from certiform.theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, tau, v
+from certiform.theory.specgd.sharp_minority import MINORITY_INFIMUM
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.optimizers.steepest import GD
 
 CLASSES = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 30, 40, 50, 70, 100], float)
 _UNIT = (1 - p(m)) * tau

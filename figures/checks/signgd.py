@@ -3,18 +3,18 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, mark_witness, zero_line
-from figures.checks.instances import gaps, last_early_step
-from figures.style import GREEN, line, markers
-from theory.specgd.model import alpha, c, d, diagonal_loss, eta, k, m, p, t, v, w
-from theory.specgd.proposition2 import specgd_entry
-from theory.specgd.signgd import ALIGNED, DOMINATES
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import simulate_dense
-from verify.dynamics.means import axis_means, hadamard_means, random_means
-from verify.dynamics.population import DataModel
-from verify.dynamics.run import Floats
-from verify.optimizers.steepest import SignGD
+from certiform.figures.checks.check import Check, mark_witness, zero_line
+from certiform.figures.checks.instances import gaps, last_early_step
+from certiform.figures.style import GREEN, line, markers
+from certiform.theory.specgd.model import alpha, c, d, diagonal_loss, eta, k, m, p, t, v, w
+from certiform.theory.specgd.proposition2 import specgd_entry
+from certiform.theory.specgd.signgd import ALIGNED, DOMINATES
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import simulate_dense
+from certiform.verify.dynamics.means import axis_means, hadamard_means, random_means
+from certiform.verify.dynamics.population import DataModel
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.optimizers.steepest import SignGD
 
 DIMS = 2 ** np.arange(1, 10)
 _POINT = DOMINATES.point

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import ROUNDING, Check, zero_line
-from figures.checks.instances import rotated_model
-from figures.style import BLACK, GREY, VERMILION, markers
-from theory.specgd.cycle import ROWS, STABILITY, alpha, f, multiplier
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import iterate
-from verify.optimizers.steepest import SpecGD
+from certiform.figures.checks.check import ROUNDING, Check, zero_line
+from certiform.figures.checks.instances import rotated_model
+from certiform.figures.style import BLACK, GREY, VERMILION, markers
+from certiform.theory.specgd.cycle import ROWS, STABILITY, alpha, f, multiplier
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.optimizers.steepest import SpecGD
 
 TARGETS = (0.08, 0.25, 0.42, 0.6, 0.78, 0.94)
 FRACTIONS = (0.012, 0.045, 0.1, 0.3, 0.7, 0.9, 0.955, 0.988)

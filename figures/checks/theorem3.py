@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, mark_witness, zero_line
-from figures.checks.instances import gaps, last_early_step, model_at
-from figures.style import BLACK, BLUE, markers
-from theory.notation import Expr
-from theory.specgd import theorem3
-from theory.specgd.model import eta, m, p, t
-from verify.agreement.formulas import numeric
-from verify.dynamics.run import Floats
-from verify.optimizers.steepest import GD
+from certiform.figures.checks.check import Check, mark_witness, zero_line
+from certiform.figures.checks.instances import gaps, last_early_step, model_at
+from certiform.figures.style import BLACK, BLUE, markers
+from certiform.theory.notation import Expr
+from certiform.theory.specgd import theorem3
+from certiform.theory.specgd.model import eta, m, p, t
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.optimizers.steepest import GD
 
 
 def _paint(

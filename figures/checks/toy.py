@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, residual_scale, zero_line
-from figures.style import BLACK, GREY, ORANGE, PURPLE, line, markers
-from theory.direction import crossover, toy
-from theory.direction.crossover import CROSSOVER, eta_2, j, k_1
-from theory.direction.toy import START, eta, kappa
-from verify.agreement.formulas import numeric
-from verify.dynamics.regression import Regression, run_gd, run_sgd
-from verify.dynamics.run import Floats
+from certiform.figures.checks.check import Check, residual_scale, zero_line
+from certiform.figures.style import BLACK, GREY, ORANGE, PURPLE, line, markers
+from certiform.theory.direction import crossover, toy
+from certiform.theory.direction.crossover import CROSSOVER, eta_2, j, k_1
+from certiform.theory.direction.toy import START, eta, kappa
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
+from certiform.verify.dynamics.run import Floats
 
 _POINT = CROSSOVER.point
 KAPPA, MODERATE, SMALL = (float(_POINT[symbol]) for symbol in (kappa, eta, eta_2))

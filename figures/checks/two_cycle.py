@@ -3,14 +3,20 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from figures.checks.check import Check, dots, mark_witness, zero_line
-from figures.style import BLACK, GREY, line, markers
-from theory.specgd.model import c, eta, lam, sigma, t
-from theory.specgd.proposition2 import ERROR, PRINTED, PROPOSITION_2, printed_entry, specgd_entry
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import iterate
-from verify.dynamics.population import Moments
-from verify.optimizers.steepest import SpecGD
+from certiform.figures.checks.check import Check, dots, mark_witness, zero_line
+from certiform.figures.style import BLACK, GREY, line, markers
+from certiform.theory.specgd.model import c, eta, lam, sigma, t
+from certiform.theory.specgd.proposition2 import (
+    ERROR,
+    PRINTED,
+    PROPOSITION_2,
+    printed_entry,
+    specgd_entry,
+)
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.population import Moments
+from certiform.verify.optimizers.steepest import SpecGD
 
 STEPS = 10
 

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from figures.experiments.findings import Comparison, Finding, describe, finding
-from figures.experiments.panels import Metric, plot, sheet
-from verify.experiments.results import Results
+from certiform.figures.experiments.findings import Comparison, Finding, describe, finding
+from certiform.figures.experiments.panels import Metric, plot, sheet
+from certiform.verify.experiments.results import Results
 
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 3"
 LEARNED, STALLED = 0.1, 0.5

@@ -3,9 +3,16 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from figures.experiments.findings import Comparison, Finding, PerSeed, describe, finding, leads
-from figures.experiments.panels import Metric, plot, scatter, sheet
-from verify.experiments.results import Results, Run
+from certiform.figures.experiments.findings import (
+    Comparison,
+    Finding,
+    PerSeed,
+    describe,
+    finding,
+    leads,
+)
+from certiform.figures.experiments.panels import Metric, plot, scatter, sheet
+from certiform.verify.experiments.results import Results, Run
 
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 1"
 LEAD = 0.05

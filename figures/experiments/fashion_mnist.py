@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from figures.experiments.findings import Comparison, Finding, describe, finding, leads
-from figures.experiments.panels import Metric, plot, sheet
-from verify.experiments.results import Results, Run
+from certiform.figures.experiments.findings import Comparison, Finding, describe, finding, leads
+from certiform.figures.experiments.panels import Metric, plot, sheet
+from certiform.verify.experiments.results import Results, Run
 
 SOURCE = "Wu, Zou, Braverman and Gu, Figures 2(b) and 3"
 SIMILAR = 0.02

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from figures.style import OPTIMIZERS
-from verify.experiments.results import FINISHED, Results, Run
-from verify.optimizers.base import Array
+from certiform.figures.style import OPTIMIZERS
+from certiform.verify.experiments.results import FINISHED, Results, Run
+from certiform.verify.optimizers.base import Array
 
 Outcome = Literal["reproduced", "partly reproduced", "not reproduced"]
 PerSeed = Mapping[str, Array]

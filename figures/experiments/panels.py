@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from figures import style
-from figures.experiments.findings import label
-from verify.experiments.catalogue import experiment_named
-from verify.experiments.images import GENERATED
-from verify.experiments.results import FINISHED, Results
-from verify.optimizers.base import Array
+from certiform.figures import style
+from certiform.figures.experiments.findings import label
+from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.images import GENERATED
+from certiform.verify.experiments.results import FINISHED, Results
+from certiform.verify.optimizers.base import Array
 
 Scale = Literal["linear", "log"]
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from figures.experiments import results as reading
-from figures.experiments.findings import Finding, Outcome, outcome_of
-from verify.experiments.catalogue import experiment_named
-from verify.experiments.results import Results, read_results
+from certiform.figures.experiments import results as reading
+from certiform.figures.experiments.findings import Finding, Outcome, outcome_of
+from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.results import Results, read_results
 
 CURVES = Path(__file__).parent / "curves"
 
@@ -90,7 +90,7 @@ class Published:
         return start + "".join(changes)
 
     def draw(self) -> Figure:
-        """Its figure, for `figures.style.save` or `figures.style.render`."""
+        """Its figure, for `certiform.figures.style.save` or `certiform.figures.style.render`."""
         return reading.draw(self.results)
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from figures import style
-from figures.experiments.findings import Comparison, Finding, describe, finding
-from figures.experiments.panels import Metric, plot, sheet
-from verify.experiments.results import Results
+from certiform.figures import style
+from certiform.figures.experiments.findings import Comparison, Finding, describe, finding
+from certiform.figures.experiments.panels import Metric, plot, sheet
+from certiform.verify.experiments.results import Results
 
 SOURCE = "Wu, Zou, Braverman and Gu, Figure 2(a)"
 EPSILON = 0.2

@@ -4,10 +4,16 @@ from typing import Protocol
 
 from matplotlib.figure import Figure
 
-from figures.experiments import barcoded_mnist, colored_mnist, fashion_mnist, linear, regression
-from figures.experiments.findings import Comparison, Finding
-from verify.experiments.catalogue import experiment_named
-from verify.experiments.results import Results
+from certiform.figures.experiments import (
+    barcoded_mnist,
+    colored_mnist,
+    fashion_mnist,
+    linear,
+    regression,
+)
+from certiform.figures.experiments.findings import Comparison, Finding
+from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.results import Results
 
 
 class _Reading(Protocol):

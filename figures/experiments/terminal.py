@@ -10,11 +10,11 @@ import rich.progress
 from rich.console import Console
 from rich.table import Table
 
-from verify.experiments.estimate import Estimate
-from verify.experiments.plan import Plan
-from verify.experiments.progress import Progress
-from verify.experiments.results import FINISHED, Results
-from verify.experiments.settings import Settings
+from certiform.verify.experiments.estimate import Estimate
+from certiform.verify.experiments.plan import Plan
+from certiform.verify.experiments.progress import Progress
+from certiform.verify.experiments.results import FINISHED, Results
+from certiform.verify.experiments.settings import Settings
 
 FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 30.0
 """When progress is written to a file or a pipe, which get lines instead of a bar."""
@@ -94,7 +94,7 @@ def print_estimate(plan: Plan, estimate: Estimate) -> None:
 
 def print_results(results: Results, files: Sequence[Path]) -> None:
     """The last values as means over the seeds, the paper's claims, and where the files are."""
-    from figures.experiments.results import findings  # A dry run needs no matplotlib.
+    from certiform.figures.experiments.results import findings
 
     groups: dict[str, list[dict[str, float]]] = {}
     for run in results.runs:

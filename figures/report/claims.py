@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from figures.report.document import (
+from certiform.figures.report.document import (
     Badge,
     Block,
     Card,
@@ -19,10 +19,10 @@ from figures.report.document import (
     claim_link,
     listed,
 )
-from verify.proof.logic.building import conjuncts
-from verify.proof.logic.terms import Term
-from verify.proof.results import Result, point_text
-from verify.user.reported import Reported
+from certiform.verify.checking.reported import Reported
+from certiform.verify.checking.results import Result, point_text
+from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.terms import Term
 
 OPEN_STEPS = 3
 """A longer proof starts folded."""

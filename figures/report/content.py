@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from figures.checks.check import Check
-from figures.experiments.published import Published
-from figures.output import small_png
-from figures.report import claims, dependencies
-from figures.report.document import (
+from certiform.figures.checks.check import Check
+from certiform.figures.experiments.published import Published
+from certiform.figures.output import small_png
+from certiform.figures.report import claims, dependencies
+from certiform.figures.report.document import (
     Badge,
     Block,
     Card,
@@ -27,14 +27,14 @@ from figures.report.document import (
     claim_link,
     listed,
 )
-from figures.style import COLUMN_WIDTH
-from theory.catalogue import MISPRINTS
-from theory.direction import toy
-from theory.specgd import model
-from verify.proof import kernel
-from verify.proof.explanation import summary
-from verify.proof.logic.axioms import TEXTBOOK
-from verify.proof.results import Result
+from certiform.figures.style import COLUMN_WIDTH
+from certiform.theory.catalogue import MISPRINTS
+from certiform.theory.direction import toy
+from certiform.theory.specgd import model
+from certiform.verify.checking.explanation import summary
+from certiform.verify.checking.results import Result
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.axioms import TEXTBOOK
 
 _MEANINGS = {
     "proved": "for all values, by the kernel, from hypotheses shown to be satisfiable",
@@ -202,7 +202,7 @@ def _trusted(results: Sequence[Result]) -> Iterator[Block]:
             [
                 Heading(3, [Code(name)], anchor("fact", name)),
                 Paragraph([TEXTBOOK[name].text]),
-                Formulas("", [kernel.textbook(name).formula]),
+                Formulas("", [rules.textbook(name).formula]),
                 Fold(f"{count} on it", [Paragraph(listed(links))], folded=len(links) > 3),
             ]
         )

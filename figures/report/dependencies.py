@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from textwrap import shorten
 
-from figures.report.claims import is_own
-from figures.report.document import anchor
-from figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
-from verify.proof.results import Result
+from certiform.figures.report.claims import is_own
+from certiform.figures.report.document import anchor
+from certiform.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from certiform.verify.checking.results import Result
 
 _ROW, _LANE, _LETTER, _BEND = 26, 10, 7.3, 5
 _TITLE_LETTERS, _TITLE_LETTER = 76, 6.8

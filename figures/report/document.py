@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verify.proof.logic.terms import Term
+from certiform.verify.kernel.terms import Term
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
 
-from figures.report.document import (
+from certiform.figures.report.document import (
     Badge,
     Block,
     Card,
@@ -27,9 +27,9 @@ from figures.report.document import (
     Table,
     anchor,
 )
-from verify.proof.latex import latex
-from verify.proof.logic.terms import Term
-from verify.proof.printing import text
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.latex import latex
+from certiform.verify.language.printing import text
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PIXELS_PER_INCH = 125

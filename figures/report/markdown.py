@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from figures.report.document import (
+from certiform.figures.report.document import (
     Badge,
     Block,
     Card,
@@ -23,7 +23,7 @@ from figures.report.document import (
     anchor,
     walk,
 )
-from verify.proof.latex import latex
+from certiform.verify.language.latex import latex
 
 IMAGES = "report-images"
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$|~#@{}]|:(?=\S)|(?<=www)\.", re.IGNORECASE)

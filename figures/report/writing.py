@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from figures.catalogue import CHECKS
-from figures.experiments.published import published
-from figures.output import check_folder
-from figures.report import html, markdown
-from figures.report.content import document
-from figures.report.document import Block
-from verify.files import replacing
-from verify.proof.results import Result
+from certiform.figures.catalogue import CHECKS
+from certiform.figures.experiments.published import published
+from certiform.figures.output import check_folder
+from certiform.figures.report import html, markdown
+from certiform.figures.report.content import document
+from certiform.figures.report.document import Block
+from certiform.verify.checking.results import Result
+from certiform.verify.files import replacing
 
 PAGES = ("report.html", "report.md")
 

@@ -34,7 +34,7 @@ claim = "{HARD}"
 IN_Z3 = """
 import sys, z3
 from verify import clock
-from verify.proof.logic import solver
+from certiform.verify.kernel import solver
 
 class Pigeons:
     def text(self, reading):
@@ -52,7 +52,7 @@ except KeyboardInterrupt:
 ASKING = """
 import sys
 from verify import clock
-from verify.workers import Worker
+from certiform.verify.checking.workers import Worker
 
 sys.path.append(sys.argv[1])
 worker = Worker("busy")
@@ -157,7 +157,8 @@ def test_a_worker_in_native_code_ends_with_its_parent(start, claims, sign):
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
 def test_the_workers_of_mutate_end_with_it(start, sign):
-    program = "from verify.regression.mutation import run; list(run([('specgd.prop2', '')], 2))"
+    module = "certiform.verify.agreement.mutation.running"
+    program = f"from {module} import run; list(run([('specgd.prop2', '')], 2))"
     process = start("-c", program)
     workers = until(process.children)
     process.send_signal(sign)
@@ -174,7 +175,7 @@ def test_ctrl_c_while_the_worker_starts_is_quiet(start, claims):
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
 def test_ctrl_c_keeps_the_verdicts_so_far(cli, claims, monkeypatch, options):
-    from verify.user import check
+    from certiform.verify.checking import check
 
     def interrupted(claim, *arguments, real=check.check_claim):
         if claim.id == "hard":

@@ -3,11 +3,9 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
 CLAIMS = """
 claim = [
   { id = "true", claim = "x^2 >= 0" },
@@ -23,7 +21,7 @@ def python(tmp_path):
     (tmp_path / "figures").mkdir()
     for name in "theory.py", "verify.py", "figures/__init__.py":
         (tmp_path / name).write_text("MINE = True")
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
     def run(*arguments):
         command = [sys.executable, *arguments]
@@ -57,7 +55,7 @@ def test_the_plugin_makes_one_test_a_claim(python, tmp_path):
     (tmp_path / "typo.claims.toml").write_text(CLAIMS.replace("expect", "expct"))
     (tmp_path / "other.toml").write_text(CLAIMS)
     (tmp_path / "test_own.py").write_text(f"def test_own():\n    {OWN_MODULES}")
-    options = "-p pytest_certiform -v --continue-on-collection-errors -o certiform_timeout=30"
+    options = "-p certiform.plugin -v --continue-on-collection-errors -o certiform_timeout=30"
     output = python("-m", "pytest", *options.split()).stdout
     for line in "::true PASSED", "::false FAILED", "::known-false PASSED", "test_own PASSED":
         assert line in output
@@ -70,11 +68,11 @@ def test_the_plugin_loads_nothing_where_there_is_no_claims_file(python, tmp_path
     (tmp_path / "test_own.py").write_text("""
 import sys
 def test_modules():
-    assert "pytest_certiform" in sys.modules
-    assert not {"certiform", "verify", "theory", "figures", "sympy", "z3"} & sys.modules.keys()
+    assert "certiform.plugin" in sys.modules
+    assert not {"certiform.verify", "certiform.theory", "sympy", "z3"} & sys.modules.keys()
 """)
-    assert "1 passed" in python("-m", "pytest", "-p", "pytest_certiform").stdout
+    assert "1 passed" in python("-m", "pytest", "-p", "certiform.plugin").stdout
 
 
 def test_the_plugin_is_installed(request):
-    assert request.config.pluginmanager.get_plugin("certiform").__name__ == "pytest_certiform"
+    assert request.config.pluginmanager.get_plugin("certiform").__name__ == "certiform.plugin"

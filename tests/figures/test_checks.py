@@ -9,10 +9,10 @@ from matplotlib.colors import same_color
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
-from figures.catalogue import CHECKS
-from figures.checks import two_cycle
-from figures.style import COLUMN_WIDTH, OPTIMIZERS, styled
-from theory.catalogue import CLAIMS
+from certiform.figures.catalogue import CHECKS
+from certiform.figures.checks import two_cycle
+from certiform.figures.style import COLUMN_WIDTH, OPTIMIZERS, styled
+from certiform.theory.catalogue import CLAIMS
 
 NAMED = {check.name: check for check in CHECKS}
 

@@ -3,10 +3,10 @@ from fractions import Fraction
 import pytest
 from numpy.testing import assert_allclose
 
-from figures.simulation import draw
-from figures.style import render
-from verify.agreement.applicability import Applicability
-from verify.dynamics.problem import Problem
+from certiform.figures.simulation import draw
+from certiform.figures.style import render
+from certiform.verify.agreement.applicability import Applicability
+from certiform.verify.dynamics.problem import Problem
 
 
 def plotted(step_size, steps, optimizers):

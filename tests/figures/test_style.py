@@ -2,8 +2,8 @@ import matplotlib
 import pytest
 from matplotlib.image import imread
 
-from figures import style
-from verify.errors import InputError
+from certiform.figures import style
+from certiform.verify.errors import InputError
 
 
 def draw():

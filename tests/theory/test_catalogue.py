@@ -2,14 +2,14 @@ from fractions import Fraction
 
 import pytest
 
-from theory.catalogue import CLAIMS, MISPRINTS
-from verify.certify import certify, find
-from verify.proof.certifier import statement_of
-from verify.proof.logic.building import FALSE, TRUE
-from verify.proof.logic.normal import normal
-from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term
-from verify.regression.guard import guard
+from certiform.theory.catalogue import CLAIMS, MISPRINTS
+from certiform.verify.checking.certify import certify, find
+from certiform.verify.checking.ledger.guard import guard
+from certiform.verify.kernel.building import FALSE, TRUE
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.certifier import statement_of
 
 PUBLISHED_IDS = {
     "proved": """

@@ -2,8 +2,8 @@
 
 import pytest
 
-from theory.catalogue import CLAIMS
-from verify.certify import certify
+from certiform.theory.catalogue import CLAIMS
+from certiform.verify.checking.certify import certify
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.errors import InputError
-from verify.files import ANY_WESTERN, UNICODE, encoding_of, read_text
+from certiform.verify.errors import InputError
+from certiform.verify.files import ANY_WESTERN, UNICODE, encoding_of, read_text
 
 SHORT = ["", "η", "µ²", "x ≤ 1", "≤≥≠", "é", "Ã©", "a\u00a0b", "# coding: latin-1\nη² ≤ µ"]
 

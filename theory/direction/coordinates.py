@@ -2,11 +2,11 @@
 
 from sympy import MatrixSymbol, Piecewise, Rational, Sum
 
-from theory import textbook
-from theory.claim import Claim, Diagonal, Recursion, Step, Summed, Use
-from theory.direction.min_norm import X, d, i, n
-from theory.direction.toy import PAPER, eta, k, s
-from theory.notation import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Diagonal, Recursion, Step, Summed, Use
+from certiform.theory.direction.min_norm import X, d, i, n
+from certiform.theory.direction.toy import PAPER, eta, k, s
+from certiform.theory.notation import (
     Diag,
     Expr,
     Norm2,

@@ -4,8 +4,8 @@ from typing import Any
 
 from sympy import Abs, Piecewise, Rational, log
 
-from theory.claim import Claim, Reason, Step, Use
-from theory.direction.toy import (
+from certiform.theory.claim import Claim, Reason, Step, Use
+from certiform.theory.direction.toy import (
     FIGURE_1,
     MODERATE,
     PAPER,
@@ -20,8 +20,8 @@ from theory.direction.toy import (
     w_1,
     w_2,
 )
-from theory.elementary import log_of_product, log_order
-from theory.notation import (
+from certiform.theory.elementary import log_of_product, log_order
+from certiform.theory.notation import (
     Expr,
     Formula,
     always,

@@ -2,11 +2,22 @@
 
 from sympy import Sum, exp, log
 
-from theory.claim import Rewrite, Step, Summed, Use
-from theory.direction.min_norm import i
-from theory.direction.toy import k, s
-from theory.elementary import exp_of_log, exp_of_sum, exp_order, exp_positive, product
-from theory.notation import always, each, eq, functions, given, held, integers, ne, reals, within
+from certiform.theory.claim import Rewrite, Step, Summed, Use
+from certiform.theory.direction.min_norm import i
+from certiform.theory.direction.toy import k, s
+from certiform.theory.elementary import exp_of_log, exp_of_sum, exp_order, exp_positive, product
+from certiform.theory.notation import (
+    always,
+    each,
+    eq,
+    functions,
+    given,
+    held,
+    integers,
+    ne,
+    reals,
+    within,
+)
 
 c, F, L = functions("c F L")  # coordinates, their factors, and the logarithm of a lead
 j, low, high = integers("j low high")  # the leader, and the range of the others

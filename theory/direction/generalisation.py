@@ -2,12 +2,12 @@
 
 from sympy import Rational, Sum
 
-from theory.claim import Claim, Rewrite, Step, Summed, Use
-from theory.direction.coordinates import lam, points
-from theory.direction.min_norm import i, n
-from theory.direction.orthogonal import epsilon
-from theory.direction.toy import PAPER
-from theory.notation import both, each, eq, functions, given, held, reals
+from certiform.theory.claim import Claim, Rewrite, Step, Summed, Use
+from certiform.theory.direction.coordinates import lam, points
+from certiform.theory.direction.min_norm import i, n
+from certiform.theory.direction.orthogonal import epsilon
+from certiform.theory.direction.toy import PAPER
+from certiform.theory.notation import both, each, eq, functions, given, held, reals
 
 c = functions("c")  # the error's coordinates
 mu, A = reals("mu A")  # the test covariance is μI; the training loss

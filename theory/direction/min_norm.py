@@ -2,10 +2,10 @@
 
 from sympy import Identity, MatrixSymbol, Rational
 
-from theory.claim import Claim, Diagonal, Recursion, Step, Use
-from theory.direction.toy import PAPER, eta, k, s
-from theory.elementary import power_step
-from theory.notation import (
+from certiform.theory.claim import Claim, Diagonal, Recursion, Step, Use
+from certiform.theory.direction.toy import PAPER, eta, k, s
+from certiform.theory.elementary import power_step
+from certiform.theory.notation import (
     Diag,
     Expr,
     Norm2,

@@ -8,15 +8,27 @@ from dataclasses import replace
 
 from sympy import Abs, Max, Min, Piecewise, Rational, Sum, exp, log
 
-from theory.claim import Claim, Reason, Recursion, Rewrite, Step, Summed, Use
-from theory.direction import dominance
-from theory.direction.coordinates import b, factor, lam, points
-from theory.direction.crossover import eta_2, k_1
-from theory.direction.dominance import A, F, G, L, R, c, u, x, y, z
-from theory.direction.min_norm import i, n
-from theory.direction.toy import PAPER, eta, k, s
-from theory.elementary import first_term, last_term, log_order, product
-from theory.notation import Expr, always, both, each, eq, functions, given, held, ne, reals, within
+from certiform.theory.claim import Claim, Reason, Recursion, Rewrite, Step, Summed, Use
+from certiform.theory.direction import dominance
+from certiform.theory.direction.coordinates import b, factor, lam, points
+from certiform.theory.direction.crossover import eta_2, k_1
+from certiform.theory.direction.dominance import A, F, G, L, R, c, u, x, y, z
+from certiform.theory.direction.min_norm import i, n
+from certiform.theory.direction.toy import PAPER, eta, k, s
+from certiform.theory.elementary import first_term, last_term, log_order, product
+from certiform.theory.notation import (
+    Expr,
+    always,
+    both,
+    each,
+    eq,
+    functions,
+    given,
+    held,
+    ne,
+    reals,
+    within,
+)
 
 c_0 = functions("c_0")
 epsilon, q = reals("epsilon q")

@@ -7,14 +7,14 @@ conclusions are theirs too, with the eigenvalues γᵢ of XXᵀ in place of λ�
 
 from sympy import Sum
 
-from theory.claim import Claim
-from theory.direction import orthogonal
-from theory.direction.coordinates import lam, points
-from theory.direction.generalisation import BEST, A, mu
-from theory.direction.min_norm import gamma, i, n
-from theory.direction.orthogonal import epsilon
-from theory.direction.toy import PAPER
-from theory.notation import Expr, both, eq, functions, held
+from certiform.theory.claim import Claim
+from certiform.theory.direction import orthogonal
+from certiform.theory.direction.coordinates import lam, points
+from certiform.theory.direction.generalisation import BEST, A, mu
+from certiform.theory.direction.min_norm import gamma, i, n
+from certiform.theory.direction.orthogonal import epsilon
+from certiform.theory.direction.toy import PAPER
+from certiform.theory.notation import Expr, both, eq, functions, held
 
 _DATA = (
     "The points are xᵢ = ζᵢξᵢ, with ξᵢ uniform on the unit sphere in d dimensions and well "

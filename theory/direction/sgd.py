@@ -2,8 +2,8 @@
 
 from sympy import Rational, Sum
 
-from theory.claim import Claim, Recursion, Rewrite, Step, Summed, Use
-from theory.direction.coordinates import (
+from certiform.theory.claim import Claim, Recursion, Rewrite, Step, Summed, Use
+from certiform.theory.direction.coordinates import (
     EPOCH,
     ORTHOGONAL,
     QUOTIENT,
@@ -18,11 +18,11 @@ from theory.direction.coordinates import (
     lam,
     points,
 )
-from theory.direction.dominance import c
-from theory.direction.min_norm import X, d, i, n
-from theory.direction.orthogonal import c_0, epochs
-from theory.direction.toy import PAPER, eta, k, s
-from theory.notation import (
+from certiform.theory.direction.dominance import c
+from certiform.theory.direction.min_norm import X, d, i, n
+from certiform.theory.direction.orthogonal import c_0, epochs
+from certiform.theory.direction.toy import PAPER, eta, k, s
+from certiform.theory.notation import (
     Expr,
     Formula,
     Norm2,

@@ -2,9 +2,19 @@
 
 from sympy import Abs, Piecewise, Rational
 
-from theory.claim import Citation, Claim, Recursion, Rewrite, Step, Use
-from theory.elementary import power_step
-from theory.notation import Expr, Slope, always, both, eq, functions, held, integers, reals
+from certiform.theory.claim import Citation, Claim, Recursion, Rewrite, Step, Use
+from certiform.theory.elementary import power_step
+from certiform.theory.notation import (
+    Expr,
+    Slope,
+    always,
+    both,
+    eq,
+    functions,
+    held,
+    integers,
+    reals,
+)
 
 PAPER = Citation(
     "Wu, Zou, Braverman and Gu",

@@ -5,8 +5,8 @@ Rounding makes such errors whenever d > k, so an unstable cycle is not seen in f
 
 from sympy import Abs, Identity, Matrix, MatrixSymbol, Rational, ZeroMatrix, floor, sign, sqrt
 
-from theory.claim import Claim, Diagonal, Rewrite, Step, Use
-from theory.notation import (
+from certiform.theory.claim import Claim, Diagonal, Rewrite, Step, Use
+from certiform.theory.notation import (
     Expr,
     Slope,
     both,
@@ -19,8 +19,8 @@ from theory.notation import (
     polar,
     reals,
 )
-from theory.specgd.decoupling import polar_of_diagonal
-from theory.specgd.model import (
+from certiform.theory.specgd.decoupling import polar_of_diagonal
+from certiform.theory.specgd.model import (
     MEANS,
     MOMENTS,
     PAPER,

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from sympy import Identity, MatrixSymbol, Piecewise, Rational, sign
 
-from theory import textbook
-from theory.claim import Claim, Diagonal, Reason, Recursion, Step, Use
-from theory.notation import Expr, always, each, eq, given
-from theory.specgd.model import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Diagonal, Reason, Recursion, Step, Use
+from certiform.theory.notation import Expr, always, each, eq, given
+from certiform.theory.specgd.model import (
     GD,
     PAPER,
     SPECGD,

@@ -2,14 +2,14 @@
 
 from sympy import sign
 
-from theory import textbook
-from theory.claim import Claim, Rewrite, Step, Summed, Use
-from theory.elementary import term_below_sum
-from theory.notation import Expr, always, both, each, eq, given, held, reals, within
-from theory.specgd.decoupling import FROM_DATA_MODEL, GD_DECOUPLES, SPECGD_DECOUPLES
-from theory.specgd.gradient_descent import follows_gd, gd_entry, gd_step
-from theory.specgd.losses import BALANCED_LOSS
-from theory.specgd.model import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Rewrite, Step, Summed, Use
+from certiform.theory.elementary import term_below_sum
+from certiform.theory.notation import Expr, always, both, each, eq, given, held, reals, within
+from certiform.theory.specgd.decoupling import FROM_DATA_MODEL, GD_DECOUPLES, SPECGD_DECOUPLES
+from certiform.theory.specgd.gradient_descent import follows_gd, gd_entry, gd_step
+from certiform.theory.specgd.losses import BALANCED_LOSS
+from certiform.theory.specgd.model import (
     DATA_MODEL,
     EARLY,
     GD,

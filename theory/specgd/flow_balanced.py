@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from sympy import Piecewise, Sum, exp
 
-from theory.claim import Rewrite, Step, Summed, Use
-from theory.elementary import exp_order, exp_positive, product, two_level_sum
-from theory.notation import Expr, both, each, eq, given, held, reals, within
-from theory.specgd.early_phase import TARGETS, horizon
-from theory.specgd.flow_steps import (
+from certiform.theory.claim import Rewrite, Step, Summed, Use
+from certiform.theory.elementary import exp_order, exp_positive, product, two_level_sum
+from certiform.theory.notation import Expr, both, each, eq, given, held, reals, within
+from certiform.theory.specgd.early_phase import TARGETS, horizon
+from certiform.theory.specgd.flow_steps import (
     ANY_CLASS,
     BALANCED_GAP,
     EQ_9,
@@ -30,8 +30,22 @@ from theory.specgd.flow_steps import (
     sigma_gd,
     slope_is,
 )
-from theory.specgd.gradient_descent import time as t
-from theory.specgd.model import STEP, WINDOW, alpha, c, classes, eta, j, k, k_M, m, p, total, v
+from certiform.theory.specgd.gradient_descent import time as t
+from certiform.theory.specgd.model import (
+    STEP,
+    WINDOW,
+    alpha,
+    c,
+    classes,
+    eta,
+    j,
+    k,
+    k_M,
+    m,
+    p,
+    total,
+    v,
+)
 
 x, y = reals("x y")
 _summed_gaps = Sum(MINORITY_GAP.subs(m, j), (j, 1, k))

@@ -5,13 +5,24 @@ All the losses here are the appendix's, without the ½.
 
 from sympy import Rational, exp
 
-from theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
-from theory.elementary import decay, product
-from theory.notation import Expr, Formula, Slope, both, each, eq, given, held, reals, within
-from theory.specgd.early_phase import AT_MOST_ONE, TARGETS, diagonal_gaps, horizon
-from theory.specgd.gradient_descent import flow_entry
-from theory.specgd.gradient_descent import time as t
-from theory.specgd.model import (
+from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
+from certiform.theory.elementary import decay, product
+from certiform.theory.notation import (
+    Expr,
+    Formula,
+    Slope,
+    both,
+    each,
+    eq,
+    given,
+    held,
+    reals,
+    within,
+)
+from certiform.theory.specgd.early_phase import AT_MOST_ONE, TARGETS, diagonal_gaps, horizon
+from certiform.theory.specgd.gradient_descent import flow_entry
+from certiform.theory.specgd.gradient_descent import time as t
+from certiform.theory.specgd.model import (
     FIVE_CLASSES,
     PAPER,
     PRIORS,
@@ -28,7 +39,7 @@ from theory.specgd.model import (
     total,
     v,
 )
-from theory.specgd.window import IN_WINDOW
+from certiform.theory.specgd.window import IN_WINDOW
 
 SETTING = (*PRIORS, v >= 0, *RAREST, eta > 0, t > 0, t <= alpha(m) / eta)
 ANY_CLASS = within(1, j, k)

@@ -5,10 +5,10 @@ With φ(w) = (1 − w)² + vk·w², SpecGD's losses are φ(τ) at τ = ηt, and 
 
 from sympy import Rational
 
-from theory.claim import Claim, Step, Summed, Use
-from theory.elementary import product
-from theory.notation import Expr, each, given, reals, within
-from theory.specgd.model import (
+from certiform.theory.claim import Claim, Step, Summed, Use
+from certiform.theory.elementary import product
+from certiform.theory.notation import Expr, each, given, reals, within
+from certiform.theory.specgd.model import (
     PAPER,
     c,
     classes,

@@ -2,10 +2,10 @@
 
 from sympy import Rational
 
-from theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
-from theory.notation import Expr, both, each, eq, given, held, reals, within
-from theory.specgd import gap_bounds
-from theory.specgd.early_phase import (
+from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
+from certiform.theory.notation import Expr, both, each, eq, given, held, reals, within
+from certiform.theory.specgd import gap_bounds
+from certiform.theory.specgd.early_phase import (
     GAPS,
     GD_ENTRIES,
     RAREST_PRIOR,
@@ -14,8 +14,8 @@ from theory.specgd.early_phase import (
     g,
     horizon,
 )
-from theory.specgd.gap_bounds import guaranteed_gap, phi
-from theory.specgd.model import (
+from certiform.theory.specgd.gap_bounds import guaranteed_gap, phi
+from certiform.theory.specgd.model import (
     GD,
     PAPER,
     SPECGD,

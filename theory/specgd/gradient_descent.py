@@ -2,11 +2,23 @@
 
 from sympy import Rational, exp
 
-from theory.claim import Claim, Rewrite, Step, Use
-from theory.elementary import decay, exp_of_sum, power_step
-from theory.notation import Expr, Slope, always, both, each, eq, given, held, ne, reals, within
-from theory.specgd.decoupling import EXAMPLE, FROM_ASSUMPTION_1, GD_DECOUPLES, TRUNCATION
-from theory.specgd.model import (
+from certiform.theory.claim import Claim, Rewrite, Step, Use
+from certiform.theory.elementary import decay, exp_of_sum, power_step
+from certiform.theory.notation import (
+    Expr,
+    Slope,
+    always,
+    both,
+    each,
+    eq,
+    given,
+    held,
+    ne,
+    reals,
+    within,
+)
+from certiform.theory.specgd.decoupling import EXAMPLE, FROM_ASSUMPTION_1, GD_DECOUPLES, TRUNCATION
+from certiform.theory.specgd.model import (
     ASSUMPTION_1,
     GD,
     PAPER,

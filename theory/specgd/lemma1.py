@@ -2,10 +2,10 @@
 
 from sympy import Identity, Matrix, Piecewise, Rational, eye
 
-from theory.claim import Claim, Diagonal
-from theory.notation import Moment, both, each, eq, within
-from theory.specgd.losses import NOISE, n, noise, x, y
-from theory.specgd.model import (
+from certiform.theory.claim import Claim, Diagonal
+from certiform.theory.notation import Moment, both, each, eq, within
+from certiform.theory.specgd.losses import NOISE, n, noise, x, y
+from certiform.theory.specgd.model import (
     MOMENTS,
     PAPER,
     M,

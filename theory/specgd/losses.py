@@ -2,10 +2,10 @@
 
 from sympy import Identity, MatrixSymbol, Rational, Trace, ZeroMatrix
 
-from theory import textbook
-from theory.claim import Claim, Step, Summed, Use
-from theory.notation import Expr, Moment, Unit, each, eq, integers, within
-from theory.specgd.model import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Step, Summed, Use
+from certiform.theory.notation import Expr, Moment, Unit, each, eq, integers, within
+from certiform.theory.specgd.model import (
     MEANS,
     PAPER,
     M,

@@ -2,8 +2,8 @@
 
 from sympy import Identity, Matrix, MatrixSymbol, Piecewise, Rational, Sum, ZeroMatrix, eye
 
-from theory.claim import Citation, Recursion
-from theory.notation import (
+from certiform.theory.claim import Citation, Recursion
+from certiform.theory.notation import (
     Diag,
     Expr,
     Norm2,

@@ -2,9 +2,9 @@
 
 from sympy import Piecewise, Sum, ZeroMatrix, sqrt
 
-from theory.claim import Claim, Diagonal, Recursion, Step, Summed, Use
-from theory.elementary import product, term_below_sum
-from theory.notation import (
+from certiform.theory.claim import Claim, Diagonal, Recursion, Step, Summed, Use
+from certiform.theory.elementary import product, term_below_sum
+from certiform.theory.notation import (
     Expr,
     Norm2,
     always,
@@ -17,17 +17,17 @@ from theory.notation import (
     sequence_of_matrices,
     within,
 )
-from theory.specgd import gap_bounds
-from theory.specgd.early_phase import (
+from certiform.theory.specgd import gap_bounds
+from certiform.theory.specgd.early_phase import (
     ROOM,
     SCALAR_SETTING,
     SETTING,
     gaps_by_entries,
     keeps_order,
 )
-from theory.specgd.gap_bounds import guaranteed_gap
-from theory.specgd.general import WITHIN_RAMP
-from theory.specgd.model import (
+from certiform.theory.specgd.gap_bounds import guaranteed_gap
+from certiform.theory.specgd.general import WITHIN_RAMP
+from certiform.theory.specgd.model import (
     PAPER,
     SPECGD,
     TWO_CLASSES,

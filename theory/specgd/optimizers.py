@@ -2,11 +2,22 @@
 
 from sympy import Identity, MatrixSymbol, Rational, sign, sqrt
 
-from theory import textbook
-from theory.claim import Claim, Diagonal, Rewrite, Step, Use
-from theory.elementary import power_step
-from theory.notation import Diag, Expr, SvdPower, each, eq, held, integers, ne, polar, reals
-from theory.specgd.model import PAPER, c, d, k, sigma, t
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Diagonal, Rewrite, Step, Use
+from certiform.theory.elementary import power_step
+from certiform.theory.notation import (
+    Diag,
+    Expr,
+    SvdPower,
+    each,
+    eq,
+    held,
+    integers,
+    ne,
+    polar,
+    reals,
+)
+from certiform.theory.specgd.model import PAPER, c, d, k, sigma, t
 
 beta_1, beta_2, epsilon = reals("beta_1 beta_2 epsilon")
 g, M, Z = reals("g M Z")  # one entry of the gradient, and of the two running moments

@@ -2,11 +2,16 @@
 
 from sympy import Abs, Mod, Or, Piecewise, Rational, ceiling, sign
 
-from theory.claim import Claim, Step, Use
-from theory.notation import Expr, Slope, both, each, eq, given, held, reals
-from theory.specgd.decoupling import EXAMPLE, FROM_ASSUMPTION_1, SPECGD_DECOUPLES, TRUNCATION
-from theory.specgd.gradient_descent import lambda_i, sigma_i, time
-from theory.specgd.model import (
+from certiform.theory.claim import Claim, Step, Use
+from certiform.theory.notation import Expr, Slope, both, each, eq, given, held, reals
+from certiform.theory.specgd.decoupling import (
+    EXAMPLE,
+    FROM_ASSUMPTION_1,
+    SPECGD_DECOUPLES,
+    TRUNCATION,
+)
+from certiform.theory.specgd.gradient_descent import lambda_i, sigma_i, time
+from certiform.theory.specgd.model import (
     ASSUMPTION_1,
     PAPER,
     SPECGD,

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from sympy import Piecewise, Rational
 
-from theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
-from theory.elementary import product, two_level_sum
-from theory.notation import Expr, both, each, eq, given, held
-from theory.specgd import general
-from theory.specgd.early_phase import (
+from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
+from certiform.theory.elementary import product, two_level_sum
+from certiform.theory.notation import Expr, both, each, eq, given, held
+from certiform.theory.specgd import general
+from certiform.theory.specgd.early_phase import (
     AT_MOST_ONE,
     GAPS,
     GD_ENTRIES,
@@ -16,8 +16,8 @@ from theory.specgd.early_phase import (
     diagonal_gaps,
     g,
 )
-from theory.specgd.gap_bounds import guaranteed_gap, phi, phi_decreases
-from theory.specgd.model import (
+from certiform.theory.specgd.gap_bounds import guaranteed_gap, phi, phi_decreases
+from certiform.theory.specgd.model import (
     FIVE_CLASSES,
     GD,
     PAPER,
@@ -40,7 +40,7 @@ from theory.specgd.model import (
     total,
     v,
 )
-from theory.specgd.theorem3 import AT_RAREST, CORNER, HYPOTHESES, IN_CORNER, q, x, y
+from certiform.theory.specgd.theorem3 import AT_RAREST, CORNER, HYPOTHESES, IN_CORNER, q, x, y
 
 FIFTEEN_CLASSES = instance([Rational(15, 212)] * 14 + [Rational(1, 106)], Rational(7, 106))
 FIFTEEN_CLASSES |= {eta: Rational(1, 8), t: 1}

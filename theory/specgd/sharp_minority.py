@@ -6,16 +6,16 @@ multiple of δ = η(t − 1): that gains more on the rarest class than it loses 
 
 from sympy import Or, Rational
 
-from theory.claim import Rewrite, Step, Use
-from theory.elementary import product, term_below_sum
-from theory.notation import Expr, always, both, each, eq, given, held, reals, within
-from theory.specgd import general
-from theory.specgd.early_phase import AT_MOST_ONE, GAPS, below_target, g
-from theory.specgd.gap_bounds import guaranteed_gap, phi
-from theory.specgd.gradient_descent import gd_entry, gd_step
-from theory.specgd.model import c, classes, eta, k, m, p, s, t, tau, total, v
-from theory.specgd.sharp import attained, minority_constant
-from theory.specgd.theorem3 import AT_RAREST, CORNER, IN_CORNER, q, x, y
+from certiform.theory.claim import Rewrite, Step, Use
+from certiform.theory.elementary import product, term_below_sum
+from certiform.theory.notation import Expr, always, both, each, eq, given, held, reals, within
+from certiform.theory.specgd import general
+from certiform.theory.specgd.early_phase import AT_MOST_ONE, GAPS, below_target, g
+from certiform.theory.specgd.gap_bounds import guaranteed_gap, phi
+from certiform.theory.specgd.gradient_descent import gd_entry, gd_step
+from certiform.theory.specgd.model import c, classes, eta, k, m, p, s, t, tau, total, v
+from certiform.theory.specgd.sharp import attained, minority_constant
+from certiform.theory.specgd.theorem3 import AT_RAREST, CORNER, IN_CORNER, q, x, y
 
 INFIMUM = Rational(4717517, 2696640)
 a, r, u, delta, lam = reals("a r u delta lambda")

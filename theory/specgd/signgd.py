@@ -2,11 +2,11 @@
 
 from sympy import Matrix, Piecewise, Rational, ZeroMatrix, sign
 
-from theory import textbook
-from theory.claim import Claim, Diagonal, Recursion, Step, Use
-from theory.notation import EntrySign, always, each, eq, given, sequence_of_matrices
-from theory.specgd.early_phase import RAMP, SETTING, UPHILL
-from theory.specgd.model import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Diagonal, Recursion, Step, Use
+from certiform.theory.notation import EntrySign, always, each, eq, given, sequence_of_matrices
+from certiform.theory.specgd.early_phase import RAMP, SETTING, UPHILL
+from certiform.theory.specgd.model import (
     PAPER,
     SPECGD,
     TWO_CLASSES,

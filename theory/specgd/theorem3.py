@@ -2,10 +2,10 @@
 
 from sympy import Rational
 
-from theory.claim import Claim, Step, Summed, Use
-from theory.notation import Expr, each, given, reals, within
-from theory.specgd import general
-from theory.specgd.early_phase import (
+from certiform.theory.claim import Claim, Step, Summed, Use
+from certiform.theory.notation import Expr, each, given, reals, within
+from certiform.theory.specgd import general
+from certiform.theory.specgd.early_phase import (
     AT_MOST_ONE,
     GAPS,
     GD_ENTRIES,
@@ -14,8 +14,8 @@ from theory.specgd.early_phase import (
     g,
     horizon,
 )
-from theory.specgd.gap_bounds import guaranteed_gap
-from theory.specgd.model import (
+from certiform.theory.specgd.gap_bounds import guaranteed_gap
+from certiform.theory.specgd.model import (
     FIVE_CLASSES,
     GD,
     PAPER,
@@ -37,7 +37,7 @@ from theory.specgd.model import (
     tau,
     v,
 )
-from theory.specgd.window import IN_WINDOW
+from certiform.theory.specgd.window import IN_WINDOW
 
 HYPOTHESES = (*SETTING, *WINDOW)
 

@@ -1,10 +1,10 @@
 """Theorem 3 for the flow, by integrating the paper's eqs. (13) and (18)."""
 
-from theory.claim import Claim, Rising, Use
-from theory.notation import Expr, both, held, reals
-from theory.specgd.early_phase import horizon
-from theory.specgd.flow_balanced import EQ_18
-from theory.specgd.flow_steps import (
+from certiform.theory.claim import Claim, Rising, Use
+from certiform.theory.notation import Expr, both, held, reals
+from certiform.theory.specgd.early_phase import horizon
+from certiform.theory.specgd.flow_balanced import EQ_18
+from certiform.theory.specgd.flow_steps import (
     BALANCED_GAP,
     EQ_13,
     EXAMPLE,
@@ -13,11 +13,11 @@ from theory.specgd.flow_steps import (
     flow_facts,
     sigma_gd,
 )
-from theory.specgd.general import balanced_gap_of
-from theory.specgd.gradient_descent import time as t
-from theory.specgd.model import PAPER, STEP, WINDOW, c, eta, m, p
-from theory.specgd.theorem3 import HALF_BALANCED, balanced_bound, minority_bound, q, x
-from theory.specgd.window import IN_WINDOW
+from certiform.theory.specgd.general import balanced_gap_of
+from certiform.theory.specgd.gradient_descent import time as t
+from certiform.theory.specgd.model import PAPER, STEP, WINDOW, c, eta, m, p
+from certiform.theory.specgd.theorem3 import HALF_BALANCED, balanced_bound, minority_bound, q, x
+from certiform.theory.specgd.window import IN_WINDOW
 
 u = reals("u")
 

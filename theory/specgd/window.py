@@ -2,11 +2,11 @@
 
 from sympy import Rational, Sum
 
-from theory import textbook
-from theory.claim import Claim, Step, Use
-from theory.elementary import last_term
-from theory.notation import both, eq, given, reals
-from theory.specgd.model import (
+from certiform.theory import textbook
+from certiform.theory.claim import Claim, Step, Use
+from certiform.theory.elementary import last_term
+from certiform.theory.notation import both, eq, given, reals
+from certiform.theory.specgd.model import (
     PAPER,
     PRIORS,
     RAREST,

@@ -11,14 +11,28 @@ from typing import Any
 
 import numpy as np
 
-from theory.notation import Expr, Formula
-from theory.specgd import cycle, general, proposition2, theorem3
-from theory.specgd.model import EARLY, STEP, WINDOW, alpha, c, eta, k, k_M, m, p, p_M, t, v
-from theory.specgd.ngd import NGD_GAPS
-from verify.agreement.rationals import Rational, exactly, rational
-from verify.dynamics.problem import Problem
-from verify.dynamics.run import Floats
-from verify.dynamics.summary import TITLES, table
+from certiform.theory.notation import Expr, Formula
+from certiform.theory.specgd import cycle, general, proposition2, theorem3
+from certiform.theory.specgd.model import (
+    EARLY,
+    STEP,
+    WINDOW,
+    alpha,
+    c,
+    eta,
+    k,
+    k_M,
+    m,
+    p,
+    p_M,
+    t,
+    v,
+)
+from certiform.theory.specgd.ngd import NGD_GAPS
+from certiform.verify.agreement.rationals import Rational, exactly, rational
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.dynamics.summary import TITLES, table
 
 _SETTING = (p(m), v, k, eta)
 _GUARANTEES = {

@@ -8,14 +8,22 @@ from dataclasses import dataclass
 
 from sympy import MatrixSymbol, Trace, sign
 
-from theory.direction import coordinates, generalisation, min_norm, orthogonal, toy
-from theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
-from theory.specgd import cycle, early_phase, flow_steps, lemma1, losses, model, optimizers
-from theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
-from theory.specgd.model import W, W_gd, c, d, j, k, t, w
-from theory.specgd.proposition2 import printed_entry, specgd_entry
-from verify.agreement.families import classes, flows, regression, spectra, steps
-from verify.agreement.families.drawing import Family
+from certiform.theory.direction import coordinates, generalisation, min_norm, orthogonal, toy
+from certiform.theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
+from certiform.theory.specgd import (
+    cycle,
+    early_phase,
+    flow_steps,
+    lemma1,
+    losses,
+    model,
+    optimizers,
+)
+from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
+from certiform.theory.specgd.model import W, W_gd, c, d, j, k, t, w
+from certiform.theory.specgd.proposition2 import printed_entry, specgd_entry
+from certiform.verify.agreement.families import classes, flows, regression, spectra, steps
+from certiform.verify.agreement.families.drawing import Family
 
 
 @dataclass(frozen=True)

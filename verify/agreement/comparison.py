@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from theory.claim import Claim
-from verify.agreement.checks import CHECKS
-from verify.agreement.families.drawing import MAX_CLASSES, Family, Values
-from verify.agreement.instance import Instance, Measured, NoValueError
-from verify.agreement.simulator import SIMULATOR, Simulator
-from verify.proof.logic.building import ONE, ZERO, add, conjuncts, eq
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.statement import Recurrence, Statement
-from verify.proof.logic.substitution import substitute
-from verify.proof.logic.terms import Term
-from verify.proof.printing import text
+from certiform.theory.claim import Claim
+from certiform.verify.agreement.checks import CHECKS
+from certiform.verify.agreement.families.drawing import MAX_CLASSES, Family, Values
+from certiform.verify.agreement.instance import Instance, Measured, NoValueError
+from certiform.verify.agreement.simulator import SIMULATOR, Simulator
+from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, eq
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.printing import text
 
 SEEDS = 24
 _OUTSIDE_SEEDS = 6

@@ -14,15 +14,15 @@ import sympy
 from flint import arb, ctx
 from numpy.typing import ArrayLike
 
-from theory.notation import Expr
-from verify.dynamics.run import Floats
-from verify.proof.logic.building import ONE, ZERO, variable
-from verify.proof.logic.calculus import expand_derivative
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.evaluation import PRECISIONS, Evaluator
-from verify.proof.logic.numbers import UndefinedError, UnknownError
-from verify.proof.logic.operators import COMPARISONS
-from verify.proof.logic.terms import Term
+from certiform.theory.notation import Expr
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.kernel.building import ONE, ZERO, variable
+from certiform.verify.kernel.calculus import expand_derivative
+from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator
+from certiform.verify.kernel.numbers import UndefinedError, UnknownError
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.encoding import from_sympy
 
 ACCURACY = 1e-12
 """The relative error that a value may have."""

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from verify.proof.logic.building import range_of
-from verify.proof.logic.calculus import expand_derivative
-from verify.proof.logic.terms import Symbol, Term
+from certiform.verify.kernel.building import range_of
+from certiform.verify.kernel.calculus import expand_derivative
+from certiform.verify.kernel.terms import Symbol, Term
 
 ROUNDING = 1e-14
 """The relative error of a given number or matrix."""

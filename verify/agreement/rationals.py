@@ -9,10 +9,10 @@ from typing import Any
 
 from flint import fmpq
 
-from theory.notation import Expr
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.operators import COMPARISONS
-from verify.proof.logic.terms import Term
+from certiform.theory.notation import Expr
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.encoding import from_sympy
 
 Rational = Any
 """A `flint.fmpq`."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.regression import Regression
-from verify.optimizers.adam import Adam
-from verify.optimizers.base import Optimizer
-from verify.optimizers.shampoo import Shampoo
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.regression import Regression
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.base import Optimizer
+from certiform.verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 Rule = Callable[..., Optimizer]
 """Makes an optimiser from its step size, and any other settings by name."""

@@ -12,20 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from theory.claim import Claim
-from theory.direction import orthogonal, random_data
-from theory.direction.coordinates import factor
-from theory.direction.min_norm import i
-from theory.direction.toy import eta
-from theory.notation import Expr
-from verify.agreement.instance import Instance
-from verify.dynamics.regression import Regression, run_sgd
-from verify.dynamics.run import Floats
-from verify.proof.certifier import statement_of
-from verify.proof.logic.building import all_of
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.statement import Statement
-from verify.proof.results import Result
+from certiform.theory.claim import Claim
+from certiform.theory.direction import orthogonal, random_data
+from certiform.theory.direction.coordinates import factor
+from certiform.theory.direction.min_norm import i
+from certiform.theory.direction.toy import eta
+from certiform.theory.notation import Expr
+from certiform.verify.agreement.instance import Instance
+from certiform.verify.checking.results import Result
+from certiform.verify.dynamics.regression import Regression, run_sgd
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.kernel.building import all_of
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.language.encoding import from_sympy
+from certiform.verify.prover.certifier import statement_of
 
 DIMENSIONS = (6, 60, 6000)
 TRIALS = 60

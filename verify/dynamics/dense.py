@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.run import Floats, Run
-from verify.optimizers.base import DivergedError, Optimizer
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.run import Floats, Run
+from certiform.verify.optimizers.base import DivergedError, Optimizer
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from verify.dynamics.problem import Problem
-from verify.dynamics.run import Floats, Run
-from verify.errors import InputError
-from verify.optimizers.base import DivergedError, Optimizer
-from verify.optimizers.steepest import GD, NGD
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.run import Floats, Run
+from certiform.verify.errors import InputError
+from certiform.verify.optimizers.base import DivergedError, Optimizer
+from certiform.verify.optimizers.steepest import GD, NGD
 
 MAX_RECORDED = 25_000_000
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verify.dynamics.problem import Problem
-from verify.errors import InputError
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.errors import InputError
 
 Row = tuple[Fraction, ...]
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import solve_ivp
 
-from verify.dynamics.population import Moments
-from verify.dynamics.run import Floats
-from verify.errors import InputError
+from certiform.verify.dynamics.population import Moments
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.errors import InputError
 
 
 def gradient_flow(moments: Moments, times: ArrayLike) -> Floats:

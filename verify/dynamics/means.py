@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from verify.dynamics.run import Floats
-from verify.errors import InputError
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.errors import InputError
 
 
 def require_room(classes: int, dim: int) -> None:

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verify.dynamics.means import random_means, require_room
-from verify.dynamics.run import Floats
-from verify.errors import InputError
+from certiform.verify.dynamics.means import random_means, require_room
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
 
-from verify.dynamics.problem import MAX_CLASSES
-from verify.dynamics.shares import Cell, Priors, to_priors
-from verify.errors import InputError
-from verify.files import ANY_WESTERN, read_text
+from certiform.verify.dynamics.problem import MAX_CLASSES
+from certiform.verify.dynamics.shares import Cell, Priors, to_priors
+from certiform.verify.errors import InputError
+from certiform.verify.files import ANY_WESTERN, read_text
 
 MAX_FILE_BYTES = 9_000_000
 MAX_CELLS = 1_000_000

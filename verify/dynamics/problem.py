@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verify.dynamics.means import require_room
-from verify.errors import InputError
+from certiform.verify.dynamics.means import require_room
+from certiform.verify.errors import InputError
 
 MAX_CLASSES = 100_000
 MAX_DIM = 1_000_000

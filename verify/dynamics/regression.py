@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verify.dynamics.run import Floats
-from verify.errors import InputError
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.errors import InputError
 
 Batch = NDArray[np.int64] | slice
 

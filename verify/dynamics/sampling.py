@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.dynamics.population import DataModel
-from verify.dynamics.run import Floats
-from verify.errors import InputError
+from certiform.verify.dynamics.population import DataModel
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

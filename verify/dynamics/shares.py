@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from verify.dynamics.problem import MAX_CLASSES
-from verify.errors import InputError
-from verify.numerals import read_numeral
+from certiform.verify.dynamics.problem import MAX_CLASSES
+from certiform.verify.errors import InputError
+from certiform.verify.numerals import read_numeral
 
 MAX_DENOMINATOR = 10**1000
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*|\d\d?(,\d\d)+,\d{3}")

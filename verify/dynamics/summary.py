@@ -5,15 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from verify.dynamics.diagonal import (
-    OPTIMIZERS,
-    check_request,
-    loss_gap,
-    stable_limit,
-)
-from verify.dynamics.problem import Problem
-from verify.dynamics.run import Floats, Run
-from verify.errors import InputError
+from certiform.verify.dynamics.diagonal import OPTIMIZERS, check_request, loss_gap, stable_limit
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.run import Floats, Run
+from certiform.verify.errors import InputError
 
 TITLES = dict(zip(OPTIMIZERS, ("GD", "NGD", "SpecGD", "SignGD"), strict=True))
 _TABLE_ROWS = 10

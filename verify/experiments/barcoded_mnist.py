@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.images import Images, Split, choose, resize
-from verify.experiments.layers import ConvPool, Linear
-from verify.experiments.losses import CrossEntropy
-from verify.experiments.network import Network, Parameters
-from verify.experiments.optimizer_settings import OptimizerSettings
-from verify.experiments.settings import count
-from verify.experiments.training import Experiment, Preset, Training, stream, timed
-from verify.optimizers.base import Array
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.images import Images, Split, choose, resize
+from certiform.verify.experiments.layers import ConvPool, Linear
+from certiform.verify.experiments.losses import CrossEntropy
+from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.experiments.optimizer_settings import OptimizerSettings
+from certiform.verify.experiments.settings import count
+from certiform.verify.experiments.training import Experiment, Preset, Training, stream, timed
+from certiform.verify.optimizers.base import Array
 
 DIGITS = 10
 

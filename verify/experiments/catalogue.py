@@ -2,9 +2,15 @@
 
 from typing import Any
 
-from verify.errors import InputError
-from verify.experiments import barcoded_mnist, colored_mnist, fashion_mnist, linear, regression
-from verify.experiments.training import Experiment
+from certiform.verify.errors import InputError
+from certiform.verify.experiments import (
+    barcoded_mnist,
+    colored_mnist,
+    fashion_mnist,
+    linear,
+    regression,
+)
+from certiform.verify.experiments.training import Experiment
 
 _ALL: tuple[Experiment[Any], ...] = (
     linear.EXPERIMENT,

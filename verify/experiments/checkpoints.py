@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.results import FORMAT, Results, parse_results
-from verify.files import replacing, write_text
-from verify.optimizers.base import State
-from verify.optimizers.nesting import nest
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.results import FORMAT, Results, parse_results
+from certiform.verify.files import replacing, write_text
+from certiform.verify.optimizers.base import State
+from certiform.verify.optimizers.nesting import nest
 
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 

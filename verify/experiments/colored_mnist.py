@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verify.experiments.images import Images, choose, resize
-from verify.experiments.layers import Linear
-from verify.experiments.losses import Logistic
-from verify.experiments.network import Network, Parameters
-from verify.experiments.optimizer_settings import OptimizerSettings
-from verify.experiments.settings import count, setting
-from verify.experiments.shortcuts import input_basis
-from verify.experiments.training import Batches, Experiment, Preset, Training, stream
-from verify.optimizers.base import Array
+from certiform.verify.experiments.images import Images, choose, resize
+from certiform.verify.experiments.layers import Linear
+from certiform.verify.experiments.losses import Logistic
+from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.experiments.optimizer_settings import OptimizerSettings
+from certiform.verify.experiments.settings import count, setting
+from certiform.verify.experiments.shortcuts import input_basis
+from certiform.verify.experiments.training import Batches, Experiment, Preset, Training, stream
+from certiform.verify.optimizers.base import Array
 
 _CHUNK = 6000
 

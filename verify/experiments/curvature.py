@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from verify.experiments.network import Network, Parameters
-from verify.optimizers.base import Array, DivergedError, require_finite
+from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.optimizers.base import Array, DivergedError, require_finite
 
 TOLERANCE = 1e-2
 """Of Lanczos's residual. The eigenvalue's own error is about its square."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from verify.errors import InputError
-from verify.experiments.plan import Plan, within_memory
-from verify.optimizers.base import DivergedError
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.plan import Plan, within_memory
+from certiform.verify.optimizers.base import DivergedError
 
 SAMPLE_SECONDS = 0.5
 """For how long steps are timed, if they are quicker than this."""

@@ -6,15 +6,15 @@ that direction is the full training gradient.
 
 from dataclasses import dataclass
 
-from verify.experiments.curvature import gradient_curvature
-from verify.experiments.images import Images, Split, choose, resize
-from verify.experiments.layers import ConvPool, Linear
-from verify.experiments.losses import CrossEntropy
-from verify.experiments.network import Network, Parameters
-from verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
-from verify.experiments.settings import count, setting
-from verify.experiments.training import Batches, Experiment, Preset, stream
-from verify.optimizers.base import Array
+from certiform.verify.experiments.curvature import gradient_curvature
+from certiform.verify.experiments.images import Images, Split, choose, resize
+from certiform.verify.experiments.layers import ConvPool, Linear
+from certiform.verify.experiments.losses import CrossEntropy
+from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
+from certiform.verify.experiments.settings import count, setting
+from certiform.verify.experiments.training import Batches, Experiment, Preset, stream
+from certiform.verify.optimizers.base import Array
 
 
 @dataclass(frozen=True)

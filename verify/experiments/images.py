@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.experiments.datasets import MissingDataError, load
-from verify.optimizers.base import Array
+from certiform.verify.experiments.datasets import MissingDataError, load
+from certiform.verify.optimizers.base import Array
 
 GENERATED = "generated"
 

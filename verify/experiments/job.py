@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from verify.errors import InputError
-from verify.experiments.checkpoints import Checkpoints, Position, run_name
-from verify.experiments.images import Images
-from verify.experiments.results import DIVERGED, FINISHED, Results, Run, Setup
-from verify.experiments.settings import Settings
-from verify.experiments.training import Experiment, Training
-from verify.optimizers.base import DivergedError
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.checkpoints import Checkpoints, Position, run_name
+from certiform.verify.experiments.images import Images
+from certiform.verify.experiments.results import DIVERGED, FINISHED, Results, Run, Setup
+from certiform.verify.experiments.settings import Settings
+from certiform.verify.experiments.training import Experiment, Training
+from certiform.verify.optimizers.base import DivergedError
 
 REPORT_SECONDS = 0.5
 SAVE_SPACING = 9

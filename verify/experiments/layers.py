@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.optimizers.base import Array
+from certiform.verify.optimizers.base import Array
 
 Shape = tuple[int, ...]
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.layers import Linear
-from verify.experiments.losses import CrossEntropy
-from verify.experiments.network import Network, Parameters
-from verify.experiments.settings import Settings, count, positive, precision, setting
-from verify.experiments.training import Experiment, Preset, Training, stream
-from verify.optimizers.base import Array, require_finite
-from verify.optimizers.steepest import NGD, SignGD, SpecGD
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.layers import Linear
+from certiform.verify.experiments.losses import CrossEntropy
+from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.experiments.settings import Settings, count, positive, precision, setting
+from certiform.verify.experiments.training import Experiment, Preset, Training, stream
+from certiform.verify.optimizers.base import Array, require_finite
+from certiform.verify.optimizers.steepest import NGD, SignGD, SpecGD
 
 MAX_DRAWS = 10_000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from verify.optimizers.base import Array
+from certiform.verify.optimizers.base import Array
 
 
 def _softmax(logits: Array) -> Array:

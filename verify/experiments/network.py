@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from verify.experiments.layers import Layer, Shape
-from verify.experiments.losses import Loss
-from verify.optimizers.base import Array
+from certiform.verify.experiments.layers import Layer, Shape
+from certiform.verify.experiments.losses import Loss
+from certiform.verify.optimizers.base import Array
 
 Parameters = dict[str, Array]
 """`NAME_w` and `NAME_b` for each layer `NAME`."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import cast
 
-from verify.experiments.settings import Settings, count, decay, positive, setting
-from verify.optimizers.adam import Adam
-from verify.optimizers.base import Optimizer
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Grafting, Shampoo
+from certiform.verify.experiments.settings import Settings, count, decay, positive, setting
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.base import Optimizer
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Grafting, Shampoo
 
 
 @dataclass(frozen=True)

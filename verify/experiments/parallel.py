@@ -9,11 +9,11 @@ from typing import NamedTuple
 import joblib
 from threadpoolctl import threadpool_limits
 
-from verify.errors import InputError
-from verify.experiments.images import Images
-from verify.experiments.job import Job, execute
-from verify.experiments.results import Run
-from verify.workers import follow
+from certiform.verify.checking.workers import follow
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.images import Images
+from certiform.verify.experiments.job import Job, execute
+from certiform.verify.experiments.results import Run
 
 MAX_DEFAULT_WORKERS = 8
 CONNECT_SECONDS = 10.0

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from verify.errors import InputError
-from verify.experiments.catalogue import experiment_named
-from verify.experiments.images import GENERATED, Images, find_images
-from verify.experiments.results import Setup
-from verify.experiments.settings import Settings, Value
-from verify.experiments.training import Experiment
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.images import GENERATED, Images, find_images
+from certiform.verify.experiments.results import Setup
+from certiform.verify.experiments.settings import Settings, Value
+from certiform.verify.experiments.training import Experiment
 
 MAX_SEEDS = 1000
 

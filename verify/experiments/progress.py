@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from verify.experiments.checkpoints import Position, run_name
-from verify.experiments.job import REPORT_SECONDS, Job
-from verify.experiments.results import Run
+from certiform.verify.experiments.checkpoints import Position, run_name
+from certiform.verify.experiments.job import REPORT_SECONDS, Job
+from certiform.verify.experiments.results import Run
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.network import Parameters
-from verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
-from verify.experiments.settings import count, positive, precision, setting
-from verify.experiments.training import Batches, Experiment, Preset, stream
-from verify.optimizers.base import Array
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.network import Parameters
+from certiform.verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
+from certiform.verify.experiments.settings import count, positive, precision, setting
+from certiform.verify.experiments.training import Batches, Experiment, Preset, stream
+from certiform.verify.optimizers.base import Array
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from verify.documents import damaged, json_pieces, parse_document
-from verify.errors import InputError
-from verify.experiments.settings import Value
-from verify.files import read_text, write_text
+from certiform.verify.documents import damaged, json_pieces, parse_document
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.settings import Value
+from certiform.verify.files import read_text, write_text
 
 FORMAT = 1
 MAX_BYTES = 10**9

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from verify.errors import InputError
-from verify.experiments.checkpoints import Checkpoints, run_name
-from verify.experiments.job import Job
-from verify.experiments.parallel import dask_pool, local_pool, local_workers
-from verify.experiments.plan import Plan, within_memory
-from verify.experiments.progress import Progress, watching
-from verify.experiments.results import Results, read_results, write_results
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.checkpoints import Checkpoints, run_name
+from certiform.verify.experiments.job import Job
+from certiform.verify.experiments.parallel import dask_pool, local_pool, local_workers
+from certiform.verify.experiments.plan import Plan, within_memory
+from certiform.verify.experiments.progress import Progress, watching
+from certiform.verify.experiments.results import Results, read_results, write_results
 
 
 def results_path(out: Path, name: str) -> Path:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from verify.experiments.network import Parameters
-from verify.experiments.settings import Settings, count, positive
-from verify.experiments.training import Batches, Training
-from verify.optimizers.base import Array
-from verify.optimizers.steepest import GD
+from certiform.verify.experiments.network import Parameters
+from certiform.verify.experiments.settings import Settings, count, positive
+from certiform.verify.experiments.training import Batches, Training
+from certiform.verify.optimizers.base import Array
+from certiform.verify.optimizers.steepest import GD
 
 RUNS = ("sgd-moderate", "sgd-small", "gd-moderate", "gd-small")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from verify.errors import InputError
-from verify.numerals import read_number
+from certiform.verify.errors import InputError
+from certiform.verify.numerals import read_number
 
 Value = bool | int | float | str
 V = TypeVar("V", bool, int, float, str)

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 import numpy as np
 import scipy.linalg
 
-from verify.optimizers.base import Array, Optimizer
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.base import Array, Optimizer
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Shampoo
 
 
 def input_basis(chunks: Iterable[Array], optimizer: Optimizer, units: int) -> Array | None:

@@ -9,11 +9,11 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.network import Parameters
-from verify.experiments.settings import Settings, Value
-from verify.optimizers.base import Array, Optimizer, State
-from verify.optimizers.nesting import nest, unnest
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.network import Parameters
+from certiform.verify.experiments.settings import Settings, Value
+from certiform.verify.optimizers.base import Array, Optimizer, State
+from certiform.verify.optimizers.nesting import nest, unnest
 
 S = TypeVar("S", bound=Settings)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.base import Array, State, require_finite
 
 
 def moving_average(average: Array, value: Array, beta: float) -> Array:

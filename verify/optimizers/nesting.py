@@ -1,6 +1,6 @@
 """States within states, kept flat by prefixing their names."""
 
-from verify.optimizers.base import State
+from certiform.verify.optimizers.base import State
 
 
 def nest(prefix: str, state: State) -> State:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.base import Array, State, require_finite
 
 
 def _eigh(matrix: Array) -> tuple[Array, Array]:

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from verify.optimizers.adam import adam_direction, moving_average
-from verify.optimizers.base import Array, State, require_finite
-from verify.optimizers.nesting import nest, unnest
-from verify.optimizers.preconditioner import Preconditioner
+from certiform.verify.optimizers.adam import adam_direction, moving_average
+from certiform.verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.nesting import nest, unnest
+from certiform.verify.optimizers.preconditioner import Preconditioner
 
 Grafting = Literal["sgd", "adam", "none"]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.base import Array, State, require_finite
 
 
 def _near_unit_scale(array: Array) -> Array:

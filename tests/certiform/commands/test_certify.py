@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-import verify.certify
-from theory.specgd import optimizers
+import certiform.verify.checking.certify
+from certiform.theory.specgd import optimizers
 
 
 def test_json(cli):
@@ -27,7 +27,7 @@ def test_the_table_gives_the_witness_and_the_repair(cli):
 
 def test_an_unexpected_verdict_exits_1(cli, monkeypatch):
     wishful = replace(optimizers.ADAM_PRINTED, expect="proved")
-    monkeypatch.setattr(verify.certify, "CLAIMS", (wishful,))
+    monkeypatch.setattr(certiform.verify.checking.certify, "CLAIMS", (wishful,))
     done = cli("certify")
     assert (done.returncode, done.stdout.split()[0]) == (1, "refuted")
 

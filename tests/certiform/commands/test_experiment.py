@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from verify.experiments.catalogue import EXPERIMENTS
+from certiform.verify.experiments.catalogue import EXPERIMENTS
 
 SMOKE = ("--preset", "smoke", "--jobs", 1)
 
@@ -21,7 +21,7 @@ def no_images(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def no_drawing(monkeypatch):
     """Rendering takes longer than a smoke run, and tests/figures covers it."""
-    monkeypatch.setattr("figures.style.render", lambda figure, kind: b"")
+    monkeypatch.setattr("certiform.figures.style.render", lambda figure, kind: b"")
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from matplotlib.figure import Figure
 
-from figures import output
-from figures.catalogue import CHECKS
-from figures.ownership import is_ours
+from certiform.figures import output
+from certiform.figures.catalogue import CHECKS
+from certiform.figures.ownership import is_ours
 
 GALLERY = Path(__file__).parents[3] / "figures" / "gallery"
 

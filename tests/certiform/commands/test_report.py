@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from figures.catalogue import CHECKS
-from figures.experiments.published import published
-from figures.report import writing
-from theory.catalogue import CLAIMS
-from verify.certify import certify
+from certiform.figures.catalogue import CHECKS
+from certiform.figures.experiments.published import published
+from certiform.figures.report import writing
+from certiform.theory.catalogue import CLAIMS
+from certiform.verify.checking.certify import certify
 
 MARKUP = (
     "<img src=x> </svg> &amp; [a](b.html) ![c](d.png) *e* `f` $g$ | \\input{h} <!-- www.i.example"

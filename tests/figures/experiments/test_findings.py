@@ -2,8 +2,8 @@
 
 import pytest
 
-from figures.experiments.results import draw, findings
-from verify.experiments.results import Results, Run, Setup
+from certiform.figures.experiments.results import draw, findings
+from certiform.verify.experiments.results import Results, Run, Setup
 
 
 def run(optimizer, seed=0, status="finished", **metrics):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from benchmarks.experiment_gallery import PAGE, with_tables
-from figures import style
-from figures.experiments.panels import look
-from figures.experiments.published import CURVES, TITLES, VARIATIONS, published
-from verify.experiments.catalogue import EXPERIMENTS
-from verify.experiments.plan import make_plan
-from verify.experiments.runner import run_plan
-from verify.experiments.settings import parse_overrides
+from certiform.figures import style
+from certiform.figures.experiments.panels import look
+from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, published
+from certiform.verify.experiments.catalogue import EXPERIMENTS
+from certiform.verify.experiments.plan import make_plan
+from certiform.verify.experiments.runner import run_plan
+from certiform.verify.experiments.settings import parse_overrides
 
 PUBLISHED = {result.name: result for result in published(TITLES | VARIATIONS)}
 each = pytest.mark.parametrize("result", PUBLISHED.values(), ids=PUBLISHED)

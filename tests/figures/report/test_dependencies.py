@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figures.report.dependencies import svg
+from certiform.figures.report.dependencies import svg
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -2,9 +2,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from figures.report.html import mathml
-from verify.proof.logic.building import add, div, number, variable
-from verify.proof.logic.terms import Term
+from certiform.figures.report.html import mathml
+from certiform.verify.kernel.building import add, div, number, variable
+from certiform.verify.kernel.terms import Term
 
 
 def shown(term):

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.agreement.applicability import Applicability
-from verify.dynamics.diagonal import simulate_diagonal
-from verify.dynamics.exact import simulate_exact
-from verify.dynamics.problem import Problem
+from certiform.verify.agreement.applicability import Applicability
+from certiform.verify.dynamics.diagonal import simulate_diagonal
+from certiform.verify.dynamics.exact import simulate_exact
+from certiform.verify.dynamics.problem import Problem
 
 TINY = Fraction(1, 10**40)
 

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
-from theory.catalogue import CLAIMS
-from theory.direction import random_data
-from verify import certify
-from verify.agreement.checks import CHECKS
-from verify.agreement.comparison import at_point, contradicts, disagreement, seeded
-from verify.agreement.families import classes, spectra
-from verify.agreement.instance import Truth
-from verify.dynamics.exact import iterate_exact
-from verify.proof.certifier import statement_of
-from verify.proof.logic.building import conjuncts, mul, number
-from verify.proof.logic.terms import Term
+from certiform.theory.catalogue import CLAIMS
+from certiform.theory.direction import random_data
+from certiform.verify.agreement.checks import CHECKS
+from certiform.verify.agreement.comparison import at_point, contradicts, disagreement, seeded
+from certiform.verify.agreement.families import classes, spectra
+from certiform.verify.agreement.instance import Truth
+from certiform.verify.checking import certify
+from certiform.verify.dynamics.exact import iterate_exact
+from certiform.verify.kernel.building import conjuncts, mul, number
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.certifier import statement_of
 
 CHECKED = [claim for claim in CLAIMS if claim.id in CHECKS]
 TRUE = [claim for claim in CHECKED if claim.expect == "proved"]

@@ -6,10 +6,10 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from theory.notation import held
-from theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i
-from theory.specgd.model import alpha, c, eta, m, p, t, total, v
-from verify.agreement.formulas import ACCURACY, numeric
+from certiform.theory.notation import held
+from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i
+from certiform.theory.specgd.model import alpha, c, eta, m, p, t, total, v
+from certiform.verify.agreement.formulas import ACCURACY, numeric
 
 x, y = sympy.symbols("x y", real=True)
 

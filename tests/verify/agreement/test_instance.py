@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import MatrixSymbol, Mod, Piecewise, Rational, Sum, ceiling, exp, floor, log, sign, sqrt
 
-from theory.notation import each, eq, functions, held, integers, polar, reals
-from theory.notation import given as if_
-from verify.agreement.instance import Instance, Measured, NoValueError, Truth
-from verify.proof.logic.encoding import from_sympy
-from verify.proof.logic.evaluation import decide
+from certiform.theory.notation import each, eq, functions, held, integers, polar, reals
+from certiform.theory.notation import given as if_
+from certiform.verify.agreement.instance import Instance, Measured, NoValueError, Truth
+from certiform.verify.kernel.evaluation import decide
+from certiform.verify.language.encoding import from_sympy
 
 x, y = reals("x y")
 i, n = integers("i n")

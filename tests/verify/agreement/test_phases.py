@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from theory.specgd.cycle import alpha, f, multiplier
-from theory.specgd.model import eta, t
-from theory.specgd.proposition2 import printed_entry, specgd_entry
-from verify.agreement.families import classes
-from verify.agreement.families.iterates import CYCLE_ERROR, EARLY_ERROR, STABLE
-from verify.agreement.formulas import numeric
-from verify.dynamics.dense import iterate
-from verify.dynamics.exact import iterate_exact
-from verify.dynamics.means import random_means
-from verify.dynamics.population import DataModel
-from verify.optimizers.steepest import SpecGD
+from certiform.theory.specgd.cycle import alpha, f, multiplier
+from certiform.theory.specgd.model import eta, t
+from certiform.theory.specgd.proposition2 import printed_entry, specgd_entry
+from certiform.verify.agreement.families import classes
+from certiform.verify.agreement.families.iterates import CYCLE_ERROR, EARLY_ERROR, STABLE
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.exact import iterate_exact
+from certiform.verify.dynamics.means import random_means
+from certiform.verify.dynamics.population import DataModel
+from certiform.verify.optimizers.steepest import SpecGD
 
 REPAIRED = numeric(specgd_entry(alpha, t), alpha, eta, t)
 PRINTED = numeric(printed_entry(alpha, t), alpha, eta, t)

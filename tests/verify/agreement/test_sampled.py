@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from theory.specgd import model as theory
-from verify.agreement.instance import Instance
-from verify.dynamics.means import random_means
-from verify.dynamics.population import DataModel
-from verify.dynamics.sampling import draw
-from verify.proof.logic.encoding import from_sympy
+from certiform.theory.specgd import model as theory
+from certiform.verify.agreement.instance import Instance
+from certiform.verify.dynamics.means import random_means
+from certiform.verify.dynamics.population import DataModel
+from certiform.verify.dynamics.sampling import draw
+from certiform.verify.language.encoding import from_sympy
 
 SAMPLES = 100_000
 STANDARD_ERRORS = 5

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from theory.direction import random_data
-from theory.direction.min_norm import gamma, n
-from verify.agreement import trials
-from verify.certify import certify
+from certiform.theory.direction import random_data
+from certiform.theory.direction.min_norm import gamma, n
+from certiform.verify.agreement import trials
+from certiform.verify.checking.certify import certify
 
 
 @pytest.mark.parametrize("claim", random_data.CLAIMS, ids=lambda claim: claim.id)

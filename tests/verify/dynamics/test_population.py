@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from verify.dynamics.flow import gradient_flow, spectral_flow
-from verify.dynamics.means import axis_means, hadamard_means, random_means
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.sampling import draw
-from verify.errors import InputError
+from certiform.verify.dynamics.flow import gradient_flow, spectral_flow
+from certiform.verify.dynamics.means import axis_means, hadamard_means, random_means
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.sampling import draw
+from certiform.verify.errors import InputError
 
 
 @pytest.fixture

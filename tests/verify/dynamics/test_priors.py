@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.dynamics.priors import read_priors
-from verify.errors import InputError
-from verify.numerals import read_number
+from certiform.verify.dynamics.priors import read_priors
+from certiform.verify.errors import InputError
+from certiform.verify.numerals import read_number
 
 EXPECTED = (F(3, 10), F(13, 20), F(1, 20))
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from verify.dynamics.regression import Regression, run_gd, run_sgd
-from verify.errors import InputError
+from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
+from certiform.verify.errors import InputError
 
 TOY = Regression(np.diag([2.0, 1.0]), np.zeros(2))
 

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from verify.dynamics.dense import iterate, simulate_dense
-from verify.dynamics.diagonal import loss_gap, simulate_diagonal
-from verify.dynamics.exact import iterate_exact, simulate_exact
-from verify.dynamics.means import axis_means, hadamard_means, random_means
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.problem import Problem
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.verify.dynamics.dense import iterate, simulate_dense
+from certiform.verify.dynamics.diagonal import loss_gap, simulate_diagonal
+from certiform.verify.dynamics.exact import iterate_exact, simulate_exact
+from certiform.verify.dynamics.means import axis_means, hadamard_means, random_means
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 WITNESS = Problem((F(19, 20), F(1, 20)), F(2, 5), F(1, 90), steps=1, dim=4)
 generators = st.integers(0, 2**32).map(np.random.default_rng)

@@ -6,12 +6,12 @@ import os
 import numpy as np
 import pytest
 
-from verify.errors import InputError
-from verify.experiments import barcoded_mnist, fashion_mnist, linear, regression
-from verify.experiments.catalogue import EXPERIMENTS
-from verify.experiments.colored_mnist import colorize
-from verify.experiments.images import find_images, generate, resize
-from verify.experiments.training import Batches
+from certiform.verify.errors import InputError
+from certiform.verify.experiments import barcoded_mnist, fashion_mnist, linear, regression
+from certiform.verify.experiments.catalogue import EXPERIMENTS
+from certiform.verify.experiments.colored_mnist import colorize
+from certiform.verify.experiments.images import find_images, generate, resize
+from certiform.verify.experiments.training import Batches
 
 IMAGES = generate()
 needs_data = pytest.mark.skipif(not os.environ.get("CERTIFORM_DATA"), reason="needs CERTIFORM_DATA")

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from verify.experiments.curvature import gradient_curvature
-from verify.experiments.layers import ConvPool, Linear
-from verify.experiments.losses import CrossEntropy, Logistic
-from verify.experiments.network import Network
+from certiform.verify.experiments.curvature import gradient_curvature
+from certiform.verify.experiments.layers import ConvPool, Linear
+from certiform.verify.experiments.losses import CrossEntropy, Logistic
+from certiform.verify.experiments.network import Network
 
 CNN = Network(
     (

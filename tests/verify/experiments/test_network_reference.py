@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from verify.experiments.layers import ConvPool, Linear
-from verify.experiments.losses import CrossEntropy
-from verify.experiments.network import Network
+from certiform.verify.experiments.layers import ConvPool, Linear
+from certiform.verify.experiments.losses import CrossEntropy
+from certiform.verify.experiments.network import Network
 
 FILES = sorted((Path(__file__).parents[2] / "reference").glob("cnn*.npz"))
 

@@ -11,16 +11,16 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from verify.errors import InputError
-from verify.experiments import parallel, plan
-from verify.experiments.checkpoints import Checkpoints, Position
-from verify.experiments.estimate import estimate
-from verify.experiments.images import generate
-from verify.experiments.job import Job
-from verify.experiments.plan import make_plan
-from verify.experiments.progress import summarize
-from verify.experiments.results import read_results
-from verify.experiments.runner import run_plan
+from certiform.verify.errors import InputError
+from certiform.verify.experiments import parallel, plan
+from certiform.verify.experiments.checkpoints import Checkpoints, Position
+from certiform.verify.experiments.estimate import estimate
+from certiform.verify.experiments.images import generate
+from certiform.verify.experiments.job import Job
+from certiform.verify.experiments.plan import make_plan
+from certiform.verify.experiments.progress import summarize
+from certiform.verify.experiments.results import read_results
+from certiform.verify.experiments.runner import run_plan
 
 SAMPLES = Path(__file__).parent / "format1"
 TINY = {"steps": 12, "classes": 3, "dim": 4, "samples": 9, "test_per_class": 2, "measurements": 4}
@@ -50,7 +50,7 @@ def interrupt(monkeypatch, request, out, after):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoints, "save", save_once)
-        patch.setattr("verify.experiments.job.SAVE_SPACING", 0)
+        patch.setattr("certiform.verify.experiments.job.SAVE_SPACING", 0)
         run_plan(request, out, workers=1, checkpoint_seconds=0)
 
 

@@ -1,11 +1,11 @@
 import pytest
 
-from verify.errors import InputError
-from verify.experiments.catalogue import EXPERIMENTS
-from verify.experiments.settings import parse_overrides
-from verify.optimizers.adam import Adam
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Shampoo
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.catalogue import EXPERIMENTS
+from certiform.verify.experiments.settings import parse_overrides
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Shampoo
 
 
 def colored(*texts):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from verify.optimizers.adam import Adam
-from verify.optimizers.steepest import SignGD
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.steepest import SignGD
 
 
 def test_the_cosine_starts_at_the_step_size_and_stays_at_zero_after_its_end():

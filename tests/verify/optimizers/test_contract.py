@@ -6,11 +6,11 @@ import io
 import numpy as np
 import pytest
 
-from verify.optimizers.adam import Adam
-from verify.optimizers.base import DivergedError
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Shampoo
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.base import DivergedError
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 RATE = np.float64(0.05)  # A NumPy scalar must not widen a float32 step.
 OPTIMIZERS = {

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from verify.optimizers.adam import Adam
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Shampoo
 
 FOLDER = Path(__file__).parents[2] / "reference"
 FILES = [path for path in sorted(FOLDER.glob("*.npz")) if not path.name.startswith("cnn")]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from verify.optimizers.base import DivergedError
-from verify.optimizers.preconditioner import Preconditioner, inverse_root
-from verify.optimizers.shampoo import Shampoo
-from verify.optimizers.steepest import SpecGD
+from certiform.verify.optimizers.base import DivergedError
+from certiform.verify.optimizers.preconditioner import Preconditioner, inverse_root
+from certiform.verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.steepest import SpecGD
 
 
 def step_without_history(gradient):

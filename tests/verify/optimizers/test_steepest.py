@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from verify.optimizers.base import DivergedError
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.verify.optimizers.base import DivergedError
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 NORMALISED = [NGD, SpecGD, SignGD]
 RULES = [GD, *NORMALISED]

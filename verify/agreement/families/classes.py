@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from verify.agreement.families.drawing import (
+from certiform.verify.agreement.families.drawing import (
     Family,
     Values,
     between,
@@ -16,12 +16,12 @@ from verify.agreement.families.drawing import (
     rotation,
     scale,
 )
-from verify.agreement.families.iterates import GD_ERROR, iterates
-from verify.agreement.instance import Measured
-from verify.agreement.simulator import Simulator
-from verify.dynamics.means import axis_means
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.run import Floats
+from certiform.verify.agreement.families.iterates import GD_ERROR, iterates
+from certiform.verify.agreement.instance import Measured
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.means import axis_means
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.run import Floats
 
 
 def _priors(random: Random, k: int, rarest: float) -> Floats:

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.agreement.instance import Instance
-from verify.agreement.simulator import SIMULATOR, Simulator
-from verify.dynamics.means import random_means
-from verify.dynamics.run import Floats
+from certiform.verify.agreement.instance import Instance
+from certiform.verify.agreement.simulator import SIMULATOR, Simulator
+from certiform.verify.dynamics.means import random_means
+from certiform.verify.dynamics.run import Floats
 
 Values = dict[str, Any]
 MAX_CLASSES = 50

@@ -6,19 +6,19 @@ from random import Random
 
 import numpy as np
 
-from verify.agreement.families.classes import (
+from certiform.verify.agreement.families.classes import (
     any_model,
     model_of,
     step_model,
     until_fitted,
     window_model,
 )
-from verify.agreement.families.drawing import Family, Values, scale
-from verify.agreement.families.iterates import FLOW_ERROR, GD_ERROR
-from verify.agreement.instance import Measured
-from verify.agreement.simulator import Simulator
-from verify.dynamics.flow import gradient_flow, spectral_flow
-from verify.dynamics.run import Floats
+from certiform.verify.agreement.families.drawing import Family, Values, scale
+from certiform.verify.agreement.families.iterates import FLOW_ERROR, GD_ERROR
+from certiform.verify.agreement.instance import Measured
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.flow import gradient_flow, spectral_flow
+from certiform.verify.dynamics.run import Floats
 
 MAX_SUBSTEPS = 40
 

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from verify.agreement.families.drawing import Values
-from verify.agreement.instance import Measured, NoValueError, UndefinedError
-from verify.agreement.simulator import Simulator
-from verify.dynamics.dense import iterate
-from verify.dynamics.population import Moments
-from verify.dynamics.run import Floats
+from certiform.verify.agreement.families.drawing import Values
+from certiform.verify.agreement.instance import Measured, NoValueError, UndefinedError
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.population import Moments
+from certiform.verify.dynamics.run import Floats
 
 GD_ERROR = 1e-12
 """Relative to the iterate."""

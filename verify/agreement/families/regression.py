@@ -6,9 +6,9 @@ from random import Random
 
 import numpy as np
 
-from theory.direction import orthogonal
-from theory.notation import Expr
-from verify.agreement.families.drawing import (
+from certiform.theory.direction import orthogonal
+from certiform.theory.notation import Expr
+from certiform.verify.agreement.families.drawing import (
     Family,
     Values,
     between,
@@ -17,12 +17,12 @@ from verify.agreement.families.drawing import (
     scale,
     signed,
 )
-from verify.agreement.families.iterates import GD_ERROR, sequence
-from verify.agreement.instance import Instance, Measured, NoValueError
-from verify.agreement.simulator import Simulator
-from verify.dynamics.regression import run_gd, run_sgd
-from verify.dynamics.run import Floats
-from verify.proof.logic.encoding import from_sympy
+from certiform.verify.agreement.families.iterates import GD_ERROR, sequence
+from certiform.verify.agreement.instance import Instance, Measured, NoValueError
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.regression import run_gd, run_sgd
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.language.encoding import from_sympy
 
 DIRECTION_ERROR = 1e-10
 """Relative to the error vector, whose rounding the decayed epochs magnify."""

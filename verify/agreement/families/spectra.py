@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from verify.agreement.families.drawing import (
+from certiform.verify.agreement.families.drawing import (
     Family,
     Values,
     between,
@@ -18,14 +18,14 @@ from verify.agreement.families.drawing import (
     scale,
     signed,
 )
-from verify.agreement.families.iterates import FLOW_ERROR, GD_ERROR, iterates, sequence
-from verify.agreement.instance import ROUNDING, Measured
-from verify.agreement.simulator import Simulator
-from verify.dynamics.dense import iterate
-from verify.dynamics.exact import iterate_exact
-from verify.dynamics.flow import gradient_flow, spectral_flow
-from verify.dynamics.population import Moments
-from verify.dynamics.run import Floats
+from certiform.verify.agreement.families.iterates import FLOW_ERROR, GD_ERROR, iterates, sequence
+from certiform.verify.agreement.instance import ROUNDING, Measured
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.exact import iterate_exact
+from certiform.verify.dynamics.flow import gradient_flow, spectral_flow
+from certiform.verify.dynamics.population import Moments
+from certiform.verify.dynamics.run import Floats
 
 
 def _bases(random: Random) -> Values:

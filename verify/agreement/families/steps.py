@@ -5,8 +5,8 @@ from random import Random
 
 import numpy as np
 
-from verify.agreement.families.classes import any_model, model_of
-from verify.agreement.families.drawing import (
+from certiform.verify.agreement.families.classes import any_model, model_of
+from certiform.verify.agreement.families.drawing import (
     Family,
     Values,
     between,
@@ -15,12 +15,12 @@ from verify.agreement.families.drawing import (
     scale,
     signed,
 )
-from verify.agreement.families.iterates import CYCLE_ERROR, EARLY_ERROR
-from verify.agreement.instance import Measured
-from verify.agreement.simulator import Simulator
-from verify.dynamics.dense import iterate
-from verify.dynamics.run import Floats
-from verify.optimizers.base import Optimizer
+from certiform.verify.agreement.families.iterates import CYCLE_ERROR, EARLY_ERROR
+from certiform.verify.agreement.instance import Measured
+from certiform.verify.agreement.simulator import Simulator
+from certiform.verify.dynamics.dense import iterate
+from certiform.verify.dynamics.run import Floats
+from certiform.verify.optimizers.base import Optimizer
 
 
 def _first_step(optimizer: Optimizer, gradient: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """MNIST and Fashion-MNIST, from a verified download or from the user's own files."""
 
-from verify.experiments.datasets.loading import Dataset, load
-from verify.experiments.datasets.published import MissingDataError
+from certiform.verify.experiments.datasets.loading import Dataset, load
+from certiform.verify.experiments.datasets.published import MissingDataError
 
 __all__ = ["Dataset", "MissingDataError", "load"]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.experiments.datasets.published import FILES, Bytes
-from verify.experiments.datasets.streams import (
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.published import FILES, Bytes
+from certiform.verify.experiments.datasets.streams import (
     as_bytes,
     check_shape,
     first_bytes,

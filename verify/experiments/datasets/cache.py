@@ -9,9 +9,9 @@ from typing import Any
 
 import pooch
 
-from verify.errors import InputError
-from verify.experiments.datasets.binary import read_idx
-from verify.experiments.datasets.published import (
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.binary import read_idx
+from certiform.verify.experiments.datasets.published import (
     FILES,
     Bytes,
     MissingDataError,
@@ -19,7 +19,7 @@ from verify.experiments.datasets.published import (
     checksum,
     where_to_put,
 )
-from verify.files import replacing
+from certiform.verify.files import replacing
 
 _TIMEOUT_SECONDS = 20
 _RETRIES = 2

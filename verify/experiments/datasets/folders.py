@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from verify.errors import InputError
-from verify.experiments.datasets.binary import IDX_MAGIC, read_idx, read_npz
-from verify.experiments.datasets.published import (
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.binary import IDX_MAGIC, read_idx, read_npz
+from certiform.verify.experiments.datasets.published import (
     FILES,
     SOURCES,
     Bytes,
@@ -15,8 +15,8 @@ from verify.experiments.datasets.published import (
     source_named,
     where_to_put,
 )
-from verify.experiments.datasets.streams import opened
-from verify.experiments.datasets.table import read_csv
+from certiform.verify.experiments.datasets.streams import opened
+from certiform.verify.experiments.datasets.table import read_csv
 
 _SPLITS = ("train", "test")
 

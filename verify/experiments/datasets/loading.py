@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from verify.errors import InputError
-from verify.experiments.datasets.folders import read_folder
-from verify.experiments.datasets.published import (
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.folders import read_folder
+from certiform.verify.experiments.datasets.published import (
     SOURCES,
     Bytes,
     MissingDataError,
@@ -46,7 +46,7 @@ def load(name: str, data_dir: Path | str | None = None, *, download: bool = True
         _refuse_other_set(source, location, checksums)
         verified = checksums == source.checksums
     else:
-        from verify.experiments.datasets.cache import read_cache  # pooch is slow to import.
+        from certiform.verify.experiments.datasets.cache import read_cache
 
         location, parts = read_cache(source, download)
         verified = True

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.errors import InputError
+from certiform.verify.errors import InputError
 
 Bytes = NDArray[np.uint8]
 

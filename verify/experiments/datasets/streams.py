@@ -12,8 +12,8 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.errors import InputError
-from verify.experiments.datasets.published import Bytes
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.published import Bytes
 
 SIDE = 28
 PIXELS = SIDE * SIDE

@@ -12,9 +12,9 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.errors import InputError
-from verify.experiments.datasets.published import Bytes
-from verify.experiments.datasets.streams import (
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets.published import Bytes
+from certiform.verify.experiments.datasets.streams import (
     CLASSES,
     MAX_IMAGES,
     PIXELS,
@@ -23,7 +23,7 @@ from verify.experiments.datasets.streams import (
     incomplete,
     opened,
 )
-from verify.files import ANY_WESTERN, encoding_of
+from certiform.verify.files import ANY_WESTERN, encoding_of
 
 _MAX_LINE = 100_000
 _MAX_TITLE_LINES = 20

@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import pytest
 
-from verify.experiments.datasets import published
+from certiform.verify.experiments.datasets import published
 
 
 @pytest.fixture(autouse=True)

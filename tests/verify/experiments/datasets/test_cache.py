@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pooch
 import pytest
 
-from verify.experiments.datasets import MissingDataError, load
-from verify.experiments.datasets.published import FILES
+from certiform.verify.experiments.datasets import MissingDataError, load
+from certiform.verify.experiments.datasets.published import FILES
 
 FIRST = "/mnist/train-images-idx3-ubyte.gz"
 

@@ -4,8 +4,8 @@ import struct
 import numpy as np
 import pytest
 
-from verify.errors import InputError
-from verify.experiments.datasets import MissingDataError, load
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets import MissingDataError, load
 
 PIXEL_NAMES = [f"pixel{index}" for index in range(784)]
 WEB_PAGE = b"\n<!DOCTYPE html><html><body>Sign in</body></html>"

@@ -4,8 +4,8 @@ import os
 import numpy as np
 import pytest
 
-from verify.errors import InputError
-from verify.experiments.datasets import MissingDataError, load
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets import MissingDataError, load
 
 REAL_DATA = os.environ.get("CERTIFORM_DATA")
 

@@ -1,0 +1,56 @@
+"""What a fact means, by the evaluator of `recheck`, which shares no logic with the kernel."""
+
+from flint import ctx
+
+from certiform.verify.checking.certificates.spot import matrices
+from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
+from certiform.verify.checking.certificates.spot.search import Search
+from certiform.verify.checking.certificates.spot.series import ONE, ZERO, UndefinedError
+
+POINTS = 6
+SPECIAL = [ZERO, ZERO, ONE, -ONE, ONE + ONE]
+
+
+class Total(Meaning):
+    """Every term has a value: 0 outside an operation's domain, and mod(a, 0) is a."""
+
+    def apply(self, op, values):
+        try:
+            return super().apply(op, values)
+        except UndefinedError:
+            return values[0] if op == "mod" else ZERO
+
+    def unit(self, shape, row):
+        return matrices.filled(shape, lambda r, c: ONE if r == row else ZERO)
+
+
+class UnsoundError(AssertionError):
+    """The kernel accepted something that is false."""
+
+
+def hold(fact, random):
+    """Whether the fact was seen to be true at some point. Raises where it is false."""
+    conditions, formula = sorted(fact.assumptions), fact.formula
+    while formula.op == "implies":
+        condition, formula = formula.args
+        conditions.append(condition)
+    search, tested = Search(conditions, (), random, Budget(5000), Total), False
+    with ctx.workprec(192):
+        for attempt in range(POINTS):
+            point = _special_point(search, formula) if attempt % 2 else {}
+            if meaning := search.satisfy(point, repairs=3):
+                if meaning.truth(formula, {}) == "false":
+                    raise UnsoundError(
+                        f"{fact.rule} gave {fact.formula}, assuming {set(fact.assumptions)}, "
+                        f"which is false at {meaning.read}"
+                    )
+                meaning.nearly = True
+                tested = tested or meaning.truth(formula, {}) == "true"
+    return tested
+
+
+def _special_point(search, formula):
+    """Faults gather where a base, a divisor or a size is 0."""
+    point = {}
+    search.at(point).truth(formula, {})
+    return {cell: search.random.choice(SPECIAL) for cell in point if not cell.shape}

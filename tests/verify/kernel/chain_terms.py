@@ -1,0 +1,128 @@
+"""Random terms of every operator, with so few names that binders often clash."""
+
+from fractions import Fraction
+from random import Random
+
+from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, number, variable
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.terms import Term
+
+REALS = [variable(name) for name in "xy"]
+INTEGERS = [variable(name, "integer") for name in "ijn"]
+INTERNAL = [variable(name, "integer") for name in ("i'", "#0")]
+"""Names that the kernel itself gives to bound variables."""
+SIZES = [*INTEGERS[1:], ONE, number(2)]
+NUMBERS = [number(Fraction(n)) for n in ("0", "0", "1", "1", "-1", "2", "3", "1/2", "-3/2")]
+EXPONENTS = [number(Fraction(n)) for n in ("0", "1", "2", "3", "-1", "-1", "-2", "1/2", "-1/2")]
+SMOOTH = ["add", "add", "mul", "mul", "pow", "pow", "pow", "exp", "log", "sum", "derivative"]
+ROUGH = ["min", "max", "mod", "abs", "ite", "function", "integer", "trace", "norm2"]
+
+
+class Terms(Random):
+    def index(self):
+        return self.choice([*INTEGERS, *INTEGERS, *INTERNAL])
+
+    def integer(self, depth):
+        op = self.choice(["leaf", "leaf", "add", "mul", "mod", "min", "floor", "ceil", "sign"])
+        if depth <= 0 or op == "leaf":
+            return self.choice([self.index(), number(self.randint(-1, 2))])
+        if op in ("floor", "ceil", "sign"):
+            return Term(op, self.real(depth - 1))
+        return Term(op, self.integer(depth - 1), self.integer(depth - 1))
+
+    def real(self, depth, x=None):
+        """Under a derivative in `x`, the term is likely to depend on it, and to be smooth."""
+        if depth <= 0:
+            leaves = [*REALS, self.index(), self.choice(NUMBERS), self.choice(NUMBERS)]
+            return x if x and self.random() < 0.5 else self.choice(leaves)
+
+        def part(x=x):
+            return self.real(self.randint(0, depth - 1), x)
+
+        match op := self.choice(SMOOTH if self.random() < (0.85 if x else 0.55) else ROUGH):
+            case "pow":
+                return Term(op, part(), self.choice([self.choice(EXPONENTS), part()]))
+            case "abs" | "exp" | "log":
+                return Term(op, part())
+            case "ite":
+                return Term(op, self.formula(depth - 2), part(), part())
+            case "sum":
+                return Term(op, self.index(), self.integer(0), self.integer(1), part())
+            case "derivative":
+                return self.derivative(depth - 1, x)
+            case "function":
+                return Term(op, self.integer(depth), value=self.choice("fg"))
+            case "integer":
+                return self.integer(depth)
+            case "trace" | "norm2":
+                size = self.choice(SIZES)
+                return Term(op, self.matrix(size, size, depth - 1))
+        return Term(op, part(), part())
+
+    def derivative(self, depth, outer=None):
+        x = self.choice(REALS)
+        at = self.choice([x, ZERO, self.real(self.randint(0, 1), outer)])
+        return Term("derivative", x, at, self.real(depth, x))
+
+    def formula(self, depth):
+        op = self.choice(["compare", "compare", "and", "or", "implies", "not", "forall"])
+        if depth <= 0 or op == "compare":
+            return Term(self.choice(COMPARISONS), self.real(max(depth, 1)), self.real(0))
+        if op == "forall":
+            index, last = self.sample(INTEGERS + INTERNAL, 2)
+            return for_each(index, number(self.randint(-1, 1)), last, self.formula(depth - 1))
+        return Term(op, *(self.formula(depth - 1) for _ in range(1 if op == "not" else 2)))
+
+    def matrix(self, rows, columns, depth):
+        if depth <= 0:
+            named = Term(
+                "matrix", rows, columns, value=f"A{(rows.digest + columns.digest).hex()[::20]}"
+            )
+            diagonal = Term("diag", self.index(), rows, columns, self.real(self.randint(0, 1)))
+            leaves = [named, named, diagonal, diagonal, Term("zeros", rows, columns)]
+            if rows == columns:
+                leaves.append(Term("identity", rows))
+            if columns == ONE:
+                leaves += [Term("unit", rows, self.integer(0))] * 2
+            return self.choice(leaves)
+
+        def part(m=rows, n=columns):
+            return self.matrix(m, n, self.randint(0, depth - 1))
+
+        size = self.choice(SIZES)
+        builders = {
+            "matrix_mul": lambda: (part(n=size), part(m=size)),
+            "moment": lambda: (part(n=size), part(columns, size)),
+            "matrix_add": lambda: (part(), part()),
+            "transpose": lambda: (part(columns, rows),),
+            "scale": lambda: (self.real(1), part()),
+            "entry_sign": lambda: (part(),),
+            "svd_power": lambda: (part(), self.choice(EXPONENTS)),
+        }
+        op = self.choice([*builders, "matrix_mul", "matrix_mul"])
+        return Term(op, *builders[op]())
+
+    def term(self):
+        match self.choice(["real", "derivative", "derivative", "formula", "matrix"]):
+            case "real":
+                return self.real(3)
+            case "derivative":
+                return self.derivative(self.randint(1, 3))
+            case "formula":
+                return self.formula(2)
+        return self.matrix(self.choice(SIZES), self.choice(SIZES), 3)
+
+    def like(self, term):
+        """Something that can stand for `term`. Often it has no variable, or is an integer."""
+        depth = self.choice([0, 0, 1, 2])
+        if term.shape:
+            return self.matrix(*term.shape, depth)
+        if term.sort == "integer":
+            return self.integer(depth)
+        return self.choice([self.real(depth), self.integer(depth), self.choice(NUMBERS)])
+
+
+def same(left, right):
+    if left.sort == "boolean":
+        return Term("and", Term("implies", left, right), Term("implies", right, left))
+    return eq(left, right)

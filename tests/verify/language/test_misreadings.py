@@ -1,0 +1,225 @@
+"""Notation that a paper means otherwise is refused, or read with a warning."""
+
+import json
+import re
+from fractions import Fraction
+
+import pytest
+from sympy import Eq, Sum, Symbol, symbols
+
+from certiform.verify.checking.api import Claim, prove
+from certiform.verify.errors import InputError
+from certiform.verify.language.claims import read_claim
+from certiform.verify.language.claims_file import read
+from certiform.verify.language.names import Names
+
+HALVING = ["x(0) = x_0", "x(n + 1) = x(n)/2"]
+i, j, n = symbols("i j n", integer=True)
+x = Symbol("x")
+
+
+def typed(formula, real=(), **lists):
+    names = Names({"n": "integer", **dict.fromkeys(real, "real")}, implicit=True)
+    return read_claim("claim", formula, names, **lists)
+
+
+def from_file(tmp_path, lines):
+    path = tmp_path / "paper.claims.toml"
+    path.write_text(f'[[claim]]\nid = "a"\n{lines}\n', encoding="utf-8")
+    (claim,) = read(path)
+    return claim
+
+
+@pytest.mark.parametrize("name", ["a_i", "a_ij", "a_ji", "x_2i", "aᵢ", "aᵢⱼ", "a_i_1", "x_ip1"])
+def test_a_bound_subscript_is_refused_unless_it_is_declared(name):
+    formula = f"Sum({name}, (i, 1, n))^2 >= n*Sum({name}^2, (i, 1, n))"
+    with pytest.raises(InputError, match="same in every term of the sum over i"):
+        typed(formula)
+    with pytest.raises(InputError, match="same in every term of the sum over i"):
+        prove(Sum(Symbol(name, real=True), (i, 1, n)) >= 0)
+    (warning,) = typed(formula, [name]).warnings
+    assert warning.startswith(f"{name} is read as one number")
+
+
+def test_the_index_of_a_recurrence_is_bound():
+    recurrence = ["x(0) = 1", "x(n + 1) = (1 - eta_n)*x(n)"]
+    with pytest.raises(InputError, match="every step of the recurrence"):
+        typed("x(n) > 0", recurrence=recurrence)
+    assert typed("x(n) > 0", ["eta_n"], recurrence=recurrence).warnings
+    with pytest.raises(InputError, match=r"Write x\(n\)"):
+        typed("x_n > 0", recurrence=HALVING)
+    assert not typed("x(n) <= x_0", recurrence=HALVING).warnings
+    assert typed("x_1 <= x_0", recurrence=HALVING).warnings
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        ("x_{t+1} <= x_t", "x_next"),
+        ("x_(t+1) <= x_t", "x_next"),
+        ("xₜ₊₁ <= xₜ", "x_next"),
+        ("x_t+1 >= x_t", "put in the spaces"),
+        ("x_k^2 <= q*x_k-1^2", "put in the spaces"),
+        ("r(t+1) <= q*r(t)", "recurrence"),
+        ("r[t+1] <= q*r[t]", "recurrence"),
+        ("t(t+1) >= 0", "t*(...)"),
+        ("x <= O(sqrt(n))", "hides a constant"),
+        ("E[x^2] >= 0", "Expectations"),
+        ("max(||x+y||, ||x-y||) = ||x|| + ||y||", "norm"),
+        ("|||x|| - 1| >= 0", "norm"),
+        ("||x||_2 >= 0", "norm"),
+        ("‖x‖ >= 0", "norm"),
+        ("xᵀ*y >= 0", "Vectors"),
+        ("2²^3 = 256", "power of a power"),
+        ("2² ** 3 = 256", "power of a power"),
+        ("x²⁻¹ > 0", "power of a power"),
+        ("x² ³ > 0", "power of a power"),
+        ("0 < \varepsilon", r"\varepsilon has lost"),
+        ("0 < \alpha", r"\alpha has lost"),
+    ],
+)
+def test_refusals_give_advice_that_fits(formula, advice):
+    with pytest.raises(InputError, match=re.escape(advice)):
+        typed(formula)
+
+
+@pytest.mark.parametrize(
+    ("formula", "warning"),
+    [
+        ("x^T*y = y^T*x", "transpose"),
+        ("(A*x)^T*y > 0", "transpose"),
+        ("x'*x >= 0", "transpose"),
+        ("x* - x <= 0", "star"),
+        ("(x*-x)^2 >= 0", "star"),
+        ("x^+ - x <= 0", "x_plus"),
+        ("x^1/2 <= x", "root"),
+        ("Sum(y^(i), (i, 1, n)) > 0", "index"),
+        ("max(x, 1,000) < 5", "comma"),
+        ("x <= 5% + y", "remainder"),
+        ("x = 1 +- y", "two signs"),
+        ("dy/dx > 0", "derivative"),
+        ("a^2 + b^2 >= 2*ab", "a*b"),
+        ("mu <= μ", "two different"),
+        ("x_0 = x₀", "two different"),
+        ("ε = ϵ", "two different"),
+        ("x < infty", "constant"),
+        ("𝑒^x > 0", "constant"),
+        ("E^x >= 1 + x", "exp(x)"),
+        ("Sum(i, (i, 1, n)) >= i", "outside the sum"),
+        ("Sum(ai, (i, 1, n)) >= 0", "same in every term"),
+        ("Sum(w_it, (i, 1, n)) >= 0", "same in every term"),
+        ("r_n <= q^n*r_0", "when n = 0"),
+        ("x_t+1/x_t >= 2", "x_t + 1"),
+    ],
+)
+def test_a_doubtful_reading_has_a_warning(formula, warning):
+    (found,) = typed(formula).warnings
+    assert warning in found
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Sum(beta_1^i*x_min*x_init*a_n*eta_t, (i, 1, n)) >= 0",
+        "eta_t + 1 > eta_t",
+        "eta_t+1 > 0",
+        "||a| - |b|| <= |a - b|",
+        "||a|*|b|| >= |||a| - 1| - |b||",
+        "(2²)^3 = x²³ + 2^x²",
+        "x*-1 <= x^2/2 + 7%-2 + max(1,0)",
+        "Delta >= δ + L - l",
+        "x > 0 and\ny > 0",
+    ],
+)
+def test_plain_notation_is_read_in_silence(formula):
+    assert typed(formula).warnings == ()
+
+
+def test_declared_numbers_keep_their_reading():
+    assert typed("q^T*y > 0", ["q", "T"]).warnings == ()
+    claim = typed("||x|| >= 0", ["x"])
+    assert claim.statement == typed("abs(abs(x)) >= 0").statement
+    assert "absolute value" in "".join(claim.warnings)
+
+
+@pytest.mark.parametrize(
+    "command", ["nu", "nu_1", "theta", "beta", "rho", "frac", "eta", "tau", "alpha", "upsilon"]
+)
+def test_latex_in_double_quotes_gets_advice(tmp_path, command):
+    with pytest.raises(InputError, match="single quotes"):
+        from_file(tmp_path, f'claim = "0 < \\{command}"')
+
+
+def test_a_real_line_break_is_no_lost_backslash(tmp_path):
+    claim = from_file(tmp_path, 'claim = """0 <\nu +\tu"""\n[claim.variables]\nu = "real"')
+    assert claim.statement.conclusion == typed("0 < u + u").statement.conclusion
+
+
+def test_a_warning_is_shown_with_the_verdict():
+    outcome = prove("x^T*y = y*x^T", given="x > 0")
+    (warning,) = outcome.warnings
+    assert outcome
+    assert outcome.to_json()["warnings"] == [warning]
+    for shown in repr(outcome), outcome.explain(), outcome._repr_html_():
+        assert warning in shown
+
+
+def test_a_symbol_is_the_variable_that_a_string_names():
+    assert prove("\u00b5 > 0", given=Symbol("\u00b5") > 1)
+    outcome = prove("eta > 0", given=Symbol(r"\eta") > 1)
+    assert outcome.witness.keys() == {"eta", r"\eta"}
+    assert "two different variables" in repr(outcome)
+
+
+@pytest.mark.parametrize("name", ["a - b", "2", "x^3 + y"])
+def test_a_symbol_named_like_a_formula_has_a_warning(name):
+    assert "name of one symbol" in repr(prove(Symbol(name) > x))
+
+
+@pytest.mark.parametrize("name", ["a_{i}", r"\eta_{i,j}", "a_{2i+1}", "x_{t+1}", "x_t-1"])
+def test_an_index_in_a_symbols_latex_is_refused_unless_it_is_declared(name):
+    formula = Sum(Symbol(name), (i, 1, 2)) >= 0
+    with pytest.raises(InputError, match="one number"):
+        prove(formula)
+    assert "one number" in repr(prove(formula, variables={name: "real"}))
+
+
+def test_a_step_reaches_only_so_far():
+    with pytest.raises(InputError, match="at most 10,000"):
+        typed("x(n) > 0", recurrence=["x(0) = 1", "x(n + 1e5000) = x(n)"])
+
+
+def test_a_sum_captures_no_other_symbol_of_the_same_name():
+    other = Symbol("i", integer=True, positive=True)
+    for total in (
+        Sum(1, (j, 1, other), (i, 1, 3)),
+        Sum(other, (i, 1, 3)),
+        Sum(i, (other, 1, 2), (i, 1, 2)),
+    ):
+        with pytest.raises(InputError, match="different symbols"):
+            prove(Eq(total, 6, evaluate=False))
+
+
+def test_a_claim_keeps_the_arguments_that_it_was_given():
+    generator = (each for each in [x > 0])
+    claim = Claim(x**3 > 0, given=generator)
+    assert [prove(claim).verdict, prove(claim).verdict] == ["proved", "proved"]
+    with pytest.raises(InputError, match="used up"):
+        prove(x**3 > 0, given=generator)
+    given, variables = ["k > 0"], {"k": "integer"}
+    claim = Claim("k >= 1", given, variables=variables)
+    given.clear()
+    variables.clear()
+    assert prove(claim)
+
+
+def test_numbers_of_more_than_4300_digits(tmp_path):
+    outcome = prove("x > 1e-5000", given="x > 0")
+    assert outcome.verdict == "refuted"
+    assert 0 < outcome.witness["x"] <= Fraction(1, 10**5000)
+    assert "witness" in outcome.explain()
+    assert "witness" in outcome._repr_html_()
+    assert json.dumps(outcome.to_json())
+    outcome.save(tmp_path / "tiny.json")
+    assert prove("k < 1e5000", variables={"k": "integer"}).verdict == "refuted"
+    assert prove("x > 1e-5000", given="x > 1e-4999").explain()

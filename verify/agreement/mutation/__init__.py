@@ -1,0 +1,1 @@
+"""Mutation: whether the proofs and the agreement checks notice an altered formula."""

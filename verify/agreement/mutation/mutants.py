@@ -1,0 +1,165 @@
+"""What becomes of one mutant: an altered statement, or a fault in the simulator."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Literal
+
+from sympy import Eq
+
+from certiform.theory.claim import Claim, Rewrite
+from certiform.verify.agreement.checks import CHECKS
+from certiform.verify.agreement.comparison import contradicts, disagreement, outside, seeded
+from certiform.verify.agreement.mutation.alterations import Alteration, counters
+from certiform.verify.agreement.mutation.faults import Fault
+from certiform.verify.agreement.simulator import SIMULATOR, Simulator
+from certiform.verify.checking.certify import CERTIFIER
+from certiform.verify.checking.results import Result
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.prover.certifier import Certifier, point_of, statement_of
+
+QUICK_SECONDS = 0.5
+OUTCOMES = ("caught", "still-true", "survived")
+Proof = Literal["proved", "refused", "timed-out"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mutant:
+    """What each check, by itself, made of a change. The outcome follows from that."""
+
+    claim: str
+    change: str
+    kind: str
+    closed_form: bool = False
+    proof: Proof | None = None
+    """None for a fault in the simulator, which no proof reads."""
+    contradicted: bool = False
+    """By the simulator."""
+    refuted: bool = False
+    """By the kernel, at the claim's own example, or at that example's first few steps."""
+    broken: str = ""
+    """Why the claim fails its checks even unaltered, if it does."""
+
+    @property
+    def outcome(self) -> str:
+        return "survived" if self.alarm else "still-true" if self.proof == "proved" else "caught"
+
+    @property
+    def alarm(self) -> str:
+        """Why this mutant survived, or nothing."""
+        if self.broken:
+            return f"the claim fails before it is altered: {self.broken}"
+        if self.proof == "proved":
+            return "SOUNDNESS ALARM: it is proved, and has a counterexample" * self.counterexample
+        if self.contradicted:
+            return ""
+        if self.proof is None:
+            return "the simulator's fault goes unnoticed"
+        wrong = self.closed_form and self.refuted
+        return "a closed form is wrong, and yet the simulator agrees with it" * wrong
+
+    @property
+    def counterexample(self) -> bool:
+        return self.contradicted or self.refuted
+
+    @property
+    def caught_by(self) -> list[str]:
+        """A proof that runs out of time leaves `undecided`, which fails `certify` too."""
+        rejected = self.proof in ("refused", "timed-out")
+        return ["proof"] * rejected + ["simulation"] * self.contradicted
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim,
+            "change": self.change,
+            "outcome": self.outcome,
+            "kind": self.kind,
+            "closed_form": self.closed_form,
+            "caught_by": self.caught_by,
+            "proof": self.proof,
+            "counterexample": self.counterexample,
+            "detail": self.alarm,
+        }
+
+
+class _OnCertifiedLemmas(Certifier):
+    """Has a time limit of its own for a mutant, and takes lemmas from the catalogue's run."""
+
+    def result(self, claim: Claim) -> Result:
+        return CERTIFIER.result(claim)
+
+
+def judge(claim: Claim, change: Alteration | Fault) -> Mutant:
+    """Give a change to the proof and to the simulation, each alone."""
+    broken = _objection(claim, SIMULATOR)
+    if isinstance(change, Fault):
+        noticed = bool(_objection(claim, change.simulator))
+        return Mutant(
+            claim=claim.id,
+            change=change.change,
+            kind="simulator",
+            contradicted=noticed,
+            broken=broken,
+        )
+    if (verdict := CERTIFIER.result(claim).verdict) != "proved":
+        broken = f"it is {verdict}"
+    statement, contradicted = change.statement, not broken and is_contradicted(change)
+    refuted = _refuted(claim, statement)
+    proof = _prove(claim, statement, QUICK_SECONDS)
+    if not (contradicted or refuted):
+        # It may be true, so it gets the catalogue's own time limit, and the claim as a lemma.
+        if proof == "timed-out":
+            proof = _prove(claim, statement, rules.SECONDS)
+        if proof != "proved" and not change.dropped:
+            again = _prove(_from_original(claim), statement, QUICK_SECONDS)
+            proof = "proved" if again == "proved" else proof
+    return Mutant(
+        claim=claim.id,
+        change=change.change,
+        kind=change.kind,
+        closed_form=change.in_equation,
+        proof=proof,
+        contradicted=contradicted,
+        refuted=refuted,
+        broken=broken,
+    )
+
+
+def is_contradicted(change: Alteration) -> bool:
+    """By the simulator alone: inside the hypotheses or, if one is dropped, outside it."""
+    family = CHECKS[change.statement.id].family
+    instances = outside(family, change.dropped) if change.dropped else seeded(family)
+    return any(contradicts(change.statement, instance) for instance in instances)
+
+
+@cache
+def _objection(claim: Claim, simulator: Simulator) -> str:
+    """The first thing that the claim's check finds wrong with a simulator."""
+    if claim.id not in CHECKS:
+        return "it has no check against the simulator"
+    statement, instances = statement_of(claim), seeded(CHECKS[claim.id].family, simulator)
+    return next(filter(None, (disagreement(statement, each) for each in instances)), "")
+
+
+def _refuted(claim: Claim, statement: Statement) -> bool:
+    example = point_of(claim, statement)
+    moved = [{**example, name: at} for name in counters(statement) & {*example} for at in range(5)]
+    for point in example, *moved:
+        with suppress(rules.RefusedError):
+            return bool(rules.refute(statement, point))
+    return False
+
+
+def _from_original(claim: Claim) -> Claim:
+    """With a proof that cites the claim, and puts in the constants that its hypotheses fix."""
+    fixed = (each for each in claim.hypotheses if isinstance(each, Eq) and each.lhs.is_Symbol)
+    rewrites = (Rewrite(each) for each in fixed if each.rhs.is_number)
+    return replace(claim, proof=(claim, *rewrites))
+
+
+def _prove(claim: Claim, statement: Statement, seconds: float) -> Proof:
+    result = _OnCertifiedLemmas(seconds).attempt(claim, statement, refuting=False)
+    if result.verdict == "proved":
+        return "proved"
+    return "timed-out" if result.timed_out else "refused"

@@ -1,0 +1,1 @@
+"""From claims to results: workers, certificates and the ledger."""

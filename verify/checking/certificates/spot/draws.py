@@ -1,0 +1,47 @@
+"""Random exact values: small, often special, and for matrices often orthonormal."""
+
+from random import Random
+
+from flint import fmpq
+
+from certiform.verify.checking.certificates.spot import matrices
+from certiform.verify.checking.certificates.spot.matrices import Matrix
+from certiform.verify.checking.certificates.spot.meaning import Cell
+from certiform.verify.checking.certificates.spot.series import ZERO
+
+
+def draw(random: Random, cell: Cell) -> fmpq | Matrix:
+    if cell.kind == "matrix":
+        return _matrix(random, cell.shape)
+    if cell.kind == "integer":
+        return fmpq(random.choice([-2, -1, 0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5]))
+    return real(random)
+
+
+def real(random: Random) -> fmpq:
+    if random.random() < 0.25:
+        return fmpq(random.choice([0, 0, 1, 1, -1, 2]))
+    size = fmpq(random.randint(1, 12), random.choice([1, 2, 3, 4, 5, 8, 12, 20, 100]))
+    return -size if random.random() < 0.25 else size
+
+
+def orthogonal(random: Random, size: int) -> Matrix:
+    """A reflection, which is rational, with its rows shuffled."""
+    normal = matrices.filled((size, 1), lambda r, c: fmpq(random.randint(-2, 2)))
+    result = matrices.identity((size, size))
+    if length := sum((x * x for x in normal.flat), ZERO):
+        result = result - matrices.product(normal, normal.T) * (2 / length)
+    return result[random.sample(range(size), size)]
+
+
+def _matrix(random: Random, shape: tuple[int, ...]) -> Matrix:
+    style = random.choice(["any", "any", "orthonormal", "orthonormal", "orthogonal", "identity"])
+    if style == "any" or 0 in shape:
+        return matrices.filled(shape, lambda r, c: fmpq(random.randint(-4, 4), 2))
+    if style == "identity":
+        return matrices.identity(shape)
+    rows, columns = shape
+    result = orthogonal(random, max(shape))[:rows, :columns]
+    if style == "orthogonal":
+        return result * matrices.filled((1, columns), lambda r, c: fmpq(random.randint(1, 6), 2))
+    return result

@@ -1,0 +1,73 @@
+"""Matrices of exact numbers, balls or series. A matrix may be empty."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+from certiform.verify.checking.certificates.spot.series import (
+    MAX_BITS,
+    ONE,
+    ZERO,
+    Number,
+    UnknownError,
+    power,
+    short,
+)
+
+Matrix = NDArray[Any]
+
+MAX_EIGENVALUES = 6
+
+
+def filled(shape: tuple[int, ...], entry: Callable[[int, int], Number]) -> Matrix:
+    """`entry` takes a row and a column, which count from 1."""
+    rows, columns = shape
+    cells = [entry(r, c) for r in range(1, rows + 1) for c in range(1, columns + 1)]
+    return np.array(cells, dtype=object).reshape(shape)
+
+
+def identity(shape: tuple[int, ...]) -> Matrix:
+    return filled(shape, lambda r, c: ONE if r == c else ZERO)
+
+
+def mapped(function: Callable[[Number], Number], matrix: Matrix) -> Matrix:
+    return np.array([function(x) for x in matrix.flat], dtype=object).reshape(matrix.shape)
+
+
+def product(left: Matrix, right: Matrix) -> Matrix:
+    if not left.size:
+        return filled((len(left), len(right.T)), lambda r, c: ZERO)
+    return mapped(short, left @ right)
+
+
+def svd_power(matrix: Matrix, exponent: Number) -> Matrix:
+    """f(AAᵀ)·A, where f(s²) is s^(e - 1) and f(0) is 0, by interpolation at the eigenvalues."""
+    if not matrix.size:
+        return matrix
+    gram = product(matrix, matrix.T)
+    if not all(isinstance(x, fmpq) for x in gram.flat):
+        raise UnknownError
+    if len(gram) * max(x.height_bits() for x in gram.flat) > MAX_BITS:
+        raise UnknownError
+    minimal, eigenvalues = fmpq_mat(gram.tolist()).minpoly(), []
+    if minimal.degree() > MAX_EIGENVALUES:
+        raise UnknownError
+    for factor, _ in minimal.factor()[1]:
+        if factor.degree() == 1:
+            constant, leading = factor.coeffs()
+            eigenvalues.append(-constant / leading)
+        else:
+            eigenvalues += [root.real for root, _ in factor.complex_roots()]
+    result = filled(matrix.shape, lambda r, c: ZERO)
+    for own in eigenvalues:
+        if own == 0:
+            continue
+        part = matrix * power(own, (exponent + -ONE) * fmpq(1, 2))
+        for other in eigenvalues:
+            if other is not own:
+                part = (product(gram, part) - part * other) * (ONE / (own - other))
+        result = result + part
+    return result

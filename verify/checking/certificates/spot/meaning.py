@@ -1,0 +1,245 @@
+"""What a term means at a point, read straight from its tree. Every answer is certain."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from flint import arb, fmpq
+
+from certiform.verify.checking.certificates.spot import matrices, series
+from certiform.verify.checking.certificates.spot.matrices import Matrix
+from certiform.verify.checking.certificates.spot.operations import operate
+from certiform.verify.checking.certificates.spot.series import (
+    ONE,
+    ZERO,
+    Number,
+    Series,
+    UndefinedError,
+    UnknownError,
+)
+from certiform.verify.kernel.statement import Recurrence
+from certiform.verify.kernel.terms import Symbol, Term
+
+Truth = Literal["true", "false", "undefined", "unknown"]
+Scope = Mapping[Symbol | None, Number]
+"""The values of the bound variables."""
+
+MAX_SIZE = 40
+MAX_RANGE = 2000
+MAX_ORDER = 6
+"""How deep derivatives may nest."""
+WINDOW = range(-2, 6)
+"""Where a "for all" with no bounds is looked at."""
+
+_OPPOSITE: dict[Truth, Truth] = {"true": "false", "false": "true"}
+
+
+class Cell(NamedTuple):
+    """What a point gives one value: a variable, or a function or a matrix at some indices."""
+
+    name: str
+    kind: str
+    indices: tuple[int, ...] = ()
+    shape: tuple[int, ...] = ()
+
+
+@dataclass
+class Budget:
+    """Work is counted in operations, so that every machine tests the same points."""
+
+    left: int
+
+    def spend(self, operations: int) -> None:
+        self.left -= operations
+        if self.left < 0:
+            raise UnknownError
+
+
+class Meaning:
+    """Evaluates at the point whose values `look_up` gives, and notes the cells that it read."""
+
+    def __init__(
+        self,
+        look_up: Callable[[Cell], Number | Matrix],
+        budget: Budget,
+        recurrences: Iterable[Recurrence] = (),
+    ) -> None:
+        self.read: dict[Cell, Any] = {}
+        self.nearly = False
+        """Whether to pass what fell short of certainty: sides that agree to 30 digits, and a
+        "for all" that holds on the window. It serves to count points, never to reject."""
+        self._look_up, self._budget = look_up, budget
+        self._recurrences = {each.head.symbol: each for each in recurrences}
+        self._members: dict[Cell, list[Any]] = {}
+        self._known: dict[Term, Any] = {}
+        self._level = 0
+
+    def truth(self, formula: Term, scope: Scope) -> Truth:
+        """In Kleene's logic."""
+        args = formula.args
+        try:
+            self._budget.spend(1)
+            match formula.op:
+                case "and":
+                    return _all(self.truth(arg, scope) for arg in args)
+                case "or":
+                    return _not(_all(_not(self.truth(arg, scope)) for arg in args))
+                case "not":
+                    return _not(self.truth(args[0], scope))
+                case "implies":
+                    return self.truth(Term("or", Term("not", args[0]), args[1]), scope)
+                case "forall":
+                    body, scopes, complete = self.instances(formula, scope)
+                    found = _all(self.truth(body, each) for each in scopes)
+                    return found if complete or self.nearly or found == "false" else "unknown"
+            op = formula.op.removeprefix("matrix_")
+            return _all(self._compare(op, gap) for gap in self.gaps(formula, scope))
+        except UndefinedError:
+            return "unknown" if formula.op == "forall" else "undefined"
+        except (UnknownError, RecursionError):
+            return "unknown"
+
+    def gaps(self, comparison: Term, scope: Scope) -> list[Number]:
+        """The left side less the right, entry by entry."""
+        left, right = (self.value(side, scope) for side in comparison.args)
+        return list((left + -right).flat) if comparison.op == "matrix_eq" else [left + -right]
+
+    def instances(self, for_all: Term, scope: Scope) -> tuple[Term, Iterator[Scope], bool]:
+        """The body, the scopes in which to try it, and whether they are all that matter."""
+        index, body = for_all.args
+        guard = body.args[0] if body.op == "implies" else body
+        if guard is not body and guard.op == "and" and [g.op for g in guard.args] == ["le", "le"]:
+            (first, above), (below, last) = (part.args for part in guard.args)
+            if above is index is below and index.free.isdisjoint(first.free | last.free):
+                return body.args[1], self._range(index, first, last, scope), True
+        return body, ({**scope, index.symbol: fmpq(at)} for at in WINDOW), False
+
+    def value(self, term: Term, scope: Scope) -> Any:
+        """A number or a matrix. Raises `UndefinedError` or `UnknownError`."""
+        if scope and not term.free.isdisjoint(scope):
+            return self._value(term, scope)
+        if term not in self._known:
+            self._known[term] = self._value(term, {})
+        return self._known[term]
+
+    def apply(self, op: str, values: list[Any]) -> Any:
+        return operate(op, values)
+
+    def unit(self, shape: tuple[int, ...], row: int) -> Matrix:
+        if not 1 <= row <= shape[0]:
+            raise UndefinedError
+        return matrices.filled(shape, lambda r, c: ONE if r == row else ZERO)
+
+    def _value(self, term: Term, scope: Scope) -> Any:
+        self._budget.spend(1)
+        args = term.args
+        shape = self._shape(term, scope) if term.shape else ()
+        match term.op:
+            case "number":
+                return fmpq(term.value.numerator, term.value.denominator)
+            case "variable" if term.symbol in scope:
+                return scope[term.symbol]
+            case "variable":
+                return self._cell(Cell(*term.value))
+            case "function" | "matrix":
+                indices = tuple(series.whole(self.value(i, scope)) for i in term.indices)
+                cell = Cell(term.value, term.op, indices, shape)
+                recurrence = self._recurrences.get(term.symbol)
+                return self._member(recurrence, cell) if recurrence else self._cell(cell)
+            case "ite":
+                if (truth := self.truth(args[0], scope)) in ("undefined", "unknown"):
+                    raise UndefinedError if truth == "undefined" else UnknownError
+                return self.value(args[1] if truth == "true" else args[2], scope)
+            case "sum":
+                scopes = self._range(args[0], args[1], args[2], scope)
+                return series.short(sum((self.value(args[3], each) for each in scopes), ZERO))
+            case "derivative":
+                at = self.value(args[1], scope)
+                self._budget.spend(3 ** (order := series.order(at, *scope.values())))
+                if order >= MAX_ORDER:
+                    raise UnknownError
+                level = self._level = self._level + 1
+                body = self.value(args[2], {**scope, args[0].symbol: Series(level, at, ONE)})
+                return series.split(body, level)[1]
+            case "zeros":
+                return matrices.filled(shape, lambda r, c: ZERO)
+            case "identity":
+                return matrices.identity(shape)
+            case "unit":
+                return self.unit(shape, series.whole(self.value(args[1], scope)))
+            case "diag":
+                matrix = matrices.identity(shape)
+                for at in range(min(shape)):
+                    matrix[at, at] = self.value(args[3], {**scope, args[0].symbol: fmpq(at + 1)})
+                return matrix
+        values = [self.value(arg, scope) for arg in args]
+        if term.op in ("matrix_mul", "moment", "svd_power"):
+            self._budget.spend(sum(m.size for m in values if hasattr(m, "size")) * max(shape) // 16)
+        return self.apply(term.op, values)
+
+    def _shape(self, term: Term, scope: Scope) -> tuple[int, ...]:
+        rows, columns = (max(series.whole(self.value(size, scope)), 0) for size in term.shape)
+        if max(rows, columns) > MAX_SIZE:
+            raise UnknownError
+        self._budget.spend(2 + rows * columns // 4)
+        return rows, columns
+
+    def _range(self, index: Term, first: Term, last: Term, scope: Scope) -> Iterator[Scope]:
+        low = -series.whole(series.floor(-self.value(first, scope)))
+        high = series.whole(series.floor(self.value(last, scope)))
+        if high - low > MAX_RANGE:
+            raise UnknownError
+        self._budget.spend(max(high - low, 0))
+        return ({**scope, index.symbol: fmpq(at)} for at in range(low, high + 1))
+
+    def _cell(self, cell: Cell) -> Any:
+        self.read[cell] = self._look_up(cell)
+        return self.read[cell]
+
+    def _member(self, recurrence: Recurrence, cell: Cell) -> Any:
+        *parameters, last = cell.indices
+        if last < recurrence.start:
+            raise UndefinedError
+        if last - recurrence.start > MAX_RANGE:
+            raise UnknownError
+        members = self._members.setdefault(cell._replace(indices=tuple(parameters)), [])
+        while (count := len(members)) <= last - recurrence.start:
+            formula = recurrence.step
+            if count < len(recurrence.initial):
+                formula = recurrence.initial[count]
+            at = *parameters, recurrence.start + count - 1
+            scope = {i.symbol: fmpq(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+            self._budget.spend(1)
+            try:
+                members.append(self.value(formula, scope))
+            except UndefinedError:
+                members.append(None)
+        if (member := members[last - recurrence.start]) is None:
+            raise UndefinedError
+        if cell.shape and member.shape != cell.shape:
+            raise UnknownError
+        return member
+
+    def _compare(self, op: str, gap: Number) -> Truth:
+        try:
+            sign = series.sign(gap)
+        except UnknownError:
+            if not (self.nearly and isinstance(gap, arb) and abs(gap) < fmpq(1, 10**30)):
+                return "unknown"
+            sign = 0
+        return "true" if getattr(operator, op)(sign, 0) else "false"
+
+
+def _not(truth: Truth) -> Truth:
+    return _OPPOSITE.get(truth, truth)
+
+
+def _all(truths: Iterable[Truth]) -> Truth:
+    result: Truth = "true"
+    for truth in truths:
+        if truth == "false":
+            return truth
+        if truth != "true" and result != "unknown":
+            result = truth
+    return result

@@ -1,0 +1,43 @@
+"""The operators whose value follows from the values of their arguments."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from flint import fmpq
+
+from certiform.verify.checking.certificates.spot import matrices, series
+from certiform.verify.checking.certificates.spot.series import ONE, ZERO
+
+_FOLDS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": lambda a, b: series.short(a + b),
+    "mul": lambda a, b: series.short(a * b),
+    "min": lambda a, b: a if series.sign(a + -b) < 0 else b,
+    "max": lambda a, b: a if series.sign(a + -b) > 0 else b,
+    "matrix_add": operator.add,
+    "matrix_mul": matrices.product,
+}
+"""These take any number of arguments, two at a time."""
+_OTHERS: dict[str, Callable[..., Any]] = {
+    "pow": series.power,
+    "exp": series.exp,
+    "log": series.log,
+    "abs": lambda x: x * fmpq(series.sign(x)),
+    "sign": lambda x: fmpq(series.sign(x)),
+    "floor": series.floor,
+    "ceil": lambda x: -series.floor(-x),
+    "mod": lambda a, b: a + -b * series.floor(a * series.power(b, -ONE)),
+    "moment": lambda a, b: matrices.product(a, b.T),
+    "scale": lambda x, m: matrices.mapped(lambda entry: series.short(x * entry), m),
+    "transpose": lambda m: m.T,
+    "trace": lambda m: sum(m.diagonal(), ZERO),
+    "norm2": lambda m: sum((x * x for x in m.flat), ZERO),
+    "entry_sign": lambda m: matrices.mapped(lambda x: fmpq(series.sign(x)), m),
+    "svd_power": matrices.svd_power,
+}
+
+
+def operate(op: str, values: list[Any]) -> Any:
+    """A number or a matrix."""
+    return reduce(_FOLDS[op], values) if op in _FOLDS else _OTHERS[op](*values)

@@ -1,0 +1,52 @@
+"""A claims file as pytest sees it: one test a claim."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from certiform.verify.checking.check import Paper
+from certiform.verify.checking.prover import SECONDS
+from certiform.verify.errors import InputError
+from certiform.verify.language.claims_file import read
+
+_SETTING = "-o certiform_timeout=SECONDS"
+
+
+class ClaimsFile(pytest.File):
+    def collect(self) -> Iterator["ClaimTest"]:
+        try:
+            paper = Paper(read(self.path), self._seconds(), setting=_SETTING)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for claim_id in paper.claims:
+            yield ClaimTest.from_parent(self, name=claim_id, paper=paper)
+
+    def _seconds(self) -> float:
+        try:
+            return float(self.config.getini("certiform_timeout") or SECONDS)
+        except ValueError:
+            raise InputError("certiform_timeout must be a number of seconds.") from None
+
+
+class ClaimTest(pytest.Item):
+    """Passes if the verdict is the expected one."""
+
+    def __init__(self, *, paper: Paper, **keys: Any) -> None:
+        super().__init__(**keys)
+        self._paper = paper
+
+    def runtest(self) -> None:
+        result = self._paper.result(self.name)
+        if not result.as_expected:
+            headline = f"{result.verdict}, but expected {result.expected}"
+            pytest.fail("\n".join([headline, "", *result.explanation()]), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"claim {self.name}"

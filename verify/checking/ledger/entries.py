@@ -1,0 +1,74 @@
+"""The ledger file: what each claim says, what it rests on, and its verdict."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from certiform.verify.documents import parse_document
+from certiform.verify.files import read_text, write_text
+from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.language.printing import recurrence_text, text
+
+FORMAT = 1
+MAX_BYTES = 20_000_000
+
+
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Formulas are printed from the kernel's terms, so they do not depend on sympy's version."""
+
+    verdict: str
+    expected: str
+    variables: tuple[str, ...]
+    definitions: tuple[str, ...]
+    hypotheses: tuple[str, ...]
+    conclusion: tuple[str, ...]
+    uses: tuple[str, ...]
+
+    @classmethod
+    def of(cls, statement: Statement, verdict: str, expected: str, uses: Iterable[str]) -> "Entry":
+        return cls(
+            verdict,
+            expected,
+            _variables(statement),
+            tuple(line for each in statement.recurrences for line in recurrence_text(each)),
+            tuple(map(text, statement.hypotheses)),
+            tuple(map(text, conjuncts(statement.conclusion))),
+            tuple(sorted(uses)),
+        )
+
+
+Ledger = Mapping[str, Entry]
+"""By claim id."""
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    claims: dict[str, Entry]
+
+
+def save(path: Path, ledger: Ledger) -> None:
+    """In the order of the ids, and one formula a line, so that a diff shows only what changed."""
+    claims = {claim_id: msgspec.to_builtins(ledger[claim_id]) for claim_id in sorted(ledger)}
+    document = {"format": FORMAT, "claims": claims}
+    write_text(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
+
+
+def load(path: Path) -> Ledger:
+    remedy = "Restore it from version control, or delete it and run with --update."
+    content = read_text(path, MAX_BYTES)
+    return parse_document(content, _Document, FORMAT, path, "a ledger", remedy).claims
+
+
+def _variables(statement: Statement) -> tuple[str, ...]:
+    formulas = *statement.hypotheses, statement.conclusion, *statement.equations
+    shapes = {
+        term.value: f"{' x '.join(map(text, term.shape))} "
+        for formula in formulas
+        for term in formula.subterms()
+        if term.op == "matrix"
+    }
+    return tuple(f"{name}: {shapes.get(name, '')}{kind}" for name, kind in statement.symbols)

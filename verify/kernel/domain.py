@@ -1,0 +1,123 @@
+"""Where a formula is defined over the reals, and holds there.
+
+The connectives are Kleene's: `x == 0 or 1/x != 0` holds at 0, and `not (1/x > 0)` does not.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    all_of,
+    any_of,
+    for_each,
+    implies,
+    number,
+    stated,
+)
+from certiform.verify.kernel.calculus import smooth
+from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.substitution import apart, substitute
+from certiform.verify.kernel.terms import Symbol, Term
+
+_CONNECTIVES = ("and", "or", "not", "implies", "forall")
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Definedness, given the first index of each sequence that a recurrence defines."""
+
+    starts: Mapping[Symbol, int]
+
+    def holds(self, formula: Term) -> Term:
+        """`formula` is defined and true."""
+        args = formula.args
+        match formula.op:
+            case "and":
+                return all_of(*map(self.holds, args))
+            case "or":
+                return any_of(*map(self.holds, args))
+            case "not":
+                return self.fails(args[0])
+            case "implies":
+                decided = self._decided(args[0])
+                if decided == TRUE:
+                    return implies(args[0], self.holds(args[1]))
+                return implies(Term("not", self.fails(args[0])), self.holds(args[1]))
+            case "forall":
+                return formula.with_args(args[0], self.holds(args[1]))
+        return all_of(self.defined(formula), formula)
+
+    def fails(self, formula: Term) -> Term:
+        """`formula` is defined and false."""
+        args = formula.args
+        match formula.op:
+            case "and":
+                return any_of(*map(self.fails, args))
+            case "or":
+                return all_of(*map(self.fails, args))
+            case "not":
+                return self.holds(args[0])
+            case "implies":
+                return all_of(self.holds(args[0]), self.fails(args[1]))
+            case "forall":
+                return Term("not", formula.with_args(args[0], Term("not", self.fails(args[1]))))
+        return all_of(self.defined(formula), Term("not", formula))
+
+    def defined(self, term: Term) -> Term:
+        """No operation that `term` uses is outside its domain."""
+        args = term.args
+        match term.op:
+            case "ite":
+                condition, then, otherwise = args
+                return all_of(
+                    self._decided(condition),
+                    implies(condition, self.defined(then)),
+                    implies(Term("not", condition), self.defined(otherwise)),
+                )
+            case "sum":
+                index, first, last, body = apart(term).args
+                inside = for_each(index, first, last, self.defined(body))
+                return all_of(self.defined(first), self.defined(last), inside)
+            case "diag":
+                index, rows, columns, body = apart(term).args
+                last = rows if rows == columns else Term("min", rows, columns)
+                inside = for_each(index, ONE, last, self.defined(body))
+                return all_of(self.defined(rows), self.defined(columns), inside)
+            case "derivative":
+                x, point, body = args
+                there = substitute(all_of(self.defined(body), smooth(body, x)), {x: point})
+                return all_of(self.defined(point), there)
+        return all_of(*map(self.defined, args), self._own(term))
+
+    def _decided(self, formula: Term) -> Term:
+        """`formula` is true or false, not undefined."""
+        if formula.op not in _CONNECTIVES:
+            return self.defined(formula)
+        if all(self._decided(arg) == TRUE for arg in formula.args):
+            return TRUE
+        return any_of(self.holds(formula), self.fails(formula))
+
+    def _own(self, term: Term) -> Term:
+        if term.op == "pow":
+            return _power_defined(*term.args)
+        if term.symbol and term.symbol in self.starts:
+            return Term("ge", term.indices[-1], number(self.starts[term.symbol]))
+        return stated(OPERATORS[term.op].domain, term)
+
+
+def _power_defined(base: Term, exponent: Term) -> Term:
+    """0**0 is 1, and a negative base needs a whole exponent."""
+    if base.op == "number" and base.value > 0:
+        return TRUE
+    if exponent.op == "number":
+        if exponent.sort == "integer":
+            return TRUE if exponent.value >= 0 else Term("ne", base, ZERO)
+        return Term("ge" if exponent.value > 0 else "gt", base, ZERO)
+    no_pole = any_of(Term("ne", base, ZERO), Term("ge", exponent, ZERO))
+    if exponent.sort == "integer":
+        return no_pole
+    whole = Term("eq", Term("floor", exponent), exponent)
+    return all_of(no_pole, any_of(Term("ge", base, ZERO), whole))

@@ -1,0 +1,255 @@
+"""The value of a term at a point, in exact or ball arithmetic, as written."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
+from operator import sub
+from typing import Any
+
+from flint import arb, ctx
+
+from certiform.verify.kernel import matrices, numbers
+from certiform.verify.kernel.building import range_of, stated, variable
+from certiform.verify.kernel.calculus import exists, expand_derivative
+from certiform.verify.kernel.matrices import Matrix
+from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact, whole
+from certiform.verify.kernel.operators import OPERATORS, SIGNS
+from certiform.verify.kernel.statement import Recurrence
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Symbol, Term
+
+Value = Term | Fraction | int | Sequence[Any]
+"""A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows.
+
+A function that is given one number, or a sequence that is given one matrix, is constant.
+"""
+Point = Mapping[str, Value]
+Scope = Mapping[Symbol | None, Number]
+
+PRECISIONS = (128, 1024, 8192)
+MAX_OPERATIONS = 400_000
+MAX_SIZE = 200
+_STAND_INS = variable("x", "integer"), variable("y", "integer")
+"""For arguments whose values are known. Any operator on numbers takes integers."""
+
+
+class Truth(Enum):
+    TRUE = "true"
+    FALSE = "false"
+    UNDEFINED = "undefined"
+    UNKNOWN = "unknown"
+
+    def __invert__(self) -> "Truth":
+        return {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}.get(self, self)
+
+
+class Evaluator:
+    """Evaluates at Arb's current precision. A variable in `scope` may be a wide ball."""
+
+    def __init__(self, point: Point, recurrences: Iterable[Recurrence] = ()) -> None:
+        self.undefined: tuple[Term, str] | None = None
+        """The last operation that was outside its domain, and why."""
+        self._point = point
+        self._recurrences = {r.head.symbol: r for r in recurrences}
+        self._sequences: dict[tuple[Symbol | None, tuple[int, ...]], list[Any]] = {}
+        self._operations = 0
+
+    def truth(self, formula: Term, scope: Scope | None = None) -> Truth:
+        """Kleene's logic, with `UNKNOWN` for what the arithmetic cannot settle."""
+        args, scope = formula.args, scope or {}
+        try:
+            match formula.op:
+                case "and":
+                    return _all(self.truth(arg, scope) for arg in args)
+                case "or":
+                    return ~_all(~self.truth(arg, scope) for arg in args)
+                case "not":
+                    return ~self.truth(args[0], scope)
+                case "implies":
+                    return self.truth(Term("or", Term("not", args[0]), args[1]), scope)
+                case "forall":
+                    if (found := range_of(formula)) is None:
+                        return Truth.UNKNOWN
+                    scopes = self._scopes(args[0], found[0], found[1], scope)
+                    return _all(self.truth(found[2], each) for each in scopes)
+            left, right = self.value(args[0], scope), self.value(args[1], scope)
+            if formula.op == "matrix_eq":
+                differences = matrices.entrywise(sub, left, right)
+                return _all(_compare("eq", entry) for row in differences for entry in row)
+            return _compare(formula.op, left - right)
+        except UndefinedError:
+            # An undefined range says nothing about a body that may hold for every integer.
+            return Truth.UNKNOWN if formula.op == "forall" else Truth.UNDEFINED
+        except UnknownError:
+            return Truth.UNKNOWN
+
+    def value(self, term: Term, scope: Scope | None = None) -> Any:
+        """A `Number` or a `Matrix`. Raises `UndefinedError` or `UnknownError`."""
+        self._spend(1)
+        result = self._value(term, scope or {})
+        return result if term.shape else numbers.bounded(result)
+
+    def _value(self, term: Term, scope: Scope) -> Any:
+        args = term.args
+        match term.op:
+            case "number":
+                return exact(term.value)
+            case "variable" if term.symbol in scope:
+                return scope[term.symbol]
+            case "variable" | "function" | "matrix":
+                return self._named(term, scope)
+            case "ite":
+                return self.value(args[1] if self._decide(args[0], scope) else args[2], scope)
+            case "sum":
+                scopes = self._scopes(args[0], args[1], args[2], scope)
+                return sum((self.value(args[3], each) for each in scopes), exact(0))
+            case "derivative":
+                x, at, body = args
+                self.value(at, scope)
+                self.value(substitute(body, {x: at}), scope)
+                if self.truth(exists(term), scope) is not Truth.TRUE:
+                    raise UnknownError("a derivative may not exist")
+                try:
+                    return self.value(expand_derivative(term), scope)
+                except UndefinedError as error:
+                    raise UnknownError("a formal derivative has no value") from error
+            case "zeros" | "identity" | "diag":
+                return self._diagonal(term, scope)
+        values = [self.value(arg, scope) for arg in args]
+        try:
+            return self._applied(term, values, scope)
+        except UndefinedError as error:
+            self.undefined = term, str(error)
+            raise
+
+    def _applied(self, term: Term, values: list[Any], scope: Scope) -> Number | Matrix:
+        operator = OPERATORS[term.op]
+        if operator.domain is not None:
+            standing_in = _STAND_INS[: len(values)]
+            condition = stated(operator.domain, Term(term.op, *standing_in))
+            known = {each.symbol: value for each, value in zip(standing_in, values, strict=True)}
+            if not self._decide(condition, known):
+                raise UndefinedError(operator.outside)
+        if operator.arb:
+            [x] = values
+            for at, rational in operator.exact.items():
+                if numbers.signs(x - at) == {0}:
+                    return exact(rational)
+            return getattr(arb(x), operator.arb)()
+        if term.op == "unit":
+            return matrices.sparse(*self._shape(term, scope), {(whole(values[1]), 1): exact(1)})
+        return (operator.value or matrices.OPERATIONS[term.op])(*values)
+
+    def _decide(self, condition: Term, scope: Scope) -> bool:
+        truth = self.truth(condition, scope)
+        if truth is Truth.UNDEFINED:
+            raise UndefinedError("a condition is undefined")
+        if truth is Truth.UNKNOWN:
+            raise UnknownError("a condition is not certain")
+        return truth is Truth.TRUE
+
+    def _scopes(self, index: Term, first: Term, last: Term, scope: Scope) -> Iterable[Scope]:
+        low, high = (
+            -numbers.floor(-self.value(first, scope)),
+            numbers.floor(self.value(last, scope)),
+        )
+        self._spend(max(whole(high) - whole(low), 0))
+        return ({**scope, index.symbol: exact(at)} for at in range(whole(low), whole(high) + 1))
+
+    def _shape(self, term: Term, scope: Scope) -> tuple[int, int]:
+        rows, columns = (whole(self.value(size, scope)) for size in term.shape)
+        if not (1 <= rows <= MAX_SIZE and 1 <= columns <= MAX_SIZE):
+            raise UnknownError(f"a matrix must have from 1 to {MAX_SIZE} rows and columns")
+        return rows, columns
+
+    def _diagonal(self, term: Term, scope: Scope) -> Matrix:
+        def entry(at: int) -> Number:
+            if term.op == "diag":
+                return self.value(term.args[3], {**scope, term.args[0].symbol: exact(at)})
+            return exact(1 if term.op == "identity" else 0)
+
+        shape = self._shape(term, scope)
+        return matrices.sparse(*shape, {(at, at): entry(at) for at in range(1, min(shape) + 1)})
+
+    def _named(self, term: Term, scope: Scope) -> Any:
+        indices = tuple(whole(self.value(index, scope)) for index in term.indices)
+        if term.symbol in self._recurrences:
+            member = self._unfold(term, indices)
+            if term.shape and matrices.shape(member) != self._shape(term, scope):
+                raise UnknownError(f"{term.value} has the wrong shape")
+            return member
+        name = term.value[0] if term.op == "variable" else term.value
+        given: Any = self._point.get(name)
+        if term.op == "matrix" and isinstance(given, Sequence):
+            matrix = tuple(tuple(map(self._given, row)) for row in given)
+            if matrices.shape(matrix) != self._shape(term, scope):
+                raise UnknownError(f"{name} has the wrong shape")
+            return matrix
+        for index in indices:
+            if isinstance(given, Sequence):
+                given = given[index - 1] if 1 <= index <= len(given) else None
+        if given is None or term.shape:
+            raise UnknownError(f"{name} has no value")
+        value = self._given(given)
+        return exact(whole(value)) if term.sort == "integer" else value
+
+    def _given(self, value: object) -> Number:
+        if isinstance(value, Fraction | int):
+            return exact(value)
+        if isinstance(value, Term) and value.sort in ("real", "integer") and not value.free:
+            try:
+                return self.value(value)
+            except UndefinedError:
+                pass
+        raise UnknownError("a point must give exact numbers")
+
+    def _unfold(self, term: Term, indices: tuple[int, ...]) -> Any:
+        recurrence = self._recurrences[term.symbol]
+        if (position := indices[-1] - recurrence.start) < 0:
+            self.undefined = term, f"a sequence that starts at {recurrence.start}"
+            raise UndefinedError(self.undefined[1])
+        known = self._sequences.setdefault((term.symbol, indices[:-1]), [])
+        while len(known) <= position:
+            at = (*indices[:-1], recurrence.start + len(known) - 1)
+            scope = {i.symbol: exact(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+            formula = (*recurrence.initial, recurrence.step)[
+                min(len(known), len(recurrence.initial))
+            ]
+            try:
+                known.append(self.value(formula, scope))
+            except UndefinedError:
+                known.append(None)
+        if known[position] is None:
+            raise UndefinedError("a step of a recurrence is undefined")
+        return known[position]
+
+    def _spend(self, operations: int) -> None:
+        self._operations += operations
+        if self._operations > MAX_OPERATIONS:
+            raise UnknownError("the evaluation is too long")
+
+
+def decide(formula: Term, point: Point, recurrences: Sequence[Recurrence] = ()) -> Truth:
+    """The truth of a formula at a point, at as high a precision as that takes."""
+    for precision in PRECISIONS:
+        with ctx.workprec(precision):
+            truth = Evaluator(point, recurrences).truth(formula)
+        if truth is not Truth.UNKNOWN:
+            break
+    return truth
+
+
+def _all(truths: Iterable[Truth]) -> Truth:
+    seen = set()
+    for truth in truths:
+        if truth is Truth.FALSE:
+            return truth
+        seen.add(truth)
+    return next((truth for truth in (Truth.UNKNOWN, Truth.UNDEFINED) if truth in seen), Truth.TRUE)
+
+
+def _compare(op: str, difference: Number) -> Truth:
+    possible = numbers.signs(numbers.bounded(difference))
+    if possible <= SIGNS[op]:
+        return Truth.TRUE
+    return Truth.UNKNOWN if possible & SIGNS[op] else Truth.FALSE

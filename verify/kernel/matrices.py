@@ -1,0 +1,71 @@
+"""Matrices of exact numbers and balls, as rows. None is empty."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from itertools import combinations
+from typing import TypeAlias
+
+from certiform.verify.kernel import numbers
+from certiform.verify.kernel.numbers import Number, UnknownError, exact
+
+Matrix: TypeAlias = tuple[tuple[Number, ...], ...]
+
+
+def shape(matrix: Matrix) -> tuple[int, ...]:
+    """Rows and columns; and more numbers than two, if the rows differ in length."""
+    return len(matrix), *{len(row) for row in matrix}
+
+
+def sparse(rows: int, columns: int, entries: Mapping[tuple[int, int], Number]) -> Matrix:
+    """Zero but for the entries, whose places count from 1."""
+    return tuple(
+        tuple(entries.get((row, column), exact(0)) for column in range(1, columns + 1))
+        for row in range(1, rows + 1)
+    )
+
+
+def entrywise(function: Callable[..., Number], *matrices: Matrix) -> Matrix:
+    return tuple(tuple(map(function, *rows)) for rows in zip(*matrices, strict=True))
+
+
+def transpose(matrix: Matrix) -> Matrix:
+    return tuple(zip(*matrix, strict=True))
+
+
+def _dot(one: Iterable[Number], other: Iterable[Number]) -> Number:
+    return numbers.total(*(a * b for a, b in zip(one, other, strict=True)))
+
+
+def _moment(left: Matrix, right: Matrix) -> Matrix:
+    return tuple(tuple(_dot(one, other) for other in right) for one in left)
+
+
+def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
+    """Exact where the rows, or the columns, are orthogonal: their lengths are singular values."""
+
+    def scaled(row: tuple[Number, ...]) -> tuple[Number, ...]:
+        square = _dot(row, row)
+        factor = numbers.power(square, (exponent - 1) / 2) if numbers.sign(square) else exact(0)
+        return tuple(factor * entry for entry in row)
+
+    def is_orthogonal(rows: Matrix) -> bool:
+        return all(numbers.signs(_dot(*pair)) == {0} for pair in combinations(rows, 2))
+
+    if is_orthogonal(matrix):
+        return tuple(map(scaled, matrix))
+    if is_orthogonal(columns := transpose(matrix)):
+        return transpose(tuple(map(scaled, columns)))
+    raise UnknownError("the SVD of this matrix is not known exactly")
+
+
+OPERATIONS: Mapping[str, Callable[..., Number | Matrix]] = {
+    "matrix_add": lambda *parts: entrywise(numbers.total, *parts),
+    "matrix_mul": lambda *factors: reduce(lambda a, b: _moment(a, transpose(b)), factors),
+    "scale": lambda factor, matrix: entrywise(lambda entry: factor * entry, matrix),
+    "transpose": transpose,
+    "moment": _moment,
+    "trace": lambda matrix: numbers.total(*(row[at] for at, row in enumerate(matrix))),
+    "norm2": lambda matrix: numbers.total(*(_dot(row, row) for row in matrix)),
+    "svd_power": _svd_power,
+    "entry_sign": lambda matrix: entrywise(lambda entry: exact(numbers.sign(entry)), matrix),
+}

@@ -1,0 +1,169 @@
+"""The table of operators: all that the kernel, the readers and the printers know of each.
+
+A new function of one number is one entry here. Its bounds are derived, in the prover's lemmas.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from certiform.verify.kernel import numbers
+from certiform.verify.kernel.numbers import Number
+
+Law: TypeAlias = str | int | tuple["Law", ...]
+"""A term about an operator: (operator, arguments...), a whole number, or one of the names below."""
+X, Y, IT = "first argument", "second argument", "value"
+
+
+@dataclass(frozen=True)
+class Operator:
+    takes: str
+    """A letter an argument: number, integer, real, boolean, matrix. x* is any number of x."""
+    gives: Literal["real", "integer", "alike", "boolean", "matrix"]
+    """`alike` is an integer unless an argument is real."""
+    binds: bool = False
+    """Whether the first argument is a variable, which is bound in the last argument only."""
+    domain: Law | None = None
+    outside: str = ""
+    """What it is outside its domain, in words."""
+    value: Callable[..., Number] | None = None
+    """Its value on numbers inside its domain: exact, or a ball that contains it."""
+    meaning: Law | None = None
+    """A formula of algebra that fixes its value."""
+
+    slope: Law | None = None
+    """The derivative. A function that has one is continuous on its domain."""
+    smooth: Law | None = None
+    """The open set on which the slope holds, if that is not the domain."""
+    arb: str = ""
+    """The method of Arb's balls that gives its value, in place of `value`."""
+    exact: Mapping[int, int] = field(default_factory=dict)
+    """The arguments at which that value is rational."""
+
+    spellings: tuple[str, ...] = ()
+    """The names by which a formula calls it. The first is the one that is printed."""
+    sympy: str = ""
+    numpy: str = ""
+
+
+def _cases(*cases: tuple[str, Law]) -> Law:
+    """The value, for each way in which the argument may compare with 0."""
+    return "and", *(("implies", (op, X, 0), ("eq", IT, value)) for op, value in cases)
+
+
+SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
+"""For each comparison, the signs of left minus right at which it holds."""
+
+OPERATORS: Mapping[str, Operator] = {
+    "number": Operator("", "alike"),
+    "variable": Operator("", "alike"),
+    "function": Operator("ii*", "real"),
+    "add": Operator("nnn*", "alike", value=numbers.total, sympy="Add", numpy="add"),
+    "mul": Operator("nnn*", "alike", value=numbers.product, sympy="Mul", numpy="multiply"),
+    "pow": Operator(
+        "nn", "alike", value=numbers.power, spellings=("pow",), sympy="Pow", numpy="float_power"
+    ),
+    "ite": Operator("bnn", "alike"),
+    "sum": Operator("iiin", "real", binds=True),  # index, first, last, summand; 0 if last < first
+    "derivative": Operator("rnn", "real", binds=True),  # variable, point, expression
+    # Smooth functions
+    "exp": Operator(
+        "n", "real", slope=IT, arb="exp", exact={0: 1}, spellings=("exp",), sympy="exp", numpy="exp"
+    ),
+    "log": Operator(
+        "n",
+        "real",
+        domain=("gt", X, 0),
+        outside="the logarithm of a number that is not positive",
+        slope=("pow", X, -1),
+        arb="log",
+        exact={1: 0},
+        spellings=("log", "ln"),
+        sympy="log",
+        numpy="log",
+    ),
+    # Functions with kinks and jumps
+    "abs": Operator(
+        "n",
+        "alike",
+        value=abs,
+        meaning=_cases(("ge", X), ("lt", ("mul", -1, X))),
+        spellings=("abs",),
+        sympy="Abs",
+        numpy="abs",
+    ),
+    "sign": Operator(
+        "n",
+        "integer",
+        value=lambda x: numbers.exact(numbers.sign(x)),
+        meaning=_cases(("lt", -1), ("eq", 0), ("gt", 1)),
+        spellings=("sign", "sgn"),
+        sympy="sign",
+        numpy="sign",
+    ),
+    "floor": Operator(
+        "n",
+        "integer",
+        value=numbers.floor,
+        meaning=("and", ("le", IT, X), ("lt", X, ("add", IT, 1))),
+        spellings=("floor",),
+        sympy="floor",
+        numpy="floor",
+    ),
+    "ceil": Operator(
+        "n",
+        "integer",
+        value=lambda x: -numbers.floor(-x),
+        spellings=("ceil", "ceiling"),
+        sympy="ceiling",
+        numpy="ceil",
+    ),
+    "mod": Operator(
+        "nn",
+        "alike",
+        domain=("ne", Y, 0),
+        outside="a division by zero",
+        value=lambda x, y: x - y * numbers.floor(x / y),
+        spellings=("mod",),
+        sympy="Mod",
+        numpy="mod",
+    ),
+    "min": Operator(
+        "nnn*", "alike", value=numbers.least, spellings=("min",), sympy="Min", numpy="minimum"
+    ),
+    "max": Operator(
+        "nnn*", "alike", value=numbers.greatest, spellings=("max",), sympy="Max", numpy="maximum"
+    ),
+    # Logic
+    **{op: Operator("nn", "boolean", spellings=(op,), sympy=op.title()) for op in SIGNS},
+    "and": Operator("b*", "boolean", spellings=("and",), sympy="And"),
+    "or": Operator("b*", "boolean", spellings=("or",), sympy="Or"),
+    "not": Operator("b", "boolean", spellings=("not",), sympy="Not"),
+    "implies": Operator("bb", "boolean", spellings=("implies",), sympy="Implies"),
+    "forall": Operator("ib", "boolean", binds=True),
+    # Matrices
+    "matrix": Operator("iii*", "matrix"),  # rows, columns, indices
+    "zeros": Operator("ii", "matrix", sympy="ZeroMatrix"),
+    "identity": Operator("i", "matrix", sympy="Identity"),
+    "unit": Operator(  # size, place of the 1
+        "ii",
+        "matrix",
+        domain=("and", ("le", 1, Y), ("le", Y, X)),
+        outside="a unit vector that does not exist",
+    ),
+    "diag": Operator("iiin", "matrix", binds=True),  # index, rows, columns, entry
+    "matrix_add": Operator("mmm*", "matrix"),
+    "matrix_mul": Operator("mmm*", "matrix"),
+    "scale": Operator("nm", "matrix"),
+    "transpose": Operator("m", "matrix", sympy="Transpose"),
+    "moment": Operator("mm", "matrix"),  # E[a·bᵀ], with one weighted column an outcome
+    "svd_power": Operator("mn", "matrix"),  # U·Σ^e·Vᵀ from the truncated SVD
+    "entry_sign": Operator("m", "matrix"),
+    "trace": Operator("m", "real", sympy="Trace"),
+    "norm2": Operator("m", "real"),
+    "matrix_eq": Operator("mm", "boolean"),
+}
+
+COMPARISONS = tuple(SIGNS)
+BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
+SMOOTH = tuple(op for op, operator in OPERATORS.items() if operator.slope is not None)

@@ -1,0 +1,177 @@
+"""A statement: recurrences, hypotheses and a conclusion, and what proving it takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
+    add,
+    all_of,
+    conjuncts,
+    eq,
+    implies,
+    number,
+    sub,
+)
+from certiform.verify.kernel.calculus import has_derivative
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.names import appearance, is_visible
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.substitution import is_pattern, substitute
+from certiform.verify.kernel.terms import MalformedError, Symbol, Term
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """Defines `head`, such as g(c, t), by recursion on its last index.
+
+    The values from t = `start` on are `initial`. After those, g(c, t + 1) is `step`.
+    """
+
+    head: Term
+    initial: tuple[Term, ...]
+    step: Term
+    start: int = 0
+
+    @property
+    def counter(self) -> Term:
+        return self.head.indices[-1]
+
+    @property
+    def equations(self) -> tuple[Term, ...]:
+        """The initial values, then the step, each for all indices."""
+        first = (
+            self._for_all(eq(self._at(number(self.start + offset)), value))
+            for offset, value in enumerate(self.initial)
+        )
+        return *first, self.at_every_step(eq(self._at(add(self.counter, ONE)), self.step))
+
+    def at_every_step(self, formula: Term) -> Term:
+        """`formula` for all the indices at which `step` is used."""
+        if formula == TRUE:
+            return TRUE
+        begun = Term("ge", self.counter, number(self.start + len(self.initial) - 1))
+        return self._for_all(Term("forall", self.counter, implies(begun, formula)))
+
+    def defined(self, domain: Domain) -> Term:
+        """Every value of the sequence is defined."""
+        first = self._for_all(all_of(*map(domain.defined, self.initial)))
+        return all_of(first, self.at_every_step(domain.defined(self.step)))
+
+    def _at(self, index: Term) -> Term:
+        return substitute(self.head, {self.counter: index})
+
+    def _for_all(self, formula: Term) -> Term:
+        for parameter in reversed(self.head.indices[:-1]):
+            formula = formula if formula == TRUE else Term("forall", parameter, formula)
+        return formula
+
+
+@dataclass(frozen=True)
+class Statement:
+    """True when the conclusion is defined and holds wherever the hypotheses do."""
+
+    id: str
+    hypotheses: tuple[Term, ...]
+    conclusion: Term
+    recurrences: tuple[Recurrence, ...] = ()
+
+    def __post_init__(self) -> None:
+        if any(formula.sort != "boolean" for formula in (*self.hypotheses, self.conclusion)):
+            raise MalformedError("hypotheses and conclusions must be formulas, such as x <= 1")
+        for position in range(len(self.recurrences)):
+            _check_well_founded(self.recurrences, position)
+        _check_names(self._formulas)
+        _check_derivatives(self)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain({r.head.symbol: r.start for r in self.recurrences if r.head.symbol})
+
+    @cached_property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """What a point must give a value to."""
+        free = frozenset[Symbol]().union(*(formula.free for formula in self._formulas))
+        return tuple(sorted(free.difference(self.domain.starts)))
+
+    @cached_property
+    def equations(self) -> tuple[Term, ...]:
+        return tuple(equation for r in self.recurrences for equation in r.equations)
+
+    @cached_property
+    def conditions(self) -> tuple[Term, ...]:
+        """The hypotheses, each defined and true."""
+        return conjuncts(all_of(*map(self.domain.holds, self.hypotheses)))
+
+    @property
+    def assumptions(self) -> tuple[Term, ...]:
+        """What a proof may assume."""
+        return *self.conditions, *self.equations
+
+    @cached_property
+    def goal(self) -> Term:
+        """What a proof must show."""
+        defined = (recurrence.defined(self.domain) for recurrence in self.recurrences)
+        return all_of(*defined, self.domain.holds(self.conclusion))
+
+    def mentions_sequences(self, term: Term) -> bool:
+        return not term.free.isdisjoint(self.domain.starts)
+
+    @property
+    def _formulas(self) -> tuple[Term, ...]:
+        return *self.hypotheses, self.conclusion, *self.equations
+
+
+def _check_names(formulas: tuple[Term, ...]) -> None:
+    """One name has one meaning: one kind, one number of indices and one shape."""
+    meanings: dict[str, object] = {}
+    spellings: dict[str, str] = {}
+    for formula in formulas:
+        for term in formula.subterms():
+            if term.symbol in formula.free:
+                name, kind = term.symbol
+                if not is_visible(name):
+                    raise MalformedError(f"{name[:80]!a} cannot be a name")
+                if (other := spellings.setdefault(appearance(name), name)) != name:
+                    raise MalformedError(f"the names {other!a} and {name!a} look the same")
+                meaning = kind, len(term.indices), term.shape
+                if meanings.setdefault(name, meaning) != meaning:
+                    raise MalformedError(f"{name} is used with two meanings")
+
+
+def _check_derivatives(statement: Statement) -> None:
+    """Smoothness by form can show that a derivative exists, but never that it does not."""
+    if any(map(has_derivative, statement.hypotheses)):
+        raise MalformedError("a hypothesis cannot hold a derivative")
+    hidden = frozenset[Symbol]().union(*(equation.free for equation in statement.equations))
+    for formula in statement.conclusion, *statement.equations:
+        for term in formula.subterms():
+            inside = term.op == "derivative" and statement.mentions_sequences(term.args[2])
+            if inside and term.args[0].free <= hidden:
+                raise MalformedError("a recurrence cannot be differentiated")
+
+
+def _check_well_founded(recurrences: tuple[Recurrence, ...], position: int) -> None:
+    """A recurrence has a solution, so assuming its equations can never be a contradiction."""
+    own = recurrences[position]
+    defined = [recurrence.head.symbol for recurrence in recurrences]
+    if own.head.op not in ("function", "matrix") or not own.head.indices:
+        raise MalformedError("a recurrence defines a sequence, such as x(n)")
+    name = own.head.value
+    if not is_pattern(own.head) or defined.count(own.head.symbol) > 1:
+        raise MalformedError(f"{name} must be defined once, for distinct index variables")
+    changing = {own.counter.symbol, *defined}
+    if not own.initial or any(value.free & changing for value in own.initial):
+        raise MalformedError(f"{name} needs initial values that use no sequence and no index")
+    changing.update(index.symbol for index in own.head.indices)
+    if any(size.free & changing for size in own.head.shape):
+        raise MalformedError(f"the shape of {name} must be fixed")
+    for term in own.step.subterms():
+        if term.op in BINDERS and term.args[0] == own.counter:
+            raise MalformedError(f"the step of {name} binds its own index")
+        if term.symbol in defined:
+            ahead = normal(sub(term.indices[-1], own.counter)) if term.indices else own.counter
+            if ahead.op != "number" or ahead.value > (defined.index(term.symbol) < position):
+                raise MalformedError(f"the step of {name} may use only values that come before it")

@@ -1,0 +1,206 @@
+"""Terms: immutable, well-sorted syntax trees that nothing simplifies.
+
+Every term has a value at every point. An operation outside its domain (1/0, log 0, a fractional
+power of a negative number) has the value 0, and mod(a, 0) is a; `domain` says where no such value
+is used. A matrix with a size below 1 is empty. A derivative is the true one, or 0 where there is
+none. So a term's value depends only on the values of its parts, never on how they are written.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from hashlib import blake2b
+from itertools import pairwise
+from threading import RLock
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+from certiform.verify.kernel.operators import BINDERS, OPERATORS
+
+Sort = Literal["real", "integer", "boolean", "matrix"]
+Symbol = tuple[str, str]
+"""A name, and its kind: real, integer, function or matrix."""
+
+_ACCEPTS = {
+    "n": ("real", "integer"),
+    "i": ("integer",),
+    "r": ("real",),
+    "b": ("boolean",),
+    "m": ("matrix",),
+}
+
+
+class MalformedError(ValueError):
+    """A term, a substitution or a statement that has no meaning."""
+
+
+class Term:
+    """An operator applied to arguments. Each tree exists once, so equal terms are one object."""
+
+    __slots__ = ("__weakref__", "args", "digest", "free", "height", "op", "shape", "sort", "value")
+
+    op: str
+    args: tuple["Term", ...]
+    value: Any
+    """A number's Fraction, a variable's (name, sort), a function's or a matrix's name."""
+    sort: Sort
+    shape: tuple["Term", ...]
+    """A matrix's rows and columns."""
+    free: frozenset[Symbol]
+    height: int
+    """How deep binders nest."""
+    digest: bytes
+
+    def __new__(cls, op: str, *args: "Term", value: Any = None) -> "Term":
+        key = op, args, value.as_integer_ratio() if type(value) is Fraction else value
+        with _LOCK:
+            if (term := _EXISTING.get(key)) is None:
+                term = object.__new__(Term)
+                term._fill(op, args, value)
+                _EXISTING[key] = term
+        return term
+
+    def _fill(self, op: str, args: tuple["Term", ...], value: Any) -> None:
+        _check(op, args, value)
+        label = f"{value.numerator:x}/{value.denominator:x}" if op == "number" else ascii(value)
+        content = f"{op} {label} ".encode() + b"".join(arg.digest for arg in args)
+        for field, filling in (
+            ("op", op),
+            ("args", args),
+            ("value", value),
+            ("shape", _shape(op, args)),
+            ("sort", _sort(op, args, value)),
+            ("free", _free(op, args, value)),
+            ("height", max((arg.height for arg in args), default=0) + (op in BINDERS)),
+            ("digest", blake2b(content, digest_size=20).digest()),
+        ):
+            object.__setattr__(self, field, filling)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("terms are immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (self.op, self.args, self.value)
+
+    def __lt__(self, other: "Term") -> bool:
+        """An arbitrary order that is the same in every run."""
+        return self.digest < other.digest
+
+    def __repr__(self) -> str:
+        parts = [*([] if self.value is None else [str(self.value)]), *map(repr, self.args)]
+        return f"{self.op}({', '.join(parts)})"
+
+    @property
+    def symbol(self) -> Symbol | None:
+        """The symbol at the head of a variable, a function's value or a named matrix."""
+        return _symbol(self.op, self.value)
+
+    @property
+    def indices(self) -> tuple["Term", ...]:
+        """The integer arguments of a function, or of a sequence of matrices."""
+        return self.args[2:] if self.op == "matrix" else self.args
+
+    def with_args(self, *args: "Term") -> "Term":
+        """The same operator on other arguments."""
+        return self if args == self.args else Term(self.op, *args, value=self.value)
+
+    def subterms(self) -> Iterator["Term"]:
+        """Each distinct subterm once, parents first, those under binders included."""
+        seen, stack = set(), [self]
+        while stack:
+            if (term := stack.pop()) not in seen:
+                seen.add(term)
+                yield term
+                stack.extend(reversed(term.args))
+
+
+_EXISTING: WeakValueDictionary[object, Term] = WeakValueDictionary()
+_LOCK = RLock()
+
+
+def _rebuild(op: str, args: tuple[Term, ...], value: Any) -> Term:
+    return Term(op, *args, value=value)
+
+
+def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
+    if op not in OPERATORS:
+        raise MalformedError(f"there is no operator {op!r}")
+    letters = OPERATORS[op].takes
+    if letters.endswith("*"):
+        letters = letters[:-2].ljust(len(args), letters[-2])
+    if len(letters) != len(args):
+        raise MalformedError(f"{op} cannot take {len(args)} arguments")
+    for letter, arg in zip(letters, args, strict=True):
+        if type(arg) is not Term or arg.sort not in _ACCEPTS[letter]:
+            raise MalformedError(f"{op} needs an argument that is {' or '.join(_ACCEPTS[letter])}")
+    if op in BINDERS and args[0].op != "variable":
+        raise MalformedError(f"{op} must bind a variable")
+    if op == "variable":
+        fits = type(value) is tuple and len(value) == 2 and value[1] in _ACCEPTS["n"]
+        fits = fits and type(value[0]) is str
+    else:
+        fits = type(value) is {"number": Fraction, "function": str, "matrix": str}.get(
+            op, type(None)
+        )
+    if not fits:
+        raise MalformedError(f"{op} cannot have the value {value!r}")
+
+
+def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The shape of a matrix, or (). Sizes that must agree must be written the same way."""
+    match op:
+        case "matrix" | "zeros":
+            return args[:2]
+        case "identity":
+            return args[0], args[0]
+        case "unit":
+            return args[0], Term("number", value=Fraction(1))
+        case "diag":
+            return args[1:3]
+        case "transpose":
+            return args[0].shape[::-1]
+        case "scale":
+            return args[1].shape
+        case "svd_power" | "entry_sign":
+            return args[0].shape
+        case "matrix_add" | "matrix_eq":
+            agree, shape = len({arg.shape for arg in args}) == 1, args[0].shape
+        case "matrix_mul":
+            agree = all(a.shape[1] == b.shape[0] for a, b in pairwise(args))
+            shape = args[0].shape[0], args[-1].shape[1]
+        case "moment":
+            (rows, outcomes), (columns, others) = args[0].shape, args[1].shape
+            agree, shape = outcomes == others, (rows, columns)
+        case "trace":
+            agree, shape = args[0].shape[0] == args[0].shape[1], ()
+        case _:
+            return ()
+    if not agree:
+        raise MalformedError(f"the shapes in {op} do not agree")
+    return () if op == "matrix_eq" else shape
+
+
+def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
+    if (gives := OPERATORS[op].gives) != "alike":
+        return gives
+    whole = all(arg.sort != "real" for arg in args)
+    match op:
+        case "number":
+            whole = value.denominator == 1
+        case "variable":
+            whole = value[1] == "integer"
+        case "pow":
+            whole = whole and args[1].op == "number" and args[1].value >= 0
+    return "integer" if whole else "real"
+
+
+def _symbol(op: str, value: Any) -> Symbol | None:
+    if op == "variable":
+        return value[0], value[1]
+    return (value, op) if op in ("function", "matrix") else None
+
+
+def _free(op: str, args: tuple[Term, ...], value: Any) -> frozenset[Symbol]:
+    if op in BINDERS:
+        return (args[-1].free - args[0].free).union(*(arg.free for arg in args[1:-1]))
+    own = _symbol(op, value)
+    return frozenset([own] if own else []).union(*(arg.free for arg in args))

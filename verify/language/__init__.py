@@ -1,0 +1,1 @@
+"""Claims: how they are read, and how they are printed."""

@@ -1,0 +1,149 @@
+"""Reads a TOML file of claims."""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from certiform.verify.errors import InputError
+from certiform.verify.files import read_text
+from certiform.verify.language.claims import UserClaim, declarations, located, read_claim
+from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.tokens import LOST_BACKSLASH, NO_LATEX
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+MAX_CLAIMS = 2_000
+MAX_ID = 100
+
+_TEXTS = ("id", "claim", "expect", "title", "source", "repair")
+_FORMULAS = ("given", "steps", "recurrence", "closed_form")
+_KEYS = (*_TEXTS, *_FORMULAS, "uses", "variables")
+_SYNONYMS = {
+    **dict.fromkeys(("hypotheses", "assume", "assumptions"), "given"),
+    **dict.fromkeys(("statement", "formula", "conclusion"), "claim"),
+    "name": "id",
+    "vars": "variables",
+}
+_JOINERS = "\u200c\u200d"
+_EXAMPLE = 'Each claim starts with a line [[claim]], then id = "..." and claim = "...".'
+
+
+def read(path: Path | str) -> list[UserClaim]:
+    """The claims of a file, in order. Any mistake in it is an `InputError`."""
+    text = read_text(Path(path), MAX_BYTES)
+    with located(str(path)):
+        return _claims(_tables(text))
+
+
+def _tables(text: str) -> list[dict[str, Any]]:
+    document = _document(text)
+    version = document.get("format", FORMAT)
+    if type(version) is not int or version < 1:
+        raise InputError(f"format must be a whole number, such as {FORMAT}.")
+    if version > FORMAT:
+        raise InputError(f"format {version} is newer than format {FORMAT}. Upgrade certiform.")
+    tables = document.get("claim", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"claim is not a list of tables. {_EXAMPLE}")
+    _known_keys(document, ("format", "claim"))
+    if not tables:
+        raise InputError(f"there is no claim. {_EXAMPLE}")
+    if len(tables) > MAX_CLAIMS:
+        raise InputError(f"there are more than {MAX_CLAIMS:,} claims.")
+    return tables
+
+
+def _document(text: str) -> dict[str, Any]:
+    # The time that tomllib takes grows with the square of the number of parts in a key.
+    if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]{0,80}"|'[^'\n]{0,80}')[ \t]*){500}""", text):
+        raise InputError("a key is nested too deeply.")
+    # A real line break before u is no \nu: a space after it tells the two apart.
+    spaced = LOST_BACKSLASH.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", text)
+    try:
+        return tomllib.loads(spaced)
+    except RecursionError:
+        raise InputError("lists or tables are nested too deeply.") from None
+    except ValueError as error:
+        advice = ' Use straight quotes (").' if re.search("[=[,] *[“”‘’„]", text) else ""
+        if re.search(r"(?m)^\s*(variables\s*=.*[{,]\s*|variables\.)[^\x00-\x7f]", text):
+            advice += ' Put a Greek name in quotes, as in { "μ" = "real" }.'
+        if re.search("Unescaped|hex value|Escaped character", str(error)):
+            advice += (
+                f" A backslash starts an escape in double quotes: use single quotes. {NO_LATEX}"
+            )
+        raise InputError(f"this is not valid TOML: {error}.{advice}") from None
+
+
+def _claims(tables: list[dict[str, Any]]) -> list[UserClaim]:
+    claims: dict[str, UserClaim] = {}
+    for position, table in enumerate(tables, 1):
+        name = table.get("id")
+        with located(f"claim {name[:MAX_ID]!r}" if isinstance(name, str) else f"claim {position}"):
+            claim = _claim(table)
+            if claim.id in claims:
+                raise InputError("this id is repeated. Each claim needs an id of its own.")
+            for used in claim.uses:
+                if used not in claims:
+                    guess = suggestion(used, claims)
+                    raise InputError(
+                        f"it uses {used[:MAX_ID]!r}, which is no earlier claim.{guess}"
+                    )
+        claims[claim.id] = claim
+    for claim in claims.values():
+        if claim.repair is not None and (claim.repair == claim.id or claim.repair not in claims):
+            with located(f"claim {claim.id!r}"):
+                guess = suggestion(claim.repair, claims.keys() - {claim.id})
+                raise InputError(f"its repair {claim.repair[:MAX_ID]!r} is no other claim.{guess}")
+    return list(claims.values())
+
+
+def _claim(table: Mapping[str, Any]) -> UserClaim:
+    _known_keys(table, _KEYS)
+    for key in _TEXTS:
+        if key in ("id", "claim") and key not in table:
+            raise InputError(f"the key {key} is missing.")
+        if not isinstance(table.get(key, ""), str):
+            raise InputError(f"{key} must be text in quotes.")
+    if not isinstance(variables := table.get("variables", {}), dict):
+        raise InputError('variables must be a table, such as { x = "real", n = "integer" }.')
+    names = Names(declarations(variables), implicit="variables" not in table)
+    formulas = {key: _texts(table, key) for key in _FORMULAS}
+    return replace(
+        read_claim(checked_id(table["id"]), table["claim"], names, **formulas),
+        expect=table.get("expect", "proved"),
+        uses=tuple(dict.fromkeys(_texts(table, "uses"))),
+        title=one_line(table.get("title", "")),
+        source=one_line(table.get("source", "")),
+        repair=table.get("repair"),
+    )
+
+
+def checked_id(claim_id: str) -> str:
+    if not (claim_id.strip() and claim_id.isprintable() and len(claim_id) <= MAX_ID):
+        raise InputError(f"an id has from 1 to {MAX_ID} printable characters.")
+    return claim_id
+
+
+def one_line(text: str) -> str:
+    """No line break or control character can pose as another line of the output."""
+    kept = (c if c.isprintable() or c in _JOINERS else " " for c in text)
+    return " ".join("".join(kept).split())
+
+
+def _texts(table: Mapping[str, Any], key: str) -> list[str]:
+    value = table.get(key, [])
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, str) for each in values):
+        raise InputError(f"{key} must be a list of texts in quotes.")
+    return values
+
+
+def _known_keys(table: Mapping[str, Any], keys: Collection[str]) -> None:
+    for key in table:
+        if key not in keys:
+            guess = suggestion(_SYNONYMS.get(key, key), keys)
+            advice = guess or f" The keys are {', '.join(keys)}."
+            raise InputError(f"there is no key {key[:MAX_ID]!r}.{advice}")

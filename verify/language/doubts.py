@@ -1,0 +1,77 @@
+"""Warnings about notation that has a meaning here, but often another one in a paper."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.names import spelt_out
+from certiform.verify.language.subscripts import sums_in, variables_of, without_markup
+
+_NAME = r"(?<![\w'])[^\W\d][\w']*"
+_TYPINGS = {
+    rf"{_NAME}\*(?:\s+[-−]\s|[-−]\s|\s*\+)|(?<!\w)(\w+)\*[-−]\1(?!\w)": (
+        "the star is read as a product. Name an optimum as in x_star."
+    ),
+    rf"{_NAME}\^[-+−](?=\s*[-+−])": "the sign starts an exponent. Name a point as in x_plus.",
+    r"(?:\^|\*\*)[-−]?1/[0-9]+": "the power is taken first. For a root, write x^(1/2).",
+    rf"{_NAME}\^\([ijkt]\)": "this is read as a power, not as an index.",
+    r"(?<![\w'])[^\W\d]\w*'\*": "the prime is part of a name, not a transpose or a derivative.",
+    r"(?<![\w.])[0-9]+,0[0-9]+": "the comma separates two numbers. Write 1000 or 0.05.",
+    r"(?<![\w.])[0-9.]+%(?=\s+[-+−]|[-+−]\D)": "% is the remainder. Write 5 per cent as 0.05.",
+    r"(?<= )(?:\+-|-\+)(?= )": "this is read as a minus. State the two signs as two formulas.",
+    r"(?<!\w)d[^\W\d]?/d[^\W\d](?!\w)": "this is a quotient of two variables, not a derivative.",
+    r"(?<!\w)(?:O|Õ)\*\(": "this is a product with a variable, not an order of growth.",
+}
+_CONSTANTS = ("e", "pi", "π", "Pi", "PI", "infty", "Infinity", "INF")
+_TRANSPOSES = (variable("T"), variable("top"))
+
+
+def typing_warnings(texts: Sequence[str], formulas: Sequence[Term]) -> Iterator[str]:
+    bars = (term for formula in formulas for term in formula.subterms() if term.op == "abs")
+    if any("||" in text for text in texts) and any(
+        inner.op == "abs" for outer in bars for inner in outer.args
+    ):
+        yield "||...|| is read as the absolute value of a number, not as the norm of a vector."
+    for pattern, reading in _TYPINGS.items():
+        for text in texts:
+            if found := re.search(pattern, text):
+                yield f"in {' '.join(found[0].split())!r}, {reading}"
+
+
+def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterator[str]:
+    """A user who declares a name has said what it is."""
+    free = dict.fromkeys(variables_of(*formulas))
+    for index, _ in sums_in(formulas):
+        if index in free and index not in declared:
+            yield f"{index} outside the sum over {index} is another variable than its index."
+    spellings: dict[str, str] = {}
+    for name in free:
+        plain = without_markup(name)
+        other = spellings.setdefault(spelt_out(plain).replace("_", ""), name)
+        if other != name and not (name in declared and other in declared):
+            yield f"{other} and {name} are two different variables."
+        if name in declared:
+            continue
+        if re.search(r"^[0-9.]|[-+*/<>=]", name):
+            yield f"{name!r} is the name of one symbol, not a formula or a number."
+        if plain in _CONSTANTS:
+            yield f"{name} is read as a variable, not as a constant."
+        for cut in range(1, len(name)):
+            if (first := name[:cut]) in free and (rest := name[cut:]) in free:
+                yield f"{name} is read as one variable. For a product, write {first}*{rest}."
+    for term in (term for formula in formulas for term in formula.subterms()):
+        if term.op == "pow" and not set(variables_of(term)) <= set(declared):
+            yield from _power_warnings(term, declared)
+
+
+def _power_warnings(power: Term, declared: Collection[str]) -> Iterator[str]:
+    base, exponent = power.args
+    if exponent in _TRANSPOSES and base.free:
+        (name,) = variables_of(exponent)
+        yield (
+            f"^{name} is read as a power, not as a transpose. Vectors cannot be declared: "
+            "write out their entries, as in x1*y1 + x2*y2."
+        )
+    if base == variable("E") and exponent.free and "E" not in declared:
+        yield "E is read as a variable. For Euler's number write exp(1), and exp(x) for E^x."

@@ -1,1 +1,0 @@
-"""The proof kernel, and the tactics that propose steps to it."""

@@ -1,0 +1,1 @@
+"""Proposes proofs and witnesses to the kernel. Nothing here is trusted."""

@@ -1,0 +1,148 @@
+"""Short ways to write terms, and to look inside their normal forms."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from certiform.verify.kernel import polynomial as poly
+from certiform.verify.kernel.building import MINUS_ONE, ZERO, neg, power, sub, variable
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import BINDERS, SMOOTH
+from certiform.verify.kernel.terms import Term
+
+PIECEWISE = ("abs", "sign", "min", "max", "ite")
+
+
+def sqrt(term: Term) -> Term:
+    return power(term, Fraction(1, 2))
+
+
+def minus(term: Term) -> Term:
+    """The opposite, in normal form."""
+    return normal(neg(term))
+
+
+class Relation(NamedTuple):
+    """`f op 0`, where `op` is ge, gt, eq or ne, and `f` is in normal form."""
+
+    op: str
+    f: Term
+
+    @property
+    def formula(self) -> Term:
+        return Term(self.op, self.f, ZERO)
+
+    @property
+    def negation(self) -> "Relation":
+        op = {"ge": "gt", "gt": "ge", "eq": "ne", "ne": "eq"}[self.op]
+        return Relation(op, self.f if op in ("eq", "ne") else minus(self.f))
+
+
+@lru_cache(maxsize=50_000)
+def relation(formula: Term) -> Relation | None:
+    """The formula as one comparison with zero, if it is one."""
+    formula = normal(formula)
+    if formula.op == "not":
+        inner = relation(formula.args[0])
+        return inner and inner.negation
+    if formula.op in ("le", "lt"):
+        return Relation("ge" if formula.op == "le" else "gt", minus(formula.args[0]))
+    return Relation("eq", formula.args[0]) if formula.op == "eq" else None
+
+
+def is_inverse(term: Term) -> bool:
+    return term.op == "pow" and term.args[1] == MINUS_ONE
+
+
+def root_degree(term: Term) -> int:
+    """k for an atom that is a k-th root, or 0."""
+    if term.op == "pow" and term.args[1].op == "number" and term.args[1].value.numerator == 1:
+        degree: int = term.args[1].value.denominator
+        return degree if 1 < degree <= 200 else 0
+    return 0
+
+
+def is_power(atom: Term) -> bool:
+    """Whether an atom is a power that algebra cannot expand, such as x^n."""
+    return atom.op == "pow" and not is_inverse(atom) and not root_degree(atom)
+
+
+def is_opaque(atom: Term) -> bool:
+    """Whether a solver takes an atom for an unknown number."""
+    return atom.op in (*SMOOTH, "sum", "function") or is_power(atom)
+
+
+@lru_cache(maxsize=50_000)
+def size(term: Term) -> int:
+    return 1 + sum(map(size, term.args))
+
+
+def by_size(term: Term) -> tuple[int, str]:
+    """An order with the inner and simpler terms first."""
+    return size(term), repr(term) if term.op == "variable" else term.digest.hex()
+
+
+@lru_cache(maxsize=50_000)
+def atoms(term: Term) -> tuple[Term, ...]:
+    """The unknowns of a number, seen as a polynomial."""
+    return tuple(sorted({a for monomial in expanded(term) for a, _ in monomial}, key=by_size))
+
+
+@lru_cache(maxsize=50_000)
+def all_atoms(term: Term) -> tuple[Term, ...]:
+    """The atoms of a number or a formula, and theirs in turn, but none under a binder."""
+    if term.shape or term.op == "forall":
+        return ()
+    if term.sort == "boolean":
+        return tuple(sorted({a for arg in term.args for a in all_atoms(arg)}, key=by_size))
+    found = set(atoms(term))
+    for atom in atoms(term):
+        for arg in atom.args[1:-1] if atom.op in BINDERS else atom.args:
+            found.update(all_atoms(arg))
+    return tuple(sorted(found, key=by_size))
+
+
+@lru_cache(maxsize=50_000)
+def opaque_atoms(term: Term) -> tuple[Term, ...]:
+    return tuple(filter(is_opaque, all_atoms(term)))
+
+
+@lru_cache(maxsize=50_000)
+def has_op(term: Term, *ops: str) -> bool:
+    return term.op in ops or any(has_op(arg, *ops) for arg in term.args)
+
+
+def is_iterated(term: Term) -> bool:
+    """Whether the work of evaluating a term grows with its integers."""
+    return has_op(term, "sum", "function", "forall")
+
+
+@lru_cache(maxsize=50_000)
+def variables(term: Term) -> tuple[Term, ...]:
+    return tuple(variable(*each) for each in sorted(term.free) if each[1] in ("real", "integer"))
+
+
+def depends(term: Term, x: Term) -> bool:
+    return x.free <= term.free
+
+
+def coefficients(term: Term, atom: Term) -> list[Term]:
+    """`term` as a polynomial in one of its atoms, from the constant term up."""
+    parts: dict[int, poly.Polynomial] = {}
+    for monomial, coefficient in expanded(term).items():
+        rest = tuple(factor for factor in monomial if factor[0] != atom)
+        parts.setdefault(dict(monomial).get(atom, 0), {})[rest] = coefficient
+    return [poly.to_term(parts.get(k, {})) for k in range(max(parts, default=0) + 1)]
+
+
+def constant_gap(one: Term, other: Term) -> Fraction | None:
+    """`one - other`, if that is a rational number."""
+    return poly.as_constant(expanded(sub(one, other)))
+
+
+def replaced(term: Term, table: Mapping[Term, Term]) -> Term:
+    """With other terms for some subterms, whatever their sorts."""
+    if term in table:
+        return table[term]
+    return term.with_args(*(replaced(arg, table) for arg in term.args))

@@ -1,0 +1,48 @@
+"""Simple bounds that hold for every member of a sequence, guessed from samples."""
+
+from collections.abc import Iterator
+
+from certiform.verify.kernel.building import ONE, ZERO, ge, gt, implies, le, lt, number, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.statement import Recurrence
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.algebra import roots
+from certiform.verify.prover.formulas import replaced
+from certiform.verify.prover.scope import Scope
+
+
+def guesses(scope: Scope) -> Iterator[Term]:
+    """Signs first; then 1, the first value and the fixed points as bounds."""
+    simple = [each for each in scope.prover.recurrences if len(each.head.indices) == 1]
+    for recurrence in simple:
+        yield from _bounds(scope, recurrence, ZERO)
+    for recurrence in simple:
+        for end in dict.fromkeys(
+            map(normal, (ONE, recurrence.initial[0], *_fixed(scope, recurrence)))
+        ):
+            if end != ZERO:
+                yield from _bounds(scope, recurrence, end)
+
+
+def _fixed(scope: Scope, recurrence: Recurrence) -> list[Term]:
+    x = scope.fresh("x", "real", recurrence.step)
+    step = replaced(normal(recurrence.step), {recurrence.head: x})
+    if recurrence.counter.free <= step.free:
+        return []
+    return list(roots(normal(sub(step, x)), x))
+
+
+def _bounds(scope: Scope, recurrence: Recurrence, end: Term) -> Iterator[Term]:
+    n = recurrence.counter
+    index = scope.fresh(n.value[0], "integer")
+    member = substitute(recurrence.head, {n: index})
+    for comparisons in (gt, ge), (lt, le):
+        found = (
+            implies(begun, op(member, end))
+            for begun in (ge(index, number(recurrence.start + late)) for late in (0, 1))
+            for op in comparisons[end != ZERO :]
+            if scope.assuming(begun).suggests(op(member, end))
+        )
+        if formula := next(found, None):
+            yield Term("forall", index, formula)

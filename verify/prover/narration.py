@@ -1,0 +1,50 @@
+"""A proof in a few lines, and what was tried where there is none."""
+
+from certiform.verify.checking.results import ProvedStep
+from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.rules import Fact, Judgement
+from certiform.verify.language.printing import text
+from certiform.verify.prover import numeric
+from certiform.verify.prover.derivation import derivation
+from certiform.verify.prover.prover import Prover
+from certiform.verify.prover.sampling import sample_of
+from certiform.verify.prover.witness import describe_failure
+
+MAX_LINES = 10
+MAX_CHARACTERS = 300
+
+
+def outline(prover: Prover, fact: Fact, told: list[ProvedStep]) -> tuple[ProvedStep, ...]:
+    """The main steps, each after those that it rests on. A long proof keeps its last ones."""
+    noted = dict.fromkeys(prover.notes[each] for each in derivation(fact) if each in prover.notes)
+    lines = [ProvedStep(_short(s.text), s.formula, s.assuming) for s in noted][-MAX_LINES:]
+    return (*told, *(lines or [ProvedStep("algebra", fact.formula)]))
+
+
+def failure(refutation: Judgement) -> str:
+    """Both sides at a witness. Where it took a proof, they are estimates."""
+    statement, point = refutation.statement, refutation.point or {}
+    if refutation.point_fact is None:
+        return describe_failure(statement, point)
+    values = sample_of(statement, point).values
+    for part in conjuncts(statement.conclusion):
+        if part.op in COMPARISONS and numeric.truth(part, values) is False:
+            left, right = (numeric.value(side, values).str(9, radius=False) for side in part.args)
+            sides = f"the left side is about {left} and the right side is about {right}"
+            return f"{sides}; a proof settles how they compare"
+    return "the conclusion is false or undefined there, by a proof"
+
+
+def remaining(prover: Prover) -> str:
+    """The methods that were tried, and the goal at which the likeliest ones stopped."""
+    tried = ", ".join(["z3", *prover.tried])
+    if prover.stuck is None:
+        return f"tried {tried}"
+    where = ", ".join(map(text, prover.stuck.assuming))
+    goal = _short(text(prover.stuck.formula)) + (f" where {_short(where)}" if where else "")
+    return f"tried {tried}; this remains: {goal}"
+
+
+def _short(line: str) -> str:
+    return line if len(line) <= MAX_CHARACTERS else line[: MAX_CHARACTERS - 3] + "..."

@@ -1,0 +1,150 @@
+"""z3, with the signs and the order of the values that it cannot see into."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations, product
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, ZERO, between, div, exp, log, mul, number
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import laws, numeric
+from certiform.verify.prover.formulas import (
+    all_atoms,
+    atoms,
+    by_size,
+    has_op,
+    is_inverse,
+    is_power,
+    opaque_atoms,
+    replaced,
+    root_degree,
+    size,
+)
+from certiform.verify.prover.laws import X, Y
+from certiform.verify.prover.scope import CLOSING, Goal, Scope, Step, restated
+
+FIRST_SECONDS = 0.25
+SMALL = 40
+MAX_COMPARED = 6
+
+
+def small_goals(goal: Goal) -> Iterator[Step]:
+    if _is_small(goal):
+        yield Step("", lambda: solve(goal.scope, goal.formula), CLOSING)
+
+
+def other_goals(goal: Goal) -> Iterator[Step]:
+    """Not where the samples show that signs and order alone are too little."""
+    if not _is_small(goal):
+        hopeful = not _is_tangled(goal) and _needs_only_signs(goal)
+
+        def run() -> Fact:
+            if not hopeful and goal.scope.prover.effort < 2:
+                raise RefusedError("the solver is left for later")
+            return solve(goal.scope, goal.formula)
+
+        yield Step("", run, CLOSING)
+
+
+def _is_tangled(goal: Goal) -> bool:
+    """Each denominator and each root is one more unknown, so factoring should come first."""
+    below = sum(map(is_inverse, atoms(goal.f)))
+    return (
+        goal.is_algebraic
+        and below > 0
+        and below + sum(map(bool, map(root_degree, all_atoms(goal.f)))) > 2
+    )
+
+
+def _is_small(goal: Goal) -> bool:
+    return not opaque_atoms(goal.f) and size(goal.f) <= SMALL
+
+
+def solve(scope: Scope, formula: Term, facts: Sequence[Fact] | None = None) -> Fact:
+    """From the facts that share the formula's unknowns; and then from all that are linked."""
+    own = set(opaque_atoms(formula))
+    linked = scope.about(formula) if facts is None else facts
+    plain = [fact for fact in linked if own.issuperset(opaque_atoms(fact.formula))]
+    close = [fact for fact in plain if fact.formula.free <= formula.free]
+    prover = scope.prover
+    for premises in dict.fromkeys(map(tuple, (close, plain, linked))):
+        key = normal(formula), frozenset(fact.formula for fact in premises)
+        seconds = min(FIRST_SECONDS * 2**prover.effort, prover.seconds_left())
+        if prover.solver_answers.get(key, 0) < seconds:
+            unknowns = own.union(*(opaque_atoms(fact.formula) for fact in premises))
+            try:
+                return rules.arithmetic(formula, [*premises, *_basics(unknowns)], (), seconds)
+            except RefusedError as error:
+                prover.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
+    raise RefusedError("the solver does not prove it")
+
+
+def _basics(unknowns: set[Term]) -> Iterator[Fact]:
+    ordered = sorted(unknowns)
+    for atom in ordered:
+        yield from _about(atom)
+    for op, law in ("exp", laws.exp_increasing), ("log", laws.log_increasing):
+        family = [atom for atom in ordered if atom.op == op][:MAX_COMPARED]
+        for one, other in combinations(family, 2):
+            if one.free or other.free:
+                yield rules.instance(law(), {X: one.args[0], Y: other.args[0]})
+    powers, logs = ([a for a in ordered if a.op == op][:2] for op in ("exp", "log"))
+    for atom, logarithm in product(powers, logs):
+        if atom.free or logarithm.free:
+            yield rules.instance(laws.exp_against_log(), {X: atom.args[0], Y: logarithm.args[0]})
+
+
+@lru_cache(maxsize=5_000)
+def _about(atom: Term) -> tuple[Fact, ...]:
+    ball = numeric.value(atom, {})
+    if not atom.free and numeric.is_moderate(ball):
+        middle, error = numeric.approximation(ball), Fraction(1, 10**12)
+        ends = (sorted(middle + side * abs(middle) * error * k for k in (1, 9)) for side in (-1, 1))
+        low, high = (number(numeric.simplest(*pair)) for pair in ends)
+        with suppress(RefusedError):
+            return (rules.ball(between(low, atom, high), {}),)
+    argument = atom.args[0]
+    if atom.op == "exp":
+        positive = rules.instance(rules.textbook("exp-positive"), {X: argument})
+        return positive, rules.instance(laws.exp_increasing(), {X: argument, Y: ZERO})
+    if atom.op == "log":
+        return (rules.instance(laws.log_increasing(), {X: argument, Y: ONE}),)
+    if is_power(atom):
+        return (rules.instance(laws.power_sign(), {X: argument, Y: atom.args[1]}),)
+    return ()
+
+
+def positive_exp(goal: Goal) -> Iterator[Step]:
+    """The commonest small goal needs no solver."""
+    if goal.op == "gt" and goal.f.op == "exp":
+        law = rules.textbook("exp-positive")
+        yield Step(
+            "", lambda: restated(goal.formula, goal.scope.apply(law, {X: goal.f.args[0]})), 0
+        )
+
+
+def _needs_only_signs(goal: Goal) -> bool:
+    """Whether the goal would still hold if exp and log had another base."""
+    own = opaque_atoms(goal.f)
+    if not goal.f.free:
+        return not own
+    if has_op(goal.f, "function") or not any(a.op in ("exp", "log") and a.free for a in own):
+        return True
+    linked = [fact.formula for fact in goal.scope.about(goal.f) if opaque_atoms(fact.formula)]
+    found = {atom for each in (goal.f, *linked) for atom in opaque_atoms(each)}
+    movable = [a for a in found if a.op in ("exp", "log") and (a.free or a not in own)]
+    for factor in number(Fraction(1, 8)), number(8):
+        table: dict[Term, Term] = {}
+        for atom in sorted(movable, key=by_size):
+            inner = replaced(atom.args[0], table)
+            table[atom] = exp(mul(factor, inner)) if atom.op == "exp" else div(log(inner), factor)
+        changed, given = replaced(goal.formula, table), [replaced(f, table) for f in linked]
+        for sample in goal.scope.samples(goal.f):
+            if sample.truth(changed) is False and all(map(sample.truth, given)):
+                return False
+    return True

@@ -1,0 +1,68 @@
+"""What goes wrong at a witness, in words."""
+
+from flint import arb, ctx
+
+from certiform.verify.kernel import numbers
+from certiform.verify.kernel.building import number, range_of
+from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
+from certiform.verify.kernel.numbers import Number, UnknownError
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing import text
+
+MAX_EXACT_DIGITS = 40
+
+
+def describe_failure(statement: Statement, point: Point) -> str:
+    """Both sides of the comparison that fails, or the operation that is undefined."""
+    for precision in PRECISIONS:
+        with ctx.workprec(precision):
+            evaluator = Evaluator(point, statement.recurrences)
+            try:
+                if evaluator.truth(statement.conclusion) is not Truth.UNKNOWN:
+                    return _describe(statement.conclusion, evaluator)
+            except UnknownError:
+                continue
+    return "the conclusion fails there, by a proof"
+
+
+def _describe(formula: Term, evaluator: Evaluator) -> str:
+    parts: list[tuple[str, Term]] = []
+    if formula.op in ("and", "implies"):
+        parts = [("", part) for part in formula.args[formula.op == "implies" :]]
+    elif formula.op == "forall" and (found := range_of(formula)):
+        index, (first, last) = formula.args[0], (int(evaluator.value(end)) for end in found[:2])
+        parts = [
+            (f"at {text(index)} = {at}, ", substitute(found[2], {index: number(at)}))
+            for at in range(first, last + 1)
+        ]
+    for place, part in parts:
+        if evaluator.truth(part) in (Truth.FALSE, Truth.UNDEFINED):
+            return place + _describe(part, evaluator)
+    if evaluator.truth(formula) is Truth.UNDEFINED and evaluator.undefined:
+        return f"{text(evaluator.undefined[0])} is undefined: {evaluator.undefined[1]}"
+    if formula.op not in (*COMPARISONS, "matrix_eq"):
+        return f"{text(formula)} is false"
+    left, right = (evaluator.value(side) for side in formula.args)
+    if formula.op == "matrix_eq":
+        return next(
+            f"in row {row}, column {column}, {_sides(one, other)}"
+            for row, rows in enumerate(zip(left, right, strict=True), 1)
+            for column, (one, other) in enumerate(zip(*rows, strict=True), 1)
+            if 0 not in numbers.signs(one - other)
+        )
+    return _sides(left, right)
+
+
+def _sides(left: Number, right: Number) -> str:
+    shown = f"the left side is {_number(left)} and the right side is {_number(right)}"
+    close = _number(left) == _number(right) and 0 not in numbers.signs(left - right)
+    return shown + (f"; left minus right is {_number(left - right)}" if close else "")
+
+
+def _number(value: Number) -> str:
+    if numbers.is_exact(value) and value.height_bits() < 3 * MAX_EXACT_DIGITS:
+        return str(value)
+    return f"about {arb(value).str(12, radius=False)}"

@@ -1,1 +1,0 @@
-"""A researcher's own claims: formulas as typed, claims files, and their verdicts."""
