@@ -122,7 +122,7 @@ class Evaluator:
             self.undefined = term, str(error)
             raise
 
-    def _applied(self, term: Term, values: list[Any], scope: Scope) -> Number | Matrix:
+    def _applied(self, term: Term, values: list[Any], scope: Scope) -> object:
         operator = OPERATORS[term.op]
         if operator.domain is not None:
             standing_in = _STAND_INS[: len(values)]

@@ -58,7 +58,7 @@ def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
     raise UnknownError("the SVD of this matrix is not known exactly")
 
 
-OPERATIONS: Mapping[str, Callable[..., Number | Matrix]] = {
+OPERATIONS: Mapping[str, Callable[..., object]] = {
     "matrix_add": lambda *parts: entrywise(numbers.total, *parts),
     "matrix_mul": lambda *factors: reduce(lambda a, b: _moment(a, transpose(b)), factors),
     "scale": lambda factor, matrix: entrywise(lambda entry: factor * entry, matrix),
