@@ -1,14 +1,18 @@
 """Claims and their proofs, as frozen data. A proof only proposes steps: the kernel checks them."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from certiform.theory.notation import Expr, Formula
-
-Reason = Any
-"""A `Step`, `Claim`, `TextbookFact`, `Use`, `Rewrite`, `Summed`, `Diagonal` or `Rising`; or a
-formula, which must follow from the hypotheses."""
+from certiform.verify.language.hints import Diagonal as Diagonal
+from certiform.verify.language.hints import Reason as Reason
+from certiform.verify.language.hints import Rewrite as Rewrite
+from certiform.verify.language.hints import Rising as Rising
+from certiform.verify.language.hints import Step as Step
+from certiform.verify.language.hints import Summed as Summed
+from certiform.verify.language.hints import TextbookFact as TextbookFact
+from certiform.verify.language.hints import Use as Use
 
 
 @dataclass(frozen=True)
@@ -30,84 +34,12 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class TextbookFact:
-    """Cites a fact that the kernel takes on trust. Only the name counts: the kernel states it."""
-
-    name: str
-    text: str = ""
-    formula: Formula = None
-
-
-@dataclass(frozen=True)
 class Recursion:
     """Defines `head`, such as w(c, t): it is `first` at t = 0, and w(c, t + 1) is `step`."""
 
     head: Expr
     first: Expr
     step: Expr
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A formula, and the reasons for it.
-
-    It is proved where it is used, so it may rely on what is assumed there: the range of an index,
-    or an induction hypothesis.
-    """
-
-    text: str
-    formula: Formula
-    by: tuple[Reason, ...] = ()
-    _: KW_ONLY
-    induction: bool = False
-    """Prove `always(t, ...)` by induction. The reasons serve the step, and `base` the base."""
-    base: tuple[Reason, ...] = ()
-    general: bool = False
-    """Prove it from no hypotheses, so that `Use` may put anything in for its variables."""
-
-
-@dataclass(frozen=True, eq=False)
-class Use:
-    """An instance of a claim, a textbook fact or a general step, or a case of a "for all".
-
-    The hypotheses of the instance must follow from the reasons listed before it.
-    """
-
-    source: Reason
-    where: Mapping[Expr, Expr]
-
-
-@dataclass(frozen=True, eq=False)
-class Rewrite:
-    """Rewrite with these equations, left to right. Matrix equations always rewrite."""
-
-    source: Reason
-
-
-@dataclass(frozen=True, eq=False)
-class Summed:
-    """The sum of `each(span, a <= b)`, or of `each(span, eq(a, b))`, over its span."""
-
-    source: Reason
-
-
-@dataclass(frozen=True, eq=False)
-class Diagonal:
-    """`each((i, 1, k), eq(a, b))` as an equation of diagonal matrices with k rows."""
-
-    source: Reason
-    columns: Expr = None
-
-
-@dataclass(frozen=True, eq=False)
-class Rising:
-    """f(low) <= f(high), because the derivative of f in x is not negative between them."""
-
-    f: Expr
-    x: Expr
-    low: Expr
-    high: Expr
-    by: tuple[Reason, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

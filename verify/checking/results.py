@@ -1,40 +1,27 @@
 """What became of a claim. The table, the explanation, the report and the ledger all read this."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 from certiform.theory.claim import Citation
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.evaluation import Point, Value
+from certiform.verify.kernel.evaluation import Point
 from certiform.verify.kernel.names import appearance
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.legible import renamed, sequence_names, unshadowed
+from certiform.verify.language.outline import ProvedStep as ProvedStep
+from certiform.verify.language.points import plain_value
+from certiform.verify.language.points import point_text as point_text
 from certiform.verify.language.printing import (
     bare_equation,
     kinds_text,
-    name_text,
-    rational_text,
-    text,
 )
 from certiform.verify.language.shorthand import Abbreviation, Shorthand
 from certiform.verify.prover.derivation import derivation
 
 VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
-
-
-@dataclass(frozen=True)
-class ProvedStep:
-    """A line of a proof, for people. The kernel's derivation is the proof itself."""
-
-    text: str
-    formula: Term
-    assuming: tuple[Term, ...] = ()
-    """What is assumed at this point, beyond the claim's hypotheses."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +124,7 @@ class Result:
             "id": self.id,
             "verdict": self.verdict,
             "expected": self.expected,
-            "witness": None if witness is None else {k: _plain(v) for k, v in witness.items()},
+            "witness": None if witness is None else {k: plain_value(v) for k, v in witness.items()},
             "seconds": round(self.seconds, 4),
             "timed_out": self.timed_out,
             "detail": self.detail or self.evidence,
@@ -145,32 +132,6 @@ class Result:
             "warnings": list(self.warnings),
             "kinds": kinds_text(self.statement),
         }
-
-
-def point_text(point: Point) -> str:
-    """Such as `p = [19/20, 1/20], M = I, t = 1`."""
-    return ", ".join(
-        f"{name_text(name)} = {_short(_plain(value))}" for name, value in point.items()
-    )
-
-
-def _short(value: str | list[Any]) -> str:
-    """A diagonal matrix by its diagonal, and a long run of equal entries by its length."""
-    if isinstance(value, str):
-        return value
-    if all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
-        diagonal = [row[at] for at, row in enumerate(value)]
-        if all({*row[:at], *row[at + 1 :]} == {"0"} for at, row in enumerate(value)):
-            return "I" if set(diagonal) == {"1"} else f"diag{_short(diagonal)}"
-    runs = ((entry, len(list(run))) for entry, run in groupby(map(_short, value)))
-    parts = (f"{x} ({count} times)" if count > 4 else ", ".join([x] * count) for x, count in runs)
-    return f"[{', '.join(parts)}]"
-
-
-def _plain(value: Value) -> str | list[Any]:
-    if isinstance(value, Sequence):
-        return [_plain(each) for each in value]
-    return text(value) if isinstance(value, Term) else rational_text(Fraction(value))
 
 
 def _cited(judgement: rules.Judgement | None, rule: str) -> list[Any]:

@@ -11,8 +11,10 @@ from certiform.verify.checking.certificates.document import checksum
 from certiform.verify.checking.certificates.goals import goals
 from certiform.verify.checking.certificates.proofs import replay, written
 from certiform.verify.checking.certificates.tables import Reader, Writer
+from certiform.verify.checking.results import Result
 from certiform.verify.kernel.rules import Judgement, RefusedError
 from certiform.verify.language.claims import read_claim
+from certiform.verify.language.hints import Step
 from certiform.verify.language.names import Names
 from certiform.verify.prover.decision import decide
 
@@ -31,12 +33,10 @@ def handle(request: dict[str, Any]) -> Any:
 
 def _decide(request: dict[str, Any]) -> dict[str, Any]:
     table = Reader(request["terms"])
-    result = decide(
-        table.statement(request["statement"]),
-        request["seconds"],
-        lemmas=list(_lemmas(request).values()),
-        steps=table.terms(request["steps"]),
-    )
+    statement = table.statement(request["statement"])
+    hints = [Step("", each) for each in table.terms(request["steps"])]
+    attempt = decide(statement, request["seconds"], lemmas=_lemmas(request), hints=hints)
+    result = Result(statement=statement, **vars(attempt))
     proofs = {}
     if result.judgement and result.judgement.verdict == result.verdict:
         proofs = written(result.judgement)

@@ -17,6 +17,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError
 from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.hints import cited, read_hints
 from certiform.verify.prover.context import Context, UnprovedError
 from certiform.verify.prover.script import Script
 from certiform.verify.prover.witness import describe_failure
@@ -94,12 +95,13 @@ class Certifier:
         return replace(result, seconds=seconds)
 
     def _prove(self, claim: Claim, result: Result, point: Point | None) -> Result:
-        statement, script = result.statement, Script(self._lemma)
+        claims: dict[str, Any] = {each.id: each for each in cited(claim.proof)}
+        statement, script = result.statement, Script(lambda name: self._lemma(claims[name]))
         try:
             context = Context.of(statement, self._seconds)
             parts = [context.prove(r.defined(statement.domain)) for r in statement.recurrences]
             conclusion = statement.domain.holds(statement.conclusion)
-            parts.append(script.prove(conclusion, claim.proof, context))
+            parts.append(script.prove(conclusion, read_hints(claim.proof, from_sympy), context))
             fact = rules.arithmetic(statement.goal, parts)
             judgement = rules.conclude(statement, fact, point)
             return replace(result, judgement=judgement, steps=script.steps)

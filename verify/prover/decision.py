@@ -1,51 +1,111 @@
 """Gives a verdict to a statement that comes with no proof."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import TypeVar
 
 from flint import ctx
 
-from certiform.verify.checking.results import ProvedStep, Result, point_text
 from certiform.verify.kernel import clock, rules
 from certiform.verify.kernel.building import FALSE, all_of
-from certiform.verify.kernel.rules import Fact, Judgement
+from certiform.verify.kernel.evaluation import Point
+from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.hints import Hint, Step
+from certiform.verify.language.outline import ProvedStep
+from certiform.verify.language.points import point_text
 from certiform.verify.language.printing import text
 from certiform.verify.prover import invariants, narration, numeric
+from certiform.verify.prover.context import Context
 from certiform.verify.prover.formulas import depends, variables
 from certiform.verify.prover.prover import FAILURES, OutOfTimeError, Prover
+from certiform.verify.prover.script import Script
 from certiform.verify.prover.search.hunt import Hunt
 from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.witness import describe_failure
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
 PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
 """For each round: the most of the remaining time that the search, and then the proof, may take."""
+NO_LEMMAS: Mapping[str, Judgement] = MappingProxyType({})
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    judgement: Judgement | None = None
+    steps: tuple[ProvedStep, ...] = ()
+    detail: str = ""
+    """What fails at the witness; or what was tried, and which goal remains."""
+    timed_out: bool = False
+    """Whether there is no judgement because time ran out."""
+
+    @property
+    def verdict(self) -> str:
+        return self.judgement.verdict if self.judgement else "undecided"
 
 
 def decide(
     statement: Statement,
     seconds: float,
     *,
-    lemmas: Sequence[Judgement] = (),
-    steps: Sequence[Term] = (),
-) -> Result:
+    hints: Sequence[Hint[Term]] = (),
+    lemmas: Mapping[str, Judgement] = NO_LEMMAS,
+    point: Point | None = None,
+) -> Attempt:
     """Prove or refute a statement, or show that its hypotheses contradict each other.
 
-    `lemmas` are proved claims that the proof may cite. `steps` are formulas to prove first, under
-    the statement's hypotheses. The limit, in CPU time, is kept between one step and the next.
+    `lemmas` are the claims that the hints and the tactics may cite. `point` is an example or a
+    witness, and is tried first. The limit, in CPU time, is kept between one step and the next.
     """
-    start = time.perf_counter()
+    if point:
+        with suppress(RefusedError):
+            refutation = rules.refute(statement, point)
+            return Attempt(judgement=refutation, detail=describe_failure(statement, point))
+    steps = [each.formula for each in hints if isinstance(each, Step) and not each.text]
+    if point or len(steps) < len(hints):
+        written = attempt_proof(statement, seconds, hints=hints, lemmas=lemmas, point=point)
+        if written.judgement or len(steps) < len(hints):
+            return written
     with ctx.workprec(numeric.PRECISION):
         try:
-            result = _Decision(statement, seconds, lemmas, steps).result()
+            return _Decision(statement, seconds, list(lemmas.values()), steps).result()
         except FAILURES as error:
-            result = Result(statement=statement, detail=f"the claim is out of reach: {error}")
-    return replace(result, seconds=time.perf_counter() - start)
+            return Attempt(detail=f"the claim is out of reach: {error}")
+
+
+def attempt_proof(
+    statement: Statement,
+    seconds: float,
+    *,
+    hints: Sequence[Hint[Term]] = (),
+    lemmas: Mapping[str, Judgement] = NO_LEMMAS,
+    point: Point | None = None,
+) -> Attempt:
+    """As `decide`, but it only follows the hints: it never looks for a counterexample."""
+
+    def lemma(name: str) -> Fact:
+        if name not in lemmas or lemmas[name].verdict != "proved":
+            raise RefusedError(f"it uses {name}, which is not proved")
+        return rules.lemma(lemmas[name])
+
+    script = Script(lemma)
+    try:
+        context = Context.of(statement, seconds)
+        parts = [context.prove(r.defined(statement.domain)) for r in statement.recurrences]
+        parts.append(script.prove(statement.domain.holds(statement.conclusion), hints, context))
+        judgement = rules.conclude(
+            statement, rules.arithmetic(statement.goal, parts), point or None
+        )
+        return Attempt(judgement=judgement, steps=script.steps)
+    except FAILURES as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, rules.TimedOutError):
+            cause = cause.__cause__
+        return Attempt(steps=script.steps, detail=str(error), timed_out=cause is not None)
 
 
 class _Decision:
@@ -71,7 +131,7 @@ class _Decision:
                 fact = rules.lemma(lemma)
                 self._prover.learn(variables(fact.formula), fact)
 
-    def result(self) -> Result:
+    def result(self) -> Attempt:
         judgement = None
         for effort in range(len(PROOF_SHARES)):
             if judgement is None and clock.now() < self._deadline:
@@ -137,8 +197,8 @@ class _Decision:
             self._prover.learn(tuple(whole), rules.discharge(all_of(*given), fact))
         return True
 
-    def _described(self, judgement: Judgement | None) -> Result:
-        result = Result(statement=self._statement, judgement=judgement, steps=tuple(self._told))
+    def _described(self, judgement: Judgement | None) -> Attempt:
+        result = Attempt(judgement=judgement, steps=tuple(self._told))
         notes = [f"the step {text(step)} is not proved" for step in self._pending]
         if judgement is None:
             notes.append(self._why_undecided())

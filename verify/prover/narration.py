@@ -1,9 +1,9 @@
 """A proof in a few lines, and what was tried where there is none."""
 
-from certiform.verify.checking.results import ProvedStep
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.rules import Fact, Judgement
+from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.derivation import derivation

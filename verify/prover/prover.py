@@ -9,13 +9,13 @@ from contextlib import suppress
 from copy import copy
 from itertools import tee
 
-from certiform.verify.checking.results import ProvedStep
 from certiform.verify.kernel import clock, rules
 from certiform.verify.kernel.building import TRUE
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover import logic
 from certiform.verify.prover.formulas import relation, size
 from certiform.verify.prover.sampling import Sample, Sampler

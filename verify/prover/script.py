@@ -3,11 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from certiform.theory import textbook
-from certiform.theory.claim import (
-    Claim,
+from certiform.verify.kernel import axioms, rules
+from certiform.verify.kernel.building import conjuncts, range_of
+from certiform.verify.kernel.obligations import induction_cases, monotone_condition
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.hints import (
+    Cited,
     Diagonal,
-    Reason,
+    Hint,
     Rewrite,
     Rising,
     Step,
@@ -15,21 +20,16 @@ from certiform.theory.claim import (
     TextbookFact,
     Use,
 )
-from certiform.verify.checking.results import ProvedStep
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import conjuncts, range_of
-from certiform.verify.kernel.obligations import induction_cases, monotone_condition
-from certiform.verify.kernel.operators import COMPARISONS
-from certiform.verify.kernel.rules import Fact, RefusedError
-from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover.context import Context, Support, UnprovedError
+
+Reason = Hint[Term]
 
 
 class Script:
     """One attempt at one proof."""
 
-    def __init__(self, lemma: Callable[[Claim], Fact]) -> None:
+    def __init__(self, lemma: Callable[[str], Fact]) -> None:
         self._lemma = lemma
         self._facts: dict[Reason, list[Fact]] = {}
         self._steps: dict[Step, ProvedStep] = {}
@@ -60,7 +60,7 @@ class Script:
         match reason:
             case Step():
                 return self._step(reason, context)
-            case Claim() | TextbookFact():
+            case Cited() | TextbookFact():
                 return self._derive(Use(reason, {}), earlier, context)
             case Use():
                 return self._use(reason, earlier, context)
@@ -69,18 +69,17 @@ class Script:
             case Summed():
                 return _summed(self._fact(reason.source, earlier, context), context)
             case Diagonal():
-                columns = None if reason.columns is None else from_sympy(reason.columns)
+                columns = reason.columns
                 return _diagonal(self._fact(reason.source, earlier, context), columns, context)
             case Rising():
-                f, x, low, high = map(from_sympy, (reason.f, reason.x, reason.low, reason.high))
+                f, x, low, high = reason.f, reason.x, reason.low, reason.high
                 needed = monotone_condition(f, x, low, high, False)
                 condition = self.prove(needed, reason.by, context.binding(x))
                 return rules.monotone(f, x, low, high, False, condition)
-        formula = from_sympy(reason)
-        return context.about(formula.free).prove(formula)
+        raise RefusedError("this is no hint")
 
     def _step(self, step: Step, context: Context) -> Fact:
-        goal = from_sympy(step.formula)
+        goal = step.formula
         context = Context(seconds=context.seconds) if step.general else context.about(goal.free)
         try:
             if step.induction:
@@ -93,16 +92,19 @@ class Script:
             else:
                 fact = self.prove(goal, step.by, context)
         except UnprovedError as error:
+            if not step.text:
+                raise
             raise RefusedError(f"in the step “{step.text}”, this remains: {error}") from error
         assuming = tuple(dict.fromkeys(each.formula for each in context.local))
-        self._steps.setdefault(step, ProvedStep(step.text, goal, assuming))
+        if step.text:
+            self._steps.setdefault(step, ProvedStep(step.text, goal, assuming))
         return fact
 
     def _use(self, use: Use, earlier: Sequence[Reason], context: Context) -> Fact:
         source = use.source
-        where = {from_sympy(old): from_sympy(new) for old, new in use.where.items()}
-        if isinstance(source, Claim):
-            fact = self._lemma(source)
+        where = use.where
+        if isinstance(source, Cited):
+            fact = self._lemma(source.id)
         elif isinstance(source, TextbookFact):
             fact = rules.textbook(source.name)
         else:
@@ -141,12 +143,12 @@ def _termwise(fact: Fact) -> tuple[Term, Term, Term, tuple[Term, ...]]:
     return fact.formula.args[0], found[0], found[1], conjuncts(found[2])
 
 
-def _entrywise(rule: TextbookFact, fact: Fact, values: tuple[Term, ...], context: Context) -> Fact:
+def _entrywise(rule: str, fact: Fact, values: tuple[Term, ...], context: Context) -> Fact:
     """A textbook fact about f and g, given (index, m, n, f, g), with `fact` for its hypothesis."""
     index, *rest = values
-    heads = [from_sympy(textbook.m), from_sympy(textbook.n)]
+    heads = [axioms.m, axioms.n]
     heads += [Term("function", index, value=name) for name in "fg"]
-    instance = rules.instance(rules.textbook(rule.name), dict(zip(heads, rest, strict=True)))
+    instance = rules.instance(rules.textbook(rule), dict(zip(heads, rest, strict=True)))
     condition = context.prove(instance.formula.args[0], lambda _: Support((fact,)))
     return rules.detach(instance, condition)
 
@@ -158,7 +160,7 @@ def _summed(fact: Fact, context: Context) -> Fact:
         sides = comparison.args
         orders = {"eq": [sides, sides[::-1]], "ge": [sides[::-1]], "gt": [sides[::-1]]}
         bounds = [
-            _entrywise(textbook.sum_termwise, fact, (index, first, last, *order), context)
+            _entrywise("sum-termwise", fact, (index, first, last, *order), context)
             for order in orders.get(comparison.op, [sides])
         ]
         sums = bounds[0].formula.args
@@ -169,4 +171,4 @@ def _summed(fact: Fact, context: Context) -> Fact:
 def _diagonal(fact: Fact, columns: Term | None, context: Context) -> Fact:
     index, _, rows, (equation, *_) = _termwise(fact)
     values = index, rows, columns or rows, *equation.args
-    return _entrywise(textbook.diagonal_entries, fact, values, context)
+    return _entrywise("diagonal-entries", fact, values, context)

@@ -1,6 +1,8 @@
 import pytest
 
+from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import read_claim
+from certiform.verify.language.hints import read_hints
 from certiform.verify.language.names import Names
 from certiform.verify.prover.decision import decide
 
@@ -14,6 +16,8 @@ def settle():
     def run(claim, *given, seconds=GENEROUS, lemmas=(), name="claim", **formulas):
         names = Names(dict.fromkeys("nkm", "integer"), implicit=True)
         read = read_claim(name, claim, names, given=given, **formulas)
-        return decide(read.statement, seconds, lemmas=lemmas, steps=read.steps)
+        cited = {each.statement.id: each for each in lemmas}
+        attempt = decide(read.statement, seconds, lemmas=cited, hints=read_hints(read.steps, None))
+        return Result(statement=read.statement, **vars(attempt))
 
     return run
