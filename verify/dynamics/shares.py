@@ -70,7 +70,7 @@ def to_priors(cells: Sequence[Cell]) -> Priors:
     percent = any("%" in cell.text for cell in cells)
     counts = not percent and all(value.denominator == 1 for value in values)
     slack = (
-        min(max(rounding, total / 10**6), max(total, 1) / Fraction(100))
+        min(max(rounding, total / 10**6), max(total, Fraction(1)) / 100)
         if rounding and not counts
         else 0
     )
