@@ -1,6 +1,5 @@
 """The command line: finds the commands, and turns bad input into one message and exit 2."""
 
-import gc
 import importlib
 import pkgutil
 import sys
@@ -35,8 +34,6 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     """Run the command in `sys.argv`."""
-    # Proofs make many small objects and few cycles: frequent collections only cost time.
-    gc.set_threshold(50_000)
     prepare_output()
     try:
         try:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from certiform.verify.errors import InputError
 
 MAX_LENGTH = 1_000
-_SMALLEST, _LARGEST = Fraction(1, 10**300), 10**300
+MAX_POWER = 300
 _DECIMAL = re.compile(
     r"([-+]?)(?=\.?\d)([1-9]\d{0,2}(?:[, '’_]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d*|)"
     r"((?:\.\d*)?(?:e[-+]?0*\d{1,4})?)( ?%)?",
@@ -15,7 +15,7 @@ _DECIMAL = re.compile(
 )
 
 
-def read_numeral(text: str, point: str = ".") -> tuple[Fraction, Fraction]:
+def read_numeral(text: str, point: str = ".", power: int = MAX_POWER) -> tuple[Fraction, Fraction]:
     """A fraction, decimal or percentage, and the unit of the last digit if it may be rounded."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"{text!r:.32} is longer than {MAX_LENGTH:,} characters.")
@@ -27,8 +27,8 @@ def read_numeral(text: str, point: str = ".") -> tuple[Fraction, Fraction]:
         if not divisor:
             raise InputError(f"{text!r:.32} divides by zero.")
         value, unit = value / divisor, Fraction(0)
-    if value and not _SMALLEST <= abs(value) <= _LARGEST:
-        raise InputError(f"{text!r:.32} is out of range: sizes run from 1e-300 to 1e300.")
+    if value and not Fraction(1, 10**power) <= abs(value) <= 10**power:
+        raise InputError(f"{text!r:.32} is out of range: sizes run from 1e-{power} to 1e{power}.")
     return value, unit
 
 
@@ -42,12 +42,13 @@ def _decimal(plain: str, text: str) -> tuple[Fraction, Fraction]:
     return Fraction(number) / scale, Fraction(10) ** int(number.as_tuple().exponent) / scale
 
 
-def read_number(text: str, name: str) -> Fraction:
+def read_number(text: str, name: str, power: int = MAX_POWER) -> Fraction:
     """One setting, with a decimal point or, where that is clear, a decimal comma."""
     try:
         if re.fullmatch(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*", text):
             raise InputError(f"{text!r} is ambiguous. Use a decimal point, and no separator.")
-        value, _ = read_numeral(text, "," if text.count(",") == 1 and "." not in text else ".")
+        point = "," if text.count(",") == 1 and "." not in text else "."
+        value, _ = read_numeral(text, point, power)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return value

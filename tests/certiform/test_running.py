@@ -33,7 +33,7 @@ claim = "{HARD}"
 """
 IN_Z3 = """
 import sys, z3
-from verify import clock
+from certiform.verify.kernel import clock
 from certiform.verify.kernel import solver
 
 class Pigeons:
@@ -51,7 +51,7 @@ except KeyboardInterrupt:
 """
 ASKING = """
 import sys
-from verify import clock
+from certiform.verify.kernel import clock
 from certiform.verify.checking.workers import Worker
 
 sys.path.append(sys.argv[1])

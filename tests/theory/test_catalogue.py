@@ -9,6 +9,7 @@ from certiform.verify.kernel.building import FALSE, TRUE
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.legible import renamed
 from certiform.verify.prover.certifier import statement_of
 
 PUBLISHED_IDS = {
@@ -91,7 +92,7 @@ def test_short_names_expand_to_the_statement_that_was_judged():
         shortened += shown.conclusion != statement.conclusion
         for definition in reversed(shown.definitions[len(statement.equations) :]):
             formula = spelt_out(formula, *definition.args)
-        assert normal(formula) == normal(judged), result.id
+        assert normal(renamed(formula, {"e_seq": "e"})) == normal(judged), result.id
     assert shortened > 20
 
 

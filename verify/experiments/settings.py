@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -124,7 +125,7 @@ def _convert(value: Value, kind: type) -> Value:
     if kind is bool:
         return _TRUTH.get(str(value).strip().lower(), value)
     try:
-        number = read_number(str(value), "")
+        number = read_number(str(value), "", sys.float_info.max_10_exp)
     except InputError:
         return value
     if kind is int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-SAMPLE = Path(__file__).parents[2] / "verify" / "user" / "samples" / "format1.toml"
+SAMPLE = Path(__file__).parents[2] / "verify" / "language" / "samples" / "format1.toml"
 
 
 @pytest.mark.parametrize(

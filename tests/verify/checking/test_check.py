@@ -9,12 +9,12 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
 from certiform.verify.language.claims_file import read
 
-SAMPLE = Path(__file__).parent / "samples" / "format1.toml"
+SAMPLE = Path(__file__).parents[1] / "language" / "samples" / "format1.toml"
 
 FAULTY_SERVICE = """
 import os
 from certiform.verify.checking.results import Result
-from certiform.verify.language import service
+from certiform.verify.checking import service
 
 real = service.decide
 

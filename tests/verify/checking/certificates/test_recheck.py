@@ -10,7 +10,7 @@ from certiform.verify.checking.certify import select
 from certiform.verify.checking.workers import Worker, WorkerError
 
 SAMPLE = Path(__file__).parent / "samples" / "format1.json"
-CLAIMS = Path(__file__).parents[2] / "user" / "samples" / "format1.toml"
+CLAIMS = Path(__file__).parents[2] / "language" / "samples" / "format1.toml"
 
 
 @pytest.fixture(scope="module")
