@@ -11,7 +11,7 @@ from certiform.verify.checking.prover import PROVER, SECONDS, TIMEOUT_FLAG, Prov
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.terms import MalformedError
-from certiform.verify.language.claims import UserClaim
+from certiform.verify.language.claims import Claim
 from certiform.verify.language.claims_file import read
 from certiform.verify.language.names import suggestion
 
@@ -33,7 +33,7 @@ class Paper:
 
     def __init__(
         self,
-        claims: Sequence[UserClaim],
+        claims: Sequence[Claim],
         seconds: float = SECONDS,
         prover: Prover = PROVER,
         setting: str = TIMEOUT_FLAG,
@@ -53,10 +53,10 @@ class Paper:
         needed = {claim_id}
         for claim in reversed(self.claims.values()):
             if claim.id in needed and claim.id not in self._results:
-                needed.update(claim.uses)
+                needed.update(each.statement.id for each in claim.lemmas)
         for claim in self.claims.values():
             if claim.id in needed and claim.id not in self._results:
-                used = [self._results[each] for each in claim.uses]
+                used = [self._results[each.statement.id] for each in claim.lemmas]
                 self._results[claim.id] = check_claim(
                     claim, used, self._seconds, self._prover, self._setting
                 )
@@ -64,7 +64,7 @@ class Paper:
 
 
 def check_claim(
-    claim: UserClaim,
+    claim: Claim,
     used: "Sequence[Reported]",
     seconds: float,
     prover: Prover = PROVER,
@@ -104,18 +104,18 @@ def check_claim(
         detail="\n".join(filter(None, lines)),
         expected=claim.expect,
         title=claim.title,
-        note=f"Source: {claim.source}" if claim.source else "",
+        note=claim.note,
         repair=claim.repair,
-        warnings=claim.warnings,
+        warnings=claim.reading.warnings,
     )
 
 
-def _request(claim: UserClaim, lemmas: Sequence[Mapping[str, object]], seconds: float) -> object:
+def _request(claim: Claim, lemmas: Sequence[Mapping[str, object]], seconds: float) -> object:
     table = Writer()
     return {
         "task": "decide",
         "statement": table.statement(claim.statement),
-        "steps": table.terms(claim.steps),
+        "steps": table.terms(claim.reading.steps),
         "terms": table.rows,
         "lemmas": [list(proofs)[-1] for proofs in lemmas],
         "seconds": SEARCH_SHARE * seconds,

@@ -13,9 +13,9 @@ from certiform.verify.checking.certificates.proofs import replay, written
 from certiform.verify.checking.certificates.tables import Reader, Writer
 from certiform.verify.checking.results import Result
 from certiform.verify.kernel.rules import Judgement, RefusedError
-from certiform.verify.language.claims import read_claim
 from certiform.verify.language.hints import Step
 from certiform.verify.language.names import Names
+from certiform.verify.language.reading import read_claim
 from certiform.verify.prover.decision import decide
 
 _HELD: dict[str, Judgement] = {}

@@ -1,140 +1,196 @@
-"""A user's claim, read and ready for the prover."""
+"""A claim, whoever wrote it: a user in a file or in Python, or a page of `theory/`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from inspect import GEN_CLOSED, getgeneratorstate, isgenerator
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import all_of, conjuncts
-from certiform.verify.kernel.names import is_name
-from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.doubts import name_warnings, typing_warnings
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.hints import Hint, Reason, cited, read_hints
 from certiform.verify.language.names import Names, suggestion
-from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.recurrences import declared_by, from_the_start, recurrences_of
-from certiform.verify.language.subscripts import subscript_warnings
-from certiform.verify.language.tokens import FormulaError, canonical
+from certiform.verify.language.reading import (
+    Formula,
+    Reading,
+    Recursion,
+    located,
+    read_claim,
+    read_point,
+)
 
-EXPECTATIONS = ("proved", "refuted", "checked", "vacuous", "undecided")
-SORTS = ("real", "integer")
-MAX_FORMULAS = 100
-"""In each list of one claim."""
+if TYPE_CHECKING:
+    from certiform.verify.kernel.evaluation import Point
 
-Formula = str | Term
+VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
+MAX_ID = 100
+IN_PYTHON = Names({}, implicit=True, declaration='variables={{"{name}": "{sort}"}}')
+_SYNONYMS = {"given": "hypotheses", "steps": "proof", "recurrence": "recursions"}
+_UNSET = {"claim": None, "conclusion": None}
 
 
-@dataclass(frozen=True, kw_only=True)
-class UserClaim:
-    statement: Statement
-    expect: str = "proved"
-    steps: tuple[Term, ...] = ()
-    """What to prove first, in order: the closed forms, then the user's steps."""
-    uses: tuple[str, ...] = ()
-    """The ids of earlier claims."""
-    title: str = ""
-    source: str = ""
-    repair: str | None = None
-    warnings: tuple[str, ...] = ()
-    """Where a formula may have been read otherwise than it was meant."""
-
-    def __post_init__(self) -> None:
-        if self.expect not in EXPECTATIONS:
-            guess = suggestion(self.expect, EXPECTATIONS)
-            raise InputError(f"expect must be one of {', '.join(EXPECTATIONS)}.{guess}")
+@runtime_checkable
+class Decided(Protocol):
+    """What `prove` returned for a claim."""
 
     @property
-    def id(self) -> str:
-        return self.statement.id
+    def statement(self) -> Statement: ...
+    @property
+    def proofs(self) -> Mapping[str, object]: ...
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put the place in front of the message of any bad input."""
-    try:
-        yield
-    except InputError as error:
-        joint = ", " if isinstance(error, FormulaError | ClaimError) else ": "
-        raise ClaimError(f"{place}{joint}{error}") from None
-    except (MalformedError, TooLargeError) as error:
-        raise ClaimError(f"{place}: {error}.") from None
+Formulas: TypeAlias = Formula | Iterable[Formula]
+Steps: TypeAlias = Reason[Formula] | Iterable[Reason[Formula]]
+Uses: TypeAlias = "Claim | Decided | Iterable[Claim | Decided]"
 
 
-class ClaimError(InputError):
-    """Bad input in a claim. The message starts with the place."""
+@dataclass(frozen=True)
+class Citation:
+    authors: str
+    title: str
+    place: str = ""
+    original: bool = True
+    """False for a result that builds on this place, and is not the paper's own."""
+
+    def at(self, place: str) -> "Citation":
+        return Citation(self.authors, self.title, place)
+
+    def beyond(self, place: str) -> "Citation":
+        return Citation(self.authors, self.title, place, original=False)
+
+    def __str__(self) -> str:
+        return f"{self.authors}, “{self.title}”, {self.place}"
 
 
-def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:
-    """Each variable's sort, checked. The names of sympy's `symbols` may be any text."""
-    sorts: dict[str, str] = {}
-    for name, sort in variables.items():
-        if not is_name(name) and name not in symbols:
-            raise InputError(f"{name[:80]!r} cannot be the name of a variable.")
-        if not isinstance(sort, str) or sort not in SORTS:
-            advice = suggestion(str(sort), SORTS) or " Put any bound among the hypotheses."
-            raise InputError(f'{name} must be "real" or "integer".{advice}')
-        if sorts.setdefault(canonical(name), sort) != sort:
-            raise InputError(f"{name} is declared both real and integer.")
-    return sorts
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    """A statement and what is expected of it, with the keys of a claims file.
 
+    Each formula is a string or a sympy relation, whose symbols' assumptions are hypotheses.
+    sympy simplifies as it builds, so x/x is already 1: a string is read exactly as written.
 
-def read_claim(
-    claim_id: str,
-    claim: Formula,
-    names: Names,
-    *,
-    given: Sequence[Formula] = (),
-    steps: Sequence[Formula] = (),
-    recurrence: Sequence[Formula] = (),
-    closed_form: Sequence[Formula] = (),
-    inferred: Collection[str] = (),
-) -> UserClaim:
-    """A claim from its formulas, each typed or already a term.
+    >>> from dataclasses import replace
+    >>> from certiform import Claim, prove
+    >>> step = Claim("(1 - eta*L)^2 <= 1", given=["L > 0", "0 <= eta <= 2/L"], id="step")
+    >>> prove(step).verdict, prove(replace(step, given="L > 0")).verdict
+    ('proved', 'refuted')
 
-    The user did not declare the `inferred` names: their sorts come from sympy's symbols.
+    `conclusion`, `hypotheses`, `proof` and `recursions` are a paper's names for `claim`, `given`,
+    `steps` and `recurrence`. Either name of a pair may be given, read or replaced.
     """
-    declared = names.variables.keys() - set(inferred)
-    with located("recurrence"):
-        sequences, indices = declared_by(recurrence)
-        for name in sequences:
-            if name in names.variables:
-                raise InputError(f"{name} is a sequence, so it cannot be a variable too.")
-        for name in indices:
-            if names.variables.get(name) == "real":
-                raise InputError(f"{name} is an index, so it cannot be real.")
-    variables = {**dict.fromkeys(indices, "integer"), **names.variables}
-    names = replace(names, variables=variables, sequences=[*names.sequences, *sequences])
 
-    def read(key: str, formulas: Sequence[Formula]) -> list[Term]:
-        if len(formulas) > MAX_FORMULAS:
-            raise InputError(f"{key} has more than {MAX_FORMULAS} formulas.")
-        terms = []
-        for position, formula in enumerate(formulas, 1):
-            with located(f"{key} {position}" if formulas[1:] else key):
-                terms.append(parse_formula(formula, names) if isinstance(formula, str) else formula)
-        return terms
+    claim: Formula | None = None
+    given: Formulas = ()
+    _: KW_ONLY
+    id: str = "claim"
+    variables: Mapping[str, str] | None = None
+    """The sorts of names in strings, such as {"n": "integer"}. Other names are real."""
+    uses: Uses = ()
+    steps: Steps = ()
+    """Formulas to prove first, and any other hints."""
+    recurrence: Formula | Iterable[Formula | Recursion] = ()
+    closed_form: Formulas = ()
+    expect: str = "proved"
+    title: str = ""
+    citation: Citation | None = None
+    point: Mapping[Any, Any] = field(default_factory=dict)
+    """Values to try first, by symbol or name: an example, or the witness against a false claim.
 
-    equations, closed_forms = read("recurrence", recurrence), read("closed_form", closed_form)
-    hypotheses = tuple(part for each in read("given", given) for part in conjuncts(each))
-    (conclusion,), lines = read("claim", [claim]), read("step", steps)
-    with located("recurrence"):
-        recurrences = recurrences_of(equations)
-    with located("closed_form"):
-        first = [from_the_start(each, recurrences) for each in closed_forms]
-    if first:
-        # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
-        conclusion = all_of(*first, conclusion)
-    with located("recurrence" if equations else "claim"):
-        statement = Statement(claim_id, hypotheses, conclusion, recurrences)
-    terms = [*statement.equations, *hypotheses, conclusion, *lines]
-    typed = (*recurrence, *closed_form, *given, claim, *steps)
-    texts = [each for each in typed if isinstance(each, str)]
-    warnings = dict.fromkeys(
-        (
-            *subscript_warnings(statement, terms, texts, declared, names.declaration),
-            *name_warnings(terms, declared),
-            *typing_warnings(texts, terms),
+    A function's value lists it at 1, 2, ...; a matrix's lists its rows.
+    """
+    repair: str | None = None
+    """For a false claim, the id of the nearest true one."""
+    note: str = ""
+    conclusion: Any = None
+    hypotheses: tuple[Any, ...] = ()
+    proof: tuple[Reason, ...] = ()
+    recursions: tuple[Recursion, ...] = ()
+    _names: Names = IN_PYTHON
+    """What becomes of a name that is not declared, which depends on where the claim was typed."""
+    _before: Mapping[str, object] = field(default_factory=_UNSET.copy)
+    """`replace` passes both names of each pair. This tells which of them it has changed."""
+
+    def __post_init__(self) -> None:
+        """Make each pair agree, and copy the lists, so that the claim stays the same."""
+        if names := self._changed("claim", "conclusion"):
+            vars(self).update(dict.fromkeys(_UNSET, getattr(self, *names)))
+        for key, synonym in _SYNONYMS.items():
+            for name in self._changed(key, synonym):
+                value = _copied(getattr(self, name))
+                vars(self).update({key: value, synonym: listed(value)})
+        vars(self).update(
+            uses=_copied(self.uses),
+            closed_form=_copied(self.closed_form),
+            variables=self.variables and dict(self.variables),
+            point=dict(self.point),
+            _before={key: getattr(self, key) for key in (*_UNSET, *_SYNONYMS, *_SYNONYMS.values())},
         )
-    )
-    return UserClaim(statement=statement, steps=(*first, *lines), warnings=tuple(warnings))
+
+    def _changed(self, *pair: str) -> list[str]:
+        names = [name for name in pair if getattr(self, name) is not self._before.get(name, ())]
+        if len(names) > 1:
+            raise InputError(f"{' and '.join(pair)} are two names for one thing. Give only one.")
+        return names
+
+    def __repr__(self) -> str:
+        return f"Claim({self.claim!r}, given={self.given!r}, id={self.id!r})"
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The claim in the kernel's terms. Any mistake in it is an `InputError`."""
+        if not (isinstance(self.id, str) and self.id.isprintable() and self.id.strip()) or (
+            len(self.id) > MAX_ID
+        ):
+            raise InputError(f"an id has from 1 to {MAX_ID} printable characters.")
+        if self.expect not in VERDICTS:
+            guess = suggestion(str(self.expect), VERDICTS)
+            raise InputError(f"expect must be one of {', '.join(VERDICTS)}.{guess}")
+        return read_claim(
+            self.id,
+            self.conclusion,
+            self._names,
+            variables=self.variables or {},
+            given=self.hypotheses,
+            steps=self.proof,
+            recurrence=self.recursions,
+            closed_form=listed(self.closed_form),
+            published=self.citation is not None,
+        )
+
+    @property
+    def statement(self) -> Statement:
+        return self.reading.statement
+
+    @cached_property
+    def hints(self) -> tuple[Hint[Term], ...]:
+        """The closed forms, then the steps."""
+        with located("steps"):
+            return read_hints(self.reading.steps, self.reading.term)
+
+    @cached_property
+    def lemmas(self) -> "tuple[Claim | Decided, ...]":
+        """The claims that its steps cite, then those that it uses."""
+        found = *cited(self.proof), *listed(self.uses)
+        lemmas = [each for each in found if isinstance(each, Claim | Decided)]
+        if len(lemmas) < len(found):
+            raise InputError("uses takes claims, or what prove returned for them.")
+        return tuple({id(each): each for each in lemmas}.values())
+
+    @cached_property
+    def example(self) -> "Point":
+        """`point` in exact numbers, for the symbols that the statement has."""
+        with located("point"):
+            return read_point(self.point, self.statement)
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """One value or several, as a tuple."""
+    if isgenerator(value) and getgeneratorstate(value) == GEN_CLOSED:
+        raise InputError("This generator is already used up. Give a list.")
+    return (value,) if isinstance(value, str) or not isinstance(value, Iterable) else tuple(value)
+
+
+def _copied(value: object) -> object:
+    is_fixed = isinstance(value, str | tuple) or not isinstance(value, Iterable)
+    return value if is_fixed else list(listed(value))

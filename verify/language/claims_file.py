@@ -3,20 +3,19 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
-from certiform.verify.language.claims import UserClaim, declarations, located, read_claim
+from certiform.verify.language.claims import MAX_ID, Claim
 from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.reading import declarations, located, one_line
 from certiform.verify.language.tokens import LOST_BACKSLASH, NO_LATEX
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
 MAX_CLAIMS = 2_000
-MAX_ID = 100
 
 _TEXTS = ("id", "claim", "expect", "title", "source", "repair")
 _FORMULAS = ("given", "steps", "recurrence", "closed_form")
@@ -27,11 +26,10 @@ _SYNONYMS = {
     "name": "id",
     "vars": "variables",
 }
-_JOINERS = "\u200c\u200d"
 _EXAMPLE = 'Each claim starts with a line [[claim]], then id = "..." and claim = "...".'
 
 
-def read(path: Path | str) -> list[UserClaim]:
+def read(path: Path | str) -> list[Claim]:
     """The claims of a file, in order. Any mistake in it is an `InputError`."""
     text = read_text(Path(path), MAX_BYTES)
     with located(str(path)):
@@ -77,20 +75,14 @@ def _document(text: str) -> dict[str, Any]:
         raise InputError(f"this is not valid TOML: {error}.{advice}") from None
 
 
-def _claims(tables: list[dict[str, Any]]) -> list[UserClaim]:
-    claims: dict[str, UserClaim] = {}
+def _claims(tables: list[dict[str, Any]]) -> list[Claim]:
+    claims: dict[str, Claim] = {}
     for position, table in enumerate(tables, 1):
         name = table.get("id")
         with located(f"claim {name[:MAX_ID]!r}" if isinstance(name, str) else f"claim {position}"):
-            claim = _claim(table)
-            if claim.id in claims:
+            claim = _claim(table, claims)
+            if claim.statement.id in claims:
                 raise InputError("this id is repeated. Each claim needs an id of its own.")
-            for used in claim.uses:
-                if used not in claims:
-                    guess = suggestion(used, claims)
-                    raise InputError(
-                        f"it uses {used[:MAX_ID]!r}, which is no earlier claim.{guess}"
-                    )
         claims[claim.id] = claim
     for claim in claims.values():
         if claim.repair is not None and (claim.repair == claim.id or claim.repair not in claims):
@@ -100,7 +92,7 @@ def _claims(tables: list[dict[str, Any]]) -> list[UserClaim]:
     return list(claims.values())
 
 
-def _claim(table: Mapping[str, Any]) -> UserClaim:
+def _claim(table: Mapping[str, Any], earlier: Mapping[str, Claim]) -> Claim:
     _known_keys(table, _KEYS)
     for key in _TEXTS:
         if key in ("id", "claim") and key not in table:
@@ -109,28 +101,26 @@ def _claim(table: Mapping[str, Any]) -> UserClaim:
             raise InputError(f"{key} must be text in quotes.")
     if not isinstance(variables := table.get("variables", {}), dict):
         raise InputError('variables must be a table, such as { x = "real", n = "integer" }.')
-    names = Names(declarations(variables), implicit="variables" not in table)
-    formulas = {key: _texts(table, key) for key in _FORMULAS}
-    return replace(
-        read_claim(checked_id(table["id"]), table["claim"], names, **formulas),
+    for used in (uses := dict.fromkeys(_texts(table, "uses"))):
+        if used not in earlier:
+            guess = suggestion(used, earlier)
+            raise InputError(f"it uses {used[:MAX_ID]!r}, which is no earlier claim.{guess}")
+    source = one_line(table.get("source", ""))
+    return Claim(
+        table["claim"],
+        given=_texts(table, "given"),
+        id=table["id"],
+        variables=declarations(variables),
+        uses=[earlier[used] for used in uses],
+        steps=_texts(table, "steps"),
+        recurrence=_texts(table, "recurrence"),
+        closed_form=_texts(table, "closed_form"),
         expect=table.get("expect", "proved"),
-        uses=tuple(dict.fromkeys(_texts(table, "uses"))),
         title=one_line(table.get("title", "")),
-        source=one_line(table.get("source", "")),
         repair=table.get("repair"),
+        note=source and f"Source: {source}",
+        _names=Names({}, implicit="variables" not in table),
     )
-
-
-def checked_id(claim_id: str) -> str:
-    if not (claim_id.strip() and claim_id.isprintable() and len(claim_id) <= MAX_ID):
-        raise InputError(f"an id has from 1 to {MAX_ID} printable characters.")
-    return claim_id
-
-
-def one_line(text: str) -> str:
-    """No line break or control character can pose as another line of the output."""
-    kept = (c if c.isprintable() or c in _JOINERS else " " for c in text)
-    return " ".join("".join(kept).split())
 
 
 def _texts(table: Mapping[str, Any], key: str) -> list[str]:

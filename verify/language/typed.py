@@ -1,12 +1,11 @@
 """One claim, typed on the command line."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.claims import UserClaim, declarations, located, read_claim
-from certiform.verify.language.claims_file import one_line
+from certiform.verify.language.claims import Claim
 from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.reading import declarations, located, one_line
 
 
 def typed_claim(
@@ -15,7 +14,7 @@ def typed_claim(
     integers: Sequence[str],
     reals: Sequence[str],
     steps: Sequence[str],
-) -> UserClaim:
+) -> Claim:
     """Each name is a real variable, unless it is among the integers."""
     sorts: dict[str, str] = {}
     for sort, lists in ("integer", integers), ("real", reals):
@@ -24,10 +23,12 @@ def typed_claim(
             if both := sorted(declared.keys() & sorts.keys()):
                 raise InputError(f"{both[0]} is declared both real and integer.")
         sorts |= declared
-    names = Names(sorts, implicit=True, declaration="--{sort} {name}")
-    claim = read_claim("claim", formula, names, given=given, steps=steps)
+    names = Names({}, implicit=True, declaration="--{sort} {name}")
+    claim = Claim(
+        formula, given, variables=sorts, steps=steps, title=one_line(formula), _names=names
+    )
     used = [name for name, _ in claim.statement.symbols]
     for name, sort in sorts.items():
         if name not in used and (guess := suggestion(name, set(used) - sorts.keys(), 0.8)):
             raise InputError(f"--{sort}: {name} is in no formula.{guess}")
-    return replace(claim, title=one_line(formula))
+    return claim

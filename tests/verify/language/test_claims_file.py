@@ -3,12 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from certiform.verify.checking.results import VERDICTS
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.claims import EXPECTATIONS
 from certiform.verify.language.claims_file import MAX_BYTES, MAX_CLAIMS, read
 from certiform.verify.language.printing import recurrence_text, text
 
@@ -32,19 +30,16 @@ def test_format_1_is_read():
     assert (square.expect, square.statement.symbols) == ("proved", (("x", "real"),))
     assert [*map(text, drafted.statement.hypotheses)] == ["L > 0", "0 < η", "η <= 3/L"]
     assert (drafted.expect, drafted.repair) == ("refuted", "repaired")
-    assert (repaired.uses, [*map(text, repaired.steps)]) == (("square",), ["η*L <= 2"])
+    assert (repaired.uses, [*map(text, repaired.reading.steps)]) == ([square], ["η*L <= 2"])
     assert counting.statement.symbols == (("n", "integer"),)
-    assert [*map(text, counting.steps)] == ["if n >= 0 then s(n) = 2*n"]
-
-
-def test_every_verdict_can_be_expected():
-    assert EXPECTATIONS == VERDICTS
+    assert [*map(text, counting.reading.steps)] == ["if n >= 0 then s(n) = 2*n"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_how_the_file_was_saved_does_not_matter(claims, encoding, ending):
-    assert claims(SAMPLE.read_text("utf-8").replace("\n", ending).encode(encoding)) == read(SAMPLE)
+    saved = claims(SAMPLE.read_text("utf-8").replace("\n", ending).encode(encoding))
+    assert [(x.reading, x.title) for x in saved] == [(x.reading, x.title) for x in read(SAMPLE)]
 
 
 @pytest.mark.parametrize(

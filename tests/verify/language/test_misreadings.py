@@ -9,9 +9,9 @@ from sympy import Eq, Sum, Symbol, symbols
 
 from certiform.verify.checking.api import Claim, prove
 from certiform.verify.errors import InputError
-from certiform.verify.language.claims import read_claim
 from certiform.verify.language.claims_file import read
 from certiform.verify.language.names import Names
+from certiform.verify.language.reading import read_claim
 
 HALVING = ["x(0) = x_0", "x(n + 1) = x(n)/2"]
 i, j, n = symbols("i j n", integer=True)
@@ -27,7 +27,7 @@ def from_file(tmp_path, lines):
     path = tmp_path / "paper.claims.toml"
     path.write_text(f'[[claim]]\nid = "a"\n{lines}\n', encoding="utf-8")
     (claim,) = read(path)
-    return claim
+    return claim.reading
 
 
 @pytest.mark.parametrize("name", ["a_i", "a_ij", "a_ji", "x_2i", "aᵢ", "aᵢⱼ", "a_i_1", "x_ip1"])

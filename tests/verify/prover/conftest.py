@@ -1,9 +1,9 @@
 import pytest
 
 from certiform.verify.checking.results import Result
-from certiform.verify.language.claims import read_claim
 from certiform.verify.language.hints import read_hints
 from certiform.verify.language.names import Names
+from certiform.verify.language.reading import read_claim
 from certiform.verify.prover.decision import decide
 
 GENEROUS = 60

@@ -23,8 +23,9 @@ from certiform.verify.checking.prover import (
 )
 from certiform.verify.checking.results import Result, point_text
 from certiform.verify.checking.workers import WorkerError
-from certiform.verify.language.claims_file import MAX_ID, one_line
+from certiform.verify.language.claims import MAX_ID
 from certiform.verify.language.printing import text
+from certiform.verify.language.reading import one_line
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,10 @@ def file_entries(path: Path, seconds: float) -> tuple[Ledger, list[str]]:
 
     paper = Paper(read(path), seconds)
     entries = {
-        r.id: Entry.of(r.statement, r.verdict, r.expected, paper.claims[r.id].uses) for r in paper
+        r.id: Entry.of(
+            r.statement, r.verdict, r.expected, [x.id for x in paper.claims[r.id].lemmas]
+        )
+        for r in paper
     }
     return entries, _timed_out(paper)
 
