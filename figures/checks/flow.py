@@ -5,7 +5,14 @@ from matplotlib.axes import Axes
 
 from certiform.figures.checks.check import Check, residual_scale
 from certiform.figures.style import BLACK, line, markers
-from certiform.theory.specgd.gradient_descent import FLOW, FLOW_DISTANCE, lambda_i, sigma_i
+from certiform.theory.specgd.gradient_descent import (
+    FLOW,
+    FLOW_DISTANCE,
+    LEAD,
+    LEAD_BOUND,
+    lambda_i,
+    sigma_i,
+)
 from certiform.theory.specgd.model import eta, t
 from certiform.verify.agreement.formulas import numeric
 from certiform.verify.dynamics.dense import iterate
@@ -27,7 +34,7 @@ def paint(distances: Axes, residuals: Axes) -> None:
         numeric(side, sigma_i, lambda_i, eta, t)(
             SINGULAR_VALUES[0], EIGENVALUES[0], step_sizes, STEPS
         )
-        for side in FLOW_DISTANCE.conclusion.args[1].args
+        for side in (LEAD, LEAD_BOUND)
     )
     distances.plot(step_sizes, bound, "--", color=BLACK, label="Proved bound", gid="bound")
     distances.plot(step_sizes, formula, **line("gd", label="Closed forms", gid="formula"))

@@ -8,7 +8,7 @@ from certiform.figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, 
 from certiform.figures.style import line, markers
 from certiform.theory.specgd import general
 from certiform.theory.specgd.model import alpha, eta, k, m, p, t, v
-from certiform.theory.specgd.ngd import NGD_GAPS
+from certiform.theory.specgd.ngd import LEADS, NGD_GAPS
 from certiform.verify.agreement.formulas import numeric
 from certiform.verify.optimizers.steepest import GD, NGD
 
@@ -21,7 +21,7 @@ def paint(minority: Axes, balanced: Axes, slack: Axes) -> None:
     steps, setting = np.arange(1, last + 1), (rarest, PAPER_NOISE, len(PAPER_PRIORS), STEP_SIZE)
     rules = (
         ("gd", GD(STEP_SIZE), (general.MINORITY.conclusion, general.BALANCED.conclusion)),
-        ("ngd", NGD(STEP_SIZE), NGD_GAPS.conclusion.args[:2]),
+        ("ngd", NGD(STEP_SIZE), LEADS),
     )
     for name, rule, claims in rules:
         label, views = line(name)["label"], {"minority": minority, "balanced": balanced}

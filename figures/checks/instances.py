@@ -10,7 +10,7 @@ from flint import arb
 
 from certiform.theory.claim import Claim
 from certiform.theory.notation import Expr
-from certiform.theory.specgd.model import EARLY, eta, m, p, v
+from certiform.theory.specgd.model import BEFORE_FIT, eta, m, p, v
 from certiform.verify.agreement.rationals import exactly, rational
 from certiform.verify.dynamics.dense import simulate_dense
 from certiform.verify.dynamics.means import random_means
@@ -39,7 +39,7 @@ def model_at(point: Mapping[Expr, Any]) -> DataModel:
 
 def last_early_step(point: Mapping[Expr, Any]) -> int:
     """t*, rounded down."""
-    horizon = exactly(EARLY[-1].rhs, p(m), v, eta)
+    horizon = exactly(BEFORE_FIT.rhs, p(m), v, eta)
     values = (min(point[p]), point[v], point[eta])
     return int(horizon(*(rational(Fraction(x.p, x.q)) for x in values)).floor())
 

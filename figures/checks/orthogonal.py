@@ -52,11 +52,12 @@ def paint(quotients: Axes, residuals: Axes) -> None:
         quotients.plot(epochs, simulated, **look, gid=f"{series} simulated")
         residuals.plot(epochs, abs(simulated - formula), **look, gid=f"{series} residual")
 
-        low, high = (side.args[place] for place, side in enumerate(claim.conclusion.args))
+        [low] = (side.lhs for side in claim.conclusion.args if side.rhs == RQ)
+        [high] = (side.rhs for side in claim.conclusion.args if side.lhs == RQ)
         band = float(value_at(low, claim, point)), float(value_at(high, claim, point))
         shade = quotients.axhspan(*band, color="0.9", zorder=0, gid=f"{series} range")
         shade.set_label("Guaranteed range")
-        enough = claim.hypotheses[-1]
+        [enough] = (each for each in claim.hypotheses if each.has(epsilon) and each.has(k, k_1))
         covered = [
             each[k]
             for each in points[moderate:]

@@ -7,14 +7,14 @@ from certiform.figures.checks.check import Check, dots
 from certiform.figures.checks.instances import PAPER_NOISE, PAPER_PRIORS, gaps, rotated_model
 from certiform.figures.style import BLACK, GREY
 from certiform.theory.specgd import theorem3
-from certiform.theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, v
+from certiform.theory.specgd.model import ENOUGH_NOISE, LITTLE_NOISE, alpha, eta, k, m, p, t, v
 from certiform.theory.specgd.window import IN_WINDOW
 from certiform.verify.agreement.formulas import numeric
 from certiform.verify.optimizers.steepest import GD
 
 CLASSES, STEPS = len(PAPER_PRIORS), 4
-_LOWEST = numeric(WINDOW[0].lhs, p(m))
-_HIGHEST = numeric(WINDOW[1].rhs, p(m), k)
+_LOWEST = numeric(ENOUGH_NOISE.lhs, p(m))
+_HIGHEST = numeric(LITTLE_NOISE.rhs, p(m), k)
 _TARGET = numeric(alpha(m), p(m), v)
 _BOUND = numeric(theorem3.minority_bound(t), p(m), eta, t)
 

@@ -12,7 +12,7 @@ from certiform.figures.style import BLACK, BLUE, GREY, line, markers
 from certiform.theory.claim import Claim
 from certiform.theory.notation import Expr
 from certiform.theory.specgd import general, sharp, theorem3
-from certiform.theory.specgd.model import WINDOW, alpha, eta, k, m, p, t, tau, v
+from certiform.theory.specgd.model import ENOUGH_NOISE, LITTLE_NOISE, alpha, eta, k, m, p, t, tau, v
 from certiform.theory.specgd.sharp_minority import MINORITY_INFIMUM
 from certiform.verify.agreement.formulas import numeric
 from certiform.verify.dynamics.run import Floats
@@ -29,8 +29,8 @@ def _constant(claim: Claim) -> float:
 
 def _corner(expression: Expr, sizes: Floats) -> Floats:
     """An expression at each k, where the window closes and t* = 1."""
-    rarest = sympy.solve(WINDOW[0].lhs - WINDOW[1].rhs, p(m))[0]
-    steps = [(t, 1), (eta, alpha(m)), (v, WINDOW[0].lhs), (p(m), rarest)]
+    rarest = sympy.solve(ENOUGH_NOISE.lhs - LITTLE_NOISE.rhs, p(m))[0]
+    steps = [(t, 1), (eta, alpha(m)), (v, ENOUGH_NOISE.lhs), (p(m), rarest)]
     return numeric(expression.subs(steps), k)(sizes)
 
 

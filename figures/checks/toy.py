@@ -36,10 +36,9 @@ def _factors(name: str, rates: Sequence[float] | Floats) -> Floats:
 
 def paint_factors(sizes: Axes, residuals: Axes) -> None:
     rates, marked = np.linspace(0, 0.5, 201), np.linspace(0.02, 0.5, 13)
-    small_end = toy.SMALL_RATE.hypotheses[-1].rhs
     regimes = {
-        "Small": (0 * kappa, small_end, GREY),
-        "Moderate": (toy.MODERATE[1].rhs, toy.MODERATE[2].rhs, PURPLE),
+        "Small": (0 * kappa, toy.SMALL_END, GREY),
+        "Moderate": (toy.MODERATE_START, toy.MODERATE_END, PURPLE),
     }
     for label, (*ends, color) in regimes.items():
         low, high = (float(end.subs(kappa, KAPPA)) for end in ends)

@@ -90,7 +90,8 @@ SGD = _contracts(
     SGD_FACTORS,
 )
 
-MODERATE = (kappa > 1, eta > 1 / kappa, eta < 2 / (1 + kappa))
+SMALL_END, MODERATE_START, MODERATE_END = 1 / (2 * kappa), 1 / kappa, 2 / (1 + kappa)
+MODERATE = (kappa > 1, eta > MODERATE_START, eta < MODERATE_END)
 _gd, _sgd = ([Abs(held(factor)) for factor in each] for each in (GD_FACTORS, SGD_FACTORS))
 
 MODERATE_RATE = Claim(
@@ -107,7 +108,7 @@ SMALL_RATE = Claim(
     id="direction.toy.small-rate",
     title="At a small rate, both methods fit e₁ first, and so arrive along e₂",
     citation=PAPER.at("the toy example"),
-    hypotheses=(kappa > 1, eta > 0, eta < 1 / (2 * kappa)),
+    hypotheses=(kappa > 1, eta > 0, eta < SMALL_END),
     conclusion=both(_gd[0] < _gd[1], _gd[1] < 1, _sgd[0] < _sgd[1], _sgd[1] < 1),
     point=FIGURE_1 | {eta: Rational(1, 40)},
 )

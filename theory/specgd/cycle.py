@@ -164,6 +164,7 @@ _criterion = Step(
     general=True,
 )
 
+FRACTIONAL_PART = alpha / eta - floor(alpha / eta)
 STABILITY = Claim(
     id="specgd.cycle-stability",
     title="The 2-cycle is unstable exactly when 2f(1 − f) < α(1 − α)",
@@ -173,7 +174,7 @@ STABILITY = Claim(
         v >= 0,
         eta > 0,
         eq(alpha, prior / _rate),
-        eq(f, alpha / eta - floor(alpha / eta)),
+        eq(f, FRACTIONAL_PART),
         f > 0,
     ),
     conclusion=both(

@@ -157,16 +157,14 @@ _scaling = Step(
     general=True,
 )
 
+LEAD = gd_entry(sigma_i, lambda_i, t) - flow_entry(sigma_i, lambda_i, t)
+LEAD_BOUND = sigma_i * lambda_i * eta**2 * t
 FLOW_DISTANCE = Claim(
     id="specgd.gd-flow.distance",
     title="GD is ahead of its flow by O(η) at a fixed time ηt",
     citation=PAPER.at("Section 3.4"),
     hypotheses=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
-    conclusion=within(
-        0,
-        gd_entry(sigma_i, lambda_i, t) - flow_entry(sigma_i, lambda_i, t),
-        sigma_i * lambda_i * eta**2 * t,
-    ),
+    conclusion=within(0, LEAD, LEAD_BOUND),
     proof=(
         Use(_powers, {x: eta * lambda_i}),
         Use(_scaling, {a: exp(-eta * lambda_i * t) - (1 - eta * lambda_i) ** t, b: eta**2 * t}),

@@ -72,15 +72,15 @@ ASSUMPTION_1 = (
 
 
 tau = eta * t
-EARLY = (eta > 0, t >= 1, t <= alpha(m) / eta)
+BEFORE_FIT = t <= alpha(m) / eta
+EARLY = (eta > 0, t >= 1, BEFORE_FIT)
 """The steps up to t*, when SpecGD fits the rarest class."""
-WINDOW = (7 * p(m) <= v, v <= (1 - p(m)) / k)
+WINDOW = ENOUGH_NOISE, LITTLE_NOISE = (7 * p(m) <= v, v <= (1 - p(m)) / k)
 
 k_M, p_M = integers("k_M"), reals("p_M")
-STEP = (
-    within(1, k_M, (1 - p(m)) * k / 4),
-    each(classes, eq(p(c), Piecewise((p_M, c <= k_M), (p(m), True)))),
-)
+FEW_MAJORITY = k_M <= (1 - p(m)) * k / 4
+ON_A_LEVEL = eq(p(c), Piecewise((p_M, c <= k_M), (p(m), True)))
+STEP = (within(1, k_M, FEW_MAJORITY.rhs), each(classes, ON_A_LEVEL))
 
 
 def gradient(weights: Expr) -> Expr:

@@ -192,6 +192,7 @@ _mean = Step(
     general=True,
 )
 
+LEADS = tuple(gap(W_ngd) >= guaranteed_gap(1 / _root, tau) for gap in (minority_gap, balanced_gap))
 NGD_GAPS = Claim(
     id="specgd.ngd",
     title="Until t*, SpecGD leads NGD on both losses by at least B(1/√k)",
@@ -199,8 +200,7 @@ NGD_GAPS = Claim(
     recursions=(NGD, SPECGD, ENTRIES),
     hypotheses=SETTING,
     conclusion=both(
-        minority_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
-        balanced_gap(W_ngd) >= guaranteed_gap(1 / _root, tau),
+        *LEADS,
         given(k >= 2, guaranteed_gap(1 / _root, tau) > 0),
     ),
     proof=(

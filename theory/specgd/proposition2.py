@@ -147,6 +147,7 @@ _rescale = Step(
     general=True,
 )
 _printed, _exact = printed_entry(alpha, t), specgd_entry(alpha, t)
+NO_OVERSHOOT = Or(t <= alpha / eta, eq(ceiling(alpha / eta), alpha / eta))
 
 ERROR = Claim(
     id="specgd.prop2.error",
@@ -155,7 +156,7 @@ ERROR = Claim(
     hypotheses=(alpha >= 0, eta > 0, t >= 0),
     conclusion=both(
         Abs(_exact - _printed, evaluate=False) < eta,
-        given(Or(t <= alpha / eta, eq(ceiling(alpha / eta), alpha / eta)), eq(_exact, _printed)),
+        given(NO_OVERSHOOT, eq(_exact, _printed)),
     ),
     proof=(
         alpha / eta >= 0,

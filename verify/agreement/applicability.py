@@ -7,16 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from certiform.theory.notation import Expr, Formula
 from certiform.theory.specgd import cycle, general, proposition2, theorem3
 from certiform.theory.specgd.model import (
-    EARLY,
-    STEP,
-    WINDOW,
+    BEFORE_FIT,
+    ENOUGH_NOISE,
+    FEW_MAJORITY,
+    LITTLE_NOISE,
+    ON_A_LEVEL,
     alpha,
     c,
     eta,
@@ -28,8 +31,8 @@ from certiform.theory.specgd.model import (
     t,
     v,
 )
-from certiform.theory.specgd.ngd import NGD_GAPS
-from certiform.verify.agreement.rationals import Rational, exactly, rational
+from certiform.theory.specgd.ngd import LEADS
+from certiform.verify.agreement.rationals import exactly, rational
 from certiform.verify.dynamics.problem import Problem
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.dynamics.summary import TITLES, table
@@ -37,19 +40,34 @@ from certiform.verify.dynamics.summary import TITLES, table
 _SETTING = (p(m), v, k, eta)
 _GUARANTEES = {
     "gd": (general.MINORITY.conclusion, general.BALANCED.conclusion),
-    "ngd": NGD_GAPS.conclusion.args[:2],
+    "ngd": LEADS,
 }
 _WINDOW = ("window_lower", "window_upper")
 _NEEDS = {"window": "the window", "step": "STEP", "horizon": "t* ≥ 1"}
+
+
+class _Part(NamedTuple):
+    claim: str
+    hypotheses: tuple[str, ...]
+    """Those besides t ≤ t*."""
+    bound: Expr
+    """For the loss with the ½."""
+
+
+class _Cycle(NamedTuple):
+    target: fmpq
+    fraction: fmpq
+    """The fractional part of the target over the step size."""
+
+
 _THEOREM_3 = {
-    "minority": (theorem3.MINORITY.id, _WINDOW, theorem3.minority_bound(t) / 2),
-    "balanced": (
+    "minority": _Part(theorem3.MINORITY.id, _WINDOW, theorem3.minority_bound(t) / 2),
+    "balanced": _Part(
         theorem3.BALANCED.id,
         (*_WINDOW, "step_levels", "step_majority"),
         theorem3.balanced_bound(t),
     ),
 }
-"""Each part's claim, its hypotheses besides t ≤ t*, and its bound for the loss with the ½."""
 
 
 @dataclass(frozen=True)
@@ -68,16 +86,16 @@ class Applicability:
         self._priors = [rational(prior) for prior in problem.priors]
         self._noise, self._step_size = rational(problem.noise_var), rational(problem.step_size)
         self._setting = (min(self._priors), self._noise, problem.classes, self._step_size)
-        self.horizon = self._value(EARLY[-1].rhs)
+        self.horizon = self._value(BEFORE_FIT.rhs)
         """t*, when SpecGD fits the rarest class."""
         self.last_step = min(problem.steps, int(self.horizon.floor()))
         """The last step of the run that is no later than t*."""
 
-    def _value(self, expression: Expr, *others: tuple[Expr, Rational]) -> Any:
+    def _value(self, expression: Expr, *others: tuple[Expr, fmpq]) -> Any:
         symbols, values = [symbol for symbol, _ in others], [value for _, value in others]
         return exactly(expression, *_SETTING, *symbols)(*self._setting, *values)
 
-    def _compare(self, formula: Formula, words: str, *others: tuple[Expr, Rational]) -> Hypothesis:
+    def _compare(self, formula: Formula, words: str, *others: tuple[Expr, fmpq]) -> Hypothesis:
         left, right = (self._value(side, *others) for side in (formula.lts, formula.gts))
         holds = self._value(formula, *others)
         shown = [_short(left), _short(right)]
@@ -90,33 +108,35 @@ class Applicability:
     def hypotheses(self) -> dict[str, Hypothesis]:
         """Theorem 3's, by name. The theory lists the majority classes first."""
         ordered = sorted(self._priors, reverse=True)
-        majority = max(1, sum(prior > ordered[-1] for prior in ordered))
-        on_a_level = exactly(STEP[1].args[1].args[1], p(c), c, k_M, p_M, p(m))
+        largest, least = max(ordered), min(ordered)
+        majority = max(1, len(ordered) - ordered.count(least))
+        on_a_level = exactly(ON_A_LEVEL, p(c), c, k_M, p_M, p(m))
         between = sum(
-            not on_a_level(prior, place, majority, ordered[0], ordered[-1])
+            1
             for place, prior in enumerate(ordered, 1)
+            if not on_a_level(prior, place, majority, largest, least)
         )
         levels = f"STEP, two levels: {_classes(between)} between the largest and the smallest prior"
         return {
-            "window_lower": self._compare(WINDOW[0], "window, lower end: 7p = {} {} σ² = {}"),
+            "window_lower": self._compare(ENOUGH_NOISE, "window, lower end: 7p = {} {} σ² = {}"),
             "window_upper": self._compare(
-                WINDOW[1], "window, upper end: σ² = {} {} (1 − p)/k = {}"
+                LITTLE_NOISE, "window, upper end: σ² = {} {} (1 − p)/k = {}"
             ),
             "step_levels": Hypothesis(not between, str(between), "0", levels),
             "step_majority": self._compare(
-                STEP[0].args[1],
+                FEW_MAJORITY,
                 "STEP, few majority classes: k_M = {} {} (1 − p)k/4 = {}",
                 (k_M, majority),
             ),
             "horizon": self._compare(
-                EARLY[-1], "the last step: t = {} {} t* = {}", (t, self.problem.steps)
+                BEFORE_FIT, "the last step: t = {} {} t* = {}", (t, self.problem.steps)
             ),
         }
 
     def failing(self, part: str) -> list[str]:
         """The hypotheses that rule out Theorem 3's minority or balanced part at every step."""
-        names = [name for name in _THEOREM_3[part][1] if not self.hypotheses[name].holds]
-        return names + ["horizon"] * (self.horizon < 1)
+        names = [name for name in _THEOREM_3[part].hypotheses if not self.hypotheses[name].holds]
+        return [*names, "horizon"] if self.horizon < 1 else names
 
     def _bounds(self, bound: Expr, steps: Sequence[int]) -> Floats:
         at = exactly(bound, *_SETTING, t)
@@ -136,32 +156,32 @@ class Applicability:
         self, optimizers: Sequence[str], steps: list[int]
     ) -> dict[str, dict[str, Floats]]:
         names = [name for name in _GUARANTEES if name == "gd" or name in optimizers]
-        parts = {part: each[2] for part, each in _THEOREM_3.items() if not self.failing(part)}
+        parts = {part: each.bound for part, each in _THEOREM_3.items() if not self.failing(part)}
         found = {name: self.guaranteed_gaps(name, steps) for name in names}
         return found | {"theorem3": {x: self._bounds(bound, steps) for x, bound in parts.items()}}
 
     @cached_property
-    def _cycling(self) -> dict[int, tuple[Rational, Rational]]:
-        """The target α and the fractional part f of α/η, for each class that never lands on α."""
+    def _cycling(self) -> dict[int, _Cycle]:
+        """The classes that never land on their targets."""
         target = exactly(alpha(c), p(c), v)
-        fraction = exactly(cycle.STABILITY.hypotheses[-2].rhs, cycle.alpha, eta)
+        fraction = exactly(cycle.FRACTIONAL_PART, cycle.alpha, eta)
         targets = (target(prior, self._noise) for prior in self._priors)
-        pairs = ((each, fraction(each, self._step_size)) for each in targets)
-        return {index: pair for index, pair in enumerate(pairs) if pair[1] > 0}
+        pairs = (_Cycle(each, fraction(each, self._step_size)) for each in targets)
+        return {index: pair for index, pair in enumerate(pairs) if pair.fraction > 0}
 
     @cached_property
     def printed_proposition2(self) -> dict[str, Any]:
         """Whether eq. (5) is exact throughout the run, and where it would first be wrong."""
         if not self._cycling:
             return {"exact": True, "first_wrong_step": None, "class": None}
-        index = min(self._cycling, key=lambda index: self._cycling[index][0])
-        target, condition = self._cycling[index][0], proposition2.ERROR.conclusion.args[1].args[0]
+        index = min(self._cycling, key=lambda index: self._cycling[index].target)
+        target, condition = self._cycling[index].target, proposition2.NO_OVERSHOOT
         exact = self._value(condition, (proposition2.alpha, target), (t, self.problem.steps))
         first = int((target / self._step_size).floor()) + 1
         return {"exact": exact, "first_wrong_step": first, "class": index}
 
     @cached_property
-    def _multipliers(self) -> dict[int, Rational]:
+    def _multipliers(self) -> dict[int, fmpq]:
         multiplier = exactly(cycle.multiplier(cycle.alpha, cycle.f), cycle.alpha, cycle.f)
         return {index: multiplier(*pair) for index, pair in self._cycling.items()}
 
@@ -205,7 +225,7 @@ class Applicability:
         else:
             yield f"No gap is guaranteed: no step lies from 1 to t* = {_short(self.horizon)}."
         yield ""
-        yield f"Theorem 3's hypotheses, for the smallest prior p = {_short(self._setting[0])}"
+        yield f"Theorem 3's hypotheses, for the smallest prior p = {_short(min(self._priors))}"
         for each in self.hypotheses.values():
             yield f"  {'holds' if each.holds else 'FAILS'}  {each.text}"
         yield from map(self._theorem3_line, _THEOREM_3)
@@ -217,15 +237,16 @@ class Applicability:
         if needs := dict.fromkeys(_NEEDS[name.partition("_")[0]] for name in self.failing(part)):
             return f"{start} does not apply: it needs {' and '.join(needs)}."
         halved = ", at half its printed size" if part == "minority" else ""
-        return f"{start} applies up to t = {self.last_step:,}{halved} ({_THEOREM_3[part][0]})."
+        return f"{start} applies up to t = {self.last_step:,}{halved} ({_THEOREM_3[part].claim})."
 
     def _proposition2_line(self) -> str:
         found, start = self.printed_proposition2, "Proposition 2 as printed is"
         if found["class"] is None:
             return f"{start} exact at every step: each target α is a multiple of η."
-        first, target = rational(found["first_wrong_step"]), self._cycling[found["class"]][0]
+        first, target = rational(found["first_wrong_step"]), self._cycling[found["class"]].target
+        so_far = "exact in this run, but " if found["exact"] else ""
         return (
-            f"{start} {'exact in this run, but ' * found['exact']}wrong from t = {_short(first)}: "
+            f"{start} {so_far}wrong from t = {_short(first)}: "
             f"class {found['class'] + 1:,} overshoots α = {_short(target)}, by less than η."
         )
 
@@ -245,14 +266,14 @@ class Applicability:
 
 
 def _classes(count: int) -> str:
-    return f"{count:,} class{'es' * (count != 1)}"
+    return "1 class" if count == 1 else f"{count:,} classes"
 
 
-def _float(value: Rational) -> float:
+def _float(value: fmpq) -> float:
     return int(value.p) / int(value.q)
 
 
-def _short(value: Rational) -> str:
+def _short(value: fmpq) -> str:
     """Six digits, even outside the range of floats."""
     if value.q == 1 and abs(value) < 10**9:
         return f"{int(value.p):,}"
