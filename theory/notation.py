@@ -1,6 +1,6 @@
 """The notation that sympy lacks: quantifiers, sequences of matrices and matrix functions.
 
-None of these classes evaluates anything. Indices count from 1, as in the papers.
+None of it evaluates anything. Indices count from 1, as in the papers.
 """
 
 from typing import Any
@@ -8,99 +8,23 @@ from typing import Any
 import sympy
 from sympy.core.symbol import Str
 
+from certiform.verify.language.nodes import All as All
+from certiform.verify.language.nodes import Diag as Diag
+from certiform.verify.language.nodes import EntrySign as EntrySign
+from certiform.verify.language.nodes import ForAll as ForAll
+from certiform.verify.language.nodes import Held as Held
+from certiform.verify.language.nodes import If as If
+from certiform.verify.language.nodes import Member as Member
+from certiform.verify.language.nodes import Moment as Moment
+from certiform.verify.language.nodes import Norm2 as Norm2
+from certiform.verify.language.nodes import Slope as Slope
+from certiform.verify.language.nodes import SvdPower as SvdPower
+from certiform.verify.language.nodes import Unit as Unit
+
 Expr = Any
 """A sympy expression: a number or a matrix."""
 Formula = Any
 """A sympy relation, or a formula built here."""
-
-
-class All(sympy.Basic):
-    """A conjunction that keeps its order."""
-
-
-class If(sympy.Basic):
-    """If(condition, consequence)."""
-
-
-class ForAll(sympy.Basic):
-    """ForAll(integer variable, formula)."""
-
-
-class _Number(sympy.Expr):
-    is_commutative = True
-    is_real = True
-    is_number = False
-
-    def __new__(cls, *args: Expr) -> Any:
-        return super().__new__(cls, *(sympy.sympify(arg, strict=True) for arg in args))
-
-
-class Held(_Number):
-    """Its argument, which sympy may neither merge with its neighbours nor compare."""
-
-
-class Norm2(_Number):
-    """The squared Frobenius norm of a matrix, or the squared length of a column."""
-
-
-class Slope(_Number):
-    """Slope(x, point, f): the derivative of f in x, at a point."""
-
-
-class _Matrix(sympy.MatrixExpr):
-    def doit(self, **hints: object) -> "_Matrix":
-        return self
-
-    @property
-    def shape(self) -> Any:
-        return self.args[0].shape
-
-
-class Diag(_Matrix):
-    """Diag(i, rows, columns, entry): zero but for `entry` at each place (i, i)."""
-
-    @property
-    def shape(self) -> Any:
-        return self.args[1:3]
-
-
-class Unit(_Matrix):
-    """Unit(size, i): the i-th standard basis column."""
-
-    @property
-    def shape(self) -> Any:
-        return self.args[0], sympy.S.One
-
-
-class Member(_Matrix):
-    """Member(name, rows, columns, t): one matrix of a sequence."""
-
-    @property
-    def shape(self) -> Any:
-        return self.args[1:3]
-
-
-class SvdPower(_Matrix):
-    """SvdPower(A, e) is U·Σ^e·Vᵀ, where U·Σ·Vᵀ is the truncated SVD of A.
-
-    For a positive semidefinite A and e < 0 it is the pseudo-inverse root.
-    """
-
-
-class EntrySign(_Matrix):
-    """The sign of each entry."""
-
-
-class Moment(_Matrix):
-    """Moment(a, b) is E[a·bᵀ].
-
-    A random vector is a matrix with one column an outcome, weighted so that E[a·bᵀ] = a·bᵀ. Any
-    finite family of vectors with second moments has such a form: factor its joint moment matrix.
-    """
-
-    @property
-    def shape(self) -> Any:
-        return self.args[0].shape[0], self.args[1].shape[0]
 
 
 held = Held

@@ -43,7 +43,9 @@ class Operator:
     spellings: tuple[str, ...] = ()
     """The names by which a formula calls it. The first is the one that is printed."""
     sympy: str = ""
+    """Its class in sympy, or in `language.nodes`."""
     numpy: str = ""
+    """Its function in NumPy, or in `scipy.special`."""
 
 
 def _cases(*cases: tuple[str, Law]) -> Law:
@@ -65,7 +67,7 @@ OPERATORS: Mapping[str, Operator] = {
     ),
     "ite": Operator("bnn", "alike"),
     "sum": Operator("iiin", "real", binds=True),  # index, first, last, summand; 0 if last < first
-    "derivative": Operator("rnn", "real", binds=True),  # variable, point, expression
+    "derivative": Operator("rnn", "real", binds=True, sympy="Slope"),  # variable, point, body
     # Smooth functions
     "exp": Operator(
         "n", "real", slope=IT, arb="exp", exact={0: 1}, spellings=("exp",), sympy="exp", numpy="exp"
@@ -140,7 +142,7 @@ OPERATORS: Mapping[str, Operator] = {
     "or": Operator("b*", "boolean", spellings=("or",), sympy="Or"),
     "not": Operator("b", "boolean", spellings=("not",), sympy="Not"),
     "implies": Operator("bb", "boolean", spellings=("implies",), sympy="Implies"),
-    "forall": Operator("ib", "boolean", binds=True),
+    "forall": Operator("ib", "boolean", binds=True, sympy="ForAll"),
     # Matrices
     "matrix": Operator("iii*", "matrix"),  # rows, columns, indices
     "zeros": Operator("ii", "matrix", sympy="ZeroMatrix"),
@@ -150,17 +152,18 @@ OPERATORS: Mapping[str, Operator] = {
         "matrix",
         domain=("and", ("le", 1, Y), ("le", Y, X)),
         outside="a unit vector that does not exist",
+        sympy="Unit",
     ),
-    "diag": Operator("iiin", "matrix", binds=True),  # index, rows, columns, entry
+    "diag": Operator("iiin", "matrix", binds=True, sympy="Diag"),  # index, rows, columns, entry
     "matrix_add": Operator("mmm*", "matrix"),
     "matrix_mul": Operator("mmm*", "matrix"),
     "scale": Operator("nm", "matrix"),
     "transpose": Operator("m", "matrix", sympy="Transpose"),
-    "moment": Operator("mm", "matrix"),  # E[a·bᵀ], with one weighted column an outcome
-    "svd_power": Operator("mn", "matrix"),  # U·Σ^e·Vᵀ from the truncated SVD
-    "entry_sign": Operator("m", "matrix"),
+    "moment": Operator("mm", "matrix", sympy="Moment"),  # E[a·bᵀ]; a weighted column an outcome
+    "svd_power": Operator("mn", "matrix", sympy="SvdPower"),  # U·Σ^e·Vᵀ from the truncated SVD
+    "entry_sign": Operator("m", "matrix", sympy="EntrySign"),
     "trace": Operator("m", "real", sympy="Trace"),
-    "norm2": Operator("m", "real"),
+    "norm2": Operator("m", "real", sympy="Norm2"),
     "matrix_eq": Operator("mm", "boolean"),
 }
 

@@ -1,122 +1,51 @@
-"""From sympy to terms, node by node, with no simplification."""
+"""The reader of sympy: from expressions to terms, node by node, with no simplification."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 
 import sympy
+from sympy import Basic
 from sympy.core.function import AppliedUndef
 
-from certiform.theory import notation
-from certiform.verify.kernel.building import FALSE, ONE, TRUE, add, eq, mul, number, variable
+from certiform.verify.kernel.building import FALSE, ONE, TRUE, add, eq, exp, mul, number, variable
+from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language import nodes
+from certiform.verify.language.functions import piecewise
+from certiform.verify.language.layout import is_negated, rational_text
 
-_OPERATORS = {
-    sympy.Pow: "pow",
-    sympy.exp: "exp",
-    sympy.log: "log",
-    sympy.Abs: "abs",
-    sympy.sign: "sign",
-    sympy.floor: "floor",
-    sympy.ceiling: "ceil",
-    sympy.Mod: "mod",
-    sympy.Lt: "lt",
-    sympy.Le: "le",
-    sympy.Ne: "ne",
-    sympy.Ge: "ge",
-    sympy.Gt: "gt",
-    sympy.Not: "not",
-    sympy.Implies: "implies",
-    sympy.Transpose: "transpose",
-    sympy.Trace: "trace",
-    sympy.Identity: "identity",
-    sympy.ZeroMatrix: "zeros",
-    notation.If: "implies",
-    notation.ForAll: "forall",
-    notation.Norm2: "norm2",
-    notation.Slope: "derivative",
-    notation.Diag: "diag",
-    notation.Unit: "unit",
-    notation.SvdPower: "svd_power",
-    notation.EntrySign: "entry_sign",
-    notation.Moment: "moment",
-}
-_UNORDERED = {sympy.Min: "min", sympy.Max: "max", sympy.And: "and", sympy.Or: "or"}
+Indices = tuple[Basic, ...]
+"""Those of the sums around a node, the innermost last."""
+
 _PLAIN = [
     sympy.Symbol("x", **kind).assumptions0 for kind in ({}, {"real": True}, {"integer": True})
 ]
-_CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: Term("exp", ONE)}
+_CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: exp(ONE)}
 
 
-def from_sympy(expression: Any) -> Term:
-    """The term for an expression. A symbol may be declared real or integer, and nothing more.
-
-    The arguments of sums and products get an order of our own, the same for every sympy version.
-    """
-    if isinstance(expression, bool):
-        return TRUE if expression else FALSE
-    if isinstance(expression, int | Fraction):
-        return number(expression)
-    if not isinstance(expression, sympy.Basic):
-        raise MalformedError(f"a {type(expression).__name__} is not a sympy expression")
-    return _encode(expression)
+def _spelling(term: Term) -> str:
+    label = rational_text(term.value) if term.op == "number" else term.value
+    parts = [] if label is None else [str(label)]
+    return f"{term.op}({', '.join([*parts, *map(_spelling, term.args)])})"
 
 
-@lru_cache(maxsize=50_000, typed=True)
-def _encode(node: Any) -> Term:
-    kind = type(node)
-    if node.is_Rational:
-        return number(Fraction(node.p, node.q))
-    if node.is_Symbol and not node.is_Matrix and kind is not sympy.Dummy:
-        if node.assumptions0 not in _PLAIN:
-            raise MalformedError(f"state what is assumed of {node.name} as a hypothesis")
-        return variable(node.name, "integer" if node.is_integer else "real")
-    if node in _CONSTANTS:
-        return _CONSTANTS[node]
-    if kind in (sympy.MatrixSymbol, notation.Member):
-        return Term("matrix", *map(_encode, node.args[1:]), value=node.args[0].name)
-    if kind is sympy.Sum:
-        term = _encode(node.function)
-        for limits in node.limits:
-            term = Term("sum", *map(_encode, limits), term)
-        return term
-    if kind is sympy.Piecewise and node.args[-1].cond is sympy.true:
-        term = _encode(node.args[-1].expr)
-        for piece in reversed(node.args[:-1]):
-            term = Term("ite", _encode(piece.cond), _encode(piece.expr), term)
-        return term
-    if isinstance(node, AppliedUndef):
-        if node.func not in (sympy.Function(node.name), sympy.Function(node.name, real=True)):
-            raise MalformedError(f"state what is assumed of {node.name} as a hypothesis")
-        return Term("function", *map(_encode, node.args), value=node.name)
-    if kind in _OPERATORS:
-        return Term(_OPERATORS[kind], *map(_encode, node.args))
-    if kind in _UNORDERED:
-        return Term(_UNORDERED[kind], *sorted(map(_encode, node.args), key=_simplest_first))
-    if kind in _BUILDERS:
-        return _BUILDERS[kind](*map(_encode, node.args))
-    raise MalformedError(f"{kind.__name__} is not supported")
+def _simplest_first(terms: Iterable[Term]) -> list[Term]:
+    """An order of our own, the same for every sympy version. Stored ledgers depend on it."""
+    return sorted(terms, key=lambda t: (t.op != "number", len([*t.subterms()]), _spelling(t)))
 
 
-def is_negated(term: Term) -> bool:
-    """Whether a term is written with a minus sign in front."""
-    while term.op in ("mul", "scale"):
-        term = term.args[0]
-    return term.op == "number" and term.value < 0
+def _unordered(op: str, *terms: Term) -> Term:
+    return Term(op, *_simplest_first(terms))
 
 
-def _simplest_first(term: Term) -> tuple[bool, int, str]:
-    return term.op != "number", sum(1 for _ in term.subterms()), repr(term)
-
-
-def _summands(terms: tuple[Term, ...]) -> list[Term]:
+def _summands(terms: Iterable[Term]) -> list[Term]:
     """As people write them: t + 1, and 1 - x."""
-    return sorted(terms, key=lambda t: (is_negated(t), t.op == "number", _simplest_first(t)))
+    return sorted(_simplest_first(terms), key=lambda t: (is_negated(t), t.op == "number"))
 
 
 def _product(*factors: Term) -> Term:
-    scalars = sorted((factor for factor in factors if not factor.shape), key=_simplest_first)
+    scalars = _simplest_first(factor for factor in factors if not factor.shape)
     if not (matrices := [factor for factor in factors if factor.shape]):
         return mul(*scalars)
     matrix = matrices[0] if len(matrices) == 1 else Term("matrix_mul", *matrices)
@@ -129,7 +58,14 @@ def _matrix_power(base: Term, exponent: Term) -> Term:
     return _product(*[base] * int(exponent.value))
 
 
-_BUILDERS: dict[Any, Callable[..., Term]] = {
+_BUILDERS: dict[type, Callable[..., Term]] = {
+    **{
+        getattr(sympy, each.sympy, None) or getattr(nodes, each.sympy): partial(
+            _unordered if each.takes.endswith("*") else Term, op
+        )
+        for op, each in OPERATORS.items()
+        if each.sympy
+    },
     sympy.Add: lambda *terms: add(*_summands(terms)),
     sympy.Mul: _product,
     sympy.MatAdd: lambda *terms: Term("matrix_add", *_summands(terms)),
@@ -137,8 +73,86 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.MatPow: _matrix_power,
     sympy.Eq: eq,
     sympy.UnevaluatedExpr: add,
-    notation.Held: add,
-    notation.All: lambda *parts: Term(
+    nodes.Held: add,
+    nodes.If: partial(Term, "implies"),
+    nodes.All: lambda *parts: Term(
         "and", *(each for part in parts for each in (part.args if part.op == "and" else (part,)))
     ),
 }
+
+
+class Reader:
+    """Reads exact expressions, whose symbols may be declared real or integer and nothing more."""
+
+    builders: Mapping[type, Callable[..., Term]] = _BUILDERS
+
+    def read(self, node: Basic, indices: Indices = ()) -> Term:
+        def each_of(parts: Iterable[Basic]) -> list[Term]:
+            return [self.read(part, indices) for part in parts]
+
+        kind = type(node)
+        if node.is_Rational:
+            return number(Fraction(node.p, node.q))
+        if isinstance(node, sympy.Symbol):
+            return self.variable(node, indices)
+        if node.is_Atom and node in _CONSTANTS:
+            return _CONSTANTS[node]
+        if kind in (sympy.MatrixSymbol, nodes.Member):
+            name, *sizes = node.args
+            return Term("matrix", *each_of(sizes), value=name.name)
+        if isinstance(node, AppliedUndef):
+            name = self.function_name(node)
+            return Term("function", *_integers(each_of(node.args), "an index"), value=name)
+        if kind is sympy.Piecewise:
+            return piecewise(*each_of(part for piece in node.args for part in piece.args))
+        if kind is sympy.Sum:
+            return self._sum(node.function, node.limits, indices)
+        if kind in self.builders:
+            return self.builders[kind](*each_of(node.args))
+        raise MalformedError(f"{node if node.is_Atom else kind.__name__} is not supported")
+
+    def variable(self, symbol: sympy.Symbol, indices: Indices) -> Term:
+        if symbol.is_Dummy:
+            raise MalformedError("Dummy is not supported")
+        if symbol.assumptions0 not in _PLAIN:
+            raise MalformedError(f"state what is assumed of {symbol.name} as a hypothesis")
+        return variable(symbol.name, "integer" if symbol.is_integer else "real")
+
+    def function_name(self, call: AppliedUndef) -> str:
+        if call.func not in (sympy.Function(call.name), sympy.Function(call.name, real=True)):
+            raise MalformedError(f"state what is assumed of {call.name} as a hypothesis")
+        return str(call.name)
+
+    def _sum(self, summand: Basic, limits: Iterable[sympy.Tuple], indices: Indices) -> Term:
+        *inner, (index, *ends) = limits
+        bounds = _integers([self.read(end, indices) for end in ends], "a bound of a sum")
+        inside = (*indices, index)
+        body = self._sum(summand, inner, inside) if inner else self.read(summand, inside)
+        return Term("sum", self.read(index, (index,)), *bounds, body)
+
+
+def _integers(terms: list[Term], what: str) -> list[Term]:
+    if any(term.sort != "integer" for term in terms):
+        raise MalformedError(f"{what} must be an integer. Make its symbols with integer=True")
+    return terms
+
+
+class _Remembering(Reader):
+    """The catalogue's formulas share most of their parts."""
+
+    def read(self, node: Basic, indices: Indices = ()) -> Term:
+        return _remembered(node)
+
+
+_remembered = lru_cache(maxsize=50_000, typed=True)(partial(Reader.read, _Remembering()))
+
+
+def from_sympy(expression: object) -> Term:
+    """The term for an exact expression whose symbols carry no assumption but real or integer."""
+    if isinstance(expression, bool):
+        return TRUE if expression else FALSE
+    if isinstance(expression, int | Fraction):
+        return number(expression)
+    if not isinstance(expression, Basic):
+        raise MalformedError(f"a {type(expression).__name__} is not a sympy expression")
+    return _remembered(expression)

@@ -3,15 +3,29 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
-from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, add, div, mul, neg, number, sub
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    TRUE,
+    add,
+    div,
+    exp,
+    mul,
+    neg,
+    number,
+    sub,
+)
+from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import MalformedError, Term
 
+MAX_ARGUMENTS = 1_000
 UNSUPPORTED = frozenset(
     {"sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "erfc"}
     | {"factorial", "binomial", "prod", "product", "integral", "integrate", "limit", "diff"}
     | {"derivative", "lambertw", "norm", "det", "trace"}
-)
+).difference(*(each.spellings for each in OPERATORS.values()))
 
 
 def negative(term: Term) -> Term:
@@ -46,35 +60,36 @@ def _log(x: Term, base: Term | None = None) -> Term:
     return Term("log", x) if base is None else div(Term("log", x), Term("log", base))
 
 
-def _exp(x: Term) -> Term:
-    return Term("exp", x)
-
-
 def _tanh(x: Term) -> Term:
-    square = _exp(mul(number(2), x))
+    square = exp(mul(number(2), x))
     return div(add(square, MINUS_ONE), add(square, ONE))
 
 
-_MANY = 1_000
-FUNCTIONS: dict[str, tuple[int, int, Callable[..., Term]]] = {
-    # The least and the greatest number of arguments, and the term that they make.
-    **{op: (1, 1, partial(Term, op)) for op in ("exp", "abs", "sign", "floor", "ceil")},
-    **{op: (2, 2, partial(Term, op)) for op in ("pow", "mod", "eq", "ne", "lt", "le", "gt", "ge")},
-    **{op: (2, _MANY, partial(Term, op)) for op in ("min", "max", "and", "or")},
-    "not": (1, 1, partial(Term, "not")),
-    "implies": (2, 2, partial(Term, "implies")),
-    "sgn": (1, 1, partial(Term, "sign")),
-    "ceiling": (1, 1, partial(Term, "ceil")),
-    "rational": (2, 2, quotient),
-    "sqrt": (1, 1, root),
-    "log": (1, 2, _log),
-    "ln": (1, 1, _log),
-    "log2": (1, 1, partial(_log, base=number(2))),
-    "log10": (1, 1, partial(_log, base=number(10))),
-    "log1p": (1, 1, lambda x: _log(add(ONE, x))),
-    "expm1": (1, 1, lambda x: add(_exp(x), MINUS_ONE)),
-    "sinh": (1, 1, lambda x: div(sub(_exp(x), _exp(negative(x))), number(2))),
-    "cosh": (1, 1, lambda x: div(add(_exp(x), _exp(negative(x))), number(2))),
-    "tanh": (1, 1, _tanh),
+class Function(NamedTuple):
+    build: Callable[..., Term]
+    least: int = 1
+    most: int = 1
+    """The least and the greatest number of arguments."""
+    on_formulas: bool = False
+
+
+def _function(op: str) -> Function:
+    takes = OPERATORS[op].takes
+    least, most = (2, MAX_ARGUMENTS) if takes.endswith("*") else (len(takes), len(takes))
+    return Function(partial(Term, op), least, most, on_formulas=takes.startswith("b"))
+
+
+FUNCTIONS = {
+    "rational": Function(quotient, 2, 2),
+    "sqrt": Function(root),
+    "log2": Function(partial(_log, base=number(2))),
+    "log10": Function(partial(_log, base=number(10))),
+    "log1p": Function(lambda x: _log(add(ONE, x))),
+    "expm1": Function(lambda x: add(exp(x), MINUS_ONE)),
+    "sinh": Function(lambda x: div(sub(exp(x), exp(negative(x))), number(2))),
+    "cosh": Function(lambda x: div(add(exp(x), exp(negative(x))), number(2))),
+    "tanh": Function(_tanh),
 }
-ON_FORMULAS = ("and", "or", "not", "implies")
+"""By name. These are written with other operators, unless the table gives one of them an entry."""
+FUNCTIONS |= {name: _function(op) for op, each in OPERATORS.items() for name in each.spellings}
+FUNCTIONS["log"] = Function(_log, 1, 2)

@@ -4,18 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 
-from certiform.verify.kernel.building import FALSE, TRUE, ZERO, number, range_of
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import is_negated
+from certiform.verify.language.layout import HALF, Binding, Printer, Shown, rational_text
 from certiform.verify.language.legible import unambiguous
-from certiform.verify.language.printing import as_fraction, rational_text, without_minus
-
-_QUANTIFIED, _OR, _AND, _RELATION, _SUM, _OPERATOR, _PRODUCT, _POWER, _ATOM = range(9)
-_Shown = tuple[str, int]
-"""LaTeX, and how tightly it binds."""
 
 _SIGNS = {
     "lt": "<",
@@ -26,12 +19,42 @@ _SIGNS = {
     "ge": r"\ge",
     "gt": ">",
 }
-_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_FUNCTIONS = {
-    **{name: f"\\{name}" for name in ("exp", "log", "min", "max")},
-    **dict.fromkeys(("sign", "entry_sign"), r"\mathrm{sign}"),
-    "trace": r"\mathrm{tr}",
+_DERIVATIVE = r"\frac{\mathrm{d}}{\mathrm{d} <0>} \left[ <2> \right]"
+_FORMS = {
+    Binding.QUANTIFIED: {
+        "implies": r"<0 or> \;\Rightarrow\; <1 or>",
+        "forall": r"\forall\, <0> :\; <1>",
+        "for_range": r"\forall\, <0> = <1>, \ldots, <2> :\; <3>",
+    },
+    Binding.RELATION: {"not": r"\neg <0 atom>", **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()}},
+    Binding.OPERATOR: {
+        "sum": r"\sum_{<0> = <1>}^{<2>} <3 operator>",
+        "derivative": _DERIVATIVE,
+        "derivative_at": _DERIVATIVE + "_{<0> = <1>}",
+    },
+    Binding.POWER: {
+        "sqrt": r"\sqrt{<0>}",
+        "pow": "<0 atom>^{<1>}",
+        "svd_power": "<0 atom>^{[<1>]}",
+        "transpose": r"<0 atom>^{\top}",
+        "norm2": r"\left\| <0> \right\|^{2}",
+        "diag": r"\mathrm{diag}_{<0> : <1 product> \times <2 product>}\left( <3> \right)",
+        "square_diag": r"\mathrm{diag}_{<0> : <1 product>}\left( <3> \right)",
+    },
+    Binding.ATOM: {
+        "true": r"\text{true}",
+        "false": r"\text{false}",
+        "mod": r"\left( <0 power> \bmod <1 power> \right)",
+        "abs": r"\left| <0> \right|",
+        "floor": r"\left\lfloor <0> \right\rfloor",
+        "ceil": r"\left\lceil <0> \right\rceil",
+        "identity": r"\mathbf{I}_{<0>}",
+        "zeros": r"\mathbf{0}",
+        "unit": r"\mathbf{e}_{<1>}",
+    },
 }
+_COMMANDS = re.compile("exp|log|min|max|(arc)?(sin|cos|tan)|(sin|cos|tan)h")
+"""The functions that LaTeX itself knows."""
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
@@ -46,7 +69,7 @@ _LOWERED_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 def latex(term: Term) -> str:
     """A term, for math mode. It holds no dollar sign, and no command that a name spelt out."""
-    return _Printer(term).show(unambiguous(term))[0]
+    return _Latex(term).show(unambiguous(term)).text
 
 
 def name_latex(name: str) -> str:
@@ -81,179 +104,69 @@ def _character(character: str) -> str:
     return f"(U+{ord(character):04X})"
 
 
-def _fenced(inside: str, left: str = "(", right: str = ")") -> str:
-    return rf"\left{left} {inside} \right{right}"
+class _Latex(Printer):
+    forms, brackets, connective = _FORMS, r"\left( {} \right)", r" \;\text{{ {} }}\; "
 
-
-class _Printer:
     def __init__(self, whole: Term) -> None:
         self._names = Counter(map(name_latex, {name for name, _ in whole.free}))
 
-    def _name(self, name: str) -> str:
+    def name(self, name: str) -> str:
         """Names that would look alike, such as eta and η, are shown as they are spelt."""
         shown = name_latex(name)
         if not is_name(name):
             return rf"\text{{“}}{shown}\text{{”}}"
         return shown if self._names[shown] < 2 else _spelt(name, "text")
 
-    def show(self, term: Term) -> _Shown:
-        if term.sort == "boolean":
-            return self._formula(term)
-        if is_negated(term):
-            return f"-{self._at(_OPERATOR, without_minus(term))}", _SUM
-        return self._matrix(term) if term.shape and term.op != "matrix_add" else self._number(term)
-
-    def _at(self, level: int, term: Term) -> str:
-        shown, binding = self.show(term)
-        return shown if binding >= level else _fenced(shown)
-
-    def _list(self, *terms: Term) -> str:
-        return ", ".join(self.show(term)[0] for term in terms)
-
-    def _number(self, term: Term) -> _Shown:
-        args = term.args
-        match term.op:
-            case "number" if term.sort == "integer":
-                return rational_text(term.value), _ATOM
-            case "variable":
-                return self._name(term.value[0]), _ATOM
-            case "function":
-                return self._member(term)
-            case "add" | "matrix_add":
-                rest = (
-                    f" - {self._at(_OPERATOR, without_minus(arg))}"
-                    if is_negated(arg)
-                    else f" + {self._at(_SUM, arg)}"
-                    for arg in args[1:]
-                )
-                return self._at(_SUM, args[0]) + "".join(rest), _SUM
-            case "number" | "mul" | "pow" if term.op == "mul" or as_fraction(term)[1]:
-                above, below = as_fraction(term)
-                if not below:
-                    return self._product(above)
-                return rf"\frac{{{self._product(above)[0]}}}{{{self._product(below)[0]}}}", _PRODUCT
-            case "pow" if args[1] == number(Fraction(1, 2)):
-                return rf"\sqrt{{{self._list(args[0])}}}", _POWER
-            case "pow":
-                return f"{self._at(_ATOM, args[0])}^{{{self._exponent(args[1])}}}", _POWER
-            case "mod":
-                return _fenced(r" \bmod ".join(self._at(_POWER, arg) for arg in args)), _ATOM
-            case "sum":
-                index, first, last = map(self._list, args[:3])
-                summand = self._at(_OPERATOR, args[3])
-                return rf"\sum_{{{index} = {first}}}^{{{last}}} {summand}", _OPERATOR
-            case "ite":
-                return self._cases(term), _OPERATOR
-            case "derivative":
-                return self._derivative(*args), _OPERATOR
-            case "norm2":
-                return _fenced(self._list(args[0]), r"\|", r"\|") + "^{2}", _POWER
-            case "abs" | "floor" | "ceil":
-                return _fenced(self._list(args[0]), *_FENCES[term.op]), _ATOM
-        return _FUNCTIONS[term.op] + _fenced(self._list(*args)), _POWER
-
-    def _matrix(self, term: Term) -> _Shown:
-        args = term.args
-        match term.op:
-            case "matrix":
-                return self._member(term)
-            case "scale" | "matrix_mul":
-                return self._product(args)
-            case "transpose":
-                return rf"{self._at(_ATOM, args[0])}^{{\top}}", _POWER
-            case "identity":
-                return rf"\mathbf{{I}}_{{{self._list(args[0])}}}", _ATOM
-            case "zeros":
-                return r"\mathbf{0}", _ATOM
-            case "unit":
-                return rf"\mathbf{{e}}_{{{self._list(args[1])}}}", _ATOM
-            case "moment":
-                product = self._product([args[0], Term("transpose", args[1])], _PRODUCT)[0]
-                return r"\mathbb{E}" + _fenced(product, "[", "]"), _POWER
-            case "diag":
-                size = r" \times ".join(self._at(_PRODUCT, x) for x in dict.fromkeys(args[1:3]))
-                head = rf"\mathrm{{diag}}_{{{self._list(args[0])} : {size}}}"
-                return head + _fenced(self._list(args[3])), _POWER
-            case "svd_power" if args[1] == ZERO:
-                return r"\mathrm{polar}" + _fenced(self._list(args[0])), _POWER
-            case "svd_power":
-                return f"{self._at(_ATOM, args[0])}^{{[{self._exponent(args[1])}]}}", _POWER
-        return _FUNCTIONS[term.op] + _fenced(self._list(*args)), _POWER
-
-    def _member(self, term: Term) -> _Shown:
+    def member(self, name: str, indices: str) -> str:
         """Indices are subscripts, unless the name has one or the result is another's name."""
-        name = self._name(term.value)
-        if not term.indices:
-            return name, _ATOM
-        indices = self._list(*term.indices)
-        if "_" in name or f"{name}_{{{indices}}}" in self._names:
-            return name + _fenced(indices), _ATOM
-        return f"{name}_{{{indices}}}", _ATOM
+        lowered = f"{name}_{{{indices}}}"
+        clashes = "_" in name or lowered in self._names
+        return name + self.brackets.format(indices) if clashes else lowered
 
-    def _product(self, factors: Sequence[Term], last: int = _OPERATOR) -> _Shown:
+    def call(self, function: str, arguments: str) -> Shown:
+        head = f"\\{function}" if _COMMANDS.fullmatch(function) else rf"\mathrm{{{function}}}"
+        return Shown(head + self.brackets.format(arguments), Binding.POWER)
+
+    def product(self, factors: Sequence[Term]) -> Shown:
         """Only the last factor may be an operator, which takes in all that follows it."""
         if len(factors) == 1:
             return self.show(factors[0])
-        parts = [self.show(factor) for factor in factors]
-        shown, level = "", _PRODUCT
-        for position, (part, binding) in enumerate(parts, 1):
-            if binding < (last if position == len(parts) else _PRODUCT):
-                part, binding = _fenced(part), _ATOM
+        shown, level = "", Binding.PRODUCT
+        for position, (part, binding) in enumerate(map(self.show, factors), 1):
+            if binding < (Binding.OPERATOR if position == len(factors) else Binding.PRODUCT):
+                part, binding = self.brackets.format(part), Binding.ATOM
             gap = r" \cdot " if re.match(r"\d|\\frac", part) else r" \, "
             shown, level = shown + gap + part if shown else part, min(level, binding)
-        return shown, level
+        return Shown(shown, level)
 
-    def _exponent(self, term: Term) -> str:
-        return rational_text(term.value) if term.op == "number" else self._list(term)
+    def fraction(self, above: Sequence[Term], below: Sequence[Term]) -> str:
+        return rf"\frac{{{self.product(above).text}}}{{{self.product(below).text}}}"
+
+    def show(self, term: Term) -> Shown:
+        """With what plain text lacks: a table of cases, a chain a ≤ b < c, a slanted exponent."""
+        match term.op, term.args:
+            case "ite", _:
+                return Shown(self._cases(term), Binding.OPERATOR)
+            case "and", (Term(op="lt" | "le") as left, Term(op="lt" | "le") as right) if (
+                left.args[1] == right.args[0]
+            ):
+                chain = f"{self.listed(left)} {_SIGNS[right.op]} {self.listed(right.args[1])}"
+                return Shown(chain, Binding.RELATION)
+            case "moment", (left, right):
+                product = self.product([left, Term("transpose", right)]).text
+                return Shown(rf"\mathbb{{E}}\left[ {product} \right]", Binding.POWER)
+            case "pow", (base, Term(op="number") as power) if power.value > 0 and power != HALF:
+                exponent = rational_text(power.value)
+                return Shown(f"{self.at(Binding.ATOM, base)}^{{{exponent}}}", Binding.POWER)
+            case "svd_power", (base, Term(op="number") as power) if power.value:
+                exponent = rational_text(power.value)
+                return Shown(f"{self.at(Binding.ATOM, base)}^{{[{exponent}]}}", Binding.POWER)
+        return super().show(term)
 
     def _cases(self, term: Term) -> str:
         rows = []
         while term.op == "ite":
             condition, value, term = term.args
-            rows.append(rf"{self._list(value)} & \text{{if }} {self._at(_OR, condition)}")
-        rows.append(rf"{self._list(term)} & \text{{otherwise}}")
+            rows.append(rf"{self.listed(value)} & \text{{if }} {self.at(Binding.OR, condition)}")
+        rows.append(rf"{self.listed(term)} & \text{{otherwise}}")
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
-
-    def _derivative(self, variable: Term, point: Term, expression: Term) -> str:
-        name = self._list(variable)
-        shown = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}} {name}}} "
-        shown += _fenced(self._list(expression), "[", "]")
-        return shown if point == variable else f"{shown}_{{{name} = {self._list(point)}}}"
-
-    def _formula(self, formula: Term) -> _Shown:
-        args = formula.args
-        if formula in (TRUE, FALSE):
-            return rf"\text{{{str(formula == TRUE).lower()}}}", _ATOM
-        match formula.op:
-            case "and" if (chain := self._chain(args)) is not None:
-                return chain, _RELATION
-            case "and" | "or":
-                word = rf" \;\text{{ {formula.op} }}\; "
-                level = _AND if formula.op == "and" else _OR
-                return word.join(self._at(_RELATION, arg) for arg in args), level
-            case "not":
-                return rf"\neg {self._at(_ATOM, args[0])}", _RELATION
-            case "implies":
-                return r" \;\Rightarrow\; ".join(self._at(_OR, arg) for arg in args), _QUANTIFIED
-            case "forall":
-                return self._for_all(formula), _QUANTIFIED
-        return f"{self._list(args[0])} {_SIGNS[formula.op]} {self._list(args[1])}", _RELATION
-
-    def _chain(self, parts: Sequence[Term]) -> str | None:
-        """Such as a ≤ b < c."""
-        if len(parts) != 2 or any(part.op not in ("lt", "le") for part in parts):
-            return None
-        first, second = parts
-        if first.args[1] != second.args[0]:
-            return None
-        return f"{self._list(first)} {_SIGNS[second.op]} {self._list(second.args[1])}"
-
-    def _for_all(self, formula: Term) -> str:
-        index, body = formula.args
-        span = self._list(index)
-        if (found := range_of(formula)) is not None:
-            first, last, body = found
-            span += rf" = {self._list(first)}, \ldots, {self._list(last)}"
-        elif body.op == "implies" and body.args[0].op == "ge" and body.args[0].args[0] == index:
-            span, body = self._list(body.args[0]), body.args[1]
-        return rf"\forall\, {span} :\; {self._list(body)}"

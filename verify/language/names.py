@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from certiform.verify.kernel.building import FALSE, TRUE, variable
+from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.functions import FUNCTIONS, UNSUPPORTED
 from certiform.verify.language.tokens import NO_VECTORS, ONE_STEP, Token
@@ -66,8 +67,8 @@ class Names:
             return f"{name} is not supported. {NO_VECTORS}"
         if name.lower() in UNSUPPORTED and name not in self.variables:
             return (
-                f"{name} is not supported. Formulas may use powers, exp, log, sqrt, abs, min, "
-                "max, floor, ceil, sign, mod, Sum and Piecewise"
+                f"{name} is not supported. Formulas may use powers, {', '.join(SMOOTH)}, sqrt, "
+                "abs, min, max, floor, ceil, sign, mod, Sum and Piecewise"
             )
         known = [*FUNCTIONS, "Sum", "Piecewise", *self.sequences]
         guess = "" if name in self.variables or len(name) < 3 else suggestion(name, known, 0.7)

@@ -9,7 +9,6 @@ from certiform.verify.kernel.building import MINUS_ONE, add, mul, variable
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.functions import (
     FUNCTIONS,
-    ON_FORMULAS,
     is_fraction,
     negative,
     piecewise,
@@ -191,13 +190,13 @@ class _Parser:
             return self._make(name, piecewise, *pieces)
         if function not in FUNCTIONS or name.text in self._names.variables:
             raise self._not_a_function(name, bracket)
-        least, most, build = FUNCTIONS[function]
-        read = self._formula if function in ON_FORMULAS else self._number
+        build, least, most, on_formulas = FUNCTIONS[function]
+        read = self._formula if on_formulas else self._number
         arguments = self._listed(lambda: [read(self._anything)])
         if not least <= len(arguments) <= most:
             count = f"{least} to {most:,}" if least < most else str(least)
-            problem = f"{name.text} takes {count} argument{'s' * (most > 1)}, not {len(arguments)}."
-            raise self._error(problem, name)
+            noun = "arguments" if most > 1 else "argument"
+            raise self._error(f"{name.text} takes {count} {noun}, not {len(arguments)}.", name)
         return self._make(name, build, *arguments)
 
     def _listed(self, read: Callable[[], list[Term]]) -> list[Term]:
@@ -237,7 +236,7 @@ class _Parser:
         depth = 0
         for at in range(self._at, len(self._tokens) - 2):
             sign = self._tokens[at].text
-            depth += (sign == "(") - (sign == ")")
+            depth += {"(": 1, ")": -1}.get(sign, 0)
             if depth < 0 or (depth == 0 and sign == ","):
                 bracket, index = self._tokens[at + 1 : at + 3]
                 fits = depth == 0 and bracket.text == "(" and index.kind == "name"
@@ -277,7 +276,9 @@ class _Parser:
 
     def _unexpected(self) -> FormulaError:
         sign = self._next.text
-        advice = " Join formulas with 'and', and write decimals with a point." * (sign == ",")
+        advice = (
+            " Join formulas with 'and', and write decimals with a point." if sign == "," else ""
+        )
         problem = self._missing_product() or f"{sign!r} is not expected here.{advice}"
         return self._error(problem, self._next)
 
@@ -286,8 +287,8 @@ class _Parser:
         if after.kind not in ("number", "name") and after.text not in ("(", "√"):
             return ""
         rest = "" if after.kind != "sign" else "...)" if after.text == "(" else "..."
-        product = f"{'(...' * (before.text == ')')}{before.text[-30:]}*{after.text[:30]}{rest}"
-        return f"an operator is missing. Did you mean {product}?"
+        first = "(...)" if before.text == ")" else before.text[-30:]
+        return f"an operator is missing. Did you mean {first}*{after.text[:30]}{rest}?"
 
     def _formula(self, read: Callable[[], Term]) -> Term:
         start = self._next

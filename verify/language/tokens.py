@@ -84,8 +84,8 @@ class FormulaError(InputError):
         self.column = position + 1
         start = max(position - 50, 0)
         before, after = formula[start:position], formula[position : position + 30]
-        before = "..." * (start > 0) + before
-        after += "..." * (position + 30 < len(formula))
+        before = f"...{before}" if start > 0 else before
+        after = f"{after}..." if position + 30 < len(formula) else after
         shown = "".join(c if c.isprintable() else " " for c in before + after)
         super().__init__(f"column {self.column}: {problem}\n  {shown}\n  {' ' * len(before)}^")
 

@@ -8,7 +8,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import is_negated
+from certiform.verify.language.layout import is_negated
 from certiform.verify.language.printing import text
 
 KINDS = ("constant", "sign", "exponent", "step", "inequality", "hypothesis")

@@ -1,0 +1,166 @@
+"""How a term is laid out, whatever the style: its signs, fractions and brackets."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import fmpz
+
+from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
+from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.terms import Term
+
+HALF = number(Fraction(1, 2))
+_PLACE = re.compile(r"(.*?)(?:<(\d) ?([a-z]*)>|$)")
+_FUNCTION_NAMES = {
+    **{op: each.spellings[0] for op, each in OPERATORS.items() if each.spellings},
+    "entry_sign": "sign",
+    "trace": "tr",
+}
+
+
+class Binding(IntEnum):
+    """How tightly what is shown holds together. An operator, like Σ, takes in all that follows."""
+
+    QUANTIFIED, OR, AND, RELATION, SUM, OPERATOR, PRODUCT, POWER, ATOM = range(9)
+
+
+class Shown(NamedTuple):
+    text: str
+    binding: Binding
+
+
+class Printer(ABC):
+    """The traversal. A subclass is a style, and an operator with no form in it is a call."""
+
+    forms: Mapping[Binding, Mapping[str, str]]
+    """Templates by name. `<1>` is part 1; `<1 atom>` brackets it unless it binds like an atom."""
+    brackets: str
+    connective: str
+
+    @abstractmethod
+    def name(self, name: str) -> str: ...
+
+    @abstractmethod
+    def member(self, name: str, indices: str) -> str: ...
+
+    @abstractmethod
+    def call(self, function: str, arguments: str) -> Shown: ...
+
+    @abstractmethod
+    def product(self, factors: Sequence[Term]) -> Shown: ...
+
+    @abstractmethod
+    def fraction(self, above: Sequence[Term], below: Sequence[Term]) -> str: ...
+
+    def show(self, term: Term) -> Shown:
+        args = term.args
+        if is_negated(term):
+            return Shown(f"-{self.at(Binding.OPERATOR, without_minus(term))}", Binding.SUM)
+        match term.op:
+            case "number" if term.sort == "integer":
+                return Shown(rational_text(term.value), Binding.ATOM)
+            case "variable" | "function" | "matrix" if term.symbol:
+                name = self.name(term.symbol[0])
+                shown = self.member(name, self.listed(*term.indices)) if term.indices else name
+                return Shown(shown, Binding.ATOM)
+            case "add" | "matrix_add":
+                shown = self.at(Binding.SUM, args[0])
+                for arg in args[1:]:
+                    if is_negated(arg):
+                        shown += f" - {self.at(Binding.OPERATOR, without_minus(arg))}"
+                    else:
+                        shown += f" + {self.at(Binding.SUM, arg)}"
+                return Shown(shown, Binding.SUM)
+            case "number" | "mul" | "pow" if as_fraction(term)[1]:
+                return Shown(self.fraction(*as_fraction(term)), Binding.PRODUCT)
+            case "mul" | "scale" | "matrix_mul":
+                return self.product(args)
+            case "and" | "or" if args:
+                parts = [self.at(Binding.RELATION, arg) for arg in args]
+                return Shown(self.connective.format(term.op).join(parts), Binding[term.op.upper()])
+        form, args = self._form(term)
+        for binding, templates in self.forms.items():
+            if form in templates:
+                shown = ""
+                for literal, part, needed in _PLACE.findall(templates[form]):
+                    least = Binding[needed.upper()] if needed else Binding.QUANTIFIED
+                    shown += literal + (part and self.at(least, args[int(part)]))
+                return Shown(shown, binding)
+        return self.call(_FUNCTION_NAMES.get(form, form), self.listed(*args))
+
+    def at(self, least: Binding, term: Term) -> str:
+        shown = self.show(term)
+        return shown.text if shown.binding >= least else self.brackets.format(shown.text)
+
+    def listed(self, *terms: Term) -> str:
+        return ", ".join([self.show(term).text for term in terms])
+
+    def _form(self, term: Term) -> tuple[str, tuple[Term, ...]]:
+        """The name of a term's template, and the parts that fill it."""
+        args = term.args
+        match term.op:
+            case "and" | "or":
+                return "true" if term.op == "and" else "false", ()
+            case "pow" if args[1] == HALF:
+                return "sqrt", args[:1]
+            case "svd_power" if args[1] == ZERO:
+                return "polar", args[:1]
+            case "derivative" if args[0] != args[1]:
+                return "derivative_at", args
+            case "diag" if self.show(args[1]).text == self.show(args[2]).text:
+                return "square_diag", args
+            case "forall":
+                index, body = args
+                if found := range_of(term):
+                    return "for_range", (index, *found)
+                if body.op == "implies" and body.args[0].op == "ge":
+                    return "forall", body.args if body.args[0].args[0] == index else args
+        return term.op, args
+
+
+def rational_text(value: Fraction | int) -> str:
+    """Such as 19/20, with no limit on the number of digits."""
+    top, bottom = map(fmpz, value.as_integer_ratio())
+    return str(top) if bottom == 1 else f"{top}/{bottom}"
+
+
+def is_negated(term: Term) -> bool:
+    """Whether a term is written with a minus sign in front."""
+    while term.op in ("mul", "scale"):
+        term = term.args[0]
+    return term.op == "number" and term.value < 0
+
+
+def without_minus(term: Term) -> Term:
+    """For a term that `is_negated`, its opposite."""
+    if term.op == "number":
+        return number(-term.value)
+    first, *rest = term.args
+    first = without_minus(first)
+    if first == ONE:
+        return rest[0] if term.op == "scale" else mul(*rest)
+    return term.with_args(first, *rest)
+
+
+def as_fraction(term: Term) -> tuple[list[Term], list[Term]]:
+    """The factors above and below the line of a product that has no minus sign."""
+    above: list[Term] = []
+    below: list[Term] = []
+    factors = term.args if term.op == "mul" else (term,)
+    for factor in factors:
+        if factor.op == "number" and factor.value > 0 and factor.value.denominator > 1:
+            if factor.value.numerator != 1:
+                above.append(number(factor.value.numerator))
+            below.append(number(factor.value.denominator))
+        elif factor.op == "pow" and factor.args[1].op == "number" and factor.args[1].value < 0:
+            base, exponent = factor.args
+            below.append(
+                base if exponent == MINUS_ONE else Term("pow", base, without_minus(exponent))
+            )
+        else:
+            above.append(factor)
+    return above or [ONE], below
