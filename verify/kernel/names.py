@@ -8,8 +8,9 @@ MAX_LENGTH = 10_000
 _LATER = "0123456789₀₁₂₃₄₅₆₇₈₉'"
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _LOOK_ALIKE = str.maketrans(
-    "АВЕКМНОРСТХЅІЈаеорсухѕіјΑΒΕΖΗΙΚΜΝΟΡΤΥΧοµ", "ABEKMHOPCTXSIJaeopcyxsijABEZHIKMNOPTYXoμ"
-)
+    "АВЕКМНОРСТХЅІЈаеорсухѕіјһԁԛԝΑΒΕΖΗΙΚΜΝΟΡΤΥΧοµɡօ",
+    "ABEKMHOPCTXSIJaeopcyxsijhdqwABEZHIKMNOPTYXoμgo",
+) | {0xFB00: "ff", 0xFB01: "fi", 0xFB02: "fl"}
 
 
 def name_end(text: str, start: int) -> int:
@@ -36,4 +37,5 @@ def is_visible(name: str) -> bool:
 
 def appearance(name: str) -> str:
     """The same for names that a reader cannot tell apart, such as a Latin and a Cyrillic x."""
-    return unicodedata.normalize("NFC", name).translate(_LOOK_ALIKE)
+    seen = (c for c in name if unicodedata.combining(c) or unicodedata.category(c) != "Mn")
+    return unicodedata.normalize("NFC", "".join(seen)).translate(_LOOK_ALIKE)

@@ -13,7 +13,16 @@ from typing import Any, Literal, ParamSpec, TypeVar
 from certiform.verify.kernel import solver
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.boxes import Box, holds_throughout
-from certiform.verify.kernel.building import FALSE, all_of, between, conjuncts, implies, number
+from certiform.verify.kernel.building import (
+    FALSE,
+    all_of,
+    between,
+    conjuncts,
+    eq,
+    implies,
+    number,
+    variable,
+)
 from certiform.verify.kernel.evaluation import Point, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import (
@@ -249,7 +258,7 @@ def conclude(
     else:
         satisfied = _proved_at(statement, point, point_fact, refuting=False)
     _require(satisfied, "the hypotheses are not shown to be satisfiable")
-    return Judgement("proved", statement, fact, point and dict(point), point_fact, _SEAL)
+    return Judgement("proved", statement, fact, point and _own(statement, point), point_fact, _SEAL)
 
 
 @_rule
@@ -263,7 +272,7 @@ def refute(statement: Statement, point: Point, point_fact: Fact | None = None) -
     else:
         confirmed = _proved_at(statement, point, point_fact, refuting=True)
     _require(confirmed, "the conclusion is not shown to fail at the witness")
-    return Judgement("refuted", statement, None, dict(point), point_fact, _SEAL)
+    return Judgement("refuted", statement, None, _own(statement, point), point_fact, _SEAL)
 
 
 @_rule
@@ -272,6 +281,15 @@ def contradict(statement: Statement, fact: Fact) -> Judgement:
     _require(_assumed([fact]) <= set(statement.assumptions), "the proof assumes too much")
     _require(fact.formula == FALSE, "the proof does not end in a contradiction")
     return Judgement("vacuous", statement, fact, None, None, _SEAL)
+
+
+def _own(statement: Statement, point: Point) -> Point:
+    """Only the values of the statement's own symbols, and no fraction for an integer."""
+    kinds = dict(statement.symbols)
+    own = {name: value for name, value in point.items() if name in kinds}
+    for x in (variable(name, "integer") for name in own if kinds[name] == "integer"):
+        _require(decide(eq(x, x), own) is Truth.TRUE, f"{x.value[0]} needs a whole number")
+    return own
 
 
 def _proved_at(statement: Statement, point: Point, fact: Fact, refuting: bool) -> bool:

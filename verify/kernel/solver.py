@@ -71,8 +71,9 @@ def _watched(solver: z3.Solver, deadline: float) -> Answer:
             except Exception as error:
                 outcome.set_exception(error)
 
+    thread = threading.Thread(target=run)
     try:
-        threading.Thread(target=run).start()
+        thread.start()
         while not outcome.done() and (left := deadline - clock.now()) > 0:
             wait([outcome], min(max(left, _SHORTEST_WAIT), clock.TICK))
     except BaseException:
@@ -82,6 +83,8 @@ def _watched(solver: z3.Solver, deadline: float) -> Answer:
         while not outcome.done():  # An interrupt is lost if it comes before z3 has begun.
             solver.interrupt()
             wait([outcome], _SHORTEST_WAIT)
+        if thread.is_alive():  # It must let go of the solver before the context is used again.
+            thread.join()
     return outcome.result()
 
 

@@ -83,7 +83,8 @@ class Statement:
             raise MalformedError("hypotheses and conclusions must be formulas, such as x <= 1")
         for position in range(len(self.recurrences)):
             _check_well_founded(self.recurrences, position)
-        _check_names(self._formulas)
+        _check_names((*self._formulas, *(recurrence.head for recurrence in self.recurrences)))
+        _check_sizes(self._formulas)
         _check_derivatives(self)
 
     @cached_property
@@ -139,6 +140,15 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
                 meaning = kind, len(term.indices), term.shape
                 if meanings.setdefault(name, meaning) != meaning:
                     raise MalformedError(f"{name} is used with two meanings")
+
+
+def _check_sizes(formulas: tuple[Term, ...]) -> None:
+    """Sizes are not printed with each matrix, so none may carry a condition or be bound."""
+    for term in (term for formula in formulas for term in formula.subterms()):
+        if any(size.op not in ("number", "variable") for size in term.shape):
+            raise MalformedError("a matrix's size must be a number or an integer variable")
+        if term.op in BINDERS and any(term.args[0] in t.shape for t in term.args[-1].subterms()):
+            raise MalformedError("a matrix's size cannot be a bound variable")
 
 
 def _check_derivatives(statement: Statement) -> None:

@@ -352,7 +352,40 @@ def test_a_statement_has_only_names_that_can_be_shown(name):
         Statement("test", (), Term("ge", variable(name), ZERO))
 
 
-@pytest.mark.parametrize("names", [("x", "\u0445"), ("\u00b5", "\u03bc"), ("\u00e9", "e\u0301")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("x", "\u0445"),
+        ("x", "x\ufe00"),
+        ("fi", "\ufb01"),
+        ("\u00b5", "\u03bc"),
+        ("\u00e9", "e\u0301"),
+    ],
+)
 def test_a_statement_has_no_two_names_that_look_the_same(names):
     with pytest.raises(MalformedError, match="look the same"):
         Statement("test", (), Term("eq", *map(variable, names)))
+
+
+@pytest.mark.parametrize("index", ["\u0441", "c", 'n") = 5, y("n'])
+def test_the_index_of_a_recurrence_is_a_name_like_any_other(index):
+    counter, c = variable(index, "integer"), variable("c")
+    rule = Recurrence(sequence(counter), (ZERO,), add(sequence(counter), c))
+    with pytest.raises(MalformedError, match=r"look the same|two meanings|cannot be a name"):
+        Statement("test", (), Term("eq", sequence(ONE), c), (rule,))
+
+
+def test_a_size_hides_no_hypothesis():
+    zeros = Term("zeros", term("floor(sqrt(x))"), ONE)
+    with pytest.raises(MalformedError, match="size must be"):
+        Statement("test", (Term("matrix_eq", zeros, zeros),), read("x >= 0"))
+    total = Term("sum", n, ZERO, ZERO, Term("trace", Term("matrix", n, n, value="A")))
+    with pytest.raises(MalformedError, match="bound variable"):
+        Statement("test", (), Term("eq", total, ZERO))
+
+
+def test_a_witness_holds_only_values_that_fit_the_statement():
+    false = statement("x < 0 and n = n")
+    assert rules.refute(false, {"x": 1, "n": 2, "other": 3}).point == {"x": 1, "n": 2}
+    with pytest.raises(RefusedError, match="whole number"):
+        rules.refute(false, {"x": 1, "n": Fraction(1, 2)})

@@ -78,7 +78,7 @@ def test_a_witness_cannot_give_a_sequence_another_shape():
     same = Recursion(X(j), Identity(k), X(j))
     linear = each((k, 1, 1), eq(Trace(X(0) + Identity(k)), Trace(X(0)) + Trace(Identity(k))))
     claim = Claim(id="test", title="", citation=None, recursions=(same,), conclusion=linear)
-    with pytest.raises(RefusedError):
+    with pytest.raises(MalformedError, match="bound variable"):
         rules.refute(statement_of(claim), {"k": 2})
 
 
