@@ -6,57 +6,40 @@ where that bound is poor (cancellation, a jump, overflow) are redone in exact or
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
-from typing import Any
+from functools import partial
+from importlib import import_module
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 import sympy
 from flint import arb, ctx
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from certiform.theory.notation import Expr
 from certiform.verify.dynamics.run import Floats
-from certiform.verify.kernel.building import ONE, ZERO, variable
+from certiform.verify.kernel.building import ONE, ZERO, stated, variable
 from certiform.verify.kernel.calculus import expand_derivative
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
-from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.operators import OPERATORS, SIGNS, SMOOTH
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.evaluating import Traversal
 
 ACCURACY = 1e-12
 """The relative error that a value may have."""
 _ROUNDING = float(np.finfo(float).eps)
-_Bounded = tuple[Any, Any]
-"""Values, and bounds on their errors."""
+_ON_ARRAYS: dict[str, Callable[..., Floats]] = {
+    op: getattr(np, each.numpy, None) or getattr(import_module("scipy.special"), each.numpy)
+    for op, each in OPERATORS.items()
+    if each.numpy
+}
 
-_COMPARE: dict[str, Callable[..., Any]] = dict(
-    zip(
-        COMPARISONS,
-        (np.less, np.less_equal, np.equal, np.not_equal, np.greater_equal, np.greater),
-        strict=True,
-    )
-)
-_ON_ARRAYS: dict[str, Callable[..., Any]] = {
-    "add": lambda *xs: reduce(np.add, xs),
-    "mul": lambda *xs: reduce(np.multiply, xs),
-    "min": lambda *xs: reduce(np.minimum, xs),
-    "max": lambda *xs: reduce(np.maximum, xs),
-    "pow": np.float_power,
-    "exp": np.exp,
-    "log": np.log,
-    "abs": np.abs,
-    "sign": np.sign,
-    "floor": np.floor,
-    "ceil": np.ceil,
-    "mod": np.mod,
-}
-_LOGIC: dict[str, Callable[..., Any]] = {
-    "and": _ON_ARRAYS["min"],
-    "or": _ON_ARRAYS["max"],
-    "not": lambda x: 1 - x,
-    "implies": lambda a, b: np.maximum(1 - a, b),
-}
+
+class _Bounded(NamedTuple):
+    value: Floats
+    error: Floats
 
 
 def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
@@ -77,11 +60,13 @@ def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
     if term.sort == "boolean":
         term = Term("ite", term, ONE, ZERO)
 
+    compiled = _BOUNDED.compiled(term)
+
     def function(*arguments: ArrayLike) -> Floats:
         arrays = np.broadcast_arrays(0.0, *(np.asarray(each, float) for each in arguments))
         given = dict(zip(names, arrays[1:], strict=True))
         with np.errstate(all="ignore"):
-            value, error = _bounded(term, given)
+            value, error = compiled({name: _rounded(array) for name, array in given.items()})
             result = np.array(np.broadcast_to(value, arrays[0].shape), float)
             doubtful = ~(np.isfinite(result) & (error <= ACCURACY * np.abs(result)))
         for place in map(tuple, np.argwhere(doubtful & np.isfinite(arrays).all(axis=0))):
@@ -102,59 +87,80 @@ def _replaced(term: Term, stand_ins: Mapping[Term, Term]) -> Term:
     return term.with_args(*(_replaced(arg, stand_ins) for arg in term.args))
 
 
-def _bounded(term: Term, given: Mapping[str, Floats]) -> _Bounded:
-    if term.op in ("number", "variable"):
-        value = np.float64(term.value) if term.op == "number" else given[term.value[0]]
-        return value, np.where(_is_whole(value), 0, _ROUNDING * np.abs(value))
-    parts = [_bounded(arg, given) for arg in term.args]
-    values, errors = [value for value, _ in parts], [error for _, error in parts]
-    if term.op == "ite":
-        return np.where(*values), errors[0] + np.where(values[0], *errors[1:])
-    if term.op in _LOGIC:
-        return _LOGIC[term.op](*values) if values else float(term.op == "and"), sum(errors)
-    if term.op in _COMPARE:
-        value = _COMPARE[term.op](*values).astype(float)
-        return value, _jump(values[0] - values[1], sum(errors))
-    value = _ON_ARRAYS[term.op](*values)
-    error = _propagated(term.op, value, values, errors)
-    exact = (sum(errors) == 0) & _is_whole(value) & (term.op not in ("exp", "pow") or value != 0)
-    if term.op in ("floor", "ceil", "sign"):
-        exact = True
-    rounding = np.where(exact, 0, _ROUNDING * np.abs(value))
-    return value, np.where(np.isfinite(value), error + rounding, np.inf)
+def _rounded(number: Floats | Fraction) -> _Bounded:
+    value = np.asarray(number, float)
+    return _Bounded(value, np.where(_is_whole(value), 0, _ROUNDING * np.abs(value)))
 
 
-def _propagated(op: str, value: Any, values: list[Any], errors: list[Any]) -> Any:
+def _applied(op: str, *parts: _Bounded) -> _Bounded:
+    value = _ON_ARRAYS[op](*(part.value for part in parts))
+    exact = (sum(part.error for part in parts) == 0) & _is_whole(value)
+    if op in SMOOTH:
+        exact = exact & np.isin(parts[0].value, list(OPERATORS[op].exact))
+    exact = exact | (OPERATORS[op].gives == "integer")
+    error = _propagated(op, value, *parts) + np.where(exact, 0, _ROUNDING * np.abs(value))
+    return _Bounded(value, np.where(np.isfinite(value), error, np.inf))
+
+
+def _propagated(op: str, value: Floats, x: _Bounded, y: _Bounded | None = None) -> Floats:
     """How far the arguments' errors move the value, to first order."""
+    if op in SMOOTH:
+        slope = _PLAIN.compiled(stated(OPERATORS[op].slope, Term(op, _ARGUMENT)))
+        return np.abs(slope({_ARGUMENT: x.value})) * x.error
+    if OPERATORS[op].gives == "integer":
+        return _jump(x.value - (0 if op == "sign" else np.rint(x.value)), x.error)
+    if y is None:
+        return x.error
     if op == "mul":
-        sizes = [np.abs(each) for each in values]
-        spread = sum(
-            _ON_ARRAYS["mul"](*sizes[:at], error, *sizes[at + 1 :])
-            for at, error in enumerate(errors)
-        )
-        return spread + np.where(value == 0, _ON_ARRAYS["mul"](*errors), 0)
+        return np.abs(x.value) * y.error + np.abs(y.value) * x.error + x.error * y.error
     if op == "pow":
-        (base, exponent), size = values, np.abs(values[0])
-        relative = np.abs(exponent) * errors[0] / size + np.abs(np.log(size)) * errors[1]
-        return np.where((base == 0) & (sum(errors) == 0), 0, np.abs(value) * relative)
-    if op in ("exp", "log"):
-        return errors[0] * (value if op == "exp" else 1 / np.abs(values[0]))
-    if op in ("floor", "ceil", "sign"):
-        return _jump(values[0] - (0 if op == "sign" else np.rint(values[0])), errors[0])
+        size = np.abs(x.value)
+        relative = np.abs(y.value) * x.error / size + np.abs(np.log(size)) * y.error
+        return np.where((size == 0) & (x.error + y.error == 0), 0, np.abs(value) * relative)
     if op == "mod":
-        turns = np.rint(values[0] / values[1])
-        spread = errors[0] + (np.abs(turns) + 1) * errors[1]
-        return spread + _jump(values[0] - turns * values[1], spread)
-    return sum(errors)
+        turns = np.rint(x.value / y.value)
+        spread = x.error + (np.abs(turns) + 1) * y.error
+        return spread + _jump(x.value - turns * y.value, spread)
+    return x.error + y.error
 
 
-def _is_whole(value: Any) -> Any:
-    return (value == np.rint(value)) & (np.abs(value) < 2.0**53)
+def _compared(op: str, x: _Bounded, y: _Bounded) -> _Bounded:
+    gap = x.value - y.value
+    holds = np.isin(np.sign(gap), list(SIGNS[op]))
+    return _Bounded(np.where(holds, 1.0, 0.0), _jump(gap, x.error + y.error))
 
 
-def _jump(distance: Any, error: Any) -> Any:
+def _chosen(condition: _Bounded, then: _Bounded, otherwise: _Bounded) -> _Bounded:
+    value, error = (np.where(condition.value, *pair) for pair in zip(then, otherwise, strict=True))
+    return _Bounded(value, condition.error + error)
+
+
+def _is_whole(value: Floats) -> NDArray[np.bool_]:
+    return np.logical_and(value == np.rint(value), np.abs(value) < 2.0**53)
+
+
+def _jump(distance: Floats, error: Floats) -> Floats:
     """No error where the argument is surely on one side of a jump, and no bound elsewhere."""
     return np.where((error == 0) | (np.abs(distance) > error), 0, np.inf)
+
+
+_ARGUMENT, _TRUE, _FALSE = variable("x"), _rounded(Fraction(1)), _rounded(Fraction(0))
+_PLAIN: Traversal[Mapping[Term, Floats], Floats] = Traversal(
+    lambda number: _rounded(number).value, itemgetter, _ON_ARRAYS
+)
+_BOUNDED: Traversal[Mapping[str, _Bounded], _Bounded] = Traversal(
+    _rounded,
+    lambda name: itemgetter(name.value[0]),
+    {
+        **{op: partial(_applied, op) for op in _ON_ARRAYS},
+        **{op: partial(_compared, op) for op in SIGNS},
+        "ite": _chosen,
+        "and": partial(_applied, "min"),
+        "or": partial(_applied, "max"),
+        "not": lambda a: _chosen(a, _FALSE, _TRUE),
+        "implies": lambda a, b: _chosen(a, b, _TRUE),
+    },
+)
 
 
 def _rigorous(term: Term, point: Mapping[str, Fraction], estimate: float) -> float:

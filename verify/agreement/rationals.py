@@ -2,10 +2,8 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
-from typing import Any
 
 from flint import fmpq
 
@@ -13,38 +11,25 @@ from certiform.theory.notation import Expr
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.evaluating import Traversal
 
-Rational = Any
-"""A `flint.fmpq`."""
 _ROOT_BITS = 200
 
 
-def rational(value: Fraction | int) -> Rational:
+def rational(value: Fraction | int) -> fmpq:
     return fmpq(*value.as_integer_ratio())
 
 
-def exactly(expression: Expr, *symbols: Expr) -> Callable[..., Any]:
+def exactly(expression: Expr, *symbols: Expr) -> Callable[..., fmpq | bool]:
     """A function of `symbols`, which may be parts such as p(m). A relation gives a bool.
 
     Only an irrational square root is rounded, at 200 bits.
     """
-    compiled = _compiled(from_sympy(expression), [from_sympy(symbol) for symbol in symbols])
-    return lambda *values: compiled([fmpq(value) for value in values])
+    compiled, parts = _EXACT.compiled(from_sympy(expression)), [*map(from_sympy, symbols)]
+    return lambda *values: compiled(dict(zip(parts, map(fmpq, values), strict=True)))
 
 
-def _compiled(term: Term, symbols: list[Term]) -> Callable[[Sequence[Rational]], Any]:
-    if term in symbols:
-        return operator.itemgetter(symbols.index(term))
-    if term.op == "number":
-        constant = rational(term.value)
-        return lambda _: constant
-    if term.op not in _OPERATIONS:
-        raise ValueError(f"The formula holds {term!r}, which has no rational value.")
-    operation, parts = _OPERATIONS[term.op], [_compiled(arg, symbols) for arg in term.args]
-    return lambda values: operation(*[part(values) for part in parts])
-
-
-def _power(base: Rational, exponent: Rational) -> Rational:
+def _power(base: fmpq, exponent: fmpq) -> fmpq:
     if exponent.q > 2:
         raise ValueError(f"The power {exponent} has no rational value.")
     if exponent.q == 2:
@@ -52,15 +37,13 @@ def _power(base: Rational, exponent: Rational) -> Rational:
     return base ** int(exponent.p)
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in COMPARISONS},
-    "add": lambda *xs: reduce(operator.add, xs),
-    "mul": lambda *xs: reduce(operator.mul, xs),
+_OPERATIONS: dict[str, Callable[..., fmpq | bool]] = {
+    **{op: getattr(operator, op) for op in (*COMPARISONS, "add", "mul", "abs")},
     "pow": _power,
-    "abs": abs,
     "floor": lambda x: fmpq(x.floor()),
     "ceil": lambda x: fmpq(x.ceil()),
     "ite": lambda condition, then, otherwise: then if condition else otherwise,
-    "and": lambda *xs: all(xs),
-    "or": lambda *xs: any(xs),
+    "and": operator.and_,
+    "or": operator.or_,
 }
+_EXACT: Traversal[Mapping[Term, fmpq], fmpq] = Traversal(rational, operator.itemgetter, _OPERATIONS)

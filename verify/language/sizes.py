@@ -2,11 +2,14 @@
 
 import math
 from functools import reduce
+from typing import NamedTuple
 
 from flint import arb
 
 from certiform.verify.kernel.numbers import exact
+from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language.evaluating import ON_BALLS
 
 MAX_OPERATIONS = 20_000
 MAX_DEPTH = 120
@@ -14,55 +17,55 @@ MAX_MAGNITUDE = 100_000
 """A constant power lies between ten to the minus this and ten to this."""
 
 
+class _Measure(NamedTuple):
+    size: int
+    """As a tree."""
+    depth: int
+    value: arb | None
+    """Roughly, if it is a constant."""
+
+
 class Sizes:
     """Measures each term once, from the measures of its arguments."""
 
     def __init__(self) -> None:
-        self._known: dict[Term, tuple[int, int, arb | None]] = {}
+        self._known: dict[Term, _Measure] = {}
 
     def check(self, term: Term) -> Term:
         self._measure(term)
         return term
 
-    def _measure(self, term: Term) -> tuple[int, int, arb | None]:
-        """The size as a tree, the depth, and roughly the value if it is a constant."""
+    def _measure(self, term: Term) -> _Measure:
         if term not in self._known:
             parts = [self._measure(arg) for arg in term.args]
-            size = 1 + sum(part[0] for part in parts)
-            depth = 1 + max((part[1] for part in parts), default=0)
+            size = 1 + sum(part.size for part in parts)
+            depth = 1 + max((part.depth for part in parts), default=0)
             if size > MAX_OPERATIONS:
                 raise MalformedError(f"a formula has at most {MAX_OPERATIONS:,} operations")
             if depth > MAX_DEPTH:
                 raise MalformedError(f"operations are nested at most {MAX_DEPTH} deep")
-            values = [part[2] for part in parts if part[2] is not None]
+            values = [part.value for part in parts if part.value is not None]
             value = _roughly(term, values) if len(values) == len(parts) else None
-            self._known[term] = size, depth, value
+            self._known[term] = _Measure(size, depth, value)
         return self._known[term]
 
 
 def _roughly(term: Term, values: list[arb]) -> arb | None:
-    match term.op:
-        case "number":
+    match term.op, values:
+        case "number", _:
             return arb(exact(term.value))
-        case "add":
-            return sum(values, arb(0))
-        case "mul":
-            return math.prod(values, start=arb(1))
-        case "abs":
-            return abs(values[0])
-        case "min" | "max":
-            return reduce(getattr(arb, term.op), values)
-        case "floor" | "ceil":
-            return values[0] + arb(0, 1)
-        case "log":
-            return values[0].log()
-        case "exp":
-            _limit(values[0])
-            return values[0].exp()
-        case "pow":
-            _limit(abs(values[0]).log() * values[1])
-            return values[0] ** values[1]
-    return None
+        case "floor" | "ceil", [x]:
+            return x + arb(0, 1)
+        case "exp", [x]:
+            _limit(x)
+        case "pow", [base, exponent]:
+            _limit(abs(base).log() * exponent)
+    if (operation := ON_BALLS.get(term.op)) is None:
+        return None
+    value = reduce(operation, values) if values[1:] else operation(*values)
+    if term.op in SMOOTH:
+        _limit(abs(value).log())
+    return value
 
 
 def _limit(logarithm: arb) -> None:

@@ -3,18 +3,15 @@
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache, reduce
-from typing import Any
+from functools import partial
 
 from flint import arb, ctx, fmpq
-from numpy.polynomial.legendre import leggauss
 
-from certiform.verify.kernel.building import range_of
 from certiform.verify.kernel.numbers import Number, exact
-from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.operators import COMPARISONS, SMOOTH
 from certiform.verify.kernel.statement import Recurrence
-from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.formulas import has_op
+from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.language.evaluating import ON_BALLS, Truth, WithLogic
 
 PRECISION = 400
 NEGLIGIBLE = arb(2) ** -300
@@ -24,25 +21,19 @@ MAX_TERMS = 300
 MAX_OUTER_TERMS = 45
 MAX_STEPS = 3_000
 
-Values = dict[Any, Any]
+Values = dict[Symbol | None, arb | tuple[Recurrence, dict[tuple[int | None, ...], list[arb]]]]
 """A ball for each variable's symbol; a recurrence, and its values so far, for each sequence's."""
-_Function = Callable[[Values], Number]
 
-TRUE_SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "gt": (1,)}
-_GAUSS = [(float(node), float(weight)) for node, weight in zip(*leggauss(5), strict=True)]
-_SMOOTH = ("number", "variable", "add", "mul", "pow", "exp", "log")
-_OPERATIONS: dict[str, Callable[..., Number]] = {
-    "exp": arb.exp,
-    "log": arb.log,
-    "abs": abs,
-    "sign": arb.sgn,
-    "floor": lambda x: _floor(x),
-    "ceil": lambda x: -_floor(-x),
-    "pow": lambda base, exponent: base**exponent,
-    "mod": lambda a, b: a - b * _floor(a / b),
-    "min": lambda *xs: reduce(arb.min, xs),
-    "max": lambda *xs: reduce(arb.max, xs),
-}
+_GAUSS = [(0.0, 128 / 225)] + [
+    (
+        side * math.sqrt(5 - 2 * pair * math.sqrt(10 / 7)) / 3,
+        (322 + 13 * pair * math.sqrt(70)) / 900,
+    )
+    for pair in (1, -1)
+    for side in (1, -1)
+]
+"""The nodes and weights of Gauss's five-point rule."""
+_SMOOTH = ("number", "variable", "add", "mul", "pow", *SMOOTH)
 
 
 def values_of(point: dict[Term, Number], recurrences: Iterable[Recurrence] = ()) -> Values:
@@ -67,28 +58,9 @@ def sign(ball: Number) -> int | None:
 
 def truth(formula: Term, values: Values, trusting: bool = True) -> bool | None:
     """None if in doubt. Unless `trusting`, a tie that is not exact is in doubt."""
-    args = formula.args
-    if formula.op in COMPARISONS:
-        gap = compiled(args[0])(values) - compiled(args[1])(values)
-        side = sign(gap)
-        if side is None or (side == 0 and not trusting and not gap.is_zero()):
-            return None
-        return side in TRUE_SIGNS[formula.op]
-    match formula.op:
-        case "and" | "or":
-            return _joined((truth(arg, values, trusting) for arg in args), formula.op == "or")
-        case "not":
-            inner = truth(args[0], values, trusting)
-            return None if inner is None else not inner
-        case "implies":
-            return truth(Term("or", Term("not", args[0]), args[1]), values, trusting)
-        case "forall" if found := range_of(formula):
-            first, last = (whole(value(end, values)) for end in found[:2])
-            if first is not None and last is not None:
-                indices = [*range(first, last + 1)[:MAX_TERMS], *[last] * (last >= first)]
-                scopes = ({**values, args[0].symbol: arb(index)} for index in indices)
-                return _joined((truth(found[2], each, trusting) for each in scopes), False)
-    return None
+    found: Truth = compiled(formula)(values)
+    is_known = found is not Truth.UNDEFINED if trusting else found in (Truth.TRUE, Truth.FALSE)
+    return found.holds if is_known else None
 
 
 def whole(ball: Number) -> int | None:
@@ -131,61 +103,53 @@ def _floor(ball: Number) -> Number:
     return nearest if sign(ball - nearest) == 0 else ball.floor()
 
 
-def _joined(truths: Iterable[bool | None], decisive: bool) -> bool | None:
-    result: bool | None = not decisive
-    for each in truths:
-        if each is decisive:
-            return decisive
-        result = None if each is None else result
-    return result
+def _compare(op: str, left: arb, right: arb) -> Truth:
+    side = sign(gap := left - right)
+    return Truth.UNDEFINED if side is None else Truth.of(op, side, side == 0 and not gap.is_zero())
 
 
-@lru_cache(maxsize=100_000)
-def compiled(term: Term) -> _Function:
-    """The term as a function of the values."""
-    match term.op:
-        case "number":
-            with ctx.workprec(PRECISION):
-                constant = arb(exact(term.value))
-            return lambda _: constant
-        case "variable":
-            symbol = term.symbol
-            return lambda values: values.get(symbol, NAN)
-        case "function":
-            return lambda values: _member(term, values)
-        case "sum":
-            return lambda values: _sum(term, values)
-        case "ite":
-            return lambda values: _branch(term, values)
-        case "add" | "mul":
-            return _chain(term)
-    if term.op not in _OPERATIONS:
-        return lambda _: NAN
-    operation, parts = _OPERATIONS[term.op], [compiled(arg) for arg in term.args]
-    return lambda values: operation(*[part(values) for part in parts])
+def _number(constant: Fraction) -> arb:
+    with ctx.workprec(PRECISION):
+        return arb(exact(constant))
 
 
-def _chain(term: Term) -> _Function:
-    first, *rest = map(compiled, term.args)
-
-    def total(values: Values) -> Number:
-        result = first(values)
-        for part in rest:
-            result += part(values)
-        return result
-
-    def product(values: Values) -> Number:
-        result = first(values)
-        for part in rest:
-            result *= part(values)
-        return result
-
-    return total if term.op == "add" else product
+def _named(term: Term) -> Callable[[Values], arb]:
+    if term.op == "function":
+        return partial(_member, term)
+    symbol = term.symbol
+    return lambda values: values.get(symbol, NAN)
 
 
-def _branch(term: Term, values: Values) -> Number:
-    taken = truth(term.args[0], values)
-    return NAN if taken is None else value(term.args[1 if taken else 2], values)
+class _Balls(WithLogic[Values]):
+    def points(
+        self, index: Term, first: Term, last: Term, point: Values
+    ) -> Iterable[Values] | None:
+        low, high = whole(value(first, point)), whole(value(last, point))
+        if low is None or high is None:
+            return None
+        places = [*range(low, high)[:MAX_TERMS], high] if low <= high else []
+        return ({**point, index.symbol: arb(at)} for at in places)
+
+    def undefined(self) -> arb:
+        return NAN
+
+    def other(self, term: Term) -> Callable[[Values], arb]:
+        if term.op == "implies":
+            return compiled(Term("or", Term("not", term.args[0]), term.args[1]))
+        if term.op == "sum":
+            return partial(_sum, term)
+        return lambda _: Truth.UNDEFINED if term.sort == "boolean" else NAN
+
+
+_OPERATIONS: dict[str, Callable[..., arb]] = {
+    **ON_BALLS,
+    **{op: partial(_compare, op) for op in COMPARISONS},
+    "sign": arb.sgn,
+    "floor": _floor,
+    "ceil": lambda x: -_floor(-x),
+    "mod": lambda a, b: a - b * _floor(a / b),
+}
+compiled = _Balls(_number, _named, _OPERATIONS).compiled
 
 
 def _sum(term: Term, values: Values) -> Number:
@@ -198,9 +162,10 @@ def _sum(term: Term, values: Values) -> Number:
         inner[index] = arb(at)
         return body(inner)
 
-    if last - first < (MAX_OUTER_TERMS if has_op(term.args[3], "sum") else MAX_TERMS):
+    ops = {each.op for each in term.args[3].subterms()}
+    if last - first < (MAX_OUTER_TERMS if "sum" in ops else MAX_TERMS):
         return sum(map(summand, range(first, last + 1)), arb(0))
-    if any(each.op not in _SMOOTH for each in term.args[3].subterms()):
+    if ops.difference(_SMOOTH):
         return NAN
     half = fmpq(last - first, 2)
     return _half_sum(lambda k: summand(first + k), half) + _half_sum(
@@ -216,9 +181,9 @@ def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
     error, near = abs(d - 3 * c + 3 * b - a) / 20, fmpq(2 * edge - 1, 2)
     while near < end:
         far = min(near * 3 / 2, end)
-        heights = [f((near + far + arb(node) * (far - near)) / 2) for node, _ in _GAUSS]
-        mean = sum(height * weight for height, (_, weight) in zip(heights, _GAUSS, strict=True)) / 2
-        bend = abs(1 - heights[2] / mean).min(1) if abs(mean) > 0 else arb(1)
+        heights = {node: f((near + far + arb(node) * (far - near)) / 2) for node, _ in _GAUSS}
+        mean = sum(heights[node] * weight for node, weight in _GAUSS) / 2
+        bend = abs(1 - heights[0.0] / mean).min(1) if abs(mean) > 0 else arb(1)
         total += mean * (far - near)
         error += abs(mean) * (far - near) * (4 * bend**5 + 1e-14)
         near = far

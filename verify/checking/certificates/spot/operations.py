@@ -39,5 +39,7 @@ _OTHERS: dict[str, Callable[..., Any]] = {
 
 
 def operate(op: str, values: list[Any]) -> Any:
-    """A number or a matrix."""
+    """A number or a matrix. An operator whose meaning is not stated here has no known value."""
+    if op not in _FOLDS and op not in _OTHERS:
+        raise series.UnknownError
     return reduce(_FOLDS[op], values) if op in _FOLDS else _OTHERS[op](*values)

@@ -1,0 +1,81 @@
+"""A smooth function needs its entry in the table of operators, and no other line."""
+
+import subprocess
+import sys
+
+import pytest
+
+ADD = """
+from certiform.verify.kernel import operators
+from certiform.verify.kernel.operators import X, Operator
+
+slope = "pow", ("add", 1, ("pow", X, 2)), ("mul", -1, ("pow", 2, -1))
+operators.OPERATORS["asinh"] = Operator(
+    "n", "real", slope=slope, arb="asinh", exact={0: 0},
+    spellings=("asinh", "arsinh"), sympy="asinh", numpy="arcsinh",
+)
+operators.SMOOTH += ("asinh",)
+"""
+USE = r"""
+import math
+
+import sympy
+from flint import arb
+from pytest import approx
+
+from certiform.verify.agreement.formulas import numeric
+from certiform.verify.agreement.instance import Instance
+from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.calculus import differentiate
+from certiform.verify.kernel.evaluation import Evaluator
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.latex import latex
+from certiform.verify.language.parser import parse_formula
+from certiform.verify.language.printing import text
+from certiform.verify.language.symbolic import formula_of
+from certiform.verify.language.tokens import FormulaError
+from certiform.verify.prover import numeric as search
+from certiform.verify.prover.decision import decide
+
+symbol, x = sympy.Symbol("x", real=True), variable("x")
+claim = parse_formula("arsinh(x) <= 2", {"x": "real"})
+assert claim is from_sympy(sympy.asinh(symbol) <= 2) is formula_of(sympy.asinh(symbol) <= 2)
+assert text(claim) == "asinh(x) <= 2"
+assert latex(claim) == r"\mathrm{asinh}\left( x \right) \le 2"
+
+call, expected = from_sympy(sympy.asinh(symbol)), approx(math.asinh(3))
+assert float(Evaluator({"x": 3}).value(call)) == expected
+assert float(search.value(call, search.values_of({x: arb(3)}))) == expected
+assert float(Instance({"x": 3.0}).value(call)) == expected
+assert numeric(sympy.asinh(symbol), symbol)(3) == expected
+assert numeric(symbol - sympy.asinh(symbol), symbol)(1e-6) == approx(1e-18 / 6, rel=1e-9, abs=0)
+assert float(Evaluator({"x": 3}).value(differentiate(call, x))) == approx(10**-0.5)
+
+assert decide(Statement("false", (), claim), 30).verdict == "refuted"
+try:
+    parse_formula("asinh(10)^1000000 > 0", {})
+except FormulaError as error:
+    print(error)
+"""
+TEXT_ONLY = """
+import sys
+
+import certiform.verify.language.claims_file
+import certiform.verify.language.latex
+import certiform.verify.language.printing
+import certiform.verify.prover.numeric
+
+print(sorted({"numpy", "sympy"} & sys.modules.keys()))
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "printed"),
+    [(ADD + USE, "this constant is too large"), (TEXT_ONLY, "[]")],
+    ids=["one entry adds a function", "text needs neither sympy nor numpy"],
+)
+def test_in_a_fresh_interpreter(program, printed):
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert printed in done.stdout
