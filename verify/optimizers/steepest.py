@@ -13,6 +13,17 @@ def _near_unit_scale(array: Array) -> Array:
     return np.asarray(np.ldexp(array, -exponent))
 
 
+def normalized(array: Array) -> Array:
+    """`array` over its Frobenius norm, at any scale. Zero stays zero."""
+    scaled = _near_unit_scale(array)
+    return scaled / (float(np.linalg.norm(scaled)) or 1.0)
+
+
+def as_matrix(array: Array) -> Array:
+    """A vector as a column, and a tensor as (first axis) × (the rest)."""
+    return array.reshape(array.shape[0] if array.ndim else 1, -1)
+
+
 def polar_factor(matrix: Array) -> Array:
     """U·Vᵀ from the SVD of `matrix`, without the singular values that are only rounding error."""
     left, values, right = np.linalg.svd(_near_unit_scale(matrix), full_matrices=False)
@@ -58,8 +69,7 @@ class NGD(_Stateless):
 
     def direction(self, gradient: Array) -> Array:
         """The gradient over its Frobenius norm."""
-        scaled = _near_unit_scale(gradient)
-        return scaled / float(np.linalg.norm(scaled))
+        return normalized(gradient)
 
 
 @dataclass(frozen=True)
@@ -67,9 +77,8 @@ class SpecGD(_Stateless):
     """Spectral gradient descent."""
 
     def direction(self, gradient: Array) -> Array:
-        """The polar factor. A vector counts as a column, a tensor as (first axis) × (the rest)."""
-        rows = gradient.shape[0] if gradient.ndim else 1
-        return polar_factor(gradient.reshape(rows, -1)).reshape(gradient.shape)
+        """The polar factor."""
+        return polar_factor(as_matrix(gradient)).reshape(gradient.shape)
 
 
 @dataclass(frozen=True)

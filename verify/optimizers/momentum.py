@@ -1,0 +1,106 @@
+"""Normalised steepest descent along a momentum buffer: Muon, normalised momentum and Signum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from certiform.verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.steepest import as_matrix, normalized, polar_factor
+
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+"""a, b and c of x ← a·x + b·x³ + c·x⁵, from Jordan et al.'s Muon."""
+
+
+def newton_schulz(
+    matrix: Array, steps: int = 5, coefficients: tuple[float, float, float] = NEWTON_SCHULZ
+) -> Array:
+    """Nearly the polar factor: the quintic, `steps` times, on each singular value over ‖matrix‖_F.
+
+    No epsilon joins the norm, so the result does not depend on the matrix's scale.
+    """
+    rows, columns = matrix.shape
+    if rows > columns:
+        return newton_schulz(matrix.T, steps, coefficients).T
+    linear, cubic, quintic = map(float, coefficients)
+    result = normalized(matrix)
+    for _ in range(steps):
+        gram = result @ result.T
+        result = linear * result + (cubic * gram + quintic * (gram @ gram)) @ result
+    return result
+
+
+@dataclass(frozen=True)
+class _Momentum:
+    """B ← momentum·B + G, then a step along B's direction; with `nesterov`, G + momentum·B's."""
+
+    step_size: float
+    momentum: float = 0.9
+    nesterov: bool = False
+
+    def direction(self, buffer: Array) -> Array:
+        """The step at step size 1, for a finite buffer."""
+        raise NotImplementedError
+
+    def init(self, parameter: Array) -> State:
+        """A zero buffer."""
+        return {"buffer": np.zeros_like(parameter)}
+
+    def update(self, gradient: Array, state: State) -> tuple[Array, State]:
+        """The step to subtract, and the next state."""
+        buffer = float(self.momentum) * state["buffer"] + gradient
+        followed = float(self.momentum) * buffer + gradient if self.nesterov else buffer
+        require_finite(followed)
+        return float(self.step_size) * self.direction(followed), {"buffer": buffer}
+
+
+@dataclass(frozen=True)
+class Muon(_Momentum):
+    """SpecGD with momentum. The polar factor is exact, unless `newton_schulz_steps` is given.
+
+    >>> import numpy as np
+    >>> muon, gradient = Muon(0.1, momentum=0.95, nesterov=True), np.diag([3.0, -4.0])
+    >>> step, state = muon.update(gradient, muon.init(np.zeros((2, 2))))
+    >>> step.diagonal()
+    array([ 0.1, -0.1])
+    """
+
+    newton_schulz_steps: int | None = None
+    coefficients: tuple[float, float, float] = NEWTON_SCHULZ
+
+    def direction(self, buffer: Array) -> Array:
+        """The polar factor, or Newton-Schulz's approximation of it."""
+        matrix = as_matrix(buffer)
+        if self.newton_schulz_steps is None:
+            return polar_factor(matrix).reshape(buffer.shape)
+        factor = newton_schulz(matrix, self.newton_schulz_steps, self.coefficients)
+        return factor.reshape(buffer.shape)
+
+
+@dataclass(frozen=True)
+class NormalizedMomentum(_Momentum):
+    """NGD with momentum.
+
+    >>> import numpy as np
+    >>> rule = NormalizedMomentum(1.0)
+    >>> rule.update(np.array([3.0, 4.0]), rule.init(np.zeros(2)))[0]
+    array([0.6, 0.8])
+    """
+
+    def direction(self, buffer: Array) -> Array:
+        """The buffer over its Frobenius norm."""
+        return normalized(buffer)
+
+
+@dataclass(frozen=True)
+class Signum(_Momentum):
+    """SignGD with momentum (Bernstein et al.).
+
+    >>> import numpy as np
+    >>> rule = Signum(0.5)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 0.5, -0.5])
+    """
+
+    def direction(self, buffer: Array) -> Array:
+        """The sign of each entry, with sign(0) = 0."""
+        return np.asarray(np.sign(buffer))
