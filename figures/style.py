@@ -59,6 +59,10 @@ OPTIMIZERS: Mapping[str, Look] = MappingProxyType(
         "signgd": Look("SignGD", GREEN, "^"),
         "adam": Look("Adam", PURPLE, "P"),
         "shampoo": Look("Shampoo", BLACK, "X"),
+        # A rule with momentum has the colour of the same rule without.
+        "muon": Look("Muon", VERMILION, "p"),
+        "nmd": Look("Normalised momentum", SKY, "d"),
+        "signum": Look("Signum", GREEN, "<"),
     }
 )
 

@@ -10,6 +10,8 @@ from certiform.verify.experiments.results import Results
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 3"
 LEARNED, STALLED = 0.1, 0.5
 """Shares of the first loss: below one it has gone towards 0, above the other it has stalled."""
+SWEPT = (0.005, 0.01, 0.02, 0.03, 0.05)
+"""GD's step sizes in the sweep, on seed 0, besides the one that the scaling rule gives."""
 
 PANELS = (
     Metric("train_loss", "Train loss, all classes"),

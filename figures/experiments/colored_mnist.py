@@ -88,3 +88,24 @@ def findings(runs: Comparison) -> list[Finding]:
             np.max(list(final_losses.values()), axis=0) < LOW_LOSS,
         ),
     ]
+
+
+def extra_findings(runs: Comparison) -> list[Finding]:
+    """The first two claims, asked of Muon against normalised momentum and Signum."""
+    minority = runs.final("minority_accuracy")
+    losses, matched = at_matched_loss(runs)
+    return [
+        finding(
+            "Not the paper's: at comparable train loss, Muon is much more accurate on the "
+            "minority groups than normalised momentum and Signum.",
+            f"At the lowest train loss that these three reach, it leads both by over {LEAD}.",
+            f"At a loss of {np.mean(losses):.2g}, {describe(matched)}",
+            leads(matched, "muon", LEAD),
+        ),
+        finding(
+            "Not the paper's: Muon ends with a much higher minority accuracy than those two.",
+            f"After the last epoch, it leads both by over {LEAD}.",
+            describe(minority),
+            leads(minority, "muon", LEAD),
+        ),
+    ]

@@ -1,9 +1,19 @@
 """Wu, Zou, Braverman and Gu, Figures 2(b) and 3."""
 
+import math
+from statistics import StatisticsError, fmean
+
 import numpy as np
 from matplotlib.figure import Figure
 
-from certiform.figures.experiments.findings import Comparison, Finding, describe, finding, leads
+from certiform.figures.experiments.findings import (
+    Comparison,
+    Finding,
+    PerSeed,
+    describe,
+    finding,
+    leads,
+)
 from certiform.figures.experiments.panels import Metric, plot, sheet
 from certiform.verify.experiments.results import Results, Run
 
@@ -26,14 +36,26 @@ def draw(results: Results) -> Figure:
     return figure
 
 
-def _late_quotient(run: Run) -> float:
-    quotients = run.metrics["relative_rayleigh_quotient"]
-    return float(np.mean(quotients[len(quotients) // 2 :]))
+def _mean_quotients(runs: Comparison, after: float, until: float) -> PerSeed:
+    """Over the measurements in a range of steps. Empty, if a run has none there."""
+
+    def mean(run: Run) -> float:
+        measured = zip(run.metrics["step"], run.metrics["relative_rayleigh_quotient"], strict=True)
+        return fmean(quotient for step, quotient in measured if after < step <= until)
+
+    try:
+        return runs.each(mean)
+    except StatisticsError:
+        return {}
 
 
 def findings(runs: Comparison) -> list[Finding]:
     """The claims of Figure 3's caption, and what Figure 2(b) is meant to show."""
-    quotients, accuracies = runs.each(_late_quotient), runs.final("test_accuracy")
+    accuracies, decay = runs.final("test_accuracy"), int(runs.settings["decay_after"])
+    phases = {
+        "Before": (f"1 to {decay:,}", _mean_quotients(runs, 0, decay)),
+        "After": (f"past {decay:,}", _mean_quotients(runs, decay, math.inf)),
+    }
     small = ("sgd-small", "gd-small")
     return [
         finding(
@@ -48,10 +70,15 @@ def findings(runs: Comparison) -> list[Finding]:
             describe(accuracies, only=small),
             np.abs(accuracies[small[0]] - accuracies[small[1]]) <= SIMILAR,
         ),
-        finding(
-            "SGD at a moderate step size converges along directions of the largest curvature.",
-            "Over the second half of training, its mean relative Rayleigh quotient is the highest.",
-            describe(quotients),
-            leads(quotients, "sgd-moderate"),
+        *(
+            finding(
+                f"{phase} the decay, SGD at a moderate step size moves along directions of the "
+                "largest curvature.",
+                f"Over steps {steps}, its mean relative Rayleigh quotient is the highest.",
+                describe(quotients),
+                leads(quotients, "sgd-moderate"),
+            )
+            for phase, (steps, quotients) in phases.items()
+            if quotients
         ),
     ]

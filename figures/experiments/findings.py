@@ -59,7 +59,7 @@ class Comparison:
 
     def __init__(self, results: Results, optimizers: Iterable[str]) -> None:
         runs = {(run.optimizer, run.seed): run for run in results.runs if run.status == FINISHED}
-        names = list(optimizers)
+        names, self.settings = list(optimizers), results.setup.settings
         every_seed = sorted({seed for _, seed in runs})
         self.seeds = [seed for seed in every_seed if all((name, seed) in runs for name in names)]
         self.runs = {name: [runs[name, seed] for seed in self.seeds] for name in names}

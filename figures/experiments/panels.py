@@ -41,9 +41,8 @@ def look(optimizer: str) -> dict[str, Any]:
 
 def _optimizers(results: Results) -> list[str]:
     present = {run.optimizer for run in results.runs}
-    return [
-        name for name in experiment_named(results.setup.experiment).optimizers if name in present
-    ]
+    known = experiment_named(results.setup.experiment).all_optimizers
+    return [name for name in known if name in present]
 
 
 def plot(axes: Axes, results: Results, x: Metric, y: Metric, *, skip: int = 0) -> None:

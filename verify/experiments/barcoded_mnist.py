@@ -14,11 +14,12 @@ from certiform.verify.experiments.layers import ConvPool, Linear
 from certiform.verify.experiments.losses import CrossEntropy
 from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.optimizer_settings import OptimizerSettings
-from certiform.verify.experiments.settings import count
+from certiform.verify.experiments.settings import Value, count
 from certiform.verify.experiments.training import Experiment, Preset, Training, stream, timed
 from certiform.verify.optimizers.base import Array
 
 DIGITS = 10
+MNIST_IMAGES = 60_000
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,30 @@ def standardize(images: Array) -> None:
         row /= np.where(varies, row.std(axis=0, dtype=np.float64), 1)
 
 
-def build_network(settings: BarcodedSettings) -> Network:
-    """Two 5×5 convolutions, each with a ReLU and a max pool, and a linear layer."""
+def _layers(settings: BarcodedSettings) -> tuple[ConvPool, ConvPool, Linear]:
     first = ConvPool("conv1", 1, settings.conv1_channels, kernel=5, padding=2)
     second = ConvPool("conv2", first.outputs, settings.conv2_channels, kernel=5, padding=2)
     features = second.outputs * second.output_side(first.output_side(settings.image_size)) ** 2
-    head = Linear("fc", features, DIGITS + DIGITS * 2**settings.bits)
-    return Network((first, second, head), CrossEntropy(), settings.chunk)
+    return first, second, Linear("fc", features, DIGITS + DIGITS * 2**settings.bits)
+
+
+def build_network(settings: BarcodedSettings) -> Network:
+    """Two 5×5 convolutions, each with a ReLU and a max pool, and a linear layer."""
+    return Network(_layers(settings), CrossEntropy(), settings.chunk)
+
+
+def minority_progress(settings: BarcodedSettings) -> float:
+    """GD's pace on a minority class: its step size × the class's share × the head's inputs."""
+    *_, head = _layers(settings)
+    marked = DIGITS * 2**settings.bits * settings.per_class
+    share = settings.per_class / (min(settings.samples, MNIST_IMAGES) + marked)
+    return settings.sgd_step_size * share * head.inputs
+
+
+def scaled_step_sizes(settings: BarcodedSettings) -> dict[str, float]:
+    """The step size at which GD has the paper's `minority_progress`."""
+    ratio = minority_progress(EXPERIMENT.paper) / minority_progress(settings)
+    return {"sgd_step_size": settings.sgd_step_size * ratio}
 
 
 class BarcodedTraining(Training):
@@ -124,15 +142,17 @@ class BarcodedTraining(Training):
 
 
 # A few hundred steps at the paper's step sizes teach a small network almost nothing.
-_TENFOLD = {"sgd_step_size": 0.05, "adam_step_size": 1e-3, "shampoo_step_size": 1e-3}
+_TENFOLD: dict[str, Value] = {"adam_step_size": 1e-3, "shampoo_step_size": 1e-3}
+_REDUCED = _TENFOLD | {"image_size": 14, "conv1_channels": 8, "conv2_channels": 25, "chunk": 128}
 
-EXPERIMENT = Experiment(
+EXPERIMENT: Experiment[BarcodedSettings] = Experiment(
     name="barcoded-mnist",
     paper=BarcodedSettings(measurements=30),
     presets={
         "smoke": Preset(
             {
                 **_TENFOLD,
+                "sgd_step_size": 0.05,
                 "samples": 120,
                 "bits": 2,
                 "per_class": 2,
@@ -146,17 +166,10 @@ EXPERIMENT = Experiment(
             seeds=1,
         ),
         "quick": Preset(
-            {
-                **_TENFOLD,
-                "samples": 1600,
-                "bits": 5,
-                "image_size": 14,
-                "conv1_channels": 8,
-                "conv2_channels": 25,
-                "shampoo_max_dim": 512,
-                "chunk": 128,
-            },
+            _REDUCED | {"samples": 1280, "bits": 7, "per_class": 1, "shampoo_max_dim": 128},
             seeds=3,
+            former=_REDUCED
+            | {"samples": 1600, "bits": 5, "shampoo_max_dim": 512, "sgd_step_size": 0.05},
         ),
         "paper": Preset({}, seeds=1),
     },
@@ -164,4 +177,5 @@ EXPERIMENT = Experiment(
     metrics=("train_loss", "majority_loss", "minority_loss"),
     start=BarcodedTraining,
     dataset="mnist",
+    scaled_step_sizes=scaled_step_sizes,
 )

@@ -15,10 +15,11 @@ from certiform.verify.experiments.layers import Linear
 from certiform.verify.experiments.losses import Logistic
 from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.optimizer_settings import OptimizerSettings
-from certiform.verify.experiments.settings import count, setting
+from certiform.verify.experiments.settings import count, positive, setting
 from certiform.verify.experiments.shortcuts import input_basis
 from certiform.verify.experiments.training import Batches, Experiment, Preset, Training, stream
-from certiform.verify.optimizers.base import Array
+from certiform.verify.optimizers.base import Array, Optimizer
+from certiform.verify.optimizers.momentum import Muon, NormalizedMomentum, Signum
 
 _CHUNK = 6000
 
@@ -43,6 +44,44 @@ class ColoredSettings(OptimizerSettings):
     epochs: int = count(500, "Passes over the training images", high=10**6)
     batch_size: int = count(64, "Images in a step")
     shortcuts: bool = setting(True, "Train in the span of the inputs, where that is exact")
+    muon_step_size: float = positive(0.005, "Muon's step size")
+    muon_nesterov: bool = setting(False, "Nesterov's variant of Muon")
+    muon_newton_schulz: int = count(
+        5, "Muon's Newton-Schulz steps; 0 is the exact polar factor", low=0, high=100
+    )
+    nmd_step_size: float = positive(0.015, "Step size of normalised momentum")
+    signum_step_size: float = positive(7.5e-5, "Signum's step size")
+
+    def optimizer(self, name: str, steps: int) -> Optimizer:
+        """One of the paper's optimisers, or `muon`, `nmd` or `signum` at SGD's momentum."""
+        if name == "muon":
+            iterations = self.muon_newton_schulz or None
+            return Muon(self.muon_step_size, self.momentum, self.muon_nesterov, iterations)
+        if name == "nmd":
+            return NormalizedMomentum(self.nmd_step_size, self.momentum)
+        if name == "signum":
+            return Signum(self.signum_step_size, self.momentum)
+        return super().optimizer(name, steps)
+
+
+def scaled_step_sizes(settings: ColoredSettings) -> dict[str, float]:
+    """The step sizes at which the hidden units move as they do on images of the paper's size.
+
+    On a side r times shorter, one weight stands for the sum of r² weights. A step in proportion to
+    the gradient, or of a fixed size in each entry, must then be r² times as long. A step of a fixed
+    Frobenius or spectral norm is spread over those weights, so r times is enough.
+    """
+    paper = EXPERIMENT.paper
+    ratio = paper.image_size / settings.image_size
+    grafted = settings.shampoo_grafting != "none"
+    return {
+        "sgd_step_size": paper.sgd_step_size * ratio**2,
+        "adam_step_size": paper.adam_step_size * ratio**2,
+        "signum_step_size": paper.signum_step_size * ratio**2,
+        "shampoo_step_size": paper.shampoo_step_size * (ratio**2 if grafted else ratio),
+        "muon_step_size": paper.muon_step_size * ratio,
+        "nmd_step_size": paper.nmd_step_size * ratio,
+    }
 
 
 def colorize(gray: Array, green: Array, coloring: str) -> Array:
@@ -166,7 +205,7 @@ class ColoredTraining(Training):
         return float(np.mean(predictions == self.test_labels)), float(features.any(axis=0).sum())
 
 
-EXPERIMENT = Experiment(
+EXPERIMENT: Experiment[ColoredSettings] = Experiment(
     name="colored-mnist",
     paper=ColoredSettings(
         measurements=100,
@@ -188,11 +227,17 @@ EXPERIMENT = Experiment(
                 "shampoo_max_dim": 256,
                 "epochs": 5,
                 "measurements": 5,
+                "sgd_step_size": 0.1,
+                "adam_step_size": 0.01,
+                "shampoo_step_size": 0.1,
             },
             seeds=1,
+            extras=True,
         ),
         "quick": Preset(
-            {"samples": 20_000, "image_size": 14, "epochs": 40, "measurements": 30}, seeds=3
+            {"samples": 20_000, "image_size": 14, "epochs": 40, "measurements": 30},
+            seeds=3,
+            extras=True,
         ),
         "paper": Preset({}, seeds=1),
     },
@@ -200,4 +245,6 @@ EXPERIMENT = Experiment(
     metrics=("epoch", "train_loss", "majority_accuracy", "minority_accuracy"),
     start=ColoredTraining,
     dataset="mnist",
+    extra_optimizers=("muon", "nmd", "signum"),
+    scaled_step_sizes=scaled_step_sizes,
 )

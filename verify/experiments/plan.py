@@ -58,10 +58,12 @@ def make_plan(
     """Check a request, and only then load its images."""
     experiment = experiment_named(name)
     settings = experiment.settings(preset, overrides)
-    chosen = experiment.optimizers if optimizers is None else tuple(dict.fromkeys(optimizers))
+    extras = experiment.presets[preset].extras
+    usual = experiment.all_optimizers if extras else experiment.optimizers
+    chosen = usual if optimizers is None else tuple(dict.fromkeys(optimizers))
     for optimizer in chosen or ("",):
-        if optimizer not in experiment.optimizers:
-            known = ", ".join(experiment.optimizers)
+        if optimizer not in experiment.all_optimizers:
+            known = ", ".join(experiment.all_optimizers)
             raise InputError(f"{name} has no optimiser {optimizer!r:.40}: use {known}.")
     if seeds is None:
         seeds = experiment.presets[preset].seeds

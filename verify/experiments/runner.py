@@ -79,7 +79,7 @@ def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> Results:
     """The results so far, once everything in the folder is known to have the same setup."""
     results = read_results(path) if path.exists() else Results(plan.setup, plan.preset)
     plan.setup.require_same(results.setup, path)
-    results.require_whole(plan.experiment.optimizers, plan.experiment.metrics, path)
+    results.require_whole(plan.experiment.all_optimizers, plan.experiment.metrics, path)
     for run in checkpoints.runs():
         stored, _ = checkpoints.load(run, arrays=False)
         plan.setup.require_same(stored.setup, checkpoints.path(run))

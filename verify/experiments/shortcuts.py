@@ -11,8 +11,11 @@ import numpy as np
 import scipy.linalg
 
 from certiform.verify.optimizers.base import Array, Optimizer
+from certiform.verify.optimizers.momentum import Muon, NormalizedMomentum
 from certiform.verify.optimizers.sgd import SGD
 from certiform.verify.optimizers.shampoo import Shampoo
+
+_ROTATING = (SGD, Muon, NormalizedMomentum)
 
 
 def input_basis(chunks: Iterable[Array], optimizer: Optimizer, units: int) -> Array | None:
@@ -21,7 +24,7 @@ def input_basis(chunks: Iterable[Array], optimizer: Optimizer, units: int) -> Ar
     `chunks` are the training inputs, as (samples, inputs) in float64.
     """
     shampoo = optimizer if isinstance(optimizer, Shampoo) else None
-    rotates = shampoo.grafting != "adam" if shampoo else isinstance(optimizer, SGD)
+    rotates = shampoo.grafting != "adam" if shampoo else isinstance(optimizer, _ROTATING)
     basis = _span(chunks) if rotates else _used_axes(chunks)
     full, reduced = (units, basis.shape[0]), (units, basis.shape[1])
     if shampoo and (

@@ -118,13 +118,18 @@ class Preset:
 
     changes: Mapping[str, Value]
     seeds: int
+    extras: bool = False
+    """Whether the experiment's `extra_optimizers` run by default."""
+    former: Mapping[str, Value] | None = None
+    """The changes that it made when the first results were stored, if they were others."""
 
 
 @dataclass(frozen=True)
 class Experiment(Generic[S]):
     """`start(settings, optimizer, seed, images)` sets up a run; `dataset` names its images.
 
-    Every run has at least the `metrics`, which are what the figure needs.
+    Every run has at least the `metrics`, which are what the figure needs. `optimizers` are those
+    that the paper compares. `scaled_step_sizes` carries the paper's over to a model of another size.
     """
 
     name: str
@@ -134,9 +139,24 @@ class Experiment(Generic[S]):
     metrics: tuple[str, ...]
     start: Callable[[S, str, int, Any], Training]
     dataset: str | None = None
+    extra_optimizers: tuple[str, ...] = ()
+    scaled_step_sizes: Callable[[S], Mapping[str, float]] | None = None
+
+    @property
+    def all_optimizers(self) -> tuple[str, ...]:
+        """The paper's, then the others."""
+        return self.optimizers + self.extra_optimizers
 
     def settings(self, preset: str, overrides: Mapping[str, Value] | None = None) -> S:
-        """The settings of a preset, with the user's overrides."""
+        """The settings of a preset, with the user's overrides. Step sizes not given are scaled."""
         if preset not in self.presets:
             raise InputError(f"There is no preset {preset!r:.40}: use {', '.join(self.presets)}.")
-        return self.paper.changed({**self.presets[preset].changes, **(overrides or {})})
+        given = {**self.presets[preset].changes, **(overrides or {})}
+        settings = self.paper.changed(given)
+        scaled = self.scaled_step_sizes(settings) if self.scaled_step_sizes else {}
+        return settings.changed({name: f"{size:.3g}" for name, size in scaled.items()} | given)
+
+    def former_settings(self, preset: str, overrides: Mapping[str, Value]) -> S:
+        """What the same request meant before any preset changed, or any step size was scaled."""
+        changes = self.presets[preset].former or self.presets[preset].changes
+        return self.paper.changed({**changes, **overrides})
