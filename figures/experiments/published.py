@@ -15,13 +15,15 @@ CURVES = Path(__file__).parent / "curves"
 
 TITLES = {
     "linear": "Linear model on heavy-tailed classes",
-    "colored-mnist-long": "Colored-MNIST, 60,000 images for 500 epochs at 14×14",
+    "colored-mnist-long": (
+        "Colored-MNIST, {samples:,} images for {epochs} epochs at {image_size}×{image_size}"
+    ),
     "colored-mnist": "Colored-MNIST, reduced",
     "barcoded-mnist": "Barcoded MNIST, reduced",
     "regression": "Linear regression",
     "fashion-mnist": "Fashion-MNIST, reduced",
 }
-"""By the name of the file in `CURVES`, in reading order."""
+"""By the name of the file in `CURVES`, in reading order. Settings fill the braces."""
 
 VARIATIONS = {
     "colored-mnist-standardized": "Reduced, standardised",
@@ -80,10 +82,14 @@ class Published:
     def command(self) -> str:
         """The command that makes these curves."""
         setup, preset = self.results.setup, self.results.preset
-        defaults = experiment_named(setup.experiment).settings(preset).values()
+        experiment, stored = experiment_named(setup.experiment), setup.settings
+        scaled = experiment.scaled_step_sizes(experiment.paper)
+        sized = {name: value for name, value in stored.items() if name not in scaled}
+        defaults = experiment.settings(preset).values()
+        defaults |= {name: experiment.settings(preset, sized).values()[name] for name in scaled}
         changes = [
             f" --set {name}={str(value).lower()}"
-            for name, value in setup.settings.items()
+            for name, value in stored.items()
             if value != defaults[name]
         ]
         start = f"certiform experiment {setup.experiment} --preset {preset} --seeds {self.seeds}"
@@ -96,7 +102,8 @@ class Published:
 
 def published(titles: Mapping[str, str] = TITLES) -> list[Published]:
     """The main results in reading order, or the `VARIATIONS`."""
+    stored = {name: read_results(CURVES / f"{name}.json") for name in titles}
     return [
-        Published(name, title, read_results(CURVES / f"{name}.json"))
-        for name, title in titles.items()
+        Published(name, titles[name].format_map(results.setup.settings), results)
+        for name, results in stored.items()
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,14 @@ class Plan:
     seeds: int
     images: Images | None
     setup: Setup
+    former: "Plan | None" = None
+    """What the same request meant when the first results were stored."""
+
+    def for_stored(self, stored: Setup) -> "Plan":
+        """The former plan, if that is what made the `stored` results; else this one."""
+        if self.former and stored != self.setup and self.former.setup.continues(stored):
+            return self.former
+        return self
 
     def runs(self) -> list[tuple[str, int]]:
         """Every optimiser and seed, seed by seed."""
@@ -73,7 +81,15 @@ def make_plan(
     if experiment.dataset:
         images = find_images(experiment.dataset, data_dir, smoke=preset == "smoke")
     setup = Setup(experiment.name, settings.values(), images.identity() if images else None)
-    return Plan(experiment, preset, settings, chosen, seeds, images, setup)
+    plan = Plan(experiment, preset, settings, chosen, seeds, images, setup)
+    then = experiment.former_settings(preset, overrides or {})
+    former = replace(
+        plan,
+        settings=then,
+        optimizers=experiment.optimizers if optimizers is None else chosen,
+        setup=replace(setup, settings=then.values()),
+    )
+    return replace(plan, former=former)
 
 
 @contextmanager

@@ -16,6 +16,10 @@ from certiform.verify.files import read_text, write_text
 FORMAT = 1
 MAX_BYTES = 10**9
 FINISHED, DIVERGED = "finished", "diverged"
+LATER_SETTINGS = frozenset(
+    {"muon_step_size", "muon_nesterov", "muon_newton_schulz", "nmd_step_size", "signum_step_size"}
+)
+"""A file may lack these: it was then made before there were such optimisers to run."""
 _KIND = "a file of certiform's results"
 _REMEDY = "Choose another --out, or discard it with --overwrite."
 
@@ -28,15 +32,23 @@ class Setup:
     settings: Mapping[str, Value]
     data: Mapping[str, str | int] | None
 
-    def require_same(self, stored: "Setup", path: Path) -> None:
-        """Refuse to add to, or go on from, a file that was made with another setup."""
-        if stored == self:
-            return
-        changes = [
+    def _changes(self, stored: "Setup") -> list[str]:
+        return [
             f"{name} was {stored.settings.get(name)!r:.40}, not {self.settings.get(name)!r:.40}"
-            for name in sorted({*stored.settings, *self.settings})
+            for name in sorted({*stored.settings, *(self.settings.keys() - LATER_SETTINGS)})
             if stored.settings.get(name) != self.settings.get(name)
         ]
+
+    def continues(self, stored: "Setup") -> bool:
+        """Whether the runs in a file with the `stored` setup are runs of this one."""
+        same_task = (stored.experiment, stored.data) == (self.experiment, self.data)
+        return same_task and not self._changes(stored)
+
+    def require_same(self, stored: "Setup", path: Path) -> None:
+        """Refuse to add to, or go on from, a file that was made with another setup."""
+        if self.continues(stored):
+            return
+        changes = self._changes(stored)
         if stored.experiment != self.experiment:
             cause = "another experiment"
         elif changes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from certiform.verify.errors import InputError
@@ -32,7 +33,15 @@ def run_plan(
     """Run what is missing from the results in `out`, and return all that they then hold."""
     path = results_path(out, plan.experiment.name)
     checkpoints = Checkpoints(path.with_suffix(".checkpoints").absolute())
-    results = Results(plan.setup, plan.preset) if overwrite else _stored(plan, path, checkpoints)
+    results = Results(plan.setup, plan.preset)
+    if not overwrite:
+        asked = plan
+        plan, results = _stored(asked, path, checkpoints)
+        if plan.settings != asked.settings:
+            note(
+                f"The preset {plan.preset} has changed since {out} was started: its saved settings "
+                "hold. For today's, choose another --out."
+            )
     done = {(run.optimizer, run.seed) for run in results.runs}
     missing = [run for run in plan.runs() if run not in done]
     if kept := len(plan.runs()) - len(missing):
@@ -65,7 +74,7 @@ def run_plan(
             with watching(jobs, pool.workers, show) as end:
                 for run in pool.run(jobs, plan.images):
                     checkpoints.require_owner(token)
-                    results = results.with_runs([*results.runs, run])
+                    results = replace(results, setup=plan.setup).with_runs([*results.runs, run])
                     write_results(path, results)
                     checkpoints.discard(run_name(run.optimizer, run.seed))
                     end(run)
@@ -75,15 +84,18 @@ def run_plan(
     return results
 
 
-def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> Results:
-    """The results so far, once everything in the folder is known to have the same setup."""
-    results = read_results(path) if path.exists() else Results(plan.setup, plan.preset)
-    plan.setup.require_same(results.setup, path)
-    results.require_whole(plan.experiment.all_optimizers, plan.experiment.metrics, path)
+def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> tuple[Plan, Results]:
+    """The plan that made everything in the folder, and the results so far."""
+    files = {path: read_results(path)} if path.exists() else {}
     for run in checkpoints.runs():
-        stored, _ = checkpoints.load(run, arrays=False)
-        plan.setup.require_same(stored.setup, checkpoints.path(run))
-    return results
+        files[checkpoints.path(run)], _ = checkpoints.load(run, arrays=False)
+    for stored in files.values():
+        plan = plan.for_stored(stored.setup)
+    for file, stored in files.items():
+        plan.setup.require_same(stored.setup, file)
+    results = files.get(path, Results(plan.setup, plan.preset))
+    results.require_whole(plan.experiment.all_optimizers, plan.experiment.metrics, path)
+    return plan, results
 
 
 def _discard(path: Path, checkpoints: Checkpoints) -> None:

@@ -124,12 +124,16 @@ class Preset:
     """The changes that it made when the first results were stored, if they were others."""
 
 
+def _none_scaled(settings: Settings) -> Mapping[str, float]:
+    return {}
+
+
 @dataclass(frozen=True)
 class Experiment(Generic[S]):
     """`start(settings, optimizer, seed, images)` sets up a run; `dataset` names its images.
 
     Every run has at least the `metrics`, which are what the figure needs. `optimizers` are those
-    that the paper compares. `scaled_step_sizes` carries the paper's over to a model of another size.
+    that the paper compares. `scaled_step_sizes` carries its step sizes to another model size.
     """
 
     name: str
@@ -140,7 +144,7 @@ class Experiment(Generic[S]):
     start: Callable[[S, str, int, Any], Training]
     dataset: str | None = None
     extra_optimizers: tuple[str, ...] = ()
-    scaled_step_sizes: Callable[[S], Mapping[str, float]] | None = None
+    scaled_step_sizes: Callable[[S], Mapping[str, float]] = _none_scaled
 
     @property
     def all_optimizers(self) -> tuple[str, ...]:
@@ -153,7 +157,7 @@ class Experiment(Generic[S]):
             raise InputError(f"There is no preset {preset!r:.40}: use {', '.join(self.presets)}.")
         given = {**self.presets[preset].changes, **(overrides or {})}
         settings = self.paper.changed(given)
-        scaled = self.scaled_step_sizes(settings) if self.scaled_step_sizes else {}
+        scaled = self.scaled_step_sizes(settings)
         return settings.changed({name: f"{size:.3g}" for name, size in scaled.items()} | given)
 
     def former_settings(self, preset: str, overrides: Mapping[str, Value]) -> S:

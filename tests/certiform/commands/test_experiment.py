@@ -33,7 +33,7 @@ def test_smoke_runs_without_data_and_reports_what_it_saves(cli, no_drawing, tmp_
     assert sorted(files) == sorted(map(str, tmp_path.iterdir()))
     assert printed == json.loads((tmp_path / f"{name}.json").read_text())
     assert printed["settings"] == experiment.settings("smoke", {"measurements": 3}).values()
-    assert {run["optimizer"] for run in printed["runs"]} == set(experiment.optimizers)
+    assert {run["optimizer"] for run in printed["runs"]} == set(experiment.all_optimizers)
     for run in printed["runs"]:
         assert (run["seed"], run["status"]) == (0, "finished")
         assert {len(run["metrics"][metric]) for metric in experiment.metrics} == {4}

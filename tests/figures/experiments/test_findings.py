@@ -4,6 +4,7 @@ import pytest
 
 from certiform.figures.experiments.results import draw, findings
 from certiform.verify.experiments.results import Results, Run, Setup
+from certiform.verify.experiments.schedules import RUNS
 
 
 def run(optimizer, seed=0, status="finished", **metrics):
@@ -12,7 +13,7 @@ def run(optimizer, seed=0, status="finished", **metrics):
 
 
 def results(experiment, *runs):
-    return Results(Setup(experiment, {}, None), "quick", runs)
+    return Results(Setup(experiment, {"decay_after": 1}, None), "quick", runs)
 
 
 def holds(experiment, *runs):
@@ -90,7 +91,17 @@ def test_regression_needs_both_ends_of_the_spectrum(top, bottom, expected):
 def test_fashion_needs_moderate_sgd_to_lead(small, expected):
     ends = {"sgd-moderate": 0.8, "sgd-small": small, "gd-moderate": 0.7, "gd-small": 0.7}
     runs = [
-        run(name, test_accuracy=[1, end], relative_rayleigh_quotient=[1 - end, end])
+        run(name, test_accuracy=[1, 1, end], relative_rayleigh_quotient=[9 * end, 1 - end, end])
         for name, end in ends.items()
     ]
-    assert holds("fashion-mnist", *runs) == [(expected,)] * 3
+    *accuracies, before, after = holds("fashion-mnist", *runs)
+    assert (accuracies, before, after) == ([(expected,)] * 2, (False,), (expected,))
+
+
+def test_fashion_judges_only_the_phases_that_were_measured():
+    runs = [
+        run(name, test_accuracy=[1, 1], relative_rayleigh_quotient=[0, quotient])
+        for name, quotient in zip(RUNS, [0.9, 0.1, 0.1, 0.1], strict=True)
+    ]
+    *_, last = found = findings(results("fashion-mnist", *runs))
+    assert (len(found), last.holds) == (3, (True,)) and last.claim.startswith("Before")

@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -46,7 +47,9 @@ def test_a_published_result_is_whole_and_on_real_images(result):
 def test_its_command_gives_its_settings(result):
     _, _, name, _, preset, _, seeds, *changes = shlex.split(result.command)
     settings = EXPERIMENTS[name].settings(preset, parse_overrides(changes[1::2]))
-    assert (settings.values(), int(seeds)) == (result.results.setup.settings, result.seeds)
+    setup = result.results.setup
+    assert replace(setup, settings=settings.values()).continues(setup)
+    assert int(seeds) == result.seeds
 
 
 @pytest.mark.parametrize(("name", "optimizer"), [("linear", "ngd"), ("regression", "sgd-moderate")])

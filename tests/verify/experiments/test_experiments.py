@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -115,6 +116,10 @@ def test_a_classifier_of_colour_alone_gets_the_majority_right_and_the_minority_w
         ("shampoo", {"coloring": "black-digit", "shampoo_grafting": "adam"}, 98),
         ("adam", {"coloring": "colored-digit"}, 50),
         ("adam", {}, 123),
+        ("muon", {}, 52),
+        ("muon", {"muon_newton_schulz": 0, "muon_nesterov": True}, 52),
+        ("nmd", {}, 52),
+        ("signum", {}, 123),
         ("shampoo", {"shampoo_max_dim": 100}, 147),  # Blocks would be cut elsewhere.
         ("shampoo", {"shampoo_max_dim": 1000}, 147),  # The smaller layer would become a vector.
     ],
@@ -131,6 +136,62 @@ def test_the_colored_shortcuts_change_nothing(optimizer, changes, inputs):
     assert np.abs(plain.learned()).max() > 1e-3
     np.testing.assert_array_equal(short.parameters["head_w"], head)
     assert set(head[0]) == {0.25, -0.25}
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "grafting"),
+    [(name, "sgd") for name in EXPERIMENTS["colored-mnist"].all_optimizers]
+    + [("shampoo", "adam"), ("shampoo", "none")],
+)
+def test_scaled_step_sizes_give_the_same_run_on_half_the_side(optimizer, grafting):
+    """Exactly so for images of 2×2 blocks, apart from the bias, which is held here, and the ε's."""
+    blocks = IMAGES.train.pixels[:, ::2, ::2].repeat(2, axis=1).repeat(2, axis=2)
+    images = replace(IMAGES, train=IMAGES.train._replace(pixels=blocks))
+    changes = {"samples": 64, "width": 4, "dtype": "float64", "shortcuts": False}
+    changes |= {"adam_eps": 0, "graft_eps": 0, "shampoo_eps": 1e-12, "shampoo_frequency": 1}
+    changes |= {"shampoo_grafting": grafting}
+    full, half = (
+        start(
+            "colored-mnist",
+            optimizer,
+            "paper",
+            images=images,
+            image_size=side,
+            shampoo_max_dim=3 * side**2,
+            **changes,
+        )
+        for side in (28, 14)
+    )
+
+    def summed(weights):
+        return weights.reshape(4, 3, 14, 2, 14, 2).sum(axis=(3, 5)).reshape(4, -1)
+
+    first = summed(full.parameters["hidden_w"])
+    half.parameters |= {"hidden_w": first.copy(), "hidden_b": full.parameters["hidden_b"]}
+    for step in range(2):
+        for training in (full, half):
+            training.descend({"hidden_w": training.gradient(step)["hidden_w"]})
+    moved = half.parameters["hidden_w"] - first
+    apart = summed(full.parameters["hidden_w"]) - first - moved
+    assert np.linalg.norm(apart) < 1e-3 * np.linalg.norm(moved)
+
+
+def test_a_step_size_that_is_given_is_not_scaled():
+    settings = EXPERIMENTS["colored-mnist"].settings("quick", {"adam_step_size": "0.01"})
+    assert (settings.sgd_step_size, settings.adam_step_size) == (0.4, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "share", "inputs"),
+    [
+        ("paper", {}, 5 / 101_200, 4900),
+        ("quick", {}, 1 / 2560, 225),
+        ("quick", {"bits": 5, "per_class": 3, "conv2_channels": 10}, 3 / 2240, 90),
+    ],
+)
+def test_a_reduced_barcoded_mnist_keeps_gds_pace_on_a_rare_class(preset, changes, share, inputs):
+    step_size = barcoded_mnist.EXPERIMENT.settings(preset, changes).sgd_step_size
+    assert step_size * share * inputs == pytest.approx(0.005 * 5 / 101_200 * 4900, rel=0.005)
 
 
 def test_barcodes_mark_copies_of_the_right_digit_most_significant_bit_first():

@@ -224,7 +224,7 @@ def test_dask_gives_the_same_results(tmp_path):
         scheduler_kwargs={"dashboard": False},
     ) as cluster:
         sent = run_plan(request, tmp_path / "dask", scheduler=cluster.scheduler_address)
-        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 6
+        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 12
     assert outcome(sent) == outcome(run_plan(request, tmp_path / "here", workers=1))
 
 
