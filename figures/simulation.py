@@ -1,6 +1,6 @@
 """The figure of `certiform simulate --plot`: a user's own losses, gaps and guarantees."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,17 +13,22 @@ from certiform.figures.checks.check import Check
 from certiform.figures.style import line, markers, render
 from certiform.verify.agreement.applicability import Applicability
 from certiform.verify.dynamics.diagonal import loss_gap, simulate_diagonal
+from certiform.verify.dynamics.rules import Choices, rules_by_name
+from certiform.verify.dynamics.summary import TITLES
 from certiform.verify.errors import InputError
 from certiform.verify.files import replacing
+from certiform.verify.optimizers.base import Optimizer
 
 KINDS = ("png", "pdf", "svg")
 _STEPS, _EARLY_STEPS = 200, 16
+_LINE_STYLES = {"signgd": "--", "muon": ":", "nmd": ":", "signum": "-."}
+"""These share a colour with another rule, or lie on its line."""
 _RECORDED = 3_000_000
 _LARGE_LOSS, _HIGHEST_LOSS = 5.0, 1e6
 """Past the first, the axis is logarithmic. It ends at the second, and a diverging run leaves it."""
 
 
-def plot_to(path: Path, theorems: Applicability, optimizers: Sequence[str]) -> None:
+def plot_to(path: Path, theorems: Applicability, optimizers: Choices) -> None:
     """Write the figure in the format that the file's name ends with."""
     if (kind := path.suffix.lower().lstrip(".")) not in KINDS:
         raise InputError(f"--plot: {path} must end with .png, .pdf or .svg.")
@@ -32,19 +37,21 @@ def plot_to(path: Path, theorems: Applicability, optimizers: Sequence[str]) -> N
         stream.write(content)
 
 
-def draw(theorems: Applicability, optimizers: Sequence[str]) -> Figure:
+def draw(theorems: Applicability, optimizers: Choices) -> Figure:
     """The losses; and up to t*, the gaps that have a guarantee."""
     problem = theorems.problem
-    compared = [x for x in optimizers if theorems.last_step and theorems.guaranteed_gaps(x, [])]
+    rules = rules_by_name(optimizers, float(problem.step_size))
+    norm = "" if problem.mean_norm == 1 else f"μ = {float(problem.mean_norm):.4g}, "
+    compared = [x for x in rules if theorems.last_step and theorems.guaranteed_gaps(x, [])]
     return Check(
         name="simulate",
-        title=f"Losses with the ½, for k = {problem.classes:,}, σ² = "
+        title=f"Losses with the ½, for k = {problem.classes:,}, {norm}σ² = "
         f"{float(problem.noise_var):.4g} and η = {float(problem.step_size):.4g}".replace(
             " = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
         ),
         caption="",
         claims=(),
-        paint=partial(_paint, theorems, optimizers, compared),
+        paint=partial(_paint, theorems, rules, compared),
         heights=(1.3, 1.3, 1.6) if compared else (1.5, 1.5),
     ).draw()
 
@@ -55,16 +62,16 @@ def _spread(last: int, count: int) -> list[int]:
 
 
 def _paint(
-    theorems: Applicability, optimizers: Sequence[str], compared: Sequence[str], *panels: Axes
+    theorems: Applicability, rules: Mapping[str, Optimizer], compared: Sequence[str], *panels: Axes
 ) -> None:
     problem = theorems.problem
     parts = {"minority": slice(problem.minority, problem.minority + 1), "balanced": slice(None)}
     shown = _spread(problem.steps, min(_STEPS, _RECORDED // problem.classes))
-    for name in optimizers:
-        run = simulate_diagonal(problem, name, shown)
+    for name, rule in rules.items():
+        run = simulate_diagonal(problem, rule, shown)
         look = line(name, marker="." if problem.steps <= 20 else "")
-        look["label"] += ", diverged" * run.diverged
-        look["linestyle"] = "--" if name == "signgd" else "-"  # It lies on SpecGD's line.
+        look["label"] = f"{TITLES[name]}, diverged" if run.diverged else TITLES[name]
+        look["linestyle"] = _LINE_STYLES.get(name, "-")
         for (part, classes), panel in zip(parts.items(), panels, strict=False):
             loss = np.minimum(run.class_loss[:, classes].mean(axis=1), _HIGHEST_LOSS**2)
             panel.plot(run.steps, loss, **look, gid=f"{name} {part} loss")

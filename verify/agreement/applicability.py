@@ -88,7 +88,9 @@ class Applicability:
         self._setting = (min(self._priors), self._noise, problem.classes, self._step_size)
         self.horizon = self._value(BEFORE_FIT.rhs)
         """t*, when SpecGD fits the rarest class."""
-        self.last_step = min(problem.steps, int(self.horizon.floor()))
+        self.unit_means = problem.mean_norm == 1
+        """Every claim used here assumes it."""
+        self.last_step = min(problem.steps, int(self.horizon.floor())) if self.unit_means else 0
         """The last step of the run that is no later than t*."""
 
     def _value(self, expression: Expr, *others: tuple[Expr, fmpq]) -> Any:
@@ -135,6 +137,8 @@ class Applicability:
 
     def failing(self, part: str) -> list[str]:
         """The hypotheses that rule out Theorem 3's minority or balanced part at every step."""
+        if not self.unit_means:
+            return ["unit_means"]
         names = [name for name in _THEOREM_3[part].hypotheses if not self.hypotheses[name].holds]
         return [*names, "horizon"] if self.horizon < 1 else names
 
@@ -144,6 +148,8 @@ class Applicability:
 
     def guaranteed_gaps(self, optimizer: str, steps: Sequence[int]) -> dict[str, Floats]:
         """The least by which SpecGD's losses, with the ½, are below GD's or NGD's, up to t*."""
+        if not self.unit_means:
+            return {}
         if max(steps, default=0) > self.horizon:
             raise ValueError("Nothing is guaranteed after t*.")
         claims = zip(_THEOREM_3, _GUARANTEES.get(optimizer, ()), strict=False)
@@ -197,7 +203,7 @@ class Applicability:
             for name, parts in self._all_gaps(optimizers, covered).items()
         }
         last = {part: 0 if self.failing(part) else self.last_step for part in _THEOREM_3}
-        return {
+        found: dict[str, Any] = {
             "hypotheses": {name: asdict(each) for name, each in self.hypotheses.items()},
             "theorem3": {
                 part: {"applies_until": last[part], "failing": self.failing(part)} for part in last
@@ -209,10 +215,16 @@ class Applicability:
             },
             "guaranteed_gaps": {"steps": covered, **gaps},
         }
+        if self.unit_means:
+            return found
+        return found | {"hypotheses": {}, "printed_proposition2": None, "two_cycle": None}
 
     def describe(self, optimizers: Sequence[str], steps: Sequence[int]) -> Iterator[str]:
         """Lines for people, to follow the tables of losses."""
         yield ""
+        if not self.unit_means:
+            yield "No gap is guaranteed: the paper's theorems assume means of norm 1."
+            return
         if self.last_step:
             yield "Guaranteed gaps until t*, with the ½. GD's and NGD's need no other hypothesis."
             covered = [step for step in self._covered(steps) if step]

@@ -4,13 +4,18 @@ Nothing here keeps the iterates diagonal, and rounding is not corrected: once a 
 SpecGD reaches its target, the run can leave the exact trajectory, as it would in practice.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.recording import record_run
 from certiform.verify.dynamics.run import Floats, Run
-from certiform.verify.optimizers.base import DivergedError, Optimizer
+from certiform.verify.optimizers.base import Optimizer, descend
+
+BLOWN_UP = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +34,20 @@ class DenseRun(Run):
     weights: Floats
 
 
+def trajectory(moments: Moments, iterates: Iterable[Floats], steps: int) -> Trajectory:
+    """The start and the next `steps` iterates. It has diverged if they end before that."""
+    weights = np.stack(list(islice(iterates, steps + 1)))
+    return Trajectory(weights, moments.diagonal(weights), len(weights) <= steps)
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def iterate(
     moments: Moments, optimizer: Optimizer, steps: int, start: Floats | None = None
 ) -> Trajectory:
     """Take `steps` steps on any moments, from `start` or from zero."""
-    history = [np.zeros_like(moments.cross) if start is None else np.asarray(start, float)]
-    state = optimizer.init(history[0])
-    for _ in range(steps):
-        try:
-            step, state = optimizer.update(moments.gradient(history[-1]), state)
-        except DivergedError:
-            break
-        if not np.isfinite(following := history[-1] - step).all():
-            break
-        history.append(following)
-    weights = np.stack(history)
-    return Trajectory(weights, moments.diagonal(weights), len(history) <= steps or _grows(weights))
+    start = np.zeros_like(moments.cross) if start is None else np.asarray(start, float)
+    path = trajectory(moments, descend(moments.gradient, optimizer, start), steps)
+    return replace(path, diverged=path.diverged or _grows(path.weights))
 
 
 def _grows(weights: Floats) -> bool:
@@ -59,20 +61,41 @@ def _grows(weights: Floats) -> bool:
     return bool(last > 2 * np.sqrt(weights[0].size) * first > 0)
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def simulate_dense(
     model: DataModel, optimizer: Optimizer, steps: int, start: Floats | None = None
 ) -> DenseRun:
     """Iterate on the data model, and compute the losses from the weights themselves."""
-    path = iterate(model.moments(), optimizer, steps, start)
+    return dense_run(model, iterate(model.moments(), optimizer, steps, start))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def dense_run(model: DataModel, path: Trajectory) -> DenseRun:
+    """A trajectory with its losses, as far as they are finite."""
     losses = model.class_loss(path.weights)
     balanced = losses.mean(axis=1)
-    end = int(np.logical_and.accumulate(np.isfinite(balanced)).sum())
+    end = np.count_nonzero(np.logical_and.accumulate(np.isfinite(balanced)))
     return DenseRun(
         steps=np.arange(end),
         diagonal=path.diagonal[:end],
         class_loss=losses[:end],
         balanced_loss=balanced[:end],
-        diverged=path.diverged or end <= steps,
+        diverged=bool(path.diverged or end < len(path.weights)),
         weights=path.weights[:end],
     )
+
+
+def record_dense(model: DataModel, optimizer: Optimizer, steps: Sequence[int]) -> Run:
+    """A run from zero that keeps no matrices, for a rule of which nothing is known.
+
+    Its steps may grow by design, so it has diverged only if it overflows, or if its balanced loss
+    ends above `BLOWN_UP` times the first.
+    """
+    moments = model.moments()
+    start = np.zeros_like(moments.cross)
+
+    def measure(weights: Floats) -> tuple[Floats, Floats]:
+        return moments.diagonal(weights), model.class_loss(weights)
+
+    run = record_run(descend(moments.gradient, optimizer, start), measure, steps, len(start))
+    diverged = run.diverged or run.balanced_loss[-1] > BLOWN_UP * model.balanced_loss(start)
+    return replace(run, diverged=bool(diverged))

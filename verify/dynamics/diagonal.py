@@ -1,36 +1,36 @@
 """The dynamics on the diagonal, in floats, at O(k) a step.
 
 Where a step is the sign of the gradient, one rounding error would become a whole step. Those
-signs are decided exactly, so the run follows the trajectory of the exact inputs.
+signs are decided exactly, so the run follows the trajectory of the exact inputs. Rules that
+depend on the basis run as they do for axis-aligned means.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from certiform.verify.dynamics.arguments import exact_number
 from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.recording import record_run, recorded_steps
+from certiform.verify.dynamics.rules import named_rule
 from certiform.verify.dynamics.run import Floats, Run
 from certiform.verify.errors import InputError
-from certiform.verify.optimizers.base import DivergedError, Optimizer
+from certiform.verify.optimizers.base import Optimizer, descend
+from certiform.verify.optimizers.diagonal import on_diagonal, steps_by_sign
+from certiform.verify.optimizers.momentum import NormalizedMomentum
+from certiform.verify.optimizers.sgd import SGD
 from certiform.verify.optimizers.steepest import GD, NGD
-
-MAX_RECORDED = 25_000_000
 
 
 def _descend(problem: Problem, optimizer: Optimizer) -> Iterator[Floats]:
-    priors = np.array(problem.priors, float)
-    eigenvalues = priors + float(problem.noise_var)
-    weights = np.zeros(problem.classes)
-    state = optimizer.init(weights)
-    while True:
-        yield weights
-        try:
-            step, state = optimizer.update(eigenvalues * weights - priors, state)
-        except DivergedError:
-            return
-        weights = weights - step
+    mean_norm = float(problem.mean_norm)
+    singular_values = mean_norm * np.array(problem.priors, float)
+    eigenvalues = mean_norm * singular_values + float(problem.noise_var)
+    start = np.zeros(problem.classes)
+    return descend(lambda weights: eigenvalues * weights - singular_values, optimizer, start)
 
 
 def _descend_by_sign(problem: Problem, shared_by: int = 1) -> Iterator[Floats]:
@@ -41,77 +41,61 @@ def _descend_by_sign(problem: Problem, shared_by: int = 1) -> Iterator[Floats]:
     """
     floors, ceilings = np.empty((2, problem.classes), np.int64)
     beyond_reach = Fraction((problem.steps + 1) ** 2)
-    scale = shared_by / problem.step_size**2
+    scale = shared_by * (problem.mean_norm / problem.step_size) ** 2
     for index, eigenvalue in enumerate(problem.eigenvalues):
         square = min((problem.priors[index] / eigenvalue) ** 2 * scale, beyond_reach)
         floor = math.isqrt(math.floor(square))
-        floors[index], ceilings[index] = floor, floor + (floor**2 != square)
+        floors[index], ceilings[index] = floor, floor if floor**2 == square else floor + 1
     stride = float(problem.step_size) / math.sqrt(shared_by)
     strides = np.zeros(problem.classes, np.int64)
     while True:
         yield stride * strides.astype(np.float64)
-        strides = strides + (strides < ceilings) - (strides > floors)
+        strides = strides + np.sign(np.sign(floors - strides) + np.sign(ceilings - strides))
 
 
-def _ngd(problem: Problem) -> Iterator[Floats]:
-    # With equal priors the gradient's entries are equal, and normalising it leaves only its sign.
-    if all(prior == problem.priors[0] for prior in problem.priors):
-        return _descend_by_sign(problem, shared_by=problem.classes)
-    return _descend(problem, NGD(float(problem.step_size)))
+def _iterates(problem: Problem, rule: Optimizer) -> Iterator[Floats]:
+    if steps_by_sign(rule):
+        return _descend_by_sign(problem)
+    match rule:
+        # With equal priors the gradient's entries are equal, and normalising leaves only its sign.
+        case NGD() | NormalizedMomentum(momentum=0) if len(set(problem.priors)) == 1:
+            return _descend_by_sign(problem, shared_by=problem.classes)
+    return _descend(problem, rule)
 
 
-OPTIMIZERS: dict[str, Callable[[Problem], Iterator[Floats]]] = {
-    "gd": lambda problem: _descend(problem, GD(float(problem.step_size))),
-    "ngd": _ngd,
-    "specgd": _descend_by_sign,
-    "signgd": _descend_by_sign,
-}
-"""Each rule's iterates. SignGD depends on the basis; this is SignGD for axis-aligned means."""
+def simulate_diagonal(
+    problem: Problem, optimizer: str | Optimizer, record: Sequence[int] | None = None
+) -> Run:
+    """Run a name from `rules.NAMED`, or one of our optimisers at its own step size.
+
+    It keeps the steps in `record`, or all of them.
+    """
+    if isinstance(optimizer, str):
+        optimizer = named_rule(optimizer, float(problem.step_size))
+    if (rule := on_diagonal(optimizer, (problem.classes, problem.dim))) is None:
+        raise InputError(f"{optimizer!r:.60} needs whole matrices: use simulate_dense.")
+    if (step_size := vars(rule)["step_size"]) != float(problem.step_size):
+        problem = replace(problem, step_size=exact_number(step_size, "step_size"))
+    noise_var, mean_norm = float(problem.noise_var), float(problem.mean_norm)
+
+    def measure(weights: Floats) -> tuple[Floats, Floats]:
+        return weights, ((1 - mean_norm * weights) ** 2 + noise_var * np.sum(weights**2)) / 2
+
+    steps = recorded_steps(problem, record)
+    run = record_run(_iterates(problem, rule), measure, steps, problem.classes)
+    return replace(run, diverged=run.diverged or _unstable(problem, rule))
 
 
-def check_request(problem: Problem, optimizer: str, rows: int) -> None:
-    """Refuse an unknown optimiser, or more recorded steps than fit in memory."""
-    if optimizer not in OPTIMIZERS:
-        raise InputError(
-            f"Unknown optimiser {optimizer[:40]!r}. Choose from {', '.join(OPTIMIZERS)}."
-        )
-    if rows * problem.classes > MAX_RECORDED:
-        raise InputError(
-            f"Recording {problem.classes:,} classes at {rows:,} steps is past the limit of "
-            f"{MAX_RECORDED:,} values. Record fewer steps, with --every."
-        )
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def simulate_diagonal(problem: Problem, optimizer: str, record: Sequence[int] | None = None) -> Run:
-    """Run one of `OPTIMIZERS`, keeping the steps in `record`, or all of them."""
-    steps = range(problem.steps + 1) if record is None else sorted(set(record))
-    check_request(problem, optimizer, len(steps))
-    if not steps or steps[0] < 0 or steps[-1] > problem.steps:
-        raise InputError(f"Record one or more steps from 0 to {problem.steps:,}.")
-    diagonal, losses = np.empty((2, len(steps), problem.classes))
-    balanced = np.empty(len(steps))
-    noise_var, rows = float(problem.noise_var), 0
-    for step, weights in enumerate(OPTIMIZERS[optimizer](problem)):
-        if step < steps[rows]:
-            continue
-        diagonal[rows] = weights
-        losses[rows] = ((1 - weights) ** 2 + noise_var * np.sum(weights**2)) / 2
-        balanced[rows] = losses[rows].mean()
-        if not math.isfinite(balanced[rows]):
-            break
-        rows += 1
-        if rows == len(steps):
-            break
-    diverged = rows < len(steps) or (
-        optimizer == "gd" and problem.step_size > stable_limit(problem)
-    )
-    return Run(np.array(steps[:rows]), diagonal[:rows], losses[:rows], balanced[:rows], diverged)
+def _unstable(problem: Problem, rule: Optimizer) -> bool:
+    if isinstance(rule, SGD):
+        widened = 1 + exact_number(rule.momentum, "momentum")
+        return problem.step_size > widened * stable_limit(problem)
+    return isinstance(rule, GD) and problem.step_size > stable_limit(problem)
 
 
 def stable_limit(problem: Problem) -> Fraction:
     """The step size past which GD overshoots by more at each step, however short the run."""
-    return 2 / (max(problem.priors) + problem.noise_var)
+    return 2 / (problem.mean_norm**2 * max(problem.priors) + problem.noise_var)
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -120,6 +104,6 @@ def loss_gap(problem: Problem, diagonal: Floats, baseline: Floats) -> Floats:
 
     Subtracting the losses themselves, which start at ½, would lose a gap below 1e-16.
     """
-    apart, together = diagonal - baseline, diagonal + baseline
+    apart, together, mean_norm = diagonal - baseline, diagonal + baseline, float(problem.mean_norm)
     noise = float(problem.noise_var) * np.sum(apart * together, axis=-1, keepdims=True)
-    return np.asarray((apart * (together - 2) + noise) / 2)
+    return np.asarray((mean_norm * apart * (mean_norm * together - 2) + noise) / 2)

@@ -9,9 +9,15 @@ from certiform.verify.errors import InputError
 
 Row = tuple[Fraction, ...]
 
-_DIRECTIONS: dict[str, Callable[[Fraction], Fraction | int]] = {
+
+def sign(value: Fraction) -> Fraction:
+    """−1, 0 or 1."""
+    return value / abs(value) if value else value
+
+
+_DIRECTIONS: dict[str, Callable[[Fraction], Fraction]] = {
     "gd": lambda gradient: gradient,
-    "specgd": lambda gradient: (gradient > 0) - (gradient < 0),
+    "specgd": sign,
 }
 
 
@@ -50,12 +56,17 @@ def iterate_exact(
 def simulate_exact(problem: Problem, optimizer: str) -> ExactRun:
     """Run "gd" or "specgd" on the data model."""
     diagonal = iterate_exact(
-        problem.priors, problem.eigenvalues, optimizer, problem.step_size, problem.steps
+        problem.singular_values, problem.eigenvalues, optimizer, problem.step_size, problem.steps
     )
-    losses = tuple(_class_loss(row, problem.noise_var) for row in diagonal)
+    return exact_run(problem, diagonal)
+
+
+def exact_run(problem: Problem, diagonal: tuple[Row, ...]) -> ExactRun:
+    """These iterates, with their losses."""
+    losses = tuple(_class_loss(problem, row) for row in diagonal)
     return ExactRun(diagonal, losses, tuple(sum(row, Fraction(0)) / len(row) for row in losses))
 
 
-def _class_loss(diagonal: Row, noise_var: Fraction) -> Row:
-    noise = noise_var * sum(weight**2 for weight in diagonal)
-    return tuple(((1 - weight) ** 2 + noise) / 2 for weight in diagonal)
+def _class_loss(problem: Problem, diagonal: Row) -> Row:
+    noise = problem.noise_var * sum(weight**2 for weight in diagonal)
+    return tuple(((1 - problem.mean_norm * weight) ** 2 + noise) / 2 for weight in diagonal)

@@ -53,15 +53,17 @@ class Moments:
 
 
 class DataModel:
-    """Class c has probability `priors[c]` and inputs N(`means[:, c]`, `noise_var`·I).
+    """Class c has probability `priors[c]` and inputs N(`mean_norm`·`means[:, c]`, `noise_var`·I).
 
     The priors may come in any order, and as floats or Fractions.
     """
 
-    def __init__(self, priors: ArrayLike, means: ArrayLike, noise_var: float) -> None:
+    def __init__(
+        self, priors: ArrayLike, means: ArrayLike, noise_var: float, mean_norm: float = 1.0
+    ) -> None:
         self.priors: Floats = np.array(priors, float)
         self.means: Floats = np.array(means, float)
-        self.noise_var = float(noise_var)
+        self.noise_var, self.mean_norm = float(noise_var), float(mean_norm)
         identity = np.eye(len(self.priors))
         if not ((self.priors > 0).all() and abs(self.priors.sum() - 1) < 1e-9):
             raise InputError("The priors must be positive and sum to 1.")
@@ -70,17 +72,20 @@ class DataModel:
             raise InputError("The means must be orthonormal columns, one for each class.")
         if not 0 <= self.noise_var < np.inf:
             raise InputError("The noise variance must be finite and not negative.")
+        if not 0 < self.mean_norm < np.inf:
+            raise InputError("The mean norm must be finite and positive.")
 
     def moments(self) -> Moments:
         """The moments, averaged over the classes. Diagonal entry c belongs to class c."""
         dim, classes = self.means.shape
-        cross = self.priors[:, None] * self.means.T
-        second = self.means @ cross + self.noise_var * np.eye(dim)
+        centres = self.mean_norm * self.means
+        cross = self.priors[:, None] * centres.T
+        second = centres @ cross + self.noise_var * np.eye(dim)
         return Moments(cross, second, np.eye(classes), self.means)
 
     def class_loss(self, weights: Floats) -> Floats:
         """½ E[‖y − Wx‖² | class c] for any W, diagonal or not, of shape (..., k)."""
-        misses = np.eye(len(self.priors)) - weights @ self.means
+        misses = np.eye(len(self.priors)) - self.mean_norm * (weights @ self.means)
         noise = self.noise_var * np.sum(weights**2, axis=(-2, -1))
         return np.asarray((np.sum(misses**2, axis=-2) + noise[..., None]) / 2)
 

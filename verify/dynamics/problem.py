@@ -10,6 +10,7 @@ MAX_CLASSES = 100_000
 MAX_DIM = 1_000_000
 MAX_STEPS = 1_000_000
 MAX_CLASS_STEPS = 1_000_000_000
+MAX_MEAN_NORM = 10**100
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,15 @@ class Problem:
     step_size: Fraction
     steps: int
     dim: int
+    mean_norm: Fraction = Fraction(1)
 
     def __post_init__(self) -> None:
         if self.noise_var < 0:
             raise InputError("The noise variance must not be negative.")
         if self.step_size <= 0:
             raise InputError("The step size must be positive.")
+        if not Fraction(1, MAX_MEAN_NORM) <= self.mean_norm <= MAX_MEAN_NORM:
+            raise InputError("The mean norm must be positive, from 1e-100 to 1e100.")
         if not 0 <= self.steps <= MAX_STEPS:
             raise InputError(f"The number of steps must be from 0 to {MAX_STEPS:,}.")
         if abs(self.dim) > MAX_DIM:
@@ -51,6 +55,12 @@ class Problem:
         return self.priors.index(min(self.priors))
 
     @property
+    def singular_values(self) -> tuple[Fraction, ...]:
+        """Those of E[y xᵀ], class by class."""
+        return tuple(self.mean_norm * prior for prior in self.priors)
+
+    @property
     def eigenvalues(self) -> tuple[Fraction, ...]:
         """The inputs' second moment along each class mean."""
-        return tuple(prior + self.noise_var for prior in self.priors)
+        square = self.mean_norm**2
+        return tuple(square * prior + self.noise_var for prior in self.priors)

@@ -65,7 +65,7 @@ def draw(model: DataModel, count: int, generator: np.random.Generator) -> Sample
     dim, classes = model.means.shape
     drawn: NDArray[np.int64] = generator.choice(classes, size=count, p=model.priors)
     noise = np.sqrt(model.noise_var) * generator.standard_normal((count, dim))
-    return Sample(model.means.T[drawn] + noise, np.eye(classes)[drawn])
+    return Sample(model.mean_norm * model.means.T[drawn] + noise, np.eye(classes)[drawn])
 
 
 def _mean(values: Floats) -> Estimate:

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from certiform.verify.dynamics.diagonal import OPTIMIZERS, check_request, loss_gap, stable_limit
+from certiform.verify.dynamics.diagonal import loss_gap, stable_limit
 from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.recording import recorded_steps
+from certiform.verify.dynamics.rules import NAMED
 from certiform.verify.dynamics.run import Floats, Run
 from certiform.verify.errors import InputError
+from certiform.verify.optimizers.base import Optimizer
 
-TITLES = dict(zip(OPTIMIZERS, ("GD", "NGD", "SpecGD", "SignGD"), strict=True))
+TITLES = {name: named.title for name, named in NAMED.items()}
 _TABLE_ROWS = 10
 
 
@@ -21,29 +24,41 @@ def spaced_steps(problem: Problem, every: int | None) -> list[int]:
         every = next(spacing for spacing in spacings if spacing * _TABLE_ROWS >= problem.steps)
     if every < 1:
         raise InputError("--every must be 1 or more.")
-    return [*range(0, problem.steps, every), problem.steps]
+    return list(recorded_steps(problem, [*range(0, problem.steps, every), problem.steps]))
 
 
-def read_optimizers(text: str, problem: Problem, rows: int) -> list[str]:
-    """The names in a comma-separated list, each checked before any of them runs."""
-    names = list(dict.fromkeys(text.lower().replace(",", " ").split())) or [""]
-    for name in names:
-        check_request(problem, name, rows)
-    return names
+def rule_settings(rules: Mapping[str, Optimizer]) -> dict[str, dict[str, object]]:
+    """The settings that the command line offers, for each named rule."""
+    return {
+        name: {setting: getattr(rule, setting) for setting in NAMED[name].settings}
+        for name, rule in rules.items()
+    }
 
 
-def describe(problem: Problem, runs: Mapping[str, Run], steps: Sequence[int]) -> Iterator[str]:
+def describe(
+    problem: Problem, rules: Mapping[str, Optimizer], runs: Mapping[str, Run], steps: Sequence[int]
+) -> Iterator[str]:
     """Lines that give the problem, the minority and balanced losses, and any divergence."""
     minority = problem.minority
+    norm = "" if problem.mean_norm == 1 else f"means of norm {float(problem.mean_norm):.6g}, "
     yield (
-        f"{problem.classes:,} classes in {problem.dim:,} dimensions, noise variance "
+        f"{problem.classes:,} classes in {problem.dim:,} dimensions, {norm}noise variance "
         f"{float(problem.noise_var):.6g}, step size {float(problem.step_size):.6g}."
     )
+    for name, settings in rule_settings(rules).items():
+        used = [
+            key if value is True else f"{key} {value:g}"
+            for key, value in settings.items()
+            if value is not None and value is not False
+        ]
+        if used:
+            yield f"{TITLES[name]}: {', '.join(used)}."
     yield "Losses are ½·E‖y − Wx‖²." + (
         " A gap is a loss minus SpecGD's." if "specgd" in runs and len(runs) > 1 else ""
     )
-    if "signgd" in runs:
-        yield "SignGD depends on the class means: here they are coordinate axes."
+    for name in runs:
+        if NAMED[name].depends_on_basis:
+            yield f"{TITLES[name]} depends on the class means: here they are coordinate axes."
     prior = float(problem.priors[minority])
     views = {
         f"Minority loss (class {minority + 1:,}, prior {prior:.6g})": slice(minority, minority + 1),

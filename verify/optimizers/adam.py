@@ -32,7 +32,13 @@ def adam_direction(
 
 @dataclass(frozen=True)
 class Adam:
-    """With `decay_steps`, the step size follows half a cosine down to 0 over that many steps."""
+    """With `decay_steps`, the step size follows half a cosine down to 0 over that many steps.
+
+    >>> import numpy as np
+    >>> rule = Adam(0.5)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 0.5, -0.5])
+    """
 
     step_size: float
     beta1: float = 0.9

@@ -1,5 +1,6 @@
 """What every optimiser is: a pure update of one parameter, with explicit state."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,12 +16,23 @@ class DivergedError(ArithmeticError):
 
 
 class Optimizer(Protocol):
-    """An update rule. Implementations are frozen dataclasses of their settings."""
+    """An update rule: any object with these two methods. Ours are frozen dataclasses.
 
-    def init(self, parameter: Array) -> State:
+    >>> class Clipped:
+    ...     def init(self, parameter):
+    ...         return {}
+    ...     def update(self, gradient, state):
+    ...         return gradient.clip(-0.1, 0.1), state
+    >>> import certiform
+    >>> runs = certiform.simulate(priors=[19, 1], noise_var=0, steps=1, optimizers=[Clipped()])
+    >>> runs["clipped"].diagonal[1]
+    array([0.1 , 0.05])
+    """
+
+    def init(self, parameter: Array, /) -> State:
         """The state before the first step."""
 
-    def update(self, gradient: Array, state: State) -> tuple[Array, State]:
+    def update(self, gradient: Array, state: State, /) -> tuple[Array, State]:
         """The step to subtract from the parameter, and the next state."""
 
 
@@ -28,3 +40,18 @@ def require_finite(array: Array) -> None:
     """Stop a run before LAPACK sees inf or NaN, on which it can hang or return nonsense."""
     if not np.isfinite(array).all():
         raise DivergedError("the gradient holds inf or NaN")
+
+
+def descend(
+    gradient: Callable[[Array], Array], optimizer: Optimizer, start: Array
+) -> Iterator[Array]:
+    """`start` and every iterate after it, for as long as they are finite."""
+    weights, state = start, optimizer.init(start)
+    while True:
+        yield weights
+        try:
+            require_finite(slope := gradient(weights))
+            step, state = optimizer.update(slope, state)
+            require_finite(weights := weights - step)
+        except DivergedError:
+            return

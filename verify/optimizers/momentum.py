@@ -5,28 +5,33 @@ from dataclasses import dataclass
 import numpy as np
 
 from certiform.verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.limits import require_valid
 from certiform.verify.optimizers.steepest import as_matrix, normalized, polar_factor
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """a, b and c of x ← a·x + b·x³ + c·x⁵, from Jordan et al.'s Muon."""
 
 
+def apply_quintic(matrices: Array, steps: int, coefficients: tuple[float, float, float]) -> Array:
+    """x ← a·x + b·x³ + c·x⁵, `steps` times, on the singular values of each matrix in a stack."""
+    linear, cubic, quintic = map(float, coefficients)
+    for _ in range(steps):
+        gram = matrices @ matrices.mT
+        matrices = linear * matrices + (cubic * gram + quintic * (gram @ gram)) @ matrices
+    return matrices
+
+
 def newton_schulz(
     matrix: Array, steps: int = 5, coefficients: tuple[float, float, float] = NEWTON_SCHULZ
 ) -> Array:
-    """Nearly the polar factor: the quintic, `steps` times, on each singular value over ‖matrix‖_F.
+    """Nearly the polar factor: `apply_quintic` to the matrix over its Frobenius norm.
 
     No epsilon joins the norm, so the result does not depend on the matrix's scale.
     """
     rows, columns = matrix.shape
     if rows > columns:
         return newton_schulz(matrix.T, steps, coefficients).T
-    linear, cubic, quintic = map(float, coefficients)
-    result = normalized(matrix)
-    for _ in range(steps):
-        gram = result @ result.T
-        result = linear * result + (cubic * gram + quintic * (gram @ gram)) @ result
-    return result
+    return apply_quintic(normalized(matrix), steps, coefficients)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,9 @@ class _Momentum:
     step_size: float
     momentum: float = 0.9
     nesterov: bool = False
+
+    def __post_init__(self) -> None:
+        require_valid(self)
 
     def direction(self, buffer: Array) -> Array:
         """The step at step size 1, for a finite buffer."""

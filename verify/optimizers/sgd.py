@@ -9,7 +9,13 @@ from certiform.verify.optimizers.base import Array, State, require_finite
 
 @dataclass(frozen=True)
 class SGD:
-    """B ← momentum·B + G, then a step of `step_size`·B, as in PyTorch."""
+    """B ← momentum·B + G, then a step of `step_size`·B, as in PyTorch.
+
+    >>> import numpy as np
+    >>> rule = SGD(0.5, momentum=0.9)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 1.5, -2. ])
+    """
 
     step_size: float
     momentum: float = 0.9

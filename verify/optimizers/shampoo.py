@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -19,7 +19,13 @@ class Shampoo:
     """Precondition the averaged gradient along every axis, then graft another rule's step length.
 
     `beta2` = 1 sums the statistics without decay. Roots are recomputed every `frequency` steps;
-    before the first, the step is the grafted rule's own.
+    before the first, the step is the grafted rule's own. With `max_dim` None, a parameter is
+    neither merged nor cut into blocks.
+
+    >>> import numpy as np
+    >>> rule = Shampoo.plain(0.5)
+    >>> rule.update(np.diag([3.0, -4.0]), rule.init(np.zeros((2, 2))))[0].diagonal()
+    array([ 0.5, -0.5])
     """
 
     step_size: float
@@ -27,10 +33,15 @@ class Shampoo:
     beta2: float = 1.0
     eps: float = 1e-8
     frequency: int = 1
-    max_dim: int = 8192
+    max_dim: int | None = 8192
     grafting: Grafting = "sgd"
     graft_beta2: float = 0.999
     graft_eps: float = 1e-10
+
+    @classmethod
+    def plain(cls, step_size: float, beta2: float = 1.0, eps: float = 0.0) -> Self:
+        """A step along L^(−1/4)·G·R^(−1/4), with no momentum, grafting, merging or blocks."""
+        return cls(step_size, beta1=0.0, beta2=beta2, eps=eps, max_dim=None, grafting="none")
 
     def merged(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The shape once neighbouring axes are joined, first to last, up to `max_dim` entries."""
@@ -38,7 +49,7 @@ class Shampoo:
         for length in shape:
             if length == 1:
                 continue
-            if lengths and lengths[-1] * length <= self.max_dim:
+            if lengths and self.max_dim and lengths[-1] * length <= self.max_dim:
                 lengths[-1] *= length
             else:
                 lengths.append(length)
@@ -46,10 +57,9 @@ class Shampoo:
 
     def blocks(self, shape: tuple[int, ...]) -> list[tuple[slice, ...]]:
         """The pieces of the merged parameter, each of which is preconditioned by itself."""
-        cuts = [
-            [slice(start, start + self.max_dim) for start in range(0, length, self.max_dim)]
-            for length in self.merged(shape)
-        ]
+        merged = self.merged(shape)
+        size = self.max_dim or max(merged)
+        cuts = [[slice(start, start + size) for start in range(0, end, size)] for end in merged]
         return list(itertools.product(*cuts))
 
     def init(self, parameter: Array) -> State:

@@ -56,7 +56,13 @@ class _Stateless:
 
 @dataclass(frozen=True)
 class GD(_Stateless):
-    """Gradient descent."""
+    """Gradient descent.
+
+    >>> import numpy as np
+    >>> rule = GD(0.5)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 1.5, -2. ])
+    """
 
     def direction(self, gradient: Array) -> Array:
         """The gradient itself."""
@@ -65,7 +71,13 @@ class GD(_Stateless):
 
 @dataclass(frozen=True)
 class NGD(_Stateless):
-    """Normalised gradient descent."""
+    """Normalised gradient descent.
+
+    >>> import numpy as np
+    >>> rule = NGD(0.5)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 0.3, -0.4])
+    """
 
     def direction(self, gradient: Array) -> Array:
         """The gradient over its Frobenius norm."""
@@ -74,7 +86,13 @@ class NGD(_Stateless):
 
 @dataclass(frozen=True)
 class SpecGD(_Stateless):
-    """Spectral gradient descent."""
+    """Spectral gradient descent.
+
+    >>> import numpy as np
+    >>> rule = SpecGD(0.5)
+    >>> rule.update(np.diag([3.0, -4.0]), rule.init(np.zeros((2, 2))))[0].diagonal()
+    array([ 0.5, -0.5])
+    """
 
     def direction(self, gradient: Array) -> Array:
         """The polar factor."""
@@ -83,7 +101,13 @@ class SpecGD(_Stateless):
 
 @dataclass(frozen=True)
 class SignGD(_Stateless):
-    """Sign descent."""
+    """Sign descent.
+
+    >>> import numpy as np
+    >>> rule = SignGD(0.5)
+    >>> rule.update(np.array([3.0, -4.0]), rule.init(np.zeros(2)))[0]
+    array([ 0.5, -0.5])
+    """
 
     def direction(self, gradient: Array) -> Array:
         """The sign of each entry, with sign(0) = 0."""

@@ -3,6 +3,9 @@ import json
 import pytest
 from numpy.testing import assert_allclose
 
+import certiform
+from certiform.optimizers import Adam, Muon, Shampoo, Signum
+
 WITNESS = {"priors": "19/20,1/20", "noise_var": "2/5", "step_size": "1/90", "steps": 10}
 
 
@@ -83,6 +86,37 @@ def test_the_guaranteed_gaps_are_in_the_convention_of_the_losses(simulate):
     assert_allclose(result["guaranteed_gaps"]["gd"]["balanced"], [0, gd - specgd])
 
 
+def test_the_options_give_the_runs_of_the_same_objects_in_python(simulate):
+    flags = "--json --momentum=1/2 --nesterov --newton-schulz-steps=3 --beta1=0.8 --beta2=0.9"
+    size, problem = 1 / 90, WITNESS | {"steps": 40, "mean_norm": "3/2"}
+    rules = {
+        "muon": Muon(size, 0.5, nesterov=True, newton_schulz_steps=3),
+        "signum": Signum(size, 0.5, nesterov=True),
+        "shampoo": Shampoo.plain(size, beta2=0.9, eps=0.01),
+        "adam": Adam(size, beta1=0.8, beta2=0.9, eps=0.01),
+    }
+    result = parsed(simulate(*flags.split(), eps=0.01, optimizers=",".join(rules), **problem))
+    assert result["optimizers"]["adam"] == {"beta1": 0.8, "beta2": 0.9, "eps": 0.01}
+    for name, run in certiform.simulate(**problem, optimizers=rules).items():
+        for field in ("diagonal", "class_loss", "balanced_loss"):
+            assert result["runs"][name][field] == getattr(run, field).tolist()
+
+
+def test_the_text_says_which_muon_ran(simulate):
+    assert "Muon: momentum 0.9.\n" in simulate(optimizers="muon").stdout
+
+
+def test_no_theorem_about_unit_means_is_applied_to_others(simulate, tmp_path):
+    result = parsed(simulate("--json", mean_norm=2, plot=tmp_path / "losses.png"))
+    assert_allclose(result["runs"]["gd"]["diagonal"][1], [19 / 900, 1 / 900])
+    assert (result["mean_norm"], result["hypotheses"]) == ("2", {})
+    assert result["theorem3"]["minority"] == {"applies_until": 0, "failing": ["unit_means"]}
+    assert (result["printed_proposition2"], result["two_cycle"]) == (None, None)
+    assert result["guaranteed_gaps"] == {"steps": [0], "gd": {}, "theorem3": {}}
+    text = simulate(mean_norm=2).stdout
+    assert "assume means of norm 1" in text and "Theorem 3" not in text and "2-cycle" not in text
+
+
 def test_plot_leaves_the_json_as_it_is(simulate, tmp_path):
     path = tmp_path / "new" / "losses.PNG"
     assert parsed(simulate("--json", plot=path)) == parsed(simulate("--json"))
@@ -105,7 +139,14 @@ def test_plot_leaves_the_json_as_it_is(simulate, tmp_path):
         ({"steps": 10**12}, "number of steps"),
         ({"priors": "1," * 2000, "steps": 10**6}, "Take fewer steps"),
         ({"priors": "1," * 2000, "steps": 10**5}, "--every"),
-        ({"optimizers": "gd,adam"}, "Unknown optimiser 'adam'"),
+        ({"optimizers": "gd,lion"}, "Unknown optimiser 'lion'"),
+        ({"optimizers": "muon", "momentum": 1}, "Muon's momentum must be at least 0 and below 1"),
+        ({"optimizers": "muon", "newton_schulz_steps": 0}, "from 1 to 100"),
+        ({"optimizers": "adam", "beta2": 1}, "Adam's beta2"),
+        ({"optimizers": "shampoo", "eps": -1}, "Shampoo's eps"),
+        ({"momentum": 0.5}, "--momentum is a setting of muon, nmd, signum"),
+        ({"mean_norm": 0}, "mean norm must be positive"),
+        ({"mean_norm": "1e200"}, "mean norm"),
         ({"optimizers": ""}, "Unknown optimiser"),
         ({"every": 0}, "--every"),
         ({"plot": "losses.jpg"}, "must end with .png, .pdf or .svg"),

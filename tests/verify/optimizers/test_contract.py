@@ -8,6 +8,7 @@ import pytest
 
 from certiform.verify.optimizers.adam import Adam
 from certiform.verify.optimizers.base import DivergedError
+from certiform.verify.optimizers.momentum import Muon, NormalizedMomentum, Signum
 from certiform.verify.optimizers.sgd import SGD
 from certiform.verify.optimizers.shampoo import Shampoo
 from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
@@ -25,6 +26,13 @@ OPTIMIZERS = {
     "shampoo": Shampoo(RATE, frequency=2),
     "shampoo-adam-blocked": Shampoo(RATE, grafting="adam", max_dim=3),
     "shampoo-no-history": Shampoo(RATE, beta1=0, beta2=0, eps=0, grafting="none", max_dim=4),
+    "shampoo-plain": Shampoo.plain(RATE, beta2=0.9),
+    # At a momentum of 0.9 these circle the minimum at several step sizes' distance.
+    "muon": Muon(RATE, momentum=0.5),
+    "muon-nesterov": Muon(RATE, np.float64(0.5), nesterov=True),
+    "muon-newton-schulz": Muon(RATE, 0.5, newton_schulz_steps=5),
+    "nmd": NormalizedMomentum(RATE, momentum=0.5),
+    "signum": Signum(RATE, momentum=0.5),
 }
 SHAPES = [(1,), (9,), (3, 4), (2, 1, 3, 2)]
 
