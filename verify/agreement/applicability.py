@@ -93,7 +93,7 @@ class Applicability:
         self.last_step = min(problem.steps, int(self.horizon.floor())) if self.unit_means else 0
         """The last step of the run that is no later than t*."""
 
-    def _value(self, expression: Expr, *others: tuple[Expr, fmpq]) -> Any:
+    def _value(self, expression: Expr, *others: tuple[Expr, fmpq]) -> fmpq:
         symbols, values = [symbol for symbol, _ in others], [value for _, value in others]
         return exactly(expression, *_SETTING, *symbols)(*self._setting, *values)
 

@@ -120,7 +120,7 @@ def _propagated(op: str, value: Floats, x: _Bounded, y: _Bounded | None = None) 
     if op == "mod":
         turns = np.rint(x.value / y.value)
         spread = x.error + (np.abs(turns) + 1) * y.error
-        return spread + _jump(x.value - turns * y.value, spread)
+        return np.asarray(spread + _jump(x.value - turns * y.value, spread))
     return x.error + y.error
 
 
@@ -136,7 +136,7 @@ def _chosen(condition: _Bounded, then: _Bounded, otherwise: _Bounded) -> _Bounde
 
 
 def _is_whole(value: Floats) -> NDArray[np.bool_]:
-    return np.logical_and(value == np.rint(value), np.abs(value) < 2.0**53)
+    return np.asarray((value == np.rint(value)) & (np.abs(value) < 2.0**53))
 
 
 def _jump(distance: Floats, error: Floats) -> Floats:

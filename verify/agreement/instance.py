@@ -56,8 +56,8 @@ class Instance:
     def truth(self, formula: Term, scope: _Scope = ()) -> Truth:
         return Truth(_Place(self, scope).value(formula))
 
-    def value(self, term: Term, scope: _Scope = ()) -> arb | Measured:
-        """An Arb ball, or a `Measured` matrix."""
+    def value(self, term: Term, scope: _Scope = ()) -> arb:
+        """An Arb ball or, for a matrix, a `Measured`."""
         return _Place(self, scope).value(term)
 
 

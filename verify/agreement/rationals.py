@@ -20,7 +20,7 @@ def rational(value: Fraction | int) -> fmpq:
     return fmpq(*value.as_integer_ratio())
 
 
-def exactly(expression: Expr, *symbols: Expr) -> Callable[..., fmpq | bool]:
+def exactly(expression: Expr, *symbols: Expr) -> Callable[..., fmpq]:
     """A function of `symbols`, which may be parts such as p(m). A relation gives a bool.
 
     Only an irrational square root is rounded, at 200 bits.

@@ -5,14 +5,13 @@ from itertools import count
 
 from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.names import appearance, is_name
-from certiform.verify.kernel.operators import BINDERS, OPERATORS, SMOOTH
+from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 
 _CALLED = frozenset(
-    {name for op in SMOOTH for name in OPERATORS[op].spellings}
-    | {"sqrt", "abs", "sign", "floor", "ceil", "min", "max", "mod", "pow"}
-    | {"sum", "tr", "trace", "polar", "svd_power"}
+    {name for operator in OPERATORS.values() for name in operator.spellings}
+    | {"sqrt", "sum", "tr", "trace", "polar", "svd_power"}
 )
 _LETTERS = {"unit": "e", "identity": "I"}
 

@@ -1,12 +1,12 @@
 """Formulas as people type them, read straight into kernel terms. Nothing is evaluated."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
 from certiform.verify.kernel.building import MINUS_ONE, add, mul, variable
-from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.cursor import BRACKETS, Cursor, sentence
 from certiform.verify.language.functions import (
     FUNCTIONS,
     is_fraction,
@@ -16,16 +16,10 @@ from certiform.verify.language.functions import (
     root,
 )
 from certiform.verify.language.names import Names
-from certiform.verify.language.sizes import Sizes
-from certiform.verify.language.tokens import NO_VECTORS, FormulaError, Token, tokens
-
-MAX_NESTING = 40
+from certiform.verify.language.tokens import NO_VECTORS, FormulaError, Token
 
 _RELATIONS = {"<": "lt", "<=": "le", "=": "eq", "!=": "ne", ">=": "ge", ">": "gt"}
-_BRACKETS = {"(": ")", "[": "]", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
-_NEEDS_FORMULA = "a comparison is needed here, such as x <= 1."
-_NEEDS_NUMBER = "a number is needed here, not a comparison."
 
 
 def parse_formula(text: str, variables: Mapping[str, str] | Names) -> Term:
@@ -33,14 +27,12 @@ def parse_formula(text: str, variables: Mapping[str, str] | Names) -> Term:
     return _Parser(text, variables if isinstance(variables, Names) else Names(variables)).whole()
 
 
-class _Parser:
+class _Parser(Cursor):
     """Recursive descent: one method for each level of precedence, the loosest first."""
 
     def __init__(self, text: str, names: Names) -> None:
-        self._text, self._names = text, names
-        self._tokens = list(tokens(text))
-        self._at = self._depth = 0
-        self._sizes = Sizes()
+        super().__init__(text)
+        self._names = names
 
     def whole(self) -> Term:
         start, term = self._next, self._anything()
@@ -137,7 +129,7 @@ class _Parser:
 
     def _atom(self) -> Term:
         token = self._next
-        if self._take(*_BRACKETS):
+        if self._take(*BRACKETS):
             op = _ENCLOSING.get(token.text)
             inside = Term(op, self._number(self._anything)) if op else self._anything()
             self._close(token)
@@ -179,7 +171,7 @@ class _Parser:
 
     def _not_a_function(self, name: Token, bracket: Token) -> FormulaError:
         problem = self._names.not_a_function(name.text, self._tokens, bracket)
-        return self._error(_sentence(problem), name)
+        return self._error(sentence(problem), name)
 
     def _call(self, name: Token, bracket: Token) -> Term:
         function = name.text.lower()
@@ -253,83 +245,3 @@ class _Parser:
             problem = f"{what} must be an integer. {advice or 'Round'} it with floor(...)."
             raise self._error(problem, start)
         return term
-
-    @property
-    def _next(self) -> Token:
-        return self._tokens[self._at]
-
-    def _take(self, *signs: str) -> Token | None:
-        token = self._next
-        if token.kind != "sign" or token.text not in signs:
-            return None
-        self._at += 1
-        return token
-
-    def _expect(self, sign: str, advice: str = "") -> Token:
-        if token := self._take(sign):
-            return token
-        problem = self._missing_product() or f"{sign!r} is needed here. {advice}".rstrip()
-        raise self._error(problem, self._next)
-
-    def _close(self, bracket: Token) -> None:
-        self._expect(_BRACKETS[bracket.text], f"It closes column {bracket.position + 1}.")
-
-    def _unexpected(self) -> FormulaError:
-        sign = self._next.text
-        advice = (
-            " Join formulas with 'and', and write decimals with a point." if sign == "," else ""
-        )
-        problem = self._missing_product() or f"{sign!r} is not expected here.{advice}"
-        return self._error(problem, self._next)
-
-    def _missing_product(self) -> str:
-        before, after = self._tokens[self._at - 1], self._next
-        if after.kind not in ("number", "name") and after.text not in ("(", "√"):
-            return ""
-        rest = "" if after.kind != "sign" else "...)" if after.text == "(" else "..."
-        first = "(...)" if before.text == ")" else before.text[-30:]
-        return f"an operator is missing. Did you mean {first}*{after.text[:30]}{rest}?"
-
-    def _formula(self, read: Callable[[], Term]) -> Term:
-        start = self._next
-        return self._as_formula(read(), start)
-
-    def _number(self, read: Callable[[], Term]) -> Term:
-        start = self._next
-        return self._as_number(read(), start)
-
-    def _as_formula(self, term: Term, start: Token) -> Term:
-        if term.sort != "boolean":
-            missing = self._missing_product()
-            raise (
-                self._error(missing, self._next) if missing else self._error(_NEEDS_FORMULA, start)
-            )
-        return term
-
-    def _as_number(self, term: Term, start: Token) -> Term:
-        if term.sort == "boolean":
-            raise self._error(_NEEDS_NUMBER, start)
-        return term
-
-    def _make(self, token: Token, build: Callable[..., Term], *arguments: object) -> Term:
-        try:
-            return self._sizes.check(build(*arguments))
-        except MalformedError as error:
-            raise self._error(_sentence(str(error)), token) from None
-        except RecursionError:
-            raise self._error("this is nested too deeply.", token) from None
-
-    @contextmanager
-    def _nested(self) -> Iterator[None]:
-        if self._depth > MAX_NESTING:
-            raise self._error(f"a formula is nested at most {MAX_NESTING} deep.", self._next)
-        self._depth += 1
-        yield
-        self._depth -= 1
-
-    def _error(self, problem: str, token: Token) -> FormulaError:
-        return FormulaError(problem, self._text, token.position)
-
-
-def _sentence(problem: str) -> str:
-    return problem if problem.endswith(("?", ".")) else f"{problem}."

@@ -21,7 +21,7 @@ def _short(value: str | list[Any]) -> str:
     """A diagonal matrix by its diagonal, and a long run of equal entries by its length."""
     if isinstance(value, str):
         return value
-    if all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
+    if value and all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
         diagonal = [row[at] for at, row in enumerate(value)]
         if all({*row[:at], *row[at + 1 :]} == {"0"} for at, row in enumerate(value)):
             return "I" if set(diagonal) == {"1"} else f"diag{_short(diagonal)}"

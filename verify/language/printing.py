@@ -1,6 +1,6 @@
 """Terms as plain text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from certiform.verify.kernel.building import mul
 from certiform.verify.kernel.names import is_name
@@ -67,7 +67,7 @@ def name_text(name: str) -> str:
 
 
 def kinds_text(statement: Statement, renamed: Mapping[str, str] | None = None) -> str:
-    """Such as "for all real x, y, integers n"; nothing if the statement has no variable."""
+    """Such as "for all real x, y, integers n", then whatever else the formulas leave out."""
     formulas = *statement.hypotheses, statement.conclusion, *statement.equations
     heads = {term.symbol: term for formula in formulas for term in formula.subterms()}
     groups: dict[str, list[str]] = {"real": [], "integers": []}
@@ -75,7 +75,23 @@ def kinds_text(statement: Statement, renamed: Mapping[str, str] | None = None) -
         shown = name_text((renamed or {}).get(name, name))
         groups.setdefault(_kind(heads[name, kind]), []).append(shown)
     listed = ", ".join(f"{kind} {', '.join(names)}" for kind, names in groups.items() if names)
-    return listed and f"for all {listed}"
+    notes = _unwritten(statement, renamed or {})
+    return "; ".join([f"for all {listed}", *notes] if listed else notes)
+
+
+def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str]:
+    """What the meaning depends on, though the printed formulas leave it out."""
+    stated = Term("and", *statement.hypotheses, statement.conclusion)
+    if any(term.op == "forall" for term in stated.subterms()):
+        yield 'the index of each "for all" is an integer'
+    terms = Term("and", stated, *statement.equations).subterms()
+    if sizes := sorted({text(term.shape[0]) for term in terms if term.op == "unit"}):
+        yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
+    for each in statement.recurrences:
+        if len(each.initial) > 1:
+            name = name_text(renamed.get(each.head.value, each.head.value))
+            first = each.start + len(each.initial) - 1
+            yield f"the step of {name} holds for {text(each.counter)} >= {first}"
 
 
 def _kind(head: Term) -> str:

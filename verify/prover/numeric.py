@@ -21,7 +21,7 @@ MAX_TERMS = 300
 MAX_OUTER_TERMS = 45
 MAX_STEPS = 3_000
 
-Values = dict[Symbol | None, arb | tuple[Recurrence, dict[tuple[int | None, ...], list[arb]]]]
+Values = dict[Symbol | None, arb | tuple[Recurrence, dict[tuple[int, ...], list[arb]]]]
 """A ball for each variable's symbol; a recurrence, and its values so far, for each sequence's."""
 
 _GAUSS = [(0.0, 128 / 225)] + [
@@ -191,8 +191,8 @@ def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
 
 
 def _member(term: Term, values: Values) -> Number:
-    indices = [whole(value(index, values)) for index in term.indices]
-    if term.symbol not in values or None in indices:
+    indices = [at for index in term.indices if (at := whole(value(index, values))) is not None]
+    if term.symbol not in values or len(indices) < len(term.indices):
         return NAN
     recurrence, memory = values[term.symbol]
     known = memory.setdefault(tuple(indices[:-1]), [])

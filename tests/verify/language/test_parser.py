@@ -5,8 +5,9 @@ import pytest
 from certiform.verify.kernel.building import add, mul, number, variable
 from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.cursor import MAX_NESTING
 from certiform.verify.language.names import Names
-from certiform.verify.language.parser import MAX_NESTING, parse_formula
+from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.tokens import MAX_LENGTH, FormulaError
 
 VARIABLES = {"x": "real", "y": "real", "mu": "real", "n": "integer"}
