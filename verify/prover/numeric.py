@@ -191,7 +191,7 @@ def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
 
 
 def _member(term: Term, values: Values) -> Number:
-    indices = [at for index in term.indices if (at := whole(value(index, values))) is not None]
+    indices = [n for index in term.indices if (n := whole(value(index, values))) is not None]
     if term.symbol not in values or len(indices) < len(term.indices):
         return NAN
     recurrence, memory = values[term.symbol]
@@ -200,7 +200,7 @@ def _member(term: Term, values: Values) -> Number:
         return NAN
     while len(known) <= position:
         at = (*indices[:-1], recurrence.start + len(known) - 1)
-        scope = {i.symbol: arb(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+        scope = {i.symbol: arb(j) for i, j in zip(recurrence.head.indices, at, strict=True)}
         formula = (*recurrence.initial, recurrence.step)[min(len(known), len(recurrence.initial))]
         known.append(value(formula, {**values, **scope}))
     return known[position]

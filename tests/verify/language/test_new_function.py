@@ -25,6 +25,7 @@ from pytest import approx
 
 from certiform.verify.agreement.formulas import numeric
 from certiform.verify.agreement.instance import Instance
+from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
 from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.evaluation import Evaluator
@@ -52,6 +53,7 @@ assert numeric(sympy.asinh(symbol), symbol)(3) == expected
 assert numeric(symbol - sympy.asinh(symbol), symbol)(1e-6) == approx(1e-18 / 6, rel=1e-9, abs=0)
 assert float(Evaluator({"x": 3}).value(differentiate(call, x))) == approx(10**-0.5)
 
+assert Meaning(lambda cell: arb(3), Budget(100)).truth(claim, {}) == "unknown"
 assert decide(Statement("false", (), claim), 30).verdict == "refuted"
 try:
     parse_formula("asinh(10)^1000000 > 0", {})
