@@ -21,7 +21,7 @@ from certiform.verify.optimizers.base import Optimizer
 
 KINDS = ("png", "pdf", "svg")
 _STEPS, _EARLY_STEPS = 200, 16
-_LINE_STYLES = {"signgd": "--", "muon": ":", "nmd": ":", "signum": "-."}
+_LINE_STYLES = {"signgd": "--", "muon": "--", "nmd": "--", "signum": ":"}
 """These share a colour with another rule, or lie on its line."""
 _RECORDED = 3_000_000
 _LARGE_LOSS, _HIGHEST_LOSS = 5.0, 1e6

@@ -20,17 +20,21 @@ from certiform.verify.dynamics.run import Floats, Run
 from certiform.verify.errors import InputError
 from certiform.verify.optimizers.base import Optimizer, descend
 from certiform.verify.optimizers.diagonal import on_diagonal, steps_by_sign
-from certiform.verify.optimizers.momentum import NormalizedMomentum
+from certiform.verify.optimizers.momentum import NormalizedMomentum, Signum
 from certiform.verify.optimizers.sgd import SGD
 from certiform.verify.optimizers.steepest import GD, NGD
 
 
-def _descend(problem: Problem, optimizer: Optimizer) -> Iterator[Floats]:
+def _descend(problem: Problem, optimizer: Optimizer, unit: float = 1.0) -> Iterator[Floats]:
+    """The iterates, when the optimiser counts its steps in multiples of `unit`."""
     mean_norm = float(problem.mean_norm)
     singular_values = mean_norm * np.array(problem.priors, float)
     eigenvalues = mean_norm * singular_values + float(problem.noise_var)
-    start = np.zeros(problem.classes)
-    return descend(lambda weights: eigenvalues * weights - singular_values, optimizer, start)
+
+    def gradient(units: Floats) -> Floats:
+        return eigenvalues * (unit * units) - singular_values
+
+    return (unit * units for units in descend(gradient, optimizer, np.zeros(problem.classes)))
 
 
 def _descend_by_sign(problem: Problem, shared_by: int = 1) -> Iterator[Floats]:
@@ -57,6 +61,8 @@ def _iterates(problem: Problem, rule: Optimizer) -> Iterator[Floats]:
     if steps_by_sign(rule):
         return _descend_by_sign(problem)
     match rule:
+        case Signum():  # Whole strides add up without rounding.
+            return _descend(problem, replace(rule, step_size=1), float(problem.step_size))
         # With equal priors the gradient's entries are equal, and normalising leaves only its sign.
         case NGD() | NormalizedMomentum(momentum=0) if len(set(problem.priors)) == 1:
             return _descend_by_sign(problem, shared_by=problem.classes)

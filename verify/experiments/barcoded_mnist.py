@@ -81,7 +81,7 @@ def build_network(settings: BarcodedSettings) -> Network:
 def minority_progress(settings: BarcodedSettings) -> float:
     """GD's pace on a minority class: its step size × the class's share × the head's inputs."""
     *_, head = _layers(settings)
-    marked = DIGITS * 2**settings.bits * settings.per_class
+    marked: int = DIGITS * 2**settings.bits * settings.per_class
     share = settings.per_class / (min(settings.samples, MNIST_IMAGES) + marked)
     return settings.sgd_step_size * share * head.inputs
 

@@ -1,7 +1,7 @@
 """The optimisers on a matrix that is zero off its diagonal, as rules for the diagonal's entries."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,10 +20,8 @@ _SHAPELESS = (GD, NGD, SignGD, SGD, Adam, NormalizedMomentum, Signum)
 @dataclass(frozen=True)
 class _DiagonalMuon(Muon):
     def direction(self, buffer: Array) -> Array:
-        if self.newton_schulz_steps is None:
-            return np.asarray(np.sign(buffer))
         entries = normalized(buffer).reshape(-1, 1, 1)
-        return apply_quintic(entries, self.newton_schulz_steps, self.coefficients).ravel()
+        return apply_quintic(entries, self.newton_schulz_steps or 0, self.coefficients).ravel()
 
 
 @dataclass(frozen=True)
@@ -63,10 +61,12 @@ def on_diagonal(optimizer: Optimizer, shape: tuple[int, int]) -> Optimizer | Non
     if type(optimizer) is SpecGD:
         return SignGD(optimizer.step_size)
     if type(optimizer) is Muon:
+        if optimizer.newton_schulz_steps is None:
+            return Signum(optimizer.step_size, optimizer.momentum, optimizer.nesterov)
         return _DiagonalMuon(**vars(optimizer))
     if type(optimizer) is Shampoo:
         whole = optimizer.merged(shape) == shape and len(optimizer.blocks(shape)) == 1
-        return _DiagonalShampoo(**vars(optimizer) | {"max_dim": None}) if whole else None
+        return _DiagonalShampoo(**vars(replace(optimizer, max_dim=None))) if whole else None
     return None
 
 
@@ -76,7 +76,6 @@ def steps_by_sign(optimizer: Optimizer) -> bool:
         case (
             SignGD()
             | Signum(momentum=0)
-            | Muon(momentum=0, newton_schulz_steps=None)
             | Adam(beta1=0, beta2=0, eps=0, decay_steps=None)
             | Shampoo(beta1=0, beta2=0, eps=0, frequency=1, grafting="none")
         ):

@@ -81,7 +81,7 @@ def test_every_name_runs_without_matrices():
 
 def test_muon_has_momentum_and_shampoo_a_summed_history():
     runs = simulate(optimizers=["specgd", "muon", "shampoo"])
-    assert_allclose(runs["muon"].diagonal[:11], runs["specgd"].diagonal[:11])
+    assert_array_equal(runs["muon"].diagonal[:11], runs["specgd"].diagonal[:11])
     assert runs["muon"].diagonal[:, 1].max() > runs["specgd"].diagonal[:, 1].max() + 0.03
     first, second = -0.05, 0.45 / 90 - 0.05
     assert runs["shampoo"].diagonal[2, 1] * 90 == pytest.approx(
