@@ -1,11 +1,12 @@
-"""Small general lemmas that both papers use, each proved from the textbook facts."""
+"""Small general lemmas for a written proof to cite. Those on exp and log are the prover's own."""
 
-from sympy import Min, Piecewise, Sum, exp, log
+from sympy import Min, Piecewise, Sum
 
 from certiform.theory import textbook
 from certiform.theory.claim import Rewrite, Step, Use
-from certiform.theory.notation import Expr, always, both, eq, given, held
+from certiform.theory.notation import Expr, always, eq, given
 from certiform.theory.textbook import f, i, j, m, n, x, y
+from certiform.verify.language.hints import Law
 
 
 def exp_of_sum(first: Expr, second: Expr) -> Use:
@@ -28,72 +29,23 @@ def power_step(base: Expr, exponent: Expr) -> Use:
     return Use(textbook.power_step, {x: base, n: exponent})
 
 
-_exp_increases = Step(
-    "exp increases",
-    given(x < y, exp(x) < exp(y)),
-    (exp_of_sum(x, y - x), exp_positive(x), exp_tangent(y - x)),
-    general=True,
-)
-_exp_order = Step(
-    "exp keeps order",
-    both(given(x <= y, exp(x) <= exp(y)), given(y < x, exp(y) < exp(x))),
-    (
-        _exp_increases,
-        Step(
-            "and the other way", given(y < x, exp(y) < exp(x)), (Use(_exp_increases, {x: y, y: x}),)
-        ),
-    ),
-    general=True,
-)
-
-
 def exp_order(first: Expr, second: Expr) -> Use:
     """first <= second exactly when exp(first) <= exp(second)."""
-    return Use(_exp_order, {x: first, y: second})
-
-
-_decay = Step(
-    "bounds on a decaying exponential",
-    given(x >= 0, held(exp(-x)) > held(0), exp(-x) >= 1 - x, (1 + x) * exp(-x) <= 1, exp(-x) <= 1),
-    (exp_of_sum(x, -x), exp_positive(-x), exp_tangent(x), exp_tangent(-x)),
-    general=True,
-)
+    return Use(Law("exp-increasing"), {x: first, y: second})
 
 
 def decay(at: Expr) -> Use:
-    return Use(_decay, {x: at})
-
-
-_log_of_product = Step(
-    "log turns products into sums",
-    given((x > 0, y > 0), eq(log(held(x * y)), log(x) + log(y))),
-    (
-        Rewrite(exp_of_log(x)),
-        Rewrite(exp_of_log(y)),
-        exp_of_log(x * y),
-        exp_of_sum(held(log(x)), held(log(y))),
-        exp_order(held(log(x * y)), held(log(x) + log(y))),
-        exp_order(held(log(x) + log(y)), held(log(x * y))),
-    ),
-    general=True,
-)
+    """For x >= 0, exp(-x) is positive, and lies between 1 - x and 1/(1 + x)."""
+    return Use(Law("decay"), {x: at})
 
 
 def log_of_product(first: Expr, second: Expr) -> Use:
-    return Use(_log_of_product, {x: first, y: second})
-
-
-_log_order = Step(
-    "log keeps order",
-    given((x > 0, y > 0), given(x < y, log(x) < log(y)), given(y <= x, log(y) <= log(x))),
-    (exp_of_log(x), exp_of_log(y), exp_order(held(log(y)), held(log(x)))),
-    general=True,
-)
+    return Use(Law("log-of-product"), {x: first, y: second})
 
 
 def log_order(first: Expr, second: Expr) -> Use:
     """first < second exactly when log(first) < log(second)."""
-    return Use(_log_order, {x: first, y: second})
+    return Use(Law("log-increasing"), {x: first, y: second})
 
 
 def last_term(term: Expr, span: tuple[Expr, Expr, Expr]) -> Use:
@@ -154,13 +106,6 @@ def two_level_sum(first: Expr, rest: Expr, count: Expr, size: Expr) -> Use:
     return Use(_two_level_sum, {x: first, y: rest, m: count, n: size})
 
 
-_product = Step(
-    "a product of factors that are not negative",
-    given((x >= 0, y >= 0), x * y >= 0),
-    general=True,
-)
-
-
 def product(first: Expr, second: Expr) -> Use:
     """first·second >= 0. The rest of most proofs is linear in such products."""
-    return Use(_product, {x: first, y: second})
+    return Use(Law("product"), {x: first, y: second})

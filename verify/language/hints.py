@@ -9,6 +9,7 @@ from functools import cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar, runtime_checkable
 
+from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.terms import Term
 
 if TYPE_CHECKING:
@@ -41,6 +42,11 @@ class TextbookFact:
     name: str
     text: str = ""
     formula: object = None
+
+    def __post_init__(self) -> None:
+        if axiom := TEXTBOOK.get(self.name):
+            formula = axiom.formula if self.formula is None else self.formula
+            vars(self).update(text=self.text or axiom.text, formula=formula)
 
 
 @dataclass(frozen=True)

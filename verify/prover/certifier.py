@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -11,18 +10,10 @@ from certiform.theory.claim import Claim
 from certiform.theory.notation import Expr
 from certiform.verify.checking.results import Result
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import FALSE
 from certiform.verify.kernel.evaluation import Point, Value
-from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
 from certiform.verify.kernel.statement import Recurrence, Statement
-from certiform.verify.kernel.terms import MalformedError
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.hints import cited, read_hints
-from certiform.verify.prover.context import Context, UnprovedError
-from certiform.verify.prover.script import Script
-from certiform.verify.prover.witness import describe_failure
-
-CONTRADICTION_SECONDS = 1.0
+from certiform.verify.prover.decision import attempt_proof, decide
 
 
 def statement_of(claim: Claim) -> Statement:
@@ -83,48 +74,12 @@ class Certifier:
             abbreviations=self._abbreviations,
         )
         point = point_of(claim, statement) if claim.point else None
-        if refuting and point is not None:
-            with suppress(RefusedError):
-                refutation = rules.refute(statement, point)
-                detail = describe_failure(statement, point)
-                result = replace(result, judgement=refutation, detail=detail)
-        if result.judgement is None:
-            result = self._prove(claim, result, point)
+        used = [each for each in claim.lemmas if isinstance(each, Claim)]
+        used = [each for each in used if each not in self._begun]
+        lemmas = {each.id: found for each in used if (found := self.result(each).judgement)}
+        method = decide if refuting else attempt_proof
+        attempt = method(statement, self._seconds, hints=claim.hints, lemmas=lemmas, point=point)
+        result = replace(result, **vars(attempt))
         seconds = time.perf_counter() - start - (self._nested - nested)
         self._nested += seconds
         return replace(result, seconds=seconds)
-
-    def _prove(self, claim: Claim, result: Result, point: Point | None) -> Result:
-        claims: dict[str, Any] = {each.id: each for each in cited(claim.proof)}
-        statement, script = result.statement, Script(lambda name: self._lemma(claims[name]))
-        try:
-            context = Context.of(statement, self._seconds)
-            parts = [context.prove(r.defined(statement.domain)) for r in statement.recurrences]
-            conclusion = statement.domain.holds(statement.conclusion)
-            parts.append(script.prove(conclusion, read_hints(claim.proof, from_sympy), context))
-            fact = rules.arithmetic(statement.goal, parts)
-            judgement = rules.conclude(statement, fact, point)
-            return replace(result, judgement=judgement, steps=script.steps)
-        except (RefusedError, MalformedError) as error:
-            detail = f"this remains: {error}" if isinstance(error, UnprovedError) else str(error)
-            timed_out = _is_for_lack_of_time(error)
-        with suppress(RefusedError):
-            fact = Context.of(statement, min(self._seconds, CONTRADICTION_SECONDS)).prove(FALSE)
-            detail = "the hypotheses contradict each other"
-            return replace(result, judgement=rules.contradict(statement, fact), detail=detail)
-        return replace(result, detail=detail, steps=script.steps, timed_out=timed_out)
-
-    def _lemma(self, claim: Claim) -> Fact:
-        if claim in self._begun:
-            raise RefusedError(f"the use of {claim.id} is circular")
-        result = self.result(claim)
-        if result.judgement is None or result.verdict != "proved":
-            refusal = TimedOutError if result.timed_out else RefusedError
-            raise refusal(f"it uses {claim.id}, which is {result.verdict}")
-        return rules.lemma(result.judgement)
-
-
-def _is_for_lack_of_time(error: BaseException | None) -> bool:
-    while error and not isinstance(error, TimedOutError):
-        error = error.__cause__
-    return error is not None

@@ -1,16 +1,18 @@
-"""Gives a verdict to a statement that comes with no proof."""
+"""Gives a verdict to a statement. It follows the hints, and the tactics do the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import TypeVar
 
 from flint import ctx
 
-from certiform.verify.kernel import clock, rules
+from certiform.verify.kernel import evaluation, rules
 from certiform.verify.kernel.building import FALSE, all_of
-from certiform.verify.kernel.evaluation import Point
+from certiform.verify.kernel.evaluation import Point, Truth
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
@@ -18,18 +20,20 @@ from certiform.verify.language.hints import Hint, Step
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.points import point_text
 from certiform.verify.language.printing import text
-from certiform.verify.prover import invariants, narration, numeric
-from certiform.verify.prover.context import Context
+from certiform.verify.prover import invariants, narration, numeric, timing
+from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.formulas import depends, variables
-from certiform.verify.prover.prover import FAILURES, OutOfTimeError, Prover
-from certiform.verify.prover.script import Script
+from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.script import Script, UnprovedError
 from certiform.verify.prover.search.hunt import Hunt
+from certiform.verify.prover.state import FAILURES, State
 from certiform.verify.prover.tactics.order import TACTICS
 from certiform.verify.prover.witness import describe_failure
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
 PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
 """For each round: the most of the remaining time that the search, and then the proof, may take."""
+WRITTEN_ROUNDS = 2
 NO_LEMMAS: Mapping[str, Judgement] = MappingProxyType({})
 _T = TypeVar("_T")
 
@@ -65,16 +69,7 @@ def decide(
         with suppress(RefusedError):
             refutation = rules.refute(statement, point)
             return Attempt(judgement=refutation, detail=describe_failure(statement, point))
-    steps = [each.formula for each in hints if isinstance(each, Step) and not each.text]
-    if point or len(steps) < len(hints):
-        written = attempt_proof(statement, seconds, hints=hints, lemmas=lemmas, point=point)
-        if written.judgement or len(steps) < len(hints):
-            return written
-    with ctx.workprec(numeric.PRECISION):
-        try:
-            return _Decision(statement, seconds, list(lemmas.values()), steps).result()
-        except FAILURES as error:
-            return Attempt(detail=f"the claim is out of reach: {error}")
+    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).decided())
 
 
 def attempt_proof(
@@ -85,27 +80,16 @@ def attempt_proof(
     lemmas: Mapping[str, Judgement] = NO_LEMMAS,
     point: Point | None = None,
 ) -> Attempt:
-    """As `decide`, but it only follows the hints: it never looks for a counterexample."""
+    """As `decide`, but briefly, with no search for a counterexample, and no hint left out."""
+    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).as_written())
 
-    def lemma(name: str) -> Fact:
-        if name not in lemmas or lemmas[name].verdict != "proved":
-            raise RefusedError(f"it uses {name}, which is not proved")
-        return rules.lemma(lemmas[name])
 
-    script = Script(lemma)
-    try:
-        context = Context.of(statement, seconds)
-        parts = [context.prove(r.defined(statement.domain)) for r in statement.recurrences]
-        parts.append(script.prove(statement.domain.holds(statement.conclusion), hints, context))
-        judgement = rules.conclude(
-            statement, rules.arithmetic(statement.goal, parts), point or None
-        )
-        return Attempt(judgement=judgement, steps=script.steps)
-    except FAILURES as error:
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, rules.TimedOutError):
-            cause = cause.__cause__
-        return Attempt(steps=script.steps, detail=str(error), timed_out=cause is not None)
+def _guarded(work: Callable[[], Attempt]) -> Attempt:
+    with ctx.workprec(numeric.PRECISION):
+        try:
+            return work()
+        except FAILURES as error:
+            return Attempt(detail=f"the claim is out of reach: {error}")
 
 
 class _Decision:
@@ -115,106 +99,163 @@ class _Decision:
         self,
         statement: Statement,
         seconds: float,
-        lemmas: Sequence[Judgement],
-        steps: Sequence[Term],
+        hints: Sequence[Hint[Term]],
+        lemmas: Mapping[str, Judgement],
+        point: Point | None,
     ) -> None:
-        self._statement, self._deadline = statement, clock.now() + seconds
-        self._prover = Prover(TACTICS, statement.recurrences)
-        self._hunt = Hunt(statement, self._prover)
-        self._scope = self._prover.scope(statement.conditions, statement.equations)
-        self._pending = list(steps)
+        self._statement, self._point = statement, point or None
+        self._state = State(timing.now() + seconds)
+        self._search, self._script = Backtracking(TACTICS, self._state), Script(lemmas)
+        scope = self._search.blank.with_recurrences(statement.recurrences)
+        self._scope = scope.assuming(all_of(*statement.conditions), told=False)
+        for equation in statement.equations:
+            scope.remember(normal(equation), scope.remember(equation, rules.assume(equation)))
+        self._hints, self._pending = list(hints), list[Term]()
+        """The leading steps with no text are proved from the hypotheses, and kept in the scope."""
+        while self._hints and isinstance(first := self._hints[0], Step) and _is_bare(first):
+            self._pending.append(first.formula)
+            self._hints.remove(first)
         self._told: list[ProvedStep] = []
         self._fact: Fact | None = None
-        self._cut_short = False
-        for lemma in lemmas:
+        self._failure = ""
+        for lemma in lemmas.values():
             if lemma.verdict == "proved":
                 fact = rules.lemma(lemma)
-                self._prover.learn(variables(fact.formula), fact)
+                self._search.learn(variables(fact.formula), fact)
 
-    def result(self) -> Attempt:
+    @cached_property
+    def _hunt(self) -> Hunt:
+        return Hunt(self._statement, self._scope)
+
+    def decided(self) -> Attempt:
         judgement = None
+        if self._point and self._state.deadline > timing.now():
+            self._prove(0, PROOF_SHARES[0])
+            judgement = self._at_point()
         for effort in range(len(PROOF_SHARES)):
-            if judgement is None and clock.now() < self._deadline:
+            if judgement is None and timing.now() < self._state.deadline:
                 judgement = self._round(effort)
         return self._described(judgement)
 
+    def as_written(self) -> Attempt:
+        for effort in range(WRITTEN_ROUNDS):
+            self._prove_steps(effort, 1)
+            if self._fact is None and not self._pending:
+                self._fact = self._within(effort, 1, partial(self._goal, self._script.prove))
+        if judgement := self._at_point():
+            return self._described(judgement)
+        return Attempt(detail=self._failure, timed_out=self._state.cut_short)
+
     def _round(self, effort: int) -> Judgement | None:
-        statement, hunt = self._statement, self._hunt
+        hunt = self._hunt
         share = 0.9 if hunt.suspect else SEARCH_SHARES[effort]
         if share and (found := self._within(effort, share, lambda: hunt.search(effort))):
             return found
-        if not hunt.examples and (found := self._within(effort, 0.5, self._contradiction)):
+        if not (hunt.examples or self._has_example()) and (
+            found := self._within(effort, 0.5, self._contradiction)
+        ):
             return found
-        for step in tuple(self._pending):
-            if self._establish(statement.domain.holds(step), effort, 0.4):
-                self._pending.remove(step)
-                self._told.append(ProvedStep("a given step", step))
-        self._attempt(effort)
-        if self._fact is None and effort == 0 and statement.recurrences:
-            for guess in invariants.guesses(self._scope):
-                self._establish(guess, effort, 0.15)
-            self._attempt(effort)
+        self._prove(effort, 0.2 if hunt.suspect else PROOF_SHARES[effort])
         if fact := self._fact:
-            return self._within(effort, 1, lambda: hunt.conclude(fact), at_least=1)
+            found = self._at_point() if self._point else None
+            return found or self._within(effort, 1, lambda: hunt.conclude(fact), at_least=1)
+        return None
+
+    def _has_example(self) -> bool:
+        given, point = all_of(*self._statement.hypotheses), self._point
+        with suppress(*FAILURES):
+            if point:
+                return evaluation.decide(given, point, self._statement.recurrences) is Truth.TRUE
+        return False
+
+    def _at_point(self) -> Judgement | None:
+        if fact := self._fact:
+            return self._within(0, 1, lambda: rules.conclude(self._statement, fact, self._point))
         return None
 
     def _contradiction(self) -> Judgement:
         return rules.contradict(self._statement, self._scope.prove(FALSE))
 
-    def _attempt(self, effort: int) -> None:
-        if self._fact is None:
-            share = 0.2 if self._hunt.suspect else PROOF_SHARES[effort]
-            self._fact = self._within(
-                effort, share, lambda: self._scope.prove(self._statement.goal)
-            )
+    def _prove(self, effort: int, share: float) -> None:
+        self._prove_steps(effort, 0.4)
+        goal = partial(self._goal, self._script.prove_leniently)
+        self._fact = self._fact or self._within(effort, share, goal)
+        if self._fact is None and effort == 0 and self._statement.recurrences:
+            for guess in invariants.guesses(self._scope):
+                self._establish(guess, effort, 0.15)
+            self._fact = self._within(effort, share, goal)
+
+    def _goal(self, follow: Callable[[Scope, Term, Sequence[Hint[Term]]], Fact]) -> Fact:
+        statement, scope = self._statement, self._scope
+        if not self._hints and not self._point:
+            return self._unaided(statement.goal)
+        parts = [self._unaided(each.defined(statement.domain)) for each in statement.recurrences]
+        parts.append(follow(scope, statement.domain.holds(statement.conclusion), self._hints))
+        return restated(statement.goal, *parts)
+
+    def _unaided(self, formula: Term) -> Fact:
+        if self._scope.can_sample(formula):
+            return self._scope.prove(formula)
+        return self._script.prove(self._scope, formula, ())
 
     def _within(
         self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0
     ) -> _T | None:
         """Do some work in a share of the time that is left."""
-        now = clock.now()
-        self._prover.begin(effort, now + max(at_least, share * (self._deadline - now)))
-        with suppress(OutOfTimeError, *FAILURES):
-            return work()
-        if clock.now() >= self._prover.deadline:
-            self._cut_short = True
+        self._search.begin(effort)
+        try:
+            with self._state.within(share, at_least):
+                return work()
+        except FAILURES as error:
+            if isinstance(error, UnprovedError) or not self._failure:
+                self._failure = str(error)
         return None
+
+    def _prove_steps(self, effort: int, share: float) -> None:
+        for step in tuple(self._pending):
+            if self._establish(self._statement.domain.holds(step), effort, share):
+                self._pending.remove(step)
+                self._told.append(ProvedStep("a given step", step))
 
     def _establish(self, formula: Term, effort: int, share: float) -> bool:
         """Prove a formula and keep it: as it stands, and for every value of its integers."""
-        if (fact := self._within(effort, share, lambda: self._scope.prove(formula))) is None:
+        if (fact := self._within(effort, share, lambda: self._unaided(formula))) is None:
             return False
-        if formula.op == "forall":
-            index = self._scope.fresh(formula.args[0].value[0], "integer", formula)
-            self._prover.learn((index,), rules.specialise(fact, index))
-            return True
         self._scope = self._scope.knowing(fact)
         fixed = all_of(*self._statement.equations)
         if whole := [
             x for x in variables(formula) if x.sort == "integer" and not depends(fixed, x)
         ]:
             given = [f for f in self._statement.conditions if any(depends(f, n) for n in whole)]
-            self._prover.learn(tuple(whole), rules.discharge(all_of(*given), fact))
+            self._search.learn(tuple(whole), rules.discharge(all_of(*given), fact))
         return True
 
     def _described(self, judgement: Judgement | None) -> Attempt:
-        result = Attempt(judgement=judgement, steps=tuple(self._told))
+        steps = (*self._told, *self._script.steps.values())
         notes = [f"the step {text(step)} is not proved" for step in self._pending]
+        notes += dict.fromkeys(self._script.unproved.values())
         if judgement is None:
-            notes.append(self._why_undecided())
-            result = replace(result, timed_out=self._cut_short or clock.now() >= self._deadline)
-        elif judgement.verdict == "refuted":
+            timed_out = self._state.cut_short or timing.now() >= self._state.deadline
+            detail = "; ".join([*notes, self._why_undecided()])
+            return Attempt(steps=steps, detail=detail, timed_out=timed_out)
+        if judgement.verdict == "refuted":
             notes = [narration.failure(judgement)]
         elif judgement.verdict == "vacuous":
             notes = ["the hypotheses contradict each other"]
-        if judgement and (fact := judgement.fact or judgement.point_fact):
-            result = replace(result, steps=narration.outline(self._prover, fact, self._told))
-        return replace(result, detail="; ".join(notes))
+        if (fact := judgement.fact or judgement.point_fact) and not self._script.steps:
+            steps += narration.outline(self._search, fact)
+        return Attempt(judgement=judgement, steps=steps, detail="; ".join(notes))
 
     def _why_undecided(self) -> str:
         if self._fact is not None:
             return "the conclusion follows, but no point is found that satisfies the hypotheses"
         if suspect := self._hunt.suspect:
             return f"it seems to fail at {point_text(suspect.point())}, but that is not confirmed"
+        if self._hints and self._failure:
+            return self._failure
         searched = f"no counterexample among {self._hunt.count:,} points"
-        return f"{searched}; {narration.remaining(self._prover)}"
+        return f"{searched}; {narration.remaining(self._search)}"
+
+
+def _is_bare(step: Step[Term]) -> bool:
+    return not (step.text or step.by or step.induction or step.general)

@@ -113,6 +113,11 @@ def has_op(term: Term, *ops: str) -> bool:
     return term.op in ops or any(has_op(arg, *ops) for arg in term.args)
 
 
+@lru_cache(maxsize=50_000)
+def has_matrices(term: Term) -> bool:
+    return bool(term.shape) or any(map(has_matrices, term.args))
+
+
 def is_iterated(term: Term) -> bool:
     """Whether the work of evaluating a term grows with its integers."""
     return has_op(term, "sum", "function", "forall")

@@ -14,7 +14,8 @@ from certiform.verify.prover.scope import Scope
 
 def guesses(scope: Scope) -> Iterator[Term]:
     """Signs first; then 1, the first value and the fixed points as bounds."""
-    simple = [each for each in scope.prover.recurrences if len(each.head.indices) == 1]
+    simple = [each for each in scope.recurrences if len(each.head.indices) == 1]
+    simple = [each for each in simple if scope.can_sample(each.head)]
     for recurrence in simple:
         yield from _bounds(scope, recurrence, ZERO)
     for recurrence in simple:
@@ -37,11 +38,11 @@ def _bounds(scope: Scope, recurrence: Recurrence, end: Term) -> Iterator[Term]:
     n = recurrence.counter
     index = scope.fresh(n.value[0], "integer")
     member = substitute(recurrence.head, {n: index})
-    for comparisons in (gt, ge), (lt, le):
+    for strict, weak in (gt, ge), (lt, le):
         found = (
             implies(begun, op(member, end))
             for begun in (ge(index, number(recurrence.start + late)) for late in (0, 1))
-            for op in comparisons[end != ZERO :]
+            for op in ((strict, weak) if end == ZERO else (weak,))
             if scope.assuming(begun).suggests(op(member, end))
         )
         if formula := next(found, None):

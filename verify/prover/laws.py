@@ -3,7 +3,7 @@
 Each is a fact that assumes nothing, in the variables below.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache
 
@@ -21,6 +21,7 @@ from certiform.verify.kernel.building import (
     ge,
     gt,
     implies,
+    le,
     log,
     lt,
     mul,
@@ -80,6 +81,24 @@ def exp_against_log() -> Fact:
 
 def _same_order(x: Term, y: Term, left: Term, right: Term) -> Term:
     return all_of(*(implies(op(x, y), op(left, right)) for op in (lt, eq, gt)))
+
+
+@cache
+def decay() -> Fact:
+    """Bounds on exp(-x), for x >= 0."""
+    fall = exp(neg(X))
+    bounds = gt(fall), ge(fall, sub(ONE, X)), le(mul(add(ONE, X), fall), ONE), le(fall, ONE)
+    tangents = _at("exp-tangent", X), _at("exp-tangent", neg(X))
+    premises = _at("exp-of-sum", X, neg(X)), _at("exp-positive", neg(X)), *tangents
+    return _derived(all_of(*bounds), [ge(X)], *premises)
+
+
+@cache
+def log_of_product() -> Fact:
+    whole, parts = log(mul(X, Y)), add(log(X), log(Y))
+    undone = (_at("exp-of-log", each) for each in (X, Y, mul(X, Y)))
+    premises = *undone, _at("exp-of-sum", log(X), log(Y)), _at(exp_increasing(), whole, parts)
+    return _derived(eq(whole, parts), [gt(X), gt(Y)], *premises)
 
 
 @cache
@@ -176,3 +195,13 @@ def power_of_opposite() -> Fact:
     shown = rules.arithmetic(wanted, [*known, *scaled], unfolded, 0)
     stepped = rules.generalise(N, rules.discharge(given, shown))
     return rules.specialise(rules.induction(claim, rules.arithmetic(base), stepped), N)
+
+
+CITABLE: Mapping[str, Callable[[], Fact]] = {
+    "exp-increasing": exp_increasing,
+    "log-increasing": log_increasing,
+    "log-of-product": log_of_product,
+    "decay": decay,
+    "product": lambda: algebraic(ge(mul(X, Y)), ge(X), ge(Y)),
+}
+"""What a hint may cite as a `Law`."""

@@ -1,32 +1,55 @@
 """Goals that are more than one comparison."""
 
 from contextlib import suppress
+from functools import partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import FALSE, all_of, any_of
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import relation, size
-from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.instances import instances, named_values
+from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics.solver import solve
+
+_SPLIT = ("and", "implies", "forall")
+
+
+def take_apart(scope: Scope, formula: Term, close: Method) -> Fact:
+    """Prove a formula, with `close` for each part that has no "and", "if" or "for all" on top."""
+    if fact := next((each for each in scope.stated if each.formula == formula), None):
+        return fact
+    if fact := scope.recall(formula):
+        return restated(formula, fact)
+    if formula.op in _SPLIT:
+        return _split(scope, formula, partial(take_apart, close=close))
+    return scope.remember(formula, close(scope, formula))
+
+
+def _split(scope: Scope, formula: Term, prove: Method) -> Fact:
+    if formula.op == "and":
+        return restated(formula, *(prove(scope, part) for part in formula.args))
+    first, rest = formula.args
+    if formula.op == "implies":
+        return rules.discharge(first, prove(scope.assuming(first), rest))
+    return rules.generalise(first, prove(scope.binding(first), rest))
 
 
 def prove(scope: Scope, formula: Term) -> Fact:
+    """With the tactics. A bound variable is renamed, so that it hides nothing."""
     args = formula.args
     match formula.op:
-        case "and":
-            return restated(formula, *map(scope.prove, args))
-        case "implies":
-            return rules.discharge(args[0], scope.assuming(args[0]).prove(args[1]))
+        case "and" | "implies":
+            return _split(scope, formula, Scope.prove)
         case "forall":
-            index = scope.fresh(args[0].value[0], "integer", formula)
-            return rules.generalise(index, scope.prove(substitute(args[1], {args[0]: index})))
+            return _split(scope, apart(formula, scope.symbols), Scope.prove)
         case "not" if args[0].op in ("and", "or", "implies", "not"):
             return scope.prove(opposite(args[0]))
         case "or" if normal(formula) != FALSE:
             return _one_of(scope, formula)
+    scope = scope.knowing(*instances(scope, scope.universals, named_values(formula, *scope.known)))
     with suppress(RefusedError):
         return solve(scope, formula, scope.facts)
     return restated(formula, _contradiction(scope))

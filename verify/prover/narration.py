@@ -6,8 +6,8 @@ from certiform.verify.kernel.rules import Fact, Judgement
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
 from certiform.verify.prover import numeric
+from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.derivation import derivation
-from certiform.verify.prover.prover import Prover
 from certiform.verify.prover.sampling import sample_of
 from certiform.verify.prover.witness import describe_failure
 
@@ -15,11 +15,11 @@ MAX_LINES = 10
 MAX_CHARACTERS = 300
 
 
-def outline(prover: Prover, fact: Fact, told: list[ProvedStep]) -> tuple[ProvedStep, ...]:
+def outline(search: Backtracking, fact: Fact) -> tuple[ProvedStep, ...]:
     """The main steps, each after those that it rests on. A long proof keeps its last ones."""
-    noted = dict.fromkeys(prover.notes[each] for each in derivation(fact) if each in prover.notes)
+    noted = dict.fromkeys(search.notes[each] for each in derivation(fact) if each in search.notes)
     lines = [ProvedStep(_short(s.text), s.formula, s.assuming) for s in noted][-MAX_LINES:]
-    return (*told, *(lines or [ProvedStep("algebra", fact.formula)]))
+    return tuple(lines or [ProvedStep("algebra", fact.formula)])
 
 
 def failure(refutation: Judgement) -> str:
@@ -36,13 +36,13 @@ def failure(refutation: Judgement) -> str:
     return "the conclusion is false or undefined there, by a proof"
 
 
-def remaining(prover: Prover) -> str:
+def remaining(search: Backtracking) -> str:
     """The methods that were tried, and the goal at which the likeliest ones stopped."""
-    tried = ", ".join(["z3", *prover.tried])
-    if prover.stuck is None:
+    tried = ", ".join(["z3", *search.tried])
+    if search.stuck is None:
         return f"tried {tried}"
-    where = ", ".join(map(text, prover.stuck.assuming))
-    goal = _short(text(prover.stuck.formula)) + (f" where {_short(where)}" if where else "")
+    where = ", ".join(map(text, search.stuck.assuming))
+    goal = _short(text(search.stuck.formula)) + (f" where {_short(where)}" if where else "")
     return f"tried {tried}; this remains: {goal}"
 
 

@@ -133,7 +133,8 @@ class Axis:
                     near = (side * near).floor() + 1 if op == "gt" else (side * near).ceil()
                     end = near = fmpq(side * near)
                 sides[side].append(near)
-                ends += [(end, root)] * (op == "ge" or self.x.sort == "integer")
+                if op == "ge" or self.x.sort == "integer":
+                    ends.append((end, root))
         return Range(max(sides[1], default=None), min(sides[-1], default=None), ends)
 
     def allows(self, sample: Sample) -> bool:
@@ -232,7 +233,8 @@ class Sampler:
                 for each in _SIMPLE[: random.choice((2, len(_SIMPLE)))]
                 if span.contains(each)
             ]
-            marks += [(end, None) for end in (low, high) if end is not None] * 2 * (mode >= 0.3)
+            if mode >= 0.3:
+                marks += [(end, None) for end in (low, high) if end is not None] * 2
             if low is not None and high is not None:
                 marks.append((low + width / 2, None))
             mark, origin = random.choice(marks) if marks else (None, None)

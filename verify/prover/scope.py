@@ -1,32 +1,33 @@
 """What is known at one place in a proof, and the moves that every tactic makes from there."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ZERO, any_of, conjuncts, ge, variable
+from certiform.verify.kernel.building import ONE, any_of, conjuncts, ge, variable
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover import numeric
 from certiform.verify.prover.algebra import linear
 from certiform.verify.prover.formulas import (
     Relation,
+    has_matrices,
     has_op,
     is_iterated,
-    opaque_atoms,
     relation,
     variables,
 )
 from certiform.verify.prover.sampling import Sample
+from certiform.verify.prover.state import State
 
-if TYPE_CHECKING:
-    from certiform.verify.prover.prover import Prover
+_AS_WRITTEN = ("forall", "matrix_eq")
 
 
 def restated(formula: Term, *facts: Fact) -> Fact:
@@ -38,17 +39,38 @@ def restated(formula: Term, *facts: Fact) -> Fact:
 
 @dataclass(frozen=True)
 class Scope:
-    prover: "Prover"
-    facts: tuple[Fact, ...] = ()
-    """What the tactics may use. Each is in normal form, and no conjunction."""
+    state: State
+    search: "Method"
+    """Proves a formula with the tactics."""
+    stated: tuple[Fact, ...] = ()
+    """All that is known here, as it was written."""
     assumed: frozenset[Term] = frozenset()
     """What a fact that is proved here may assume."""
     local: tuple[Term, ...] = ()
     """What is assumed beyond the statement's hypotheses, for the reader."""
+    bound: frozenset[Symbol] = frozenset()
+    """The variables that stand for an arbitrary value, such as the index of a "for all"."""
+    recurrences: tuple[Recurrence, ...] = ()
+    """Their equations are assumed."""
 
     @cached_property
     def known(self) -> dict[Term, Fact]:
-        return {fact.formula: fact for fact in self.facts}
+        """What is stated, by the conjuncts of its normal form."""
+        known: dict[Term, Fact] = {}
+        for fact in self.stated:
+            for formula, piece in _pieces(fact):
+                known.setdefault(formula, piece)
+        return known
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """What most tactics use: the facts about numbers, each in normal form."""
+        return tuple(fact for formula, fact in self.known.items() if formula.op not in _AS_WRITTEN)
+
+    @cached_property
+    def universals(self) -> tuple[Fact, ...]:
+        """Each "for all", as it was written."""
+        return tuple(fact for formula, fact in self.known.items() if formula.op == "forall")
 
     @cached_property
     def key(self) -> tuple[frozenset[Term], frozenset[Term]]:
@@ -60,7 +82,19 @@ class Scope:
 
     def prove(self, formula: Term) -> Fact:
         """A fact whose formula is exactly this one. Raises `RefusedError`."""
-        return self.prover.prove(self, formula)
+        return self.search(self, formula)
+
+    def admits(self, fact: Fact) -> bool:
+        """Whether all that a fact assumes may be assumed here."""
+        return fact.assumptions <= self.assumed
+
+    def recall(self, formula: Term) -> Fact | None:
+        """A fact that was remembered under this formula, and that holds here."""
+        return next(filter(self.admits, self.state.shown.get(formula, ())), None)
+
+    def remember(self, formula: Term, fact: Fact) -> Fact:
+        self.state.shown.setdefault(formula, []).append(fact)
+        return fact
 
     def attempt(self, formula: Term) -> Fact | None:
         with suppress(RefusedError):
@@ -77,21 +111,48 @@ class Scope:
         return rules.detach(fact, parts[0] if len(parts) == 1 else restated(condition, *parts))
 
     def knowing(self, *facts: Fact) -> "Scope":
-        known = dict(self.known)
-        for fact in facts:
-            for part in conjuncts(normal(fact.formula)):
-                piece = restated(_tightened(part), fact)
-                known.setdefault(piece.formula, piece)
-        return replace(self, facts=tuple(known.values()))
+        return replace(self, stated=(*self.stated, *facts))
 
     def forgetting(self, facts: Iterable[Fact]) -> "Scope":
         gone = {fact.formula for fact in facts}
-        return replace(self, facts=tuple(f for f in self.facts if f.formula not in gone))
+        return replace(self, stated=tuple(f for f in self.known.values() if f.formula not in gone))
 
-    def assuming(self, condition: Term) -> "Scope":
+    def assuming(self, condition: Term, told: bool = True) -> "Scope":
+        """The reader is not `told` of what is a hypothesis already."""
         parts = conjuncts(condition)
-        wider = replace(self, assumed=self.assumed.union(parts), local=(*self.local, *parts))
+        local = (*self.local, *parts) if told else self.local
+        wider = replace(self, assumed=self.assumed.union(parts), local=local)
         return wider.knowing(*map(rules.assume, parts))
+
+    def with_recurrences(self, recurrences: Iterable[Recurrence]) -> "Scope":
+        recurrences = tuple(recurrences)
+        equations = (equation for each in recurrences for equation in each.equations)
+        return replace(self, assumed=self.assumed.union(equations), recurrences=recurrences)
+
+    def blank(self) -> "Scope":
+        """The scope of the same proof in which nothing is assumed."""
+        return Scope(self.state, self.search)
+
+    def binding(self, x: Term) -> "Scope":
+        """For an arbitrary `x`: what was known of an outer variable of that name is hidden."""
+        return replace(self._without(x.free), bound=self.bound | x.free)
+
+    def narrowed(self, formula: Term) -> "Scope":
+        """Without the bound variables that a formula lacks, so that its proof serves widely."""
+        return self._without(self.bound - formula.free)
+
+    def _without(self, symbols: frozenset[Symbol]) -> "Scope":
+        if not symbols:
+            return self
+        assumed = frozenset(each for each in self.assumed if symbols.isdisjoint(each.free))
+        kept = (f for f in self.stated if symbols.isdisjoint(f.formula.free))
+        return replace(
+            self,
+            stated=tuple(fact for fact in kept if fact.assumptions <= assumed),
+            assumed=assumed,
+            local=tuple(each for each in self.local if each in assumed),
+            bound=self.bound - symbols,
+        )
 
     def defining(self, equation: Term) -> "Scope":
         """Where an equation is assumed, to rewrite with, and the tactics do not see it."""
@@ -140,7 +201,7 @@ class Scope:
         """A sequence depends on the variables of its recurrence."""
         if not any(has_op(term, "function") for term in terms):
             return terms
-        return *terms, *(equation for r in self.prover.recurrences for equation in r.equations)
+        return *terms, *(equation for r in self.recurrences for equation in r.equations)
 
     def limits(self, x: Term) -> list["Limit"]:
         """The bounds on an atom that the facts give, where they are linear in it."""
@@ -157,12 +218,45 @@ class Scope:
         """Those of the linked facts that are comparisons."""
         return [(found, f) for f in self.about(*terms) if (found := relation(f.formula))]
 
+    def can_evaluate(self, term: Term) -> bool:
+        """Whether values for the variables fix a term: it has no free sequence and no matrix."""
+        return not has_matrices(term) and all(
+            kind in ("real", "integer") or (name, kind) in self._computable
+            for name, kind in term.free
+        )
+
+    @cached_property
+    def _computable(self) -> frozenset[Symbol | None]:
+        """The sequences of numbers that their recurrences fix, given the variables."""
+        chosen = [r for r in self.recurrences if not any(map(has_matrices, r.equations))]
+        while True:
+            heads = frozenset(r.head.symbol for r in chosen)
+            used = {r: _sequences(r) for r in chosen}
+            chosen = [r for r in chosen if used[r] <= heads]
+            if len(chosen) == len(heads):
+                return heads
+
+    def can_sample(self, *terms: Term) -> bool:
+        """Whether a sample can be held to these terms, and to all that is assumed here."""
+        return self._can_sample_facts and all(map(self.can_evaluate, terms))
+
+    @cached_property
+    def _can_sample_facts(self) -> bool:
+        formulas = (part for fact in self.stated for part in conjuncts(fact.formula))
+        return all(
+            self.can_evaluate(f) and not (f.op == "forall" and f in self.assumed) for f in formulas
+        )
+
     def samples(self, *terms: Term) -> list[Sample]:
         """Points that give a value to the variables of some terms, and satisfy the facts."""
+        if not self.can_sample(*terms):
+            return []
         formulas = frozenset(fact.formula for fact in self.about(*terms) if fact.formula.free)
         mentioned = self._with_parameters((*terms, *formulas))
         unknowns = frozenset(x for term in mentioned for x in variables(term))
-        return self.prover.samples(formulas, unknowns, any(map(is_iterated, terms)))
+        return self.state.samples(
+            formulas, unknowns, self.recurrences, any(map(is_iterated, terms))
+        )
 
     def suggests(self, formula: Term) -> bool:
         """Whether no sample speaks against a formula."""
@@ -189,53 +283,24 @@ Method = Callable[[Scope, Term], Fact]
 """A way to prove a formula."""
 
 
+def _sequences(recurrence: Recurrence) -> set[Symbol]:
+    return {each for e in recurrence.equations for each in e.free if each[1] == "function"}
+
+
+@lru_cache(maxsize=20_000)
+def _pieces(fact: Fact) -> tuple[tuple[Term, Fact], ...]:
+    """Each conjunct's normal form, and a fact that says it."""
+    pieces = []
+    for written in conjuncts(fact.formula):
+        for part in map(_tightened, conjuncts(normal(written))):
+            as_written = written.op in _AS_WRITTEN and part == normal(written)
+            pieces.append((part, restated(written if as_written else part, fact)))
+    return tuple(pieces)
+
+
 def _tightened(formula: Term) -> Term:
     """Between integers, n > 0 is n >= 1."""
     found = relation(formula)
     if found and found.op == "gt" and poly.is_whole(expanded(found.f)):
         return normal(ge(found.f, ONE))
     return formula
-
-
-@dataclass(frozen=True)
-class Goal:
-    """To show that `f op 0`, where `op` is ge, gt, eq or ne."""
-
-    scope: Scope
-    op: str
-    f: Term
-
-    @cached_property
-    def formula(self) -> Term:
-        return self.like(self.f)
-
-    @property
-    def is_inequality(self) -> bool:
-        return self.op in ("ge", "gt")
-
-    @property
-    def is_algebraic(self) -> bool:
-        """Whether exp, log, sums and the like occur in constants only."""
-        return not any(atom.free for atom in opaque_atoms(self.f))
-
-    def like(self, other: Term) -> Term:
-        """The same comparison with zero, of another term."""
-        return Term(self.op, other, ZERO)
-
-    def by_cases(self, *cases: Term) -> Fact:
-        return self.scope.by_cases(self.formula, dict.fromkeys(cases, Scope.prove))
-
-
-class Step(NamedTuple):
-    """One way to go on from a goal. Only `run` may call the kernel."""
-
-    text: str
-    run: Callable[[], Fact]
-    weight: int = 1
-    """How far its failure counts against the steps after it."""
-
-
-CLOSING, SIMPLIFYING = 0, 4
-"""The weights of a step that leaves no subgoal, and of one that loses nothing."""
-
-Tactic = Callable[[Goal], Iterator[Step]]

@@ -30,8 +30,10 @@ def describe_failure(statement: Statement, point: Point) -> str:
 
 def _describe(formula: Term, evaluator: Evaluator) -> str:
     parts: list[tuple[str, Term]] = []
-    if formula.op in ("and", "implies"):
-        parts = [("", part) for part in formula.args[formula.op == "implies" :]]
+    if formula.op == "and":
+        parts = [("", part) for part in formula.args]
+    elif formula.op == "implies":
+        parts = [("", formula.args[1])]
     elif formula.op == "forall" and (found := range_of(formula)):
         index, (first, last) = formula.args[0], (int(evaluator.value(end)) for end in found[:2])
         parts = [

@@ -14,12 +14,13 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import numeric
 from certiform.verify.prover.formulas import has_op, variables
-from certiform.verify.prover.prover import FAILURES, Prover
 from certiform.verify.prover.sampling import Sample, sample_of
+from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.search.minimising import minima
 from certiform.verify.prover.search.models import models
 from certiform.verify.prover.search.scattering import counted, sampler_of, scattered
 from certiform.verify.prover.search.shrinking import shrunk
+from certiform.verify.prover.state import FAILURES
 from certiform.verify.prover.tactics.boxes import LONGEST_SUM, has_long_sum
 
 MAX_EXAMPLES = 6
@@ -29,14 +30,14 @@ SOLVER_SECONDS = 0.4
 
 
 class Hunt:
-    def __init__(self, statement: Statement, prover: Prover) -> None:
+    def __init__(self, statement: Statement, scope: Scope) -> None:
         self.examples: list[Sample] = []
         """Points that seem to satisfy the hypotheses."""
         self.count = 0
         self.suspect: Sample | None = None
         """A point at which the statement seems to fail, though the kernel does not confirm it."""
-        self._statement, self._prover = statement, prover
-        self._sampler = sampler_of(statement, prover.seconds_left)
+        self._statement, self._blank, self._state = statement, scope.blank(), scope.state
+        self._sampler = sampler_of(statement, scope.state.seconds_left)
         self._given = all_of(*statement.conditions)
         self._wanted = statement.domain.holds(statement.conclusion)
         self._unknowns = [variable(*s) for s in statement.symbols if s[1] in ("real", "integer")]
@@ -59,7 +60,7 @@ class Hunt:
                 for sample in method():
                     if judgement := self._judge(sample):
                         return judgement
-                    self._prover.seconds_left()
+                    self._state.seconds_left()
         return None
 
     def conclude(self, fact: Fact) -> Judgement:
@@ -74,7 +75,7 @@ class Hunt:
         return rules.conclude(self._statement, fact)
 
     def _solutions(self, formulas: list[Term], effort: int) -> Iterator[Sample]:
-        seconds = min(SOLVER_SECONDS * (1 + effort), self._prover.seconds_left())
+        seconds = min(SOLVER_SECONDS * (1 + effort), self._state.seconds_left())
         return (
             sample_of(self._statement, each) for each in models(formulas, self._unknowns, seconds)
         )
@@ -91,22 +92,23 @@ class Hunt:
         if len(self.examples) < MAX_EXAMPLES:
             self.examples.append(sample)
         holds = numeric.truth(self._wanted, sample.values)
-        if holds or self._doubts >= MAX_DOUBTS * (1 + (holds is False)):
+        if holds or self._doubts >= (2 * MAX_DOUBTS if holds is False else MAX_DOUBTS):
             return None
         self._doubts += 1
         if holds is None:
             return self._by_evaluation(sample, numeric.MAX_TERMS)
-        candidates = shrunk(sample, self._fails), sample
+        simplest = shrunk(sample, self._fails)
+        candidates = simplest, sample
         for candidate in candidates:
             if judgement := self._by_evaluation(candidate, LONGEST_SUM):
                 return judgement
-        if self._fails(candidates[0]):
-            self.suspect = self.suspect or candidates[0]
+        if self._fails(simplest):
+            self.suspect = self.suspect or simplest
         if (
-            self._fails(candidates[0]) or sample.origins or self._prover.effort
+            self._fails(simplest) or sample.origins or self._state.effort
         ) and self._proofs < MAX_PROOFS:
             self._proofs += 1
-            for candidate in candidates[: 1 + (candidates[0] is not sample)]:
+            for candidate in (sample,) if simplest is sample else candidates:
                 with suppress(*FAILURES):
                     point = candidate.point()
                     return rules.refute(self._statement, point, self._proof_at(point, True))
@@ -120,7 +122,7 @@ class Hunt:
         return None
 
     def _proof_at(self, point: Point, refuting: bool) -> Fact:
-        return self._prover.scope(()).prove(at_point(self._statement, point, refuting))
+        return self._blank.prove(at_point(self._statement, point, refuting))
 
 
 def _is_long(statement: Statement, point: Point, longest: int) -> bool:

@@ -16,6 +16,7 @@ from certiform.verify.prover.algebra import rational
 from certiform.verify.prover.formulas import is_iterated
 from certiform.verify.prover.recognising import closed_forms
 from certiform.verify.prover.sampling import Axis, Sample, Sampler
+from certiform.verify.prover.timing import off_the_clock
 
 STARTS = 40
 EVALUATIONS = 120
@@ -31,8 +32,8 @@ _SCALES: tuple[_Scale, ...] = (
 
 def minima(statement: Statement, sampler: Sampler, seed: int) -> Iterator[Sample]:
     """One descent for each comparison of the conclusion, and each way to scale its margin."""
-    # Most verdicts come without scipy, which is slow to import.
-    from scipy.optimize import minimize
+    with off_the_clock():
+        from scipy.optimize import minimize
 
     random, origin = Random(seed), Sample({}, statement.recurrences)
     largest = 200 if is_iterated(statement.conclusion) else math.inf
@@ -47,10 +48,8 @@ def minima(statement: Statement, sampler: Sampler, seed: int) -> Iterator[Sample
         spread = random.choice((1, 2, 5))
         starts = [[random.gauss(0, spread) for _ in axes] for _ in range(STARTS)]
         if margin(start := min(starts, key=margin)) < FAR:
-            simplex = [
-                start,
-                *([z + (i == j) / 2 for j, z in enumerate(start)] for i in range(len(axes))),
-            ]
+            moved = ([*start[:at], z + 0.5, *start[at + 1 :]] for at, z in enumerate(start))
+            simplex = [start, *moved]
             options = {"maxfev": EVALUATIONS * len(axes), "xatol": 1e-13, "fatol": 0}
             end = minimize(
                 margin, start, method="Nelder-Mead", options={**options, "initial_simplex": simplex}

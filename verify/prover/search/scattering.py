@@ -7,7 +7,7 @@ from flint import fmpq
 
 from certiform.verify.kernel.building import ONE, conjuncts, sub
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.operators import COMPARISONS, SMOOTH
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
@@ -47,7 +47,7 @@ def _critical(formula: Term) -> list[Term]:
     for term in formula.subterms():
         if term.op in (*COMPARISONS, "min", "max"):
             found.append(sub(*term.args[:2]))
-        elif term.op in ("log", "exp", "abs", "sign", "floor", "ceil"):
+        elif term.op in (*SMOOTH, "abs", "sign", "floor", "ceil"):
             found += [term.args[0], sub(term.args[0], ONE)]
         elif term.op == "pow":
             found.append(term.args[0])

@@ -1,6 +1,6 @@
 """The tactics that need no table of bounds, and so can prove that table."""
 
-from certiform.verify.prover.scope import Tactic
+from certiform.verify.prover.goals import Tactic, Tactics
 from certiform.verify.prover.tactics import (
     boxes,
     canonical,
@@ -18,8 +18,7 @@ QUICK: tuple[Tactic, ...] = (
     roots.in_equations,
     solver.small_goals,
 )
-CALCULUS: tuple[Tactic, ...] = (
-    *QUICK,
+_CALCULUS = (
     boxes.constants,
     solver.other_goals,
     comparisons.one_sign,
@@ -27,3 +26,4 @@ CALCULUS: tuple[Tactic, ...] = (
     factoring.factors,
     intervals.intervals,
 )
+CALCULUS = Tactics(QUICK, _CALCULUS)

@@ -37,9 +37,10 @@ from certiform.verify.prover.formulas import (
     relation,
     variables,
 )
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B, C, X
 from certiform.verify.prover.sampling import Sample
-from certiform.verify.prover.scope import Goal, Limit, Scope, Step, restated
+from certiform.verify.prover.scope import Limit, Scope, restated
 from certiform.verify.prover.tactics import estimates, sums
 from certiform.verify.prover.tactics.induction import is_in_induction
 
@@ -61,7 +62,7 @@ class Bound(NamedTuple):
         return sub(self.value, self.atom) if self.is_upper else sub(self.atom, self.value)
 
 
-def from_facts(goal: Goal) -> Iterator[Step]:
+def from_facts(goal: Goal) -> Iterator[Move]:
     """What the facts say of a sum, a sequence or a power: an induction hypothesis, above all."""
     if goal.is_inequality:
         for atom in (a for a in atoms(goal.f) if is_opaque(a) and a.free):
@@ -70,7 +71,7 @@ def from_facts(goal: Goal) -> Iterator[Step]:
                     yield _step(goal, bound)
 
 
-def in_several_variables(goal: Goal) -> Iterator[Step]:
+def in_several_variables(goal: Goal) -> Iterator[Move]:
     """Before the laws split the logarithms up, unless they would also take exp out of one."""
     inside = (factored(atom.args[0]).powers for atom in _targets(goal.f) if atom.op == "log")
     nested = any(is_opaque(base) and base.free for powers in inside for base, _ in powers)
@@ -78,12 +79,12 @@ def in_several_variables(goal: Goal) -> Iterator[Step]:
         yield from _to_algebra(goal)
 
 
-def in_one_variable(goal: Goal) -> Iterator[Step]:
+def in_one_variable(goal: Goal) -> Iterator[Move]:
     if [x.sort for x in variables(goal.f)] == ["real"]:
         yield from _to_algebra(goal)
 
 
-def _to_algebra(goal: Goal) -> Iterator[Step]:
+def _to_algebra(goal: Goal) -> Iterator[Move]:
     """The first of a chain of bounds that leaves no exp and no log."""
     if goal.is_inequality and _targets(goal.f) and not is_iterated(goal.f):
         trials = iter(range(MAX_TRIALS))
@@ -91,19 +92,19 @@ def _to_algebra(goal: Goal) -> Iterator[Step]:
         yield from (_step(goal, bound) for bound in islice(chains, 1))
 
 
-def on_sums(goal: Goal) -> Iterator[Step]:
+def on_sums(goal: Goal) -> Iterator[Move]:
     found = [
         atom for atom in atoms(goal.f) if atom.op == "sum" and not is_in_induction(goal.scope, atom)
     ]
     return _single_steps(goal, found[:1], 3)
 
 
-def any_bound(goal: Goal) -> Iterator[Step]:
+def any_bound(goal: Goal) -> Iterator[Move]:
     found = [] if goal.is_algebraic and not _targets(goal.f) else reversed(atoms(goal.f))
     return _single_steps(goal, [atom for atom in found if atom.op != "sum" and atom.free], 2)
 
 
-def _single_steps(goal: Goal, found: list[Term], count: int) -> Iterator[Step]:
+def _single_steps(goal: Goal, found: list[Term], count: int) -> Iterator[Move]:
     for atom in found if goal.is_inequality else ():
         samples = goal.scope.samples(goal.f)
         usable = (
@@ -157,9 +158,9 @@ def _weaker_goal(goal: Goal, bound: Bound, weaker: Term) -> Term:
     return ge(weaker) if bound.is_strict else goal.like(weaker)
 
 
-def _step(goal: Goal, bound: Bound) -> Step:
+def _step(goal: Goal, bound: Bound) -> Move:
     shown = f"{text(bound.atom)} {'<=' if bound.is_upper else '>='} {text(normal(bound.value))}"
-    return Step(f"{bound.kind}: {shown}", partial(_run, goal, bound))
+    return Move(f"{bound.kind}: {shown}", partial(_run, goal, bound))
 
 
 def _run(goal: Goal, bound: Bound) -> Fact:

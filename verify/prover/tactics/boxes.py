@@ -20,7 +20,8 @@ from certiform.verify.prover.formulas import (
     replaced,
     variables,
 )
-from certiform.verify.prover.scope import CLOSING, Goal, Scope, Step, restated
+from certiform.verify.prover.goals import CLOSING, Goal, Move
+from certiform.verify.prover.scope import Scope, restated
 
 PIECES = 250
 MAX_CUTS = 20
@@ -31,14 +32,14 @@ LONGEST_OUTER_SUM = 100
 Ends = tuple[Fraction, Fraction]
 
 
-def constants(goal: Goal) -> Iterator[Step]:
+def constants(goal: Goal) -> Iterator[Move]:
     """A tie is left to algebra, since no ball can show one."""
     if (
         not goal.f.free
         and numeric.sign(numeric.value(goal.f, {})) != 0
         and not has_long_sum(goal.f)
     ):
-        yield Step("", lambda: goal.scope.apply(rules.ball(goal.formula, {}), {}), CLOSING)
+        yield Move("", lambda: goal.scope.apply(rules.ball(goal.formula, {}), {}), CLOSING)
 
 
 def has_long_sum(term: Term, longest: int = LONGEST_SUM) -> bool:
@@ -51,7 +52,7 @@ def has_long_sum(term: Term, longest: int = LONGEST_SUM) -> bool:
     return False
 
 
-def boxes(goal: Goal) -> Iterator[Step]:
+def boxes(goal: Goal) -> Iterator[Move]:
     if goal.op == "eq" or is_iterated(goal.f) or not 0 < len(variables(goal.f)) <= 4:
         return
     box = {}
@@ -61,13 +62,13 @@ def boxes(goal: Goal) -> Iterator[Step]:
             return
         box[x] = outer_ends(low, high)
     if not any(abs(sample.value(goal.f)) < 1e-6 for sample in goal.scope.samples(goal.f)):
-        yield Step("ball arithmetic", partial(_if_roomy, goal, box), CLOSING)
+        yield Move("ball arithmetic", partial(_if_roomy, goal, box), CLOSING)
 
 
 def _if_roomy(goal: Goal, box: dict[Term, Ends]) -> Fact:
-    prover = goal.scope.prover
-    pieces = PIECES * len(box) * 4**prover.effort
-    pieces = min(pieces, PIECES + int(PIECES_A_SECOND * min(prover.seconds_left(), 60)))
+    state = goal.scope.state
+    pieces = PIECES * len(box) * 4**state.effort
+    pieces = min(pieces, PIECES + int(PIECES_A_SECOND * min(state.seconds_left(), 60)))
     if not is_roomy(Term("abs", goal.f) if goal.op == "ne" else goal.f, box, pieces):
         raise RefusedError("ball arithmetic would take too many pieces")
     return on_box(box, pieces, goal.scope, goal.formula)

@@ -28,8 +28,9 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import Powers, factored, product, tidy
 from certiform.verify.prover.formulas import atoms, is_power, minus, root_degree, size
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B, C, X, Y
-from certiform.verify.prover.scope import Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics import rewriting
 from certiform.verify.prover.tactics.factoring import product_sign
 from certiform.verify.prover.tactics.identities import equal
@@ -41,7 +42,7 @@ _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 _Multiples = list[tuple[Term, Fraction]]
 
 
-def canonical(goal: Goal) -> Iterator[Step]:
+def canonical(goal: Goal) -> Iterator[Move]:
     rules = _powers, _arguments, _roots, _logs, _exps
     return rewriting.steps(goal, "the laws of exp, log and powers", rules)
 

@@ -1,10 +1,11 @@
-"""Instances of the user's lemmas and steps, found by matching their atoms with the goal's."""
+"""Instances of lemmas, steps and each "for all", where their atoms match the goal's."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice, product
 
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE, conjuncts, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
@@ -12,7 +13,8 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import roots
 from certiform.verify.prover.formulas import all_atoms, is_inverse, replaced, variables
-from certiform.verify.prover.scope import CLOSING, Goal, Scope, Step
+from certiform.verify.prover.goals import CLOSING, Goal, Move
+from certiform.verify.prover.scope import Scope
 
 MAX_CANDIDATES = 150
 MAX_INSTANCES = 6
@@ -20,14 +22,23 @@ MAX_INSTANCES = 6
 _Instance = tuple[Fact, dict[Term, Term]]
 
 
-def citing(goal: Goal) -> Iterator[Step]:
+def citing(goal: Goal) -> Iterator[Move]:
+    lemmas = (*goal.scope.state.lemmas, *_universals(goal))
     found = [
-        (fact, values)
-        for rule in goal.scope.prover.rules
-        for fact, values in _instances(goal, *rule)
+        instance
+        for general, fact in lemmas
+        if goal.scope.admits(fact)
+        for instance in _instances(goal, general, fact)
     ]
     if found:
-        yield Step("", partial(_run, goal, found), CLOSING)
+        yield Move("", partial(_run, goal, found), CLOSING)
+
+
+def _universals(goal: Goal) -> Iterator[tuple[tuple[Term, ...], Fact]]:
+    """Each "for all" in the scope, as a lemma about a new variable."""
+    for fact in goal.scope.universals:
+        index = goal.scope.fresh(fact.formula.args[0].value[0], "integer", goal.f)
+        yield (index,), rules.specialise(fact, index)
 
 
 def _run(goal: Goal, found: list[_Instance]) -> Fact:
@@ -82,7 +93,7 @@ def _is_new(scope: Scope, instance: Term) -> bool:
 
 def _candidates(goal: Goal, x: Term, conclusion: Term) -> list[Term]:
     """Values of x that make an argument in the rule equal to one in the goal; then variables."""
-    found: list[Term] = [x] * (x.free <= goal.f.free | goal.scope.symbols)
+    found: list[Term] = [x] if x.free <= goal.f.free | goal.scope.symbols else []
     unknown = goal.scope.fresh("x", "real", goal.f, conclusion)
     for pattern, atom in product(sorted(_landmarks(conclusion)), sorted(_landmarks(goal.f))):
         if (pattern.op, pattern.value, len(pattern.args)) == (atom.op, atom.value, len(atom.args)):

@@ -10,11 +10,12 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import tidy
 from certiform.verify.prover.formulas import atoms, coefficients, is_iterated, opaque_atoms
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B, C
-from certiform.verify.prover.scope import Goal, Step, restated
+from certiform.verify.prover.scope import restated
 
 
-def combination(goal: Goal) -> Iterator[Step]:
+def combination(goal: Goal) -> Iterator[Move]:
     if not goal.is_inequality or goal.is_algebraic:
         return
     own = expanded(goal.f)
@@ -25,7 +26,7 @@ def combination(goal: Goal) -> Iterator[Step]:
         for share in (ratio / parts for parts in (1, 2) for ratio in ratios):
             rest = goal.like(sub(goal.f, mul(number(share), h)))
             if goal.scope.forgetting([fact]).suggests(rest):
-                yield Step("a multiple of a hypothesis", partial(_run, goal, fact, rest))
+                yield Move("a multiple of a hypothesis", partial(_run, goal, fact, rest))
                 break
 
 
@@ -33,7 +34,7 @@ def _run(goal: Goal, fact: Fact, rest: Term) -> Fact:
     return restated(goal.formula, fact, goal.scope.forgetting([fact]).prove(rest))
 
 
-def cancelling(goal: Goal) -> Iterator[Step]:
+def cancelling(goal: Goal) -> Iterator[Move]:
     """The multiple of an induction hypothesis that cancels a power of a sequence's member."""
     for atom in (each for each in atoms(goal.f) if is_iterated(each) and goal.is_inequality):
         ours = coefficients(goal.f, atom)
@@ -44,4 +45,4 @@ def cancelling(goal: Goal) -> Iterator[Step]:
                 if goal.scope.suggests(all_of(ge(share), goal.like(rest))):
                     law = laws.algebraic(goal.like(add(A, mul(B, C))), goal.like(A), ge(B), ge(C))
                     run = partial(goal.scope.apply, law, {A: rest, B: share, C: h})
-                    yield Step("a multiple of a hypothesis", run)
+                    yield Move("a multiple of a hypothesis", run)

@@ -6,10 +6,11 @@ from functools import partial
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.prover.formulas import Relation, opaque_atoms
-from certiform.verify.prover.scope import Goal, Step, restated
+from certiform.verify.prover.goals import Goal, Move
+from certiform.verify.prover.scope import restated
 
 
-def contraposition(goal: Goal) -> Iterator[Step]:
+def contraposition(goal: Goal) -> Iterator[Move]:
     denied = Relation(goal.op, goal.f).negation.formula
     for found, fact in goal.scope.relations(goal.f):
         if sum(bool(a.free) for a in opaque_atoms(found.f)) <= sum(
@@ -17,7 +18,7 @@ def contraposition(goal: Goal) -> Iterator[Step]:
         ):
             continue
         if goal.scope.forgetting([fact]).assuming(denied).suggests(found.negation.formula):
-            yield Step("contraposition", partial(_run, goal, fact, found))
+            yield Move("contraposition", partial(_run, goal, fact, found))
 
 
 def _run(goal: Goal, fact: Fact, found: Relation) -> Fact:

@@ -28,10 +28,11 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.formulas import sqrt
 from certiform.verify.prover.laws import X
 from certiform.verify.prover.numeric import PRECISION
-from certiform.verify.prover.prover import Prover
+from certiform.verify.prover.state import State
 from certiform.verify.prover.tactics.basic import CALCULUS
 
 
@@ -96,10 +97,10 @@ ESTIMATES = {
 def law(op: str, estimate: Estimate) -> Fact:
     function, domain = (exp(X), TRUE) if op == "exp" else (log(X), gt(X))
     bound = (le if estimate.is_upper else ge)(function, estimate.value)
-    prover = Prover(CALCULUS)
+    search = Backtracking(CALCULUS, State())
     for effort in range(4):
-        prover.begin(effort, math.inf)
+        search.begin(effort)
         with ctx.workprec(PRECISION):
-            if fact := prover.scope(()).attempt(implies(all_of(domain, estimate.condition), bound)):
+            if fact := search.blank.attempt(implies(all_of(domain, estimate.condition), bound)):
                 return fact
     raise RefusedError("a bound on exp or log is not proved")

@@ -10,12 +10,13 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import Powers, factored, product
 from certiform.verify.prover.formulas import minus
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import A, B, C
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics.identities import equal
 
 
-def factors(goal: Goal) -> Iterator[Step]:
+def factors(goal: Goal) -> Iterator[Move]:
     """Where there are several factors above the line, or nothing to gain from keeping the line."""
     powers = factored(goal.f).powers
     above = [k for base, k in powers if k > 0 and base.op != "exp"]
@@ -23,7 +24,7 @@ def factors(goal: Goal) -> Iterator[Step]:
         yield from _steps(goal)
 
 
-def numerators(goal: Goal) -> Iterator[Step]:
+def numerators(goal: Goal) -> Iterator[Move]:
     """The goals that `factors` leaves, since their derivatives may be simpler as they are."""
     if next(factors(goal), None) is None:
         yield from (step._replace(weight=1) for step in _steps(goal))
@@ -33,26 +34,26 @@ def _is_plain(powers: Powers) -> bool:
     return all(k > 0 for _, k in powers)
 
 
-def _steps(goal: Goal) -> Iterator[Step]:
+def _steps(goal: Goal) -> Iterator[Move]:
     scope, (constant, powers) = goal.scope, factored(goal.f)
     if not constant:
-        yield Step("", lambda: restated(goal.formula, equal(scope, goal.f, ZERO)), SIMPLIFYING)
+        yield Move("", lambda: restated(goal.formula, equal(scope, goal.f, ZERO)), SIMPLIFYING)
     elif [k for _, k in powers] == [1] and normal(mul(number(constant), powers[0][0])) == goal.f:
         return
     elif goal.op == "eq":
         for base, exponent in powers:
             if exponent > 0 and scope.suggests(eq(base)):
-                yield Step("", partial(_zero_factor, goal, base), SIMPLIFYING)
+                yield Move("", partial(_zero_factor, goal, base), SIMPLIFYING)
     elif goal.op == "ne":
-        yield Step("", lambda: _nonzero_factors(goal), SIMPLIFYING)
+        yield Move("", lambda: _nonzero_factors(goal), SIMPLIFYING)
     elif mixed := [(b, k) for b, k in powers if k % 2 and scope.signs(b) >= {1, -1}]:
         base, exponent = mixed[0]
         strict = goal.op == "gt" or exponent < 0
         cases = (gt(base), lt(base)) if strict else (gt(base), lt(base), eq(base))
         if len(mixed) > 1:
-            yield Step("", lambda: goal.by_cases(*cases), SIMPLIFYING)
+            yield Move("", lambda: goal.by_cases(*cases), SIMPLIFYING)
     else:
-        yield Step("", lambda: _signed_factors(goal), SIMPLIFYING)
+        yield Move("", lambda: _signed_factors(goal), SIMPLIFYING)
 
 
 def _signed_factors(goal: Goal) -> Fact:
@@ -80,7 +81,7 @@ def product_sign(scope: Scope, powers: Powers, op: str) -> Fact:
         if exponent % 2:
             needs = [gt(B) if exponent < 0 else Term(op, B, ZERO)]
         else:
-            needs = [ne(B)] * (op == "gt")
+            needs = [ne(B)] if op == "gt" else []
         law = laws.algebraic(Term(op, mul(A, factor), ZERO), Term(op, A, ZERO), *needs)
         fact = scope.apply(law, {A: whole, B: base}, fact)
         whole = mul(whole, power(base, exponent))
@@ -100,7 +101,7 @@ def by_multiple(goal: Goal, shown: Fact, g: Term, powers: Powers) -> Fact:
 def _zero_factor(goal: Goal, base: Term) -> Fact:
     scope, (constant, powers) = goal.scope, factored(goal.f)
     zero = scope.prove(eq(base))
-    rest = mul(number(constant), product(tuple((b, k - (b == base)) for b, k in powers)))
+    rest = mul(number(constant), product(tuple((b, k - 1 if b == base else k) for b, k in powers)))
     law = laws.algebraic(eq(A), eq(B), eq(A, mul(B, C)))
     return scope.apply(
         law, {A: goal.f, B: base, C: rest}, zero, equal(scope, goal.f, mul(base, rest))

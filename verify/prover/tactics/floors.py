@@ -13,14 +13,15 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import all_atoms, atoms, coefficients, depends, variables
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import N, X
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics import rewriting
 
 MAX_PERIOD = 12
 
 
-def meaning(goal: Goal) -> Iterator[Step]:
+def meaning(goal: Goal) -> Iterator[Move]:
     """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1."""
     for atom in reversed(atoms(goal.f)):
         if atom.op != "floor" or goal.op == "ne" or len(parts := coefficients(goal.f, atom)) != 2:
@@ -32,7 +33,7 @@ def meaning(goal: Goal) -> Iterator[Step]:
             gap = ONE if goal.op == "gt" else number(0)
             above, below = ge(u, add(whole, gap)), gt(sub(add(whole, ONE), gap), u)
             needed = [above, below] if goal.op == "eq" else [above if parts[1].value > 0 else below]
-            yield Step("the meaning of floor", partial(_from, goal, needed), SIMPLIFYING)
+            yield Move("the meaning of floor", partial(_from, goal, needed), SIMPLIFYING)
             return
 
 
@@ -40,7 +41,7 @@ def _from(goal: Goal, needed: list[Term]) -> Fact:
     return restated(goal.formula, *map(goal.scope.prove, needed))
 
 
-def residues(goal: Goal) -> Iterator[Step]:
+def residues(goal: Goal) -> Iterator[Move]:
     """Floors of multiples of x repeat with a period, so x can be taken from the first period."""
     for x in variables(goal.f):
         inside = [a.args[0] for a in all_atoms(goal.f) if a.op == "floor" and depends(a, x)]
@@ -53,7 +54,7 @@ def residues(goal: Goal) -> Iterator[Step]:
         period = math.lcm(*(slope.value.denominator for slope in slopes))
         if period <= MAX_PERIOD and (goal.is_algebraic if x.sort == "real" else period > 1):
             description = f"cases: on the remainder of {text(x)} by {period}"
-            yield Step(description, partial(_by_residue, goal, x, period))
+            yield Move(description, partial(_by_residue, goal, x, period))
             return
 
 
@@ -82,7 +83,7 @@ def _by_residue(goal: Goal, x: Term, period: int) -> Fact:
     return scope.apply(rules.discharge(all_of(definition, inside), shown), values)
 
 
-def whole_parts(goal: Goal) -> Iterator[Step]:
+def whole_parts(goal: Goal) -> Iterator[Move]:
     """What is whole comes out of a floor."""
     return rewriting.steps(goal, "", (_whole_parts,))
 

@@ -22,7 +22,7 @@ from certiform.verify.prover.formulas import (
     replaced,
     size,
 )
-from certiform.verify.prover.scope import Goal
+from certiform.verify.prover.goals import Goal
 from certiform.verify.prover.tactics.factoring import orient
 
 

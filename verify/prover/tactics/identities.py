@@ -9,13 +9,14 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import numerator
 from certiform.verify.prover.formulas import atoms, coefficients, is_inverse
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import B
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 
 
-def identities(goal: Goal) -> Iterator[Step]:
+def identities(goal: Goal) -> Iterator[Move]:
     if goal.op == "eq" and any(map(is_inverse, atoms(goal.f))) and numerator(goal.f) == ZERO:
-        yield Step("", lambda: equal(goal.scope, goal.f, ZERO), SIMPLIFYING)
+        yield Move("", lambda: equal(goal.scope, goal.f, ZERO), SIMPLIFYING)
 
 
 def equal(scope: Scope, left: Term, right: Term) -> Fact:

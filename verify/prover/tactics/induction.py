@@ -21,24 +21,25 @@ from certiform.verify.prover.formulas import (
     opaque_atoms,
     variables,
 )
-from certiform.verify.prover.scope import CLOSING, SIMPLIFYING, Goal, Method, Scope, Step, restated
+from certiform.verify.prover.goals import CLOSING, SIMPLIFYING, Goal, Move
+from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics.rewriting import in_sight
 from certiform.verify.prover.tactics.solver import solve
 from certiform.verify.prover.tactics.unfolding import shifted_powers
 
 
-def direct(goal: Goal) -> Iterator[Step]:
+def direct(goal: Goal) -> Iterator[Move]:
     """On sums and sequences; and on powers of a fixed base, if the step is algebra alone."""
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
         if iterated := [atom for atom in moving if is_iterated(atom)]:
             if all(_unfolds(atom, n) for atom in iterated):
-                yield from _steps(goal, n, _order(goal), Scope.prove)
+                yield from _moves(goal, n, _order(goal), Scope.prove)
         elif not goal.scope.local and all(_unfolds(atom, n) for atom in moving):
-            yield from (step._replace(weight=CLOSING) for step in _steps(goal, n, 1, _by_algebra))
+            yield from (move._replace(weight=CLOSING) for move in _moves(goal, n, 1, _by_algebra))
 
 
-def dead_end(goal: Goal) -> Iterator[Step]:
+def dead_end(goal: Goal) -> Iterator[Move]:
     """Where the hypothesis of an induction on a sum is too weak, other tactics cannot help."""
 
     def give_up() -> Fact:
@@ -46,7 +47,7 @@ def dead_end(goal: Goal) -> Iterator[Step]:
 
     for atom in atoms(goal.f):
         if atom.op == "sum" and is_in_induction(goal.scope, atom) and goal.scope.limits(atom):
-            yield Step("", give_up, 2 * SIMPLIFYING)
+            yield Move("", give_up, 2 * SIMPLIFYING)
 
 
 def _by_algebra(scope: Scope, formula: Term) -> Fact:
@@ -54,15 +55,15 @@ def _by_algebra(scope: Scope, formula: Term) -> Fact:
     return scope.by_rewriting(formula, equations, solve)
 
 
-def other(goal: Goal) -> Iterator[Step]:
+def on_powers_or_pairs(goal: Goal) -> Iterator[Move]:
     """On any power; and one more value at a time, for a negative base or a sequence."""
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
         powers = [atom for atom in moving if is_power(atom)]
         if not is_iterated(goal.f) and (powers or any(atom.op == "exp" for atom in moving)):
-            yield from _steps(goal, n, 1, Scope.prove)
+            yield from _moves(goal, n, 1, Scope.prove)
         if has_op(goal.f, "function") or any(-1 in goal.scope.signs(a.args[0]) for a in powers):
-            yield from _steps(goal, n, _order(goal) + 1, Scope.prove)
+            yield from _moves(goal, n, _order(goal) + 1, Scope.prove)
 
 
 def _counters(goal: Goal) -> Iterator[Term]:
@@ -70,7 +71,7 @@ def _counters(goal: Goal) -> Iterator[Term]:
     for n in variables(goal.f):
         depth = n.value[0].count("'")
         counts = any(depends(atom, n) for atom in opaque_atoms(goal.f))
-        if n.sort == "integer" and counts and depth <= (len(expanded(goal.f)) == 1):
+        if n.sort == "integer" and counts and depth <= (1 if len(expanded(goal.f)) == 1 else 0):
             yield n
 
 
@@ -84,10 +85,10 @@ def _unfolds(atom: Term, n: Term) -> bool:
 
 def _order(goal: Goal) -> int:
     used = has_op(goal.f, "function")
-    return max((len(each.initial) for each in goal.scope.prover.recurrences if used), default=1)
+    return max((len(each.initial) for each in goal.scope.recurrences if used), default=1)
 
 
-def _steps(goal: Goal, n: Term, order: int, prove: Method) -> Iterator[Step]:
+def _moves(goal: Goal, n: Term, order: int, prove: Method) -> Iterator[Move]:
     lower = [limit.end for limit in goal.scope.limits(n) if not limit.is_upper]
     starts = [end for end in lower if end.free and end.sort == "integer"]
     if constants := [end.value for end in lower if end.op == "number"]:
@@ -97,7 +98,7 @@ def _steps(goal: Goal, n: Term, order: int, prove: Method) -> Iterator[Step]:
     for start in starts[:2]:
         kind = "" if order == 1 else f", {order} values at a time"
         description = f"induction: on {text(n)}, from {text(start)}{kind}"
-        yield Step(description, partial(_run, goal, n, start, order, prove))
+        yield Move(description, partial(_run, goal, n, start, order, prove))
 
 
 def _run(goal: Goal, n: Term, start: Term, order: int, prove: Method) -> Fact:

@@ -31,8 +31,9 @@ from certiform.verify.language.printing import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.algebra import roots, tidy
 from certiform.verify.prover.formulas import all_atoms, is_iterated, minus, variables
+from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.recognising import closed_forms
-from certiform.verify.prover.scope import CLOSING, Goal, Method, Scope, Step
+from certiform.verify.prover.scope import Method, Scope
 from certiform.verify.prover.tactics.boxes import interval, is_roomy, on_box, outer_ends, position
 from certiform.verify.prover.tactics.factoring import by_multiple
 from certiform.verify.prover.tactics.forms import Form, forms
@@ -59,18 +60,18 @@ class _Stretch(NamedTuple):
     """1 where g rises, -1 where it falls, and 0 around a turning point."""
 
 
-def intervals(goal: Goal) -> Iterator[Step]:
+def intervals(goal: Goal) -> Iterator[Move]:
     found = variables(goal.f)
     if not goal.is_inequality or is_iterated(goal.f) or [x.sort for x in found] != ["real"]:
         return
     low, high = interval(goal.scope, found[0])
-    plans: list[tuple[int, Step]] = []
+    plans: list[tuple[int, Move]] = []
     for form in forms(goal, found[0])[:MAX_FORMS]:
         with suppress(ArithmeticError):
             if plans and form.hardness[0] > plans[0][0]:
                 yield plans.pop(0)[1]
             stretches = _stretches(goal.scope, form, low, high)
-            step = Step(_described(form, stretches), partial(_run, goal, form, stretches))
+            step = Move(_described(form, stretches), partial(_run, goal, form, stretches))
             if all(_anchor(each) is not None for each in stretches if each.side):
                 yield step
             else:
@@ -78,13 +79,13 @@ def intervals(goal: Goal) -> Iterator[Step]:
     yield from (step for _, step in plans[:1])
 
 
-def halves(goal: Goal) -> Iterator[Step]:
+def halves(goal: Goal) -> Iterator[Move]:
     found = variables(goal.f)
     if goal.is_algebraic or is_iterated(goal.f) or [x.sort for x in found] != ["real"]:
         return
     if middle := _middle(goal, *interval(goal.scope, found[0])):
         run = partial(goal.by_cases, le(found[0], middle), ge(found[0], middle))
-        yield Step(f"cases: each side of {text(found[0])} = {text(middle)}", run)
+        yield Move(f"cases: each side of {text(found[0])} = {text(middle)}", run)
 
 
 def _middle(goal: Goal, low: Term | None, high: Term | None) -> Term | None:
@@ -148,7 +149,9 @@ def _stretches(scope: Scope, form: Form, low: Term | None, high: Term | None) ->
         else:
             room = min(place - places[index], places[index + 2] - place, abs(place) + 2)
             left, right = map(number, _window(form, place, room / 2))
-        stretches += [_Stretch(start, left, side), *[_Stretch(left, right, 0)] * (left != right)]
+        stretches.append(_Stretch(start, left, side))
+        if left != right:
+            stretches.append(_Stretch(left, right, 0))
         start, side = right, -side
     stretches.append(_Stretch(start, high, side))
     starts = (_anchor(stretch) for stretch in stretches if stretch.side)
@@ -232,7 +235,7 @@ def _towards_infinity(form: Form, stretch: _Stretch, scope: Scope, formula: Term
     return by_substitution(scope, formula, eq(x, div(unit, t)), t, div(unit, x), *bounds)
 
 
-def ranges(goal: Goal) -> Iterator[Step]:
+def ranges(goal: Goal) -> Iterator[Move]:
     """Constant bounds that the facts imply but do not state, guessed from the samples."""
     scope, found = goal.scope, variables(goal.f)
     if goal.is_algebraic or len(found) != 1:
@@ -265,7 +268,7 @@ def ranges(goal: Goal) -> Iterator[Step]:
             ]
         )
     if any(guesses):
-        yield Step("", partial(_with_ranges, goal, guesses), CLOSING)
+        yield Move("", partial(_with_ranges, goal, guesses), CLOSING)
 
 
 def _with_ranges(goal: Goal, guesses: list[list[Term]]) -> Fact:

@@ -25,18 +25,18 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import factored, product
 from certiform.verify.prover.formulas import atoms, coefficients, has_op, minus, opaque_atoms
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B, X, Y
-from certiform.verify.prover.scope import Goal, Step
 
 MAX_POWER = 12
 
 
-def of_powers(goal: Goal) -> Iterator[Step]:
+def of_powers(goal: Goal) -> Iterator[Move]:
     """Where an exponent is more than linear, so that derivatives would not get rid of it."""
     return _take(goal, hard=True)
 
 
-def of_exponentials(goal: Goal) -> Iterator[Step]:
+def of_exponentials(goal: Goal) -> Iterator[Move]:
     return _take(goal, hard=False)
 
 
@@ -46,7 +46,7 @@ def _is_hard(atom: Term) -> bool:
     return any(sum(k for _, k in m) > 1 or any(a.op != "variable" for a, _ in m) for m in moving)
 
 
-def _take(goal: Goal, hard: bool) -> Iterator[Step]:
+def _take(goal: Goal, hard: bool) -> Iterator[Move]:
     seen = set()
     for atom in reversed(atoms(goal.f)):
         if atom.op != "exp" or not atom.free or goal.op == "ne" or _is_hard(atom) != hard:
@@ -63,9 +63,9 @@ def _take(goal: Goal, hard: bool) -> Iterator[Step]:
         doubtful = [side for side in sides if goal.scope.signs(side) != {1}]
         if not doubtful:
             values = dict(zip((A, B), sides, strict=True))
-            yield Step("taking logarithms", partial(goal.scope.apply, _by_logs(goal.op), values))
+            yield Move("taking logarithms", partial(goal.scope.apply, _by_logs(goal.op), values))
         elif 1 in goal.scope.signs(doubtful[0]):
-            yield Step("", partial(goal.by_cases, gt(doubtful[0]), le(doubtful[0])))
+            yield Move("", partial(goal.by_cases, gt(doubtful[0]), le(doubtful[0])))
 
 
 def _splits(side: Term) -> bool:
@@ -81,16 +81,16 @@ def _by_logs(op: str) -> Fact:
     return rules.arithmetic(implies(conditions, Term(op, sub(A, B), ZERO)), [order])
 
 
-def only_logs(goal: Goal) -> Iterator[Step]:
+def only_logs(goal: Goal) -> Iterator[Move]:
     """A combination of logarithms and nothing else is the logarithm of a product."""
     return _exponentiate(goal, pure=True)
 
 
-def logs_and_more(goal: Goal) -> Iterator[Step]:
+def logs_among_other_terms(goal: Goal) -> Iterator[Move]:
     return _exponentiate(goal, pure=False)
 
 
-def _exponentiate(goal: Goal, pure: bool) -> Iterator[Step]:
+def _exponentiate(goal: Goal, pure: bool) -> Iterator[Move]:
     terms = expanded(goal.f)
     logs = {a: terms.get(((a, 1),)) for a in atoms(goal.f) if a.op == "log"}
     weights = {atom: weight for atom, weight in logs.items() if weight}
@@ -110,7 +110,7 @@ def _exponentiate(goal: Goal, pure: bool) -> Iterator[Step]:
     if pure == (not rest.free or with_exp):
         above = mul(exp(rest), product(tuple((base, k) for base, k in powers if k > 0)))
         below = product(tuple((base, -k) for base, k in powers if k < 0))
-        yield Step("taking exponentials", partial(_from_products, goal, above, below, scale))
+        yield Move("taking exponentials", partial(_from_products, goal, above, below, scale))
 
 
 def _from_products(goal: Goal, above: Term, below: Term, scale: Fraction) -> Fact:

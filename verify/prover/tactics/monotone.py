@@ -25,8 +25,9 @@ from certiform.verify.prover.formulas import (
     size,
     variables,
 )
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B
-from certiform.verify.prover.scope import Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics.factoring import by_multiple
 from certiform.verify.prover.tactics.forms import Form, forms
 from certiform.verify.prover.tactics.solver import solve
@@ -37,7 +38,7 @@ SIMPLE_ANCHOR = 16
 MAX_SAMPLES = 60
 
 
-def monotone(goal: Goal) -> Iterator[Step]:
+def monotone(goal: Goal) -> Iterator[Move]:
     if not goal.is_inequality or is_iterated(goal.f) or len(variables(goal.f)) < 2:
         return
     ways = []
@@ -49,7 +50,7 @@ def monotone(goal: Goal) -> Iterator[Step]:
     for form, anchor, sides in islice((way for way in tested if way[2]), MAX_WAYS):
         name = text(form.x)
         description = f"the sign of a derivative: in {name}, from {name} = {text(anchor)}"
-        yield Step(description, partial(_run, goal, form, anchor, sides))
+        yield Move(description, partial(_run, goal, form, anchor, sides))
 
 
 def _cost(form: Form, anchor: Term) -> tuple[int, int]:
@@ -154,7 +155,7 @@ def _between(scope: Scope, x: Term, t: Term, inside: Term, side: int, slope: Ter
     return wider if wider.suggests(slope) else inner
 
 
-def concave(goal: Goal) -> Iterator[Step]:
+def concave(goal: Goal) -> Iterator[Move]:
     """What is concave in x rises from one end of x's range, or falls to the other."""
     scope = goal.scope
     if (
@@ -176,7 +177,7 @@ def concave(goal: Goal) -> Iterator[Step]:
                 *(ge(replaced(form.g, {x: e})) for e in starts),
             ]
             if len(starts) == 2 and all(map(scope.suggests, needed)):
-                yield Step(
+                yield Move(
                     f"concavity: in {text(x)}", partial(_from_both_ends, goal, form, *starts)
                 )
                 break

@@ -1,6 +1,6 @@
-"""Every tactic, in the order in which its steps are tried."""
+"""Every tactic, in the order in which its moves are tried."""
 
-from certiform.verify.prover.scope import Tactic
+from certiform.verify.prover.goals import Tactics
 from certiform.verify.prover.tactics import (
     bounds,
     boxes,
@@ -16,6 +16,7 @@ from certiform.verify.prover.tactics import (
     intervals,
     logarithms,
     monotone,
+    naming,
     pieces,
     quadratic,
     roots,
@@ -26,8 +27,7 @@ from certiform.verify.prover.tactics import (
 )
 from certiform.verify.prover.tactics.basic import QUICK
 
-TACTICS: tuple[Tactic, ...] = (
-    *QUICK,
+_GUIDED = (
     boxes.constants,
     unfolding.unfold,
     floors.whole_parts,
@@ -73,12 +73,14 @@ TACTICS: tuple[Tactic, ...] = (
     logarithms.of_exponentials,
     bounds.any_bound,
     contraposition.contraposition,
-    induction.other,
+    induction.on_powers_or_pairs,
     substitution.radicals,
     substitution.logarithms,
     substitution.reciprocals,
-    logarithms.logs_and_more,
+    logarithms.logs_among_other_terms,
     integers.first_values,
     pieces.signs,
     comparisons.two_sides,
 )
+_UNGUIDED = (naming.naming, citing.citing, unfolding.unfold, induction.direct)
+TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED)

@@ -28,12 +28,13 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import PIECEWISE, all_atoms, is_power, variables
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import N, X
 from certiform.verify.prover.logic import opposite
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 
 
-def pieces(goal: Goal) -> Iterator[Step]:
+def pieces(goal: Goal) -> Iterator[Move]:
     scope = goal.scope
     linked = [] if goal.is_algebraic else [fact.formula for fact in scope.about(goal.f)]
     found = [a for each in (goal.f, *linked) for a in all_atoms(each) if a.op in PIECEWISE]
@@ -42,10 +43,10 @@ def pieces(goal: Goal) -> Iterator[Step]:
     atom, ways = found[0], _ways(found[0])
     for condition, value in ways.items():
         if scope.samples(condition) and scope.suggests(condition):
-            yield Step("", partial(_replace, atom, condition, value, scope, goal.formula), 2)
+            yield Move("", partial(_replace, atom, condition, value, scope, goal.formula), 2)
             break
     cases = {condition: partial(_replace, atom, condition, v) for condition, v in ways.items()}
-    yield Step(f"cases: on {text(atom)}", partial(scope.by_cases, goal.formula, cases), SIMPLIFYING)
+    yield Move(f"cases: on {text(atom)}", partial(scope.by_cases, goal.formula, cases), SIMPLIFYING)
 
 
 def _ways(atom: Term) -> dict[Term, Term]:
@@ -66,7 +67,7 @@ def _replace(atom: Term, condition: Term, value: Term, scope: Scope, formula: Te
     return scope.by_rewriting(formula, [restated(eq(atom, value), scope.prove(condition))])
 
 
-def bases(goal: Goal) -> Iterator[Step]:
+def bases(goal: Goal) -> Iterator[Move]:
     """The sign of a power's base; and the parity of the exponent, if the base is negative."""
     scope = goal.scope
     for atom in filter(is_power, all_atoms(goal.f)):
@@ -75,18 +76,18 @@ def bases(goal: Goal) -> Iterator[Step]:
         if base == ZERO:
             cases = [gt(exponent), eq(exponent)]
         elif seen != {-1}:
-            cases = [gt(base), eq(base), *[lt(base)] * (-1 in seen)]
+            cases = [gt(base), eq(base), lt(base)] if -1 in seen else [gt(base), eq(base)]
         elif exponent.sort == "integer":
             even = eq(exponent, mul(number(2), Term("floor", div(exponent, number(2)))))
             ways = {each: partial(_mirror, atom, each) for each in (even, ne(*even.args))}
             run = partial(scope.by_cases, goal.formula, ways)
-            yield Step(f"cases: on the parity of {text(exponent)}", run, SIMPLIFYING)
+            yield Move(f"cases: on the parity of {text(exponent)}", run, SIMPLIFYING)
             return
         else:
             continue
         if not any(normal(case) in scope.known for case in cases):
             split = exponent if base == ZERO else base
-            yield Step(f"cases: on the sign of {text(split)}", partial(goal.by_cases, *cases), 2)
+            yield Move(f"cases: on the sign of {text(split)}", partial(goal.by_cases, *cases), 2)
             return
 
 
@@ -100,18 +101,18 @@ def _mirror(atom: Term, parity: Term, scope: Scope, formula: Term) -> Fact:
     return scope.by_rewriting(formula, [restated(equation, law, scope.prove(parity))])
 
 
-def choices(goal: Goal) -> Iterator[Step]:
+def choices(goal: Goal) -> Iterator[Move]:
     """A fact that is a disjunction, or that leaves a hole such as x != 1."""
     scope = goal.scope
     for (op, f), _ in scope.relations(goal.f):
         if op == "ne" and f.free <= goal.f.free and scope.signs(f) >= {1, -1}:
             run = partial(goal.by_cases, gt(f), lt(f))
-            yield Step(f"cases: on the sign of {text(f)}", run, SIMPLIFYING)
+            yield Move(f"cases: on the sign of {text(f)}", run, SIMPLIFYING)
             return
     for fact in scope.about(goal.f):
         parts = fact.formula.args
         if fact.formula.op == "or" and parts and not any(map(scope.suggests, parts)):
-            yield Step("cases: on a hypothesis", partial(_either, goal, fact), 2)
+            yield Move("cases: on a hypothesis", partial(_either, goal, fact), 2)
             return
 
 
@@ -121,7 +122,7 @@ def _either(goal: Goal, fact: Fact) -> Fact:
     return restated(goal.formula, fact, *shown)
 
 
-def signs(goal: Goal) -> Iterator[Step]:
+def signs(goal: Goal) -> Iterator[Move]:
     """A last resort: the two sides of zero for a variable, or of the point where a log is zero."""
     if goal.is_algebraic:
         return
@@ -129,6 +130,6 @@ def signs(goal: Goal) -> Iterator[Step]:
     marks += [normal(sub(a.args[0], ONE)) for a in all_atoms(goal.f) if a.op == "log"]
     for mark in dict.fromkeys([*marks, *variables(goal.f)]):
         if goal.scope.signs(mark) >= {1, -1}:
-            yield Step(
+            yield Move(
                 f"cases: on the sign of {text(mark)}", partial(goal.by_cases, ge(mark), le(mark))
             )

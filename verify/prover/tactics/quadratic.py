@@ -9,13 +9,13 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import atoms, coefficients, size
+from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.laws import A, B, C, X
-from certiform.verify.prover.scope import Goal, Step
 
 _DISCRIMINANT = sub(mul(number(4), A, C), mul(B, B))
 
 
-def discriminant(goal: Goal) -> Iterator[Step]:
+def discriminant(goal: Goal) -> Iterator[Move]:
     if not goal.is_inequality or len(atoms(goal.f)) < 2:
         return
     found = [(x, parts) for x in atoms(goal.f) if len(parts := coefficients(goal.f, x)) == 3]
@@ -25,11 +25,11 @@ def discriminant(goal: Goal) -> Iterator[Step]:
         conditions = goal.like(_DISCRIMINANT), *([gt(A)] if strict else [ge(A), ge(C)])
         if all(goal.scope.suggests(substitute(each, values)) for each in conditions):
             law = laws.algebraic(goal.like(_at(X)), *conditions)
-            yield Step(f"a discriminant: in {text(x)}", partial(goal.scope.apply, law, values))
+            yield Move(f"a discriminant: in {text(x)}", partial(goal.scope.apply, law, values))
             return
 
 
-def line_ends(goal: Goal) -> Iterator[Step]:
+def line_ends(goal: Goal) -> Iterator[Move]:
     """What is linear or concave in a variable is least at an end of its range."""
     for x in atoms(goal.f) if goal.is_inequality else ():
         parts = coefficients(goal.f, x)
@@ -45,7 +45,7 @@ def line_ends(goal: Goal) -> Iterator[Step]:
             conditions = goal.like(_at(_LOW)), goal.like(_at(_HIGH)), ge(ZERO, A)
             if all(goal.scope.suggests(substitute(each, values)) for each in conditions):
                 law = laws.algebraic(goal.like(_at(X)), *conditions, ge(X, _LOW), ge(_HIGH, X))
-                yield Step(
+                yield Move(
                     f"the ends of a range: of {text(x)}", partial(goal.scope.apply, law, values)
                 )
 

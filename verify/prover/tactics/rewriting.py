@@ -7,7 +7,8 @@ from functools import partial
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import all_atoms, by_size, opaque_atoms
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
+from certiform.verify.prover.scope import Scope
 
 MAX_ROUNDS = 12
 
@@ -15,11 +16,11 @@ Rule = Callable[[Scope, Sequence[Term]], Iterator[tuple[Term, Callable[[], Fact]
 """From the atoms in sight: those to replace, each with a way to prove its equation."""
 
 
-def steps(goal: Goal, text: str, rules: Sequence[Rule]) -> Iterator[Step]:
+def steps(goal: Goal, text: str, rules: Sequence[Rule]) -> Iterator[Move]:
     """Each round uses the first of the rules that applies."""
     found = in_sight(goal.scope, goal.formula)
     if any(next(rule(goal.scope, found), None) for rule in rules):
-        yield Step(text, partial(_rewrite, rules, 0, goal.scope, goal.formula), SIMPLIFYING)
+        yield Move(text, partial(_rewrite, rules, 0, goal.scope, goal.formula), SIMPLIFYING)
 
 
 def in_sight(scope: Scope, formula: Term) -> list[Term]:

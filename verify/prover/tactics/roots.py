@@ -10,15 +10,15 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import atoms, coefficients, is_inverse, root_degree, sqrt
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import A, B, C
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Step
 
 
-def in_equations(goal: Goal) -> Iterator[Step]:
+def in_equations(goal: Goal) -> Iterator[Move]:
     if goal.op == "eq" and not any(map(is_inverse, atoms(goal.f))):
         high = [a for a in atoms(goal.f) if 0 < root_degree(a) < len(coefficients(goal.f, a))]
         if high:
-            yield Step("", partial(_cancel, goal, high), SIMPLIFYING)
+            yield Move("", partial(_cancel, goal, high), SIMPLIFYING)
 
 
 def _cancel(goal: Goal, high: list[Term]) -> Fact:
@@ -32,7 +32,7 @@ def _cancel(goal: Goal, high: list[Term]) -> Fact:
     return rules.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
 
 
-def squaring(goal: Goal) -> Iterator[Step]:
+def squaring(goal: Goal) -> Iterator[Move]:
     """a + b·sqrt(c), by comparing a² with b²·c. The outermost root goes first."""
     found = [atom for atom in atoms(goal.f) if root_degree(atom) == 2 and atom.free]
     if not (goal.is_inequality and goal.is_algebraic and found):
@@ -50,8 +50,8 @@ def squaring(goal: Goal) -> Iterator[Step]:
         ways = [(goal.like(sub(ZERO, excess)), ge(A))]
     else:
         split = parts[0] if -1 in a_signs else parts[1]
-        yield Step("", partial(goal.by_cases, gt(split), le(split)))
+        yield Move("", partial(goal.by_cases, gt(split), le(split)))
         return
     for conditions in ways:
         law = laws.algebraic(goal.like(add(A, mul(B, sqrt(C)))), *conditions, ge(C))
-        yield Step("squaring", partial(scope.apply, law, values))
+        yield Move("squaring", partial(scope.apply, law, values))

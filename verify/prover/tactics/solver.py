@@ -25,30 +25,31 @@ from certiform.verify.prover.formulas import (
     root_degree,
     size,
 )
+from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.laws import X, Y
-from certiform.verify.prover.scope import CLOSING, Goal, Scope, Step, restated
+from certiform.verify.prover.scope import Scope, restated
 
 FIRST_SECONDS = 0.25
 SMALL = 40
 MAX_COMPARED = 6
 
 
-def small_goals(goal: Goal) -> Iterator[Step]:
+def small_goals(goal: Goal) -> Iterator[Move]:
     if _is_small(goal):
-        yield Step("", lambda: solve(goal.scope, goal.formula), CLOSING)
+        yield Move("", lambda: solve(goal.scope, goal.formula), CLOSING)
 
 
-def other_goals(goal: Goal) -> Iterator[Step]:
+def other_goals(goal: Goal) -> Iterator[Move]:
     """Not where the samples show that signs and order alone are too little."""
     if not _is_small(goal):
         hopeful = not _is_tangled(goal) and _needs_only_signs(goal)
 
         def run() -> Fact:
-            if not hopeful and goal.scope.prover.effort < 2:
+            if not hopeful and goal.scope.state.effort < 2:
                 raise RefusedError("the solver is left for later")
             return solve(goal.scope, goal.formula)
 
-        yield Step("", run, CLOSING)
+        yield Move("", run, CLOSING)
 
 
 def _is_tangled(goal: Goal) -> bool:
@@ -71,17 +72,26 @@ def solve(scope: Scope, formula: Term, facts: Sequence[Fact] | None = None) -> F
     linked = scope.about(formula) if facts is None else facts
     plain = [fact for fact in linked if own.issuperset(opaque_atoms(fact.formula))]
     close = [fact for fact in plain if fact.formula.free <= formula.free]
-    prover = scope.prover
     for premises in dict.fromkeys(map(tuple, (close, plain, linked))):
-        key = normal(formula), frozenset(fact.formula for fact in premises)
-        seconds = min(FIRST_SECONDS * 2**prover.effort, prover.seconds_left())
-        if prover.solver_answers.get(key, 0) < seconds:
-            unknowns = own.union(*(opaque_atoms(fact.formula) for fact in premises))
-            try:
-                return rules.arithmetic(formula, [*premises, *_basics(unknowns)], (), seconds)
-            except RefusedError as error:
-                prover.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
+        unknowns = own.union(*(opaque_atoms(fact.formula) for fact in premises))
+        if fact := ask_solver(scope, formula, [*premises, *_basics(unknowns)]):
+            return fact
     raise RefusedError("the solver does not prove it")
+
+
+def ask_solver(
+    scope: Scope, formula: Term, premises: Sequence[Fact], rewrites: Sequence[Fact] = ()
+) -> Fact | None:
+    """A question that has failed is asked again only with more time."""
+    state = scope.state
+    key = normal(formula), *(frozenset(f.formula for f in each) for each in (premises, rewrites))
+    seconds = min(FIRST_SECONDS * 2**state.effort, state.seconds_left())
+    if state.solver_answers.get(key, 0) < seconds:
+        try:
+            return rules.arithmetic(formula, premises, rewrites, seconds)
+        except RefusedError as error:
+            state.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
+    return None
 
 
 def _basics(unknowns: set[Term]) -> Iterator[Fact]:
@@ -119,12 +129,12 @@ def _about(atom: Term) -> tuple[Fact, ...]:
     return ()
 
 
-def positive_exp(goal: Goal) -> Iterator[Step]:
+def positive_exp(goal: Goal) -> Iterator[Move]:
     """The commonest small goal needs no solver."""
     if goal.op == "gt" and goal.f.op == "exp":
         law = rules.textbook("exp-positive")
-        yield Step(
-            "", lambda: restated(goal.formula, goal.scope.apply(law, {X: goal.f.args[0]})), 0
+        yield Move(
+            "", lambda: restated(goal.formula, goal.scope.apply(law, {X: goal.f.args[0]})), CLOSING
         )
 
 

@@ -28,6 +28,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
@@ -45,8 +46,9 @@ from certiform.verify.prover.formulas import (
     root_degree,
     variables,
 )
+from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import A, B, X
-from certiform.verify.prover.scope import SIMPLIFYING, Goal, Scope, Step
+from certiform.verify.prover.scope import Scope
 
 
 def by_substitution(
@@ -58,12 +60,12 @@ def by_substitution(
     return scope.apply(rules.discharge(all_of(definition, *conditions), shown), {t: back})
 
 
-def _step(goal: Goal, definition: Term, t: Term, back: Term, *conditions: Term) -> Step:
+def _step(goal: Goal, definition: Term, t: Term, back: Term, *conditions: Term) -> Move:
     run = partial(by_substitution, goal.scope, goal.formula, definition, t, back, *conditions)
-    return Step(f"a change of variable: {text(t)} = {text(back)}", run)
+    return Move(f"a change of variable: {text(t)} = {text(back)}", run)
 
 
-def equations(goal: Goal) -> Iterator[Step]:
+def equations(goal: Goal) -> Iterator[Move]:
     """Replace an atom that an equation among the facts can be solved for."""
     scope, own = goal.scope, {*all_atoms(goal.f), *variables(goal.f)}
     for (op, f), fact in scope.relations(goal.f):
@@ -75,7 +77,7 @@ def equations(goal: Goal) -> Iterator[Step]:
             value = normal(div(neg(rest), slope))
             fits = atom.sort == "real" or value.sort == "integer"
             if fits and (atom.op == "variable" or is_opaque(atom)) and scope.suggests(ne(slope)):
-                yield Step("", partial(_eliminate, goal, fact, atom, slope, rest), SIMPLIFYING)
+                yield Move("", partial(_eliminate, goal, fact, atom, slope, rest), SIMPLIFYING)
                 return
 
 
@@ -85,10 +87,10 @@ def _eliminate(goal: Goal, fact: Fact, atom: Term, slope: Term, rest: Term) -> F
     return goal.scope.by_rewriting(goal.formula, [equation])
 
 
-def unknowns(goal: Goal) -> Iterator[Step]:
+def unknowns(goal: Goal) -> Iterator[Move]:
     """A sum, a member of a sequence or a floor becomes a variable, with what is known of it."""
     scope = goal.scope
-    if not any(atom.op in ("exp", "log", "pow") for atom in opaque_atoms(goal.f)):
+    if not any(atom.op in (*SMOOTH, "pow") for atom in opaque_atoms(goal.f)):
         return
     for atom in all_atoms(goal.f):
         if atom.op == "floor":
@@ -101,15 +103,15 @@ def unknowns(goal: Goal) -> Iterator[Step]:
             return
 
 
-def arguments(goal: Goal) -> Iterator[Step]:
-    """Where the goal depends on its unknowns only through the argument of one exp or log."""
+def arguments(goal: Goal) -> Iterator[Move]:
+    """Where the goal depends on its unknowns only through the argument of one function."""
     scope = goal.scope
     if not goal.is_inequality or (
         len(variables(goal.f)) < 2 and not has_op(goal.f, "sum", "function")
     ):
         return
     t = scope.fresh("t", "real", goal.f)
-    outer = [atom for atom in opaque_atoms(goal.f) if atom.op in ("exp", "log") and atom.free]
+    outer = [atom for atom in opaque_atoms(goal.f) if atom.op in SMOOTH and atom.free]
     for u in (atom.args[0] for atom in reversed(outer)):
         monomial, coefficient = max(item for item in expanded(u).items() if item[0])
         left = poly.to_term({monomial: coefficient})
@@ -118,21 +120,21 @@ def arguments(goal: Goal) -> Iterator[Step]:
         if f.free == t.free:
             marks = [op(t, mark) for mark in (ZERO, ONE) for op in (gt, lt, ge, le)]
             known = [mark for mark in marks if scope.suggests(replaced(mark, {t: u}))]
-            blank, wanted = scope.prover.scope(()), Domain({}).holds(goal.like(f))
+            blank, wanted = scope.blank(), Domain({}).holds(goal.like(f))
             options = [*([each] for each in [TRUE, *known]), known]
             if enough := [c for c in options if blank.assuming(all_of(*c)).suggests(wanted)]:
                 yield _step(goal, definition, t, u, *enough[0])
                 return
 
 
-def exponentials(goal: Goal) -> Iterator[Step]:
+def exponentials(goal: Goal) -> Iterator[Move]:
     """t = exp(u), where a variable occurs in no other place."""
     for atom, x, t in _candidates(goal, "exp"):
         if not depends(replaced(goal.f, {atom: t}), x) and has_op(goal.f, "log"):
             yield from _inverted(goal, atom, x, t, log(t), gt(t))
 
 
-def logarithms(goal: Goal) -> Iterator[Step]:
+def logarithms(goal: Goal) -> Iterator[Move]:
     """t = log(u), likewise; or where the logarithm is itself inside exp or log."""
     for atom, x, t in _candidates(goal, "log"):
         outer = [a for a in all_atoms(goal.f) if is_opaque(a) and atom in a.args[0].subterms()]
@@ -140,7 +142,7 @@ def logarithms(goal: Goal) -> Iterator[Step]:
             yield from _inverted(goal, atom, x, t, Term("exp", t))
 
 
-def radicals(goal: Goal) -> Iterator[Step]:
+def radicals(goal: Goal) -> Iterator[Move]:
     """t is a root of which all the roots of the same thing are powers."""
     for atom, x, t in _candidates(goal, "pow"):
         if root_degree(atom):
@@ -166,7 +168,7 @@ def _candidates(goal: Goal, op: str) -> Iterator[tuple[Term, Term, Term]]:
 
 def _inverted(
     goal: Goal, atom: Term, x: Term, t: Term, argument: Term, *given: Term
-) -> Iterator[Step]:
+) -> Iterator[Move]:
     """Put t for the atom, whose argument is then `argument`. Bounds on x become bounds on t."""
     rest, slope = coefficients(atom.args[0], x)
     conditions = list(given)
@@ -178,7 +180,7 @@ def _inverted(
     yield _step(goal, eq(x, tidy(div(sub(argument, rest), slope))), t, atom, *conditions)
 
 
-def reciprocals(goal: Goal) -> Iterator[Step]:
+def reciprocals(goal: Goal) -> Iterator[Move]:
     """t = 1/x brings a limit at infinity to zero."""
     if goal.is_algebraic or has_op(goal.f, "function", "sum"):
         return

@@ -1,15 +1,8 @@
 """Closed forms and integral bounds for sums. sympy guesses them, and induction proves them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache, partial
-from typing import Any
-
-import sympy
-from sympy.concrete.gosper import gosper_term
-from sympy.integrals.manualintegrate import manualintegrate
-from sympy.polys.polyerrors import BasePolynomialError
+from functools import partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
@@ -30,45 +23,39 @@ from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
-from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover.algebra import factored
-from certiform.verify.prover.formulas import all_atoms, depends, has_op, replaced, size, variables
-from certiform.verify.prover.scope import Goal, Scope, Step
+from certiform.verify.prover.formulas import all_atoms, depends, has_op, replaced, variables
+from certiform.verify.prover.goals import Goal, Move
+from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.tactics.induction import by_induction, is_in_induction
+from certiform.verify.prover.timing import off_the_clock
 
-MAX_SUMMAND = 40
-MAX_EXPONENT = 12
 _END = variable("#end", "integer")
 _HALF = number(Fraction(1, 2))
-_OPERATORS = {
-    "add": sympy.Add,
-    "mul": sympy.Mul,
-    "pow": sympy.Pow,
-    "exp": sympy.exp,
-    "log": sympy.log,
-}
 
 Partial = Callable[[Term], Term]
 """A guess for a sum, as a function of its upper end."""
 
 
-def closed_forms(goal: Goal) -> Iterator[Step]:
+def closed_forms(goal: Goal) -> Iterator[Move]:
     for atom in (
         each
         for each in all_atoms(goal.f)
         if each.op == "sum" and not is_in_induction(goal.scope, each)
     ):
         index, first, last, body = atom.args
-        if (total := _guess(_antidifference, body, index)) is None:
+        with off_the_clock():
+            from certiform.verify.prover.tactics.antiderivatives import antidifference
+        if (total := antidifference(body, index)) is None:
             continue
         guess = partial(_difference, total, index, first, ZERO, ONE)
         poles = [base for base, k in factored(normal(guess(last))).powers if k < 0]
         if doubtful := [base for base in poles if not goal.scope.suggests(ne(base))]:
-            yield Step("", partial(goal.by_cases, ne(doubtful[0]), eq(doubtful[0])))
+            yield Move("", partial(goal.by_cases, ne(doubtful[0]), eq(doubtful[0])))
         elif goal.scope.suggests(eq(atom, guess(last))):
-            yield Step(f"a closed form: of {text(atom)}", partial(_replace, goal, atom, guess))
+            yield Move(f"a closed form: of {text(atom)}", partial(_replace, goal, atom, guess))
         return
 
 
@@ -77,7 +64,7 @@ def _replace(goal: Goal, atom: Term, guess: Partial) -> Fact:
     return goal.scope.by_rewriting(goal.formula, [equation])
 
 
-def common_start(goal: Goal) -> Iterator[Step]:
+def common_start(goal: Goal) -> Iterator[Move]:
     """A sum whose lower end moves is the difference of two whose lower ends do not."""
     for atom in (each for each in all_atoms(goal.f) if each.op == "sum" and each.args[1].free):
         index, first, _, body = atom.args
@@ -91,7 +78,7 @@ def common_start(goal: Goal) -> Iterator[Step]:
                 ZERO,
                 ZERO,
             )
-            yield Step(
+            yield Move(
                 f"a sum from {text(start)}: for {text(atom)}", partial(_replace, goal, atom, guess)
             )
             return
@@ -106,7 +93,9 @@ def estimates(scope: Scope, atom: Term) -> Iterator[tuple[Partial, Term]]:
         extreme = substitute(body, {index: end})
         yield partial(lambda term, m: mul(sub(m, empty), term), extreme), empty
     yield (lambda _: substitute(body, {index: first})), first
-    if (integral := _guess(manualintegrate, body, index)) is None:
+    with off_the_clock():
+        from certiform.verify.prover.tactics import antiderivatives
+    if (integral := antiderivatives.integral(body, index)) is None:
         return
     trapezoid = add(integral, mul(_HALF, body))
     for exact in 0, 1, 2, 4, 10, 60:
@@ -132,33 +121,3 @@ def partial_sums(scope: Scope, atom: Term, op: str, guess: Partial, start: Term)
     plain = scope.forgetting(fact for fact in scope.facts if has_op(fact.formula, "sum"))
     fact = scope.apply(rules.specialise(by_induction(plain, m, start, given, wanted), last), {})
     return scope.apply(fact, {})
-
-
-def _antidifference(summand: Any, index: Any) -> Any:
-    ratio = gosper_term(summand, index)
-    return None if ratio is None else sympy.factor(summand * ratio)
-
-
-@lru_cache(maxsize=1_000)
-def _guess(method: Callable[[Any, Any], Any], body: Term, index: Term) -> Term | None:
-    if size(body) <= MAX_SUMMAND:
-        with suppress(
-            MalformedError, BasePolynomialError, NotImplementedError, TypeError, ValueError
-        ):
-            found = method(_to_sympy(body), _to_sympy(index))
-            if found is not None:
-                return from_sympy(found.replace(sympy.Piecewise, lambda *ways: ways[0][0]))
-    return None
-
-
-def _to_sympy(term: Term) -> Any:
-    if term.op == "number":
-        return sympy.Rational(*term.value.as_integer_ratio())
-    if term.op == "variable":
-        return sympy.Symbol(term.value[0], **{term.sort: True})
-    huge = (
-        term.op == "pow" and term.args[1].op == "number" and abs(term.args[1].value) > MAX_EXPONENT
-    )
-    if huge or term.op not in _OPERATORS:
-        raise MalformedError(f"{term.op} has no closed form")
-    return _OPERATORS[term.op](*map(_to_sympy, term.args))

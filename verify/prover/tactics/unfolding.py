@@ -5,13 +5,14 @@ from functools import partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ge, lt, number, sub, variable
-from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import constant_gap, is_power
+from certiform.verify.prover.goals import Goal, Move
+from certiform.verify.prover.instances import defining_equation
 from certiform.verify.prover.laws import N, X
-from certiform.verify.prover.scope import Goal, Scope, Step
+from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.tactics import rewriting
 
 MAX_GAP = 10
@@ -20,7 +21,7 @@ MAX_UNROLLED = 200
 _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
-def unfold(goal: Goal) -> Iterator[Step]:
+def unfold(goal: Goal) -> Iterator[Move]:
     return rewriting.steps(goal, "", (_sums, _sequences, shifted_powers))
 
 
@@ -56,7 +57,7 @@ def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
 
 def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
     members = [atom for atom in found if atom.op == "function" and atom.args]
-    for recurrence in scope.prover.recurrences:
+    for recurrence in scope.recurrences:
         order, start = len(recurrence.initial), recurrence.start
         for atom in (each for each in members if each.symbol == recurrence.head.symbol):
             *others, index = atom.args
@@ -65,23 +66,11 @@ def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
                     atom.with_args(*others, number(k)) for k in range(start, int(index.value) + 1)
                 ]
             elif _is_ahead(index, [other.args[-1] for other in members], order):
-                chain = [atom] * scope.suggests(ge(index, number(start + order)))
+                chain = [atom] if scope.suggests(ge(index, number(start + order))) else []
             else:
                 continue
-            yield from (
-                (each, partial(_defining_equation, scope, recurrence, each)) for each in chain
-            )
+            yield from ((each, partial(_member, scope, recurrence, each)) for each in chain)
 
 
-def _defining_equation(scope: Scope, recurrence: Recurrence, member: Term) -> Fact:
-    """The initial value, or the step, that gives one member of a sequence."""
-    *values, index = member.args
-    *initial, equation = recurrence.equations
-    if index.op == "number" and index.value - recurrence.start < len(initial):
-        equation = initial[int(index.value) - recurrence.start]
-    else:
-        values.append(normal(sub(index, ONE)))
-    fact = rules.assume(equation)
-    for value in values:
-        fact = rules.specialise(fact, value)
-    return scope.apply(fact, {})
+def _member(scope: Scope, recurrence: Recurrence, member: Term) -> Fact:
+    return scope.apply(defining_equation(recurrence, member), {})

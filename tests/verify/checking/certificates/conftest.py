@@ -8,7 +8,9 @@ from certiform.verify.kernel.obligations import induction_cases, monotone_condit
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.prover.context import Context
+from certiform.verify.prover.backtracking import Backtracking
+from certiform.verify.prover.state import State
+from certiform.verify.prover.tactics.order import TACTICS
 
 
 def formula(text):
@@ -23,13 +25,14 @@ def statement(name, conclusion, *hypotheses):
 def judgements():
     """One of each verdict. Between them, their proofs call every rule of the kernel."""
     x, y, n = variable("x"), variable("y"), variable("n", "integer")
+    blank = Backtracking(TACTICS, State()).blank
     square = statement("square", "x^2 + 1 >= 2*x")
     lemma = rules.conclude(square, rules.arithmetic(square.goal))
 
     for_all = Term("forall", n, formula("n >= 0 => 2*n >= n"))
-    by_induction = rules.induction(for_all, *map(Context().prove, induction_cases(for_all)))
+    by_induction = rules.induction(for_all, *map(blank.prove, induction_cases(for_all)))
     double = formula("2*x > 0").args[0]
-    slope = Context().prove(monotone_condition(double, x, ZERO, ONE, True))
+    slope = blank.prove(monotone_condition(double, x, ZERO, ONE, True))
     ball = rules.ball(formula("exp(y) < 3"), {y: (Fraction(0), Fraction(1))})
     main = statement("main", "0 < exp(y) < 3 and y^2 + 1 >= 2*y", "0 <= y", "y <= 1")
     inside = rules.arithmetic(ball.formula.args[0], [*map(rules.assume, main.conditions)])
@@ -44,5 +47,7 @@ def judgements():
     return [
         rules.conclude(main, rules.arithmetic(main.goal, premises), {"y": Fraction(1, 2)}),
         rules.refute(statement("false", "x^2 > x", "x > 0"), {"x": Fraction(1, 2)}),
-        rules.contradict(impossible, Context.of(impossible).prove(FALSE)),
+        rules.contradict(
+            impossible, blank.assuming(Term("and", *impossible.conditions)).prove(FALSE)
+        ),
     ]
