@@ -44,10 +44,9 @@ def judgements():
         rules.monotone(double, x, ZERO, ONE, True, slope),
     ]
     impossible = statement("impossible", "x = 7", "x > 1", "x < 0")
+    contradictory = blank.assuming(Term("and", *impossible.conditions))
     return [
         rules.conclude(main, rules.arithmetic(main.goal, premises), {"y": Fraction(1, 2)}),
         rules.refute(statement("false", "x^2 > x", "x > 0"), {"x": Fraction(1, 2)}),
-        rules.contradict(
-            impossible, blank.assuming(Term("and", *impossible.conditions)).prove(FALSE)
-        ),
+        rules.contradict(impossible, contradictory.prove(FALSE)),
     ]
