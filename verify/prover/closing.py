@@ -1,15 +1,14 @@
 """Closes a goal from the facts that are offered for it: linearly, by algebra, or by the tactics."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 
-from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, add, eq, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, SMOOTH
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import has_matrices
 from certiform.verify.prover.instances import evident, instances, named_values, unfoldings
 from certiform.verify.prover.scope import Scope
@@ -33,11 +32,12 @@ def close(
     premises, replacing = offered + assumed, tuple(fact.formula for fact in equations)
     unknowns = {f: _unknowns(normal(f, replacing)) for f in (goal, *(p.formula for p in premises))}
     equations += _lengths(scope, frozenset[Term]().union(*unknowns.values()))
-    with suppress(RefusedError):
-        return rules.arithmetic(goal, premises, equations, 0)
     nearby = unknowns[goal].union(*(unknowns[fact.formula] for fact in offered))
-    choices = [[p for p in premises if unknowns[p.formula] <= s] for s in (unknowns[goal], nearby)]
-    for choice in *choices, premises:
+    own = [fact for fact in premises if unknowns[fact.formula] <= unknowns[goal]]
+    near = [fact for fact in premises if unknowns[fact.formula] <= nearby]
+    if own != premises and (fact := remembered.linearly(goal, premises, equations)):
+        return fact
+    for choice in own, near, premises:
         if fact := ask_solver(scope, goal, choice, equations):
             return fact
     return scope.knowing(*facts, *premises).by_rewriting(goal, equations)

@@ -20,7 +20,7 @@ from certiform.verify.language.hints import Hint, Step
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.points import point_text
 from certiform.verify.language.printing import text
-from certiform.verify.prover import invariants, narration, numeric, timing
+from certiform.verify.prover import invariants, narration, numeric, remembered, timing
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.formulas import depends, variables
 from certiform.verify.prover.scope import Scope, restated
@@ -109,7 +109,7 @@ class _Decision:
         scope = self._search.blank.with_recurrences(statement.recurrences)
         self._scope = scope.assuming(all_of(*statement.conditions), told=False)
         for equation in statement.equations:
-            scope.remember(normal(equation), scope.remember(equation, rules.assume(equation)))
+            scope.remember(normal(equation), scope.remember(equation, remembered.assume(equation)))
         self._hints, self._pending = list(hints), list[Term]()
         """The leading steps with no text are proved from the hypotheses, and kept in the scope."""
         while self._hints and isinstance(first := self._hints[0], Step) and _is_bare(first):
@@ -120,7 +120,7 @@ class _Decision:
         self._failure = ""
         for lemma in lemmas.values():
             if lemma.verdict == "proved":
-                fact = rules.lemma(lemma)
+                fact = remembered.lemma(lemma)
                 self._search.learn(variables(fact.formula), fact)
 
     @cached_property
@@ -227,7 +227,7 @@ class _Decision:
             x for x in variables(formula) if x.sort == "integer" and not depends(fixed, x)
         ]:
             given = [f for f in self._statement.conditions if any(depends(f, n) for n in whole)]
-            self._search.learn(tuple(whole), rules.discharge(all_of(*given), fact))
+            self._search.learn(tuple(whole), remembered.discharge(all_of(*given), fact))
         return True
 
     def _described(self, judgement: Judgement | None) -> Attempt:

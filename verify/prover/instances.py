@@ -1,16 +1,15 @@
 """Takes facts apart, with each "for all" and each recurrence at the indices in sight."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 
-from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, conjuncts, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import has_matrices
 from certiform.verify.prover.scope import Scope, restated
 
@@ -37,12 +36,9 @@ def evident(scope: Scope, condition: Term) -> Fact | None:
     related = [fact for fact in scope.stated if fact.formula in parts]
     is_flat = not any(part.op in ("forall", "implies", "matrix_eq") for part in parts)
     if is_flat and {fact.formula for fact in related} != set(parts):
-        related = [f for f in scope.stated if f.formula.free & condition.free and _is_flat(f)]
-    if (key := (condition, *(fact.formula for fact in related))) not in scope.state.solver_answers:
-        with suppress(RefusedError):
-            return scope.remember(condition, rules.arithmetic(condition, related, (), 0))
-        scope.state.solver_answers[key] = 0
-    return None
+        related = [fact for fact in scope.stated if _bears_on(fact.formula, condition)]
+    shown = remembered.linearly(condition, related)
+    return shown and scope.remember(condition, shown)
 
 
 def unfoldings(scope: Scope, values: frozenset[Term]) -> Iterator[Fact]:
@@ -63,9 +59,9 @@ def defining_equation(recurrence: Recurrence, member: Term) -> Fact:
         equation = initial[int(at.value) - recurrence.start]
     else:
         values.append(normal(sub(index, ONE)))
-    fact = rules.assume(equation)
+    fact = remembered.assume(equation)
     for value in values:
-        fact = rules.specialise(fact, value)
+        fact = remembered.specialise(fact, value)
     return fact
 
 
@@ -76,18 +72,18 @@ def _pieces(scope: Scope, fact: Fact, values: frozenset[Term]) -> Iterator[Fact]
             yield from _pieces(scope, restated(part, fact), values)
     elif formula.op == "forall":
         for index in _indices(formula, values):
-            yield from _pieces(scope, _specialised(fact, index), values)
+            yield from _pieces(scope, remembered.specialise(fact, index), values)
     elif formula.op == "implies" and (condition := evident(scope, formula.args[0])):
-        yield from _pieces(scope, rules.detach(fact, condition), values)
+        yield from _pieces(scope, remembered.detach(fact, condition), values)
     else:
         yield fact
 
 
-_specialised = lru_cache(maxsize=10_000)(rules.specialise)
-
-
-def _is_flat(fact: Fact) -> bool:
-    return fact.formula.op != "forall" and not has_matrices(fact.formula)
+def _bears_on(formula: Term, condition: Term) -> bool:
+    """Whether a formula is about numbers, and has no real one that the condition lacks."""
+    others = (kind for _, kind in formula.free - condition.free)
+    is_flat = formula.op != "forall" and not has_matrices(formula)
+    return is_flat and bool(formula.free & condition.free) and set(others) <= {"integer"}
 
 
 @lru_cache(maxsize=50_000)

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import partial
 
-from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import FALSE, all_of, any_of
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import relation, size
 from certiform.verify.prover.instances import instances, named_values
 from certiform.verify.prover.scope import Method, Scope, restated
@@ -33,8 +33,8 @@ def _split(scope: Scope, formula: Term, prove: Method) -> Fact:
         return restated(formula, *(prove(scope, part) for part in formula.args))
     first, rest = formula.args
     if formula.op == "implies":
-        return rules.discharge(first, prove(scope.assuming(first), rest))
-    return rules.generalise(first, prove(scope.binding(first), rest))
+        return remembered.discharge(first, prove(scope.assuming(first), rest))
+    return remembered.generalise(first, prove(scope.binding(first), rest))
 
 
 def prove(scope: Scope, formula: Term) -> Fact:
@@ -82,7 +82,7 @@ def _one_of(scope: Scope, formula: Term) -> Fact:
         for part in reversed(parts):
             others = all_of(*(opposite(other) for other in parts if other != part))
             if fact := scope.assuming(others).attempt(part):
-                return restated(formula, rules.discharge(others, fact))
+                return restated(formula, remembered.discharge(others, fact))
     raise RefusedError("no alternative is proved")
 
 

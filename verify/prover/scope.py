@@ -14,7 +14,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.prover import numeric
+from certiform.verify.prover import numeric, remembered
 from certiform.verify.prover.algebra import linear
 from certiform.verify.prover.formulas import (
     Relation,
@@ -34,7 +34,9 @@ def restated(formula: Term, *facts: Fact) -> Fact:
     """A fact with exactly this formula, from facts that give it by linear reasoning."""
     if len(facts) == 1 and facts[0].formula == formula:
         return facts[0]
-    return rules.arithmetic(formula, facts, (), 0)
+    if (fact := remembered.linearly(formula, facts)) is None:
+        raise RefusedError("it does not follow from what was given")
+    return fact
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,12 @@ class Scope:
 
     def apply(self, law: Fact, values: Mapping[Term, Term], *given: Fact) -> Fact:
         """The conclusion of an instance of a law. Its conditions are `given`, or proved here."""
-        fact = rules.instance(law, values)
+        fact = remembered.instance(law, values)
         if fact.formula.op != "implies":
             return fact
         condition, shown = fact.formula.args[0], {normal(f.formula): f for f in given}
         parts = [shown.get(normal(part)) or self.prove(part) for part in conjuncts(condition)]
-        return rules.detach(fact, parts[0] if len(parts) == 1 else restated(condition, *parts))
+        return remembered.detach(fact, parts[0] if len(parts) == 1 else restated(condition, *parts))
 
     def knowing(self, *facts: Fact) -> "Scope":
         return replace(self, stated=(*self.stated, *facts))
@@ -122,7 +124,7 @@ class Scope:
         parts = conjuncts(condition)
         local = (*self.local, *parts) if told else self.local
         wider = replace(self, assumed=self.assumed.union(parts), local=local)
-        return wider.knowing(*map(rules.assume, parts))
+        return wider.knowing(*map(remembered.assume, parts))
 
     def with_recurrences(self, recurrences: Iterable[Recurrence]) -> "Scope":
         recurrences = tuple(recurrences)
@@ -175,7 +177,9 @@ class Scope:
 
     def by_cases(self, formula: Term, cases: Mapping[Term, "Method"]) -> Fact:
         """Prove a formula in each of some cases that leave nothing out."""
-        shown = [rules.discharge(c, prove(self.assuming(c), formula)) for c, prove in cases.items()]
+        shown = [
+            remembered.discharge(c, prove(self.assuming(c), formula)) for c, prove in cases.items()
+        ]
         with suppress(RefusedError):
             return restated(formula, *shown)
         return restated(formula, *shown, self.prove(any_of(*cases)))

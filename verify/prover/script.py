@@ -23,11 +23,12 @@ from certiform.verify.language.hints import (
 )
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
+from certiform.verify.prover import remembered
 from certiform.verify.prover.closing import close
 from certiform.verify.prover.instances import evident
 from certiform.verify.prover.laws import CITABLE
 from certiform.verify.prover.logic import take_apart
-from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.state import FAILURES
 
 HINT_SHARE = 0.6
@@ -130,35 +131,37 @@ class Script:
             case Cited(name):
                 if name not in self._lemmas or self._lemmas[name].verdict != "proved":
                     raise RefusedError(f"it uses {name}, which is not proved")
-                fact = rules.lemma(self._lemmas[name])
+                fact = remembered.lemma(self._lemmas[name])
             case TextbookFact(name):
-                fact = rules.textbook(name)
+                fact = remembered.textbook(name)
             case Law(name):
                 fact = CITABLE[name]()
             case Step(general=True):
                 fact = self._fact(use.source, earlier, scope)
             case source:
                 return self._cases(self._fact(source, earlier, scope), use.where, earlier, scope)
-        return self._detached(rules.instance(fact, use.where), earlier, scope)
+        return self._detached(remembered.instance(fact, use.where), earlier, scope)
 
     def _cases(self, fact: Fact, where: Mapping[Term, Term], earlier: _Hints, scope: Scope) -> Fact:
         """Specialise the leading "for all" quantifiers of a fact, and of its conjuncts."""
         formula = fact.formula
         if formula.op == "forall" and formula.args[0] in where:
-            fact = self._detached(rules.specialise(fact, where[formula.args[0]]), earlier, scope)
+            fact = self._detached(
+                remembered.specialise(fact, where[formula.args[0]]), earlier, scope
+            )
             return self._cases(fact, where, earlier, scope)
         if formula.op != "and":
             return fact
-        parts = [rules.arithmetic(part, [fact]) for part in formula.args]
+        parts = [restated(part, fact) for part in formula.args]
         parts = [self._cases(part, where, earlier, scope) for part in parts]
-        return rules.arithmetic(Term("and", *(part.formula for part in parts)), parts)
+        return restated(Term("and", *(part.formula for part in parts)), *parts)
 
     def _detached(self, fact: Fact, earlier: _Hints, scope: Scope) -> Fact:
         if fact.formula.op != "implies":
             return fact
         condition = fact.formula.args[0]
         shown = evident(scope.narrowed(fact.formula), condition)
-        return rules.detach(fact, shown or self.prove(scope, condition, earlier))
+        return remembered.detach(fact, shown or self.prove(scope, condition, earlier))
 
 
 def _termwise(fact: Fact) -> tuple[Term, Term, Term, tuple[Term, ...]]:
@@ -174,9 +177,9 @@ def _entrywise(rule: str, fact: Fact, values: tuple[Term, ...], scope: Scope) ->
     index, *rest = values
     heads = [axioms.m, axioms.n]
     heads += [Term("function", index, value=name) for name in "fg"]
-    instance = rules.instance(rules.textbook(rule), dict(zip(heads, rest, strict=True)))
+    instance = remembered.instance(remembered.textbook(rule), dict(zip(heads, rest, strict=True)))
     condition = take_apart(scope, instance.formula.args[0], partial(close, facts=[fact]))
-    return rules.detach(instance, condition)
+    return remembered.detach(instance, condition)
 
 
 def _summed(fact: Fact, scope: Scope) -> Fact:
@@ -190,8 +193,8 @@ def _summed(fact: Fact, scope: Scope) -> Fact:
             for order in orders.get(comparison.op, [sides])
         ]
         sums = bounds[0].formula.args
-        parts.append(rules.arithmetic(Term("eq", *sums), bounds) if bounds[1:] else bounds[0])
-    return rules.arithmetic(Term("and", *(part.formula for part in parts)), parts)
+        parts.append(restated(Term("eq", *sums), *bounds) if bounds[1:] else bounds[0])
+    return restated(Term("and", *(part.formula for part in parts)), *parts)
 
 
 def _diagonal(fact: Fact, columns: Term | None, scope: Scope) -> Fact:

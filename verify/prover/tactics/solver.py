@@ -12,7 +12,7 @@ from certiform.verify.kernel.building import ONE, ZERO, between, div, exp, log, 
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover import laws, numeric
+from certiform.verify.prover import laws, numeric, remembered
 from certiform.verify.prover.formulas import (
     all_atoms,
     atoms,
@@ -88,7 +88,7 @@ def ask_solver(
     seconds = min(FIRST_SECONDS * 2**state.effort, state.seconds_left())
     if state.solver_answers.get(key, 0) < seconds:
         try:
-            return rules.arithmetic(formula, premises, rewrites, seconds)
+            return remembered.algebraically(formula, tuple(premises), tuple(rewrites), seconds)
         except RefusedError as error:
             state.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
     return None
