@@ -45,9 +45,8 @@ def equations():
     from certiform.theory.catalogue import CLAIMS
     from certiform.verify.agreement.mutation.alterations import alterations
     from certiform.verify.agreement.mutation.mutants import is_contradicted
-    from certiform.verify.prover.certifier import statement_of
 
-    statements = (statement_of(claim) for claim in CLAIMS if claim.expect == "proved")
+    statements = (claim.statement for claim in CLAIMS if claim.expect == "proved")
     altered = [each for one in statements for each in alterations(one) if each.in_equation]
     passing = [each for each in altered if not is_contradicted(each)]
     for each in passing:

@@ -5,29 +5,38 @@
 'proved'
 """
 
-import importlib
+import pkgutil
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from certiform import optimizers
-    from certiform.verify.checking.api import Claim, Outcome, prove
+    from certiform.verify.checking.api import prove
+    from certiform.verify.checking.results import Result
     from certiform.verify.dynamics.simulation import simulate
     from certiform.verify.errors import InputError
+    from certiform.verify.language.claims import Claim
+
+    Outcome = Result
 
 __all__ = ["Claim", "InputError", "Outcome", "optimizers", "prove", "simulate"]
+_HOMES = {
+    "Claim": "certiform.verify.language.claims:Claim",
+    "InputError": "certiform.verify.errors:InputError",
+    "Outcome": "certiform.verify.checking.results:Result",
+    "optimizers": "certiform.optimizers:",
+    "prove": "certiform.verify.checking.api:prove",
+    "simulate": "certiform.verify.dynamics.simulation:simulate",
+}
 
 
 def __dir__() -> list[str]:
     return [*globals(), *__all__]
 
 
-def __getattr__(name: str) -> object:
-    """Nothing heavy loads until it is asked for."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name == "optimizers":
-        return importlib.import_module("certiform.optimizers")
-    if name == "simulate":
-        return importlib.import_module("certiform.verify.dynamics.simulation").simulate
-    module = "certiform.verify.errors" if name == "InputError" else "certiform.verify.checking.api"
-    return getattr(importlib.import_module(module), name)
+if not TYPE_CHECKING:  # Or a type checker would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        """Nothing heavy loads until it is asked for."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return pkgutil.resolve_name(_HOMES[name])

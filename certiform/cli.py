@@ -3,12 +3,16 @@
 import importlib
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
 from certiform import commands
 from certiform.streams import prepare_output
 from certiform.verify.errors import InputError
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Prove or refute closed-form optimisation theory, and check it against simulation.",
@@ -24,11 +28,20 @@ def _group() -> None:
     """Keep the commands as subcommands."""
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo("Interrupted.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+
+
 for _module in pkgutil.iter_modules(commands.__path__):
     # A formula may start with a minus sign.
     _settings = {"ignore_unknown_options": _module.name == "prove"}
     app.command(_module.name, context_settings=_settings)(
-        importlib.import_module(f"{commands.__name__}.{_module.name}").command
+        _interruptible()(importlib.import_module(f"{commands.__name__}.{_module.name}").command)
     )
 
 

@@ -5,11 +5,30 @@ from typing import Annotated
 
 import typer
 
-SECONDS = 10.0
+from certiform.verify.checking.pool import DEFAULT_MAX_JOBS
+from certiform.verify.checking.provers import SECONDS as SECONDS
+from certiform.verify.checking.provers import Settings, start_early
+
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The CPU time for each claim.")
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        metavar="N",
+        help=f"How many claims at a time. Default: one a core, up to {DEFAULT_MAX_JOBS}.",
+    ),
+]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither recall nor store proofs.")]
 Certificate = Annotated[
     Path | None,
     typer.Option("--certificate", metavar="FILE", help="Save the proofs, for `certiform recheck`."),
 ]
+
+
+def started(timeout: float, jobs: int | None, no_cache: bool) -> Settings:
+    """The settings, with a worker loading. A command calls this before its own imports."""
+    settings = Settings(timeout, jobs, cache=not no_cache)
+    start_early()
+    return settings

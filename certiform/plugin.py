@@ -10,6 +10,7 @@ import pytest
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("certiform_timeout", "The seconds of CPU time for each claim.", default="")
+    parser.addini("certiform_cache", "Whether to recall and store proofs.", "bool", default=True)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -1,33 +1,72 @@
 """Prints verdicts, for every command that gives them."""
 
+import sys
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from contextlib import closing
+from pathlib import Path
 
 import typer
 
 from certiform.output import print_json
-from certiform.verify.checking.explanation import table
-from certiform.verify.checking.results import Result
+from certiform.verify.checking.checker import Checker
+from certiform.verify.checking.provers import Settings
+from certiform.verify.checking.results import Result, save_certificate
+from certiform.verify.checking.table import row, summary
+from certiform.verify.language.claims import Claim
 
 _COLOURS = {"proved": "green", "refuted": "magenta", "checked": "cyan"}
 
 
-def finish_with(results: Sequence[Result], as_json: bool) -> None:
+def give_verdicts(
+    claims: Sequence[Claim], settings: Settings, as_json: bool, certificate: Path | None
+) -> None:
     """Print the table or its JSON, and exit 1 unless each verdict is the expected one."""
-    if as_json:
-        print_json({"claims": [result.to_json() for result in results]})
-    else:
-        _print_lines(table(results))
+    if certificate:
+        from certiform.verify.checking.certificates.document import check_destination
+
+        check_destination(certificate)
+    results = collected(claims, settings, as_json=as_json, as_table=not as_json)
+    try:  # The verdicts come first, so that a file that cannot be written does not lose them.
+        if as_json:
+            print_json({"claims": [result.to_json() for result in results]})
+        else:
+            typer.echo(f"\n{summary(results)}")
+    finally:
+        if certificate and not save_certificate(certificate, results):
+            typer.echo(f"No claim was decided, so {certificate} was not written.", err=True)
+    exit_on_surprise(results)
+
+
+def collected(
+    claims: Sequence[Claim], settings: Settings, *, as_json: bool = False, as_table: bool = False
+) -> list[Result]:
+    """The results, shown as they come or counted on a terminal. Ctrl-C prints all that are done."""
+    checker, width, printed = Checker(settings), max(len(claim.id) for claim in claims), set[str]()
+    hidden = as_table or len(claims) == 1 or not sys.stderr.isatty()
+    try:
+        with (
+            closing(checker.results(claims)) as results,
+            typer.progressbar(
+                results, len(claims), hidden=hidden, show_pos=True, show_eta=False, file=sys.stderr
+            ) as bar,
+        ):
+            for result in bar:
+                if as_table:
+                    printed.add(result.id)
+                    _print_lines(row(result, width))
+    except KeyboardInterrupt:
+        rest = [result for result in checker.finished(claims) if result.id not in printed]
+        if as_json:
+            print_json({"claims": [result.to_json() for result in rest], "interrupted": True})
+        else:
+            _print_lines(line for result in rest for line in row(result, width))
+        raise
+    return checker.finished(claims)
+
+
+def exit_on_surprise(results: Iterable[Result]) -> None:
     if not all(result.as_expected for result in results):
         raise typer.Exit(1)
-
-
-def print_unfinished(results: Sequence[Result], as_json: bool) -> None:
-    """With no summary, which would pass for that of a whole run."""
-    if as_json:
-        print_json({"claims": [result.to_json() for result in results], "interrupted": True})
-    else:
-        _print_lines(takewhile(bool, table(results)))
 
 
 def _print_lines(lines: Iterable[str]) -> None:

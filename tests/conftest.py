@@ -41,6 +41,14 @@ def _no_downloads(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def certify(_no_downloads):
+    """The result of a claim, which is decided once for all the tests."""
+    from certiform.verify.checking.checker import Checker
+
+    return Checker().result
+
+
 VERDICTS = pytest.StashKey[list]()
 
 
@@ -52,8 +60,9 @@ def verdicts(request):
 
 def pytest_terminal_summary(terminalreporter, config):
     if results := config.stash.get(VERDICTS, None):
-        from certiform.verify.checking.explanation import table
+        from certiform.verify.checking.table import row, summary
 
         terminalreporter.section("verdicts")
-        for line in table(results):
+        width = max(len(result.id) for result in results)
+        for line in *(line for each in results for line in row(each, width)), summary(results):
             terminalreporter.line(line)

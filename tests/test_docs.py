@@ -4,16 +4,15 @@ from pathlib import Path
 import pytest
 
 from certiform.theory.catalogue import CLAIMS
-from certiform.verify.prover.certifier import Certifier
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_example_of_a_new_claim_is_proved():
+def test_the_example_of_a_new_claim_is_proved(certify):
     [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/adding-a-claim.md").read_text(), re.S)
     exec(code, names := {})
-    assert Certifier().result(names["NO_OVERSHOOT"]).verdict == "proved"
+    assert certify(names["NO_OVERSHOOT"]).verdict == "proved"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

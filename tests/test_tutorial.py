@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from certiform.verify.checking.check import check_file
+from certiform.verify.checking.checker import Checker, claims_in
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "quadratics.claims.toml"
@@ -50,7 +50,9 @@ def test_the_python_sessions(page):
 
 def test_the_references_claims_are_proved(tmp_path):
     (tmp_path / "a.toml").write_text("\n".join(blocks("claims-files.md", "toml")), "utf-8")
-    assert {result.verdict for result in check_file(tmp_path / "a.toml")} == {"proved"}
+    assert {
+        result.verdict for result in list(Checker().results(claims_in(tmp_path / "a.toml")))
+    } == {"proved"}
 
 
 def test_the_certificate_that_is_shown_is_valid(cli, tmp_path):

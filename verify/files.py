@@ -16,6 +16,14 @@ ANY_WESTERN = UNICODE | {"cp1252": 3, "latin_1": 4, "utf_16_le": 5, "utf_16_be":
 """For files in which a wrong guess can garble only a label. Never for formulas."""
 
 
+def cache_folder() -> Path:
+    """Where downloads and proofs are kept."""
+    from platformdirs import user_cache_dir
+
+    folder = os.environ.get("CERTIFORM_CACHE") or user_cache_dir("certiform")
+    return Path(os.path.expanduser(folder)).absolute()
+
+
 def encoding_of(content: bytes, name: object, ranks: Mapping[str, int] = UNICODE) -> str:
     """The best-ranked encoding in which `content` is text, however odd its symbols look."""
     from charset_normalizer import from_bytes

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import Certificate
+from certiform.options import SECONDS, Certificate, Jobs, NoCache, Timeout, started
 from certiform.output import JsonFlag
 
 
@@ -13,15 +13,16 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[ID_PREFIX]...", help="Only the claims whose ids start like this."),
     ] = None,
+    timeout: Timeout = SECONDS,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
     certificate: Certificate = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the statements of the two papers."""
-    from certiform.certificates import finish_and_save
-    from certiform.progress import collected
-    from certiform.verify.checking.certificates.document import check_destination
-    from certiform.verify.checking.certify import certify, select
+    settings = started(timeout, jobs, no_cache)
 
-    check_destination(certificate)
-    results = collected(map(certify, select(prefixes or ())), as_json)
-    finish_and_save(results, as_json, certificate)
+    from certiform.verdicts import give_verdicts
+    from certiform.verify.checking.catalogue import select
+
+    give_verdicts(select(prefixes or ()), settings, as_json, certificate)

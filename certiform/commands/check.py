@@ -5,26 +5,22 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Certificate, Timeout
+from certiform.options import SECONDS, Certificate, Jobs, NoCache, Timeout, started
 from certiform.output import JsonFlag
 
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A TOML file of claims.")],
     timeout: Timeout = SECONDS,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
     certificate: Certificate = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the claims in your own file."""
-    from certiform.progress import collected, counted
-    from certiform.verify.checking.certificates.document import check_destination
-    from certiform.verify.checking.check import Paper
+    settings = started(timeout, jobs, no_cache)
+
+    from certiform.verdicts import give_verdicts
     from certiform.verify.language.claims_file import read
 
-    check_destination(certificate)
-    paper = Paper(read(file), timeout)
-    results = collected(map(paper.result, counted(list(paper.claims))), as_json)
-
-    from certiform.certificates import finish_and_save
-
-    finish_and_save(results, as_json, certificate)
+    give_verdicts(read(file), settings, as_json, certificate)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Timeout
+from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
 
 
 def command(
@@ -17,11 +17,15 @@ def command(
         Path | None, typer.Option("--file", metavar="FILE", help="Your own claims file.")
     ] = None,
     timeout: Timeout = SECONDS,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
 ) -> None:
     """Show a claim's statement, hypotheses and steps, and what it rests on."""
-    from certiform.verify.checking.explain import explain
+    settings = started(timeout, jobs, no_cache)
 
-    lines, as_expected = explain(words, file, timeout)
-    typer.echo("\n".join(lines))
-    if not as_expected:
-        raise typer.Exit(1)
+    from certiform.verdicts import collected, exit_on_surprise
+    from certiform.verify.checking.explain import named
+
+    results = collected(named(words, file), settings)
+    typer.echo("\n\n\n".join(result.explain() for result in results))
+    exit_on_surprise(results)

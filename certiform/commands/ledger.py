@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Timeout
+from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
 from certiform.output import JsonFlag, print_json
 
 
@@ -16,12 +16,16 @@ def command(
     ] = None,
     update: Annotated[bool, typer.Option("--update", help="Accept the changes.")] = False,
     timeout: Timeout = SECONDS,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Fail if a statement, a hypothesis or a verdict differs from the recorded one."""
+    settings = started(timeout, jobs, no_cache)
+
     from certiform.verify.checking.ledger.guard import guard, ledger_path
 
-    changes, entries, timed_out = guard(file, timeout, update)
+    changes, entries, timed_out = guard(file, settings, update)
     path = ledger_path(file)
     if as_json:
         listed = [asdict(change) for change in changes]
@@ -40,7 +44,7 @@ def command(
             typer.echo(f"{count} against {path}. If that is meant, run with --update.")
     if timed_out:
         unwritten = " Nothing was written." if update else ""
-        remedy = " Raise the time limit with --timeout SECONDS." if file else ""
+        remedy = " Raise the time limit with --timeout SECONDS."
         typer.echo(f"{', '.join(timed_out)} ran out of time.{unwritten}{remedy}", err=True)
     if timed_out or (changes and not update):
         raise typer.Exit(1)

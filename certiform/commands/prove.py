@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Certificate, Timeout
+from certiform.options import SECONDS, Certificate, NoCache, Timeout, started
 from certiform.output import JsonFlag
 
 Texts = list[str] | None
@@ -28,18 +28,15 @@ def command(
         Texts, typer.Option("--step", metavar="FORMULA", help="A step to prove first.")
     ] = None,
     timeout: Timeout = SECONDS,
+    no_cache: NoCache = False,
     certificate: Certificate = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute one formula, for all values that satisfy the hypotheses."""
-    from certiform.verify.checking.certificates.document import check_destination
-    from certiform.verify.checking.check import Paper
+    settings = started(timeout, 1, no_cache)
+
+    from certiform.verdicts import give_verdicts
     from certiform.verify.language.typed import typed_claim
 
-    check_destination(certificate)
     claim = typed_claim(formula, given or (), integer or (), real or (), step or ())
-    results = list(Paper([claim], timeout))
-
-    from certiform.certificates import finish_and_save
-
-    finish_and_save(results, as_json, certificate)
+    give_verdicts([claim], settings, as_json, certificate)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from certiform.options import SECONDS, Jobs, NoCache, started
 from certiform.output import JsonFlag, print_json
 
 
@@ -21,12 +22,16 @@ def command(
             "--timeout", metavar="SECONDS", help="The CPU time to prove, or to replay, each claim."
         ),
     ] = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Replay proofs with no search, and have cvc5 confirm their arithmetic."""
+    settings = started(SECONDS if timeout is None else timeout, jobs, no_cache)
+
     from certiform.verify.checking.certificates.recheck import recheck
 
-    outcome = recheck(file, timeout)
+    outcome = recheck(file, settings, settings.seconds) if timeout else recheck(file, settings)
     if as_json:
         print_json(outcome.to_json())
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Timeout
+from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
 
 
 def command(
@@ -16,18 +16,19 @@ def command(
     *,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report.")],
     timeout: Timeout = SECONDS,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
+    settings = started(timeout, jobs, no_cache)
+
     from certiform.figures.output import check_folder
     from certiform.figures.report.writing import PAGES, write_report
-    from certiform.progress import collected
-    from certiform.verify.checking.certify import certify, select
-    from certiform.verify.checking.check import Paper
-    from certiform.verify.checking.explanation import summary
-    from certiform.verify.language.claims_file import read
+    from certiform.verdicts import collected, exit_on_surprise
+    from certiform.verify.checking.checker import claims_in
+    from certiform.verify.checking.table import summary
 
     check_folder(out, PAGES)
-    results = collected(map(certify, select()) if file is None else Paper(read(file), timeout))
+    results = collected(claims_in(file), settings)
     print(*write_report(out, results, file), summary(results), sep="\n")
-    if not all(result.as_expected for result in results):
-        raise typer.Exit(1)
+    exit_on_surprise(results)

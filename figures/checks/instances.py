@@ -1,7 +1,6 @@
 """The theory's points and formulas, as numbers for the simulators and for the axes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -18,8 +17,8 @@ from certiform.verify.dynamics.population import DataModel
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.reading import read_point
 from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
-from certiform.verify.prover.certifier import point_of, statement_of
 
 PAPER_PRIORS = 1 / np.arange(1, 21) / np.sum(1 / np.arange(1, 21))
 PAPER_NOISE = 0.1**2
@@ -53,7 +52,7 @@ def gaps(model: DataModel, rule: GD | NGD | SignGD, steps: int) -> tuple[Floats,
 
 def value_at(expression: Expr, claim: Claim, changes: Mapping[Expr, Any]) -> Floats:
     """An expression with sums, matrices or the claim's sequences, at its point with `changes`."""
-    statement = statement_of(claim)
-    point = point_of(replace(claim, point={**claim.point, **changes}), statement)
+    statement = claim.statement
+    point = read_point({**claim.point, **changes}, statement)
     value = Evaluator(point, statement.recurrences).value(from_sympy(expression))
     return np.asarray(np.vectorize(lambda x: float(arb(x)))(np.asarray(value, object)))

@@ -19,10 +19,10 @@ from certiform.figures.report.document import (
     claim_link,
     listed,
 )
-from certiform.verify.checking.reported import Reported
-from certiform.verify.checking.results import Result, point_text
+from certiform.verify.checking.results import Result
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.points import point_text
 
 OPEN_STEPS = 3
 """A longer proof starts folded."""
@@ -141,9 +141,8 @@ def _proof(result: Result) -> Iterator[Block]:
         blocks.append(
             Paragraph([Strong(f"{count}."), " the conclusion is defined and holds, by algebra"])
         )
-        judged = result.report if isinstance(result, Reported) else result.judgement
-        if judged and judged.point:
-            example: list[Inline] = ["The hypotheses hold at ", Code(point_text(judged.point))]
+        if result.example:
+            example: list[Inline] = ["The hypotheses hold at ", Code(point_text(result.example))]
             blocks.append(Paragraph(example, quiet=True))
     if count:
         label = "Proof" if result.verdict == "proved" else "Steps"

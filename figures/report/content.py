@@ -31,8 +31,8 @@ from certiform.figures.style import COLUMN_WIDTH
 from certiform.theory.catalogue import MISPRINTS
 from certiform.theory.direction import toy
 from certiform.theory.specgd import model
-from certiform.verify.checking.explanation import summary
 from certiform.verify.checking.results import Result
+from certiform.verify.checking.table import summary
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.axioms import TEXTBOOK
 

@@ -167,22 +167,21 @@ def test_the_workers_of_mutate_end_with_it(start, sign):
 
 def test_ctrl_c_while_the_worker_starts_is_quiet(start, claims):
     process = start("-m", "certiform", "check", claims, "--timeout", 1000)
-    (worker,) = until(process.children)
+    workers = until(process.children)
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate(timeout=60)[1] == "Interrupted.\n"
-    assert process.returncode == 130 and until(lambda: has_ended(worker))
+    assert process.returncode == 130 and until(lambda: all(map(has_ended, workers)))
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
 def test_ctrl_c_keeps_the_verdicts_so_far(cli, claims, monkeypatch, options):
-    from certiform.verify.checking import check
+    from certiform.verify.checking.checker import Checker
 
-    def interrupted(claim, *arguments, real=check.check_claim):
-        if claim.id == "hard":
-            raise KeyboardInterrupt
-        return real(claim, *arguments)
+    def interrupted(self, claims, real=Checker.results):
+        yield from real(self, claims[:1])
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(check, "check_claim", interrupted)
+    monkeypatch.setattr(Checker, "results", interrupted)
     result = cli("check", claims, *options)
     assert (result.returncode, result.stderr) == (130, "Interrupted.\n")
     if options:

@@ -3,14 +3,14 @@ from fractions import Fraction
 import pytest
 
 from certiform.theory.catalogue import CLAIMS, MISPRINTS
-from certiform.verify.checking.certify import certify, find
+from certiform.verify.checking.catalogue import find
 from certiform.verify.checking.ledger.guard import guard
+from certiform.verify.checking.provers import Settings
 from certiform.verify.kernel.building import FALSE, TRUE
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.legible import renamed
-from certiform.verify.prover.certifier import statement_of
 
 PUBLISHED_IDS = {
     "proved": """
@@ -29,7 +29,7 @@ PUBLISHED_IDS = {
 
 
 def test_the_ledger_is_current():
-    changes = guard(None, 10, update=False).changes
+    changes = guard(None, Settings(), update=False).changes
     assert not changes, "\n".join(line for change in changes for line in change.lines())
 
 
@@ -53,12 +53,12 @@ def test_two_errata_are_substantive_and_the_misprints_say_that_they_are():
     assert substantive == {"specgd.prop2.printed", "specgd.thm3.minority.printed"}
 
 
-def test_each_claim_that_a_proof_uses_is_listed():
+def test_each_claim_that_a_proof_uses_is_listed(certify):
     assert {used for claim in CLAIMS for used in certify(claim).uses} <= {c.id for c in CLAIMS}
 
 
 def test_sympy_decided_no_part_of_a_statement_while_it_was_written():
-    for statement in map(statement_of, CLAIMS):
+    for statement in (claim.statement for claim in CLAIMS):
         for formula in (*statement.hypotheses, statement.conclusion):
             assert not {TRUE, FALSE}.intersection(formula.subterms()), statement.id
 
@@ -73,17 +73,17 @@ def test_sympy_decided_no_part_of_a_statement_while_it_was_written():
         ("specgd.sharp.balanced-infimum.strict", ("649723/3732480", "649723/3732480")),
     ],
 )
-def test_witnesses_give_the_values_worked_out_by_hand(claim_id, sides):
+def test_witnesses_give_the_values_worked_out_by_hand(claim_id, sides, certify):
     assert certify(find(claim_id)).detail.endswith("is {} and the right side is {}".format(*sides))
 
 
-def test_the_minority_infimum_is_the_value_at_the_witness_against_seven_quarters():
+def test_the_minority_infimum_is_the_value_at_the_witness_against_seven_quarters(certify):
     p, tau = Fraction(1, 106), Fraction(1, 8)
     gap = Fraction(4717517, 2696640) * (1 - p) * tau
     assert f"the left side is {gap} " in certify(find("specgd.sharp.seven-quarters")).detail
 
 
-def test_short_names_expand_to_the_statement_that_was_judged():
+def test_short_names_expand_to_the_statement_that_was_judged(certify):
     shortened = 0
     for result in map(certify, CLAIMS):
         statement, shown = result.statement, result.shown
@@ -102,7 +102,7 @@ def spelt_out(term, name, formula):
     return substitute(term, {name: formula}) if term.symbol == name.symbol else term
 
 
-def test_theorem_3_rests_on_the_chain_down_to_the_polar_factor():
+def test_theorem_3_rests_on_the_chain_down_to_the_polar_factor(certify):
     result = certify(find("specgd.thm3.minority"))
     assert "specgd.general.minority" in result.uses
     assert {"polar-factor", "sum-termwise", "power-step"} <= set(result.textbook)

@@ -3,11 +3,10 @@
 import pytest
 
 from certiform.theory.catalogue import CLAIMS
-from certiform.verify.checking.certify import certify
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
-def test_claim(claim, verdicts):
+def test_claim(claim, verdicts, certify):
     result = certify(claim)
     verdicts.append(result)
     assert result.verdict == claim.expect, result.detail

@@ -5,27 +5,24 @@ lies above `REQUIRED`, and the rate there is no lower than at the smallest dimen
 """
 
 import math
-import time
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from certiform.theory.claim import Claim
 from certiform.theory.direction import orthogonal, random_data
 from certiform.theory.direction.coordinates import factor
 from certiform.theory.direction.min_norm import i
 from certiform.theory.direction.toy import eta
 from certiform.theory.notation import Expr
 from certiform.verify.agreement.instance import Instance
-from certiform.verify.checking.results import Result
 from certiform.verify.dynamics.regression import Regression, run_sgd
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.kernel.building import all_of
 from certiform.verify.kernel.statement import Statement
+from certiform.verify.language.claims import Claim
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.prover.certifier import statement_of
 
 DIMENSIONS = (6, 60, 6000)
 TRIALS = 60
@@ -65,30 +62,20 @@ def success_rates(
     claim: Claim, dimensions: tuple[int, ...] = DIMENSIONS, trials: int = TRIALS
 ) -> tuple[Rate, ...]:
     """The success rate of one of `random_data.CLAIMS` at each dimension, from `POINTS` up."""
-    statement = statement_of(claim)
     return tuple(
-        Rate(dim, sum(_succeeds(statement, dim, seed) for seed in range(trials)), trials)
+        Rate(dim, sum(_succeeds(claim.statement, dim, seed) for seed in range(trials)), trials)
         for dim in dimensions
     )
 
 
-def check(claim: Claim, dimensions: tuple[int, ...] = DIMENSIONS) -> Result:
-    """`checked`, with the rates as its evidence; or `undecided`, with them as the reason."""
-    start = time.perf_counter()
+@cache
+def check(claim: Claim, dimensions: tuple[int, ...] = DIMENSIONS) -> tuple[bool, str]:
+    """Whether the claim counts as checked, and the rates as the evidence or the reason."""
     rates = success_rates(claim, dimensions)
     passed = rates[-1].interval[0] >= REQUIRED and rates[-1].value >= rates[0].value
     found = f"trials with n = {POINTS} and ε = {EPSILON} that held, with 95% intervals:"
     found += "".join(f"\n{rate}" for rate in rates)
-    return Result(
-        statement=statement_of(claim),
-        expected=claim.expect,
-        evidence=found if passed else "",
-        detail="" if passed else f"the success rate does not rise above {REQUIRED}; {found}",
-        seconds=time.perf_counter() - start,
-        title=claim.title,
-        citation=claim.citation,
-        note=claim.note,
-    )
+    return passed, found if passed else f"the success rate does not rise above {REQUIRED}; {found}"
 
 
 def draw_points(lengths: Floats, dim: int, generator: np.random.Generator) -> Floats:

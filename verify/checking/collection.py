@@ -6,9 +6,10 @@ from typing import Any
 
 import pytest
 
-from certiform.verify.checking.check import Paper
-from certiform.verify.checking.prover import SECONDS
+from certiform.verify.checking.checker import Checker
+from certiform.verify.checking.provers import SECONDS, Settings
 from certiform.verify.errors import InputError
+from certiform.verify.language.claims import Claim
 from certiform.verify.language.claims_file import read
 
 _SETTING = "-o certiform_timeout=SECONDS"
@@ -17,11 +18,13 @@ _SETTING = "-o certiform_timeout=SECONDS"
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator["ClaimTest"]:
         try:
-            paper = Paper(read(self.path), self._seconds(), setting=_SETTING)
+            cache = self.config.getini("certiform_cache")
+            checker = Checker(Settings(self._seconds(), cache=cache, timeout_setting=_SETTING))
+            claims = read(self.path)
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        for claim_id in paper.claims:
-            yield ClaimTest.from_parent(self, name=claim_id, paper=paper)
+        for claim in claims:
+            yield ClaimTest.from_parent(self, name=claim.id, claim=claim, checker=checker)
 
     def _seconds(self) -> float:
         try:
@@ -33,12 +36,12 @@ class ClaimsFile(pytest.File):
 class ClaimTest(pytest.Item):
     """Passes if the verdict is the expected one."""
 
-    def __init__(self, *, paper: Paper, **keys: Any) -> None:
+    def __init__(self, *, claim: Claim, checker: Checker, **keys: Any) -> None:
         super().__init__(**keys)
-        self._paper = paper
+        self._claim, self._checker = claim, checker
 
     def runtest(self) -> None:
-        result = self._paper.result(self.name)
+        result = self._checker.result(self._claim)
         if not result.as_expected:
             headline = f"{result.verdict}, but expected {result.expected}"
             pytest.fail("\n".join([headline, "", *result.explanation()]), pytrace=False)

@@ -3,27 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from certiform.verify.checking.certify import certify, find
-from certiform.verify.checking.check import Paper
-from certiform.verify.checking.explanation import explanation
 from certiform.verify.errors import InputError
+from certiform.verify.language.claims import Claim
 from certiform.verify.language.claims_file import read
+from certiform.verify.language.names import suggestion
 
 
-def explain(words: Sequence[str], file: Path | None, seconds: float) -> tuple[list[str], bool]:
-    """The text, and whether the verdicts are as expected. A file alone means all its claims."""
+def named(words: Sequence[str], file: Path | None) -> list[Claim]:
+    """The claim of an id, a file, or both in either order. A file alone means all its claims."""
     ids = list(words)
     if file is None and (ids[1:] or _is_claims_file(ids[0])):
         file = Path(ids.pop(1 if ids[1:] and _is_claims_file(ids[1]) else 0))
     if ids[1:]:
         raise InputError("explain takes one id, and at most one claims file.")
     if file is None:
-        result = certify(find(ids[0]))
-        return list(explanation(result)), result.as_expected
-    paper = Paper(read(file), seconds)
-    results = [paper.result(claim_id) for claim_id in ids or paper.claims]
-    lines = [line for each in results for line in ("", "", *each.explanation())]
-    return lines[2:], all(each.as_expected for each in results)
+        from certiform.verify.checking.catalogue import find
+
+        return [*map(find, ids)]
+    claims = {claim.id: claim for claim in read(file)}
+    for unknown in set(ids) - claims.keys():
+        guess = suggestion(unknown, claims)
+        raise InputError(f"No claim in the file has the id {unknown[:80]!r}.{guess}")
+    return [claims[claim_id] for claim_id in ids or claims]
 
 
 def _is_claims_file(word: str) -> bool:

@@ -1,62 +1,49 @@
 """What became of a claim. The table, the explanation, the report and the ledger all read this."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from certiform.theory.claim import Citation
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.evaluation import Point
-from certiform.verify.kernel.names import appearance
+from certiform.verify.checking.certificates.tables import Proof
+from certiform.verify.checking.tasks import Answer, Report
+from certiform.verify.errors import InputError
+from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.terms import Term
-from certiform.verify.language.legible import renamed, sequence_names, unshadowed
-from certiform.verify.language.outline import ProvedStep as ProvedStep
-from certiform.verify.language.points import plain_value
-from certiform.verify.language.points import point_text as point_text
-from certiform.verify.language.printing import (
-    bare_equation,
-    kinds_text,
-)
-from certiform.verify.language.shorthand import Abbreviation, Shorthand
-from certiform.verify.prover.derivation import derivation
+from certiform.verify.language.claims import Citation
+from certiform.verify.language.points import plain_value, point_text
+from certiform.verify.language.printing import kinds_text, text
+from certiform.verify.language.shown import Shown, show
 
-VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
+if TYPE_CHECKING:
+    from certiform.verify.kernel.evaluation import Point
 
 
-@dataclass(frozen=True)
-class Shown:
-    """A claim and its steps for reading, with short names for the formulas that recur."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Answer):
+    """What `prove` returns, under the name `Outcome`. It is true only if the claim is proved.
 
-    kinds: str
-    """Such as "for all real x, integers n"."""
-    definitions: tuple[Term, ...]
-    """The equations of the recurrences, and of the short names."""
-    hypotheses: tuple[Term, ...]
-    conclusion: Term
-    steps: tuple[ProvedStep, ...]
+    >>> from certiform import prove
+    >>> outcome = prove("x/x = 1")
+    >>> bool(outcome), outcome.verdict, outcome.witness
+    (False, 'refuted', {'x': Fraction(0, 1)})
+    """
 
-
-@dataclass(frozen=True, kw_only=True)
-class Result:
     statement: Statement
     expected: str = "proved"
-    judgement: rules.Judgement | None = None
-    evidence: str = ""
-    """The extent of the checks that passed, for a claim that has no judgement."""
-    detail: str = ""
-    """What fails at the witness; or what was tried, and which goal remains."""
-    steps: tuple[ProvedStep, ...] = ()
     seconds: float = 0.0
-    timed_out: bool = False
-    """Whether it is undecided because time ran out, so that a higher limit might decide it."""
     title: str = ""
     citation: Citation | None = None
     note: str = ""
     repair: str | None = None
     warnings: tuple[str, ...] = ()
     """Where a user's formula may have been read otherwise than it was meant."""
-    abbreviations: tuple[Abbreviation, ...] = ()
+
+    @property
+    def _judged(self) -> Report | None:
+        """Only the kernel's judgement of this very statement counts."""
+        return self.report if self.report and self.report.statement == self.statement else None
 
     @property
     def id(self) -> str:
@@ -64,9 +51,9 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        """Only the kernel's judgement of this very statement can decide it."""
-        if self.judgement is not None and self.judgement.statement == self.statement:
-            return self.judgement.verdict
+        """`proved`, `refuted`, `checked`, `vacuous` or `undecided`."""
+        if self._judged:
+            return self._judged.verdict
         return "checked" if self.evidence else "undecided"
 
     @property
@@ -74,49 +61,66 @@ class Result:
         return self.verdict == self.expected
 
     @property
-    def witness(self) -> Point | None:
-        return self.judgement.point if self.judgement and self.verdict == "refuted" else None
+    def witness(self) -> "Point | None":
+        """Where a refuted claim fails."""
+        return self._judged.point if self._judged and self.verdict == "refuted" else None
 
-    @cached_property
+    @property
+    def example(self) -> "Point | None":
+        """Where a proved claim's hypotheses hold, if it took a point to show that they can."""
+        return self._judged.point if self._judged and self.verdict == "proved" else None
+
+    @property
     def uses(self) -> tuple[str, ...]:
         """The ids of the claims that the proof uses directly."""
-        return tuple(sorted({each.statement.id for each in _cited(self.judgement, "lemma")}))
+        return self._judged.uses if self._judged else ()
 
-    @cached_property
+    @property
     def textbook(self) -> tuple[str, ...]:
         """The names of the textbook facts that the verdict rests on, through other claims too."""
-        names, waiting, seen = set(), [self.judgement], set()
-        while waiting:
-            if (judgement := waiting.pop()) not in seen:
-                seen.add(judgement)
-                names.update(_cited(judgement, "textbook"))
-                waiting += _cited(judgement, "lemma")
-        return tuple(sorted(names))
+        return self._judged.textbook if self._judged else ()
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        """The proofs that the verdict rests on, and its own last, by checksum."""
+        return self._judged.proofs if self._judged else {}
 
     @cached_property
     def shown(self) -> Shown:
-        statement = self.statement
-        stated = *statement.equations, *statement.hypotheses, statement.conclusion
-        proved = [each for step in self.steps for each in (step.formula, *step.assuming)]
-        shorthand = Shorthand(self.abbreviations, (*stated, *proved))
-        sequences = sequence_names((*stated, *proved))
-        taken = {appearance(name) for name, _ in statement.symbols}
+        if self.citation is None:
+            return show(self.statement, self.steps)
+        from certiform.verify.checking.catalogue import abbreviations
 
-        def legible(term: Term) -> Term:
-            return unshadowed(renamed(term, sequences), taken)
+        return show(self.statement, self.steps, abbreviations())
 
-        def short(term: Term) -> Term:
-            return legible(shorthand.shorten(term))
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
 
-        recurrences = tuple(short(bare_equation(each)) for each in statement.equations)
-        hypotheses = tuple(map(short, statement.hypotheses))
-        conclusion = short(statement.conclusion)
-        steps = tuple(
-            ProvedStep(step.text, short(step.formula), tuple(map(short, step.assuming)))
-            for step in self.steps
-        )
-        definitions = *recurrences, *map(legible, shorthand.definitions())
-        return Shown(kinds_text(statement, sequences), definitions, hypotheses, conclusion, steps)
+    def __repr__(self) -> str:
+        return "\n".join(self.entry())
+
+    def _repr_html_(self) -> str:
+        from certiform.verify.checking.notebook import html
+
+        findings = {
+            "witness": [point_text(self.witness)] if self.witness else [],
+            "why": (self.detail or self.evidence).splitlines(),
+            "warning": self.warnings,
+            "uses": self.uses,
+        }
+        return html(self.verdict, self._heading, self.shown, findings)
+
+    def explain(self) -> str:
+        """The statement, the steps, and all that they rest on."""
+        return "\n".join(self.explanation())
+
+    def save(self, path: Path | str) -> None:
+        """Write a certificate, for `certiform recheck`."""
+        from certiform.verify.checking.certificates.document import check_destination
+
+        check_destination(Path(path))
+        if not save_certificate(Path(path), [self]):
+            raise InputError(f"{self.id} is {self.verdict}, so it has no certificate.")
 
     def to_json(self) -> dict[str, Any]:
         witness = self.witness
@@ -133,7 +137,77 @@ class Result:
             "kinds": kinds_text(self.statement),
         }
 
+    def entry(self, width: int = 0, kinds: str = "") -> Iterator[str]:
+        """Its lines of the table of verdicts, with `width` columns for the id."""
+        surprise = "" if self.as_expected else f"EXPECTED {self.expected}. "
+        yield f"{self.verdict:<9} {self.id:<{width}}  {surprise}{self.title}".rstrip()
+        yield from (f"{'':12}{line}" for line in (kinds, *self._findings()) if line)
 
-def _cited(judgement: rules.Judgement | None, rule: str) -> list[Any]:
-    roots = (judgement.fact, judgement.point_fact) if judgement else ()
-    return [fact.arguments[0] for fact in derivation(*roots) if fact.rule == rule]
+    def explanation(self) -> Iterator[str]:
+        """The lines of `explain`."""
+        shown = self.shown
+        yield self._heading
+        if self.citation:
+            own = "" if self.citation.original else "Not the paper's own result. It builds on "
+            yield f"{own}{self.citation}"
+        yield from _section("Note", filter(None, [self.note]))
+        yield from _section("Variables", filter(None, [shown.kinds]))
+        yield from _section("Definitions", map(text, shown.definitions))
+        yield from _section("Hypotheses", map(text, shown.hypotheses))
+        yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))
+        verdict = self.verdict + ("" if self.as_expected else f", but EXPECTED {self.expected}")
+        yield from _section("Verdict", [verdict, *self._findings()])
+        yield from _section("Steps", self._steps())
+        if self.example:
+            yield from _section("The hypotheses hold at", [point_text(self.example)])
+        yield from _section("Claims used", self.uses)
+        yield from _section("Textbook facts it rests on", self._textbook())
+
+    @property
+    def _heading(self) -> str:
+        return f"{self.id}: {self.title}" if self.title else self.id
+
+    def _findings(self) -> Iterator[str]:
+        if self.witness:
+            yield f"witness: {point_text(self.witness)}"
+        yield from (self.detail or self.evidence).splitlines()
+        if self.repair and self.verdict == "refuted":
+            yield f"repair: {self.repair}"
+        yield from (f"warning: {warning}" for warning in self.warnings)
+
+    def _steps(self) -> Iterator[str]:
+        for position, step in enumerate(self.shown.steps, 1):
+            yield f"{position}. {step.text}"
+            if step.assuming:
+                yield f"     where {'; '.join(map(text, step.assuming))}:"
+            yield f"     {text(step.formula)}"
+        if self.verdict == "proved":
+            yield f"{len(self.steps) + 1}. the conclusion is defined and holds, by algebra"
+
+    def _textbook(self) -> Iterator[str]:
+        from certiform.verify.kernel.axioms import TEXTBOOK
+
+        for name in self.textbook:
+            yield f"{name}: {TEXTBOOK[name].text}"
+            yield f"     {text(TEXTBOOK[name].formula)}"
+        if self.verdict == "proved" and not self.textbook:
+            yield "none"
+
+
+def proofs_of(results: Iterable[Result]) -> list[Proof]:
+    """The proofs of the decided claims and of all that they use, each once and in order."""
+    return [*{key: proof for each in results for key, proof in each.proofs.items()}.values()]
+
+
+def save_certificate(path: Path, results: Iterable[Result]) -> bool:
+    """Whether there was any proof to save. If not, `path` is left as it is."""
+    from certiform.verify.checking.certificates.document import save
+
+    if proofs := proofs_of(results):
+        save(path, proofs)
+    return bool(proofs)
+
+
+def _section(title: str, lines: Iterable[str]) -> Iterator[str]:
+    if lines := list(lines):
+        yield from ("", title, *(f"  {line}" for line in lines))

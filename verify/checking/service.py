@@ -1,76 +1,82 @@
-"""What runs in the worker process: the prover, and the replay of certificates.
+"""What runs in a worker process: the prover, the cache, and the replay of certificates.
 
 Judgements stay here. What leaves is a report of them, and their certificates.
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-import scipy.optimize  # noqa: F401  The search would load it on a claim's time.
-
-from certiform.verify.checking.certificates.document import checksum
+from certiform.verify.checking import cache
 from certiform.verify.checking.certificates.goals import goals
 from certiform.verify.checking.certificates.proofs import replay, written
-from certiform.verify.checking.certificates.tables import Reader, Writer
-from certiform.verify.checking.results import Result
+from certiform.verify.checking.certificates.tables import Proof, checksum
+from certiform.verify.checking.tasks import Answer, Report, Task
 from certiform.verify.kernel.rules import Judgement, RefusedError
-from certiform.verify.language.hints import Step
-from certiform.verify.language.names import Names
-from certiform.verify.language.reading import read_claim
-from certiform.verify.prover.decision import decide
+from certiform.verify.prover.decision import Attempt, decide
+from certiform.verify.prover.derivation import derivation
+
+SEARCH_SHARE = 0.9
+"""The search is asked to stop this early, so that it can still say what it tried."""
 
 _HELD: dict[str, Judgement] = {}
 """Each proved statement, under the checksum of its proof."""
 
 
-def handle(request: dict[str, Any]) -> Any:
-    match request["task"]:
-        case "decide":
-            return _decide(request)
-        case "replay":
-            return _replay(request)
-    return [key for key in request["proofs"] if key not in _HELD]
+def handle(request: tuple[Any, ...]) -> object:
+    name, *arguments = request
+    if name == "replay":
+        return _replay(*arguments)
+    (task,) = arguments
+    task = replace(task, lemmas={id: key for id, key in task.lemmas.items() if key in _HELD})
+    if name == "recall":
+        recalled = cache.recall(task, _held(task.lemmas.values()))
+        return recalled and _answer(task, recalled)
+    lemmas = {id: _HELD[key] for id, key in task.lemmas.items()}
+    seconds = SEARCH_SHARE * task.seconds
+    attempt = decide(task.statement, seconds, hints=task.hints, lemmas=lemmas, point=task.point)
+    cache.keep(task, attempt)
+    return _answer(task, attempt)
 
 
-def _decide(request: dict[str, Any]) -> dict[str, Any]:
-    table = Reader(request["terms"])
-    statement = table.statement(request["statement"])
-    hints = [Step("", each) for each in table.terms(request["steps"])]
-    attempt = decide(statement, request["seconds"], lemmas=_lemmas(request), hints=hints)
-    result = Result(statement=statement, **vars(attempt))
-    proofs = {}
-    if result.judgement and result.judgement.verdict == result.verdict:
-        proofs = written(result.judgement)
-        _hold(next(reversed(proofs)), result.judgement)
-    shown = Writer()
-    return {
-        "proofs": proofs,
-        "evidence": result.evidence,
-        "detail": result.detail,
-        "timed_out": result.timed_out,
-        "uses": result.uses,
-        "textbook": result.textbook,
-        "steps": [[s.text, shown.term(s.formula), shown.terms(s.assuming)] for s in result.steps],
-        "terms": shown.rows,
-    }
+def _answer(task: Task, attempt: Attempt) -> Answer:
+    attempt = cache.as_shown(attempt)
+    report = attempt.judgement and _report(attempt.judgement, task.known)
+    return Answer(
+        report=report, steps=attempt.steps, detail=attempt.detail, timed_out=attempt.timed_out
+    )
 
 
-def _replay(request: dict[str, Any]) -> dict[str, Any]:
+def _report(judgement: Judgement, known: frozenset[str]) -> Report:
+    proofs = written(judgement)
+    _hold(next(reversed(proofs)), judgement)
+    steps = (step for proof in proofs.values() for step in proof["steps"])
+    facts = derivation(judgement.fact, judgement.point_fact)
+    return Report(
+        statement=judgement.statement,
+        verdict=judgement.verdict,
+        point=judgement.point,
+        uses=tuple(sorted({f.arguments[0].statement.id for f in facts if f.rule == "lemma"})),
+        textbook=tuple(sorted({name for rule, name, *_ in steps if rule == "textbook"})),
+        checksums=tuple(proofs),
+        proofs={key: proof for key, proof in proofs.items() if key not in known},
+    )
+
+
+def _replay(proof: Proof, lemmas: list[str], seconds: float, with_goals: bool) -> dict[str, Any]:
     try:
-        judgement = replay(request["proof"], _lemmas(request), request["seconds"])
+        judgement = replay(proof, _held(lemmas), seconds)
     except RefusedError as error:
         return {"rejected": str(error)}
-    _hold(checksum(request["proof"]), judgement)
-    return {"goals": goals(judgement) if request["goals"] else []}
+    _hold(checksum(proof), judgement)
+    return {"goals": goals(judgement) if with_goals else []}
 
 
-def _lemmas(request: dict[str, Any]) -> dict[str, Judgement]:
-    return {key: _HELD[key] for key in request["lemmas"] if key in _HELD}
+def _held(keys: Iterable[str]) -> dict[str, Judgement]:
+    return {key: _HELD[key] for key in keys if key in _HELD}
 
 
 def _hold(key: str, judgement: Judgement) -> None:
     if judgement.verdict == "proved":
+        written(judgement)  # Now, or a long chain of lemmas would be written by deep recursion.
         _HELD[key] = judgement
-
-
-# What loads on first use loads now, before any claim's clock starts.
-decide(read_claim("first", "x^2 + 1 >= x", Names({"x": "real"})).statement, 1.0)

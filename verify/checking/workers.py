@@ -1,19 +1,23 @@
-"""A process that answers requests in JSON, and is killed when one takes too much CPU time."""
+"""A process that answers requests and is killed when one takes too much CPU time.
+
+Requests and replies are pickled: both ends are our own code, and the pipes are private.
+"""
 
 import atexit
 import ctypes
 import importlib
-import json
 import os
+import pickle
 import queue
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 from certiform.verify.kernel import clock
 
@@ -41,7 +45,7 @@ class Worker:
         self._module = module
         self._process: _Process | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._owner, self._ready, self._closed = os.getpid(), False, False
+        self._owner, self._ready, self.closed = os.getpid(), False, False
 
     def start(self) -> _Process:
         """Begin to load, if the process is not running, without waiting for it."""
@@ -67,8 +71,7 @@ class Worker:
         return process
 
     def ask(self, request: object, seconds: float) -> Any:
-        line = json.dumps([request, seconds]).encode() + b"\n"
-        reply = self._exchange(self.wait(), line, seconds)
+        reply = self._exchange(self.wait(), _framed((request, seconds)), seconds)
         if "error" in reply:
             raise WorkerError(f"the solver failed with {reply['error']}")
         return reply["answer"]
@@ -84,25 +87,25 @@ class Worker:
 
     def close(self) -> None:
         """Stop for good. What another thread is asking, or asks later, fails at once."""
-        self._closed = True
+        self.closed = True
         self.stop()
 
     def _require_open(self) -> None:
-        if self._closed:
+        if self.closed:
             raise WorkerError("the solver was stopped")
 
-    def _exchange(self, process: _Process, line: bytes, seconds: float) -> Any:
+    def _exchange(self, process: _Process, message: bytes, seconds: float) -> Any:
         assert process.stdin
         try:
             with suppress(OSError, ValueError):  # The missing reply says that it has ended.
-                process.stdin.write(line)
+                process.stdin.write(message)
                 process.stdin.flush()
             reply = self._reply(seconds)
         except BaseException:
             self.stop()  # Or the next request would get this one's answer.
             raise
-        if reply.endswith(b"\n"):
-            return json.loads(reply)
+        if reply:
+            return pickle.loads(reply)
         self.stop()
         if clock.was_killed(process.wait()):
             raise TimeLimitError(f"it was stopped at the time limit of {seconds:g} s")
@@ -117,7 +120,7 @@ class Worker:
 
 
 def _run(command: list[str], started: Future[_Process], replies: queue.SimpleQueue[bytes]) -> None:
-    """Start the process and pass its lines on. Linux ties its life to that of this thread."""
+    """Start the process and pass its replies on. Linux ties its life to that of this thread."""
     if hasattr(signal, "pthread_sigmask"):  # Inherited, so Ctrl-C cannot hit it while it loads.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
@@ -133,9 +136,23 @@ def _run(command: list[str], started: Future[_Process], replies: queue.SimpleQue
     started.set_result(process)
     assert process.stdout
     with process.stdout:
-        for line in process.stdout:
-            replies.put(line)
+        for reply in _messages(process.stdout):
+            replies.put(reply)
     replies.put(b"")
+
+
+def _framed(content: object) -> bytes:
+    try:
+        return pickle.dumps(pickle.dumps(content))
+    except RecursionError:
+        raise WorkerError("a formula is nested too deeply") from None
+
+
+def _messages(stream: IO[bytes]) -> Iterator[bytes]:
+    """Until the other end stops, perhaps in the middle of one."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(stream)
 
 
 def serve(module: str, parent: int) -> None:
@@ -143,20 +160,22 @@ def serve(module: str, parent: int) -> None:
     if sys.platform == "linux":  # This works even in native code that lets no thread run.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     follow(parent)
-    with open(os.dup(1), "w") as replies, open(os.devnull, "w") as nowhere:
+    with open(os.dup(1), "wb") as replies, open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
         handle = importlib.import_module(module).handle
         os.dup2(nowhere.fileno(), 2)
         _limit_resources()
-        print("{}", file=replies, flush=True)
-        for line in sys.stdin.buffer:
-            request, seconds = json.loads(line)
+        replies.write(_framed("ready"))
+        replies.flush()
+        for message in _messages(sys.stdin.buffer):
             try:
+                request, seconds = pickle.loads(message)
                 with clock.killed_after(seconds):
-                    reply = json.dumps({"answer": handle(request)})
+                    reply = _framed({"answer": handle(request)})
             except Exception as error:
-                reply = json.dumps({"error": f"{type(error).__name__}: {error}"[:300]})
-            print(reply, file=replies, flush=True)
+                reply = _framed({"error": f"{type(error).__name__}: {error}"[:300]})
+            replies.write(reply)
+            replies.flush()
 
 
 def follow(parent: int) -> None:

@@ -10,7 +10,8 @@ from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
 from certiform.verify.language.claims import MAX_ID, Claim
 from certiform.verify.language.names import Names, suggestion
-from certiform.verify.language.reading import declarations, located, one_line
+from certiform.verify.language.printing import one_line
+from certiform.verify.language.reading import declarations, located
 from certiform.verify.language.tokens import LOST_BACKSLASH, NO_LATEX
 
 FORMAT = 1

@@ -61,6 +61,12 @@ def text(term: Term) -> str:
     return _Text().show(unambiguous(term)).text
 
 
+def one_line(words: str) -> str:
+    """No line break or control character can pose as another line of the output."""
+    kept = (c if c.isprintable() or c in "\u200c\u200d" else " " for c in words)
+    return " ".join("".join(kept).split())
+
+
 def name_text(name: str) -> str:
     """In quotes, if it could be taken for a number or a formula."""
     return name if is_name(name) else f'"{name}"'

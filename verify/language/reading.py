@@ -1,7 +1,7 @@
 """From a claim's formulas to its statement. sympy is imported only if one of them is sympy's."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -75,12 +75,6 @@ def located(place: str) -> Iterator[None]:
         raise ClaimError(f"{place}{joint}{error}") from None
     except (MalformedError, TooLargeError) as error:
         raise ClaimError(f"{place}: {error}.") from None
-
-
-def one_line(text: str) -> str:
-    """No line break or control character can pose as another line of the output."""
-    kept = (c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
-    return " ".join("".join(kept).split())
 
 
 def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:
@@ -216,8 +210,12 @@ def _built(key: str, formula: object, published: bool) -> str | Term:
         return formula
     from certiform.verify.language.symbolic import formula_of
 
+    term = None
+    if published and not isinstance(formula, int | Fraction):
+        with suppress(MalformedError):  # A user may have added a float, or a positive symbol.
+            term = _term(formula)
     with located(key):
-        term = _term(formula) if published else formula_of(formula)
+        term = term or formula_of(formula)
     if (key, term) in (("claim", TRUE), ("claim", FALSE), ("given", FALSE)):
         raise InputError(
             "sympy has already reduced a formula to True or False, and that is no proof. "

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.names import Names, suggestion
-from certiform.verify.language.reading import declarations, located, one_line
+from certiform.verify.language.printing import one_line
+from certiform.verify.language.reading import declarations, located
 
 
 def typed_claim(

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-import certiform.verify.checking.certify
+from certiform.theory import catalogue
 from certiform.theory.specgd import optimizers
 
 
@@ -27,7 +27,7 @@ def test_the_table_gives_the_witness_and_the_repair(cli):
 
 def test_an_unexpected_verdict_exits_1(cli, monkeypatch):
     wishful = replace(optimizers.ADAM_PRINTED, expect="proved")
-    monkeypatch.setattr(certiform.verify.checking.certify, "CLAIMS", (wishful,))
+    monkeypatch.setattr(catalogue, "CLAIMS", (wishful,))
     done = cli("certify")
     assert (done.returncode, done.stdout.split()[0]) == (1, "refuted")
 

@@ -12,7 +12,6 @@ from certiform.figures.catalogue import CHECKS
 from certiform.figures.experiments.published import published
 from certiform.figures.report import writing
 from certiform.theory.catalogue import CLAIMS
-from certiform.verify.checking.certify import certify
 
 MARKUP = (
     "<img src=x> </svg> &amp; [a](b.html) ![c](d.png) *e* `f` $g$ | \\input{h} <!-- www.i.example"
@@ -59,7 +58,7 @@ def pages(folder):
     return Page(html), Page(MarkdownIt().enable("table").render(markdown))
 
 
-def test_the_report_on_the_papers(cli, tmp_path, monkeypatch):
+def test_the_report_on_the_papers(cli, tmp_path, monkeypatch, certify):
     shown, experiment = CHECKS[3:5], published()[0]
     monkeypatch.setattr(writing, "CHECKS", shown)
     monkeypatch.setattr(writing, "published", lambda: [experiment])

@@ -13,11 +13,10 @@ from certiform.verify.agreement.checks import CHECKS
 from certiform.verify.agreement.comparison import at_point, contradicts, disagreement, seeded
 from certiform.verify.agreement.families import classes, spectra
 from certiform.verify.agreement.instance import Truth
-from certiform.verify.checking import certify
+from certiform.verify.checking import catalogue
 from certiform.verify.dynamics.exact import iterate_exact
 from certiform.verify.kernel.building import conjuncts, mul, number
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.certifier import statement_of
 
 CHECKED = [claim for claim in CLAIMS if claim.id in CHECKS]
 TRUE = [claim for claim in CHECKED if claim.expect == "proved"]
@@ -38,14 +37,14 @@ def test_every_claim_has_a_check():
 
 @pytest.mark.parametrize("claim", TRUE, ids=by_id)
 def test_the_simulator_agrees(claim):
-    statement = statement_of(claim)
+    statement = claim.statement
     found = [disagreement(statement, each) for each in seeded(CHECKS[claim.id].family)]
     assert set(found) == {None}
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 def test_hypothesis_finds_no_disagreement(family):
-    statements = [statement_of(claim) for claim in TRUE if CHECKS[claim.id].family is family]
+    statements = [claim.statement for claim in TRUE if CHECKS[claim.id].family is family]
     assert statements
 
     @settings(max_examples=25)
@@ -60,7 +59,7 @@ def test_hypothesis_finds_no_disagreement(family):
 
 @pytest.mark.parametrize("claim", FALSE, ids=by_id)
 def test_the_simulator_confirms_the_witness(claim):
-    statement, instance = statement_of(claim), at_point(claim)
+    statement, instance = claim.statement, at_point(claim)
     if claim.id.endswith(".strict"):
         assert disagreement(statement, instance) is None
         assert instance.truth(statement.conclusion) is Truth.FALSE_AT_A_TIE
@@ -70,7 +69,7 @@ def test_the_simulator_confirms_the_witness(claim):
 
 def rediscover(claim_id):
     """The search is told the statement and the family of its hypotheses, and nothing else."""
-    statement, family = statement_of(certify.find(claim_id)), CHECKS[claim_id].family
+    statement, family = catalogue.find(claim_id).statement, CHECKS[claim_id].family
     return find(
         RANDOMS.map(family.draw),
         lambda values: contradicts(statement, family.instance(values)),
@@ -101,7 +100,7 @@ def test_hypothesis_rediscovers_that_theorem_3_is_false_as_printed():
 
 
 def equations(claim):
-    parts = conjuncts(statement_of(claim).conclusion)
+    parts = conjuncts(claim.statement.conclusion)
     return [part for part in parts if part.op in ("eq", "matrix_eq") and part.args[1].free]
 
 

@@ -12,19 +12,18 @@ from certiform.verify.agreement.mutation.faults import Fault, faults
 from certiform.verify.agreement.mutation.mutants import is_contradicted, judge
 from certiform.verify.agreement.mutation.running import plan, run, summary
 from certiform.verify.agreement.simulator import SIMULATOR
-from certiform.verify.checking.certify import find
+from certiform.verify.checking.catalogue import find
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules, solver
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.printing import text
-from certiform.verify.prover.certifier import statement_of
 
 TOY, MODERATE = find("direction.toy.gd"), find("direction.toy.moderate-rate")
 
 
 def altered(claim, words):
-    return next(each for each in alterations(statement_of(claim)) if words in each.change)
+    return next(each for each in alterations(claim.statement) if words in each.change)
 
 
 def test_each_kind_of_change_is_made_once():
@@ -73,7 +72,7 @@ def test_no_mutant_of_a_seeded_sample_survives():
 )
 def test_every_wrong_closed_form_is_caught_by_each_check_alone(claim_id):
     claim = find(claim_id)
-    changes = [each for each in alterations(statement_of(claim)) if each.in_equation]
+    changes = [each for each in alterations(claim.statement) if each.in_equation]
     assert len(changes) > 5
     for change in changes:
         assert judge(claim, change).caught_by == ["proof", "simulation"], change.change
@@ -128,7 +127,7 @@ def test_mutants_of_a_claim_that_already_fails_do_not_count_as_caught(monkeypatc
 
 def slow_solver(monkeypatch, needed):
     """Nonlinear goals take `needed` seconds."""
-    mutants.CERTIFIER.result(MODERATE)
+    mutants._unaltered(MODERATE)
     decide = solver.decide
 
     def slow(query, seconds):

@@ -7,11 +7,10 @@ from scipy import stats
 from certiform.theory.direction import random_data
 from certiform.theory.direction.min_norm import gamma, n
 from certiform.verify.agreement import trials
-from certiform.verify.checking.certify import certify
 
 
 @pytest.mark.parametrize("claim", random_data.CLAIMS, ids=lambda claim: claim.id)
-def test_the_success_rate_rises_with_the_dimension(claim):
+def test_the_success_rate_rises_with_the_dimension(claim, certify):
     rates = trials.success_rates(claim)
     assert rates[0].interval[1] < trials.REQUIRED < rates[-1].interval[0]
     result = certify(claim)
@@ -20,16 +19,14 @@ def test_the_success_rate_rises_with_the_dimension(claim):
 
 
 def test_data_far_from_orthogonal_is_no_evidence():
-    result = trials.check(random_data.THEOREM_1, dimensions=(6, 60))
-    assert (result.verdict, result.evidence) == ("undecided", "")
-    assert "at d = 60" in result.detail
+    passed, found = trials.check(random_data.THEOREM_1, dimensions=(6, 60))
+    assert not passed and "at d = 60" in found
 
 
 def test_the_wrong_direction_is_no_evidence():
     conclusion = random_data.THEOREM_2.conclusion.replace(gamma(n), gamma(1))
-    assert (
-        trials.check(replace(random_data.THEOREM_2, conclusion=conclusion)).verdict == "undecided"
-    )
+    passed, _ = trials.check(replace(random_data.THEOREM_2, conclusion=conclusion))
+    assert not passed
 
 
 @pytest.mark.parametrize("successes", [0, 1, 35, 60])

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from certiform.verify.checking.check import Paper, check_file
-from certiform.verify.checking.prover import Prover
+from certiform.verify.checking import provers
+from certiform.verify.checking.checker import Checker
+from certiform.verify.checking.provers import Settings
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
 from certiform.verify.language.claims_file import read
@@ -13,12 +14,11 @@ SAMPLE = Path(__file__).parents[1] / "language" / "samples" / "format1.toml"
 
 FAULTY_SERVICE = """
 import os
-from certiform.verify.checking.results import Result
 from certiform.verify.checking import service
 
 real = service.decide
 
-def decide(statement, seconds, *, lemmas, steps):
+def decide(statement, seconds, *, lemmas, **more):
     if statement.id == "hangs":
         while True: pass
     if statement.id == "crashes":
@@ -26,11 +26,11 @@ def decide(statement, seconds, *, lemmas, steps):
     if statement.id == "raises":
         raise OverflowError("too much")
     if statement.id == "borrows":
-        return Result(statement=lemmas[0].statement, judgement=lemmas[0])
+        return service.Attempt(judgement=lemmas["true"])
     if statement.id == "counts":
-        os.write(1, b'{"answer": "noise"}\\n')
-        return Result(statement=statement, detail=f"got {[each.statement.id for each in lemmas]}")
-    return real(statement, seconds, lemmas=lemmas, steps=steps)
+        os.write(1, b"noise")
+        return service.Attempt(detail=f"got {[each.statement.id for each in lemmas.values()]}")
+    return real(statement, seconds, lemmas=lemmas, **more)
 
 service.decide, handle = decide, service.handle
 """
@@ -48,21 +48,24 @@ claim = [
 """
 
 
-@pytest.fixture(scope="module")
-def trouble(tmp_path_factory):
+@pytest.fixture(scope="module", params=[1, 2], ids="jobs={}".format)
+def trouble(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("trouble")
     (folder / "faulty_service.py").write_text(FAULTY_SERVICE)
     (folder / "claims.toml").write_text(TROUBLE)
-    prover = Prover("faulty_service")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        results = {each.id: each for each in Paper(read(folder / "claims.toml"), 2, prover)}
-    prover.worker.stop()
+        patch.setattr(provers, "SERVICE", "faulty_service")
+        patch.setattr(provers, "_IDLE", team := [])
+        checker = Checker(Settings(2, request.param, cache=False))
+        results = {each.id: each for each in checker.results(read(folder / "claims.toml"))}
+    for prover in team:
+        prover.close()
     return results
 
 
 def test_the_sample_gets_its_verdicts():
-    square, drafted, repaired, _, impossible = results = check_file(SAMPLE)
+    square, drafted, repaired, _, impossible = results = list(Checker().results(read(SAMPLE)))
     assert [each.as_expected for each in results] == [True] * 5
     assert (square.verdict, square.witness, impossible.verdict) == ("proved", None, "vacuous")
     assert 2 < drafted.witness["η"] * drafted.witness["L"] <= 3
@@ -80,7 +83,7 @@ def test_a_failure_costs_only_its_own_claim(trouble):
     for claim_id, reason in reasons.items():
         assert trouble[claim_id].verdict == "undecided"
         assert reason in trouble[claim_id].detail
-    assert [each.id for each in trouble.values() if each.timed_out] == ["hangs"]
+    assert [each.id for each in trouble.values() if each.timed_out] == ["hangs", "counts"]
 
 
 def test_only_proved_claims_are_used_and_they_outlive_the_worker(trouble):
@@ -88,6 +91,7 @@ def test_only_proved_claims_are_used_and_they_outlive_the_worker(trouble):
         "got ['true']",
         "it cannot use false, which is refuted",
         "it cannot use hangs, which is undecided",
+        "it ran out of time: raise the time limit of 2 s with --timeout SECONDS",
     ]
 
 
@@ -105,4 +109,4 @@ def test_no_proof_can_rest_on_a_report(trouble):
 @pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf")])
 def test_the_timeout_must_be_positive(seconds):
     with pytest.raises(InputError, match="timeout"):
-        check_file(SAMPLE, seconds)
+        Settings(seconds)

@@ -17,7 +17,6 @@ from certiform.verify.kernel import rules
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.terms import MalformedError
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.prover.certifier import statement_of
 
 i, j, k, d = integers("i j k d")
 f, g = functions("f g")
@@ -79,7 +78,7 @@ def test_a_witness_cannot_give_a_sequence_another_shape():
     linear = each((k, 1, 1), eq(Trace(X(0) + Identity(k)), Trace(X(0)) + Trace(Identity(k))))
     claim = Claim(id="test", title="", citation=None, recursions=(same,), conclusion=linear)
     with pytest.raises(MalformedError, match="bound variable"):
-        rules.refute(statement_of(claim), {"k": 2})
+        rules.refute(claim.statement, {"k": 2})
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ def alterations(statement: Statement) -> Iterator[Alteration]:
                     continue
                 seen.add(form)
                 change = _describe(term, new)
-                change += f" at {'.'.join(map(str, path))}" * (change in shown)
+                if change in shown:
+                    change += f" at {'.'.join(map(str, path))}"
                 shown.add(change)
                 whole = _with(statement.conclusion, (place,) if parts[1:] else (), altered)
                 mutant = replace(statement, conclusion=whole)

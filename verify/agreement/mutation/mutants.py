@@ -13,11 +13,11 @@ from certiform.verify.agreement.comparison import contradicts, disagreement, out
 from certiform.verify.agreement.mutation.alterations import Alteration, counters
 from certiform.verify.agreement.mutation.faults import Fault
 from certiform.verify.agreement.simulator import SIMULATOR, Simulator
-from certiform.verify.checking.certify import CERTIFIER
-from certiform.verify.checking.results import Result
+from certiform.verify.checking.provers import SECONDS
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.prover.certifier import Certifier, point_of, statement_of
+from certiform.verify.language.reading import read_point
+from certiform.verify.prover.decision import Attempt, attempt_proof
 
 QUICK_SECONDS = 0.5
 OUTCOMES = ("caught", "still-true", "survived")
@@ -51,13 +51,17 @@ class Mutant:
         if self.broken:
             return f"the claim fails before it is altered: {self.broken}"
         if self.proof == "proved":
-            return "SOUNDNESS ALARM: it is proved, and has a counterexample" * self.counterexample
+            return (
+                "SOUNDNESS ALARM: it is proved, and has a counterexample"
+                if self.counterexample
+                else ""
+            )
         if self.contradicted:
             return ""
         if self.proof is None:
             return "the simulator's fault goes unnoticed"
         wrong = self.closed_form and self.refuted
-        return "a closed form is wrong, and yet the simulator agrees with it" * wrong
+        return "a closed form is wrong, and yet the simulator agrees with it" if wrong else ""
 
     @property
     def counterexample(self) -> bool:
@@ -66,8 +70,8 @@ class Mutant:
     @property
     def caught_by(self) -> list[str]:
         """A proof that runs out of time leaves `undecided`, which fails `certify` too."""
-        rejected = self.proof in ("refused", "timed-out")
-        return ["proof"] * rejected + ["simulation"] * self.contradicted
+        checks = {"proof": self.proof in ("refused", "timed-out"), "simulation": self.contradicted}
+        return [name for name, caught in checks.items() if caught]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -83,13 +87,6 @@ class Mutant:
         }
 
 
-class _OnCertifiedLemmas(Certifier):
-    """Has a time limit of its own for a mutant, and takes lemmas from the catalogue's run."""
-
-    def result(self, claim: Claim) -> Result:
-        return CERTIFIER.result(claim)
-
-
 def judge(claim: Claim, change: Alteration | Fault) -> Mutant:
     """Give a change to the proof and to the simulation, each alone."""
     broken = _objection(claim, SIMULATOR)
@@ -102,18 +99,15 @@ def judge(claim: Claim, change: Alteration | Fault) -> Mutant:
             contradicted=noticed,
             broken=broken,
         )
-    if (verdict := CERTIFIER.result(claim).verdict) != "proved":
+    if (verdict := _unaltered(claim).verdict) != "proved":
         broken = f"it is {verdict}"
     statement, contradicted = change.statement, not broken and is_contradicted(change)
     refuted = _refuted(claim, statement)
-    proof = _prove(claim, statement, QUICK_SECONDS)
-    if not (contradicted or refuted):
-        # It may be true, so it gets the catalogue's own time limit, and the claim as a lemma.
-        if proof == "timed-out":
-            proof = _prove(claim, statement, rules.SECONDS)
-        if proof != "proved" and not change.dropped:
-            again = _prove(_from_original(claim), statement, QUICK_SECONDS)
-            proof = "proved" if again == "proved" else proof
+    # One that may be true gets the catalogue's own time limit, and then the claim as a lemma.
+    proof = _prove(claim, statement, QUICK_SECONDS if contradicted or refuted else SECONDS)
+    if not (contradicted or refuted or change.dropped or proof == "proved"):
+        again = _prove(_from_original(claim), statement, QUICK_SECONDS)
+        proof = "proved" if again == "proved" else proof
     return Mutant(
         claim=claim.id,
         change=change.change,
@@ -138,12 +132,12 @@ def _objection(claim: Claim, simulator: Simulator) -> str:
     """The first thing that the claim's check finds wrong with a simulator."""
     if claim.id not in CHECKS:
         return "it has no check against the simulator"
-    statement, instances = statement_of(claim), seeded(CHECKS[claim.id].family, simulator)
+    statement, instances = claim.statement, seeded(CHECKS[claim.id].family, simulator)
     return next(filter(None, (disagreement(statement, each) for each in instances)), "")
 
 
 def _refuted(claim: Claim, statement: Statement) -> bool:
-    example = point_of(claim, statement)
+    example = read_point(claim.point, statement)
     moved = [{**example, name: at} for name in counters(statement) & {*example} for at in range(5)]
     for point in example, *moved:
         with suppress(rules.RefusedError):
@@ -159,7 +153,20 @@ def _from_original(claim: Claim) -> Claim:
 
 
 def _prove(claim: Claim, statement: Statement, seconds: float) -> Proof:
-    result = _OnCertifiedLemmas(seconds).attempt(claim, statement, refuting=False)
-    if result.verdict == "proved":
+    attempt = _attempt(claim, statement, seconds)
+    if attempt.verdict == "proved":
         return "proved"
-    return "timed-out" if result.timed_out else "refused"
+    return "timed-out" if attempt.timed_out else "refused"
+
+
+def _attempt(claim: Claim, statement: Statement, seconds: float) -> Attempt:
+    """The claim's own proof, on any statement. It runs here, beside the simulator."""
+    used = {x.id: _unaltered(x).judgement for x in claim.lemmas if isinstance(x, Claim)}
+    lemmas = {name: judgement for name, judgement in used.items() if judgement}
+    point = read_point(claim.point, statement)
+    return attempt_proof(statement, seconds, hints=claim.hints, lemmas=lemmas, point=point)
+
+
+@cache
+def _unaltered(claim: Claim) -> Attempt:
+    return _attempt(claim, claim.statement, SECONDS)

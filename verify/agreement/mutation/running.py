@@ -2,30 +2,25 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from contextlib import closing
 from functools import cache
 from hashlib import sha256
-from itertools import groupby
-from queue import SimpleQueue
-
-import joblib
+from itertools import chain, groupby
 
 from certiform.theory.claim import Claim
 from certiform.verify.agreement.mutation.alterations import KINDS, Alteration, alterations
 from certiform.verify.agreement.mutation.faults import Fault, faults
 from certiform.verify.agreement.mutation.mutants import OUTCOMES, Mutant, judge
-from certiform.verify.checking.certify import find, select
+from certiform.verify.checking.catalogue import find, select
+from certiform.verify.checking.pool import side_by_side, team_size
+from certiform.verify.checking.provers import SECONDS
 from certiform.verify.checking.workers import Worker, WorkerError
 from certiform.verify.errors import InputError
-from certiform.verify.kernel import rules
-from certiform.verify.prover.certifier import statement_of
 
 PER_KIND = 1
 """How many changes of each kind a claim gets; twice as many if they are to a closed form."""
-MAX_WORKERS = 4
 CLAIM_SECONDS = 3600.0
-"""For all the mutants of one claim. Each call of the solver has its own limit."""
+"""For all the mutants of one claim. Each attempt at a proof has its own limit."""
 _FEW = 30
 
 Job = tuple[str, str]
@@ -49,32 +44,24 @@ def plan(prefixes: Sequence[str] = (), sample: int | None = None, seed: int = 0)
 
 def run(jobs: Sequence[Job], workers: int | None = None) -> Generator[Mutant, None, None]:
     """Each job's mutant, in order. A process proves a claim once, so it takes all of its jobs."""
-    if workers is None:
-        workers = 1 if len(jobs) < _FEW else min(joblib.cpu_count(), MAX_WORKERS)
-    if workers == 1:
+    size = 1 if workers is None and len(jobs) < _FEW else team_size(workers)
+    if size == 1:
         yield from map(_judged, jobs)
         return
-    batches = (list(batch) for _, batch in groupby(jobs, key=lambda job: job[0]))
-    team, idle = [Worker(__name__) for _ in range(workers)], SimpleQueue[Worker]()
-    for worker in team:
-        idle.put(worker)
+    batches = [tuple(batch) for _, batch in groupby(jobs, key=lambda job: job[0])]
+    team = [Worker(__name__) for _ in batches[:size]]
+    try:
+        with closing(side_by_side(team, batches, _ask)) as answers:
+            yield from chain.from_iterable(answers)
+    except WorkerError as error:
+        raise InputError(f"A worker was lost, perhaps for lack of memory: {error}.") from error
+    finally:
+        for worker in team:
+            worker.close()
 
-    def ask(batch: list[Job]) -> list[Mutant]:
-        worker = idle.get()
-        try:
-            return [Mutant(**fields) for fields in worker.ask(batch, CLAIM_SECONDS)]
-        finally:
-            idle.put(worker)
 
-    with ThreadPoolExecutor(workers) as threads:
-        try:
-            for mutants in threads.map(ask, batches):
-                yield from mutants
-        except WorkerError as error:
-            raise InputError(f"A worker was lost, perhaps for lack of memory: {error}.") from error
-        finally:
-            for worker in team:
-                worker.close()
+def _ask(worker: Worker, batch: Sequence[Job]) -> list[Mutant]:
+    return list(worker.ask(batch, CLAIM_SECONDS))
 
 
 def summary(mutants: Sequence[Mutant]) -> Iterator[str]:
@@ -85,17 +72,20 @@ def summary(mutants: Sequence[Mutant]) -> Iterator[str]:
         "The proof is refused, but no counterexample is known, so perhaps true": [
             each for each in doubtful if each.proof == "refused"
         ],
-        f"The proof runs out of certify's {rules.SECONDS:g} s, and no counterexample is known": [
+        f"The proof runs out of certify's {SECONDS:g} s, and no counterexample is known": [
             each for each in doubtful if each.proof == "timed-out"
         ],
         "SURVIVED": [each for each in mutants if each.outcome == "survived"],
     }
     for title, members in sections.items():
-        yield from [title] * bool(members)
+        if not members:
+            continue
+        yield title
         for mutant in members:
             yield f"  {mutant.claim}  {mutant.change}"
-            yield from [f"      {mutant.alarm}"] * bool(mutant.alarm)
-        yield from [""] * bool(members)
+            if mutant.alarm:
+                yield f"      {mutant.alarm}"
+        yield ""
     catchers = Counter(tuple(each.caught_by) for each in mutants if each.outcome == "caught")
     yield (
         f"Caught by both the proof and the simulation: {catchers['proof', 'simulation']}; "
@@ -113,9 +103,7 @@ def _rank(*key: object) -> bytes:
 
 @cache
 def _changes(claim: Claim) -> dict[str, Alteration | Fault]:
-    shuffled = sorted(
-        alterations(statement_of(claim)), key=lambda each: _rank(claim.id, each.change)
-    )
+    shuffled = sorted(alterations(claim.statement), key=lambda each: _rank(claim.id, each.change))
     chosen: list[Alteration | Fault] = []
     for kind in KINDS:
         of_kind = [each for each in shuffled if each.kind == kind]
@@ -130,6 +118,6 @@ def _judged(job: Job) -> Mutant:
     return judge(claim, _changes(claim)[job[1]])
 
 
-def handle(jobs: Sequence[Job]) -> list[dict[str, object]]:
+def handle(jobs: Sequence[Job]) -> list[Mutant]:
     """What runs in a worker process."""
-    return [asdict(_judged(job)) for job in jobs]
+    return [_judged(job) for job in jobs]

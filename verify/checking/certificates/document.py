@@ -1,13 +1,12 @@
 """The certificate file: a list of proofs, each after those that it uses."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
+from certiform.verify.checking.certificates.tables import Proof, checksum
 from certiform.verify.documents import json_pieces, parse_document
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text, write_text
@@ -16,20 +15,11 @@ FORMAT = 1
 MAX_BYTES = 50_000_000
 MAX_NESTING = 12
 
-Proof = dict[str, Any]
-"""One judgement and its derivation, as JSON."""
-
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
     format: Literal[1]
     sha256: str
     proofs: list[Proof]
-
-
-def checksum(content: object) -> str:
-    """The same for any layout of the same JSON. A proof cites another by this."""
-    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def save(path: Path, proofs: list[Proof]) -> None:

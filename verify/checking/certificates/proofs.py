@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from certiform.verify.checking.certificates.document import Proof, checksum
 from certiform.verify.checking.certificates.tables import (
+    Proof,
     Reader,
     Writer,
+    checksum,
     item,
     read_rational,
     typed,
@@ -94,7 +95,8 @@ def replay(proof: Proof, lemmas: Mapping[str, Judgement], seconds: float) -> Jud
                 raise RefusedError("the kernel has no such rule")
             place += f" ({rule})"
             arguments = [readers[kind](each) for kind, each in zip(RULES[rule], given, strict=True)]
-            facts.append(getattr(rules, rule)(*arguments, *[seconds] * (rule == "arithmetic")))
+            limit = {"seconds": seconds} if rule == "arithmetic" else {}
+            facts.append(getattr(rules, rule)(*arguments, **limit))
         place, point = "the verdict", table.point(proof["point"])
         at_point = None if proof["point_fact"] is None else item(facts, proof["point_fact"])
         match proof["verdict"]:

@@ -7,25 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from certiform.verify.checking.certificates import document
-from certiform.verify.checking.certificates.document import Proof
 from certiform.verify.checking.certificates.goals import Goal
 from certiform.verify.checking.certificates.opinions import SecondSolver
-from certiform.verify.checking.certificates.saving import proofs_of
 from certiform.verify.checking.certificates.spot.check import SpotCheck, spot_check
-from certiform.verify.checking.certificates.tables import Reader
-from certiform.verify.checking.check import check_file
-from certiform.verify.checking.prover import (
-    PROVER,
+from certiform.verify.checking.certificates.tables import Proof, Reader, checksum
+from certiform.verify.checking.checker import Checker, claims_in
+from certiform.verify.checking.provers import (
     REPLAY_SECONDS,
-    SECONDS,
+    TIMEOUT_FLAG,
     Prover,
-    checked_seconds,
+    Settings,
+    provers,
 )
-from certiform.verify.checking.results import Result, point_text
-from certiform.verify.checking.workers import WorkerError
+from certiform.verify.checking.results import proofs_of
+from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.language.claims import MAX_ID
-from certiform.verify.language.printing import text
-from certiform.verify.language.reading import one_line
+from certiform.verify.language.points import point_text
+from certiform.verify.language.printing import one_line, text
+from certiform.verify.language.shown import show
 
 
 @dataclass(frozen=True)
@@ -117,20 +116,18 @@ class Recheck:
             yield f"Tested at no point: {', '.join(self.untested)}."
 
 
-def recheck(path: Path | None, seconds: float | None = None) -> Recheck:
-    """A certificate, a claims file or, with no path, the catalogue."""
-    seconds = None if seconds is None else checked_seconds(seconds)
+def recheck(path: Path | None, settings: Settings, seconds: float = REPLAY_SECONDS) -> Recheck:
+    """A certificate, a claims file or, with no path, the catalogue. `seconds` is for a replay."""
     with SecondSolver() as solver:
         if path and document.is_certificate(path):
             proofs, intact = document.load(path)
             problems = (
                 [] if intact else ["REJECTED: the certificate was altered since it was saved."]
             )
-            claims = recheck_proofs(proofs, solver, seconds or REPLAY_SECONDS)
+            claims = recheck_proofs(proofs, solver, seconds)
             return Recheck(claims, problems)
-        PROVER.worker.start()
-        results = check_file(path, seconds or SECONDS) if path else _catalogue()
-        claims = recheck_proofs(proofs_of(results), solver, max(seconds or 0, REPLAY_SECONDS))
+        results = list(Checker(settings).results(claims_in(path)))
+        claims = recheck_proofs(proofs_of(results), solver, max(seconds, REPLAY_SECONDS))
         surprises = [
             f"{result.id} is {result.verdict}, but EXPECTED {result.expected}."
             for result in results
@@ -140,12 +137,12 @@ def recheck(path: Path | None, seconds: float | None = None) -> Recheck:
 
 
 def recheck_proofs(
-    proofs: Iterable[Proof], solver: SecondSolver, seconds: float, prover: Prover = PROVER
+    proofs: Iterable[Proof], solver: SecondSolver, seconds: float
 ) -> list[Rechecked]:
     """cvc5 works on one proof's goals while the kernel replays the next."""
     pool = ThreadPoolExecutor(1)
     try:
-        with prover.lock:
+        with provers(1) as (prover,):
             replayed = _replayed(proofs, seconds, prover)
             waiting = [pool.submit(_with_opinions, *each, solver) for each in replayed]
         return [each.result() for each in waiting]
@@ -158,11 +155,17 @@ def _replayed(
 ) -> Iterator[tuple[Rechecked, list[Goal]]]:
     lemmas: dict[str, Proof] = {}
     for position, proof in enumerate(proofs, 1):
-        prover.restore(lemmas)
+        key = checksum(proof)
         try:
-            reply = prover.replay(proof, seconds, list(lemmas), goals=True)
+            prover.restore(lemmas)
+            reply = prover.replay(key, proof, list(lemmas), seconds, goals=True)
         except WorkerError as error:
-            reply = {"rejected": f"the replay did not finish: {error}"}
+            remedy = (
+                f"; raise the limit with {TIMEOUT_FLAG}"
+                if isinstance(error, TimeLimitError)
+                else ""
+            )
+            reply = {"rejected": f"the replay did not finish: {error}{remedy}"}
         fields = proof.get("statement")
         name = fields.get("id") if isinstance(fields, dict) else None
         name = one_line(name[:MAX_ID]) if isinstance(name, str) else f"proof {position}"
@@ -175,7 +178,7 @@ def _replayed(
             yield Rechecked(name, "rejected", detail, statement=tuple(_shown(proof))), []
             continue
         if proof["verdict"] == "proved":
-            lemmas[document.checksum(proof)] = proof
+            lemmas[key] = proof
         shown, points = tuple(_shown(proof)), spots.points if spots else None
         yield Rechecked(name, proof["verdict"], statement=shown, points=points), reply["goals"]
 
@@ -199,16 +202,10 @@ def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) ->
 def _shown(proof: Proof) -> Iterator[str]:
     """What the kernel judged, printed from the same terms."""
     table = Reader(proof["terms"])
-    shown = Result(statement=table.statement(proof["statement"])).shown
+    shown = show(table.statement(proof["statement"]))
     yield from filter(None, [shown.kinds])
     yield from (f"where {text(definition)}" for definition in shown.definitions)
     yield from (f"given {text(hypothesis)}" for hypothesis in shown.hypotheses)
     yield f"claim {text(shown.conclusion)}"
     if proof["verdict"] == "refuted" and (point := table.point(proof["point"])):
         yield f"witness: {point_text(point)}"
-
-
-def _catalogue() -> list[Result]:
-    from certiform.verify.checking.certify import certify, select
-
-    return [certify(claim) for claim in select()]

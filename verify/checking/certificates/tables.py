@@ -1,5 +1,7 @@
 """Terms, statements and points as JSON. A term is the number of its row in a table."""
 
+import hashlib
+import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -17,7 +19,15 @@ MAX_SIZE = 10_000_000
 MAX_STATEMENT_SIZE = 100_000
 MAX_DIGITS = 250_000
 
+Proof = dict[str, Any]
+"""One judgement and its derivation, as JSON."""
 _T = TypeVar("_T")
+
+
+def checksum(content: object) -> str:
+    """The same for any layout of the same JSON. A proof cites another by this."""
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def item(items: Sequence[_T], row: object) -> _T:
@@ -115,22 +125,27 @@ class Reader:
 
     def statement(self, fields: Any) -> Statement:
         recurrences = tuple(
-            Recurrence(self._small(head), self.terms(first), self._small(step), typed(start, int))
+            Recurrence(
+                self._small(head), self._all_small(first), self._small(step), typed(start, int)
+            )
             for head, first, step, start in fields["recurrences"]
         )
-        hypotheses = tuple(map(self._small, fields["hypotheses"]))
+        hypotheses = self._all_small(fields["hypotheses"])
         conclusion = self._small(fields["conclusion"])
         return Statement(typed(fields["id"], str), hypotheses, conclusion, recurrences)
 
     def value(self, value: object) -> Any:
         if isinstance(value, list):
             return tuple(map(self.value, value))
-        return read_rational(value) if isinstance(value, str) else self.term(value)
+        return read_rational(value) if isinstance(value, str) else self._small(value)
 
     def point(self, values: object) -> dict[str, Any] | None:
         if values is None:
             return None
         return {name: self.value(value) for name, value in typed(values, dict).items()}
+
+    def _all_small(self, rows: object) -> tuple[Term, ...]:
+        return tuple(map(self._small, typed(rows, list)))
 
     def _small(self, row: object) -> Term:
         if item(self._sizes, row) > MAX_STATEMENT_SIZE:

@@ -19,7 +19,7 @@ from certiform.verify.experiments.datasets.published import (
     checksum,
     where_to_put,
 )
-from certiform.verify.files import replacing
+from certiform.verify.files import cache_folder, replacing
 
 _TIMEOUT_SECONDS = 20
 _RETRIES = 2
@@ -37,8 +37,7 @@ class _Download(io.BytesIO):
 
 def read_cache(source: Source, download: bool) -> tuple[Path, dict[str, Bytes]]:
     """The cache folder and the four parts, after fetching any that is absent or damaged."""
-    root = os.environ.get("CERTIFORM_CACHE") or pooch.os_cache("certiform")
-    folder = Path(os.path.expanduser(root)) / source.name
+    folder = cache_folder() / source.name
     parts = {}
     for part, name in FILES.items():
         path = folder / f"{name}.gz"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from certiform.verify.checking.catalogue import select
 from certiform.verify.checking.certificates import document, recheck
 from certiform.verify.checking.certificates.opinions import SecondSolver
-from certiform.verify.checking.certify import select
 from certiform.verify.checking.workers import Worker, WorkerError
 
 SAMPLE = Path(__file__).parent / "samples" / "format1.json"
@@ -150,7 +150,7 @@ def test_an_unexpected_verdict_fails(cli, tmp_path):
 def test_the_catalogue_is_saved_and_rechecked(cli, tmp_path, monkeypatch):
     some = select(["specgd.balanced-loss"])
     cli("certify", "specgd.balanced-loss", "--certificate", tmp_path / "saved.json")
-    monkeypatch.setattr("certiform.verify.checking.certify.CLAIMS", some)
+    monkeypatch.setattr("certiform.theory.catalogue.CLAIMS", some)
     direct = cli("recheck", "--json")
     assert direct.stdout == cli("recheck", tmp_path / "saved.json", "--json").stdout
     assert direct.returncode == 0

@@ -1,9 +1,7 @@
 import ast
 import json
-from contextlib import nullcontext
 from fractions import Fraction
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -33,12 +31,10 @@ def p(index):
     return Term("function", index, value="p")
 
 
-def test_it_alone_rejects_what_a_faulty_kernel_lets_through():
-    credulous = SimpleNamespace(
-        lock=nullcontext(), restore=lambda lemmas: None, replay=lambda *_, **__: {"goals": []}
-    )
+def test_it_alone_rejects_what_a_faulty_kernel_lets_through(monkeypatch):
+    monkeypatch.setattr(recheck.Prover, "replay", lambda *_, **__: {"goals": []})
     proofs, _ = document.load(FAULTS / "one-is-two.json")
-    result = recheck.Recheck(recheck.recheck_proofs(proofs, None, 60, credulous))
+    result = recheck.Recheck(recheck.recheck_proofs(proofs, None, 60))
     claims = {claim.id: claim for claim in result.claims}
     assert not result.passed
     assert result.totals["rejected"] == 2

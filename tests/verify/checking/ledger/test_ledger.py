@@ -103,13 +103,12 @@ def test_an_unreadable_ledger_is_left_alone(cli, claims, ledger, damage, cause):
 def test_the_catalogues_formulas_do_not_depend_on_the_hash_seed():
     script = """
 from certiform.theory.catalogue import CLAIMS
-from certiform.verify.prover.certifier import statement_of
 from certiform.verify.checking.ledger.guard import CATALOGUE_LEDGER
 from certiform.verify.checking.ledger.entries import Entry, load
 recorded = load(CATALOGUE_LEDGER)
 for claim in CLAIMS:
     old = recorded[claim.id]
-    assert Entry.of(statement_of(claim), old.verdict, old.expected, old.uses) == old, claim.id
+    assert Entry.of(claim.statement, old.verdict, old.expected, old.uses) == old, claim.id
 """
     environment = os.environ | {"PYTHONHASHSEED": "12345"}
     root = Path(__file__).parents[4]
