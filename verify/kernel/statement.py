@@ -145,10 +145,13 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
 def _check_sizes(formulas: tuple[Term, ...]) -> None:
     """Sizes are not printed with each matrix, so none may carry a condition or be bound."""
     for term in (term for formula in formulas for term in formula.subterms()):
-        if any(size.op not in ("number", "variable") for size in term.shape):
-            raise MalformedError("a matrix's size must be a number or an integer variable")
-        if term.op in BINDERS and any(term.args[0] in t.shape for t in term.args[-1].subterms()):
-            raise MalformedError("a matrix's size cannot be a bound variable")
+        parts = (part for size in term.shape for part in size.subterms())
+        if any(part.op not in ("number", "variable", "add", "mul") for part in parts):
+            raise MalformedError("a matrix's size must be a sum of products of integers")
+        if term.op in BINDERS:
+            sizes = (size for inner in term.args[-1].subterms() for size in inner.shape)
+            if any(term.args[0].free <= size.free for size in sizes):
+                raise MalformedError("a matrix's size cannot hold a bound variable")
 
 
 def _check_derivatives(statement: Statement) -> None:
