@@ -17,7 +17,7 @@ lint: $(READY) tree
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .tree && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache
-	cd .tree && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .tree && ../$(BIN)/lint-imports ../pyproject.toml --no-cache
 
 # The package as it is installed, in links: mypy and editors cannot follow `package-dir`.
 tree:

@@ -15,7 +15,7 @@ TARGET_MEGABYTES = 500
 
 
 def run(command):
-    """Wall seconds, CPU seconds and peak megabytes."""
+    """Wall seconds, CPU seconds and the peak megabytes of its largest process."""
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=Path(__file__).parents[1]) as job:
         _, status, usage = os.wait4(job.pid, 0)
@@ -37,6 +37,6 @@ def report(label, command, target, repeats):
 
 if __name__ == "__main__":
     report("--help", [*CERTIFORM, "--help"], 0.3, repeats=9)
-    report("certify", [*CERTIFORM, "certify"], 20, repeats=3)
+    report("certify", [*CERTIFORM, "certify", "--no-cache"], 20, repeats=3)
     if "--tests" in sys.argv:
         report("pytest", [sys.executable, "-m", "pytest", "-q"], 300, repeats=1)

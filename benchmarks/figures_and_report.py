@@ -20,6 +20,7 @@ def share_of_target(command):
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         arguments = [sys.executable, "-m", "certiform", command, "--out", folder]
+        arguments += ["--no-cache"] if command == "report" else []
         with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started

@@ -13,7 +13,7 @@ from collections import Counter
 
 TARGET_MUTANTS = 200
 TARGET_SECONDS = 600
-COMMAND = [sys.executable, "-c", "from certiform.cli import main; main()", "mutate", "--json"]
+COMMAND = [sys.executable, "-m", "certiform", "mutate", "--json"]
 
 
 def full_run():

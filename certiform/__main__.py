@@ -5,6 +5,8 @@ import gc
 import sys
 import threading
 
+_PROVING = ("certify", "check", "explain", "ledger", "prove", "recheck", "report")
+
 
 def main() -> None:
     """Run the command line. Ctrl-C ends it quietly, even while it loads."""
@@ -12,6 +14,10 @@ def main() -> None:
     # Proofs make many small objects and few cycles: frequent collections only cost time.
     gc.set_threshold(50_000)
     try:
+        if any(command in _PROVING for command in sys.argv[1:2]) and "--help" not in sys.argv:
+            from certiform.verify.checking.provers import start_early
+
+            start_early()
         from certiform import cli
 
         cli.main()

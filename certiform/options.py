@@ -6,8 +6,6 @@ from typing import Annotated
 import typer
 
 from certiform.verify.checking.pool import DEFAULT_MAX_JOBS
-from certiform.verify.checking.provers import SECONDS as SECONDS
-from certiform.verify.checking.provers import Settings, start_early
 
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The CPU time for each claim.")
@@ -25,10 +23,3 @@ Certificate = Annotated[
     Path | None,
     typer.Option("--certificate", metavar="FILE", help="Save the proofs, for `certiform recheck`."),
 ]
-
-
-def started(timeout: float, jobs: int | None, no_cache: bool) -> Settings:
-    """The settings, with a worker loading. A command calls this before its own imports."""
-    settings = Settings(timeout, jobs, cache=not no_cache)
-    start_early()
-    return settings

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Certificate, Jobs, NoCache, Timeout, started
+from certiform.options import Certificate, Jobs, NoCache, Timeout
 from certiform.output import JsonFlag
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -20,9 +21,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the statements of the two papers."""
-    settings = started(timeout, jobs, no_cache)
-
     from certiform.verdicts import give_verdicts
     from certiform.verify.checking.catalogue import select
 
+    settings = Settings(timeout, jobs, cache=not no_cache)
     give_verdicts(select(prefixes or ()), settings, as_json, certificate)

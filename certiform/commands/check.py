@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Certificate, Jobs, NoCache, Timeout, started
+from certiform.options import Certificate, Jobs, NoCache, Timeout
 from certiform.output import JsonFlag
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -18,9 +19,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the claims in your own file."""
-    settings = started(timeout, jobs, no_cache)
-
     from certiform.verdicts import give_verdicts
     from certiform.verify.language.claims_file import read
 
+    settings = Settings(timeout, jobs, cache=not no_cache)
     give_verdicts(read(file), settings, as_json, certificate)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
+from certiform.options import Jobs, NoCache, Timeout
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -21,11 +22,10 @@ def command(
     no_cache: NoCache = False,
 ) -> None:
     """Show a claim's statement, hypotheses and steps, and what it rests on."""
-    settings = started(timeout, jobs, no_cache)
-
     from certiform.verdicts import collected, exit_on_surprise
     from certiform.verify.checking.explain import named
 
+    settings = Settings(timeout, jobs, cache=not no_cache)
     results = collected(named(words, file), settings)
     typer.echo("\n\n\n".join(result.explain() for result in results))
     exit_on_surprise(results)

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
+from certiform.options import Jobs, NoCache, Timeout
 from certiform.output import JsonFlag, print_json
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -21,10 +22,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Fail if a statement, a hypothesis or a verdict differs from the recorded one."""
-    settings = started(timeout, jobs, no_cache)
-
     from certiform.verify.checking.ledger.guard import guard, ledger_path
 
+    settings = Settings(timeout, jobs, cache=not no_cache)
     changes, entries, timed_out = guard(file, settings, update)
     path = ledger_path(file)
     if as_json:

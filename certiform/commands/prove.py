@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Certificate, NoCache, Timeout, started
+from certiform.options import Certificate, NoCache, Timeout
 from certiform.output import JsonFlag
+from certiform.verify.checking.provers import SECONDS, Settings
 
 Texts = list[str] | None
 
@@ -33,10 +34,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute one formula, for all values that satisfy the hypotheses."""
-    settings = started(timeout, 1, no_cache)
-
     from certiform.verdicts import give_verdicts
     from certiform.verify.language.typed import typed_claim
 
+    settings = Settings(timeout, cache=not no_cache)
     claim = typed_claim(formula, given or (), integer or (), real or (), step or ())
     give_verdicts([claim], settings, as_json, certificate)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Jobs, NoCache, started
+from certiform.options import Jobs, NoCache
 from certiform.output import JsonFlag, print_json
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -27,10 +28,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Replay proofs with no search, and have cvc5 confirm their arithmetic."""
-    settings = started(SECONDS if timeout is None else timeout, jobs, no_cache)
+    from certiform.verify.checking.recheck import recheck
 
-    from certiform.verify.checking.certificates.recheck import recheck
-
+    settings = Settings(SECONDS if timeout is None else timeout, jobs, cache=not no_cache)
     outcome = recheck(file, settings, settings.seconds) if timeout else recheck(file, settings)
     if as_json:
         print_json(outcome.to_json())

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from certiform.options import SECONDS, Jobs, NoCache, Timeout, started
+from certiform.options import Jobs, NoCache, Timeout
+from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
@@ -20,14 +21,13 @@ def command(
     no_cache: NoCache = False,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
-    settings = started(timeout, jobs, no_cache)
-
     from certiform.figures.output import check_folder
     from certiform.figures.report.writing import PAGES, write_report
     from certiform.verdicts import collected, exit_on_surprise
     from certiform.verify.checking.checker import claims_in
     from certiform.verify.checking.table import summary
 
+    settings = Settings(timeout, jobs, cache=not no_cache)
     check_folder(out, PAGES)
     results = collected(claims_in(file), settings)
     print(*write_report(out, results, file), summary(results), sep="\n")

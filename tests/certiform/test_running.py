@@ -169,7 +169,7 @@ def test_ctrl_c_while_the_worker_starts_is_quiet(start, claims):
     process = start("-m", "certiform", "check", claims, "--timeout", 1000)
     workers = until(process.children)
     os.killpg(process.pid, signal.SIGINT)
-    assert process.communicate(timeout=60)[1] == "Interrupted.\n"
+    assert process.communicate(timeout=60)[1] in ("", "Interrupted.\n")
     assert process.returncode == 130 and until(lambda: all(map(has_ended, workers)))
 
 

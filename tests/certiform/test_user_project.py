@@ -64,6 +64,16 @@ def test_the_plugin_makes_one_test_a_claim(python, tmp_path):
     assert "Did you mean expect?" in output
 
 
+def test_the_plugin_can_do_without_the_cache(python, tmp_path):
+    (tmp_path / "paper.claims.toml").write_text(CLAIMS)
+    run = (
+        "import os, sys, pytest; os.environ['CERTIFORM_CACHE'] = 'kept'; pytest.main(sys.argv[1:])"
+    )
+    for cached in False, True:
+        done = python("-c", run, "-p", "certiform.plugin", "-o", f"certiform_cache={cached}")
+        assert "2 passed" in done.stdout and (tmp_path / "kept").exists() == cached
+
+
 def test_the_plugin_loads_nothing_where_there_is_no_claims_file(python, tmp_path):
     (tmp_path / "test_own.py").write_text("""
 import sys

@@ -86,7 +86,7 @@ def provers(count: int) -> Iterator[list[Prover]]:
                 _IDLE.pop(0).close()
 
 
-def start_early(count: int = 1) -> None:
-    """Let the workers load while the parent does."""
-    with provers(count):
+def start_early() -> None:
+    """Let a worker load while the parent does."""
+    with provers(1):
         pass

@@ -41,7 +41,7 @@ def handle(request: tuple[Any, ...]) -> object:
 
 def _answer(task: Task, attempt: Attempt) -> Answer:
     attempt = cache.as_shown(attempt)
-    report = attempt.judgement and _report(attempt.judgement, task.known)
+    report = _report(attempt.judgement, task.known) if attempt.judgement else None
     return Answer(
         report=report, steps=attempt.steps, detail=attempt.detail, timed_out=attempt.timed_out
     )

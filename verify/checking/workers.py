@@ -5,6 +5,7 @@ Requests and replies are pickled: both ends are our own code, and the pipes are 
 
 import atexit
 import ctypes
+import gc
 import importlib
 import os
 import pickle
@@ -160,6 +161,7 @@ def serve(module: str, parent: int) -> None:
     if sys.platform == "linux":  # This works even in native code that lets no thread run.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     follow(parent)
+    gc.set_threshold(50_000)  # Proofs make many small objects and few cycles.
     with open(os.dup(1), "wb") as replies, open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
         handle = importlib.import_module(module).handle

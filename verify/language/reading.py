@@ -42,9 +42,9 @@ Formula: TypeAlias = str | Symbolic | Term
 class Recursion:
     """Defines `head`, such as w(c, t): it is `first` at t = 0, and w(c, t + 1) is `step`."""
 
-    head: Symbolic | Term
-    first: Symbolic | Term | int
-    step: Symbolic | Term
+    head: Any
+    first: Any
+    step: Any
 
 
 @dataclass(frozen=True)

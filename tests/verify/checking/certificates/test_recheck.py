@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from certiform.verify.checking import recheck
 from certiform.verify.checking.catalogue import select
-from certiform.verify.checking.certificates import document, recheck
+from certiform.verify.checking.certificates import document
 from certiform.verify.checking.certificates.opinions import SecondSolver
 from certiform.verify.checking.workers import Worker, WorkerError
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from certiform.verify.checking.certificates import document, recheck
+from certiform.verify.checking import recheck
+from certiform.verify.checking.certificates import document
 from certiform.verify.checking.certificates.spot import check
 from certiform.verify.checking.certificates.spot.check import spot_check
 from certiform.verify.kernel.building import ONE, ZERO, add, eq, for_each, mul, number, variable

@@ -1,0 +1,79 @@
+"""Wall time beside another certiform, such as the release, from one interleaved run.
+
+Usage: python benchmarks/speed.py PATH_OF_ITS_EXECUTABLE [--repeats N] [--only WORD]
+Run it on 2 idle cores. It exits 1 if a ratio is over its target.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+OURS = Path(sys.executable).with_name("certiform")
+BENCHMARK = Path(__file__).parent / "claims" / "benchmark.toml"
+CLAIMS = 60
+FILE = "paper.claims.toml"
+ROWS = [
+    # Its name, the command, whether the cache is filled, and the target.
+    ("prove of an easy claim", ["prove", "x^2 + 1 >= x"], False, 0.4),
+    ("certify", ["certify"], False, 0.65),
+    (f"check of {CLAIMS} claims", ["check", FILE], False, 0.65),
+    ("check FILE again", ["check", FILE], True, 0.3),
+    ("ledger FILE again", ["ledger", FILE, "--update"], True, 0.3),
+    ("report FILE again", ["report", FILE, "--out", "report"], True, 0.3),
+    ("ledger of the catalogue again", ["ledger"], True, 0.3),
+    ("report of the catalogue again", ["report", "--out", "report"], True, 0.3),
+]
+
+
+def seconds(executable, arguments, folder, cached):
+    """Both get compiled bytecode, as an installed package has, but outside their own folders."""
+    if not cached:
+        shutil.rmtree(folder / "cache", ignore_errors=True)
+    environment = os.environ | {
+        "CERTIFORM_CACHE": str(folder / "cache"),
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+    started = time.perf_counter()
+    done = subprocess.run(
+        [executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(f"{executable} {' '.join(arguments)} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - started
+
+
+def is_on_target(row, other, folder, repeats):
+    """The first pair of runs is not counted: it compiles the bytecode, and fills the cache."""
+    name, arguments, cached, target = row
+    _, *pairs = (
+        [seconds(each, arguments, folder, cached) for each in (other, OURS)]
+        for _ in range(repeats + 1)
+    )
+    theirs, ours = map(statistics.median, zip(*pairs, strict=True))
+    ratio = ours / theirs
+    missed = "" if ratio <= target else "  MISSED"
+    times = f"{ours:6.2f} s / {theirs:6.2f} s"
+    print(f"{name:<30} {times} = {ratio:.2f}, target {target}{missed}", flush=True)
+    return not missed
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", type=lambda path: Path(path).absolute())
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", default="", help="Only the rows whose names have this word.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        tables = re.split(r"(?m)^(?=\[\[claim\]\])", BENCHMARK.read_text("utf-8"))
+        Path(temporary, FILE).write_text("".join(tables[: CLAIMS + 1]), "utf-8")
+        rows = [row for row in ROWS if options.only in row[0]]
+        met = [is_on_target(row, options.other, Path(temporary), options.repeats) for row in rows]
+    sys.exit(0 if all(met) else 1)
