@@ -6,7 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import MINUS_ONE, ZERO, neg, power, sub, variable
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ZERO,
+    all_of,
+    any_of,
+    neg,
+    power,
+    sub,
+    variable,
+)
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS, SMOOTH
 from certiform.verify.kernel.terms import Term
@@ -74,6 +83,21 @@ def is_opaque(atom: Term) -> bool:
 
 
 @lru_cache(maxsize=50_000)
+def opposite(formula: Term) -> Term:
+    """The negation, moved inwards."""
+    match formula.op:
+        case "and":
+            return any_of(*map(opposite, formula.args))
+        case "or":
+            return all_of(*map(opposite, formula.args))
+        case "implies":
+            return all_of(formula.args[0], opposite(formula.args[1]))
+        case "not":
+            return formula.args[0]
+    found = relation(formula)
+    return found.negation.formula if found else Term("not", formula)
+
+
 def size(term: Term) -> int:
     return 1 + sum(map(size, term.args))
 

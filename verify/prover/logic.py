@@ -3,13 +3,13 @@
 from contextlib import suppress
 from functools import partial
 
-from certiform.verify.kernel.building import FALSE, all_of, any_of
+from certiform.verify.kernel.building import FALSE, all_of
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
-from certiform.verify.prover.formulas import relation, size
+from certiform.verify.prover.formulas import opposite, relation, size
 from certiform.verify.prover.instances import instances, named_values
 from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics.solver import solve
@@ -53,21 +53,6 @@ def prove(scope: Scope, formula: Term) -> Fact:
     with suppress(RefusedError):
         return solve(scope, formula, scope.facts)
     return restated(formula, _contradiction(scope))
-
-
-def opposite(formula: Term) -> Term:
-    """The negation, moved inwards."""
-    match formula.op:
-        case "and":
-            return any_of(*map(opposite, formula.args))
-        case "or":
-            return all_of(*map(opposite, formula.args))
-        case "implies":
-            return all_of(formula.args[0], opposite(formula.args[1]))
-        case "not":
-            return formula.args[0]
-    found = relation(formula)
-    return found.negation.formula if found else Term("not", formula)
 
 
 def _one_of(scope: Scope, formula: Term) -> Fact:

@@ -27,10 +27,9 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover import laws
-from certiform.verify.prover.formulas import PIECEWISE, all_atoms, is_power, variables
+from certiform.verify.prover.formulas import PIECEWISE, all_atoms, is_power, opposite, variables
 from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import N, X
-from certiform.verify.prover.logic import opposite
 from certiform.verify.prover.scope import Scope, restated
 
 
