@@ -13,9 +13,11 @@ from certiform.theory.notation import (
     polar,
     sequence_of_matrices,
 )
+from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.terms import MalformedError
+from certiform.verify.language.claims import Citation
 from certiform.verify.language.encoding import from_sympy
 
 i, j, k, d = integers("i j k d")
@@ -76,8 +78,8 @@ def test_a_witness_cannot_give_a_sequence_another_shape():
     X = sequence_of_matrices("X", k, k)
     same = Recursion(X(j), Identity(k), X(j))
     linear = each((k, 1, 1), eq(Trace(X(0) + Identity(k)), Trace(X(0)) + Trace(Identity(k))))
-    claim = Claim(id="test", title="", citation=None, recursions=(same,), conclusion=linear)
-    with pytest.raises(MalformedError, match="bound variable"):
+    claim = Claim(linear, recursions=(same,), citation=Citation("Authors", "Title"))
+    with pytest.raises(InputError, match="bound variable"):
         rules.refute(claim.statement, {"k": 2})
 
 
