@@ -95,9 +95,14 @@ def _named_values(term: Term) -> frozenset[Term]:
 
 
 def _indices(formula: Term, values: frozenset[Term]) -> list[Term]:
-    """The values of the index that make a named value of a "for all" one of `values`."""
+    """The values of the index that make a named value of a "for all" one of `values`.
+
+    If its index is in no named value, they are the integer variables.
+    """
     places = _places(formula)
     found = {each for v in values for at, each in enumerate(v.indices) if (v.symbol, at) in places}
+    if not places:
+        found = {each for each in values if each.op == "variable" and each.sort == "integer"}
     return sorted(found | ({formula.args[0]} & values))
 
 
