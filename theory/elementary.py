@@ -77,26 +77,16 @@ def term_below_sum(term: Expr, span: tuple[Expr, Expr, Expr], at: Expr) -> Use:
 
 
 _level = Piecewise((x, i <= m), (y, True))
-_two_levels = Step(
-    "a sum of terms on two levels",
-    given(
-        m >= 0,
-        always(n, eq(Sum(_level, (i, 1, n)), Min(m, n) * x + (n - Min(m, n)) * y)),
-    ),
-    (
-        Step(
-            "by induction on the number of terms",
-            always(n, eq(Sum(_level, (i, 1, n)), Min(m, n) * x + (n - Min(m, n)) * y)),
-            (last_term(_level, (i, 1, n + 1)),),
-            induction=True,
-        ),
-    ),
-    general=True,
+_by_level = Step(
+    "by induction on the number of terms",
+    always(n, eq(Sum(_level, (i, 1, n)), Min(m, n) * x + (n - Min(m, n)) * y)),
+    (last_term(_level, (i, 1, n + 1)),),
+    induction=True,
 )
 _two_level_sum = Step(
     "m terms equal to x, and the rest equal to y",
     given((m >= 0, m <= n), eq(Sum(_level, (i, 1, n)), m * x + (n - m) * y)),
-    (_two_levels, Rewrite(eq(Min(m, n), m))),
+    (Use(_by_level, {n: n}), Rewrite(eq(Min(m, n), m))),
     general=True,
 )
 

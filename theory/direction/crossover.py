@@ -60,10 +60,7 @@ _scaled = Step(
         ne(z, 0),
         eq(_log_size(z), _log_size(x) + _log_size(y)),
     ),
-    (
-        Step("sizes multiply", both(ne(z, 0), eq(Abs(z), held(Abs(x)) * Abs(y)))),
-        log_of_product(Abs(x), Abs(y)),
-    ),
+    (log_of_product(Abs(x), Abs(y)),),
     general=True,
 )
 _rule = always(s, given(s < k_1, eq(u(s + 1), q * u(s))), given(s >= k_1, eq(u(s + 1), a * u(s))))

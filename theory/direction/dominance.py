@@ -74,26 +74,23 @@ OUTGROWS = Step(
 )
 
 _smaller = (x > 0, y > 0, within(-x, z, x))
-SQUARED_RATIO, INVERSE_RATIO = (
-    Step(
-        "a ratio, as an exponential",
-        given(_smaller, z**2 <= exp(2 * log_ratio) * y**2),
-        general=True,
-    )
-    for log_ratio in (held(log(x / y)), -held(log(y / x)))
+_up, _down = held(log(x / y)), held(log(y / x))
+SQUARED_RATIO = Step(
+    "a ratio of factors, as an exponential",
+    given(_smaller, z**2 <= exp(2 * _up) * y**2),
+    (Rewrite(exp_of_sum(_up, _up)), exp_of_log(x / y)),
+    general=True,
+)
+INVERSE_RATIO = Step(
+    "the same, with the ratio upside down",
+    given(_smaller, z**2 <= exp(-2 * _down) * y**2),
+    (exp_of_sum(_down, _down), exp_of_sum(2 * _down, -2 * _down), exp_of_log(y / x)),
+    general=True,
 )
 LONG_ENOUGH = Step(
     "enough epochs make the others' share small",
     given((R > 0, x + log(R) <= 0), exp(x) * R <= 1),
     (exp_order(x + held(log(R)), 0), exp_of_sum(x, held(log(R))), exp_of_log(R)),
-    general=True,
-)
-_enough = Step(
-    "clear the denominator", given((y > 0, z >= x / (2 * y)), x <= 2 * z * y), general=True
-)
-_little = Step(
-    "so the others' squares add up to little",
-    given((z <= G * R * y**2, G * R / A <= 1, A > 0), z <= A * y**2),
     general=True,
 )
 
@@ -158,18 +155,9 @@ def outgrows(leader: Expr, others: Span, rate: Expr, lead: Expr, *reasons: Reaso
     )
 
 
-def negligible(
-    leader: Expr, others: Span, tolerance: Expr, gain: Expr, epochs: Expr, cost: Expr
-) -> tuple[Reason, ...]:
-    """Enough epochs that each bring `gain`, less a `cost`, put the share within the tolerance."""
-    share = share_of(leader, others)
-    lead = cost - 2 * gain * epochs
-    where = {z: Sum(_square, others), G: exp(lead), R: share, y: c(leader, k), A: tolerance}
-    return (
-        Use(_enough, {x: log(share / tolerance) + cost, y: gain, z: epochs}),
-        Use(LONG_ENOUGH, {x: lead, R: share / tolerance}),
-        Use(_little, where),
-    )
+def negligible(share: Expr, tolerance: Expr, lead: Expr) -> Use:
+    """After enough epochs, exp(lead) times the share is within the tolerance."""
+    return Use(LONG_ENOUGH, {x: lead, R: share / tolerance})
 
 
 def quotient(leader: Expr, others: Span, near: Step) -> tuple[Reason, ...]:

@@ -2,7 +2,7 @@
 
 from sympy import Rational, Sum
 
-from certiform.theory.claim import Claim, Rewrite, Step, Summed, Use
+from certiform.theory.claim import Claim, Rewrite, Step, Summed
 from certiform.theory.direction.coordinates import lam, points
 from certiform.theory.direction.min_norm import i, n
 from certiform.theory.direction.orthogonal import epsilon
@@ -24,17 +24,8 @@ _conclusions = (
         x / y <= (1 + epsilon) * lam(n), mu * y >= lam(1) / ((1 + epsilon) * lam(n)) * held(BEST)
     ),
 )
-_algebra = Step(
-    "with x for Σλc² and y for Σc²",
-    given(
-        (mu > 0, epsilon > 0, lam(1) > 0, lam(n) > 0, x > 0, eq(n * A, x), x <= lam(1) * y),
-        y > 0,
-        x / y > 0,
-        *_conclusions,
-    ),
-    (Rewrite(eq(n * A, x)), y > 0),
-    general=True,
-)
+_weights = Summed(Step("the weights", each(points, lam(i) * c(i) ** 2 <= lam(1) * c(i) ** 2)))
+_loss = Step("the training loss", both(eq(n * A, _weighted), _weighted > 0))
 
 THEOREM_4 = Claim(
     id="direction.orthogonal.thm4",
@@ -50,9 +41,10 @@ THEOREM_4 = Claim(
     ),
     conclusion=both(*(part.subs({x: _weighted, y: _mass}) for part in _conclusions)),
     proof=(
-        Summed(Step("the weights", each(points, lam(i) * c(i) ** 2 <= lam(1) * c(i) ** 2))),
-        Step("the training loss", both(eq(n * A, _weighted), _weighted > 0)),
-        Use(_algebra, {x: _weighted, y: _mass}),
+        _weights,
+        _loss,
+        Step("so some coordinate is not 0", _mass > 0, (_weights, _loss)),
+        Rewrite(eq(n * A, _weighted)),
     ),
     point={n: 2, lam: [4, 1], c: [1, 1], A: Rational(5, 2), mu: 1, epsilon: Rational(1, 10)},
     note="At training loss A, the test error inside the span is μ·Σc². In order: it is μnA/RQ; it "

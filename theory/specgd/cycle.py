@@ -78,12 +78,6 @@ _W = diag(w(c)) * M.T + Z
 _residual = (p(c) + v) * w(c) - p(c)
 _change, _factor = row_step(_residual, z(c))
 x, y = reals("x y")
-_positive = Step("a sum of squares", given(ne(x, 0), held(x**2 + y**2) > held(0)), general=True)
-_lengths = Step(
-    "no row of the gradient is zero",
-    each(classes, held(_residual**2 + v**2 * z(c) ** 2) > held(0)),
-    (Use(_positive, {x: _residual, y: v * z(c)}),),
-)
 
 ROWS = Claim(
     id="specgd.cycle-stability.rows",
@@ -97,10 +91,7 @@ ROWS = Claim(
         each(classes, ne(_residual, 0)),
     ),
     conclusion=eq(_W - eta * polar(gradient(_W)), diag(w(c) + _change) * M.T + diag(_factor) * Z),
-    proof=(
-        _lengths,
-        Use(_orthogonal_rows, {G: gradient(_W), h(c): _residual**2 + v**2 * z(c) ** 2}),
-    ),
+    proof=(Use(_orthogonal_rows, {G: gradient(_W), h(c): _residual**2 + v**2 * z(c) ** 2}),),
     point=instance([1], 1, Matrix([1, 0]))
     | {Z: [[0, Rational(1, 5)]], z: [Rational(1, 5)], w: [Rational(2, 5)], eta: Rational(1, 5)},
     note="Z is the error, and z(c) the length of its row c. One perturbed row needs only d > k.",
@@ -147,10 +138,6 @@ _in_terms_of_f = Step(
         _up > 0,
         eq((1 + eta * v / x) * (1 - eta * v / _up), multiplier(alpha, f)),
     ),
-    (
-        Step("the first factor", eq(eta * v / x, -(1 - alpha) / f)),
-        Step("the second", eq(eta * v / _up, (1 - alpha) / (1 - f))),
-    ),
     general=True,
 )
 _unstable = 2 * f * (1 - f) < alpha * (1 - alpha)
@@ -184,7 +171,6 @@ STABILITY = Claim(
     ),
     proof=(
         Step("α is a fraction", both(alpha >= 0, alpha <= 1, eq(prior, _rate * alpha))),
-        Step("the cycle's lower point", eq(eta * floor(alpha / eta), alpha - eta * f)),
         Use(_in_terms_of_f, {x: LOW, rate: _rate}),
         Use(_linearised, {x: LOW, rate: _rate}),
         Use(_criterion, {}),

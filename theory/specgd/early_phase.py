@@ -52,16 +52,7 @@ def g(i: Expr, step: Expr = t) -> Expr:
 
 x, y, q, r, gamma = reals("x y q r gamma")
 
-_larger_target = Step(
-    "a more common class has a larger target α",
-    given((q > 0, q <= r, v >= 0), q / (q + v) <= r / (r + v), r / (r + v) <= 1),
-    general=True,
-)
-TARGETS = Step(
-    "the targets are in order",
-    each(classes, alpha(m) <= alpha(c), alpha(c) <= 1),
-    (Use(_larger_target, {q: p(m), r: p(c)}),),
-)
+TARGETS = Step("the targets are in order", each(classes, alpha(m) <= alpha(c), alpha(c) <= 1))
 AT_MOST_ONE = Step(
     "no prior exceeds 1", each((j, 1, k), p(j) <= 1), (term_below_sum(p(c), classes, j),)
 )
@@ -95,21 +86,11 @@ def below_target(value: Expr, i: Expr) -> Use:
 ROOM = Step(
     "until t*, one more step fits below every target",
     given(within(0, s, t - 1), each(classes, eta * (s + 1) * (p(c) + v) <= p(c))),
-    (
-        horizon(s + 1),
-        TARGETS,
-        below_target(eta * (s + 1), c),
-    ),
-)
-_negative = Step(
-    "the sign of the gradient",
-    given((eta > 0, r > 0, (x + eta) * r <= q), eq(sign(r * x - q), -1)),
-    general=True,
 )
 UPHILL = Step(
     "so every entry of the gradient is negative",
     each((s, 0, t - 1), each(classes, eq(sign((p(c) + v) * eta * s - p(c)), -1))),
-    (ROOM, Use(_negative, {x: eta * s, r: p(c) + v, q: p(c)})),
+    (ROOM,),
 )
 
 RAMP = Claim(
@@ -131,21 +112,6 @@ _keeps_order = Step(
         x + gamma * (q - (q + v) * x) <= y + gamma * (r - (r + v) * y),
         y + gamma * (r - (r + v) * y) <= 1,
         y + gamma * (r - (r + v) * y) <= y + gamma * r,
-    ),
-    (
-        Step(
-            "products of terms that are not negative",
-            both(
-                (1 - gamma * (r + v)) * x >= 0,
-                (1 - gamma * (r + v)) * (y - x) >= 0,
-                (1 - gamma * (r + v)) * (1 - y) >= 0,
-                gamma * (r - q) * (1 - x) >= 0,
-                gamma * (r - q) * x >= 0,
-                gamma * (r + v) * y >= 0,
-                gamma * q >= 0,
-                gamma * v >= 0,
-            ),
-        ),
     ),
     general=True,
 )
@@ -193,10 +159,6 @@ def diagonal_gaps(entry: Expr, time: Expr = t) -> tuple[Expr, Expr]:
 def gaps_by_entries(other: Expr, entry: Expr, *reasons: object) -> Step:
     """Both gaps of a method, given reasons that put its iterate in diagonal form."""
     minority, balanced = diagonal_gaps(entry)
-    ramp = Step(
-        "SpecGD's balanced loss",
-        eq(diagonal_balanced_loss(tau), (1 - tau) ** 2 + v * k * tau**2),
-    )
     return Step(
         "both gaps, by eq. (6)",
         both(eq(minority_gap(other), minority), eq(balanced_gap(other), balanced)),
@@ -206,7 +168,6 @@ def gaps_by_entries(other: Expr, entry: Expr, *reasons: object) -> Step:
             Use(textbook.unit_length, {textbook.n: k, textbook.j: m}),
             Use(BALANCED_LOSS, {w(c): entry}),
             Use(BALANCED_LOSS, {w(c): tau}),
-            ramp,
         ),
     )
 

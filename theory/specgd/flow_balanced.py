@@ -26,7 +26,6 @@ from certiform.theory.specgd.flow_steps import (
     equation,
     flow_facts,
     rate,
-    s_gd,
     sigma_gd,
     slope_is,
 )
@@ -110,14 +109,7 @@ def _lead_grows(i: Expr) -> Step:
     return Step(
         "Δs is largest at t*",
         within(delta_s(i), _ceiling(i), eta),
-        (
-            horizon(t),
-            Step("compare the exponents", last <= now, (horizon(t),)),
-            exp_order(last, now),
-            exp_positive(last),
-            product(eta * p(i), exp(now) - exp(last)),
-            product(eta * p(i), exp(last)),
-        ),
+        (horizon(t), exp_order(last, now), exp_positive(last)),
     )
 
 
@@ -159,8 +151,6 @@ EQ_17 = equation(
     Use(EQ_16, {j: m}),
     *flow_facts(m),
     TARGETS,
-    product(1 - sigma_gd(m), s_gd(m)),
-    product(eta, eta * t),
 )
 
 _share = k_M / k

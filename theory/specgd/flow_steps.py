@@ -116,10 +116,6 @@ _facts = Step(
         _speed <= q * eta,
         (q + v) * eta * _speed > 0,
     ),
-    (
-        E < 1,
-        Step("the entry lies between two lines", within(t * _speed, _entry, q * eta * t)),
-    ),
     general=True,
 )
 
@@ -168,15 +164,6 @@ EQ_10 = equation(
     also=(ANY_CLASS,),
 )
 
-_term_1 = Step(
-    "with x for the entry and y for its speed",
-    given(
-        (eta > 0, y <= eta, t * y <= x, x <= a, eta * t <= a),
-        (1 - x) * y - (1 - eta * t) * eta <= -(1 - 2 * a) * (eta - y),
-    ),
-    ((2 * a - x - eta * t) * (eta - y) >= 0, eta * (x - t * y) >= 0),
-    general=True,
-)
 EQ_11 = equation(
     11,
     "Φ is at most −(1 − 2α)·Δs",
@@ -184,7 +171,6 @@ EQ_11 = equation(
     *flow_facts(j),
     horizon(t),
     TARGETS,
-    Use(_term_1, {x: sigma_gd(j), y: s_gd(j), a: alpha(j)}),
     also=(ANY_CLASS,),
 )
 

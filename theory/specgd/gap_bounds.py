@@ -6,7 +6,6 @@ With φ(w) = (1 − w)² + vk·w², SpecGD's losses are φ(τ) at τ = ηt, and 
 from sympy import Rational
 
 from certiform.theory.claim import Claim, Step, Summed, Use
-from certiform.theory.elementary import product
 from certiform.theory.notation import Expr, each, given, reals, within
 from certiform.theory.specgd.model import (
     PAPER,
@@ -47,10 +46,8 @@ _decreasing = Step(
 POSITIVE = Step(
     "B(r) is positive",
     given((r >= 0, r < 1, tau > 0, (1 + v * k) * tau <= 1), guaranteed_gap(r, tau) > 0),
-    (product(1 + r, 1 - (1 + v * k) * tau),),
     general=True,
 )
-_short = Step("rτ is within the ramp", (1 + v * k) * r * tau <= 1)
 
 
 def phi_decreases(low: Expr, high: Expr) -> Use:
@@ -65,7 +62,6 @@ MINORITY = Claim(
     conclusion=diagonal_loss(w(c), m) - phi(tau) >= guaranteed_gap(r, tau),
     proof=(
         Summed(Step("no entry is smaller", each(classes, v * w(m) ** 2 <= v * w(c) ** 2))),
-        _short,
         phi_decreases(w(m), r * tau),
     ),
     point=_example,
@@ -73,14 +69,6 @@ MINORITY = Claim(
 )
 
 _slope = 2 * ((1 + v * k) * r * tau - 1)
-_tangent = Step(
-    "a parabola lies above its tangent",
-    given(
-        a >= 0, (1 - x) ** 2 + a * x**2 >= (1 - y) ** 2 + a * y**2 + 2 * ((1 + a) * y - 1) * (x - y)
-    ),
-    general=True,
-)
-_mean = Step("divide by k", given((k >= 1, x + k * a >= k * y), x / k + a >= y), general=True)
 
 BALANCED = Claim(
     id="specgd.gap.balanced",
@@ -93,12 +81,8 @@ BALANCED = Claim(
             Step(
                 "φ lies above its tangent at rτ",
                 each(classes, phi(w(c)) >= phi(r * tau) + _slope * (w(c) - r * tau)),
-                (Use(_tangent, {a: v * k, x: w(c), y: r * tau}),),
             )
         ),
-        _short,
-        product(-_slope, k * r * tau - total(w(c))),
-        Use(_mean, {x: total((1 - w(c)) ** 2), a: v * total(w(c) ** 2), y: phi(r * tau)}),
     ),
     point=_example,
 )

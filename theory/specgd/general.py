@@ -3,7 +3,7 @@
 from sympy import Rational
 
 from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
-from certiform.theory.notation import Expr, both, each, eq, given, held, reals, within
+from certiform.theory.notation import Expr, both, each, eq, held, reals
 from certiform.theory.specgd import gap_bounds
 from certiform.theory.specgd.early_phase import (
     GAPS,
@@ -14,7 +14,7 @@ from certiform.theory.specgd.early_phase import (
     g,
     horizon,
 )
-from certiform.theory.specgd.gap_bounds import guaranteed_gap, phi
+from certiform.theory.specgd.gap_bounds import guaranteed_gap
 from certiform.theory.specgd.model import (
     GD,
     PAPER,
@@ -24,8 +24,6 @@ from certiform.theory.specgd.model import (
     balanced_gap,
     c,
     classes,
-    diagonal_balanced_loss,
-    diagonal_loss,
     eta,
     instance,
     k,
@@ -40,13 +38,6 @@ from certiform.theory.specgd.model import (
 )
 
 x, q = reals("x q")
-_within_ramp = Step(
-    "with kp ≤ 1, τ ≤ α gives (1 + vk)τ ≤ 1",
-    given(
-        (q > 0, v >= 0, k >= 1, k * q <= 1, x >= 0, x * (q + v) <= q), (1 + v * k) * x <= 1, q <= 1
-    ),
-    general=True,
-)
 
 
 def within_ramp(time: Expr) -> Step:
@@ -54,7 +45,7 @@ def within_ramp(time: Expr) -> Step:
     return Step(
         "SpecGD has not passed the minimum of φ",
         both(now >= 0, (1 + v * k) * now <= 1, p(m) <= 1),
-        (RAREST_PRIOR, horizon(time), below_target(now, m), Use(_within_ramp, {x: now, q: p(m)})),
+        (RAREST_PRIOR, horizon(time), below_target(now, m)),
     )
 
 
@@ -103,16 +94,6 @@ _first = Step(
     (Rewrite(eq(t, 1)), Step("GD's first step", eq(g(c, 1), eta * p(c)))),
 )
 
-_equal_entries = Step(
-    "equal entries give every class the loss φ",
-    given(
-        (k >= 1, within(1, m, k), each(classes, eq(w(c), x))),
-        eq(diagonal_loss(w(c), m), phi(x)),
-        eq(diagonal_balanced_loss(w(c)), phi(x)),
-    ),
-    (Summed(each(classes, eq(w(c), x), eq(w(c) ** 2, x**2))),),
-    general=True,
-)
 
 EQUALITY = Claim(
     id="specgd.general.equality",
@@ -126,10 +107,14 @@ EQUALITY = Claim(
     ),
     proof=(
         _first,
-        Use(_equal_entries, {w(c): g(c), x: eta / k}),
+        Summed(
+            Step(
+                "and so are their squares",
+                each(classes, eq(g(c), eta / k), eq(g(c) ** 2, (eta / k) ** 2)),
+                (_first,),
+            )
+        ),
         GAPS,
-        Step("B at the first step", eq(guaranteed_gap(p(m), tau), phi(eta / k) - phi(tau))),
-        Step("and at 1/k", eq(guaranteed_gap(1 / k, tau), phi(eta / k) - phi(tau))),
     ),
     point=instance([Rational(1, 3)] * 3, Rational(1, 2)) | {eta: Rational(1, 5), t: 1},
 )

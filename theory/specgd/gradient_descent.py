@@ -108,52 +108,17 @@ FLOW = Claim(
 )
 
 x, a, b, power, limit = reals("x a b P L")
-_one_step = Step(
-    "one step widens the difference by at most x²",
-    given(
-        (
-            within(0, x, 1),
-            a >= 1 - x,
-            (1 + x) * a <= 1,
-            within(0, power, 1),
-            within(0, limit - power, b),
-        ),
-        within(0, (1 - x) * power, 1),
-        within(0, a * limit - (1 - x) * power, b + x**2),
-    ),
-    (
-        Step("the factors are close", both(a <= 1, a - (1 - x) <= x**2)),
-        Step(
-            "the old difference shrinks", within(0, a * (limit - power), limit - power), (a <= 1,)
-        ),
-        Step("the new one is small", within(0, (a - 1 + x) * power, a - 1 + x)),
-    ),
-    general=True,
-)
 _apart = always(s, within(0, (1 - x) ** s, 1), within(0, exp(-x * s) - (1 - x) ** s, s * x**2))
 _by_induction = Step(
     "by induction",
     _apart,
-    (
-        Rewrite(power_step(1 - x, s)),
-        Rewrite(exp_of_sum(-x, -x * s)),
-        decay(x),
-        Use(_one_step, {a: exp(-x), b: s * x**2, power: (1 - x) ** s, limit: exp(-x * s)}),
-    ),
+    (Rewrite(power_step(1 - x, s)), Rewrite(exp_of_sum(-x, -x * s)), decay(x)),
     induction=True,
 )
 _powers = Step(
     "a power is close to its exponential",
     given((within(0, x, 1), t >= 0), within(0, exp(-x * t) - (1 - x) ** t, t * x**2)),
     (Use(_by_induction, {s: t}),),
-    general=True,
-)
-_scaling = Step(
-    "scale by σ/λ",
-    given(
-        (sigma_i >= 0, lambda_i > 0, within(0, a, b * lambda_i**2)),
-        within(0, sigma_i / lambda_i * a, sigma_i * lambda_i * b),
-    ),
     general=True,
 )
 
@@ -165,10 +130,7 @@ FLOW_DISTANCE = Claim(
     citation=PAPER.at("Section 3.4"),
     hypotheses=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
     conclusion=within(0, LEAD, LEAD_BOUND),
-    proof=(
-        Use(_powers, {x: eta * lambda_i}),
-        Use(_scaling, {a: exp(-eta * lambda_i * t) - (1 - eta * lambda_i) ** t, b: eta**2 * t}),
-    ),
+    proof=(Use(_powers, {x: eta * lambda_i}),),
     point=_scalars,
     note="This puts a number on the paper's “becoming accurate as η → 0”.",
 )

@@ -81,16 +81,6 @@ _stepped = w(c, s) + eta * _scale * descent(c, s)
 _root = sqrt(k)
 x, y, z, u = reals("x y z u")
 
-_normalised = Step(
-    "with x for the squared norm, y for an entry and u for the normaliser",
-    given(
-        (y > 0, y**2 <= x, eq(u, normaliser(x))),
-        u > 0,
-        u * y <= 1,
-        eq(u**2 * x, 1),
-    ),
-    general=True,
-)
 _squares = Step("a square", held(y**2) >= held(0), general=True)
 _uphill = Step(
     "each entry of the gradient is at least ηλ in size",
@@ -108,7 +98,6 @@ _unit_step = Step(
             (Use(_squares, {y: descent(j, s)}),),
         ),
         term_below_sum(descent(j, s) ** 2, (j, 1, k), c),
-        Use(_normalised, {x: squared_norm(s), y: descent(c, s), u: _scale}),
     ),
 )
 _ordered = Step(
@@ -181,16 +170,6 @@ _diagonal = Step(
     base=(Diagonal(each(classes, eq(w(c, 0), 0))),),
 )
 _ngd = {w(c): w(c, t), gap_bounds.tau: tau, gap_bounds.r: 1 / _root}
-_mean = Step(
-    "the smallest entry is at most the mean",
-    given(
-        (k >= 1, k * y <= x, x <= z * _root),
-        y <= z / _root,
-        x <= k * held(1 / _root) * z,
-        1 / _root <= 1,
-    ),
-    general=True,
-)
 
 LEADS = tuple(gap(W_ngd) >= guaranteed_gap(1 / _root, tau) for gap in (minority_gap, balanced_gap))
 NGD_GAPS = Claim(
@@ -206,7 +185,6 @@ NGD_GAPS = Claim(
     proof=(
         NGD_ENTRIES,
         Summed(Step("the order", each(classes, w(m, t) <= w(c, t)), (NGD_ENTRIES,))),
-        Use(_mean, {y: w(m, t), x: total(w(c, t)), z: tau}),
         WITHIN_RAMP,
         Step(
             "the bound is positive",

@@ -76,23 +76,12 @@ _counting = Step(
     ),
     general=True,
 )
-_units = Step(
-    "a positive factor keeps a sign",
-    given(
-        (eta > 0, lambda_i > 0),
-        eq(sign(lambda_i * eta * u - sigma_i), sign(u - sigma_i / (lambda_i * eta))),
-    ),
-    general=True,
-)
 _target = sigma(c) / (lam(c) * eta)
 _now, _next = net_steps(_target, s), net_steps(_target, s + 1)
 _in_units = Step(
     "each entry, in units of η",
     eq(_next, _now - sign(lam(c) * eta * _now - sigma(c))),
-    (
-        Use(_counting, {a: _target}),
-        Use(_units, {lambda_i: lam(c), sigma_i: sigma(c), u: _now}),
-    ),
+    (Use(_counting, {a: _target}),),
 )
 x, y = reals("x y")
 _times_eta = Step("multiply by η", given(eq(x, y), eq(eta * x, eta * y)), general=True)
@@ -104,11 +93,6 @@ _follows = Step(
     ),
     (_in_units, Use(_times_eta, dict(zip((x, y), _in_units.formula.args, strict=True)))),
 )
-_starts = Step(
-    "from zero",
-    each(classes, eq(eta * net_steps(_target, 0), 0)),
-    (Use(_counting, {a: _target, s: 0}), Use(_times_eta, {x: net_steps(_target, 0), y: 0})),
-)
 
 PROPOSITION_2 = Claim(
     id="specgd.prop2",
@@ -117,12 +101,7 @@ PROPOSITION_2 = Claim(
     recursions=(SPECGD,),
     hypotheses=HYPOTHESES,
     conclusion=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / lam(c), t), k, d) * V.T),
-    proof=(
-        TRUNCATION,
-        _starts,
-        _follows,
-        Use(SPECGD_DECOUPLES, FROM_ASSUMPTION_1 | {w(c, s): eta * _now}),
-    ),
+    proof=(TRUNCATION, _follows, Use(SPECGD_DECOUPLES, FROM_ASSUMPTION_1 | {w(c, s): eta * _now})),
     point=EXAMPLE,
 )
 
@@ -134,15 +113,6 @@ _close = Step(
         (a >= 0, t >= 0),
         Abs(net_steps(a, t) - _reached) < 1,
         given(Or(t <= a, eq(ceiling(a), a)), eq(net_steps(a, t), _reached)),
-    ),
-    general=True,
-)
-_rescale = Step(
-    "back from units of η",
-    given(
-        (eta > 0, Abs(x - y) < 1, eq(u, eta * y)),
-        Abs(eta * x - u) < eta,
-        given(eq(x, y), eq(eta * x, u)),
     ),
     general=True,
 )
@@ -158,13 +128,7 @@ ERROR = Claim(
         Abs(_exact - _printed, evaluate=False) < eta,
         given(NO_OVERSHOOT, eq(_exact, _printed)),
     ),
-    proof=(
-        alpha / eta >= 0,
-        Use(_close, {a: alpha / eta}),
-        Use(
-            _rescale, {x: net_steps(alpha / eta, t), y: _reached.subs(a, alpha / eta), u: _printed}
-        ),
-    ),
+    proof=(alpha / eta >= 0, Use(_close, {a: alpha / eta})),
     point={alpha: Rational(1, 2), eta: Rational(1, 5), t: 3},
     note="Here α is σ/λ.",
 )

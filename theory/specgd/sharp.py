@@ -16,7 +16,7 @@ from certiform.theory.specgd.early_phase import (
     diagonal_gaps,
     g,
 )
-from certiform.theory.specgd.gap_bounds import guaranteed_gap, phi, phi_decreases
+from certiform.theory.specgd.gap_bounds import phi, phi_decreases
 from certiform.theory.specgd.model import (
     FIVE_CLASSES,
     GD,
@@ -71,23 +71,17 @@ def attained(claim: Claim) -> Claim:
         id=f"{claim.id}.strict",
         title="That bound is strict",
         conclusion=claim.conclusion.lhs > claim.conclusion.rhs,
-        proof=(),
         expect="refuted",
         repair=claim.id,
         note="The two sides are equal at the witness, so the constant is the exact infimum.",
     )
 
 
-_sharper = Step(
-    "B(p) in the window",
-    given(CORNER, guaranteed_gap(q, x) >= Rational(392, 225) * (1 - q) * x),
-    general=True,
-)
 MINORITY = minority_constant(
     Rational(392, 225),
     id="specgd.sharp.minority",
     title="The minority constant is at least 392/225, in place of 5/4",
-    proof=(*IN_CORNER, Use(_sharper, AT_RAREST), general.MINORITY),
+    proof=(*IN_CORNER, general.MINORITY),
 )
 SEVEN_QUARTERS = replace(
     minority_constant(
@@ -156,7 +150,6 @@ _corner = Step(
     given(
         (*CORNER, x * (q + v) <= q, q * (7 * k + 1) <= 1), (1 + v * k) * x <= (1 + 7 * q * k) / 8
     ),
-    (product(k, q - x * (q + v)), product(1 - q * k, Rational(1, 8) - x)),
     general=True,
 )
 _ratio = 2 * (1 - 1 / k) - (1 + v * k) * x * (1 - y / k) - BALANCED_INFIMUM * (1 - q)

@@ -38,15 +38,7 @@ _second_order = Step(
             ),
         ),
     ),
-    (
-        gd_step(q, lam),
-        product(lam, eta),
-        product(lam * eta, s),
-        product(1 - eta * lam, _entry - _lagging(q, lam, s, Rational(1, 2))),
-        product(1 - eta * lam, _lagging(q, lam, s, Rational(1, 4)) - _entry),
-        product(q * eta * lam * eta, lam * eta * s * (s - 1)),
-        product(q * eta * lam * eta * s, 2 - lam * eta * (s - 1)),
-    ),
+    (gd_step(q, lam),),
     induction=True,
 )
 _expansion = Step(

@@ -77,19 +77,6 @@ PRINTED = Claim(
     "with a growing gap, so the message survives.",
 )
 
-_at_most = Step(
-    "the gap on the class's own entry is at most 2τ",
-    given(
-        (within(0, y, q * x), within(0, q, Rational(1, 15)), x > 0, x <= 1),
-        ((1 - y) ** 2 - (1 - x) ** 2) / 2 < 5 * (1 - q) * x / 4,
-    ),
-    general=True,
-)
-_slower = Step(
-    "an entry that lags adds less noise",
-    given((v >= 0, within(0, y, q * x), q <= 1, x >= 0), v * y**2 <= v * x**2),
-    general=True,
-)
 
 NEVER = Claim(
     id="specgd.thm3.minority.never",
@@ -102,12 +89,11 @@ NEVER = Claim(
         *IN_CORNER,
         GD_ENTRIES,
         tau > 0,
-        Use(_at_most, AT_RAREST | {y: g(m)}),
         Summed(
             Step(
                 "GD's entries add less noise than SpecGD's",
                 each(classes, v * g(c) ** 2 <= v * tau**2),
-                (GD_ENTRIES, AT_MOST_ONE, horizon(t), Use(_slower, {q: p(c), x: tau, y: g(c)})),
+                (GD_ENTRIES, AT_MOST_ONE, horizon(t)),
             )
         ),
         GAPS,
@@ -116,9 +102,6 @@ NEVER = Claim(
     note="So no step size is “sufficiently small”.",
 )
 
-_minority = Step(
-    "B(p) in the window", given(CORNER, guaranteed_gap(q, x) >= 5 * (1 - q) * x / 4), general=True
-)
 
 MINORITY = Claim(
     id="specgd.thm3.minority",
@@ -127,7 +110,7 @@ MINORITY = Claim(
     recursions=(GD, SPECGD),
     hypotheses=HYPOTHESES,
     conclusion=minority_gap(W_gd) >= minority_bound(t),
-    proof=(*IN_CORNER, Use(_minority, AT_RAREST), general.MINORITY),
+    proof=(*IN_CORNER, general.MINORITY),
     point=TWO_CLASSES,
     note="It holds for the iteration itself, at every step size for which t* ≥ 1.",
 )

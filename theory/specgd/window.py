@@ -22,23 +22,10 @@ from certiform.theory.specgd.model import (
 )
 
 q = reals("q")
-_consequences = Step(
-    "by algebra, for k ≥ 2",
-    given(
-        (k >= 2, q > 0, 7 * q <= v, v <= (1 - q) / k),
-        v * k <= 1 - q,
-        q * (7 * k + 1) <= 1,
-        q <= Rational(1, 15),
-        q / (q + v) <= Rational(1, 8),
-    ),
-    general=True,
-)
-_rare = Step("the rarest class has less than all the mass", p(m) < 1)
 _two_classes = Step(
     "so it is not the only class",
     k >= 2,
     (
-        _rare,
         last_term(p(c), classes),
         Step(
             "an empty sum",
@@ -60,7 +47,7 @@ IN_WINDOW = Claim(
         p(m) <= Rational(1, 15),
         alpha(m) <= Rational(1, 8),
     ),
-    proof=(_two_classes, Use(_consequences, {q: p(m)})),
+    proof=(_two_classes,),
     point=TWO_CLASSES,
     note="The paper's own experiment, with 20 classes and priors proportional to 1/c, has no "
     "noise level inside the window.",

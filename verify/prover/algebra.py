@@ -5,9 +5,9 @@ The results agree with the term only where no denominator is zero. They are gues
 
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import ZERO, add, div, exp, log, mul, neg, number, power, sub
@@ -64,12 +64,12 @@ class _Field:
         self._ring = fmpq_mpoly_ctx.get(("x", len(self._generators)), "lex")
         self._one = self._ring.from_dict({(0,) * len(self._generators): 1})
 
-    def fraction(self, term: Term) -> tuple[Any, Any]:
+    def fraction(self, term: Term) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         """The numerator and the denominator, in lowest terms."""
         inverses = {atom: self.fraction(atom.args[0]) for atom in atoms(term) if is_inverse(atom)}
         if any(top.is_zero() for top, _ in inverses.values()):
             raise TooLargeError("a denominator is always zero")
-        groups: dict[poly.Monomial, dict[tuple[int, ...], Any]] = {}
+        groups: dict[poly.Monomial, dict[tuple[int, ...], fmpq]] = {}
         for monomial, coefficient in expanded(term).items():
             powers, below = dict(monomial), tuple(each for each in monomial if each[0] in inverses)
             key = tuple(powers.get(each, 0) for each in self._generators)
@@ -92,7 +92,7 @@ class _Field:
         common = top.gcd(bottom)
         return top / common, bottom / common
 
-    def _reduced(self, polynomial: Any) -> Any:
+    def _reduced(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         """With no k-th root to the power k."""
         for root in sorted(filter(_is_radical, self._generators), key=by_size, reverse=True):
             place, degree = self._generators.index(root), root_degree(root)
@@ -107,7 +107,7 @@ class _Field:
                 )
         return polynomial
 
-    def term(self, polynomial: Any) -> Term:
+    def term(self, polynomial: fmpq_mpoly) -> Term:
         return poly.to_term(
             {
                 tuple(
@@ -117,14 +117,14 @@ class _Field:
             }
         )
 
-    def factored(self, top: Any, bottom: Any) -> Factored:
+    def factored(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Factored:
         (above, over), (below, under) = top.factor(), bottom.factor()
         powers = [(self.term(base), int(k)) for base, k in over]
         powers += [(self.term(base), -int(k)) for base, k in under]
         return Factored(rational(above / below), tuple(sorted(powers, key=lambda p: by_size(p[0]))))
 
 
-def rational(value: Any) -> Fraction:
+def rational(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
@@ -183,7 +183,8 @@ def _solutions(f: Term, x: Term) -> list[Term]:
     [atom], parts = moving, coefficients(f, moving[0])
     if all(part == ZERO for part in parts[1:-1]):
         values = [power(div(minus(parts[0]), parts[-1]), Fraction(1, len(parts) - 1))]
-        values += [neg(values[0])] * (len(parts) % 2)
+        if len(parts) % 2 == 1:
+            values += [neg(value) for value in values]
     elif len(parts) == 3:
         c, b, a = parts
         spread = sqrt(sub(mul(b, b), mul(number(4), a, c)))

@@ -18,7 +18,8 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS, SMOOTH
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.statement import Recurrence
+from certiform.verify.kernel.terms import Symbol, Term
 
 PIECEWISE = ("abs", "sign", "min", "max", "ite")
 
@@ -140,6 +141,23 @@ def has_op(term: Term, *ops: str) -> bool:
 @lru_cache(maxsize=50_000)
 def has_matrices(term: Term) -> bool:
     return bool(term.shape) or any(map(has_matrices, term.args))
+
+
+def sequences(*terms: Term) -> set[Symbol]:
+    """The sequences of numbers that some terms use."""
+    return {(name, kind) for term in terms for name, kind in term.free if kind == "function"}
+
+
+@lru_cache(maxsize=1_000)
+def computable(recurrences: tuple[Recurrence, ...]) -> frozenset[Symbol]:
+    """The sequences of numbers that their recurrences fix, given the variables."""
+    heads = frozenset(sequences(*(each.head for each in recurrences)))
+    closed = tuple(
+        each
+        for each in recurrences
+        if sequences(*each.equations) <= heads and not any(map(has_matrices, each.equations))
+    )
+    return heads if closed == recurrences else computable(closed)
 
 
 def is_iterated(term: Term) -> bool:

@@ -18,10 +18,12 @@ from certiform.verify.prover import numeric, remembered
 from certiform.verify.prover.algebra import linear
 from certiform.verify.prover.formulas import (
     Relation,
+    computable,
     has_matrices,
     has_op,
     is_iterated,
     relation,
+    sequences,
     variables,
 )
 from certiform.verify.prover.sampling import Sample
@@ -177,9 +179,8 @@ class Scope:
 
     def by_cases(self, formula: Term, cases: Mapping[Term, "Method"]) -> Fact:
         """Prove a formula in each of some cases that leave nothing out."""
-        shown = [
-            remembered.discharge(c, prove(self.assuming(c), formula)) for c, prove in cases.items()
-        ]
+        proofs = {case: prove(self.assuming(case), formula) for case, prove in cases.items()}
+        shown = [remembered.discharge(case, fact) for case, fact in proofs.items()]
         with suppress(RefusedError):
             return restated(formula, *shown)
         return restated(formula, *shown, self.prove(any_of(*cases)))
@@ -224,21 +225,7 @@ class Scope:
 
     def can_evaluate(self, term: Term) -> bool:
         """Whether values for the variables fix a term: it has no free sequence and no matrix."""
-        return not has_matrices(term) and all(
-            kind in ("real", "integer") or (name, kind) in self._computable
-            for name, kind in term.free
-        )
-
-    @cached_property
-    def _computable(self) -> frozenset[Symbol | None]:
-        """The sequences of numbers that their recurrences fix, given the variables."""
-        chosen = [r for r in self.recurrences if not any(map(has_matrices, r.equations))]
-        while True:
-            heads = frozenset(r.head.symbol for r in chosen)
-            used = {r: _sequences(r) for r in chosen}
-            chosen = [r for r in chosen if used[r] <= heads]
-            if len(chosen) == len(heads):
-                return heads
+        return not has_matrices(term) and sequences(term) <= computable(self.recurrences)
 
     def can_sample(self, *terms: Term) -> bool:
         """Whether a sample can be held to these terms, and to all that is assumed here."""
@@ -285,10 +272,6 @@ class Limit(NamedTuple):
 
 Method = Callable[[Scope, Term], Fact]
 """A way to prove a formula."""
-
-
-def _sequences(recurrence: Recurrence) -> set[Symbol]:
-    return {each for e in recurrence.equations for each in e.free if each[1] == "function"}
 
 
 @lru_cache(maxsize=20_000)

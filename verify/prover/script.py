@@ -146,10 +146,8 @@ class Script:
         """Specialise the leading "for all" quantifiers of a fact, and of its conjuncts."""
         formula = fact.formula
         if formula.op == "forall" and formula.args[0] in where:
-            fact = self._detached(
-                remembered.specialise(fact, where[formula.args[0]]), earlier, scope
-            )
-            return self._cases(fact, where, earlier, scope)
+            case = remembered.specialise(fact, where[formula.args[0]])
+            return self._cases(self._detached(case, earlier, scope), where, earlier, scope)
         if formula.op != "and":
             return fact
         parts = [restated(part, fact) for part in formula.args]

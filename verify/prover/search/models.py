@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import z3
 from flint import fmpq
@@ -35,7 +34,7 @@ def models(formulas: Sequence[Term], unknowns: Sequence[Term], seconds: float) -
                 yield {x.value[0]: _closed(each) for x, each in values.items()}
 
 
-def _rational(found: Any) -> Fraction:
+def _rational(found: z3.ExprRef) -> Fraction:
     if found is None:
         return Fraction(0)
     # Python's own int reads at most 4,300 digits.
@@ -43,7 +42,7 @@ def _rational(found: Any) -> Fraction:
     return Fraction(int(near.p), int(near.q))
 
 
-def _closed(found: Any) -> Fraction | Term:
+def _closed(found: z3.ExprRef) -> Fraction | Term:
     """An algebraic number written with roots, where it can be."""
     near, x = _rational(found), variable("x")
     if z3.is_algebraic_value(found):

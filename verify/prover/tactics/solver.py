@@ -54,12 +54,9 @@ def other_goals(goal: Goal) -> Iterator[Move]:
 
 def _is_tangled(goal: Goal) -> bool:
     """Each denominator and each root is one more unknown, so factoring should come first."""
-    below = sum(map(is_inverse, atoms(goal.f)))
-    return (
-        goal.is_algebraic
-        and below > 0
-        and below + sum(map(bool, map(root_degree, all_atoms(goal.f)))) > 2
-    )
+    below = [atom for atom in atoms(goal.f) if is_inverse(atom)]
+    roots = [atom for atom in all_atoms(goal.f) if root_degree(atom)]
+    return goal.is_algebraic and bool(below) and len(below) + len(roots) > 2
 
 
 def _is_small(goal: Goal) -> bool:
