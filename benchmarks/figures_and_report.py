@@ -38,7 +38,7 @@ def share_of_target(command):
 
 def redraw_gallery():
     from certiform.figures.catalogue import CHECKS
-    from certiform.figures.output import small_png
+    from certiform.figures.style import small_png
 
     for check in CHECKS:
         (GALLERY / f"{check.name}.png").write_bytes(small_png(check.draw()))

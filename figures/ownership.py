@@ -3,12 +3,15 @@
 It goes by what every version has written, so a folder needs no list of its files.
 """
 
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from PIL import Image
 
 from certiform.figures.style import COLUMN_WIDTH, PAGE_WIDTH, STYLE
+from certiform.verify.errors import InputError
 
 _WIDTHS = (COLUMN_WIDTH, PAGE_WIDTH)
 _POINTS_PER_INCH = 72
@@ -18,6 +21,21 @@ _OPENINGS = {
     ".svg": rb'<svg [^>]*aria-label="What rests on what">',
 }
 _OPENING_BYTES = 100_000
+
+
+def check_folder(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder that cannot be written, or where one of `names` is the user's own file."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"Cannot write to {folder}: {nearest} is not a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write to {folder}: permission denied.")
+    for path in (folder / name for name in names):
+        if os.path.lexists(path) and not is_ours(path):
+            raise InputError(
+                f"{path} is not a file that certiform wrote, so nothing was written. "
+                "Move it, or give another folder as --out."
+            )
 
 
 def is_ours(path: Path) -> bool:

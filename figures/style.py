@@ -22,6 +22,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from PIL import Image
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import replacing
@@ -154,3 +155,10 @@ def save(figure: Figure, stem: Path, kinds: tuple[str, ...] = ("png", "pdf")) ->
         with replacing(path) as stream:
             stream.write(content)
     return list(contents)
+
+
+def small_png(figure: Figure) -> bytes:
+    """With a palette, which takes about a third of the space."""
+    image, stream = Image.open(io.BytesIO(render(figure, "png"))), io.BytesIO()
+    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(stream, "png")
+    return stream.getvalue()

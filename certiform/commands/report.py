@@ -21,7 +21,7 @@ def command(
     no_cache: NoCache = False,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
-    from certiform.figures.output import check_folder
+    from certiform.figures.ownership import check_folder
     from certiform.figures.report.writing import PAGES, write_report
     from certiform.verdicts import collected, exit_on_surprise
     from certiform.verify.checking.checker import claims_in

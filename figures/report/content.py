@@ -1,11 +1,11 @@
 """What the report says, and in which order."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from certiform.figures.checks.check import Check
-from certiform.figures.experiments.published import Published
-from certiform.figures.output import small_png
 from certiform.figures.report import claims, dependencies
 from certiform.figures.report.document import (
     Badge,
@@ -27,14 +27,14 @@ from certiform.figures.report.document import (
     claim_link,
     listed,
 )
-from certiform.figures.style import COLUMN_WIDTH
-from certiform.theory.catalogue import MISPRINTS
-from certiform.theory.direction import toy
-from certiform.theory.specgd import model
+from certiform.figures.style import COLUMN_WIDTH, small_png
 from certiform.verify.checking.results import Result
 from certiform.verify.checking.table import summary
-from certiform.verify.kernel import rules
 from certiform.verify.kernel.axioms import TEXTBOOK
+
+if TYPE_CHECKING:
+    from certiform.figures.checks.check import Check
+    from certiform.figures.experiments.published import Published
 
 _MEANINGS = {
     "proved": "for all values, by the kernel, from hypotheses shown to be satisfiable",
@@ -49,13 +49,6 @@ _NOTATION = {
     "diag": "diag with the subscript c : k × d is the k × d matrix with that entry at each (c, c).",
     "unit": "A bold e is a standard basis column.",
     "norm2": "‖·‖ is the Frobenius norm.",
-}
-_LETTERS = {
-    model.PAPER.title: "There are k classes in d dimensions. Class c has the prior p(c), its mean "
-    "is a column of M, and m is a rarest class. The noise variance, the paper's σₓ², is v. The "
-    "step size is η. A function's argument is often set as a subscript.",
-    toy.PAPER.title: "There are n points, the columns of X, in d dimensions. The batch size is b, "
-    "and k counts epochs. The step size is η, or η₂ once it has decayed.",
 }
 
 
@@ -96,6 +89,14 @@ def _is_erratum(result: Result) -> bool:
     return result.verdict == "refuted" and claims.is_own(result)
 
 
+def _is_misprint(result: Result) -> bool:
+    if result.citation is None:
+        return False
+    from certiform.theory.catalogue import MISPRINTS
+
+    return result.id in MISPRINTS
+
+
 def _by_source(results: Sequence[Result]) -> Iterator[tuple[list[Block], list[Result]]]:
     """Runs of claims from one paper, each after a line that names the paper."""
 
@@ -129,7 +130,7 @@ def _verdicts(results: Sequence[Result]) -> Iterator[Block]:
         yield Paragraph(["These verdicts are not the expected ones."])
         yield _table(surprises)
     if errata := [x for x in results if _is_erratum(x)]:
-        misprints = [x for x in errata if x.citation and x.id in MISPRINTS]
+        misprints = [x for x in errata if _is_misprint(x)]
         groups = {
             "False as printed:": [x for x in errata if x not in misprints],
             "Misprints, which may be faults of the text's extraction:": misprints,
@@ -166,8 +167,11 @@ def _claims(results: Mapping[str, Result], pictures: Mapping[Check, Picture]) ->
     used_by = dependencies.users(ordered)
     for named, run in _by_source(ordered):
         yield from named
-        if run[0].citation and run[0].citation.title in _LETTERS:
-            yield Paragraph([_LETTERS[run[0].citation.title]], quiet=True)
+        if citation := run[0].citation:
+            from certiform.figures.report.papers import LETTERS
+
+            if citation.title in LETTERS:
+                yield Paragraph([LETTERS[citation.title]], quiet=True)
         for result in run:
             figures = _figures(result, pictures)
             here = [each for each in figures if homes[each.name] == result.id]
@@ -202,7 +206,7 @@ def _trusted(results: Sequence[Result]) -> Iterator[Block]:
             [
                 Heading(3, [Code(name)], anchor("fact", name)),
                 Paragraph([TEXTBOOK[name].text]),
-                Formulas("", [rules.textbook(name).formula]),
+                Formulas("", [TEXTBOOK[name].formula]),
                 Fold(f"{count} on it", [Paragraph(listed(links))], folded=len(links) > 3),
             ]
         )

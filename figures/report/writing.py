@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from certiform.figures.catalogue import CHECKS
-from certiform.figures.experiments.published import published
-from certiform.figures.output import check_folder
+from certiform.figures.ownership import check_folder
 from certiform.figures.report import html, markdown
 from certiform.figures.report.content import document
 from certiform.figures.report.document import Block
@@ -18,6 +16,9 @@ PAGES = ("report.html", "report.md")
 def write_report(folder: Path, results: Sequence[Result], file: Path | None = None) -> list[Path]:
     """Report on the results of `file`, or on the catalogue's with its figures and experiments."""
     if file is None:
+        from certiform.figures.catalogue import CHECKS
+        from certiform.figures.experiments.published import published
+
         title = "Spectral gradient descent and the directional bias of SGD, checked"
         return _write(folder, title, document(title, results, CHECKS, published()))
     title = f"The claims of {file.name}"

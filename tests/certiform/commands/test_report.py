@@ -60,8 +60,8 @@ def pages(folder):
 
 def test_the_report_on_the_papers(cli, tmp_path, monkeypatch, certify):
     shown, experiment = CHECKS[3:5], published()[0]
-    monkeypatch.setattr(writing, "CHECKS", shown)
-    monkeypatch.setattr(writing, "published", lambda: [experiment])
+    monkeypatch.setattr("certiform.figures.catalogue.CHECKS", shown)
+    monkeypatch.setattr("certiform.figures.experiments.published.published", lambda: [experiment])
     assert cli("report", "--out", tmp_path).returncode == 0
     html, markdown = pages(tmp_path)
     results = [certify(claim) for claim in CLAIMS]

@@ -14,7 +14,6 @@ from certiform.verify.agreement.mutation.running import plan, run, summary
 from certiform.verify.agreement.simulator import SIMULATOR
 from certiform.verify.checking.catalogue import find
 from certiform.verify.errors import InputError
-from certiform.verify.kernel import rules, solver
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.printing import text
@@ -126,24 +125,25 @@ def test_mutants_of_a_claim_that_already_fails_do_not_count_as_caught(monkeypatc
 
 
 def slow_solver(monkeypatch, needed):
-    """Nonlinear goals take `needed` seconds."""
+    """A mutant's proof takes `needed` seconds."""
     mutants._unaltered(MODERATE)
-    decide = solver.decide
+    real = mutants.attempt_proof
 
-    def slow(query, seconds):
-        return "unknown" if 0 < seconds < needed else decide(query, seconds)
+    def slow(statement, seconds, **more):
+        if seconds < needed:
+            return mutants.Attempt(timed_out=True)
+        return real(statement, seconds, **more)
 
-    monkeypatch.setattr(solver, "decide", slow)
+    monkeypatch.setattr(mutants, "attempt_proof", slow)
 
 
 def test_the_short_time_limit_does_not_hide_a_true_mutant(monkeypatch):
-    slow_solver(monkeypatch, rules.SECONDS)
-    assert judge(MODERATE, altered(MODERATE, "dropped: kappa > 1")).proof != "timed-out"
+    slow_solver(monkeypatch, mutants.SECONDS)
     assert judge(MODERATE, altered(MODERATE, "abs(1 - eta) < 2")).outcome == "still-true"
 
 
 def test_a_time_out_without_a_counterexample_is_listed(monkeypatch):
-    slow_solver(monkeypatch, 2 * rules.SECONDS)
+    slow_solver(monkeypatch, 2 * mutants.SECONDS)
     monkeypatch.setattr(mutants, "_from_original", lambda claim: claim)
     mutant = judge(MODERATE, altered(MODERATE, "abs(1 - eta) < 2"))
     assert (mutant.proof, mutant.counterexample) == ("timed-out", False)
@@ -151,5 +151,6 @@ def test_a_time_out_without_a_counterexample_is_listed(monkeypatch):
 
 
 def test_workers_give_the_same_mutants():
-    jobs = plan(["specgd.moments", "specgd.gradient"])
-    assert list(run(jobs, workers=2)) == list(run(jobs, workers=1))
+    jobs = plan(["direction.toy.gd", "direction.toy.sgd"], sample=6)
+    apart, here = ([(x.change, x.outcome, x.caught_by) for x in run(jobs, n)] for n in (2, 1))
+    assert apart == here

@@ -14,12 +14,14 @@ from certiform.verify.agreement.mutation.alterations import Alteration, counters
 from certiform.verify.agreement.mutation.faults import Fault
 from certiform.verify.agreement.simulator import SIMULATOR, Simulator
 from certiform.verify.checking.provers import SECONDS
-from certiform.verify.kernel import rules
+from certiform.verify.kernel import clock, rules
+from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.reading import read_point
 from certiform.verify.prover.decision import Attempt, attempt_proof
 
 QUICK_SECONDS = 0.5
+"""What a mutant that is known to be false gets, beyond the time that its claim took."""
 OUTCOMES = ("caught", "still-true", "survived")
 Proof = Literal["proved", "refused", "timed-out"]
 
@@ -99,12 +101,15 @@ def judge(claim: Claim, change: Alteration | Fault) -> Mutant:
             contradicted=noticed,
             broken=broken,
         )
-    if (verdict := _unaltered(claim).verdict) != "proved":
-        broken = f"it is {verdict}"
+    original, seconds = _unaltered(claim)
+    if original.verdict != "proved":
+        broken = f"it is {original.verdict}"
     statement, contradicted = change.statement, not broken and is_contradicted(change)
     refuted = _refuted(claim, statement)
     # One that may be true gets the catalogue's own time limit, and then the claim as a lemma.
-    proof = _prove(claim, statement, QUICK_SECONDS if contradicted or refuted else SECONDS)
+    proof = _prove(
+        claim, statement, seconds + QUICK_SECONDS if contradicted or refuted else SECONDS
+    )
     if not (contradicted or refuted or change.dropped or proof == "proved"):
         again = _prove(_from_original(claim), statement, QUICK_SECONDS)
         proof = "proved" if again == "proved" else proof
@@ -161,12 +166,18 @@ def _prove(claim: Claim, statement: Statement, seconds: float) -> Proof:
 
 def _attempt(claim: Claim, statement: Statement, seconds: float) -> Attempt:
     """The claim's own proof, on any statement. It runs here, beside the simulator."""
-    used = {x.id: _unaltered(x).judgement for x in claim.lemmas if isinstance(x, Claim)}
-    lemmas = {name: judgement for name, judgement in used.items() if judgement}
-    point = read_point(claim.point, statement)
+    lemmas, point = _lemmas(claim), read_point(claim.point, statement)
     return attempt_proof(statement, seconds, hints=claim.hints, lemmas=lemmas, point=point)
 
 
+def _lemmas(claim: Claim) -> dict[str, Judgement]:
+    used = {each.id: _unaltered(each) for each in claim.lemmas if isinstance(each, Claim)}
+    return {name: found.judgement for name, (found, _) in used.items() if found.judgement}
+
+
 @cache
-def _unaltered(claim: Claim) -> Attempt:
-    return _attempt(claim, claim.statement, SECONDS)
+def _unaltered(claim: Claim) -> tuple[Attempt, float]:
+    """With its CPU time, apart from that of its lemmas."""
+    _lemmas(claim)
+    start = clock.now()
+    return _attempt(claim, claim.statement, SECONDS), clock.now() - start
