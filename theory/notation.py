@@ -3,7 +3,8 @@
 None of it evaluates anything. Indices count from 1, as in the papers.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import sympy
 from sympy.core.symbol import Str
@@ -21,9 +22,9 @@ from certiform.verify.language.nodes import Slope as Slope
 from certiform.verify.language.nodes import SvdPower as SvdPower
 from certiform.verify.language.nodes import Unit as Unit
 
-Expr = Any
+Expr: TypeAlias = sympy.Expr
 """A sympy expression: a number or a matrix."""
-Formula = Any
+Formula: TypeAlias = sympy.Basic
 """A sympy relation, or a formula built here."""
 
 
@@ -35,7 +36,7 @@ def polar(matrix: Expr) -> Expr:
     return SvdPower(matrix, 0)
 
 
-def sequence_of_matrices(name: str, rows: Expr, columns: Expr) -> Any:
+def sequence_of_matrices(name: str, rows: Expr, columns: Expr) -> Callable[..., Expr]:
     """A function from indices to a matrix."""
     return lambda *indices: Member(Str(name), rows, columns, *indices)
 

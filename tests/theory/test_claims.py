@@ -10,3 +10,5 @@ def test_claim(claim, verdicts, certify):
     result = certify(claim)
     verdicts.append(result)
     assert result.verdict == claim.expect, result.detail
+    if result.verdict == "proved":
+        assert not result.detail, "a written step is not proved"

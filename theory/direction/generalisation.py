@@ -15,7 +15,7 @@ mu, A = reals("mu A")  # the test covariance is μI; the training loss
 _mass, _weighted = Sum(c(i) ** 2, points), Sum(lam(i) * c(i) ** 2, points)
 BEST = mu * n * A / lam(1)
 
-x, y = reals("x y")
+x, y = reals("x y")  # stand for Σλc² and Σc²
 _conclusions = (
     eq(mu * y, mu * n * A / held(x / y)),
     mu * y >= BEST,

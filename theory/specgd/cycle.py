@@ -130,16 +130,6 @@ LOW = held(_rate * eta * floor(alpha / eta) - prior)
 """The gradient's entry at the lower point of the cycle."""
 _rise, _kept = row_step(LOW, error)
 SECOND_LENGTH = squared_length(LOW + _rate * _rise, _kept * error)
-_in_terms_of_f = Step(
-    "in terms of α and f",
-    given(
-        (eta > 0, rate > 0, f > 0, f < 1, eq(x, -rate * eta * f), eq(v, rate * (1 - alpha))),
-        x < 0,
-        _up > 0,
-        eq((1 + eta * v / x) * (1 - eta * v / _up), multiplier(alpha, f)),
-    ),
-    general=True,
-)
 _unstable = 2 * f * (1 - f) < alpha * (1 - alpha)
 _criterion = Step(
     "the multiplier is at most 1, so only −1 can be crossed",
@@ -171,7 +161,6 @@ STABILITY = Claim(
     ),
     proof=(
         Step("α is a fraction", both(alpha >= 0, alpha <= 1, eq(prior, _rate * alpha))),
-        Use(_in_terms_of_f, {x: LOW, rate: _rate}),
         Use(_linearised, {x: LOW, rate: _rate}),
         Use(_criterion, {}),
     ),

@@ -66,18 +66,12 @@ EQ_14 = equation(
     Rewrite(eq(k * held(1 / k), 1)),
 )
 
-_same_prior = Step(
-    "equal priors give equal terms",
-    given(eq(p(c), p(j)), eq(Phi(c), Phi(j))),
-    (Rewrite(eq(p(c), p(j))),),
-    general=True,
-)
 _by_level = Step(
     "each class is like class 1 or like class m",
     each(classes, eq(Phi(c), Piecewise((Phi(1), c <= k_M), (Phi(m), True)))),
-    (
-        Step("a majority class", given(c <= k_M, eq(Phi(c), Phi(1))), (Use(_same_prior, {j: 1}),)),
-        Step("a minority class", given(c > k_M, eq(Phi(c), Phi(m))), (Use(_same_prior, {j: m}),)),
+    tuple(
+        Step("by its level", given(level, eq(Phi(c), Phi(like))), (Rewrite(eq(p(c), p(like))),))
+        for level, like in ((c <= k_M, 1), (c > k_M, m))
     ),
 )
 MAJORITY = Step("there are at most k majority classes", within(1, k_M, k), (p(m) > 0,))

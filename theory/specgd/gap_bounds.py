@@ -5,7 +5,7 @@ With φ(w) = (1 − w)² + vk·w², SpecGD's losses are φ(τ) at τ = ηt, and 
 
 from sympy import Rational
 
-from certiform.theory.claim import Claim, Step, Summed, Use
+from certiform.theory.claim import Claim, Step, Summed
 from certiform.theory.notation import Expr, each, given, reals, within
 from certiform.theory.specgd.model import (
     PAPER,
@@ -38,11 +38,6 @@ _RAMP = (k >= 1, v >= 0, tau >= 0, (1 + v * k) * tau <= 1, r <= 1)
 _example = {k: 2, m: 2, v: Rational(2, 5), tau: Rational(1, 9), r: Rational(1, 2)}
 _example[w] = [Rational(1, 12), Rational(1, 180)]
 
-_decreasing = Step(
-    "φ decreases",
-    given((a >= 0, x <= y, (1 + a) * y <= 1), (1 - x) ** 2 + a * x**2 >= (1 - y) ** 2 + a * y**2),
-    general=True,
-)
 POSITIVE = Step(
     "B(r) is positive",
     given((r >= 0, r < 1, tau > 0, (1 + v * k) * tau <= 1), guaranteed_gap(r, tau) > 0),
@@ -50,8 +45,8 @@ POSITIVE = Step(
 )
 
 
-def phi_decreases(low: Expr, high: Expr) -> Use:
-    return Use(_decreasing, {a: v * k, x: low, y: high})
+def phi_decreases(low: Expr, high: Expr) -> Step:
+    return Step("φ decreases", given((low <= high, (1 + v * k) * high <= 1), phi(low) >= phi(high)))
 
 
 MINORITY = Claim(

@@ -107,19 +107,13 @@ FLOW = Claim(
     point=_scalars,
 )
 
-x, a, b, power, limit = reals("x a b P L")
+x = eta * lambda_i
 _apart = always(s, within(0, (1 - x) ** s, 1), within(0, exp(-x * s) - (1 - x) ** s, s * x**2))
 _by_induction = Step(
     "by induction",
     _apart,
     (Rewrite(power_step(1 - x, s)), Rewrite(exp_of_sum(-x, -x * s)), decay(x)),
     induction=True,
-)
-_powers = Step(
-    "a power is close to its exponential",
-    given((within(0, x, 1), t >= 0), within(0, exp(-x * t) - (1 - x) ** t, t * x**2)),
-    (Use(_by_induction, {s: t}),),
-    general=True,
 )
 
 LEAD = gd_entry(sigma_i, lambda_i, t) - flow_entry(sigma_i, lambda_i, t)
@@ -130,7 +124,7 @@ FLOW_DISTANCE = Claim(
     citation=PAPER.at("Section 3.4"),
     hypotheses=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
     conclusion=within(0, LEAD, LEAD_BOUND),
-    proof=(Use(_powers, {x: eta * lambda_i}),),
+    proof=(Use(_by_induction, {s: t}),),
     point=_scalars,
     note="This puts a number on the paper's “becoming accurate as η → 0”.",
 )

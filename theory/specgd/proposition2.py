@@ -2,7 +2,7 @@
 
 from sympy import Abs, Mod, Or, Piecewise, Rational, ceiling, sign
 
-from certiform.theory.claim import Claim, Step, Use
+from certiform.theory.claim import Claim, Rewrite, Step, Use
 from certiform.theory.notation import Expr, Slope, both, each, eq, given, held, reals
 from certiform.theory.specgd.decoupling import (
     EXAMPLE,
@@ -78,20 +78,15 @@ _counting = Step(
 )
 _target = sigma(c) / (lam(c) * eta)
 _now, _next = net_steps(_target, s), net_steps(_target, s + 1)
-_in_units = Step(
-    "each entry, in units of η",
-    eq(_next, _now - sign(lam(c) * eta * _now - sigma(c))),
-    (Use(_counting, {a: _target}),),
-)
 x, y = reals("x y")
-_times_eta = Step("multiply by η", given(eq(x, y), eq(eta * x, eta * y)), general=True)
+_sign = eq(sign(lam(c) * eta * _now - sigma(c)), sign(_now - _target))
 _follows = Step(
     "so each entry follows SpecGD's recurrence",
     each(
         (s, 0, t - 1),
         each(classes, eq(eta * _next, eta * _now - eta * sign(lam(c) * eta * _now - sigma(c)))),
     ),
-    (_in_units, Use(_times_eta, dict(zip((x, y), _in_units.formula.args, strict=True)))),
+    (Rewrite(Use(_counting, {a: _target})), _sign),
 )
 
 PROPOSITION_2 = Claim(
@@ -106,16 +101,6 @@ PROPOSITION_2 = Claim(
 )
 
 alpha = reals("alpha")
-_reached = Piecewise((t, t <= a), (a, True))
-_close = Step(
-    "in units of η",
-    given(
-        (a >= 0, t >= 0),
-        Abs(net_steps(a, t) - _reached) < 1,
-        given(Or(t <= a, eq(ceiling(a), a)), eq(net_steps(a, t), _reached)),
-    ),
-    general=True,
-)
 _printed, _exact = printed_entry(alpha, t), specgd_entry(alpha, t)
 NO_OVERSHOOT = Or(t <= alpha / eta, eq(ceiling(alpha / eta), alpha / eta))
 
@@ -128,7 +113,7 @@ ERROR = Claim(
         Abs(_exact - _printed, evaluate=False) < eta,
         given(NO_OVERSHOOT, eq(_exact, _printed)),
     ),
-    proof=(alpha / eta >= 0, Use(_close, {a: alpha / eta})),
+    proof=(alpha / eta >= 0,),
     point={alpha: Rational(1, 2), eta: Rational(1, 5), t: 3},
     note="Here α is σ/λ.",
 )
