@@ -77,7 +77,7 @@ _orthogonal_rows = Step(
 _W = diag(w(c)) * M.T + Z
 _residual = (p(c) + v) * w(c) - p(c)
 _change, _factor = row_step(_residual, z(c))
-x, y = reals("x y")
+x = reals("x")
 
 ROWS = Claim(
     id="specgd.cycle-stability.rows",

@@ -93,7 +93,7 @@ def equation(
     )
 
 
-q, a, E, x, y = reals("q a E x y")
+q, a, E, y = reals("q a E y")
 _entry, _speed = q / (q + v) * (1 - E), q * eta * E
 _facts = Step(
     "an entry of the flow, with E for its exponential",

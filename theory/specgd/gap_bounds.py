@@ -21,7 +21,6 @@ from certiform.theory.specgd.model import (
 )
 
 r, tau = reals("r tau")
-x, y, a = reals("x y a")
 
 
 def phi(entry: Expr) -> Expr:

@@ -3,7 +3,7 @@
 from sympy import Rational
 
 from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
-from certiform.theory.notation import Expr, both, each, eq, held, reals
+from certiform.theory.notation import Expr, both, each, eq, held
 from certiform.theory.specgd import gap_bounds
 from certiform.theory.specgd.early_phase import (
     GAPS,
@@ -36,8 +36,6 @@ from certiform.theory.specgd.model import (
     v,
     w,
 )
-
-x, q = reals("x q")
 
 
 def within_ramp(time: Expr) -> Step:

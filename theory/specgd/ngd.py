@@ -79,7 +79,7 @@ ENTRIES = Recursion(w(c, t), 0, w(c, t) + eta * normaliser(squared_norm(t)) * de
 _scale = normaliser(squared_norm(s))
 _stepped = w(c, s) + eta * _scale * descent(c, s)
 _root = sqrt(k)
-x, y, z, u = reals("x y z u")
+x, y = reals("x y")
 
 _squares = Step("a square", held(y**2) >= held(0), general=True)
 _uphill = Step(

@@ -66,7 +66,7 @@ PRINTED = Claim(
     "1/2. The formula is off by less than η and is exact for the flow, so the message survives.",
 )
 
-a, u = reals("a u")
+a = reals("a")
 _counting = Step(
     "count the steps in units of η",
     given(
@@ -78,7 +78,6 @@ _counting = Step(
 )
 _target = sigma(c) / (lam(c) * eta)
 _now, _next = net_steps(_target, s), net_steps(_target, s + 1)
-x, y = reals("x y")
 _sign = eq(sign(lam(c) * eta * _now - sigma(c)), sign(_now - _target))
 _follows = Step(
     "so each entry follows SpecGD's recurrence",
