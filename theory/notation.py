@@ -28,7 +28,7 @@ Formula: TypeAlias = sympy.Basic
 """A sympy relation, or a formula built here."""
 
 
-held = Held
+held: Callable[[Expr], Expr] = Held
 
 
 def polar(matrix: Expr) -> Expr:
