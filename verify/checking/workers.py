@@ -25,7 +25,13 @@ from certiform.verify.kernel import clock
 START_SECONDS = 30.0
 MAX_MEMORY = 4 * 2**30
 _PR_SET_PDEATHSIG = 1
-_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    # glibc then keeps the memory of one z3 context for the next, and saves mapping it anew.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
 
 
 _Process = subprocess.Popen[bytes]
