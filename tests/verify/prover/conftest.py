@@ -1,6 +1,5 @@
 import pytest
 
-from certiform.verify.checking.results import Result
 from certiform.verify.language.hints import read_hints
 from certiform.verify.language.names import Names
 from certiform.verify.language.reading import read_claim
@@ -17,7 +16,6 @@ def settle():
         names = Names(dict.fromkeys("nkm", "integer"), implicit=True)
         read = read_claim(name, claim, names, given=given, **formulas)
         cited = {each.statement.id: each for each in lemmas}
-        attempt = decide(read.statement, seconds, lemmas=cited, hints=read_hints(read.steps, None))
-        return Result(statement=read.statement, **vars(attempt))
+        return decide(read.statement, seconds, lemmas=cited, hints=read_hints(read.steps, None))
 
     return run

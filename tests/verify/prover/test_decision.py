@@ -1,6 +1,7 @@
 import pytest
 
 from certiform.verify.language.printing import text
+from certiform.verify.prover.derivation import derivation
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,8 @@ def test_a_lemma_is_cited_at_the_terms_of_the_goal(settle):
     lemma = settle("log(1 + x) >= 2*x/(2 + x)", "x >= 0", name="pade").judgement
     claim = "log(1 + a*b) + log(1 + b) >= 2*a*b/(2 + a*b) + 2*b/(2 + b)"
     result = settle(claim, "a > 0", "b > 0", lemmas=[lemma])
-    assert (result.verdict, result.uses) == ("proved", ("pade",))
+    assert result.verdict == "proved"
+    assert any(fact.arguments == (lemma,) for fact in derivation(result.judgement.fact))
 
 
 def test_a_lemma_is_not_cited_outside_its_hypotheses(settle):

@@ -39,11 +39,11 @@ def test_a_closed_form_serves_the_claim(settle):
 
 def test_a_closed_form_that_is_off_by_one_is_refuted(settle):
     result = settle("x(n) = (1 - g)^(n + 1)*a", "n >= 0", recurrence=DESCENT)
-    a, g, n = (result.witness[name] for name in "agn")
+    a, g, n = (result.judgement.point[name] for name in "agn")
     assert (1 - g) ** n * a != (1 - g) ** (n + 1) * a
 
 
 def test_a_member_before_the_start_is_undefined(settle):
     result = settle("F(n) >= 0", recurrence=FIBONACCI)
-    assert result.witness == {"n": -1}
+    assert result.judgement.point == {"n": -1}
     assert "starts at 0" in result.detail

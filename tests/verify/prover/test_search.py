@@ -7,19 +7,19 @@ from certiform.verify.language.printing import text
 
 def test_a_witness_is_shrunk_and_shows_both_sides(settle):
     result = settle("x*y <= x + y + 3", "x > 0", "y > 0")
-    assert all(each.denominator <= 2 and each <= 100 for each in result.witness.values())
-    x, y = result.witness["x"], result.witness["y"]
+    assert all(each.denominator <= 2 and each <= 100 for each in result.judgement.point.values())
+    x, y = result.judgement.point["x"], result.judgement.point["y"]
     assert result.detail == f"the left side is {x * y} and the right side is {x + y + 3}"
 
 
 def test_a_narrow_failure_is_found(settle):
     result = settle("exp(-10^12*(x - 7/13)^2) <= 1/2")
-    assert result.witness == {"x": Fraction(7, 13)}
+    assert result.judgement.point == {"x": Fraction(7, 13)}
 
 
 def test_an_isolated_integer_is_found(settle):
     result = settle("abs(sqrt(2)*n - floor(sqrt(2)*n + 1/2)) >= 1/1000", "1 <= n <= 500")
-    assert result.witness == {"n": 408}
+    assert result.judgement.point == {"n": 408}
 
 
 @pytest.mark.parametrize(
@@ -28,17 +28,17 @@ def test_an_isolated_integer_is_found(settle):
 )
 def test_a_failure_at_one_irrational_point_is_confirmed_by_a_proof(settle, claim, witness):
     result = settle(claim, "x > 0")
-    assert text(result.witness["x"]) == witness
+    assert text(result.judgement.point["x"]) == witness
     assert result.judgement.point_fact is not None
 
 
 def test_a_sum_too_long_to_add_up_is_bounded_instead(settle):
     result = settle("Sum(1/i, (i, 1, n)) <= 25", "n >= 1")
-    assert result.witness["n"] > 4 * 10**10
+    assert result.judgement.point["n"] > 4 * 10**10
     assert result.detail.startswith("the left side is about 2")
     assert any(step.text.startswith("a bound on a sum") for step in result.steps)
 
 
 def test_a_witness_satisfies_an_equation_among_the_hypotheses(settle):
     result = settle("a*b <= 1/5", "a + b = 1")
-    assert sum(result.witness.values()) == 1
+    assert sum(result.judgement.point.values()) == 1

@@ -149,7 +149,7 @@ def test_every_proof_survives_evaluation_and_every_witness_fails_the_text(settle
                 assert allowed, formulas
                 assert all(holds(claim, point) for point in allowed), formulas
             elif result.verdict == "refuted":
-                witness = {name: exactly(each) for name, each in result.witness.items()}
+                witness = {name: exactly(each) for name, each in result.judgement.point.items()}
                 assert all(holds(each, witness) for each in given), formulas
                 assert not holds(claim, witness), formulas
     assert verdicts["proved"] and verdicts["refuted"], verdicts
