@@ -10,6 +10,7 @@ import sympy
 from sympy.core.symbol import Str
 
 from certiform.verify.language.nodes import All as All
+from certiform.verify.language.nodes import Completion as Completion
 from certiform.verify.language.nodes import Diag as Diag
 from certiform.verify.language.nodes import EntrySign as EntrySign
 from certiform.verify.language.nodes import ForAll as ForAll
@@ -19,6 +20,7 @@ from certiform.verify.language.nodes import Member as Member
 from certiform.verify.language.nodes import Moment as Moment
 from certiform.verify.language.nodes import Norm2 as Norm2
 from certiform.verify.language.nodes import Slope as Slope
+from certiform.verify.language.nodes import Sorting as Sorting
 from certiform.verify.language.nodes import SvdPower as SvdPower
 from certiform.verify.language.nodes import Unit as Unit
 

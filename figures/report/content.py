@@ -46,6 +46,8 @@ _MEANINGS = {
 _OUTCOMES = {"reproduced": "proved", "partly reproduced": "checked", "not reproduced": "refuted"}
 _NOTATION = {
     "svd_power": "For the truncated SVD A = UΣVᵀ, polar(A) is UVᵀ, and the power [e] is UΣᵉVᵀ.",
+    "completion": "completion(A) is Gram-Schmidt on A's columns and then on the standard basis.",
+    "sorting": "sorting(D) is the permutation matrix P that sorts PᵀDP from the largest down.",
     "diag": "diag with the subscript c : k × d is the k × d matrix with that entry at each (c, c).",
     "unit": "A bold e is a standard basis column.",
     "norm2": "‖·‖ is the Frobenius norm.",

@@ -49,7 +49,9 @@ def specgd_entry(alpha: Expr, t: Expr) -> Expr:
     return eta * net_steps(alpha / eta, t)
 
 
-HYPOTHESES = (*ASSUMPTION_1, each(classes, sigma(c) >= 0, lam(c) > 0), eta > 0, t >= 0)
+SPECTRA = (*ASSUMPTION_1, each(classes, sigma(c) >= 0, lam(c) > 0))
+"""All that the proposition assumes of the data."""
+HYPOTHESES = (*SPECTRA, eta > 0, t >= 0)
 
 PRINTED = Claim(
     id="specgd.prop2.printed",

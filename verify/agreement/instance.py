@@ -244,6 +244,24 @@ def _entry_sign(matrix: Measured) -> Measured:
     return Measured(np.sign(matrix.value), 2 * math.sqrt(doubtful.sum()))
 
 
+def _completion(matrix: Measured) -> Measured:
+    """A vector within the error of the span of those before it is dependent."""
+    size = len(matrix.value)
+    basis, error = np.zeros((size, 0)), matrix.error + ROUNDING
+    for vector in (*matrix.value.T, *np.eye(size)):
+        rest = vector - basis @ (basis.T @ vector)
+        rest -= basis @ (basis.T @ rest)
+        if basis.shape[1] < size and (length := _norm(rest)) > error:
+            basis = np.column_stack([basis, rest / length])
+            error += (matrix.error + ROUNDING) / length
+    return Measured(basis, error)
+
+
+def _sorting(matrix: Measured) -> Measured:
+    order = np.argsort(-matrix.value.diagonal(), kind="stable")
+    return Measured(np.eye(len(order))[:, order], 0.0)
+
+
 _ARGUMENT = variable("x")
 _OPERATIONS: dict[str, Callable[..., arb | Measured]] = {
     **ON_BALLS,
@@ -264,5 +282,7 @@ _OPERATIONS: dict[str, Callable[..., arb | Measured]] = {
     "norm2": lambda m: _ball(_norm(m.value) ** 2, (2 * _norm(m.value) + m.error) * m.error),
     "svd_power": _svd_power,
     "entry_sign": _entry_sign,
+    "completion": _completion,
+    "sorting": _sorting,
 }
 _MEASURED = _Measuring(lambda x: arb(exact(x)), lambda term: partial(_given, term), _OPERATIONS)

@@ -24,6 +24,7 @@ from certiform.verify.kernel.building import (
     mul,
     ne,
     power,
+    sub,
     variable,
 )
 from certiform.verify.kernel.terms import Term
@@ -64,6 +65,19 @@ def _svd(values: Term) -> Term:
     return Term("matrix_mul", U, Term("diag", i, r, r, values), Term("transpose", V))
 
 
+def _is_orthogonal(square: Term) -> Term:
+    sides = square, Term("transpose", square)
+    return all_of(*(eq(_inner(each, each), Term("identity", square.shape[0])) for each in sides))
+
+
+def _sorted(place: Term) -> Term:
+    """The entry at (place, place) of PᵀDP, where P sorts the diagonal matrix D of f."""
+    unit = Term("unit", n, place)
+    return Term("trace", _inner(unit, Term("transpose", _P), _D, _P, unit))
+
+
+_D = Term("diag", i, n, n, f(i))
+_P, _basis = Term("sorting", _D), Term("completion", U)
 _next = add(n, ONE)
 _e_i, _e_j = Term("unit", n, i), Term("unit", n, j)
 _orthonormal = all_of(*(eq(_inner(each, each), Term("identity", r)) for each in (U, V)))
@@ -120,6 +134,26 @@ TEXTBOOK: Mapping[str, Axiom] = {
         implies(
             all_of(_orthonormal, for_each(i, ONE, r, gt(f(i)))),
             eq(Term("svd_power", _svd(f(i)), y), _svd(power(f(i), y))),
+        ),
+    ),
+    "basis-completion": Axiom(
+        "orthonormal columns extend to an orthonormal basis",
+        implies(
+            eq(_inner(U, U), Term("identity", r)),
+            all_of(
+                eq(Term("matrix_mul", _basis, Term("diag", i, m, r, ONE)), U),
+                _is_orthogonal(_basis),
+                implies(ge(r, ONE), le(r, m)),
+            ),
+        ),
+    ),
+    "sorting": Axiom(
+        "a permutation sorts a diagonal from the largest down, and keeps its lower bounds",
+        all_of(
+            eq(Term("diag", j, n, n, _sorted(j)), _inner(_P, _D, _P)),
+            _is_orthogonal(_P),
+            for_each(j, ONE, sub(n, ONE), ge(_sorted(j), _sorted(add(j, ONE)))),
+            implies(for_each(i, ONE, n, gt(f(i), x)), for_each(j, ONE, n, gt(_sorted(j), x))),
         ),
     ),
 }

@@ -1,7 +1,7 @@
 """Matrices of exact numbers and balls, as rows. None is empty."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import cmp_to_key, reduce
 from itertools import combinations
 from typing import TypeAlias
 
@@ -58,6 +58,32 @@ def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
     raise UnknownError("the SVD of this matrix is not known exactly")
 
 
+def _standard_basis(size: int) -> Matrix:
+    return sparse(size, size, {(at, at): exact(1) for at in range(1, size + 1)})
+
+
+def _completion(matrix: Matrix) -> Matrix:
+    """Lengths are divided out last, so that exact columns are known to be dependent or not."""
+    basis: list[tuple[Number, ...]] = []
+    for vector in (*transpose(matrix), *_standard_basis(len(matrix))):
+        rest = vector
+        for earlier in basis:
+            share = _dot(rest, earlier) / _dot(earlier, earlier)
+            rest = tuple(numbers.bounded(a - share * b) for a, b in zip(rest, earlier, strict=True))
+        if len(basis) < len(matrix) and numbers.sign(_dot(rest, rest)):
+            basis.append(rest)
+    lengths = (numbers.power(_dot(each, each), exact(1) / 2) for each in basis)
+    return transpose(tuple(tuple(a / n for a in b) for b, n in zip(basis, lengths, strict=True)))
+
+
+def _sorting(matrix: Matrix) -> Matrix:
+    def compare(one: int, other: int) -> int:
+        return numbers.sign(matrix[other][other] - matrix[one][one])
+
+    units = _standard_basis(len(matrix))
+    return transpose(tuple(units[at] for at in sorted(range(len(matrix)), key=cmp_to_key(compare))))
+
+
 OPERATIONS: Mapping[str, Callable[..., object]] = {
     "matrix_add": lambda *parts: entrywise(numbers.total, *parts),
     "matrix_mul": lambda *factors: reduce(lambda a, b: _moment(a, transpose(b)), factors),
@@ -67,5 +93,7 @@ OPERATIONS: Mapping[str, Callable[..., object]] = {
     "trace": lambda matrix: numbers.total(*(row[at] for at, row in enumerate(matrix))),
     "norm2": lambda matrix: numbers.total(*(_dot(row, row) for row in matrix)),
     "svd_power": _svd_power,
+    "completion": _completion,
+    "sorting": _sorting,
     "entry_sign": lambda matrix: entrywise(lambda entry: exact(numbers.sign(entry)), matrix),
 }

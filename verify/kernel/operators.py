@@ -162,6 +162,10 @@ OPERATORS: Mapping[str, Operator] = {
     "moment": Operator("mm", "matrix", sympy="Moment"),  # E[a·bᵀ]; a weighted column an outcome
     "svd_power": Operator("mn", "matrix", sympy="SvdPower"),  # U·Σ^e·Vᵀ from the truncated SVD
     "entry_sign": Operator("m", "matrix", sympy="EntrySign"),
+    # Gram-Schmidt on the columns and then the standard basis, leaving out each dependent vector
+    "completion": Operator("m", "matrix", sympy="Completion"),
+    # Column j is the unit vector at the j-th largest diagonal entry; equal ones keep their order
+    "sorting": Operator("m", "matrix", sympy="Sorting"),
     "trace": Operator("m", "real", sympy="Trace"),
     "norm2": Operator("m", "real", sympy="Norm2"),
     "matrix_eq": Operator("mm", "boolean"),

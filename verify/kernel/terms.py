@@ -162,6 +162,10 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             return args[1].shape
         case "svd_power" | "entry_sign":
             return args[0].shape
+        case "completion":
+            return args[0].shape[0], args[0].shape[0]
+        case "sorting":
+            agree, shape = args[0].shape[0] == args[0].shape[1], args[0].shape
         case "matrix_add" | "matrix_eq":
             agree, shape = len({arg.shape for arg in args}) == 1, args[0].shape
         case "matrix_mul":

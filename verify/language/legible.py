@@ -11,7 +11,7 @@ from certiform.verify.kernel.terms import Term
 
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
-    | {"sqrt", "sum", "tr", "trace", "polar", "svd_power"}
+    | {"sqrt", "sum", "tr", "trace", "polar", "svd_power", "completion", "sorting"}
 )
 _LETTERS = {"unit": "e", "identity": "I"}
 

@@ -88,6 +88,18 @@ class EntrySign(_Matrix):
     """The sign of each entry."""
 
 
+class Completion(_Matrix):
+    """An orthogonal matrix: Gram-Schmidt on the columns, and then on the standard basis."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.args[0].shape[0], self.args[0].shape[0]
+
+
+class Sorting(_Matrix):
+    """The permutation matrix P with which Pᵀ·A·P has A's diagonal from the largest down."""
+
+
 class Moment(_Matrix):
     """Moment(a, b) is E[a·bᵀ].
 

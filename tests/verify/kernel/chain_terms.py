@@ -99,6 +99,8 @@ class Terms(Random):
             "entry_sign": lambda: (part(),),
             "svd_power": lambda: (part(), self.choice(EXPONENTS)),
         }
+        if rows == columns:
+            builders |= {"completion": lambda: (part(n=size),), "sorting": lambda: (part(),)}
         op = self.choice([*builders, "matrix_mul", "matrix_mul"])
         return Term(op, *builders[op]())
 

@@ -21,6 +21,17 @@ def svd_power(matrix, exponent):
     return (left[:, kept] * values[kept] ** exponent) @ right[kept]
 
 
+def completion(matrix):
+    """QR with a positive diagonal is Gram-Schmidt."""
+    kept = np.zeros((len(matrix), 0))
+    for vector in (*matrix.T, *np.eye(len(matrix))):
+        wider = np.column_stack([kept, vector])
+        if wider.size and np.linalg.matrix_rank(wider, tol=1e-9) == wider.shape[1]:
+            kept = wider
+    basis, triangle = np.linalg.qr(kept)
+    return basis * np.sign(triangle.diagonal())
+
+
 def close(left, right):
     return np.allclose(left, right, rtol=1e-9, atol=1e-9)
 
@@ -41,7 +52,9 @@ OPERATIONS = {
     "lt": operator.lt,
     "gt": operator.gt,
     "ne": operator.ne,
-    "identity": np.eye,
+    "identity": lambda size: np.eye(max(size, 0)),
+    "completion": completion,
+    "sorting": lambda matrix: np.eye(len(matrix))[:, np.argsort(-matrix.diagonal(), kind="stable")],
     "unit": lambda size, at: np.eye(size)[:, [at - 1]],
     "matrix_mul": lambda *factors: np.linalg.multi_dot(factors),
     "transpose": np.transpose,
@@ -74,16 +87,24 @@ def value(term, point):
         case "sum":
             return sum(map(at, range(value(args[1], point), value(args[2], point) + 1)))
         case "diag":
-            matrix = np.zeros((value(args[1], point), value(args[2], point)))
+            matrix = np.zeros([max(value(size, point), 0) for size in term.shape])
             for index in range(min(matrix.shape)):
                 matrix[index, index] = at(index + 1)
             return matrix
     return OPERATIONS[term.op](*(value(arg, point) for arg in args))
 
 
+def random_frame(generator, rows, columns):
+    """Orthonormal columns, often along the axes; or orthonormal rows, if there is no room."""
+    size = max(rows, columns)
+    turned = np.linalg.qr(generator.normal(size=(size, size)))[0]
+    square = turned if generator.integers(3) else generator.permutation(np.eye(size))
+    return square[:rows, :columns]
+
+
 def random_point(generator, has_matrices):
     """Small grids of values, so that zeros, ties and empty ranges are common."""
-    m, n = generator.integers(0 if has_matrices else -3, 5, 2).tolist()
+    m, n = generator.integers(-1 if has_matrices else -3, 5, 2).tolist()
     floor = generator.choice([-4, 0, 1])
     f = {i: generator.integers(floor, 5) / 2 for i in WINDOW}
     step = generator.integers(2)
@@ -91,9 +112,9 @@ def random_point(generator, has_matrices):
     point |= {"g": {i: f[i] + step * generator.integers(3) for i in WINDOW}}
     point |= {name: int(generator.integers(-12, 13)) / 4 for name in "xy"}
     if has_matrices:
-        r = int(generator.integers(min(m, n) + 1))
-        U, V = (np.linalg.qr(generator.normal(size=(size, r)))[0] for size in (m, n))
-        point |= {"r": r, "U": U, "V": V, "Q": generator.normal(size=(n, n))}
+        r = int(generator.integers(-1, max(min(m, n), 0) + 2))
+        U, V = (random_frame(generator, max(size, 0), max(r, 0)) for size in (m, n))
+        point |= {"r": r, "U": U, "V": V, "Q": generator.normal(size=(max(n, 0),) * 2)}
     return point
 
 

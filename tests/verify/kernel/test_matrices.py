@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from flint import fmpq
 from sympy import Function, Identity, MatrixSymbol, Sum, Symbol, Trace
 
 from certiform.theory.claim import Claim, Recursion
@@ -13,10 +15,14 @@ from certiform.theory.notation import (
     polar,
     sequence_of_matrices,
 )
+from certiform.verify.agreement.instance import Instance
+from certiform.verify.checking.certificates.spot import matrices as spot
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import number
+from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.rules import RefusedError
-from certiform.verify.kernel.terms import MalformedError
+from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.claims import Citation
 from certiform.verify.language.encoding import from_sympy
 
@@ -90,3 +96,33 @@ def test_a_witness_cannot_give_a_sequence_another_shape():
 def test_assumptions_that_sympy_would_use_silently_are_refused(unknown):
     with pytest.raises(MalformedError, match="as a hypothesis"):
         from_sympy(unknown)
+
+
+def _values(op, rows):
+    """By the kernel, by the evaluator of `recheck`, and by that of the agreement tests."""
+    cells = np.array([[fmpq(x) for x in row] for row in rows], dtype=object)
+    term = Term(op, Term("matrix", *map(number, cells.shape), value="A"))
+    found = Evaluator({"A": rows}).value(term), getattr(spot, op)(cells)
+    measured = Instance({"A": np.array(rows, dtype=float)}).value(term).value
+    return [*(np.array([[float(x) for x in row] for row in each]) for each in found), measured]
+
+
+@pytest.mark.parametrize(
+    ("op", "rows", "expected"),
+    [
+        ("completion", [[3], [4]], [[0.6, 0.8], [0.8, -0.6]]),
+        ("completion", [[0], [0]], [[1, 0], [0, 1]]),
+        ("completion", [[0, 0], [-2, 5], [0, 0]], [[0, 1, 0], [-1, 0, 0], [0, 0, 1]]),
+        ("completion", [[1, 0, 7], [1, 1, 7]], np.array([[1, -1], [1, 1]]) / np.sqrt(2)),
+        ("sorting", [[1, 9, 9], [9, 3, 9], [9, 9, 2]], [[0, 0, 1], [1, 0, 0], [0, 1, 0]]),
+        ("sorting", [[-1, 0, 0], [0, -1, 0], [0, 0, 0]], [[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
+    ],
+)
+def test_every_evaluator_gives_the_same_canonical_value(op, rows, expected):
+    for value in _values(op, rows):
+        np.testing.assert_allclose(value, expected, atol=1e-14)
+
+
+def test_only_a_square_matrix_is_sorted():
+    with pytest.raises(MalformedError):
+        Term("sorting", from_sympy(M))

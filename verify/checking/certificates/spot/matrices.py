@@ -15,6 +15,7 @@ from certiform.verify.checking.certificates.spot.series import (
     UnknownError,
     power,
     short,
+    sign,
 )
 
 Matrix = NDArray[Any]
@@ -71,3 +72,29 @@ def svd_power(matrix: Matrix, exponent: Number) -> Matrix:
                 part = (product(gram, part) - part * other) * (ONE / (own - other))
         result = result + part
     return result
+
+
+def completion(matrix: Matrix) -> Matrix:
+    """Gram-Schmidt, by a projector onto what the vectors so far leave out."""
+    if not all(isinstance(x, fmpq) for x in matrix.flat):
+        raise UnknownError
+    shape = len(matrix), len(matrix)
+    projector, columns = identity(shape), []
+    for vector in (*matrix.T, *identity(shape)):
+        rest = product(projector, vector.reshape(len(matrix), 1))
+        if square := sum((x * x for x in rest.flat), ZERO):
+            projector = projector - product(rest, rest.T) * (ONE / square)
+            columns.append(rest * power(square, fmpq(-1, 2)))
+    return filled(shape, lambda r, c: columns[c - 1][r - 1, 0])
+
+
+def sorting(matrix: Matrix) -> Matrix:
+    """An entry's place is one more than the number of entries that go before it."""
+    entries = dict(enumerate(matrix.diagonal(), start=1))
+
+    def goes_before(one: int, other: int) -> bool:
+        side = sign(entries[one] + -entries[other])
+        return side > 0 or (side == 0 and one < other)
+
+    ahead = {r: [each for each in entries if each != r and goes_before(each, r)] for r in entries}
+    return filled(matrix.shape, lambda r, c: ONE if c == len(ahead[r]) + 1 else ZERO)

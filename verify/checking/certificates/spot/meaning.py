@@ -174,7 +174,7 @@ class Meaning:
                     matrix[at, at] = self.value(args[3], {**scope, args[0].symbol: fmpq(at + 1)})
                 return matrix
         values = [self.value(arg, scope) for arg in args]
-        if term.op in ("matrix_mul", "moment", "svd_power"):
+        if term.op in ("matrix_mul", "moment", "svd_power", "completion"):
             self._budget.spend(sum(m.size for m in values if hasattr(m, "size")) * max(shape) // 16)
         return self.apply(term.op, values)
 

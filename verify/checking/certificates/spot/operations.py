@@ -35,6 +35,8 @@ _OTHERS: dict[str, Callable[..., Any]] = {
     "norm2": lambda m: sum((x * x for x in m.flat), ZERO),
     "entry_sign": lambda m: matrices.mapped(lambda x: fmpq(series.sign(x)), m),
     "svd_power": matrices.svd_power,
+    "completion": matrices.completion,
+    "sorting": matrices.sorting,
 }
 
 
