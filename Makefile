@@ -8,7 +8,7 @@ certify: $(READY)
 	$(BIN)/certiform certify
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 recheck: $(READY)
 	$(BIN)/certiform recheck

@@ -1,3 +1,4 @@
+import pickle
 import socket
 import subprocess
 import sys
@@ -56,6 +57,19 @@ VERDICTS = pytest.StashKey[list]()
 def verdicts(request):
     """The results to show in the table at the end of the run."""
     return request.config.stash.setdefault(VERDICTS, [])
+
+
+def pytest_sessionfinish(session):
+    """In a parallel run, a worker hands its results to the process that prints."""
+    if hasattr(session.config, "workeroutput"):
+        results = session.config.stash.get(VERDICTS, [])
+        session.config.workeroutput["verdicts"] = pickle.dumps(results)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    if handed := getattr(node, "workeroutput", {}).get("verdicts"):
+        node.config.stash.setdefault(VERDICTS, []).extend(pickle.loads(handed))
 
 
 def pytest_terminal_summary(terminalreporter, config):
