@@ -2,6 +2,7 @@
 
 from certiform.figures.checks import (
     components,
+    deep,
     flow,
     general_bounds,
     lemma1,
@@ -9,6 +10,7 @@ from certiform.figures.checks import (
     orthogonal,
     random_data,
     region,
+    scaled,
     sharp,
     signgd,
     stability,
@@ -30,6 +32,8 @@ CHECKS: tuple[Check, ...] = (
     sharp.CHECK,
     signgd.CHECK,
     stability.CHECK,
+    scaled.CHECK,
+    deep.CHECK,
     min_norm.CHECK,
     toy.FACTORS,
     toy.PATHS,

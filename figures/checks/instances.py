@@ -25,10 +25,10 @@ PAPER_NOISE = 0.1**2
 """Vasudeva, Deora and Thrampoulidis's linear experiment, Section 3.3."""
 
 
-def rotated_model(priors: Any, noise: Any) -> DataModel:
+def rotated_model(priors: Any, noise: Any, mean_norm: float = 1) -> DataModel:
     """The data model with seeded random means, in two more dimensions than it has classes."""
     means = random_means(len(priors), len(priors) + 2, np.random.default_rng(0))
-    return DataModel(priors, means, noise)
+    return DataModel(priors, means, noise, mean_norm)
 
 
 def model_at(point: Mapping[Expr, Any]) -> DataModel:

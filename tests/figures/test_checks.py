@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 from certiform.figures.catalogue import CHECKS
-from certiform.figures.checks import two_cycle
+from certiform.figures.checks import scaled, two_cycle
 from certiform.figures.style import COLUMN_WIDTH, OPTIMIZERS, styled
 from certiform.theory.catalogue import CLAIMS
 
@@ -224,3 +224,31 @@ def test_success_rates_rise_with_the_dimension(series):
     plot = Plotted("random-data")
     assert plot.y(f"{series} rate")[0] < plot.y(f"{series} rate")[-1]
     assert plot.y(f"{series} slack")[0] < 0 < plot.y(f"{series} slack")[-1]
+
+
+@pytest.mark.parametrize(("part", "longest"), [("minority", 10), ("balanced", 4)])
+def test_the_gaps_for_scaled_means_lie_above_their_bounds(part, longest):
+    plot = Plotted("scaled-means")
+    (norms, bound), (every_norm, gap) = (plot.xy(f"gd {part} {x}") for x in ("bound", "gap"))
+    assert_allclose(norms, every_norm[every_norm <= longest])
+    assert (bound > 0).all() and (gap[: len(norms)] >= bound).all()
+    assert_allclose(plot.y(f"gd {part} slack"), gap[: len(norms)] - bound)
+    assert gap[0] == pytest.approx(bound[0], rel=0.05)
+
+
+def test_the_scaled_figure_stays_inside_the_hypotheses():
+    eigenvalues = np.outer(scaled.NORMS**2, scaled.PRIORS) + scaled.NOISE
+    targets = np.outer(scaled.NORMS, scaled.PRIORS) / eigenvalues
+    assert scaled.STEP_SIZE * eigenvalues.max() <= 1
+    assert scaled.STEP_SIZE * scaled.STEP <= targets.min()
+
+
+@pytest.mark.parametrize("depth", [2, 3, 5])
+def test_deep_entries_follow_the_power_until_the_rarest_class_is_fitted(depth):
+    plot = Plotted("deep")
+    steps, formula = plot.xy(f"{depth} formula")
+    simulated = plot.y(f"{depth} simulated").reshape(-1, 3)
+    assert_allclose(formula, (0.1 + 0.03 * steps) ** depth)
+    assert_allclose(simulated[: len(steps)], np.outer(formula, np.ones(3)), atol=1e-12)
+    assert formula[-1] <= 1 / 3 < simulated[len(steps)].min()
+    assert np.ptp(simulated[-1]) > 0.05

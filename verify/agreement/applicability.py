@@ -4,16 +4,14 @@ Hypotheses and bounds are the theory's own, evaluated in rationals, at O(1) a cl
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from decimal import Decimal
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
 from flint import fmpq
 
-from certiform.theory.notation import Expr, Formula
-from certiform.theory.specgd import cycle, general, proposition2, theorem3
+from certiform.theory.notation import Expr
+from certiform.theory.specgd import cycle, general, proposition2, scaled, theorem3
 from certiform.theory.specgd.model import (
     BEFORE_FIT,
     ENOUGH_NOISE,
@@ -23,7 +21,6 @@ from certiform.theory.specgd.model import (
     alpha,
     c,
     eta,
-    k,
     k_M,
     m,
     p,
@@ -33,11 +30,12 @@ from certiform.theory.specgd.model import (
 )
 from certiform.theory.specgd.ngd import LEADS
 from certiform.verify.agreement.rationals import exactly, rational
+from certiform.verify.agreement.scaled_means import ScaledMeans
+from certiform.verify.agreement.setting import Hypothesis, Setting, short
 from certiform.verify.dynamics.problem import Problem
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.dynamics.summary import TITLES, table
 
-_SETTING = (p(m), v, k, eta)
 _GUARANTEES = {
     "gd": (general.MINORITY.conclusion, general.BALANCED.conclusion),
     "ngd": LEADS,
@@ -70,41 +68,20 @@ _THEOREM_3 = {
 }
 
 
-@dataclass(frozen=True)
-class Hypothesis:
-    """It holds when `left` ≤ `right`, which are rationals as strings."""
-
-    holds: bool
-    left: str
-    right: str
-    text: str
-
-
 class Applicability:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._priors = [rational(prior) for prior in problem.priors]
         self._noise, self._step_size = rational(problem.noise_var), rational(problem.step_size)
-        self._setting = (min(self._priors), self._noise, problem.classes, self._step_size)
-        self.horizon = self._value(BEFORE_FIT.rhs)
+        self._setting = Setting(problem)
+        self.horizon = self._setting.value(scaled.BEFORE_FIT.rhs)
         """t*, when SpecGD fits the rarest class."""
-        self.unit_means = problem.mean_norm == 1
-        """Every claim used here assumes it."""
-        self.last_step = min(problem.steps, int(self.horizon.floor())) if self.unit_means else 0
+        self.last_step = min(problem.steps, int(self.horizon.floor()))
         """The last step of the run that is no later than t*."""
-
-    def _value(self, expression: Expr, *others: tuple[Expr, fmpq]) -> fmpq:
-        symbols, values = [symbol for symbol, _ in others], [value for _, value in others]
-        return exactly(expression, *_SETTING, *symbols)(*self._setting, *values)
-
-    def _compare(self, formula: Formula, words: str, *others: tuple[Expr, fmpq]) -> Hypothesis:
-        left, right = (self._value(side, *others) for side in (formula.lts, formula.gts))
-        holds = self._value(formula, *others)
-        shown = [_short(left), _short(right)]
-        if left != right and shown[0] == shown[1]:
-            shown = [str(left), str(right)]
-        text = words.format(shown[0], "≤" if holds else ">", shown[1])
-        return Hypothesis(holds, str(left), str(right), text)
+        self._scaled = None
+        """The only bounds for means of another norm than 1."""
+        if problem.mean_norm != 1:
+            self._scaled = ScaledMeans(problem, self._setting, self.last_step)
 
     @cached_property
     def hypotheses(self) -> dict[str, Hypothesis]:
@@ -120,40 +97,38 @@ class Applicability:
         )
         levels = f"STEP, two levels: {_classes(between)} between the largest and the smallest prior"
         return {
-            "window_lower": self._compare(ENOUGH_NOISE, "window, lower end: 7p = {} {} σ² = {}"),
-            "window_upper": self._compare(
+            "window_lower": self._setting.compare(
+                ENOUGH_NOISE, "window, lower end: 7p = {} {} σ² = {}"
+            ),
+            "window_upper": self._setting.compare(
                 LITTLE_NOISE, "window, upper end: σ² = {} {} (1 − p)/k = {}"
             ),
             "step_levels": Hypothesis(not between, str(between), "0", levels),
-            "step_majority": self._compare(
+            "step_majority": self._setting.compare(
                 FEW_MAJORITY,
                 "STEP, few majority classes: k_M = {} {} (1 − p)k/4 = {}",
                 (k_M, majority),
             ),
-            "horizon": self._compare(
+            "horizon": self._setting.compare(
                 BEFORE_FIT, "the last step: t = {} {} t* = {}", (t, self.problem.steps)
             ),
         }
 
     def failing(self, part: str) -> list[str]:
         """The hypotheses that rule out Theorem 3's minority or balanced part at every step."""
-        if not self.unit_means:
+        if self._scaled:
             return ["unit_means"]
         names = [name for name in _THEOREM_3[part].hypotheses if not self.hypotheses[name].holds]
         return [*names, "horizon"] if self.horizon < 1 else names
 
-    def _bounds(self, bound: Expr, steps: Sequence[int]) -> Floats:
-        at = exactly(bound, *_SETTING, t)
-        return np.array([_float(at(*self._setting, step)) for step in steps])
-
     def guaranteed_gaps(self, optimizer: str, steps: Sequence[int]) -> dict[str, Floats]:
         """The least by which SpecGD's losses, with the ½, are below GD's or NGD's, up to t*."""
-        if not self.unit_means:
-            return {}
+        conclusions = dict(zip(_THEOREM_3, _GUARANTEES.get(optimizer, ()), strict=False))
+        if self._scaled:
+            conclusions = self._scaled.guarantees if optimizer == "gd" else {}
         if max(steps, default=0) > self.horizon:
             raise ValueError("Nothing is guaranteed after t*.")
-        claims = zip(_THEOREM_3, _GUARANTEES.get(optimizer, ()), strict=False)
-        return {part: self._bounds(claim.rhs / 2, steps) for part, claim in claims}
+        return {part: self._setting.at_steps(x.rhs / 2, steps) for part, x in conclusions.items()}
 
     def _covered(self, steps: Sequence[int]) -> list[int]:
         return [step for step in steps if step < self.last_step] + [self.last_step]
@@ -164,7 +139,9 @@ class Applicability:
         names = [name for name in _GUARANTEES if name == "gd" or name in optimizers]
         parts = {part: each.bound for part, each in _THEOREM_3.items() if not self.failing(part)}
         found = {name: self.guaranteed_gaps(name, steps) for name in names}
-        return found | {"theorem3": {x: self._bounds(bound, steps) for x, bound in parts.items()}}
+        return found | {
+            "theorem3": {x: self._setting.at_steps(bound, steps) for x, bound in parts.items()}
+        }
 
     @cached_property
     def _cycling(self) -> dict[int, _Cycle]:
@@ -182,7 +159,9 @@ class Applicability:
             return {"exact": True, "first_wrong_step": None, "class": None}
         index = min(self._cycling, key=lambda index: self._cycling[index].target)
         target, condition = self._cycling[index].target, proposition2.NO_OVERSHOOT
-        exact = self._value(condition, (proposition2.alpha, target), (t, self.problem.steps))
+        exact = self._setting.value(
+            condition, (proposition2.alpha, target), (t, self.problem.steps)
+        )
         first = int((target / self._step_size).floor()) + 1
         return {"exact": exact, "first_wrong_step": first, "class": index}
 
@@ -215,31 +194,37 @@ class Applicability:
             },
             "guaranteed_gaps": {"steps": covered, **gaps},
         }
-        if self.unit_means:
-            return found
-        return found | {"hypotheses": {}, "printed_proposition2": None, "two_cycle": None}
+        if self._scaled is None:
+            return found | {"scaled": None}
+        unused: dict[str, Any] = {"hypotheses": {}, "printed_proposition2": None, "two_cycle": None}
+        return found | unused | {"scaled": self._scaled.to_json()}
+
+    def _gap_lines(self, optimizers: Sequence[str], steps: Sequence[int]) -> Iterator[str]:
+        covered = [step for step in self._covered(steps) if step]
+        columns = {
+            f"{TITLES.get(name, 'Thm 3')} {part}": values
+            for name, parts in self._all_gaps(optimizers, covered).items()
+            for part, values in parts.items()
+        }
+        if not self.last_step:
+            yield f"No gap is guaranteed: no step lies from 1 to t* = {short(self.horizon)}."
+        elif not columns:
+            yield "No gap is guaranteed: each bound has a hypothesis that fails."
+        else:
+            more = "" if self._scaled else " GD's and NGD's need no other hypothesis."
+            yield f"Guaranteed gaps until t*, with the ½.{more}"
+            yield from table(covered, columns)
 
     def describe(self, optimizers: Sequence[str], steps: Sequence[int]) -> Iterator[str]:
         """Lines for people, to follow the tables of losses."""
-        yield ""
-        if not self.unit_means:
-            yield "No gap is guaranteed: the paper's theorems assume means of norm 1."
+        yield from ("", *self._gap_lines(optimizers, steps), "")
+        rarest = f"the smallest prior p = {short(min(self._priors))}"
+        if self._scaled:
+            yield f"The hypotheses of the bounds for means of any norm, for {rarest}"
+            yield from self._scaled.describe()
             return
-        if self.last_step:
-            yield "Guaranteed gaps until t*, with the ½. GD's and NGD's need no other hypothesis."
-            covered = [step for step in self._covered(steps) if step]
-            columns = {
-                f"{TITLES.get(name, 'Thm 3')} {part}": values
-                for name, parts in self._all_gaps(optimizers, covered).items()
-                for part, values in parts.items()
-            }
-            yield from table(covered, columns)
-        else:
-            yield f"No gap is guaranteed: no step lies from 1 to t* = {_short(self.horizon)}."
-        yield ""
-        yield f"Theorem 3's hypotheses, for the smallest prior p = {_short(min(self._priors))}"
-        for each in self.hypotheses.values():
-            yield f"  {'holds' if each.holds else 'FAILS'}  {each.text}"
+        yield f"Theorem 3's hypotheses, for {rarest}"
+        yield from map(str, self.hypotheses.values())
         yield from map(self._theorem3_line, _THEOREM_3)
         yield self._proposition2_line()
         yield self._cycle_line()
@@ -258,17 +243,15 @@ class Applicability:
         first, target = rational(found["first_wrong_step"]), self._cycling[found["class"]].target
         so_far = "exact in this run, but " if found["exact"] else ""
         return (
-            f"{start} {so_far}wrong from t = {_short(first)}: "
-            f"class {found['class'] + 1:,} overshoots α = {_short(target)}, by less than η."
+            f"{start} {so_far}wrong from t = {short(first)}: "
+            f"class {found['class'] + 1:,} overshoots α = {short(target)}, by less than η."
         )
 
     def _cycle_line(self) -> str:
         if not self._multipliers:
             return "SpecGD has no 2-cycle: every class stops on its target."
         worst = max(self._multipliers, key=lambda index: abs(self._multipliers[index]))
-        size = (
-            f"the worst multiplier is {_short(self._multipliers[worst])}, for class {worst + 1:,}"
-        )
+        size = f"the worst multiplier is {short(self._multipliers[worst])}, for class {worst + 1:,}"
         if not self.unstable_classes:
             return f"SpecGD's 2-cycle is stable: {size}."
         return (
@@ -279,15 +262,3 @@ class Applicability:
 
 def _classes(count: int) -> str:
     return "1 class" if count == 1 else f"{count:,} classes"
-
-
-def _float(value: fmpq) -> float:
-    return int(value.p) / int(value.q)
-
-
-def _short(value: fmpq) -> str:
-    """Six digits, even outside the range of floats."""
-    if value.q == 1 and abs(value) < 10**9:
-        return f"{int(value.p):,}"
-    decimal = Decimal(int(value.p)) / Decimal(int(value.q))
-    return f"{float(decimal) if abs(decimal.adjusted()) < 300 else decimal:.6g}"

@@ -12,17 +12,19 @@ from certiform.theory.direction import coordinates, generalisation, min_norm, or
 from certiform.theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
 from certiform.theory.specgd import (
     cycle,
+    deep,
     early_phase,
     flow_steps,
     lemma1,
     losses,
     model,
     optimizers,
+    scaled,
 )
 from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
 from certiform.theory.specgd.model import W, W_gd, c, d, j, k, t, w
 from certiform.theory.specgd.proposition2 import printed_entry, specgd_entry
-from certiform.verify.agreement.families import classes, flows, regression, spectra, steps
+from certiform.verify.agreement.families import classes, flows, networks, regression, spectra, steps
 from certiform.verify.agreement.families.drawing import Family
 
 
@@ -134,6 +136,10 @@ CHECKS: dict[str, Check] = {
     **_for(
         "cycle-stability", steps.CYCLE, eq(cycle.multiplier(cycle.alpha, cycle.f), reals("growth"))
     ),
+    **_for("scaled.iterates", classes.RARE_ENOUGH, _each_class(scaled.g(c), "gd_entry", t)),
+    **_for("scaled.minority", classes.RARE_ENOUGH, eq(scaled.MINORITY_GAP, _minority)),
+    **_for("scaled.balanced", classes.SHORT_MEANS, eq(scaled.BALANCED_GAP, _balanced)),
+    **_for("deep.early", networks.ALIGNED, eq(deep.product(t), _matrix("product"))),
     **_direction("min-norm", regression.SGD_POINTS),
     **_direction("min-norm.residual", regression.GD_POINTS),
     **_direction("toy.gd", regression.TOY_GD),

@@ -63,10 +63,13 @@ def factor_gradients(moments: Moments, factors: Sequence[Floats]) -> list[Floats
     return gradients[::-1]
 
 
-def _products(moments: Moments, optimizer: Optimizer, start: Sequence[Floats]) -> Iterator[Floats]:
+def factor_iterates(
+    moments: Moments, optimizer: Optimizer, start: Sequence[Floats]
+) -> Iterator[tuple[Floats, ...]]:
+    """W_1 to W_L at each step, for as long as their product is finite."""
     factors, states = list(start), [optimizer.init(factor) for factor in start]
-    while np.isfinite(weights := product(factors)).all():
-        yield weights
+    while np.isfinite(product(factors)).all():
+        yield tuple(factors)
         for layer, gradient in enumerate(factor_gradients(moments, factors)):
             try:
                 step, states[layer] = optimizer.update(gradient, states[layer])
@@ -86,7 +89,8 @@ def simulate_deep(
     if not all(np.isfinite(array).all() for array in (*factors, product(factors))):
         raise InputError("The factors and their product must be finite.")
     moments = model.moments()
-    return dense_run(model, trajectory(moments, _products(moments, optimizer, factors), steps))
+    products = map(product, factor_iterates(moments, optimizer, factors))
+    return dense_run(model, trajectory(moments, products, steps))
 
 
 def simulate_deep_exact(problem: Problem, depth: int, scale: Fraction) -> ExactRun:

@@ -112,9 +112,23 @@ def test_no_theorem_about_unit_means_is_applied_to_others(simulate, tmp_path):
     assert (result["mean_norm"], result["hypotheses"]) == ("2", {})
     assert result["theorem3"]["minority"] == {"applies_until": 0, "failing": ["unit_means"]}
     assert (result["printed_proposition2"], result["two_cycle"]) == (None, None)
-    assert result["guaranteed_gaps"] == {"steps": [0], "gd": {}, "theorem3": {}}
+    assert result["guaranteed_gaps"]["theorem3"] == {}
     text = simulate(mean_norm=2).stdout
     assert "assume means of norm 1" in text and "Theorem 3" not in text and "2-cycle" not in text
+
+
+def test_scaled_means_get_the_bounds_whose_hypotheses_hold(simulate):
+    result = parsed(simulate("--json", mean_norm=3, steps=20, optimizers="gd,ngd,specgd"))
+    assert result["scaled"]["minority"] == {"applies_until": 15, "failing": []}
+    assert result["scaled"]["balanced"] == {"applies_until": 0, "failing": ["short_means"]}
+    assert result["scaled"]["hypotheses"]["horizon"]["right"] == "270/17"
+    gaps = result["guaranteed_gaps"]
+    assert (gaps["steps"], list(gaps["gd"]), gaps["ngd"]) == (list(range(16)), ["minority"], {})
+    text = simulate(mean_norm=3).stdout
+    assert "minority bound applies up to t = 10 (specgd.scaled.minority)" in text
+    assert "balanced bound does not apply: it needs μ ≤ k" in text
+    assert "No gap is guaranteed" in simulate(mean_norm=11, step_size="1/100").stdout
+    assert parsed(simulate("--json"))["scaled"] is None
 
 
 def test_plot_leaves_the_json_as_it_is(simulate, tmp_path):

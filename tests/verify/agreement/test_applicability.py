@@ -110,3 +110,25 @@ def test_extreme_numbers_give_finite_output(noise, step_size):
     theorems = applied([10**200, 1], noise, step_size, steps=3)
     assert json.dumps(theorems.to_json(["ngd"], [0, 3]), allow_nan=False)
     assert not {"inf", "nan"} & set(" ".join(theorems.describe(["ngd"], [0, 3])).split())
+
+
+@given(
+    st.lists(st.integers(1, 30), min_size=2, max_size=4),
+    st.fractions(0, 2, max_denominator=9),
+    st.fractions(Fraction(1, 5), 9, max_denominator=5).filter(lambda norm: norm != 1),
+    st.integers(2, 60),
+)
+def test_scaled_means_are_promised_no_more_than_the_exact_run_gives(counts, noise, norm, inverse):
+    priors = tuple(Fraction(count, sum(counts)) for count in counts)
+    problem = Problem(priors, noise, Fraction(1, inverse), 6, len(counts), norm)
+    theorems = Applicability(problem)
+    steps = range(theorems.last_step + 1)
+    bounds = theorems.guaranteed_gaps("gd", steps)
+    possible = norm**2 * max(priors) + noise <= inverse and theorems.last_step > 0
+    assert ("minority" in bounds) == (possible and norm * min(priors) <= 1)
+    assert ("balanced" in bounds) == (possible and norm <= len(counts))
+    gd, specgd = (simulate_exact(problem, name) for name in ("gd", "specgd"))
+    for step in steps:
+        apart = [a - b for a, b in zip(gd.class_loss[step], specgd.class_loss[step], strict=True)]
+        gaps = {"minority": apart[problem.minority], "balanced": sum(apart) / len(apart)}
+        assert all(0 <= bound[step] <= float(gaps[part]) for part, bound in bounds.items())

@@ -95,6 +95,7 @@ def model_of(values: Values, simulator: Simulator) -> tuple[DataModel, Moments]:
     """The numbers go in after the model's validation, since a mutant may drop what it demands."""
     model = simulator.model([1], [[1]], 0)
     model.priors, model.means, model.noise_var = values["p"], values["M"], values["v"]
+    model.mean_norm = values.get("mu", 1.0)
     own = model.moments()
     cross, second = values.get("Sigma_xy", own.cross), values.get("Sigma_x", own.second)
     return model, simulator.moments(cross, second, own.left, own.right)
@@ -102,7 +103,8 @@ def model_of(values: Values, simulator: Simulator) -> tuple[DataModel, Moments]:
 
 def _run_early(values: Values, simulator: Simulator) -> Values:
     model, moments = model_of(values, simulator)
-    spectrum = np.pad(model.priors, (0, values["d"] - len(model.priors))) + model.noise_var
+    along_means = model.mean_norm**2 * model.priors
+    spectrum = np.pad(along_means, (0, values["d"] - len(model.priors))) + model.noise_var
     run = iterates(values, moments, spectrum, simulator)
 
     def gaps() -> Floats:
@@ -127,6 +129,24 @@ WINDOW = Family("the window", partial(_early, window_model), _run_early)
 STEP = Family("the window with STEP priors", partial(_early, step_model), _run_early)
 FIRST_STEP = Family(
     "uniform priors", lambda random: until_fitted(random, uniform_model(random), 1), _run_early
+)
+
+
+def _scaled(longest: Callable[[Values], float], random: Random) -> Values:
+    """Means of norm μ up to `longest`, and a step that is short and puts t no later than t*."""
+    values, t = any_model(random), random.choice((1, 2, random.randint(1, 20)))
+    mu, priors = scale(random, longest(values), 0.05), values["p"]
+    eigenvalues = mu**2 * priors + values["v"]
+    most = min(1 / eigenvalues.max(), (mu * priors / eigenvalues).min() / t)
+    return values | {"mu": mu, "t": t, "eta": most * between(random, 1, 0.05)}
+
+
+RARE_ENOUGH, SHORT_MEANS = (
+    Family(name, partial(_scaled, longest), _run_early)
+    for name, longest in (
+        ("means of norm up to 1/p", lambda values: 1 / values["p"].min()),
+        ("means of norm up to k", lambda values: values["k"]),
+    )
 )
 
 
