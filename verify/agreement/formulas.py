@@ -22,7 +22,7 @@ from certiform.verify.kernel.building import ONE, ZERO, stated, variable
 from certiform.verify.kernel.calculus import expand_derivative
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
-from certiform.verify.kernel.operators import OPERATORS, SIGNS, SMOOTH
+from certiform.verify.kernel.operators import COUNTING, OPERATORS, SIGNS, SMOOTH
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.evaluating import Traversal
@@ -145,6 +145,8 @@ def _jump(distance: Floats, error: Floats) -> Floats:
 
 
 _ARGUMENT, _TRUE, _FALSE = variable("x"), _rounded(Fraction(1)), _rounded(Fraction(0))
+_UNBOUNDED = _Bounded(np.asarray(np.nan), np.asarray(np.inf))
+"""For what is left to exact arithmetic."""
 _PLAIN: Traversal[Mapping[Term, Floats], Floats] = Traversal(
     lambda number: _rounded(number).value, itemgetter, _ON_ARRAYS
 )
@@ -154,6 +156,8 @@ _BOUNDED: Traversal[Mapping[str, _Bounded], _Bounded] = Traversal(
     {
         **{op: partial(_applied, op) for op in _ON_ARRAYS},
         **{op: partial(_compared, op) for op in SIGNS},
+        **dict.fromkeys(COUNTING, lambda *_: _UNBOUNDED),
+        "pi": lambda: _rounded(np.asarray(np.pi)),
         "ite": _chosen,
         "and": partial(_applied, "min"),
         "or": partial(_applied, "max"),

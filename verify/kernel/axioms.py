@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from certiform.verify.kernel.building import (
     ONE,
+    PI,
     ZERO,
     add,
     all_of,
+    any_of,
     between,
     eq,
     exp,
@@ -49,6 +51,10 @@ def g(index: Term) -> Term:
     return Term("function", index, value="g")
 
 
+def _factorial(count: Term) -> Term:
+    return Term("factorial", count)
+
+
 def _sum(summand: Term, last: Term = n) -> Term:
     return Term("sum", i, m, last, summand)
 
@@ -79,6 +85,7 @@ def _sorted(place: Term) -> Term:
 _D = Term("diag", i, n, n, f(i))
 _P, _basis = Term("sorting", _D), Term("completion", U)
 _next = add(n, ONE)
+_choices = Term("binomial", n, m)
 _e_i, _e_j = Term("unit", n, i), Term("unit", n, j)
 _orthonormal = all_of(*(eq(_inner(each, each), Term("identity", r)) for each in (U, V)))
 
@@ -97,6 +104,26 @@ TEXTBOOK: Mapping[str, Axiom] = {
         "a power of a positive number", implies(gt(x), eq(power(x, y), exp(mul(y, log(x)))))
     ),
     "power-of-zero": Axiom("a positive power of 0", implies(gt(y), eq(power(ZERO, y)))),
+    "sin-of-pi": Axiom("pi is a zero of sin", eq(Term("sin", PI))),
+    "tan-quotient": Axiom(
+        "tan is sin over cos",
+        implies(ne(Term("cos", x)), eq(mul(Term("tan", x), Term("cos", x)), Term("sin", x))),
+    ),
+    "factorial-step": Axiom(
+        "a factorial, one factor on",
+        implies(ge(n), eq(_factorial(_next), mul(_next, _factorial(n)))),
+    ),
+    "binomial-quotient": Axiom(
+        "a binomial coefficient is a quotient of factorials",
+        implies(
+            between(ZERO, m, n),
+            eq(mul(_choices, _factorial(m), _factorial(sub(n, m))), _factorial(n)),
+        ),
+    ),
+    "binomial-outside": Axiom(
+        "there is no way to choose fewer than none or more than all",
+        implies(any_of(lt(m), gt(m, n)), eq(_choices)),
+    ),
     "sum-step": Axiom(
         "a sum, one term on",
         implies(ge(_next, m), eq(_sum(f(i), _next), add(f(_next), _sum(f(i))))),

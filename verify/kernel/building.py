@@ -16,6 +16,7 @@ def variable(name: str, sort: str = "real") -> Term:
 
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
 TRUE, FALSE = Term("and"), Term("or")
+PI = Term("pi")
 
 
 def add(*terms: Term) -> Term:

@@ -29,7 +29,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.matrix_algebra import MatrixAlgebra
-from certiform.verify.kernel.numbers import exact, fraction, sign
+from certiform.verify.kernel.numbers import exact, fraction, is_exact, sign
 from certiform.verify.kernel.operators import OPERATORS, SIGNS
 from certiform.verify.kernel.polynomial import Monomial, Polynomial, TooLargeError
 from certiform.verify.kernel.substitution import substitute
@@ -194,8 +194,8 @@ class Normaliser:
             return self.polynomial(term.args[0])
         if args and all(arg.op == "number" for arg in args):
             operator = OPERATORS[term.op]
-            if operator.value:
-                return poly.constant(fraction(operator.value(*(exact(arg.value) for arg in args))))
+            if operator.value and is_exact(x := operator.value(*(exact(a.value) for a in args))):
+                return poly.constant(fraction(x))
             if args[0].value in operator.exact:
                 return poly.constant(operator.exact[args[0].value])
         return poly.atom(term.with_args(*(sorted(args) if term.op in ("min", "max") else args)))

@@ -1,5 +1,6 @@
 """Arithmetic that is exact on rationals and rigorous, in Arb's balls, on everything else."""
 
+import math
 from fractions import Fraction
 from functools import reduce
 from operator import add
@@ -11,6 +12,7 @@ Number: TypeAlias = fmpq | arb
 """An exact rational, or a ball that contains the true value."""
 
 MAX_EXACT_BITS = 400_000
+MAX_EXACT_FACTORS = 3_000
 
 
 class UndefinedError(ArithmeticError):
@@ -76,6 +78,20 @@ def floor(value: Number) -> Number:
     if abs(value) < arb(2) ** MAX_EXACT_BITS and (found := value.floor().unique_fmpz()) is not None:
         return fmpq(found)
     return value.floor()
+
+
+def factorial(value: Number) -> Number:
+    """0 for a negative number."""
+    if (n := whole(value)) > MAX_EXACT_FACTORS:
+        return arb(n + 1).gamma()
+    return fmpq(math.factorial(n) if n >= 0 else 0)
+
+
+def binomial(total: Number, chosen: Number) -> Number:
+    n, k = whole(total), whole(chosen)
+    if (factors := min(k, n - k)) > MAX_EXACT_FACTORS or factors * n.bit_length() > MAX_EXACT_BITS:
+        return factorial(total) / (factorial(chosen) * factorial(total - chosen))
+    return fmpq(math.comb(n, k) if factors >= 0 else 0)
 
 
 def least(*values: Number) -> Number:

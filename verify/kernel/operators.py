@@ -4,14 +4,17 @@ A new function of one number is one entry here. Its bounds are derived, in the p
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Literal, TypeAlias
+
+from flint import arb
 
 from certiform.verify.kernel import numbers
 from certiform.verify.kernel.numbers import Number
 
-Law: TypeAlias = str | int | tuple["Law", ...]
-"""A term about an operator: (operator, arguments...), a whole number, or one of the names below."""
+Law: TypeAlias = str | int | Fraction | tuple["Law", ...]
+"""A term about an operator: (operator, arguments...), a number, or one of the names below."""
 X, Y, IT = "first argument", "second argument", "value"
 
 
@@ -53,6 +56,34 @@ def _cases(*cases: tuple[str, Law]) -> Law:
     return "and", *(("implies", (op, X, 0), ("eq", IT, value)) for op, value in cases)
 
 
+def _smooth(name: str, slope: Law, exact: Mapping[int, int], *others: str) -> Operator:
+    """A function that Arb and sympy know by this name, and NumPy by the last of its names."""
+    names = name, *others
+    return Operator(
+        "n",
+        "real",
+        slope=slope,
+        arb=name,
+        exact=exact,
+        spellings=names,
+        sympy=name,
+        numpy=names[-1],
+    )
+
+
+def _arc(name: str, sign: int, exact: Mapping[int, int], other: str) -> Operator:
+    """The inverse of the sine or the cosine."""
+    slope = "mul", sign, ("pow", ("add", 1, ("mul", -1, ("pow", X, 2))), Fraction(-1, 2))
+    return replace(
+        _smooth(name, slope, exact, other),
+        domain=("and", ("le", -1, X), ("le", X, 1)),
+        smooth=("and", ("lt", -1, X), ("lt", X, 1)),
+        outside=f"{name} of a number that is not between -1 and 1",
+    )
+
+
+_ONE_PLUS_SQUARE = "add", 1, ("pow", X, 2)
+
 SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
 """For each comparison, the signs of left minus right at which it holds."""
 
@@ -83,6 +114,37 @@ OPERATORS: Mapping[str, Operator] = {
         spellings=("log", "ln"),
         sympy="log",
         numpy="log",
+    ),
+    "sin": _smooth("sin", ("cos", X), {0: 0}),
+    "cos": _smooth("cos", ("mul", -1, ("sin", X)), {0: 1}),
+    "tan": replace(
+        _smooth("tan", ("add", 1, ("pow", IT, 2)), {0: 0}),
+        domain=("ne", ("cos", X), 0),
+        outside="the tangent of an angle whose cosine is 0",
+    ),
+    "asin": _arc("asin", 1, {0: 0}, "arcsin"),
+    "acos": _arc("acos", -1, {1: 0}, "arccos"),
+    "atan": _smooth("atan", ("pow", _ONE_PLUS_SQUARE, -1), {0: 0}, "arctan"),
+    "asinh": _smooth("asinh", ("pow", _ONE_PLUS_SQUARE, Fraction(-1, 2)), {0: 0}, "arcsinh"),
+    "pi": Operator("", "real", value=arb.pi),
+    # Counting
+    "factorial": Operator(
+        "i",
+        "integer",
+        domain=("ge", X, 0),
+        outside="the factorial of a negative number",
+        value=numbers.factorial,
+        spellings=("factorial",),
+        sympy="factorial",
+    ),
+    "binomial": Operator(  # 0 unless the second argument is from 0 to the first
+        "ii",
+        "integer",
+        domain=("ge", X, 0),
+        outside="a choice from a negative number of things",
+        value=numbers.binomial,
+        spellings=("binomial",),
+        sympy="binomial",
     ),
     # Functions with kinks and jumps
     "abs": Operator(
@@ -174,3 +236,4 @@ OPERATORS: Mapping[str, Operator] = {
 COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
 SMOOTH = tuple(op for op, operator in OPERATORS.items() if operator.slope is not None)
+COUNTING = "factorial", "binomial"

@@ -26,7 +26,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.normal import MAX_POWER, expanded, normal
-from certiform.verify.kernel.operators import OPERATORS, SMOOTH
+from certiform.verify.kernel.operators import COUNTING, OPERATORS, SMOOTH
 from certiform.verify.kernel.polynomial import Monomial, Polynomial, TooLargeError
 from certiform.verify.kernel.terms import Term
 
@@ -169,6 +169,8 @@ def _meaning(atom: Term) -> Term | None:
         return TRUE
     if (law := OPERATORS[atom.op].meaning) is not None:
         return stated(law, atom)
+    if not atom.args:
+        return None
     x, args = atom.args[0], atom.args
     match atom.op:
         case "ite":
@@ -198,7 +200,7 @@ def _congruences(atoms: Iterable[Term]) -> list[Term]:
     for atom in atoms:
         if atom.op == "sum":
             families.setdefault((atom.args[0], atom.args[3]), []).append((atom, atom.args[1:3]))
-        elif atom.op in ("function", "pow", *SMOOTH) and _meaning(atom) is None:
+        elif atom.op in ("function", "pow", *SMOOTH, *COUNTING) and _meaning(atom) is None:
             families.setdefault((atom.op, atom.value, len(atom.args)), []).append((atom, atom.args))
     formulas = []
     for family in families.values():

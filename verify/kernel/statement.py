@@ -5,6 +5,7 @@ from functools import cached_property
 
 from certiform.verify.kernel.building import (
     ONE,
+    PI,
     TRUE,
     add,
     all_of,
@@ -129,6 +130,10 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
     """One name has one meaning: one kind, one number of indices and one shape."""
     meanings: dict[str, object] = {}
     spellings: dict[str, str] = {}
+    terms = Term("and", *(formula for formula in formulas if formula.sort == "boolean")).subterms()
+    named = {term.symbol[0] if term.symbol else term for term in terms}
+    if PI in named and named & {"pi", "π"}:
+        raise MalformedError("pi is used both as the constant and as a name")
     for formula in formulas:
         for term in formula.subterms():
             if term.symbol in formula.free:

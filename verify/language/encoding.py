@@ -8,7 +8,18 @@ import sympy
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
-from certiform.verify.kernel.building import FALSE, ONE, TRUE, add, eq, exp, mul, number, variable
+from certiform.verify.kernel.building import (
+    FALSE,
+    ONE,
+    PI,
+    TRUE,
+    add,
+    eq,
+    exp,
+    mul,
+    number,
+    variable,
+)
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import nodes
@@ -21,7 +32,7 @@ Indices = tuple[Basic, ...]
 _PLAIN = [
     sympy.Symbol("x", **kind).assumptions0 for kind in ({}, {"real": True}, {"integer": True})
 ]
-_CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: exp(ONE)}
+_CONSTANTS = {sympy.true: TRUE, sympy.false: FALSE, sympy.E: exp(ONE), sympy.pi: PI}
 
 
 def _spelling(term: Term) -> str:

@@ -7,21 +7,33 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Generic, TypeVar
 
-from flint import arb
+from flint import arb, fmpq
 
 from certiform.verify.kernel.building import range_of
-from certiform.verify.kernel.operators import OPERATORS, SIGNS
+from certiform.verify.kernel.operators import COUNTING, OPERATORS, SIGNS
 from certiform.verify.kernel.terms import Term
 
 Point = TypeVar("Point")
 Value = TypeVar("Value")
 
+
+def _counted(op: str, *balls: arb) -> arb:
+    """Not finite unless the arguments are whole, and the first is not negative."""
+    counts = [each.unique_fmpz() if abs(each) < 1e100 else None for each in balls]
+    count = OPERATORS[op].value
+    if count is None or any(each is None for each in counts) or not balls[0] > -0.5:
+        return arb("nan")
+    return arb(count(*map(fmpq, counts)))
+
+
 ON_BALLS: Mapping[str, Callable[..., arb]] = {
     **{op: getattr(arb, each.arb) for op, each in OPERATORS.items() if each.arb},
     **{op: getattr(operator, op) for op in ("add", "mul", "pow", "abs")},
+    **{op: partial(_counted, op) for op in COUNTING},
+    "pi": arb.pi,
     "min": arb.min,
     "max": arb.max,
 }
@@ -43,6 +55,8 @@ class Traversal(Generic[Point, Value]):
     def compile(self, term: Term) -> Callable[[Point], Value]:
         if term.symbol:
             return self._named(term)
+        if term.op == "pi":
+            return lambda _: self._operations["pi"]()
         if not term.args:  # A number, or true or false as 1 or 0.
             constant = self._number(
                 {"and": Fraction(1), "or": Fraction(0)}.get(term.op, term.value)

@@ -22,8 +22,7 @@ from certiform.verify.kernel.terms import MalformedError, Term
 
 MAX_ARGUMENTS = 1_000
 UNSUPPORTED = frozenset(
-    {"sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "erfc"}
-    | {"factorial", "binomial", "prod", "product", "integral", "integrate", "limit", "diff"}
+    {"erf", "erfc", "prod", "product", "integral", "integrate", "limit", "diff"}
     | {"derivative", "lambertw", "norm", "det", "trace"}
 ).difference(*(each.spellings for each in OPERATORS.values()))
 

@@ -35,6 +35,7 @@ _FORMS = {
     Binding.POWER: {
         "sqrt": r"\sqrt{<0>}",
         "pow": "<0 atom>^{<1>}",
+        "factorial": "<0 atom>!",
         "svd_power": "<0 atom>^{[<1>]}",
         "transpose": r"<0 atom>^{\top}",
         "norm2": r"\left\| <0> \right\|^{2}",
@@ -44,6 +45,8 @@ _FORMS = {
     Binding.ATOM: {
         "true": r"\text{true}",
         "false": r"\text{false}",
+        "pi": r"\pi",
+        "binomial": r"\binom{<0>}{<1>}",
         "mod": r"\left( <0 power> \bmod <1 power> \right)",
         "abs": r"\left| <0> \right|",
         "floor": r"\left\lfloor <0> \right\rfloor",
@@ -124,6 +127,7 @@ class _Latex(Printer):
         return name + self.brackets.format(indices) if clashes else lowered
 
     def call(self, function: str, arguments: str) -> Shown:
+        function = re.sub("^a(?=(sin|cos|tan)$)", "arc", function)
         head = f"\\{function}" if _COMMANDS.fullmatch(function) else rf"\mathrm{{{function}}}"
         return Shown(head + self.brackets.format(arguments), Binding.POWER)
 

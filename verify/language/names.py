@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import pairwise
 
-from certiform.verify.kernel.building import FALSE, TRUE, variable
+from certiform.verify.kernel.building import FALSE, PI, TRUE, variable
 from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.functions import FUNCTIONS, UNSUPPORTED
@@ -16,7 +16,6 @@ from certiform.verify.language.tokens import NO_VECTORS, ONE_STEP, Token
 _TRUTHS = {"True": TRUE, "true": TRUE, "False": FALSE, "false": FALSE}
 _AMBIGUOUS = {
     "e": "For Euler's number write exp(1), and exp(x) for e^x",
-    **dict.fromkeys(("pi", "π"), "The constant 3.14... is not supported"),
     **dict.fromkeys(("oo", "inf", "Inf", "infinity", "nan", "NaN"), "Every value is finite"),
 }
 _ORDERS = ("O", "o", "Õ", "𝒪", "Theta", "Θ", "Omega", "Ω")
@@ -40,6 +39,8 @@ class Names:
             return _TRUTHS[name]
         if name in self.sequences:
             raise MalformedError(f"{name} is a sequence. Give it an index, as in {name}(n)")
+        if name in ("pi", "π"):
+            return PI
         if name in FUNCTIONS or name in UNSUPPORTED:
             raise MalformedError(
                 f"{name} is a function, so write {name}(...). {self._or_declare(name)}"
@@ -68,7 +69,7 @@ class Names:
         if name.lower() in UNSUPPORTED and name not in self.variables:
             return (
                 f"{name} is not supported. Formulas may use powers, {', '.join(SMOOTH)}, sqrt, "
-                "abs, min, max, floor, ceil, sign, mod, Sum and Piecewise"
+                "abs, min, max, floor, ceil, sign, mod, factorial, binomial, Sum and Piecewise"
             )
         known = [*FUNCTIONS, "Sum", "Piecewise", *self.sequences]
         guess = "" if name in self.variables or len(name) < 3 else suggestion(name, known, 0.7)

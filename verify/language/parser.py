@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from certiform.verify.kernel.building import MINUS_ONE, add, mul, variable
+from certiform.verify.kernel.operators import COUNTING
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.cursor import BRACKETS, Cursor, sentence
 from certiform.verify.language.functions import (
@@ -183,8 +185,10 @@ class _Parser(Cursor):
         if function not in FUNCTIONS or name.text in self._names.variables:
             raise self._not_a_function(name, bracket)
         build, least, most, on_formulas = FUNCTIONS[function]
-        read = self._formula if on_formulas else self._number
-        arguments = self._listed(lambda: [read(self._anything)])
+        read = partial(self._formula if on_formulas else self._number, self._anything)
+        if function in COUNTING:
+            read = partial(self._integer, f"an argument of {function}")
+        arguments = self._listed(lambda: [read()])
         if not least <= len(arguments) <= most:
             count = f"{least} to {most:,}" if least < most else str(least)
             noun = "arguments" if most > 1 else "argument"

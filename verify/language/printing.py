@@ -22,6 +22,7 @@ _FORMS = {
     Binding.ATOM: {
         "true": "true",
         "false": "false",
+        "pi": "pi",
         "sqrt": "sqrt(<0>)",
         "sum": "Sum(<3>, (<0>, <1>, <2>))",
         "ite": "(<1> if <0> else <2>)",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import arb
 
 from certiform.verify.kernel.numbers import exact
-from certiform.verify.kernel.operators import SMOOTH
+from certiform.verify.kernel.operators import COUNTING, SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.evaluating import ON_BALLS
 
@@ -56,6 +56,8 @@ def _roughly(term: Term, values: list[arb]) -> arb | None:
             return arb(exact(term.value))
         case "floor" | "ceil", [x]:
             return x + arb(0, 1)
+        case "factorial", [x] if x > 1:
+            _limit(x)
         case "exp", [x]:
             _limit(x)
         case "pow", [base, exponent]:
@@ -63,7 +65,7 @@ def _roughly(term: Term, values: list[arb]) -> arb | None:
     if (operation := ON_BALLS.get(term.op)) is None:
         return None
     value = reduce(operation, values) if values[1:] else operation(*values)
-    if term.op in SMOOTH:
+    if term.op in (*SMOOTH, *COUNTING):
         _limit(abs(value).log())
     return value
 

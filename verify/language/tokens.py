@@ -69,7 +69,7 @@ _ADVICE = {
     "\\": NO_LATEX,
     "$": NO_LATEX,
     "{": "Group with round brackets, as in x^(n + 1).",
-    "!": "Factorials are not supported; 'not equal' is !=.",
+    "!": "Write n! as factorial(n); 'not equal' is !=.",
     ";": "Join formulas with 'and'.",
     "∞": "Every value is finite: leave that bound out.",
     "∑": "Write a sum as Sum(1/i, (i, 1, n)).",

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from certiform.verify.kernel.building import ONE, add, eq, sub
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import BINDERS, SMOOTH
+from certiform.verify.kernel.operators import BINDERS, COUNTING, SMOOTH
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
@@ -53,7 +53,7 @@ def _lengths(scope: Scope, unknowns: frozenset[Term]) -> list[Fact]:
 @lru_cache(maxsize=50_000)
 def _unknowns(term: Term) -> frozenset[Term]:
     """The parts of a normal form that algebra cannot see into."""
-    opaque = term.op in (*SMOOTH, *BINDERS, "trace", "matrix_eq")
+    opaque = term.op in (*SMOOTH, *COUNTING, *BINDERS, "pi", "trace", "matrix_eq")
     if term.symbol or opaque or (term.op == "pow" and term.args[1].op != "number"):
         return frozenset([term])
     return frozenset[Term]().union(*map(_unknowns, term.args))

@@ -17,7 +17,7 @@ from certiform.verify.kernel.building import (
     variable,
 )
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.operators import BINDERS, SMOOTH
+from certiform.verify.kernel.operators import BINDERS, COUNTING, SMOOTH
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Symbol, Term
 
@@ -80,7 +80,7 @@ def is_power(atom: Term) -> bool:
 
 def is_opaque(atom: Term) -> bool:
     """Whether a solver takes an atom for an unknown number."""
-    return atom.op in (*SMOOTH, "sum", "function") or is_power(atom)
+    return atom.op in (*SMOOTH, *COUNTING, "pi", "sum", "function") or is_power(atom)
 
 
 @lru_cache(maxsize=50_000)

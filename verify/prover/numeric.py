@@ -33,7 +33,7 @@ _GAUSS = [(0.0, 128 / 225)] + [
     for side in (1, -1)
 ]
 """The nodes and weights of Gauss's five-point rule."""
-_SMOOTH = ("number", "variable", "add", "mul", "pow", *SMOOTH)
+_SMOOTH = ("number", "variable", "add", "mul", "pow", "pi", *SMOOTH)
 
 
 def values_of(point: dict[Term, Number], recurrences: Iterable[Recurrence] = ()) -> Values:

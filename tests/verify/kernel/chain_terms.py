@@ -3,7 +3,7 @@
 from fractions import Fraction
 from random import Random
 
-from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, number, variable
+from certiform.verify.kernel.building import ONE, PI, ZERO, eq, for_each, number, variable
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.terms import Term
 
@@ -15,6 +15,8 @@ SIZES = [*INTEGERS[1:], ONE, number(2)]
 NUMBERS = [number(Fraction(n)) for n in ("0", "0", "1", "1", "-1", "2", "3", "1/2", "-3/2")]
 EXPONENTS = [number(Fraction(n)) for n in ("0", "1", "2", "3", "-1", "-1", "-2", "1/2", "-1/2")]
 SMOOTH = ["add", "add", "mul", "mul", "pow", "pow", "pow", "exp", "log", "sum", "derivative"]
+CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan", "asinh"]
+SMOOTH += ["circular", "circular"]
 ROUGH = ["min", "max", "mod", "abs", "ite", "function", "integer", "trace", "norm2"]
 
 
@@ -26,6 +28,9 @@ class Terms(Random):
         op = self.choice(["leaf", "leaf", "add", "mul", "mod", "min", "floor", "ceil", "sign"])
         if depth <= 0 or op == "leaf":
             return self.choice([self.index(), number(self.randint(-1, 2))])
+        if self.random() < 0.1:
+            op, count = self.choice([("factorial", 1), ("binomial", 2)])
+            return Term(op, *(self.integer(depth - 1) for _ in range(count)))
         if op in ("floor", "ceil", "sign"):
             return Term(op, self.real(depth - 1))
         return Term(op, self.integer(depth - 1), self.integer(depth - 1))
@@ -44,6 +49,8 @@ class Terms(Random):
                 return Term(op, part(), self.choice([self.choice(EXPONENTS), part()]))
             case "abs" | "exp" | "log":
                 return Term(op, part())
+            case "circular":
+                return Term(self.choice(CIRCULAR), PI if self.random() < 0.1 else part())
             case "ite":
                 return Term(op, self.formula(depth - 2), part(), part())
             case "sum":

@@ -9,12 +9,12 @@ ADD = """
 from certiform.verify.kernel import operators
 from certiform.verify.kernel.operators import X, Operator
 
-slope = "pow", ("add", 1, ("pow", X, 2)), ("mul", -1, ("pow", 2, -1))
-operators.OPERATORS["asinh"] = Operator(
-    "n", "real", slope=slope, arb="asinh", exact={0: 0},
-    spellings=("asinh", "arsinh"), sympy="asinh", numpy="arcsinh",
+slope = "pow", ("add", -1, ("pow", X, 2)), ("mul", -1, ("pow", 2, -1))
+operators.OPERATORS["acosh"] = Operator(
+    "n", "real", slope=slope, arb="acosh", exact={1: 0}, domain=("ge", X, 1), smooth=("gt", X, 1),
+    spellings=("acosh", "arcosh"), sympy="acosh", numpy="arccosh",
 )
-operators.SMOOTH += ("asinh",)
+operators.SMOOTH += ("acosh",)
 """
 USE = r"""
 import math
@@ -40,23 +40,23 @@ from certiform.verify.prover import numeric as search
 from certiform.verify.prover.decision import decide
 
 symbol, x = sympy.Symbol("x", real=True), variable("x")
-claim = parse_formula("arsinh(x) <= 2", {"x": "real"})
-assert claim is from_sympy(sympy.asinh(symbol) <= 2) is formula_of(sympy.asinh(symbol) <= 2)
-assert text(claim) == "asinh(x) <= 2"
-assert latex(claim) == r"\mathrm{asinh}\left( x \right) \le 2"
+claim = parse_formula("arcosh(x) <= 2", {"x": "real"})
+assert claim is from_sympy(sympy.acosh(symbol) <= 2) is formula_of(sympy.acosh(symbol) <= 2)
+assert text(claim) == "acosh(x) <= 2"
+assert latex(claim) == r"\mathrm{acosh}\left( x \right) \le 2"
 
-call, expected = from_sympy(sympy.asinh(symbol)), approx(math.asinh(3))
+call, expected = from_sympy(sympy.acosh(symbol)), approx(math.acosh(3))
 assert float(Evaluator({"x": 3}).value(call)) == expected
 assert float(search.value(call, search.values_of({x: arb(3)}))) == expected
 assert float(Instance({"x": 3.0}).value(call)) == expected
-assert numeric(sympy.asinh(symbol), symbol)(3) == expected
-assert numeric(symbol - sympy.asinh(symbol), symbol)(1e-6) == approx(1e-18 / 6, rel=1e-9, abs=0)
-assert float(Evaluator({"x": 3}).value(differentiate(call, x))) == approx(10**-0.5)
+assert numeric(sympy.acosh(symbol), symbol)(3) == expected
+assert numeric(sympy.acosh(symbol + 1), symbol)(2e-20) == approx(2e-10, rel=1e-9, abs=0)
+assert float(Evaluator({"x": 3}).value(differentiate(call, x))) == approx(8**-0.5)
 
 assert Meaning(lambda cell: arb(3), Budget(100)).truth(claim, {}) == "unknown"
 assert decide(Statement("false", (), claim), 30).verdict == "refuted"
 try:
-    parse_formula("asinh(10)^1000000 > 0", {})
+    parse_formula("acosh(10)^1000000 > 0", {})
 except FormulaError as error:
     print(error)
 """

@@ -92,7 +92,7 @@ def test_only_names_that_look_alike_are_merged():
     assert len(parse_formula("ℓ = l", names).free) == 2
 
 
-@pytest.mark.parametrize("name", ["e", "pi", "π", "oo"])
+@pytest.mark.parametrize("name", ["e", "oo"])
 def test_a_name_that_may_be_a_constant_must_be_declared(name):
     with pytest.raises(FormulaError, match="not declared"):
         parse_formula(f"{name} > 2", Names({}, implicit=True))
@@ -113,7 +113,7 @@ def test_a_name_that_may_be_a_constant_must_be_declared(name):
         ("sqr(x) > 0", 1, "Did you mean sqrt?"),
         ("log x > 0", 1, "log(...)"),
         ("e^x > 0", 1, "exp(x)"),
-        ("sin(x) <= 1", 1, "sin is not supported"),
+        ("erf(x) <= 1", 1, "erf is not supported"),
         ("x + * y > 0", 5, "'*'"),
         ("x <= ", 5, "ends"),
         ("", 1, "ends"),
@@ -128,7 +128,7 @@ def test_a_name_that_may_be_a_constant_must_be_declared(name):
         ("√x² = x", 1, "sqrt"),
         ("x^{n} > 0", 3, "round brackets"),
         (r"\frac{x}{y} > 0", 1, "LaTeX"),
-        ("n! > 0", 2, "Factorials"),
+        ("n! > 0", 2, "factorial(n)"),
         ("max(x) > 0", 1, "arguments"),
         ("Sum(1/i, i) > 0", 1, "(i, 1, n)"),
         ("Sum(1/i, (i, 1, x)) > 0", 17, 'x = "integer"'),

@@ -58,7 +58,7 @@ def test_a_user_may_give_only_numbers_and_sequences(number):
         formula_of(sympy.Le(number, x, evaluate=False))
 
 
-@pytest.mark.parametrize("number", [sympy.Float(0.5), sympy.Dummy("x"), sympy.sin(x)])
+@pytest.mark.parametrize("number", [sympy.Float(0.5), sympy.Dummy("x"), sympy.erf(x)])
 def test_the_catalogue_takes_only_exact_numbers_and_plain_symbols(number):
     with pytest.raises(MalformedError, match="is not supported"):
         from_sympy(number)

@@ -137,7 +137,9 @@ def exponentials(goal: Goal) -> Iterator[Move]:
 def logarithms(goal: Goal) -> Iterator[Move]:
     """t = log(u), likewise; or where the logarithm is itself inside exp or log."""
     for atom, x, t in _candidates(goal, "log"):
-        outer = [a for a in all_atoms(goal.f) if is_opaque(a) and atom in a.args[0].subterms()]
+        outer = [
+            a for a in all_atoms(goal.f) if is_opaque(a) and a.free and atom in a.args[0].subterms()
+        ]
         if outer or not depends(replaced(goal.f, {atom: t}), x):
             yield from _inverted(goal, atom, x, t, Term("exp", t))
 

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from certiform.verify.checking.certificates.spot import matrices, series
 from certiform.verify.checking.certificates.spot.series import ONE, ZERO
+from certiform.verify.checking.certificates.spot.special import SPECIAL
 
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "add": lambda a, b: series.short(a + b),
@@ -20,6 +21,7 @@ _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
 }
 """These take any number of arguments, two at a time."""
 _OTHERS: dict[str, Callable[..., Any]] = {
+    **SPECIAL,
     "pow": series.power,
     "exp": series.exp,
     "log": series.log,
