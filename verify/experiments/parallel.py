@@ -1,9 +1,11 @@
 """Send jobs to this machine's cores through joblib, or to a Dask cluster."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import NamedTuple
 
 import joblib
@@ -33,6 +35,20 @@ def local_workers(requested: int | None, threads: int) -> int:
 
 
 @contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers started here inherit the mask, so Ctrl-C cannot kill one while it loads."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Started later, it would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def local_pool(workers: int) -> Iterator[Pool]:
     """Worker processes, or this process if one is enough."""
 
@@ -52,7 +68,9 @@ def local_pool(workers: int) -> Iterator[Pool]:
             )
             calls = [joblib.delayed(execute)(job, images) for job in jobs]
             try:
-                yield from parallel(calls)
+                with _ctrl_c_held_back():
+                    ended = parallel(calls)
+                yield from ended
             except BrokenExecutor as error:
                 raise InputError(f"{_WORKER_LOST} Use fewer --jobs if it happens again.") from error
 

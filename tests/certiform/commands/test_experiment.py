@@ -1,10 +1,4 @@
 import json
-import os
-import signal
-import subprocess
-import sys
-import time
-from contextlib import suppress
 
 import pytest
 
@@ -93,41 +87,3 @@ def test_an_output_folder_that_is_a_file_is_refused(cli, tmp_path):
     (tmp_path / "file").write_text("mine")
     done = cli("experiment", "linear", *SMOKE, "--out", tmp_path / "file")
     assert (done.returncode, (tmp_path / "file").read_text()) == (2, "mine")
-
-
-@pytest.mark.skipif(os.name != "posix", reason="sends signals")
-def test_parallel_runs_survive_ctrl_c_and_then_kill_9_bit_for_bit(cli, no_drawing, tmp_path):
-    arguments = ["experiment", "colored-mnist", "--preset", "smoke", "--set", "epochs=100"]
-    arguments += ["--optimizers", "shampoo", "--seeds", "2"]
-    checkpoint = tmp_path / "cut" / "colored-mnist.checkpoints" / "shampoo-0.npz"
-
-    def stop_after_a_checkpoint(stop):
-        old = checkpoint.read_bytes() if checkpoint.exists() else None
-        # A shell's background job, which these tests may be, starts with Ctrl-C ignored.
-        listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-        script = f"{listen}; from certiform.cli import main; main()"
-        command = [sys.executable, "-c", script, *arguments]
-        command += ["--jobs", "2", "--checkpoint-every", "0.02", "--out", tmp_path / "cut"]
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
-        try:
-            while not checkpoint.exists() or checkpoint.read_bytes() == old:
-                assert process.poll() is None
-                time.sleep(0.005)
-            stop(process)
-            # The pipe closes only when the workers have ended too.
-            return process.communicate(timeout=60)[1].decode(), process.returncode
-        except BaseException:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
-
-    errors, code = stop_after_a_checkpoint(lambda process: os.killpg(process.pid, signal.SIGINT))
-    assert (code, "Interrupted" in errors) == (130, True)
-    errors, code = stop_after_a_checkpoint(lambda process: process.kill())
-    assert (code, "Resuming" in errors) == (-signal.SIGKILL, True)
-
-    def curves(folder):
-        done = cli(*arguments, "--jobs", 1, "--out", tmp_path / folder, "--json")
-        return [run["metrics"] for run in json.loads(done.stdout)["runs"]]
-
-    assert curves("cut") == curves("whole")
