@@ -32,7 +32,8 @@ def _descend(problem: Problem, optimizer: Optimizer, unit: float = 1.0) -> Itera
     eigenvalues = mean_norm * singular_values + float(problem.noise_var)
 
     def gradient(units: Floats) -> Floats:
-        return eigenvalues * (unit * units) - singular_values
+        slope: Floats = eigenvalues * (unit * units) - singular_values
+        return slope
 
     return (unit * units for units in descend(gradient, optimizer, np.zeros(problem.classes)))
 
