@@ -1,7 +1,7 @@
 """Prints verdicts, for every command that gives them."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -11,14 +11,18 @@ from certiform.output import print_json
 from certiform.verify.checking.checker import Checker
 from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.results import Result, save_certificate
-from certiform.verify.checking.table import row, summary
+from certiform.verify.checking.table import Table, summary
 from certiform.verify.language.claims import Claim
 
 _COLOURS = {"proved": "green", "refuted": "magenta", "checked": "cyan"}
 
 
 def give_verdicts(
-    claims: Sequence[Claim], settings: Settings, as_json: bool, certificate: Path | None
+    claims: Sequence[Claim],
+    settings: Settings,
+    as_json: bool,
+    certificate: Path | None,
+    ending: Callable[[Sequence[Result]], Iterable[str]] = lambda _: (),
 ) -> None:
     """Print the table or its JSON, and exit 1 unless each verdict is the expected one."""
     if certificate:
@@ -30,7 +34,7 @@ def give_verdicts(
         if as_json:
             print_json({"claims": [result.to_json() for result in results]})
         else:
-            typer.echo(f"\n{summary(results)}")
+            typer.echo("\n".join(["", summary(results), *ending(results)]))
     finally:
         if certificate and not save_certificate(certificate, results):
             typer.echo(f"No claim was decided, so {certificate} was not written.", err=True)
@@ -41,7 +45,7 @@ def collected(
     claims: Sequence[Claim], settings: Settings, *, as_json: bool = False, as_table: bool = False
 ) -> list[Result]:
     """The results, shown as they come or counted on a terminal. Ctrl-C prints all that are done."""
-    checker, width, printed = Checker(settings), max(len(claim.id) for claim in claims), set[str]()
+    checker, table = Checker(settings), Table(claim.id for claim in claims)
     hidden = as_table or len(claims) == 1 or not sys.stderr.isatty()
     try:
         with (
@@ -52,15 +56,16 @@ def collected(
         ):
             for result in bar:
                 if as_table:
-                    printed.add(result.id)
-                    _print_lines(row(result, width))
+                    _print_lines(table.add(result))
     except KeyboardInterrupt:
-        rest = [result for result in checker.finished(claims) if result.id not in printed]
+        done = checker.finished(claims)
         if as_json:
-            print_json({"claims": [result.to_json() for result in rest], "interrupted": True})
+            print_json({"claims": [result.to_json() for result in done], "interrupted": True})
         else:
-            _print_lines(line for result in rest for line in row(result, width))
+            _print_lines(line for result in done for line in table.add(result))
         raise
+    finally:
+        _print_lines(table.footnote())
     return checker.finished(claims)
 
 

@@ -74,9 +74,13 @@ def pytest_testnodedown(node):
 
 def pytest_terminal_summary(terminalreporter, config):
     if results := config.stash.get(VERDICTS, None):
-        from certiform.verify.checking.table import row, summary
+        from certiform.theory.catalogue import CLAIMS
+        from certiform.verify.checking.headlines import in_short
+        from certiform.verify.checking.table import Table, summary
 
         terminalreporter.section("verdicts")
-        width = max(len(result.id) for result in results)
-        for line in *(line for each in results for line in row(each, width)), summary(results):
+        by_id = {result.id: result for result in results}
+        results, table = [by_id[each.id] for each in CLAIMS if each.id in by_id], Table(by_id)
+        rows = [line for result in results for line in table.add(result)]
+        for line in *rows, *table.footnote(), "", summary(results), *in_short(results):
             terminalreporter.line(line)

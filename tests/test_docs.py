@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from certiform.theory.catalogue import CLAIMS
+from certiform.theory.catalogue import CLAIMS, MISPRINTS
+from certiform.theory.headlines import HEADLINES
+from certiform.verify.checking.headlines import in_short
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -13,6 +15,15 @@ def test_the_example_of_a_new_claim_is_proved(certify):
     [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/adding-a-claim.md").read_text(), re.S)
     exec(code, names := {})
     assert certify(names["NO_OVERSHOOT"]).verdict == "proved"
+
+
+def test_the_readme_gives_the_answer_of_certify(certify):
+    main = [claim for claim in CLAIMS if claim in HEADLINES or claim.id in MISPRINTS]
+    answer = [line for line in in_short([*map(certify, main)]) if line]
+    readme = " ".join((ROOT / "README.md").read_text().replace("`", "").split())
+    assert len(answer) > len(HEADLINES)
+    for line in answer:
+        assert line.removeprefix("In short, for ") in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

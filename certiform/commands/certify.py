@@ -23,6 +23,7 @@ def command(
     """Prove or refute the statements of the two papers."""
     from certiform.verdicts import give_verdicts
     from certiform.verify.checking.catalogue import select
+    from certiform.verify.checking.headlines import in_short
 
     settings = Settings(timeout, jobs, cache=not no_cache)
-    give_verdicts(select(prefixes or ()), settings, as_json, certificate)
+    give_verdicts(select(prefixes or ()), settings, as_json, certificate, in_short)

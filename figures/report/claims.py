@@ -29,11 +29,6 @@ OPEN_STEPS = 3
 NOT_OWN = Badge("not the paper's own", "beyond")
 
 
-def is_own(result: Result) -> bool:
-    """Whether its source states it. A user's claim has no other source."""
-    return result.citation is None or result.citation.original
-
-
 def verdict(result: Result) -> list[Inline]:
     badge = Badge(result.verdict, result.verdict)
     if result.as_expected:
@@ -71,7 +66,7 @@ def in_full(
 ) -> Card:
     """The statement, the verdict, the steps, what they rest on, and the figures."""
     source: list[Inline] = [*verdict(result), " ", Code(result.id)]
-    if result.citation and is_own(result):
+    if result.citation and result.is_own:
         source += [f" · {result.citation.place}"]
     elif result.citation:
         source += [" ", NOT_OWN, f" builds on {result.citation.place}"]

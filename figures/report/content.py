@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from certiform.figures.report import claims, dependencies
@@ -29,7 +28,7 @@ from certiform.figures.report.document import (
 )
 from certiform.figures.style import COLUMN_WIDTH, small_png
 from certiform.verify.checking.results import Result
-from certiform.verify.checking.table import summary
+from certiform.verify.checking.table import by_source, summary
 from certiform.verify.kernel.axioms import TEXTBOOK
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def document(
 
 
 def _is_erratum(result: Result) -> bool:
-    return result.verdict == "refuted" and claims.is_own(result)
+    return result.verdict == "refuted" and result.is_own
 
 
 def _is_misprint(result: Result) -> bool:
@@ -101,11 +100,7 @@ def _is_misprint(result: Result) -> bool:
 
 def _by_source(results: Sequence[Result]) -> Iterator[tuple[list[Block], list[Result]]]:
     """Runs of claims from one paper, each after a line that names the paper."""
-
-    def source(result: Result) -> str:
-        return f"{result.citation.authors}, “{result.citation.title}”" if result.citation else ""
-
-    for name, run in groupby(results, source):
+    for name, run in by_source(results):
         yield [Paragraph([Strong(name)])] if name else [], list(run)
 
 
@@ -114,7 +109,7 @@ def _table(results: Sequence[Result]) -> Table:
         [
             claims.verdict(result),
             [claim_link(result.id)],
-            [result.title] if claims.is_own(result) else [result.title, " ", claims.NOT_OWN],
+            [result.title] if result.is_own else [result.title, " ", claims.NOT_OWN],
         ]
         for result in results
     ]
@@ -186,7 +181,7 @@ def _map(results: Sequence[Result]) -> Iterator[Block]:
     if not linked:
         yield Paragraph(["No proof uses another claim."])
         return
-    hollow = any(not claims.is_own(result) for result in results)
+    hollow = any(not result.is_own for result in results)
     words = "From the proofs: a claim's line has a square and an arrow for each claim that uses it."
     yield Paragraph([words + " A hollow dot is a result that is not the paper's own." * hollow])
     facts = Link("trusted fact", "trusted-facts")

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from textwrap import shorten
 
-from certiform.figures.report.claims import is_own
 from certiform.figures.report.document import anchor
 from certiform.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from certiform.verify.checking.results import Result
@@ -88,7 +87,7 @@ def svg(results: Sequence[Result]) -> str:
             f'<a href="#{anchor("claim", result.id)}">'
             f"<title>{result.verdict}: {_text(result.title or result.id)}</title>"
             f'<circle cx="{left}" cy="{y}" r="5" stroke="{colour}" stroke-width="2" '
-            f'fill="{colour if is_own(result) else "white"}"/>'
+            f'fill="{colour if result.is_own else "white"}"/>'
             f'<text x="{left + 12}" y="{y + 4}">{_text(result.id)}</text></a>'
             f'<text x="{right}" y="{y + 4}" font-family="sans-serif" fill="#555c63">'
             f"{_text(titles[result.id])}</text>"

@@ -61,6 +61,11 @@ class Result(Answer):
         return self.verdict == self.expected
 
     @property
+    def is_own(self) -> bool:
+        """Whether its source states it. A user's claim has no other source."""
+        return self.citation is None or self.citation.original
+
+    @property
     def witness(self) -> "Point | None":
         """Where a refuted claim fails."""
         return self._judged.point if self._judged and self.verdict == "refuted" else None

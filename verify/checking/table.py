@@ -1,16 +1,47 @@
 """The table of verdicts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
 from certiform.verify.language.printing import kinds_text
 
+_NOT_OWN = "†"
 
-def row(result: Result, width: int) -> Iterator[str]:
-    """One line, then what a reader needs beside it. A paper says itself what its letters are."""
-    return result.entry(width, "" if result.citation else kinds_text(result.statement))
+
+def by_source(results: Iterable[Result]) -> Iterator[tuple[str, Iterator[Result]]]:
+    """Runs of results from one paper, each with the paper's name. A user's claims have none."""
+    return groupby(results, _source)
+
+
+class Table:
+    """Takes one result at a time, so that each can be shown as it comes."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._width = max(map(len, ids))
+        self._shown: dict[int, Result] = {}
+        self._source = ""
+
+    def add(self, result: Result) -> list[str]:
+        """Its lines, under its paper's name if that is new; none if it has been added before."""
+        if id(result) in self._shown:
+            return []
+        heading = []
+        if _source(result) != self._source:
+            self._source = _source(result)
+            heading = ["", self._source] if self._shown else [self._source]
+        self._shown[id(result)] = result
+        # A paper says itself what its letters are.
+        kinds = "" if result.citation else kinds_text(result.statement)
+        first, *rest = result.entry(self._width, kinds)
+        return [*heading, first if result.is_own else f"{first} {_NOT_OWN}", *rest]
+
+    def footnote(self) -> list[str]:
+        if all(result.is_own for result in self._shown.values()):
+            return []
+        return ["", f"{_NOT_OWN} Not the paper's own statement, but one that builds on it."]
 
 
 def summary(results: Sequence[Result]) -> str:
@@ -18,3 +49,7 @@ def summary(results: Sequence[Result]) -> str:
     found = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     surprises = [result for result in results if not result.as_expected]
     return f"{found}: {f'{len(surprises)} NOT' if surprises else 'all'} as expected."
+
+
+def _source(result: Result) -> str:
+    return result.citation.paper if result.citation else ""

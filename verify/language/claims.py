@@ -63,8 +63,12 @@ class Citation:
     def beyond(self, place: str) -> "Citation":
         return Citation(self.authors, self.title, place, original=False)
 
+    @property
+    def paper(self) -> str:
+        return f"{self.authors}, “{self.title}”"
+
     def __str__(self) -> str:
-        return f"{self.authors}, “{self.title}”, {self.place}"
+        return f"{self.paper}, {self.place}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,9 @@ from dataclasses import replace
 import pytest
 
 from certiform.theory import catalogue
-from certiform.theory.specgd import optimizers
+from certiform.theory.direction import toy
+from certiform.theory.specgd import model, optimizers
+from certiform.verify.checking.headlines import in_short
 
 
 def test_json(cli):
@@ -29,7 +31,48 @@ def test_an_unexpected_verdict_exits_1(cli, monkeypatch):
     wishful = replace(optimizers.ADAM_PRINTED, expect="proved")
     monkeypatch.setattr(catalogue, "CLAIMS", (wishful,))
     done = cli("certify")
-    assert (done.returncode, done.stdout.split()[0]) == (1, "refuted")
+    assert done.returncode == 1
+    assert done.stdout.endswith(f"- {wishful.id} is false, but EXPECTED proved.\n")
+
+
+def test_each_paper_heads_its_claims_and_the_answer_comes_last(cli):
+    shown = cli("certify", "direction.toy.gd", "specgd.prop2.printed", "specgd.gap.m").stdout
+    first, second, footnote, counts, *answer = (part.splitlines() for part in shown.split("\n\n"))
+    assert (first[0], second[0]) == (model.PAPER.paper, toy.PAPER.paper)
+    assert [line.split()[1] for line in first if line.endswith("†")] == ["specgd.gap.minority"]
+    assert footnote[0].startswith("† Not the paper's own")
+    assert counts == ["2 proved, 1 refuted: all as expected."]
+    (_, printed), (_, factors) = answer
+    assert printed.startswith("- Proposition 2 as printed") and printed.endswith(" is false.")
+    assert "for GD" in factors and factors.endswith(" is proved.")
+
+
+def test_a_prefix_with_no_main_result_gets_no_answer(cli):
+    shown = cli("certify", "specgd.gd-flow.distance").stdout
+    assert shown.endswith("\n\n1 proved: all as expected.\n") and "†" not in shown
+
+
+@pytest.mark.parametrize(
+    ("change", "ending"),
+    [
+        ({"conclusion": toy.eta > 0}, "is false, but EXPECTED proved."),
+        ({"hypotheses": (toy.k >= 0, toy.k < 0)}, "is vacuous, but EXPECTED proved."),
+    ],
+)
+def test_the_answer_follows_the_verdict(cli, monkeypatch, change, ending):
+    monkeypatch.setattr(catalogue, "CLAIMS", (replace(toy.GD, proof=(), **change),))
+    shown = cli("certify").stdout
+    assert f"1 − η a step, {ending}" in shown and "is proved" not in shown
+
+
+def test_a_misprint_that_is_not_refuted_is_not_called_one(certify):
+    refuted = certify(optimizers.ADAM_PRINTED)
+    assert f"text's extraction: {refuted.id}." in "".join(in_short([refuted]))
+    assert list(in_short([replace(refuted, report=None)])) == [
+        "",
+        "Not as expected:",
+        f"- {refuted.id} is undecided, but EXPECTED refuted.",
+    ]
 
 
 @pytest.mark.parametrize("command", ["certify", "explain"])
