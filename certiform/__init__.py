@@ -9,20 +9,33 @@ import pkgutil
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from certiform import optimizers
+    from certiform import formulas, optimizers
     from certiform.verify.checking.api import prove
+    from certiform.verify.checking.catalogue import CATALOGUE
     from certiform.verify.checking.results import Result
     from certiform.verify.dynamics.simulation import simulate
     from certiform.verify.errors import InputError
     from certiform.verify.language.claims import Claim
 
     Outcome = Result
+    catalogue = CATALOGUE
 
-__all__ = ["Claim", "InputError", "Outcome", "optimizers", "prove", "simulate"]
+__all__ = [
+    "Claim",
+    "InputError",
+    "Outcome",
+    "catalogue",
+    "formulas",
+    "optimizers",
+    "prove",
+    "simulate",
+]
 _HOMES = {
     "Claim": "certiform.verify.language.claims:Claim",
     "InputError": "certiform.verify.errors:InputError",
     "Outcome": "certiform.verify.checking.results:Result",
+    "catalogue": "certiform.verify.checking.catalogue:CATALOGUE",
+    "formulas": "certiform.formulas:",
     "optimizers": "certiform.optimizers:",
     "prove": "certiform.verify.checking.api:prove",
     "simulate": "certiform.verify.dynamics.simulation:simulate",

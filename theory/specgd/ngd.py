@@ -171,7 +171,8 @@ _diagonal = Step(
 )
 _ngd = {w(c): w(c, t), gap_bounds.tau: tau, gap_bounds.r: 1 / _root}
 
-LEADS = tuple(gap(W_ngd) >= guaranteed_gap(1 / _root, tau) for gap in (minority_gap, balanced_gap))
+LEAST_LEAD = guaranteed_gap(1 / _root, tau)
+LEADS = tuple(gap(W_ngd) >= LEAST_LEAD for gap in (minority_gap, balanced_gap))
 NGD_GAPS = Claim(
     id="specgd.ngd",
     title="Until t*, SpecGD leads NGD on both losses by at least B(1/√k)",
@@ -180,7 +181,7 @@ NGD_GAPS = Claim(
     hypotheses=SETTING,
     conclusion=both(
         *LEADS,
-        given(k >= 2, guaranteed_gap(1 / _root, tau) > 0),
+        given(k >= 2, LEAST_LEAD > 0),
     ),
     proof=(
         NGD_ENTRIES,

@@ -26,6 +26,7 @@ from certiform.verify.kernel.operators import COUNTING, OPERATORS, SIGNS, SMOOTH
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.evaluating import Traversal
+from certiform.verify.numerals import read_float
 
 ACCURACY = 1e-12
 """The relative error that a value may have."""
@@ -46,8 +47,8 @@ def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
     """A function of `symbols` that broadcasts its arguments, accurate to `ACCURACY`.
 
     A symbol may be any part of the expression, such as p(m) or a whole Sum. An argument is read as
-    the decimal that it prints as, so 0.3/0.1 is 3. An undefined value is NaN; a relation gives 1
-    where it holds and 0 where it does not.
+    it was typed, so 0.3/0.1 is 3 and (1/9)/(1/90) is 10. An undefined value is NaN; a relation
+    gives 1 where it holds and 0 where it does not.
     """
     names = [f"argument {place}" for place in range(len(symbols))]
     stand_ins = {
@@ -70,7 +71,7 @@ def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
             result = np.array(np.broadcast_to(value, arrays[0].shape), float)
             doubtful = ~(np.isfinite(result) & (error <= ACCURACY * np.abs(result)))
         for place in map(tuple, np.argwhere(doubtful & np.isfinite(arrays).all(axis=0))):
-            point = {name: Fraction(repr(float(array[place]))) for name, array in given.items()}
+            point = {name: read_float(float(array[place])) for name, array in given.items()}
             result[place] = _rigorous(term, point, result[place])
         return result
 

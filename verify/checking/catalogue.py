@@ -1,6 +1,6 @@
 """The claims of the two papers: finding them, and what only they have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
@@ -15,6 +15,41 @@ from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.shorthand import Abbreviation
 
 
+class UnknownIdError(InputError, KeyError):
+    """It is a KeyError too, as a mapping's must be."""
+
+    __str__ = InputError.__str__
+
+
+class Catalogue(Mapping[str, Claim]):
+    """The claims of the two papers by id, in reading order.
+
+    >>> from certiform import catalogue, prove
+    >>> prove(catalogue["direction.toy.gd"])
+    proved    direction.toy.gd  GD contracts by 1 − ηκ and 1 − η a step
+    >>> [name for name in catalogue if name.startswith("specgd.eq17")]
+    ['specgd.eq17.printed', 'specgd.eq17']
+
+    An unknown id raises `InputError`, which names the nearest ones.
+    """
+
+    def __getitem__(self, claim_id: str) -> Claim:
+        return find(claim_id)
+
+    def __iter__(self) -> Iterator[str]:
+        return (claim.id for claim in catalogue.CLAIMS)
+
+    def __len__(self) -> int:
+        return len(catalogue.CLAIMS)
+
+    def __repr__(self) -> str:
+        width = max(map(len, self))
+        return "\n".join(f"{claim.id:<{width}}  {claim.title}" for claim in catalogue.CLAIMS)
+
+
+CATALOGUE = Catalogue()
+
+
 def select(prefixes: Sequence[str] = ()) -> list[Claim]:
     """The claims whose ids start with one of the prefixes, or all of them."""
     for prefix in prefixes:
@@ -27,7 +62,7 @@ def find(claim_id: str) -> Claim:
     for claim in catalogue.CLAIMS:
         if claim.id == claim_id:
             return claim
-    raise _unknown(claim_id, "No claim has the id")
+    raise _unknown(str(claim_id), "No claim has the id")
 
 
 @cache
@@ -46,8 +81,9 @@ def evidence(statement: Statement) -> Answer | None:
     return Answer(evidence=found) if passed else Answer(detail=found)
 
 
-def _unknown(name: str, problem: str) -> InputError:
+def _unknown(name: str, problem: str) -> UnknownIdError:
     ids = [claim.id for claim in catalogue.CLAIMS]
-    close = [each for each in ids if name in each][:3] or get_close_matches(name[:80], ids)
+    close = sorted((each for each in ids if name in each), key=len)[:3]
+    close = close or get_close_matches(name[:80], ids)
     remedy = f"Did you mean {' or '.join(close)}?" if close else "`certiform certify` lists them."
-    return InputError(f"{problem} {name[:80]!r}. {remedy}")
+    return UnknownIdError(f"{problem} {name[:80]!r}. {remedy}")

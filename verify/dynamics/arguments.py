@@ -12,13 +12,10 @@ from typing import SupportsFloat
 from certiform.verify.dynamics.priors import read_priors
 from certiform.verify.dynamics.shares import Cell, to_priors
 from certiform.verify.errors import InputError
-from certiform.verify.numerals import MAX_LENGTH, read_number
+from certiform.verify.numerals import MAX_LENGTH, read_float, read_number
 
 Number = SupportsFloat | str
 PriorsLike = Iterable[Number] | Mapping[str, Number] | Mapping[int, Number] | os.PathLike[str]
-
-_TYPED_DIGITS = 12
-_SMALL_DENOMINATOR = 10**6
 
 
 def _written(value: object, name: str) -> str:
@@ -32,10 +29,8 @@ def _written(value: object, name: str) -> str:
             raise InputError(f"{name} has over {MAX_LENGTH:,} digits.")
         return str(value)
     decimal = Decimal(str(value))
-    if len(decimal.as_tuple().digits) > _TYPED_DIGITS:
-        simple = Fraction(decimal).limit_denominator(_SMALL_DENOMINATOR)
-        if isinstance(value, float) and float(simple) == value:
-            return str(simple)
+    if isinstance(value, float) and decimal.is_finite() and read_float(value) != Fraction(decimal):
+        return str(read_float(value))
     return f"{decimal:e}"  # The exponent keeps 1.125 from being read as 1,125.
 
 

@@ -142,6 +142,8 @@ class Claim:
         return names
 
     def __repr__(self) -> str:
+        if self.citation:  # Its formulas would fill a screen.
+            return f"<Claim {self.id}: {self.title}>"
         return f"Claim({self.claim!r}, given={self.given!r}, id={self.id!r})"
 
     @cached_property

@@ -59,6 +59,7 @@ def test_jumps_follow_the_decimals_as_typed():
         7,
         4,
     ]
+    assert numeric(sympy.floor(x / y), x, y)(1 / 9, 1 / 90) == 10
     assert numeric(sympy.Mod(x, y), x, y)([0.3, -1], [0.1, 2]).tolist() == [0, 1]
     assert numeric(x + y <= sympy.Rational(3, 10), x, y)(0.1, [0.2, 0.21]).tolist() == [1, 0]
 

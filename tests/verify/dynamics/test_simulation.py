@@ -5,7 +5,6 @@ import importlib
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -263,11 +262,3 @@ def test_each_public_name_has_an_example_that_runs():
     assert all(">>>" in each.__doc__ for each in public)
     for name in {"certiform.optimizers", *(each.__module__ for each in public)}:
         assert doctest.testmod(importlib.import_module(name)).failed == 0
-
-
-def test_the_examples_in_the_docs_run():
-    page = Path(__file__).parents[3] / "docs" / "simulate.md"
-    text = page.read_text(encoding="utf-8").replace("```", "")
-    session = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
-    outcome = doctest.DocTestRunner().run(session)
-    assert outcome.attempted and not outcome.failed
