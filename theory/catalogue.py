@@ -2,9 +2,11 @@
 
 from certiform.theory.claim import Claim
 from certiform.theory.direction import (
+    any_data,
     coordinates,
     crossover,
     generalisation,
+    iterates,
     min_norm,
     orthogonal,
     random_data,
@@ -63,7 +65,9 @@ CLAIMS: tuple[Claim, ...] = (
     *coordinates.CLAIMS,
     *sgd.CLAIMS,
     *orthogonal.CLAIMS,
+    *iterates.CLAIMS,
     *generalisation.CLAIMS,
+    *any_data.CLAIMS,
     *random_data.CLAIMS,
 )
 

@@ -46,20 +46,21 @@ def chosen(step: Expr) -> Expr:
     return Piecewise((1, (batch(i) > step) & (batch(i) <= step + 1)), (0, True), evaluate=False)
 
 
-def _so_far(step: Expr) -> Expr:
+def so_far(step: Expr) -> Expr:
+    """What the first steps of an epoch have multiplied coordinate i by."""
     return Piecewise((factor(eta, i), batch(i) <= step), (1, True), evaluate=False)
 
 
 _during = Step(
     "a step changes only its own batch's coordinates",
-    always(s, eq(X.T * e(s), diag(_so_far(s)) * X.T * e_0)),
+    always(s, eq(X.T * e(s), diag(so_far(s)) * X.T * e_0)),
     (
         Diagonal(
-            each(points, eq(_so_far(s + 1), (1 - 2 * eta * lam(i) / b * chosen(s)) * _so_far(s)))
+            each(points, eq(so_far(s + 1), (1 - 2 * eta * lam(i) / b * chosen(s)) * so_far(s)))
         ),
     ),
     induction=True,
-    base=(Diagonal(each(points, eq(_so_far(0), 1))),),
+    base=(Diagonal(each(points, eq(so_far(0), 1))),),
 )
 
 EPOCH = Claim(
@@ -74,7 +75,7 @@ EPOCH = Claim(
         each(points, within(1, batch(i), k)),
     ),
     conclusion=eq(X.T * e(k), diag(factor(eta, i)) * X.T * e_0),
-    proof=(Use(_during, {s: k}), Diagonal(each(points, eq(_so_far(k), factor(eta, i))))),
+    proof=(Use(_during, {s: k}), Diagonal(each(points, eq(so_far(k), factor(eta, i))))),
     point=_example | {k: 2, batch: [2, 1], eta: Rational(3, 10)},
     note="The error is e = w − w*. The epoch has k batches, and the points go into them in any "
     "way. GD is the case k = 1 and b = n.",

@@ -33,7 +33,7 @@ from certiform.theory.notation import (
 c, F, L = functions("c F L")  # coordinates, their factors, and the logarithm of a lead
 j, low, high = integers("j low high")  # the leader, and the range of the others
 x, y, z, u, A, G, R, epsilon = reals("x y z u A G R epsilon")
-others = (i, low, high)
+others, elapsed = (i, low, high), (s, 0, k - 1)
 Span = tuple[Expr, Expr, Expr]
 
 _square = c(i, k) ** 2
@@ -47,7 +47,7 @@ _rule = (
 _bound = exp(L(s)) * _share * c(j, s) ** 2
 _each_other = Step(
     "by induction on the epochs",
-    always(s, c(i, s) ** 2 <= _bound),
+    always(s, given(s <= k, c(i, s) ** 2 <= _bound)),
     (
         Rewrite(exp_of_sum(L(s + 1) - L(s), L(s))),
         Rewrite(both(eq(c(i, s + 1), F(i, s) * c(i, s)), _rule[0])),
@@ -60,12 +60,12 @@ _each_other = Step(
 OUTGROWS = Step(
     "the other coordinates, against the leader j",
     given(
-        (k >= 0, ne(c(j, 0), 0), eq(L(0), 0), always(s, *_rule)),
+        (k >= 0, ne(c(j, 0), 0), eq(L(0), 0), each(elapsed, *_rule)),
         ne(c(j, k), 0),
         Sum(c(i, k) ** 2, others) <= exp(L(k)) * Sum(_share, others) * c(j, k) ** 2,
     ),
     (
-        Step("the leader never vanishes", always(s, ne(c(j, s), 0)), induction=True),
+        Step("the leader never vanishes", always(s, given(s <= k, ne(c(j, s), 0))), induction=True),
         Summed(
             Step("each of them", each(others, c(i, k) ** 2 <= _bound.subs(s, k)), (_each_other,))
         ),
@@ -139,8 +139,8 @@ def falls(value: Expr, bound: Expr, own: Expr) -> Use:
 def outgrows(leader: Expr, others: Span, rate: Expr, lead: Expr, *reasons: Reason) -> Step:
     """After k epochs the others' share is at most exp(lead) times as large."""
     (_, first, last), pace = others, keeps_pace(leader, rate, lead)
-    factors = Step("compare the factors", always(s, each(others, pace)), reasons)
-    alive = always(s, ne(factor(rate, leader), 0))
+    factors = Step("compare the factors", each(elapsed, each(others, pace)), reasons)
+    alive = each(elapsed, ne(factor(rate, leader), 0))
     bound = exp(lead.subs(s, k)) * share_of(leader, others) * c(leader, k) ** 2
     return Step(
         "one coordinate outgrows the rest",

@@ -51,12 +51,12 @@ _STEPS = Recursion(
 )
 
 
-def _squared(error: Expr) -> Expr:
+def squared(error: Expr) -> Expr:
     return Norm2(Unit(n, i).T * X.T * error)
 
 
 def _matches(epoch: Expr) -> Formula:
-    return eq(_squared(e(epoch)), lam(i) * c(i, epoch) ** 2)
+    return eq(squared(e(epoch)), lam(i) * c(i, epoch) ** 2)
 
 
 _by_epoch = Step(
@@ -73,8 +73,8 @@ _coordinates = Step(
     "c is the error's coordinate, up to its sign",
     each(
         points,
-        eq(_squared(e(k)) / lam(i), c(i, k) ** 2),
-        eq(lam(i) * held(_squared(e(k)) / lam(i)), lam(i) * c(i, k) ** 2),
+        eq(squared(e(k)) / lam(i), c(i, k) ** 2),
+        eq(lam(i) * held(squared(e(k)) / lam(i)), lam(i) * c(i, k) ** 2),
     ),
     (Rewrite(Use(_by_epoch, {s: k})),),
 )
@@ -86,7 +86,7 @@ SGD = Claim(
     recursions=(_STEPS, epochs(rate(k))),
     hypotheses=(
         ORTHOGONAL,
-        each(points, lam(i) > 0, eq(_squared(e(0)), lam(i) * c_0(i) ** 2)),
+        each(points, lam(i) > 0, eq(squared(e(0)), lam(i) * c_0(i) ** 2)),
         b > 0,
         J >= 1,
         k >= 0,

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 
 from sympy import MatrixSymbol, Trace, sign
 
-from certiform.theory.direction import coordinates, generalisation, min_norm, orthogonal, toy
+from certiform.theory.direction import (
+    any_data,
+    coordinates,
+    generalisation,
+    min_norm,
+    orthogonal,
+    toy,
+)
 from certiform.theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
 from certiform.theory.specgd import (
     cycle,
@@ -24,7 +31,15 @@ from certiform.theory.specgd import (
 from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
 from certiform.theory.specgd.model import W, W_gd, c, d, j, k, t, w
 from certiform.theory.specgd.proposition2 import printed_entry, specgd_entry
-from certiform.verify.agreement.families import classes, flows, networks, regression, spectra, steps
+from certiform.verify.agreement.families import (
+    classes,
+    directions,
+    flows,
+    networks,
+    regression,
+    spectra,
+    steps,
+)
 from certiform.verify.agreement.families.drawing import Family
 
 
@@ -160,6 +175,17 @@ CHECKS: dict[str, Check] = {
         "orthogonal.thm4",
         regression.ORTHOGONAL,
         eq(orthogonal.rayleigh(_error), reals("error_quotient")),
+    ),
+    **_direction("orthogonal.steps", directions.ANY_RATES),
+    **_direction("orthogonal.thm1.sgd", directions.MODERATE_SGD),
+    **_direction("orthogonal.thm3.sgd", directions.SMALL_SGD),
+    **_direction("general.gd", directions.ANY_GD),
+    **_direction("general.thm2", directions.SMALL_GD),
+    **_direction(
+        "general.thm4",
+        directions.TESTED,
+        eq(any_data.TEST_ERROR, reals("test_error")),
+        eq(any_data.FINAL_QUOTIENT, reals("quotient")),
     ),
 }
 """By claim id. The claims about random data have their trials instead."""

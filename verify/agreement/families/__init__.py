@@ -7,4 +7,5 @@
 `flows`       the data model in continuous time
 `steps`       single steps: Adam, Shampoo and the 2-cycle
 `regression`  linear regression: the minimum norm, the toy, orthogonal data
+`directions`  the directional bias in the weights themselves
 """

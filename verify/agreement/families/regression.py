@@ -28,7 +28,7 @@ DIRECTION_ERROR = 1e-10
 """Relative to the error vector, whose rounding the decayed epochs magnify."""
 
 
-def _columns(path: Floats) -> object:
+def columns(path: Floats) -> object:
     """A run's weights as columns."""
     return sequence(
         lambda: path[:, :, None], lambda step: GD_ERROR * np.abs(path[: step + 1]).max()
@@ -65,7 +65,7 @@ def _run_points(values: Values, simulator: Simulator) -> Values:
     eigenvalues, eigenvectors = np.linalg.eigh(inputs.T @ inputs)
     missed = values["Y"] - inputs.T @ values["other"]
     return {
-        "w": _columns(path),
+        "w": columns(path),
         "B": lambda step: np.diag(2 * eta / size * (batch == step % (count // size))),
         "K": np.linalg.inv(inputs.T @ inputs),
         "u": values["other"] + np.linalg.lstsq(inputs.T, missed)[0],
@@ -154,7 +154,7 @@ def _run_orthogonal(values: Values, simulator: Simulator) -> Values:
     error = values["directions"] @ values["c"]
     return {
         "X": inputs,
-        "e": _columns(epoch),
+        "e": columns(epoch),
         "batch": (np.argsort(values["shuffle"]) // values["b"] + 1).tolist(),
         "quotient": Measured(data.rayleigh_quotient(start), GD_ERROR),
         "A": data.loss(error),
@@ -190,7 +190,7 @@ def _run_epochs(values: Values, simulator: Simulator) -> Values:
 
     return {
         "X": inputs,
-        "e": _columns(ends),
+        "e": columns(ends),
         "E": during,
         "c": sequence(lambda: ends @ directions, lambda _: error),
         "c_0": Measured(ends[0] @ directions, error),

@@ -112,6 +112,8 @@ _OF_THE_PROBLEM: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("direction.orthogonal.epoch", "a batch is summed, not averaged", {"regression": _Summed}),
     ("direction.min-norm", f"the gradient has weight decay {SLIGHT:g}", {"regression": _Ridge}),
     ("direction.orthogonal.thm1", "SGD takes the full batch", {"regression": _FullBatch}),
+    ("direction.orthogonal.thm1.sgd", "SGD takes the full batch", {"regression": _FullBatch}),
+    ("direction.general.thm2", f"the gradient has weight decay {SLIGHT:g}", {"regression": _Ridge}),
 )
 
 
