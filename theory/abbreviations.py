@@ -5,7 +5,7 @@ from sympy import ceiling
 from certiform.theory.direction import orthogonal
 from certiform.theory.direction.min_norm import i, n
 from certiform.theory.notation import Expr, functions, reals
-from certiform.theory.specgd import cycle, flow_steps, ngd
+from certiform.theory.specgd import assumption1, cycle, flow_steps, ngd
 from certiform.theory.specgd.early_phase import g
 from certiform.theory.specgd.model import (
     W_gd,
@@ -18,12 +18,15 @@ from certiform.theory.specgd.model import (
     lam,
     s,
     sigma,
+    v,
 )
+from certiform.theory.specgd.muon import W_muon
 from certiform.theory.specgd.proposition2 import a, net_steps
 from certiform.theory.specgd.signgd import W_sign
 
-_METHODS = {"gd": W_gd, "spec": W_spec, "ngd": ngd.W_ngd, "sign": W_sign}
+_METHODS = {"gd": W_gd, "spec": W_spec, "ngd": ngd.W_ngd, "sign": W_sign, "muon": W_muon}
 _target = sigma(c) / (lam(c) * eta)
+_sorted_target = assumption1.sigma(c) / (assumption1.sigma(c) + v) / eta
 
 ABBREVIATIONS: tuple[tuple[Expr, Expr], ...] = (
     *((functions(f"Lbal_{name}")(s), balanced_loss(W(s))) for name, W in _METHODS.items()),
@@ -41,6 +44,10 @@ ABBREVIATIONS: tuple[tuple[Expr, Expr], ...] = (
     (functions("n")(c, s), net_steps(_target, s)),
     (functions("n_a")(s), net_steps(a, s)),
     (functions("N")(c), ceiling(_target)),
+    (functions("n_sorted")(c, s), net_steps(_sorted_target, s)),
+    (functions("N_sorted")(c), ceiling(_sorted_target)),
+    (lam(c), assumption1.lam(c)),
+    (sigma(c), assumption1.sigma(c)),
     (functions("nu")(s), ngd.normaliser(ngd.squared_norm(s))),
     (functions("S")(s), ngd.squared_norm(s)),
     (reals("S_2"), cycle.SECOND_LENGTH),

@@ -252,3 +252,15 @@ def test_deep_entries_follow_the_power_until_the_rarest_class_is_fitted(depth):
     assert_allclose(simulated[: len(steps)], np.outer(formula, np.ones(3)), atol=1e-12)
     assert formula[-1] <= 1 / 3 < simulated[len(steps)].min()
     assert np.ptp(simulated[-1]) > 0.05
+
+
+def test_newton_schulz_slows_the_classes_below_one_in_five_hundred():
+    plot = Plotted("newton-schulz")
+    shares, first = plot.xy("muon simulated")
+    common, rare = shares >= 1 / 500, shares <= 1 / 1000
+    assert plot.y("muon residual").max() < 1e-11
+    assert_allclose(plot.y("muon exact"), 1)
+    for rates in (first, plot.y("muon later")):
+        assert rates[common].min() > 0.68 and rates.max() < 1.21
+    assert first[rare].max() < 0.5 and (first <= 485 * shares).all()
+    assert plot.y("muon later").min() < 0.01

@@ -75,8 +75,8 @@ LEMMA_1 = Claim(
     point=instance(_priors, Rational(1, 4), _completed * eye(3, 2) * _swap)
     | {U: _swap.tolist(), V: _completed.tolist(), sigma: _priors[::-1]},
     note="U is any permutation that sorts the priors into σ: the paper's U = I needs sorted "
-    "priors. V is any orthogonal matrix that starts with the means in that order. That one can "
-    "sort a list, and complete orthonormal columns to a basis when d ≥ k, is not proved here.",
+    "priors. V is any orthogonal matrix that starts with the means in that order. That both exist "
+    "is specgd.lemma1.exists.",
 )
 
 CLAIMS = (POPULATION_MOMENTS, LEMMA_1)

@@ -18,6 +18,7 @@ from certiform.theory.direction import (
 )
 from certiform.theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
 from certiform.theory.specgd import (
+    assumption1,
     cycle,
     deep,
     early_phase,
@@ -25,6 +26,7 @@ from certiform.theory.specgd import (
     lemma1,
     losses,
     model,
+    muon,
     optimizers,
     scaled,
 )
@@ -35,6 +37,7 @@ from certiform.verify.agreement.families import (
     classes,
     directions,
     flows,
+    history,
     networks,
     regression,
     spectra,
@@ -73,6 +76,10 @@ _spectra = (
     _each_class(model.sigma(c), "singular_value"),
     each((c, 1, d), eq(lemma1.eigenvalue, functions("eigenvalue")(c))),
 )
+_sorted_spectra = (
+    _each_class(assumption1.sigma(c), "singular_value"),
+    each((c, 1, d), eq(assumption1.lam(c), functions("eigenvalue")(c))),
+)
 _Delta = _matrix("Delta")
 _change = Trace(model.gradient(W) * _Delta.T) + Trace(_Delta * model.Sigma_x * _Delta.T) / 2
 _gradient = eq(model.gradient(W), _matrix("gradient")), eq(_change, reals("loss_change"))
@@ -101,6 +108,8 @@ _shampoo = (
     eq(optimizers.SHAMPOO.conclusion.lhs, _matrix("shampoo")),
     eq(polar(optimizers.G), _matrix("specgd")),
 )
+_earlier, _latest = _matrix("earlier_gradient"), _matrix("latest_gradient")
+_muon = eq(polar(muon.followed(muon.beta * _earlier + _latest, _latest)), _matrix("second_step"))
 _factors = tuple(
     eq(factor, functions(name)(at))
     for name, factors in (("gd_factor", toy.GD_FACTORS), ("sgd_factor", toy.SGD_FACTORS))
@@ -112,6 +121,8 @@ _error = generalisation.c(min_norm.i)
 CHECKS: dict[str, Check] = {
     **_for("moments", classes.WEIGHTS, *_sampled),
     **_for("lemma1", classes.WEIGHTS, *_spectra),
+    **_for("lemma1.exists", classes.LATE, *_sorted_spectra),
+    **_for("prop2.data-model", classes.LATE),
     **_for("gradient", classes.WEIGHTS, *_gradient),
     **_for("class-loss.expectation", classes.ONE_CLASS, _class_loss),
     **_for("class-loss balanced-loss", classes.WEIGHTS, *_diagonal_losses),
@@ -145,6 +156,12 @@ CHECKS: dict[str, Check] = {
     **_for("eq15 eq17.printed eq18 thm3.balanced.flow", flows.STEP, *_flows),
     **_for("adam-is-signgd.printed adam-is-signgd", steps.ADAM, *_adam),
     **_for("shampoo-is-specgd", steps.SHAMPOO, *_shampoo),
+    **_for("muon-is-specgd", history.NO_MOMENTUM),
+    **_for("muon.early", history.MOMENTUM, _muon),
+    **_for("muon.singular-values", history.SINGULAR_VALUES),
+    **_for("muon.newton-schulz", history.LARGE_VALUE),
+    **_for("muon.small-values", history.ANY_VALUE),
+    **_for("shampoo.entries", history.SUMMED),
     **_for("gap.minority", classes.SMALL_ENTRY, *_diagonal_losses),
     **_for("gap.balanced", classes.SMALL_MEAN, *_diagonal_losses),
     **_for("cycle-stability.rows", steps.ROWS, eq(cycle.ROWS.conclusion.rhs, _matrix("stepped"))),

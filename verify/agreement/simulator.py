@@ -8,6 +8,7 @@ from certiform.verify.dynamics.population import DataModel, Moments
 from certiform.verify.dynamics.regression import Regression
 from certiform.verify.optimizers.adam import Adam
 from certiform.verify.optimizers.base import Optimizer
+from certiform.verify.optimizers.momentum import Muon
 from certiform.verify.optimizers.shampoo import Shampoo
 from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
@@ -21,6 +22,7 @@ class Simulator:
     ngd: Rule = NGD
     specgd: Rule = SpecGD
     signgd: Rule = SignGD
+    muon: Rule = Muon
     adam: Rule = Adam
     shampoo: Rule = partial(Shampoo, beta1=0.0, eps=0.0, grafting="none")  # noqa: RUF009
     moments: type[Moments] = Moments

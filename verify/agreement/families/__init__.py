@@ -6,6 +6,7 @@
 `classes`     the data model: its moments and losses, and the early phase
 `flows`       the data model in continuous time
 `steps`       single steps: Adam, Shampoo and the 2-cycle
+`history`     rules that remember their gradients: Muon, Newton-Schulz and Shampoo
 `regression`  linear regression: the minimum norm, the toy, orthogonal data
 `directions`  the directional bias in the weights themselves
 """

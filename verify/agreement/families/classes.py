@@ -1,4 +1,4 @@
-"""The data model: its moments and losses, and the steps up to t*."""
+"""The data model: its moments and losses, and its runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -48,7 +48,15 @@ def _with_means(random: Random, priors: Floats, noise_var: float) -> Values:
 
 
 def any_model(random: Random) -> Values:
-    k = class_count(random)
+    return _model_with(random, class_count(random))
+
+
+def small_model(random: Random) -> Values:
+    """For the statements that are slow to evaluate."""
+    return _model_with(random, random.randint(1, 8))
+
+
+def _model_with(random: Random, k: int) -> Values:
     zipf = 1 / np.arange(1, k + 1)
     priors = random.choice(
         (*[_priors(random, k, scale(random, 0.01, 1) / k)] * 4, zipf / sum(zipf))
@@ -119,14 +127,14 @@ def _run_early(values: Values, simulator: Simulator) -> Values:
     }
 
 
-def _early(model: Callable[[Random], Values], random: Random) -> Values:
+def draw_early(model: Callable[[Random], Values], random: Random) -> Values:
     return until_fitted(random, model(random), random.choice((1, 2, random.randint(1, 20))))
 
 
-EARLY = Family("the early phase", partial(_early, any_model), _run_early)
-ALIGNED = Family("means along the axes", partial(_early, aligned_model), _run_early)
-WINDOW = Family("the window", partial(_early, window_model), _run_early)
-STEP = Family("the window with STEP priors", partial(_early, step_model), _run_early)
+EARLY = Family("the early phase", partial(draw_early, any_model), _run_early)
+ALIGNED = Family("means along the axes", partial(draw_early, aligned_model), _run_early)
+WINDOW = Family("the window", partial(draw_early, window_model), _run_early)
+STEP = Family("the window with STEP priors", partial(draw_early, step_model), _run_early)
 FIRST_STEP = Family(
     "uniform priors", lambda random: until_fitted(random, uniform_model(random), 1), _run_early
 )
@@ -148,6 +156,28 @@ RARE_ENOUGH, SHORT_MEANS = (
         ("means of norm up to k", lambda values: values["k"]),
     )
 )
+
+
+def _draw_late(random: Random) -> Values:
+    """The rarest class is fitted within five steps, and the run mostly goes on past that."""
+    values = small_model(random)
+    rarest, strides = values["p"].min(), random.randint(0, 4) + between(random, 0.3, 0.7)
+    return values | {"eta": rarest / (rarest + values["v"]) / strides, "t": random.randint(0, 12)}
+
+
+def _spectra(moments: Moments) -> Values:
+    return {
+        "singular_value": Measured(np.linalg.svd(moments.cross, compute_uv=False), GD_ERROR),
+        "eigenvalue": Measured(np.linalg.eigvalsh(moments.second)[::-1], GD_ERROR),
+    }
+
+
+def _run_late(values: Values, simulator: Simulator) -> Values:
+    _, moments = model_of(values, simulator)
+    return _run_early(values, simulator) | _spectra(moments)
+
+
+LATE = Family("past the early phase", _draw_late, _run_late)
 
 
 def _draw_weights(random: Random) -> Values:
@@ -178,8 +208,7 @@ def _run_weights(one_class: bool, values: Values, simulator: Simulator) -> Value
         "U": np.eye(k)[:, order],
         "V": np.hstack([model.means[:, order], complement]),
         "sigma": model.priors[order],
-        "singular_value": Measured(np.linalg.svd(moments.cross, compute_uv=False), GD_ERROR),
-        "eigenvalue": Measured(np.linalg.eigvalsh(moments.second)[::-1], GD_ERROR),
+        **_spectra(moments),
         "gradient": moments.gradient(weights),
         "loss_change": Measured(change, GD_ERROR * k * d),
         "class_loss": model.class_loss(weights),

@@ -54,10 +54,21 @@ _NOTICED_BY = {
     "specgd": "specgd.prop2",
     "ngd": "specgd.ngd",
     "signgd": "specgd.signgd.aligned",
+    "muon": "specgd.muon.early",
     "adam": "specgd.adam-is-signgd",
     "shampoo": "specgd.shampoo-is-specgd",
 }
 _MIX_UPS = (("gd", "ngd"), ("ngd", "specgd"), ("specgd", "ngd"), ("specgd", "signgd"))
+
+_WRONG_SETTINGS: tuple[tuple[str, str, dict[str, Any]], ...] = (
+    ("specgd.muon.early", "muon", {"momentum": 0.0}),
+    ("specgd.muon.early", "muon", {"nesterov": False}),
+    ("specgd.muon-is-specgd", "muon", {"momentum": SLIGHT}),
+    ("specgd.muon.newton-schulz", "muon", {"newton_schulz_steps": None}),
+    ("specgd.muon.singular-values", "muon", {"coefficients": (3.4445, -4.775, 2.0316)}),
+    ("specgd.shampoo.entries", "shampoo", {"beta2": 0.999}),
+    ("specgd.shampoo.entries", "shampoo", {"eps": SLIGHT}),
+)
 
 
 class _WithoutNoise(DataModel):
@@ -126,6 +137,9 @@ def faults() -> Iterator[Fault]:
             )
     for name, other in _MIX_UPS:
         yield _fault(_NOTICED_BY[name], f"{name} runs {other}", {name: getattr(SIMULATOR, other)})
+    for claim, name, wrong in _WRONG_SETTINGS:
+        change = ", ".join(f"{setting} = {value}" for setting, value in wrong.items())
+        yield _fault(claim, f"{name} has {change}", {name: _fixed(getattr(SIMULATOR, name), wrong)})
     yield from (_fault(*entry) for entry in _OF_THE_PROBLEM)
 
 
@@ -135,3 +149,7 @@ def _fault(claim: str, change: str, parts: dict[str, Any]) -> Fault:
 
 def _altered(rule: Rule, alter: Callable[[Array, Array, Array], Array]) -> Rule:
     return lambda *settings, **named: _Faulty(rule(*settings, **named), alter)
+
+
+def _fixed(rule: Rule, wrong: dict[str, Any]) -> Rule:
+    return lambda *settings, **named: rule(*settings, **(named | wrong))
