@@ -103,6 +103,7 @@ _targets = Step(
     (Diagonal(Step("", each(classes, eq(_by_eigenvalue, _by_prior)), (Rewrite(_shifted),)), d),),
     general=True,
 )
+_defined = Step("by Lemma 1, every target is defined", each(classes, sigma(c) + v > 0), (EXISTS,))
 
 ITERATES = Claim(
     id="specgd.prop2.data-model",
@@ -111,7 +112,7 @@ ITERATES = Claim(
     recursions=(SPECGD,),
     hypotheses=(*DATA_MODEL, eta > 0, t >= 0),
     conclusion=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / (sigma(c) + v), t), k, d) * V.T),
-    proof=(EXISTS, Use(PROPOSITION_2, _ALL), Use(_targets, _ALL)),
+    proof=(EXISTS, _defined, Use(PROPOSITION_2, _ALL), Use(_targets, _ALL)),
     point=_example | {eta: Rational(1, 4), t: 4},
     note="The repaired proposition, with Lemma 1's U and V, and only the data model assumed.",
 )
