@@ -4,9 +4,12 @@ Each fact holds for all values of its variables. A property test checks each.
 """
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import NamedTuple
 
+from certiform.verify.kernel import classes
 from certiform.verify.kernel.building import (
+    MINUS_ONE,
     ONE,
     PI,
     ZERO,
@@ -17,18 +20,22 @@ from certiform.verify.kernel.building import (
     eq,
     exp,
     for_each,
+    from_on,
     ge,
     gt,
     implies,
+    joined,
     le,
     log,
     lt,
     mul,
     ne,
+    number,
     power,
     sub,
     variable,
 )
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 
 
@@ -88,6 +95,29 @@ _next = add(n, ONE)
 _choices = Term("binomial", n, m)
 _e_i, _e_j = Term("unit", n, i), Term("unit", n, j)
 _orthonormal = all_of(*(eq(_inner(each, each), Term("identity", r)) for each in (U, V)))
+
+_square, _member = Term("identity", n), Term("matrix", r, j, i, value="A")
+_factor, _root = Term("matrix", r, r, i, value="A"), Term("svd_power", Q, number(Fraction(1, 2)))
+_negative_part = Term("matrix_add", _square, Term("scale", MINUS_ONE, Term("svd_power", Q, ZERO)))
+"""W = I − polar(Q). For a symmetric Q, tr(WᵀQW) is four times the negative eigenvalues' sum."""
+_other, _limit = Term("matrix", n, n, value="R"), Term("series", i, m, f(i))
+
+
+def _one_more(op: str, body: Term, begun: Term) -> Term:
+    """Once `begun`, an operator over a range takes its next value on the right."""
+    so_far = Term(op, i, m, n, body)
+    longer = joined(so_far, [so_far, substitute(body, {i: _next})])
+    return implies(begun, eq(Term(op, i, m, _next, body), longer))
+
+
+def _of_none(op: str, body: Term) -> Term:
+    empty = Term(op, i, m, n, body)
+    return implies(lt(n, m), eq(empty, joined(empty, ())))
+
+
+def _converges(summand: Term) -> Term:
+    return Term("converges", i, m, summand)
+
 
 TEXTBOOK: Mapping[str, Axiom] = {
     "exp-of-sum": Axiom("exp turns sums into products", eq(exp(add(x, y)), mul(exp(x), exp(y)))),
@@ -183,4 +213,65 @@ TEXTBOOK: Mapping[str, Axiom] = {
             implies(for_each(i, ONE, n, gt(f(i), x)), for_each(j, ONE, n, gt(_sorted(j), x))),
         ),
     ),
+    "product-step": Axiom("a product, one factor on", _one_more("product", f(i), ge(_next, m))),
+    "product-empty": Axiom("an empty product is 1", _of_none("product", f(i))),
+    "min-step": Axiom("a least value, one term on", _one_more("range_min", f(i), ge(n, m))),
+    "max-step": Axiom("a greatest value, one term on", _one_more("range_max", f(i), ge(n, m))),
+    "matrix-sum-step": Axiom(
+        "a sum of matrices, one term on", _one_more("matrix_sum", _member, ge(_next, m))
+    ),
+    "matrix-sum-empty": Axiom("an empty sum of matrices is 0", _of_none("matrix_sum", _member)),
+    "matrix-product-step": Axiom(
+        "a product of matrices, one factor on", _one_more("matrix_product", _factor, ge(_next, m))
+    ),
+    "matrix-product-empty": Axiom(
+        "an empty product of matrices is the identity", _of_none("matrix_product", _factor)
+    ),
+    "series-bounded": Axiom(
+        "a series with no negative term converges if its partial sums are bounded",
+        implies(from_on(n, m, all_of(ge(f(n)), le(_sum(f(i)), x))), _converges(f(i))),
+    ),
+    "series-difference": Axiom(
+        "the difference of two convergent series converges",
+        implies(all_of(_converges(f(i)), _converges(g(i))), _converges(sub(f(i), g(i)))),
+    ),
+    "series-limit": Axiom(
+        "a limit keeps each bound that the partial sums keep from some point on",
+        implies(
+            all_of(_converges(f(i)), from_on(n, r, le(mul(y, _sum(f(i))), x))),
+            le(mul(y, _limit), x),
+        ),
+    ),
+    "norm-positive": Axiom(
+        "a squared norm is positive, unless the matrix is 0",
+        all_of(ge(Term("norm2", U)), implies(eq(Term("norm2", U)), eq(U, Term("zeros", m, r)))),
+    ),
+    "inverse": Axiom(
+        "a matrix times its inverse, or pseudo-inverse, times itself is itself",
+        eq(Term("matrix_mul", Q, Term("inverse", Q), Q), Q),
+    ),
+    "one-sided-inverse": Axiom(
+        "a square matrix's right inverse is a left inverse",
+        implies(
+            eq(Term("matrix_mul", Q, _other), _square), eq(Term("matrix_mul", _other, Q), _square)
+        ),
+    ),
+    "psd-root": Axiom(
+        "a positive semidefinite matrix has a symmetric square root",
+        implies(
+            Term("psd", Q),
+            all_of(eq(Term("matrix_mul", _root, _root), Q), eq(Term("transpose", _root), _root)),
+        ),
+    ),
+    "psd-test": Axiom(
+        "a symmetric matrix with no negative eigenvalue is positive semidefinite",
+        implies(
+            all_of(
+                eq(Term("transpose", Q), Q),
+                ge(Term("trace", _inner(_negative_part, Q, _negative_part))),
+            ),
+            Term("psd", Q),
+        ),
+    ),
+    **{name: Axiom(*fact) for name, fact in classes.FACTS.items()},
 }

@@ -1,8 +1,9 @@
 """Short ways to write terms."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
-from certiform.verify.kernel.operators import IT, Law, X, Y
+from certiform.verify.kernel.operators import IT, OPERATORS, Law, X, Y
 from certiform.verify.kernel.terms import MalformedError, Term
 
 
@@ -88,6 +89,15 @@ def stated(law: Law | None, term: Term) -> Term:
     return TRUE if law is None else number(law)
 
 
+def joined(fold: Term, parts: Sequence[Term]) -> Term:
+    """A sum, a product or an extreme over a range, if its body takes these values in turn."""
+    if parts:
+        return Term(OPERATORS[fold.op].folds, *parts) if parts[1:] else parts[0]
+    if fold.op == "matrix_product":
+        return Term("identity", fold.shape[0])
+    return Term("zeros", *fold.shape) if fold.shape else ONE if fold.op == "product" else ZERO
+
+
 def all_of(*formulas: Term) -> Term:
     """A flat conjunction without repeats."""
     return _join("and", formulas, FALSE)
@@ -126,6 +136,13 @@ def for_each(index: Term, first: Term, last: Term, formula: Term) -> Term:
     if formula == TRUE:
         return TRUE
     return Term("forall", index, Term("implies", between(first, index, last), formula))
+
+
+def from_on(index: Term, first: Term, formula: Term) -> Term:
+    """`formula` for every integer from `first` on, a bound in which `index` is not free."""
+    if index.free & first.free:
+        raise MalformedError("a range cannot depend on its own index")
+    return TRUE if formula == TRUE else Term("forall", index, implies(ge(index, first), formula))
 
 
 def range_of(formula: Term) -> tuple[Term, Term, Term] | None:

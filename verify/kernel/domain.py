@@ -12,13 +12,16 @@ from certiform.verify.kernel.building import (
     ZERO,
     all_of,
     any_of,
+    between,
+    eq,
     for_each,
+    from_on,
     implies,
     number,
     stated,
 )
 from certiform.verify.kernel.calculus import smooth
-from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.operators import FOLDS, OPERATORS
 from certiform.verify.kernel.substitution import apart, substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
@@ -77,10 +80,14 @@ class Domain:
                     implies(condition, self.defined(then)),
                     implies(Term("not", condition), self.defined(otherwise)),
                 )
-            case "sum":
+            case op if op in FOLDS:
                 index, first, last, body = apart(term).args
                 inside = for_each(index, first, last, self.defined(body))
-                return all_of(self.defined(first), self.defined(last), inside)
+                return all_of(self.defined(first), self.defined(last), inside, self._own(term))
+            case "series" | "converges":
+                index, first, body = apart(term).args
+                inside = from_on(index, first, self.defined(body))
+                return all_of(self.defined(first), inside, self._own(term))
             case "diag":
                 index, rows, columns, body = apart(term).args
                 last = rows if rows == columns else Term("min", rows, columns)
@@ -101,8 +108,23 @@ class Domain:
         return any_of(self.holds(formula), self.fails(formula))
 
     def _own(self, term: Term) -> Term:
-        if term.op == "pow":
-            return _power_defined(*term.args)
+        args = term.args
+        match term.op:
+            case "pow":
+                return _power_defined(*args)
+            case "range_min" | "range_max":
+                return Term("le", args[1], args[2])
+            case "series":
+                return Term("converges", *args)
+            case "entry":
+                places = zip(args[1:], args[0].shape, strict=True)
+                return all_of(*(between(ONE, place, size) for place, size in places))
+            case "inverse":
+                return eq(Term("matrix_mul", args[0], term), Term("identity", term.shape[0]))
+            case "matrix_power":
+                return Term("ge", args[1], ZERO)
+            case "prox":
+                return Term("has_prox", *args[:2])
         if term.symbol and term.symbol in self.starts:
             return Term("ge", term.indices[-1], number(self.starts[term.symbol]))
         return stated(OPERATORS[term.op].domain, term)

@@ -1,6 +1,8 @@
 """The value of a term at a point, in exact or ball arithmetic, as written."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
 from operator import sub
@@ -9,21 +11,19 @@ from typing import Any
 from flint import arb, ctx
 
 from certiform.verify.kernel import matrices, numbers
-from certiform.verify.kernel.building import range_of, stated, variable
+from certiform.verify.kernel.building import joined, range_of, stated, variable
 from certiform.verify.kernel.calculus import exists, expand_derivative
-from certiform.verify.kernel.matrices import Matrix
+from certiform.verify.kernel.matrices import Matrix, is_matrix
+from certiform.verify.kernel.members import Member
 from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact, whole
-from certiform.verify.kernel.operators import OPERATORS, SIGNS
+from certiform.verify.kernel.operators import FOLDS, OPERATORS, SIGNS
+from certiform.verify.kernel.points import INDEX, Listed
+from certiform.verify.kernel.points import Point as Point
+from certiform.verify.kernel.points import Value as Value
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
-Value = Term | Fraction | int | Sequence[Any]
-"""A number or a term with no variables; a function's values at 1, 2, ...; or a matrix's rows.
-
-A function that is given one number, or a sequence that is given one matrix, is constant.
-"""
-Point = Mapping[str, Value]
 Scope = Mapping[Symbol | None, Number]
 
 PRECISIONS = (128, 1024, 8192)
@@ -52,6 +52,7 @@ class Evaluator:
         self._point = point
         self._recurrences = {r.head.symbol: r for r in recurrences}
         self._sequences: dict[tuple[Symbol | None, tuple[int, ...]], list[Any]] = {}
+        self._members: dict[tuple[str, int], Member] = {}
         self._operations = 0
 
     def truth(self, formula: Term, scope: Scope | None = None) -> Truth:
@@ -72,6 +73,8 @@ class Evaluator:
                         return Truth.UNKNOWN
                     scopes = self._scopes(args[0], found[0], found[1], scope)
                     return _all(self.truth(found[2], each) for each in scopes)
+                case op if op not in (*SIGNS, "matrix_eq"):
+                    return Truth.TRUE if self._value(formula, scope) else Truth.FALSE
             left, right = self.value(args[0], scope), self.value(args[1], scope)
             if formula.op == "matrix_eq":
                 differences = matrices.entrywise(sub, left, right)
@@ -87,7 +90,7 @@ class Evaluator:
         """A `Number` or a `Matrix`. Raises `UndefinedError` or `UnknownError`."""
         self._spend(1)
         result = self._value(term, scope or {})
-        return result if term.shape else numbers.bounded(result)
+        return result if term.sort in ("matrix", "map") else numbers.bounded(result)
 
     def _value(self, term: Term, scope: Scope) -> Any:
         args = term.args
@@ -100,9 +103,12 @@ class Evaluator:
                 return self._named(term, scope)
             case "ite":
                 return self.value(args[1] if self._decide(args[0], scope) else args[2], scope)
-            case "sum":
-                scopes = self._scopes(args[0], args[1], args[2], scope)
-                return sum((self.value(args[3], each) for each in scopes), exact(0))
+            case "map":
+                return self._member(term, scope)
+            case op if op in FOLDS:
+                return self._folded(term, scope)
+            case "series" | "converges":
+                raise UnknownError("an infinite sum cannot be evaluated")
             case "derivative":
                 x, at, body = args
                 self.value(at, scope)
@@ -122,8 +128,20 @@ class Evaluator:
             self.undefined = term, str(error)
             raise
 
+    def _folded(self, term: Term, scope: Scope) -> Any:
+        index, first, last, body = term.args
+        if values := [self.value(body, each) for each in self._scopes(index, first, last, scope)]:
+            op = OPERATORS[term.op].folds
+            return (OPERATORS[op].value or matrices.OPERATIONS[op])(*values)
+        if term.op in ("range_min", "range_max"):
+            self.undefined = term, "an extreme over an empty range"
+            raise UndefinedError(self.undefined[1])
+        return self.value(joined(term, ()), scope)
+
     def _applied(self, term: Term, values: list[Any], scope: Scope) -> object:
         operator = OPERATORS[term.op]
+        if operator.takes.startswith("f"):
+            return values[0].ask(term.op, values[1:], self.value)
         if operator.domain is not None:
             standing_in = _STAND_INS[: len(values)]
             condition = stated(operator.domain, Term(term.op, *standing_in))
@@ -173,35 +191,59 @@ class Evaluator:
 
     def _named(self, term: Term, scope: Scope) -> Any:
         indices = tuple(whole(self.value(index, scope)) for index in term.indices)
-        if term.symbol in self._recurrences:
-            member = self._unfold(term, indices)
-            if term.shape and matrices.shape(member) != self._shape(term, scope):
-                raise UnknownError(f"{term.value} has the wrong shape")
-            return member
-        name = term.value[0] if term.op == "variable" else term.value
-        given: Any = self._point.get(name)
-        if term.op == "matrix" and isinstance(given, Sequence):
-            matrix = tuple(tuple(map(self._given, row)) for row in given)
-            if matrices.shape(matrix) != self._shape(term, scope):
-                raise UnknownError(f"{name} has the wrong shape")
-            return matrix
-        for index in indices:
-            if isinstance(given, Sequence):
-                given = given[index - 1] if 1 <= index <= len(given) else None
-        if given is None or term.shape:
-            raise UnknownError(f"{name} has no value")
-        value = self._given(given)
+        if self._is_defined(term, indices):
+            value = self._unfold(term, indices)
+        else:
+            value = self._looked_up(term, indices)
+        if term.shape:
+            fits = is_matrix(value, *self._shape(term, scope))
+        else:
+            fits = isinstance(value, Number)
+        if not fits:
+            raise UnknownError(f"{term.value} has the wrong shape")
         return exact(whole(value)) if term.sort == "integer" else value
 
-    def _given(self, value: object) -> Number:
+    def _is_defined(self, term: Term, indices: tuple[int, ...]) -> bool:
+        """Whether a recurrence gives this value."""
+        if (recurrence := self._recurrences.get(term.symbol)) is None:
+            return False
+        if len(indices) != len(recurrence.head.indices):
+            raise UnknownError(f"{term.value} has the wrong number of indices")
+        return all(indices[0] != free.indices[0].value for free in recurrence.free_values)
+
+    def _looked_up(self, term: Term, indices: tuple[int, ...]) -> Any:
+        given: Any = self._point.get(term.value[0] if term.op == "variable" else term.value)
+        if isinstance(given, Listed) and len(indices) == 1:
+            if 0 <= (position := indices[0] - given.start) < len(given.values):
+                return self._given(given.values[position])
+            return self._given(given.rest, {INDEX.symbol: exact(indices[0])})
+        for index in () if term.shape else indices:
+            if isinstance(given, Sequence):
+                given = given[index - 1] if 1 <= index <= len(given) else None
+        return self._given(given)
+
+    def _given(self, value: object, scope: Scope | None = None) -> Any:
+        """Numbers, nested as they are given."""
         if isinstance(value, Fraction | int):
             return exact(value)
-        if isinstance(value, Term) and value.sort in ("real", "integer") and not value.free:
-            try:
-                return self.value(value)
-            except UndefinedError:
-                pass
+        if isinstance(value, list | tuple):
+            return tuple(map(self._given, value))
+        if isinstance(value, Term) and value.sort in ("real", "integer", "matrix"):
+            with suppress(UndefinedError):
+                return self.value(value, scope)
         raise UnknownError("a point must give exact numbers")
+
+    def _member(self, term: Term, scope: Scope) -> Member:
+        key = term.value, whole(self.value(term.args[0], scope))
+        if key not in self._members:
+            given = self._point.get(term.value)
+            if not isinstance(given, Member):
+                raise UnknownError(f"{term.value} has no value")
+            parts = {name: part for name, part in vars(given).items() if name != "kind"}
+            member = replace(given, **{name: self._given(part) for name, part in parts.items()})
+            member.check(key[1], self.value)
+            self._members[key] = member
+        return self._members[key]
 
     def _unfold(self, term: Term, indices: tuple[int, ...]) -> Any:
         recurrence = self._recurrences[term.symbol]

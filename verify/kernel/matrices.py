@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cmp_to_key, reduce
-from itertools import combinations
-from typing import TypeAlias
+from itertools import chain, combinations
+from typing import Any, TypeAlias
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.numbers import Number, UnknownError, exact
+from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact, whole
 
 Matrix: TypeAlias = tuple[tuple[Number, ...], ...]
 
@@ -14,6 +14,12 @@ Matrix: TypeAlias = tuple[tuple[Number, ...], ...]
 def shape(matrix: Matrix) -> tuple[int, ...]:
     """Rows and columns; and more numbers than two, if the rows differ in length."""
     return len(matrix), *{len(row) for row in matrix}
+
+
+def is_matrix(value: Any, rows: int, columns: int) -> bool:
+    nested = isinstance(value, tuple) and all(isinstance(row, tuple) for row in value)
+    fits = nested and shape(value) == (rows, columns)
+    return fits and all(isinstance(entry, Number) for row in value for entry in row)
 
 
 def sparse(rows: int, columns: int, entries: Mapping[tuple[int, int], Number]) -> Matrix:
@@ -33,7 +39,27 @@ def transpose(matrix: Matrix) -> Matrix:
 
 
 def _dot(one: Iterable[Number], other: Iterable[Number]) -> Number:
-    return numbers.total(*(a * b for a, b in zip(one, other, strict=True)))
+    return numbers.bounded(numbers.total(*(a * b for a, b in zip(one, other, strict=True))))
+
+
+def dot(one: Matrix, other: Matrix) -> Number:
+    return _dot(chain(*one), chain(*other))
+
+
+def scaled(factor: Number | int, matrix: Matrix) -> Matrix:
+    return entrywise(lambda entry: numbers.bounded(factor * entry), matrix)
+
+
+def plus(left: Matrix, factor: Number | int, right: Matrix) -> Matrix:
+    return _total(left, scaled(factor, right))
+
+
+def _total(*parts: Matrix) -> Matrix:
+    return entrywise(numbers.total, *parts)
+
+
+def times(*factors: Matrix) -> Matrix:
+    return reduce(lambda left, right: _moment(left, transpose(right)), factors)
 
 
 def _moment(left: Matrix, right: Matrix) -> Matrix:
@@ -43,7 +69,7 @@ def _moment(left: Matrix, right: Matrix) -> Matrix:
 def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
     """Exact where the rows, or the columns, are orthogonal: their lengths are singular values."""
 
-    def scaled(row: tuple[Number, ...]) -> tuple[Number, ...]:
+    def powered(row: tuple[Number, ...]) -> tuple[Number, ...]:
         square = _dot(row, row)
         factor = numbers.power(square, (exponent - 1) / 2) if numbers.sign(square) else exact(0)
         return tuple(factor * entry for entry in row)
@@ -52,20 +78,20 @@ def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
         return all(numbers.signs(_dot(*pair)) == {0} for pair in combinations(rows, 2))
 
     if is_orthogonal(matrix):
-        return tuple(map(scaled, matrix))
+        return tuple(map(powered, matrix))
     if is_orthogonal(columns := transpose(matrix)):
-        return transpose(tuple(map(scaled, columns)))
+        return transpose(tuple(map(powered, columns)))
     raise UnknownError("the SVD of this matrix is not known exactly")
 
 
-def _standard_basis(size: int) -> Matrix:
+def identity(size: int) -> Matrix:
     return sparse(size, size, {(at, at): exact(1) for at in range(1, size + 1)})
 
 
 def _completion(matrix: Matrix) -> Matrix:
     """Lengths are divided out last, so that exact columns are known to be dependent or not."""
     basis: list[tuple[Number, ...]] = []
-    for vector in (*transpose(matrix), *_standard_basis(len(matrix))):
+    for vector in (*transpose(matrix), *identity(len(matrix))):
         rest = vector
         for earlier in basis:
             share = _dot(rest, earlier) / _dot(earlier, earlier)
@@ -80,20 +106,88 @@ def _sorting(matrix: Matrix) -> Matrix:
     def compare(one: int, other: int) -> int:
         return numbers.sign(matrix[other][other] - matrix[one][one])
 
-    units = _standard_basis(len(matrix))
+    units = identity(len(matrix))
     return transpose(tuple(units[at] for at in sorted(range(len(matrix)), key=cmp_to_key(compare))))
 
 
+def _entry(matrix: Matrix, row: Number, column: Number) -> Number:
+    if not (1 <= whole(row) <= len(matrix) and 1 <= whole(column) <= len(matrix[0])):
+        raise UndefinedError("an entry that does not exist")
+    return matrix[whole(row) - 1][whole(column) - 1]
+
+
+def _power(matrix: Matrix, exponent: Number) -> Matrix:
+    if whole(exponent) < 0:
+        raise UndefinedError("a negative power of a matrix")
+    if whole(exponent).bit_length() > 64:
+        raise UnknownError("an exponent is out of range")
+    result = identity(len(matrix))
+    for digit in f"{whole(exponent):b}":
+        result = times(result, result, matrix) if digit == "1" else times(result, result)
+    return result
+
+
+def _cleared(row: tuple[Number, ...], pivot: tuple[Number, ...], at: int) -> tuple[Number, ...]:
+    return plus((row,), -row[at] / pivot[at], (pivot,))[0]
+
+
+def inverse(matrix: Matrix) -> Matrix:
+    """By Gauss and Jordan's elimination."""
+    size = len(matrix)
+    waiting = [row + unit for row, unit in zip(matrix, identity(size), strict=True)]
+    done: list[tuple[Number, ...]] = []
+    for at in range(size):
+        waiting.sort(key=lambda row: 0 in numbers.signs(row[at]))
+        if not any(numbers.sign(row[at]) for row in waiting):
+            raise UndefinedError("the inverse of a singular matrix")
+        pivot, *others = waiting
+        waiting = [_cleared(row, pivot, at) for row in others]
+        done = [*(_cleared(row, pivot, at) for row in done), *scaled(1 / pivot[at], (pivot,))]
+    return tuple(row[size:] for row in done)
+
+
+def is_psd(matrix: Matrix, strictly: bool = False) -> bool:
+    """Whether it is symmetric, with no negative eigenvalue; if `strictly`, with no zero either."""
+    pairs = combinations(range(len(matrix)), 2)
+    if any(numbers.sign(matrix[i][j] - matrix[j][i]) for i, j in pairs):
+        return False
+    rows = list(matrix)
+    while rows:
+        pivot, *rows = rows
+        sign = numbers.sign(pivot[0])
+        if sign < 0 or (sign == 0 and (strictly or any(map(numbers.sign, pivot)))):
+            return False
+        rows = [(_cleared(row, pivot, 0) if sign else row)[1:] for row in rows]
+    return True
+
+
+def _trace(matrix: Matrix) -> Number:
+    return numbers.total(*(row[at] for at, row in enumerate(matrix)))
+
+
+def _norm2(matrix: Matrix) -> Number:
+    return dot(matrix, matrix)
+
+
+def _signs(matrix: Matrix) -> Matrix:
+    return entrywise(lambda entry: exact(numbers.sign(entry)), matrix)
+
+
 OPERATIONS: Mapping[str, Callable[..., object]] = {
-    "matrix_add": lambda *parts: entrywise(numbers.total, *parts),
-    "matrix_mul": lambda *factors: reduce(lambda a, b: _moment(a, transpose(b)), factors),
-    "scale": lambda factor, matrix: entrywise(lambda entry: factor * entry, matrix),
+    "matrix_add": _total,
+    "matrix_mul": times,
+    "matrix_power": _power,
+    "scale": scaled,
     "transpose": transpose,
+    "inverse": inverse,
     "moment": _moment,
-    "trace": lambda matrix: numbers.total(*(row[at] for at, row in enumerate(matrix))),
-    "norm2": lambda matrix: numbers.total(*(_dot(row, row) for row in matrix)),
+    "trace": _trace,
+    "dot": dot,
+    "norm2": _norm2,
+    "entry": _entry,
+    "psd": is_psd,
     "svd_power": _svd_power,
     "completion": _completion,
     "sorting": _sorting,
-    "entry_sign": lambda matrix: entrywise(lambda entry: exact(numbers.sign(entry)), matrix),
+    "entry_sign": _signs,
 }

@@ -1,17 +1,20 @@
 """Normal forms of matrices: sums of products that do not commute.
 
 Diagonal factors merge, traces are cyclic, and equations such as MᵀM = I rewrite the products.
+A 1 × 1 part of a product, such as vᵀw in u·vᵀw, comes out as a number.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Protocol
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, ZERO, mul, variable
-from certiform.verify.kernel.polynomial import Polynomial
+from certiform.verify.kernel.polynomial import Polynomial, TooLargeError
 from certiform.verify.kernel.substitution import fresh, substitute
 from certiform.verify.kernel.terms import Term
 
+MAX_WORDS = 20_000
 Word = tuple[Term, ...]
 """A product of factors. The empty product is the identity."""
 Combination = dict[Word, Polynomial]
@@ -24,6 +27,8 @@ class Scalars(Protocol):
     def polynomial(self, term: Term) -> Polynomial: ...
     def rewritten(self, polynomial: Polynomial) -> Polynomial: ...
     def separate(self, index: Term, body: Term) -> Iterator[tuple[Polynomial, Term, Term]]: ...
+    def binder(self, term: Term) -> Term: ...
+    def unrolled(self, fold: Term) -> Term | None: ...
     def count_rewrite(self) -> None: ...
 
 
@@ -94,6 +99,8 @@ class MatrixAlgebra:
             case "matrix_mul":
                 result: Combination = {(): one}
                 for right in map(self._expand, args):
+                    if len(result) * len(right) > MAX_WORDS:
+                        raise TooLargeError(f"a product has more than {MAX_WORDS:,} terms")
                     result = self._total(
                         (poly.product([a, b]), self._reduce(first + second))
                         for first, a in result.items()
@@ -106,6 +113,13 @@ class MatrixAlgebra:
                     (factor, self._reduce(_diagonal(new, rows, columns, rest)))
                     for factor, new, rest in self._scalars.separate(index, entry)
                 )
+            case "matrix_power":
+                index = fresh(variable("i", "integer"), matrix.free)
+                return self._expand(Term("matrix_product", index, ONE, args[1], args[0]))
+            case "matrix_sum" | "matrix_product":
+                if (unrolled := self._scalars.unrolled(matrix)) is not None:
+                    return self._expand(unrolled)
+                return self._reduce((self._scalars.binder(matrix),))
         sizes = {"matrix": 2, "unit": 1}.get(matrix.op, 0)
         factor = matrix.with_args(*args[:sizes], *map(self._scalars.term, args[sizes:]))
         return self._reduce((factor,))
@@ -119,6 +133,12 @@ class MatrixAlgebra:
                 self._scalars.count_rewrite()
                 return self._splice(
                     word[:found], self._expand(result), word[found + len(pattern) :]
+                )
+        sizes = (*(factor.shape[0] for factor in word), *(last.shape[1] for last in word[-1:]))
+        for start, end in pairwise(at for at, size in enumerate(sizes) if size == ONE):
+            if rest := word[:start] + word[end:]:
+                return self._total(
+                    [(self._trace_of_word(word[start:end], ONE), self._reduce(rest))]
                 )
         return {word: poly.constant(1)}
 

@@ -6,7 +6,7 @@ Nothing here cancels x/x, which is 0 at 0.
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 
 from flint import fmpz
@@ -21,6 +21,7 @@ from certiform.verify.kernel.building import (
     all_of,
     any_of,
     div,
+    joined,
     mul,
     neg,
     number,
@@ -30,7 +31,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.matrix_algebra import MatrixAlgebra
 from certiform.verify.kernel.numbers import exact, fraction, is_exact, sign
-from certiform.verify.kernel.operators import OPERATORS, SIGNS
+from certiform.verify.kernel.operators import BINDERS, FOLDS, OPERATORS, SIGNS
 from certiform.verify.kernel.polynomial import Monomial, Polynomial, TooLargeError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Symbol, Term
@@ -73,6 +74,8 @@ class Normaliser:
                 self._terms[term] = self._formula(term)
             elif term.sort == "matrix":
                 self._terms[term] = self.matrices.term(term)
+            elif term.sort == "map":
+                self._terms[term] = term
             else:
                 self._terms[term] = poly.to_term(self.polynomial(term))
         return self._terms[term]
@@ -99,10 +102,12 @@ class Normaliser:
             case "matrix_eq":
                 return self.matrices.equation(*args)
             case "forall":
-                index, body = self._rename(*args)
-                index, body = self._rename(index, self.term(body))
-                body = self.term(body)
+                index, body = self.binder(formula).args
                 return Term("forall", index, body) if index.free <= body.free else body
+            case "converges":
+                return self.binder(formula)
+            case op if op not in SIGNS:
+                return formula.with_args(*map(self.term, args))
         difference = self.polynomial(sub(*args))
         if (value := poly.as_constant(difference)) is not None:
             return TRUE if sign(exact(value)) in SIGNS[formula.op] else FALSE
@@ -148,6 +153,22 @@ class Normaliser:
             new, rest = self._rename(index, poly.to_term({inside: Fraction(1)}))
             yield {outside: coefficient}, new, self.term(rest)
 
+    def binder(self, term: Term) -> Term:
+        """The same operator over an integer, with its bounds and its body in normal form."""
+        index, *bounds, body = term.args
+        index, body = self._rename(index, body)
+        index, body = self._rename(index, self.term(body))
+        return term.with_args(index, *map(self.term, bounds), self.term(body))
+
+    def unrolled(self, fold: Term) -> Term | None:
+        """An operator over a short range of known length, written out."""
+        index, first, last, body = fold.args
+        span = poly.as_constant(self.polynomial(sub(last, first)))
+        if span is None or span >= MAX_UNROLLED:
+            return None
+        points = (add(first, number(offset)) for offset in range(int(span) + 1))
+        return joined(fold, [substitute(body, {index: at}) for at in points])
+
     def _rename(self, index: Term, body: Term) -> tuple[Term, Term]:
         """Name a bound variable by its height, so that equal binders come out equal."""
         taken = self._reserved | (body.free - index.free)
@@ -181,12 +202,19 @@ class Normaliser:
             case "derivative":
                 is_formal = self.term(exists(term)) == TRUE
                 return self.polynomial(expand_derivative(term)) if is_formal else poly.atom(term)
+            case op if op in FOLDS and (unrolled := self.unrolled(term)) is not None:
+                return self.polynomial(unrolled)
             case "sum":
                 return self._sum(*args)
+            case op if op in BINDERS:
+                return poly.atom(self.binder(term))
             case "trace":
                 return self.matrices.trace(args[0])
-            case "norm2":
-                return self.matrices.trace(Term("moment", args[0], args[0]))
+            case "norm2" | "dot":
+                return self.matrices.trace(Term("moment", args[0], args[-1]))
+            case "entry":
+                row, column = map(partial(Term, "unit"), args[0].shape, args[1:])
+                return self.polynomial(Term("dot", args[0], Term("moment", row, column)))
             case "ite" if (condition := self.term(args[0])) in (TRUE, FALSE):
                 return self.polynomial(args[1] if condition == TRUE else args[2])
         args = tuple(map(self.term, args))
@@ -201,10 +229,6 @@ class Normaliser:
         return poly.atom(term.with_args(*(sorted(args) if term.op in ("min", "max") else args)))
 
     def _sum(self, index: Term, first: Term, last: Term, body: Term) -> Polynomial:
-        span = poly.as_constant(self.polynomial(sub(last, first)))
-        if span is not None and span < MAX_UNROLLED:
-            points = (add(first, number(offset)) for offset in range(int(span) + 1))
-            return poly.total(self.polynomial(substitute(body, {index: at})) for at in points)
         first, last = self.term(first), self.term(last)
         return poly.total(
             poly.product([factor, poly.atom(Term("sum", new, first, last, rest))])

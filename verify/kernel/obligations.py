@@ -3,24 +3,31 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from flint import ctx
+
 from certiform.verify.kernel.building import (
     ONE,
     ZERO,
     add,
     all_of,
+    any_of,
     between,
     conjuncts,
+    eq,
+    ge,
     implies,
+    lt,
     number,
     variable,
 )
 from certiform.verify.kernel.calculus import continuous, differentiate, has_derivative, smooth
-from certiform.verify.kernel.evaluation import Evaluator, Point
+from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.numbers import UnknownError
+from certiform.verify.kernel.numbers import UndefinedError, UnknownError
+from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import fresh, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
 
@@ -70,9 +77,55 @@ def at_point(statement: Statement, point: Point, refuting: bool) -> Term:
         given, x = point.get(name), variable(name, sort)
         if not isinstance(given, Term | Fraction | int):
             raise MalformedError(f"{name} needs a number")
-        try:
-            Evaluator(point).value(x)
-        except UnknownError as error:
-            raise MalformedError(f"{name} needs an exact number") from error
+        _require_value(statement, point, x)
         values[x] = given if isinstance(given, Term) else number(given)
     return substitute(formula, values)
+
+
+def unsettled(statement: Statement, point: Point, refuting: bool) -> Term:
+    """What evaluation leaves open of the hypotheses and, if `refuting`, of the claim's failure."""
+    holds, recurrences = statement.domain.holds, statement.recurrences
+    left = [holds(h) for h in statement.hypotheses if decide(h, point, recurrences) != Truth.TRUE]
+    failing = Truth.FALSE, Truth.UNDEFINED
+    if refuting and decide(statement.conclusion, point, recurrences) not in failing:
+        if any(map(has_derivative, (statement.conclusion, *statement.equations))):
+            raise MalformedError("a derivative at a point must be evaluated")
+        left.append(Term("not", holds(statement.conclusion)))
+    return all_of(*left)
+
+
+def definitions(statement: Statement, point: Point) -> list[Term]:
+    """Equations that hold at a point by its making, though evaluation may not confirm them.
+
+    They are the recurrences, each name that is given a term, and how each listed sequence goes on.
+    """
+    equations = list(statement.equations)
+    for name, head in statement.heads.items():
+        given = point.get(name)
+        if head.symbol in statement.domain.starts:
+            continue
+        if isinstance(given, Term) and not head.indices:
+            _require_value(statement, point, head)  # So no name is defined by itself.
+            equations.append(eq(head, given))
+        elif isinstance(given, Listed) and len(head.indices) == 1:
+            end = number(given.start + len(given.values))
+            rest = head.with_args(*head.sizes, end)
+            if isinstance(given.rest, Term) and given.rest.free <= INDEX.free and not head.shape:
+                rest = given.rest
+            elif isinstance(given.rest, Term):
+                raise MalformedError(f"{name} must go on as one value, or a formula of its index")
+            else:
+                _require_value(statement, point, rest)
+            t = fresh(INDEX, rest.free) if head.shape else INDEX
+            beyond = any_of(lt(t, number(given.start)), ge(t, end))
+            goes_on = implies(beyond, eq(head.with_args(*head.sizes, t), rest))
+            equations.append(Term("forall", t, goes_on))
+    return equations
+
+
+def _require_value(statement: Statement, point: Point, term: Term) -> None:
+    try:
+        with ctx.workprec(PRECISIONS[-1]):
+            Evaluator(point, statement.recurrences).value(term)
+    except (UndefinedError, UnknownError) as error:
+        raise MalformedError(f"the point gives {term.value} no value") from error

@@ -21,11 +21,13 @@ X, Y, IT = "first argument", "second argument", "value"
 @dataclass(frozen=True)
 class Operator:
     takes: str
-    """A letter an argument: number, integer, real, boolean, matrix. x* is any number of x."""
-    gives: Literal["real", "integer", "alike", "boolean", "matrix"]
+    """A letter an argument: number, integer, real, boolean, matrix, function. x* repeats x."""
+    gives: Literal["real", "integer", "alike", "boolean", "matrix", "map"]
     """`alike` is an integer unless an argument is real."""
     binds: bool = False
     """Whether the first argument is a variable, which is bound in the last argument only."""
+    folds: str = ""
+    """For an operator on (index, first, last, body): the one that joins the body's values."""
     domain: Law | None = None
     outside: str = ""
     """What it is outside its domain, in words."""
@@ -97,7 +99,12 @@ OPERATORS: Mapping[str, Operator] = {
         "nn", "alike", value=numbers.power, spellings=("pow",), sympy="Pow", numpy="float_power"
     ),
     "ite": Operator("bnn", "alike"),
-    "sum": Operator("iiin", "real", binds=True),  # index, first, last, summand; 0 if last < first
+    "sum": Operator("iiin", "real", binds=True, folds="add"),
+    "product": Operator("iiin", "real", binds=True, folds="mul"),
+    "range_min": Operator("iiin", "real", binds=True, folds="min"),
+    "range_max": Operator("iiin", "real", binds=True, folds="max"),
+    "series": Operator("iin", "real", binds=True),  # index, first, summand; the partial sums' limit
+    "converges": Operator("iin", "boolean", binds=True),  # that limit exists, and is finite
     "derivative": Operator("rnn", "real", binds=True, sympy="Slope"),  # variable, point, body
     # Smooth functions
     "exp": Operator(
@@ -231,9 +238,31 @@ OPERATORS: Mapping[str, Operator] = {
     "trace": Operator("m", "real", sympy="Trace"),
     "norm2": Operator("m", "real", sympy="Norm2"),
     "matrix_eq": Operator("mm", "boolean"),
+    "dot": Operator("mm", "real"),  # Frobenius's
+    "entry": Operator("mii", "real"),  # matrix, row, column
+    "inverse": Operator("m", "matrix"),  # of a singular matrix, Moore and Penrose's
+    "matrix_power": Operator("mi", "matrix"),  # with a negative exponent, the identity
+    "matrix_sum": Operator("iiim", "matrix", binds=True, folds="matrix_add"),
+    "matrix_product": Operator("iiim", "matrix", binds=True, folds="matrix_mul"),  # later: right
+    "psd": Operator("m", "boolean"),  # symmetric and positive semidefinite
+    # A map gives each of the next seven operators some function. Its class says how they agree.
+    "map": Operator("i", "map"),  # the dimension
+    "value": Operator("fm", "real"),
+    "grad": Operator("fm", "matrix"),  # at a kink, one subgradient
+    "prox": Operator("fnm", "matrix"),  # function, step, point
+    "has_prox": Operator("fn", "boolean"),  # step > 0, and f + ‖·‖²/(2·step) is strongly convex
+    "image": Operator("fm", "matrix"),
+    "proj": Operator("fm", "matrix"),
+    "inside": Operator("fm", "boolean"),
+    **dict.fromkeys(("convex", "monotone", "convex_set"), Operator("f", "boolean")),
+    **dict.fromkeys(("strongly_convex", "smooth", "smooth_convex"), Operator("fn", "boolean")),
+    **dict.fromkeys(("lipschitz", "monotone_lipschitz", "cocoercive"), Operator("fn", "boolean")),
+    **dict.fromkeys(("smooth_strongly_convex", "quadratic"), Operator("fnn", "boolean")),
 }
 
 COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
+FOLDS = tuple(op for op, operator in OPERATORS.items() if operator.folds)
+NAMED = ("function", "matrix", "map")
 SMOOTH = tuple(op for op, operator in OPERATORS.items() if operator.slope is not None)
 COUNTING = "factorial", "binomial"

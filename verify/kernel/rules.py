@@ -5,6 +5,7 @@ rule and the arguments that made it, so calling the rules again replays a proof 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import InitVar, dataclass
 from fractions import Fraction
 from functools import wraps
@@ -28,8 +29,10 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import (
     arithmetic_query,
     at_point,
+    definitions,
     induction_cases,
     monotone_condition,
+    unsettled,
 )
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.smtlib import Query
@@ -242,11 +245,12 @@ def conclude(
 ) -> Judgement:
     """`proved`: the statement's own goal, from its own hypotheses, which can be satisfied.
 
-    That they can is shown at `point`, by evaluation or by a proof of `at_point`; or, with no
+    That they can is shown at `point`, by evaluation and by `point_fact`; or, with no
     point, by z3 on hypotheses that are algebraic.
     """
     _require(_assumed([fact]) <= set(statement.assumptions), "the proof assumes too much")
     _require(fact.formula == statement.goal, "the proof does not end in the statement")
+    point = point and _own(statement, point)
     if point is None:
         query = Query(statement.conditions)
         algebraic = query.exact and not statement.mentions_sequences(all_of(*statement.hypotheses))
@@ -258,12 +262,13 @@ def conclude(
     else:
         satisfied = _proved_at(statement, point, point_fact, refuting=False)
     _require(satisfied, "the hypotheses are not shown to be satisfiable")
-    return Judgement("proved", statement, fact, point and _own(statement, point), point_fact, _SEAL)
+    return Judgement("proved", statement, fact, point, point_fact, _SEAL)
 
 
 @_rule
 def refute(statement: Statement, point: Point, point_fact: Fact | None = None) -> Judgement:
     """`refuted`: at `point` the hypotheses hold, and the conclusion is false or undefined."""
+    point = _own(statement, point)
     if point_fact is None:
         allowed = decide(all_of(*statement.hypotheses), point, statement.recurrences)
         _require(allowed is Truth.TRUE, "the hypotheses are not shown to hold at the witness")
@@ -272,7 +277,7 @@ def refute(statement: Statement, point: Point, point_fact: Fact | None = None) -
     else:
         confirmed = _proved_at(statement, point, point_fact, refuting=True)
     _require(confirmed, "the conclusion is not shown to fail at the witness")
-    return Judgement("refuted", statement, None, _own(statement, point), point_fact, _SEAL)
+    return Judgement("refuted", statement, None, point, point_fact, _SEAL)
 
 
 @_rule
@@ -288,9 +293,21 @@ def _own(statement: Statement, point: Point) -> Point:
     kinds = dict(statement.symbols)
     own = {name: value for name, value in point.items() if name in kinds}
     for x in (variable(name, "integer") for name in own if kinds[name] == "integer"):
-        _require(decide(eq(x, x), own) is Truth.TRUE, f"{x.value[0]} needs a whole number")
+        _require(
+            decide(eq(x, x), own, statement.recurrences) is Truth.TRUE,
+            f"{x.value[0]} needs a whole number",
+        )
     return own
 
 
 def _proved_at(statement: Statement, point: Point, fact: Fact, refuting: bool) -> bool:
-    return not _assumed([fact]) and fact.formula == at_point(statement, point, refuting)
+    """The fact is `at_point`; or it shows what is `unsettled`, assuming only what is true there."""
+    assumed = _assumed([fact])
+    if not assumed and not fact.formula.free:
+        with suppress(MalformedError):
+            if fact.formula == at_point(statement, point, refuting):
+                return True
+    evaluated = assumed.difference(definitions(statement, point))
+    if any(decide(each, point, statement.recurrences) is not Truth.TRUE for each in evaluated):
+        return False
+    return set(conjuncts(fact.formula)).issuperset(conjuncts(unsettled(statement, point, refuting)))

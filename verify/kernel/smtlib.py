@@ -26,7 +26,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.normal import MAX_POWER, expanded, normal
-from certiform.verify.kernel.operators import COUNTING, OPERATORS, SMOOTH
+from certiform.verify.kernel.operators import COUNTING, FOLDS, OPERATORS, SMOOTH
 from certiform.verify.kernel.polynomial import Monomial, Polynomial, TooLargeError
 from certiform.verify.kernel.terms import Term
 
@@ -198,8 +198,9 @@ def _congruences(atoms: Iterable[Term]) -> list[Term]:
     """Equal arguments give equal values, for the operators that a solver sees as unknowns."""
     families: dict[object, list[tuple[Term, tuple[Term, ...]]]] = {}
     for atom in atoms:
-        if atom.op == "sum":
-            families.setdefault((atom.args[0], atom.args[3]), []).append((atom, atom.args[1:3]))
+        if atom.op in (*FOLDS, "series"):
+            index, *bounds, body = atom.args
+            families.setdefault((atom.op, index, body), []).append((atom, tuple(bounds)))
         elif atom.op in ("function", "pow", *SMOOTH, *COUNTING) and _meaning(atom) is None:
             families.setdefault((atom.op, atom.value, len(atom.args)), []).append((atom, atom.args))
     formulas = []

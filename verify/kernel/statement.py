@@ -1,5 +1,6 @@
 """A statement: recurrences, hypotheses and a conclusion, and what proving it takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,7 @@ class Recurrence:
     """Defines `head`, such as g(c, t), by recursion on its last index.
 
     The values from t = `start` on are `initial`. After those, g(c, t + 1) is `step`.
+    An initial value that is itself, as in x(0) = x(0), is free: a point gives it.
     """
 
     head: Term
@@ -39,6 +41,11 @@ class Recurrence:
     @property
     def counter(self) -> Term:
         return self.head.indices[-1]
+
+    @property
+    def free_values(self) -> tuple[Term, ...]:
+        firsts = enumerate(self.initial, self.start) if len(self.head.indices) == 1 else ()
+        return tuple(value for at, value in firsts if value == self._at(number(at)))
 
     @property
     def equations(self) -> tuple[Term, ...]:
@@ -96,7 +103,14 @@ class Statement:
     def symbols(self) -> tuple[Symbol, ...]:
         """What a point must give a value to."""
         free = frozenset[Symbol]().union(*(formula.free for formula in self._formulas))
-        return tuple(sorted(free.difference(self.domain.starts)))
+        return tuple(sorted(free - {r.head.symbol for r in self.recurrences if not r.free_values}))
+
+    @cached_property
+    def heads(self) -> Mapping[str, Term]:
+        """For each of the `symbols`, by name, a term in which it is the head."""
+        terms = ((term, formula) for formula in self._formulas for term in formula.subterms())
+        found = {term.symbol: term for term, formula in terms if term.symbol in formula.free}
+        return {name: found[name, kind] for name, kind in self.symbols}
 
     @cached_property
     def equations(self) -> tuple[Term, ...]:
@@ -142,7 +156,7 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
                     raise MalformedError(f"{name[:80]!a} cannot be a name")
                 if (other := spellings.setdefault(appearance(name), name)) != name:
                     raise MalformedError(f"the names {other!a} and {name!a} look the same")
-                meaning = kind, len(term.indices), term.shape
+                meaning = kind, len(term.indices), term.sizes
                 if meanings.setdefault(name, meaning) != meaning:
                     raise MalformedError(f"{name} is used with two meanings")
 
@@ -150,11 +164,13 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
 def _check_sizes(formulas: tuple[Term, ...]) -> None:
     """Sizes are not printed with each matrix, so none may carry a condition or be bound."""
     for term in (term for formula in formulas for term in formula.subterms()):
-        parts = (part for size in term.shape for part in size.subterms())
+        parts = (part for size in term.shape or term.sizes for part in size.subterms())
         if any(part.op not in ("number", "variable", "add", "mul") for part in parts):
             raise MalformedError("a matrix's size must be a sum of products of integers")
         if term.op in BINDERS:
-            sizes = (size for inner in term.args[-1].subterms() for size in inner.shape)
+            sizes = (
+                size for inner in term.args[-1].subterms() for size in inner.shape or inner.sizes
+            )
             if any(term.args[0].free <= size.free for size in sizes):
                 raise MalformedError("a matrix's size cannot hold a bound variable")
 
@@ -181,8 +197,14 @@ def _check_well_founded(recurrences: tuple[Recurrence, ...], position: int) -> N
     if not is_pattern(own.head) or defined.count(own.head.symbol) > 1:
         raise MalformedError(f"{name} must be defined once, for distinct index variables")
     changing = {own.counter.symbol, *defined}
-    if not own.initial or any(value.free & changing for value in own.initial):
-        raise MalformedError(f"{name} needs initial values that use no sequence and no index")
+    free = {value for recurrence in recurrences for value in recurrence.free_values}
+    used = (term for value in own.initial for term in value.subterms() if term not in free)
+    if (
+        not own.initial
+        or any(own.counter.free <= value.free for value in own.initial)
+        or any(term.symbol in defined for term in used)
+    ):
+        raise MalformedError(f"{name} needs initial values that use no index and no later value")
     changing.update(index.symbol for index in own.head.indices)
     if any(size.free & changing for size in own.head.shape):
         raise MalformedError(f"the shape of {name} must be fixed")

@@ -56,6 +56,7 @@ def _substitute(term: Term, table: _Table) -> Term:
     if len(parameters) != len(term.indices):
         raise MalformedError(f"{term.symbol[0]} takes {len(term.indices)} indices")
     body = substitute(body, dict(zip(parameters, term.indices, strict=True)))
-    if body.shape != term.shape or body.sort not in (term.sort, "integer"):
+    same_size = body.sizes == term.sizes if term.op == "map" else body.shape == term.shape
+    if not same_size or body.sort not in (term.sort, "integer"):
         raise MalformedError(f"{term.symbol[0]} cannot stand for a term of another sort or shape")
     return body

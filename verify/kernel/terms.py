@@ -1,8 +1,9 @@
 """Terms: immutable, well-sorted syntax trees that nothing simplifies.
 
 Every term has a value at every point. An operation outside its domain (1/0, log 0, a fractional
-power of a negative number) has the value 0, and mod(a, 0) is a; `domain` says where no such value
-is used. A matrix with a size below 1 is empty. A derivative is the true one, or 0 where there is
+power of a negative number, the least of no numbers, a series that diverges) has the value 0, unless
+the table of operators says otherwise, and mod(a, 0) is a; `domain` says where no such value is
+used. A matrix with a size below 1 is empty. A derivative is the true one, or 0 where there is
 none. So a term's value depends only on the values of its parts, never on how they are written.
 """
 
@@ -14,11 +15,11 @@ from threading import RLock
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
-from certiform.verify.kernel.operators import BINDERS, OPERATORS
+from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS
 
-Sort = Literal["real", "integer", "boolean", "matrix"]
+Sort = Literal["real", "integer", "boolean", "matrix", "map"]
 Symbol = tuple[str, str]
-"""A name, and its kind: real, integer, function or matrix."""
+"""A name, and its kind: real, integer, function, matrix or map."""
 
 _ACCEPTS = {
     "n": ("real", "integer"),
@@ -26,6 +27,7 @@ _ACCEPTS = {
     "r": ("real",),
     "b": ("boolean",),
     "m": ("matrix",),
+    "f": ("map",),
 }
 
 
@@ -41,7 +43,7 @@ class Term:
     op: str
     args: tuple["Term", ...]
     value: Any
-    """A number's Fraction, a variable's (name, sort), a function's or a matrix's name."""
+    """A number's Fraction, a variable's (name, sort), or the name of a function, matrix or map."""
     sort: Sort
     shape: tuple["Term", ...]
     """A matrix's rows and columns."""
@@ -91,13 +93,18 @@ class Term:
 
     @property
     def symbol(self) -> Symbol | None:
-        """The symbol at the head of a variable, a function's value or a named matrix."""
+        """The symbol at the head of a variable, a function's value, a named matrix or a map."""
         return _symbol(self.op, self.value)
 
     @property
     def indices(self) -> tuple["Term", ...]:
         """The integer arguments of a function, or of a sequence of matrices."""
-        return self.args[2:] if self.op == "matrix" else self.args
+        return self.args[len(self.sizes) :]
+
+    @property
+    def sizes(self) -> tuple["Term", ...]:
+        """The shape of a named matrix, or the dimension of a map."""
+        return self.args[: {"matrix": 2, "map": 1}.get(self.op, 0)]
 
     def with_args(self, *args: "Term") -> "Term":
         """The same operator on other arguments."""
@@ -138,9 +145,7 @@ def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
         fits = type(value) is tuple and len(value) == 2 and value[1] in _ACCEPTS["n"]
         fits = fits and type(value[0]) is str
     else:
-        fits = type(value) is {"number": Fraction, "function": str, "matrix": str}.get(
-            op, type(None)
-        )
+        fits = type(value) is (str if op in NAMED else Fraction if op == "number" else type(None))
     if not fits:
         raise MalformedError(f"{op} cannot have the value {value!r}")
 
@@ -164,9 +169,16 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             return args[0].shape
         case "completion":
             return args[0].shape[0], args[0].shape[0]
-        case "sorting":
+        case "sorting" | "inverse" | "matrix_power":
             agree, shape = args[0].shape[0] == args[0].shape[1], args[0].shape
-        case "matrix_add" | "matrix_eq":
+        case "matrix_sum" | "matrix_product":
+            shape = args[3].shape
+            agree = not any(args[0].free <= size.free for size in shape)
+            agree = agree and (op == "matrix_sum" or shape[0] == shape[1])
+        case "value" | "grad" | "prox" | "image" | "proj" | "inside":
+            shape = args[-1].shape
+            agree = shape == (*args[0].sizes, Term("number", value=Fraction(1)))
+        case "matrix_add" | "matrix_eq" | "dot":
             agree, shape = len({arg.shape for arg in args}) == 1, args[0].shape
         case "matrix_mul":
             agree = all(a.shape[1] == b.shape[0] for a, b in pairwise(args))
@@ -174,13 +186,13 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
         case "moment":
             (rows, outcomes), (columns, others) = args[0].shape, args[1].shape
             agree, shape = outcomes == others, (rows, columns)
-        case "trace":
+        case "trace" | "psd":
             agree, shape = args[0].shape[0] == args[0].shape[1], ()
         case _:
             return ()
     if not agree:
         raise MalformedError(f"the shapes in {op} do not agree")
-    return () if op == "matrix_eq" else shape
+    return shape if OPERATORS[op].gives == "matrix" else ()
 
 
 def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
@@ -200,7 +212,7 @@ def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
 def _symbol(op: str, value: Any) -> Symbol | None:
     if op == "variable":
         return value[0], value[1]
-    return (value, op) if op in ("function", "matrix") else None
+    return (value, op) if op in NAMED else None
 
 
 def _free(op: str, args: tuple[Term, ...], value: Any) -> frozenset[Symbol]:

@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 from flint import fmpz
 
 from certiform.verify.kernel.building import number
+from certiform.verify.kernel.members import Affine, Hull, Samples
+from certiform.verify.kernel.operators import NAMED
+from certiform.verify.kernel.points import Listed
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 
@@ -87,6 +90,17 @@ class Writer:
 
     def value(self, value: object) -> Any:
         """One value of a point."""
+        if isinstance(value, Listed):
+            parts = {"values": self.value(value.values), "rest": self.value(value.rest)}
+            return {"is": "listed", "start": value.start, **parts}
+        if isinstance(value, Samples):
+            parts = {"parameters": self.value(value.parameters), "rows": self.value(value.rows)}
+            return {"is": "samples", "kind": value.kind, **parts}
+        if isinstance(value, Affine):
+            parts = {"matrix": self.value(value.matrix), "offset": self.value(value.offset)}
+            return {"is": "affine", **parts}
+        if isinstance(value, Hull):
+            return {"is": "hull", "points": self.value(value.points)}
         if isinstance(value, Sequence):
             return [self.value(each) for each in value]
         if isinstance(value, Fraction | int):
@@ -109,7 +123,7 @@ class Reader:
             elif op == "variable":
                 term, rest = Term(op, value=tuple(rest)), []
             else:
-                name = rest.pop(0) if op in ("function", "matrix") else None
+                name = rest.pop(0) if op in NAMED else None
                 term = Term(typed(op, str), *self.terms(rest), value=name)
             self._terms.append(term)
             self._sizes.append(1 + sum(self._sizes[each] for each in rest))
@@ -135,8 +149,23 @@ class Reader:
         return Statement(typed(fields["id"], str), hypotheses, conclusion, recurrences)
 
     def value(self, value: object) -> Any:
-        if isinstance(value, list):
-            return tuple(map(self.value, value))
+        match value:
+            case list():
+                return tuple(map(self.value, value))
+            case {"is": "listed", "start": start, "values": list(values), "rest": rest}:
+                return Listed(typed(start, int), self.value(values), self.value(rest))
+            case {
+                "is": "samples",
+                "kind": str(kind),
+                "parameters": list(given),
+                "rows": list(rows),
+            }:
+                rows = [typed(row, list) for row in rows]
+                return Samples(kind, self.value(given), self.value(rows))
+            case {"is": "affine", "matrix": matrix, "offset": offset}:
+                return Affine(self.value(matrix), self.value(offset))
+            case {"is": "hull", "points": list(points)}:
+                return Hull(self.value(points))
         return read_rational(value) if isinstance(value, str) else self._small(value)
 
     def point(self, values: object) -> dict[str, Any] | None:

@@ -1,0 +1,155 @@
+"""Classes of functions, maps and sets, and the textbook inequality that each brings.
+
+The inequalities for functions are those of Taylor, Hendrickx and Glineur, “Smooth strongly convex
+interpolation and exact worst-case performance of first-order methods” and “Exact worst-case
+performance of first-order methods for composite convex optimization”.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    between,
+    div,
+    eq,
+    ge,
+    gt,
+    implies,
+    le,
+    lt,
+    mul,
+    neg,
+    number,
+    sub,
+    variable,
+)
+from certiform.verify.kernel.terms import Term
+
+mu, L, step = variable("mu"), variable("L"), variable("x")
+n = variable("n", "integer")
+F = Term("map", n, value="f")
+U, V = (Term("matrix", n, ONE, value=name) for name in "UV")
+_HALF = number(Fraction(1, 2))
+
+
+class Form(NamedTuple):
+    """Weights that make a sum of four numbers at least 0, for any two points u and v.
+
+    With Δx = u − v, and Δg the difference of the gradients or images, the numbers are
+    f(u) − f(v) − ⟨∇f(v), Δx⟩, ‖Δx‖², ⟨Δx, Δg⟩ and ‖Δg‖².
+    """
+
+    gap: Term = ZERO
+    xx: Term = ZERO
+    xg: Term = ZERO
+    gg: Term = ZERO
+
+
+class Class(NamedTuple):
+    """A member's parameters satisfy `conditions`, and its pairs of points satisfy `forms`."""
+
+    parameters: tuple[Term, ...]
+    conditions: Term
+    forms: tuple[Form, ...]
+    field: str = "grad"
+    """The operator that gives its vector at a point: `grad` for a function, `image` for a map."""
+    interpolates: bool = True
+    """Whether all finite data that satisfy the forms are those of some member."""
+    has_kinks: bool = False
+    short_step: Term = TRUE
+    """When a positive `step` is sure to have a prox."""
+
+
+_STRONG = Form(gap=ONE, xx=neg(mul(_HALF, mu)))
+_LIPSCHITZ, _MONOTONE = Form(xx=mul(L, L), gg=MINUS_ONE), Form(xg=ONE)
+_ORDERED = all_of(gt(L), *between(ZERO, mu, L).args)
+
+CLASSES: Mapping[str, Class] = {
+    "convex": Class((), TRUE, (Form(gap=ONE),), has_kinks=True),
+    "strongly_convex": Class((mu,), ge(mu), (_STRONG,), has_kinks=True),
+    "smooth": Class(
+        (L,),
+        gt(L),
+        (Form(ONE, mul(_HALF, _HALF, L), neg(_HALF), neg(div(mul(_HALF, _HALF), L))),),
+        short_step=lt(mul(step, L), ONE),
+    ),
+    "smooth_convex": Class((L,), gt(L), (Form(gap=ONE, gg=neg(div(_HALF, L))),)),
+    # At mu = L the first form says nothing of the values, and the second does.
+    "smooth_strongly_convex": Class(
+        (mu, L), _ORDERED, (Form(sub(L, mu), neg(mul(_HALF, mu, L)), mu, neg(_HALF)), _STRONG)
+    ),
+    "quadratic": Class(
+        (mu, L), _ORDERED, (Form(ZERO, neg(mul(mu, L)), add(mu, L), MINUS_ONE),), interpolates=False
+    ),
+    "lipschitz": Class((L,), gt(L), (_LIPSCHITZ,), "image"),
+    "monotone": Class((), TRUE, (_MONOTONE,), "image"),
+    "monotone_lipschitz": Class((L,), gt(L), (_MONOTONE, _LIPSCHITZ), "image", interpolates=False),
+    "cocoercive": Class((L,), gt(L), (Form(xg=ONE, gg=neg(L)),), "image"),
+}
+
+
+def _plus(left: Term, factor: Term, right: Term) -> Term:
+    return Term("matrix_add", left, Term("scale", factor, right))
+
+
+def _dot(left: Term, right: Term) -> Term:
+    return Term("dot", left, right)
+
+
+def _inequalities(kind: Class, v: Term, at_v: Term) -> Term:
+    """The forms at U and v, where the vector at v is `at_v`."""
+    dx, dg = _plus(U, MINUS_ONE, v), _plus(Term(kind.field, F, U), MINUS_ONE, at_v)
+    gap = sub(sub(Term("value", F, U), Term("value", F, v)), _dot(at_v, dx))
+    amounts = gap, Term("norm2", dx), _dot(dx, dg), Term("norm2", dg)
+    weighted = (zip(form, amounts, strict=True) for form in kind.forms)
+    return all_of(*(ge(add(*(mul(w, x) for w, x in pairs if w != ZERO))) for pairs in weighted))
+
+
+def _prox(kind: Class) -> Term:
+    """The step from V to its prox p is along a subgradient at p."""
+    p = Term("prox", F, step, V)
+    if kind.has_kinks:
+        optimal = _inequalities(kind, p, Term("scale", div(ONE, step), _plus(V, MINUS_ONE, p)))
+    else:
+        optimal = eq(Term("scale", step, Term("grad", F, p)), _plus(V, MINUS_ONE, p))
+    return all_of(Term("has_prox", F, step), optimal)
+
+
+def _facts() -> dict[str, tuple[str, Term]]:
+    facts = {}
+    for op, kind in CLASSES.items():
+        member, name = Term(op, F, *kind.parameters), op.replace("_", "-")
+        pairs = all_of(kind.conditions, _inequalities(kind, V, Term(kind.field, F, V)))
+        facts[name] = f"the inequality of the class {op}", implies(member, pairs)
+        if kind.field == "grad":
+            optimal = implies(all_of(member, gt(step), kind.short_step), _prox(kind))
+            facts[f"{name}-prox"] = "a prox steps along a subgradient where it lands", optimal
+    at_u, at_v, nearest = Term("grad", F, U), Term("grad", F, V), Term("proj", F, U)
+    linear = all_of(
+        eq(Term("value", F, U), mul(_HALF, _dot(U, at_u))),
+        eq(_dot(U, at_v), _dot(V, at_u)),
+        eq(Term("grad", F, _plus(U, step, V)), _plus(at_u, step, at_v)),
+    )
+    angle = _dot(_plus(U, MINUS_ONE, nearest), _plus(V, MINUS_ONE, nearest))
+    obtuse = all_of(Term("inside", F, nearest), implies(Term("inside", F, V), le(angle)))
+    return facts | {
+        "quadratic-gradient": (
+            "a quadratic's gradient is linear and symmetric",
+            implies(Term("quadratic", F, mu, L), linear),
+        ),
+        "convex-set": (
+            "a projection lies in the set, and makes an obtuse angle with it",
+            implies(Term("convex_set", F), obtuse),
+        ),
+    }
+
+
+FACTS: Mapping[str, tuple[str, Term]] = _facts()
+"""By name: each in words, and as a formula."""

@@ -1,0 +1,30 @@
+"""What a point gives each name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.members import Member
+from certiform.verify.kernel.terms import Term
+
+INDEX = variable("t", "integer")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A sequence of numbers or of matrices: its `values` from `start` on, and `rest` elsewhere."""
+
+    start: int
+    values: Sequence[Any]
+    rest: Any
+    """One number or matrix; or, for numbers, a term with no variable but `INDEX`."""
+
+
+Value = Term | Fraction | int | Sequence[Any] | Listed | Member
+"""A number; a matrix's rows; a term, which may use the other names; a sequence; or a map.
+
+A plain list gives a sequence of numbers at 1, 2, ..., and one value gives a constant sequence.
+"""
+Point = Mapping[str, Value]
