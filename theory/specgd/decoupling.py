@@ -69,10 +69,12 @@ def polar_of_diagonal(entry: Expr, left: Expr = U, right: Expr = B) -> Use:
 
 def _decoupling(
     name: str, method: Recursion, direction: Callable[[Expr], Expr], *reasons: Reason
-) -> Claim:
+) -> tuple[Claim, Claim]:
+    """The lemma for any entries that follow the rule, and its case for those that it defines."""
     rule = eq(w(c, s + 1), w(c, s) - eta * direction(residual(w(c, s))))
     diagonal = eq(method.head.subs(t, s), U * diag(w(c, s)) * B.T)
     start = each(classes, eq(w(c, 0), 0))
+    follows = each((s, 0, t - 1), each(classes, rule))
     induction = Step(
         "the gradient of a diagonal iterate is diagonal, and so is the step",
         always(s, given(s <= t, diagonal)),
@@ -80,20 +82,34 @@ def _decoupling(
         induction=True,
         base=(Diagonal(start),),
     )
-    return Claim(
+    lemma = Claim(
         id=f"specgd.decoupling.{name.lower()}",
         title=f"{name} acts on each diagonal entry alone",
         citation=PAPER.at("Appendix B.2"),
         recursions=(method,),
-        hypotheses=(*THIN, t >= 0, start, each((s, 0, t - 1), each(classes, rule))),
+        hypotheses=(*THIN, t >= 0, start, follows),
         conclusion=diagonal.subs(s, t),
         proof=(induction,),
         point=EXAMPLE | {w: 0, t: 0},
-        note="B is the first k columns of Assumption 1's V.",
+        note="B is the first k columns of Assumption 1's V. For an example with steps, see "
+        f"specgd.decoupling.entries.{name.lower()}.",
+    )
+    return lemma, Claim(
+        id=f"specgd.decoupling.entries.{name.lower()}",
+        title=f"{name}'s diagonal entries follow a scalar recurrence",
+        citation=lemma.citation,
+        recursions=(method, Recursion(w(c, t), 0, rule.rhs.subs(s, t))),
+        hypotheses=(*THIN, t >= 0),
+        conclusion=lemma.conclusion,
+        proof=(Step("the entries follow the rule by definition", follows), lemma),
+        point=EXAMPLE | {t: 4},
+        note=f"So entries that meet the hypotheses of {lemma.id} exist for any number of steps.",
     )
 
 
-GD_DECOUPLES = _decoupling("GD", GD, lambda entry: entry)
-SPECGD_DECOUPLES = _decoupling("SpecGD", SPECGD, sign, polar_of_diagonal(residual(w(c, s))))
+GD_DECOUPLES, GD_BY_ENTRY = _decoupling("GD", GD, lambda entry: entry)
+SPECGD_DECOUPLES, SPECGD_BY_ENTRY = _decoupling(
+    "SpecGD", SPECGD, sign, polar_of_diagonal(residual(w(c, s)))
+)
 
-CLAIMS = (GD_DECOUPLES, SPECGD_DECOUPLES)
+CLAIMS = (GD_DECOUPLES, GD_BY_ENTRY, SPECGD_DECOUPLES, SPECGD_BY_ENTRY)
