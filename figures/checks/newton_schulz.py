@@ -42,11 +42,10 @@ def paint(first: Axes, later: Axes, residuals: Axes) -> None:
     shares = PRIORS / np.linalg.norm(PRIORS)
     smooth = np.geomspace(shares.min(), 1, 400)
 
-    band = {"color": GREY, "alpha": 0.2, "linewidth": 0, "label": "Proved band"}
-    first.fill_between([float(SMALLEST), 1], float(LOW), float(HIGH), **band, gid="band")
+    band = [float(SMALLEST), 1], float(LOW), float(HIGH)
+    first.fill_between(*band, color=GREY, alpha=0.2, linewidth=0, label="Proved band", gid="band")
     small = smooth[smooth * GAIN < float(HIGH)]
-    bound = {"color": BLACK, "linestyle": "--", "linewidth": 0.8, "label": "Proved bound"}
-    first.plot(small, GAIN * small, **bound, gid="bound")
+    first.plot(small, GAIN * small, "--", color=BLACK, lw=0.8, label="Proved bound", gid="bound")
     formula = line("muon", label="Formula", linewidth=0.8, gid="muon formula")
     first.plot(smooth, _predicted(smooth), **formula)
     simulated = markers("muon", label="Newton-Schulz")
