@@ -24,6 +24,7 @@ from certiform.theory.specgd import (
     gradient_descent,
     losses,
     model,
+    newton_schulz,
     ngd,
     proposition2,
     scaled,
@@ -50,6 +51,7 @@ __all__ = [
     "general_minority_bound",
     "horizon",
     "moderate_rate_epochs",
+    "newton_schulz_step",
     "ngd_bound",
     "scaled_balanced_bound",
     "scaled_minority_bound",
@@ -109,6 +111,12 @@ cycle_multiplier = ClosedForm(
     "The factor on a small error in each turn of the 2-cycle around α = σ/λ.",
     alpha=cycle.alpha,
     eta=eta,
+)
+newton_schulz_step = ClosedForm(
+    newton_schulz.quintic(newton_schulz.z),
+    newton_schulz.BAND,
+    "What one of Muon's Newton-Schulz steps makes of a singular value z.",
+    z=newton_schulz.z,
 )
 
 _loss = partial(OverClasses, w=w(c), v=v)

@@ -2,10 +2,10 @@
 
 from certiform.theory.claim import Claim
 from certiform.theory.direction import toy
-from certiform.theory.specgd import lemma1, proposition2, theorem3
+from certiform.theory.specgd import assumption1, proposition2, theorem3
 
 HEADLINES: dict[Claim, str] = {
-    lemma1.LEMMA_1: "Lemma 1, that the data model's moments are jointly diagonalisable,",
+    assumption1.EXISTS: "Lemma 1, that the data model's moments are jointly diagonalisable,",
     proposition2.PRINTED: "Proposition 2 as printed, where each of SpecGD's entries stops at σ/λ,",
     proposition2.PROPOSITION_2: "Proposition 2 repaired, where an entry that overshoots cycles "
     "around σ/λ,",

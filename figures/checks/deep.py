@@ -26,13 +26,15 @@ def paint(entries: Axes, residuals: Axes) -> None:
         simulated = simulate_deep(model, SpecGD(STEP_SIZE), STEPS, factors).diagonal
         formula = entry(START, STEP_SIZE, steps, depth)
         early = formula <= target
-        closed = {"label": f"L = {depth}, (ε + ηt)^L", "gid": f"{depth} formula"}
-        entries.plot(steps[early], formula[early], color=color, **closed)
-        look = dots(color, marker, markersize=2.5, gid=f"{depth} simulated")
+        label = f"L = {depth}, (ε + ηt)^L"
+        entries.plot(steps[early], formula[early], color=color, label=label, gid=f"{depth} formula")
+        look = dots(color, marker, markersize=2.5)
         every_class = np.repeat(steps, len(PRIORS)), simulated.ravel()
-        entries.plot(*every_class, **look, label=f"L = {depth}, each class")
+        entries.plot(
+            *every_class, **look, label=f"L = {depth}, each class", gid=f"{depth} simulated"
+        )
         largest = np.abs(simulated - formula[:, None]).max(axis=1)
-        residuals.plot(steps[early], largest[early], **look | {"gid": f"{depth} residual"})
+        residuals.plot(steps[early], largest[early], **look, gid=f"{depth} residual")
     entries.axhline(target, color=GREY, linewidth=0.8, gid="target")
     entries.text(0, target + 0.01, "Target of the rarest class", va="bottom", fontsize=7)
     entries.set(ylabel="Entries of the product")

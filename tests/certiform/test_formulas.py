@@ -14,32 +14,14 @@ from certiform.verify.agreement import closed_forms
 EVERY = {name: getattr(formulas, name) for name in formulas.__all__ if name != "ClosedForm"}
 SCALAR = [name for name, formula in EVERY.items() if "w" not in formula.symbols]
 PRIORS, NOISE, STEP_SIZE = np.array([0.95, 0.05]), 0.4, 1 / 90
-POINT = {
-    "sigma": "1/4",
-    "lambda_": "1/2",
-    "eta": "2/5",
-    "t": 5,
-    "p": "1/20",
-    "v": "2/5",
-    "k": 12,
-    "mu": "3/2",
-    "epsilon": "1/10",
-    "L": 3,
-    "alpha": "1/2",
-    "kappa": 4,
-    "eta_2": "1/10",
-    "k_1": 9,
-    "u_1": "3/5",
-    "u_2": "1/5",
-    "b": 1,
-    "q": "3/5",
-    "R": 2,
-    "n": 3,
-    "A": "5/2",
-    "lambda_1": 4,
-    "lambda_next": 2,
-    "lambda_n": 1,
-}
+POINT = dict(
+    pair.split("=")
+    for pair in """
+        sigma=1/4 lambda_=1/2 eta=2/5 t=5 p=1/20 v=2/5 k=12 mu=3/2 epsilon=1/10 L=3 alpha=1/2 z=1/3
+        kappa=4 eta_2=1/10 k_1=9 u_1=3/5 u_2=1/5 b=1 q=3/5 R=2 n=3 A=5/2
+        lambda_1=4 lambda_next=2 lambda_n=1
+    """.split()  # noqa: SIM905
+)
 
 
 def simulated(**more):

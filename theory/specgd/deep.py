@@ -3,14 +3,15 @@
 W_1 is `W_in`, W_L is `W_out`, and those between are `W_mid`. The hidden layers have n units.
 """
 
-from sympy import Identity, Mul, Rational, eye, sign
+from collections.abc import Callable
+
+from sympy import Identity, Matrix, Mul, Rational, eye, sign
 
 from certiform.theory import textbook
 from certiform.theory.claim import Claim, Diagonal, Reason, Recursion, Rewrite, Step, Use
 from certiform.theory.elementary import power_step
 from certiform.theory.notation import (
     Expr,
-    ForAll,
     Formula,
     always,
     both,
@@ -22,7 +23,6 @@ from certiform.theory.notation import (
     polar,
     reals,
     sequence_of_matrices,
-    within,
 )
 from certiform.theory.specgd.early_phase import TARGETS
 from certiform.theory.specgd.model import (
@@ -31,6 +31,8 @@ from certiform.theory.specgd.model import (
     RAREST,
     TWO_CLASSES,
     M,
+    Sigma_x,
+    Sigma_xy,
     alpha,
     c,
     classes,
@@ -52,13 +54,23 @@ W_in, W_mid, W_out = (
     sequence_of_matrices(*each) for each in (("W_in", n, d), ("W_mid", n, n), ("W_out", k, n))
 )
 Q = sequence_of_matrices("Q", n, k)
-F, G = sequence_of_matrices("F", n, d), sequence_of_matrices("G", n, d)
-"""F(i, t) is the product of the factors below layer i, and G(i, t) the loss's gradient in it."""
+F, G, P = (sequence_of_matrices(name, n, d) for name in "FGP")
+"""F(i, s) is the product of the factors below layer i, and G(i, s) the loss's gradient in it.
+
+P(i) is that product at the end of the run.
+"""
 middle = (i, 2, L - 1)
 
 
-def product(step: Expr) -> Expr:
-    return W_out(step) * F(L, step)
+PRODUCT = W_out(t) * P(L)
+
+
+def during(layer: Expr) -> Expr:
+    return F(layer, s)
+
+
+def forward(below: Callable[[Expr], Expr], step: Expr) -> tuple[Formula, ...]:
+    return eq(below(2), W_in(step)), each(middle, eq(below(i + 1), W_mid(i, step) * below(i)))
 
 
 def deep_entry(step: Expr) -> Expr:
@@ -66,10 +78,10 @@ def deep_entry(step: Expr) -> Expr:
 
 
 ORTHONORMAL = each((i, 2, L), eq(Q(i).T * Q(i), Identity(k)))
-FORWARD = eq(F(2, s), W_in(s)), each(middle, eq(F(i + 1, s), W_mid(i, s) * F(i, s)))
 _back = each(middle, eq(G(i, s), W_mid(i, s).T * G(i + 1, s)))
-BACKWARD = eq(G(L, s), W_out(s).T * gradient(product(s))), _back
-_for_in, _for_mid, _for_out = G(2, t), G(i + 1, t) * F(i, t).T, gradient(product(t)) * F(L, t).T
+BACKWARD = eq(G(L, s), W_out(s).T * gradient(W_out(s) * F(L, s))), _back
+_for_in, _for_mid = G(2, t), G(i + 1, t) * F(i, t).T
+_for_out = gradient(W_out(t) * F(L, t)) * F(L, t).T
 FACTORS = (
     Recursion(W_in(t), epsilon * Q(2) * M.T, W_in(t) - eta * polar(_for_in)),
     Recursion(W_mid(i, t), epsilon * Q(i + 1) * Q(i).T, W_mid(i, t) - eta * polar(_for_mid)),
@@ -107,14 +119,21 @@ _ordered = Step("", given((a > 0, a < b, h >= 1), held(a**h) < b**h), (_rising,)
 x = epsilon + eta * s
 _residual = (p(c) + v) * x**L - p(c)
 
+
+def _upwards(below: Callable[[Expr], Expr], step: Expr, *why_aligned: Reason) -> Step:
+    size = epsilon + eta * step
+    return Step(
+        "by induction on the layer, upwards",
+        always(i, given(i <= L, eq(below(i), size ** (i - 1) * Q(i) * M.T)), start=2),
+        (*why_aligned, Rewrite(power_step(size, i - 1))),
+        base=why_aligned,
+        induction=True,
+    )
+
+
 _, _between_now, _ = aligned(s).args
-_upwards = Step(
-    "by induction on the layer, upwards",
-    always(i, given(i <= L, eq(F(i, s), x ** (i - 1) * Q(i) * M.T)), start=2),
-    (Rewrite(power_step(x, i - 1)),),
-    induction=True,
-)
-_top = Use(_upwards, {i: L}), Rewrite(power_step(x, L - 1))
+_passed = _upwards(during, s)
+_top: tuple[Reason, ...] = Use(_passed, {i: L}), Rewrite(power_step(x, L - 1))
 _downwards = Step(
     "by induction on the layer, downwards",
     always(h, given(h <= L - 2, eq(G(L - h, s), x ** (h + 1) * Q(L - h) * diag(_residual) * M.T))),
@@ -154,20 +173,18 @@ _by_steps = Step(
         Step(
             "the factors between",
             _between,
-            (Use(_downwards, {h: L - i - 1}), _upwards, *_polar(Q(i + 1), Q(i), L - i, i - 1)),
+            (Use(_downwards, {h: L - i - 1}), _passed, *_polar(Q(i + 1), Q(i), L - i, i - 1)),
         ),
         Step("the last factor", _last, (*_top, *_polar(Identity(k), Q(L), L - 1))),
     ),
     induction=True,
 )
-_whole = Step(
-    "aligned factors have a diagonal product",
-    ForAll(s, given((within(0, s, t), aligned(s)), eq(product(s), deep_entry(s) * M.T))),
-    _top,
-)
+_at_last = Use(_by_steps, {s: t})
 
-_start = eye(2) / 4
-_example = {L: 2, n: 2, t: 0, epsilon: Rational(1, 4), "Q": eye(2).tolist()}
+_start, _end = eye(2) / 4, eye(2) / 3
+_pull = _start * (_start**2 * Matrix(TWO_CLASSES[Sigma_x]) - Matrix(TWO_CLASSES[Sigma_xy]))
+_example = {L: 2, n: 2, t: 1, epsilon: Rational(1, 4), eta: Rational(1, 12)}
+_example |= {"Q": eye(2).tolist(), "F": _start.tolist(), "G": _pull.tolist(), "P": _end.tolist()}
 
 EARLY = Claim(
     id="specgd.deep.early",
@@ -176,17 +193,21 @@ EARLY = Claim(
     recursions=FACTORS,
     hypotheses=(
         *(*DATA_MODEL, *RAREST, L >= 2, ORTHONORMAL),
-        each((s, 0, t), *FORWARD),
+        each((s, 0, t - 1), *forward(during, s)),
         each((s, 0, t - 1), *BACKWARD),
+        *forward(P, t),
         *(epsilon > 0, eta > 0, t >= 0, deep_entry(t) <= alpha(m)),
     ),
-    conclusion=both(aligned(t), eq(product(t), deep_entry(t) * M.T)),
-    proof=(Use(_by_steps, {s: t}), Use(_whole, {s: t})),
-    point=TWO_CLASSES | _example | dict.fromkeys("FG", _start.tolist()),
+    conclusion=both(aligned(t), eq(PRODUCT, deep_entry(t) * M.T)),
+    proof=(
+        _at_last,
+        Use(_upwards(P, t, _at_last), {i: L}),
+        Rewrite(power_step(epsilon + eta * t, L - 1)),
+    ),
+    point=TWO_CLASSES | _example,
     note="The network is W_out·W_mid(L − 1)⋯W_mid(2)·W_in, with n units in each hidden layer. The "
-    "hypotheses on F and G only define them, as the forward and the backward pass: F(i, s) is the "
-    "product of the factors below layer i, and G(i, s) the gradient with respect to it. A point "
-    "cannot list matrices by step, so the example has t = 0; the agreement check takes steps.",
+    "hypotheses on F, G and P only define them: F(i, s) is the product of the factors below layer "
+    "i at step s, G(i, s) the gradient with respect to it, and P(i) that product at step t.",
 )
 
 CLAIMS = (EARLY,)

@@ -173,7 +173,7 @@ CHECKS: dict[str, Check] = {
     **_for("scaled.iterates", classes.RARE_ENOUGH, _each_class(scaled.g(c), "gd_entry", t)),
     **_for("scaled.minority", classes.RARE_ENOUGH, eq(scaled.MINORITY_GAP, _minority)),
     **_for("scaled.balanced", classes.SHORT_MEANS, eq(scaled.BALANCED_GAP, _balanced)),
-    **_for("deep.early", networks.ALIGNED, eq(deep.product(t), _matrix("product"))),
+    **_for("deep.early", networks.ALIGNED, eq(deep.PRODUCT, _matrix("product"))),
     **_direction("min-norm", regression.SGD_POINTS),
     **_direction("min-norm.residual", regression.GD_POINTS),
     **_direction("toy.gd", regression.TOY_GD),

@@ -64,13 +64,15 @@ def _run(values: Values, simulator: Simulator) -> Values:
     def backward(factors: _Factors, below: int) -> Floats:
         return product(factors[below:]).T @ moments.gradient(product(factors))
 
+    forward = by_layer(depth, lambda factors, below: product(factors[:below]))
     return {
         "Sigma_xy": moments.cross,
         "Sigma_x": moments.second,
         "W_in": by_step(lambda factors: factors[0]),
         "W_mid": by_layer(depth - 1, lambda factors, below: factors[below]),
         "W_out": by_step(lambda factors: factors[-1]),
-        "F": by_layer(depth, lambda factors, below: product(factors[:below])),
+        "F": forward,
+        "P": lambda layer: forward(layer, values["t"]),
         "G": by_layer(depth, backward),
         "product": lambda: by_step(product)(values["t"]),
     }
