@@ -213,14 +213,15 @@ class Evaluator:
 
     def _looked_up(self, term: Term, indices: tuple[int, ...]) -> Any:
         given: Any = self._point.get(term.value[0] if term.op == "variable" else term.value)
-        if isinstance(given, Listed) and len(indices) == 1:
-            if 0 <= (position := indices[0] - given.start) < len(given.values):
-                return self._given(given.values[position])
-            return self._given(given.rest, {INDEX.symbol: exact(indices[0])})
-        for index in () if term.shape else indices:
-            if isinstance(given, Sequence):
+        scope = None
+        for index in indices:
+            if isinstance(given, Listed) and 0 <= index - given.start < len(given.values):
+                given = given.values[index - given.start]
+            elif isinstance(given, Listed):
+                given, scope = given.rest, {INDEX.symbol: exact(index)}
+            elif isinstance(given, Sequence) and not term.shape:
                 given = given[index - 1] if 1 <= index <= len(given) else None
-        return self._given(given)
+        return self._given(given, scope)
 
     def _given(self, value: object, scope: Scope | None = None) -> Any:
         """Numbers, nested as they are given."""
