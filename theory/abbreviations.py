@@ -2,7 +2,7 @@
 
 from sympy import ceiling
 
-from certiform.theory.direction import orthogonal
+from certiform.theory.direction import any_data, dominant, iterates, near_orthogonal, orthogonal
 from certiform.theory.direction.min_norm import i, n
 from certiform.theory.notation import Expr, functions, reals
 from certiform.theory.specgd import assumption1, cycle, flow_steps, ngd
@@ -54,6 +54,12 @@ ABBREVIATIONS: tuple[tuple[Expr, Expr], ...] = (
     (reals("S_1"), cycle.squared_length(cycle.LOW, cycle.error)),
     (reals("a_1"), cycle.LOW),
     (reals("RQ"), orthogonal.RQ),
+    (reals("RQ_sgd"), iterates.SGD_QUOTIENT),
+    (reals("RQ_gd"), any_data.GD_QUOTIENT),
+    (reals("RQ_u"), any_data.FINAL_QUOTIENT),
+    (reals("RQ_w"), near_orthogonal.SGD_QUOTIENT),
+    (reals("RQ_v"), dominant.COEFFICIENT_QUOTIENT),
+    (reals("Delta_u"), any_data.TEST_ERROR),
     (reals("R_1"), orthogonal.share_of(1, (i, 2, n))),
     (reals("R_n"), orthogonal.share_of(n, (i, 1, n - 1))),
 )

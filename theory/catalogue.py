@@ -3,12 +3,17 @@
 from certiform.theory.claim import Claim
 from certiform.theory.direction import (
     any_data,
+    coefficients,
     coordinates,
     crossover,
+    dominant,
     generalisation,
     iterates,
     min_norm,
+    near_orthogonal,
     orthogonal,
+    overlaps,
+    phases,
     random_data,
     sgd,
     toy,
@@ -76,6 +81,11 @@ CLAIMS: tuple[Claim, ...] = (
     *iterates.CLAIMS,
     *generalisation.CLAIMS,
     *any_data.CLAIMS,
+    *coefficients.CLAIMS,
+    *overlaps.CLAIMS,
+    *phases.CLAIMS,
+    *dominant.CLAIMS,
+    *near_orthogonal.CLAIMS,
     *random_data.CLAIMS,
 )
 

@@ -51,6 +51,8 @@ EPOCH_OF_STEP = floor(t / J) + 1
 IN_BATCH = chosen(Mod(t, J)).subs(batch(i), batch(EPOCH_OF_STEP, i))
 """1 if step t uses point i, and 0 if not."""
 BATCHES = (J >= 1, each((s, 1, k), each(points, within(1, batch(s, i), J))))
+TWO_RATES = Piecewise((eta, s - 1 < k_1), (eta_2, True))
+"""The rate of Theorem 1 in epoch s."""
 
 
 def quotient_of(projected: Expr) -> Expr:
@@ -157,7 +159,7 @@ def _about_sgd(scalar: Claim, in_epoch: Expr, title: str, point: dict[Expr, Expr
 
 THEOREM_1 = _about_sgd(
     orthogonal.THEOREM_1,
-    Piecewise((eta, s - 1 < k_1), (eta_2, True)),
+    TWO_RATES,
     "Theorem 1 for orthogonal data, about SGD's own iterates",
     {eta: Rational(1, 5), eta_2: Rational(1, 25), k_1: 6, k: 9, orthogonal.q: Rational(3, 5)},
 )

@@ -57,8 +57,9 @@ RQ = rayleigh(c(i, k))
 EXAMPLE = {n: 3, b: 1, lam: [4, 2, 1], c_0: [1, 1, 1], epsilon: Rational(1, 10), k: 12, k_1: 9}
 EXAMPLE |= {eta: Rational(2, 5), eta_2: Rational(1, 10), q: Rational(3, 5)}
 _LINK = (
-    "By direction.orthogonal.sgd, RQ is the Rayleigh quotient of SGD's projected error. The bound "
-    "on the epochs is defined only if the leading coordinate, and some other, start away from 0."
+    "By direction.orthogonal.steps, RQ is the Rayleigh quotient of SGD's projected error. The "
+    "bound on the epochs is defined only if the leading coordinate, and some other, start away "
+    "from 0."
 )
 _rest, _most = (i, 2, n), (i, 1, n - 1)
 

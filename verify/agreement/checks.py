@@ -11,8 +11,10 @@ from sympy import MatrixSymbol, Trace, sign
 from certiform.theory.direction import (
     any_data,
     coordinates,
+    dominant,
     generalisation,
     min_norm,
+    near_orthogonal,
     orthogonal,
     toy,
 )
@@ -39,6 +41,7 @@ from certiform.verify.agreement.families import (
     flows,
     history,
     networks,
+    overlaps,
     regression,
     spectra,
     steps,
@@ -117,6 +120,7 @@ _factors = tuple(
 )
 _numerator, _denominator = (part.rhs for part in coordinates.QUOTIENT.conclusion.args)
 _error = generalisation.c(min_norm.i)
+_sgd_quotient = eq(near_orthogonal.SGD_QUOTIENT, reals("quotient"))
 
 CHECKS: dict[str, Check] = {
     **_for("moments", classes.WEIGHTS, *_sampled),
@@ -206,5 +210,13 @@ CHECKS: dict[str, Check] = {
         eq(any_data.TEST_ERROR, reals("test_error")),
         eq(any_data.FINAL_QUOTIENT, reals("quotient")),
     ),
+    **_direction("overlap.coefficients overlap.epoch overlap.drift", overlaps.EPOCHS),
+    **_direction("overlap.narrows overlap.widens", overlaps.MODERATE_SGD),
+    **_direction("overlap.thm1", overlaps.MODERATE_SGD, _sgd_quotient),
+    **_direction("overlap.thm3", overlaps.SMALL_SGD, _sgd_quotient),
+    **_direction(
+        "overlap.quotient", overlaps.DOMINANT, eq(dominant.COEFFICIENT_QUOTIENT, reals("quotient"))
+    ),
+    **_direction("overlap.spectrum", overlaps.SPECTRUM),
 }
 """By claim id. The claims about random data have their trials instead."""

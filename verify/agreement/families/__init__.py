@@ -9,4 +9,5 @@
 `history`     rules that remember their gradients: Muon, Newton-Schulz and Shampoo
 `regression`  linear regression: the minimum norm, the toy, orthogonal data
 `directions`  the directional bias in the weights themselves
+`overlaps`    the same for points that overlap
 """

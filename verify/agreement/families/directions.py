@@ -24,10 +24,12 @@ from certiform.verify.dynamics.run import Floats
 from certiform.verify.language.encoding import from_sympy
 
 
-def shuffled_run(data: Regression, values: Values, rates: list[float]) -> tuple[Floats, Values]:
-    """SGD's weights after each step from w₀, and the batches that it took."""
+def shuffled_run(
+    data: Regression, start: Floats, rates: list[float], values: Values
+) -> tuple[Floats, Values]:
+    """SGD's weights after each step, and the batches that it took."""
     shuffles, size = np.random.default_rng(values["seed"]), values["b"]
-    path, batches = [values["w_0"][:, 0]], []
+    path, batches = [start], []
     for rate in rates:
         order = shuffles.permutation(len(data.targets)).tolist()
         path.extend(run_sgd(data, path[-1], [rate], size, order).step_weights[1:])
@@ -106,7 +108,8 @@ def _run_orthogonal(values: Values, simulator: Simulator) -> Values:
     inputs = values.get("X", values["U"] * np.sqrt(values["lambda"]))
     labels = values.get("Y", inputs.T @ values["w_star"])
     rates = two_rates(values) if "eta_2" in values else values["eta"]
-    path, batches = shuffled_run(simulator.regression(inputs, labels[:, 0]), values, rates)
+    data = simulator.regression(inputs, labels[:, 0])
+    path, batches = shuffled_run(data, values["w_0"][:, 0], rates, values)
     return (
         {"X": inputs, "Y": Measured(labels, GD_ERROR)}
         | batches

@@ -124,6 +124,7 @@ _OF_THE_PROBLEM: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("direction.min-norm", f"the gradient has weight decay {SLIGHT:g}", {"regression": _Ridge}),
     ("direction.orthogonal.thm1", "SGD takes the full batch", {"regression": _FullBatch}),
     ("direction.orthogonal.thm1.sgd", "SGD takes the full batch", {"regression": _FullBatch}),
+    ("direction.overlap.thm3", "a batch is summed, not averaged", {"regression": _Summed}),
     ("direction.general.thm2", f"the gradient has weight decay {SLIGHT:g}", {"regression": _Ridge}),
 )
 
