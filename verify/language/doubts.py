@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.names import spelt_out
-from certiform.verify.language.subscripts import sums_in, variables_of, without_markup
+from certiform.verify.language.spelling import spelt_out, without_markup
+from certiform.verify.language.subscripts import sums_in, variables_of
 
 _NAME = r"(?<![\w'])[^\W\d][\w']*"
 _TYPINGS = {

@@ -28,6 +28,8 @@ UNSUPPORTED = frozenset(
 
 
 def negative(term: Term) -> Term:
+    if term.shape:
+        return Term("scale", MINUS_ONE, term)
     return number(-term.value) if term.op == "number" else neg(term)
 
 

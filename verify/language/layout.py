@@ -12,6 +12,7 @@ from flint import fmpz
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.noise import OUTCOME, integrand
 
 HALF = number(Fraction(1, 2))
 _PLACE = re.compile(r"(.*?)(?:<(\d) ?([a-z]*)>|$)")
@@ -19,6 +20,7 @@ _FUNCTION_NAMES = {
     **{op: each.spellings[0] for op, each in OPERATORS.items() if each.spellings},
     "entry_sign": "sign",
     "trace": "tr",
+    "inverse": "inv",
 }
 
 
@@ -63,9 +65,10 @@ class Printer(ABC):
         match term.op:
             case "number" if term.sort == "integer":
                 return Shown(rational_text(term.value), Binding.ATOM)
-            case "variable" | "function" | "matrix" if term.symbol:
+            case "variable" | "function" | "matrix" | "map" if term.symbol:
                 name = self.name(term.symbol[0])
-                shown = self.member(name, self.listed(*term.indices)) if term.indices else name
+                is_plain = term.indices in ((), (OUTCOME,))
+                shown = name if is_plain else self.member(name, self.listed(*term.indices))
                 return Shown(shown, Binding.ATOM)
             case "add" | "matrix_add":
                 shown = self.at(Binding.SUM, args[0])
@@ -105,10 +108,24 @@ class Printer(ABC):
         match term.op:
             case "and" | "or":
                 return "true" if term.op == "and" else "false", ()
+            case "pow" if args[1] == HALF and _is_length(args[0]):
+                return "norm", args[0].args
             case "pow" if args[1] == HALF:
                 return "sqrt", args[:1]
             case "svd_power" if args[1] == ZERO:
                 return "polar", args[:1]
+            case "sum" | "matrix_sum" if body := integrand(term):
+                return "mean", (body,)
+            case "matrix_sum" | "matrix_product":
+                return term.op.removeprefix("matrix_"), args
+            case "image":
+                return "value", args
+            case "entry" if args[0].shape[1] == args[2] == ONE:
+                return "vector_entry", args
+            case "matrix_power" if self.show(args[1]).text in ("T", "top"):
+                return "bracketed_power", args
+            case "matrix_power":
+                return "pow", args
             case "derivative" if args[0] != args[1]:
                 return "derivative_at", args
             case "diag" if self.show(args[1]).text == self.show(args[2]).text:
@@ -120,6 +137,11 @@ class Printer(ABC):
                 if body.op == "implies" and body.args[0].op == "ge":
                     return "forall", body.args if body.args[0].args[0] == index else args
         return term.op, args
+
+
+def _is_length(term: Term) -> bool:
+    """Whether it is the squared norm of a vector."""
+    return term.op == "norm2" and term.args[0].shape[1] == ONE
 
 
 def rational_text(value: Fraction | int) -> str:

@@ -8,6 +8,7 @@ from certiform.verify.kernel.names import appearance, is_name
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.noise import OUTCOME
 
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
@@ -63,7 +64,7 @@ def renamed(term: Term, sequences: Mapping[str, str]) -> Term:
 def _rebound(binder: Term, taken: Collection[str]) -> Term:
     old, *ends, body = binder.args
     name, sort = old.value
-    if is_name(name) and appearance(name) not in taken:
+    if old == OUTCOME or (is_name(name) and appearance(name) not in taken):
         return binder
     new = variable(_unused(name if is_name(name) else "i", taken), sort)
     return binder.with_args(new, *ends, substitute(body, {old: new}))

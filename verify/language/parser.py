@@ -1,46 +1,57 @@
 """Formulas as people type them, read straight into kernel terms. Nothing is evaluated."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
-from certiform.verify.kernel.building import MINUS_ONE, add, mul, variable
-from certiform.verify.kernel.operators import COUNTING
+from certiform.verify.kernel.building import MINUS_ONE, ONE, number
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.cursor import BRACKETS, Cursor, sentence
-from certiform.verify.language.functions import (
-    FUNCTIONS,
-    is_fraction,
-    negative,
-    piecewise,
-    quotient,
-    root,
+from certiform.verify.language.arithmetic import (
+    compared,
+    entry,
+    is_product,
+    power,
+    product,
+    reciprocal,
+    total,
 )
+from certiform.verify.language.atoms import Atoms
+from certiform.verify.language.functions import is_fraction, negative, quotient
 from certiform.verify.language.names import Names
-from certiform.verify.language.tokens import NO_VECTORS, FormulaError, Token
+from certiform.verify.language.tokens import Token
 
 _RELATIONS = {"<": "lt", "<=": "le", "=": "eq", "!=": "ne", ">=": "ge", ">": "gt"}
-_ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_TRANSPOSES = ("T", "⊤", "top")
 
 
 def parse_formula(text: str, variables: Mapping[str, str] | Names) -> Term:
-    """A formula that is true or false, given the sort (real or integer) of each variable."""
+    """A formula that is true or false, given its names or the sort (real or integer) of each."""
     return _Parser(text, variables if isinstance(variables, Names) else Names(variables)).whole()
 
 
-class _Parser(Cursor):
-    """Recursive descent: one method for each level of precedence, the loosest first."""
+def parse_arguments(text: str, names: Names, integers: bool = False) -> list[Term]:
+    """Numbers in brackets, such as "(mu, 2*L)"."""
+    return _Parser(text, names).arguments(integers)
 
-    def __init__(self, text: str, names: Names) -> None:
-        super().__init__(text)
-        self._names = names
+
+class _Parser(Atoms):
+    """Recursive descent: one method for each level of precedence, the loosest first."""
 
     def whole(self) -> Term:
         start, term = self._next, self._anything()
+        self._end()
+        return self._as_formula(term, start)
+
+    def arguments(self, integers: bool) -> list[Term]:
+        bracket = self._expect("(")
+        size, parameter = partial(self._integer, "a size"), partial(self._number, self._anything)
+        terms = self._listed(size if integers else parameter)
+        self._close(bracket)
+        self._end()
+        return terms
+
+    def _end(self) -> None:
         if self._next.kind != "end":
             raise self._unexpected()
-        return self._as_formula(term, start)
 
     def _anything(self) -> Term:
         start = self._next
@@ -73,179 +84,114 @@ class _Parser(Cursor):
         return self._make(start, Term, op, *parts) if parts[1:] else parts[0]
 
     def _negation(self) -> Term:
+        start = self._next
+        if self._take_for_all():
+            return self._for_all(start)
         if sign := self._take("not"):
             with self._nested():
                 return self._make(sign, Term, "not", self._formula(self._negation))
         return self._chain()
 
     def _chain(self) -> Term:
-        start, sides = self._next, [self._sum()]
-        ops: list[str] = []
+        start, left = self._next, self._sum()
+        if left.sort != "boolean" and (membership := self._membership(start, left)):
+            return membership
+        links: list[Term] = []
+        signs: list[str] = []
         while sign := self._take(*_RELATIONS):
-            if sign.text == "=" and self._next.text == "<":
+            if self._text.startswith("=<", sign.position):
                 raise self._error("=< has no meaning. Did you mean <=?", sign)
-            if sign.text == "!=" and "ne" in ops:
+            if sign.text == "!=" and sign.text in signs:
                 raise self._error("a chain of != is ambiguous. Join the pairs with 'and'.", sign)
-            self._as_number(sides[0], start)
-            ops.append(_RELATIONS[sign.text])
-            sides.append(self._number(self._sum))
-        links = [Term(op, *pair) for op, pair in zip(ops, pairwise(sides), strict=True)]
-        if links[1:]:
-            return self._make(start, Term, "and", *links)
-        return self._make(start, add, *(links or sides))
+            self._as_value(left, start)
+            right = self._value(self._sum)
+            links.append(self._make(sign, compared, _RELATIONS[sign.text], left, right))
+            signs.append(sign.text)
+            left = right
+        return self._make(start, Term, "and", *links) if links[1:] else next(iter(links), left)
+
+    def _membership(self, start: Token, point: Term) -> Term | None:
+        is_denied = self._take_words("not", "in")
+        if not (is_denied or self._take_words("in") or self._take("∈")):
+            return None
+        problem = "'in' needs a set. For an interval, write 0 <= x <= 1"
+        name = self._map_name("proj", problem, "convex_set")
+        inside = self._make(start, self._names.applied, "inside", name, point)
+        return Term("not", inside) if is_denied else inside
 
     def _sum(self) -> Term:
         start, terms = self._next, [self._product()]
         while sign := self._take("+", "-"):
-            self._as_number(terms[0], start)
-            term = self._number(self._product)
-            terms.append(term if sign.text == "+" else negative(term))
-        return self._make(start, add, *terms)
+            self._as_value(terms[0], start)
+            terms.append(self._value(partial(self._product, sign.text == "-")))
+            if terms[0].shape or terms[-1].shape or terms[-2].shape:
+                self._make(sign, total, terms[0], *terms[-2:])
+        return self._make(start, total, *terms)
 
-    def _product(self) -> Term:
+    def _product(self, negated: bool = False) -> Term:
         start, factors = self._next, [self._signed()]
         while sign := self._take("*", "/", "%"):
-            self._as_number(factors[0], start)
-            factor = self._number(self._signed)
+            self._as_value(factors[0], start)
             if sign.text == "%":
-                factors = [self._make(sign, Term, "mod", mul(*factors), factor)]
-            elif sign.text == "*":
+                dividend = self._as_number(self._make(sign, product, *factors), start)
+                factors = [self._make(sign, Term, "mod", dividend, self._number(self._signed))]
+                continue
+            factor = self._value(self._signed)
+            if sign.text == "*":
                 factors.append(factor)
             elif len(factors) == 1 and is_fraction(factors[0], factor):
                 factors = [quotient(factors[0], factor)]
             else:
-                factors.append(self._make(sign, Term, "pow", factor, MINUS_ONE))
-        return self._make(start, mul, *factors)
+                factors.append(self._make(sign, reciprocal, factor))
+        if negated and any(factor.shape for factor in factors):
+            return self._make(start, product, *_opposite(factors))
+        term = self._make(start, product, *factors)
+        return negative(self._as_value(term, start)) if negated else term
 
     def _signed(self) -> Term:
         if sign := self._take("+", "-"):
             with self._nested():
-                term = self._number(self._signed)
+                term = self._value(self._signed)
             return term if sign.text == "+" else negative(term)
-        start, base = self._next, self._atom()
+        start, base = self._next, self._postfixed()
         if sign := self._take("^"):
+            self._refuse_transpose(base)
             with self._nested():
                 exponent = self._number(self._signed)
-            return self._make(sign, Term, "pow", self._as_number(base, start), exponent)
+            return self._make(sign, power, self._as_value(base, start), exponent)
         return base
 
-    def _atom(self) -> Term:
-        token = self._next
-        if self._take(*BRACKETS):
-            op = _ENCLOSING.get(token.text)
-            inside = Term(op, self._number(self._anything)) if op else self._anything()
-            self._close(token)
-            if op == "abs":
-                self._refuse_norm(token, inside)
-            return inside
-        if self._take("√"):
-            with self._nested():
-                inside = self._number(self._atom)
-            if self._next.text == "^":
-                raise self._error(
-                    "it is not clear how far this root reaches. Use sqrt(...).", token
-                )
-            return root(inside)
-        if token.kind not in ("number", "name"):
-            found = "the formula ends" if token.kind == "end" else f"there is {token.text!r}"
-            raise self._error(f"a number, a name or '(' is needed, but {found}.", token)
-        self._at += 1
-        if token.kind == "number":
-            return Term("number", value=token.value)
-        if token.text in self._names.sequences and (bracket := self._take("(", "[")):
-            index = self._integer(f"the index of {token.text}")
-            self._close(bracket)
-            return Term("function", index, value=token.text)
-        if bracket := self._take("("):
-            term = self._call(token, bracket)
-            self._close(bracket)
-            return term
-        if self._next.text == "[" and token.text not in FUNCTIONS:
-            raise self._not_a_function(token, self._next)
-        return self._make(token, self._names.term, token.text)
-
-    def _refuse_norm(self, bar: Token, inside: Term) -> None:
-        """Double bars around declared numbers are harmless: their norm is their absolute value."""
-        (argument,) = inside.args
-        doubled = self._text.startswith("||", bar.position) and argument.op == "abs"
-        if doubled and {name for name, _ in inside.free} - {*self._names.variables}:
-            raise self._error(f"||...|| is a norm. {NO_VECTORS} For a number, write |x|.", bar)
-
-    def _not_a_function(self, name: Token, bracket: Token) -> FormulaError:
-        problem = self._names.not_a_function(name.text, self._tokens, bracket)
-        return self._error(sentence(problem), name)
-
-    def _call(self, name: Token, bracket: Token) -> Term:
-        function = name.text.lower()
-        if function == "sum":
-            return self._summation(name)
-        if function == "piecewise":
-            pieces = self._listed(self._piece)
-            return self._make(name, piecewise, *pieces)
-        if function not in FUNCTIONS or name.text in self._names.variables:
-            raise self._not_a_function(name, bracket)
-        build, least, most, on_formulas = FUNCTIONS[function]
-        read = partial(self._formula if on_formulas else self._number, self._anything)
-        if function in COUNTING:
-            read = partial(self._integer, f"an argument of {function}")
-        arguments = self._listed(lambda: [read()])
-        if not least <= len(arguments) <= most:
-            count = f"{least} to {most:,}" if least < most else str(least)
-            noun = "arguments" if most > 1 else "argument"
-            raise self._error(f"{name.text} takes {count} {noun}, not {len(arguments)}.", name)
-        return self._make(name, build, *arguments)
-
-    def _listed(self, read: Callable[[], list[Term]]) -> list[Term]:
-        terms = read()
-        while self._take(","):
-            terms += read()
-        return terms
-
-    def _piece(self) -> list[Term]:
-        form = "Write Piecewise((x, x > 0), (0, True))."
-        bracket, value = self._expect("(", form), self._number(self._anything)
-        self._expect(",", form)
-        condition = self._formula(self._anything)
-        self._close(bracket)
-        return [value, condition]
-
-    def _summation(self, name: Token) -> Term:
-        """The index comes after the summand, and must be known before it."""
-        form = "Write Sum(1/i, (i, 1, n))."
-        if (index := self._index_ahead()) is None:
-            raise self._error(f"this sum has no range. {form}", name)
-        outer = self._names
-        self._names = replace(outer, variables={**outer.variables, index: "integer"})
-        summand = self._number(self._anything)
-        self._names = outer
-        self._expect(",", form)
-        bracket = self._expect("(", form)
-        self._at += 1
-        bounds = []
-        for _ in range(2):
-            self._expect(",", form)
-            bounds.append(self._integer("a bound of a sum"))
-        self._close(bracket)
-        return self._make(name, Term, "sum", variable(index, "integer"), *bounds, summand)
-
-    def _index_ahead(self) -> str | None:
-        depth = 0
-        for at in range(self._at, len(self._tokens) - 2):
-            sign = self._tokens[at].text
-            depth += {"(": 1, ")": -1}.get(sign, 0)
-            if depth < 0 or (depth == 0 and sign == ","):
-                bracket, index = self._tokens[at + 1 : at + 3]
-                fits = depth == 0 and bracket.text == "(" and index.kind == "name"
-                return index.text if fits else None
-        return None
-
-    def _integer(self, what: str) -> Term:
-        start, term = self._next, self._number(self._anything)
-        if term.sort != "integer":
-            reals = sorted(name for name, sort in term.free if sort == "real")
-            advice = (
-                f"Declare {self._names.declare(reals[0], 'integer')}, or round" if reals else ""
-            )
-            problem = f"{what} must be an integer. {advice or 'Round'} it with floor(...)."
-            raise self._error(problem, start)
+    def _postfixed(self) -> Term:
+        """An atom, with its transposes and entries."""
+        term = self._atom()
+        while term.shape:
+            sign = self._next
+            if self._take("ᵀ") or any(self._take_words("^", each) for each in _TRANSPOSES):
+                term = self._make(sign, Term, "transpose", term)
+            elif self._take("["):
+                places = self._listed(partial(self._integer, "the place of an entry"))
+                self._close(sign)
+                term = self._make(sign, entry, term, *places)
+            else:
+                break
+        if self._next.text == "ᵀ" or self._ahead(2) == ["^", "⊤"]:
+            advice = f"Declare one, as in {self._names.declare('x', 'vector')}."
+            raise self._error(f"only a vector or a matrix has a transpose. {advice}", self._next)
         return term
+
+    def _refuse_transpose(self, base: Term) -> None:
+        """Where ^T or ^-T could be either a power or a transpose."""
+        if base.shape and self._ahead(2) == ["-", "T"]:
+            raise self._error("this is ambiguous. Write inv(A)^T.", self._next)
+        if self._next.text == "T" and any(map(is_product, base.subterms())):
+            problem = (
+                "this is ambiguous. A 1 x 1 product needs no transpose; write a power as ^(T)."
+            )
+            raise self._error(problem, self._next)
+
+
+def _opposite(factors: list[Term]) -> list[Term]:
+    first, *rest = factors
+    if first.op == "number" and first.value > 0 and first != ONE:
+        return [number(-first.value), *rest]
+    return [MINUS_ONE, *factors]

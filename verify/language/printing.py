@@ -17,14 +17,32 @@ _FORMS = {
         "forall": "for all <0>: <1>",
         "for_range": "for all <0> = <1>..<2>: <3>",
     },
-    Binding.RELATION: {"not": "not <0 atom>", **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()}},
-    Binding.POWER: {"pow": "<0 atom>^<1 atom>", "transpose": "<0 atom>^T", "norm2": "||<0>||^2"},
+    Binding.RELATION: {
+        "not": "not <0 atom>",
+        "inside": "<1> in <0>",
+        **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()},
+    },
+    Binding.POWER: {
+        "pow": "<0 atom>^<1 atom>",
+        "bracketed_power": "<0 atom>^(<1>)",
+        "transpose": "<0 atom>^T",
+        "norm2": "||<0>||^2",
+    },
     Binding.ATOM: {
         "true": "true",
         "false": "false",
         "pi": "pi",
         "sqrt": "sqrt(<0>)",
         "sum": "Sum(<3>, (<0>, <1>, <2>))",
+        "series": "Sum(<2>, (<0>, <1>, oo))",
+        "product": "Product(<3>, (<0>, <1>, <2>))",
+        "range_min": "min(<3>, (<0>, <1>, <2>))",
+        "range_max": "max(<3>, (<0>, <1>, <2>))",
+        "mean": "E(<0>)",
+        "norm": "||<0>||",
+        "value": "<0>(<1>)",
+        "entry": "<0 atom>[<1>, <2>]",
+        "vector_entry": "<0 atom>[<1>]",
         "ite": "(<1> if <0> else <2>)",
         "derivative": "d/d<0>[<2>]",
         "derivative_at": "d/d<0>[<2> at <0> = <1>]",
@@ -104,6 +122,8 @@ def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str
 def _kind(head: Term) -> str:
     if head.op == "variable":
         return "real" if head.sort == "real" else "integers"
+    if head.op == "map":
+        return "functions"
     if not head.shape:
         return "sequences"
     return f"{'sequences of ' if head.indices else ''}{' x '.join(map(text, head.shape))} matrices"

@@ -1,29 +1,32 @@
 """From a claim's formulas to its statement. sympy is imported only if one of them is sympy's."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, number
-from certiform.verify.kernel.names import is_name
-from certiform.verify.kernel.polynomial import TooLargeError
+from certiform.verify.kernel.building import FALSE, TRUE, ZERO, all_of, conjuncts, number
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import hints
+from certiform.verify.language.declared import implied, with_kinds
 from certiform.verify.language.doubts import name_warnings, typing_warnings
-from certiform.verify.language.names import Names, suggestion
-from certiform.verify.language.parser import parse_formula
+from certiform.verify.language.inference import only_reading
+from certiform.verify.language.kinds import MAPS, SORTS, kind_of
+from certiform.verify.language.kinds import declarations as declarations
+from certiform.verify.language.names import Names
+from certiform.verify.language.noise import Noise
+from certiform.verify.language.parser import parse_arguments, parse_formula
+from certiform.verify.language.places import ClaimError as ClaimError
+from certiform.verify.language.places import located as located
 from certiform.verify.language.recurrences import declared_by, from_the_start, recurrences_of
 from certiform.verify.language.subscripts import subscript_warnings
-from certiform.verify.language.tokens import FormulaError, canonical
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point, Value
 
-SORTS = ("real", "integer")
 MAX_FORMULAS = 100
 """In each list of one claim."""
 
@@ -61,36 +64,6 @@ class Reading:
         return parse_formula(written, self.names) if isinstance(written, str) else _term(written)
 
 
-class ClaimError(InputError):
-    """Bad input in a claim. The message starts with the place."""
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put the place in front of the message of any bad input."""
-    try:
-        yield
-    except InputError as error:
-        joint = ", " if isinstance(error, FormulaError | ClaimError) else ": "
-        raise ClaimError(f"{place}{joint}{error}") from None
-    except (MalformedError, TooLargeError) as error:
-        raise ClaimError(f"{place}: {error}.") from None
-
-
-def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:
-    """Each variable's sort, checked. The names of sympy's `symbols` may be any text."""
-    sorts: dict[str, str] = {}
-    for name, sort in variables.items():
-        if not is_name(name) and name not in symbols:
-            raise InputError(f"{name[:80]!r} cannot be the name of a variable.")
-        if not isinstance(sort, str) or sort not in SORTS:
-            advice = suggestion(str(sort), SORTS) or " Put any bound among the hypotheses."
-            raise InputError(f'{name} must be "real" or "integer".{advice}')
-        if sorts.setdefault(canonical(name), sort) != sort:
-            raise InputError(f"{name} is declared both real and integer.")
-    return sorts
-
-
 def read_claim(
     claim_id: str,
     claim: Formula,
@@ -125,40 +98,85 @@ def read_claim(
     symbols = sorted({symbol for term in (*terms, *assumed) for symbol in term.free})
     with located("variables"):
         declared = {**names.variables, **declarations(variables or {}, dict(symbols))}
-    names = _names(names, declared, symbols, built["recurrence"])
+    taken = " ".join([*texts, *dict(symbols)])
 
-    def read(key: str) -> list[Term]:
-        found = []
-        for position, formula in enumerate(built[key], 1):
-            with located(f"{key} {position}" if built[key][1:] else key):
-                if isinstance(formula, Term):
-                    found.append(formula)
-                else:
-                    term = parse_formula(formula, names)
-                    found += conjuncts(term) if key == "given" else [term]
-        return found
+    def attempt(inferred: Mapping[str, str]) -> Reading:
+        known = replace(names, inferred=inferred)
+        known = _names(known, declared | dict(inferred), symbols, built["recurrence"], taken)
+        statement, first, lines = _statement(claim_id, built, known, assumed, recursions)
+        meant = declared.keys() | dict(symbols) if published else declared.keys()
+        shown = [*statement.equations, *statement.hypotheses, statement.conclusion, *lines]
+        has_doubts = texts or not published
+        warnings = _warnings(statement, shown, texts, meant, known) if has_doubts else ()
+        unplaced = iter(lines)
+        reasons = (each if _is_hint(each) else next(unplaced) for each in steps)
+        return Reading(statement, (*first, *reasons), warnings, known)
 
-    equations, closed_forms = read("recurrence"), read("closed_form")
-    hypotheses = *assumed, *(each for each in read("given") if each != TRUE)
-    (conclusion,), lines = read("claim"), read("step")
+    return only_reading(attempt)
+
+
+def _statement(
+    claim_id: str,
+    built: Mapping[str, Sequence[str | Term]],
+    names: Names,
+    assumed: Sequence[Term],
+    recursions: Sequence[Recurrence],
+) -> tuple[Statement, list[Term], list[Term]]:
+    """With the closed forms and the steps."""
+    placed = {key: [*_parsed(key, formulas, names)] for key, formulas in built.items()}
+    read = _with_noise(placed, names)
+    hypotheses = *assumed, *(each for each in read["given"] if each != TRUE)
+    (conclusion,) = read["claim"]
+    stated = Term("and", *hypotheses, conclusion, *read["closed_form"])
+    mentioned = {term.value for term in stated.subterms() if term.indices == (ZERO,)}
     with located("recurrence"):
-        recurrences = *recursions, *recurrences_of(equations)
+        recurrences = *recursions, *recurrences_of(read["recurrence"], {*names.kinds, *mentioned})
     with located("closed_form"):
-        first = [from_the_start(each, recurrences) for each in closed_forms]
+        first = [from_the_start(each, recurrences) for each in read["closed_form"]]
     if first:
         # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
         conclusion = all_of(*first, conclusion)
+    brought = implied(names, [stated, *read["recurrence"]], hypotheses)
     with located("recurrence" if recurrences else "claim"):
-        statement = Statement(claim_id, hypotheses, conclusion, recurrences)
-    meant = declared.keys() | dict(symbols) if published else declared.keys()
-    shown = [*statement.equations, *hypotheses, conclusion, *lines]
-    warnings = _warnings(statement, shown, texts, meant, names) if texts or not published else ()
-    for name, kind in () if published else statement.symbols:
-        if kind == "function":
-            raise InputError(f"No recurrence defines {name}.")
-    unplaced = iter(lines)
-    reasons = (each if _is_hint(each) else next(unplaced) for each in steps)
-    return Reading(statement, (*first, *reasons), warnings, names)
+        statement = Statement(claim_id, (*hypotheses, *brought), conclusion, recurrences)
+    return statement, first, read["step"]
+
+
+def _parsed(key: str, formulas: Sequence[str | Term], names: Names) -> Iterator[tuple[str, Term]]:
+    """Each formula with its place."""
+    for position, formula in enumerate(formulas, 1):
+        place = f"{key} {position}" if formulas[1:] else key
+        if isinstance(formula, Term):
+            yield place, formula
+            continue
+        with located(place):
+            term = parse_formula(formula, names)
+        yield from ((place, each) for each in (conjuncts(term) if key == "given" else [term]))
+
+
+def _with_noise(
+    placed: Mapping[str, Sequence[tuple[str, Term]]], names: Names
+) -> dict[str, list[Term]]:
+    words = {name: kind.word for name, kind in names.kinds.items()}
+    noises = {name for name, word in words.items() if word == "noise"}
+    if not noises:
+        return {key: [term for _, term in formulas] for key, formulas in placed.items()}
+    noise = Noise(noises, words)
+    definitions = noise.define([term for _, term in placed["given"]])
+    read: dict[str, list[Term]] = {key: [] for key in placed}
+    for key, formulas in placed.items():
+        for place, term in formulas:
+            with located(place):
+                if key == "recurrence":
+                    noise.refuse(term, "a recurrence")
+                is_definition = key == "given" and term in definitions
+                read[key] += definitions[term] if is_definition else [noise.read(term)]
+    for name, kind in names.kinds.items():
+        if kind.word in MAPS:
+            with located(f"the kind of {name}"):
+                for parameter in parse_arguments(kind.arguments, names) if kind.arguments else ():
+                    noise.refuse(parameter, "a parameter")
+    return read
 
 
 def read_point(point: Mapping[object, object], statement: Statement) -> "Point":
@@ -172,24 +190,25 @@ def _names(
     declared: Mapping[str, str],
     symbols: Sequence[tuple[str, str]],
     equations: Sequence[str | Term],
+    taken: str,
 ) -> Names:
     """What is declared, and what the other formulas and the recurrence say of a name in a text."""
-    sorts = dict(declared)
+    kinds = dict(declared)
     for name, kind in symbols:
-        if kind != "function" and declared.get(name, kind) != kind:
+        if kind in SORTS and kinds.setdefault(name, kind) != kind:
             raise InputError(f"The symbol {name} is {kind}, but it is declared {declared[name]}.")
-        if kind in SORTS:
-            sorts[name] = kind
     with located("recurrence"):
-        sequences, indices = declared_by(equations)
+        sequences, indices, subscripted = declared_by(equations)
         for name in sequences:
-            if name in sorts:
+            if name in kinds and kind_of(kinds[name]).word not in ("sequence", "vector", "matrix"):
                 raise InputError(f"{name} is a sequence, so it cannot be a variable too.")
         for name in indices:
-            if sorts.setdefault(name, "integer") == "real":
-                raise InputError(f"{name} is an index, so it cannot be real.")
+            if kinds.setdefault(name, "integer") != "integer":
+                raise InputError(f"{name} is an index, so it cannot be {kinds[name]}.")
+    unstated = {name: "sequence" for name in subscripted if name not in kinds}
     sequences += [name for name, kind in symbols if kind == "function"]
-    return replace(names, variables=sorts, sequences=[*names.sequences, *sequences])
+    names = replace(names, bound=indices, inferred=unstated | dict(names.inferred))
+    return with_kinds(names, kinds | unstated, [*names.sequences, *sequences], taken)
 
 
 def _warnings(

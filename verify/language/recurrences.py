@@ -1,85 +1,195 @@
 """Recurrences, typed as equations: "x(0) = 1" and "x(n + 1) = x(n)/2"."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import add, implies, number, variable
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.statement import Recurrence
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.tokens import canonical
 
 MAX_START = 10_000
+MAX_FREE = 100
 FORM = 'Write it as ["x(0) = 1", "x(n + 1) = x(n)/2"].'
-_HEAD = re.compile(r"\s*([^\s(\[]+)\s*[(\[]([^)\]]*)")
+_HEAD = re.compile(r"\s*([^\s(\[{=]+)\s*(?:([(\[{])([^)\]}]*))?")
 
 
-def declared_by(equations: Iterable[str | Term]) -> tuple[list[str], list[str]]:
-    """The names of the sequences and of their indices, from the left sides."""
-    sequences, indices = [], []
+class Heads(NamedTuple):
+    """What the left sides of a recurrence's equations name."""
+
+    sequences: list[str]
+    indices: list[str]
+    subscripted: list[str]
+    """The sequences that are written as in x_0."""
+
+
+def declared_by(equations: Iterable[str | Term]) -> Heads:
+    heads = Heads([], [], [])
     for equation in equations:
         if isinstance(equation, Term):
-            sequences += [name for name, kind in equation.free if kind == "function"]
+            heads.sequences.extend(name for name, kind in equation.free if kind == "function")
             continue
         head = _HEAD.match(equation)
-        if head is None or not is_name(head[1]):
+        name, bracket, index = head.groups("") if head else ("", "", "")
+        if bracket == "{":
+            name = name.removesuffix("_")
+        elif not bracket:
+            name, index = stem_and_subscript(name)
+        if not is_name(name) or not (bracket or index):
             raise InputError(f"each equation of a recurrence starts with a sequence. {FORM}")
-        sequences.append(canonical(head[1]))
-        indices += [canonical(word) for word in re.split(r"[-+−\s]+", head[2]) if is_name(word)]
-    return sequences, indices
+        heads.sequences.append(canonical(name))
+        heads.indices.extend(canonical(x) for x in re.split(r"[-+−,\s]+", index) if is_name(x))
+        heads.subscripted.extend([] if bracket in ("(", "[") else [canonical(name)])
+    return heads
 
 
-def recurrences_of(equations: Sequence[Term]) -> tuple[Recurrence, ...]:
-    """One recurrence a sequence, in the order of their steps."""
-    if any(each.op != "eq" or each.args[0].op != "function" for each in equations):
+def recurrences_of(equations: Sequence[Term], may_be_free: Collection[str]) -> list[Recurrence]:
+    """One recurrence a sequence, each after those whose new values it uses."""
+    if any(x.op not in ("eq", "matrix_eq") or not _is_member(x.args[0]) for x in equations):
         raise InputError(f"each equation of a recurrence gives one value of a sequence. {FORM}")
-    steps = [each.args for each in equations if each.args[0].args[0].free]
-    starts = [each.args for each in equations if not each.args[0].args[0].free]
+    steps = [each.args for each in equations if each.args[0].indices[-1].free]
+    starts = [each.args for each in equations if not each.args[0].indices[-1].free]
     stepped = [head.value for head, _ in steps]
     for name in dict.fromkeys(each.args[0].value for each in equations):
         if stepped.count(name) != 1:
             raise InputError(f"{name} needs exactly one equation for its step. {FORM}")
-    return tuple(
-        _recurrence(head, step, [pair for pair in starts if pair[0].value == head.value])
-        for head, step in steps
-    )
+    found = []
+    for head, step in steps:
+        given = [pair for pair in starts if pair[0].value == head.value]
+        if not given and head.value not in may_be_free:
+            raise InputError(
+                f"{head.value} needs its first values, each once and with no gap. {FORM} "
+                'To start anywhere, declare it as a "sequence".'
+            )
+        found.append(_recurrence(head, step, given, stepped))
+    started = {head.value for head, _ in starts}
+    for name in stepped:
+        if name not in started and (at := max(each.start for each in found)) > 0:
+            raise InputError(
+                f"it is not clear where {name} starts. For any first value, "
+                f'add "{name}(0) = {name}(0)" or "{name}({at}) = {name}({at})".'
+            )
+    return _in_order([_with_first_values_put_in(each, found) for each in found])
 
 
 def from_the_start(closed_form: Term, recurrences: Sequence[Recurrence]) -> Term:
     """A closed form such as x(n) = 1/2^n, for each n from the sequence's start."""
-    head = closed_form.args[0] if closed_form.op == "eq" else closed_form
+    head = closed_form.args[0] if closed_form.op in ("eq", "matrix_eq") else closed_form
     for recurrence in recurrences:
-        if head.symbol == recurrence.head.symbol and head.args[0].op == "variable":
-            return implies(Term("ge", head.args[0], number(recurrence.start)), closed_form)
+        if head.symbol == recurrence.head.symbol and head.indices[-1].op == "variable":
+            return implies(Term("ge", head.indices[-1], number(recurrence.start)), closed_form)
     raise InputError('a closed form gives a sequence of the recurrence, as in "x(n) = 1/2^n".')
 
 
-def _recurrence(head: Term, step: Term, starts: list[tuple[Term, ...]]) -> Recurrence:
-    name, counter = head.value, variable(min(head.args[0].free)[0], "integer")
-    initial = {_offset(first, None): value for first, value in starts}
-    start = min(initial, default=0)
-    if not starts or sorted(initial) != list(range(start, start + len(starts))):
+def _is_member(term: Term) -> bool:
+    return term.op in ("function", "matrix") and bool(term.indices)
+
+
+def _at(head: Term, index: Term) -> Term:
+    return head.with_args(*head.args[:-1], index)
+
+
+def _recurrence(
+    left: Term, step: Term, given: list[tuple[Term, ...]], defined: Collection[str]
+) -> Recurrence:
+    name, counter = left.value, variable(min(left.indices[-1].free)[0], "integer")
+    head, ahead = _at(left, counter), _offset(left, counter)
+    if not is_pattern(head) or any(_at(first, counter) != head for first, _ in given):
+        raise InputError(
+            f"each equation of {name} must name its other indices alike, as {name}(c, 0)."
+        )
+    members = (each for each in step.subterms() if _is_member(each) and each.value in defined)
+    behind = [(each.value, ahead - _offset(each, counter)) for each in members]
+    order = max((distance for each, distance in behind if each == name), default=0)
+    if max(abs(ahead), *(distance for _, distance in behind), order) > MAX_START:
+        raise InputError(f"the step of {name} may reach at most {MAX_START:,} indices away.")
+    if any(distance < 0 or (each, distance) == (name, 0) for each, distance in behind):
+        raise _implicit(name)
+    initial = {_offset(first, None): value for first, value in given}
+    if len(initial) < len(given):
+        raise InputError(f"{name} needs its first values, each once and with no gap. {FORM}")
+    if given:
+        initial = _free_among(head, initial, order) | initial
+    elif (needed := max(ahead, *(distance for _, distance in behind), 0)) > MAX_FREE:
+        raise InputError(f"{name} may have at most {MAX_FREE} free first values.")
+    elif needed:
+        initial = {at: _at(head, number(at)) for at in range(needed)}
+    else:  # Such as y(k) = 2*x(k), which gives y(0) too.
+        initial = {0: substitute(step, {counter: number(-ahead)})}
+    start = min(initial)
+    if sorted(initial) != list(range(start, start + len(initial))):
         raise InputError(f"{name} needs its first values, each once and with no gap. {FORM}")
     if abs(start) > MAX_START:
         raise InputError(f"{name} must start at an index of at most {MAX_START:,}.")
-    ahead = _offset(head, counter)
-    used = [(t.value, _offset(t, counter)) for t in step.subterms() if t.op == "function"]
-    order = max((ahead - offset for each, offset in used if each == name), default=0)
-    if max(abs(ahead), order) > MAX_START:
-        raise InputError(f"the step of {name} may reach at most {MAX_START:,} indices away.")
     if order > len(initial):
         raise InputError(f"the step of {name} needs {order} first values.")
     if ahead != 1:
         step = _tidy(substitute(step, {counter: add(counter, number(1 - ahead))}), counter)
-    values = tuple(initial[at] for at in sorted(initial))
-    return Recurrence(Term("function", counter, value=name), values, step, start)
+    return Recurrence(head, tuple(initial[at] for at in sorted(initial)), step, start)
+
+
+def _free_among(head: Term, initial: Mapping[int, Term], order: int) -> dict[int, Term]:
+    """The x(0) of x(1) = x(0), or of x(-1) = x(0) before a step that looks two back."""
+    own = (x for value in initial.values() for x in value.subterms() if x.symbol == head.symbol)
+    places = {_offset(each, None) for each in own}
+    return {at: _at(head, number(at)) for at in places if at < min(initial) + max(order, 1)}
+
+
+def _with_first_values_put_in(own: Recurrence, recurrences: Sequence[Recurrence]) -> Recurrence:
+    """A first value may use another, as in y(0) = x(0)."""
+    firsts = {
+        _at(each.head, number(at)): value
+        for each in recurrences
+        for at, value in enumerate(each.initial, each.start)
+        if len(each.head.indices) == 1
+    }
+    symbols = {each.head.symbol for each in recurrences}
+    known: dict[Term, Term] = {}
+
+    def resolved(term: Term, inside: tuple[Term, ...] = ()) -> Term:
+        if term in inside:
+            raise InputError(f"the first values of {own.head.value} depend on each other.")
+        if term not in known and not term.free.isdisjoint(symbols):
+            if firsts.get(term, term) != term:
+                known[term] = resolved(firsts[term], (*inside, term))
+            else:
+                known[term] = term.with_args(*(resolved(arg, inside) for arg in term.args))
+        return known.get(term, term)
+
+    return replace(own, initial=tuple(map(resolved, own.initial)))
+
+
+def _in_order(waiting: list[Recurrence]) -> list[Recurrence]:
+    ordered: list[Recurrence] = []
+    while waiting:
+        later = {each.head.symbol for each in waiting}
+        for each in waiting:
+            members = (term for term in each.step.subterms() if term.symbol in later)
+            if all(_offset(term, each.counter) < 1 for term in members):
+                break
+        else:
+            raise _implicit(each.head.value)
+        waiting.remove(each)
+        ordered.append(each)
+    return ordered
+
+
+def _implicit(name: str) -> InputError:
+    return InputError(
+        f"the step of {name} may use only values that come before it. For an implicit step, use "
+        f'prox, or declare {name} as a sequence and put "for all k >= 0: ..." among the hypotheses.'
+    )
 
 
 def _offset(value: Term, counter: Term | None) -> int:
     """The 1 of x(n + 1), or of x(1) where there is no counter."""
-    parts = _summands(value.args[0])
+    parts = _summands(value.indices[-1])
     if [part for part in parts if part.op != "number"] != ([counter] if counter else []):
         shape = f"{counter.value[0]} plus a whole number" if counter else "a whole number"
         raise InputError(f"this index of {value.value} must be {shape}. {FORM}")

@@ -1,14 +1,16 @@
 """Tells a subscript that is part of a name from one that is meant as an index."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from certiform.verify.errors import InputError
+from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.kinds import SORTS
+from certiform.verify.language.spelling import split, without_markup
 from certiform.verify.language.tokens import ONE_STEP, canonical
 
 _INDEX_LETTERS = "ijkl"
@@ -48,29 +50,15 @@ def subscript_warnings(
         yield f"{doubt.name} is read as one number, {doubt.cause}."
 
 
-def _split(name: str) -> tuple[str, list[str]]:
-    """The stem and the subscripts: x and [i, 2] for x_i_2, xᵢ_2 and the symbol x_{i,2}."""
-    lowered = (c for c in name if unicodedata.decomposition(c).startswith("<sub>"))
-    if first := next(lowered, None):
-        name = name.replace(first, f"_{first}", 1)
-    stem, *subscripts = re.split("(?<=[^_])[-+_,^ ]+", without_markup(name))
-    return stem, [subscript.rstrip("'") for subscript in subscripts]
-
-
-def without_markup(name: str) -> str:
-    """Plain letters and digits, without the LaTeX that a sympy symbol's name may hold."""
-    return re.sub(r"[\\{}()]", "", unicodedata.normalize("NFKC", name))
-
-
 def variables_of(*terms: Term) -> list[str]:
-    return sorted({name for term in terms for name, kind in term.free if kind != "function"})
+    return sorted({name for term in terms for name, kind in term.free if kind in SORTS})
 
 
 def sums_in(formulas: Sequence[Term]) -> Iterator[tuple[str, Term]]:
     """The name of each sum's index, with the summand."""
     for term in (term for formula in formulas for term in formula.subterms()):
-        if term.op == "sum":
-            index, _, _, summand = term.args
+        if term.op in (*FOLDS, "series", "forall"):
+            index, *_, summand = term.args
             (name,) = variables_of(index)
             yield name, summand
 
@@ -87,12 +75,9 @@ def _under_an_index(statement: Statement, formulas: Sequence[Term]) -> Iterator[
         for name in variables_of(body):
             if name == index or name not in free:
                 continue
-            stem, subscripts = _split(name)
+            stem, subscripts = split(name)
             if any(_is_index(subscript, index, indices) for subscript in subscripts):
-                fix = (
-                    f"Arbitrary sequences are not supported: write it as a formula in {index}, "
-                    f"or define {stem}({index}) by a recurrence."
-                )
+                fix = f"For a sequence, declare {stem} as one and write {stem}({index})."
                 yield _Doubt(name, cause, fix)
             elif name[1:] == index or any(_may_be_index(each, index) for each in subscripts):
                 yield _Doubt(name, cause)
@@ -116,7 +101,7 @@ def _beside_a_sequence(statement: Statement, formulas: Sequence[Term]) -> Iterat
     sequences = {recurrence.head.value for recurrence in statement.recurrences}
     counters = variables_of(*(recurrence.counter for recurrence in statement.recurrences))
     parameters, symbols = set(variables_of(*statement.equations)), set(statement.symbols)
-    free = {name: _split(name) for name in variables_of(*formulas)}
+    free = {name: split(name) for name in variables_of(*formulas)}
     parts = {name: (stem, "_".join(subscripts)) for name, (stem, subscripts) in free.items()}
     numbered = {stem: (name, index) for name, (stem, index) in parts.items() if index.isdigit()}
     for name, (stem, index) in parts.items():

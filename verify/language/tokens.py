@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.names import KEYWORDS, name_end
+from certiform.verify.kernel.names import KEYWORDS, is_name, name_end
 
 MAX_LENGTH = 10_000
 MAX_DIGITS = 1_000
@@ -27,12 +27,14 @@ _SPELLINGS = {
     "and": "&& & ∧",
     "or": "∨",
     "not": "~ ¬",
-    **{sign: sign for sign in "+<>()[],|%√⌊⌋⌈⌉"},
+    "‖": "‖ ∥",
+    "..": "..",
+    **{sign: sign for sign in "+<>()[],|%√⌊⌋⌈⌉⟨⟩:}∀∈∞ᵀ⊤"},
 }
 _SIGNS = {typed: sign for sign, spellings in _SPELLINGS.items() for typed in spellings.split()}
 _SIGN = re.compile("|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True))))
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
-_NUMBER = re.compile(rf"((?:{_DIGITS})?\.{_DIGITS}|{_DIGITS}\.?)(?:[eE]([-+−]?[0-9]+))?")
+_NUMBER = re.compile(rf"((?:{_DIGITS})?\.{_DIGITS}|{_DIGITS}(?:\.(?!\.))?)(?:[eE]([-+−]?[0-9]+))?")
 _RAISED = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _INVISIBLE = "\u200b\u2060\ufeff"
 _POWER_NEXT = re.compile(rf"[\s{_INVISIBLE}]*(?:\^|\*\*|{_RAISED.pattern})")
@@ -56,28 +58,32 @@ LOST_BACKSLASH = re.compile(
     )
 )
 NO_LATEX = "Write formulas without LaTeX: x/y, sqrt(x), x <= y, nu."
-NO_VECTORS = "Vectors are not supported: write out their entries, as in sqrt(x1^2 + x2^2)."
-ONE_STEP = (
-    "A sequence must be defined by a recurrence. "
-    "For one step of any sequence, give each value a name, such as x and x_next."
-)
+ONE_STEP = "For a value of a sequence, write x_{t+1}."
+_PLAIN_SUBSCRIPT = re.compile(r"\{\s*(\w+)\s*\}")
 _ADVICE = {
-    **dict.fromkeys("‖∥", f"It is a norm. {NO_VECTORS} For a number, write |x|."),
-    **dict.fromkeys("⟨⟩⊤ᵀ∇@", NO_VECTORS),
-    **dict.fromkeys("₊₋₍", f"A subscript is only part of a name. {ONE_STEP}"),
+    "∇": "Write a gradient as grad(f, x).",
+    "@": "Write a product of matrices with *.",
+    **dict.fromkeys("⪰⪯≽≼", "Write psd(A - B) to say that A - B is positive semidefinite."),
+    **dict.fromkeys("₊₋₍", ONE_STEP),
     **dict.fromkeys("±∓", "State the two signs as two formulas."),
     "\\": NO_LATEX,
     "$": NO_LATEX,
     "{": "Group with round brackets, as in x^(n + 1).",
     "!": "Write n! as factorial(n); 'not equal' is !=.",
     ";": "Join formulas with 'and'.",
-    "∞": "Every value is finite: leave that bound out.",
     "∑": "Write a sum as Sum(1/i, (i, 1, n)).",
     "≈": "State a bound, such as abs(x - y) <= 1e-6.",
 }
 
 
-class FormulaError(InputError):
+class ReadingError(InputError):
+    """Bad input, unless exactly one of its `readings` makes sense of the whole claim."""
+
+    readings: Sequence[Mapping[str, str]] = ()
+    """Each gives kinds to names that the user has not declared."""
+
+
+class FormulaError(ReadingError):
     """A formula cannot be read. The message shows the place."""
 
     def __init__(self, problem: str, formula: str, position: int) -> None:
@@ -136,10 +142,15 @@ def tokens(formula: str) -> Iterator[Token]:
             yield Token("number", plain, at, Fraction(int(plain)))
         elif (end := name_end(formula, at)) > at:
             name = canonical(formula[at:end])
-            if name.endswith("_") and formula.startswith("{", end):
-                problem = f"a subscript is only part of a name, as in x_1. {ONE_STEP}"
-                raise FormulaError(problem, formula, end)
-            yield Token("sign" if name in KEYWORDS else "name", name, at)
+            if not (name.endswith("_") and formula.startswith("{", end)):
+                yield Token("sign" if name in KEYWORDS else "name", name, at)
+            elif (found := _PLAIN_SUBSCRIPT.match(formula, end)) and is_name(name + found[1]):
+                end = found.end()
+                yield Token("name", canonical(name + found[1]), at)
+            else:
+                yield Token("name", name[:-1] or name, at)
+                yield Token("sign", "_{", end - 1)
+                end += 1
         else:
             problem = f"{formula[at]!r} has no meaning here. {_advice(formula[at])}"
             raise FormulaError(problem.rstrip(), formula, at)

@@ -1,0 +1,83 @@
+"""The kinds of variable, as a user declares them: "real", "vector(n) sequence", "smooth(L)"."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from certiform.verify.errors import InputError
+from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.names import is_name
+from certiform.verify.language.spelling import suggestion
+from certiform.verify.language.tokens import canonical
+
+SORTS = ("real", "integer")
+MAPS = (*CLASSES, "convex_set")
+"""The kinds of function, map and set."""
+MAX_SIZE = 1_000
+"""Of a vector or a matrix, if it is a number."""
+
+FORMS = {
+    **{word: word for word in (*SORTS, "sequence", "vector", "noise", "convex_set")},
+    "matrix": "matrix(m, n)",
+    **{
+        word: f"{word}({', '.join(x.value[0] for x in each.parameters)})".removesuffix("()")
+        for word, each in CLASSES.items()
+    },
+}
+"""How each kind is written."""
+_KIND = re.compile(r"(\w+) ?(\(.*\))?(?: ?\b(sequence))?")
+
+
+class Kind(NamedTuple):
+    word: str
+    arguments: str = ""
+    """Its sizes or parameters as typed, in their brackets."""
+    indexed: bool = False
+
+    @property
+    def has_shape(self) -> bool:
+        return self.word in ("vector", "matrix", "noise")
+
+
+def kind_of(declared: str) -> Kind:
+    """Raises `InputError` with the end of a sentence that starts with the variable's name."""
+    found = _KIND.fullmatch(" ".join(declared.split()))
+    word, arguments, sequence = found.groups("") if found else ("", "", "")
+    if word == "real" and sequence and not arguments:
+        word, sequence = "sequence", ""
+    if word not in FORMS:
+        advice = suggestion(word or declared, FORMS) or " Put any bound among the hypotheses."
+        raise InputError(
+            'must be "real" or "integer", or of another kind such as "sequence", "vector", '
+            f'"matrix(m, n)" or "smooth_convex(L)".{advice}'
+        )
+    if sequence and word not in ("vector", "matrix"):
+        raise InputError("cannot be such a sequence. One holds reals, vectors or matrices.")
+    if word not in ("vector", "noise") and bool(arguments) != ("(" in FORMS[word]):
+        raise InputError(f'must be declared as "{FORMS[word]}".')
+    return Kind(word, arguments, indexed=bool(sequence) or word == "sequence")
+
+
+def field_of(word: str) -> str:
+    """For a kind of function `grad`, of map `image`, of set `proj`, and otherwise nothing."""
+    return CLASSES[word].field if word in CLASSES else "proj" if word in MAPS else ""
+
+
+def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:
+    """Each variable's kind, checked. The names of sympy's `symbols` may be any text."""
+    kinds: dict[str, str] = {}
+    for name, declared in variables.items():
+        if not is_name(name) and name not in symbols:
+            raise InputError(f"{name[:80]!r} cannot be the name of a variable.")
+        kind = declared.strip() if isinstance(declared, str) else f"{declared}?"
+        try:
+            kind_of(kind)
+        except InputError as error:
+            raise InputError(f"{name} {error}") from None
+        if (other := kinds.setdefault(canonical(name), kind)) != kind:
+            raise declared_twice(name, kind, other)
+    return kinds
+
+
+def declared_twice(name: str, *kinds: str) -> InputError:
+    return InputError(f"{name} is declared both {' and '.join(sorted(kinds, reverse=True))}.")
