@@ -56,7 +56,9 @@ class Names:
     domains: dict[str, Term] = field(default_factory=dict)
     """The dimension of each function, map and set, which its first use settles."""
     bound: Collection[str] = ()
-    """The indices of the sums and the like around this place, and of the recurrences."""
+    """The indices of the sums and the like around this place."""
+    counters: Collection[str] = ()
+    """The indices of the recurrences, which are bound in their equations."""
     inferred: Mapping[str, str] = field(default_factory=dict)
     """The kinds that the notation has given."""
 
@@ -203,7 +205,7 @@ class Names:
         letters = [subscript] if subscript in self.bound else [*subscript]
         if subscript and all(letter in self.bound for letter in letters):
             return self.member(stem, *map(self.term, letters))
-        if stem not in self.sequences or stem not in self.kinds:
+        if stem not in self.sequences or not (stem in self.kinds or subscript in self.counters):
             return None  # Beside a sequence that only a recurrence names, x_0 is a parameter.
         if re.fullmatch("[0-9]{1,9}", subscript):
             return self.member(stem, number(int(subscript)))

@@ -184,9 +184,7 @@ class _Parser(Atoms):
         if base.shape and self._ahead(2) == ["-", "T"]:
             raise self._error("this is ambiguous. Write inv(A)^T.", self._next)
         if self._next.text == "T" and any(map(is_product, base.subterms())):
-            problem = (
-                "this is ambiguous. A 1 x 1 product needs no transpose; write a power as ^(T)."
-            )
+            problem = "a 1 x 1 product is a number, and needs no transpose. Write a power as ^(T)."
             raise self._error(problem, self._next)
 
 

@@ -144,6 +144,7 @@ def _statement(
 
 def _parsed(key: str, formulas: Sequence[str | Term], names: Names) -> Iterator[tuple[str, Term]]:
     """Each formula with its place."""
+    names = replace(names, bound=names.counters) if key == "recurrence" else names
     for position, formula in enumerate(formulas, 1):
         place = f"{key} {position}" if formulas[1:] else key
         if isinstance(formula, Term):
@@ -207,7 +208,7 @@ def _names(
                 raise InputError(f"{name} is an index, so it cannot be {kinds[name]}.")
     unstated = {name: "sequence" for name in subscripted if name not in kinds}
     sequences += [name for name, kind in symbols if kind == "function"]
-    names = replace(names, bound=indices, inferred=unstated | dict(names.inferred))
+    names = replace(names, counters=indices, inferred=unstated | dict(names.inferred))
     return with_kinds(names, kinds | unstated, [*names.sequences, *sequences], taken)
 
 

@@ -101,9 +101,7 @@ def _recurrence(
     name, counter = left.value, variable(min(left.indices[-1].free)[0], "integer")
     head, ahead = _at(left, counter), _offset(left, counter)
     if not is_pattern(head) or any(_at(first, counter) != head for first, _ in given):
-        raise InputError(
-            f"each equation of {name} must name its other indices alike, as {name}(c, 0)."
-        )
+        raise InputError(f"the other indices of {name} must be names, the same in each equation.")
     members = (each for each in step.subterms() if _is_member(each) and each.value in defined)
     behind = [(each.value, ahead - _offset(each, counter)) for each in members]
     order = max((distance for each, distance in behind if each == name), default=0)

@@ -30,8 +30,33 @@ def from_file(tmp_path, lines):
     return claim.reading
 
 
-@pytest.mark.parametrize("name", ["a_i", "a_ij", "a_ji", "x_2i", "aᵢ", "aᵢⱼ", "a_i_1", "x_ip1"])
-def test_a_bound_subscript_is_refused_unless_it_is_declared(name):
+@pytest.mark.parametrize(
+    ("formula", "meant", "kinds"),
+    [
+        ("Sum(a_i, (i, 1, n)) >= a_1 + a_n", "Sum(a(i), (i, 1, n)) >= a(1) + a(n)", "a:sequence"),
+        ("Sum(aᵢ*a_{i}, (i, 1, n)) > b_1", "Sum(a(i)*a(i), (i, 1, n)) > b_1", "a:sequence"),
+        ("for all i, j: a_ij = a_{j,i}", "for all i: for all j: a(i, j) = a(j, i)", "a:sequence"),
+        ("x_t >= x_{t+1} + x_min", "x(t) >= x(t + 1) + x_min", "x:sequence t:integer"),
+        ("||x + y|| <= ‖x‖ + ||y||_2", "norm(x + y) <= norm(x) + norm(y)", "x:vector y:vector"),
+        ("|||x|| - 1| >= 0", "abs(norm(x) - 1) >= 0", "x:vector"),
+        ("||x - g*y|| <= g", "norm(x - g*y) <= g", "x:vector y:vector"),
+        ("<x, y> = 0 => x = y", "dot(x, y) = 0 => x = y", "x:vector y:vector"),
+        ("||x_{n+1} - x_n|| > 0", "norm(x(n + 1) - x(n)) > 0", "x:vector_sequence"),
+    ],
+)
+def test_notation_says_what_a_name_is_where_it_leaves_no_choice(formula, meant, kinds):
+    variables = dict(each.replace("_", " ").split(":") for each in kinds.split())
+    assert typed(formula).statement == typed(meant, variables=variables).statement
+
+
+@pytest.mark.parametrize("name", ["a_i", "aᵢ"])
+def test_a_declared_subscript_is_part_of_a_name(name):
+    (warning,) = typed(f"Sum({name}, (i, 1, n)) >= 0", [name]).warnings
+    assert warning.startswith(f"{name} is read as one number")
+
+
+@pytest.mark.parametrize("name", ["a_ij", "a_ji", "x_2i", "aᵢⱼ", "a_i_1", "x_ip1"])
+def test_a_subscript_that_is_partly_bound_is_refused_unless_it_is_declared(name):
     formula = f"Sum({name}, (i, 1, n))^2 >= n*Sum({name}^2, (i, 1, n))"
     with pytest.raises(InputError, match="same in every term of the sum over i"):
         typed(formula)
@@ -43,11 +68,11 @@ def test_a_bound_subscript_is_refused_unless_it_is_declared(name):
 
 def test_the_index_of_a_recurrence_is_bound():
     recurrence = ["x(0) = 1", "x(n + 1) = (1 - eta_n)*x(n)"]
-    with pytest.raises(InputError, match="every step of the recurrence"):
-        typed("x(n) > 0", recurrence=recurrence)
+    assert ("eta", "function") in typed("x(n) > 0", recurrence=recurrence).statement.symbols
+    assert ("c_n", "real") in typed("x(n) > c_n", recurrence=HALVING).statement.symbols
     assert typed("x(n) > 0", ["eta_n"], recurrence=recurrence).warnings
-    with pytest.raises(InputError, match=r"Write x\(n\)"):
-        typed("x_n > 0", recurrence=HALVING)
+    plain = typed("x(n) > 0", recurrence=HALVING).statement
+    assert typed("x_n > 0", recurrence=HALVING).statement == plain
     assert not typed("x(n) <= x_0", recurrence=HALVING).warnings
     assert typed("x_1 <= x_0", recurrence=HALVING).warnings
 
@@ -55,21 +80,21 @@ def test_the_index_of_a_recurrence_is_bound():
 @pytest.mark.parametrize(
     ("formula", "advice"),
     [
-        ("x_{t+1} <= x_t", "x_next"),
-        ("x_(t+1) <= x_t", "x_next"),
-        ("xₜ₊₁ <= xₜ", "x_next"),
+        ("x_{t+1} <= x", "x is a sequence"),
+        ("x_(t+1) <= x_t", 'x = "sequence"'),
+        ("xₜ₊₁ <= xₜ", "x_{t+1}"),
         ("x_t+1 >= x_t", "put in the spaces"),
         ("x_k^2 <= q*x_k-1^2", "put in the spaces"),
-        ("r(t+1) <= q*r(t)", "recurrence"),
-        ("r[t+1] <= q*r[t]", "recurrence"),
+        ("r(t+1) <= q*r(t)", 'r = "sequence"'),
+        ("r[t+1] <= q*r[t]", 'r = "sequence"'),
         ("t(t+1) >= 0", "t*(...)"),
         ("x <= O(sqrt(n))", "hides a constant"),
-        ("E[x^2] >= 0", "Expectations"),
-        ("max(||x+y||, ||x-y||) = ||x|| + ||y||", "norm"),
-        ("|||x|| - 1| >= 0", "norm"),
-        ("||x||_2 >= 0", "norm"),
-        ("‖x‖ >= 0", "norm"),
-        ("xᵀ*y >= 0", "Vectors"),
+        ("E[x^2] >= 0", 'w = "noise"'),
+        ("||x - g*y|| >= 0", "Which name is the vector?"),
+        ("||x + 1|| >= 0", "cannot be added"),
+        ("||x|| >= x", "only numbers are ordered"),
+        ("||x||_1 >= 0", "Euclid's"),
+        ("xᵀ*y >= 0", 'x = "vector"'),
         ("2²^3 = 256", "power of a power"),
         ("2² ** 3 = 256", "power of a power"),
         ("x²⁻¹ > 0", "power of a power"),
