@@ -1,5 +1,6 @@
 """The directional bias in the weights themselves: SGD on orthogonal data, and GD on any data."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from random import Random
@@ -22,6 +23,9 @@ from certiform.verify.agreement.simulator import Simulator
 from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.language.encoding import from_sympy
+
+Rates = Callable[[Values], list[float]]
+"""Each epoch's rate."""
 
 
 def shuffled_run(
@@ -98,18 +102,21 @@ def _draw_moderate(random: Random) -> Values:
     return values | {"k_1": moderate, "k": moderate + decayed}
 
 
+def listed_rates(values: Values) -> list[float]:
+    return list(values["eta"])
+
+
 def two_rates(values: Values) -> list[float]:
     """η for k₁ epochs, if there is a k₁, and then η′, to one epoch past k."""
     epochs = range(values["k"] + 1)
     return [values["eta" if epoch < values.get("k_1", 0) else "eta_2"] for epoch in epochs]
 
 
-def _run_orthogonal(values: Values, simulator: Simulator) -> Values:
+def _run_orthogonal(rates: Rates, values: Values, simulator: Simulator) -> Values:
     inputs = values.get("X", values["U"] * np.sqrt(values["lambda"]))
     labels = values.get("Y", inputs.T @ values["w_star"])
-    rates = two_rates(values) if "eta_2" in values else values["eta"]
     data = simulator.regression(inputs, labels[:, 0])
-    path, batches = shuffled_run(data, values["w_0"][:, 0], rates, values)
+    path, batches = shuffled_run(data, values["w_0"][:, 0], rates(values), values)
     return (
         {"X": inputs, "Y": Measured(labels, GD_ERROR)}
         | batches
@@ -117,9 +124,13 @@ def _run_orthogonal(values: Values, simulator: Simulator) -> Values:
     )
 
 
-ANY_RATES = Family("SGD's steps on orthogonal data", _draw_any_rates, _run_orthogonal)
-MODERATE_SGD = Family("SGD's weights at a moderate rate", _draw_moderate, _run_orthogonal)
-SMALL_SGD = Family("SGD's weights at a small rate", _draw_small, _run_orthogonal)
+ANY_RATES = Family(
+    "SGD's steps on orthogonal data", _draw_any_rates, partial(_run_orthogonal, listed_rates)
+)
+MODERATE_SGD = Family(
+    "SGD's weights at a moderate rate", _draw_moderate, partial(_run_orthogonal, two_rates)
+)
+SMALL_SGD = Family("SGD's weights at a small rate", _draw_small, MODERATE_SGD.run)
 
 
 def _draw_data(random: Random) -> Values:

@@ -1,13 +1,19 @@
 """SGD on points that overlap. The overlaps are as large as each claim allows."""
 
 import math
+from functools import partial
 from random import Random
 
 import numpy as np
 
 from certiform.theory.direction import near_orthogonal, phases
 from certiform.theory.notation import Expr
-from certiform.verify.agreement.families.directions import shuffled_run, two_rates
+from certiform.verify.agreement.families.directions import (
+    Rates,
+    listed_rates,
+    shuffled_run,
+    two_rates,
+)
 from certiform.verify.agreement.families.drawing import (
     Family,
     Values,
@@ -51,12 +57,11 @@ def _points(values: Values) -> tuple[Floats, Values]:
     return inputs, {"x": Measured(inputs.T, GD_ERROR), "G": Measured(inputs.T @ inputs, GD_ERROR)}
 
 
-def _run(values: Values, simulator: Simulator) -> Values:
+def _run(rates: Rates, values: Values, simulator: Simulator) -> Values:
     (inputs, overlaps), solution = _points(values), values["w_star"]
     data = simulator.regression(inputs, solution @ inputs)
     start = solution + inputs @ values["alpha_0"]
-    rates = two_rates(values) if "eta_2" in values else values["eta"]
-    path, batches = shuffled_run(data, start, rates, values)
+    path, batches = shuffled_run(data, start, rates(values), values)
 
     def error(step: int) -> float:
         return GD_ERROR * float(np.abs(path[: step + 1]).max())
@@ -119,9 +124,11 @@ def _draw_small(random: Random) -> Values:
     return values | {"k": _fewest(near_orthogonal.SMALL_RATE_NARROWING, values)}
 
 
-EPOCHS = Family("any epochs on points that overlap", _draw_epochs, _run)
-MODERATE_SGD = Family("moderate-rate SGD on points that overlap", _draw_moderate, _run)
-SMALL_SGD = Family("small-rate SGD on points that overlap", _draw_small, _run)
+EPOCHS = Family("any epochs on points that overlap", _draw_epochs, partial(_run, listed_rates))
+MODERATE_SGD = Family(
+    "moderate-rate SGD on points that overlap", _draw_moderate, partial(_run, two_rates)
+)
+SMALL_SGD = Family("small-rate SGD on points that overlap", _draw_small, MODERATE_SGD.run)
 
 
 def _draw_dominant(random: Random) -> Values:
