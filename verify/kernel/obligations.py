@@ -86,6 +86,9 @@ def unsettled(statement: Statement, point: Point, refuting: bool) -> Term:
     """What evaluation leaves open of the hypotheses and, if `refuting`, of the claim's failure."""
     holds, recurrences = statement.domain.holds, statement.recurrences
     left = [holds(h) for h in statement.hypotheses if decide(h, point, recurrences) != Truth.TRUE]
+    if refuting and any(map(statement.mentions_sequences, left)):
+        # `holds` takes the steps for defined, which only a proof of the goal has shown.
+        left += [recurrence.defined(statement.domain) for recurrence in recurrences]
     failing = Truth.FALSE, Truth.UNDEFINED
     if refuting and decide(statement.conclusion, point, recurrences) not in failing:
         if any(map(has_derivative, (statement.conclusion, *statement.equations))):

@@ -11,6 +11,7 @@ from certiform.verify.kernel.building import (
     ONE,
     ZERO,
     add,
+    all_of,
     eq,
     from_on,
     ge,
@@ -151,3 +152,12 @@ def test_a_certificate_keeps_each_kind_of_value(value):
     writer = Writer()
     written = writer.value(value)
     assert Reader(writer.rows).value(written) == value
+
+
+def test_a_hypothesis_does_not_hold_by_an_undefined_step():
+    inverts = Recurrence(r(k), (ONE,), power(q, -1))
+    statement = Statement("true", (ge(r(ONE)),), gt(q), (inverts,))
+    step = rules.specialise(rules.assume(statement.equations[-1]), ZERO)
+    fact = rules.arithmetic(all_of(*statement.conditions), [step, rules.assume(eq(q))])
+    with pytest.raises(RefusedError):
+        rules.refute(statement, {"q": 0}, fact)
