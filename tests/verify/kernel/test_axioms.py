@@ -2,6 +2,7 @@
 
 import math
 import operator
+from functools import cache, reduce
 
 import numpy as np
 import pytest
@@ -11,8 +12,12 @@ from hypothesis import strategies as st
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.building import conjuncts, number
 from certiform.verify.kernel.terms import Term
+from tests.verify.kernel.axiom_members import Member
 
 WINDOW = range(-8, 9)
+FAR = 24, 25
+"""By here a sequence has died away, or never will."""
+POINTS = 150
 
 
 def svd_power(matrix, exponent):
@@ -33,7 +38,13 @@ def completion(matrix):
 
 
 def close(left, right):
-    return np.allclose(left, right, rtol=1e-9, atol=1e-9)
+    if isinstance(left, np.ndarray):
+        return np.allclose(left, right, rtol=1e-9, atol=1e-9)
+    return math.isclose(left, right, rel_tol=1e-9, abs_tol=1e-9)
+
+
+def is_psd(matrix):
+    return close(matrix, matrix.T) and all(np.linalg.eigvalsh(matrix) > -1e-9)
 
 
 OPERATIONS = {
@@ -67,11 +78,27 @@ OPERATIONS = {
     "transpose": np.transpose,
     "trace": np.trace,
     "svd_power": svd_power,
+    "min": min,
+    "max": max,
+    "zeros": lambda *sizes: np.zeros([max(size, 0) for size in sizes]),
+    "matrix_add": lambda *parts: sum(parts),
+    "dot": np.vdot,
+    "norm2": lambda matrix: np.vdot(matrix, matrix),
+    "inverse": lambda matrix: np.linalg.pinv(matrix, 1e-9),
+    "psd": is_psd,
+}
+FOLDS = {
+    "sum": lambda values, shape: sum(values),
+    "product": lambda values, shape: math.prod(values),
+    "range_min": lambda values, shape: min(values, default=0),
+    "range_max": lambda values, shape: max(values, default=0),
+    "matrix_sum": lambda values, shape: sum(values, np.zeros(shape)),
+    "matrix_product": lambda values, shape: reduce(np.matmul, values, np.eye(*shape)),
 }
 
 
 def value(term, point):
-    args = term.args
+    args, shape = term.args, tuple(max(value(size, point), 0) for size in term.shape)
 
     def at(index):
         return value(args[-1], point | {args[0].value[0]: index})
@@ -84,21 +111,31 @@ def value(term, point):
         case "function":
             return point[term.value][value(args[0], point)]
         case "matrix":
-            return point[term.value]
+            return point["matrix"](term.value, shape, *(value(i, point) for i in term.indices))
+        case "map":
+            return point["member"]
         case "and":
             return all(value(arg, point) for arg in args)
         case "implies":
             return not value(args[0], point) or value(args[1], point)
         case "forall":
-            return all(map(at, WINDOW))
-        case "sum":
-            return sum(map(at, range(value(args[1], point), value(args[2], point) + 1)))
+            return all(map(at, (*WINDOW, *FAR)))
+        case op if op in FOLDS:
+            return FOLDS[op](
+                map(at, range(value(args[1], point), value(args[2], point) + 1)), shape
+            )
+        case "converges":
+            return all(close(at(index), 0) for index in FAR)
+        case "series":
+            converges = value(Term("converges", *args), point)
+            return sum(map(at, range(value(args[1], point), max(FAR)))) if converges else 0
         case "diag":
-            matrix = np.zeros([max(value(size, point), 0) for size in term.shape])
-            for index in range(min(matrix.shape)):
+            matrix = np.zeros(shape)
+            for index in range(min(shape)):
                 matrix[index, index] = at(index + 1)
             return matrix
-    return OPERATIONS[term.op](*(value(arg, point) for arg in args))
+    values = [value(arg, point) for arg in args]
+    return (OPERATIONS.get(term.op) or getattr(Member, term.op))(*values)
 
 
 def random_frame(generator, rows, columns):
@@ -109,49 +146,119 @@ def random_frame(generator, rows, columns):
     return square[:rows, :columns]
 
 
-def random_point(generator, has_matrices):
-    """Small grids of values, so that zeros, ties and empty ranges are common."""
+def random_matrices(generator, are_frames):
+    """By name, shape and indices. Q is often symmetric or singular, and R often its inverse."""
+
+    @cache
+    def matrix(name, shape, *indices):
+        if name == "R" and generator.integers(3):
+            return np.linalg.pinv(matrix("Q", shape), 1e-9)
+        if name == "Q" and generator.integers(3):
+            left, right = (random_frame(generator, *shape) for _ in range(2))
+            values = generator.integers(generator.choice([-2, 0]), 4, len(left))
+            return left * values @ (left if generator.integers(3) else right).T
+        if name in "UV" and are_frames:
+            return random_frame(generator, *shape)
+        return generator.integers(-4, 5, shape) * generator.integers(2, size=shape) / 2
+
+    return matrix
+
+
+def random_sequence(generator, first):
+    """These values, and then a tail that dies away, stays or swings."""
+    ratio = generator.choice([0, 1 / 16, -1 / 16, 1, -1])
+    tail = range(WINDOW.stop, max(FAR) + 1)
+    return dict(zip(WINDOW, first, strict=True)) | {i: ratio ** (i - max(WINDOW)) for i in tail}
+
+
+def random_point(generator, has_matrices, has_maps):
+    """Small grids of values, so that zeros, ties, empty ranges and mu = L are common."""
     m, n = generator.integers(-1 if has_matrices else -3, 5, 2).tolist()
-    floor = generator.choice([-4, 0, 1])
-    f = {i: generator.integers(floor, 5) / 2 for i in WINDOW}
-    step = generator.integers(2)
-    point = {"m": m, "n": n, "j": int(generator.integers(-1, 5)), "f": f}
-    point |= {"g": {i: f[i] + step * generator.integers(3) for i in WINDOW}}
+    f = generator.integers(generator.choice([-4, 0, 1]), 5, len(WINDOW)) / 2
+    f *= generator.choice([1, 1, 1 / 16])
+    g = f + generator.integers(2) * generator.integers(3, size=len(WINDOW))
+    point = {"m": m, "n": n, "j": int(generator.integers(-1, 5))}
+    point |= {"f": random_sequence(generator, f), "g": random_sequence(generator, g)}
     point |= {name: int(generator.integers(-12, 13)) / 4 for name in "xy"}
-    if has_matrices:
-        r = int(generator.integers(-1, max(min(m, n), 0) + 2))
-        U, V = (random_frame(generator, max(size, 0), max(r, 0)) for size in (m, n))
-        point |= {"r": r, "U": U, "V": V, "Q": generator.normal(size=(max(n, 0),) * 2)}
+    point["r"] = int(generator.integers(-1, max(min(m, n), 0) + 2))
+    point["matrix"] = random_matrices(generator, not has_maps and generator.integers(5))
+    if has_maps:
+        low, high = sorted(generator.choice([-1, 0, 0, 0.5, 1, 1, 2], 2))
+        member = Member(generator, random_frame(generator, max(n, 0), max(n, 0)), low, high)
+        tight = max(-low, high)
+        L = generator.choice([tight, tight, tight + 1, 1 / (tight or 1), 0.25, 0])
+        point |= {"member": member, "mu": generator.choice([low, low, low, 0, 1, -1]), "L": L}
+        point["x"] = generator.choice([-1, 0, 0.25, 0.25, 0.75, 3])
     return point
 
 
-def points_for(formula, seed):
+def points_for(formula, seed, count=POINTS):
     has_matrices = any(term.shape for term in formula.subterms())
+    has_maps = any(term.op == "map" for term in formula.subterms())
     generator = np.random.default_rng(seed)
-    return [random_point(generator, has_matrices) for _ in range(150)]
+    return (random_point(generator, has_matrices, has_maps) for _ in range(count))
+
+
+def is_noticed(wrong):
+    return not all(value(wrong, point) for point in points_for(wrong, 0, 10 * POINTS))
+
+
+def spoiled(formula):
+    """The formula with each of its conclusions, in turn, made wrong."""
+    args = formula.args
+    if formula.op == "and":
+        return [wrong for part in args for wrong in spoiled(part)]
+    if formula.op in ("implies", "forall"):
+        return [formula.with_args(args[0], wrong) for wrong in spoiled(args[1])]
+    if formula.op == "matrix_eq":
+        ones = Term("diag", Term("variable", value=("i", "integer")), *args[0].shape, number(1))
+        return [formula.with_args(args[0], Term("matrix_add", args[1], ones))]
+    if formula.op in ("eq", "le", "lt", "ge", "gt"):
+        shift = number(-1 if formula.op in ("le", "lt") else 1)
+        return [formula.with_args(args[0], Term("add", args[1], shift))]
+    return [Term("implies", formula, Term("or"))]
 
 
 @pytest.mark.parametrize("name", TEXTBOOK)
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(seed=st.integers(0, 2**32))
 def test_fact(name, seed):
     formula = TEXTBOOK[name].formula
-    points = points_for(formula, seed)
-    assert all(value(formula, point) for point in points)
-    if formula.op == "implies":
-        assert any(value(formula.args[0], point) for point in points)
+    assert all(value(formula, point) for point in points_for(formula, seed))
 
 
 @pytest.mark.parametrize("name", TEXTBOOK)
-def test_the_property_would_notice_a_wrong_fact(name):
-    formula = TEXTBOOK[name].formula
-    condition, last = formula.args if formula.op == "implies" else (Term("and"), formula)
-    relation = conjuncts(last)[0]
-    left, right = relation.args
-    if left.shape:
-        wrong = relation.with_args(left, Term("scale", number(2), right))
-    else:
-        shift = number(-1 if relation.op in ("le", "lt") else 1)
-        wrong = relation.with_args(left, Term("add", right, shift))
-    wrong = Term("implies", condition, wrong)
-    assert not all(value(wrong, point) for point in points_for(formula, 0))
+def test_the_property_would_notice_a_wrong_conclusion(name):
+    assert [wrong for wrong in spoiled(TEXTBOOK[name].formula) if not is_noticed(wrong)] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("product-step", "min-step", "max-step", "matrix-sum-step", "matrix-product-step"),
+        *("series-bounded", "series-difference", "series-limit"),
+        *("one-sided-inverse", "psd-root", "psd-test", "smooth-prox", "quadratic-gradient"),
+    ],
+)
+def test_the_property_would_notice_a_lost_condition(name):
+    condition, conclusion = TEXTBOOK[name].formula.args
+    for lost in conjuncts(condition):
+        kept = Term("and", *(each for each in conjuncts(condition) if each != lost))
+        assert is_noticed(Term("implies", kept, conclusion))
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "factor"),
+    [
+        *((name, "L", 0.9) for name in ("smooth", "smooth-convex", "smooth-strongly-convex")),
+        *((name, "L", 0.9) for name in ("quadratic", "lipschitz", "monotone-lipschitz")),
+        *((name, "mu", 1.1) for name in ("strongly-convex", "strongly-convex-prox")),
+        *((name, "mu", 1.1) for name in ("smooth-strongly-convex", "quadratic")),
+        ("cocoercive", "L", 1.1),
+    ],
+)
+def test_the_members_reach_the_edge_of_their_class(name, parameter, factor):
+    condition, conclusion = TEXTBOOK[name].formula.args
+    points = (p for p in points_for(conclusion, 0, 10 * POINTS) if p["mu"] != p["L"])
+    members = (point for point in points if value(condition, point))
+    assert not all(value(conclusion, p | {parameter: factor * p[parameter]}) for p in members)
