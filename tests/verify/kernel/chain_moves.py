@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from certiform.verify.checking.certificates.spot.check import example_point, spot_check
+from certiform.verify.checking.certificates.spot.check import spot_check
+from certiform.verify.checking.certificates.spot.example import example_point
 from certiform.verify.checking.certificates.spot.meaning import Budget
 from certiform.verify.checking.certificates.spot.search import Search
 from certiform.verify.kernel import rules

@@ -129,16 +129,16 @@ def test_deep_nesting_is_given_up_on():
 
 
 def test_it_shares_only_syntax_with_the_kernel():
-    imported = {
-        node.module
+    shared = {
+        alias.name
         for path in Path(check.__file__).parent.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.ImportFrom)
+        and node.module.startswith(("certiform", "sympy"))
+        and not node.module.startswith(check.__package__)
+        for alias in node.names
     }
-    own = {name for name in imported if name.startswith(("certiform", "sympy"))}
-    outside = {
-        name for name in own if not name.startswith("certiform.verify.checking.certificates.spot")
-    }
-    assert outside == {
-        f"certiform.verify.kernel.{name}" for name in ("operators", "statement", "terms")
+    assert shared == {
+        *("Term", "Symbol", "Statement", "Recurrence", "BINDERS", "COMPARISONS"),
+        *("Listed", "INDEX", "Samples", "Affine", "Hull"),
     }

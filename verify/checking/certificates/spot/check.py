@@ -1,20 +1,15 @@
 """Holds a statement that the kernel accepted against its values at seeded random points."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from random import Random
-from typing import Any
 
-from flint import ctx, fmpq
+from flint import ctx
 
-from certiform.verify.checking.certificates.spot import matrices
-from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning
+from certiform.verify.checking.certificates.spot.example import example_point
+from certiform.verify.checking.certificates.spot.meaning import Budget, Cell
 from certiform.verify.checking.certificates.spot.search import Point, Search
-from certiform.verify.checking.certificates.spot.series import Number, UndefinedError, UnknownError
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.terms import Term
 
 POINTS = 20
 ATTEMPTS = 100
@@ -70,43 +65,10 @@ def spot_check(
     return SpotCheck(len(tested))
 
 
-def example_point(statement: Statement, example: Mapping[str, object], budget: Budget) -> Point:
-    """The cells of a point as a certificate gives it, as far as the statement reads them."""
-
-    def number(given: object) -> Number:
-        if isinstance(given, Fraction | int):
-            return fmpq(given.numerator, given.denominator)
-        if isinstance(given, Term) and given.sort in ("real", "integer") and not given.free:
-            with suppress(UndefinedError):
-                return Meaning(look_up, budget).value(given, {})
-        raise UnknownError
-
-    def look_up(cell: Cell) -> Any:
-        given: Any = example.get(cell.name)
-        if cell.shape:
-            try:
-                return matrices.filled(cell.shape, lambda r, c: number(given[r - 1][c - 1]))
-            except (TypeError, IndexError):
-                raise UnknownError from None
-        for index in cell.indices:
-            if isinstance(given, Sequence):
-                given = given[index - 1] if 1 <= index <= len(given) else None
-        value = number(given)
-        if cell.kind == "integer" and not (isinstance(value, fmpq) and value.q == 1):
-            raise UnknownError
-        return value
-
-    meaning = Meaning(look_up, budget, statement.recurrences)
-    for formula in *statement.hypotheses, statement.conclusion:
-        meaning.truth(formula, {})
-    return meaning.read
-
-
 def _place(point: Point) -> str:
     values = []
     for cell in sorted(point):
         indices = f"({', '.join(map(str, cell.indices))})" if cell.indices else ""
-        values.append(
-            f"{cell.name}{indices} = {point[cell].tolist() if cell.shape else point[cell]}"
-        )
+        value = point[cell].tolist() if cell.kind == "matrix" else point[cell]
+        values.append(f"{cell.name}{indices} = {value}")
     return f" at {', '.join(values)}" if values else ""

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from certiform.verify.checking.certificates.spot.series import (
     MAX_BITS,
+    MAX_EXPONENT,
     ONE,
     ZERO,
     Number,
+    UndefinedError,
     UnknownError,
     power,
     short,
     sign,
+    whole,
 )
 
 Matrix = NDArray[Any]
@@ -36,6 +39,14 @@ def identity(shape: tuple[int, ...]) -> Matrix:
 
 def mapped(function: Callable[[Number], Number], matrix: Matrix) -> Matrix:
     return np.array([function(x) for x in matrix.flat], dtype=object).reshape(matrix.shape)
+
+
+def scaled(factor: Number, matrix: Matrix) -> Matrix:
+    return mapped(lambda x: short(factor * x), matrix)
+
+
+def dot(left: Matrix, right: Matrix) -> Number:
+    return sum((left * right).flat, ZERO)
 
 
 def product(left: Matrix, right: Matrix) -> Matrix:
@@ -98,3 +109,49 @@ def sorting(matrix: Matrix) -> Matrix:
 
     ahead = {r: [each for each in entries if each != r and goes_before(each, r)] for r in entries}
     return filled(matrix.shape, lambda r, c: ONE if c == len(ahead[r]) + 1 else ZERO)
+
+
+def entry(matrix: Matrix, row: Number, column: Number) -> Any:
+    place = whole(row) - 1, whole(column) - 1
+    if not all(0 <= at < size for at, size in zip(place, matrix.shape, strict=True)):
+        raise UndefinedError
+    return matrix[place]
+
+
+def matrix_power(matrix: Matrix, exponent: Number) -> Matrix:
+    if (count := whole(exponent)) < 0:
+        raise UndefinedError
+    if count > MAX_EXPONENT:
+        raise UnknownError
+    if count == 0:
+        return identity(matrix.shape)
+    half = matrix_power(product(matrix, matrix), fmpq(count // 2))
+    return product(half, matrix) if count % 2 else half
+
+
+def inverse(matrix: Matrix) -> Matrix:
+    _, determinant, adjugate = _invariants(matrix)
+    return scaled(power(determinant, -ONE), adjugate)
+
+
+def is_psd(matrix: Matrix, strictly: bool = False) -> bool:
+    if any(sign(x) for x in (matrix + -matrix.T).flat):
+        return False
+    sums, _, _ = _invariants(matrix)
+    return all(sign(x) > 0 if strictly else sign(x) >= 0 for x in sums)
+
+
+def _invariants(matrix: Matrix) -> tuple[list[Number], Number, Matrix]:
+    """The sums of the principal minors of each size, the determinant, and the adjugate.
+
+    By Faddeev and LeVerrier's recurrence.
+    """
+    sums, adjugate = list[Number](), identity(matrix.shape)
+    last: Number = ONE
+    so_far = filled(matrix.shape, lambda r, c: ZERO)
+    for size in range(1, len(matrix) + 1):
+        adjugate = scaled(last, identity(matrix.shape)) + -so_far
+        so_far = product(matrix, adjugate)
+        last = sum(so_far.diagonal(), ZERO) * fmpq(1, size)
+        sums.append(last)
+    return sums, last, adjugate

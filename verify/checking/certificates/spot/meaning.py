@@ -1,5 +1,6 @@
 """What a term means at a point, read straight from its tree. Every answer is certain."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from flint import arb, fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, series
+from certiform.verify.checking.certificates.spot import matrices, series, sums
 from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.operations import operate
 from certiform.verify.checking.certificates.spot.series import (
@@ -18,6 +19,7 @@ from certiform.verify.checking.certificates.spot.series import (
     UndefinedError,
     UnknownError,
 )
+from certiform.verify.kernel.operators import BINDERS, COMPARISONS
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Symbol, Term
 
@@ -33,10 +35,12 @@ WINDOW = range(-2, 6)
 """Where a "for all" with no bounds is looked at."""
 
 _OPPOSITE: dict[Truth, Truth] = {"true": "false", "false": "true"}
+_CUBIC = "matrix_mul", "moment", "svd_power", "completion"
+_QUARTIC = "inverse", "psd", "matrix_power"
 
 
 class Cell(NamedTuple):
-    """What a point gives one value: a variable, or a function or a matrix at some indices."""
+    """What a point gives one value: a variable, a map, or a function or matrix at some indices."""
 
     name: str
     kind: str
@@ -61,7 +65,7 @@ class Meaning:
 
     def __init__(
         self,
-        look_up: Callable[[Cell], Number | Matrix],
+        look_up: Callable[[Cell], Any],
         budget: Budget,
         recurrences: Iterable[Recurrence] = (),
     ) -> None:
@@ -93,6 +97,8 @@ class Meaning:
                     body, scopes, complete = self.instances(formula, scope)
                     found = _all(self.truth(body, each) for each in scopes)
                     return found if complete or self.nearly or found == "false" else "unknown"
+                case op if op not in (*COMPARISONS, "matrix_eq"):
+                    return "true" if self.value(formula, scope) else "false"
             op = formula.op.removeprefix("matrix_")
             return _all(self._compare(op, gap) for gap in self.gaps(formula, scope))
         except UndefinedError:
@@ -116,7 +122,7 @@ class Meaning:
         return body, ({**scope, index.symbol: fmpq(at)} for at in WINDOW), False
 
     def value(self, term: Term, scope: Scope) -> Any:
-        """A number or a matrix. Raises `UndefinedError` or `UnknownError`."""
+        """A number, a matrix, a map or a bool. Raises `UndefinedError` or `UnknownError`."""
         if scope and not term.free.isdisjoint(scope):
             return self._value(term, scope)
         if term not in self._known:
@@ -134,7 +140,7 @@ class Meaning:
     def _value(self, term: Term, scope: Scope) -> Any:
         self._budget.spend(1)
         args = term.args
-        shape = self._shape(term, scope) if term.shape else ()
+        shape = self._shape(term.shape, scope) if term.shape else ()
         match term.op:
             case "number":
                 return fmpq(term.value.numerator, term.value.denominator)
@@ -147,13 +153,33 @@ class Meaning:
                 cell = Cell(term.value, term.op, indices, shape)
                 recurrence = self._recurrences.get(term.symbol)
                 return self._member(recurrence, cell) if recurrence else self._cell(cell)
+            case "map":
+                return self._cell(Cell(term.value, term.op, (), self._shape(term.sizes, scope)))
             case "ite":
                 if (truth := self.truth(args[0], scope)) in ("undefined", "unknown"):
                     raise UndefinedError if truth == "undefined" else UnknownError
                 return self.value(args[1] if truth == "true" else args[2], scope)
             case "sum":
-                scopes = self._range(args[0], args[1], args[2], scope)
-                return series.short(sum((self.value(args[3], each) for each in scopes), ZERO))
+                return self.apply("add", [ZERO, *self._over_range(term, scope)])
+            case "product":
+                return self.apply("mul", [ONE, *self._over_range(term, scope)])
+            case "range_min" | "range_max":
+                return self.apply(term.op.removeprefix("range_"), self._over_range(term, scope))
+            case "matrix_sum":
+                zeros = matrices.filled(shape, lambda r, c: ZERO)
+                return self.apply("matrix_add", [zeros, *self._over_range(term, scope)])
+            case "matrix_product":
+                factors = self._over_range(term, scope)
+                return self.apply("matrix_mul", [matrices.identity(shape), *factors])
+            case "series":
+                return self.apply(term.op, self._summands(term, scope))
+            case "converges":
+                summands = self._summands(term, scope)
+                try:
+                    sums.limit(*summands)
+                except UndefinedError:
+                    return False
+                return True
             case "derivative":
                 at = self.value(args[1], scope)
                 self._budget.spend(3 ** (order := series.order(at, *scope.values())))
@@ -173,17 +199,37 @@ class Meaning:
                 for at in range(min(shape)):
                     matrix[at, at] = self.value(args[3], {**scope, args[0].symbol: fmpq(at + 1)})
                 return matrix
+            case op if op in BINDERS:
+                raise UnknownError
         values = [self.value(arg, scope) for arg in args]
-        if term.op in ("matrix_mul", "moment", "svd_power", "completion"):
-            self._budget.spend(sum(m.size for m in values if hasattr(m, "size")) * max(shape) // 16)
+        entries = sum(m.size for m in values if hasattr(m, "size"))
+        if term.op in _CUBIC:
+            self._budget.spend(entries * max(shape) // 16)
+        elif term.op in _QUARTIC or any(arg.op == "map" for arg in args):
+            self._budget.spend(entries**2 // 4)
         return self.apply(term.op, values)
 
-    def _shape(self, term: Term, scope: Scope) -> tuple[int, ...]:
-        rows, columns = (max(series.whole(self.value(size, scope)), 0) for size in term.shape)
-        if max(rows, columns) > MAX_SIZE:
+    def _over_range(self, fold: Term, scope: Scope) -> list[Any]:
+        index, first, last, body = fold.args
+        return [self.value(body, each) for each in self._range(index, first, last, scope)]
+
+    def _summands(self, infinite: Term, scope: Scope) -> list[Any]:
+        """Their ratios, and as many of them as fix the rest."""
+        index, first, body = infinite.args
+        start = self.value(first, scope)
+
+        def after(term: Term, steps: int) -> Any:
+            return self.value(term, {**scope, index.symbol: start + steps})
+
+        found = sums.ratios(body, index, after)
+        return [found, [after(body, steps) for steps in range(found.total())]]
+
+    def _shape(self, sizes: tuple[Term, ...], scope: Scope) -> tuple[int, ...]:
+        shape = tuple(max(series.whole(self.value(size, scope)), 0) for size in sizes)
+        if max(shape) > MAX_SIZE:
             raise UnknownError
-        self._budget.spend(2 + rows * columns // 4)
-        return rows, columns
+        self._budget.spend(2 + math.prod(shape) // 4)
+        return shape
 
     def _range(self, index: Term, first: Term, last: Term, scope: Scope) -> Iterator[Scope]:
         low = -series.whole(series.floor(-self.value(first, scope)))
@@ -203,6 +249,10 @@ class Meaning:
             raise UndefinedError
         if last - recurrence.start > MAX_RANGE:
             raise UnknownError
+        first = dict(enumerate(recurrence.initial, recurrence.start)).get(last)
+        is_own = first and first.symbol == recurrence.head.symbol
+        if first and is_own and [index.value for index in first.indices] == [last]:
+            return self._cell(cell)  # It is left free.
         members = self._members.setdefault(cell._replace(indices=tuple(parameters)), [])
         while (count := len(members)) <= last - recurrence.start:
             formula = recurrence.step

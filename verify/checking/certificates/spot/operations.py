@@ -7,7 +7,8 @@ from typing import Any
 
 from flint import fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, series
+from certiform.verify.checking.certificates.spot import matrices, series, sums
+from certiform.verify.checking.certificates.spot.classes import Member
 from certiform.verify.checking.certificates.spot.series import ONE, ZERO
 from certiform.verify.checking.certificates.spot.special import SPECIAL
 
@@ -31,10 +32,16 @@ _OTHERS: dict[str, Callable[..., Any]] = {
     "ceil": lambda x: -series.floor(-x),
     "mod": lambda a, b: a + -b * series.floor(a * series.power(b, -ONE)),
     "moment": lambda a, b: matrices.product(a, b.T),
-    "scale": lambda x, m: matrices.mapped(lambda entry: series.short(x * entry), m),
+    "scale": matrices.scaled,
     "transpose": lambda m: m.T,
     "trace": lambda m: sum(m.diagonal(), ZERO),
-    "norm2": lambda m: sum((x * x for x in m.flat), ZERO),
+    "norm2": lambda m: matrices.dot(m, m),
+    "dot": matrices.dot,
+    "entry": matrices.entry,
+    "inverse": matrices.inverse,
+    "matrix_power": matrices.matrix_power,
+    "psd": matrices.is_psd,
+    "series": sums.limit,
     "entry_sign": lambda m: matrices.mapped(lambda x: fmpq(series.sign(x)), m),
     "svd_power": matrices.svd_power,
     "completion": matrices.completion,
@@ -43,7 +50,12 @@ _OTHERS: dict[str, Callable[..., Any]] = {
 
 
 def operate(op: str, values: list[Any]) -> Any:
-    """A number or a matrix. An operator whose meaning is not stated here has no known value."""
+    """An operator whose meaning is not stated here has no known value."""
+    match values:
+        case [] if op in _FOLDS:
+            raise series.UndefinedError
+        case [Member() as member, *arguments]:
+            return member.ask(op, arguments)
     if op not in _FOLDS and op not in _OTHERS:
         raise series.UnknownError
     return reduce(_FOLDS[op], values) if op in _FOLDS else _OTHERS[op](*values)

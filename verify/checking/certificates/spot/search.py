@@ -5,13 +5,13 @@ It only proposes: a point counts once `Meaning` finds every hypothesis certainly
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
-from certiform.verify.checking.certificates.spot import draws, series
+from certiform.verify.checking.certificates.spot import classes, draws, matrices, series
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
 from certiform.verify.checking.certificates.spot.series import (
     ONE,
@@ -66,7 +66,7 @@ class Search:
         point, random = dict(point), self.random
         moved = random.sample(list(point), min(len(point), random.randint(1, 2)))
         for cell in moved:
-            if random.random() < 0.25 or cell.kind == "matrix":
+            if random.random() < 0.25 or cell.shape:
                 point[cell] = draws.draw(random, cell)
             elif cell.kind == "integer":
                 point[cell] += random.choice([-1, 1, 1, 2])
@@ -102,20 +102,52 @@ class Search:
         unsettled = [cell for cell in cells if cell not in settled]
         if failed and atom.op in ("eq", "matrix_eq") and self._define(point, atom, scope, settled):
             return
-        if not cells:
+        if not cells or self._fit(point, atom, scope):
             return
         candidates = unsettled if unsettled and random.random() < 0.8 else cells
         continuous = [cell for cell in candidates if cell.kind != "integer"]
         cell = random.choice(continuous if continuous and random.random() < 0.85 else candidates)
         family = [other for other in cells if (other.name, other.kind) == (cell.name, cell.kind)]
-        if failed and atom.op == "matrix_eq" and cell.kind != "integer":
+        if failed and atom.op == "matrix_eq" and cell.kind not in ("integer", "map"):
             mended = self._solve(point, atom, scope, family)
-        elif failed and atom.op in COMPARISONS and cell.kind != "matrix" and random.random() < 0.9:
+        elif failed and atom.op in COMPARISONS and not cell.shape and random.random() < 0.9:
             mended = self._cross(point, atom, scope, family if random.random() < 0.6 else [cell])
         else:
             mended = False
         if not mended:
             point[cell] = draws.draw(random, cell)
+
+    def _fit(self, point: Point, atom: Term, scope: Scope) -> bool:
+        """Draw a member of a class; centre one where it must have a value; or square a matrix."""
+        meaning = self.at(point)
+
+        def cell_of(name: Term) -> Cell:
+            value = meaning.value(name, scope)
+            return next(cell for cell, each in meaning.read.items() if each is value)
+
+        def centre(name: Term, where: Term, **others: Any) -> bool:
+            member = point[cell := cell_of(name)]
+            if not isinstance(member, classes.Drawn) or self.random.random() < 0.3:
+                return False
+            point[cell] = replace(member, centre=meaning.value(where, scope), **others)
+            return True
+
+        match atom.op, atom.args:
+            case op, (name, *parameters) if op in classes.CLASSES:
+                asked = classes.bounds(op, [meaning.value(each, scope) for each in parameters])
+                if asked:
+                    cell = cell_of(name)
+                    point[cell] = draws.member(self.random, *cell.shape, asked=asked)
+                return asked is not None
+            case "psd", (name,) if name.op == "matrix" and not name.indices:
+                cell = cell_of(name)
+                point[cell] = matrices.product(point[cell], point[cell].T)
+                return True
+            case "inside", (name, where):
+                return centre(name, where)
+            case "matrix_eq", (side, other) if side.op in ("grad", "image"):
+                return centre(*side.args, slope=meaning.value(other, scope))
+        return False
 
     def _define(self, point: Point, equation: Term, scope: Scope, settled: set[Cell]) -> bool:
         """Give a name that stands alone on one side the value of the other side."""
