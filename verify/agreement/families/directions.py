@@ -58,12 +58,13 @@ def _at_start(values: Values) -> Values:
 def _errors(values: Values, path: Floats, every: int) -> Values:
     """A run's weights and errors by step, and the error's coordinates after `every` steps."""
     errors, rounding = path - values["w_star"].T, GD_ERROR * np.abs(path).max()
+    coordinates = errors[::every] @ values["U"]
     return {
         "w": columns(path),
         "e": sequence(lambda: errors[:, :, None], lambda _: rounding),
         "e_0": Measured(errors[0, :, None], rounding),
         "c": sequence(
-            lambda: errors[::every] @ values["U"],
+            lambda: coordinates,
             lambda epoch: GD_ERROR * np.abs(path[: epoch * every + 1]).max(),
         ),
     }
