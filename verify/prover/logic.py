@@ -13,6 +13,7 @@ from certiform.verify.prover.formulas import opposite, relation, size
 from certiform.verify.prover.instances import instances, named_values
 from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics.solver import solve
+from certiform.verify.prover.tactics.vectors import by_inner_products, has_vectors
 
 _SPLIT = ("and", "implies", "forall")
 
@@ -49,6 +50,9 @@ def prove(scope: Scope, formula: Term) -> Fact:
             return scope.prove(opposite(args[0]))
         case "or" if normal(formula) != FALSE:
             return _one_of(scope, formula)
+        case "matrix_eq" | "inside" | "has_prox" if has_vectors(formula):
+            with suppress(RefusedError):
+                return by_inner_products(scope, formula)
     scope = scope.knowing(*instances(scope, scope.universals, named_values(formula, *scope.known)))
     with suppress(RefusedError):
         return solve(scope, formula, scope.facts)

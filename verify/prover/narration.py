@@ -19,6 +19,8 @@ def outline(search: Backtracking, fact: Fact) -> tuple[ProvedStep, ...]:
     """The main steps, each after those that it rests on. A long proof keeps its last ones."""
     noted = dict.fromkeys(search.notes[each] for each in derivation(fact) if each in search.notes)
     lines = [ProvedStep(_short(s.text), s.formula, s.assuming) for s in noted][-MAX_LINES:]
+    accounts = search.blank.state.accounts
+    lines = [*(line for each in derivation(fact) for line in accounts.get(each, ())), *lines]
     return tuple(lines or [ProvedStep("algebra", fact.formula)])
 
 

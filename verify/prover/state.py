@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover import timing
 from certiform.verify.prover.sampling import Sample, Sampler
 
@@ -29,6 +30,10 @@ class State:
         self.lemmas: list[tuple[tuple[Term, ...], Fact]] = []
         """Facts that may be cited, each with the variables that it holds for all values of."""
         self.shown: dict[Term, list[Fact]] = {}
+        self.accounts: dict[Fact, tuple[ProvedStep, ...]] = {}
+        """For a fact that is a weighted sum of others: which they are, for the reader."""
+        self.doubts: list[dict[Term, float]] = []
+        """Values of the parameters at which no weighted sum gives a goal about vectors."""
         self.solver_answers: dict[object, float] = {}
         """For each failed call of the solver, the seconds that are known not to be enough."""
         self._samples: dict[object, list[Sample]] = {}

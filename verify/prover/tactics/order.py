@@ -24,6 +24,7 @@ from certiform.verify.prover.tactics import (
     substitution,
     sums,
     unfolding,
+    vectors,
 )
 from certiform.verify.prover.tactics.basic import QUICK
 
@@ -82,5 +83,11 @@ _GUIDED = (
     pieces.signs,
     comparisons.two_sides,
 )
-_UNGUIDED = (naming.naming, citing.citing, unfolding.unfold, induction.direct)
+_UNGUIDED = (
+    vectors.inner_products,
+    naming.naming,
+    citing.citing,
+    unfolding.unfold,
+    induction.direct,
+)
 TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED)

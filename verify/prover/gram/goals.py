@@ -1,0 +1,101 @@
+"""The way in: any comparison, equation or membership that has vectors."""
+
+from contextlib import suppress
+
+from certiform.verify.kernel.building import FALSE, MINUS_ONE, ONE, TRUE, eq, gt, le, neg
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import remembered
+from certiform.verify.prover.formulas import has_matrices, opposite, relation
+from certiform.verify.prover.gram import steps
+from certiform.verify.prover.gram.gathering import with_instances
+from certiform.verify.prover.gram.members import Member, congruent, memberships
+from certiform.verify.prover.gram.norms import by_squaring, with_squares
+from certiform.verify.prover.gram.proof import nonnegative
+from certiform.verify.prover.scope import Scope, restated
+
+MAX_STRICT = 6
+
+
+def prove(scope: Scope, formula: Term) -> Fact:
+    """A fact with exactly this formula. Raises `RefusedError`.
+
+    The formula compares numbers that are linear in inner products, norms and functions' values;
+    or it is an equation between vectors, `inside`, `has_prox` or the contradiction `FALSE`.
+    Matrices of one shape count as vectors. Any other term with a matrix is an unknown number.
+    """
+    return restated(formula, _proved(readied(scope, formula), formula))
+
+
+def readied(scope: Scope, *terms: Term) -> Scope:
+    """With the instances that bear on some terms, and with its bounds on norms squared."""
+    scope = with_squares(with_instances(scope, *terms), nonnegative)
+    differing = (
+        f for f in scope.facts if f.formula.op == "not" and f.formula.args[0].op == "matrix_eq"
+    )
+    return scope.knowing(*map(_is_long, differing))
+
+
+def _is_long(differs: Fact) -> Fact:
+    """From u ≠ 0: ‖u‖² > 0."""
+    vector = differs.formula.args[0].args[0]
+    square = Term("norm2", vector)
+    short = remembered.discharge(le(square), steps.vanishes(vector, remembered.assume(le(square))))
+    return restated(gt(square), differs, short)
+
+
+def _proved(scope: Scope, formula: Term) -> Fact:
+    if normal(formula) == TRUE:
+        return restated(formula)
+    if fact := scope.known.get(normal(formula)):
+        return fact
+    if formula.op == "and":
+        return restated(formula, *(_proved(scope, part) for part in formula.args))
+    if formula.op == "matrix_eq":
+        difference = steps.minus(*formula.args)
+        return steps.vanishes(difference, _weakly(scope, neg(Term("norm2", difference))))
+    if formula.op in ("has_prox", "inside"):
+        return _of_member(scope, formula)
+    found = relation(formula)
+    if found is None or found.op in ("gt", "ne"):
+        return _by_denial(scope, formula)
+    sides = (found.f, neg(found.f)) if found.op == "eq" else (found.f,)
+    return restated(formula, *(_weakly(scope, side) for side in sides))
+
+
+def _weakly(scope: Scope, term: Term) -> Fact:
+    return by_squaring(scope, normal(term), nonnegative)
+
+
+def _by_denial(scope: Scope, formula: Term) -> Fact:
+    """The denial contradicts a strict inequality that is known, or else 1 > 0."""
+    denial = opposite(formula)
+    inner = readied(scope.assuming(denial, told=formula != FALSE))
+    strict = [f for f in inner.facts if (found := relation(f.formula)) and found.op == "gt"]
+    strict = [fact for fact in strict if has_matrices(fact.formula)][:MAX_STRICT]
+    for fact in restated(gt(ONE)), *strict:
+        found = relation(fact.formula)
+        with suppress(RefusedError):
+            absurd = restated(FALSE, fact, _weakly(inner, neg(found.f) if found else MINUS_ONE))
+            return restated(formula, remembered.discharge(denial, absurd))
+    raise RefusedError("no combination of the inequalities gives it")
+
+
+def _of_member(scope: Scope, formula: Term) -> Fact:
+    known = [normal(formula), *scope.known]
+    for member in (Member(fact, known) for fact in memberships(scope)):
+        if member.map != formula.args[0]:
+            continue
+        if formula.op == "has_prox":
+            origin = Term("zeros", *member.map.sizes, ONE)
+            prox = Term("prox", *formula.args, origin)
+            return restated(formula, *member.at_prox(scope, prox, origin)[:1])
+        inside = [
+            f for f in scope.facts if f.formula.op == "inside" and f.formula.args[0] == member.map
+        ]
+        for fact in *map(member.lands_inside, member.landings), *inside:
+            with suppress(RefusedError):
+                same = prove(scope, eq(fact.formula.args[1], formula.args[1]))
+                return remembered.detach(congruent(fact.formula, same), fact)
+    raise RefusedError("its class does not give it")

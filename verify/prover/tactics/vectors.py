@@ -1,0 +1,30 @@
+"""Hands a goal about vectors to `gram`, which is loaded only then."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.goals import CLOSING, Goal, Move
+from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.timing import off_the_clock
+
+
+@lru_cache(maxsize=20_000)
+def has_vectors(term: Term) -> bool:
+    """Whether a term has a named vector or a map, and no other named matrix."""
+    named = [each for each in term.subterms() if each.op in ("matrix", "map")]
+    return bool(named) and all(each.op == "map" or each.shape[1] == ONE for each in named)
+
+
+def by_inner_products(scope: Scope, formula: Term) -> Fact:
+    with off_the_clock():
+        from certiform.verify.prover.gram import goals
+    return goals.prove(scope, formula)
+
+
+def inner_products(goal: Goal) -> Iterator[Move]:
+    if has_vectors(goal.f):
+        text = "sum of squares: the weighted inequalities add up to the goal"
+        yield Move(text, lambda: by_inner_products(goal.scope, goal.formula), CLOSING)
