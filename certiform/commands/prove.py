@@ -25,6 +25,14 @@ def command(
         Texts,
         typer.Option("--real", metavar="NAMES", help="Real variables. Needed only for e and pi."),
     ] = None,
+    var: Annotated[
+        Texts,
+        typer.Option("--var", metavar="NAMES:KIND", help='Such as x,y:vector or "f:smooth(L)".'),
+    ] = None,
+    recurrence: Annotated[
+        Texts,
+        typer.Option("--recurrence", metavar="EQUATION", help='Such as "x(k + 1) = x(k)/2".'),
+    ] = None,
     step: Annotated[
         Texts, typer.Option("--step", metavar="FORMULA", help="A step to prove first.")
     ] = None,
@@ -38,5 +46,7 @@ def command(
     from certiform.verify.language.typed import typed_claim
 
     settings = Settings(timeout, cache=not no_cache)
-    claim = typed_claim(formula, given or (), integer or (), real or (), step or ())
+    claim = typed_claim(
+        formula, *(each or () for each in (given, integer, real, step, var, recurrence))
+    )
     give_verdicts([claim], settings, as_json, certificate)

@@ -22,7 +22,6 @@ from certiform.figures.report.document import (
 from certiform.verify.checking.results import Result
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.points import point_text
 
 OPEN_STEPS = 3
 """A longer proof starts folded."""
@@ -114,7 +113,7 @@ def _setting(result: Result) -> Iterator[Block]:
 
 def _findings(result: Result) -> Iterator[Block]:
     if result.witness:
-        yield Paragraph([Strong("Witness."), " ", Code(point_text(result.witness))])
+        yield Paragraph([Strong("Witness."), " ", Code(result.witness_text)])
     if lines := (result.detail or result.evidence).splitlines():
         labels = {"refuted": "There,", "checked": "Evidence:"}
         yield Paragraph([Strong(labels.get(result.verdict, "Why:")), " ", lines[0]])
@@ -137,7 +136,7 @@ def _proof(result: Result) -> Iterator[Block]:
             Paragraph([Strong(f"{count}."), " the conclusion is defined and holds, by algebra"])
         )
         if result.example:
-            example: list[Inline] = ["The hypotheses hold at ", Code(point_text(result.example))]
+            example: list[Inline] = ["The hypotheses hold at ", Code(result.example_text)]
             blocks.append(Paragraph(example, quiet=True))
     if count:
         label = "Proof" if result.verdict == "proved" else "Steps"

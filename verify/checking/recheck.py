@@ -22,7 +22,7 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.language.claims import MAX_ID
-from certiform.verify.language.points import point_text
+from certiform.verify.language.points import explicit, point_text
 from certiform.verify.language.printing import one_line, text
 from certiform.verify.language.shown import show
 
@@ -202,10 +202,10 @@ def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) ->
 def _shown(proof: Proof) -> Iterator[str]:
     """What the kernel judged, printed from the same terms."""
     table = Reader(proof["terms"])
-    shown = show(table.statement(proof["statement"]))
+    shown = show(statement := table.statement(proof["statement"]))
     yield from filter(None, [shown.kinds])
     yield from (f"where {text(definition)}" for definition in shown.definitions)
     yield from (f"given {text(hypothesis)}" for hypothesis in shown.hypotheses)
     yield f"claim {text(shown.conclusion)}"
     if proof["verdict"] == "refuted" and (point := table.point(proof["point"])):
-        yield f"witness: {point_text(point)}"
+        yield f"witness: {point_text(explicit(point, statement))}"

@@ -12,8 +12,9 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Citation
-from certiform.verify.language.points import plain_value, point_text
-from certiform.verify.language.printing import kinds_text, text
+from certiform.verify.language.points import explicit, plain_value, point_text
+from certiform.verify.language.printing import text
+from certiform.verify.language.ranges import kinds_text
 from certiform.verify.language.shown import Shown, show
 
 if TYPE_CHECKING:
@@ -71,9 +72,17 @@ class Result(Answer):
         return self._judged.point if self._judged and self.verdict == "refuted" else None
 
     @property
+    def witness_text(self) -> str:
+        return point_text(explicit(self.witness or {}, self.statement))
+
+    @property
     def example(self) -> "Point | None":
         """Where a proved claim's hypotheses hold, if it took a point to show that they can."""
         return self._judged.point if self._judged and self.verdict == "proved" else None
+
+    @property
+    def example_text(self) -> str:
+        return point_text(explicit(self.example or {}, self.statement))
 
     @property
     def uses(self) -> tuple[str, ...]:
@@ -108,7 +117,7 @@ class Result(Answer):
         from certiform.verify.checking.notebook import html
 
         findings = {
-            "witness": [point_text(self.witness)] if self.witness else [],
+            "witness": [self.witness_text] if self.witness else [],
             "why": (self.detail or self.evidence).splitlines(),
             "warning": self.warnings,
             "uses": self.uses,
@@ -128,7 +137,7 @@ class Result(Answer):
             raise InputError(f"{self.id} is {self.verdict}, so it has no certificate.")
 
     def to_json(self) -> dict[str, Any]:
-        witness = self.witness
+        witness = self.witness and explicit(self.witness, self.statement)
         return {
             "id": self.id,
             "verdict": self.verdict,
@@ -164,7 +173,7 @@ class Result(Answer):
         yield from _section("Verdict", [verdict, *self._findings()])
         yield from _section("Steps", self._steps())
         if self.example:
-            yield from _section("The hypotheses hold at", [point_text(self.example)])
+            yield from _section("The hypotheses hold at", [self.example_text])
         yield from _section("Claims used", self.uses)
         yield from _section("Textbook facts it rests on", self._textbook())
 
@@ -174,7 +183,7 @@ class Result(Answer):
 
     def _findings(self) -> Iterator[str]:
         if self.witness:
-            yield f"witness: {point_text(self.witness)}"
+            yield f"witness: {self.witness_text}"
         yield from (self.detail or self.evidence).splitlines()
         if self.repair and self.verdict == "refuted":
             yield f"repair: {self.repair}"

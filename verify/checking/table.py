@@ -6,7 +6,7 @@ from itertools import groupby
 
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
-from certiform.verify.language.printing import kinds_text
+from certiform.verify.language.ranges import kinds_text
 
 _NOT_OWN = "†"
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.building import range_of, variable
+from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.names import Names
 from certiform.verify.language.spelling import spelt_out, without_markup
-from certiform.verify.language.subscripts import sums_in, variables_of
+from certiform.verify.language.subscripts import binders_in, variables_of
 
 _NAME = r"(?<![\w'])[^\W\d][\w']*"
 _TYPINGS = {
@@ -24,6 +26,7 @@ _TYPINGS = {
     r"(?<!\w)(?:O|Õ)\*\(": "this is a product with a variable, not an order of growth.",
 }
 _CONSTANTS = ("e", "pi", "π", "Pi", "PI", "infty", "Infinity", "INF")
+_INTEGER_LETTERS = tuple("ijkmn")
 _TRANSPOSES = (variable("T"), variable("top"))
 
 
@@ -39,12 +42,19 @@ def typing_warnings(texts: Sequence[str], formulas: Sequence[Term]) -> Iterator[
                 yield f"in {' '.join(found[0].split())!r}, {reading}"
 
 
-def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterator[str]:
+def name_warnings(
+    formulas: Sequence[Term], declared: Collection[str], names: Names
+) -> Iterator[str]:
     """A user who declares a name has said what it is."""
     free = dict.fromkeys(variables_of(*formulas))
-    for index, _ in sums_in(formulas):
+    for index, binder in binders_in(formulas):
         if index in free and index not in declared:
-            yield f"{index} outside the sum over {index} is another variable than its index."
+            place = '"for all"' if binder.op == "forall" else "the sum"
+            yield f"{index} outside {place} over {index} is another variable than its index."
+        if binder.op == "forall" and index not in declared and not _counts(binder):
+            yield f'"for all {index}" ranges over integers only.'
+    if vectors := sorted(name for name, kind in names.inferred.items() if "vector" in kind):
+        yield f"the notation makes vectors of {', '.join(vectors)}, and of no other name."
     spellings: dict[str, str] = {}
     for name in free:
         plain = without_markup(name)
@@ -62,16 +72,26 @@ def name_warnings(formulas: Sequence[Term], declared: Collection[str]) -> Iterat
                 yield f"{name} is read as one variable. For a product, write {first}*{rest}."
     for term in (term for formula in formulas for term in formula.subterms()):
         if term.op == "pow" and not set(variables_of(term)) <= set(declared):
-            yield from _power_warnings(term, declared)
+            yield from _power_warnings(term, declared, names)
 
 
-def _power_warnings(power: Term, declared: Collection[str]) -> Iterator[str]:
+def _counts(for_all: Term) -> bool:
+    """Whether its index is plainly meant as an integer."""
+    index, body = for_all.args
+    terms = [*body.subterms()]
+    places = [each for term in terms if term.symbol for each in term.indices]
+    places += [each for term in terms if term.op in (*FOLDS, "entry") for each in term.args[1:3]]
+    is_used = any(index.free <= place.free for place in places)
+    return is_used or bool(range_of(for_all)) or index.value[0] in _INTEGER_LETTERS
+
+
+def _power_warnings(power: Term, declared: Collection[str], names: Names) -> Iterator[str]:
     base, exponent = power.args
     if exponent in _TRANSPOSES and base.free:
         (name,) = variables_of(exponent)
         yield (
-            f"^{name} is read as a power, not as a transpose. Vectors cannot be declared: "
-            "write out their entries, as in x1*y1 + x2*y2."
+            f"^{name} is read as a power, not as a transpose. "
+            f"Declare each vector, as in {names.declare(min(base.free)[0], 'vector')}."
         )
     if base == variable("E") and exponent.free and "E" not in declared:
         yield "E is read as a variable. For Euler's number write exp(1), and exp(x) for E^x."

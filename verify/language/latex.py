@@ -26,15 +26,33 @@ _FORMS = {
         "forall": r"\forall\, <0> :\; <1>",
         "for_range": r"\forall\, <0> = <1>, \ldots, <2> :\; <3>",
     },
-    Binding.RELATION: {"not": r"\neg <0 atom>", **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()}},
+    Binding.RELATION: {
+        "not": r"\neg <0 atom>",
+        "inside": r"<1> \in <0>",
+        "psd": r"<0> \succeq 0",
+        **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()},
+    },
     Binding.OPERATOR: {
         "sum": r"\sum_{<0> = <1>}^{<2>} <3 operator>",
+        "series": r"\sum_{<0> = <1>}^{\infty} <2 operator>",
+        "product": r"\prod_{<0> = <1>}^{<2>} <3 operator>",
+        "range_min": r"\min_{<1> \le <0> \le <2>} <3 operator>",
+        "range_max": r"\max_{<1> \le <0> \le <2>} <3 operator>",
         "derivative": _DERIVATIVE,
         "derivative_at": _DERIVATIVE + "_{<0> = <1>}",
     },
     Binding.POWER: {
         "sqrt": r"\sqrt{<0>}",
         "pow": "<0 atom>^{<1>}",
+        "bracketed_power": r"<0 atom>^{1 \cdot <1>}",
+        "inverse": "<0 atom>^{-1}",
+        "mean": r"\mathbb{E}\left[ <0> \right]",
+        "value": r"<0>\left( <1> \right)",
+        "grad": r"\nabla <0>\left( <1> \right)",
+        "prox": r"\mathrm{prox}_{<1 product> \, <0>}\left( <2> \right)",
+        "proj": r"\mathrm{proj}_{<0>}\left( <1> \right)",
+        "entry": r"\left[ <0> \right]_{<1>, <2>}",
+        "vector_entry": r"\left[ <0> \right]_{<1>}",
         "factorial": "<0 atom>!",
         "svd_power": "<0 atom>^{[<1>]}",
         "transpose": r"<0 atom>^{\top}",
@@ -48,6 +66,8 @@ _FORMS = {
         "pi": r"\pi",
         "binomial": r"\binom{<0>}{<1>}",
         "mod": r"\left( <0 power> \bmod <1 power> \right)",
+        "norm": r"\left\| <0> \right\|",
+        "dot": r"\left\langle <0>, <1> \right\rangle",
         "abs": r"\left| <0> \right|",
         "floor": r"\left\lfloor <0> \right\rfloor",
         "ceil": r"\left\lceil <0> \right\rceil",
@@ -127,7 +147,7 @@ class _Latex(Printer):
         return name + self.brackets.format(indices) if clashes else lowered
 
     def call(self, function: str, arguments: str) -> Shown:
-        function = re.sub("^a(?=(sin|cos|tan)$)", "arc", function)
+        function = re.sub("^a(?=(sin|cos|tan)$)", "arc", function).replace("_", r"\_")
         head = f"\\{function}" if _COMMANDS.fullmatch(function) else rf"\mathrm{{{function}}}"
         return Shown(head + self.brackets.format(arguments), Binding.POWER)
 

@@ -67,7 +67,7 @@ class Printer(ABC):
                 return Shown(rational_text(term.value), Binding.ATOM)
             case "variable" | "function" | "matrix" | "map" if term.symbol:
                 name = self.name(term.symbol[0])
-                is_plain = term.indices in ((), (OUTCOME,))
+                is_plain = not term.indices or (term.shape and term.indices == (OUTCOME,))
                 shown = name if is_plain else self.member(name, self.listed(*term.indices))
                 return Shown(shown, Binding.ATOM)
             case "add" | "matrix_add":

@@ -24,6 +24,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
@@ -55,6 +56,14 @@ def integrand(term: Term) -> Term | None:
         body = term.args[-1].args[-1]
         return body if term == mean(body) else None
     return None
+
+
+def noises_of(statement: Statement) -> list[str]:
+    """The names of its noises, if it has the hypotheses that make the weights a distribution."""
+    if not {*DISTRIBUTION} <= {*statement.hypotheses}:
+        return []
+    terms = Term("and", *statement.hypotheses).subterms()
+    return sorted({x.value for x in terms if x.op == "matrix" and x.indices == (OUTCOME,)})
 
 
 class Noise:

@@ -130,6 +130,8 @@ class _Parser(Atoms):
 
     def _product(self, negated: bool = False) -> Term:
         start, factors = self._next, [self._signed()]
+        if start.text == "-" and factors[0].op != "number":
+            factors = [*factors[0].args]
         while sign := self._take("*", "/", "%"):
             self._as_value(factors[0], start)
             if sign.text == "%":
@@ -143,7 +145,7 @@ class _Parser(Atoms):
                 factors = [quotient(factors[0], factor)]
             else:
                 factors.append(self._make(sign, reciprocal, factor))
-        if negated and any(factor.shape for factor in factors):
+        if negated and factors[1:]:
             return self._make(start, product, *_opposite(factors))
         term = self._make(start, product, *factors)
         return negative(self._as_value(term, start)) if negated else term

@@ -1,36 +1,188 @@
-"""A witness or an example, as text."""
+"""A witness or an example, as text and as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from certiform.verify.kernel.evaluation import Point, Value
+from certiform.verify.kernel.building import number
+from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.members import Affine, Hull, Samples
+from certiform.verify.kernel.points import INDEX, Listed, Point
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.noise import OUTCOMES, WEIGHT, noises_of
 from certiform.verify.language.printing import name_text, rational_text, text
 
-
-def point_text(point: Point) -> str:
-    """Such as `p = [19/20, 1/20], M = I, t = 1`."""
-    return ", ".join(
-        f"{name_text(name)} = {_short(plain_value(value))}" for name, value in point.items()
-    )
+MAX_SPELT_OUT = 3
+"""A sequence with more values than this shows them as one list."""
 
 
-def _short(value: str | list[Any]) -> str:
+@dataclass(frozen=True)
+class _Outcomes:
+    weighted: Sequence[tuple[Any, Any]]
+
+
+@dataclass(frozen=True)
+class _AffineMap:
+    """An `Affine` that is taken as a map, and not as a function."""
+
+    affine: Affine
+
+
+def explicit(point: Point, statement: Statement) -> dict[str, Any]:
+    """The point as the statement takes it, for `point_text` and `plain_value`."""
+    shown: dict[str, Any] = dict(point)
+    free = {each.head.value: each.free_values for each in statement.recurrences}
+    terms = Term("and", *statement.hypotheses, statement.conclusion, *statement.equations)
+    maps = {term.args[0].value for term in terms.subterms() if term.op == "image"}
+    for name, head in statement.heads.items():
+        if (value := point.get(name)) is None:
+            continue
+        if name in maps and isinstance(value, Affine):
+            shown[name] = _AffineMap(value)
+        elif name in free:
+            places = [int(each.indices[0].value) for each in free[name]]
+            if places == [*range(places[0], places[-1] + 1)]:
+                shown[name] = Listed(places[0], [_at(value, x, head) for x in places], None)
+        elif head.indices and _at(value, 0, head) is value:
+            shown[name] = Listed(0, (), value)
+    count = point.get(OUTCOMES.value[0])
+    if (noises := noises_of(statement)) and isinstance(count, Fraction | int):
+        outcomes = range(1, int(count) + 1)
+        weights = [_at(point[WEIGHT.value], at, WEIGHT) for at in outcomes]
+        for name in noises:
+            values = [_at(point[name], at, statement.heads[name]) for at in outcomes]
+            shown[name] = _Outcomes([*zip(weights, values, strict=True)])
+        del shown[WEIGHT.value], shown[OUTCOMES.value[0]]
+    return shown
+
+
+def _at(sequence: Any, index: int, head: Term) -> Any:
+    if isinstance(sequence, Listed):
+        listed = dict(enumerate(sequence.values, sequence.start))
+        rest = sequence.rest
+        return listed.get(index, _at_index(rest, index) if isinstance(rest, Term) else rest)
+    if isinstance(sequence, Sequence) and not head.shape:
+        return dict(enumerate(sequence, 1)).get(index)
+    return sequence
+
+
+def _at_index(term: Term, index: int) -> Term:
+    return substitute(term, {INDEX: number(index)})
+
+
+def point_text(point: Mapping[str, Any], symbols: Mapping[str, str] | None = None) -> str:
+    """Such as `p = [19/20, 1/20], M = I, t = 1`. `symbols` has other spellings of the names.
+
+    The numbers come first if there is more than numbers and lists, and then each has a clause.
+    """
+    plain, clauses = [], []
+    for name, value in point.items():
+        shown = (symbols or {}).get(name) or name_text(name)
+        if clause := _clause(shown, value):
+            clauses.append(clause)
+        else:
+            plain.append(f"{shown} = {_text(value)}")
+    return "; ".join(filter(None, [", ".join(plain), *clauses]))
+
+
+def _clause(name: str, value: object) -> str:
+    match value:
+        case Listed():
+            return _sequence(name, value)
+        case Samples(kind, _, rows) if CLASSES[kind].field == "grad":
+            known = (f"value {_text(f)} and gradient {_text(g)} at {_text(x)}" for x, g, f in rows)
+            return f"{name} has {', '.join(known)}" if rows else f"{name} is any of its class"
+        case Samples(_, _, rows):
+            known = (f"{_text(x)} to {_text(image)}" for x, image, _ in rows)
+            return f"{name} takes {', '.join(known)}" if rows else f"{name} is any of its class"
+        case Affine(matrix, offset):
+            terms = f"{name}(x) = x^T*H*x/2 + b^T*x"
+            return f"{terms} with H = {_short(plain_value(matrix))}, b = {_text(offset)}"
+        case _AffineMap(Affine(matrix, offset)):
+            return (
+                f"{name}(x) = H*x + b with H = {_short(plain_value(matrix))}, b = {_text(offset)}"
+            )
+        case Hull(points):
+            return f"{name} is the convex hull of {', '.join(map(_text, points))}"
+        case _Outcomes(weighted):
+            outcomes = (f"{_text(value)} with probability {_text(p)}" for p, value in weighted)
+            return f"{name} = {', '.join(outcomes)}"
+    return ""
+
+
+def _sequence(name: str, listed: Listed, before: str = "") -> str:
+    """`before` has the earlier indices of a sequence with several."""
+    places = dict(enumerate(listed.values, listed.start))
+    is_nested = any(isinstance(each, Listed) for each in (*listed.values, listed.rest))
+    if len(places) > MAX_SPELT_OUT and not is_nested:
+        values = _runs([*map(_text, listed.values)])
+        parts = [f"{name}({before}{listed.start}..{max(places)}) = [{values}]"]
+    else:
+        parts = [_value_at(name, f"{before}{at}", value) for at, value in places.items()]
+    if listed.rest is not None:
+        index = "s" if isinstance(listed.rest, Listed) else text(INDEX)
+        rest = _value_at(name, before + index, listed.rest)
+        parts.append(f"otherwise {rest}" if places else f"always {rest}")
+    return ", ".join(parts)
+
+
+def _value_at(name: str, index: str, value: object) -> str:
+    if isinstance(value, Listed):
+        return _sequence(name, value, f"{index}, ")
+    return f"{name}({index}) = {_text(value)}"
+
+
+def _text(value: Any) -> str:
+    """A vector is in round brackets."""
+    plain = plain_value(value)
+    if plain and isinstance(plain, list) and all(_is_single(row) for row in plain):
+        return f"({_runs([entry for (entry,) in plain])})"
+    return _short(plain)
+
+
+def _is_single(row: object) -> bool:
+    return isinstance(row, list) and len(row) == 1 and isinstance(row[0], str)
+
+
+def _short(value: Any) -> str:
     """A diagonal matrix by its diagonal, and a long run of equal entries by its length."""
-    if isinstance(value, str):
-        return value
+    if not isinstance(value, list):
+        return str(value)
     if value and all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
         diagonal = [row[at] for at, row in enumerate(value)]
-        if all({*row[:at], *row[at + 1 :]} == {"0"} for at, row in enumerate(value)):
-            return "I" if set(diagonal) == {"1"} else f"diag{_short(diagonal)}"
-    runs = ((entry, len(list(run))) for entry, run in groupby(map(_short, value)))
-    parts = (f"{x} ({count} times)" if count > 4 else ", ".join([x] * count) for x, count in runs)
-    return f"[{', '.join(parts)}]"
+        if all(x == "0" for at, row in enumerate(value) for x in (*row[:at], *row[at + 1 :])):
+            return "I" if all(x == "1" for x in diagonal) else f"diag{_short(diagonal)}"
+    return f"[{_runs([*map(_short, value)])}]"
 
 
-def plain_value(value: Value) -> str | list[Any]:
-    if isinstance(value, Sequence):
-        return [plain_value(each) for each in value]
-    return text(value) if isinstance(value, Term) else rational_text(Fraction(value))
+def _runs(entries: Sequence[str]) -> str:
+    runs = ((entry, len(list(run))) for entry, run in groupby(entries))
+    return ", ".join(f"{x} ({n} times)" if n > 4 else ", ".join([x] * n) for x, n in runs)
+
+
+def plain_value(value: Any) -> Any:
+    """For JSON. Numbers are text, and a vector is a matrix of one column."""
+    match value:
+        case Listed(start, values, rest):
+            others = {} if rest is None else {"otherwise": plain_value(rest)}
+            return {"start": start, "values": plain_value(values), **others}
+        case Samples(kind, parameters, rows):
+            keys = ("at", "gradient", "value") if CLASSES[kind].field == "grad" else ("at", "image")
+            points = [dict(zip(keys, map(plain_value, row), strict=False)) for row in rows]
+            return {"class": kind, "parameters": plain_value(parameters), "points": points}
+        case Affine(matrix, offset) | _AffineMap(Affine(matrix, offset)):
+            return {"H": plain_value(matrix), "b": plain_value(offset)}
+        case Hull(points):
+            return {"hull": plain_value(points)}
+        case _Outcomes(weighted):
+            pairs = plain_value(weighted)
+            return {"outcomes": [{"probability": p, "value": each} for p, each in pairs]}
+        case Term():
+            return text(value)
+        case Sequence():
+            return [plain_value(each) for each in value]
+    return rational_text(Fraction(value))

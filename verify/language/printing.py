@@ -1,10 +1,10 @@
 """Terms as plain text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 from certiform.verify.kernel.building import mul
 from certiform.verify.kernel.names import is_name
-from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.layout import Binding, Printer, Shown
 from certiform.verify.language.layout import rational_text as rational_text
@@ -56,7 +56,7 @@ _FORMS = {
 }
 
 
-class _Text(Printer):
+class Text(Printer):
     forms, brackets, connective = _FORMS, "({})", " {} "
 
     def name(self, name: str) -> str:
@@ -77,7 +77,12 @@ class _Text(Printer):
 
 def text(term: Term) -> str:
     """A term on one line. Ledgers store this, so it must never change."""
-    return _Text().show(unambiguous(term)).text
+    return Text().show(unambiguous(term)).text
+
+
+def bracketed_text(term: Term, least: Binding) -> str:
+    """In brackets, unless it holds together as tightly as `least`."""
+    return Text().at(least, unambiguous(term))
 
 
 def one_line(words: str) -> str:
@@ -89,44 +94,6 @@ def one_line(words: str) -> str:
 def name_text(name: str) -> str:
     """In quotes, if it could be taken for a number or a formula."""
     return name if is_name(name) else f'"{name}"'
-
-
-def kinds_text(statement: Statement, renamed: Mapping[str, str] | None = None) -> str:
-    """Such as "for all real x, y, integers n", then whatever else the formulas leave out."""
-    formulas = *statement.hypotheses, statement.conclusion, *statement.equations
-    heads = {term.symbol: term for formula in formulas for term in formula.subterms()}
-    groups: dict[str, list[str]] = {"real": [], "integers": []}
-    for name, kind in statement.symbols:
-        shown = name_text((renamed or {}).get(name, name))
-        groups.setdefault(_kind(heads[name, kind]), []).append(shown)
-    listed = ", ".join(f"{kind} {', '.join(names)}" for kind, names in groups.items() if names)
-    notes = _unwritten(statement, renamed or {})
-    return "; ".join([f"for all {listed}", *notes] if listed else notes)
-
-
-def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str]:
-    """What the meaning depends on, though the printed formulas leave it out."""
-    stated = Term("and", *statement.hypotheses, statement.conclusion)
-    if any(term.op == "forall" for term in stated.subterms()):
-        yield 'the index of each "for all" is an integer'
-    terms = Term("and", stated, *statement.equations).subterms()
-    if sizes := sorted({text(term.shape[0]) for term in terms if term.op == "unit"}):
-        yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
-    for each in statement.recurrences:
-        if len(each.initial) > 1:
-            name = name_text(renamed.get(each.head.value, each.head.value))
-            first = each.start + len(each.initial) - 1
-            yield f"the step of {name} holds for {text(each.counter)} >= {first}"
-
-
-def _kind(head: Term) -> str:
-    if head.op == "variable":
-        return "real" if head.sort == "real" else "integers"
-    if head.op == "map":
-        return "functions"
-    if not head.shape:
-        return "sequences"
-    return f"{'sequences of ' if head.indices else ''}{' x '.join(map(text, head.shape))} matrices"
 
 
 def recurrence_text(recurrence: Recurrence) -> list[str]:

@@ -216,7 +216,7 @@ def _warnings(
     statement: Statement, terms: list[Term], texts: list[str], meant: Collection[str], names: Names
 ) -> tuple[str, ...]:
     subscripts = subscript_warnings(statement, terms, texts, meant, names.declaration)
-    warnings = *subscripts, *name_warnings(terms, meant), *typing_warnings(texts, terms)
+    warnings = *subscripts, *name_warnings(terms, meant, names), *typing_warnings(texts, terms)
     return tuple(dict.fromkeys(warnings))
 
 

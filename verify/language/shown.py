@@ -7,8 +7,10 @@ from certiform.verify.kernel.names import appearance
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.legible import renamed, sequence_names, unshadowed
+from certiform.verify.language.noise import DISTRIBUTION, noises_of
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import bare_equation, kinds_text
+from certiform.verify.language.printing import bare_equation
+from certiform.verify.language.ranges import kinds_text
 from certiform.verify.language.shorthand import Abbreviation, Shorthand
 
 
@@ -41,7 +43,8 @@ def show(
         return legible(shorthand.shorten(term))
 
     recurrences = tuple(short(bare_equation(each)) for each in statement.equations)
-    hypotheses = tuple(map(short, statement.hypotheses))
+    unsaid = DISTRIBUTION if noises_of(statement) else ()  # The kinds say "noise".
+    hypotheses = tuple(short(each) for each in statement.hypotheses if each not in unsaid)
     conclusion = short(statement.conclusion)
     lines = tuple(
         ProvedStep(step.text, short(step.formula), tuple(map(short, step.assuming)))

@@ -54,17 +54,23 @@ def variables_of(*terms: Term) -> list[str]:
     return sorted({name for term in terms for name, kind in term.free if kind in SORTS})
 
 
-def sums_in(formulas: Sequence[Term]) -> Iterator[tuple[str, Term]]:
-    """The name of each sum's index, with the summand."""
+def binders_in(formulas: Sequence[Term]) -> Iterator[tuple[str, Term]]:
+    """The name of the index of each sum, "for all" and the like, with that term."""
     for term in (term for formula in formulas for term in formula.subterms()):
         if term.op in (*FOLDS, "series", "forall"):
-            index, *_, summand = term.args
-            (name,) = variables_of(index)
-            yield name, summand
+            (name,) = variables_of(term.args[0])
+            yield name, term
 
 
 def _under_an_index(statement: Statement, formulas: Sequence[Term]) -> Iterator[_Doubt]:
-    scopes = [(index, summand, "term of the sum") for index, summand in sums_in(formulas)]
+    scopes = [
+        (
+            index,
+            binder.args[-1],
+            'case of "for all"' if binder.op == "forall" else "term of the sum",
+        )
+        for index, binder in binders_in(formulas)
+    ]
     for recurrence in statement.recurrences:
         (counter,) = variables_of(recurrence.counter)
         scopes.append((counter, recurrence.step, "step of the recurrence"))
