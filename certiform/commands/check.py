@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Prove or refute the claims in your own file."""
     from certiform.verdicts import give_verdicts
-    from certiform.verify.language.claims_file import read
+    from certiform.verify.checking.checker import claims_in
 
     settings = Settings(timeout, jobs, cache=not no_cache)
-    give_verdicts(read(file), settings, as_json, certificate)
+    give_verdicts(claims_in(file), settings, as_json, certificate)

@@ -31,7 +31,13 @@ def claims_in(file: Path | None) -> Sequence[Claim]:
         return select()
     from certiform.verify.language.claims_file import read
 
-    return read(file)
+    return read(file, published)
+
+
+def published() -> Mapping[str, Claim]:
+    from certiform.verify.checking.catalogue import CATALOGUE
+
+    return CATALOGUE
 
 
 class Checker:

@@ -6,11 +6,10 @@ from typing import Any
 
 import pytest
 
-from certiform.verify.checking.checker import Checker
+from certiform.verify.checking.checker import Checker, claims_in
 from certiform.verify.checking.provers import SECONDS, Settings
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.claims_file import read
 
 _SETTING = "-o certiform_timeout=SECONDS"
 
@@ -20,7 +19,7 @@ class ClaimsFile(pytest.File):
         try:
             cache = self.config.getini("certiform_cache")
             checker = Checker(Settings(self._seconds(), cache=cache, timeout_setting=_SETTING))
-            claims = read(self.path)
+            claims = claims_in(self.path)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for claim in claims:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from certiform.verify.checking.checker import claims_in
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.claims_file import read
 from certiform.verify.language.names import suggestion
 
 
@@ -20,7 +20,7 @@ def named(words: Sequence[str], file: Path | None) -> list[Claim]:
         from certiform.verify.checking.catalogue import find
 
         return [*map(find, ids)]
-    claims = {claim.id: claim for claim in read(file)}
+    claims = {claim.id: claim for claim in claims_in(file)}
     for unknown in set(ids) - claims.keys():
         guess = suggestion(unknown, claims)
         raise InputError(f"No claim in the file has the id {unknown[:80]!r}.{guess}")

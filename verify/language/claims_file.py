@@ -2,21 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
 from certiform.verify.language.claims import MAX_ID, Claim
+from certiform.verify.language.kinds import declarations
 from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.places import located
 from certiform.verify.language.printing import one_line
-from certiform.verify.language.reading import declarations, located
 from certiform.verify.language.tokens import LOST_BACKSLASH, NO_LATEX
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
 MAX_CLAIMS = 2_000
+
+Catalogue: TypeAlias = Callable[[], Mapping[str, Claim]]
+"""Loads the other claims that `uses` may name, which takes a moment."""
 
 _TEXTS = ("id", "claim", "expect", "title", "source", "repair")
 _FORMULAS = ("given", "steps", "recurrence", "closed_form")
@@ -30,11 +34,11 @@ _SYNONYMS = {
 _EXAMPLE = 'Each claim starts with a line [[claim]], then id = "..." and claim = "...".'
 
 
-def read(path: Path | str) -> list[Claim]:
+def read(path: Path | str, catalogue: Catalogue = dict) -> list[Claim]:
     """The claims of a file, in order. Any mistake in it is an `InputError`."""
     text = read_text(Path(path), MAX_BYTES)
     with located(str(path)):
-        return _claims(_tables(text))
+        return _claims(_tables(text), catalogue)
 
 
 def _tables(text: str) -> list[dict[str, Any]]:
@@ -76,12 +80,12 @@ def _document(text: str) -> dict[str, Any]:
         raise InputError(f"this is not valid TOML: {error}.{advice}") from None
 
 
-def _claims(tables: list[dict[str, Any]]) -> list[Claim]:
+def _claims(tables: list[dict[str, Any]], catalogue: Catalogue) -> list[Claim]:
     claims: dict[str, Claim] = {}
     for position, table in enumerate(tables, 1):
         name = table.get("id")
         with located(f"claim {name[:MAX_ID]!r}" if isinstance(name, str) else f"claim {position}"):
-            claim = _claim(table, claims)
+            claim = _claim(table, claims, catalogue)
             if claim.statement.id in claims:
                 raise InputError("this id is repeated. Each claim needs an id of its own.")
         claims[claim.id] = claim
@@ -93,7 +97,9 @@ def _claims(tables: list[dict[str, Any]]) -> list[Claim]:
     return list(claims.values())
 
 
-def _claim(table: Mapping[str, Any], earlier: Mapping[str, Claim]) -> Claim:
+def _claim(
+    table: Mapping[str, Any], earlier: Mapping[str, Claim], catalogue: Catalogue = dict
+) -> Claim:
     _known_keys(table, _KEYS)
     for key in _TEXTS:
         if key in ("id", "claim") and key not in table:
@@ -102,17 +108,14 @@ def _claim(table: Mapping[str, Any], earlier: Mapping[str, Claim]) -> Claim:
             raise InputError(f"{key} must be text in quotes.")
     if not isinstance(variables := table.get("variables", {}), dict):
         raise InputError('variables must be a table, such as { x = "real", n = "integer" }.')
-    for used in (uses := dict.fromkeys(_texts(table, "uses"))):
-        if used not in earlier:
-            guess = suggestion(used, earlier)
-            raise InputError(f"it uses {used[:MAX_ID]!r}, which is no earlier claim.{guess}")
+    uses = [_used(each, earlier, catalogue) for each in dict.fromkeys(_texts(table, "uses"))]
     source = one_line(table.get("source", ""))
     return Claim(
         table["claim"],
         given=_texts(table, "given"),
         id=table["id"],
         variables=declarations(variables),
-        uses=[earlier[used] for used in uses],
+        uses=uses,
         steps=_texts(table, "steps"),
         recurrence=_texts(table, "recurrence"),
         closed_form=_texts(table, "closed_form"),
@@ -122,6 +125,14 @@ def _claim(table: Mapping[str, Any], earlier: Mapping[str, Claim]) -> Claim:
         note=source and f"Source: {source}",
         _names=Names({}, implicit="variables" not in table),
     )
+
+
+def _used(claim_id: str, earlier: Mapping[str, Claim], catalogue: Catalogue) -> Claim:
+    if claim := earlier.get(claim_id) or catalogue().get(claim_id):
+        return claim
+    guess = suggestion(claim_id, earlier) or suggestion(claim_id, catalogue(), 0.8)
+    problem = "which is no earlier claim, nor one of the catalogue"
+    raise InputError(f"it uses {claim_id[:MAX_ID]!r}, {problem}.{guess}")
 
 
 def _texts(table: Mapping[str, Any], key: str) -> list[str]:

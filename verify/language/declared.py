@@ -10,21 +10,29 @@ from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language import noise
+from certiform.verify.language.arithmetic import described
 from certiform.verify.language.kinds import FORMS, MAPS, MAX_SIZE, SORTS, Kind, kind_of
 from certiform.verify.language.names import UNIT_SIZE, Names
 from certiform.verify.language.parser import parse_arguments
 from certiform.verify.language.places import located
 from certiform.verify.language.tokens import tokens
 
+MAX_KINDS = 100
 _MIRRORED = {"lt": "gt", "le": "ge"}
 
 
 def with_kinds(
-    names: Names, declared: Mapping[str, str], sequences: Collection[str], taken: str
+    names: Names,
+    declared: Mapping[str, str],
+    sequences: Collection[str],
+    symbols: Mapping[str, Term],
+    taken: str,
 ) -> Names:
-    """`sequences` are those that a recurrence or sympy names. `taken` holds every name in use."""
+    """Given the `sequences` of a recurrence, the `symbols` of sympy, and a text with every name."""
     stated = {name: kind for name, kind in declared.items() if name != UNIT_SIZE}
     kinds = {name: kind_of(kind) for name, kind in stated.items() if kind not in SORTS}
+    if len(kinds) > MAX_KINDS:
+        raise InputError(f"a claim has at most {MAX_KINDS} variables that are not numbers.")
     sorts = {name: kind for name, kind in stated.items() if kind in SORTS}
     sized = {name: kind for name, kind in kinds.items() if kind.has_shape}
     for name, kind in sized.items() if names.implicit else ():
@@ -37,11 +45,25 @@ def with_kinds(
         names,
         variables=sorts,
         sequences={*sequences, *(name for name, kind in kinds.items() if kind.indexed)},
-        kinds=kinds,
+        kinds={**names.kinds, **kinds},
         dimension=variable(next(x for x in spellings if not _occurs(x, everything)), "integer"),
-        domains={},
+        domains={name: head.sizes[0] for name, head in symbols.items() if head.op == "map"},
     )
-    return replace(names, shapes={name: _shape(name, kind, names) for name, kind in sized.items()})
+    shapes = {name: _shape(name, kind, names) for name, kind in sized.items()}
+    for name, head in symbols.items():
+        if head.shape and shapes.setdefault(name, head.shape) != head.shape:
+            if kinds[name].arguments or head.shape[1] != ONE:
+                raise InputError(f"The symbol {name} is {described(head)}, and not {stated[name]}.")
+            shapes[name] = head.shape
+    return replace(names, shapes=shapes)
+
+
+def heads_in(formulas: Sequence[Term]) -> dict[str, Term]:
+    """For each free name, a term of which it is the head."""
+    free = frozenset().union(*(formula.free for formula in formulas))
+    terms = Term("and", *(each for each in formulas if each.sort == "boolean")).subterms()
+    heads = {term.symbol: term for term in terms if term.symbol in free}
+    return {name: heads[name, kind] for name, kind in sorted(free) if (name, kind) in heads}
 
 
 def _occurs(name: str, text: str) -> bool:
@@ -72,7 +94,8 @@ def implied(names: Names, formulas: Sequence[Term], given: Sequence[Term]) -> li
             each = Term("matrix", *names.shapes[name], noise.OUTCOME, value=name)
             found += noise.DISTRIBUTION
             found += [eq(noise.mean(each), Term("zeros", *each.shape))] if name in used else []
-    sizes = dict.fromkeys(size for shape in names.shapes.values() for size in shape)
+    shapes = (shape for name, shape in names.shapes.items() if name in names.kinds)
+    sizes = dict.fromkeys(size for shape in shapes for size in shape)
     conditions += [ge(size, ONE) for size in (*sizes, names.dimension) if size.free]
     known = {*map(_upright, given)}
     # Those of a variable that no formula has still count, if they say something of one that does.

@@ -22,7 +22,7 @@ _TYPINGS = {
     r"(?<![\w.])[0-9]+,0[0-9]+": "the comma separates two numbers. Write 1000 or 0.05.",
     r"(?<![\w.])[0-9.]+%(?=\s+[-+−]|[-+−]\D)": "% is the remainder. Write 5 per cent as 0.05.",
     r"(?<= )(?:\+-|-\+)(?= )": "this is read as a minus. State the two signs as two formulas.",
-    r"(?<!\w)d[^\W\d]?/d[^\W\d](?!\w)": "this is a quotient of two variables, not a derivative.",
+    r"(?<!\w)d[^\W\d]?/d[^\W\d](?!\w|\s*\[)": "this is a quotient. Write a derivative as d/dx[f].",
     r"(?<!\w)(?:O|Õ)\*\(": "this is a product with a variable, not an order of growth.",
 }
 _CONSTANTS = ("e", "pi", "π", "Pi", "PI", "infty", "Infinity", "INF")
@@ -91,7 +91,7 @@ def _power_warnings(power: Term, declared: Collection[str], names: Names) -> Ite
         (name,) = variables_of(exponent)
         yield (
             f"^{name} is read as a power, not as a transpose. "
-            f"Declare each vector, as in {names.declare(min(base.free)[0], 'vector')}."
+            f"Declare each vector, as in {names.declare('x', 'vector')}."
         )
     if base == variable("E") and exponent.free and "E" not in declared:
         yield "E is read as a variable. For Euler's number write exp(1), and exp(x) for E^x."

@@ -113,11 +113,11 @@ class Reader:
             return Term("matrix", *each_of(sizes), value=name.name)
         if isinstance(node, AppliedUndef):
             name = self.function_name(node)
-            return Term("function", *_integers(each_of(node.args), "an index"), value=name)
+            return Term("function", *integers(each_of(node.args), "an index"), value=name)
         if kind is sympy.Piecewise:
             return piecewise(*each_of(part for piece in node.args for part in piece.args))
-        if kind is sympy.Sum:
-            return self._sum(node.function, node.limits, indices)
+        if kind in (sympy.Sum, sympy.Product):
+            return self._fold(kind.__name__.lower(), node.function, node.limits, indices)
         if kind in self.builders:
             return self.builders[kind](*each_of(node.args))
         raise MalformedError(f"{node if node.is_Atom else kind.__name__} is not supported")
@@ -134,15 +134,20 @@ class Reader:
             raise MalformedError(f"state what is assumed of {call.name} as a hypothesis")
         return str(call.name)
 
-    def _sum(self, summand: Basic, limits: Iterable[sympy.Tuple], indices: Indices) -> Term:
-        *inner, (index, *ends) = limits
-        bounds = _integers([self.read(end, indices) for end in ends], "a bound of a sum")
+    def _fold(self, op: str, each: Basic, limits: Iterable[sympy.Tuple], indices: Indices) -> Term:
+        *inner, (index, first, last) = limits
+        index = index.label if isinstance(index, sympy.Idx) else index
+        ends = [first] if last == sympy.oo else [first, last]
+        bounds = integers([self.read(end, indices) for end in ends], f"a bound of a {op}")
         inside = (*indices, index)
-        body = self._sum(summand, inner, inside) if inner else self.read(summand, inside)
-        return Term("sum", self.read(index, (index,)), *bounds, body)
+        body = self._fold(op, each, inner, inside) if inner else self.read(each, inside)
+        op = f"matrix_{op}" if body.shape else op
+        if last == sympy.oo and op != "sum":
+            raise MalformedError("only a sum of numbers may go on to infinity")
+        return Term("series" if last == sympy.oo else op, self.read(index, (index,)), *bounds, body)
 
 
-def _integers(terms: list[Term], what: str) -> list[Term]:
+def integers(terms: list[Term], what: str) -> list[Term]:
     if any(term.sort != "integer" for term in terms):
         raise MalformedError(f"{what} must be an integer. Make its symbols with integer=True")
     return terms

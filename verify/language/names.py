@@ -67,7 +67,7 @@ class Names:
         return replace(self, variables={**self.variables, name: sort}, bound=bound)
 
     def is_declared(self, name: str) -> bool:
-        return name in self.variables or name in self.kinds or name in self.sequences
+        return any(name in x for x in (self.variables, self.kinds, self.sequences, self.shapes))
 
     def word(self, name: str) -> str:
         """The first word of its kind, or nothing for a number."""
@@ -164,7 +164,7 @@ class Names:
     def not_a_function(self, name: str, formula: Sequence[Token], bracket: Token) -> str:
         """Why a bracket cannot follow this name, with the advice that fits the formula."""
         if name in self.shapes:
-            kind = f"{self.kinds[name].word}{self.kinds[name].arguments} sequence"
+            kind = self._sequence_kind(name)
             other = "" if self.word(name) == "noise" else f", or declare {self.declare(name, kind)}"
             return f"{name} is no sequence. Write {name}*(...) or an entry {name}[i]{other}"
         is_number = name in self.variables or any(
@@ -216,12 +216,16 @@ class Names:
     def _no_sequence(self, name: str) -> MalformedError:
         problem = f"{name} has an index here"
         if name in self.shapes:
-            kind = f"{self.kinds[name].word}{self.kinds[name].arguments} sequence"
+            kind = self._sequence_kind(name)
             return MalformedError(
                 f"{problem}. For an entry write {name}[i], or declare {self.declare(name, kind)}"
             )
         advice = f"{problem}, so declare it as a sequence: {self.declare(name, 'sequence')}"
         return UnstatedError(advice, [{name: "sequence"}] if self._is_open(name) else [])
+
+    def _sequence_kind(self, name: str) -> str:
+        word, arguments, _ = self.kinds.get(name, Kind("matrix", "(m, n)"))
+        return f"{word}{arguments} sequence"
 
     def _is_open(self, name: str) -> bool:
         """Whether the notation may still say what it is."""

@@ -11,10 +11,10 @@ from certiform.verify.kernel.building import FALSE, TRUE, ZERO, all_of, conjunct
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import hints
-from certiform.verify.language.declared import implied, with_kinds
+from certiform.verify.language.declared import heads_in, implied, with_kinds
 from certiform.verify.language.doubts import name_warnings, typing_warnings
 from certiform.verify.language.inference import only_reading
-from certiform.verify.language.kinds import MAPS, SORTS, kind_of
+from certiform.verify.language.kinds import MAPS, Kind, field_of, kind_of
 from certiform.verify.language.kinds import declarations as declarations
 from certiform.verify.language.names import Names
 from certiform.verify.language.noise import Noise
@@ -91,20 +91,26 @@ def read_claim(
             raise InputError(f"{key} has more than {MAX_FORMULAS} formulas.")
     everything = [each for formulas in written.values() for each in formulas]
     texts = [each for each in everything if isinstance(each, str)]
-    built = {key: [_built(key, x, published) for x in written[key]] for key in written}
+    with located("variables"):
+        stated = declarations(variables or {}, variables or ())
+    fields = {name: field_of(kind_of(kind).word) for name, kind in stated.items()}
+    built = {key: [_built(key, x, published, fields) for x in written[key]] for key in written}
     terms = [each for formulas in built.values() for each in formulas if isinstance(each, Term)]
     terms += [equation for each in recursions for equation in each.equations]
     assumed = _assumptions([each for each in everything if not isinstance(each, str | Term)])
-    symbols = sorted({symbol for term in (*terms, *assumed) for symbol in term.free})
+    symbols = heads_in([*terms, *assumed])
     with located("variables"):
-        declared = {**names.variables, **declarations(variables or {}, dict(symbols))}
-    taken = " ".join([*texts, *dict(symbols)])
+        declared = {**names.variables, **declarations(variables or {}, symbols)}
+    if not published:
+        sized = {name: head for name, head in symbols.items() if head.shape}
+        names = replace(names, kinds={name: Kind("matrix") for name in sized})
+    taken = " ".join([*texts, *symbols])
 
     def attempt(inferred: Mapping[str, str]) -> Reading:
         known = replace(names, inferred=inferred)
         known = _names(known, declared | dict(inferred), symbols, built["recurrence"], taken)
         statement, first, lines = _statement(claim_id, built, known, assumed, recursions)
-        meant = declared.keys() | dict(symbols) if published else declared.keys()
+        meant = declared.keys() | symbols if published else declared.keys()
         shown = [*statement.equations, *statement.hypotheses, statement.conclusion, *lines]
         has_doubts = texts or not published
         warnings = _warnings(statement, shown, texts, meant, known) if has_doubts else ()
@@ -189,15 +195,19 @@ def read_point(point: Mapping[object, object], statement: Statement) -> "Point":
 def _names(
     names: Names,
     declared: Mapping[str, str],
-    symbols: Sequence[tuple[str, str]],
+    symbols: Mapping[str, Term],
     equations: Sequence[str | Term],
     taken: str,
 ) -> Names:
     """What is declared, and what the other formulas and the recurrence say of a name in a text."""
     kinds = dict(declared)
-    for name, kind in symbols:
-        if kind in SORTS and kinds.setdefault(name, kind) != kind:
-            raise InputError(f"The symbol {name} is {kind}, but it is declared {declared[name]}.")
+    for name, head in symbols.items():
+        if head.op == "variable":
+            kinds.setdefault(name, head.sort)
+        if name in kinds and kind_of(kinds[name]).word not in _words(head):
+            raise InputError(
+                f"The symbol {name} is {_words(head)[0]}, but it is declared {declared[name]}."
+            )
     with located("recurrence"):
         sequences, indices, subscripted = declared_by(equations)
         for name in sequences:
@@ -207,9 +217,15 @@ def _names(
             if kinds.setdefault(name, "integer") != "integer":
                 raise InputError(f"{name} is an index, so it cannot be {kinds[name]}.")
     unstated = {name: "sequence" for name in subscripted if name not in kinds}
-    sequences += [name for name, kind in symbols if kind == "function"]
+    sequences += [name for name, head in symbols.items() if head.indices]
     names = replace(names, counters=indices, inferred=unstated | dict(names.inferred))
-    return with_kinds(names, kinds | unstated, [*names.sequences, *sequences], taken)
+    return with_kinds(names, kinds | unstated, [*names.sequences, *sequences], symbols, taken)
+
+
+def _words(head: Term) -> tuple[str, ...]:
+    """How a symbol of sympy's may be declared."""
+    words = {"function": ("sequence",), "matrix": ("matrix", "vector", "noise"), "map": MAPS}
+    return words.get(head.op, (head.sort,))
 
 
 def _warnings(
@@ -224,7 +240,7 @@ def _is_hint(step: object) -> bool:
     return type(step).__module__ == hints.__name__ or isinstance(step, hints.Citable)
 
 
-def _built(key: str, formula: object, published: bool) -> str | Term:
+def _built(key: str, formula: object, published: bool, fields: Mapping[str, str]) -> str | Term:
     """A text waits until the sorts of its names are known."""
     if isinstance(formula, str | Term):
         return formula
@@ -235,7 +251,7 @@ def _built(key: str, formula: object, published: bool) -> str | Term:
         with suppress(MalformedError):  # A user may have added a float, or a positive symbol.
             term = _term(formula)
     with located(key):
-        term = term or formula_of(formula)
+        term = term or formula_of(formula, fields)
     if (key, term) in (("claim", TRUE), ("claim", FALSE), ("given", FALSE)):
         raise InputError(
             "sympy has already reduced a formula to True or False, and that is no proof. "
@@ -248,12 +264,10 @@ def _assumptions(expressions: Sequence[Any]) -> list[Term]:
     """What the symbols of sympy's expressions assume, in the order of their names."""
     if not expressions:
         return []
-    from sympy import Symbol
-
-    from certiform.verify.language.symbolic import hypotheses_of, name_of
+    from certiform.verify.language.symbolic import hypotheses_of, name_of, symbols_in
 
     found: dict[str, object] = {}
-    for symbol in (x for each in expressions for x in each.free_symbols if isinstance(x, Symbol)):
+    for symbol in (x for each in expressions for x in symbols_in(each)):
         if found.setdefault(name := name_of(symbol), symbol) != symbol:
             raise InputError(f"Two different symbols are named {name}.")
     return [formula for name in sorted(found) for formula in hypotheses_of(found[name])]

@@ -33,7 +33,7 @@ def declared_by(equations: Iterable[str | Term]) -> Heads:
     heads = Heads([], [], [])
     for equation in equations:
         if isinstance(equation, Term):
-            heads.sequences.extend(name for name, kind in equation.free if kind == "function")
+            heads.sequences.extend(x.value for x in equation.args[:1] if _is_member(x))
             continue
         head = _HEAD.match(equation)
         name, bracket, index = head.groups("") if head else ("", "", "")

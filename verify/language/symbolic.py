@@ -1,17 +1,20 @@
 """A user's sympy expressions as terms, and their symbols' assumptions as hypotheses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from types import MappingProxyType
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import ONE, ZERO, number, variable
+from certiform.verify.kernel.building import ONE, ZERO, add, number, variable
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language import nodes
-from certiform.verify.language.encoding import Indices, Reader
+from certiform.verify.language import arithmetic, nodes
+from certiform.verify.language.encoding import Indices, Reader, integers
 from certiform.verify.language.functions import FUNCTIONS
 from certiform.verify.language.sizes import Sizes
 from certiform.verify.language.tokens import MAX_EXPONENT, canonical
@@ -19,12 +22,14 @@ from certiform.verify.language.tokens import MAX_EXPONENT, canonical
 FLOAT_DIGITS = 15
 """A float keeps any decimal of this many digits. One that needs more was rounded."""
 
+_PLAIN = [sympy.Symbol("x", **kind).assumptions0 for kind in ({}, {"real": True})]
+_NO_MAPS: Mapping[str, str] = MappingProxyType({})
 _SIGNS = {"positive": "gt", "negative": "lt", "zero": "eq", "nonnegative": "ge"}
 _SIGNS |= {"nonpositive": "le", "nonzero": "ne"}
 
 
-def formula_of(expression: object) -> Term:
-    """The expression as sympy left it."""
+def formula_of(expression: object, fields: Mapping[str, str] = _NO_MAPS) -> Term:
+    """The expression as sympy left it. `fields` has `grad` for a function, `image` for a map."""
     if isinstance(expression, bool):
         raise InputError(
             f"this is Python's {expression}, not a formula. "
@@ -33,7 +38,7 @@ def formula_of(expression: object) -> Term:
     if not isinstance(expression, sympy.Basic):
         raise InputError(f"this is a {type(expression).__name__}, not a formula.")
     try:
-        term = _UsersReader().read(expression)
+        term = _UsersReader(fields).read(expression)
     except MalformedError as error:
         raise InputError(f"{error}.") from None
     except RecursionError:
@@ -69,29 +74,87 @@ def hypotheses_of(symbol: sympy.Symbol) -> list[Term]:
     return formulas
 
 
+def symbols_in(expression: sympy.Basic) -> set[sympy.Symbol]:
+    """Its free symbols, and those in the sizes of its matrices."""
+    sizes = (size for each in expression.atoms(sympy.MatrixSymbol) for size in each.shape)
+    found = expression.free_symbols.union(*(size.free_symbols for size in sizes))
+    labels = (each.label if isinstance(each, sympy.Idx) else each for each in found)
+    return {each for each in labels if isinstance(each, sympy.Symbol)}
+
+
 def name_of(symbol: sympy.Symbol | AppliedUndef) -> str:
     """The name of a symbol or a function, spelt as it is in a string."""
     name = canonical(symbol.name)
     return f"{name}_{symbol.dummy_index}" if symbol.is_Dummy else name
 
 
+def _element(matrix: Term, *places: Term) -> Term:
+    """sympy counts rows and columns from 0."""
+    shifted = (number(x.value + 1) if x.op == "number" else add(x, ONE) for x in places)
+    return Term("entry", matrix, *integers([*shifted], "the place of an entry"))
+
+
+def _applied(field: str, name: str, *points: Term) -> Term:
+    if field == "proj" or len(points) != 1 or points[0].shape[1:] != (ONE,):
+        raise InputError(f'{name} takes one vector, such as MatrixSymbol("x", n, 1).')
+    (point,) = points
+    op = "value" if field == "grad" else field
+    return Term(op, Term("map", point.shape[0], value=name), point)
+
+
 class _UsersReader(Reader):
-    """Also takes floats and assumptions, but only numbers and sequences, and of a limited size."""
+    """Also takes floats and assumptions, but none of our own nodes, and only so large a term."""
 
     builders: Mapping[type, Callable[..., Term]] = {
         **Reader.builders,
         **{getattr(sympy, name): FUNCTIONS[name].build for name in ("log", "sinh", "cosh", "tanh")},
+        sympy.MatPow: arithmetic.power,
+        sympy.Inverse: arithmetic.power,
+        sympy.Eq: partial(arithmetic.compared, "eq"),
+        sympy.Ne: partial(arithmetic.compared, "ne"),
+        MatrixElement: _element,
     }
 
-    def __init__(self) -> None:
-        self._sizes = Sizes()
+    def __init__(self, fields: Mapping[str, str] = _NO_MAPS) -> None:
+        self._sizes, self._fields = Sizes(), fields
 
     def read(self, node: sympy.Basic, indices: Indices = ()) -> Term:
-        if isinstance(node, sympy.MatrixExpr | sympy.Trace) or node.__module__ == nodes.__name__:
+        if node.__module__ == nodes.__name__:
             raise InputError(f"{type(node).__name__} is not supported.")
+        if isinstance(node, sympy.MatrixBase):
+            raise InputError("a Matrix of entries is not supported. Use a MatrixSymbol.")
         if node.is_Float:
             return number(_decimal(node))
-        return self._sizes.check(super().read(node, indices))
+        return self._sizes.check(self._own(node, indices) or super().read(node, indices))
+
+    def _own(self, node: sympy.Basic, indices: Indices) -> Term | None:
+        """What the catalogue never has."""
+
+        def whole(parts: Iterable[sympy.Basic], what: str) -> list[Term]:
+            return integers([self.read(part, indices) for part in parts], what)
+
+        match node:
+            case sympy.MatrixSymbol():
+                return Term("matrix", *whole(node.shape, "a size"), value=canonical(node.name))
+            case sympy.Idx() if node.lower is None and node.upper is None:
+                return self.read(node.label, indices)
+            case sympy.Idx():
+                raise InputError(f"state the range of {node} as a hypothesis, or in its Sum.")
+            case sympy.Indexed():
+                if node.base.shape or node.base.label.assumptions0 not in _PLAIN:
+                    raise InputError(
+                        f"{node.base} can have no shape, and no assumption but real=True."
+                    )
+                name = name_of(node.base.label)
+                return Term("function", *whole(node.indices, "an index"), value=name)
+            case AppliedUndef() if field := self._fields.get(name_of(node)):
+                return _applied(field, name_of(node), *(self.read(x, indices) for x in node.args))
+            case sympy.Derivative() if all(x.is_Symbol for x in node.variables):
+                term = self.read(node.expr, indices)
+                for x in (self.read(each, indices) for each in node.variables):
+                    term = Term("derivative", x, x, term)
+                return term
+        return None
 
     def variable(self, symbol: sympy.Symbol, indices: Indices) -> Term:
         name = name_of(symbol)
@@ -100,8 +163,10 @@ class _UsersReader(Reader):
         return variable(name, "integer" if symbol.is_integer or symbol in indices else "real")
 
     def function_name(self, call: AppliedUndef) -> str:
-        if len(call.args) != 1:
-            raise InputError(f"{call.name} is not supported. A sequence has one index.")
+        if any(each.is_Matrix for each in call.args):
+            raise InputError(
+                f'{call.name} needs a class, as in variables={{"{call.name}": "smooth_convex(L)"}}.'
+            )
         if type(call)._kwargs.keys() - {"real"}:
             raise InputError(f"the sequence {call.name} can have no assumption but real=True.")
         return name_of(call)

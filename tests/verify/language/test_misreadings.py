@@ -3,6 +3,7 @@
 import json
 import re
 from fractions import Fraction
+from html import unescape
 
 import pytest
 from sympy import Eq, Sum, Symbol, symbols
@@ -186,7 +187,7 @@ def test_a_warning_is_shown_with_the_verdict():
     assert outcome
     assert outcome.to_json()["warnings"] == [warning]
     for shown in repr(outcome), outcome.explain(), outcome._repr_html_():
-        assert warning in shown
+        assert warning in unescape(shown)
 
 
 def test_a_symbol_is_the_variable_that_a_string_names():
