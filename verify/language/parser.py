@@ -66,7 +66,7 @@ class _Parser(Atoms):
                     raise self._error("this sign means 'implies'. Did you mean >=?", sign)
                 return self._make(sign, Term, "implies", term, self._formula(self._anything))
             if sign := self._take("if"):
-                then, condition = self._as_number(term, start), self._formula(self._disjunction)
+                then, condition = self._as_number(term, start), self._formula(self._anything)
                 self._expect("else")
                 return self._make(sign, Term, "ite", condition, then, self._number(self._anything))
             return term

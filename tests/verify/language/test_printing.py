@@ -51,10 +51,8 @@ def test_a_number_too_long_for_python_to_print_is_read():
     assert text(formula_of(x + sympy.Integer(10) ** 5000 >= 0)) == f"x + 1{'0' * 5000} >= 0"
 
 
-@pytest.mark.parametrize(
-    "number", [sympy.Trace(A), Norm2(A), Held(x), A[0, 0], sympy.Function("f")(1, 2), sympy.oo]
-)
-def test_a_user_may_give_only_numbers_and_sequences(number):
+@pytest.mark.parametrize("number", [sympy.Determinant(A), Norm2(A), Held(x), sympy.oo])
+def test_a_user_may_give_only_what_the_language_has(number):
     with pytest.raises(InputError, match="is not supported"):
         formula_of(sympy.Le(number, x, evaluate=False))
 

@@ -1,0 +1,22 @@
+from certiform.theory.catalogue import CLAIMS
+from certiform.verify.kernel.building import ONE, conjuncts, ge
+from certiform.verify.language.claims_file import read
+
+
+def test_every_exported_statement_is_read_as_the_terms_that_were_judged(cli, tmp_path):
+    path = tmp_path / "all.claims.toml"
+    path.write_text(cli("export", *(claim.id for claim in CLAIMS)).stdout, encoding="utf-8")
+    for original, copy in zip(CLAIMS, read(path), strict=True):
+        judged, found = original.statement, copy.statement
+        assert (found.id, copy.expect, copy.reading.warnings) == (judged.id, original.expect, ())
+        assert (found.conclusion, found.recurrences) == (judged.conclusion, judged.recurrences)
+        given = tuple(part for each in judged.hypotheses for part in conjuncts(each))
+        assert found.hypotheses[: len(given)] == given
+        heads = *judged.heads.values(), *(each.head for each in judged.recurrences)
+        assert {*found.hypotheses[len(given) :]} <= {ge(x, ONE) for h in heads for x in h.shape}
+
+
+def test_an_unknown_id_prints_nothing(cli):
+    done = cli("export", "specgd.lemma1", "specgd.lemma")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "Did you mean specgd.lemma1" in done.stderr
