@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 
 from certiform.output import print_json
+from certiform.verify.checking.annotations import annotations
 from certiform.verify.checking.checker import Checker
 from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.results import Result, save_certificate
@@ -35,6 +36,8 @@ def give_verdicts(
             print_json({"claims": [result.to_json() for result in results]})
         else:
             typer.echo("\n".join(["", summary(results), *ending(results)]))
+        for annotation in annotations(results):
+            typer.echo(annotation, err=as_json)
     finally:
         if certificate and not save_certificate(certificate, results):
             typer.echo(f"No claim was decided, so {certificate} was not written.", err=True)

@@ -11,7 +11,7 @@ from certiform.verify.checking.provers import SECONDS, Settings
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A TOML file of claims.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A claims file, or a .tex file.")],
     timeout: Timeout = SECONDS,
     jobs: Jobs = None,
     no_cache: NoCache = False,

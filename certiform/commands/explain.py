@@ -12,10 +12,10 @@ from certiform.verify.checking.provers import SECONDS, Settings
 def command(
     words: Annotated[
         list[str],
-        typer.Argument(metavar="[FILE] ID", help="A claim's id, after your claims file if any."),
+        typer.Argument(metavar="[FILE] ID", help="A claim's id, after your own file if any."),
     ],
     file: Annotated[
-        Path | None, typer.Option("--file", metavar="FILE", help="Your own claims file.")
+        Path | None, typer.Option("--file", metavar="FILE", help="Your claims file, or .tex file.")
     ] = None,
     timeout: Timeout = SECONDS,
     jobs: Jobs = None,

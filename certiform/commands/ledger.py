@@ -13,7 +13,8 @@ from certiform.verify.checking.provers import SECONDS, Settings
 
 def command(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A claims file. Default: the papers.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="A claims or .tex file. Default: the papers."),
     ] = None,
     update: Annotated[bool, typer.Option("--update", help="Accept the changes.")] = False,
     timeout: Timeout = SECONDS,

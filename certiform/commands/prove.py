@@ -13,7 +13,7 @@ Texts = list[str] | None
 
 def command(
     formula: Annotated[
-        str, typer.Argument(metavar="FORMULA", help='Such as "(1-x)^n <= exp(-n*x)".')
+        str, typer.Argument(metavar="FORMULA", help='Such as "(1-x)^n <= exp(-n*x)", or LaTeX.')
     ],
     given: Annotated[
         Texts, typer.Option("--given", metavar="FORMULA", help="A hypothesis. Repeat for more.")

@@ -14,7 +14,7 @@ def command(
     file: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[FILE]", help="A certificate or a claims file. Default: the papers."
+            metavar="[FILE]", help="A certificate, or a claims or .tex file. Default: the papers."
         ),
     ] = None,
     timeout: Annotated[

@@ -12,7 +12,7 @@ from certiform.verify.checking.provers import SECONDS, Settings
 def command(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="A TOML file of claims. Default: the two papers."),
+        typer.Argument(metavar="[FILE]", help="A claims or .tex file. Default: the papers."),
     ] = None,
     *,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report.")],

@@ -22,6 +22,7 @@ from certiform.figures.report.document import (
 from certiform.verify.checking.results import Result
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.origin import UNREAD
 
 OPEN_STEPS = 3
 """A longer proof starts folded."""
@@ -37,7 +38,8 @@ def verdict(result: Result) -> list[Inline]:
 
 def erratum(result: Result, repair: Result | None, figures: Sequence[Picture]) -> Card:
     """The statement as printed, its witness and its repair."""
-    place = "" if result.citation is None else f"{result.citation.place}. "
+    place = result.citation.place if result.citation else result.place
+    place = place and f"{place}. "
     blocks: list[Block] = [
         Heading(3, [result.title or result.id], anchor("erratum", result.id)),
         Paragraph([*verdict(result), " ", place, claim_link(result.id)], quiet=True),
@@ -69,11 +71,15 @@ def in_full(
         source += [f" · {result.citation.place}"]
     elif result.citation:
         source += [" ", NOT_OWN, f" builds on {result.citation.place}"]
+    elif result.place:
+        source += [f" · {result.place}"]
+    conclusion = Formulas("Conclusion", conjuncts(result.shown.conclusion))
     blocks: list[Block] = [
         Heading(3, [result.title or result.id], anchor("claim", result.id)),
         Paragraph(source, quiet=True),
         *_setting(result),
-        Formulas("Conclusion", conjuncts(result.shown.conclusion)),
+        *([] if result.verdict == UNREAD else [conclusion]),
+        *([Paragraph([Strong("Read as."), " ", Code(result.read_as)])] if result.read_as else []),
         *([Paragraph([result.note])] if result.note else []),
         *_findings(result),
         *_proof(result),

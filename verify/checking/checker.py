@@ -24,13 +24,14 @@ _TRIALS = threading.Lock()
 
 
 def claims_in(file: Path | None) -> Sequence[Claim]:
-    """Those of a claims file or, with none, of the catalogue."""
+    """Those of a claims file or a .tex file or, with none, of the catalogue."""
     if file is None:
         from certiform.verify.checking.catalogue import select
 
         return select()
-    from certiform.verify.language.claims_file import read
+    from certiform.verify.language import claims_file, paper
 
+    read = paper.read if paper.is_paper(file) else claims_file.read
     return read(file, published)
 
 
@@ -124,7 +125,7 @@ class Checker:
         task = replace(task, lemmas=_by_id(lemmas), known=frozenset(proofs))
         start = time.perf_counter()
         try:
-            if (answer := _evidence(claim)) is None:
+            if (answer := _without_prover(claim)) is None:
                 prover.restore(proofs)
                 start = time.perf_counter()
                 answer = _ask(prover, task, proofs)
@@ -145,7 +146,8 @@ class Checker:
             citation=claim.citation,
             note=claim.note,
             repair=claim.repair,
-            warnings=claim.reading.warnings,
+            warnings=(*(claim.origin.warnings if claim.origin else ()), *claim.reading.warnings),
+            origin=claim.origin,
         )
         return self._with_reasons(result, lemmas) if result.verdict == "undecided" else result
 
@@ -168,7 +170,9 @@ def _ask(prover: Prover, task: Task, proofs: Mapping[str, Proof]) -> Answer:
     return answer or prover.ask(("decide", task), task.seconds)
 
 
-def _evidence(claim: Claim) -> Answer | None:
+def _without_prover(claim: Claim) -> Answer | None:
+    if claim.origin and claim.origin.problem:
+        return Answer(detail=claim.origin.problem)
     if claim.citation is None:
         return None
     from certiform.verify.checking.catalogue import evidence

@@ -1,4 +1,4 @@
-"""A claims file as pytest sees it: one test a claim."""
+"""A claims file or a .tex file, as pytest sees it: one test a claim."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from certiform.verify.checking.annotations import annotations
 from certiform.verify.checking.checker import Checker, claims_in
 from certiform.verify.checking.provers import SECONDS, Settings
 from certiform.verify.errors import InputError
@@ -43,7 +44,8 @@ class ClaimTest(pytest.Item):
         result = self._checker.result(self._claim)
         if not result.as_expected:
             headline = f"{result.verdict}, but expected {result.expected}"
-            pytest.fail("\n".join([headline, "", *result.explanation()]), pytrace=False)
+            lines = [headline, "", *result.explanation(), *annotations([result])]
+            pytest.fail("\n".join(lines), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, pytest.fail.Exception):
@@ -51,4 +53,6 @@ class ClaimTest(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
+        if (origin := self._claim.origin) and origin.file:
+            return Path(origin.file), origin.line - 1, f"claim {self.name}"
         return self.path, 0, f"claim {self.name}"

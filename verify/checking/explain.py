@@ -7,10 +7,14 @@ from certiform.verify.checking.checker import claims_in
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.names import suggestion
+from certiform.verify.language.paper import is_paper
 
 
 def named(words: Sequence[str], file: Path | None) -> list[Claim]:
-    """The claim of an id, a file, or both in either order. A file alone means all its claims."""
+    """The claim of an id, a file, or both in either order. A file alone means all its claims.
+
+    The id of a display means each of its links.
+    """
     ids = list(words)
     if file is None and (ids[1:] or _is_claims_file(ids[0])):
         file = Path(ids.pop(1 if ids[1:] and _is_claims_file(ids[1]) else 0))
@@ -21,6 +25,8 @@ def named(words: Sequence[str], file: Path | None) -> list[Claim]:
 
         return [*map(find, ids)]
     claims = {claim.id: claim for claim in claims_in(file)}
+    if ids and ids[0] not in claims and is_paper(file):
+        ids = [each for each in claims if each.rpartition(".")[0] == ids[0]] or ids
     for unknown in set(ids) - claims.keys():
         guess = suggestion(unknown, claims)
         raise InputError(f"No claim in the file has the id {unknown[:80]!r}.{guess}")
@@ -28,4 +34,4 @@ def named(words: Sequence[str], file: Path | None) -> list[Claim]:
 
 
 def _is_claims_file(word: str) -> bool:
-    return word.lower().endswith(".toml")
+    return word.lower().endswith(".toml") or is_paper(word)

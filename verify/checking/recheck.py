@@ -22,6 +22,7 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.language.claims import MAX_ID
+from certiform.verify.language.paper import is_paper
 from certiform.verify.language.points import explicit, point_text
 from certiform.verify.language.printing import one_line, text
 from certiform.verify.language.shown import show
@@ -119,7 +120,7 @@ class Recheck:
 def recheck(path: Path | None, settings: Settings, seconds: float = REPLAY_SECONDS) -> Recheck:
     """A certificate, a claims file or, with no path, the catalogue. `seconds` is for a replay."""
     with SecondSolver() as solver:
-        if path and document.is_certificate(path):
+        if path and not is_paper(path) and document.is_certificate(path):
             proofs, intact = document.load(path)
             problems = (
                 [] if intact else ["REJECTED: the certificate was altered since it was saved."]

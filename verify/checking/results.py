@@ -12,6 +12,7 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Citation
+from certiform.verify.language.origin import UNREAD, Origin
 from certiform.verify.language.points import explicit, plain_value, point_text
 from certiform.verify.language.printing import text
 from certiform.verify.language.ranges import kinds_text
@@ -40,6 +41,8 @@ class Result(Answer):
     repair: str | None = None
     warnings: tuple[str, ...] = ()
     """Where a user's formula may have been read otherwise than it was meant."""
+    origin: Origin | None = None
+    """For a claim in LaTeX, where it stands and how it was read."""
 
     @property
     def _judged(self) -> Report | None:
@@ -52,7 +55,9 @@ class Result(Answer):
 
     @property
     def verdict(self) -> str:
-        """`proved`, `refuted`, `checked`, `vacuous` or `undecided`."""
+        """`proved`, `refuted`, `checked`, `vacuous`, `undecided`, or in a .tex file `unread`."""
+        if self.origin and self.origin.problem:
+            return UNREAD
         if self._judged:
             return self._judged.verdict
         return "checked" if self.evidence else "undecided"
@@ -73,7 +78,19 @@ class Result(Answer):
 
     @property
     def witness_text(self) -> str:
-        return point_text(explicit(self.witness or {}, self.statement))
+        """In the author's own symbols."""
+        symbols = self.origin.symbols if self.origin else {}
+        return point_text(explicit(self.witness or {}, self.statement), symbols)
+
+    @property
+    def read_as(self) -> str | None:
+        """For a claim in LaTeX, the conclusion that was judged, in the text language."""
+        return (self.origin and self.origin.read_as) or None
+
+    @property
+    def place(self) -> str:
+        """For a claim in a .tex file, FILE:LINE."""
+        return self.origin.place if self.origin else ""
 
     @property
     def example(self) -> "Point | None":
@@ -149,18 +166,22 @@ class Result(Answer):
             "repair": self.repair,
             "warnings": list(self.warnings),
             "kinds": kinds_text(self.statement),
+            **(self.origin.to_json() if self.origin else {}),
         }
 
     def entry(self, width: int = 0, kinds: str = "") -> Iterator[str]:
         """Its lines of the table of verdicts, with `width` columns for the id."""
         surprise = "" if self.as_expected else f"EXPECTED {self.expected}. "
-        yield f"{self.verdict:<9} {self.id:<{width}}  {surprise}{self.title}".rstrip()
-        yield from (f"{'':12}{line}" for line in (kinds, *self._findings()) if line)
+        place = self.place and f"{self.place}  "
+        yield f"{self.verdict:<9} {self.id:<{width}}  {place}{surprise}{self.title}".rstrip()
+        reading = self.origin.lines() if self.origin else ()
+        yield from (f"{'':12}{line}" for line in (*reading, kinds, *self._findings()) if line)
 
     def explanation(self) -> Iterator[str]:
         """The lines of `explain`."""
         shown = self.shown
         yield self._heading
+        yield from filter(None, [self.place])
         if self.citation:
             own = "" if self.citation.original else "Not the paper's own result. It builds on "
             yield f"{own}{self.citation}"
@@ -168,7 +189,8 @@ class Result(Answer):
         yield from _section("Variables", filter(None, [shown.kinds]))
         yield from _section("Definitions", map(text, shown.definitions))
         yield from _section("Hypotheses", map(text, shown.hypotheses))
-        yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))
+        if self.verdict != UNREAD:
+            yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))
         verdict = self.verdict + ("" if self.as_expected else f", but EXPECTED {self.expected}")
         yield from _section("Verdict", [verdict, *self._findings()])
         yield from _section("Steps", self._steps())

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
+from certiform.verify.language.origin import UNREAD
 from certiform.verify.language.ranges import kinds_text
 
 _NOT_OWN = "†"
@@ -46,7 +47,7 @@ class Table:
 
 def summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
-    found = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    found = ", ".join(f"{counts[each]} {each}" for each in (*VERDICTS, UNREAD) if counts[each])
     surprises = [result for result in results if not result.as_expected]
     return f"{found}: {f'{len(surprises)} NOT' if surprises else 'all'} as expected."
 

@@ -11,6 +11,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.hints import Hint, Reason, cited, read_hints
 from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.origin import Origin
 from certiform.verify.language.reading import (
     Formula,
     Reading,
@@ -19,6 +20,7 @@ from certiform.verify.language.reading import (
     read_claim,
     read_point,
 )
+from certiform.verify.language.tex.pasted import Pasted, translated
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point
@@ -75,8 +77,8 @@ class Citation:
 class Claim:
     """A statement and what is expected of it, with the keys of a claims file.
 
-    Each formula is a string or a sympy relation, whose symbols' assumptions are hypotheses.
-    sympy simplifies as it builds, so x/x is already 1: a string is read exactly as written.
+    Each formula is a string, plain or in LaTeX, or a sympy relation, whose symbols' assumptions
+    are hypotheses. sympy simplifies as it builds, so x/x is already 1: a string is read as written.
 
     >>> from dataclasses import replace
     >>> from certiform import Claim, prove
@@ -116,6 +118,8 @@ class Claim:
     recursions: tuple[Recursion, ...] = ()
     _names: Names = IN_PYTHON
     """What becomes of a name that is not declared, which depends on where the claim was typed."""
+    _origin: Origin | None = None
+    """Of a link of a display in a .tex file."""
     _before: Mapping[str, object] = field(default_factory=_UNSET.copy)
     """`replace` passes both names of each pair. This tells which of them it has changed."""
 
@@ -156,17 +160,36 @@ class Claim:
         if self.expect not in VERDICTS:
             guess = suggestion(str(self.expect), VERDICTS)
             raise InputError(f"expect must be one of {', '.join(VERDICTS)}.{guess}")
+        keyed, variables, _ = self._pasted
+        (conclusion,) = keyed["claim"]
         return read_claim(
             self.id,
-            self.conclusion,
+            conclusion,
             self._names,
-            variables=self.variables or {},
-            given=self.hypotheses,
-            steps=self.proof,
-            recurrence=self.recursions,
-            closed_form=listed(self.closed_form),
+            variables=variables,
+            given=keyed["given"],
+            steps=keyed["steps"],
+            recurrence=keyed["recurrence"],
+            closed_form=keyed["closed_form"],
             published=self.citation is not None,
         )
+
+    @cached_property
+    def _pasted(self) -> Pasted:
+        """Its formulas, with any LaTeX turned into the text language."""
+        keyed = {
+            "claim": [self.conclusion],
+            "given": self.hypotheses,
+            "steps": self.proof,
+            "recurrence": self.recursions,
+            "closed_form": listed(self.closed_form),
+        }
+        return translated(keyed, self.variables or {}, self._names.implicit)
+
+    @property
+    def origin(self) -> Origin | None:
+        """How it was read, if any of it is LaTeX."""
+        return self._origin or self._pasted.origin
 
     @property
     def statement(self) -> Statement:

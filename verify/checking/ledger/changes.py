@@ -1,5 +1,6 @@
 """How the claims differ from their ledger, and which other claims that touches."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ _LISTS = {
     "conclusion": "its conclusion changed",
     "uses": "what it rests on changed",
 }
+_PLACE = re.compile(r"(.*\.(?:tex|ltx)):([0-9]+)(?:\.([0-9]+))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,32 @@ def changes(recorded: Ledger, current: Ledger) -> list[Change]:
         for claim_id in sorted({*recorded, *current})
         for difference in _differences(recorded.get(claim_id), current.get(claim_id))
     ]
+
+
+def followed(recorded: Ledger, current: Ledger) -> Ledger:
+    """A display with no label is known by its line, which moves. This gives it its new id.
+
+    It is the one in its file that says the same, or else the next that is left over.
+    """
+    old, new = (sorted(filter(_PLACE.fullmatch, ids), key=_place) for ids in (recorded, current))
+    moves: dict[str, str] = {}
+    for must_agree in True, False:
+        for name in (each for each in old if each not in moves):
+            file, *_ = _place(name)
+            fitting = (x for x in new if not must_agree or current[x] == recorded[name])
+            if found := next((x for x in fitting if x.startswith(f"{file}:")), None):
+                moves[name] = found
+                new.remove(found)
+    taken = {*moves.values()}
+    return {
+        moves.get(name, f"{name} (before)" if name in taken else name): entry
+        for name, entry in recorded.items()
+    }
+
+
+def _place(claim_id: str) -> tuple[str, int, int]:
+    found = _PLACE.fullmatch(claim_id)
+    return (found[1], int(found[2]), int(found[3] or 0)) if found else (claim_id, 0, 0)
 
 
 def _differences(

@@ -11,6 +11,7 @@ from certiform.verify.documents import parse_document
 from certiform.verify.files import read_text, write_text
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
+from certiform.verify.language.origin import UNREAD
 from certiform.verify.language.printing import recurrence_text, text
 
 FORMAT = 1
@@ -36,7 +37,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             _variables(statement),
             tuple(line for each in statement.recurrences for line in recurrence_text(each)),
             tuple(map(text, statement.hypotheses)),
-            tuple(map(text, conjuncts(statement.conclusion))),
+            () if verdict == UNREAD else tuple(map(text, conjuncts(statement.conclusion))),
             tuple(sorted(uses)),
         )
 

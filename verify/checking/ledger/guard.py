@@ -6,7 +6,7 @@ from typing import NamedTuple
 from certiform import theory
 from certiform.verify.checking.checker import Checker, claims_in
 from certiform.verify.checking.ledger import entries as ledger
-from certiform.verify.checking.ledger.changes import Change, changes
+from certiform.verify.checking.ledger.changes import Change, changes, followed
 from certiform.verify.checking.ledger.entries import Entry, Ledger
 from certiform.verify.checking.provers import Settings
 from certiform.verify.errors import InputError
@@ -47,6 +47,7 @@ def guard(claims_file: Path | None, settings: Settings, update: bool) -> Compari
         found = *result.uses, *(f"textbook:{name}" for name in result.textbook)
         uses = [each.id for each in claim.lemmas] if claims_file else found
         current[result.id] = Entry.of(result.statement, result.verdict, result.expected, uses)
+    recorded = recorded and followed(recorded, current)
     slow = [result.id for result in results if result.timed_out and not result.as_expected]
     known = {name for name, entry in (recorded or {}).items() if entry.verdict == "undecided"}
     timed_out = [name for name in slow if name not in known]

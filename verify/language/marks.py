@@ -1,0 +1,69 @@
+"""The comments of a .tex file, as the keys of a claims file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from certiform.verify.errors import InputError
+from certiform.verify.language.claims_file import _document
+from certiform.verify.language.reading import located
+from certiform.verify.language.tex.macros import Macro
+from certiform.verify.language.tex.pasted import name_of
+from certiform.verify.language.tex.tokens import Token
+
+MAX_LINES = 200
+_LISTS = ("given", "steps", "uses", "recurrence", "closed_form")
+_SYMBOL = re.compile(r"\\[a-zA-Z]+")
+
+
+def keys_of(marks: Sequence[Token], replacing: bool = False) -> dict[str, Any]:
+    """A list that is given twice is joined, unless the later one is `replacing` the earlier."""
+    keys: dict[str, Any] = {}
+    for mark, table in _tables(marks):
+        with located(mark.place):
+            for key in {"claim", *(["id"] if replacing else [])} & table.keys():
+                raise InputError(f"the key {key} has no place in this comment.")
+            if not isinstance(table.get("variables", {}), dict):
+                raise InputError('variables must be a table, such as { n = "integer" }.')
+            for key in () if replacing else keys.keys() & table.keys() - {"variables", *_LISTS}:
+                raise InputError(f"the key {key} is given twice.")
+            keys = keys | table if replacing else added(keys, table, _LISTS)
+    return keys
+
+
+def added(keys: Mapping[str, Any], more: Mapping[str, Any], lists: Sequence[str]) -> dict[str, Any]:
+    """`more` adds to the variables and to these lists, and replaces the other keys."""
+    joined = {x: [*listed(keys[x]), *listed(more[x])] for x in lists if x in keys and x in more}
+    variables = {**keys.get("variables", {}), **more.get("variables", {})}
+    return {**keys, **more, **joined, "variables": variables}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def declared(variables: Mapping[str, Any], macros: Mapping[str, Macro]) -> dict[str, Any]:
+    """A name, and a parameter of a kind, may be a symbol such as \\mu."""
+
+    def kind(typed: Any) -> Any:
+        is_text = isinstance(typed, str)
+        return _SYMBOL.sub(lambda found: name_of(found[0], macros), typed) if is_text else typed
+
+    return {name_of(name, macros): kind(typed) for name, typed in variables.items()}
+
+
+def _tables(marks: Sequence[Token]) -> Iterator[tuple[Token, dict[str, Any]]]:
+    """A value may run over several comments, up to the next that starts with a key."""
+    entries: list[list[Token]] = []
+    for mark in marks[:MAX_LINES]:
+        if mark.words.strip().lower() == "check":
+            continue
+        if not entries or re.match(r"\s*[\w.]+\s*=", mark.words):
+            entries.append([])
+        entries[-1].append(mark)
+    if marks[MAX_LINES:]:
+        raise InputError(f"{marks[0].place}: a display has at most {MAX_LINES} comments.")
+    for entry in entries:
+        with located(entry[0].place):
+            table = _document("\n".join(each.words for each in entry))
+        yield entry[0], table

@@ -1,0 +1,278 @@
+"""Numbers, names and their scripts: the part of the grammar that the rest is built on."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import Self
+
+from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP, barred
+from certiform.verify.language.tex.cleaning import unknown
+from certiform.verify.language.tex.nodes import Node, number
+from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+
+MAX_DIGITS = 1_000
+_LAYOUT = ("&", "\\\\", known.GAP)
+_LABELS = {r"\infty": "inf", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf"}
+
+
+class Atoms:
+    """A place in the tokens of one side, or of one bracket."""
+
+    def __init__(
+        self, tokens: Sequence[Token], where: Token, callable_: Collection[str], depth: int = 0
+    ) -> None:
+        self._tokens = barred([x for x in tokens if x.text not in _LAYOUT or x.problem])
+        self._end = (self._tokens[-1] if self._tokens else where).saying("")
+        self._callable, self._depth, self._at = callable_, depth, 0
+        if depth > MAX_NESTING:
+            raise TexError(TOO_DEEP, where)
+
+    def whole(self) -> Node:
+        raise NotImplementedError
+
+    def _within(self, tokens: Sequence[Token], where: Token) -> Self:
+        return type(self)(tokens, where, self._callable, self._depth + 1)
+
+    def _read(self, tokens: Sequence[Token], where: Token) -> Node:
+        return self._within(tokens, where).whole()
+
+    def _ahead(self, count: int = 0) -> Token:
+        at = self._at + count
+        return self._tokens[at] if 0 <= at < len(self._tokens) else self._end
+
+    def _take(self, *texts: str) -> Token | None:
+        return self._advance() if self._ahead().text in texts else None
+
+    def _advance(self) -> Token:
+        token = self._ahead()
+        if token.problem:
+            raise TexError(token.problem, token)
+        self._at += 1
+        return token
+
+    def _unexpected(self) -> TexError:
+        token = self._ahead()
+        return TexError(unknown(token) if token.text else "something is missing here.", token)
+
+    def _argument(self) -> Sequence[Token]:
+        """As TeX takes one: a group, or a single token."""
+        if not self._ahead().text or self._ahead().text in (*known.BRACKETS, "^", "_"):
+            raise TexError("braces are needed here, as in x^{(n + 1)/2}.", self._ahead())
+        token = self._advance()
+        if token.text == "{":
+            return token.inside
+        if token.text in known.ACCENTS or token.text in (r"\frac", r"\sqrt"):
+            start = self._at - 1
+            self._at += 2 if token.text == r"\frac" else 1
+            return self._tokens[start : self._at]
+        return [token]
+
+    def _script_argument(self) -> Sequence[Token]:
+        token, after = self._ahead(), self._ahead(1)
+        is_joined = after.after == "nothing"
+        if token.is_digit and is_joined and (after.is_digit or self._has_decimals(1)):
+            raise TexError("TeX takes one digit only. Put the number in braces.", token)
+        is_operand = after.is_digit or after.is_letter or after.text in (*known.LETTERS, r"\frac")
+        if token.text in known.SIGNS and is_joined and is_operand:
+            raise TexError("TeX raises the sign alone. Use braces, as in x^{-1}.", token)
+        if token.is_letter:
+            self._refuse_word()
+        return self._argument()
+
+    def _has_decimals(self, count: int = 0) -> bool:
+        return self._ahead(count).text == "." and self._ahead(count + 1).is_digit
+
+    def _number(self) -> Node:
+        start, digits = self._ahead(), self._digits()
+        while self._thousands_follow() and 0 < len(digits) and not digits.startswith("0"):
+            self._take("{")
+            digits += self._digits()
+        if self._has_decimals():
+            self._advance()
+            digits = f"{digits or 0}.{self._digits()}"
+        after = self._ahead()
+        if re.match("0[0-9]", digits) or after.is_digit or self._has_decimals():
+            raise TexError(r"this is no plain number. Write 1000, 0.05 or 2 \cdot 3.", start)
+        exponent = self._ahead(2 if self._ahead(1).text in known.SIGNS else 1)
+        is_joined = all(each.after == "nothing" for each in (after, self._ahead(1), exponent))
+        if after.text in ("e", "E") and exponent.is_digit and is_joined:
+            raise TexError(r"write 1e-6 as 10^{-6}, or a product with spaces.", start)
+        if len(digits) > MAX_DIGITS:
+            raise TexError(f"a number has at most {MAX_DIGITS:,} digits.", start)
+        return number(digits, start)
+
+    def _digits(self) -> str:
+        digits = ""
+        while self._ahead().is_digit and (not digits or self._ahead().after == "nothing"):
+            digits += self._advance().text
+        return digits
+
+    def _thousands_follow(self) -> bool:
+        is_comma = spelt([self._ahead()]) == "{,}"
+        if not is_comma and self._ahead().after != "space":
+            return False
+        following = [self._ahead(at + 1 if is_comma else at) for at in range(5)]
+        digits = list(takewhile(lambda each: each.is_digit, following))
+        is_plain = all(each.after == "nothing" for each in digits[1:3])
+        return is_plain and (len(digits) == 3 or (len(digits) > 3 and digits[3].after == "space"))
+
+    def _refuse_word(self) -> None:
+        """Letters with no space between them are a product, unless they spell something."""
+        first = 0
+        while self._ahead(first).after == "nothing" and self._ahead(first - 1).is_letter:
+            first -= 1
+            if first < -12:
+                break
+        word = self._ahead(first).text
+        while (token := self._ahead(first + len(word))).is_letter and token.after == "nothing":
+            word += token.text
+            if len(word) > 25:
+                break
+        is_known = word in known.WORDS - known.PRODUCT_WORDS or word in self._callable
+        if (word[1:] and is_known) or any(each in word for each in known.FUNCTION_WORDS):
+            fix = r"Write a command such as \log or \mu, or \mathrm{...}; or part them by spaces."
+            raise TexError(f"TeX reads {word} as a product of letters. {fix}", self._ahead(first))
+
+    def _starts_name(self) -> bool:
+        token = self._ahead()
+        is_word = token.text in (r"\mathrm", r"\text", r"\operatorname")
+        return token.is_letter or is_word or token.text in (*known.LETTERS, *known.ACCENTS)
+
+    def _letter(self) -> Node:
+        """A name without its scripts."""
+        if self._ahead().is_letter:
+            self._refuse_word()
+        token = self._advance()
+        typed = spelt([token])
+        if token.text in known.ACCENTS:
+            inner = self._read(argument := self._argument(), token)
+            stem = inner.args[0] if inner.op == "index" else inner
+            if stem.op != "name":
+                raise TexError(f"{token.text} is read only on one letter, as a name.", token)
+            name = _suffixed(stem, known.ACCENTS[token.text], rf"{typed}{{{stem.typed}}}")
+            name = replace(name, at=argument[0])
+            return replace(inner, args=(name, *inner.args[1:])) if inner.op == "index" else name
+        if token.words:
+            return self._upright(token)
+        if unicodedata.decomposition(token.text[-1]).startswith(("<super>", "<sub>", "<font>")):
+            raise TexError(f"write {token.text} in plain LaTeX.", token)
+        name = known.LETTERS.get(token.text, token.text)
+        return Node("name", token, text=name.replace("\u00b5", "\u03bc"), typed=typed)
+
+    def _upright(self, token: Token) -> Node:
+        words, name = token.words, re.sub("[ -]", "_", token.words)
+        if words == "e":
+            return Node("call", token, (number("1", token),), "exp")
+        if words == "d":
+            raise TexError(r"a differential is read only in \frac{d}{dx}(...).", token)
+        is_alone = len(self._tokens) == 1
+        follows = self._at > 1 and self._ahead(-2).text not in (*known.SIGNS, *known.PRODUCTS, "/")
+        is_prose = (" " in words and not is_alone) or (token.text == r"\text" and follows)
+        if is_prose or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+            raise TexError(unknown(token.saying(r"\text")._replace(words=words)), token)
+        is_operator = token.text == r"\operatorname" and name not in self._callable
+        if is_operator or words in known.WORDS or words.replace(" ", "") in known.WORDS:
+            raise TexError(f"the operator {words} is not supported.", token)
+        return Node("name", token, text=name, typed=spelt([token]))
+
+    def _scripts(self) -> tuple[Sequence[Token] | None, Sequence[Token] | None]:
+        """The subscript and the superscript, in either order."""
+        scripts: dict[str, Sequence[Token]] = {}
+        while sign := self._take("_", "^"):
+            if sign.text in scripts:
+                raise TexError("a double script is ambiguous. Use brackets: (x^2)^3.", sign)
+            scripts[sign.text] = self._script_argument()
+        return scripts.get("_"), scripts.get("^")
+
+    def _with_scripts(self, base: Node, is_name: bool) -> Node:
+        start = self._at
+        base = self._primed(base, is_name)
+        lower, upper = self._scripts()
+        if lower is not None:
+            base = self._lowered(base, lower, is_name)
+        if upper is None:
+            base = self._primed(base, is_name)
+            if self._ahead().text != "^" or self._at == start:
+                return base
+            _, upper = self._scripts()
+        return self._raised(base, upper or (), is_name)
+
+    def _primed(self, base: Node, is_name: bool) -> Node:
+        while prime := self._take("'"):
+            if not is_name:
+                raise TexError(r"a prime is read only as part of a name. Write ^\top.", prime)
+            base = _marked(base, "'", "'")
+        return base
+
+    def _lowered(self, base: Node, script: Sequence[Token], is_name: bool) -> Node:
+        where, typed = script[0] if script else base.at, f"_{{{spelt(script)}}}"
+        if not is_name and spelt(script) == "+":
+            return Node("call", base.at, (base, number("0", where)), "max")
+        parts = split(script, ",")
+        while is_name and base.op == "name" and parts and (word := _word(parts[0])):
+            label = f"_{{{spelt(parts.pop(0))}}}"
+            base = replace(base, text=f"{base.text}_{word}", typed=base.typed + label)
+        if not parts:
+            return base
+        indices = tuple(self._subscript(part, where) for part in parts)
+        index = Node("list", where, indices) if indices[1:] else indices[0]
+        typed = re.sub(r"^_\{(\w)\}$", r"_\1", typed)
+        return Node("index", base.at, (base, index), "_", base.typed + typed)
+
+    def _subscript(self, script: Sequence[Token], where: Token) -> Node:
+        if word := _word(script):
+            return Node("name", where, text=word)
+        if script[1:] and all(each.is_letter or each.text in known.LETTERS for each in script):
+            names = tuple(self._read([each], where) for each in script)
+            return Node("letters", where, names, "".join(each.text for each in names))
+        return self._read(script, where)
+
+    def _raised(self, base: Node, script: Sequence[Token], is_name: bool) -> Node:
+        where, typed = script[0] if script else base.at, spelt(script)
+        if typed in (r"\top", r"\mathrm{T}", r"\text{T}"):
+            return Node("transpose", where, (base,))
+        if typed in (r"-\top", r"- \top"):
+            inverse = Node("pow", where, (base, Node("neg", where, (number("1", where),))))
+            return Node("transpose", where, (inverse,))
+        marks = {**known.MARKS, r"\prime": "'"}
+        is_mark = bool(script) and all(each.text in marks for each in script)
+        word = where.words if len(script) == 1 and len(where.words) > 1 else ""
+        if is_mark or re.fullmatch("[A-Za-z]+", word):
+            if not is_name or (base.label == "e" and typed in known.SIGNS):
+                raise TexError(f"^{typed} is read only on a name, as part of it.", where)
+            mark = "".join(marks[each.text] for each in script) if is_mark else word
+            return _marked(base, mark, f"^{{{typed}}}" if len(typed) > 1 else f"^{typed}")
+        exponent = self._read(script, where)
+        if is_name and base.label != "e" and len(script) == 1 and where.text == "(":
+            if any(each.op in ("frac", "over", "call", "pow") for each in exponent.walk()):
+                raise TexError("x^{(...)} is an index. For a power, drop the brackets.", where)
+            return Node("index", base.at, (base, exponent.bare), "^", f"{base.typed}^{{{typed}}}")
+        return Node("pow", base.at, (base, exponent))
+
+
+def _word(script: Sequence[Token]) -> str:
+    """A subscript that can be no index, as it goes in a name."""
+    if len(script) != 1 or script[0].problem:
+        return ""
+    (token,) = script
+    if token.text == "{":
+        return _word(token.inside)
+    if token.text in (r"\mathrm", r"\text", r"\operatorname") and len(token.words) > 1:
+        return re.sub(r"\W+", "_", token.words, flags=re.ASCII)
+    return _LABELS.get(token.text) or known.MARKS.get(token.text, "")
+
+
+def _suffixed(name: Node, suffix: str, typed: str) -> Node:
+    stem, underscore, label = name.text.partition("_")
+    return replace(name, text=f"{stem}{suffix}{underscore}{label}", typed=typed)
+
+
+def _marked(base: Node, mark: str, typed: str) -> Node:
+    """x_i^* is the i-th of x^*."""
+    if base.op == "name":
+        return _suffixed(base, mark, base.typed + typed)
+    stem, script = base.args
+    return replace(base, args=(_marked(stem, mark, typed), script), typed=base.typed + typed)

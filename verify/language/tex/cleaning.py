@@ -1,0 +1,272 @@
+"""Clears a formula of what only sets type. What cannot be read stays, with the reason."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.brackets import bracketed, grouped
+from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
+
+MAX_TOKENS = 10_000
+CONDITION = re.compile(
+    r"(?:for (?:all|any|every|each)|for|if|when|whenever|where|provided(?: that)?)$", re.IGNORECASE
+)
+_LENGTH = re.compile(r"-? ?[0-9. ]*(?:pt|em|ex|mm|cm|in|mu|\\jot|\\baselineskip)")
+_ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
+_SIDED = {
+    r"\left": {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"},
+    r"\right": {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"},
+}
+_PAIRS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": ":=", "=:": "=:", r"\not=": r"\ne"}
+_OVER = {r"\sim": r"\tilde", r"\wedge": r"\hat", "-": r"\bar"}
+_TAKE_ONE = {"^", "_", r"\sqrt", *known.ACCENTS, *known.FUNCTIONS}
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+
+
+def cleaned(tokens: Sequence[Token]) -> list[Token]:
+    if sum(len(each.text) if each.text.isalpha() else 1 for each in tokens) > MAX_TOKENS:
+        raise TexError(f"a formula has at most {MAX_TOKENS:,} tokens.", tokens[0])
+    return _cleaned(_without_dollars(grouped(tokens)))
+
+
+def _without_dollars(tokens: list[Token]) -> list[Token]:
+    while tokens[1:] and tokens[0].text == "$":
+        stop = [tokens.pop()] if tokens[-1].text in (".", ",") else []
+        if tokens[-1].text != "$":
+            return tokens + stop
+        tokens = tokens[1:-1]
+    return tokens
+
+
+def _cleaned(tokens: Sequence[Token]) -> list[Token]:
+    rest, kept, spaced = deque(tokens), list[Token](), False
+    while rest:
+        token = rest.popleft()
+        if token.text in known.SPACES or token.text in ("\\\n", "\\\t"):
+            spaced = True
+            continue
+        is_argument = any(x.text in _TAKE_ONE for x in kept[-1:]) or any(
+            x.text in _INFIX.values() for x in kept[-2:]
+        )
+        is_first = all(each.text == "\\\\" for each in kept[-2:]) and len(kept) < 3
+        for each in _read(token, rest, is_first):
+            if each.text == "{" and not is_argument and _holds_a_relation(each):
+                kept += each.inside
+            else:
+                kept.append(each._replace(after="space") if spaced else each)
+            spaced = False
+    return bracketed(_joined(kept))
+
+
+def _holds_a_relation(group: Token) -> bool:
+    """Then its braces only set a colour or a box. So do those of {+}."""
+    texts = [each.text for each in group.inside]
+    is_sign = len(texts) == 1 and texts[0] in (*known.SIGNS, r"\cdot", r"\times", "/")
+    return is_sign or any(text in known.RELATIONS or text in known.ARROWS for text in texts)
+
+
+def _joined(tokens: Sequence[Token]) -> list[Token]:
+    """Signs that are typed in several characters."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = "".join(each.text for each in joined[-2:])
+        if joined and joined[-1].text + token.text in _PAIRS:
+            joined[-1] = joined[-1].saying(_PAIRS[joined[-1].text + token.text])
+        elif last + token.text == "...":
+            joined[-2:] = [joined[-2].saying(r"\dots")]
+        else:
+            joined.append(token)
+    return joined
+
+
+def _argument(command: Token, rest: deque[Token]) -> Sequence[Token]:
+    if not rest:
+        raise TexError(f"{command.text} has no argument.", command)
+    token = rest.popleft()
+    return token.inside if token.text == "{" else [token]
+
+
+def _skip(rest: deque[Token], *texts: str) -> bool:
+    return bool(rest) and rest[0].text in texts and bool(rest.popleft())
+
+
+def _skip_option(rest: deque[Token], pattern: re.Pattern[str]) -> None:
+    if rest and rest[0].text == "[":
+        option, *others = split([rest[at] for at in range(1, min(len(rest), 20))], "]")
+        if others and pattern.fullmatch(spelt(option)):
+            for _ in range(len(option) + 2):
+                rest.popleft()
+
+
+def _braces(at: Token, inside: Sequence[Token]) -> Token:
+    return at.saying("{", *inside)._replace(closer="}")
+
+
+def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
+    """What stands for the token, and for the arguments that it takes from the rest."""
+    name = token.text
+    if name in known.UNPRINTED:
+        return []
+    if name in known.WITH_ARGUMENT or name in (r"\hspace", r"\intertext", r"\shortintertext"):
+        _skip(rest, "*")
+        _argument(token, rest)
+        if name in known.WITH_ARGUMENT:
+            return []
+        return [token.saying(known.GAP if name == r"\hspace" else "\\\\")]
+    if token.problem:
+        return [token]
+    if name in known.NOT_STANDARD:
+        return [token.refused(unknown(token))]
+    if name == "{":
+        return _group(token, rest)
+    if token.closer:
+        return [token._replace(inside=tuple(_cleaned(token.inside)))]
+    if name in ("^", "_") and rest and rest[0].text == "{" and not rest[0].inside:
+        rest.popleft()
+        return []
+    if name in _SIDED:
+        if _skip(rest, "."):
+            return []
+        sided = _SIDED[name].get(rest[0].text) if rest else None
+        return [rest.popleft().saying(sided)] if sided else []
+    if name == "\\\\":
+        _skip(rest, "*")
+        _skip_option(rest, _LENGTH)
+    if name in (r"\[", r"\]", r"\(", r"\)"):
+        return [token.saying("\\\\")]
+    if environment := _ENVIRONMENT.fullmatch(name):
+        return _environment(token, environment[1], environment[2], rest, is_first)
+    if name in (r"\underbrace", r"\overbrace"):
+        inside = _cleaned(_argument(token, rest))
+        if _skip(rest, "_" if name == r"\underbrace" else "^"):
+            caption = _argument(token, rest)
+            if caption and caption[-1].text in known.TEXTS | known.UPRIGHT:
+                _argument(token, rest)
+        return [_braces(token, inside)]
+    if name in (r"\overset", r"\stackrel", r"\underset"):
+        return _stacked(token, _argument(token, rest), _cleaned(_argument(token, rest)))
+    if name in known.TEXTS:
+        return list(_text(token, _argument(token, rest)))
+    if name in known.UPRIGHT | known.BOLD | {r"\mathbb", r"\mathbbm", r"\mathds"}:
+        _skip(rest, "*")
+        return _font(token, _argument(token, rest))
+    return [token]
+
+
+def _group(group: Token, rest: deque[Token]) -> list[Token]:
+    inside = list(group.inside)
+    if inside and inside[0].text in known.SWITCHES:
+        inside = [inside[0].saying(known.SWITCHES[inside[0].text]), _braces(group, inside[1:])]
+    for infix, command in _INFIX.items():
+        if len(parts := split(inside, infix)) == 2:
+            inside = [group.saying(command), *(_braces(group, part) for part in parts)]
+    if inside := _cleaned(inside):
+        return [_braces(group, inside)]
+    is_spacer = not rest or rest[0].text not in ("^", "_", "{")
+    return [] if is_spacer else [group.refused("these braces are empty.")]
+
+
+def _environment(
+    token: Token, edge: str, name: str, rest: deque[Token], is_first: bool
+) -> list[Token]:
+    is_layout = name == "array" and (is_first or edge == "end")
+    if not (is_layout or name in known.DISPLAYS | known.INNER_DISPLAYS):
+        if "matrix" in name or name == "array":
+            return [token.refused("a matrix of entries is not supported. Declare it, by name.")]
+        return [token.refused(f"the environment {name} is not known.")]
+    if edge == "begin":
+        _skip_option(rest, re.compile("[tbc]"))
+        if name.startswith(("alignat", "alignedat", "array", "IEEE")):
+            _argument(token, rest)
+    if name in known.DISPLAYS:
+        return [token.saying("\\\\")._replace(words=name if edge == "begin" else "")]
+    return [token.saying(known.GAP)] if edge == "end" else []
+
+
+def _stacked(command: Token, script: Sequence[Token], base: list[Token]) -> list[Token]:
+    texts = [each.text for each in base]
+    if len(base) == 1 and (texts[0] in known.RELATIONS or texts[0] in known.ARROWS):
+        return base
+    if command.text == r"\underset":
+        return [*base, command.saying("_"), _braces(command, _cleaned(script))]
+    if accent := _OVER.get(spelt(script)):
+        return [command.saying(accent), _braces(command, base)]
+    return [command.refused(f"{command.text} is read only on a relation, or as an accent.")]
+
+
+def _words(tokens: Sequence[Token]) -> str:
+    """What they print, roughly."""
+    printed = []
+    for token in flattened(tokens):
+        if token.after != "nothing" or token.text in known.SPACES:
+            printed.append(" ")
+        is_style = token.text in known.TEXTS | known.UPRIGHT | known.UNPRINTED | known.SPACES
+        printed.append("" if is_style or token.text == "{" else token.text)
+    return " ".join("".join(printed).split())
+
+
+def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
+    """Words, or a condition such as "for $x > 0$" with its formulas."""
+    parts = split(inside, "$")
+    opening = _words(parts[0]).lstrip(", ")
+    if parts[1:] and opening and not (CONDITION.match(opening) or opening == "and"):
+        parts = [list(inside)]
+    for position, part in enumerate(parts):
+        words = _words(part)
+        if position % 2:
+            yield from _cleaned(part)
+        elif CONDITION.match(words.lstrip(", ")):
+            yield command.saying(r"\forall")._replace(words=words.lstrip(", ").lower())
+        elif words in (".", ",", ";"):
+            yield command.saying(words)
+        elif words in known.OPERATOR_NAMES:
+            yield command.saying(known.OPERATOR_NAMES[words])
+        elif words:
+            connective = {"and": r"\and", "or": r"\lor"}.get(words.lstrip(", "))
+            yield command.saying(connective or r"\text")._replace(words="" if connective else words)
+
+
+def _font(command: Token, inside: Sequence[Token]) -> list[Token]:
+    name, words = command.text, _words(inside)
+    if name in known.BOLD | {r"\mathbb", r"\mathbbm", r"\mathds"} and words == "1":
+        return [command.refused("an indicator, or a vector of ones, is not supported.")]
+    if name not in known.BOLD | known.UPRIGHT:
+        return [command.saying(rf"\mathbb{{{words}}}")]
+    if name not in known.BOLD and re.fullmatch("[A-Za-z][A-Za-z0-9 .-]+", words):
+        if words.replace(" ", "") in known.OPERATOR_NAMES:
+            return [command.saying(known.OPERATOR_NAMES[words.replace(" ", "")])]
+        if CONDITION.match(words) or words in ("and", "or"):
+            return list(_text(command, inside))
+        kind = name if name == r"\operatorname" else r"\mathrm"
+        return [command.saying(kind)._replace(words=words)]
+    if name in known.UPRIGHT and len(words) == 1 and words.isalpha():
+        if words == "E" and name == r"\operatorname":
+            return [command.saying(known.EXPECTATION)]
+        if words in "Ted" or name == r"\operatorname":
+            kind = name if name == r"\operatorname" else r"\mathrm"
+            return [command.saying(kind)._replace(words=words)]
+        if name in known.ACCENTS:
+            return [command, _braces(command, inside)]
+    tokens = [each._replace(bold=name in known.BOLD) for each in _cleaned(inside)]
+    if len(tokens) == 1:
+        return [each._replace(after="blank") for each in tokens]
+    return [_braces(command, tokens)]
+
+
+def unknown(token: Token) -> str:
+    """Why a token has no place where it stands."""
+    if token.problem:
+        return token.problem
+    if token.text in known.REFUSED:
+        return f"{token.text} {known.REFUSED[token.text]}"
+    if token.text == r"\text":
+        return f"the words {token.words[:40]!r} cannot be read. Put a remark in \\tag{{...}}."
+    if token.text in known.RELATIONS:
+        return "a relation inside brackets cannot be read. A condition starts with \\forall."
+    if re.fullmatch(r"\\[a-zA-Z@]+", token.text) and token.text not in _PLACED:
+        return f"the macro {token.text} is not known. Define it with \\newcommand, or write it out."
+    return f"{token.text} is not expected here."
+
+
+_PLACED = {*known.ARROWS, *known.PRODUCTS, r"\forall", r"\and", r"\land", r"\lor", r"\star"}

@@ -1,0 +1,233 @@
+"""Functions, sums and the other operators, and how far each of them reaches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.atoms import Atoms
+from certiform.verify.language.tex.nodes import Node, number, shifted
+from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+
+OPERATORS = (*known.FUNCTIONS, *known.RANGED, known.EXPECTATION, r"\nabla", r"\prox", r"\proj")
+_LINEAR = (r"\trace", known.EXPECTATION)
+_PERIODIC = (r"\sin", r"\cos", r"\tan")
+
+
+class Operators(Atoms):
+    def _factor(self, is_enclosed: bool = True) -> Node:
+        """It is not enclosed after a slash or a function, where its end must be certain."""
+        raise NotImplementedError
+
+    def _term(self) -> Node:
+        raise NotImplementedError
+
+    def _starts_factor(self) -> bool:
+        raise NotImplementedError
+
+    def _operator(self, is_enclosed: bool) -> Node:
+        token = self._advance()
+        if token.text == r"\nabla":
+            return self._gradient(token)
+        lower, upper = self._scripts()
+        if token.text in known.RANGED:
+            if lower is None and upper is None and token.text in (r"\max", r"\min"):
+                return self._extreme(token)
+            return self._ranged(token, lower or (), upper, is_enclosed)
+        if token.text in (r"\prox", r"\proj") and upper is None:
+            return self._resolvent(token, self._read(lower or (), token))
+        if lower is not None and token.text != r"\log":
+            raise TexError(f"a subscript on {token.text} is not supported.", token)
+        argument = self._operand(token)
+        if token.text == known.EXPECTATION:
+            node = Node("expectation", token, (argument,))
+        elif lower is None:
+            node = Node("call", token, (argument,), known.FUNCTIONS[token.text])
+        elif spelt(lower) in ("2", "10"):
+            node = Node("call", token, (argument,), f"log{spelt(lower)}")
+        else:
+            node = Node("call", token, (argument, self._read(lower, token)), "log")
+        if upper is None:
+            return node
+        exponent = self._read(upper, token)
+        if any(each.op == "neg" for each in exponent.walk()) or upper[0].text == "(":
+            fix = rf"Write 1/{token.text}(x), or the function that is meant."
+            raise TexError(f"this may be a power, an inverse or an iterate. {fix}", token)
+        return Node("pow", token, (node, exponent))
+
+    def _bracket_ahead(self) -> Token | None:
+        token = self._ahead()
+        while token.text == "{" and len(token.inside) == 1:
+            (token,) = token.inside
+        return token if token.text in known.ROUND else None
+
+    def _in_brackets(self, name: Token) -> list[Node]:
+        if (bracket := self._bracket_ahead()) is None:
+            raise TexError(f"{name.text} needs its argument in brackets.", name)
+        self._advance()
+        if bracket.problem or bracket.closer != known.BRACKETS[bracket.text]:
+            self._read([bracket], name)
+        parts = split(bracket.inside, ",")
+        return [Node("bracket", bracket, (self._read(part, bracket),)) for part in parts]
+
+    def _one_in_brackets(self, name: Token) -> Node:
+        argument, *others = self._in_brackets(name)
+        if others:
+            raise TexError(f"{name.text} takes one argument here.", name)
+        return argument
+
+    def _operand(self, name: Token) -> Node:
+        unclear = TexError(
+            f"it is not clear how far {name.text} reaches. Write {name.text}(a/b) or "
+            f"({name.text} a)/b, and likewise for a product or a power.",
+            name,
+        )
+        if self._bracket_ahead():
+            argument = self._one_in_brackets(name)
+            is_plain = argument.bare.op == "number" or argument.bare.label is not None
+            is_settled = is_plain or name.text in (r"\exp", r"\sign")
+            after = self._ahead()
+            if after.text in ("!", "_") or (after.text == "^" and not is_settled):
+                raise unclear
+            if name.text in _PERIODIC and not is_plain and self._starts_name():
+                raise unclear
+            return argument
+        if not self._starts_factor():
+            raise self._unexpected()
+        if self._ahead().text == "{" and len(self._ahead().inside) > 1:
+            group = self._advance()
+            argument = self._read(group.inside, group)
+            is_quotient = argument.op == "mul" and any(x.op == "over" for x in argument.args)
+            if argument.op == "add" or self._ahead().text in ("^", "_", "!"):
+                raise unclear
+            argument = Node("bracket", group, (argument,)) if is_quotient else argument
+        else:
+            argument = self._factor(is_enclosed=False)
+        after = self._ahead()
+        if after.text == "/" and name.text not in _LINEAR:
+            raise unclear
+        if self._starts_factor() and after.text not in OPERATORS:
+            is_symbolic = any(each.op == "name" for each in argument.walk())
+            is_closed = after.after == "space" or argument.op == "frac"
+            if not (is_closed and is_symbolic and name.text not in (*_PERIODIC, *_LINEAR)):
+                raise unclear
+        return argument
+
+    def _extreme(self, name: Token) -> Node:
+        arguments = self._in_brackets(name)
+        if not arguments[1:]:
+            fix = rf"Write {name.text}\{{a, b\}} or {name.text}_{{1 \le i \le n}} a_i."
+            raise TexError(f"{name.text} has no range. {fix}", name)
+        return Node("call", name, tuple(arguments), known.RANGED[name.text])
+
+    def _gradient(self, nabla: Token) -> Node:
+        if self._ahead().text in ("^", "_"):
+            raise TexError(r"only the gradient \nabla f(x) is supported.", nabla)
+        if self._ahead().text == "{":
+            function = self._read(self._argument(), nabla)
+        elif self._starts_name():
+            function = self._with_scripts(self._letter(), True)
+        else:
+            raise TexError(r"a gradient is written \nabla f(x).", nabla)
+        if function.op == "apply":
+            return Node("grad", nabla, function.args)
+        return Node("grad", nabla, (function, self._one_in_brackets(nabla)))
+
+    def _resolvent(self, name: Token, script: Node) -> Node:
+        point = self._one_in_brackets(name)
+        if name.text == r"\proj":
+            return Node("proj", name, (script, point))
+        *steps, function = script.args if script.op == "mul" else (script,)
+        step = Node("mul", name, tuple(steps)) if steps else number("1", name)
+        return Node("prox", name, (function, step, point))
+
+    def _ranged(
+        self, name: Token, lower: Sequence[Token], upper: Sequence[Token] | None, is_enclosed: bool
+    ) -> Node:
+        indices, first, last, is_whole = self.range(name, lower, upper)
+        body = self._term()
+        factors = list(body.args) if body.op == "mul" else [body]
+        inside = [at for at, x in enumerate(factors) if any(x.mentions(i.text) for i in indices)]
+        cut = max(inside, default=len(factors)) + 1
+        outside = factors[cut:]
+        if outside and is_enclosed and outside[0].op == "ranged":
+            body = replace(body, args=tuple(factors[:cut]))
+        elif outside and not (is_enclosed and name.text == r"\sum"):
+            fix = f"Put this factor in front of {name.text}, or use brackets."
+            raise TexError(f"it is not clear how far {name.text} reaches. {fix}", outside[0].at)
+        else:
+            outside = []
+        for index in reversed(indices):
+            parts = replace(index, is_integer=is_whole), first, last, body
+            body = Node("ranged", name, parts, known.RANGED[name.text])
+        return Node("mul", name, (body, *outside)) if outside else body
+
+    def range(
+        self, name: Token, lower: Sequence[Token], upper: Sequence[Token] | None = None
+    ) -> tuple[list[Node], Node, Node, bool]:
+        """The indices, their first and last value, and whether the notation says "integer"."""
+        signs = [each.text for each in lower if each.text in known.RELATIONS]
+        sides = split(lower, *known.RELATIONS)
+        is_whole, names = True, sides[0]
+        if signs == ["="] and upper is not None:
+            first, last = self._read(sides[1], name), self._bound(upper, name)
+        elif upper is None and (ends := self._listed(signs, sides[-1], name)):
+            first, last = ends
+        elif signs in ([r"\ge"], [">"]) and upper is None and name.text == r"\sum":
+            first, last = self._read(sides[1], name), number("oo", name)
+            first = shifted(first, "bracket") if signs == [">"] else first
+        elif len(signs) == 2 and {*signs} <= {"<", r"\le"} and upper is None:
+            below, names, above = sides
+            first, last = self._read(below, name), self._read(above, name)
+            first = shifted(first, "bracket") if signs[0] == "<" else first
+            last = shifted(last, "minus") if signs[1] == "<" else last
+            is_whole = name.text in (r"\sum", r"\prod")
+        else:
+            example = "_{i=1}^n" if name.text in (r"\sum", r"\prod") else r"_{1 \le i \le n}"
+            fix = f"Write {name.text}{example}."
+            raise TexError(f"{name.text} needs an integer index with both its bounds. {fix}", name)
+        indices = [self._read(each, name) for each in split(names, ",")]
+        if any(each.op != "name" for each in indices):
+            raise TexError(f"the index of {name.text} must be a plain letter.", name)
+        return indices, first, last, is_whole
+
+    def _bound(self, tokens: Sequence[Token], name: Token) -> Node:
+        is_infinite = spelt(tokens).replace(" ", "") in (r"\infty", r"+\infty")
+        return number("oo", name) if is_infinite else self._read(tokens, name)
+
+    def _listed(
+        self, signs: list[str], tokens: Sequence[Token], name: Token
+    ) -> tuple[Node, Node] | None:
+        if signs == ["="]:
+            return self._dotted(tokens, name)
+        return self._whole_set(tokens, name) if signs == [r"\in"] else None
+
+    def _dotted(self, tokens: Sequence[Token], name: Token) -> tuple[Node, Node] | None:
+        """The ends of "1, ..., n" or "0, 1, ..., n", which must go in steps of one."""
+        head, *tails = split(tokens, r"\dots")
+        starts = [self._read(each, name) for each in split(head, ",") if each and len(tails) == 1]
+        ends = [each for tail in tails for each in split(tail, ",") if each]
+        if not starts or ends[1:]:
+            return None
+        for before, after in pairwise(starts):
+            if after.op != "number" or shifted(before, "bracket").text != after.text:
+                return None
+        return starts[0], self._read(ends[0], name) if ends else number("oo", name)
+
+    def _whole_set(self, tokens: Sequence[Token], name: Token) -> tuple[Node, Node] | None:
+        if len(tokens) != 1 or tokens[0].closer != known.BRACKETS.get(tokens[0].text):
+            return None
+        (bracket,) = tokens
+        if bracket.text == "[" and all(each.text != "," for each in bracket.inside):
+            return number("1", name), self._read(bracket.inside, name)
+        return self._dotted(bracket.inside, name) if bracket.text == r"\{" else None
+
+
+def open_ranges(term: Node) -> Iterator[Node]:
+    """The sums in a term that no bracket closes."""
+    if term.op == "ranged":
+        yield term
+        yield from open_ranges(term.args[-1])
+    elif term.op in ("mul", "neg", "minus", "over", "call", "expectation"):
+        for each in term.args:
+            yield from open_ranges(each)

@@ -1,0 +1,153 @@
+"""Splits LaTeX into tokens, each of which knows its place."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from certiform.verify.errors import InputError
+
+MARK = "%"
+"""The text of a token that is a comment addressed to certiform."""
+_TOKEN = re.compile(
+    r"""(?P<mark>%+[ \t]*(?i:certiform)\b[^\n]*)
+    | (?P<comment>%[^\n]*)
+    | (?P<par>\n[ \t]*\n\s*)
+    | (?P<blank>[^\S\n]+|\n|[\u200b\u2060\ufeff])
+    | (?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+        (?s:.*?)(?:\\end\{(?P=name)\}|\Z)
+      | \\(?:verb\*?|lstinline)(?P<edge>[^a-zA-Z\s{\[]).{0,500}?(?P=edge)
+      | \\(?:url|href)\{[^{}\n]{0,2000}\})
+    | (?P<environment>\\(?:begin|end)[ \t]*\{[\w*]+\})
+    | \\[a-zA-Z][a-zA-Z@]* | \\@[a-zA-Z@]* | \\(?s:.) | [a-zA-Z]+ | \#+[1-9] | .""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    text: str
+    name: str = ""
+    """The file as the user would name it. A pasted formula has none."""
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+
+class Token(NamedTuple):
+    """A character, a command or a run of letters. Later stages fold a bracket into one token."""
+
+    text: str
+    source: Source
+    offset: int
+    after: Literal["nothing", "blank", "space"] = "blank"
+    """What precedes it: a blank is in the source only, and a space is printed."""
+    words: str = ""
+    """What a comment, a text or an upright name says."""
+    inside: tuple["Token", ...] = ()
+    closer: str = ""
+    problem: str = ""
+    """Why it cannot be read. That matters only once it turns up in a formula."""
+    final: bool = False
+    """Whether it keeps LaTeX's own meaning, as a copy made by \\let does."""
+    bold: bool = False
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.source.line_starts, self.offset)
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.name}:{self.line}" if self.source.name else f"line {self.line}"
+
+    @property
+    def is_letter(self) -> bool:
+        return len(self.text) == 1 and self.text.isalpha()
+
+    @property
+    def is_digit(self) -> bool:
+        return len(self.text) == 1 and self.text in "0123456789"
+
+    def saying(self, text: str, *inside: "Token") -> "Token":
+        """Another token at the same place."""
+        return Token(text, self.source, self.offset, self.after, inside=inside)
+
+    def refused(self, problem: str) -> "Token":
+        return self._replace(problem=problem)
+
+
+class TexError(InputError):
+    """LaTeX that cannot be read for certain. The message has the cause and the fix."""
+
+    def __init__(self, problem: str, token: Token, wanted: tuple[str, str] | None = None) -> None:
+        super().__init__(problem)
+        self.token = token
+        self.wanted = wanted
+        """A name, and a kind that it could be declared as to settle the matter."""
+
+    @property
+    def located(self) -> str:
+        """With the line, the column and the source there."""
+        source, offset = self.token.source, self.token.offset
+        column = offset - source.line_starts[self.token.line - 1] + 1
+        excerpt = source.text[offset : offset + 30].partition("\n")[0].strip()
+        place = f"line {self.token.line}, column {column}, " if source.name else ""
+        return f"{place}at `{excerpt}`: {self}"
+
+
+def lex(source: Source) -> Iterator[Token]:
+    after: Literal["nothing", "blank"] = "blank"
+    for found in _TOKEN.finditer(source.text):
+        token = Token(found[0], source, found.start(), after)
+        after = "nothing"
+        match found.lastgroup:
+            case "blank" | "comment":
+                after = "blank"
+            case "mark":
+                yield token._replace(text=MARK, words=found[0].lstrip("% \t"))
+            case "par":
+                after = "blank"
+                yield token.saying(r"\par")
+            case "verbatim":
+                yield token.saying(r"\verb")
+            case "environment":
+                yield token.saying("".join(found[0].split()))
+            case _:
+                yield token
+
+
+def spelt(tokens: Iterable[Token]) -> str:
+    """Tokens as LaTeX again, on one line."""
+    parts: list[str] = []
+    for token in tokens:
+        if token.text == MARK:
+            continue
+        runs_on = parts and re.search(r"\\[a-zA-Z]+$", parts[-1]) and token.text[:1].isalpha()
+        gap = " " if runs_on or token.after != "nothing" else ""
+        words = f"{{{token.words}}}" if token.words else ""
+        parts.append(f"{gap}{token.text}{words}{_within(token)}{token.closer}")
+    return "".join(parts).strip()
+
+
+def _within(token: Token) -> str:
+    inside = spelt(token.inside)
+    return f" {inside}" if inside and token.text[-1].isalpha() else inside
+
+
+def split(tokens: Iterable[Token], *separators: str) -> list[list[Token]]:
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.text in separators:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def flattened(tokens: Iterable[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from flattened(token.inside)

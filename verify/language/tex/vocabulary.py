@@ -1,0 +1,184 @@
+"""The commands that the reader knows: what each stands for, or why it is refused."""
+
+
+def _commands(names: str) -> list[str]:
+    return [f"\\{name}" for name in names.split()]
+
+
+_LOWER_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega vartheta varkappa varpi varrho varsigma varphi"
+)
+_UPPER_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+SMALL_GREEK = frozenset(_LOWER_GREEK.split())
+LETTERS = {
+    **{command: command[1:] for command in _commands(f"{_LOWER_GREEK} {_UPPER_GREEK} ell hbar")},
+    r"\varepsilon": "epsilon",
+}
+ACCENTS = {
+    **{each: each[1:] for each in _commands("hat tilde bar check breve dot ddot vec")},
+    r"\widehat": "hat",
+    r"\widetilde": "tilde",
+    r"\overline": "bar",
+    r"\underline": "under",
+    r"\mathcal": "cal",
+    r"\mathscr": "scr",
+    r"\mathfrak": "frak",
+    r"\mathsf": "sf",
+    r"\mathtt": "tt",
+}
+"""What each adds to a letter's name."""
+MARKS = {"*": "star", r"\star": "star", "+": "plus", "-": "minus", r"\dagger": "dagger"}
+"""Scripts that make another name."""
+
+FUNCTIONS = {
+    **{each: each[1:] for each in _commands("exp log sin cos tan sinh cosh tanh sign trace")},
+    **{rf"\arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh")},
+    r"\ln": "log",
+}
+RANGED = {r"\sum": "Sum", r"\prod": "Product", r"\max": "max", r"\min": "min"}
+EXPECTATION = r"\mathbb{E}"
+OPERATOR_NAMES = {
+    **{each[1:]: each for each in (*FUNCTIONS, r"\max", r"\min", r"\prox", r"\proj")},
+    **dict.fromkeys(("tr", "Tr", "Trace"), r"\trace"),
+    **dict.fromkeys(("asinh", "arsinh"), r"\arcsinh"),
+    "sgn": r"\sign",
+    "Prox": r"\prox",
+    "Proj": r"\proj",
+}
+"""By the word in \\operatorname."""
+NOT_STANDARD = frozenset(_commands("trace sign prox proj arcsinh"))
+"""The reader's own spellings. In a source they are macros, whose meaning is not known."""
+
+ORDERS = {"<": "<", r"\le": "<=", r"\ge": ">=", ">": ">"}
+COMPARISONS = {**ORDERS, "=": "=", r"\ne": "!="}
+DEFINITIONS = (":=", "=:")
+ARROWS = (r"\implies", r"\impliedby", r"\iff")
+_HIDDEN = "hides a constant or an error. State a bound with <, \\le or =."
+REFUSED_RELATIONS = {
+    **dict.fromkeys(_commands("approx lesssim gtrsim simeq asymp ll gg propto cong"), _HIDDEN),
+    **dict.fromkeys(_commands("lessapprox gtrapprox sim"), _HIDDEN),
+    **dict.fromkeys(_commands("to rightarrow longrightarrow mapsto"), "is a limit or a map."),
+    **dict.fromkeys(_commands("gets leftarrow"), "is an assignment. Index the values, with =."),
+    **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is about sets."),
+    **dict.fromkeys(_commands("succ prec"), r"is not supported. Use \succeq with a margin."),
+    r"\equiv": "has several meanings. Write = or :=.",
+    r"\perp": r"is not supported. Write \langle x, y\rangle = 0.",
+}
+RELATIONS = frozenset(
+    {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, r"\succeq", r"\preceq", r"\in"}
+)
+PRODUCTS = (r"\cdot", r"\times", "*")
+SIGNS = ("+", "-")
+GAP = r"\quad"
+REFUSED = {
+    **REFUSED_RELATIONS,
+    r"\dots": r"leaves terms to be guessed. Write \sum_{i=1}^n or \prod_{i=1}^n.",
+    **dict.fromkeys(_commands("pm mp"), "is two formulas. State each."),
+    **dict.fromkeys(_commands("int iint oint"), "is an integral, which is not supported."),
+    **dict.fromkeys(_commands("lim limsup liminf"), "is a limit, which is not supported."),
+    **dict.fromkeys(_commands("sup inf arg"), "is not supported. State the bound at each point."),
+    **dict.fromkeys((r"\Pr", r"\mathbb{P}"), "is a probability, which is not supported."),
+    **dict.fromkeys(_commands("odot otimes oplus circ det"), "is not supported."),
+    **dict.fromkeys(_commands("wedge vee"), r"has two meanings. Write \min, \max, \land or \lor."),
+    **dict.fromkeys(_commands("bmod pmod mod"), "is not supported. Use the text form mod(a, b)."),
+    r"\mid": r"is a condition or divisibility. For an absolute value, write \lvert x \rvert.",
+    r"\partial": r"is not supported. Write \nabla f(x), or \frac{d}{dx}(...).",
+    r"\infty": "is no number. Only a sum may run to it.",
+    r"\exists": "is not supported. Give the value.",
+    r"\lg": r"has no agreed base. Write \log_2 or \log_{10}.",
+    r"\%": "is not supported. Write 5 per cent as 0.05.",
+    r"\top": "belongs in a superscript.",
+    "$": "ends the formula early. Give one formula, and put words in \\text{...}.",
+}
+
+_SPELLINGS = {
+    r"\le": r"\leq \leqslant \leqq ≤ ⩽",
+    r"\ge": r"\geq \geqslant \geqq ≥ ⩾",
+    r"\ne": r"\neq ≠",
+    "<": r"\lt",
+    ">": r"\gt",
+    ":": r"\colon \vcentcolon",
+    ":=": r"\coloneqq \coloneq \triangleq \doteq",
+    "=:": r"\eqqcolon",
+    r"\succeq": r"\succcurlyeq ⪰",
+    r"\preceq": r"\preccurlyeq ⪯",
+    r"\implies": r"\Rightarrow \Longrightarrow ⇒",
+    r"\impliedby": r"\Leftarrow \Longleftarrow",
+    r"\iff": r"\Leftrightarrow \Longleftrightarrow",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+    r"\binom": r"\dbinom \tbinom",
+    r"\dots": r"\ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotso …",
+    r"\top": r"\intercal ⊤",
+    r"\cdot": r"\cdotp · ⋅",
+    r"\times": "×",
+    r"\in": "∈",
+    r"\forall": "∀",
+    r"\infty": "∞",
+    r"\nabla": "∇",
+    r"\langle": "⟨",
+    r"\rangle": "⟩",
+    r"\left": r"\mleft \bigl \Bigl \biggl \Biggl",
+    r"\right": r"\mright \bigr \Bigr \biggr \Biggr",
+    r"\\": r"\cr \newline",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "|": r"\vert",
+    r"\|": r"\Vert ‖",
+    "*": r"\ast",
+    "/": r"\div \slash",
+    "-": "−",
+    "^": r"\sp",
+    "_": r"\sb",
+    r"\begin{cases}": r"\begin{dcases}",
+    r"\end{cases}": r"\end{dcases}",
+    GAP: r"\qquad \hfill",
+}
+ALIASES = {each: usual for usual, others in _SPELLINGS.items() for each in others.split()}
+BRACKETS = {
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    **{rf"\l{name}": rf"\r{name}" for name in ("vert", "Vert", "angle", "floor", "ceil")},
+}
+ROUND = ("(", "[", r"\{")
+"""The brackets that only group."""
+
+SPACES = frozenset({*_commands(", ; : > thinspace medspace thickspace enspace space"), "~", "\\ "})
+UNPRINTED = frozenset(
+    _commands(
+        "! big Big bigg Bigg bigm Bigm middle displaystyle textstyle scriptstyle scriptscriptstyle "
+        "limits nolimits nonumber notag qedhere qed blacksquare square Box allowbreak displaybreak "
+        "nobreak relax protect xspace par tiny scriptsize footnotesize small normalsize large "
+        "Large strut mathstrut negthinspace negmedspace negthickspace boldmath begingroup endgroup "
+        # These only set the spacing or the position of their argument, which stays.
+        "mathop mathrel mathbin mathord mathopen mathclose mathinner mathnormal ensuremath boxed "
+        "smash lefteqn mathclap mathllap mathrlap shoveleft shoveright MoveEqLeft"
+    )
+)
+WITH_ARGUMENT = frozenset(
+    _commands("label tag vspace phantom hphantom vphantom color textcolor noalign")
+)
+"""Each goes with its first argument."""
+TEXTS = frozenset(_commands("text textrm textup textnormal textit textbf textsf textsc mbox hbox"))
+UPRIGHT = frozenset(_commands("mathrm mathit mathsf mathtt operatorname"))
+BOLD = frozenset(_commands("mathbf boldsymbol bm pmb"))
+SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
+
+_NUMBERED = "equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray"
+DISPLAYS = frozenset(f"{name}{star}" for name in _NUMBERED.split() for star in ("", "*"))
+INNER_DISPLAYS = frozenset({"aligned", "alignedat", "split", "gathered", "multlined"})
+
+_FUNCTION_WORDS = "log exp sqrt sin cos tan min max"
+FUNCTION_WORDS = _FUNCTION_WORDS.split()
+_OTHER_WORDS = (
+    "ln abs sum Sum norm sign sgn floor ceil mod det diag rank trace Tr Pr Var Cov KL poly sup inf "
+    "lim argmin argmax span dim vec and or not if iff then else for all where when with otherwise "
+    "since by as st subject true false True False oo"
+)
+WORDS = frozenset({*FUNCTION_WORDS, *_OTHER_WORDS.split(), *LETTERS.values()})
+"""None of these is taken for the name of a variable, when it is upright."""
+PRODUCT_WORDS = frozenset({"by", "as", "st", "Pr", "Tr", "KL"})
+"""Among `WORDS`, those that in italics are as likely to be a product."""
