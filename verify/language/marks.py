@@ -6,7 +6,7 @@ from typing import Any
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims_file import _document
-from certiform.verify.language.reading import located
+from certiform.verify.language.places import located
 from certiform.verify.language.tex.macros import Macro
 from certiform.verify.language.tex.pasted import name_of
 from certiform.verify.language.tex.tokens import Token

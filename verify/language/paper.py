@@ -13,7 +13,7 @@ from certiform.verify.language.claims import MAX_ID, Claim
 from certiform.verify.language.claims_file import MAX_CLAIMS, _claim
 from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
-from certiform.verify.language.reading import located
+from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.document import Default, Display, contents
 from certiform.verify.language.tex.pasted import Setting, definitions
@@ -33,7 +33,6 @@ class Read:
     claims: list[Claim]
     read_as: str = ""
     """Of all of it, if each link has a reading."""
-    implied: Mapping[str, str] | None = None
     wanted: tuple[tuple[str, str], ...] = ()
     """Names that it would help to declare, each with a kind that would do."""
 
@@ -113,7 +112,7 @@ def read_display(display: Display, keys: Mapping[str, Any], earlier: Mapping[str
         wanted = (cause.wanted,) if isinstance(cause, TexError) and cause.wanted else ()
         problem = f"in the comment, {error}"
         return Read(
-            [_unread(x, y, problem) for x, y in zip(blanks, found, strict=True)], "", {}, wanted
+            [_unread(x, y, problem) for x, y in zip(blanks, found, strict=True)], wanted=wanted
         )
 
 
@@ -153,7 +152,7 @@ class _Reading:
         is_read = not any(claim.origin and claim.origin.problem for claim in claims)
         read_as = joined(chained(list(self._pairs.values()))).text if is_read else ""
         wanted = tuple(filter(None, (each.wanted for each in self._problems.values())))
-        return Read(claims, read_as, self._translation.implied, wanted)
+        return Read(claims, read_as, wanted)
 
     def _claim(self, at: int, blank: Claim) -> Claim:
         link = self._links[at]

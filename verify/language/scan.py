@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from certiform.verify.language.marks import added
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.paper import Read, keyed_displays, links_of, read_display
+from certiform.verify.language.places import located
 from certiform.verify.language.printing import one_line
-from certiform.verify.language.reading import located
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.document import Display, Inline
 from certiform.verify.language.tex.doubts import SOME_MATRIX, iterated
@@ -118,11 +119,13 @@ def _scanned(display: Display, keys: Mapping[str, Any], iterates: set[str]) -> S
         names = {each.label for each in nodes} - {None}
         for condition in _conditions(display.lemma, names) if _count(read) else ():
             more = dict(guessed)
-            tried = _with_guesses(display, {**keys, "given": [*given, condition]}, more)
+            tried = _with_guesses(
+                display, added(keys, {"given": [*given, condition]}, ["given"]), more
+            )
             if _count(tried) >= _count(read):
                 read, given, guessed = tried, [*given, condition], more
         if _count(read):
-            comment = _comment({**(read.implied or {}), **guessed}, given)
+            comment = _comment(_variables(read, keys["variables"]), given)
     opener, origins = display.opener, [x.origin for x in read.claims if x.origin]
     label = next(iter(display.labels), None)
     unsure = [name for name, kind in guessed.items() if kind != "integer"]
@@ -131,6 +134,12 @@ def _scanned(display: Display, keys: Mapping[str, Any], iterates: set[str]) -> S
 
 def _count(read: Read) -> int:
     return sum(1 for claim in read.claims if claim.origin and claim.origin.read_as)
+
+
+def _variables(read: Read, declared: Mapping[str, str]) -> dict[str, str]:
+    """Those of the links that have a reading, beyond what a default declares."""
+    kinds = (each for claim in read.claims for each in (claim.variables or {}).items())
+    return {name: kind for name, kind in kinds if name not in declared}
 
 
 def _nodes(found: Sequence[Link], assumed: bool = False) -> list[Node]:

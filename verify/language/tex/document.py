@@ -144,7 +144,7 @@ class _Reader:
         self._words = []
 
     def _display(self, opener: Token, end: str) -> Display:
-        macros = dict(self._expander.macros) if self._marks else {}
+        macros = dict(self._expander.macros) if self._marks else self._expander.macros
         inside = self._until(opener, end)
         tokens = inside if opener.text == "$" else [opener, *inside]
         marks, self._marks = self._marks, []

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from certiform.verify.language.tex.inference import bare_names
+from certiform.verify.language.tex.inference import COUNTERS, bare_names
 from certiform.verify.language.tex.kinds import NUMBER, Kinds
 from certiform.verify.language.tex.nodes import Node
 from certiform.verify.language.tex.tokens import TexError
@@ -28,6 +28,7 @@ class Doubts:
         self._kinds, self._bare = kinds, bare_names(formulas)
         nodes = [node for formula in formulas for node in formula.walk()]
         called = {part for node in nodes for head, _ in _calls(node) for part in head.walk()}
+        called |= {node.args[0] for node in nodes if node.op in ("grad", "prox")}
         self._values = {*words, "pi", *self._names(x for x in nodes if x not in called)}
         """The names that occur somewhere with no bracket after them."""
         self._numbers = {*words, *self._names(x for node in nodes for x in _numeric(node))}
@@ -84,12 +85,11 @@ class Doubts:
             problem = f"{head.typed}(...) hides a constant. State the bound with one."
             raise TexError(problem, head.at)
         elif is_plain or _FUNCTION_LIKE.fullmatch(name) or (len(name) > 1 and head.at.words):
-            is_index = inner.label in bound or self._kinds.of(inner.label) == "integer"
             raise TexError(
                 f"{head.typed}(...) may be a call or a product. Declare {name} as a function, such "
                 f'as "convex", as a "sequence" or as "real"; or write \\cdot for a product.',
                 head.at,
-                (name, "sequence" if is_index else SOME_FUNCTION) if not reference.index else None,
+                None if reference.index else wanted_for(head, inner.label),
             )
         else:
             yield f"{name}(...) is read as a product."
@@ -112,6 +112,14 @@ class Doubts:
                     factor.at,
                     (name, SOME_MATRIX),
                 )
+
+
+def wanted_for(head: Node, argument: str | None) -> tuple[str, str] | None:
+    """A declaration under which a name before a bracket is a call."""
+    if head.op == "index" and head.args[0].label == "Pi" and head.args[1].label:
+        return head.args[1].label, "convex_set"
+    kind = "sequence" if argument in COUNTERS else SOME_FUNCTION
+    return (head.label, kind) if head.label else None
 
 
 def _calls(node: Node) -> Iterator[tuple[Node, Node]]:

@@ -15,7 +15,7 @@ from certiform.verify.language.tex.kinds import (
 from certiform.verify.language.tex.nodes import Node
 from certiform.verify.language.tex.vocabulary import SMALL_GREEK
 
-_COUNTERS = (*"ijklmnstKMNT", "ell", "tau")
+COUNTERS = (*"ijklmnstKMNT", "ell", "tau")
 """Only these are taken for integers in a subscript: the δ of C_{1-δ} is none."""
 _LINEAR = ("name", "number", "add", "minus", "neg", "bracket", "index")
 _MAX_ROUNDS = 10
@@ -37,11 +37,12 @@ def bare_names(formulas: Sequence[Node]) -> set[str]:
 
 class _Inference:
     def __init__(self, kinds: Kinds, formulas: Sequence[Node]) -> None:
-        self._kinds, self._formulas = kinds, formulas
+        self._kinds = kinds
+        self._bare = bare_names(formulas)
         self._scoped = [each for formula in formulas for each in formula.scoped()]
 
     def run(self) -> None:
-        kinds, bare = self._kinds, bare_names(self._formulas)
+        kinds, bare = self._kinds, self._bare
         for node, bound in self._scoped:
             stem = node.args[0].label if node.op == "index" else None
             if stem and stem not in bare and stem != "I" and self._is_indexed(node, bound):
@@ -89,7 +90,7 @@ class _Inference:
         elif reference := self._kinds.reference(node):
             scripts = [*filter(None, [reference.index]), *reference.entry]
             names = bare_names(scripts)
-            yield from sorted(x for x in names if x.partition("_")[0].rstrip("'") in _COUNTERS)
+            yield from sorted(x for x in names if x.partition("_")[0].rstrip("'") in COUNTERS)
 
     def _vectors(self, node: Node) -> None:
         shape = self._kinds.shape
@@ -101,9 +102,9 @@ class _Inference:
                 if common.is_vector or (node.op == "dot" and common == NUMBER):
                     for each in node.args:
                         self._demand(each, common if common.is_vector else VECTOR)
-            case "transpose":
-                self._demand(node.args[0], VECTOR)
-            case "member":
+            case "name" if node.typed.startswith(r"\vec") and node.text in self._bare:
+                self._demand(node, VECTOR)
+            case "transpose" | "member":
                 self._demand(node.args[0], VECTOR)
             case "grad" | "prox" | "proj" | "apply" if is_function(self._kind(node.args[0])):
                 self._demand(node.args[-1], VECTOR)

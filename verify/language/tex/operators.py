@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import Atoms
+from certiform.verify.language.tex.doubts import wanted_for
 from certiform.verify.language.tex.nodes import Node, number, shifted
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 
@@ -106,6 +107,8 @@ class Operators(Atoms):
         after = self._ahead()
         if after.text == "/" and name.text not in _LINEAR:
             raise unclear
+        if after.text == "(" and argument.label:
+            unclear.wanted = wanted_for(argument, spelt(after.inside))
         if self._starts_factor() and after.text not in OPERATORS:
             is_symbolic = any(each.op == "name" for each in argument.walk())
             is_closed = after.after == "space" or argument.op == "frac"

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from certiform.verify.language.origin import Origin
-from certiform.verify.language.reading import located
+from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.expansion import Expander
 from certiform.verify.language.tex.macros import Macro, Stream

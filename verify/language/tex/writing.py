@@ -126,6 +126,8 @@ class Writer:
     def _sized(self, *nodes: Node) -> str:
         """Note the size of the matrices among these, and return the one noted before."""
         before, shape = self._size, Kinds.common([*map(self._kinds.shape, nodes)])
+        for each in nodes if shape != NUMBER else ():
+            self._is_tensor(each)
         if shape.is_matrix and shape != ANY_SQUARE:
             self._size = shape.rows
         return before

@@ -155,27 +155,8 @@ def test_what_stops_a_document(written, tmp_path, main, cause):
 
 def test_damaged_documents_are_read_or_refused(written):
     chance, read = random.Random(0), 0
-    pieces = [
-        r"{",
-        r"}",
-        r"$",
-        r"\[",
-        r"\]",
-        r"%",
-        r"\def",
-        r"\let",
-        r"\ifnum",
-        r"\else",
-        r"\fi",
-        r"\input",
-        r"\label",
-        r"\newcommand",
-        r"#",
-        r"[",
-        r"=",
-        r"\\",
-        r"'",
-    ]
+    commands = r"\[ \] \def \let \ifnum \else \fi \input \label \newcommand \\"
+    pieces = [*commands.split(), *"{}$%#[='"]
     for _ in range(150):
         at = chance.randrange(len(CHAIN))
         added = "".join(chance.choices(pieces, k=chance.randint(0, 2)))
