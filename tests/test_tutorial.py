@@ -11,7 +11,7 @@ import pytest
 from certiform.verify.checking.checker import Checker, claims_in
 
 ROOT = Path(__file__).parents[1]
-EXAMPLE = ROOT / "examples" / "quadratics.claims.toml"
+EXAMPLE = ROOT / "examples" / "draft.tex"
 
 
 def blocks(page, language):
@@ -24,6 +24,7 @@ def blocks(page, language):
 def test_the_tutorials_commands_print_what_it_shows(cli, capsys, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLE.parent, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     for session in "".join(blocks("tutorial.md", "console")).split("$ ")[1:]:
         command, shown = session.split("\n", 1)
         program, *arguments = shlex.split(command)
@@ -38,7 +39,7 @@ def test_the_tutorials_commands_print_what_it_shows(cli, capsys, tmp_path, monke
 
 
 def test_the_tutorial_quotes_the_example():
-    for block in blocks("tutorial.md", "toml"):
+    for block in blocks("tutorial.md", "latex"):
         assert block in EXAMPLE.read_text("utf-8")
 
 
@@ -53,6 +54,12 @@ def test_the_references_claims_are_proved(tmp_path):
     assert {
         result.verdict for result in list(Checker().results(claims_in(tmp_path / "a.toml")))
     } == {"proved"}
+
+
+def test_the_other_examples_are_as_expected(tmp_path):
+    (tmp_path / "a.tex").write_text("\n".join(blocks("latex.md", "latex")), "utf-8")
+    for path in tmp_path / "a.tex", EXAMPLE.with_name("quadratics.claims.toml"):
+        assert {result.as_expected for result in list(Checker().results(claims_in(path)))} == {True}
 
 
 def test_the_certificate_that_is_shown_is_valid(cli, tmp_path):

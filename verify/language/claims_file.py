@@ -13,7 +13,7 @@ from certiform.verify.language.kinds import declarations
 from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.places import located
 from certiform.verify.language.printing import one_line
-from certiform.verify.language.tokens import LOST_BACKSLASH, NO_LATEX
+from certiform.verify.language.tokens import LOST_BACKSLASH
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -42,7 +42,7 @@ def read(path: Path | str, catalogue: Catalogue = dict) -> list[Claim]:
 
 
 def _tables(text: str) -> list[dict[str, Any]]:
-    document = _document(text)
+    document = toml_table(text)
     version = document.get("format", FORMAT)
     if type(version) is not int or version < 1:
         raise InputError(f"format must be a whole number, such as {FORMAT}.")
@@ -59,7 +59,7 @@ def _tables(text: str) -> list[dict[str, Any]]:
     return tables
 
 
-def _document(text: str) -> dict[str, Any]:
+def toml_table(text: str) -> dict[str, Any]:
     # The time that tomllib takes grows with the square of the number of parts in a key.
     if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]{0,80}"|'[^'\n]{0,80}')[ \t]*){500}""", text):
         raise InputError("a key is nested too deeply.")
@@ -74,9 +74,7 @@ def _document(text: str) -> dict[str, Any]:
         if re.search(r"(?m)^\s*(variables\s*=.*[{,]\s*|variables\.)[^\x00-\x7f]", text):
             advice += ' Put a Greek name in quotes, as in { "μ" = "real" }.'
         if re.search("Unescaped|hex value|Escaped character", str(error)):
-            advice += (
-                f" A backslash starts an escape in double quotes: use single quotes. {NO_LATEX}"
-            )
+            advice += " A backslash starts an escape in double quotes: use single quotes."
         raise InputError(f"this is not valid TOML: {error}.{advice}") from None
 
 
@@ -85,7 +83,7 @@ def _claims(tables: list[dict[str, Any]], catalogue: Catalogue) -> list[Claim]:
     for position, table in enumerate(tables, 1):
         name = table.get("id")
         with located(f"claim {name[:MAX_ID]!r}" if isinstance(name, str) else f"claim {position}"):
-            claim = _claim(table, claims, catalogue)
+            claim = claim_of(table, claims, catalogue)
             if claim.statement.id in claims:
                 raise InputError("this id is repeated. Each claim needs an id of its own.")
         claims[claim.id] = claim
@@ -97,7 +95,7 @@ def _claims(tables: list[dict[str, Any]], catalogue: Catalogue) -> list[Claim]:
     return list(claims.values())
 
 
-def _claim(
+def claim_of(
     table: Mapping[str, Any], earlier: Mapping[str, Claim], catalogue: Catalogue = dict
 ) -> Claim:
     _known_keys(table, _KEYS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.claims_file import _document
+from certiform.verify.language.claims_file import toml_table
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.macros import Macro
 from certiform.verify.language.tex.pasted import name_of
@@ -65,5 +65,5 @@ def _tables(marks: Sequence[Token]) -> Iterator[tuple[Token, dict[str, Any]]]:
         raise InputError(f"{marks[0].place}: a display has at most {MAX_LINES} comments.")
     for entry in entries:
         with located(entry[0].place):
-            table = _document("\n".join(each.words for each in entry))
+            table = toml_table("\n".join(each.words for each in entry))
         yield entry[0], table

@@ -10,7 +10,7 @@ from typing import Any
 from certiform.verify.errors import InputError
 from certiform.verify.language import marks
 from certiform.verify.language.claims import MAX_ID, Claim
-from certiform.verify.language.claims_file import MAX_CLAIMS, _claim
+from certiform.verify.language.claims_file import MAX_CLAIMS, Catalogue, claim_of
 from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
@@ -52,7 +52,7 @@ def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
             yield each, keys | {"variables": marks.declared(keys["variables"], each.macros)}
 
 
-def read(path: Path) -> list[Claim]:
+def read(path: Path, catalogue: Catalogue = dict) -> list[Claim]:
     """A mistake in a comment is an `InputError`. A link that cannot be read is still a claim."""
     claims: dict[str, Claim] = {}
     named: dict[str, list[str]] = {}
@@ -66,7 +66,7 @@ def read(path: Path) -> list[Claim]:
             if "uses" in keys:
                 used = marks.listed(keys["uses"])
                 keys["uses"] = [x for each in used for x in named.get(str(each), [each])]
-            found = read_display(display, keys | {"id": name}, claims).claims
+            found = read_display(display, keys | {"id": name}, claims, catalogue).claims
             for claim in found:
                 if claims.setdefault(claim.id, claim) is not claim or name in named:
                     raise InputError(f"the id {name!r} is repeated. Give this display its own.")
@@ -94,14 +94,14 @@ def links_of(display: Display) -> list[Link]:
     return found or [Link((), display.opener, (), problem=TexError("it is empty.", display.opener))]
 
 
-def read_display(display: Display, keys: Mapping[str, Any], earlier: Mapping[str, Claim]) -> Read:
+def read_display(display: Display, keys: Mapping[str, Any], earlier: Mapping[str, Claim], catalogue: Catalogue = dict) -> Read:
     found = links_of(display)
     expected = marks.listed(keys.get("expect", "proved"))
     if len(expected) not in (1, len(found)):
         raise InputError(f"expect needs one verdict, or one for each of the {len(found)} links.")
     blanks = []
     for position, verdict in enumerate(expected * (len(found) // len(expected)), 1):
-        blank = _claim({**keys, "claim": "", "expect": verdict}, earlier)
+        blank = claim_of({**keys, "claim": "", "expect": verdict}, earlier, catalogue)
         blank = replace(blank, id=f"{blank.id}.{position}" if found[1:] else blank.id)
         Claim("0 = 0", id=blank.id, expect=verdict).statement  # noqa: B018
         blanks.append(replace(blank, _names=_NAMES))
@@ -159,7 +159,7 @@ class _Reading:
         if at in self._problems:
             return _unread(blank, link, self._problems[at].located)
         _, translated = self._pairs[at]
-        own = [*definitions(list(self._pairs.values())), *translated.conditions]
+        own = [*definitions(self._pairs.values(), translated.conditions), *translated.conditions]
         keyed: dict[str, Any] = self._keyed | {"given": [*self._keyed["given"], *own]}
         conclusion = translated.formula.text
         origin = _origin(

@@ -57,7 +57,7 @@ LOST_BACKSLASH = re.compile(
         for command in commands.split("|")
     )
 )
-NO_LATEX = "Write formulas without LaTeX: x/y, sqrt(x), x <= y, nu."
+_NO_LATEX = "LaTeX is not read here. Write x/y, sqrt(x), x <= y, nu."
 ONE_STEP = "For a value of a sequence, write x_{t+1}."
 _PLAIN_SUBSCRIPT = re.compile(r"\{\s*(\w+)\s*\}")
 _ADVICE = {
@@ -66,8 +66,8 @@ _ADVICE = {
     **dict.fromkeys("⪰⪯≽≼", "Write psd(A - B) to say that A - B is positive semidefinite."),
     **dict.fromkeys("₊₋₍", ONE_STEP),
     **dict.fromkeys("±∓", "State the two signs as two formulas."),
-    "\\": NO_LATEX,
-    "$": NO_LATEX,
+    "\\": _NO_LATEX,
+    "$": _NO_LATEX,
     "{": "Group with round brackets, as in x^(n + 1).",
     "!": "Write n! as factorial(n); 'not equal' is !=.",
     ";": "Join formulas with 'and'.",
@@ -117,7 +117,7 @@ def tokens(formula: str) -> Iterator[Token]:
         command = "\\" + lost[0].translate(str.maketrans(_ESCAPES))[:30]
         problem = (
             f"{command} has lost its backslash, which starts an escape in double quotes. "
-            f'Use single quotes in TOML, and r"..." in Python. {NO_LATEX}'
+            'Use single quotes in TOML, and r"..." in Python.'
         )
         raise FormulaError(problem, formula, lost.start())
     at = 0

@@ -12,8 +12,8 @@ from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP, barred
 from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.nodes import Node, number
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+from certiform.verify.language.tokens import MAX_DIGITS, canonical
 
-MAX_DIGITS = 1_000
 _LAYOUT = ("&", "\\\\", known.GAP)
 _LABELS = {r"\infty": "inf", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf"}
 
@@ -159,8 +159,9 @@ class Atoms:
             return self._upright(token)
         if unicodedata.decomposition(token.text[-1]).startswith(("<super>", "<sub>", "<font>")):
             raise TexError(f"write {token.text} in plain LaTeX.", token)
-        name = known.LETTERS.get(token.text, token.text)
-        return Node("name", token, text=name.replace("\u00b5", "\u03bc"), typed=typed)
+        return Node(
+            "name", token, text=canonical(known.LETTERS.get(token.text, token.text)), typed=typed
+        )
 
     def _upright(self, token: Token) -> Node:
         words, name = token.words, re.sub("[ -]", "_", token.words)
@@ -240,7 +241,7 @@ class Atoms:
         marks = {**known.MARKS, r"\prime": "'"}
         is_mark = bool(script) and all(each.text in marks for each in script)
         word = where.words if len(script) == 1 and len(where.words) > 1 else ""
-        if is_mark or re.fullmatch("[A-Za-z]+", word):
+        if is_mark or (re.fullmatch("[A-Za-z]+", word) and is_name and base.label != "e"):
             if not is_name or (base.label == "e" and typed in known.SIGNS):
                 raise TexError(f"^{typed} is read only on a name, as part of it.", where)
             mark = "".join(marks[each.text] for each in script) if is_mark else word

@@ -19,7 +19,11 @@ _SIDED = {
     r"\right": {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"},
 }
 _PAIRS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": ":=", "=:": "=:", r"\not=": r"\ne"}
-_OVER = {r"\sim": r"\tilde", r"\wedge": r"\hat", "-": r"\bar"}
+_OVER = {
+    **dict.fromkeys((r"\sim", r"\tilde{}", "~"), r"\tilde"),
+    **dict.fromkeys((r"\wedge", r"\hat{}", "^"), r"\hat"),
+    **dict.fromkeys(("-", r"\bar{}", r"\_", "¯"), r"\bar"),
+}
 _TAKE_ONE = {"^", "_", r"\sqrt", *known.ACCENTS, *known.FUNCTIONS}
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 

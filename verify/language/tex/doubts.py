@@ -12,7 +12,7 @@ from certiform.verify.language.tex.tokens import TexError
 
 _GROWTH = re.compile(r"(?:[Oo]|Theta|Omega)(?:cal|tilde)*")
 _FUNCTION_LIKE = re.compile(
-    r"(?:[fghFGHEPVJR]|[Pp]hi|varphi|[Pp]si|Gamma|ell|sigma|zeta|Lcal|Lhat|[A-Z]cal)"
+    r"(?:[fghFEP]|[Pp]hi|varphi|[Pp]si|Gamma|ell|Lhat|[A-Z]cal)"
     r"(?:hat|tilde|bar|star|'+)*(?:_.*)?"
 )
 _ORDERS = ("<", "<=", ">=", ">")
@@ -72,24 +72,35 @@ class Doubts:
     def _call(self, head: Node, bracket: Node, bound: frozenset[str]) -> Iterator[str]:
         """A name before a bracket is a factor, if it is used as a value or looks like no call."""
         reference = self._kinds.reference(head)
-        if reference is None or reference.name in self._kinds.declared or reference.name in bound:
+        if reference is None or reference.name in bound:
             return
         name, inner = reference.name, bracket.bare
         inner = inner.args[0] if inner.op == "neg" else inner
         is_plain = bracket.op == "bracket" and (inner.op == "number" or inner.label is not None)
         is_plain = is_plain or (bracket.op == "bracket" and inner.op == "index")
+        if is_plain and self._kinds.shape(head) != NUMBER == self._kinds.shape(inner):
+            fix = r"Write x_i for an entry or an iterate, or \cdot for a product."
+            raise TexError(f"{head.typed} is no function. {fix}", head.at)
+        if name in self._kinds.declared:
+            return
         if name in self._values:
             if is_plain:
                 yield f"{name}(...) is read as a product, since {name} is a value elsewhere."
         elif _GROWTH.fullmatch(name):
             problem = f"{head.typed}(...) hides a constant. State the bound with one."
             raise TexError(problem, head.at)
+        elif reference.index and (is_plain or _FUNCTION_LIKE.fullmatch(name)):
+            raise TexError(
+                f"{head.typed}(...) may be a call or a product. A sequence of functions is not "
+                f'supported. For a product, write \\cdot, or declare {name} a "sequence".',
+                head.at,
+            )
         elif is_plain or _FUNCTION_LIKE.fullmatch(name) or (len(name) > 1 and head.at.words):
             raise TexError(
                 f"{head.typed}(...) may be a call or a product. Declare {name} as a function, such "
                 f'as "convex", as a "sequence" or as "real"; or write \\cdot for a product.',
                 head.at,
-                None if reference.index else wanted_for(head, inner.label),
+                wanted_for(head, inner.label),
             )
         else:
             yield f"{name}(...) is read as a product."
@@ -127,7 +138,8 @@ def _calls(node: Node) -> Iterator[tuple[Node, Node]]:
     for before, factor in pairwise(node.args if node.op == "mul" else ()):
         if factor.follows:
             head = before.args[0] if before.op == "pow" else before
-            if head.op in ("name", "index"):
+            is_euler = before.op == "pow" and head.label == "e"
+            if head.op in ("name", "index") and not is_euler:
                 is_raised = factor.op == "pow" and factor.args[0].bare.label is not None
                 yield head, factor.args[0] if is_raised else factor
 

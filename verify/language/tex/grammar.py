@@ -65,8 +65,8 @@ class Grammar(Operators):
                 break
         if not factors[1:]:
             return factors[0]
-        dotted = r"\cdot" if r"\cdot" in signs else ""
-        return Node("mul", factors[0].at, tuple(map(_held, factors)), dotted)
+        typed = signs.pop() if len(signs) == 1 else ""
+        return Node("mul", factors[0].at, tuple(map(_held, factors)), typed)
 
     def _juxtaposed(self, before: Node) -> Node:
         last, start = self._ahead(-1), self._ahead()

@@ -110,7 +110,7 @@ class Kinds:
 
     def shape(self, node: Node) -> Shape:
         if self.is_identity(node):
-            size = node.args[1].text if node.args else ""
+            size = node.args[1].text if node.args and not node.args[1].args else ""
             return Shape(size, size) if size else ANY_SQUARE
         if reference := self.reference(node):
             return NUMBER if reference.entry else shape_of(self.of(reference.name))

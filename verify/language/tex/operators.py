@@ -188,6 +188,8 @@ class Operators(Atoms):
         else:
             example = "_{i=1}^n" if name.text in (r"\sum", r"\prod") else r"_{1 \le i \le n}"
             fix = f"Write {name.text}{example}."
+            if name.text in (r"\min", r"\max"):
+                fix += " Over any other set, state the bound at each point."
             raise TexError(f"{name.text} needs an integer index with both its bounds. {fix}", name)
         indices = [self._read(each, name) for each in split(names, ",")]
         if any(each.op != "name" for each in indices):
@@ -231,6 +233,6 @@ def open_ranges(term: Node) -> Iterator[Node]:
     if term.op == "ranged":
         yield term
         yield from open_ranges(term.args[-1])
-    elif term.op in ("mul", "neg", "minus", "over", "call", "expectation"):
+    elif term.op in ("mul", "neg", "minus", "over", "call", "expectation") or term.text == "{":
         for each in term.args:
             yield from open_ranges(each)

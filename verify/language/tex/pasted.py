@@ -1,7 +1,7 @@
 """The formulas under a claim's keys, any of which may be LaTeX."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -149,22 +149,24 @@ class Setting:
         return keyed, warnings
 
 
-def definitions(pairs: Sequence[tuple[Parsed, Translated]]) -> list[str]:
-    return [translated.formula.text for parsed, translated in pairs if parsed.is_definition]
+def definitions(pairs: Iterable[tuple[Parsed, Translated]], given: Collection[str]) -> list[str]:
+    """Those that hold under the conditions that are `given`."""
+    found = (translated for parsed, translated in pairs if parsed.is_definition)
+    return [each.formula.text for each in found if {*each.conditions} <= {*given}]
 
 
 def _claimed(pairs: Sequence[tuple[Parsed, Translated]]) -> tuple[str, list[str]]:
     """The conclusion, and the hypotheses that the formula itself brings."""
     first, *others = dict.fromkeys(translated.conditions for _, translated in pairs)
     if not others:
-        return joined(chained(pairs)).text, [*definitions(pairs), *first]
+        return joined(chained(pairs)).text, [*definitions(pairs, first), *first]
     parts = [
         Written(f"{' and '.join(f'({x})' for x in each.conditions)} => {text}", Level.QUANTIFIED)
         if (text := each.formula.at(Level.OR)) and each.conditions
         else each.formula
         for _, each in pairs
     ]
-    return joined(parts).text, definitions(pairs)
+    return joined(parts).text, definitions(pairs, ())
 
 
 class Pasted(NamedTuple):

@@ -147,7 +147,8 @@ class Writer:
     def _mul(self, node: Node) -> Written:
         factors = list(node.args)
         vectors = [each for each in factors if self._kinds.shape(each) != NUMBER]
-        if node.text and len(vectors) == 2 and all(self._kinds.shape(x).is_vector for x in vectors):
+        is_dotted = node.text == r"\cdot" and len(vectors) == 2
+        if is_dotted and all(self._kinds.shape(each).is_vector for each in vectors):
             factors[factors.index(vectors[0])] = Node("dot", node.at, tuple(vectors))
             factors.remove(vectors[1])
         first, *others = factors
@@ -186,6 +187,12 @@ class Writer:
         """If not, it must be a number for certain, and not for want of a declaration."""
         if self._kinds.shape(node) != NUMBER:
             return True
+        for each in node.bare, *node.bare.args:
+            if (found := self._kinds.reference(each)) and found.entry:
+                fix = f'For iterates, declare {found.name} a "vector sequence".'
+                raise TexError(
+                    f"{each.typed} is an entry, where a vector is needed. {fix}", each.at
+                )
         unknown = [name for name in self._unknown(node) if name not in self._bound]
         if not unknown:
             return False
@@ -201,7 +208,7 @@ class Writer:
 
     def _unknown(self, node: Node) -> list[str]:
         if reference := self._kinds.reference(node):
-            is_known = reference.name in self._kinds.declared or reference.entry
+            is_known = reference.name in self._kinds.declared or bool(reference.entry)
             is_known = is_known or self._kinds.of(reference.name) not in ("", "sequence")
             return [] if is_known or reference.name == "pi" else [reference.name]
         if node.op in ("over", "call", "norm", "abs", "dot", "apply"):
@@ -234,9 +241,10 @@ class Writer:
 
     def _identity(self, node: Node) -> Written:
         if node.args:
-            size = node.args[1]
-            is_square = size.op == "mul" and len({each.text for each in size.args}) == 1
-            return self._applied("I", size.args[0] if is_square and size.args[0].text else size)
+            _, script = node.args
+            is_square = script.op == "mul" and len({each.label for each in script.args}) == 1
+            is_square = is_square and script.text == r"\times" and script.args[0].op == "name"
+            return self._applied("I", script.args[0] if is_square else script)
         sizes = {size for shape in self._kinds.shapes for size in shape} - {"1"}
         if size := self._size or (sizes.pop() if len(sizes) == 1 else ""):
             return Written(f"I({size})")
@@ -355,7 +363,7 @@ class Writer:
     def check_kind(self, node: Node) -> None:
         """What a hypothesis says of a name must be what the name is."""
         reference = self._kinds.reference(node.args[0])
-        kind = self._kinds.of(reference and reference.name) or "real"
+        kind = self._kinds.of(reference.name if reference else None) or "real"
         shape = shape_of(kind)
         actual = "matrix" if shape.is_matrix else "vector" if shape.is_vector else kind
         if actual != node.text and (actual, node.text) != ("sequence", "real"):

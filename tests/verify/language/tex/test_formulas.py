@@ -192,6 +192,10 @@ def test_a_condition_of_one_statement_does_not_help_another():
     assert outcome.verdict == "refuted"
 
 
+def test_a_definition_holds_only_under_its_condition():
+    assert read(r"s := 1 \quad \text{if } x > 0 \\ s \ge 1").given == ()
+
+
 def test_a_hypothesis_may_be_latex_with_or_without_a_backslash():
     origin = read(r"\eta ab \ge 0", [r"\eta \in [0, 1]", "2ab > 0", "eta < 1/2"])
     assert origin.given == ("0 <= eta and eta <= 1", "2*a*b > 0", "eta < 1/2")

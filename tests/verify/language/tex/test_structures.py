@@ -123,6 +123,12 @@ def test_readings(latex, meaning, kinds):
     \sum_{t=1}^T g_t(w) \ge 0
     a call or a product
 
+    \|u_{t+1}\| \le 1
+    an entry, where a vector is needed
+
+    \|u[k]\| \le 1
+    u is no function
+
     f \ge 0
     no value by itself
     """),
