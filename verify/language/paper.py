@@ -94,7 +94,12 @@ def links_of(display: Display) -> list[Link]:
     return found or [Link((), display.opener, (), problem=TexError("it is empty.", display.opener))]
 
 
-def read_display(display: Display, keys: Mapping[str, Any], earlier: Mapping[str, Claim], catalogue: Catalogue = dict) -> Read:
+def read_display(
+    display: Display,
+    keys: Mapping[str, Any],
+    earlier: Mapping[str, Claim],
+    catalogue: Catalogue = dict,
+) -> Read:
     found = links_of(display)
     expected = marks.listed(keys.get("expect", "proved"))
     if len(expected) not in (1, len(found)):
