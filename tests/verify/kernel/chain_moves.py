@@ -1,35 +1,62 @@
 """Chains of the kernel's rules. A move proposes something plausible, which may well be false."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from certiform.verify.checking.certificates.spot.check import spot_check
-from certiform.verify.checking.certificates.spot.example import example_point
-from certiform.verify.checking.certificates.spot.meaning import Budget
-from certiform.verify.checking.certificates.spot.search import Search
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.axioms import TEXTBOOK
-from certiform.verify.kernel.building import FALSE, ZERO, add, all_of, eq, mul, number
+from certiform.verify.kernel.building import (
+    FALSE,
+    ONE,
+    ZERO,
+    add,
+    all_of,
+    eq,
+    from_on,
+    mul,
+    ne,
+    number,
+)
+from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.obligations import induction_cases, monotone_condition
-from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.numbers import fraction, is_exact
+from certiform.verify.kernel.obligations import (
+    definitions,
+    induction_cases,
+    monotone_condition,
+)
+from certiform.verify.kernel.operators import COMPARISONS, OPERATORS
 from certiform.verify.kernel.polynomial import TooLargeError
-from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
-from tests.verify.kernel.chain_oracle import UnsoundError, hold
-from tests.verify.kernel.chain_terms import INTEGERS, NUMBERS, REALS, Terms, same
+from tests.verify.kernel.chain_oracle import UnsoundError, confirm, hold
+from tests.verify.kernel.chain_points import member, point_for, samples
+from tests.verify.kernel.chain_terms import (
+    CLASSES,
+    EXPONENTS,
+    INTEGERS,
+    NUMBERS,
+    REALS,
+    Terms,
+    same,
+)
 
 LENGTH = 12
 MOVES = {
-    "normalise": 8,
+    "normalise": 7,
+    "normalise_square": 2,
     "instance": 8,
     "rewrite": 3,
     "renormalise": 3,
     "guess": 2,
     **dict.fromkeys(("assume", "discharge", "detach", "generalise", "specialise", "textbook"), 1),
-    **dict.fromkeys(("induction", "monotone", "ball", "lemma", "refute", "contradict"), 1),
+    **dict.fromkeys(("induction", "monotone", "lemma", "contradict"), 1),
+    "ball": 2,
+    **dict.fromkeys(("refute", "refute_value"), 2),
+    **dict.fromkeys(("refute_in_class", "refute_listed", "refute_defined"), 1),
 }
 """Each with its weight."""
 
@@ -43,15 +70,17 @@ class Tally:
     """By rule: the results that the oracle could decide."""
     operators: set = field(default_factory=set)
     """Those in such results."""
+    witnesses: Counter = field(default_factory=Counter)
+    """By the kind of value."""
 
 
 class Chain:
     def __init__(self, seed, tally):
         self.draw, self.tally, self.facts = Terms(seed), tally, []
 
-    def run(self):
+    def run(self, moves):
         self.keep(self.assume())
-        for move in self.draw.choices(list(MOVES), list(MOVES.values()), k=LENGTH):
+        for move in self.draw.choices(moves, [MOVES[move] for move in moves], k=LENGTH):
             self.tally.moves += 1
             try:
                 if fact := getattr(self, move)():
@@ -85,13 +114,20 @@ class Chain:
         term = self.draw.term()
         return rules.arithmetic(same(term, normal(term)), seconds=0)
 
+    def normalise_square(self):
+        """Of a size at which matrices seldom commute."""
+        term = self.draw.matrix(number(2), number(2), self.draw.randint(1, 2))
+        return rules.arithmetic(same(term, normal(term)), seconds=0)
+
     def renormalise(self):
         fact = self.earlier()
         return rules.arithmetic(normal(fact.formula), [fact], seconds=0)
 
     def rewrite(self):
         term = self.draw.term()
-        parts = [part for part in term.subterms() if part.sort != "boolean" and part.free]
+        parts = [
+            part for part in term.subterms() if part.sort not in ("boolean", "map") and part.free
+        ]
         parts = self.draw.sample(parts, min(len(parts), self.draw.randint(1, 2)))
         rewrites = [rules.assume(eq(part, self.draw.like(part))) for part in parts]
         if self.draw.random() < 0.3:
@@ -112,7 +148,7 @@ class Chain:
         for term in all_of(fact.formula, *sorted(fact.assumptions)).subterms():
             if term.symbol:
                 indices = INTEGERS[: len(term.indices)]
-                heads[term.symbol] = term.with_args(*term.shape, *indices)
+                heads[term.symbol] = term.with_args(*term.sizes, *indices)
         heads = list(heads.values()) or REALS
         chosen = self.draw.sample(heads, min(len(heads), self.draw.randint(1, 2)))
         return rules.instance(fact, {head: self.draw.like(head) for head in chosen})
@@ -170,22 +206,16 @@ class Chain:
         except rules.RefusedError:
             return rules.ball(Term("not", formula), box, 8)
 
-    def point(self):
-        reals = {name: self.draw.choice(NUMBERS).value for name in "xyfg"}
-        return reals | {i.value[0]: Fraction(self.draw.randint(0, 2)) for i in INTEGERS}
-
     def plain(self):
-        """A formula with names that a statement may have."""
-        formula = self.draw.formula(1)
-        strange = sorted(s for s in formula.free if s[1] == "integer" and not s[0].isalpha())
-        return substitute(formula, {Term("variable", value=s): ZERO for s in strange})
+        return plain(self.draw.formula(1))
 
     def lemma(self):
         """The normal form may be defined where the hypothesis is not, or the other way round."""
-        formula, point = self.plain(), self.point()
+        formula, other = self.plain(), self.plain()
+        point = point_for(self.draw, Statement("chain", (formula,), other))
         if rules.decide(formula, point) is not rules.Truth.TRUE:
             formula = Term("not", formula)
-        conclusion = self.draw.choice([normal(formula), Term("or", self.plain(), formula)])
+        conclusion = self.draw.choice([normal(formula), Term("or", other, formula)])
         statement = Statement("chain", (formula,), conclusion)
         given = [rules.assume(each) for each in statement.conditions]
         proof = rules.arithmetic(statement.goal, given, seconds=0)
@@ -202,14 +232,81 @@ class Chain:
         self.judge("contradict", statement, spot_check(statement, vacuous=True))
 
     def refute(self):
-        statement, point = Statement("chain", (), self.plain()), self.point()
-        rules.refute(statement, point)
-        budget = Budget(5000)
-        cells = example_point(statement, point, budget)
-        truth = Search((), (), self.draw, budget).at(cells).truth(statement.conclusion, {})
-        if truth == "true":
-            raise UnsoundError(f"refute accepted {point} against {statement}")
-        self.count("refute", truth != "unknown", statement.conclusion)
+        """A formula is false, or else its negation is, so the evaluator is asked either way."""
+        formula = self.plain()
+        point = point_for(self.draw, Statement("chain", (), formula))
+        if rules.decide(formula, point) is rules.Truth.TRUE:
+            formula = Term("not", formula)
+        self.witness(Statement("chain", (), formula), point)
+
+    def refute_in_class(self):
+        """Data that may or may not be a member's, until the kernel takes some."""
+        draw, size = self.draw, self.draw.randint(1, 2)
+        op, f = draw.choice(CLASSES), draw.map(number(size))
+        u = Term("matrix", number(size), ONE, value="u")
+        for _ in range(8):
+            parameters = [draw.choice(NUMBERS) for _ in OPERATORS[op].takes[1:]]
+            table = samples(draw, size, op, parameters)
+            point = {
+                f.value: draw.choice([table, member(draw, size)]),
+                "u": draw.choice(table.rows)[0],
+            }
+            step = draw.choice(NUMBERS)
+            there = Term("matrix_add", u, Term("scale", step, Term("grad", f, u)))
+            vectors = [Term(each, f, u) for each in ("grad", "image", "proj")]
+            vector = draw.choice([*vectors, Term("prox", f, step, draw.choice([u, there]))])
+            left = draw.choice([Term("value", f, u), Term("dot", u, vector), ZERO])
+            conclusion = Term(draw.choice(COMPARISONS), left, draw.choice(NUMBERS))
+            with suppress(rules.RefusedError):
+                self.witness(Statement("chain", (Term(op, f, *parameters),), conclusion), point)
+
+    def refute_value(self):
+        """That a term differs from the very number that the kernel finds for it."""
+        draw, two = self.draw, number(2)
+        shape = two, draw.choice([ONE, two, two])
+        weighted = Term("dot", draw.matrix(*shape, 1), Term("matrix", *shape, value="W"))
+        term = plain(draw.choice([weighted, weighted, draw.real(2)]))
+        point = point_for(draw, Statement("chain", (), eq(term)))
+        with suppress(ArithmeticError):
+            if is_exact(value := Evaluator(point).value(term)):
+                self.witness(Statement("chain", (), ne(term, number(fraction(value)))), point)
+
+    def refute_listed(self):
+        """A hypothesis on all later terms, proved from how the sequence goes on, or assumed."""
+        draw, k = self.draw, self.draw.index()
+        holds = Term(draw.choice(COMPARISONS), Term("function", k, value="r"), draw.choice(NUMBERS))
+        always = from_on(k, number(draw.randint(0, 3)), holds)
+        statement = Statement("chain", (always,), FALSE)
+        point = point_for(draw, statement)
+        [goes_on] = definitions(statement, point)
+        if draw.random() < 0.2:
+            return self.witness(statement, point, rules.assume(always))
+        there = rules.specialise(rules.assume(goes_on), k)
+        shown = rules.arithmetic(always.args[1], [there], seconds=0)
+        return self.witness(statement, point, rules.generalise(k, shown))
+
+    def refute_defined(self):
+        """A hypothesis on a sequence whose step may be undefined, proved from its recurrence."""
+        draw, x = self.draw, self.draw.choice(REALS)
+        head = Term("function", draw.index(), value="r")
+        first = draw.choice([head.with_args(ZERO), ONE])
+        defined = Recurrence(head, (first,), Term("pow", x, draw.choice(EXPONENTS)))
+        holds = Term(draw.choice(COMPARISONS), head.with_args(ONE), draw.choice(NUMBERS))
+        statement = Statement("chain", (holds,), FALSE, (defined,))
+        point = point_for(draw, statement)
+        *_, step = definitions(statement, point)
+        given = rules.assume(eq(x, number(point[x.value[0]])))
+        premises = [rules.specialise(rules.assume(step), ZERO), given]
+        self.witness(
+            statement, point, rules.arithmetic(all_of(*statement.conditions), premises, [given], 0)
+        )
+
+    def witness(self, statement, point, fact=None):
+        rules.refute(statement, point, fact)
+        self.tally.witnesses.update(type(value).__name__ for value in point.values())
+        self.tally.witnesses.update(["by proof"] if fact else [])
+        formula = Term("and", *statement.hypotheses, statement.conclusion)
+        self.count("refute", confirm(statement, point), formula)
 
     def judge(self, rule, statement, spots):
         if spots.failure:
@@ -217,11 +314,17 @@ class Chain:
         self.count(rule, spots.points > 0, statement.conclusion)
 
 
-def run_chains(seeds):
+def plain(term):
+    """With only names that a statement may have."""
+    strange = sorted(s for s in term.free if s[1] == "integer" and not s[0].isalpha())
+    return substitute(term, {Term("variable", value=s): ZERO for s in strange})
+
+
+def run_chains(seeds, moves=tuple(MOVES)):
     tally = Tally()
     for seed in seeds:
         try:
-            Chain(seed, tally).run()
+            Chain(seed, tally).run(moves)
         except UnsoundError as error:
             error.add_note(f"in the chain with seed {seed}")
             raise

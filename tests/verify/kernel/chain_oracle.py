@@ -3,22 +3,30 @@
 from flint import ctx
 
 from certiform.verify.checking.certificates.spot import matrices
+from certiform.verify.checking.certificates.spot.classes import CLASSES
+from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
 from certiform.verify.checking.certificates.spot.search import Search
 from certiform.verify.checking.certificates.spot.series import ONE, ZERO, UndefinedError
 
 POINTS = 6
 SPECIAL = [ZERO, ZERO, ONE, -ONE, ONE + ONE]
+OUTSIDE = {
+    "mod": lambda a, b: a,
+    "inverse": lambda matrix: matrices.svd_power(matrix, -ONE).T,
+    "matrix_power": lambda matrix, exponent: matrices.identity(matrix.shape),
+    "prox": lambda function, step, x: x,  # Any value would do.
+}
 
 
 class Total(Meaning):
-    """Every term has a value: 0 outside an operation's domain, and mod(a, 0) is a."""
+    """Every term has a value: outside an operation's domain it is 0, or as `OUTSIDE` says."""
 
     def apply(self, op, values):
         try:
             return super().apply(op, values)
         except UndefinedError:
-            return values[0] if op == "mod" else ZERO
+            return OUTSIDE[op](*values) if op in OUTSIDE else ZERO
 
     def unit(self, shape, row):
         return matrices.filled(shape, lambda r, c: ONE if r == row else ZERO)
@@ -47,6 +55,21 @@ def hold(fact, random):
                 meaning.nearly = True
                 tested = tested or meaning.truth(formula, {}) == "true"
     return tested
+
+
+def confirm(statement, point):
+    """Whether a witness was seen to refute the statement. Raises where it does not."""
+    with ctx.workprec(192):
+        meaning = at_example(statement, point, Budget(5000))
+        allowed = {hypothesis: meaning.truth(hypothesis, {}) for hypothesis in statement.hypotheses}
+        truth = meaning.truth(statement.conclusion, {})
+    # The parameters of a class are rational here, so its true members are known.
+    if truth == "true" or any(
+        found != "true" and (found != "unknown" or hypothesis.op in CLASSES)
+        for hypothesis, found in allowed.items()
+    ):
+        raise UnsoundError(f"refute accepted {point} against {statement}")
+    return truth != "unknown"
 
 
 def _special_point(search, formula):

@@ -4,7 +4,7 @@ from fractions import Fraction
 from random import Random
 
 from certiform.verify.kernel.building import ONE, PI, ZERO, eq, for_each, number, variable
-from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.operators import COMPARISONS, OPERATORS
 from certiform.verify.kernel.terms import Term
 
 REALS = [variable(name) for name in "xy"]
@@ -18,6 +18,13 @@ SMOOTH = ["add", "add", "mul", "mul", "pow", "pow", "pow", "exp", "log", "sum", 
 CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan", "asinh"]
 SMOOTH += ["circular", "circular"]
 ROUGH = ["min", "max", "mod", "abs", "ite", "function", "integer", "trace", "norm2"]
+ROUGH += ["product", "range_min", "range_max", "series", "dot", "dot", "entry", "value"]
+ATOMS = ["converges", "psd", "matrix_eq", "has_prox", "inside", "class", "class"]
+CLASSES = [
+    op
+    for op, it in OPERATORS.items()
+    if it.gives == "boolean" and it.takes[0] == "f" and op not in ATOMS
+]
 
 
 class Terms(Random):
@@ -53,8 +60,19 @@ class Terms(Random):
                 return Term(self.choice(CIRCULAR), PI if self.random() < 0.1 else part())
             case "ite":
                 return Term(op, self.formula(depth - 2), part(), part())
-            case "sum":
-                return Term(op, self.index(), self.integer(0), self.integer(1), part())
+            case "sum" | "product" | "range_min" | "range_max":
+                return Term(op, self.index(), *self.range(), part())
+            case "series":
+                return Term(op, *self.summands())
+            case "dot":
+                shape = self.choice(SIZES), self.choice([ONE, *SIZES])
+                return Term(op, self.matrix(*shape, depth - 1), self.matrix(*shape, depth - 1))
+            case "entry":
+                matrix = self.matrix(self.choice(SIZES), self.choice(SIZES), depth - 1)
+                return Term(op, matrix, *(self.choice([ONE, self.integer(0)]) for _ in range(2)))
+            case "value":
+                size = self.choice(SIZES)
+                return Term(op, self.map(size), self.matrix(size, ONE, depth - 1))
             case "derivative":
                 return self.derivative(depth - 1, x)
             case "function":
@@ -66,6 +84,38 @@ class Terms(Random):
                 return Term(op, self.matrix(size, size, depth - 1))
         return Term(op, part(), part())
 
+    def range(self):
+        """Often of a known length, so that it is written out."""
+        first = self.integer(0)
+        return first, self.choice(
+            [self.integer(1), Term("add", first, number(self.randint(-1, 2)))]
+        )
+
+    def summands(self):
+        """Geometric, so that the oracle knows their sum."""
+        index, ratio = self.index(), self.choice([*REALS, number(Fraction(1, 2)), self.real(0)])
+        return index, self.integer(0), Term("mul", self.real(0), Term("pow", ratio, index))
+
+    def map(self, size):
+        return Term("map", size, value=f"{self.choice('FFFG')}{size.digest.hex()[:2]}")
+
+    def atom(self):
+        """A formula that does not compare numbers."""
+        size = self.choice(SIZES)
+        match op := self.choice(ATOMS):
+            case "converges":
+                return Term(op, *self.summands())
+            case "psd":
+                return Term(op, self.matrix(size, size, 1))
+            case "matrix_eq":
+                return Term(op, self.matrix(size, ONE, 1), self.matrix(size, ONE, 0))
+            case "has_prox":
+                return Term(op, self.map(size), self.real(0))
+            case "inside":
+                return Term(op, self.map(size), self.matrix(size, ONE, 0))
+        op = self.choice(CLASSES)
+        return Term(op, self.map(size), *(self.real(0) for _ in OPERATORS[op].takes[1:]))
+
     def derivative(self, depth, outer=None):
         x = self.choice(REALS)
         at = self.choice([x, ZERO, self.real(self.randint(0, 1), outer)])
@@ -73,6 +123,8 @@ class Terms(Random):
 
     def formula(self, depth):
         op = self.choice(["compare", "compare", "and", "or", "implies", "not", "forall"])
+        if depth >= 0 and self.random() < 0.15:
+            return self.atom()
         if depth <= 0 or op == "compare":
             return Term(self.choice(COMPARISONS), self.real(max(depth, 1)), self.real(0))
         if op == "forall":
@@ -81,10 +133,11 @@ class Terms(Random):
         return Term(op, *(self.formula(depth - 1) for _ in range(1 if op == "not" else 2)))
 
     def matrix(self, rows, columns, depth):
+        tag = (rows.digest + columns.digest).hex()[::20]
         if depth <= 0:
-            named = Term(
-                "matrix", rows, columns, value=f"A{(rows.digest + columns.digest).hex()[::20]}"
-            )
+            name = self.choice("AAB") + tag
+            indices = [self.integer(0)] if name.startswith("B") else []
+            named = Term("matrix", rows, columns, *indices, value=name)
             diagonal = Term("diag", self.index(), rows, columns, self.real(self.randint(0, 1)))
             leaves = [named, named, diagonal, diagonal, Term("zeros", rows, columns)]
             if rows == columns:
@@ -96,6 +149,15 @@ class Terms(Random):
         def part(m=rows, n=columns):
             return self.matrix(m, n, self.randint(0, depth - 1))
 
+        def over(body):
+            free = [i for i in INTEGERS + INTERNAL if not i.free <= rows.free | columns.free]
+            index = self.choice(free)
+            if self.random() < 0.5:
+                body = Term(
+                    "matrix_add", body, Term("matrix", rows, columns, index, value=f"B{tag}")
+                )
+            return index, *self.range(), body
+
         size = self.choice(SIZES)
         builders = {
             "matrix_mul": lambda: (part(n=size), part(m=size)),
@@ -105,9 +167,15 @@ class Terms(Random):
             "scale": lambda: (self.real(1), part()),
             "entry_sign": lambda: (part(),),
             "svd_power": lambda: (part(), self.choice(EXPONENTS)),
+            "matrix_sum": lambda: over(part()),
         }
+        if columns == ONE:
+            builders |= dict.fromkeys(("grad", "image", "proj"), lambda: (self.map(rows), part()))
+            builders["prox"] = lambda: (self.map(rows), self.real(0), part())
         if rows == columns:
             builders |= {"completion": lambda: (part(n=size),), "sorting": lambda: (part(),)}
+            builders |= {"inverse": lambda: (part(),), "matrix_product": lambda: over(part())}
+            builders["matrix_power"] = lambda: (part(), self.integer(0))
         op = self.choice([*builders, "matrix_mul", "matrix_mul"])
         return Term(op, *builders[op]())
 
@@ -124,6 +192,8 @@ class Terms(Random):
     def like(self, term):
         """Something that can stand for `term`. Often it has no variable, or is an integer."""
         depth = self.choice([0, 0, 1, 2])
+        if term.sort == "map":
+            return self.map(*term.sizes)
         if term.shape:
             return self.matrix(*term.shape, depth)
         if term.sort == "integer":

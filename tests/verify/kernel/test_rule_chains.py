@@ -8,10 +8,11 @@ import os
 
 import pytest
 
-from certiform.verify.kernel import normal, rules, substitution
-from certiform.verify.kernel.building import TRUE
+from certiform.verify.kernel import matrices, matrix_algebra, members, normal, rules, substitution
+from certiform.verify.kernel.building import TRUE, all_of, joined, number
+from certiform.verify.kernel.evaluation import Truth
 from certiform.verify.kernel.operators import OPERATORS
-from tests.verify.kernel.chain_moves import run_chains
+from tests.verify.kernel.chain_moves import MOVES, run_chains
 from tests.verify.kernel.chain_oracle import UnsoundError
 
 CHAINS = 150
@@ -42,20 +43,50 @@ def test_most_moves_are_accepted_and_most_results_are_evaluated(tally):
     assert tally.tested.total() > tally.made.total() * 3 / 4
 
 
+def test_every_kind_of_value_is_in_a_witness(tally):
+    assert set(tally.witnesses) >= {"list", "Listed", "Samples", "Affine", "by proof"}
+
+
+def backwards(fold, parts):
+    return joined(fold, parts[::-1])
+
+
+def open_hypotheses(statement, point, refuting):
+    return all_of(*statement.conditions)
+
+
 FAULTS = {
-    "every derivative is the formal one": (normal, "exists", lambda term: TRUE),
-    "substitution captures": (substitution, "apart", lambda binder, taken=(): binder),
-    "any variable is arbitrary": (rules, "_arbitrary", lambda *_: None),
-    "any premise will do": (rules, "_shows", lambda *_: None),
+    "every derivative is the formal one": (
+        normal,
+        "exists",
+        lambda term: TRUE,
+        ["normalise", "instance"],
+    ),
+    "substitution captures": (substitution, "apart", lambda binder, taken=(): binder, MOVES),
+    "any variable is arbitrary": (rules, "_arbitrary", lambda *_: None, ["assume", "generalise"]),
+    "any premise will do": (rules, "_shows", lambda *_: None, ["assume", "detach"]),
+    "later factors go on the left": (normal, "joined", backwards, ["normalise_square"]),
+    "every square part is a number": (matrix_algebra, "ONE", number(2), ["normalise_square"]),
+    "a matrix is its own inverse": (matrices.OPERATIONS, "inverse", lambda x: x, ["refute_value"]),
+    "every matrix is semidefinite": (
+        matrices,
+        "is_psd",
+        lambda *_, **__: True,
+        ["refute_in_class"],
+    ),
+    "any data interpolate": (members.Samples, "check", lambda *_: None, ["refute_in_class"]),
+    "anything holds at a point": (rules, "decide", lambda *_: Truth.TRUE, ["refute_listed"]),
+    "every step is defined": (rules, "unsettled", open_hypotheses, ["refute_defined"]),
 }
+"""What to change, to what, and the moves to try."""
 
 
-@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
-def test_the_chains_find_a_fault_that_is_put_in(monkeypatch, fault):
-    monkeypatch.setattr(*fault)
+@pytest.mark.parametrize(("owner", "name", "fault", "moves"), FAULTS.values(), ids=FAULTS)
+def test_the_chains_find_a_fault_that_is_put_in(monkeypatch, owner, name, fault, moves):
+    (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, name, fault)
     normal._normaliser.cache_clear()
     try:
         with pytest.raises(UnsoundError):
-            run_chains(range(4 * CHAINS))
+            run_chains(range(CHAINS), list(moves))
     finally:
         normal._normaliser.cache_clear()

@@ -7,9 +7,8 @@ import pytest
 
 from certiform.verify.checking.certificates.spot import classes, draws
 from certiform.verify.checking.certificates.spot.check import SpotCheck, spot_check
-from certiform.verify.checking.certificates.spot.example import example_point
+from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget
-from certiform.verify.checking.certificates.spot.search import Search
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.building import (
     MINUS_ONE,
@@ -160,8 +159,9 @@ KINK = Samples("convex", (), ((((0,),), ((1,),), 0), (((0,),), ((-1,),), 0)))
 )
 def test_it_reads_each_kind_of_value(formula, given, truth):
     example = {"d": 1, "u": ((-1,),)} | dict.fromkeys("rxf", given)
-    cells = example_point(Statement("s", (), formula), example, Budget(5000))
-    assert Search((), (), None, Budget(5000)).at(cells).truth(formula, {}) == truth
+    assert (
+        at_example(Statement("s", (), formula), example, Budget(5000)).truth(formula, {}) == truth
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,14 @@ _HALF = fmpq(1, 2)
 
 def example_point(statement: Statement, example: Mapping[str, object], budget: Budget) -> Point:
     """The cells of a point as a certificate gives it, as far as the statement reads them."""
+    meaning = at_example(statement, example, budget)
+    for formula in *statement.hypotheses, statement.conclusion:
+        meaning.truth(formula, {})
+    return meaning.read
+
+
+def at_example(statement: Statement, example: Mapping[str, object], budget: Budget) -> Meaning:
+    """What the point does not give, or gives wrongly, is unknown."""
 
     def evaluated(given: Term, scope: Scope) -> Any:
         with suppress(UndefinedError):
@@ -62,10 +70,7 @@ def example_point(statement: Statement, example: Mapping[str, object], budget: B
         certainly(cell.kind != "integer" or (isinstance(value, fmpq) and value.q == 1))
         return value
 
-    meaning = Meaning(look_up, budget, statement.recurrences)
-    for formula in *statement.hypotheses, statement.conclusion:
-        meaning.truth(formula, {})
-    return meaning.read
+    return Meaning(look_up, budget, statement.recurrences)
 
 
 def _at(given: Any, cell: Cell) -> tuple[Any, Scope]:
