@@ -240,13 +240,13 @@ class Chain:
         self.witness(Statement("chain", (), formula), point)
 
     def refute_in_class(self):
-        """Data that may or may not be a member's, until the kernel takes some."""
+        """For each class, data that may or may not be a member's."""
         draw, size = self.draw, self.draw.randint(1, 2)
-        op, f = draw.choice(CLASSES), draw.map(number(size))
+        f = draw.map(number(size))
         u = Term("matrix", number(size), ONE, value="u")
-        for _ in range(8):
+        for op in CLASSES:
             parameters = [draw.choice(NUMBERS) for _ in OPERATORS[op].takes[1:]]
-            table = samples(draw, size, op, parameters)
+            table = samples(draw, size, op.removesuffix("_set"), parameters)
             point = {
                 f.value: draw.choice([table, member(draw, size)]),
                 "u": draw.choice(table.rows)[0],

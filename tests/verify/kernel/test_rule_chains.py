@@ -12,7 +12,7 @@ from certiform.verify.kernel import matrices, matrix_algebra, members, normal, r
 from certiform.verify.kernel.building import TRUE, all_of, joined, number
 from certiform.verify.kernel.evaluation import Truth
 from certiform.verify.kernel.operators import OPERATORS
-from tests.verify.kernel.chain_moves import MOVES, run_chains
+from tests.verify.kernel.chain_moves import run_chains
 from tests.verify.kernel.chain_oracle import UnsoundError
 
 CHAINS = 150
@@ -62,7 +62,12 @@ FAULTS = {
         lambda term: TRUE,
         ["normalise", "instance"],
     ),
-    "substitution captures": (substitution, "apart", lambda binder, taken=(): binder, MOVES),
+    "substitution captures": (
+        substitution,
+        "apart",
+        lambda binder, taken=(): binder,
+        ["normalise", "instance"],
+    ),
     "any variable is arbitrary": (rules, "_arbitrary", lambda *_: None, ["assume", "generalise"]),
     "any premise will do": (rules, "_shows", lambda *_: None, ["assume", "detach"]),
     "later factors go on the left": (normal, "joined", backwards, ["normalise_square"]),
@@ -87,6 +92,6 @@ def test_the_chains_find_a_fault_that_is_put_in(monkeypatch, owner, name, fault,
     normal._normaliser.cache_clear()
     try:
         with pytest.raises(UnsoundError):
-            run_chains(range(CHAINS), list(moves))
+            run_chains(range(CHAINS), moves)
     finally:
         normal._normaliser.cache_clear()
