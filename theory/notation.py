@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import sympy
 from sympy.core.symbol import Str
 
+from certiform.verify.kernel.points import Listed as Listed
 from certiform.verify.language.nodes import All as All
 from certiform.verify.language.nodes import Completion as Completion
 from certiform.verify.language.nodes import Diag as Diag

@@ -196,7 +196,7 @@ THEOREM_1 = Claim(
             _widened,
         ),
     ),
-    point=EXAMPLE | {epsilon: Rational(1, 2)},
+    point=EXAMPLE | {epsilon: Rational(1, 5)},
     note=_NOTE + "The rate is η for k₁ epochs and then η′ (eta_2), and q bounds the other points' "
     "factors. Each epoch at η′ asks for a smaller θ, and so for a smaller ν.",
 )

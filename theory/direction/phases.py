@@ -59,7 +59,7 @@ def _factors(step_size: Expr) -> tuple[Formula, ...]:
 
 _overlap = Rational(1, 10**5)
 EXAMPLE = example(Matrix([[3, 0, 0], [0, 2, 0], [_overlap, _overlap, 1]]))
-EXAMPLE |= {nu: _overlap, R: 2, theta: Rational(1, 128), k_1: 12, k: 14}
+EXAMPLE |= {nu: _overlap, R: 2, theta: Rational(1, 256), k_1: 14, k: 16}
 EXAMPLE |= {eta: Rational(1, 5), eta_2: Rational(1, 90), q: Rational(2, 3)}
 _example = EXAMPLE | {leader: 1, p: Rational(13, 5) + 2 * _overlap**2 / 5, M: 3}
 

@@ -25,6 +25,7 @@ from certiform.theory.direction.toy import PAPER, eta, k, s
 from certiform.theory.notation import (
     Expr,
     Formula,
+    Listed,
     Norm2,
     Unit,
     always,
@@ -78,6 +79,12 @@ _coordinates = Step(
     ),
     (Rewrite(Use(_by_epoch, {s: k})),),
 )
+_errors = (
+    [[1], [1]],
+    [[Rational(-7, 5)], [Rational(2, 5)]],
+    [[Rational(-7, 25)], [Rational(8, 25)]],
+)
+"""A moderate epoch, and then a decayed one in the other order."""
 
 SGD = Claim(
     id="direction.orthogonal.sgd",
@@ -97,8 +104,9 @@ SGD = Claim(
         eq(Norm2(P * e(k)), Sum(c(i, k) ** 2, points)),
     ),
     proof=(Use(QUOTIENT, {e_0: e(k)}), Summed(_coordinates)),
-    point={d: 2, n: 2, X: [[2, 0], [0, 1]], lam: [4, 1], e(k).args[0]: [[1], [1]], c_0: 1}
-    | {b: 1, J: 2, k: 0, batch: 1, rate: Rational(3, 10)},
+    point={d: 2, n: 2, X: [[2, 0], [0, 1]], lam: [4, 1], c_0: 1, b: 1, J: 2, k: 2}
+    | {e(k).args[0]: Listed(0, _errors, [[0], [0]]), batch: Listed(0, ([1, 2], [2, 1]), 1)}
+    | {rate: Listed(0, (Rational(3, 10), Rational(1, 10)), 0)},
     note="e(s) is the error at the start of epoch s, and E(s, j) the error after j of its J "
     "batches. Each epoch has its own rate, and puts the points into batches in its own way.",
 )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import FALSE, TRUE, ZERO, all_of, conjuncts, number
+from certiform.verify.kernel.points import Listed
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import hints
@@ -288,6 +289,8 @@ def _recurrence(recursion: Recursion) -> Recurrence:
 
 
 def _value(value: object) -> "Value":
+    if isinstance(value, Listed):
+        return Listed(value.start, tuple(map(_value, value.values)), _value(value.rest))
     if isinstance(value, list | tuple):
         return tuple(map(_value, value))
     term = _term(value)
