@@ -2,7 +2,7 @@
 
     python benchmarks/experiment_gallery.py [NAME=RESULTS.json ...]
 
-NAME is a key of `TITLES` or `VARIATIONS` in `certiform.figures.experiments.published`.
+NAME is a key of `TITLES`, `VARIATIONS` or `SWEEP` in `certiform.figures.experiments.published`.
 """
 
 import re
@@ -10,15 +10,21 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from certiform.figures.experiments.colored_mnist import at_matched_loss
+from certiform.figures.experiments.barcoded_mnist import stalls
 from certiform.figures.experiments.findings import Comparison
-from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, published
+from certiform.figures.experiments.published import CURVES, SWEEP, TITLES, VARIATIONS, published
+from certiform.figures.experiments.results import extra_findings
+from certiform.figures.experiments.terminal import duration
 from certiform.figures.style import save
 from certiform.verify.experiments.results import read_results, write_results
 from certiform.verify.files import write_text
 
 GALLERY = Path(__file__).parents[1] / "figures" / "gallery" / "experiments"
 PAGE = Path(__file__).parents[1] / "docs" / "experiment-results.md"
+SIDE_BY_SIDE = {
+    "colored-mnist": {"Long": "colored-mnist-long", "Reduced": "colored-mnist"},
+    "regression": {"k counts steps": "regression", "k counts epochs": "regression-epochs"},
+}
 
 
 def rounded(run):
@@ -35,41 +41,55 @@ def table(headers, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def findings_table(result):
-    rows = [
-        [item.claim, item.rule, item.measured, f"**{item.outcome}** ({item.tally})"]
-        for item in result.findings
-    ]
-    headers = ["Claim", "Counts as met if", "Measured", "Outcome"]
-    return f"`{result.command}`\n\n{table(headers, rows)}"
+def means(finding):
+    """What was measured, without the ranges over the seeds, which the figures show."""
+    return re.sub(r" \(\S+ to \S+\)", "", finding.measured)
 
 
-def colored_row(result):
-    runs = Comparison(result.results, ("sgd", "adam", "shampoo"))
-    columns = [
-        (runs.final("train_loss"), ".2g"),
-        (runs.final("train_minority_accuracy"), ".2f"),
-        (runs.final("minority_accuracy"), ".2f"),
-        (at_matched_loss(runs)[1], ".2f"),
-        (runs.final("active_units"), ".0f"),
-    ]
-    cells = [" / ".join(f"{v.mean():{form}}" for v in values.values()) for values, form in columns]
-    return [result.title, *cells, result.findings[0].tally]
+def findings_table(columns):
+    """A row for each claim, and a column for each of these results of one experiment."""
+    rows = {}
+    for heading, result in columns.items():
+        for item in result.findings + extra_findings(result.results):
+            cells = rows.setdefault(f"{item.claim} *{item.rule}*", dict.fromkeys(columns, ""))
+            cells[heading] = f"**{sum(item.holds)}/{len(item.holds)}** {means(item)}"
+    commands = "\n".join(result.command for result in columns.values())
+    lines = [[claim, *cells.values()] for claim, cells in rows.items()]
+    return f"```console\n{commands}\n```\n\n{table(['Claim', *columns], lines)}"
+
+
+def sweep_table(results):
+    """GD on seed 0 of each of these results, by step size."""
+    rows = {}
+    for result in results:
+        [run] = [run for run in result.results.runs if (run.optimizer, run.seed) == ("gd", 0)]
+        runs = Comparison(result.results.with_runs([run]), ["gd"])
+        losses = [f"{run.metrics[f'{kind}_loss'][-1]:.2f}" for kind in ("majority", "minority")]
+        verdict = ("yes" if stalls(runs).all() else "no") if runs.seeds else run.status
+        rows[runs.settings["sgd_step_size"]] = [*losses, verdict]
+    headers = ["GD's step size", "Majority loss", "Minority loss", "First claim met"]
+    return table(headers, [[f"{size:g}", *rows[size]] for size in sorted(rows)])
 
 
 def tables():
     """The page's generated parts, by the name in their markers."""
-    results = published(TITLES | VARIATIONS)
+    results = {result.name: result for result in published(TITLES | VARIATIONS)}
     summary = [
-        [result.title, result.source, str(result.seeds), f"**{result.outcome}**"]
+        [
+            result.title,
+            duration(sum(run.seconds for run in result.results.runs)),
+            f"**{result.outcome}**",
+        ]
         for result in published()
     ]
-    colored = [colored_row(result) for result in results if result.name.startswith("colored")]
-    headers = ["Run", "Train loss", "Minority, train", "Minority, test", "At matched loss"]
     return {
-        **{result.name: findings_table(result) for result in results},
-        "summary": table(["Run", "Source", "Seeds", "Outcome"], summary),
-        "colored-study": table([*headers, "Active units", "Shampoo leads"], colored),
+        **{name: findings_table({"Measured": results[name]}) for name in TITLES},
+        **{
+            name: findings_table({heading: results[run] for heading, run in columns.items()})
+            for name, columns in SIDE_BY_SIDE.items()
+        },
+        "summary": table(["Run", "Processor time", "Outcome"], summary),
+        "barcoded-mnist-sweep": sweep_table([results["barcoded-mnist"], *published(SWEEP)]),
     }
 
 

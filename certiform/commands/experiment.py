@@ -29,7 +29,7 @@ def command(
         int | None, typer.Option(metavar="N", help="Run seeds 0 to N − 1. Default: the preset's.")
     ] = None,
     optimizers: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Run only these. Default: all.")
+        str | None, typer.Option(metavar="A,B", help="Run only these. Default: the preset's.")
     ] = None,
     changes: Annotated[
         list[str] | None,

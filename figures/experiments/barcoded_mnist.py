@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from certiform.figures.experiments.findings import Comparison, Finding, describe, finding
 from certiform.figures.experiments.panels import Metric, plot, sheet
 from certiform.verify.experiments.results import Results
+from certiform.verify.optimizers.base import Array
 
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 3"
 LEARNED, STALLED = 0.1, 0.5
@@ -29,6 +30,13 @@ def draw(results: Results) -> Figure:
     return figure
 
 
+def stalls(runs: Comparison) -> Array:
+    """For each seed, whether GD fits the majority classes and not the minority classes."""
+    majority, minority = runs.final("majority_loss")["gd"], runs.final("minority_loss")["gd"]
+    first = runs.each(lambda run: run.metrics["train_loss"][0])["gd"]
+    return np.asarray((majority < LEARNED * first) & (minority > STALLED * first))
+
+
 def findings(runs: Comparison) -> list[Finding]:
     """Appendix C's claims."""
     majority, minority = runs.final("majority_loss"), runs.final("minority_loss")
@@ -48,7 +56,7 @@ def findings(runs: Comparison) -> list[Finding]:
             f"Its majority loss ends below {LEARNED:.0%} of the first loss, "
             f"and its minority loss above {STALLED:.0%}.",
             measured("gd"),
-            (majority["gd"] < LEARNED * first) & (minority["gd"] > STALLED * first),
+            stalls(runs),
         ),
         finding(
             "GD is behind Adam and Shampoo on the minority classes.",

@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from certiform.figures.experiments import results as reading
+from certiform.figures.experiments.barcoded_mnist import SWEPT
 from certiform.figures.experiments.findings import Finding, Outcome, outcome_of
 from certiform.verify.experiments.catalogue import experiment_named
 from certiform.verify.experiments.results import Results, read_results
@@ -25,17 +26,11 @@ TITLES = {
 }
 """By the name of the file in `CURVES`, in reading order. Settings fill the braces."""
 
-VARIATIONS = {
-    "colored-mnist-standardized": "Reduced, standardised",
-    "colored-mnist-black-digit": "Reduced, black digit",
-    "colored-mnist-black-digit-standardized": "Reduced, black digit, standardised",
-    "colored-mnist-colored-digit": "Reduced, coloured digit",
-    "colored-mnist-colored-digit-standardized": "Reduced, coloured digit, standardised",
-    "colored-mnist-shampoo-rate": "Reduced, Shampoo's step size 1",
-    "barcoded-mnist-paper-rates": "Barcoded MNIST, reduced, at the paper's step sizes",
-    "regression-epochs": "Linear regression, with k in epochs",
-}
+VARIATIONS = {"regression-epochs": "Linear regression, with k in epochs"}
 """Runs of `quick` with some choices made differently, as checks on the results above."""
+
+SWEEP = {f"barcoded-mnist-gd-{size}": f"Barcoded MNIST, GD at {size}" for size in SWEPT}
+"""GD alone, on seed 0 of `quick`."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +87,9 @@ class Published:
             for name, value in stored.items()
             if value != defaults[name]
         ]
+        ran = {run.optimizer for run in self.results.runs}
+        if ran != set(experiment.usual_optimizers(preset)):
+            changes.insert(0, f" --optimizers {','.join(sorted(ran))}")
         start = f"certiform experiment {setup.experiment} --preset {preset} --seeds {self.seeds}"
         return start + "".join(changes)
 
@@ -101,7 +99,7 @@ class Published:
 
 
 def published(titles: Mapping[str, str] = TITLES) -> list[Published]:
-    """The main results in reading order, or the `VARIATIONS`."""
+    """The main results in reading order, or the `VARIATIONS` or the `SWEEP`."""
     stored = {name: read_results(CURVES / f"{name}.json") for name in titles}
     return [
         Published(name, titles[name].format_map(results.setup.settings), results)

@@ -33,6 +33,9 @@ _READINGS: dict[str, _Reading] = {
 }
 
 
+_EXTRA_FINDINGS = {"colored-mnist": colored_mnist.extra_findings}
+
+
 def source(results: Results) -> str:
     """The paper and figure that the experiment comes from."""
     return _READINGS[results.setup.experiment].SOURCE
@@ -47,3 +50,10 @@ def findings(results: Results) -> list[Finding]:
     """The paper's claims against the seeds on which every optimiser finished, if there are any."""
     runs = Comparison(results, experiment_named(results.setup.experiment).optimizers)
     return _READINGS[results.setup.experiment].findings(runs) if runs.seeds else []
+
+
+def extra_findings(results: Results) -> list[Finding]:
+    """Likewise for the optimisers that the paper does not compare. They count for no outcome."""
+    name = results.setup.experiment
+    runs = Comparison(results, experiment_named(name).extra_optimizers)
+    return _EXTRA_FINDINGS[name](runs) if name in _EXTRA_FINDINGS and runs.seeds else []

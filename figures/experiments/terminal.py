@@ -94,7 +94,7 @@ def print_estimate(plan: Plan, estimate: Estimate) -> None:
 
 def print_results(results: Results, files: Sequence[Path]) -> None:
     """The last values as means over the seeds, the paper's claims, and where the files are."""
-    from certiform.figures.experiments.results import findings
+    from certiform.figures.experiments.results import extra_findings, findings
 
     groups: dict[str, list[dict[str, float]]] = {}
     for run in results.runs:
@@ -111,7 +111,7 @@ def print_results(results: Results, files: Sequence[Path]) -> None:
         if run.status != FINISHED:
             print(f"{run.optimizer}, seed {run.seed}: {run.status} after {run.steps:,} steps")
     if results.preset != "smoke":
-        for finding in findings(results):
+        for finding in findings(results) + extra_findings(results):
             print(f"\n{finding.outcome.capitalize()} ({finding.tally}): {finding.claim}")
             print(f"  Rule: {finding.rule}\n  Measured: {finding.measured}.")
     print(f"\nSaved {', '.join(map(str, files))}")

@@ -66,8 +66,7 @@ def make_plan(
     """Check a request, and only then load its images."""
     experiment = experiment_named(name)
     settings = experiment.settings(preset, overrides)
-    extras = experiment.presets[preset].extras
-    usual = experiment.all_optimizers if extras else experiment.optimizers
+    usual = experiment.usual_optimizers(preset)
     chosen = usual if optimizers is None else tuple(dict.fromkeys(optimizers))
     for optimizer in chosen or ("",):
         if optimizer not in experiment.all_optimizers:

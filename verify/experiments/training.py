@@ -151,6 +151,10 @@ class Experiment(Generic[S]):
         """The paper's, then the others."""
         return self.optimizers + self.extra_optimizers
 
+    def usual_optimizers(self, preset: str) -> tuple[str, ...]:
+        """Those that a preset runs unless others are asked for."""
+        return self.all_optimizers if self.presets[preset].extras else self.optimizers
+
     def settings(self, preset: str, overrides: Mapping[str, Value] | None = None) -> S:
         """The settings of a preset, with the user's overrides. Step sizes not given are scaled."""
         if preset not in self.presets:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from certiform.figures.experiments.results import draw, findings
+from certiform.figures.experiments.results import draw, extra_findings, findings
 from certiform.verify.experiments.results import Results, Run, Setup
 from certiform.verify.experiments.schedules import RUNS
 
@@ -42,6 +42,17 @@ def test_a_lead_that_comes_only_from_a_lower_loss_is_no_lead_at_matched_loss():
     assert "Shampoo: 0.400" in matched.measured
     better = colored("shampoo", [1, 0.1, 0.001], [0, 0.4, 0.8])
     assert holds("colored-mnist", *slow, better) == [(True,)] * 3 + [(False,)]
+
+
+@pytest.mark.parametrize(("halfway", "expected"), [(0.2, False), (0.4, True)])
+def test_muon_is_judged_against_its_two_peers_and_apart_from_the_papers_claims(halfway, expected):
+    peers = [colored(name, [1, 0.1, 0.01], [0, 0.2, 0.4]) for name in ("nmd", "signum")]
+    muon = colored("muon", [1, 0.1, 0.001], [0, halfway, 2 * halfway + 0.2])
+    papers = [colored(name, [1, 0.1, 0.01], [1, 1, 1]) for name in ("sgd", "adam", "shampoo")]
+    everything = results("colored-mnist", *papers, *peers, muon)
+    assert [each.holds for each in extra_findings(everything)] == [(expected,), (True,)]
+    assert findings(everything) == findings(results("colored-mnist", *papers))
+    assert extra_findings(results("colored-mnist", *papers, muon)) == []
 
 
 def test_only_seeds_on_which_every_optimiser_finished_count():

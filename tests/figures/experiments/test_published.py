@@ -4,10 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.experiment_gallery import PAGE, with_tables
+from benchmarks.experiment_gallery import PAGE, means, with_tables
 from certiform.figures import style
+from certiform.figures.experiments.barcoded_mnist import SWEPT
 from certiform.figures.experiments.panels import look
-from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, published
+from certiform.figures.experiments.published import CURVES, SWEEP, TITLES, VARIATIONS, published
 from certiform.verify.experiments.catalogue import EXPERIMENTS
 from certiform.verify.experiments.plan import make_plan
 from certiform.verify.experiments.runner import run_plan
@@ -18,7 +19,7 @@ each = pytest.mark.parametrize("result", PUBLISHED.values(), ids=PUBLISHED)
 
 
 def test_every_file_of_curves_is_published():
-    assert {path.stem for path in CURVES.iterdir()} == set(PUBLISHED)
+    assert {path.stem for path in CURVES.iterdir()} == {*PUBLISHED, *SWEEP}
 
 
 def test_every_experiment_is_published_over_three_seeds_or_more():
@@ -29,14 +30,15 @@ def test_every_experiment_is_published_over_three_seeds_or_more():
 def test_the_results_page_has_the_numbers_of_the_curves():
     page = PAGE.read_text(encoding="utf-8")
     assert with_tables(page) == page
-    assert all(finding.measured in page for result in published() for finding in result.findings)
+    assert all(means(item) in page for result in PUBLISHED.values() for item in result.findings)
 
 
 @each
 def test_a_published_result_is_whole_and_on_real_images(result):
     setup, runs = result.results.setup, result.results.runs
     experiment = EXPERIMENTS[setup.experiment]
-    wanted = {(name, seed) for name in experiment.optimizers for seed in range(result.seeds)}
+    names = experiment.usual_optimizers(result.results.preset)
+    wanted = {(name, seed) for name in names for seed in range(result.seeds)}
     assert {(run.optimizer, run.seed) for run in runs} == wanted
     assert all(run.status == "finished" and run.metrics["step"][-1] == run.steps for run in runs)
     assert (setup.data or {}).get("name") == experiment.dataset
@@ -50,6 +52,19 @@ def test_its_command_gives_its_settings(result):
     setup = result.results.setup
     assert replace(setup, settings=settings.values()).continues(setup)
     assert int(seeds) == result.seeds
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_main_result_is_todays_quick_preset(name):
+    result = PUBLISHED[name]
+    assert result.command == f"certiform experiment {name} --preset quick --seeds {result.seeds}"
+
+
+def test_the_sweep_changes_gds_step_size_and_nothing_else():
+    start = "certiform experiment barcoded-mnist --preset quick --seeds 1 --optimizers gd"
+    for size, result in zip(SWEPT, published(SWEEP), strict=True):
+        assert result.command == f"{start} --set sgd_step_size={size}"
+        assert result.results.setup.data == PUBLISHED["barcoded-mnist"].results.setup.data
 
 
 @pytest.mark.parametrize(("name", "optimizer"), [("linear", "ngd"), ("regression", "sgd-moderate")])
@@ -75,7 +90,7 @@ def test_a_panel_shows_the_mean_and_range_over_seeds(name, panel, metric):
     assert figure.get_figwidth() == style.PAGE_WIDTH
     axes = figure.axes[panel]
     for optimizer, line, band in zip(
-        EXPERIMENTS[name].optimizers, axes.lines, axes.collections, strict=False
+        EXPERIMENTS[name].all_optimizers, axes.lines, axes.collections, strict=False
     ):
         runs = [run for run in PUBLISHED[name].results.runs if run.optimizer == optimizer]
         values = np.array([run.metrics[metric] for run in runs])
@@ -84,4 +99,4 @@ def test_a_panel_shows_the_mean_and_range_over_seeds(name, panel, metric):
         heights = band.get_paths()[0].vertices[:, 1]
         assert (heights.min(), heights.max()) == (values.min(), values.max())
         assert line.get_color() == look(optimizer)["color"]
-    assert len(axes.collections) == len(EXPERIMENTS[name].optimizers)
+    assert len(axes.collections) == len(EXPERIMENTS[name].all_optimizers)
