@@ -1,5 +1,6 @@
 """What a page of the theory is written with: claims, and the reasons of their proofs."""
 
+from certiform.verify.kernel.points import Listed as Listed
 from certiform.verify.language.claims import Citation as Citation
 from certiform.verify.language.claims import Claim as Claim
 from certiform.verify.language.hints import Diagonal as Diagonal

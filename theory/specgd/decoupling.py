@@ -5,11 +5,12 @@ U = I, B = M, so its results need no completion of the means to a basis and no s
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from sympy import Identity, MatrixSymbol, Piecewise, Rational, sign
 
 from certiform.theory import textbook
-from certiform.theory.claim import Claim, Diagonal, Reason, Recursion, Step, Use
+from certiform.theory.claim import Claim, Diagonal, Listed, Reason, Recursion, Step, Use
 from certiform.theory.notation import Expr, always, each, eq, given
 from certiform.theory.specgd.model import (
     GD,
@@ -67,14 +68,24 @@ def polar_of_diagonal(entry: Expr, left: Expr = U, right: Expr = B) -> Use:
     return Use(textbook.polar_factor, where | {textbook.U: left, textbook.V: right})
 
 
+def _entries(direction: Callable[[Expr], Expr]) -> Listed:
+    """For each class of the example, w(c, 0) to w(c, t)."""
+    example: dict[Expr, Any] = EXAMPLE
+    listed = []
+    for target, curvature in zip(example[sigma], example[lam], strict=True):
+        path = [Rational(0)]
+        for _ in range(example[t]):
+            path.append(path[-1] - example[eta] * direction(curvature * path[-1] - target))
+        listed.append(Listed(0, path, 0))
+    return Listed(1, listed, 0)
+
+
 def _decoupling(
     name: str, method: Recursion, direction: Callable[[Expr], Expr], *reasons: Reason
-) -> tuple[Claim, Claim]:
-    """The lemma for any entries that follow the rule, and its case for those that it defines."""
+) -> Claim:
     rule = eq(w(c, s + 1), w(c, s) - eta * direction(residual(w(c, s))))
     diagonal = eq(method.head.subs(t, s), U * diag(w(c, s)) * B.T)
     start = each(classes, eq(w(c, 0), 0))
-    follows = each((s, 0, t - 1), each(classes, rule))
     induction = Step(
         "the gradient of a diagonal iterate is diagonal, and so is the step",
         always(s, given(s <= t, diagonal)),
@@ -82,34 +93,20 @@ def _decoupling(
         induction=True,
         base=(Diagonal(start),),
     )
-    lemma = Claim(
+    return Claim(
         id=f"specgd.decoupling.{name.lower()}",
         title=f"{name} acts on each diagonal entry alone",
         citation=PAPER.at("Appendix B.2"),
         recursions=(method,),
-        hypotheses=(*THIN, t >= 0, start, follows),
+        hypotheses=(*THIN, t >= 0, start, each((s, 0, t - 1), each(classes, rule))),
         conclusion=diagonal.subs(s, t),
         proof=(induction,),
-        point=EXAMPLE | {w: 0, t: 0},
-        note="B is the first k columns of Assumption 1's V. For an example with steps, see "
-        f"specgd.decoupling.entries.{name.lower()}.",
-    )
-    return lemma, Claim(
-        id=f"specgd.decoupling.entries.{name.lower()}",
-        title=f"{name}'s diagonal entries follow a scalar recurrence",
-        citation=lemma.citation,
-        recursions=(method, Recursion(w(c, t), 0, rule.rhs.subs(s, t))),
-        hypotheses=(*THIN, t >= 0),
-        conclusion=lemma.conclusion,
-        proof=(Step("the entries follow the rule by definition", follows), lemma),
-        point=EXAMPLE | {t: 4},
-        note=f"So entries that meet the hypotheses of {lemma.id} exist for any number of steps.",
+        point=EXAMPLE | {w: _entries(direction)},
+        note="B is the first k columns of Assumption 1's V.",
     )
 
 
-GD_DECOUPLES, GD_BY_ENTRY = _decoupling("GD", GD, lambda entry: entry)
-SPECGD_DECOUPLES, SPECGD_BY_ENTRY = _decoupling(
-    "SpecGD", SPECGD, sign, polar_of_diagonal(residual(w(c, s)))
-)
+GD_DECOUPLES = _decoupling("GD", GD, lambda entry: entry)
+SPECGD_DECOUPLES = _decoupling("SpecGD", SPECGD, sign, polar_of_diagonal(residual(w(c, s))))
 
-CLAIMS = (GD_DECOUPLES, GD_BY_ENTRY, SPECGD_DECOUPLES, SPECGD_BY_ENTRY)
+CLAIMS = (GD_DECOUPLES, SPECGD_DECOUPLES)

@@ -130,10 +130,8 @@ CHECKS: dict[str, Check] = {
     **_for("gradient", classes.WEIGHTS, *_gradient),
     **_for("class-loss.expectation", classes.ONE_CLASS, _class_loss),
     **_for("class-loss balanced-loss", classes.WEIGHTS, *_diagonal_losses),
-    **_for("decoupling.gd decoupling.entries.gd gd-closed-form", spectra.ROTATED_GD),
-    **_for(
-        "decoupling.specgd decoupling.entries.specgd prop2.printed prop2", spectra.ROTATED_SPECGD
-    ),
+    **_for("decoupling.gd gd-closed-form", spectra.ROTATED_GD),
+    **_for("decoupling.specgd prop2.printed prop2", spectra.ROTATED_SPECGD),
     **_for(
         "gd-flow", spectra.FLOW_COMPONENT, eq(flow_entry(sigma_i, lambda_i, time), _flow), _velocity
     ),
