@@ -77,7 +77,7 @@ def _entries(direction: Callable[[Expr], Expr]) -> Listed:
         for _ in range(example[t]):
             path.append(path[-1] - example[eta] * direction(curvature * path[-1] - target))
         listed.append(Listed(0, path, 0))
-    return Listed(1, listed, 0)
+    return Listed(1, listed, Listed(0, (), 0))
 
 
 def _decoupling(
