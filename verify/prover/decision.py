@@ -22,12 +22,13 @@ from certiform.verify.language.points import point_text
 from certiform.verify.language.printing import text
 from certiform.verify.prover import invariants, narration, numeric, remembered, timing
 from certiform.verify.prover.backtracking import Backtracking
-from certiform.verify.prover.formulas import depends, variables
+from certiform.verify.prover.formulas import depends, has_matrices, variables
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.script import Script, UnprovedError
 from certiform.verify.prover.search.hunt import Hunt
 from certiform.verify.prover.state import FAILURES, State
 from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.witness import describe_failure
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
@@ -196,7 +197,10 @@ class _Decision:
     def _unaided(self, formula: Term) -> Fact:
         if self._scope.can_sample(formula):
             return self._scope.prove(formula)
-        return self._script.prove(self._scope, formula, ())
+        if indexed(formula) and not has_matrices(formula):
+            return self._scope.using("unaided").prove(formula)
+        scope = self._scope.using("unaided") if indexed(formula) else self._scope
+        return self._script.prove(scope, formula, ())
 
     def _within(
         self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0

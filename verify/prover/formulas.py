@@ -22,6 +22,7 @@ from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Symbol, Term
 
 PIECEWISE = ("abs", "sign", "min", "max", "ite")
+RANGES = ("sum", "product", "range_min", "range_max", "series")
 
 
 def sqrt(term: Term) -> Term:
@@ -80,7 +81,7 @@ def is_power(atom: Term) -> bool:
 
 def is_opaque(atom: Term) -> bool:
     """Whether a solver takes an atom for an unknown number."""
-    return atom.op in (*SMOOTH, *COUNTING, "pi", "sum", "function") or is_power(atom)
+    return atom.op in (*SMOOTH, *COUNTING, "pi", "function", *RANGES) or is_power(atom)
 
 
 @lru_cache(maxsize=50_000)
@@ -117,7 +118,7 @@ def atoms(term: Term) -> tuple[Term, ...]:
 @lru_cache(maxsize=50_000)
 def all_atoms(term: Term) -> tuple[Term, ...]:
     """The atoms of a number or a formula, and theirs in turn, but none under a binder."""
-    if term.shape or term.op == "forall":
+    if term.shape or term.op in ("forall", "converges"):
         return ()
     if term.sort == "boolean":
         return tuple(sorted({a for arg in term.args for a in all_atoms(arg)}, key=by_size))
@@ -155,14 +156,16 @@ def computable(recurrences: tuple[Recurrence, ...]) -> frozenset[Symbol]:
     closed = tuple(
         each
         for each in recurrences
-        if sequences(*each.equations) <= heads and not any(map(has_matrices, each.equations))
+        if not each.free_values
+        and sequences(*each.equations) <= heads
+        and not any(map(has_matrices, each.equations))
     )
     return heads if closed == recurrences else computable(closed)
 
 
 def is_iterated(term: Term) -> bool:
     """Whether the work of evaluating a term grows with its integers."""
-    return has_op(term, "sum", "function", "forall")
+    return has_op(term, "function", "forall", *RANGES)
 
 
 @lru_cache(maxsize=50_000)

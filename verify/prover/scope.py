@@ -56,6 +56,8 @@ class Scope:
     """The variables that stand for an arbitrary value, such as the index of a "for all"."""
     recurrences: tuple[Recurrence, ...] = ()
     """Their equations are assumed."""
+    methods: tuple[str, ...] = ()
+    """The tactics on sequences that have led here. Few of them are used inside one another."""
 
     @cached_property
     def known(self) -> dict[Term, Fact]:
@@ -77,8 +79,8 @@ class Scope:
         return tuple(fact for formula, fact in self.known.items() if formula.op == "forall")
 
     @cached_property
-    def key(self) -> tuple[frozenset[Term], frozenset[Term]]:
-        return frozenset(self.known), self.assumed
+    def key(self) -> tuple[frozenset[Term], frozenset[Term], tuple[str, ...]]:
+        return frozenset(self.known), self.assumed, self.methods
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
@@ -128,10 +130,21 @@ class Scope:
         wider = replace(self, assumed=self.assumed.union(parts), local=local)
         return wider.knowing(*map(remembered.assume, parts))
 
+    def allowing(self, condition: Term) -> "Scope":
+        """Where a fact may assume this, though the tactics do not see it."""
+        return replace(self, assumed=self.assumed.union(conjuncts(condition)))
+
+    def told(self, *formulas: Term) -> "Scope":
+        """Where the reader is told that these hold."""
+        return replace(self, local=(*self.local, *formulas))
+
     def with_recurrences(self, recurrences: Iterable[Recurrence]) -> "Scope":
         recurrences = tuple(recurrences)
         equations = (equation for each in recurrences for equation in each.equations)
         return replace(self, assumed=self.assumed.union(equations), recurrences=recurrences)
+
+    def using(self, method: str) -> "Scope":
+        return replace(self, methods=(*self.methods, method))
 
     def blank(self) -> "Scope":
         """The scope of the same proof in which nothing is assumed."""

@@ -19,3 +19,15 @@ def settle():
         return decide(read.statement, seconds, lemmas=cited, hints=read_hints(read.steps, None))
 
     return run
+
+
+@pytest.fixture
+def written():
+    """Read a typed claim. The names a, b, p and w are sequences, and n and k are integers."""
+
+    def read(claim, *given, kinds=(), **formulas):
+        usual = dict.fromkeys("abpw", "sequence") | dict.fromkeys("nk", "integer")
+        names = Names(usual | dict(kinds), implicit=True)
+        return read_claim("claim", claim, names, given=given, **formulas)
+
+    return read

@@ -23,15 +23,21 @@ _Instance = tuple[Fact, dict[Term, Term]]
 
 
 def citing(goal: Goal) -> Iterator[Move]:
-    lemmas = (*goal.scope.state.lemmas, *_universals(goal))
+    known = (*goal.scope.state.lemmas, *_universals(goal))
     found = [
         instance
-        for general, fact in lemmas
+        for general, fact in known
         if goal.scope.admits(fact)
         for instance in _instances(goal, general, fact)
     ]
     if found:
         yield Move("", partial(_run, goal, found), CLOSING)
+
+
+def lemmas(goal: Goal) -> Iterator[Move]:
+    """For a goal about free sequences, whose own tactics take each "for all" where it is needed."""
+    if goal.scope.state.lemmas and set(goal.scope.methods) <= {"unaided"}:
+        yield from citing(goal)
 
 
 def _universals(goal: Goal) -> Iterator[tuple[tuple[Term, ...], Fact]]:

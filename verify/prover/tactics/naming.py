@@ -18,6 +18,8 @@ from certiform.verify.prover.scope import Scope
 def naming(goal: Goal) -> Iterator[Move]:
     """Each "for all" is taken at the indices in sight, and each free value becomes a variable."""
     scope = goal.scope
+    if scope.methods:
+        return
     values = named_values(goal.f, *(fact.formula for fact in scope.facts))
     scope = scope.knowing(*instances(scope, scope.universals, values))
     usable = [fact for fact in scope.facts if not has_op(fact.formula, "forall", "matrix_eq")]
@@ -25,8 +27,7 @@ def naming(goal: Goal) -> Iterator[Move]:
     while (wider := [f for f in usable if unknowns & _unknowns(scope, f.formula)]) != linked:
         linked = wider
         unknowns = unknowns.union(*(_unknowns(scope, fact.formula) for fact in linked))
-    free = sorted((each for each in unknowns if each.op != "variable"), key=by_size)
-    yield Move("", partial(_with_names, scope, goal.formula, linked, free), CLOSING)
+    yield Move("", partial(by_names, scope, goal.formula, linked), CLOSING)
 
 
 def _unknowns(scope: Scope, term: Term) -> set[Term]:
@@ -37,7 +38,9 @@ def _unknowns(scope: Scope, term: Term) -> set[Term]:
     return set[Term]().union(*(_unknowns(scope, arg) for arg in term.args))
 
 
-def _with_names(scope: Scope, formula: Term, facts: Sequence[Fact], free: list[Term]) -> Fact:
+def by_names(scope: Scope, formula: Term, facts: Sequence[Fact]) -> Fact:
+    unknowns = _unknowns(scope, formula).union(*(_unknowns(scope, f.formula) for f in facts))
+    free = sorted((each for each in unknowns if each.op != "variable"), key=by_size)
     taken = {name for name, _ in scope.symbols | formula.free}
     unused = (variable(f"u{k}") for k in count(1) if f"u{k}" not in taken)
     names = dict(zip(free, unused, strict=False))

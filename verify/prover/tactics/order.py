@@ -27,6 +27,7 @@ from certiform.verify.prover.tactics import (
     vectors,
 )
 from certiform.verify.prover.tactics.basic import QUICK
+from certiform.verify.prover.tactics.sequences import moves as sequences
 
 _GUIDED = (
     boxes.constants,
@@ -86,8 +87,8 @@ _GUIDED = (
 _UNGUIDED = (
     vectors.inner_products,
     naming.naming,
-    citing.citing,
-    unfolding.unfold,
-    induction.direct,
+    sequences.in_sight,
+    citing.lemmas,
+    sequences.structure,
 )
 TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED)

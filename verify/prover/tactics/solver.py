@@ -71,7 +71,7 @@ def solve(scope: Scope, formula: Term, facts: Sequence[Fact] | None = None) -> F
     close = [fact for fact in plain if fact.formula.free <= formula.free]
     for premises in dict.fromkeys(map(tuple, (close, plain, linked))):
         unknowns = own.union(*(opaque_atoms(fact.formula) for fact in premises))
-        if fact := ask_solver(scope, formula, [*premises, *_basics(unknowns)]):
+        if fact := ask_solver(scope, formula, [*premises, *basics(unknowns)]):
             return fact
     raise RefusedError("the solver does not prove it")
 
@@ -81,7 +81,7 @@ def ask_solver(
 ) -> Fact | None:
     """A question that has failed is asked again only with more time."""
     state = scope.state
-    key = normal(formula), *(frozenset(f.formula for f in each) for each in (premises, rewrites))
+    key = _question(formula, premises, rewrites)
     seconds = min(FIRST_SECONDS * 2**state.effort, state.seconds_left())
     if state.solver_answers.get(key, 0) < seconds:
         try:
@@ -91,7 +91,17 @@ def ask_solver(
     return None
 
 
-def _basics(unknowns: set[Term]) -> Iterator[Fact]:
+def is_beyond_solver(scope: Scope, formula: Term, premises: Sequence[Fact]) -> bool:
+    """Whether the solver has been asked, and more time would not help."""
+    return scope.state.solver_answers.get(_question(formula, premises, ())) == math.inf
+
+
+def _question(formula: Term, *facts: Sequence[Fact]) -> object:
+    return normal(formula), *(frozenset(fact.formula for fact in each) for each in facts)
+
+
+def basics(unknowns: set[Term]) -> Iterator[Fact]:
+    """The signs and the order of some values of exp, log and powers."""
     ordered = sorted(unknowns)
     for atom in ordered:
         yield from _about(atom)

@@ -1,0 +1,1 @@
+"""Tactics for free sequences, sums, products and extremes. They need no samples."""

@@ -1,0 +1,78 @@
+"""The order of the tactics on sequences, and how deep they may be used inside one another."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.prover.goals import CLOSING, Goal, Move, Tactic
+from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.tactics.sequences import induction, telescoping, termwise
+from certiform.verify.prover.tactics.sequences.grounding import ground
+from certiform.verify.prover.tactics.sequences.indices import indexed
+from certiform.verify.prover.tactics.sequences.sight import universals
+
+SHARE = 0.6
+"""The most of the remaining time that one move may take."""
+MAX_DEPTH = 4
+_NO_MOVES = {"unaided", "bounds"}
+
+
+class Way(NamedTuple):
+    name: str
+    tactic: Tactic
+    inside: tuple[str, ...] = ()
+    """The ways whose subgoals it takes from the first round on. It takes others a round later."""
+    effort: int = 0
+
+
+_WAYS = (
+    Way("termwise", termwise.termwise, ("termwise", "telescoping")),
+    Way("induction", induction.direct),
+    Way("telescoping", telescoping.moves),
+    Way("induction", induction.with_two_first_values),
+)
+
+
+def in_sight(goal: Goal) -> Iterator[Move]:
+    if indexed(goal.f) or goal.scope.universals or goal.scope.methods:
+        yield Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, 0.25), CLOSING)
+
+
+def structure(goal: Goal) -> Iterator[Move]:
+    scope = goal.scope
+    used = [each for each in scope.methods if each not in _NO_MOVES]
+    if len(used) >= MAX_DEPTH or "numbers" in used or not indexed(goal.f):
+        return
+    if not used and "bounds" not in scope.methods and universals(scope):
+        yield Move("", partial(_with_simple_bounds, goal), CLOSING)
+        return
+    for name, tactic, inside, effort in _WAYS:
+        outer = [each for each in used if each not in inside]
+        if name not in outer and len(outer) <= 1:
+            for move in tactic(replace(goal, scope=scope.using(name))):
+                run = partial(_briefly, scope, move.run, max(effort, len(outer)))
+                yield move._replace(run=run)
+
+
+def _grounded(goal: Goal) -> Fact:
+    scope = goal.scope
+    try:
+        return ground(scope, goal.formula)
+    except RefusedError:
+        if not scope.state.effort:
+            raise
+    return ground(scope, goal.formula, wide=True)
+
+
+def _with_simple_bounds(goal: Goal) -> Fact:
+    scope = goal.scope
+    return scope.knowing(*induction.simple_bounds(scope)).using("bounds").prove(goal.formula)
+
+
+def _briefly(scope: Scope, run: Callable[[], Fact], effort: int, share: float = SHARE) -> Fact:
+    if scope.state.effort < effort:
+        raise RefusedError("the move is left for later")
+    with scope.state.within(share if set(scope.methods) <= _NO_MOVES else 0.8):
+        return run()
