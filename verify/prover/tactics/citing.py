@@ -36,7 +36,7 @@ def citing(goal: Goal) -> Iterator[Move]:
 
 def lemmas(goal: Goal) -> Iterator[Move]:
     """For a goal about free sequences, whose own tactics take each "for all" where it is needed."""
-    if goal.scope.state.lemmas and set(goal.scope.methods) <= {"unaided"}:
+    if goal.scope.state.lemmas and goal.scope.methods == ("unaided",):
         yield from citing(goal)
 
 

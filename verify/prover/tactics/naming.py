@@ -18,8 +18,6 @@ from certiform.verify.prover.scope import Scope
 def naming(goal: Goal) -> Iterator[Move]:
     """Each "for all" is taken at the indices in sight, and each free value becomes a variable."""
     scope = goal.scope
-    if scope.methods:
-        return
     values = named_values(goal.f, *(fact.formula for fact in scope.facts))
     scope = scope.knowing(*instances(scope, scope.universals, values))
     usable = [fact for fact in scope.facts if not has_op(fact.formula, "forall", "matrix_eq")]

@@ -86,9 +86,10 @@ _GUIDED = (
 )
 _UNGUIDED = (
     vectors.inner_products,
-    naming.naming,
+    *map(sequences.in_written_steps, (naming.naming, citing.citing, unfolding.unfold)),
     sequences.in_sight,
     citing.lemmas,
     sequences.structure,
+    sequences.in_written_steps(induction.direct),
 )
 TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED)

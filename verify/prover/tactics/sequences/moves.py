@@ -35,6 +35,11 @@ _WAYS = (
 )
 
 
+def in_written_steps(tactic: Tactic) -> Tactic:
+    """A light tactic, for a goal that the ways above have not been set to work on."""
+    return lambda goal: iter(()) if goal.scope.methods else tactic(goal)
+
+
 def in_sight(goal: Goal) -> Iterator[Move]:
     if indexed(goal.f) or goal.scope.universals or goal.scope.methods:
         yield Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, 0.25), CLOSING)
