@@ -61,6 +61,7 @@ _SLIGHT = Step(
     general=True,
 )
 _distance = 4 * tau * lam(1) ** 2 / _own
+_enough = both(4 * tau <= 1, n * nu <= tau * lam(1), 8 * nu <= _own, _distance <= epsilon * _own)
 _WIDTH = Step(
     "the last cone is narrow enough",
     given(
@@ -74,10 +75,7 @@ _WIDTH = Step(
             4 * tau * lam(1) ** 2 <= epsilon * _own**2,
             16 * n * nu <= tau * lam(1),
         ),
-        4 * tau <= 1,
-        n * nu <= tau * lam(1),
-        8 * nu <= _own,
-        _distance <= epsilon * _own,
+        _enough,
     ),
     (product(n - 1, nu), Step("in lengths", 4 * tau * lam(1) <= _own)),
     general=True,
@@ -114,8 +112,7 @@ def _sets_the_quotient(
 
 def _narrow(point: Expr, width: Expr, *reasons: Reason) -> Step:
     where = {_own: lam(point), tau: width}
-    _, enough = _WIDTH.formula.args
-    return Step("the last cone", enough.xreplace(where), (*reasons, Use(_WIDTH, where)))
+    return Step("the last cone", _enough.xreplace(where), (*reasons, Use(_WIDTH, where)))
 
 
 q_1, _rest = held(-factor(eta, 1)), (i, 2, n)
