@@ -1,20 +1,26 @@
 """How many claims the automatic prover decides, beside z3 alone and sympy alone.
 
-Targets: 59 of the 65 claims of benchmark.toml with none wrong, in a median of 0.3 s.
-Usage: python benchmarks/prover.py [FILE] [TOOL...]   (on Linux or macOS)
+Targets, with none wrong: 59 of the 65 claims of benchmark.toml at 5 s a claim, in a median of
+0.3 s; and at 10 s a claim, the shares in `TARGET_SHARES` of the files with those names.
+Usage: python benchmarks/prover.py [FILE] [TOOL...] [--seconds S] [--only ID,...] [--each]
 
-Each tool gets each claim in a new process, with its imports done, and is stopped after 5 s.
+Each tool gets each claim in a new process, with its imports done, and a limit in CPU time. With a
+FILE and no TOOL, only certiform runs. It needs Linux or macOS.
 """
 
+import argparse
+import importlib
 import multiprocessing
 import statistics
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import sympy
 
-from certiform.verify.kernel import solver
+from certiform import Claim, InputError
+from certiform.verify.kernel import clock, solver
 from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims_file import read
@@ -24,27 +30,34 @@ SECONDS = 5
 CLAIMS = Path(__file__).parent / "claims" / "benchmark.toml"
 TARGET_DECIDED = 59
 TARGET_MEDIAN = 0.3
+TARGET_SHARES = {"structured": 0.85, "rates": 0.6, "metitarski": 0.8, "olympiad": 0.65}
+OUTCOMES = ("right", "wrong", "vacuous", "undecided", "unread")
+GRACE = 1.0
+"""How long after its limit a tool is stopped."""
+_KEYS = ("id", "claim", "given", "variables", "steps", "recurrence", "closed_form", "expect")
 
 _RENAMED = {"exp": sympy.exp, "log": sympy.log, "sign": sympy.sign, "floor": sympy.floor}
 _RENAMED |= {"ceil": sympy.ceiling, "ite": lambda c, a, b: sympy.Piecewise((a, c), (b, True))}
 _RENAMED |= {"sum": lambda index, first, last, body: sympy.Sum(body, (index, first, last))}
 
 
-def certiform(statement):
-    return decide(statement, SECONDS).verdict
+def certiform(claim, seconds):
+    return decide(claim.statement, seconds, hints=claim.hints).verdict
 
 
-def z3_alone(statement):
+def z3_alone(claim, seconds):
     """Definedness is part of the goal. exp, log, sums and x^n are unknown numbers."""
+    statement = claim.statement
     query = Query([*statement.conditions, Term("not", statement.goal)])
-    answer = solver.decide(query, SECONDS)
+    answer = solver.decide(query, seconds)
     if answer == "unsat":
         return "proved"
     return "refuted" if answer == "sat" and query.exact else "undecided"
 
 
-def sympy_alone(statement):
+def sympy_alone(stated, _seconds):
     """`simplify`, knowing the variables' signs; and then solution sets, for one real variable."""
+    statement = stated.statement
     given, claim = [*map(to_sympy, statement.hypotheses)], to_sympy(statement.conclusion)
     unknowns = set().union(*(each.free_symbols for each in (*given, claim)))
     signed = {x: _with_sign(x, given) for x in unknowns}
@@ -74,53 +87,95 @@ def to_sympy(term):
     return build(*map(to_sympy, term.args))
 
 
-def _work(tool, statement, pipe):
+def _work(tool, claim, seconds, pipe):
     started = time.process_time()
     try:
-        verdict = tool(statement)
-    except Exception:
+        with clock.killed_after(seconds + GRACE):
+            verdict = tool(claim, seconds) or "undecided"
+    except InputError:
+        verdict = "unread"
+    except Exception as error:
         verdict = "undecided"
-    pipe.send((verdict or "undecided", time.process_time() - started))
+        if tool is certiform:
+            print(f"{claim.id}: {error!r}", file=sys.stderr)
+    pipe.send((verdict, time.process_time() - started))
 
 
-def run(tool, statement):
-    """A verdict and its CPU seconds. A tool that is stopped is charged the whole limit."""
+def run(tool, claim, seconds):
+    """A verdict and its CPU seconds."""
     context = multiprocessing.get_context("fork")
     receiving, sending = context.Pipe(duplex=False)
-    process = context.Process(target=_work, args=(tool, statement, sending))
+    process = context.Process(target=_work, args=(tool, claim, seconds, sending))
     process.start()
-    outcome = receiving.recv() if receiving.poll(SECONDS) else ("undecided", SECONDS)
-    process.kill()
-    process.join()
-    return outcome
+    sending.close()
+    try:
+        return receiving.recv()
+    except EOFError:
+        return "undecided", seconds + GRACE
+    finally:
+        process.join()
+
+
+def claims_in(path):
+    """If one claim cannot be read, it counts as a miss and the others are still tried."""
+    try:
+        return read(path)
+    except InputError:
+        tables = tomllib.loads(path.read_text(encoding="utf-8"))["claim"]
+        return [Claim(**{key: table[key] for key in _KEYS if key in table}) for table in tables]
 
 
 TOOLS = {"certiform": certiform, "z3": z3_alone, "sympy": sympy_alone}
 
 
-def main(arguments):
-    path = next((Path(each) for each in arguments if each not in TOOLS), CLAIMS)
-    names = [each for each in arguments if each in TOOLS] or list(TOOLS)
-    claims = read(path)
-    outcomes = [{name: run(TOOLS[name], claim.statement) for name in names} for claim in claims]
-    print(f"{len(claims)} claims of {path.name}, {SECONDS} s each")
-    print(f"{'tool':<10} {'right':>6} {'wrong':>6} {'undecided':>10} {'median CPU s':>13}")
+def measure(name, claims, seconds, verbose):
+    """Prints a tool's row. Returns its numbers right and wrong, and its median time."""
+    groups, times = {outcome: [] for outcome in OUTCOMES}, []
+    for claim in claims:
+        verdict, spent = run(TOOLS[name], claim, seconds)
+        decided = "right" if verdict == claim.expect else "wrong"
+        if (verdict, claim.expect) == ("vacuous", "proved"):  # True, but it says nothing.
+            decided = "vacuous"
+        groups[verdict if verdict in ("undecided", "unread") else decided].append(claim.id)
+        times.append(spent)
+        if verbose:
+            print(f"    {claim.id} {verdict} {spent:.2f}", flush=True)
+    counts, median = (f"{len(ids):>10}" for ids in groups.values()), statistics.median(times)
+    print(f"{name:<10}{''.join(counts)}{median:>14.3f}{sum(times):>13.1f}")
+    for label in (
+        [each for each in OUTCOMES if each != "right"] if name == "certiform" else ["wrong"]
+    ):
+        if groups[label]:
+            print(f"    {label}: {','.join(groups[label])}")
+    return len(groups["right"]), len(groups["wrong"]), median
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", metavar="FILE or TOOL")
+    parser.add_argument("--seconds", type=float, help="the CPU time for a claim")
+    parser.add_argument("--only", help="the ids of the claims to try, with commas between")
+    parser.add_argument("--each", action="store_true", help="print each verdict and time")
+    options = parser.parse_args()
+    path = next((Path(each) for each in options.words if each not in TOOLS), CLAIMS)
+    names = [each for each in options.words if each in TOOLS]
+    seconds = options.seconds or (10 if path.stem in TARGET_SHARES else SECONDS)
+    claims = [c for c in claims_in(path) if not options.only or c.id in options.only.split(",")]
+    if not claims:
+        return "No claim has such an id."
+    for slow in "scipy.optimize", "certiform.verify.prover.tactics.antiderivatives":
+        importlib.import_module(slow)
+    print(f"{len(claims)} claims of {path.name}, {seconds:g} s each")
+    print(f"tool      {''.join(f'{each:>10}' for each in OUTCOMES)}  median CPU s  total CPU s")
     missed = False
-    for name in names:
-        verdicts = [(claim, each[name][0]) for claim, each in zip(claims, outcomes, strict=True)]
-        left = [claim.id for claim, verdict in verdicts if verdict == "undecided"]
-        wrong = [claim.id for claim, v in verdicts if v not in (claim.expect, "undecided")]
-        right = len(claims) - len(left) - len(wrong)
-        median = statistics.median(each[name][1] for each in outcomes)
-        print(f"{name:<10} {right:>6} {len(wrong):>6} {len(left):>10} {median:>13.3f}")
-        for label, ids in ("wrong", wrong), ("undecided", left if name == "certiform" else []):
-            if ids:
-                print(f"    {label}: {', '.join(ids)}")
+    for name in names or (TOOLS if path == CLAIMS else ["certiform"]):
+        right, wrong, median = measure(name, claims, seconds, options.each)
         if name == "certiform":
-            short = path == CLAIMS and (right < TARGET_DECIDED or median > TARGET_MEDIAN)
-            missed = bool(wrong) or short
+            short = right < TARGET_SHARES.get(path.stem, 0) * len(claims)
+            short |= path == CLAIMS and (right < TARGET_DECIDED or median > TARGET_MEDIAN)
+            missed = bool(wrong) or (short and not options.only)
     return "A target is missed." if missed else None
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

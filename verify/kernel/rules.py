@@ -24,6 +24,8 @@ from certiform.verify.kernel.building import (
     number,
     variable,
 )
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.enclosures import Region, obstacle
 from certiform.verify.kernel.evaluation import Point, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import (
@@ -237,6 +239,23 @@ def ball(formula: Term, box: Box, pieces: int = 2000) -> Fact:
     _require(holds_throughout(formula, box, pieces), "ball arithmetic does not settle it")
     inside = all_of(*(between(number(low), x, number(high)) for x, (low, high) in box.items()))
     return Fact(implies(inside, formula), frozenset(), "ball", (formula, box, pieces), _SEAL)
+
+
+@_rule
+def enclose(formula: Term, region: Region, pieces: int) -> Fact:
+    """A formula wherever it is defined in a region, by intervals on at most `pieces`."""
+    region = dict(region)
+    _require(formula.sort == "boolean", "a goal must be a formula")
+    _require(all(x.op == "variable" for x in region), "a region bounds variables")
+    bounds = [
+        Term(op, x, number(end))
+        for x, ends in region.items()
+        for op, end in zip(("ge", "le"), ends, strict=True)
+        if end is not None
+    ]
+    _require(obstacle(formula, region, pieces) is None, "intervals do not settle it")
+    known = implies(all_of(*bounds, Domain({}).defined(formula)), formula)
+    return Fact(known, frozenset(), "enclose", (formula, region, pieces), _SEAL)
 
 
 @_rule

@@ -24,8 +24,11 @@ from certiform.verify.prover.formulas import (
     root_degree,
     sqrt,
 )
+from certiform.verify.prover.recognising import with_pi
 
 MAX_TERMS = 1_500
+_INVERSES = {"exp": "log", "sin": "asin", "cos": "acos", "tan": "atan"}
+_INVERSES |= {inverse: op for op, inverse in _INVERSES.items()}
 
 Powers = tuple[tuple[Term, int], ...]
 
@@ -195,8 +198,8 @@ def _solutions(f: Term, x: Term) -> list[Term]:
         return values
     if degree := root_degree(atom):
         values = [power(value, degree) for value in values]
-    elif atom.op in ("exp", "log"):
-        values = [(log if atom.op == "exp" else exp)(tidy(value)) for value in values]
+    elif atom.op in _INVERSES:
+        values = [with_pi(Term(_INVERSES[atom.op], tidy(value))) for value in values]
     elif atom.op == "abs":
         values += [neg(value) for value in values]
     else:

@@ -2,13 +2,27 @@
 
 from collections.abc import Iterator
 
-from certiform.verify.kernel.building import ONE, ZERO, ge, gt, implies, le, lt, number, sub
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    eq,
+    ge,
+    gt,
+    implies,
+    le,
+    lt,
+    mul,
+    neg,
+    number,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import roots
-from certiform.verify.prover.formulas import replaced
+from certiform.verify.prover.formulas import coefficients, depends, replaced
 from certiform.verify.prover.scope import Scope
 
 
@@ -17,6 +31,7 @@ def guesses(scope: Scope) -> Iterator[Term]:
     simple = [each for each in scope.recurrences if len(each.head.indices) == 1]
     simple = [each for each in simple if scope.can_sample(each.head)]
     for recurrence in simple:
+        yield from _conserved(scope, recurrence)
         yield from _bounds(scope, recurrence, ZERO)
     for recurrence in simple:
         for end in dict.fromkeys(
@@ -24,6 +39,23 @@ def guesses(scope: Scope) -> Iterator[Term]:
         ):
             if end != ZERO:
                 yield from _bounds(scope, recurrence, end)
+
+
+def _conserved(scope: Scope, recurrence: Recurrence) -> Iterator[Term]:
+    """If x(n + 1) = p·x(n) - x(n - 1), then x(n + 1)² - p·x(n + 1)·x(n) + x(n)² never changes."""
+    n, head = recurrence.counter, recurrence.head
+    rest, *slope = coefficients(recurrence.step, head)
+    if len(recurrence.initial) != 2 or len(slope) != 1 or depends(p := slope[0], n):
+        return
+    if rest == normal(neg(substitute(head, {n: sub(n, ONE)}))):
+
+        def energy(one: Term, other: Term) -> Term:
+            return add(mul(one, one), neg(mul(p, one, other)), mul(other, other))
+
+        index = scope.fresh(n.value[0], "integer")
+        pair = (substitute(head, {n: at}) for at in (index, add(index, ONE)))
+        steady = eq(energy(*pair), energy(*recurrence.initial))
+        yield Term("forall", index, implies(ge(index, number(recurrence.start)), steady))
 
 
 def _fixed(scope: Scope, recurrence: Recurrence) -> list[Term]:

@@ -36,7 +36,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 
 A, B, C, X, Y = map(variable, "abcxy")
-N = variable("n", "integer")
+M, N = (variable(name, "integer") for name in "mn")
 
 
 @cache
@@ -195,6 +195,28 @@ def power_of_opposite() -> Fact:
     shown = rules.arithmetic(wanted, [*known, *scaled], unfolded, 0)
     stepped = rules.generalise(N, rules.discharge(given, shown))
     return rules.specialise(rules.induction(claim, rules.arithmetic(base), stepped), N)
+
+
+@cache
+def factorial_positive() -> Fact:
+    claim = Term("forall", N, Term("implies", ge(N), ge(Term("factorial", N), ONE)))
+    base, step = induction_cases(claim)
+    stepped = rules.arithmetic(step.args[1], [rules.textbook("factorial-step")])
+    shown = rules.induction(claim, rules.arithmetic(base), rules.generalise(N, stepped))
+    return rules.specialise(shown, N)
+
+
+@cache
+def binomial_as_quotient() -> Fact:
+    top, *below = (Term("factorial", count) for count in (N, M, sub(N, M)))
+    positive = (_with(factorial_positive(), {N: each.args[0]}) for each in below)
+    law = algebraic(eq(X, div(C, mul(A, B))), gt(A), gt(B), eq(mul(X, A, B), C))
+    solved = _with(
+        law, {X: Term("binomial", N, M), C: top, **dict(zip((A, B), below, strict=True))}
+    )
+    conditions = [ge(M), le(M, N)]
+    premises = solved, rules.textbook("binomial-quotient"), *positive
+    return _derived(solved.formula.args[1], conditions, *premises)
 
 
 CITABLE: Mapping[str, Callable[[], Fact]] = {

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from certiform.verify.kernel.building import exp, log, neg, number
+from certiform.verify.kernel.building import PI, exp, log, mul, neg, number
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import exact
 from certiform.verify.kernel.terms import Term
@@ -13,11 +13,21 @@ from certiform.verify.prover import numeric
 from certiform.verify.prover.formulas import sqrt
 
 
+def with_pi(angle: Term) -> Term:
+    """A constant as a whole number of twelfths of pi, if it seems to be one."""
+    if not angle.free:
+        twelfths = numeric.value(angle, {}) * 12 / arb.pi()
+        if (count := numeric.whole(twelfths)) is not None and numeric.sign(twelfths - count) == 0:
+            return normal(mul(number(Fraction(count, 12)), PI))
+    return angle
+
+
 def closed_forms(given: Fraction) -> Iterator[Term]:
-    """The exponential, the logarithm or the root of a simple fraction, if one is near."""
+    """The exponential, the logarithm or the root of a simple fraction, or its product with pi."""
     ball = arb(exact(given))
     signed = sqrt if given > 0 else lambda square: neg(sqrt(square))
-    for image, back in (ball.log(), exp), (ball.exp(), log), (ball * ball, signed):
+    ways = (ball.log(), exp), (ball.exp(), log), (ball * ball, signed)
+    for image, back in (*ways, (ball / arb.pi(), lambda share: mul(share, PI))):
         if numeric.is_moderate(image):
             near = numeric.approximation(image)
             guess = near.limit_denominator(100)

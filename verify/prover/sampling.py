@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from certiform.verify.kernel.building import number, variable
+from certiform.verify.kernel.building import neg, number, power, variable
 from certiform.verify.kernel.evaluation import Evaluator, Point
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import Number, exact, is_exact
@@ -23,6 +23,9 @@ from certiform.verify.prover.algebra import linear, rational, roots
 from certiform.verify.prover.formulas import depends, is_iterated, relation, variables
 
 TRIES = 6
+MAX_ZEROS = 200
+HUGE = 10**90
+"""Beside a larger number, a step of ordinary size is lost in rounding."""
 WILD = 20
 """With so many digits, large numbers are as likely as small ones."""
 _SIMPLE = tuple(
@@ -78,7 +81,18 @@ class Sample:
                 normal(substitute(self.origins[x], terms)) if inexact else number(rational(given))
             )
         named = sorted((x.value[0], term) for x, term in terms.items())
-        return {name: term.value if term.op == "number" else term for name, term in named}
+        return {name: _short(term.value) if term.op == "number" else term for name, term in named}
+
+
+def _short(value: Fraction) -> Fraction | Term:
+    """A power of ten with more zeros than anyone would count is written as a power."""
+    top, bottom = value.as_integer_ratio()
+    if top and abs(zeros := round(math.log10(abs(top)) - math.log10(bottom))) > MAX_ZEROS:
+        written = power(number(10), zeros)
+        return (
+            value if abs(value) != Fraction(10) ** zeros else written if top > 0 else neg(written)
+        )
+    return value
 
 
 def sample_of(statement: Statement, point: Point) -> Sample:
@@ -128,7 +142,8 @@ class Axis:
         ends = []
         for op, slope, root in self._limits:
             side, end = numeric.sign(sample.value(slope)), sample.exactly(root)
-            if side and (near := _rounded(end, side)) is not None:
+            near = end if root.op == "number" else _rounded(end, side or 0)
+            if side and near is not None:
                 if self.x.sort == "integer":
                     near = (side * near).floor() + 1 if op == "gt" else (side * near).ceil()
                     end = near = fmpq(side * near)
@@ -262,6 +277,8 @@ class Sampler:
             step *= random.randint(1, 9)
         if low is None and high is None:
             return step * random.choice((1, -1)), None
+        if abs(end := high if low is None else low) > HUGE:
+            step *= abs(end)
         return (high - step if low is None else low + step), None
 
 

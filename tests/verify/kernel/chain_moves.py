@@ -55,6 +55,7 @@ MOVES = {
     **dict.fromkeys(("assume", "discharge", "detach", "generalise", "specialise", "textbook"), 1),
     **dict.fromkeys(("induction", "monotone", "lemma", "contradict"), 1),
     "ball": 2,
+    "enclose": 1,
     **dict.fromkeys(("refute", "refute_value"), 2),
     **dict.fromkeys(("refute_in_class", "refute_listed", "refute_defined"), 1),
 }
@@ -205,6 +206,20 @@ class Chain:
             return rules.ball(formula, box, 8)
         except rules.RefusedError:
             return rules.ball(Term("not", formula), box, 8)
+
+    def enclose(self):
+        draw = self.draw
+        formula = Term(draw.choice(COMPARISONS), draw.real(draw.randint(0, 2)), draw.real(0))
+        ends = [sorted(end.value for end in draw.sample(NUMBERS, 2)) for _ in range(5)]
+        region = {
+            x: (low, draw.choice([high, high, high, None]))
+            for x, (low, high) in zip(REALS + INTEGERS, ends, strict=True)
+            if x.free <= formula.free
+        }
+        try:
+            return rules.enclose(formula, region, 8)
+        except rules.RefusedError:
+            return rules.enclose(Term("not", formula), region, 8)
 
     def plain(self):
         return plain(self.draw.formula(1))

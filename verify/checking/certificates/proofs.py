@@ -32,6 +32,7 @@ RULES = {
     "induction": ("term", "fact", "fact"),
     "monotone": ("term", "term", "term", "term", "flag", "fact"),
     "ball": ("term", "box", "count"),
+    "enclose": ("term", "region", "count"),
 }
 """All that a certificate can call, with the kind of each argument."""
 
@@ -59,6 +60,10 @@ def _write(judgement: Judgement, used: dict[str, Proof]) -> Proof:
         "facts": lambda facts: [rows[fact] for fact in facts],
         "replacements": lambda pairs: [table.terms(pair) for pair in pairs.items()],
         "box": lambda box: [[table.term(x), *map(write_rational, ends)] for x, ends in box.items()],
+        "region": lambda region: [
+            [table.term(x), *(None if end is None else write_rational(end) for end in ends)]
+            for x, ends in region.items()
+        ],
         "proof": cite,
         "name": str,
         "flag": bool,
@@ -127,6 +132,10 @@ def _readers(
         "facts": lambda rows: [item(facts, row) for row in typed(rows, list)],
         "replacements": lambda pairs: {table.term(old): table.term(new) for old, new in pairs},
         "box": lambda box: {table.term(x): tuple(map(read_rational, ends)) for x, *ends in box},
+        "region": lambda region: {
+            table.term(x): tuple(None if end is None else read_rational(end) for end in ends)
+            for x, *ends in region
+        },
         "proof": cited,
         "name": lambda name: typed(name, str),
         "flag": lambda flag: typed(flag, bool),

@@ -47,6 +47,8 @@ def _critical(formula: Term) -> list[Term]:
     for term in formula.subterms():
         if term.op in (*COMPARISONS, "min", "max"):
             found.append(sub(*term.args[:2]))
+        elif term.op == "tan":
+            found += [term.args[0], Term("cos", *term.args)]
         elif term.op in (*SMOOTH, "abs", "sign", "floor", "ceil"):
             found += [term.args[0], sub(term.args[0], ONE)]
         elif term.op == "pow":

@@ -1,16 +1,21 @@
 """Makes a witness's numbers small."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from certiform.verify.kernel.numbers import Number, exact, is_exact
+from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import rational
+from certiform.verify.prover.formulas import variables
 from certiform.verify.prover.numeric import approximation, is_moderate, simplest
 from certiform.verify.prover.sampling import Sample
 
+MAX_DIGITS = 2_000
+"""A longer number is only rounded to a power of ten."""
 _SMALL = tuple(map(Fraction, ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4", "5")))
 
 
@@ -21,12 +26,24 @@ def shrunk(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
         before = sample
         for x in sample.numbers:
             for simpler in _simpler(sample.numbers[x], x.sort == "integer"):
-                if fails(moved := sample.moved(x, exact(simpler))):
+                ways = sample.moved(x, exact(simpler)), _followed(sample, x, exact(simpler))
+                if moved := next((way for way in ways if way and fails(way)), None):
                     sample = moved
                     break
         if sample is before:
             break
     return sample
+
+
+def _followed(sample: Sample, x: Term, to: Number) -> Sample | None:
+    """With each later value that an equation or a bound fixes worked out again."""
+    origins = {y: term for y, term in sample.origins.items() if y != x}
+    moved, changed = replace(sample.moved(x, to), origins=origins), {x}
+    for y in sample.numbers:
+        if y in origins and not changed.isdisjoint(variables(origins[y])):
+            moved = moved.moved(y, moved.exactly(origins[y]))
+            changed.add(y)
+    return moved if changed != {x} else None
 
 
 def _rescaled(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
@@ -45,10 +62,14 @@ def _rescaled(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
     return sample
 
 
+def _digits(value: Fraction) -> list[str]:
+    """Of the numerator and the denominator. Python's own int prints at most 4,300."""
+    return [str(fmpz(abs(part))) for part in value.as_integer_ratio()]
+
+
 def _length(value: Fraction) -> tuple[int, Fraction]:
     """A power of ten counts as short, however many zeros it has."""
-    digits = (str(abs(part)) for part in value.as_integer_ratio())
-    size = sum(4 * len(each.rstrip("0")) + len(each) for each in digits)
+    size = sum(4 * len(each.rstrip("0")) + len(each) for each in _digits(value))
     return size, abs(value.numerator) + value.denominator + Fraction(value < 0, 2)
 
 
@@ -56,16 +77,16 @@ def _simpler(given: Number, whole: bool) -> Iterator[Fraction]:
     if not is_exact(given) and not is_moderate(given):
         return
     value = rational(given) if is_exact(given) else approximation(given)
-    if max(abs(value.numerator), value.denominator).bit_length() > 4_000:
-        return
     found, side = set(_SMALL), 1 if value > 0 else -1
-    scale = len(str(abs(value.numerator))) - len(str(value.denominator))
+    top, bottom = _digits(value)
+    scale = len(top) - len(bottom)
+    found.update(side * Fraction(10) ** (scale + step) for step in (-1, 0, 1))
     found.update(
         side * Fraction(10) ** k
         for k in range(max(min(scale - 1, 0), -99), min(max(scale + 2, 1), 99))
     )
     found.update(Fraction(side * k) for k in range(6, 20) if whole)
-    for digits in (*range(12), 15, 20, 25, 30, 40):
+    for digits in (*range(12), 15, 20, 25, 30, 40) if len(top + bottom) < MAX_DIGITS else ():
         unit = Fraction(10) ** (scale - digits)
         found.update((value // unit * unit, (value // unit + 1) * unit))
         found.update((simplest(value - unit, value), simplest(value, value + unit)))

@@ -50,6 +50,8 @@ def _to_sympy(term: Term) -> sympy.Expr:
         return sympy.Rational(*term.value.as_integer_ratio())
     if term.op == "variable":
         return sympy.Symbol(term.value[0], **{term.sort: True})
+    if term.op == "pi":
+        return sympy.pi
     huge = (
         term.op == "pow" and term.args[1].op == "number" and abs(term.args[1].value) > MAX_EXPONENT
     )

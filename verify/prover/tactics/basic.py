@@ -1,15 +1,24 @@
 """The tactics that need no table of bounds, and so can prove that table."""
 
-from certiform.verify.prover.goals import Tactic, Tactics
+from collections.abc import Iterator
+from contextlib import suppress
+
+from certiform.verify.prover.circular import CIRCULAR
+from certiform.verify.prover.formulas import has_op, variables
+from certiform.verify.prover.goals import Goal, Move, Tactic, Tactics
+from certiform.verify.prover.state import FAILURES
 from certiform.verify.prover.tactics import (
+    angles,
     boxes,
     canonical,
     comparisons,
     factoring,
     identities,
     intervals,
+    regions,
     roots,
     solver,
+    windows,
 )
 
 QUICK: tuple[Tactic, ...] = (
@@ -18,8 +27,31 @@ QUICK: tuple[Tactic, ...] = (
     roots.in_equations,
     solver.small_goals,
 )
+
+
+def circular_first(goal: Goal) -> Iterator[Move]:
+    """With sin and its relatives, these seldom fail where a solver would succeed."""
+    if has_op(goal.f, *CIRCULAR, "asinh"):
+        tactics = (
+            roots.alone,
+            angles.special_angles,
+            regions.regions,
+            _missing_ends,
+            windows.windows,
+        )
+        for tactic in tactics:
+            with suppress(*FAILURES):
+                yield from tactic(goal)
+
+
+def _missing_ends(goal: Goal) -> Iterator[Move]:
+    if any(None in boxes.interval(goal.scope, x) for x in variables(goal.f)):
+        yield from intervals.ranges(goal)
+
+
 _CALCULUS = (
     boxes.constants,
+    circular_first,
     solver.other_goals,
     comparisons.one_sign,
     canonical.canonical,

@@ -58,10 +58,13 @@ def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
 
 
 def _arguments(scope: Scope, found: Sequence[Term]) -> _Proposals:
-    """Each argument in lowest terms."""
+    fitting = [a for a in found if a.op in ("exp", "floor", "abs") or is_power(a)]
+    return in_lowest_terms(scope, fitting)
+
+
+def in_lowest_terms(scope: Scope, found: Sequence[Term]) -> _Proposals:
     for atom in found:
-        fits = atom.op in ("exp", "floor", "abs") or is_power(atom)
-        if fits and (simpler := tidy(atom.args[0])) != atom.args[0]:
+        if (simpler := tidy(atom.args[0])) != atom.args[0]:
             yield atom, partial(_congruent, scope, atom, simpler)
 
 

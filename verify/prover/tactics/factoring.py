@@ -21,20 +21,20 @@ def factors(goal: Goal) -> Iterator[Move]:
     powers = factored(goal.f).powers
     above = [k for base, k in powers if k > 0 and base.op != "exp"]
     if goal.is_algebraic or not goal.is_inequality or above != [1] or _is_plain(powers):
-        yield from _steps(goal)
+        yield from steps(goal)
 
 
 def numerators(goal: Goal) -> Iterator[Move]:
     """The goals that `factors` leaves, since their derivatives may be simpler as they are."""
     if next(factors(goal), None) is None:
-        yield from (step._replace(weight=1) for step in _steps(goal))
+        yield from (step._replace(weight=1) for step in steps(goal))
 
 
 def _is_plain(powers: Powers) -> bool:
     return all(k > 0 for _, k in powers)
 
 
-def _steps(goal: Goal) -> Iterator[Move]:
+def steps(goal: Goal) -> Iterator[Move]:
     scope, (constant, powers) = goal.scope, factored(goal.f)
     if not constant:
         yield Move("", lambda: restated(goal.formula, equal(scope, goal.f, ZERO)), SIMPLIFYING)

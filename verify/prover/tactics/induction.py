@@ -8,6 +8,7 @@ from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE, add, all_of, conjuncts, ge, implies, number
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.obligations import induction_cases
+from certiform.verify.kernel.operators import COUNTING
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
@@ -32,7 +33,7 @@ def direct(goal: Goal) -> Iterator[Move]:
     """On sums and sequences; and on powers of a fixed base, if the step is algebra alone."""
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
-        if iterated := [atom for atom in moving if is_iterated(atom)]:
+        if iterated := [a for a in moving if is_iterated(a) or a.op in COUNTING]:
             if all(_unfolds(atom, n) for atom in iterated):
                 yield from _moves(goal, n, _order(goal), Scope.prove)
         elif not goal.scope.local and all(_unfolds(atom, n) for atom in moving):
@@ -80,7 +81,7 @@ def _unfolds(atom: Term, n: Term) -> bool:
         return not depends(atom.args[1], n) and not depends(atom.args[3], n)
     if is_power(atom):
         return not depends(atom.args[0], n) and atom.args[1].sort == "integer"
-    return is_iterated(atom)
+    return is_iterated(atom) or atom.op in COUNTING
 
 
 def _order(goal: Goal) -> int:

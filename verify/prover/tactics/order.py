@@ -2,6 +2,7 @@
 
 from certiform.verify.prover.goals import Tactics
 from certiform.verify.prover.tactics import (
+    angles,
     bounds,
     boxes,
     canonical,
@@ -9,6 +10,8 @@ from certiform.verify.prover.tactics import (
     combination,
     comparisons,
     contraposition,
+    counting,
+    derivatives,
     factoring,
     floors,
     induction,
@@ -19,23 +22,31 @@ from certiform.verify.prover.tactics import (
     naming,
     pieces,
     quadratic,
+    regions,
     roots,
     solver,
     substitution,
     sums,
     unfolding,
     vectors,
+    windows,
 )
-from certiform.verify.prover.tactics.basic import QUICK
+from certiform.verify.prover.tactics.basic import QUICK, circular_first
 from certiform.verify.prover.tactics.sequences import moves as sequences
 
 _GUIDED = (
+    derivatives.derivatives,
     boxes.constants,
     unfolding.unfold,
     floors.whole_parts,
     citing.citing,
+    substitution.pure_powers,
     substitution.equations,
+    counting.counting,
+    circular_first,
     solver.other_goals,
+    regions.at_the_start,
+    windows.in_later_rounds,
     comparisons.one_sign,
     bounds.from_facts,
     combination.cancelling,
@@ -58,9 +69,12 @@ _GUIDED = (
     logarithms.only_logs,
     logarithms.of_powers,
     integers.as_reals,
+    regions.regions,
     boxes.boxes,
     substitution.exponentials,
     intervals.intervals,
+    windows.windows,
+    angles.expansion,
     bounds.in_one_variable,
     intervals.halves,
     roots.squaring,

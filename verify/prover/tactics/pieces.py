@@ -39,16 +39,16 @@ def pieces(goal: Goal) -> Iterator[Move]:
     found = [a for each in (goal.f, *linked) for a in all_atoms(each) if a.op in PIECEWISE]
     if not found:
         return
-    atom, ways = found[0], _ways(found[0])
-    for condition, value in ways.items():
+    atom, values = found[0], ways(found[0])
+    for condition, value in values.items():
         if scope.samples(condition) and scope.suggests(condition):
-            yield Move("", partial(_replace, atom, condition, value, scope, goal.formula), 2)
+            yield Move("", partial(replace, atom, condition, value, scope, goal.formula), 2)
             break
-    cases = {condition: partial(_replace, atom, condition, v) for condition, v in ways.items()}
+    cases = {condition: partial(replace, atom, condition, v) for condition, v in values.items()}
     yield Move(f"cases: on {text(atom)}", partial(scope.by_cases, goal.formula, cases), SIMPLIFYING)
 
 
-def _ways(atom: Term) -> dict[Term, Term]:
+def ways(atom: Term) -> dict[Term, Term]:
     """The value of an atom under each condition."""
     x = atom.args[0]
     match atom.op:
@@ -62,7 +62,7 @@ def _ways(atom: Term) -> dict[Term, Term]:
     return {all_of(*(beats(a, b) for b in atom.args if b != a)): a for a in atom.args}
 
 
-def _replace(atom: Term, condition: Term, value: Term, scope: Scope, formula: Term) -> Fact:
+def replace(atom: Term, condition: Term, value: Term, scope: Scope, formula: Term) -> Fact:
     return scope.by_rewriting(formula, [restated(eq(atom, value), scope.prove(condition))])
 
 
@@ -78,8 +78,8 @@ def bases(goal: Goal) -> Iterator[Move]:
             cases = [gt(base), eq(base), lt(base)] if -1 in seen else [gt(base), eq(base)]
         elif exponent.sort == "integer":
             even = eq(exponent, mul(number(2), Term("floor", div(exponent, number(2)))))
-            ways = {each: partial(_mirror, atom, each) for each in (even, ne(*even.args))}
-            run = partial(scope.by_cases, goal.formula, ways)
+            parities = {each: partial(_mirror, atom, each) for each in (even, ne(*even.args))}
+            run = partial(scope.by_cases, goal.formula, parities)
             yield Move(f"cases: on the parity of {text(exponent)}", run, SIMPLIFYING)
             return
         else:

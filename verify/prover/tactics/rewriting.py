@@ -20,7 +20,7 @@ def steps(goal: Goal, text: str, rules: Sequence[Rule]) -> Iterator[Move]:
     """Each round uses the first of the rules that applies."""
     found = in_sight(goal.scope, goal.formula)
     if any(next(rule(goal.scope, found), None) for rule in rules):
-        yield Move(text, partial(_rewrite, rules, 0, goal.scope, goal.formula), SIMPLIFYING)
+        yield Move(text, partial(rewrite, rules, 0, goal.scope, goal.formula), SIMPLIFYING)
 
 
 def in_sight(scope: Scope, formula: Term) -> list[Term]:
@@ -28,7 +28,7 @@ def in_sight(scope: Scope, formula: Term) -> list[Term]:
     return sorted({atom for each in (formula, *linked) for atom in all_atoms(each)}, key=by_size)
 
 
-def _rewrite(rules: Sequence[Rule], done: int, scope: Scope, formula: Term) -> Fact:
+def rewrite(rules: Sequence[Rule], done: int, scope: Scope, formula: Term) -> Fact:
     found = in_sight(scope, formula)
     for rule in rules if done < MAX_ROUNDS else ():
         equations: dict[Term, Fact] = {}
@@ -37,7 +37,7 @@ def _rewrite(rules: Sequence[Rule], done: int, scope: Scope, formula: Term) -> F
                 with suppress(RefusedError):
                     equations[atom] = prove()
         if equations:
-            onwards = partial(_rewrite, rules, done + 1)
+            onwards = partial(rewrite, rules, done + 1)
             return scope.by_rewriting(formula, list(equations.values()), onwards)
     if not done:
         raise RefusedError("no equation is proved")

@@ -1,6 +1,7 @@
 """Square roots and other roots: their powers cancel, and squaring removes them."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 
 from certiform.verify.kernel import rules
@@ -32,14 +33,25 @@ def _cancel(goal: Goal, high: list[Term]) -> Fact:
     return rules.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
 
 
+def alone(goal: Goal) -> Iterator[Move]:
+    """A root has the sign of what is under it."""
+    if (degree := root_degree(goal.f)) and goal.op != "eq":
+        needs = [] if goal.op == "ge" else [gt(A)]
+        law = laws.algebraic(goal.like(power(A, Fraction(1, degree))), *needs)
+        yield Move("", partial(goal.scope.apply, law, {A: goal.f.args[0]}), SIMPLIFYING)
+
+
 def squaring(goal: Goal) -> Iterator[Move]:
     """a + b·sqrt(c), by comparing a² with b²·c. The outermost root goes first."""
     found = [atom for atom in atoms(goal.f) if root_degree(atom) == 2 and atom.free]
-    if not (goal.is_inequality and goal.is_algebraic and found):
+    if goal.is_inequality and goal.is_algebraic and found:
+        yield from squared(goal, found[-1])
+
+
+def squared(goal: Goal, root: Term) -> Iterator[Move]:
+    if len(parts := coefficients(goal.f, root)) != 2 or parts[0] == ZERO:
         return
-    if len(parts := coefficients(goal.f, found[-1])) != 2 or parts[0] == ZERO:
-        return
-    scope, values = goal.scope, {A: parts[0], B: parts[1], C: found[-1].args[0]}
+    scope, values = goal.scope, {A: parts[0], B: parts[1], C: root.args[0]}
     excess = sub(mul(B, B, C), mul(A, A))
     a_signs, b_signs = scope.signs(parts[0]), scope.signs(parts[1])
     if -1 not in a_signs | b_signs:

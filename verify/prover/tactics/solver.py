@@ -12,7 +12,7 @@ from certiform.verify.kernel.building import ONE, ZERO, between, div, exp, log, 
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover import laws, numeric, remembered
+from certiform.verify.prover import circular, laws, numeric, remembered
 from certiform.verify.prover.formulas import (
     all_atoms,
     atoms,
@@ -126,6 +126,10 @@ def _about(atom: Term) -> tuple[Fact, ...]:
         with suppress(RefusedError):
             return (rules.ball(between(low, atom, high), {}),)
     argument = atom.args[0]
+    if atom.op == "factorial":
+        return (rules.instance(laws.factorial_positive(), {laws.N: argument}),)
+    if atom.op in circular.CIRCULAR:
+        return circular.basics(atom)
     if atom.op == "exp":
         positive = rules.instance(rules.textbook("exp-positive"), {X: argument})
         return positive, rules.instance(laws.exp_increasing(), {X: argument, Y: ZERO})

@@ -23,6 +23,7 @@ from certiform.verify.kernel.building import (
     mul,
     ne,
     neg,
+    number,
     power,
     sub,
 )
@@ -48,7 +49,7 @@ from certiform.verify.prover.formulas import (
 )
 from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws import A, B, X
-from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.scope import Scope, restated
 
 
 def by_substitution(
@@ -70,9 +71,7 @@ def equations(goal: Goal) -> Iterator[Move]:
     scope, own = goal.scope, {*all_atoms(goal.f), *variables(goal.f)}
     for (op, f), fact in scope.relations(goal.f):
         found = [a for a in all_atoms(f) if a in own and op == "eq" and a.free and linear(f, a)]
-        for atom in sorted(
-            found, key=lambda a: (a.op not in ("sum", "function"), a.op != "variable")
-        ):
+        for atom in sorted(found, key=partial(_rank, f)):
             rest, slope = coefficients(f, atom)
             value = normal(div(neg(rest), slope))
             fits = atom.sort == "real" or value.sort == "integer"
@@ -81,10 +80,49 @@ def equations(goal: Goal) -> Iterator[Move]:
                 return
 
 
+def _rank(f: Term, atom: Term) -> tuple[bool, bool, bool]:
+    """Sums and sequences go first, then variables; and what needs no division before the rest."""
+    _, slope = coefficients(f, atom)
+    return atom.op not in ("sum", "function"), atom.op != "variable", bool(slope.free)
+
+
 def _eliminate(goal: Goal, fact: Fact, atom: Term, slope: Term, rest: Term) -> Fact:
     law = laws.algebraic(eq(X, div(neg(B), A)), ne(A), eq(add(mul(A, X), B)))
     equation = goal.scope.apply(law, {X: atom, A: slope, B: rest}, fact)
     return goal.scope.by_rewriting(goal.formula, [equation])
+
+
+def pure_powers(goal: Goal) -> Iterator[Move]:
+    """A variable of one sign, whose square or cube an equation gives, is a root.
+
+    If there is a choice, it is the one of which the least else is known.
+    """
+    scope, ways = goal.scope, []
+    for (op, f), _ in () if goal.is_algebraic else scope.relations(goal.f):
+        for y in (x for x in variables(f) if op == "eq" and x.sort == "real"):
+            if len(parts := coefficients(f, y)) < 3 or not depends(goal.f, y):
+                continue
+            rest, *middle, top = parts
+            pure = set(middle) == {ZERO} and top.op == "number" and not depends(rest, y)
+            if pure and len(seen := scope.signs(y) - {0}) == 1:
+                side, degree = number(seen.pop()), len(middle) + 1
+                values = {A: div(neg(rest), mul(top, power(side, degree))), B: mul(side, y)}
+                may_vanish = any(c < 0 for c in expanded(values[A]).values())
+                rank = may_vanish, sum(1 for fact in scope.facts if depends(fact.formula, y))
+                ways.append((rank, partial(_as_root, goal, y, side, degree, values)))
+    if ways:
+        _, run = min(ways, key=lambda way: way[0])
+        yield Move("", run, SIMPLIFYING)
+
+
+def _as_root(goal: Goal, y: Term, side: Term, degree: int, values: dict[Term, Term]) -> Fact:
+    root = goal.scope.apply(laws.root_of_power(degree), values)
+    equation = restated(eq(y, mul(side, root.formula.args[0])), root)
+    used = (normal(each) for each in (eq(values[A], power(values[B], degree)), ge(values[B])))
+    rest = goal.scope.forgetting(
+        goal.scope.known[each] for each in used if each in goal.scope.known
+    )
+    return rest.knowing(goal.scope.prove(ge(values[A]))).by_rewriting(goal.formula, [equation])
 
 
 def unknowns(goal: Goal) -> Iterator[Move]:

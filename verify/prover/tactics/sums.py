@@ -29,6 +29,7 @@ from certiform.verify.prover.algebra import factored
 from certiform.verify.prover.formulas import all_atoms, depends, has_op, replaced, variables
 from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.tactics import angles
 from certiform.verify.prover.tactics.induction import by_induction, is_in_induction
 from certiform.verify.prover.timing import off_the_clock
 
@@ -48,7 +49,7 @@ def closed_forms(goal: Goal) -> Iterator[Move]:
         index, first, last, body = atom.args
         with off_the_clock():
             from certiform.verify.prover.tactics.antiderivatives import antidifference
-        if (total := antidifference(body, index)) is None:
+        if (total := angles.antidifference(body, index) or antidifference(body, index)) is None:
             continue
         guess = partial(_difference, total, index, first, ZERO, ONE)
         poles = [base for base, k in factored(normal(guess(last))).powers if k < 0]

@@ -40,6 +40,7 @@ def judgements():
         rules.detach(ball, inside),
         rules.instance(rules.lemma(lemma), {x: y}),
         rules.instance(rules.textbook("exp-positive"), {x: y}),
+        rules.enclose(formula("exp(-x) <= 1"), {x: (Fraction(0), None)}, 1),
         rules.specialise(by_induction, ONE),
         rules.monotone(double, x, ZERO, ONE, True, slope),
     ]
