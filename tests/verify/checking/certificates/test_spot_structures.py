@@ -8,7 +8,7 @@ import pytest
 from certiform.verify.checking.certificates.spot import classes, draws
 from certiform.verify.checking.certificates.spot.check import SpotCheck, spot_check
 from certiform.verify.checking.certificates.spot.example import at_example
-from certiform.verify.checking.certificates.spot.meaning import Budget
+from certiform.verify.checking.certificates.spot.meaning import Budget, Cell
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.building import (
     MINUS_ONE,
@@ -123,7 +123,8 @@ def test_drawn_members_obey_their_class(name):
 
 def test_it_knows_every_class_and_draws_kinks():
     assert set(classes.CLASSES) == set(CLASSES)
-    drawn = [draws.member(Random(seed), 2, classes.bounds("convex", [])) for seed in range(9)]
+    cell, convex = Cell("f", "map", shape=(2,)), classes.bounds("convex", [])
+    drawn = [draws.member(Random(seed), cell, convex) for seed in range(9)]
     assert any(member.kink for member in drawn)
 
 

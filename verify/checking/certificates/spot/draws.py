@@ -14,7 +14,7 @@ from certiform.verify.checking.certificates.spot.series import ONE, ZERO
 
 def draw(random: Random, cell: Cell) -> Any:
     if cell.kind == "map":
-        return member(random, *cell.shape, asked=Bounds(random.choice([-ONE, ZERO, ONE])))
+        return member(random, cell, Bounds(random.choice([-ONE, ZERO, ONE])))
     if cell.kind == "matrix":
         return _matrix(random, cell.shape)
     if cell.kind == "integer":
@@ -29,8 +29,9 @@ def real(random: Random) -> fmpq:
     return -size if random.random() < 0.25 else size
 
 
-def member(random: Random, size: int, asked: Bounds) -> Drawn:
+def member(random: Random, cell: Cell, asked: Bounds) -> Drawn:
     """Of the class, and often at its edge. Most are not quadratic, and have a kink if they may."""
+    [size] = cell.shape
 
     def column(*choices: fmpq) -> Matrix:
         return matrices.filled((size, 1), lambda r, c: random.choice(choices))

@@ -137,7 +137,7 @@ class Search:
                 asked = classes.bounds(op, [meaning.value(each, scope) for each in parameters])
                 if asked:
                     cell = cell_of(name)
-                    point[cell] = draws.member(self.random, *cell.shape, asked=asked)
+                    point[cell] = draws.member(self.random, cell, asked)
                 return asked is not None
             case "psd", (name,) if name.op == "matrix" and not name.indices:
                 cell = cell_of(name)
