@@ -197,9 +197,16 @@ class Claim:
 
     @cached_property
     def hints(self) -> tuple[Hint[Term], ...]:
-        """The closed forms, then the steps."""
+        """The closed forms, then the steps, then the claims that it is a variant of."""
         with located("steps"):
-            return read_hints(self.reading.steps, self.reading.term)
+            return read_hints((*self.reading.steps, *self._originals), self.reading.term)
+
+    @cached_property
+    def _originals(self) -> "tuple[Claim, ...]":
+        """The claims of the catalogue that a user's claim uses, and whose letters it has."""
+        used = (each for each in listed(self.uses) if isinstance(each, Claim) and each.citation)
+        letters = {*self.statement.symbols}
+        return () if self.citation else tuple(x for x in used if {*x.statement.symbols} <= letters)
 
     @cached_property
     def lemmas(self) -> "tuple[Claim | Decided, ...]":
@@ -212,9 +219,11 @@ class Claim:
 
     @cached_property
     def example(self) -> "Point":
-        """`point` in exact numbers, for the symbols that the statement has."""
+        """`point`, or else an original's, in exact numbers, for the symbols of the statement."""
+        symbols = self.statement.symbols
+        borrowed = (each.point for each in self._originals if each.statement.symbols == symbols)
         with located("point"):
-            return read_point(self.point, self.statement)
+            return read_point(self.point or next(borrowed, {}), self.statement)
 
 
 def listed(value: Any) -> tuple[Any, ...]:
