@@ -21,9 +21,12 @@ _VERDICTS = {"proved": GREEN, "refuted": VERMILION, "checked": BLUE}
 def users(results: Sequence[Result]) -> dict[str, list[str]]:
     """For each claim, the ids of those whose proofs use it directly."""
     found: dict[str, list[str]] = {result.id: [] for result in results}
+    earlier: set[str] = set()
     for result in results:
-        for used in result.uses:
+        # A user's claim uses earlier ones, or the catalogue's, whose ids the file may have too.
+        for used in result.uses if result.citation else earlier.intersection(result.uses):
             found.get(used, []).append(result.id)
+        earlier.add(result.id)
     return found
 
 
@@ -34,7 +37,8 @@ def rows(results: Sequence[Result]) -> list[Result]:
     for result in results:
         waiting = [result] if result.uses or used_by[result.id] else []
         while waiting:
-            missing = [x for x in waiting[-1].uses if x in by_id and x not in placed]
+            user = waiting[-1]
+            missing = [x for x in user.uses if user.id in used_by.get(x, ()) and x not in placed]
             if missing:
                 waiting.append(by_id[missing[0]])
             else:
