@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import relpath
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from certiform.verify.errors import InputError
@@ -180,7 +181,9 @@ class _Reading:
         try:
             claim.statement  # noqa: B018
         except InputError as error:
-            return _unread(blank, link, f"it comes to {conclusion}, but then: {error}")
+            return _unread(
+                blank, link, f"it comes to {shorten(conclusion, 200)}, but then: {error}"
+            )
         return claim
 
 

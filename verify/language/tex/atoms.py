@@ -14,6 +14,8 @@ from certiform.verify.language.tex.nodes import Node, number
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 from certiform.verify.language.tokens import MAX_DIGITS, canonical
 
+MAX_DEPTH = 2 * MAX_NESTING
+"""A bracket counts twice: as a factor, and as what it holds."""
 _LAYOUT = ("&", "\\\\", known.GAP)
 _LABELS = {r"\infty": "inf", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf"}
 
@@ -27,7 +29,7 @@ class Atoms:
         self._tokens = barred([x for x in tokens if x.text not in _LAYOUT or x.problem])
         self._end = (self._tokens[-1] if self._tokens else where).saying("")
         self._callable, self._depth, self._at = callable_, depth, 0
-        if depth > MAX_NESTING:
+        if depth > MAX_DEPTH:
             raise TexError(TOO_DEEP, where)
 
     def whole(self) -> Node:

@@ -32,6 +32,7 @@ class Doubts:
         self._values = {*words, "pi", *self._names(x for x in nodes if x not in called)}
         """The names that occur somewhere with no bracket after them."""
         self._numbers = {*words, *self._names(x for node in nodes for x in _numeric(node))}
+        self._indices = {node.args[0].text for node in nodes if node.op == "ranged"}
         self._styles: defaultdict[str | None, set[str]] = defaultdict(set)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         for node in nodes:
@@ -58,6 +59,9 @@ class Doubts:
                 raise TexError(problem, node.at)
             elif node.op == "name":
                 found += self._name(node)
+                if node.text in (self._indices - bound) & self._kinds.implied.keys():
+                    fix = f"For every {node.text} in a hypothesis, add \\forall."
+                    found.append(f"{node.text} outside the sum is one integer. {fix}")
             elif node.op == "relation" and (stem := iterated(node, self._kinds)):
                 found.append(f"{stem}^t is read as a power. For iterates, declare a sequence.")
         return found

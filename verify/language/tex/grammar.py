@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from certiform.verify.language.tex import vocabulary as known
-from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP
+from certiform.verify.language.tex.atoms import MAX_DEPTH
+from certiform.verify.language.tex.brackets import TOO_DEEP
 from certiform.verify.language.tex.nodes import Node, number
 from certiform.verify.language.tex.operators import OPERATORS, Operators, open_ranges
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
@@ -94,7 +95,7 @@ class Grammar(Operators):
 
     def _factor(self, is_enclosed: bool = True) -> Node:
         self._depth += 1
-        if self._depth > 2 * MAX_NESTING:
+        if self._depth > MAX_DEPTH:
             raise TexError(TOO_DEEP, self._ahead())
         if self._ahead().text in OPERATORS:
             node = self._with_scripts(self._operator(is_enclosed), False)

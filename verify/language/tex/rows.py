@@ -9,6 +9,7 @@ from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.tokens import TexError, Token, flattened, split
 
+MAX_PARTS = 500
 _FOR_ALL, _AND = r"\forall", r"\and"
 _BLANKS = ("&", known.GAP)
 _STOPS = (",", ".", ";")
@@ -46,6 +47,8 @@ class _Block:
 
 def links(tokens: Sequence[Token], assumed: bool = False) -> list[Link]:
     """Of a cleaned display. What is `assumed` may be a list of conditions, with commas."""
+    if sum(1 for x in tokens if x.text in _VERBS or x.text in (*_BLANKS, "\\\\", ",")) > MAX_PARTS:
+        raise TexError(f"a display has at most {MAX_PARTS} rows, cells and relations.", tokens[0])
     found: list[Link] = []
     for block in _blocks(tokens):
         try:

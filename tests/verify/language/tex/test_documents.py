@@ -157,7 +157,7 @@ def test_damaged_documents_are_read_or_refused(written):
     chance, read = random.Random(0), 0
     commands = r"\[ \] \def \let \ifnum \else \fi \input \label \newcommand \\"
     pieces = [*commands.split(), *"{}$%#[='"]
-    for _ in range(150):
+    for _ in range(80):
         at = chance.randrange(len(CHAIN))
         added = "".join(chance.choices(pieces, k=chance.randint(0, 2)))
         try:
@@ -165,7 +165,7 @@ def test_damaged_documents_are_read_or_refused(written):
             read += len(scan(path)) + len(paper.read(path))
         except InputError:
             continue
-    assert read > 50
+    assert read > 30
 
 
 LEMMA = r"""

@@ -212,6 +212,7 @@ def test_a_declaration_changes_the_reading():
     \mathbf{A}\mathbf{B} = 0                  the bold A
     a(x + y) \ge 0                            as a product
     x^{k+1} = x^k - \eta g                    as a power
+    a_i \le \sum_{i=1}^n a_i                  i outside the sum is one integer
     x \le 5 % 2                               a comment
     m \ge 0, \forall m \in \mathbb{N}         may or may not hold 0
     """),
@@ -235,9 +236,10 @@ def test_the_verdict_comes_with_the_reading_and_the_authors_symbols():
         "(" * 200 + "x" + ")" * 200,
         r"\log" * 500 + " x",
         "|x" * 900,
+        r"x \quad " * 900,
     ],
-    ids=["braces", "brackets", "functions", "bars"],
+    ids=["braces", "brackets", "functions", "bars", "gaps"],
 )
 def test_limits(latex):
-    with pytest.raises(InputError, match=r"nested at most|bars"):
+    with pytest.raises(InputError, match=r"at most|bars"):
         read(rf"{latex} \ge 0")

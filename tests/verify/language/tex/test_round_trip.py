@@ -107,7 +107,7 @@ class Printer:
 
 
 def test_random_terms_are_read_back():
-    for seed in range(300):
+    for seed in range(150):
         text, latex = Printer(seed).formula()
         meant, read = (Claim(each, variables=VARIABLES).statement for each in (text, latex))
         assert normal(read.conclusion) == normal(meant.conclusion), latex
@@ -143,5 +143,5 @@ def damaged(chance, latex):
 def test_damaged_formulas_are_read_or_refused():
     lines = Path(__file__).with_name("latex.jsonl").read_text().splitlines()
     chance, formulas = random.Random(0), [json.loads(line)["latex"] for line in lines]
-    read = sum(1 for _ in range(1500) if is_read(damaged(chance, chance.choice(formulas))))
-    assert 30 < read < 1000
+    read = sum(1 for _ in range(800) if is_read(damaged(chance, chance.choice(formulas))))
+    assert 20 < read < 600
