@@ -8,11 +8,11 @@ No formula can spell the names of the outcomes and their weights, so nothing els
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from certiform.verify.kernel.building import (
     ONE,
-    TRUE,
+    all_of,
     conjuncts,
     eq,
     for_each,
@@ -27,6 +27,7 @@ from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language.sizes import Sizes
 
 OUTCOME = variable("an outcome", "integer")
 OUTCOMES = variable("number of outcomes", "integer")
@@ -69,27 +70,37 @@ def noises_of(statement: Statement) -> list[str]:
 class Noise:
     """The random part of one claim: its noises, and what its equations define from them."""
 
-    def __init__(self, noises: Collection[str], classes: Mapping[str, str]) -> None:
-        self._noises, self._classes = noises, classes
+    def __init__(self, kinds: Mapping[str, str]) -> None:
+        """`kinds` has the first word of each, such as noise or smooth."""
+        self._kinds, self._noises = kinds, {name for name in kinds if kinds[name] == "noise"}
         self._defined: dict[Term, Term] = {}
+        self._sizes = Sizes()
 
-    def define(self, hypotheses: Sequence[Term]) -> dict[Term, list[Term]]:
-        """Takes in each equation that makes a variable random. Gives what is left of each."""
-        left: dict[Term, list[Term]] = {}
-        while found := next(filter(None, (self._definition(x, left) for x in hypotheses)), None):
+    def define(self, hypotheses: Sequence[Term]) -> list[Term]:
+        """Takes in the equations that make a variable random, and gives them back."""
+        taken: list[Term] = []
+        while found := next(filter(None, map(self._definition, hypotheses)), None):
             equation, name, value = found
-            self._defined[name] = value
-            needed = conjuncts(Domain({}).defined(self._by_outcome(value)))
-            left[equation] = [
-                for_each(OUTCOME, ONE, OUTCOMES, each) if _is_random(each) else each
-                for each in needed
-                if each != TRUE
-            ]
-        return left
+            self._defined[name] = name
+            self._defined = {
+                each: self._sizes.check(substitute(old, {name: value}))
+                for each, old in self._defined.items()
+            }
+            taken.append(equation)
+            hypotheses = [each for each in hypotheses if each != equation]
+        return taken
+
+    def conditions(self, domain: Domain) -> list[Term]:
+        """What is left of those equations: each side is defined, whatever the outcome."""
+        values = map(self._by_outcome, self._defined.values())
+        return [
+            self.read(for_each(OUTCOME, ONE, OUTCOMES, each) if _is_random(each) else each)
+            for each in conjuncts(all_of(*map(domain.defined, values)))
+        ]
 
     def read(self, formula: Term) -> Term:
         """With the random variables written out, an outcome at a time."""
-        formula = self._by_outcome(substitute(formula, self._defined))
+        formula = self._by_outcome(self._written_out(formula))
         if _is_random(formula):
             raise MalformedError(
                 "something random stands outside E(...). "
@@ -110,22 +121,24 @@ class Noise:
         return formula
 
     def refuse(self, term: Term, what: str) -> None:
-        names = {name for name, _ in substitute(term, self._defined).free}
+        names = {name for name, _ in self._written_out(term).free}
         if not names.isdisjoint({*self._noises, WEIGHT.value}):
             raise MalformedError(
                 f"{what} cannot be random, or hold a mean. "
                 "State one step, with an equation such as x1 = x - g*w among the hypotheses"
             )
 
-    def _definition(self, formula: Term, done: Collection[Term]) -> tuple[Term, Term, Term] | None:
-        if formula.op not in ("eq", "matrix_eq") or formula in done:
+    def _written_out(self, term: Term) -> Term:
+        return self._sizes.check(substitute(term, self._defined))
+
+    def _definition(self, formula: Term) -> tuple[Term, Term, Term] | None:
+        if formula.op not in ("eq", "matrix_eq"):
             return None
-        sides = [substitute(side, self._defined) for side in formula.args]
+        sides = self._written_out(formula).args
         for name, value in sides, sides[::-1]:
             is_variable = name.op in ("variable", "matrix") and not name.indices
             is_fresh = is_variable and name.sort != "integer" and name.value not in self._noises
-            used = value.free.union(*(each.free for each in self._defined.values()))
-            if is_fresh and name.symbol not in used and _is_random(self._by_outcome(value)):
+            if is_fresh and name.symbol not in value.free and _is_random(self._by_outcome(value)):
                 return formula, name, value
         return None
 
@@ -163,7 +176,7 @@ class Noise:
     def _growth(self, term: Term) -> int | None:
         """The degree of an operator in its last argument, if it has one."""
         if term.op in ("value", "grad", "image"):
-            kind = self._classes[term.args[0].value]
+            kind = self._kinds[term.args[0].value]
             if CLASSES[kind].has_kinks or kind == "monotone":
                 return None
         if term.op in ("norm2", "value"):

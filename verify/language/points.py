@@ -7,15 +7,17 @@ from itertools import groupby
 from typing import Any
 
 from certiform.verify.kernel.building import number
-from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.kinds import field_of
 from certiform.verify.language.noise import OUTCOMES, WEIGHT, noises_of
 from certiform.verify.language.printing import name_text, rational_text, text
 
+MAX_OUTCOMES = 100
+"""A noise with more is shown as a sequence, beside its weights."""
 MAX_SPELT_OUT = 3
 """A sequence with more values than this shows them as one list."""
 
@@ -50,8 +52,8 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
         elif head.indices and _at(value, 0, head) is value:
             shown[name] = Listed(0, (), value)
     count = point.get(OUTCOMES.value[0])
-    if (noises := noises_of(statement)) and isinstance(count, Fraction | int):
-        outcomes = range(1, int(count) + 1)
+    if (noises := noises_of(statement)) and count in range(MAX_OUTCOMES + 1):
+        outcomes = range(1, int(shown[OUTCOMES.value[0]]) + 1)
         weights = [_at(point[WEIGHT.value], at, WEIGHT) for at in outcomes]
         for name in noises:
             values = [_at(point[name], at, statement.heads[name]) for at in outcomes]
@@ -93,7 +95,7 @@ def _clause(name: str, value: object) -> str:
     match value:
         case Listed():
             return _sequence(name, value)
-        case Samples(kind, _, rows) if CLASSES[kind].field == "grad":
+        case Samples(kind, _, rows) if field_of(kind) == "grad":
             known = (f"value {_text(f)} and gradient {_text(g)} at {_text(x)}" for x, g, f in rows)
             return f"{name} has {', '.join(known)}" if rows else f"{name} is any of its class"
         case Samples(_, _, rows):
@@ -171,7 +173,7 @@ def plain_value(value: Any) -> Any:
             others = {} if rest is None else {"otherwise": plain_value(rest)}
             return {"start": start, "values": plain_value(values), **others}
         case Samples(kind, parameters, rows):
-            keys = ("at", "gradient", "value") if CLASSES[kind].field == "grad" else ("at", "image")
+            keys = ("at", "gradient", "value") if field_of(kind) == "grad" else ("at", "image")
             points = [dict(zip(keys, map(plain_value, row), strict=False)) for row in rows]
             return {"class": kind, "parameters": plain_value(parameters), "points": points}
         case Affine(matrix, offset) | _AffineMap(Affine(matrix, offset)):

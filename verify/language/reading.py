@@ -1,28 +1,28 @@
 """From a claim's formulas to its statement. sympy is imported only if one of them is sympy's."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import FALSE, TRUE, ZERO, all_of, conjuncts, number
+from certiform.verify.kernel.building import FALSE, TRUE, number
 from certiform.verify.kernel.points import Listed
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import hints
-from certiform.verify.language.declared import heads_in, implied, with_kinds
+from certiform.verify.language.assembly import assembled
+from certiform.verify.language.declared import heads_in, with_kinds
 from certiform.verify.language.doubts import name_warnings, typing_warnings
 from certiform.verify.language.inference import only_reading
 from certiform.verify.language.kinds import MAPS, Kind, field_of, kind_of
 from certiform.verify.language.kinds import declarations as declarations
 from certiform.verify.language.names import Names
-from certiform.verify.language.noise import Noise
-from certiform.verify.language.parser import parse_arguments, parse_formula
+from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.places import ClaimError as ClaimError
 from certiform.verify.language.places import located as located
-from certiform.verify.language.recurrences import declared_by, from_the_start, recurrences_of
+from certiform.verify.language.recurrences import declared_by
 from certiform.verify.language.subscripts import subscript_warnings
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def read_claim(
     def attempt(inferred: Mapping[str, str]) -> Reading:
         known = replace(names, inferred=inferred)
         known = _names(known, declared | dict(inferred), symbols, built["recurrence"], taken)
-        statement, first, lines = _statement(claim_id, built, known, assumed, recursions)
+        statement, first, lines = assembled(claim_id, built, known, assumed, recursions)
         meant = declared.keys() | symbols if published else declared.keys()
         shown = [*statement.equations, *statement.hypotheses, statement.conclusion, *lines]
         has_doubts = texts or not published
@@ -120,71 +120,6 @@ def read_claim(
         return Reading(statement, (*first, *reasons), warnings, known)
 
     return only_reading(attempt)
-
-
-def _statement(
-    claim_id: str,
-    built: Mapping[str, Sequence[str | Term]],
-    names: Names,
-    assumed: Sequence[Term],
-    recursions: Sequence[Recurrence],
-) -> tuple[Statement, list[Term], list[Term]]:
-    """With the closed forms and the steps."""
-    placed = {key: [*_parsed(key, formulas, names)] for key, formulas in built.items()}
-    read = _with_noise(placed, names)
-    hypotheses = *assumed, *(each for each in read["given"] if each != TRUE)
-    (conclusion,) = read["claim"]
-    stated = Term("and", *hypotheses, conclusion, *read["closed_form"])
-    mentioned = {term.value for term in stated.subterms() if term.indices == (ZERO,)}
-    with located("recurrence"):
-        recurrences = *recursions, *recurrences_of(read["recurrence"], {*names.kinds, *mentioned})
-    with located("closed_form"):
-        first = [from_the_start(each, recurrences) for each in read["closed_form"]]
-    if first:
-        # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
-        conclusion = all_of(*first, conclusion)
-    brought = implied(names, [stated, *read["recurrence"]], hypotheses)
-    with located("recurrence" if recurrences else "claim"):
-        statement = Statement(claim_id, (*hypotheses, *brought), conclusion, recurrences)
-    return statement, first, read["step"]
-
-
-def _parsed(key: str, formulas: Sequence[str | Term], names: Names) -> Iterator[tuple[str, Term]]:
-    """Each formula with its place."""
-    names = replace(names, bound=names.counters) if key == "recurrence" else names
-    for position, formula in enumerate(formulas, 1):
-        place = f"{key} {position}" if formulas[1:] else key
-        if isinstance(formula, Term):
-            yield place, formula
-            continue
-        with located(place):
-            term = parse_formula(formula, names)
-        yield from ((place, each) for each in (conjuncts(term) if key == "given" else [term]))
-
-
-def _with_noise(
-    placed: Mapping[str, Sequence[tuple[str, Term]]], names: Names
-) -> dict[str, list[Term]]:
-    words = {name: kind.word for name, kind in names.kinds.items()}
-    noises = {name for name, word in words.items() if word == "noise"}
-    if not noises:
-        return {key: [term for _, term in formulas] for key, formulas in placed.items()}
-    noise = Noise(noises, words)
-    definitions = noise.define([term for _, term in placed["given"]])
-    read: dict[str, list[Term]] = {key: [] for key in placed}
-    for key, formulas in placed.items():
-        for place, term in formulas:
-            with located(place):
-                if key == "recurrence":
-                    noise.refuse(term, "a recurrence")
-                is_definition = key == "given" and term in definitions
-                read[key] += definitions[term] if is_definition else [noise.read(term)]
-    for name, kind in names.kinds.items():
-        if kind.word in MAPS:
-            with located(f"the kind of {name}"):
-                for parameter in parse_arguments(kind.arguments, names) if kind.arguments else ():
-                    noise.refuse(parameter, "a parameter")
-    return read
 
 
 def read_point(point: Mapping[object, object], statement: Statement) -> "Point":

@@ -11,6 +11,7 @@ from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.sizes import Sizes
 from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.tokens import canonical
 
@@ -149,6 +150,7 @@ def _with_first_values_put_in(own: Recurrence, recurrences: Sequence[Recurrence]
     }
     symbols = {each.head.symbol for each in recurrences}
     known: dict[Term, Term] = {}
+    sizes = Sizes()
 
     def resolved(term: Term, inside: tuple[Term, ...] = ()) -> Term:
         if term in inside:
@@ -157,7 +159,7 @@ def _with_first_values_put_in(own: Recurrence, recurrences: Sequence[Recurrence]
             if firsts.get(term, term) != term:
                 known[term] = resolved(firsts[term], (*inside, term))
             else:
-                known[term] = term.with_args(*(resolved(arg, inside) for arg in term.args))
+                known[term] = sizes.check(term.with_args(*(resolved(x, inside) for x in term.args)))
         return known.get(term, term)
 
     return replace(own, initial=tuple(map(resolved, own.initial)))

@@ -191,6 +191,12 @@ def test_what_equations_define_from_noise_is_written_out():
     statement = read("E(norm(x2)^2) >= 0", ["x2 = x1/g", "x + w = x1"])
     assert text(statement.conclusion) == "E(||1/g*(x + w)||^2) >= 0"
     assert {"g != 0", "E(w) = 0"} <= {*map(text, statement.hypotheses)}
+    later = read("E(norm(x2)) >= 0", ["x2 = x1 + w", "x1 = y(k) + w"], recurrence="y(k + 1) = 0")
+    assert text(later.conclusion) == "E(||y(k) + w + w||) >= 0"
+    assert "k >= 0" in map(text, later.hypotheses)
+    doubling = ["r0 = w[1]", *(f"r{at + 1} = r{at}*r{at}" for at in range(60))]
+    with pytest.raises(InputError, match="20,000 operations"):
+        read("g > 0", doubling)
     captured = read("E(Sum(norm(x1), (k, 1, n))) >= 0", "x1 = k*w")
     assert ("k", "integer") in captured.symbols
 
