@@ -203,6 +203,23 @@ def signs(op: str) -> Fact:
     return rules.arithmetic(all_of(between(MINUS_ONE, value, ONE), *parts), premises, (), 0)
 
 
+_STRETCHES = {"sin": (pi_times(-1, 2), pi_times(1, 2)), "cos": (ZERO, PI), "atan": None}
+ORDERED = tuple(_STRETCHES)
+
+
+@cache
+def order(op: str) -> Fact:
+    """Where sin or atan rises, or cos falls: how its values at x and y compare."""
+    stretch = _STRETCHES[op]
+    inside = all_of(*(between(stretch[0], end, stretch[1]) for end in (X, Y) if stretch))
+    rising = neg(cos(_T)) if op == "cos" else Term(op, _T)
+    premises = [*map(rules.assume, conjuncts(inside)), *(_at(signs(each), _T) for each in WAVES)]
+    condition = rules.arithmetic(monotone_condition(rising, _T, X, Y, True), premises)
+    law = rules.discharge(inside, rules.monotone(rising, _T, X, Y, True, condition))
+    mirrored = _at(law, Y, X)
+    return rules.arithmetic(all_of(law.formula, mirrored.formula), [law, mirrored])
+
+
 @cache
 def angle_is_zero() -> Fact:
     conditions = all_of(eq(sin(X)), lt(neg(PI), X), lt(X, PI))

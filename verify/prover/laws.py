@@ -219,6 +219,18 @@ def binomial_as_quotient() -> Fact:
     return _derived(solved.formula.args[1], conditions, *premises)
 
 
+@cache
+def binomial_sign() -> Fact:
+    choices, quotient = Term("binomial", N, M), binomial_as_quotient()
+    counts = {C: N, A: M, B: sub(N, M)}
+    values = {name: Term("factorial", count) for name, count in counts.items()}
+    positive = _with(algebraic(gt(div(C, mul(A, B))), gt(A), gt(B), gt(C)), values)
+    premises = [quotient, positive, rules.textbook("binomial-outside")]
+    premises += [_with(factorial_positive(), {N: count}) for count in counts.values()]
+    law = all_of(ge(choices), implies(quotient.formula.args[0], ge(choices, ONE)))
+    return rules.arithmetic(law, premises, (), 0)
+
+
 CITABLE: Mapping[str, Callable[[], Fact]] = {
     "exp-increasing": exp_increasing,
     "log-increasing": log_increasing,

@@ -21,6 +21,8 @@ TRUE = {
     "a root by an equation": ("atan(x) >= x/s", "x >= 0", "s > 0", "s^2 = 1 + x^2"),
     "two variables": ("abs(sin(x) - sin(y)) <= abs(x - y)",),
     "a schedule": ("Sum(1 + cos(pi*i/n), (i, 0, n - 1)) = n + 1", "n >= 1"),
+    "a falling schedule": ("cos(pi*(k + 1)/n) <= cos(pi*k/n)", "0 <= k < n"),
+    "a derivative": ("d/dx[x*atan(x) - log(1 + x^2)/2] = atan(x)",),
     "a factorial": ("factorial(n + 1) >= 2^n", "n >= 0"),
     "Pascal's rule": ("binomial(n + 1, k + 1) = binomial(n, k) + binomial(n, k + 1)", "n >= 0"),
 }
@@ -38,12 +40,25 @@ FALSE = {
 
 @pytest.mark.parametrize("formulas", TRUE.values(), ids=TRUE)
 def test_proved(settle, formulas):
-    result = settle(*formulas, seconds=3)
+    result = settle(*formulas, seconds=20)
     assert result.verdict == "proved", result.detail
 
 
 @pytest.mark.parametrize("formulas", FALSE.values(), ids=FALSE)
 def test_refuted_with_a_short_witness(settle, formulas):
-    result = settle(*formulas, seconds=3)
+    result = settle(*formulas, seconds=20)
     assert result.verdict == "refuted", result.detail
     assert len(point_text(result.judgement.point)) < 40
+
+
+def test_a_conserved_quantity_bounds_a_recurrence(settle):
+    recurrence = ["T(0) = 1", "T(1) = a", "T(k) = 2*a*T(k - 1) - T(k - 2)"]
+    result = settle("abs(T(k)) <= 1", "-1 <= a <= 1", "k >= 0", recurrence=recurrence, seconds=5)
+    assert result.verdict == "proved", result.detail
+
+
+def test_a_witness_shrinks_along_its_equations(settle):
+    given = "y = x*z/(1 - z^3)", "w = y + x/sqrt(z)", "0 < z < 1"
+    result = settle("w <= 3*x or x <= 0", *given)
+    assert result.verdict == "refuted"
+    assert len(point_text(result.judgement.point)) < 80

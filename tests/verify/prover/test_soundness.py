@@ -21,6 +21,7 @@ CLAIMS_A_KIND = 12
 SECONDS = 3
 
 SHAPES = ("exp({})", "log(1 + {})", "sqrt(1 + {})", "1/(1 + {})", "({})**2", "exp(-{})")
+CIRCULAR = ("sin({})", "cos({})", "tan({})", "atan({})", "asin({}/9)", "acos({}/3)", "asinh({})")
 PARTS = ("x", "x/2", "x**2", "2*x")
 NUDGES = ("0", "0", "1/10**3", "1/10**9", "1/10**25", "-1/10**9")
 SHARP = (
@@ -32,6 +33,13 @@ SHARP = (
     ("sqrt(x*y) <= (x + y)/(2 + {})", "x >= 0", "y >= 0"),
     ("log(x) <= x - 1", "x > -({})"),
     ("abs(x)/sqrt(x) >= 0", "x >= -({})"),
+)
+SHARP_CIRCULAR = (
+    ("sin(x) >= x - (1/6 - {})*x**3", "x >= 0"),
+    ("cos(pi*x/2) >= 1 - x + {}", "x >= 0", "x <= 1"),
+    ("atan(x) <= (1 - {})*x", "x >= 0"),
+    ("asin(x) <= pi*x/2", "x >= 0", "x <= 1 + {}"),
+    ("binomial(n + 1, 2) <= factorial(n + 1)/2 - {}", "n >= 1"),
 )
 
 
@@ -54,6 +62,8 @@ OPERATIONS = {
     "exp": mpmath.exp,
     "log": mpmath.log,
     "sqrt": mpmath.sqrt,
+    **{name: getattr(mpmath, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
+    **{name: getattr(mpmath, name) for name in ("asinh", "factorial", "binomial")},
     "abs": abs,
     "min": min,
     "max": max,
@@ -67,7 +77,7 @@ def value(node, point):
         case ast.Constant():
             return mpmath.mpf(node.value)
         case ast.Name():
-            return point[node.id]
+            return +mpmath.pi if node.id == "pi" else point[node.id]
         case ast.UnaryOp():
             return -value(node.operand, point)
         case ast.BinOp():
@@ -116,6 +126,18 @@ def sharp(random):
     return tuple(each.format(nudge) for each in random.choice(SHARP))
 
 
+def circular(random):
+    one, other = (random.choice(CIRCULAR).format(random.choice(PARTS)) for _ in range(2))
+    left, right = f"{one} {random.choice('+-*')} {other}", f"{random.randint(-2, 4)}*x"
+    start = random.choice(("x >= 0", "x > 1/2", "x >= -1"))
+    return f"{left} {random.choice(('<=', '>=', '>'))} {right}", start, "x <= 1"
+
+
+def sharp_circular(random):
+    nudge = random.choice(NUDGES)
+    return tuple(each.format(nudge) for each in random.choice(SHARP_CIRCULAR))
+
+
 def points(formulas):
     near = [side * mpmath.mpf(10) ** -digits for digits in (2, 11, 28) for side in (1, -1)]
     reals = [mark + step for mark in (0, 1, 2) for step in (0, *near)]
@@ -135,7 +157,7 @@ def exactly(given):
     return value(text(given), {})
 
 
-@pytest.mark.parametrize("kind", [arbitrary, tight, sharp])
+@pytest.mark.parametrize("kind", [arbitrary, tight, sharp, circular, sharp_circular])
 def test_every_proof_survives_evaluation_and_every_witness_fails_the_text(settle, kind):
     random, verdicts = Random(2), Counter()
     for _ in range(CLAIMS_A_KIND):
@@ -155,7 +177,7 @@ def test_every_proof_survives_evaluation_and_every_witness_fails_the_text(settle
     assert verdicts["proved"] and verdicts["refuted"], verdicts
 
 
-@pytest.mark.parametrize("formulas", SHARP)
+@pytest.mark.parametrize("formulas", SHARP + SHARP_CIRCULAR)
 def test_the_oracle_notices_the_smallest_nudge(formulas):
     claim, *given = formulas = [each.format("1/10**25") for each in formulas]
     with mpmath.workdps(DIGITS):

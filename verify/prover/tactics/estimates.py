@@ -1,4 +1,4 @@
-"""Taylor and Padé bounds on exp and log. Each is proved, by its derivatives, when first used."""
+"""Taylor and Padé bounds on functions. Each is proved, by its derivatives, when first used."""
 
 import math
 from fractions import Fraction
@@ -18,7 +18,6 @@ from certiform.verify.kernel.building import (
     gt,
     implies,
     le,
-    log,
     lt,
     mul,
     neg,
@@ -90,12 +89,30 @@ ESTIMATES = {
         *_crossing(div(_polynomial(-3, 0, 3), _polynomial(1, 4, 1)), ONE, False),
         Estimate(div(X, exp(ONE)), True),
     ],
+    "sin": [
+        Estimate(ONE, True),
+        Estimate(neg(ONE), False),
+        *_crossing(X, _ZERO, True),
+        *_crossing(_polynomial(0, 1, 0, Fraction(-1, 6)), _ZERO, False),
+        *_crossing(_polynomial(0, 1, 0, Fraction(-1, 6), 0, Fraction(1, 120)), _ZERO, True),
+    ],
+    "cos": [
+        Estimate(ONE, True),
+        Estimate(neg(ONE), False),
+        Estimate(_polynomial(1, 0, Fraction(-1, 2)), False),
+        Estimate(_polynomial(1, 0, Fraction(-1, 2), 0, Fraction(1, 24)), True),
+    ],
+    "atan": [
+        *_crossing(X, _ZERO, True),
+        *_crossing(div(X, _polynomial(1, 0, 1)), _ZERO, False),
+        *_crossing(_polynomial(0, 1, 0, Fraction(-1, 3)), _ZERO, False),
+    ],
 }
 
 
 @cache
 def law(op: str, estimate: Estimate) -> Fact:
-    function, domain = (exp(X), TRUE) if op == "exp" else (log(X), gt(X))
+    function, domain = Term(op, X), gt(X) if op == "log" else TRUE
     bound = (le if estimate.is_upper else ge)(function, estimate.value)
     search = Backtracking(CALCULUS, State())
     for effort in range(4):
@@ -103,4 +120,4 @@ def law(op: str, estimate: Estimate) -> Fact:
         with ctx.workprec(PRECISION):
             if fact := search.blank.attempt(implies(all_of(domain, estimate.condition), bound)):
                 return fact
-    raise RefusedError("a bound on exp or log is not proved")
+    raise RefusedError(f"a bound on {op} is not proved")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, product
 
 from certiform.verify.kernel import rules
@@ -105,7 +105,8 @@ def basics(unknowns: set[Term]) -> Iterator[Fact]:
     ordered = sorted(unknowns)
     for atom in ordered:
         yield from _about(atom)
-    for op, law in ("exp", laws.exp_increasing), ("log", laws.log_increasing):
+    orders = {op: partial(circular.order, op) for op in circular.ORDERED}
+    for op, law in ("exp", laws.exp_increasing), ("log", laws.log_increasing), *orders.items():
         family = [atom for atom in ordered if atom.op == op][:MAX_COMPARED]
         for one, other in combinations(family, 2):
             if one.free or other.free:
@@ -128,6 +129,8 @@ def _about(atom: Term) -> tuple[Fact, ...]:
     argument = atom.args[0]
     if atom.op == "factorial":
         return (rules.instance(laws.factorial_positive(), {laws.N: argument}),)
+    if atom.op == "binomial":
+        return (rules.instance(laws.binomial_sign(), {laws.N: argument, laws.M: atom.args[1]}),)
     if atom.op in circular.CIRCULAR:
         return circular.basics(atom)
     if atom.op == "exp":

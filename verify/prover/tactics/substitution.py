@@ -100,7 +100,7 @@ def pure_powers(goal: Goal) -> Iterator[Move]:
     scope, ways = goal.scope, []
     for (op, f), _ in () if goal.is_algebraic else scope.relations(goal.f):
         for y in (x for x in variables(f) if op == "eq" and x.sort == "real"):
-            if len(parts := coefficients(f, y)) < 3 or not depends(goal.f, y):
+            if len(parts := coefficients(f, y)) < 3 or not (depends(goal.f, y) or f.free == y.free):
                 continue
             rest, *middle, top = parts
             pure = set(middle) == {ZERO} and top.op == "number" and not depends(rest, y)

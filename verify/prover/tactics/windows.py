@@ -98,7 +98,9 @@ def in_later_rounds(goal: Goal) -> Iterator[Move]:
         raise RefusedError("no window is settled")
 
     if [x.sort for x in variables(goal.f)] == ["real"]:
-        yield Move("intervals, and slopes near the tight points", run, CLOSING)
+        yield Move(
+            "interval arithmetic: with the signs of derivatives near tight points", run, CLOSING
+        )
 
 
 def _sign_at(term: Term, x: Term, point: Term) -> int | None:
