@@ -133,6 +133,12 @@ def test_a_series_that_is_not_geometric_is_not_counted():
     assert spot_check(Statement("s", (), basel)) == SpotCheck(0)
 
 
+def test_a_long_entry_does_not_spoil_a_singular_value():
+    first = Term("unit", TWO, ONE)
+    long = Term("scale", number(Fraction(2515933593, 1779033703)), first)
+    assert spot_check(Statement("s", (), eq(Term("svd_power", long, ZERO), first))) == SpotCheck(1)
+
+
 def test_a_first_value_may_be_free():
     descent = (Recurrence(x(n), (x(ZERO),), step(x(n), div(ONE, L))),)
     hypotheses = ROOMY, ge(n), Term("smooth_convex", F, L)

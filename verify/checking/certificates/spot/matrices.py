@@ -64,10 +64,12 @@ def svd_power(matrix: Matrix, exponent: Number) -> Matrix:
         raise UnknownError
     if len(gram) * max(x.height_bits() for x in gram.flat) > MAX_BITS:
         raise UnknownError
-    minimal, eigenvalues = fmpq_mat(gram.tolist()).minpoly(), []
-    if minimal.degree() > MAX_EIGENVALUES:
+    # FLINT's `minpoly` is wrong for some entries of about 63 bits.
+    _, factors = fmpq_mat(gram.tolist()).charpoly().factor()
+    if sum(factor.degree() for factor, _ in factors) > MAX_EIGENVALUES:
         raise UnknownError
-    for factor, _ in minimal.factor()[1]:
+    eigenvalues = []
+    for factor, _ in factors:
         if factor.degree() == 1:
             constant, leading = factor.coeffs()
             eigenvalues.append(-constant / leading)
