@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from flint import ctx
 
@@ -29,7 +29,11 @@ from certiform.verify.prover.search.hunt import Hunt
 from certiform.verify.prover.state import FAILURES, State
 from certiform.verify.prover.tactics.order import TACTICS
 from certiform.verify.prover.tactics.sequences.indices import indexed
+from certiform.verify.prover.tactics.vectors import has_vectors
 from certiform.verify.prover.witness import describe_failure
+
+if TYPE_CHECKING:
+    from certiform.verify.prover.search.vectors import VectorHunt
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
 PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
@@ -105,6 +109,7 @@ class _Decision:
         point: Point | None,
     ) -> None:
         self._statement, self._point = statement, point or None
+        self._has_vectors = has_vectors(all_of(*statement.assumptions, statement.conclusion))
         self._state = State(timing.now() + seconds)
         self._search, self._script = Backtracking(TACTICS, self._state), Script(lemmas)
         scope = self._search.blank.with_recurrences(statement.recurrences)
@@ -125,7 +130,11 @@ class _Decision:
                 self._search.learn(variables(fact.formula), fact)
 
     @cached_property
-    def _hunt(self) -> Hunt:
+    def _hunt(self) -> "Hunt | VectorHunt":
+        if self._has_vectors:
+            with timing.off_the_clock():
+                from certiform.verify.prover.search.vectors import VectorHunt
+            return VectorHunt(self._statement, self._scope)
         return Hunt(self._statement, self._scope)
 
     def decided(self) -> Attempt:
@@ -195,7 +204,7 @@ class _Decision:
         return restated(statement.goal, *parts)
 
     def _unaided(self, formula: Term) -> Fact:
-        if self._scope.can_sample(formula):
+        if self._has_vectors or self._scope.can_sample(formula):
             return self._scope.prove(formula)
         if indexed(formula) and not has_matrices(formula):
             return self._scope.using("unaided").prove(formula)

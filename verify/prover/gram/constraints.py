@@ -26,7 +26,7 @@ def problems(setting: Setting, rows: Sequence[Row]) -> Iterator[Problem]:
     constants = {atom for form in (goal, *forms) if () in form for atom in form[()].atoms}
     for loose in dict.fromkeys([frozenset(a for a in constants - fixed if a.free), frozenset()]):
         constraints = [
-            Constraint(_lifted(form, loose), row.op == "eq")
+            Constraint(_lifted(form, loose), row.op == "eq", not row.known.is_of_class)
             for form, row in zip(forms, rows, strict=True)
         ]
         for op, term in filter(None, (relation(fact.formula) for fact in setting.parameters.facts)):
@@ -42,7 +42,7 @@ def problems(setting: Setting, rows: Sequence[Row]) -> Iterator[Problem]:
         keys = {key for form in (lifted, *(each.form for each in constraints)) for key in form}
         for key in sorted(keys - {key for form in (goal, *forms) for key in form if key}):
             if not key or (values_at(setting.form(*key)[()], points) >= 0).all():
-                constraints.append(Constraint({key: field.one}))
+                constraints.append(Constraint({key: field.one}, is_preferred=True))
         vectors = setting.basis([goal, *forms])
         yield Problem(field, lifted, constraints, vectors, points, setting.scope.state.seconds_left)
 

@@ -22,10 +22,24 @@ def with_instances(scope: Scope, *terms: Term) -> Scope:
     wider = named_values(*map(normal, terms), *(f for f in scope.known if f.op != "forall"))
     equations = list(_unfolded(scope, wider))
     wider |= named_values(*(fact.formula for fact in equations))
-    found = instances(scope, scope.universals, frozenset(map(_tidy, wider)))
+    wider = _filled(set(map(_tidy, wider)))
+    seen = {index for each in wider for index in each.indices}
+    found = [
+        fact
+        for fact in instances(scope, scope.universals, wider)
+        if seen.issuperset(i for x in named_values(fact.formula) for i in _tidy(x).indices)
+    ]
     conditions = [fact for each in memberships(scope) for fact in Member(each, ()).conditions()]
     new = [f for f in (*equations, *found, *conditions) if f.formula.op != "implies"]
     return scope.knowing(*(fact for fact in new if normal(fact.formula) not in scope.known))
+
+
+def _filled(values: set[Term]) -> frozenset[Term]:
+    """With the members between any two whose indices are numbers."""
+    numbered = [each for each in values if [index.op for index in each.indices] == ["number"]]
+    at = [int(each.indices[0].value) for each in numbered]
+    span = range(min(at, default=0), max(at, default=0))[:MAX_UNFOLDED]
+    return frozenset(values).union(x.with_args(*x.sizes, number(k)) for x in numbered for k in span)
 
 
 def _tidy(value: Term) -> Term:
@@ -64,7 +78,9 @@ def _unfolded(scope: Scope, values: Iterable[Term]) -> Iterator[Fact]:
         waiting += sorted(new)
 
 
-def gathered(scope: Scope, *terms: Term) -> tuple[list[Known], list[Member]]:
+def gathered(
+    scope: Scope, terms: Iterable[Term], index: Term | None
+) -> tuple[list[Known], list[Member]]:
     """The equations and comparisons that have vectors, and all that the classes add to them."""
     facts = [fact for formula, fact in scope.known.items() if formula.op != "forall"]
     facts = [fact for fact in facts if has_matrices(fact.formula)]
@@ -72,7 +88,7 @@ def gathered(scope: Scope, *terms: Term) -> tuple[list[Known], list[Member]]:
     members = [Member(each, formulas) for each in memberships(scope)]
     known = [Known(fact) for fact in facts]
     known += [Known(fact, "what min, max or abs means") for fact in _extremes(formulas)]
-    known += [each for member in members for each in member.facts(scope)]
+    known += [each for member in members for each in member.facts(scope, index)]
     return known, members
 
 

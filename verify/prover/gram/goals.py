@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from certiform.verify.kernel.building import FALSE, MINUS_ONE, ONE, TRUE, eq, gt, le, neg
+from certiform.verify.kernel.building import FALSE, MINUS_ONE, ONE, TRUE, eq, gt, neg
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import has_matrices, opposite, relation
 from certiform.verify.prover.gram import steps
-from certiform.verify.prover.gram.gathering import with_instances
 from certiform.verify.prover.gram.members import Member, congruent, memberships
-from certiform.verify.prover.gram.norms import by_squaring, with_squares
+from certiform.verify.prover.gram.norms import by_squaring, readied
 from certiform.verify.prover.gram.proof import nonnegative
+from certiform.verify.prover.gram.runs import over_a_run
 from certiform.verify.prover.scope import Scope, restated
 
 MAX_STRICT = 6
@@ -26,23 +26,6 @@ def prove(scope: Scope, formula: Term) -> Fact:
     Matrices of one shape count as vectors. Any other term with a matrix is an unknown number.
     """
     return restated(formula, _proved(readied(scope, formula), formula))
-
-
-def readied(scope: Scope, *terms: Term) -> Scope:
-    """With the instances that bear on some terms, and with its bounds on norms squared."""
-    scope = with_squares(with_instances(scope, *terms), nonnegative)
-    differing = (
-        f for f in scope.facts if f.formula.op == "not" and f.formula.args[0].op == "matrix_eq"
-    )
-    return scope.knowing(*map(_is_long, differing))
-
-
-def _is_long(differs: Fact) -> Fact:
-    """From u ≠ 0: ‖u‖² > 0."""
-    vector = differs.formula.args[0].args[0]
-    square = Term("norm2", vector)
-    short = remembered.discharge(le(square), steps.vanishes(vector, remembered.assume(le(square))))
-    return restated(gt(square), differs, short)
 
 
 def _proved(scope: Scope, formula: Term) -> Fact:
@@ -65,7 +48,13 @@ def _proved(scope: Scope, formula: Term) -> Fact:
 
 
 def _weakly(scope: Scope, term: Term) -> Fact:
-    return by_squaring(scope, normal(term), nonnegative)
+    return by_squaring(scope, normal(term), _at_once_or_by_steps)
+
+
+def _at_once_or_by_steps(scope: Scope, term: Term) -> Fact:
+    with suppress(RefusedError):
+        return nonnegative(scope, term)
+    return over_a_run(scope, term)
 
 
 def _by_denial(scope: Scope, formula: Term) -> Fact:

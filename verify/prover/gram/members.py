@@ -14,10 +14,11 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
-from certiform.verify.prover.formulas import by_size
+from certiform.verify.prover.formulas import by_size, depends
 from certiform.verify.prover.gram import steps
 from certiform.verify.prover.gram.forms import summands
 from certiform.verify.prover.gram.parameters import shown
+from certiform.verify.prover.instances import named_values
 from certiform.verify.prover.scope import Scope, restated
 
 MAX_POINTS = 10
@@ -29,6 +30,7 @@ _AT_A_POINT = "value", "grad", "image", "prox", "proj", "inside"
 class Known(NamedTuple):
     fact: Fact
     source: str = "a known fact"
+    is_of_class: bool = False
 
 
 @lru_cache(maxsize=20_000)
@@ -38,6 +40,18 @@ def applications(term: Term) -> frozenset[Term]:
     if term.op in BINDERS:
         return frozenset(each for each in inner if term.args[0].free.isdisjoint(each.free))
     return inner | {term} if term.op in _AT_A_POINT else inner
+
+
+def is_anchor(point: Term) -> bool:
+    """Whether a point, such as a minimiser, comes from no sequence."""
+    return not any(each.indices for each in point.subterms() if each.symbol)
+
+
+def _are_related(one: Term, other: Term, index: Term | None) -> bool:
+    if index is None or depends(one, index) == depends(other, index):
+        return True
+    fixed = other if depends(one, index) else one
+    return not any(each.indices for each in named_values(fixed))
 
 
 def memberships(scope: Scope) -> list[Fact]:
@@ -55,11 +69,12 @@ class Member:
         self.landings = [each for each in self.uses if each.op in ("prox", "proj")]
         places = [each.args[-1] for each in self.uses if each not in self.landings]
         self.points = list(dict.fromkeys([*places, *map(normal, self.landings)]))
-        if len(self.points) > MAX_POINTS:
-            raise RefusedError(f"{self.map.value} is used at more than {MAX_POINTS} points")
 
-    def facts(self, scope: Scope) -> Iterator[Known]:
+    def facts(self, scope: Scope, index: Term | None) -> Iterator[Known]:
         name = self.map.value
+        pairs = sum(1 for u, v in permutations(self.points, 2) if _are_related(u, v, index))
+        if pairs > MAX_POINTS * (MAX_POINTS - 1):
+            raise RefusedError(f"{name} is used at more than {MAX_POINTS} points")
         if self.kind == "convex_set":
             yield from (Known(fact, f"the projection on {name}") for fact in self._of_set(scope))
             return
@@ -71,8 +86,8 @@ class Member:
             points = list(dict.fromkeys([*points, *parts, *map(steps.zeros, points)]))
         is_ordered = any(form.gap != ZERO for form in kind.forms)
         for u, v in (permutations if is_ordered else combinations)(points, 2):
-            if self.has_slope_at(v):
-                yield from (Known(fact, source) for fact in self._law(self.kind, u, v))
+            if self.has_slope_at(v) and _are_related(u, v, index):
+                yield from (Known(fact, source, True) for fact in self._law(self.kind, u, v))
         for prox in self.landings:
             for u in points if kind.has_kinks else points[:1]:
                 yield from (
@@ -88,7 +103,7 @@ class Member:
         return list(dict.fromkeys([*self.uses, *brought]))
 
     def has_slope_at(self, point: Term) -> bool:
-        """At a kink, a prox brings its own subgradient, so `grad` there counts only if it is used."""
+        """A prox brings its own subgradient, so at a kink `grad` counts only if it is used."""
         is_landing = point in map(normal, self.landings) and CLASSES[self.kind].has_kinks
         return not is_landing or Term("grad", self.map, point) in self.uses
 

@@ -100,7 +100,8 @@ class Problem:
             {a for c in each.form.values() for a in c.atoms} - needed for each in self.constraints
         ]
         kept = sorted(
-            pencil.unknowns[1:], key=lambda k: (sizes[k] > 1e-5, -len(foreign[k - 1]), sizes[k])
+            pencil.unknowns[1:],
+            key=lambda k: (self.constraints[k - 1].is_preferred, -len(foreign[k - 1]), sizes[k]),
         )
 
         def spare(some: list[int]) -> None:
@@ -272,7 +273,9 @@ def _fitted(
     factors = [x for letter in letters for x in (letter, field.one - letter, field.one + letter)]
     factors += [field.one / each for each in factors]
     for shape in field.one, *factors, *(a * b for a, b in combinations(factors, 2)):
-        ends = np.sort([lows, highs] / values_at(shape, points), axis=0)
+        if not (abs(values := values_at(shape, points)) > 1e-9).all():
+            continue
+        ends = np.sort([lows, highs] / values, axis=0)
         if (low := ends[0].max()) < (high := ends[1].min()):
             room = (high - low) / 4
             value = field.number(simplest(Fraction(low + room), Fraction(high - room))) * shape

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ZERO, all_of, eq, ge, mul, neg, power, sub
+from certiform.verify.kernel.building import ZERO, all_of, eq, ge, gt, le, mul, neg, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import (
     atoms,
     by_size,
@@ -16,7 +17,9 @@ from certiform.verify.prover.formulas import (
     root_degree,
 )
 from certiform.verify.prover.gram import steps
+from certiform.verify.prover.gram.gathering import with_instances
 from certiform.verify.prover.gram.parameters import is_plain, shown
+from certiform.verify.prover.gram.proof import nonnegative
 from certiform.verify.prover.laws import X, Y, algebraic
 from certiform.verify.prover.scope import Scope, restated
 
@@ -29,14 +32,31 @@ def norms(term: Term) -> list[Term]:
     return sorted(found, key=by_size, reverse=True)
 
 
-def with_squares(scope: Scope, prove: Nonnegative) -> Scope:
-    """With each bound on a norm squared. `prove` shows that a term is not negative."""
+def readied(scope: Scope, *terms: Term) -> Scope:
+    """With the instances that bear on some terms, and with its bounds on norms squared."""
+    scope = _with_squares(with_instances(scope, *terms))
+    differing = (
+        f for f in scope.facts if f.formula.op == "not" and f.formula.args[0].op == "matrix_eq"
+    )
+    return scope.knowing(*map(_is_long, differing))
+
+
+def _is_long(differs: Fact) -> Fact:
+    """From u ≠ 0: ‖u‖² > 0."""
+    vector = differs.formula.args[0].args[0]
+    square = Term("norm2", vector)
+    short = remembered.discharge(le(square), steps.vanishes(vector, remembered.assume(le(square))))
+    return restated(gt(square), differs, short)
+
+
+def _with_squares(scope: Scope) -> Scope:
+    """With each bound on a norm squared."""
     squared = scope
     for fact in scope.facts:
         if (found := relation(fact.formula)) and found.op != "ne" and norms(found.f):
-            term, equations = _lowered(scope, found.f, prove)
+            term, equations = _lowered(scope, found.f)
             new = rules.arithmetic(Term(found.op, term, ZERO), [fact], equations, 0)
-            squared = squared.forgetting([fact]).knowing(*_squared(scope, new, prove))
+            squared = squared.forgetting([fact]).knowing(*_squared(scope, new))
     return squared
 
 
@@ -44,7 +64,7 @@ def by_squaring(scope: Scope, term: Term, prove: Nonnegative) -> Fact:
     """term ≥ 0, with the largest norm that is subtracted moved to the other side and squared."""
     if not norms(term):
         return prove(scope, term)
-    lower, equations = _lowered(scope, term, prove)
+    lower, equations = _lowered(scope, term)
     if is_plain(lower) and (fact := shown(scope, ge(lower))):
         return rules.arithmetic(ge(term), [fact], equations, 0)
     for atom in norms(lower):
@@ -52,8 +72,8 @@ def by_squaring(scope: Scope, term: Term, prove: Nonnegative) -> Fact:
         if is_plain(slope) and shown(scope, ge(neg(slope))):
             small = mul(neg(slope), atom)
             gap = sub(power(large, 2), power(small, 2))
-            simpler, more = _lowered(scope, gap, prove)
-            positive = (is_plain(large) and shown(scope, ge(large))) or prove(scope, large)
+            simpler, more = _lowered(scope, gap)
+            positive = (is_plain(large) and shown(scope, ge(large))) or nonnegative(scope, large)
             squares = rules.arithmetic(ge(gap), [prove(scope, simpler)], more, 0)
             law = algebraic(ge(sub(X, Y)), ge(X), ge(sub(power(X, 2), power(Y, 2))))
             fact = steps.used(law, {X: large, Y: small}, positive, squares)
@@ -63,7 +83,7 @@ def by_squaring(scope: Scope, term: Term, prove: Nonnegative) -> Fact:
     return rules.arithmetic(ge(term), [fact], equations, 0)
 
 
-def _lowered(scope: Scope, term: Term, prove: Nonnegative) -> tuple[Term, list[Fact]]:
+def _lowered(scope: Scope, term: Term) -> tuple[Term, list[Fact]]:
     """The term with no norm squared, and the equations that rewrite it so."""
     equations = []
     for atom in norms(term):
@@ -72,12 +92,12 @@ def _lowered(scope: Scope, term: Term, prove: Nonnegative) -> tuple[Term, list[F
             if known := scope.known.get(normal(ge(inside))):
                 positive = restated(ge(inside), known)
             else:
-                positive = prove(scope.blank(), inside)
+                positive = nonnegative(scope.blank(), inside)
             equations.append(restated(eq(power(atom, 2), inside), steps.root(atom, positive)))
     return normal(term, tuple(each.formula for each in equations)), equations
 
 
-def _squared(scope: Scope, fact: Fact, prove: Nonnegative) -> list[Fact]:
+def _squared(scope: Scope, fact: Fact) -> list[Fact]:
     """Facts that say as much, with fewer norms if one side is sure not to be negative."""
     op, term = fact.formula.op, fact.formula.args[0]
     for atom in norms(term):
@@ -93,7 +113,7 @@ def _squared(scope: Scope, fact: Fact, prove: Nonnegative) -> list[Fact]:
                 given = restated(Term(op, sub(large, small), ZERO), fact)
                 found = steps.used(law, {X: large, Y: small}, given, positive)
                 squares, sign = found.formula.args
-                simpler, equations = _lowered(scope, squares.args[0], prove)
+                simpler, equations = _lowered(scope, squares.args[0])
                 new = rules.arithmetic(Term(op, simpler, ZERO), [found], equations, 0)
                 if norms(simpler):
                     return [fact]

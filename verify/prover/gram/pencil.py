@@ -23,6 +23,8 @@ class Constraint(NamedTuple):
 
     form: Form
     is_equation: bool = False
+    is_preferred: bool = False
+    """Whether to do without the others first."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,5 @@
 """Proves a comparison that is linear in inner products and in the values of functions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import combinations
-
-import numpy as np
-
 from certiform.verify.kernel.building import (
     FALSE,
     ONE,
@@ -18,7 +12,6 @@ from certiform.verify.kernel.building import (
     gt,
     le,
     lt,
-    ne,
     neg,
 )
 from certiform.verify.kernel.normal import normal
@@ -27,21 +20,16 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import (
     PIECEWISE,
-    has_matrices,
-    is_inverse,
     opposite,
     relation,
-    root_degree,
 )
 from certiform.verify.prover.gram import steps
+from certiform.verify.prover.gram.consequences import completed
 from certiform.verify.prover.gram.constraints import problems
-from certiform.verify.prover.gram.forms import squares, summands, vector_term
 from certiform.verify.prover.gram.gathering import unknown_atoms
-from certiform.verify.prover.gram.members import Known, congruent
 from certiform.verify.prover.gram.multipliers import InfeasibleError
 from certiform.verify.prover.gram.parameters import is_plain, shown
-from certiform.verify.prover.gram.quotients import Quotient, common_denominator
-from certiform.verify.prover.gram.region import values_at
+from certiform.verify.prover.gram.quotients import Quotient
 from certiform.verify.prover.gram.replay import Combination
 from certiform.verify.prover.gram.setting import Row, Setting
 from certiform.verify.prover.scope import Method, Scope, restated
@@ -52,19 +40,28 @@ MAX_VECTORS = 24
 VARIANTS = 2
 
 
-def nonnegative(scope: Scope, term: Term, depth: int = 0) -> Fact:
-    """term ≥ 0, from the facts as they stand. Raises `RefusedError`."""
+def nonnegative(scope: Scope, term: Term, index: Term | None = None, depth: int = 0) -> Fact:
+    """term ≥ 0, from the facts as they stand. `index` is that of a sum of which this is a term."""
     goal = ge(term)
     if depth > MAX_DEPTH:
         raise RefusedError("there are too many cases")
 
     def again(inner: Scope, _: Term) -> Fact:
-        return nonnegative(inner, term, depth + 1)
+        return nonnegative(inner, term, index, depth + 1)
 
-    setting = prepared(scope, term)
+    setting = completed(Setting(scope, term, index=index))
     if not setting.region.inner.size:
         if absurd := shown(scope, FALSE):
             return restated(goal, absurd)
+        for fact in setting.parameters.facts:
+            found = relation(fact.formula)
+            if (
+                found
+                and found.op == "ge"
+                and (tight := shown(scope, eq(found.f)))
+                and normal(tight.formula) not in scope.known
+            ):
+                return again(scope.knowing(tight), goal)
         raise RefusedError("no values of the parameters are found")
     forms = [setting.form(each) for each in (term, *(row.term for row in setting.rows))]
     used = {atom for form in forms for c in form.values() for atom in c.atoms}
@@ -88,19 +85,6 @@ def nonnegative(scope: Scope, term: Term, depth: int = 0) -> Fact:
         scope.state.doubts.append(dict(zip(setting.field.atoms, error.point, strict=False)))
         raise
     return _where_it_holds(scope, goal, combination, again)
-
-
-def prepared(scope: Scope, term: Term, more: Sequence[Known] = ()) -> Setting:
-    """With what follows at once: what roots mean, and which vectors are 0 or equal."""
-    setting = Setting(scope, term, more)
-    if setting.region.inner.size:
-        for atom in filter(has_matrices, setting.field.atoms):
-            with suppress(RefusedError):
-                setting.learn(Known(_meaning(setting, atom), "what a root or an inverse means"))
-        while known := next(_consequences(setting), None):
-            scope.state.seconds_left()
-            setting.learn(known)
-    return setting
 
 
 def multipliers(setting: Setting) -> dict[Row, Quotient]:
@@ -159,59 +143,3 @@ def _by_pieces(scope: Scope, goal: Term, atom: Term, prove: Method) -> Fact:
         equation = restated(eq(atom, value), *map(remembered.assume, conjuncts(case)))
         proofs.append(remembered.discharge(case, prove(inner.knowing(equation), goal)))
     return steps.by_cases(goal, proofs, restated(any_of(*_pieces(atom))))
-
-
-def _directly(setting: Setting, term: Term, multipliers: dict[Row, Quotient]) -> Fact:
-    return Combination(setting, term, multipliers).proof(setting.scope)
-
-
-def _meaning(setting: Setting, atom: Term) -> Fact:
-    scope, inside = setting.scope, atom.args[0]
-    if root_degree(atom) == 2:
-        known = scope.known.get(normal(ge(inside)))
-        positive = restated(ge(inside), known) if known else _directly(setting, inside, {})
-        return steps.root(atom, positive)
-    if is_inverse(atom) and (nonzero := remembered.linearly(ne(inside), scope.facts)):
-        return steps.inverse(atom, nonzero)
-    raise RefusedError("its meaning is not known")
-
-
-def _consequences(setting: Setting) -> Iterator[Known]:
-    """A vector whose square is at most 0 is 0, and equal points have equal values."""
-    field = setting.field
-    for row in setting.rows:
-        form = setting.form(row.term)
-        signs = {
-            np.sign(values_at(c, setting.region.inner[:, :1])[0])
-            for k, c in form.items()
-            if len(set(k)) == 1
-        }
-        is_definite = signs == {-1} or (signs == {1} and row.op == "eq")
-        if is_definite and all(len(key) == 2 for key in form):
-            found = squares(form, field) or []
-            if len(found) == 1:
-                [(weight, vector)] = found
-                scale = common_denominator(vector.values())
-                term = vector_term(vector, scale)
-                multiplier = -field.quotient(scale * scale) / weight
-                with suppress(RefusedError):
-                    short = _directly(setting, neg(Term("norm2", term)), {row: multiplier})
-                    yield Known(steps.vanishes(term, short))
-    for member in setting.members:
-        for one, other in combinations(member.all_uses, 2):
-            u, v = one.args[-1], other.args[-1]
-            if one.args[:-1] != other.args[:-1] or one.op != other.op or one.op == "inside":
-                continue
-            if not all(map(is_plain, summands(steps.minus(u, v)).values())) or setting.vector(
-                steps.minus(u, v)
-            ):
-                continue
-            if one.shape:
-                is_new = bool(setting.vector(steps.minus(one, other)))
-            else:
-                is_new = all(row[1:] != relation(eq(one, other)) for row in setting.rows)
-            if is_new:
-                with suppress(RefusedError):
-                    short = _directly(setting, neg(Term("norm2", steps.minus(u, v))), {})
-                    same = restated(eq(u, v), steps.vanishes(steps.minus(u, v), short))
-                    yield Known(congruent(one, same), "two points being equal")

@@ -12,7 +12,7 @@ from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import rational
 
-MAX_TERMS = 3_000
+MAX_TERMS = 1_500
 
 
 class Ring:

@@ -1,6 +1,6 @@
 """Points, in floating point, at which the facts about the parameters hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -26,6 +26,7 @@ Floats = NDArray[np.float64]
 DRAWS = 3_000
 POINTS = 120
 WALKS = 12
+WHOLE_SCALE = 4
 SOLVER_SECONDS = 0.5
 
 
@@ -58,9 +59,25 @@ class Region:
             self.points: Floats = np.hstack([self.inner, wide, self._near_edges(self.inner)])
             """Those, and points at other scales and near the boundary."""
 
+    def climbed(self, score: Callable[[Floats], Floats], rounds: int) -> Floats:
+        """Points of high score, the highest first, by random steps from the best so far."""
+        points = self.points
+        with np.errstate(all="ignore"):
+            for _ in range(rounds):
+                best = points[:, np.argsort(-score(points))[: POINTS // 6]]
+                starts = np.tile(best, 12)
+                reach = 10 ** self._random.uniform(-2.5, 0, starts.shape[1])
+                moves = self._random.normal(size=starts.shape) * self._random.integers(
+                    0, 2, starts.shape
+                )
+                points = np.hstack([best, self._allowed(starts * (1 + reach * moves))])
+        return best
+
     def _drawn(self, spread: float) -> Floats:
         shape = max(len(self._field.atoms), 1), DRAWS
         sizes = np.exp(self._random.normal(-0.2, spread, shape))
+        for atom, at in self._field.place.items():
+            sizes[at] *= WHOLE_SCALE if atom.sort == "integer" else 1
         return sizes * self._random.choice([1, -1], shape, p=[0.85, 0.15])
 
     def _allowed(self, points: Floats) -> Floats:

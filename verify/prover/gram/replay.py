@@ -136,24 +136,26 @@ class Combination:
 
     def _account(self, scope: Scope) -> Iterator[ProvedStep]:
         for row, weight in self._multipliers.items():
-            line = f"take {text(self._legible(weight))} times {row.known.source}"
+            line = f"take {text(legible(weight))} times {row.known.source}"
             yield ProvedStep(line, row.known.fact.formula, scope.local)
-        left = [self._legible(self._constant)] if self._constant else []
+        left = [legible(self._constant)] if self._constant else []
         for weight, vector in self._squares:
             parts = [
-                atom if (c := self._legible(each)) == ONE else Term("scale", c, atom)
+                atom if (c := legible(each)) == ONE else Term("scale", c, atom)
                 for atom, each in vector.items()
             ]
             norm = Term("norm2", Term("matrix_add", *parts) if parts[1:] else parts[0])
-            left.append(norm if (c := self._legible(weight)) == ONE else mul(c, norm))
+            left.append(norm if (c := legible(weight)) == ONE else mul(c, norm))
         line = "what is left is a sum of squares" if left else "nothing is left"
         yield ProvedStep(line, ge(add(*left)) if left else ge(self._goal), scope.local)
 
-    def _legible(self, quotient: Quotient) -> Term:
-        (above, over), (below, under) = quotient.top.factor(), quotient.bottom.factor()
-        top, bottom = (
-            [power(self._field.term(base), int(exponent)) for base, exponent in factors]
-            for factors in (over, under)
-        )
-        term = mul(*([] if above == below else [number(rational(above / below))]), *top)
-        return div(term, mul(*bottom)) if bottom else term
+
+def legible(quotient: Quotient) -> Term:
+    """In factors."""
+    (above, over), (below, under) = quotient.top.factor(), quotient.bottom.factor()
+    top, bottom = (
+        [power(quotient.field.term(base), int(exponent)) for base, exponent in factors]
+        for factors in (over, under)
+    )
+    term = mul(*([] if above == below else [number(rational(above / below))]), *top)
+    return div(term, mul(*bottom)) if bottom else term

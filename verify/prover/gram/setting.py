@@ -47,19 +47,34 @@ class Solved(NamedTuple):
 
 
 class Setting:
-    def __init__(self, scope: Scope, goal: Term, more: Sequence[Known] = ()) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        goal: Term,
+        more: Sequence[Row] = (),
+        index: Term | None = None,
+        whole: bool = False,
+    ) -> None:
+        """With an `index`, a point that moves with it is not compared with the ends of the run.
+
+        If `whole`, it has even the parameters that nothing links to the vectors.
+        """
         self.scope, self.goal = scope, goal
-        known, self.members = gathered(scope, goal, *(each.fact.formula for each in more))
-        known += more
+        known, self.members = gathered(scope, [goal, *(row.term for row in more)], index)
         equations = [each.fact for each in known if each.fact.formula.op == "matrix_eq"]
         equations = [fact for fact in equations if all(map(is_plain, _weights(fact)))]
-        terms = [goal, *(weight for fact in equations for weight in _weights(fact))]
+        terms = [
+            goal,
+            *(row.term for row in more),
+            *(weight for fact in equations for weight in _weights(fact)),
+        ]
         terms += [found.f for each in known if (found := relation(each.fact.formula))]
+        terms += [formula for formula in scope.known if whole and is_plain(formula)]
         places = [use.args[-1] for member in self.members for use in member.uses]
         terms += [weight for place in places for weight in summands(place).values()]
         self.parameters = Parameters(scope, set[Term]().union(*map(parameters_of, terms)))
         self.field = self.parameters.field
-        self.rows: list[Row] = []
+        self.rows = list(more)
         self.solved: dict[Term, Solved] = {}
         self._forms: dict[Term, Form] = {}
         self._products: dict[Key, Form] = {}
