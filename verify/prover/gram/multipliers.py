@@ -5,11 +5,10 @@ equations over the parameters then fix the multipliers, each equation being kept
 program can still be solved.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +19,12 @@ from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.gram.faces import BITS, Reader, null_vectors
 from certiform.verify.prover.gram.forms import Form, Square, Vector, combined, pair, squares
+from certiform.verify.prover.gram.guesses import fixing, guesses
 from certiform.verify.prover.gram.pencil import Constraint, Linear, Pencil
 from certiform.verify.prover.gram.quotients import Field, Quotient
 from certiform.verify.prover.gram.region import Floats, values_at
 from certiform.verify.prover.gram.scaling import Units, units
-from certiform.verify.prover.gram.sdp import RADIUS, TOLERANCE, Program
+from certiform.verify.prover.gram.sdp import RADIUS, TOLERANCE, Program, Solution
 from certiform.verify.prover.numeric import simplest
 
 FIRST_POINTS = 3
@@ -34,9 +34,11 @@ ROUNDS = 4
 class InfeasibleError(RefusedError):
     """No multipliers exist at one point. The goal is false there, or does not follow this way."""
 
-    def __init__(self, point: Floats) -> None:
+    def __init__(self, point: Floats, solution: Solution) -> None:
         super().__init__("no combination of the inequalities gives it")
         self.point = point
+        is_moderate = abs(solution.unknowns).max() < RADIUS / 10
+        self.is_clear = solution.margin < -100 * TOLERANCE and is_moderate
 
 
 class Certificate(NamedTuple):
@@ -69,8 +71,14 @@ class Problem:
         )
         is_constant = not any(a.free for c in pencil.coefficients for a in c.atoms)
         chosen, best = chosen[:1] if is_constant else chosen, None
+        support: list[int] | None = None
         for _ in range(ROUNDS):
-            support = self._support(pencil, chosen, variant)
+            try:
+                support = self._support(pencil, chosen, variant, support)
+            except InfeasibleError as error:
+                if best is None or error.is_clear:
+                    raise
+                break
             try:
                 found = self._certificate(support, chosen)
             except (RefusedError, ZeroDivisionError, np.linalg.LinAlgError):
@@ -79,19 +87,23 @@ class Problem:
                 best = found
             if not (missed := [int(at) for at in np.flatnonzero(~found.holds) if at not in chosen]):
                 break
-            chosen += sorted({missed[0], missed[len(missed) // 2]})
+            chosen += sorted({missed[0], missed[len(missed) // 2], missed[-1]})
         if best is None or not best.holds[:inner].any():
             raise RefusedError("no exact multipliers are found")
         return best
 
-    def _support(self, pencil: Pencil, chosen: list[int], variant: int) -> list[int]:
+    def _support(
+        self, pencil: Pencil, chosen: list[int], variant: int, last: list[int] | None
+    ) -> list[int]:
         """Constraints that are enough at the chosen points, and of which none can be spared."""
         programs = [_balanced(each) for each in pencil.programs(self.points[:, chosen])]
+        if last and all(self._is_feasible(each.only([k + 1 for k in last])) for each in programs):
+            return last
         sizes = np.zeros(len(pencil.unknowns))
         for at, program in zip(chosen, programs, strict=True):
             solution = program.on(program.basis()).margin(strictly=False)
             if solution.margin < -TOLERANCE:
-                raise InfeasibleError(self.points[:, at])
+                raise InfeasibleError(self.points[:, at], solution)
             sizes = np.maximum(sizes, abs(solution.unknowns))
         if variant:
             sizes *= np.exp(np.random.default_rng(variant).normal(0, 2, len(sizes)))
@@ -123,6 +135,8 @@ class Problem:
 
     def _is_feasible(self, program: Program) -> bool:
         self.check_time()
+        if not (np.isfinite(program.matrices).all() and np.isfinite(program.signs).all()):
+            return True
         solution = program.on(program.basis()).margin(strictly=False)
         return solution.margin > -TOLERANCE / 4
 
@@ -179,15 +193,37 @@ class Problem:
     def _narrowed(
         self, pencil: Pencil, points: Floats, letters: list[Quotient]
     ) -> tuple[Pencil, Floats]:
-        """With one more equation, which the points allow. If there is none, a point is given up."""
-        for equation in _equations(pencil, points, letters):
-            with suppress(RefusedError):
+        """With one more equation, which the points allow. If there is none, a point is given up.
+
+        The last equation is held against all the points of the region, which is cheap.
+        """
+        complete: list[tuple[int, Pencil]] = []
+        for equation in guesses(pencil, points, letters):
+            self.check_time()
+            with suppress(RefusedError, ZeroDivisionError):
                 narrower = pencil.given([equation]).forced()
-                if all(map(self._is_feasible, map(_balanced, narrower.programs(points)))):
-                    return narrower, points
+                if narrower.unknowns[1:]:
+                    if all(map(self._is_feasible, map(_balanced, narrower.programs(points)))):
+                        return narrower, points
+                elif _holds(narrower, points[:, :1]).all():
+                    if (holds := _holds(narrower, self.points)).all():
+                        return narrower, points
+                    complete.append((holds.sum(), narrower))
+        if complete:
+            return max(complete, key=lambda each: each[0])[1], points
         if points.shape[1] == 1:
             raise RefusedError("no exact multipliers are found")
-        return pencil, points[:, :-1]
+        return pencil, points[:, : max(points.shape[1] - 2, 1)]
+
+
+def _holds(pencil: Pencil, points: Floats) -> NDArray[np.bool_]:
+    """Where a pencil with no unknown seems to be a certificate."""
+    programs = pencil.programs(points)
+    matrices = np.nan_to_num([each.matrices[0] for each in programs], posinf=0, neginf=0)
+    sizes = np.hstack([np.linalg.eigvalsh(matrices), [each.signs[:, 0] for each in programs]])
+    return np.asarray(
+        (sizes >= -1e-11 * abs(sizes).max(axis=1, keepdims=True, initial=1)).all(axis=1)
+    )
 
 
 def _balanced(program: Program) -> Program:
@@ -211,11 +247,6 @@ def _image(pencil: Pencil, vector: Vector) -> list[Linear]:
     ]
 
 
-def _fixing(pencil: Pencil, number: int, value: Fraction) -> Linear:
-    field = pencil.field
-    return combined([(field.one, {number: field.one}), (field.number(-value), {0: field.one})])
-
-
 def _rounded(pencil: Pencil, program: Program, unknowns: Floats) -> Pencil:
     """The shortest fractions near a point inside the feasible set that are inside it too."""
     for digits in range(13):
@@ -227,56 +258,7 @@ def _rounded(pencil: Pencil, program: Program, unknowns: Floats) -> Pencil:
         sizes = np.linalg.eigvalsh(np.tensordot(values, program.matrices, 1))
         if np.append(sizes, program.signs @ values).min(initial=1) > 1e-12:
             pairs = zip(pencil.unknowns[1:], near, strict=True)
-            return pencil.given(_fixing(pencil, number, value) for number, value in pairs)
+            return pencil.given(
+                fixing(number, pencil.field.number(value)) for number, value in pairs
+            )
     raise RefusedError("no exact multipliers are found")
-
-
-def _equations(pencil: Pencil, points: Floats, letters: list[Quotient]) -> Iterator[Linear]:
-    """Guesses, as a person would make them: let a term cancel, or take a simple number."""
-    moving = {key: each for key, each in pencil.entries.items() if set(each) != {0}}
-    yield from (each for each in pencil.signs if set(each) != {0})
-    programs = [each.on(each.basis()) for each in pencil.programs(points)]
-    ranges = {}
-    for at, number in enumerate(pencil.unknowns[1:], 1):
-        ranges[number] = [np.array([p.extreme(at, side) for p in programs]) for side in (-1, 1)]
-        low, high = ranges[number][0].max() - 1e-6, ranges[number][1].min() + 1e-6
-        if low < high and (value := simplest(Fraction(low), Fraction(high))).denominator <= 4:
-            yield _fixing(pencil, number, value)
-    yield from sorted(moving.values(), key=lambda each: sum(c.size[0] for c in each.values()))
-    yield from _vertices(pencil)
-    for number, (lows, highs) in ranges.items():
-        yield from _fitted(pencil, number, points, letters, lows, np.minimum(highs, RADIUS / 10))
-
-
-def _vertices(pencil: Pencil) -> Iterator[Linear]:
-    """Where a 2 × 2 principal minor is greatest along one unknown."""
-    entries, field = pencil.entries, pencil.field
-    for a, b in combinations([v for v in pencil.vectors if (v, v) in entries], 2):
-        first, second, across = entries[a, a], entries[b, b], entries.get(pair(a, b), {})
-        for number in pencil.unknowns[1:]:
-            slopes = [each.get(number, field.zero) for each in (second, first, across)]
-            slopes[-1] *= field.number(Fraction(-1, 2))
-            if number in (slope := combined(zip(slopes, (first, second, across), strict=True))):
-                yield slope
-
-
-def _fitted(
-    pencil: Pencil,
-    number: int,
-    points: Floats,
-    letters: list[Quotient],
-    lows: Floats,
-    highs: Floats,
-) -> Iterator[Linear]:
-    """A multiple of a short product of letters, or of a constant, that stays within the bounds."""
-    field = pencil.field
-    factors = [x for letter in letters for x in (letter, field.one - letter, field.one + letter)]
-    factors += [field.one / each for each in factors]
-    for shape in field.one, *factors, *(a * b for a, b in combinations(factors, 2)):
-        if not (abs(values := values_at(shape, points)) > 1e-9).all():
-            continue
-        ends = np.sort([lows, highs] / values, axis=0)
-        if (low := ends[0].max()) < (high := ends[1].min()):
-            room = (high - low) / 4
-            value = field.number(simplest(Fraction(low + room), Fraction(high - room))) * shape
-            yield combined([(field.one, {number: field.one}), (-value, {0: field.one})])
