@@ -23,7 +23,7 @@ from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.language.claims import MAX_ID
 from certiform.verify.language.paper import is_paper
-from certiform.verify.language.points import explicit, point_text
+from certiform.verify.language.points import stated_text
 from certiform.verify.language.printing import one_line, text
 from certiform.verify.language.shown import show
 
@@ -209,4 +209,4 @@ def _shown(proof: Proof) -> Iterator[str]:
     yield from (f"given {text(hypothesis)}" for hypothesis in shown.hypotheses)
     yield f"claim {text(shown.conclusion)}"
     if proof["verdict"] == "refuted" and (point := table.point(proof["point"])):
-        yield f"witness: {point_text(explicit(point, statement))}"
+        yield f"witness: {stated_text(point, statement)}"

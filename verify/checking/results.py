@@ -13,7 +13,7 @@ from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Citation
 from certiform.verify.language.origin import UNREAD, Origin
-from certiform.verify.language.points import explicit, plain_value, point_text
+from certiform.verify.language.points import explicit, plain_value, stated_text
 from certiform.verify.language.printing import text
 from certiform.verify.language.ranges import kinds_text
 from certiform.verify.language.shown import Shown, show
@@ -80,7 +80,7 @@ class Result(Answer):
     def witness_text(self) -> str:
         """In the author's own symbols."""
         symbols = self.origin.symbols if self.origin else {}
-        return point_text(explicit(self.witness or {}, self.statement), symbols)
+        return stated_text(self.witness or {}, self.statement, symbols)
 
     @property
     def read_as(self) -> str | None:
@@ -99,7 +99,7 @@ class Result(Answer):
 
     @property
     def example_text(self) -> str:
-        return point_text(explicit(self.example or {}, self.statement))
+        return stated_text(self.example or {}, self.statement)
 
     @property
     def uses(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The part of the grammar that binds a name: sums and their kin, "for all" and derivatives."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from certiform.verify.kernel.building import for_each, from_on, variable
@@ -10,6 +11,12 @@ from certiform.verify.language.tokens import Token
 
 FOLDED = {"sum": "sum", "product": "product", "min": "range_min", "max": "range_max"}
 """By the name that calls it, the operator over a range."""
+_QUANTIFIERS: Mapping[int, Callable[..., Term]] = {
+    0: partial(Term, "forall"),
+    1: from_on,
+    2: for_each,
+}
+"""By the number of bounds."""
 _FOR_ALL = 'Write "for all t >= 0: ...", "for all i = 1..n: ..." or "for all t: ...".'
 
 
@@ -85,9 +92,8 @@ class Binders(Cursor):
         self._names = outer
         if any(index.free <= end.free for index in indices for end in ends):
             raise self._error("a range cannot depend on its own index.", start)
-        quantify = {0: partial(Term, "forall"), 1: from_on, 2: for_each}[len(ends)]
         for index in reversed(indices):
-            formula = self._make(start, quantify, index, *ends, formula)
+            formula = self._make(start, _QUANTIFIERS[len(ends)], index, *ends, formula)
         return formula
 
     def _quantified(self) -> Term:

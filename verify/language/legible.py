@@ -13,6 +13,7 @@ from certiform.verify.language.noise import OUTCOME
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
     | {"sqrt", "sum", "tr", "trace", "polar", "svd_power", "completion", "sorting"}
+    | {"dot", "inv", "product"}
 )
 _LETTERS = {"unit": "e", "identity": "I"}
 

@@ -13,6 +13,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.kinds import field_of
+from certiform.verify.language.legible import sequence_names
 from certiform.verify.language.noise import OUTCOMES, WEIGHT, noises_of
 from certiform.verify.language.printing import name_text, rational_text, text
 
@@ -32,6 +33,14 @@ class _AffineMap:
     """An `Affine` that is taken as a map, and not as a function."""
 
     affine: Affine
+
+
+def stated_text(
+    point: Point, statement: Statement, symbols: Mapping[str, str] | None = None
+) -> str:
+    """A point of a statement, with the names that its formulas are shown with."""
+    formulas = *statement.hypotheses, statement.conclusion, *statement.equations
+    return point_text(explicit(point, statement), {**sequence_names(formulas), **(symbols or {})})
 
 
 def explicit(point: Point, statement: Statement) -> dict[str, Any]:
