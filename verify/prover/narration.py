@@ -3,13 +3,14 @@
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.rules import Fact, Judgement
+from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.derivation import derivation
 from certiform.verify.prover.sampling import sample_of
-from certiform.verify.prover.witness import describe_failure
+from certiform.verify.prover.witness import describe_failure, evaluated_failure
 
 MAX_LINES = 10
 MAX_CHARACTERS = 300
@@ -29,6 +30,10 @@ def failure(refutation: Judgement) -> str:
     statement, point = refutation.statement, refutation.point or {}
     if refutation.point_fact is None:
         return describe_failure(statement, point)
+    stated = Term("and", *statement.hypotheses, statement.conclusion)
+    is_quantified = any(term.op == "forall" for term in stated.subterms())
+    if is_quantified and (found := evaluated_failure(statement, point)):
+        return found
     values = sample_of(statement, point).values
     for part in conjuncts(statement.conclusion):
         if part.op in COMPARISONS and numeric.truth(part, values) is False:

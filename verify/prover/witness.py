@@ -3,7 +3,7 @@
 from flint import arb, ctx
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.building import number, range_of
+from certiform.verify.kernel.building import add, for_each, number, range_of
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
 from certiform.verify.kernel.numbers import Number, UnknownError
 from certiform.verify.kernel.operators import COMPARISONS
@@ -13,19 +13,41 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 
 MAX_EXACT_DIGITS = 40
+FIRST_CASES = 60
 
 
 def describe_failure(statement: Statement, point: Point) -> str:
     """Both sides of the comparison that fails, or the operation that is undefined."""
+    return evaluated_failure(statement, point) or "the conclusion fails there, by a proof"
+
+
+def evaluated_failure(statement: Statement, point: Point) -> str:
+    """The same, or nothing if evaluation does not show it."""
+    conclusion = _first_cases(statement.conclusion)
     for precision in PRECISIONS:
         with ctx.workprec(precision):
             evaluator = Evaluator(point, statement.recurrences)
             try:
-                if evaluator.truth(statement.conclusion) is not Truth.UNKNOWN:
-                    return _describe(statement.conclusion, evaluator)
+                if (truth := evaluator.truth(conclusion)) is not Truth.UNKNOWN:
+                    return "" if truth is Truth.TRUE else _describe(conclusion, evaluator)
             except UnknownError:
                 continue
-    return "the conclusion fails there, by a proof"
+    return ""
+
+
+def _first_cases(formula: Term) -> Term:
+    """A consequence of the formula, with a last index for each "for all" that has none."""
+    if formula.op == "and":
+        return formula.with_args(*map(_first_cases, formula.args))
+    if formula.op != "forall" or range_of(formula):
+        return formula
+    index, body = formula.args
+    match body.op, body.args:
+        case "implies", (Term(op="ge", args=(left, first)), inner) if (
+            left == index and not index.free <= first.free
+        ):
+            return for_each(index, first, add(first, number(FIRST_CASES)), inner)
+    return for_each(index, number(-FIRST_CASES), number(FIRST_CASES), body)
 
 
 def _describe(formula: Term, evaluator: Evaluator) -> str:
@@ -45,6 +67,9 @@ def _describe(formula: Term, evaluator: Evaluator) -> str:
             return place + _describe(part, evaluator)
     if evaluator.truth(formula) is Truth.UNDEFINED and evaluator.undefined:
         return f"{text(evaluator.undefined[0])} is undefined: {evaluator.undefined[1]}"
+    if formula.op == "psd":
+        rows = (", ".join(map(_number, row)) for row in evaluator.value(*formula.args))
+        return f"[[{'], ['.join(rows)}]] is not symmetric and positive semidefinite"
     if formula.op not in (*COMPARISONS, "matrix_eq"):
         return f"{text(formula)} is false"
     left, right = (evaluator.value(side) for side in formula.args)

@@ -16,6 +16,7 @@ from certiform.verify.language.points import explicit, plain_value, point_text
 from certiform.verify.language.printing import recurrence_text, text
 from certiform.verify.language.ranges import kinds_text
 from certiform.verify.language.shown import show
+from certiform.verify.prover.witness import describe_failure
 
 KINDS = {
     **dict.fromkeys("nmk", "integer"),
@@ -298,6 +299,18 @@ def test_a_witness_is_small_and_explicit(formula, point, shown, as_json):
     found = explicit(rules.refute(statement, point).point, statement)
     assert sorted(re.split("[;,] ", point_text(found))) == sorted(re.split("[;,] ", shown))
     assert plain_value(found[[*point][-1]]) == as_json
+
+
+@pytest.mark.parametrize(
+    ("formula", "point", "failure"),
+    [
+        ("for all t >= 1: a(t) < 3", {"a": Listed(0, (), INDEX)}, "at t = 3, the left side is 3"),
+        ("for all t >= 1: a(t) < 999", {"a": Listed(0, (), INDEX)}, "by a proof"),
+        ("psd(A^2)", {"n": 2, "A": ((1, 1), (0, 1))}, "[[1, 2], [0, 1]] is not symmetric"),
+    ],
+)
+def test_what_fails_at_a_witness(formula, point, failure):
+    assert failure in describe_failure(read(formula), point)
 
 
 def test_a_witness_gives_only_the_free_values_of_a_recurrence():
