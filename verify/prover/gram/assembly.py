@@ -173,7 +173,9 @@ class Assembly:
             yield row(point, Term(kind.field, member.map, point))
         for prox in member.landings if kind.has_kinks else ():
             _, step, start = prox.args
-            yield row(prox, Term("scale", div(ONE, step), steps.minus(start, prox)))
+            yield row(
+                prox, Term("scale", div(ONE, self._exact.number(step)), steps.minus(start, prox))
+            )
 
     def _spread(self, entries: Sequence[Sequence[Any]]) -> tuple[tuple[Any, ...], ...]:
         """Each entry times the identity of a block."""

@@ -35,7 +35,11 @@ def assuming(setting: Setting, term: Term, multipliers: dict[Row, Quotient]) -> 
 
 def completed(setting: Setting, way: Way = proving) -> Setting:
     if setting.region.inner.size:
-        for atom in filter(has_matrices, setting.field.atoms):
+        for atom in (
+            each
+            for each in setting.field.atoms
+            if has_matrices(each) and not is_plain(each.args[0])
+        ):
             with suppress(RefusedError):
                 setting.learn(
                     Known(_meaning(setting, atom, way), "what a root or an inverse means")

@@ -2,15 +2,19 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from certiform.verify.kernel.building import FALSE, MINUS_ONE, ONE, TRUE, eq, gt, neg
-from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
-from certiform.verify.prover.formulas import has_matrices, opposite, relation
+from certiform.verify.prover.formulas import PIECEWISE, has_matrices, opposite, relation
 from certiform.verify.prover.gram import steps
+from certiform.verify.prover.gram.entries import by_entries
 from certiform.verify.prover.gram.members import Member, congruent, memberships
-from certiform.verify.prover.gram.norms import by_squaring, readied
+from certiform.verify.prover.gram.norms import by_squaring, norms, readied
+from certiform.verify.prover.gram.parameters import is_unknown
 from certiform.verify.prover.gram.proof import nonnegative
 from certiform.verify.prover.gram.runs import over_a_run
 from certiform.verify.prover.scope import Scope, restated
@@ -25,7 +29,24 @@ def prove(scope: Scope, formula: Term) -> Fact:
     or it is an equation between vectors, `inside`, `has_prox` or the contradiction `FALSE`.
     Matrices of one shape count as vectors. Any other term with a matrix is an unknown number.
     """
-    return restated(formula, _proved(readied(scope, formula), formula))
+    if not memberships(scope) and not _is_linear(formula):
+        with suppress(RefusedError):
+            return by_entries(scope, formula)
+    with np.errstate(all="ignore"):
+        return restated(formula, _proved(readied(scope, formula), formula))
+
+
+def _is_linear(formula: Term) -> bool:
+    """Whether it has no product of inner products, and no norm inside another function."""
+    found = relation(formula)
+    monomials = expanded(found.f) if found else {}
+    degrees = (sum(k for atom, k in each if is_unknown(atom)) for each in monomials)
+    is_nested = any(
+        atom.op in PIECEWISE and any(map(norms, atom.args[-1:]))
+        for each in monomials
+        for atom, _ in each
+    )
+    return max(degrees, default=0) <= 1 and not is_nested
 
 
 def _proved(scope: Scope, formula: Term) -> Fact:
@@ -83,7 +104,8 @@ def _of_member(scope: Scope, formula: Term) -> Fact:
         inside = [
             f for f in scope.facts if f.formula.op == "inside" and f.formula.args[0] == member.map
         ]
-        for fact in *map(member.lands_inside, member.landings), *inside:
+        own = Term("proj", *formula.args)
+        for fact in *map(member.lands_inside, [*member.landings, own]), *inside:
             with suppress(RefusedError):
                 same = prove(scope, eq(fact.formula.args[1], formula.args[1]))
                 return remembered.detach(congruent(fact.formula, same), fact)

@@ -13,6 +13,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import opposite, variables
 from certiform.verify.prover.gram.parameters import is_plain
+from certiform.verify.prover.gram.steps import minus
 
 MAX_STEPS = 8
 """How many values each integer that counts steps, terms or outcomes may take in a witness."""
@@ -74,6 +75,9 @@ def recurrences_at(statement: Statement, values: Mapping[Term, Term]) -> list[Re
 def _written_out(formula: Term) -> Term:
     if formula.op == "has_prox":
         return gt(formula.args[1])
+    if formula.op == "not" and formula.args[0].op == "inside":
+        where, point = formula.args[0].args
+        return gt(Term("norm2", minus(point, Term("proj", where, point))))
     if formula.op in ("and", "or", "not", "implies"):
         return formula.with_args(*map(_written_out, formula.args))
     if formula.op == "forall" and (found := range_of(formula)):

@@ -32,7 +32,8 @@ def fixing(number: int, value: Quotient) -> Linear:
 def guesses(pencil: Pencil, points: Floats, letters: Sequence[Quotient]) -> Iterator[Linear]:
     """As a person would make them: let a term cancel, complete a square, or take a simple value."""
     yield from (each for each in pencil.signs if set(each) != {0})
-    programs = [each.on(each.basis()) for each in pencil.programs(points)]
+    programs = [each.on(each.basis()) for each in pencil.programs(points) if each.is_finite]
+    points = points[:, [each.is_finite for each in pencil.programs(points)]]
     moving = (each for each in pencil.entries.values() if set(each) != {0})
     yield from sorted(moving, key=lambda each: sum(c.size[0] for c in each.values()))
     [first] = pencil.programs(points[:, :1])

@@ -29,6 +29,8 @@ from certiform.verify.prover.numeric import simplest
 
 FIRST_POINTS = 3
 ROUNDS = 4
+MANY_CONSTRAINTS = 30
+"""With more, the search for those that are needed starts from the least multipliers."""
 
 
 class InfeasibleError(RefusedError):
@@ -101,10 +103,17 @@ class Problem:
             return last
         sizes = np.zeros(len(pencil.unknowns))
         for at, program in zip(chosen, programs, strict=True):
+            if not program.is_finite:
+                continue
             solution = program.on(program.basis()).margin(strictly=False)
             if solution.margin < -TOLERANCE:
                 raise InfeasibleError(self.points[:, at], solution)
-            sizes = np.maximum(sizes, abs(solution.unknowns))
+            found = solution.unknowns
+            if len(self.constraints) > MANY_CONSTRAINTS:
+                costs = np.array([0.0 if each.is_equation else 1.0 for each in self.constraints])
+                found = program.on(program.basis()).cheapest(costs)
+                found[abs(found) < 1e-3] = 0
+            sizes = np.maximum(sizes, abs(found))
         if variant:
             sizes *= np.exp(np.random.default_rng(variant).normal(0, 2, len(sizes)))
         needed = set[Term]().union(*(c.atoms for c in self.goal.values()))
@@ -135,7 +144,7 @@ class Problem:
 
     def _is_feasible(self, program: Program) -> bool:
         self.check_time()
-        if not (np.isfinite(program.matrices).all() and np.isfinite(program.signs).all()):
+        if not program.is_finite:
             return True
         solution = program.on(program.basis()).margin(strictly=False)
         return solution.margin > -TOLERANCE / 4
@@ -169,6 +178,8 @@ class Problem:
         while pencil.unknowns[1:]:
             self.check_time()
             [program] = pencil.programs(points[:, :1])
+            if not program.is_finite:
+                raise RefusedError("a multiplier has a pole")
             basis = program.basis()
             solution = (program := program.on(basis)).margin()
             if solution.margin < -10 * TOLERANCE:
@@ -228,6 +239,8 @@ def _holds(pencil: Pencil, points: Floats) -> NDArray[np.bool_]:
 
 def _balanced(program: Program) -> Program:
     """With each unknown, and each row, scaled to size 1."""
+    if not program.is_finite:
+        return program
     rows = np.vstack([program.matrices.reshape(len(program.matrices), -1).T, program.equations])
     sizes = abs(rows).max(axis=0, initial=0)
     sizes[sizes == 0] = 1

@@ -38,7 +38,12 @@ def readied(scope: Scope, *terms: Term) -> Scope:
     differing = (
         f for f in scope.facts if f.formula.op == "not" and f.formula.args[0].op == "matrix_eq"
     )
-    return scope.knowing(*map(_is_long, differing))
+    scope = scope.knowing(*map(_is_long, differing))
+    parts = {part for term in (*map(normal, terms), *scope.known) for part in term.subterms()}
+    for atom in sorted(part for part in parts if root_degree(part) == 2 and has_matrices(part)):
+        if long := scope.known.get(normal(gt(atom.args[0]))):
+            scope = scope.knowing(restated(gt(atom), long))
+    return scope
 
 
 def _is_long(differs: Fact) -> Fact:
@@ -69,11 +74,11 @@ def by_squaring(scope: Scope, term: Term, prove: Nonnegative) -> Fact:
         return rules.arithmetic(ge(term), [fact], equations, 0)
     for atom in norms(lower):
         large, slope = coefficients(lower, atom)
-        if is_plain(slope) and shown(scope, ge(neg(slope))):
+        if is_plain(lower) and shown(scope, ge(neg(slope))):
             small = mul(neg(slope), atom)
             gap = sub(power(large, 2), power(small, 2))
             simpler, more = _lowered(scope, gap)
-            positive = (is_plain(large) and shown(scope, ge(large))) or nonnegative(scope, large)
+            positive = shown(scope, ge(large)) or nonnegative(scope, large)
             squares = rules.arithmetic(ge(gap), [prove(scope, simpler)], more, 0)
             law = algebraic(ge(sub(X, Y)), ge(X), ge(sub(power(X, 2), power(Y, 2))))
             fact = steps.used(law, {X: large, Y: small}, positive, squares)

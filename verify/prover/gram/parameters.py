@@ -54,7 +54,8 @@ def parameters_of(term: Term) -> set[Term]:
     if term.sort == "boolean":
         return set[Term]().union(*map(parameters_of, term.args))
     found = {atom for atom in atoms(term) if not is_unknown(atom)}
-    return found.union(*(all_atoms(atom) for atom in found if not has_matrices(atom)))
+    inside = (parameters_of(arg) for atom in found if has_matrices(atom) for arg in atom.args)
+    return found.union(*inside, *(all_atoms(atom) for atom in found if not has_matrices(atom)))
 
 
 def shown(scope: Scope, formula: Term) -> Fact | None:
@@ -119,6 +120,8 @@ class Parameters:
             if monomial not in self._monomials:
                 part = self.field.one
                 for atom, power in monomial:
+                    if atom not in self.field.place:
+                        raise RefusedError("a coefficient is not a parameter")
                     part *= self.values[self.field.place[atom]] ** power
                 self._monomials[monomial] = part
             total += self._monomials[monomial] * self.field.number(coefficient)
@@ -147,7 +150,7 @@ class Parameters:
 
     def _equations(self) -> Iterable[Fact]:
         """What inverses and square roots mean, inner ones first, and the equations given."""
-        plain = [atom for atom in self.field.atoms if not has_matrices(atom)]
+        plain = [atom for atom in self.field.atoms if atom.op == "pow" and is_plain(atom.args[0])]
         for atom in plain:
             if is_inverse(atom) and (nonzero := shown(self.scope, ne(atom.args[0]))):
                 yield steps.inverse(atom, nonzero)
@@ -205,8 +208,8 @@ class Parameters:
                 early = (
                     root_degree(atom) if degree == 2 else is_inverse(atom) or atom.op in PIECEWISE
                 )
-                late = atom.sort == "integer" or atom.op != "variable"
-                choices.append(((not early, len(lead), late, lead.total_degree()), atom, lead))
+                late = atom.op == "variable", atom.sort == "integer"
+                choices.append(((not early, len(lead), lead.total_degree(), late), atom, lead))
         for _, atom, lead in sorted(choices, key=lambda choice: choice[0]):
             if nonzero := shown(self.scope, ne(self.field.term(lead))):
                 return _Rule(equation, atom, degree, nonzero)

@@ -1,6 +1,7 @@
 """Quantities along a run of a method whose changes may add up to a goal."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -104,14 +105,19 @@ def simple(scope: Scope, goal: Term, index: Term) -> tuple[list[Term], list[Term
 
 def own(goal: Term, end: Term, index: Term) -> list[Term]:
     """What the goal says of the members at the `end`, as a quantity at any index."""
-    found: dict[poly.Monomial, poly.Polynomial] = {}
-    for monomial, coefficient in expanded(goal).items():
-        if not any(is_rate(atom, end) for atom, _ in monomial):
-            vectors = [atom for atom, _ in monomial if has_matrices(atom)]
-            others = [each for atom in vectors for each in _members(atom) if not depends(each, end)]
-            if vectors and not others and not any(atom.op in BINDERS for atom in vectors):
-                found[monomial] = {monomial: coefficient}
-    return [substitute(poly.to_term(poly.total(found.values())), {end: index})] if found else []
+
+    def is_late(atom: Term) -> bool:
+        if not has_matrices(atom):
+            return not depends(atom, end)
+        return atom.op not in BINDERS and all(depends(each, end) for each in _members(atom))
+
+    found = {
+        monomial: coefficient
+        for monomial, coefficient in expanded(goal).items()
+        if all(is_late(atom) for atom, _ in monomial) and any(has_matrices(a) for a, _ in monomial)
+    }
+    late = poly.to_term(found)
+    return [substitute(late, {end: index})] if depends(late, end) else []
 
 
 def is_rate(atom: Term, counter: Term) -> bool:
@@ -123,7 +129,7 @@ def is_rate(atom: Term, counter: Term) -> bool:
 def rates(goal: Term, counter: Term) -> list[Term]:
     """The products of such atoms that multiply vectors in a goal."""
     found = (
-        poly.to_term({rate: number(1).value})
+        poly.to_term({rate: Fraction(1)})
         for monomial in expanded(goal)
         if (rate := tuple(factor for factor in monomial if is_rate(factor[0], counter)))
     )

@@ -104,22 +104,22 @@ def _ways(scope: Scope, term: Term, run: Run) -> Iterator[_Way]:
         lag = number(min(max(run.first.value - _start(scope, term), 0), 1))
     given = list(potentials.given(scope, i))
     distances, gaps = potentials.simple(scope, term, i)
-    if not distances or not given:
+    if folds(term, run, *FOLDS) and not given:
         for weight in _weights(scope, term, run):
             yield partial(_alone, term, run, weight)
     last = normal(add(run.last, ONE))
     own = potentials.own(term, last, i) if last.op == "variable" else []
-    growing = [mul(i, each) for each in gaps]
-    choices = [
-        given,
-        [*given, *own],
-        [*distances, *gaps, *own],
-        [*distances, *gaps, *growing, *own],
-    ]
-    choices.append([*choices[-1], *(mul(power(i, k), each) for each in distances for k in (1, 2))])
+    if any(potentials.rates(term, n) for n in variables(last)):
+        choices = [given, own, distances, [*given, *distances, *gaps, *own]]
+    else:
+        choices = [given, [*distances, *own, *(mul(i, each) for each in own)], [*distances, *gaps]]
+        every = [*distances, *gaps, *own]
+        choices += [
+            [*given, *(mul(power(i, k), x) for x in every for k in range(top))] for top in (2, 3)
+        ]
     for chosen in dict.fromkeys(map(tuple, choices if distances or given else ())):
         if chosen:
-            shifted = [normal(run.at(each, sub(i, lag))) for each in chosen]
+            shifted = list(dict.fromkeys(normal(run.at(each, sub(i, lag))) for each in chosen))
             yield partial(_by_potentials, term, run, shifted)
 
 

@@ -41,6 +41,10 @@ class Program:
         kept = [0, *unknowns]
         return Program(self.matrices[kept], self.signs[:, kept], self.equations[:, kept])
 
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(part).all() for part in (self.matrices, self.signs, self.equations))
+
     def basis(self) -> list[int]:
         """The earliest coordinates that leave out the matrices' common null space."""
         size = self.matrices.shape[1]
@@ -59,10 +63,14 @@ class Program:
         """The most by which the matrix, and the signs if `strictly`, can exceed 0; at most 1."""
         return self._solved(np.zeros(len(self.matrices) - 1), 1, strictly)
 
+    def cheapest(self, costs: Floats) -> Floats:
+        """The unknowns of least cost. It is only rough where the margin is 0."""
+        return self._solved(costs, 0, True).unknowns
+
     def extreme(self, unknown: int, side: int) -> float:
         """The greatest value of an unknown, or with `side` −1 its least."""
         cost = -side * np.eye(len(self.matrices))[unknown, 1:]
-        return float(self._solved(cost, 0, True).unknowns[unknown])
+        return float(self.cheapest(cost)[unknown])
 
     def _solved(self, cost: Floats, most: float, strictly: bool) -> Solution:
         count, size, _ = self.matrices.shape

@@ -12,10 +12,12 @@ from certiform.verify.kernel.building import (
     ONE,
     add,
     between,
+    eq,
     ge,
     gt,
     le,
     mul,
+    ne,
     neg,
     power,
     sub,
@@ -27,7 +29,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
 from certiform.verify.prover import range_laws, remembered
-from certiform.verify.prover.formulas import depends, has_matrices, relation
+from certiform.verify.prover.formulas import atoms, depends, has_matrices, is_inverse, relation
 from certiform.verify.prover.gram import steps, sum_laws
 from certiform.verify.prover.gram.consequences import assuming, completed
 from certiform.verify.prover.gram.members import Known
@@ -81,6 +83,19 @@ class Summing:
         inner = readied(inner, self._share(term), *(self._share(row.term) for row in rows))
         rows += self._opened(inner, term, rows)
         chosen = self._multiples(inner, term, [row for row in rows if row.op != "ne"])
+        for below in (
+            a.args[0] for weight in chosen.values() for a in atoms(weight) if is_inverse(a)
+        ):
+            if not shown(scope, ne(below)):
+                cases = {
+                    case: Summing(scope.assuming(case), run, self._weight)
+                    for case in (eq(below), ne(below))
+                }
+                proofs = [
+                    remembered.discharge(case, each.prove(term, facts, at_index))
+                    for case, each in cases.items()
+                ]
+                return restated(ge(term), *proofs)
         rest = add(term, *(neg(mul(weight, row.term)) for row, weight in chosen.items()))
         share = self._share(rest)
         added = sum_laws.termwise(run, nonnegative(inner, share, index=run.index))

@@ -94,7 +94,7 @@ class _There:
 
     def show(self, scope: Scope, formula: Term) -> Fact:
         scope.state.seconds_left()
-        if (truth := self._truth(scope, formula)) is Truth.TRUE:
+        if formula in self._definitions or (truth := self._truth(scope, formula)) is Truth.TRUE:
             return remembered.assume(formula)
         if truth is not Truth.UNKNOWN:
             raise RefusedError("it does not hold there")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
+
 from certiform.verify.kernel.building import all_of, conjuncts
 from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.normal import normal
@@ -99,7 +101,7 @@ class VectorHunt:
             statement = self._statement
             given = grounded(self._given, counts)
             scope = self._scope.assuming(given)
-            failing = opposite(grounded(statement.domain.holds(statement.conclusion), counts))
+            failing = grounded(opposite(statement.domain.holds(statement.conclusion)), counts)
             for part in islice(cases(failing), MAX_CASES):
                 if not (is_plain(normal(part)) and shown(scope, opposite(part))):
                     yield from islice(cases(all_of(given, part)), MAX_CASES)
@@ -116,7 +118,7 @@ class VectorHunt:
         self, counts: _Counts, formula: Term, blocks: int, way: Callable[[Case], Iterable[Point]]
     ) -> Iterator[Point]:
         self._scope.state.seconds_left()
-        with suppress(*FAILURES):
+        with suppress(*FAILURES, np.linalg.LinAlgError), np.errstate(all="ignore"):
             if case := self._case(counts, formula, blocks):
                 yield from map(self._defined, way(case))
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.formulas import atoms, relation
 from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.timing import off_the_clock
@@ -25,6 +26,8 @@ def by_inner_products(scope: Scope, formula: Term) -> Fact:
 
 
 def inner_products(goal: Goal) -> Iterator[Move]:
-    if has_vectors(goal.f):
+    own = set(atoms(goal.f))
+    linked = (found.f for fact in goal.scope.facts if (found := relation(fact.formula)))
+    if any(has_vectors(f) and own.intersection(atoms(f)) for f in (goal.f, *linked)):
         text = "sum of squares: the weighted inequalities add up to the goal"
         yield Move(text, lambda: by_inner_products(goal.scope, goal.formula), CLOSING)
