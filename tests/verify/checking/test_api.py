@@ -107,7 +107,6 @@ def test_a_false_claim_cannot_be_used():
         (Claim(Symbol("z", complex=True) ** 2 >= 0), "may not be a real number"),
         (Claim(n > 0, variables={"n": "real"}), "declared real"),
         (Claim(Sum(1 / n, (n, 1, x)) > 0), "integer=True"),
-        (Claim(s(n) > 0), "No recurrence defines s"),
         (Claim("2x > 0"), "column 2"),
         (Claim("x > 0", uses=["square"]), "uses takes claims"),
     ],

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 from latex2mathml.converter import convert
 
+from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import ONE, for_each, from_on, number, variable
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.members import Affine, Hull
@@ -162,3 +163,19 @@ def test_a_printed_formula_keeps_its_logic():
 def test_every_formula_is_typeset_with_no_command_left_over():
     for formula in formulas(4)[:40]:
         assert "\\" not in convert(latex(formula)), latex(formula)
+
+
+def test_a_damaged_formula_is_read_or_refused_with_a_message():
+    rng, refused = random.Random(5), 0
+    texts = [text(drawn(rng, "formula", 2)) for _ in range(100)]
+    pieces = [*"|<>()[],:^T0_w‖", "||", "..", "_{", "}", "E(", " in ", "oo", "e(", "for all ", "_i"]
+    for _ in range(600):
+        typed = rng.choice(texts)
+        start = rng.randrange(len(typed))
+        typed = typed[:start] + rng.choice(pieces) + typed[start + rng.choice((0, 1, 1, 3)) :]
+        kinds = rng.choice([KINDS, {**KINDS, "v": "noise(n)"}, {"n": "integer"}])
+        try:
+            assert Claim(typed, variables=kinds).statement.conclusion.sort == "boolean"
+        except InputError:
+            refused += 1
+    assert 300 < refused < 600
