@@ -63,7 +63,7 @@ def _meaning(setting: Setting, atom: Term, way: Way) -> Fact:
 
 def _zero_vectors(setting: Setting, way: Way) -> Iterator[Known]:
     """A vector whose square is at most 0 is 0."""
-    for row in tuple(setting.rows):
+    for row in [each for each in setting.rows if each not in setting.offered]:
         form = setting.form(row.term)
         if not form or any(len(key) != 2 for key in form):
             continue

@@ -105,13 +105,13 @@ class Problem:
         for at, program in zip(chosen, programs, strict=True):
             if not program.is_finite:
                 continue
-            solution = program.on(program.basis()).margin(strictly=False)
+            solution = program.compact().margin(strictly=False)
             if solution.margin < -TOLERANCE:
                 raise InfeasibleError(self.points[:, at], solution)
             found = solution.unknowns
             if len(self.constraints) > MANY_CONSTRAINTS:
                 costs = np.array([0.0 if each.is_equation else 1.0 for each in self.constraints])
-                found = program.on(program.basis()).cheapest(costs)
+                found = program.compact().cheapest(costs)
                 found[abs(found) < 1e-3] = 0
             sizes = np.maximum(sizes, abs(found))
         if variant:
@@ -146,7 +146,7 @@ class Problem:
         self.check_time()
         if not program.is_finite:
             return True
-        solution = program.on(program.basis()).margin(strictly=False)
+        solution = program.compact().margin(strictly=False)
         return solution.margin > -TOLERANCE / 4
 
     def _certificate(self, support: list[int], chosen: list[int]) -> Certificate:

@@ -1,5 +1,6 @@
 """The numbers that multiply inner products: what is known of them, and identities between them."""
 
+import math
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -63,22 +64,28 @@ def shown(scope: Scope, formula: Term) -> Fact | None:
     formula, wanted = normal(formula), formula
     if fact := scope.known.get(formula) or scope.recall(formula):
         return restated(wanted, fact)
-    plain = replace(scope, stated=tuple(f for f in scope.facts if is_plain(f.formula)))
-    linked = tuple(plain.facts if formula == FALSE else _about(plain, formula))
-    seconds = min(SOLVER_SECONDS * (1 + scope.state.effort), scope.state.seconds_left())
-    try:
-        fact = remembered.algebraically(formula, linked, (), seconds)
-    except RefusedError as error:
-        opaque = any(opaque_atoms(f) for f in (formula, *(each.formula for each in linked)))
-        if (opaque or isinstance(error, TimedOutError)) and not has_matrices(formula):
-            numbers = tuple(each for each in linked if not has_matrices(each.formula))
-            with suppress(*FAILURES), scope.state.within(SIGN_SHARE):
-                fact = replace(scope, stated=numbers).prove(formula)
-    return fact and restated(wanted, scope.remember(formula, fact))
-
-
-def _about(scope: Scope, formula: Term) -> Sequence[Fact]:
-    return _linked(scope, parameters_of(formula))[0]
+    linked = tuple(_linked(scope, parameters_of(formula))[0])
+    if formula == FALSE:
+        linked = tuple(each for each in scope.facts if is_plain(each.formula))
+    own = set(opaque_atoms(formula))
+    close = tuple(each for each in linked if own.issuperset(opaque_atoms(each.formula)))
+    is_hard = bool(own)
+    for premises in dict.fromkeys([close, linked]):
+        seconds = min(SOLVER_SECONDS * (1 + scope.state.effort), scope.state.seconds_left())
+        key = "sign", formula, premises
+        if scope.state.solver_answers.get(key, 0) < seconds:
+            try:
+                fact = remembered.algebraically(formula, premises, (), seconds)
+                return restated(wanted, scope.remember(formula, fact))
+            except RefusedError as error:
+                is_slow = isinstance(error, TimedOutError)
+                scope.state.solver_answers[key] = seconds if is_slow else math.inf
+                is_hard = is_hard or is_slow
+    if is_hard and not has_matrices(formula):
+        numbers = tuple(each for each in close if not has_matrices(each.formula))
+        with suppress(*FAILURES), scope.state.within(SIGN_SHARE):
+            return replace(scope, stated=numbers).prove(wanted)
+    return None
 
 
 class _Rule(NamedTuple):

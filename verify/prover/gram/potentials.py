@@ -16,6 +16,7 @@ from certiform.verify.prover.formulas import (
     constant_gap,
     depends,
     has_matrices,
+    has_op,
     is_power,
     replaced,
 )
@@ -109,12 +110,12 @@ def own(goal: Term, end: Term, index: Term) -> list[Term]:
     def is_late(atom: Term) -> bool:
         if not has_matrices(atom):
             return not depends(atom, end)
-        return atom.op not in BINDERS and all(depends(each, end) for each in _members(atom))
+        return not has_op(atom, *BINDERS) and all(depends(each, end) for each in _members(atom))
 
     found = {
         monomial: coefficient
         for monomial, coefficient in expanded(goal).items()
-        if all(is_late(atom) for atom, _ in monomial) and any(has_matrices(a) for a, _ in monomial)
+        if all(is_late(atom) for atom, _ in monomial)
     }
     late = poly.to_term(found)
     return [substitute(late, {end: index})] if depends(late, end) else []

@@ -10,6 +10,7 @@ from certiform.verify.kernel.building import (
     ZERO,
     add,
     eq,
+    exp,
     ge,
     gt,
     le,
@@ -42,6 +43,7 @@ from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.state import FAILURES
 
 SHARE = 0.7
+JENSEN = "Jensen's inequality"
 
 
 def over_a_run(scope: Scope, term: Term) -> Fact:
@@ -143,7 +145,7 @@ def _by_potentials(term: Term, run: Run, chosen: list[Term], scope: Scope) -> Fa
         if rates := potentials.rates(term, n):
             left = add(sub(n, run.index), run.first)
             weights = [normal(substitute(rate, {n: left})) for rate in rates]
-            chosen = [mul(weight, each) for weight in weights for each in (*chosen, ONE)]
+            chosen = [mul(weight, each) for weight in weights for each in chosen]
             needed += [
                 law for weight in weights for atom in atoms(weight) for law in _laws(atom, run)
             ]
@@ -156,6 +158,8 @@ def _laws(atom: Term, run: Run) -> Iterator[Term]:
     later, whole = (normal(run.at(atom, at)) for at in (add(run.index, ONE), run.first))
     step = normal(sub(atom.args[-1], later.args[-1]))
     yield eq(atom, mul(atom.with_args(*atom.args[:-1], step), later))
+    if atom.op == "exp":
+        yield ge(exp(step), add(step, ONE))
     for each in later, whole, normal(run.at(atom, add(run.last, ONE))):
         yield gt(each) if atom.op == "exp" else ge(each)
 
@@ -175,8 +179,11 @@ def _averages(scope: Scope, term: Term, run: Run) -> Iterator[Known]:
                 mean = run.total(mul(scale, weight, sub(Term("value", function, vector), floor)))
                 gap = normal(sub(mean, sub(value, floor)))
                 with suppress(RefusedError):
+                    if fact := scope.recall(ge(gap)):
+                        yield Known(fact, JENSEN)
+                        continue
                     kept = (
                         fact for fact in scope.known.values() if not has_op(fact.formula, "matrix")
                     )
                     bare = replace(scope, stated=tuple(kept), recurrences=())
-                    yield Known(_alone(gap, run, weight, bare), "Jensen's inequality")
+                    yield Known(scope.remember(ge(gap), _alone(gap, run, weight, bare)), JENSEN)

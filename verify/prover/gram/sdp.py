@@ -56,6 +56,14 @@ class Program:
                 columns -= np.outer(direction, direction @ columns)
         return chosen
 
+    def compact(self) -> "Program":
+        """On its basis, and with equations for each row whose diagonal entry is always 0."""
+        is_flat = ~np.diagonal(self.matrices, axis1=1, axis2=2).any(axis=0)
+        rows = self.matrices[:, is_flat].reshape(len(self.matrices), -1).T
+        program = Program(self.matrices, self.signs, np.vstack([self.equations, rows]))
+        program = program.on(list(np.flatnonzero(~is_flat)))
+        return program.on(program.basis())
+
     def on(self, basis: Sequence[int]) -> "Program":
         return Program(self.matrices[:, basis][:, :, basis], self.signs, self.equations)
 

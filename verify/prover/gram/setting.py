@@ -74,7 +74,7 @@ class Setting:
         terms += [weight for place in places for weight in summands(place).values()]
         self.parameters = Parameters(scope, set[Term]().union(*map(parameters_of, terms)))
         self.field = self.parameters.field
-        self.rows = list(more)
+        self.offered, self.rows = more, list(more)
         self.solved: dict[Term, Solved] = {}
         self._forms: dict[Term, Form] = {}
         self._products: dict[Key, Form] = {}
