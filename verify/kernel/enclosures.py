@@ -99,7 +99,7 @@ class _Enclosure:
                 for x, ball in whole.items():
                     total += arb_poly([0, *inner, across[x][term][order]])(ball - middle[x])
                 values[term] = values[term].meet(spanning(total, total))
-        last = next(reversed(self._gaps.values()), None)
+        last = next(reversed(self._gaps.values()), self._formula)
         known = len(whole) == len(piece) and all(last in each for each in across.values())
         self.spreads = {x: across[x][last][1].abs_upper() * whole[x].rad() for x in whole if known}
         return self._holds(self._formula, values)

@@ -50,7 +50,8 @@ def applied(term: Term, parts: list[Interval]) -> Interval:
     if term.op == "number":
         return spanning(*[arb(exact(term.value))] * 2)
     if term.op == "pow":
-        return _power(*parts, term.args[1])
+        base, exponent = parts
+        return _power(base, exponent, term.args[1])
     if term.op in _FOLDS:
         return reduce(_FOLDS[term.op], parts)
     return _FUNCTIONS[term.op](*parts) if term.op in _FUNCTIONS else LINE

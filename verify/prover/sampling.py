@@ -277,8 +277,8 @@ class Sampler:
             step *= random.randint(1, 9)
         if low is None and high is None:
             return step * random.choice((1, -1)), None
-        if abs(end := high if low is None else low) > HUGE:
-            step *= abs(end)
+        if (size := abs(low or high or 0)) > HUGE:
+            step *= size
         return (high - step if low is None else low + step), None
 
 

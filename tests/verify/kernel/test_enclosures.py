@@ -102,3 +102,5 @@ def test_a_true_bound_passes_and_its_neighbour_does_not(true, false, low, high):
 def test_the_fact_holds_only_where_the_formula_is_defined():
     fact = rules.enclose(parse_formula("1/x >= 1", {"x": "real"}), {x: (0, 1)}, 1)
     assert text(fact.formula) == "if x >= 0 and x <= 1 and x != 0 then 1/x >= 1"
+    either = parse_formula("x > 2 or 1/x >= 1", {"x": "real"})
+    assert "x != 0" in text(rules.enclose(either, {x: (0, 1)}, 1).formula)

@@ -63,7 +63,19 @@ class Problem(NamedTuple):
 def at_the_start(goal: Goal) -> Iterator[Move]:
     """Before the laws of exp and log rewrite a goal that no method has changed yet."""
     if not goal.scope.local and not goal.is_algebraic:
-        yield from regions(goal)
+        yield from bounded(goal)
+
+
+def bounded(goal: Goal) -> Iterator[Move]:
+    """Only where it seldom fails: in a box, at whose lowest and highest corner there is room."""
+    if not is_enclosed(goal.f):
+        return
+    box = {x: interval(goal.scope, x) for x in variables(goal.f)}
+    for corner in zip(*box.values(), strict=True):
+        ends = {x.symbol: numeric.value(end, {}) for x, end in zip(box, corner, strict=True) if end}
+        if len(ends) < len(box) or numeric.sign(numeric.value(goal.f, ends)) == 0:
+            return
+    yield from regions(goal)
 
 
 def regions(goal: Goal) -> Iterator[Move]:
@@ -116,9 +128,11 @@ def _ends(scope: Scope, x: Term) -> tuple[Fraction | None, Fraction | None]:
 
 
 def _beyond(end: Term | None, side: int) -> Fraction | None:
-    if end is None or end.op == "number":
-        return end and end.value
+    if end is None:
+        return None
     at = position(end)
+    if end.op == "number":
+        return at
     return numeric.simplest(*sorted(at + side * k * abs(at) * CLOSENESS for k in (1, 2)))
 
 
@@ -126,7 +140,8 @@ def _pieces(scope: Scope, formula: Term) -> int:
     state = scope.state
     steps = min(FIRST_STEPS * 4**state.effort, STEPS_A_SECOND * state.seconds_left())
     each = sum(1 for term in formula.subterms() if term.free) * (len(variables(formula)) + 2)
-    return LEAST_PIECES + 2 ** (int(steps / each).bit_length() - 1 if steps > each else 0)
+    # A power of two, so that asking again a moment later finds the remembered answer.
+    return LEAST_PIECES + (1 << int(steps / each).bit_length()) // 2
 
 
 def _enclose(goal: Goal) -> Fact:

@@ -1,7 +1,7 @@
 """z3, with the signs and the order of the values that it cannot see into."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -32,6 +32,11 @@ from certiform.verify.prover.scope import Scope, restated
 FIRST_SECONDS = 0.25
 SMALL = 40
 MAX_COMPARED = 6
+_ORDERS: dict[str, Callable[[], Fact]] = {
+    "exp": laws.exp_increasing,
+    "log": laws.log_increasing,
+    **{op: partial(circular.order, op) for op in circular.ORDERED},
+}
 
 
 def small_goals(goal: Goal) -> Iterator[Move]:
@@ -105,8 +110,7 @@ def basics(unknowns: set[Term]) -> Iterator[Fact]:
     ordered = sorted(unknowns)
     for atom in ordered:
         yield from _about(atom)
-    orders = {op: partial(circular.order, op) for op in circular.ORDERED}
-    for op, law in ("exp", laws.exp_increasing), ("log", laws.log_increasing), *orders.items():
+    for op, law in _ORDERS.items():
         family = [atom for atom in ordered if atom.op == op][:MAX_COMPARED]
         for one, other in combinations(family, 2):
             if one.free or other.free:

@@ -70,11 +70,11 @@ def windows(goal: Goal) -> Iterator[Move]:
             return
     if not (obstacle := next(problems(goal)).obstacle()):
         return
-    place = next((end for end in obstacle[x] if end is not None), 0)
+    place = next((end for end in obstacle[x] if end is not None), Fraction(0))
     if abs(place) > FAR and (high if place > 0 else low) is None:
         yield from _far_out(goal, x, 1 if place > 0 else -1, low if place > 0 else high)
         return
-    for point in _points_near(Fraction(place), [end for end, _, _ in ends]):
+    for point in _points_near(place, [end for end, _, _ in ends]):
         if not _sign_at(goal.f, x, point):
             for end, side, far in ends:
                 if end == point:
@@ -125,8 +125,9 @@ def _holds_at(needs: tuple[Term, ...], x: Term, places: list[Fraction]) -> bool:
 
 def _beside(goal: Goal, x: Term, end: Term, side: int, far: Term | None) -> Iterator[Move]:
     start = position(end)
-    room = math.inf if far is None else abs(position(far) - start)
-    widest = Fraction(min(room, max(abs(start), 1)))
+    room = None if far is None else abs(position(far) - start)
+    widest = max(abs(start), Fraction(1))
+    widest = widest if room is None else min(room, widest)
     for way in _ways(goal, x, end, side, start + side * widest / 10**9):
         for width in (widest / 2**k for k in range(MAX_HALVINGS)):
             if _holds_at(way.needs, x, [start + side * width * share for share in _SHARES]):
