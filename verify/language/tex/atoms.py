@@ -16,7 +16,8 @@ from certiform.verify.language.tokens import MAX_DIGITS, canonical
 
 MAX_DEPTH = 2 * MAX_NESTING
 """A bracket counts twice: as a factor, and as what it holds."""
-_LAYOUT = ("&", "\\\\", known.GAP)
+_LAYOUT = ("&", "\\\\", known.GAP, known.REMARK)
+_WIDE = (*known.PREFIXES, r"\frac", r"\sqrt", r"\lvert", r"\lVert", r"\langle")
 _LABELS = {r"\infty": "inf", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf"}
 
 
@@ -100,7 +101,7 @@ class Atoms:
             raise TexError(r"this is no plain number. Write 1000, 0.05 or 2 \cdot 3.", start)
         exponent = self._ahead(2 if self._ahead(1).text in known.SIGNS else 1)
         is_joined = all(each.after == "nothing" for each in (after, self._ahead(1), exponent))
-        if after.text in ("e", "E") and exponent.is_digit and is_joined:
+        if (after.words or after.text) in ("e", "E") and exponent.is_digit and is_joined:
             raise TexError(r"write 1e-6 as 10^{-6}, or a product with spaces.", start)
         if len(digits) > MAX_DIGITS:
             raise TexError(f"a number has at most {MAX_DIGITS:,} digits.", start)
@@ -133,7 +134,7 @@ class Atoms:
             word += token.text
             if len(word) > 25:
                 break
-        is_known = word in known.WORDS - known.PRODUCT_WORDS or word in self._callable
+        is_known = word in known.NO_PRODUCTS or word in self._callable
         if (word[1:] and is_known) or any(each in word for each in known.FUNCTION_WORDS):
             fix = r"Write a command such as \log or \mu, or \mathrm{...}; or part them by spaces."
             raise TexError(f"TeX reads {word} as a product of letters. {fix}", self._ahead(first))
@@ -173,13 +174,17 @@ class Atoms:
             raise TexError(r"a differential is read only in \frac{d}{dx}(...).", token)
         is_alone = len(self._tokens) == 1
         follows = self._at > 1 and self._ahead(-2).text not in (*known.SIGNS, *known.PRODUCTS, "/")
-        is_prose = (" " in words and not is_alone) or (token.text == r"\text" and follows)
+        precedes = self._starts_name() or self._ahead().is_digit or self._ahead().text in _WIDE
+        is_prose = (" " in words and not is_alone) or (
+            token.text == r"\text" and (follows or precedes)
+        )
         if is_prose or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise TexError(unknown(token.saying(r"\text")._replace(words=words)), token)
         is_operator = token.text == r"\operatorname" and name not in self._callable
         if is_operator or words in known.WORDS or words.replace(" ", "") in known.WORDS:
             raise TexError(f"the operator {words} is not supported.", token)
-        return Node("name", token, text=name, typed=spelt([token]))
+        note = f"{name} is read as a factor, not as a function." if precedes else ""
+        return Node("name", token, text=name, typed=spelt([token]), note=note)
 
     def _scripts(self) -> tuple[Sequence[Token] | None, Sequence[Token] | None]:
         """The subscript and the superscript, in either order."""
@@ -215,6 +220,8 @@ class Atoms:
         if not is_name and spelt(script) == "+":
             return Node("call", base.at, (base, number("0", where)), "max")
         parts = split(script, ",")
+        if len(script) == 2 and script[0].text == "1" and script[1].is_letter:
+            parts = [[each] for each in script]  # Nobody writes 1t for a product.
         while is_name and base.op == "name" and parts and (word := _word(parts[0])):
             label = f"_{{{spelt(parts.pop(0))}}}"
             base = replace(base, text=f"{base.text}_{word}", typed=base.typed + label)
@@ -248,6 +255,9 @@ class Atoms:
                 raise TexError(f"^{typed} is read only on a name, as part of it.", where)
             mark = "".join(marks[each.text] for each in script) if is_mark else word
             return _marked(base, mark, f"^{{{typed}}}" if len(typed) > 1 else f"^{typed}")
+        is_enclosed = len(script) == 1 and where.text in ("[", r"\{")
+        if is_name and base.label != "e" and is_enclosed:
+            raise TexError("write x^{(t)} for an index. For a power, drop the brackets.", where)
         exponent = self._read(script, where)
         if is_name and base.label != "e" and len(script) == 1 and where.text == "(":
             if any(each.op in ("frac", "over", "call", "pow") for each in exponent.walk()):

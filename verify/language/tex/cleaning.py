@@ -3,9 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import bracketed, grouped
+from certiform.verify.language.tex.remarks import may_be_condition
+from certiform.verify.language.tex.spacing import SPACES, WIDE, width
 from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
 
 MAX_TOKENS = 10_000
@@ -13,6 +16,7 @@ CONDITION = re.compile(
     r"(?:for (?:all|any|every|each)|for|if|when|whenever|where|provided(?: that)?)$", re.IGNORECASE
 )
 _LENGTH = re.compile(r"-? ?[0-9. ]*(?:pt|em|ex|mm|cm|in|mu|\\jot|\\baselineskip)")
+_SHIFTED = re.compile("[a-z] ?[-+] ?[0-9]+")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
 _SIDED = {
     r"\left": {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"},
@@ -25,6 +29,8 @@ _OVER = {
     **dict.fromkeys(("-", r"\bar{}", r"\_", "¯"), r"\bar"),
 }
 _TAKE_ONE = {"^", "_", r"\sqrt", *known.ACCENTS, *known.FUNCTIONS}
+_BOXES = {r"\resizebox": 3, r"\scalebox": 2}
+"""The last of their arguments is the formula."""
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 
 
@@ -44,29 +50,38 @@ def _without_dollars(tokens: list[Token]) -> list[Token]:
 
 
 def _cleaned(tokens: Sequence[Token]) -> list[Token]:
-    rest, kept, spaced = deque(tokens), list[Token](), False
+    rest, kept, spaced = deque(tokens), list[Token](), 0.0
     while rest:
         token = rest.popleft()
-        if token.text in known.SPACES or token.text in ("\\\n", "\\\t"):
-            spaced = True
+        if (space := width(token, rest)) is not None:
+            kept += [token.saying(known.GAP)] if spaced < WIDE <= spaced + space else []
+            spaced += space
             continue
         is_argument = any(x.text in _TAKE_ONE for x in kept[-1:]) or any(
             x.text in _INFIX.values() for x in kept[-2:]
         )
         is_first = all(each.text == "\\\\" for each in kept[-2:]) and len(kept) < 3
         for each in _read(token, rest, is_first):
-            if each.text == "{" and not is_argument and _holds_a_relation(each):
-                kept += each.inside
-            else:
-                kept.append(each._replace(after="space") if spaced else each)
-            spaced = False
+            is_open = each.text == "{" and _only_sets_type(each, kept, rest, is_argument)
+            first, *others = each.inside if is_open else [each]
+            kept += [first._replace(after="space") if spaced else first, *others]
+            spaced = 0
     return bracketed(_joined(kept))
 
 
-def _holds_a_relation(group: Token) -> bool:
-    """Then its braces only set a colour or a box. So do those of {+}."""
+def _only_sets_type(
+    group: Token, before: Sequence[Token], rest: deque[Token], is_argument: bool
+) -> bool:
+    """As the braces of {\\log} do, and those of a colour around a relation or around "+ b"."""
     texts = [each.text for each in group.inside]
-    is_sign = len(texts) == 1 and texts[0] in (*known.SIGNS, r"\cdot", r"\times", "/")
+    if len(texts) == 1 and texts[0] in known.PREFIXES:
+        return True
+    if is_argument or not texts:
+        return False
+    if texts[0] in known.SIGNS and before and not (rest and rest[0].text in ("^", "_", "!")):
+        # A square bracket may end the degree of a root.
+        return before[-1].text not in (*known.OPERATORS, *known.VERBS, "]") or not texts[1:]
+    is_sign = len(texts) == 1 and texts[0] in known.OPERATORS
     return is_sign or any(text in known.RELATIONS or text in known.ARROWS for text in texts)
 
 
@@ -112,12 +127,23 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
     name = token.text
     if name in known.UNPRINTED:
         return []
-    if name in known.WITH_ARGUMENT or name in (r"\hspace", r"\intertext", r"\shortintertext"):
+    if name in known.WITH_ARGUMENT or name == r"\addtocounter":
         _skip(rest, "*")
+        _skip_option(rest, re.compile(r"\w+"))
         _argument(token, rest)
-        if name in known.WITH_ARGUMENT:
-            return []
-        return [token.saying(known.GAP if name == r"\hspace" else "\\\\")]
+        if name == r"\addtocounter":
+            _argument(token, rest)
+        return []
+    if name in (r"\tag", r"\intertext", r"\shortintertext"):
+        _skip(rest, "*")
+        words = _words(_argument(token, rest))
+        remark = token.saying(known.REMARK)._replace(words=words)
+        kept = [remark] if may_be_condition(words) else []
+        return kept if name == r"\tag" else [*kept, token.saying("\\\\")]
+    if name in (r"\eqno", r"\leqno"):
+        while rest and rest[0].text not in (r"\]", "\\\\") and not _ENVIRONMENT.match(rest[0].text):
+            rest.popleft()
+        return []
     if token.problem:
         return [token]
     if name in known.NOT_STANDARD:
@@ -131,6 +157,10 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
         return []
     if name in _SIDED:
         if _skip(rest, "."):
+            return []
+        opening = [each.text for each in islice(rest, 2)]
+        if is_first and opening in ([r"\{", r"\begin{aligned}"], [r"\{", r"\begin{array}"]):
+            rest.popleft()  # It only gathers the rows of a system.
             return []
         sided = _SIDED[name].get(rest[0].text) if rest else None
         return [rest.popleft().saying(sided)] if sided else []
@@ -148,8 +178,13 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
             if caption and caption[-1].text in known.TEXTS | known.UPRIGHT:
                 _argument(token, rest)
         return [_braces(token, inside)]
+    if name in _BOXES:
+        *_, inside = (_argument(token, rest) for _ in range(_BOXES[name]))
+        return [_braces(token, _cleaned(_without_dollars(list(inside))))]
     if name in (r"\overset", r"\stackrel", r"\underset"):
         return _stacked(token, _argument(token, rest), _cleaned(_argument(token, rest)))
+    if name in known.TEXTS | known.UPRIGHT and rest and _SHIFTED.fullmatch(_words([rest[0]])):
+        return _cleaned([rest.popleft()])
     if name in known.TEXTS:
         return list(_text(token, _argument(token, rest)))
     if name in known.UPRIGHT | known.BOLD | {r"\mathbb", r"\mathbbm", r"\mathds"}:
@@ -201,11 +236,12 @@ def _stacked(command: Token, script: Sequence[Token], base: list[Token]) -> list
 
 def _words(tokens: Sequence[Token]) -> str:
     """What they print, roughly."""
-    printed = []
+    printed: list[str] = []
     for token in flattened(tokens):
-        if token.after != "nothing" or token.text in known.SPACES:
+        runs_on = token.is_letter and any(re.fullmatch(r"\\[a-zA-Z]+", x) for x in printed[-1:])
+        if token.after != "nothing" or token.text in SPACES or runs_on:
             printed.append(" ")
-        is_style = token.text in known.TEXTS | known.UPRIGHT | known.UNPRINTED | known.SPACES
+        is_style = token.text in known.TEXTS | known.UPRIGHT | known.UNPRINTED | SPACES
         printed.append("" if is_style or token.text == "{" else token.text)
     return " ".join("".join(printed).split())
 
@@ -214,7 +250,8 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
     """Words, or a condition such as "for $x > 0$" with its formulas."""
     parts = split(inside, "$")
     opening = _words(parts[0]).lstrip(", ")
-    if parts[1:] and opening and not (CONDITION.match(opening) or opening == "and"):
+    opening = opening or "".join(_words(part).strip(",.; ") for part in parts[2:3])
+    if parts[1:] and opening and not (CONDITION.match(opening) or opening in ("and", "or")):
         parts = [list(inside)]
     for position, part in enumerate(parts):
         words = _words(part)
@@ -237,6 +274,8 @@ def _font(command: Token, inside: Sequence[Token]) -> list[Token]:
         return [command.refused("an indicator, or a vector of ones, is not supported.")]
     if name not in known.BOLD | known.UPRIGHT:
         return [command.saying(rf"\mathbb{{{words}}}")]
+    if name not in known.BOLD and re.fullmatch(r"\(.*[A-Za-z]{3}.*\)", words):
+        return list(_text(command, inside))
     if name not in known.BOLD and re.fullmatch("[A-Za-z][A-Za-z0-9 .-]+", words):
         if words.replace(" ", "") in known.OPERATOR_NAMES:
             return [command.saying(known.OPERATOR_NAMES[words.replace(" ", "")])]
@@ -265,7 +304,8 @@ def unknown(token: Token) -> str:
     if token.text in known.REFUSED:
         return f"{token.text} {known.REFUSED[token.text]}"
     if token.text == r"\text":
-        return f"the words {token.words[:40]!r} cannot be read. Put a remark in \\tag{{...}}."
+        fix = r"Put a remark in \tag{...}, and a condition after \forall."
+        return f"the words {token.words[:40]!r} cannot be read. {fix}"
     if token.text in known.RELATIONS:
         return "a relation inside brackets cannot be read. A condition starts with \\forall."
     if re.fullmatch(r"\\[a-zA-Z@]+", token.text) and token.text not in _PLACED:

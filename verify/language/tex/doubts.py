@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from certiform.verify.language.tex.inference import COUNTERS, bare_names
-from certiform.verify.language.tex.kinds import NUMBER, Kinds
+from certiform.verify.language.tex.kinds import NUMBER, Kinds, is_function
 from certiform.verify.language.tex.nodes import Node
 from certiform.verify.language.tex.tokens import TexError
 
-_GROWTH = re.compile(r"(?:[Oo]|Theta|Omega)(?:cal|tilde)*")
-_FUNCTION_LIKE = re.compile(
-    r"(?:[fghFEP]|[Pp]hi|varphi|[Pp]si|Gamma|ell|Lhat|[A-Z]cal)"
-    r"(?:hat|tilde|bar|star|'+)*(?:_.*)?"
-)
+_GROWTH = re.compile(r"(?:[Oo]|Theta|Omega)(?:cal|tilde)*(?:_.*)?")
+_DECORATED = r"(?:hat|tilde|bar|star|'+)*(?:_.*)?"
+_FUNCTION = re.compile(rf"(?:[fFE]|Phi|Psi|Gamma|Lhat|[A-Z]cal){_DECORATED}")
+_OFTEN_FUNCTION = re.compile(rf"(?:[ghP]|phi|varphi|psi|ell){_DECORATED}")
+"""These are factors before a sum in brackets, which a product needs, and calls before the rest."""
 _ORDERS = ("<", "<=", ">=", ">")
 SOME_MATRIX, SOME_FUNCTION = "matrix(d, d)", "convex"
 """What `scan` puts in its suggestion, where the notation does not tell the size or the class."""
@@ -32,6 +32,9 @@ class Doubts:
         self._values = {*words, "pi", *self._names(x for x in nodes if x not in called)}
         """The names that occur somewhere with no bracket after them."""
         self._numbers = {*words, *self._names(x for node in nodes for x in _numeric(node))}
+        lefts = (x.args[0] for x in nodes if x.op == "relation" and x.text in ("=", ":="))
+        self._equated = {y for x in lefts if len(x.args) == 2 for _, y in _calls(x)}
+        """The bracket of each g(...) that is the whole left side of an equation."""
         self._indices = {node.args[0].text for node in nodes if node.op == "ranged"}
         self._styles: defaultdict[str | None, set[str]] = defaultdict(set)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
@@ -54,8 +57,12 @@ class Doubts:
                 found += self._call(head, bracket, bound)
             if node.op == "mul":
                 self._check_factors(node)
+                found += self._differences(node)
             elif node.op == "index" and len(self._styles[node.args[0].label]) > 1:
                 problem = "one letter has an index below and an index above. Keep to one place."
+                raise TexError(problem, node.at)
+            elif node.op == "pow" and self._may_be_square(node):
+                problem = "this may be a power of the sequence or a value of it. Give its index."
                 raise TexError(problem, node.at)
             elif node.op == "name":
                 found += self._name(node)
@@ -66,12 +73,28 @@ class Doubts:
                 found.append(f"{stem}^t is read as a power. For iterates, declare a sequence.")
         return found
 
+    def _may_be_square(self, power: Node) -> bool:
+        base, exponent = power.args
+        is_square = exponent.op == "number" and exponent.text not in ("0", "1")
+        return is_square and self._kinds.is_sequence(base.label) and "_" in self._styles[base.label]
+
     def _name(self, node: Node) -> Iterator[str]:
+        stem = node.text.removesuffix("star").removesuffix("_")
+        is_optimum = stem != node.text and is_function(self._kinds.of(stem) or "real")
+        if is_optimum and node.text not in self._kinds.declared:
+            yield f"{node.text} is any number, not the least value of {stem}, unless that is given."
         spellings = sorted(self._spellings[node.text])
         if spellings[1:] and node.text in self._bare:
             yield f"{' and '.join(spellings)} are read as one variable."
         elif node.at.bold and node.text in self._bare and not self._kinds.of(node.text):
             yield f"the bold {node.text} is read as a number. Declare it, if it is none."
+
+    def _differences(self, product: Node) -> Iterator[str]:
+        for first, second in pairwise(product.args):
+            name = (second.args[0] if second.op == "pow" else second).label or ""
+            is_open = first.label == "Delta" and "Delta" not in self._kinds.declared
+            if is_open and name[:1].islower():
+                yield f"\\Delta {name} is read as a product. For a name, write \\Delta_{{{name}}}."
 
     def _call(self, head: Node, bracket: Node, bound: frozenset[str]) -> Iterator[str]:
         """A name before a bracket is a factor, if it is used as a value or looks like no call."""
@@ -85,21 +108,26 @@ class Doubts:
         if is_plain and self._kinds.shape(head) != NUMBER == self._kinds.shape(inner):
             fix = r"Write x_i for an entry or an iterate, or \cdot for a product."
             raise TexError(f"{head.typed} is no function. {fix}", head.at)
+        if is_plain and self._kinds.is_sequence(name) and not reference.index:
+            raise TexError(f"for a power of a value, write {head.typed}(t)^2.", head.at)
         if name in self._kinds.declared:
             return
+        is_call = is_plain or _FUNCTION.fullmatch(name)
+        is_factor = bracket.bare.op == "add" and bracket not in self._equated
+        is_call = is_call or (_OFTEN_FUNCTION.fullmatch(name) and not is_factor)
         if name in self._values:
             if is_plain:
                 yield f"{name}(...) is read as a product, since {name} is a value elsewhere."
         elif _GROWTH.fullmatch(name):
             problem = f"{head.typed}(...) hides a constant. State the bound with one."
             raise TexError(problem, head.at)
-        elif reference.index and (is_plain or _FUNCTION_LIKE.fullmatch(name)):
+        elif reference.index and is_call:
             raise TexError(
                 f"{head.typed}(...) may be a call or a product. A sequence of functions is not "
                 f'supported. For a product, write \\cdot, or declare {name} a "sequence".',
                 head.at,
             )
-        elif is_plain or _FUNCTION_LIKE.fullmatch(name) or (len(name) > 1 and head.at.words):
+        elif is_call or (len(name) > 1 and head.at.words):
             raise TexError(
                 f"{head.typed}(...) may be a call or a product. Declare {name} as a function, such "
                 f'as "convex", as a "sequence" or as "real"; or write \\cdot for a product.',

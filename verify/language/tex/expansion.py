@@ -15,6 +15,7 @@ from certiform.verify.language.tex.macros import (
     definitions,
 )
 from certiform.verify.language.tex.tokens import TexError, Token, spelt
+from certiform.verify.language.tex.vocabulary import ALIASES
 
 MAX_EXPANSIONS = 10_000
 """Of macros, for one use in the source."""
@@ -41,6 +42,8 @@ class Expander:
         """For each open conditional, whether its outcome is known. If not, all of it is read."""
         self._in_preamble = self._global = False
         self._expansions = self._given = 0
+        self._awaited = [0]
+        """At each depth of braces, how many arguments a fraction has yet to take."""
 
     def tokens(self, stream: Stream) -> Iterator[Token]:
         self._streams.append(stream)
@@ -58,7 +61,19 @@ class Expander:
             except InputError as error:
                 raise TexError(str(error), token) from None
             if kept:
+                self._count_arguments(kept.text)
                 yield kept
+
+    def _count_arguments(self, text: str) -> None:
+        awaited = self._awaited
+        if text == "}" and awaited[1:]:
+            awaited.pop()
+        elif ALIASES.get(text, text) in (r"\frac", r"\binom"):
+            awaited[-1] = 2
+        elif awaited[-1]:
+            awaited[-1] = max(awaited[-1] - (len(text) if text.isalpha() else 1), 0)
+        if text == "{":
+            awaited.append(0)
 
     def _step(self, token: Token, stream: Stream) -> Token | None:
         """The token, unless it is used up."""
@@ -81,6 +96,8 @@ class Expander:
 
     def _expand(self, macro: Macro, use: Token, stream: Stream) -> None:
         tokens = applied(macro, use, stream)
+        if self._awaited[-1] and not macro.arguments:  # A fraction takes the macro whole.
+            tokens = [use.saying("{"), *tokens, use.saying("}")]
         self._expansions += 1
         self._given += len(tokens)
         if self._expansions > MAX_EXPANSIONS or self._given > MAX_TOKENS:

@@ -6,10 +6,10 @@ from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import MAX_DEPTH
 from certiform.verify.language.tex.brackets import TOO_DEEP
 from certiform.verify.language.tex.nodes import Node, number
-from certiform.verify.language.tex.operators import OPERATORS, Operators, open_ranges
+from certiform.verify.language.tex.operators import Operators, held, invisible, open_ranges
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 
-_STARTS = (*OPERATORS, *known.BRACKETS, "{", r"\frac", r"\sqrt", r"\binom", r"\begin{cases}")
+_STARTS = (*known.PREFIXES, *known.BRACKETS, "{", r"\frac", r"\sqrt", r"\binom", r"\begin{cases}")
 _ENCLOSING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _LOOSE = ("add", "neg", "mul", "ranged")
 """What braces cannot hold together after a slash or under a script, since they are not printed."""
@@ -29,7 +29,7 @@ class Grammar(Operators):
         terms = [self._term()]
         while sign := self._take(*known.SIGNS):
             term = self._term()
-            terms.append(Node("minus", sign, (_held(term),)) if sign.text == "-" else term)
+            terms.append(Node("minus", sign, (held(term),)) if sign.text == "-" else term)
         for position, term in enumerate(terms):
             for ranged in open_ranges(term):
                 index = ranged.args[0].text
@@ -44,7 +44,7 @@ class Grammar(Operators):
     def _term(self) -> Node:
         sign = self._take(*known.SIGNS)
         term = self._product()
-        return Node("neg", sign, (_held(term),)) if sign and sign.text == "-" else term
+        return Node("neg", sign, (held(term),)) if sign and sign.text == "-" else term
 
     def _product(self) -> Node:
         factors, signs = [self._factor()], set[str]()
@@ -53,7 +53,7 @@ class Grammar(Operators):
                 signs.add(sign.text)
                 minus = self._take("-")
                 factor = self._factor()
-                factors.append(Node("neg", minus, (_held(factor),)) if minus else factor)
+                factors.append(Node("neg", minus, (held(factor),)) if minus else factor)
             elif slash := self._take("/"):
                 divisor = self._factor(is_enclosed=False)
                 if self._starts_factor() or _is_loose(divisor):
@@ -67,11 +67,13 @@ class Grammar(Operators):
         if not factors[1:]:
             return factors[0]
         typed = signs.pop() if len(signs) == 1 else ""
-        return Node("mul", factors[0].at, tuple(map(_held, factors)), typed)
+        return Node("mul", factors[0].at, tuple(map(held, factors)), typed)
 
     def _juxtaposed(self, before: Node) -> Node:
         last, start = self._ahead(-1), self._ahead()
         factor = self._factor()
+        if start.text == "{" and _starts_with_sign(start):
+            raise TexError("this sign may be meant for a sum, or not. Put it before the {.", start)
         first = factor.args[0] if factor.op == "pow" else factor
         if first.bare.op == "number" and first.at.text not in known.ROUND:
             is_joined = start.after == "nothing" and not last.closer and factor is first
@@ -97,7 +99,7 @@ class Grammar(Operators):
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise TexError(TOO_DEEP, self._ahead())
-        if self._ahead().text in OPERATORS:
+        if self._ahead().text in known.PREFIXES:
             node = self._with_scripts(self._operator(is_enclosed), False)
         elif self._starts_name():
             node = self._named()
@@ -110,7 +112,7 @@ class Grammar(Operators):
         if mark := self._take("!"):
             if self._ahead().text == "!" or node.op in ("pow", "frac"):
                 raise TexError("this factorial is ambiguous. Use brackets.", mark)
-            node = self._with_scripts(Node("call", mark, (_held(node),), "factorial"), False)
+            node = self._with_scripts(Node("call", mark, (held(node),), "factorial"), False)
         self._depth -= 1
         return node
 
@@ -137,7 +139,7 @@ class Grammar(Operators):
             return self._called(self._with_scripts(inner, True))
         node = Node("bracket", group, (inner,), "{")
         if self._ahead().text in ("^", "_", "!") and (_is_loose(node) or inner.op == "pow"):
-            raise _invisible(node)
+            raise invisible(node)
         return self._with_scripts(node, False)
 
     def _atom(self) -> Node:
@@ -228,21 +230,11 @@ class Grammar(Operators):
         return node if upper is None else self._raised(node, upper, False)
 
 
+def _starts_with_sign(group: Token) -> bool:
+    first = group.inside[:1]
+    return any(x.text in known.SIGNS or (x.text == "{" and _starts_with_sign(x)) for x in first)
+
+
 def _is_loose(node: Node) -> bool:
     is_braced = node.op == "bracket" and node.text == "{"
     return is_braced and any(each.op in _LOOSE or _is_loose(each) for each in node.args)
-
-
-def _invisible(braces: Node) -> TexError:
-    problem = "braces are not printed, so a reader sees another formula. Use round brackets."
-    return TexError(problem, braces.at)
-
-
-def _held(factor: Node) -> Node:
-    """A factor, or what a minus sign applies to, cannot be a sum that only braces hold."""
-    if factor.op == "bracket" and factor.text == "{":
-        (inner,) = factor.args
-        if inner.op in ("add", "neg"):
-            raise _invisible(factor)
-        _held(inner)
-    return factor

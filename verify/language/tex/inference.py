@@ -62,7 +62,7 @@ class _Inference:
                     self._imply(name, "integer")
 
     def _imply(self, name: str, kind: str) -> None:
-        if not self._kinds.of(name) and name not in ("e", "pi"):
+        if not self._kinds.of(name) and (kind == "sequence" or name not in ("e", "pi")):
             self._kinds.implied[name] = kind
 
     def _is_indexed(self, node: Node, bound: frozenset[str]) -> bool:

@@ -10,7 +10,6 @@ from certiform.verify.language.tex.doubts import wanted_for
 from certiform.verify.language.tex.nodes import Node, number, shifted
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 
-OPERATORS = (*known.FUNCTIONS, *known.RANGED, known.EXPECTATION, r"\nabla", r"\prox", r"\proj")
 _LINEAR = (r"\trace", known.EXPECTATION)
 _PERIODIC = (r"\sin", r"\cos", r"\tan")
 
@@ -109,12 +108,16 @@ class Operators(Atoms):
             raise unclear
         if after.text == "(" and argument.label:
             unclear.wanted = wanted_for(argument, spelt(after.inside))
-        if self._starts_factor() and after.text not in OPERATORS:
-            is_symbolic = any(each.op == "name" for each in argument.walk())
-            is_closed = after.after == "space" or argument.op == "frac"
-            if not (is_closed and is_symbolic and name.text not in (*_PERIODIC, *_LINEAR)):
-                raise unclear
-        return argument
+        if argument.op == "frac" and after.text in (r"\sum", known.EXPECTATION):
+            raise unclear  # It may be the logarithm of a mean.
+        if not self._starts_factor() or after.text in known.PREFIXES:
+            return argument
+        is_symbolic = any(each.op == "name" for each in argument.walk())
+        is_closed = after.after == "space" or (argument.op == "frac" and is_symbolic)
+        is_apart = is_symbolic and after.text in (r"\sqrt", r"\frac")
+        if name.text in (*_PERIODIC, *_LINEAR) or not (is_closed or is_apart):
+            raise unclear
+        return replace(argument, note=f"{name.text} is read as taking only its first factor.")
 
     def _extreme(self, name: Token) -> Node:
         arguments = self._in_brackets(name)
@@ -148,7 +151,7 @@ class Operators(Atoms):
         self, name: Token, lower: Sequence[Token], upper: Sequence[Token] | None, is_enclosed: bool
     ) -> Node:
         indices, first, last, is_whole = self.range(name, lower, upper)
-        body = self._term()
+        body = held(self._term(), ends=("add",))
         factors = list(body.args) if body.op == "mul" else [body]
         inside = [at for at, x in enumerate(factors) if any(x.mentions(i.text) for i in indices)]
         cut = max(inside, default=len(factors)) + 1
@@ -226,6 +229,21 @@ class Operators(Atoms):
         if bracket.text == "[" and all(each.text != "," for each in bracket.inside):
             return number("1", name), self._read(bracket.inside, name)
         return self._dotted(bracket.inside, name) if bracket.text == r"\{" else None
+
+
+def invisible(braces: Node) -> TexError:
+    problem = "braces are not printed, so a reader sees another formula. Use round brackets."
+    return TexError(problem, braces.at)
+
+
+def held(factor: Node, ends: Sequence[str] = ("add", "neg")) -> Node:
+    """A factor, or what a minus sign or a sum applies to, cannot be a sum that only braces hold."""
+    if factor.op == "bracket" and factor.text == "{":
+        (inner,) = factor.args
+        if inner.op in ends:
+            raise invisible(factor)
+        held(inner, ends)
+    return factor
 
 
 def open_ranges(term: Node) -> Iterator[Node]:

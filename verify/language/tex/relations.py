@@ -42,14 +42,17 @@ class _Relations(Grammar):
         return forward if sign.text == r"\implies" else backward
 
     def condition(self, quantifier: Token) -> Node:
-        tokens = [each for each in quantifier.inside if each.text != "&"]
+        if quantifier.problem:
+            raise TexError(quantifier.problem, quantifier)
         parts: list[Node] = []
-        for clause in split(tokens, r"\and", known.GAP, ";"):
+        for clause in split(quantifier.inside, r"\and", r"\forall", *known.BLANKS, ";"):
             clause = clause[:-1] if clause and clause[-1].text == "," else clause
             if any(each.text == r"\dots" for each in clause):
                 parts.append(self._in_range(quantifier, clause))
             elif has_relation(clause):
                 found = links(clause, assumed=True)
+                if any(each.conditions for each in found):
+                    raise TexError("a condition cannot have a condition of its own.", clause[0])
                 parts += [self.link(each) for each in found]
             elif clause:
                 parts += self._names(clause, quantifier)

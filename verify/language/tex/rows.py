@@ -1,23 +1,18 @@
 """Cuts a display into statements, and each chain into its links."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.cleaning import unknown
+from certiform.verify.language.tex.remarks import is_unfinished, warning, without_remark
 from certiform.verify.language.tex.tokens import TexError, Token, flattened, split
+from certiform.verify.language.tex.vocabulary import BLANKS, LOGIC, OPERATORS, STOPS, VERBS
 
 MAX_PARTS = 500
 _FOR_ALL, _AND = r"\forall", r"\and"
-_BLANKS = ("&", known.GAP)
-_STOPS = (",", ".", ";")
-_LOGIC = (*known.ARROWS, r"\land", r"\lor")
-_VERBS = known.RELATIONS | set(_LOGIC)
-_OPERATORS = (*known.SIGNS, *known.PRODUCTS, "/")
-_WORDS = (r"\text", r"\mathrm")
-_NO_REMARK = re.compile(r"(?i)(?:s\.? ?t\b|subject|such that|w\.? ?h?\.? ?p\b|with prob|a\.s|or\b)")
+_ENDLESS = r"it is not clear where this condition ends. Give each claim a row, or use a colon."
 
 
 @dataclass(frozen=True)
@@ -33,6 +28,7 @@ class Link:
     """What is wrong with its statement as a whole."""
     continues: bool = False
     """Whether its left side is the right side of the link before."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass
@@ -42,130 +38,145 @@ class _Block:
     tokens: list[Token] = field(default_factory=list)
     flush_left: bool = False
     """Whether its first row had an empty left cell."""
+    is_stopped: bool = False
+    """Whether its last row ended in punctuation."""
     problem: TexError | None = None
 
 
 def links(tokens: Sequence[Token], assumed: bool = False) -> list[Link]:
     """Of a cleaned display. What is `assumed` may be a list of conditions, with commas."""
-    if sum(1 for x in tokens if x.text in _VERBS or x.text in (*_BLANKS, "\\\\", ",")) > MAX_PARTS:
+    if sum(1 for x in tokens if x.text in VERBS or x.text in (*BLANKS, "\\\\", ",")) > MAX_PARTS:
         raise TexError(f"a display has at most {MAX_PARTS} rows, cells and relations.", tokens[0])
     found: list[Link] = []
-    for block in _blocks(tokens):
+    rows = [without_remark(row) for row in split(tokens, "\\\\")]
+    is_one_formula = any(each.text == "\\\\" and "multline" in each.words for each in tokens)
+    for block in _blocks([row for row, _ in rows], is_one_formula):
         try:
             found += [
                 replace(link, problem=block.problem or link.problem)
                 for link in _links(block.tokens, assumed)
             ]
         except TexError as error:
-            signs = [each for each in block.tokens if each.text in _VERBS] or [error.token]
+            signs = [each for each in block.tokens if each.text in VERBS] or [error.token]
             found += [Link((), sign, (), problem=block.problem or error) for sign in signs]
+    for remark in (each for _, remarks in rows for each in remarks if found):
+        at = max((at for at, x in enumerate(found) if x.sign.offset <= remark.offset), default=0)
+        found[at] = replace(found[at], warnings=(*found[at].warnings, warning(remark)))
+        if assumed:  # Without its condition, a hypothesis would assume too much.
+            found[at] = replace(found[at], problem=TexError(warning(remark), remark))
     return found
 
 
 def has_relation(tokens: Sequence[Token]) -> bool:
     """Outside brackets, or in one that is left open."""
-    return any(x.text in _VERBS or (x.problem and has_relation(x.inside)) for x in tokens)
+    return any(x.text in VERBS or (x.problem and has_relation(x.inside)) for x in tokens)
 
 
 def _stripped(tokens: Sequence[Token], stops: Sequence[str] = ()) -> list[Token]:
-    kept = [at for at, each in enumerate(tokens) if each.text not in (*_BLANKS, *stops)]
-    start = next((at for at, each in enumerate(tokens) if each.text not in _BLANKS), 0)
+    kept = [at for at, each in enumerate(tokens) if each.text not in (*BLANKS, *stops)]
+    start = next((at for at, each in enumerate(tokens) if each.text not in BLANKS), 0)
     return list(tokens[start : kept[-1] + 1]) if kept else []
 
 
-def _is_unfinished(tokens: Sequence[Token]) -> bool:
-    last = [each.text for each in tokens if each.text != _FOR_ALL][-2:]
-    is_mark = last[1:] and last[0] in ("^", "_")
-    return bool(last) and not is_mark and (last[-1] in _OPERATORS or last[-1] in _VERBS)
-
-
-def _blocks(tokens: Sequence[Token]) -> list[_Block]:
+def _blocks(rows: Sequence[list[Token]], is_one_formula: bool) -> list[_Block]:
     blocks: list[_Block] = []
-    is_one_formula = any(each.text == "\\\\" and "multline" in each.words for each in tokens)
-    for typed in split(tokens, "\\\\"):
-        if not (row := _separated(_with_conditions(_stripped(_without_remark(typed), _STOPS)))):
+    for typed in rows:
+        if not (row := _separated(_with_conditions(_stripped(typed, STOPS)))):
             continue
         empty_left = typed[0].text == "&" or is_one_formula
         if blocks and _goes_on(blocks[-1], row, typed, empty_left):
-            block = blocks[-1]
-            if any(each.text == "&" for each in (*block.tokens, *row)):
-                problem = "chains side by side are ambiguous. Give each a display of its own."
-                block.problem = TexError(problem, row[0])
-            block.tokens += row
+            _extend(blocks[-1], row)
         else:
             blocks.append(_Block(row, typed[0].text == "&"))
+        blocks[-1].is_stopped = _stripped(typed)[-1].text in STOPS
     return blocks
+
+
+def _extend(block: _Block, row: list[Token]) -> None:
+    """Some authors repeat the sign at which a row is broken."""
+    if any(each.text == "&" for each in (*block.tokens, *row)):
+        problem = "chains side by side are ambiguous. Give each a display of its own."
+        block.problem = TexError(problem, row[0])
+    is_repeated = is_unfinished(block.tokens) and block.tokens[-1].text == row[0].text
+    if is_repeated and row[0].text == "-":
+        problem = "this minus may only repeat the one above. Drop one, or use brackets."
+        block.problem = TexError(problem, row[0])
+    if is_repeated:
+        block.tokens.pop()
+    block.tokens += row
 
 
 def _goes_on(block: _Block, row: list[Token], typed: list[Token], empty_left: bool) -> bool:
     first = row[0].text
     is_condition = all(each.text == _FOR_ALL for each in row)
-    if first in _VERBS or first == _AND or is_condition or _is_unfinished(block.tokens):
+    if first in VERBS or first == _AND or is_condition or is_unfinished(block.tokens):
         return True
     if not has_relation(row):
-        if first not in _OPERATORS and not (empty_left and has_relation(block.tokens)):
+        is_joined = empty_left and has_relation(block.tokens) and not block.is_stopped
+        if first not in OPERATORS and not is_joined:
             block.tokens.append(row[0].saying(";"))
         return True
-    if first in _OPERATORS and first != "-":
+    if first in OPERATORS and first != "-":
         return True
     if not has_relation(block.tokens):
         return first == "-" or all(each.text == _FOR_ALL for each in block.tokens)
-    if first != "-" or not empty_left:
+    if not empty_left or (first != "-" and (block.flush_left or block.is_stopped)):
         return False
-    if block.flush_left and known.GAP not in (each.text for each in typed[: typed.index(row[0])]):
-        problem = r"this row may go on with the last, or not. Indent it with \quad, or move the &."
-        block.problem = TexError(problem, row[0])
+    is_indented = known.GAP in (each.text for each in takewhile(lambda x: x.text in BLANKS, typed))
+    if first != "-" or block.is_stopped or (block.flush_left and not is_indented):
+        fix = r"Start it with \quad and a sign, or put the & before its relation."
+        block.problem = TexError(f"this row may go on with the last, or not. {fix}", row[0])
     return True
-
-
-def _without_remark(row: list[Token]) -> list[Token]:
-    """A column of text goes, and so does text in round brackets after a wide space."""
-    for at, (blank, token) in enumerate(pairwise(row)):
-        if blank.text not in _BLANKS:
-            continue
-        first = token.inside[0] if token.text in ("(", "[") and token.inside else token
-        is_text = first.text in _WORDS and len(first.words) > 1
-        is_aside = token != first or first.words.startswith(("(", "["))
-        if not (is_text or first.text in (r"\because", r"\eqref", r"\ref")):
-            continue
-        before = _stripped(row[:at])
-        is_column = "&" in (each.text for each in row[: at + 1][_last_formula(row[:at]) :])
-        is_alone = not _stripped(row[at + 2 :], _STOPS)
-        if _NO_REMARK.match(first.words.lstrip("([ ")) or _is_unfinished(before):
-            continue
-        is_reason = re.match(r"(?i)(?:by|since|because|using|from) ", f"{first.words} ")
-        is_value = is_column and not has_relation(before) and not is_reason
-        if (is_aside and is_alone) or (before and not is_value and (is_column or is_reason)):
-            return row[:at]
-    return row
-
-
-def _last_formula(row: Sequence[Token]) -> int:
-    return max((at for at, each in enumerate(row) if each.text not in _BLANKS), default=0)
 
 
 def _with_conditions(row: list[Token]) -> list[Token]:
     """Each \\forall becomes one token, with its condition inside."""
     if row and row[0].text == _FOR_ALL:
-        for ends in (":",), _BLANKS, (",",):
+        for ends in (":",), BLANKS, (",",):
             cuts = [at for at, each in enumerate(row) if each.text in ends and at > 1]
             cut = (max if ends == (",",) else min)(cuts, default=0)
             is_range = any(each.text == r"\dots" for each in row[cut - 1 : cut + 2])
             is_list = ends == (",",) and not has_relation(row[:cut])
             if cut and has_relation(row[cut:]) and not is_range and not is_list:
-                opening = row[0]._replace(inside=tuple(_stripped(row[1:cut], _STOPS)), closer=":")
+                opening = row[0]._replace(inside=tuple(_stripped(row[1:cut], STOPS)), closer=":")
+                if ends == (",",) and not _only_bounds(split(opening.inside, ",")[1:]):
+                    opening = opening.refused(_ENDLESS)
                 return [opening, *_with_conditions(_stripped(row[cut + 1 :]))]
+    if row[1:] and row[-1].text == "(" and not row[-1].problem and row[-1].inside:
+        row = [*row[:-1], *row[-1].inside] if row[-1].inside[0].text == _FOR_ALL else row
     starts = [at for at, each in enumerate(row) if each.text == _FOR_ALL]
     for at, token in enumerate(row[: min(starts, default=len(row))]):
-        if at and row[at - 1].text in (*_BLANKS, ",") and _is_range(row[at:]):
+        if at and row[at - 1].text in (*BLANKS, ",") and _is_range(row[at:]):
             row = [*row[:at], token.saying(_FOR_ALL), *row[at:]]
             starts = [at, *(each + 1 for each in starts)]
             break
     conditions = [
-        row[start]._replace(inside=tuple(_stripped(row[start + 1 : end], (*_STOPS, _AND))))
+        row[start]._replace(inside=tuple(_stripped(row[start + 1 : end], (*STOPS, _AND))))
         for start, end in pairwise([*starts, len(row)])
     ]
-    return [*_stripped(row[: min(starts, default=len(row))], _STOPS), *conditions]
+    conditions = [_alone(each, each is conditions[-1]) for each in conditions]
+    return [*_stripped(row[: min(starts, default=len(row))], STOPS), *conditions]
+
+
+def _alone(condition: Token, is_last: bool) -> Token:
+    """A claim that follows a condition must not be taken for more of it."""
+    _, *later = split(condition.inside, *BLANKS)
+    clauses = [each for each in split(condition.inside, *BLANKS, ",", _AND) if has_relation(each)]
+    cells = [each for cell in later for each in split(cell, ",", _AND) if has_relation(each)]
+    has_arrow = any(each.text in known.ARROWS for each in condition.inside)
+    if _only_bounds(cells) and not has_arrow and (is_last or not (clauses[1:] or cells)):
+        return condition
+    return condition.refused(_ENDLESS)
+
+
+def _only_bounds(clauses: Sequence[Sequence[Token]]) -> bool:
+    """Whether each has a plain name for a side, as a condition mostly has."""
+    sides = (split(each, *known.RELATIONS, _FOR_ALL) for each in clauses if has_relation(each))
+    return all(any(_is_name(x) and not _is_power(x) for x in each) for each in sides)
+
+
+def _is_power(tokens: Sequence[Token]) -> bool:
+    return any(x.text == "^" and y.text not in known.MARKS for x, y in pairwise(tokens))
 
 
 def _is_range(tokens: Sequence[Token]) -> bool:
@@ -180,20 +191,20 @@ def _separated(row: list[Token]) -> list[Token]:
     blanks: list[Token] = []
     is_aligned = False
     for at, token in enumerate(row):
-        if token.text in _BLANKS:
+        if token.text in BLANKS:
             blanks.append(token)
             continue
         columns = [each for each in blanks if each.text == "&"]
-        if blanks and kept and token.text != _FOR_ALL and not _is_unfinished(kept):
+        if blanks and kept and token.text != _FOR_ALL and not is_unfinished(kept):
             has_own = has_relation(kept) and has_relation(row[at:])
-            if token.text in _VERBS or (token.text in _OPERATORS and not has_own):
+            if token.text in VERBS or (token.text in OPERATORS and not has_own):
                 kept += columns[:1] if is_aligned and columns[1:] else []
-            elif token.text in _OPERATORS and kept[-1].text not in _STOPS:
+            elif token.text in OPERATORS and kept[-1].text not in STOPS:
                 problem = "it is not clear whether a new statement starts here. Add a comma."
                 token = token.refused(problem)
                 kept.append(blanks[0].refused(problem))
             elif kept[-1].text != _FOR_ALL:
-                kept = [*_stripped(kept, _STOPS), columns[0] if columns else token.saying(";")]
+                kept = [*_stripped(kept, STOPS), columns[0] if columns else token.saying(";")]
         is_aligned, blanks = is_aligned or bool(columns), []
         kept.append(token)
     return kept
@@ -207,8 +218,8 @@ def _links(block: list[Token], assumed: bool) -> Iterator[Link]:
         raise TexError("this condition has no formula.", block[0])
     for statement in _statements(tokens, assumed):
         verbs = known.ARROWS if any(x.text in known.ARROWS for x in statement) else known.RELATIONS
-        if verbs is known.RELATIONS and any(each.text in _LOGIC for each in statement):
-            first = next(each for each in statement if each.text in _LOGIC)
+        if verbs is known.RELATIONS and any(each.text in LOGIC for each in statement):
+            first = next(each for each in statement if each.text in LOGIC)
             yield Link(statement, first, (), conditions)
             continue
         signs, sides = [each for each in statement if each.text in verbs], split(statement, *verbs)
@@ -234,7 +245,7 @@ def _applying(conditions: list[Token], at: int, order: dict[int, int]) -> list[T
 
 
 def _statements(tokens: list[Token], assumed: bool) -> list[list[Token]]:
-    if any(each.text in _LOGIC for each in tokens):
+    if any(each.text in LOGIC for each in tokens):
         for each in tokens:
             if each.text in (",", ";", "&"):
                 raise TexError(r"it is not clear how far the logic reaches. Write \land.", each)
@@ -243,7 +254,7 @@ def _statements(tokens: list[Token], assumed: bool) -> list[list[Token]]:
     for clause in split(tokens, _AND):
         parts = [x for part in split(clause, ";", "&") if part for x in _between_commas(part)]
         for part in parts:
-            if not any(each.text in _VERBS for each in part):
+            if not any(each.text in VERBS for each in part):
                 raise _no_relation(part)
         for earlier, later in () if assumed else pairwise(parts):
             if _may_be_condition(earlier, later):
@@ -259,6 +270,9 @@ def _no_relation(tokens: Sequence[Token]) -> TexError:
     for token in tokens:
         if token.problem or token.text in (*known.REFUSED, r"\text"):
             return TexError(unknown(token), token)
+        if token.text == "(" and has_relation(token.inside):
+            fix = r"Put \forall before a condition, or a reason in \tag{...}."
+            return TexError(f"this may be a condition or a reason. {fix}", token)
     problem = r"this has no relation, such as = or \le, and no sign joins it to the rest."
     return TexError(problem, tokens[0])
 
@@ -281,6 +295,9 @@ def _between_commas(tokens: list[Token]) -> list[list[Token]]:
             raise TexError(f"this comma is ambiguous. {fix}", comma)
         in_number = parts[-1][-1].is_digit and part[0].is_digit and part[0].after == "nothing"
         in_list = _is_name(before) and _is_name(after) and {*signs} <= {*known.ORDERS}
+        is_one_way = {*signs} <= {"<", r"\le"} or {*signs} <= {">", r"\ge"}
+        is_between = _is_number(split(parts[-1], *known.RELATIONS)[0]) and len(signs) == 2
+        in_list |= is_one_way and is_between and not (_is_number(before) or _is_number(after))
         if in_list or (in_number and all(each.is_digit for each in after[:3]) and after[2:]):
             fix = r"Write each formula in full, with \text{and} between them."
             raise TexError(f"this comma may part two formulas, or not. {fix}", comma)

@@ -119,7 +119,7 @@ class Translation:
         return {x: kind for x, kind in implied if x not in recurring or shape_of(kind) != NUMBER}
 
     def write(self, parsed: Parsed, assumed: bool = False) -> Translated:
-        writer, warnings = Writer(self.kinds), list[str]()
+        writer, warnings = Writer(self.kinds), list(parsed.link.warnings)
         for each in parsed.formula, *parsed.conditions:
             warnings += self._doubts.warnings(each)
 

@@ -13,7 +13,7 @@ _UPPER_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 SMALL_GREEK = frozenset(_LOWER_GREEK.split())
 LETTERS = {
     **{command: command[1:] for command in _commands(f"{_LOWER_GREEK} {_UPPER_GREEK} ell hbar")},
-    r"\varepsilon": "epsilon",
+    **{rf"\var{name}": name for name in ("epsilon", *_UPPER_GREEK.split())},
 }
 ACCENTS = {
     **{each: each[1:] for each in _commands("hat tilde bar check breve dot ddot vec")},
@@ -38,6 +38,8 @@ FUNCTIONS = {
 }
 RANGED = {r"\sum": "Sum", r"\prod": "Product", r"\max": "max", r"\min": "min"}
 EXPECTATION = r"\mathbb{E}"
+PREFIXES = (*FUNCTIONS, *RANGED, EXPECTATION, r"\nabla", r"\prox", r"\proj")
+"""The commands that act on what follows them."""
 OPERATOR_NAMES = {
     **{each[1:]: each for each in (*FUNCTIONS, r"\max", r"\min", r"\prox", r"\proj")},
     **dict.fromkeys(("tr", "Tr", "Trace"), r"\trace"),
@@ -70,7 +72,14 @@ RELATIONS = frozenset(
 )
 PRODUCTS = (r"\cdot", r"\times", "*")
 SIGNS = ("+", "-")
+OPERATORS = (*SIGNS, *PRODUCTS, "/")
+LOGIC = (*ARROWS, r"\land", r"\lor")
+VERBS = RELATIONS | set(LOGIC)
 GAP = r"\quad"
+BLANKS = ("&", GAP)
+STOPS = (",", ".", ";")
+REMARK = r"\tag"
+"""What stays of a tag, or of the text between two rows, that may hold a condition."""
 REFUSED = {
     **REFUSED_RELATIONS,
     r"\dots": r"leaves terms to be guessed. Write \sum_{i=1}^n or \prod_{i=1}^n.",
@@ -88,6 +97,8 @@ REFUSED = {
     r"\exists": "is not supported. Give the value.",
     r"\lg": r"has no agreed base. Write \log_2 or \log_{10}.",
     r"\%": "is not supported. Write 5 per cent as 0.05.",
+    **dict.fromkeys(_commands("over choose"), r"needs braces around it, as in {a \over b}."),
+    r"\not": r"is read only in \not=. Write the opposite relation.",
     r"\top": "belongs in a superscript.",
     "$": "ends the formula early. Give one formula, and put words in \\text{...}.",
 }
@@ -126,7 +137,7 @@ _SPELLINGS = {
     "[": r"\lbrack",
     "]": r"\rbrack",
     "|": r"\vert",
-    r"\|": r"\Vert ‖",
+    r"\|": r"\Vert \parallel ‖",
     "*": r"\ast",
     "/": r"\div \slash",
     "-": "−",
@@ -146,10 +157,10 @@ BRACKETS = {
 ROUND = ("(", "[", r"\{")
 """The brackets that only group."""
 
-SPACES = frozenset({*_commands(", ; : > thinspace medspace thickspace enspace space"), "~", "\\ "})
 UNPRINTED = frozenset(
     _commands(
         "! big Big bigg Bigg bigm Bigm middle displaystyle textstyle scriptstyle scriptscriptstyle "
+        "IEEEnonumber IEEEyesnumber "
         "limits nolimits nonumber notag qedhere qed blacksquare square Box allowbreak displaybreak "
         "nobreak relax protect xspace par tiny scriptsize footnotesize small normalsize large "
         "Large strut mathstrut negthinspace negmedspace negthickspace boldmath begingroup endgroup "
@@ -159,7 +170,7 @@ UNPRINTED = frozenset(
     )
 )
 WITH_ARGUMENT = frozenset(
-    _commands("label tag vspace phantom hphantom vphantom color textcolor noalign")
+    _commands("label vspace phantom hphantom vphantom color textcolor noalign stepcounter")
 )
 """Each goes with its first argument."""
 TEXTS = frozenset(_commands("text textrm textup textnormal textit textbf textsf textsc mbox hbox"))
@@ -180,5 +191,6 @@ _OTHER_WORDS = (
 )
 WORDS = frozenset({*FUNCTION_WORDS, *_OTHER_WORDS.split(), *LETTERS.values()})
 """None of these is taken for the name of a variable, when it is upright."""
-PRODUCT_WORDS = frozenset({"by", "as", "st", "Pr", "Tr", "KL"})
-"""Among `WORDS`, those that in italics are as likely to be a product."""
+_NOUNS = "new old opt avg loss Loss regret Regret gap err error cost bias OPT SNR MSE"
+NO_PRODUCTS = (WORDS | set(_NOUNS.split())) - {"by", "as", "st", "Pr", "Tr", "KL"}
+"""In italics, these are more likely a word than a product of letters."""
