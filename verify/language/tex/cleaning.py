@@ -179,8 +179,8 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
                 _argument(token, rest)
         return [_braces(token, inside)]
     if name in _BOXES:
-        *_, inside = (_argument(token, rest) for _ in range(_BOXES[name]))
-        return [_braces(token, _cleaned(_without_dollars(list(inside))))]
+        *_, boxed = (_argument(token, rest) for _ in range(_BOXES[name]))
+        return [_braces(token, _cleaned(_without_dollars(list(boxed))))]
     if name in (r"\overset", r"\stackrel", r"\underset"):
         return _stacked(token, _argument(token, rest), _cleaned(_argument(token, rest)))
     if name in known.TEXTS | known.UPRIGHT and rest and _SHIFTED.fullmatch(_words([rest[0]])):

@@ -112,9 +112,9 @@ class Doubts:
             raise TexError(f"for a power of a value, write {head.typed}(t)^2.", head.at)
         if name in self._kinds.declared:
             return
-        is_call = is_plain or _FUNCTION.fullmatch(name)
         is_factor = bracket.bare.op == "add" and bracket not in self._equated
-        is_call = is_call or (_OFTEN_FUNCTION.fullmatch(name) and not is_factor)
+        may_be_function = _OFTEN_FUNCTION.fullmatch(name) and not is_factor
+        is_call = is_plain or _FUNCTION.fullmatch(name) or may_be_function
         if name in self._values:
             if is_plain:
                 yield f"{name}(...) is read as a product, since {name} is a value elsewhere."
