@@ -76,6 +76,9 @@ class Backtracking:
         return restated(formula, scope.remember(key, fact))
 
     def _establish(self, scope: Scope, formula: Term, place: _Place) -> Fact:
+        core = formula.args[0] if formula.op == "not" else formula
+        if core.op == "converges" and self._tactics.convergence:
+            return self._tactics.convergence(scope, formula)
         if (found := relation(formula)) is None:
             return logic.prove(scope, formula)
         goal = Goal(scope, *found)

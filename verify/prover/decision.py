@@ -26,6 +26,7 @@ from certiform.verify.prover.formulas import depends, has_matrices, variables
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.script import Script, UnprovedError
 from certiform.verify.prover.search.hunt import Hunt
+from certiform.verify.prover.search.sequences import SequenceHunt, has_free_sequences
 from certiform.verify.prover.state import FAILURES, State
 from certiform.verify.prover.tactics.order import TACTICS
 from certiform.verify.prover.tactics.sequences.indices import indexed
@@ -130,12 +131,13 @@ class _Decision:
                 self._search.learn(variables(fact.formula), fact)
 
     @cached_property
-    def _hunt(self) -> "Hunt | VectorHunt":
+    def _hunt(self) -> "Hunt | SequenceHunt | VectorHunt":
         if self._has_vectors:
             with timing.off_the_clock():
                 from certiform.verify.prover.search.vectors import VectorHunt
             return VectorHunt(self._statement, self._scope)
-        return Hunt(self._statement, self._scope)
+        hunt = SequenceHunt if has_free_sequences(self._statement) else Hunt
+        return hunt(self._statement, self._scope)
 
     def decided(self) -> Attempt:
         judgement = None

@@ -9,7 +9,7 @@ from certiform.verify.kernel.building import ZERO
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import opaque_atoms
-from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.scope import Method, Scope
 
 CLOSING, ORDINARY, SIMPLIFYING = 0, 1, 4
 """The weights of a move that leaves no subgoal, of most moves, and of one that loses nothing."""
@@ -65,3 +65,5 @@ class Tactics(NamedTuple):
     """For a goal that holds at the samples."""
     unguided: Sequence[Tactic] = ()
     """For a goal that has no samples, because of a free sequence, a matrix or a "for all"."""
+    convergence: Method | None = None
+    """For the goal that a series converges, or that it does not."""

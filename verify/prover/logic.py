@@ -31,7 +31,9 @@ def take_apart(scope: Scope, formula: Term, close: Method) -> Fact:
 
 def _split(scope: Scope, formula: Term, prove: Method) -> Fact:
     if formula.op == "and":
-        return restated(formula, *(prove(scope, part) for part in formula.args))
+        # A bound on a series may show on its way that the series converges.
+        parts = sorted(formula.args, key=lambda part: part.op == "converges")
+        return restated(formula, *(prove(scope, part) for part in parts))
     first, rest = formula.args
     if formula.op == "implies":
         return remembered.discharge(first, prove(scope.assuming(first), rest))

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from flint import arb, ctx, fmpq
 
 from certiform.verify.kernel.numbers import Number, exact
-from certiform.verify.kernel.operators import COMPARISONS, SMOOTH
+from certiform.verify.kernel.operators import COMPARISONS, OPERATORS, SMOOTH
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.language.evaluating import ON_BALLS, Truth, WithLogic
@@ -20,6 +20,9 @@ MAX_TERMS = 300
 """A longer sum is estimated by quadrature."""
 MAX_OUTER_TERMS = 45
 MAX_STEPS = 3_000
+SERIES_TERMS = 60
+MAX_PANELS = 90
+_SOME_STEPS = (*range(12), 20, 40)
 
 Values = dict[Symbol | None, arb | tuple[Recurrence, dict[tuple[int, ...], list[arb]]]]
 """A ball for each variable's symbol; a recurrence, and its values so far, for each sequence's."""
@@ -136,8 +139,8 @@ class _Balls(WithLogic[Values]):
     def other(self, term: Term) -> Callable[[Values], arb]:
         if term.op == "implies":
             return compiled(Term("or", Term("not", term.args[0]), term.args[1]))
-        if term.op == "sum":
-            return partial(_sum, term)
+        if term.op in _ITERATED:
+            return partial(_ITERATED[term.op], term)
         return lambda _: Truth.UNDEFINED if term.sort == "boolean" else NAN
 
 
@@ -156,12 +159,7 @@ def _sum(term: Term, values: Values) -> Number:
     first, last = (whole(value(end, values)) for end in term.args[1:3])
     if first is None or last is None:
         return NAN
-    inner, index, body = dict(values), term.args[0].symbol, compiled(term.args[3])
-
-    def summand(at: Number) -> Number:
-        inner[index] = arb(at)
-        return body(inner)
-
+    summand = _as_function(term, values)
     ops = {each.op for each in term.args[3].subterms()}
     if last - first < (MAX_OUTER_TERMS if "sum" in ops else MAX_TERMS):
         return sum(map(summand, range(first, last + 1)), arb(0))
@@ -171,6 +169,88 @@ def _sum(term: Term, values: Values) -> Number:
     return _half_sum(lambda k: summand(first + k), half) + _half_sum(
         lambda k: summand(last - k), half
     )
+
+
+def _folded(term: Term, values: Values) -> Number:
+    """A product or an extreme."""
+    first, last = (whole(value(end, values)) for end in term.args[1:3])
+    if first is None or last is None or last - first > MAX_TERMS:
+        return NAN
+    terms = map(_as_function(term, values), range(first, last + 1))
+    if term.op == "product":
+        return math.prod(terms, start=arb(1))
+    return reduce(ON_BALLS[OPERATORS[term.op].folds], terms) if first <= last else NAN
+
+
+def _as_function(binder: Term, values: Values) -> Callable[[Number], Number]:
+    inner, index, body = dict(values), binder.args[0].symbol, compiled(binder.args[-1])
+
+    def at(place: Number) -> Number:
+        inner[index] = arb(place)
+        return body(inner)
+
+    return at
+
+
+def _for_all(formula: Term, values: Values) -> Truth:
+    """A "for all" with no end is tried at some indices on each side of its bound."""
+    index, body = formula.args
+    bounds = body.args[0].args if body.op == "implies" else ()
+    ends = (whole(value(end, values)) for end in bounds if end.sort == "integer" and end != index)
+    start, at = next(filter(None, ends), 0), _as_function(formula, values)
+    return min(at(start + side * step) for step in _SOME_STEPS for side in (1, -1))
+
+
+def _series(term: Term, values: Values) -> Number:
+    """The first terms, and an estimate of the others from how fast they fall."""
+    if (first := whole(value(term.args[1], values))) is None:
+        return NAN
+    at, total = _as_function(term, values), arb(0)
+    for count in range(SERIES_TERMS):
+        total += (last := at(first + count))
+        if count % 20 == 19 and abs(last) + abs(at(first + count + 1)) <= abs(total) * 1e-14:
+            return total + total * arb(0, 1e-12)
+    if _converges(term, values) is not Truth.TRUE:
+        return NAN
+    near = first + SERIES_TERMS
+    for _ in range(MAX_PANELS):
+        width = 2 * ((near - first) // 4)
+        pairs = [at(near + k) + at(near + k + 1) for k in (0, width // 4 * 2, width)]
+        low, middle, high = pairs
+        panel = (low + 4 * middle + high) * width / 12 + (low - high) / 2
+        total += panel + (low - 2 * middle + high) * width * arb(0, 0.02)
+        near += width
+        if abs(panel) < abs(total) * 1e-4 and abs(high) < abs(low):
+            return total + panel * arb(0, 12)
+    return NAN
+
+
+def _converges(term: Term, values: Values) -> Truth:
+    """From whether n times the n-th term falls, far out."""
+    if (first := whole(value(term.args[1], values))) is None:
+        return Truth.UNDEFINED
+    at = _as_function(term, values)
+    near, far = (abs(at(first + n)) * n for n in (10**15, 10**30))
+    if not (near.is_finite() and far.is_finite()):
+        return Truth.UNDEFINED
+    if far <= near / 100:
+        return Truth.TRUE
+    keeps_sign = at(first + 10**30) * at(first + 1 + 10**30) > 0
+    return Truth.FALSE if far > near * 0.99 and keeps_sign else Truth.UNDEFINED
+
+
+_ITERATED: dict[str, Callable[[Term, Values], Number]] = {
+    "sum": _sum,
+    "forall": _for_all,
+    "series": _series,
+    "converges": _converges,
+    **dict.fromkeys(("product", "range_min", "range_max"), _folded),
+}
+
+
+def member_name(name: str, indices: Iterable[int]) -> str:
+    """The name of the variable that stands for a free value of a sequence, such as a(3)."""
+    return f"{name}({', '.join(map(str, indices))})"
 
 
 def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
@@ -192,8 +272,11 @@ def _half_sum(f: Callable[[Number], Number], end: Number) -> Number:
 
 def _member(term: Term, values: Values) -> Number:
     indices = [n for index in term.indices if (n := whole(value(index, values))) is not None]
-    if term.symbol not in values or len(indices) < len(term.indices):
+    if len(indices) < len(term.indices):
         return NAN
+    given = values.get((member_name(term.value, indices), "real"))
+    if given is not None or term.symbol not in values:
+        return NAN if given is None else given
     recurrence, memory = values[term.symbol]
     known = memory.setdefault(tuple(indices[:-1]), [])
     if not 0 <= (position := indices[-1] - recurrence.start) <= MAX_STEPS:
@@ -202,5 +285,8 @@ def _member(term: Term, values: Values) -> Number:
         at = (*indices[:-1], recurrence.start + len(known) - 1)
         scope = {i.symbol: arb(j) for i, j in zip(recurrence.head.indices, at, strict=True)}
         formula = (*recurrence.initial, recurrence.step)[min(len(known), len(recurrence.initial))]
-        known.append(value(formula, {**values, **scope}))
+        if len(known) < len(recurrence.initial) and formula in recurrence.free_values:
+            known.append(values.get((member_name(term.value, [at[-1] + 1]), "real"), NAN))
+        else:
+            known.append(value(formula, {**values, **scope}))
     return known[position]

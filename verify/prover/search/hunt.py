@@ -16,6 +16,7 @@ from certiform.verify.prover import numeric
 from certiform.verify.prover.formulas import has_op, variables
 from certiform.verify.prover.sampling import Sample, sample_of
 from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.search.confirming import proof_at
 from certiform.verify.prover.search.minimising import minima
 from certiform.verify.prover.search.models import models
 from certiform.verify.prover.search.scattering import counted, sampler_of, scattered
@@ -122,6 +123,9 @@ class Hunt:
         return None
 
     def _proof_at(self, point: Point, refuting: bool) -> Fact:
+        if has_op(all_of(self._given, self._wanted), "forall"):
+            with suppress(RefusedError):
+                return proof_at(self._blank, self._statement, point, refuting)
         return self._blank.prove(at_point(self._statement, point, refuting))
 
 

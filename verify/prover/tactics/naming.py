@@ -31,7 +31,8 @@ def naming(goal: Goal) -> Iterator[Move]:
 def _unknowns(scope: Scope, term: Term) -> set[Term]:
     """The variables, and the outermost values that no sample has."""
     is_value = term.symbol or term.op in BINDERS or any(arg.shape for arg in term.args)
-    if term.op == "variable" or (is_value and not scope.can_evaluate(term)):
+    is_opaque = term.op in ("product", "range_min", "range_max")
+    if term.op == "variable" or is_opaque or (is_value and not scope.can_evaluate(term)):
         return {term}
     return set[Term]().union(*(_unknowns(scope, arg) for arg in term.args))
 
@@ -44,6 +45,8 @@ def by_names(scope: Scope, formula: Term, facts: Sequence[Fact]) -> Fact:
     names = dict(zip(free, unused, strict=False))
     conditions = all_of(*(replaced(fact.formula, names) for fact in facts))
     computable = (each for each in scope.recurrences if scope.can_evaluate(each.head))
-    general = scope.blank().with_recurrences(computable).assuming(conditions, told=False)
+    general = (
+        scope.blank().using("numbers").with_recurrences(computable).assuming(conditions, told=False)
+    )
     law = rules.discharge(conditions, general.prove(replaced(formula, names)))
     return scope.apply(law, {name: value for value, name in names.items()}, *facts)

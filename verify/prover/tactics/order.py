@@ -33,11 +33,14 @@ from certiform.verify.prover.tactics import (
 )
 from certiform.verify.prover.tactics.basic import QUICK, circular_first
 from certiform.verify.prover.tactics.sequences import moves as sequences
+from certiform.verify.prover.tactics.sequences import series
 
 _GUIDED = (
     derivatives.derivatives,
+    series.moves,
     boxes.constants,
     unfolding.unfold,
+    sequences.on_ranges,
     floors.whole_parts,
     citing.citing,
     substitution.pure_powers,
@@ -103,8 +106,9 @@ _UNGUIDED = (
     vectors.inner_products,
     *map(sequences.in_written_steps, (naming.naming, citing.citing, unfolding.unfold)),
     sequences.in_sight,
+    series.moves,
     citing.lemmas,
     sequences.structure,
     sequences.in_written_steps(induction.direct),
 )
-TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED)
+TACTICS = Tactics(QUICK, _GUIDED, _UNGUIDED, series.limit)

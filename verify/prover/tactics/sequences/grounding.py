@@ -7,13 +7,23 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, TRUE, ZERO, between, conjuncts, number, sub
+from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    between,
+    conjuncts,
+    ge,
+    number,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover import range_laws, remembered
+from certiform.verify.prover import range_laws, remembered, series_laws
 from certiform.verify.prover.formulas import (
     coefficients,
     has_op,
@@ -23,7 +33,7 @@ from certiform.verify.prover.formulas import (
 )
 from certiform.verify.prover.goals import Goal
 from certiform.verify.prover.logic import take_apart
-from certiform.verify.prover.range_laws import EXTREMES, SCALAR_FOLDS, J, parts_of
+from certiform.verify.prover.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
 from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics import naming
 from certiform.verify.prover.tactics.sequences import growth
@@ -55,6 +65,12 @@ def ground(scope: Scope, formula: Term, *, tactics: bool = True, wide: bool = Fa
 
 def quickly(scope: Scope, formula: Term) -> Fact:
     return ground(scope, formula, tactics=False)
+
+
+def signed_in(scope: Scope, formula: Term) -> Fact | None:
+    with suppress(RefusedError):
+        return ground(scope, formula)
+    return None
 
 
 def in_range(scope: Scope, first: Term, last: Term, *beside: Term) -> tuple[Scope, Term]:
@@ -172,6 +188,8 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
     yield from filter(None, signs)
     if fold.op == "product" or (fold.op == "sum" and not any(signs)):
         return
+    if fold.op == "sum":
+        yield from _below_series(scope, fold, prove)
     symbols = {(symbol, 0) for symbol in indexed(body)}
     seen = {place.index for place in sight.seen() if place.family in symbols}
     ahead = shifts(body, fold.args[0]) or [0]
@@ -183,6 +201,18 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
                     yield by_terms(scope, remembered.textbook("sum-exceeds-term"), values, prove)
                 else:
                     yield applied(scope, range_laws.beyond_each_term(fold.op), values)
+
+
+def _below_series(scope: Scope, total: Term, prove: Method) -> Iterator[Fact]:
+    """A partial sum of a convergent series with no negative term."""
+    index, first, last, body = total.args
+    if converges := scope.known.get(Term("converges", index, first, body)):
+        i = scope.fresh("i", "integer", total)
+        values = {f(index): body, M: first, R: add(last, ONE)}
+        with suppress(RefusedError):
+            sign = prove(scope.assuming(ge(i, first)), ge(substitute(body, {index: i})))
+            always = remembered.generalise(i, remembered.discharge(ge(i, first), sign))
+            yield applied(scope, series_laws.above_partial_sums(), values, converges, always)
 
 
 def _sign(

@@ -1,14 +1,25 @@
 """The order of the tactics on sequences, and how deep they may be used inside one another."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.prover.formulas import all_atoms
 from certiform.verify.prover.goals import CLOSING, Goal, Move, Tactic
+from certiform.verify.prover.range_laws import SCALAR_FOLDS
 from certiform.verify.prover.scope import Scope
-from certiform.verify.prover.tactics.sequences import induction, telescoping, termwise
+from certiform.verify.prover.state import FAILURES
+from certiform.verify.prover.tactics.sequences import (
+    comparing,
+    induction,
+    rearranging,
+    strengthening,
+    telescoping,
+    termwise,
+)
 from certiform.verify.prover.tactics.sequences.grounding import ground
 from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.tactics.sequences.sight import universals
@@ -24,15 +35,29 @@ class Way(NamedTuple):
     tactic: Tactic
     inside: tuple[str, ...] = ()
     """The ways whose subgoals it takes from the first round on. It takes others a round later."""
-    effort: int = 0
 
 
 _WAYS = (
-    Way("termwise", termwise.termwise, ("termwise", "telescoping")),
+    Way("extremes", rearranging.extremes, ("termwise", "telescoping", "cases")),
+    Way("termwise", termwise.termwise, ("termwise", "telescoping", "extremes", "order", "cases")),
+    Way("comparing", comparing.moves, ("extremes", "cases")),
+    Way("induction", strengthening.through_a_sum),
     Way("induction", induction.direct),
     Way("telescoping", telescoping.moves),
+    Way("induction", strengthening.with_a_potential),
+    Way("order", rearranging.double_sums),
+    Way("cases", rearranging.cases, ("cases",)),
     Way("induction", induction.with_two_first_values),
 )
+
+
+def on_ranges(goal: Goal) -> Iterator[Move]:
+    """For a goal with samples: its products and extremes, and sums whose terms use their end."""
+    folds = (atom for atom in all_atoms(goal.f) if atom.op in SCALAR_FOLDS and atom.free)
+    ours = (a.op != "sum" or a.args[2].free & a.args[3].free for a in folds)
+    if "numbers" not in goal.scope.methods and any(ours):
+        yield Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, 0.25), CLOSING)
+        yield from _moves(goal)
 
 
 def in_written_steps(tactic: Tactic) -> Tactic:
@@ -47,18 +72,21 @@ def in_sight(goal: Goal) -> Iterator[Move]:
 
 def structure(goal: Goal) -> Iterator[Move]:
     scope = goal.scope
-    used = [each for each in scope.methods if each not in _NO_MOVES]
-    if len(used) >= MAX_DEPTH or "numbers" in used or not indexed(goal.f):
-        return
-    if not used and "bounds" not in scope.methods and universals(scope):
+    if set(scope.methods) <= {"unaided"} and universals(scope):
         yield Move("", partial(_with_simple_bounds, goal), CLOSING)
-        return
-    for name, tactic, inside, effort in _WAYS:
+    elif indexed(goal.f) or any(indexed(fact.formula) for fact in scope.facts):
+        yield from _moves(goal)
+
+
+def _moves(goal: Goal) -> Iterator[Move]:
+    scope = goal.scope
+    used = [each for each in scope.methods if each not in _NO_MOVES]
+    for name, tactic, inside in _WAYS if len(used) < MAX_DEPTH and "numbers" not in used else ():
         outer = [each for each in used if each not in inside]
         if name not in outer and len(outer) <= 1:
-            for move in tactic(replace(goal, scope=scope.using(name))):
-                run = partial(_briefly, scope, move.run, max(effort, len(outer)))
-                yield move._replace(run=run)
+            with suppress(*FAILURES):
+                for move in tactic(replace(goal, scope=scope.using(name))):
+                    yield move._replace(run=partial(_briefly, scope, move.run, len(outer)))
 
 
 def _grounded(goal: Goal) -> Fact:

@@ -73,6 +73,10 @@ class Sight:
             self.add(new)
         return self
 
+    def instances(self) -> list[Fact]:
+        """Those that explain the goal's own members."""
+        return list(self._instances(0))
+
     def add(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
             self._brought.append(fact.formula)

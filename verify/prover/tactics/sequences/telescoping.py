@@ -35,7 +35,7 @@ from certiform.verify.prover.range_laws import M, f, g
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics.sequences.aligning import aligned
 from certiform.verify.prover.tactics.sequences.eliminating import by_link, links
-from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
+from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground, signed_in
 from certiform.verify.prover.tactics.sequences.indices import (
     indexed,
     patterns,
@@ -61,20 +61,21 @@ class Recursion(NamedTuple):
     index: Term
     gap: Term
 
-    def at(self, term: Term, place: Term) -> Term:
-        return substitute(term, {self.index: place})
 
-    def parts(self) -> tuple[_Parts, _Parts]:
-        """The terms of the gap that look furthest ahead, and the others."""
-        top = max(shifts(self.gap, self.index), default=0)
-        latest, others = _Parts(), _Parts()
-        for members, coefficient in by_members(self.gap, self.index).items():
-            is_latest = shifts(members, self.index)[:1] == [top]
-            (latest if is_latest else others)[members] = coefficient
-        return latest, others
+def _back(term: Term, index: Term) -> Term:
+    return normal(substitute(term, {index: sub(index, ONE)}))
 
-    def back(self, term: Term) -> Term:
-        return normal(self.at(term, sub(self.index, ONE)))
+
+def _latest(term: Term, index: Term) -> _Parts:
+    """The terms that look furthest ahead."""
+    top, parts = shifts(term, index)[-1:], by_members(term, index)
+    return {members: c for members, c in parts.items() if top and shifts(members, index)[:1] == top}
+
+
+def cancelling(term: Term, index: Term) -> Term:
+    """Those of them whose members are also there one index earlier."""
+    parts, latest = by_members(term, index), _latest(term, index)
+    return _total({members: c for members, c in latest.items() if _back(members, index) in parts})
 
 
 def by_members(term: Term, index: Term) -> _Parts:
@@ -144,30 +145,29 @@ def _from_step(recursion: Recursion, scope: Scope, formula: Term) -> Fact:
 
 
 def _added_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fact:
-    latest, _ = recursion.parts()
-    earlier = by_members(recursion.gap, recursion.index)
-    kept = {members: c for members, c in latest.items() if recursion.back(members) in earlier}
-    if not kept:
+    _, index, gap = recursion
+    if (ahead := cancelling(gap, index)) == ZERO:
         raise RefusedError("nothing cancels")
-    potential, index = recursion.back(neg(_total(kept))), recursion.index
-    cost = normal(sub(add(potential, _total(kept)), recursion.gap))
+    potential = _back(neg(ahead), index)
+    cost = normal(sub(add(potential, ahead), gap))
     values = {f(index): potential, g(index): cost, M: first, N: last}
     return by_terms(scope, range_laws.telescoping(), values, partial(_from_step, recursion))
 
 
 def _multiplied_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fact:
-    (latest, others), index = recursion.parts(), recursion.index
+    _, index, gap = recursion
+    latest, others = _latest(gap, index), by_members(gap, index)
     constant = others.pop(ONE, ZERO)
     factors = {
-        tidy(div(others[before], recursion.back(neg(coefficient))))
+        tidy(div(others[before], _back(neg(coefficient), index)))
         for members, coefficient in latest.items()
-        if (before := recursion.back(members)) in others
+        if (before := _back(members, index)) in others
     }
     if len(factors) != 1 or ONE in factors:
         raise RefusedError("there is no common factor")
     [factor] = factors
     floor = tidy(div(constant, sub(ONE, factor)))
-    potential = sub(recursion.back(neg(_total(latest))), floor)
+    potential = sub(_back(neg(_total(latest)), index), floor)
     varies = depends(factor, index)
     values = {f(index): potential, g(index) if varies else X: factor, M: first, N: last}
     return by_terms(scope, range_laws.contraction(varies), values, partial(_from_step, recursion))
@@ -181,7 +181,8 @@ def _use(
     unroll: Callable[[Scope, Recursion, Term, Term], Fact],
 ) -> Fact:
     scope, fact = goal.scope, unroll(goal.scope, recursion, first, last)
-    ends = (recursion.at(recursion.fact.formula.args[1], end) for end in (first, last))
+    body = recursion.fact.formula.args[1]
+    ends = (substitute(body, {recursion.index: end}) for end in (first, last))
     scope = scope.knowing(*(sign for end in ends for sign in signs_of_norms(end)))
     scope = scope.forgetting([recursion.fact])
     try:
@@ -198,12 +199,7 @@ def _use(
 def less_a_multiple(fact: Fact, scope: Scope, formula: Term) -> Fact:
     """The goal, less the multiple of a fact that cancels one of its members or sums."""
     if (wanted := relation(formula)) and (goal := Goal(scope, *wanted)).is_inequality:
-
-        def signed(sign: Term) -> Fact | None:
-            with suppress(RefusedError):
-                return ground(scope, sign)
-            return None
-
+        signed = partial(signed_in, scope)
         found = (
             each for x in filter(indexed, atoms(goal.f)) for each in links(goal.f, fact, x, signed)
         )

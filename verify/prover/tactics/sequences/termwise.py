@@ -72,7 +72,7 @@ def _spread(goal: Goal) -> Fact:
     i = goal.scope.fresh("i", "integer", goal.f)
     for first, last in dict.fromkeys(atom.args[1:3] for atom in reversed(sums)):
         own = [atom for atom in sums if atom.args[1:3] == (first, last)]
-        for body, rest in dict.fromkeys(_as_one(goal.f, order, i) for order in (own[::-1], own)):
+        for body, rest in dict.fromkeys(as_one(goal.f, order, i) for order in (own[::-1], own)):
             total = Term("sum", i, first, last, body)
             with suppress(RefusedError):
                 return _beside_the_rest(goal, total, rest)
@@ -84,7 +84,7 @@ def _spread(goal: Goal) -> Fact:
     raise RefusedError("it does not hold term by term")
 
 
-def _as_one(f: Term, sums: list[Term], i: Term) -> tuple[Term, Term]:
+def as_one(f: Term, sums: list[Term], i: Term) -> tuple[Term, Term]:
     """The term at i of one sum, and what is left of f. In a product, the first sum is opened."""
     inside, rest = [], poly.Polynomial()
     for monomial, coefficient in expanded(f).items():
