@@ -21,7 +21,8 @@ MAX_TERMS = 300
 MAX_OUTER_TERMS = 45
 MAX_STEPS = 3_000
 SERIES_TERMS = 60
-MAX_PANELS = 90
+MAX_PANELS = 60
+FAR = 10**95
 _SOME_STEPS = (*range(12), 20, 40)
 
 Values = dict[Symbol | None, arb | tuple[Recurrence, dict[tuple[int, ...], list[arb]]]]
@@ -214,11 +215,11 @@ def _series(term: Term, values: Values) -> Number:
         return NAN
     near = first + SERIES_TERMS
     for _ in range(MAX_PANELS):
-        width = 2 * ((near - first) // 4)
-        pairs = [at(near + k) + at(near + k + 1) for k in (0, width // 4 * 2, width)]
+        width = 4 * ((near - first) // 8)
+        pairs = [at(near + k) + at(near + k + 1) for k in (0, width // 2, width)]
         low, middle, high = pairs
         panel = (low + 4 * middle + high) * width / 12 + (low - high) / 2
-        total += panel + (low - 2 * middle + high) * width * arb(0, 0.02)
+        total += panel + (low - 2 * middle + high) * width * arb(0, 0.02) + panel * arb(0, 0.002)
         near += width
         if abs(panel) < abs(total) * 1e-4 and abs(high) < abs(low):
             return total + panel * arb(0, 12)
@@ -230,12 +231,12 @@ def _converges(term: Term, values: Values) -> Truth:
     if (first := whole(value(term.args[1], values))) is None:
         return Truth.UNDEFINED
     at = _as_function(term, values)
-    near, far = (abs(at(first + n)) * n for n in (10**15, 10**30))
+    near, far = (abs(at(first + n)) * n for n in (FAR // 10**20, FAR))
     if not (near.is_finite() and far.is_finite()):
         return Truth.UNDEFINED
     if far <= near / 100:
         return Truth.TRUE
-    keeps_sign = at(first + 10**30) * at(first + 1 + 10**30) > 0
+    keeps_sign = at(first + FAR) * at(first + FAR + 1) > 0
     return Truth.FALSE if far > near * 0.99 and keeps_sign else Truth.UNDEFINED
 
 

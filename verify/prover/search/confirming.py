@@ -49,6 +49,7 @@ from certiform.verify.prover.tactics.sequences.indices import (
     shifts,
 )
 from certiform.verify.prover.tactics.sequences.induction import along
+from certiform.verify.prover.tactics.sequences.series import Tail, ending
 
 MAX_TRANSIENT = 8
 """A recurrence may take so many steps, past the listed values, to reach its fixed point."""
@@ -111,6 +112,8 @@ class _There:
                     with suppress(RefusedError):
                         return restated(formula, self.show(scope, Term("not", part)))
                 raise RefusedError("no part is shown to fail")
+            case "converges" if indexed(formula):
+                return restated(formula, *self._ended(scope, formula))
             case "implies" if self._truth(scope, args[0]) is Truth.TRUE:
                 return remembered.discharge(args[0], self.show(scope, args[1]))
         return self._by_values(scope, formula)
@@ -236,6 +239,8 @@ class _There:
             with suppress(RefusedError):
                 if term.op == "sum" and indexed(term) and term.args[2].free & scope.bound:
                     found.append(self._later_terms(scope, term))
+                elif term.op == "series" and indexed(term):
+                    found += [f for f in self._ended(scope, term) if f.formula.op == "eq"]
                 elif term.symbol and len(term.indices) == 1:
                     found += self._member(scope, term)
         return found
@@ -249,6 +254,13 @@ class _There:
         there = pieces(scope, remembered.specialise(law, member.indices[0])) if law else ()
         equations = (each for each in there if each.formula.op in ("eq", "matrix_eq"))
         return [each for each in equations if each.formula.args[0].symbol == member.symbol]
+
+    def _ended(self, scope: Scope, series: Term) -> list[Fact]:
+        index, first, body = series.args
+        start = self._settled_from(body) - min(shifts(body, index), default=0)
+        tail = Tail(scope, series, number(max(start, self._whole(scope, first) or 0)))
+        inner = scope.binding(tail.i).assuming(ge(tail.i, tail.start))
+        return ending(tail, self._by_values(inner, eq(tail.body)))
 
     def _later_terms(self, scope: Scope, total: Term) -> Fact:
         index, first, last, body = total.args

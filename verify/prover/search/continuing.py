@@ -184,7 +184,8 @@ def _listed(drawn: Mapping[tuple[int, ...], Term], rest: Term) -> Listed:
         for at in reversed(span):
             rest = Term("ite", eq(INDEX, number(at)), members[at], rest)
         return Listed(span.start, (), rest)
-    kept = values[: len(values) - _run(members, rest)] if rest != ZERO else values
+    run = _run(members, rest)
+    kept = values[: len(values) - run] if rest != ZERO or run > 1 else values
     return Listed(span.start, tuple(map(_plain, kept)), _plain(rest))
 
 

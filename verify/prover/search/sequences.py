@@ -37,6 +37,9 @@ PATIENCE = 12
 SHRINKING_SECONDS = 0.6
 SOLVER_SECONDS = 0.15
 TIE = 1e-12
+LONG, CLOSE = 20, 0.3
+"""The first round draws longer sequences only if a margin is as close as this."""
+_SHORTER = (1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 25, 30, 40, 50, 70, 100, 150)
 
 
 class Sweep(NamedTuple):
@@ -48,7 +51,7 @@ class Sweep(NamedTuple):
     digits: int
 
 
-_FIRST = (Sweep(3, 8, 14, 1), Sweep(14, 1, 16, 2))
+_FIRST = (Sweep(3, 8, 14, 1), Sweep(14, 1, 24, 2), Sweep(60, 1, 50, 2))
 _LATER = (Sweep(60, 1, 70, 2), Sweep(4, 5, 40, 6), Sweep(20, 1, 40, 6), Sweep(250, 1, 40, 2))
 
 
@@ -79,6 +82,8 @@ class SequenceHunt:
     def search(self, effort: int) -> Judgement | None:
         self._doubts = 0
         for sweep in _LATER if effort else _FIRST:
+            if not effort and sweep.reach > LONG and self._best[0] > CLOSE:
+                break
             for window in islice(self._windows(sweep), sweep.windows):
                 with suppress(*FAILURES):
                     for sample in self._samples(window, sweep, effort):
@@ -88,7 +93,7 @@ class SequenceHunt:
 
     def conclude(self, fact: Fact) -> Judgement:
         """The verdict on a proof. The simplest examples are tried first."""
-        self.examples.sort(key=lambda each: _complexity(each[1]))
+        self.examples.sort(key=lambda each: (each[0].top > SHORT, _complexity(each[1])))
         for window, sample in self.examples:
             with suppress(*FAILURES):
                 for point in islice(Continuation(window, sample).points(), WAYS_ON):
@@ -101,6 +106,12 @@ class SequenceHunt:
         """The shortest first; or the longest, if only one is wanted."""
         samples = self._sampler.samples(12 * max(len(self._whole), 1) + 12, 3, sweep.reach + 1)
         found = {tuple(int(each.numbers[x]) for x in self._whole) for each in samples}
+        if sweep.windows == 1:
+            found |= {
+                (*ks[:at], k + sweep.reach, *ks[at + 1 :])
+                for ks in sorted(found)[:1]
+                for at, k in enumerate(ks)
+            }
         ordered = sorted(found, key=lambda ks: (sum(map(abs, ks)), ks), reverse=sweep.windows == 1)
         for chosen in ordered:
             with suppress(ArithmeticError):
@@ -160,8 +171,9 @@ class SequenceHunt:
         if not (points := self._points(window, sample)) or self._doubts >= MAX_DOUBTS:
             return None
         self._doubts += 1
-        simplest = self._shrunk(window, sample)
-        for point in (*(self._points(window, simplest) if simplest != sample else ()), *points):
+        shortest, simplest = self._shortened(window, sample)
+        simplest = self._shrunk(shortest, simplest)
+        for point in (*(self._points(shortest, simplest) if simplest != sample else ()), *points):
             with suppress(RefusedError), self._state.within(0.6):
                 return refuted_at(self._scope, self._statement, point)
         self.suspect = self.suspect or simplest
@@ -171,6 +183,18 @@ class SequenceHunt:
         with suppress(*FAILURES):
             return list(islice(Continuation(window, sample).points(), WAYS_ON))
         return []
+
+    def _shortened(self, window: Window, sample: Sample) -> tuple[Window, Sample]:
+        """The same members up to a smaller index, if the claim fails there already."""
+        for size in (each for each in _SHORTER if window.top > SHORT and each < window.top):
+            integers = {x: min(k, size) for x, k in window.integers.items()}
+            shorter = Window(self._statement, integers, size)
+            gone = set(map(member_variable, window.members - shorter.members))
+            numbers = {x: given for x, given in sample.numbers.items() if x not in gone}
+            cut = replace(sample, numbers=numbers | {x: exact(k) for x, k in integers.items()})
+            if numeric.truth(shorter.given, cut.values) and self._fails(shorter, cut):
+                return shorter, cut
+        return window, sample
 
     def _shrunk(self, window: Window, sample: Sample) -> Sample:
         deadline = timing.now() + min(SHRINKING_SECONDS, self._state.seconds_left() / 2)

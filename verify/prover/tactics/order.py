@@ -54,6 +54,7 @@ _GUIDED = (
     bounds.from_facts,
     combination.cancelling,
     substitution.arguments,
+    series.as_a_bound,
     induction.direct,
     sums.closed_forms,
     floors.residues,

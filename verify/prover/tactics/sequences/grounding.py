@@ -18,7 +18,7 @@ from certiform.verify.kernel.building import (
     number,
     sub,
 )
-from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
@@ -101,7 +101,8 @@ def _is_on_indices(formula: Term) -> bool:
 
 
 def _ground(scope: Scope, formula: Term, tactics: bool, wide: bool) -> Fact:
-    sight = Sight(scope, formula, wide).gather()
+    is_sign = (found := relation(formula)) is not None and len(expanded(found.f)) == 1
+    sight = Sight(scope, formula, wide or is_sign).gather()
     signed: set[Term] = set()
     for _ in range(2):
         if folds := [a for a in sight.atoms() if a.op in SCALAR_FOLDS and a not in signed]:

@@ -32,7 +32,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing import text
 from certiform.verify.prover import laws, remembered, series_laws
 from certiform.verify.prover.algebra import linear
-from certiform.verify.prover.formulas import all_atoms, depends, replaced
+from certiform.verify.prover.formulas import all_atoms, atoms, depends, replaced
 from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.laws import A, B, C, X, Y
 from certiform.verify.prover.range_laws import M, R, f, g
@@ -81,7 +81,7 @@ class Tail:
                 shown = remembered.linearly(formula, known) or self.prove(formula)
                 shown = remembered.discharge(ge(self.i, self.start), shown)
                 given.append(remembered.generalise(self.i, shown))
-            elif need not in (each.formula for each in known):
+            elif normal(need) not in (normal(each.formula) for each in known):
                 given.append(self.scope.prove(need))
         return applied(self.scope, law, values, *given)
 
@@ -180,6 +180,32 @@ def moves(goal: Goal) -> Iterator[Move]:
             )
         else:
             yield Move(f"a series: {text(atom)}", partial(_by_tail, goal, atom), CLOSING)
+
+
+def as_a_bound(goal: Goal) -> Iterator[Move]:
+    """A finite sum of geometric terms with no closed form is at most its series."""
+    for atom in (each for each in atoms(goal.f) if each.op == "sum" and goal.is_inequality):
+        index, first, last, body = atom.args
+        falls = all(each.ratio != ONE for each in tails.by_powers(body, index))
+        if falls and last.free.isdisjoint(body.free) and tails.closed(body, index) is None:
+            whole = Term("series", index, first, body)
+            needs = Term("converges", *whole.args), replaced(goal.formula, {atom: whole})
+            if last.free and goal.scope.suggests(all_of(*needs, le(atom, whole))):
+                run = partial(_by_series, goal, atom, whole)
+                yield Move(f"a bound on a sum: {text(whole)}", run, CLOSING)
+
+
+def _by_series(goal: Goal, atom: Term, whole: Term) -> Fact:
+    law, past = series_laws.above_partial_sums(), add(atom.args[2], ONE)
+    return _with_bound(goal, atom, Tail(goal.scope, whole).by(law, {R: past}))
+
+
+def ending(tail: Tail, zero: Fact) -> list[Fact]:
+    """A series whose later terms are 0 converges, and equals the sum of the others."""
+    values = {g(tail.i): ZERO, C: ZERO}
+    converges = tail.by(series_laws.dominated(), values, zero)
+    sides = [tail.by(series_laws.with_tail(side), values, zero, converges) for side in (1, -1)]
+    return [converges, restated(eq(tail.series, tail.head), *sides)]
 
 
 def _by_tail(goal: Goal, atom: Term) -> Fact:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
     ONE,
     TRUE,
@@ -15,6 +16,7 @@ from certiform.verify.kernel.building import (
     conjuncts,
     div,
     eq,
+    exp,
     ge,
     gt,
     log,
@@ -34,7 +36,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import laws, remembered
 from certiform.verify.prover.algebra import tidy
 from certiform.verify.prover.formulas import atoms, coefficients, depends, is_power, replaced
-from certiform.verify.prover.laws import A, B, C
+from certiform.verify.prover.laws import A, B, C, X, Y
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.tactics.identities import equal
 from certiform.verify.prover.tactics.sequences.grounding import ground
@@ -141,6 +143,8 @@ def _tangent(shape: Term) -> Term:
 def _law(scope: Scope, shape: Term, side: int) -> Fact:
     """That a function keeps to one side of its tangents, on the widest domain that will do."""
     beside = ge(mul(number(side), sub(shape, _tangent(shape))))
+    if shape in (exp(_X), log(_X), neg(log(_X))):
+        return _of_exp_or_log(beside, shape.op == "exp")
     own = [fact for fact in scope.facts if fact.formula.free <= shape.free]
     general = scope.blank().allowing(all_of(*scope.assumed)).knowing(*own)
     for domain in TRUE, all_of(ge(_X), ge(_Y)), all_of(ge(_X), gt(_Y)), all_of(gt(_X), gt(_Y)):
@@ -149,6 +153,19 @@ def _law(scope: Scope, shape: Term, side: int) -> Fact:
             with suppress(RefusedError):
                 return remembered.discharge(domain, inside.prove(beside))
     raise RefusedError("the function is not shown to keep to one side of its tangents")
+
+
+@cache
+def _of_exp_or_log(beside: Term, is_exp: bool) -> Fact:
+    """Both follow from the tangent of exp at 0."""
+    gap, domain = sub(_X, _Y), TRUE
+    known = [("exp-of-sum", _Y, gap), ("exp-positive", _Y, _Y)]
+    if not is_exp:
+        gap, domain = sub(log(_X), log(_Y)), all_of(gt(_X), gt(_Y))
+        known = [("exp-of-sum", log(_Y), gap), ("exp-of-log", _X, _X), ("exp-of-log", _Y, _Y)]
+    known.append(("exp-tangent", gap, gap))
+    premises = [rules.instance(rules.textbook(name), {X: x, Y: y}) for name, x, y in known]
+    return rules.arithmetic(Term("implies", domain, beside), premises)
 
 
 def _jensen(sums: Sums, curve: Curve, side: int) -> Fact:
