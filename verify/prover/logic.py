@@ -1,7 +1,6 @@
 """Goals that are more than one comparison."""
 
 from contextlib import suppress
-from functools import partial
 
 from certiform.verify.kernel.building import FALSE, all_of
 from certiform.verify.kernel.normal import normal
@@ -11,33 +10,10 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import opposite, relation, size
 from certiform.verify.prover.instances import instances, named_values
-from certiform.verify.prover.scope import Method, Scope, restated
+from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.splitting import split
 from certiform.verify.prover.tactics.solver import solve
 from certiform.verify.prover.tactics.vectors import by_inner_products, has_vectors
-
-_SPLIT = ("and", "implies", "forall")
-
-
-def take_apart(scope: Scope, formula: Term, close: Method) -> Fact:
-    """Prove a formula, with `close` for each part that has no "and", "if" or "for all" on top."""
-    if fact := next((each for each in scope.stated if each.formula == formula), None):
-        return fact
-    if fact := scope.recall(formula):
-        return restated(formula, fact)
-    if formula.op in _SPLIT:
-        return _split(scope, formula, partial(take_apart, close=close))
-    return scope.remember(formula, close(scope, formula))
-
-
-def _split(scope: Scope, formula: Term, prove: Method) -> Fact:
-    if formula.op == "and":
-        # A bound on a series may show on its way that the series converges.
-        parts = sorted(formula.args, key=lambda part: part.op == "converges")
-        return restated(formula, *(prove(scope, part) for part in parts))
-    first, rest = formula.args
-    if formula.op == "implies":
-        return remembered.discharge(first, prove(scope.assuming(first), rest))
-    return remembered.generalise(first, prove(scope.binding(first), rest))
 
 
 def prove(scope: Scope, formula: Term) -> Fact:
@@ -45,9 +21,9 @@ def prove(scope: Scope, formula: Term) -> Fact:
     args = formula.args
     match formula.op:
         case "and" | "implies":
-            return _split(scope, formula, Scope.prove)
+            return split(scope, formula, Scope.prove)
         case "forall":
-            return _split(scope, apart(formula, scope.symbols), Scope.prove)
+            return split(scope, apart(formula, scope.symbols), Scope.prove)
         case "not" if args[0].op in ("and", "or", "implies", "not"):
             return scope.prove(opposite(args[0]))
         case "or" if normal(formula) != FALSE:

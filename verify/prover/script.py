@@ -27,8 +27,8 @@ from certiform.verify.prover import remembered
 from certiform.verify.prover.closing import close
 from certiform.verify.prover.instances import evident
 from certiform.verify.prover.laws import CITABLE
-from certiform.verify.prover.logic import take_apart
 from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.splitting import take_apart
 from certiform.verify.prover.state import FAILURES
 
 HINT_SHARE = 0.6

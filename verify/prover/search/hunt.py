@@ -133,7 +133,7 @@ def _is_long(statement: Statement, point: Point, longest: int) -> bool:
     """Whether a sum or a sequence at a point is too long to evaluate."""
     whole = {x: point[x.value[0]] for x in variables(statement.conclusion) if x.sort == "integer"}
     values = {x: number(given) for x, given in whole.items() if isinstance(given, Fraction)}
-    if statement.recurrences:
+    if statement.recurrences or has_op(statement.conclusion, "product", "range_min", "range_max"):
         return any(abs(each.value) > min(longest, numeric.MAX_STEPS) for each in values.values())
     return has_op(statement.conclusion, "sum") and has_long_sum(
         substitute(statement.conclusion, values), longest

@@ -105,6 +105,8 @@ class Window:
             return joined(term, parts) if parts or term.op in ("sum", "product") else term
         if term.op == "function" and (member := self._member(term, {})) in self.members:
             return member_variable(member)
+        if term.op == "and":
+            return all_of(*map(self.written_out, term.args))
         return term if term.op in BINDERS else term.with_args(*map(self.written_out, term.args))
 
     def _whole(self, term: Term | None, values: numeric.Values) -> int | None:

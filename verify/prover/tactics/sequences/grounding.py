@@ -32,9 +32,9 @@ from certiform.verify.prover.formulas import (
     variables,
 )
 from certiform.verify.prover.goals import Goal
-from certiform.verify.prover.logic import take_apart
 from certiform.verify.prover.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
 from certiform.verify.prover.scope import Method, Scope, restated
+from certiform.verify.prover.splitting import take_apart
 from certiform.verify.prover.tactics import naming
 from certiform.verify.prover.tactics.sequences import growth
 from certiform.verify.prover.tactics.sequences.aligning import for_each_of
@@ -183,6 +183,9 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
     """
     scope, (_, first, last, body) = sight.scope, fold.args
     scope = scope.forgetting(fact for fact in scope.facts if has_op(fact.formula, *SCALAR_FOLDS))
+    if (marker := f"the sign of {body.digest.hex()}") in scope.methods:
+        return
+    scope = scope.using(marker)
     has_laws = any(atom.op not in ("function", *SCALAR_FOLDS) for atom in opaque_atoms(body))
     prove = ground if tactics and has_laws else quickly
     signs = [_sign(scope, fold, options, prove) for options in _SIGNS[fold.op]]

@@ -26,6 +26,7 @@ from certiform.verify.prover.tactics.sequences.sight import universals
 
 SHARE = 0.6
 """The most of the remaining time that one move may take."""
+GLANCE = 0.12
 MAX_DEPTH = 4
 _NO_MOVES = {"unaided", "bounds"}
 
@@ -56,7 +57,7 @@ def on_ranges(goal: Goal) -> Iterator[Move]:
     folds = (atom for atom in all_atoms(goal.f) if atom.op in SCALAR_FOLDS and atom.free)
     ours = (a.op != "sum" or a.args[2].free & a.args[3].free for a in folds)
     if "numbers" not in goal.scope.methods and any(ours):
-        yield Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, 0.25), CLOSING)
+        yield _from_what_is_in_sight(goal)
         yield from _moves(goal)
 
 
@@ -67,7 +68,13 @@ def in_written_steps(tactic: Tactic) -> Tactic:
 
 def in_sight(goal: Goal) -> Iterator[Move]:
     if indexed(goal.f) or goal.scope.universals or goal.scope.methods:
-        yield Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, 0.25), CLOSING)
+        yield _from_what_is_in_sight(goal)
+
+
+def _from_what_is_in_sight(goal: Goal) -> Move:
+    """A goal that looks along a sequence seldom follows from that, so it gets little time."""
+    share = GLANCE if induction.counters(goal.f) else SHARE
+    return Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, share), CLOSING)
 
 
 def structure(goal: Goal) -> Iterator[Move]:
