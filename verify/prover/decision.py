@@ -192,7 +192,11 @@ class _Decision:
         self._prove_steps(effort, 0.4)
         goal = partial(self._goal, self._script.prove_leniently)
         self._fact = self._fact or self._within(effort, share, goal)
-        if self._fact is None and effort == 0 and self._statement.recurrences:
+        if (
+            self._fact is None
+            and effort == 0
+            and any(not r.head.shape for r in self._statement.recurrences)
+        ):
             for guess in invariants.guesses(self._scope):
                 self._establish(guess, effort, 0.15)
             self._fact = self._within(effort, share, goal)

@@ -9,6 +9,7 @@ from certiform.verify.language.printing import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.derivation import derivation
+from certiform.verify.prover.formulas import has_matrices
 from certiform.verify.prover.sampling import sample_of
 from certiform.verify.prover.witness import describe_failure, evaluated_failure
 
@@ -32,10 +33,11 @@ def failure(refutation: Judgement) -> str:
         return describe_failure(statement, point)
     stated = Term("and", *statement.hypotheses, statement.conclusion)
     is_quantified = any(term.op == "forall" for term in stated.subterms())
-    if is_quantified and (found := evaluated_failure(statement, point)):
+    if (is_quantified or has_matrices(stated)) and (found := evaluated_failure(statement, point)):
         return found
-    values = sample_of(statement, point).values
-    for part in conjuncts(statement.conclusion):
+    parts = () if has_matrices(stated) else conjuncts(statement.conclusion)
+    values = sample_of(statement, point).values if parts else {}
+    for part in parts:
         if part.op in COMPARISONS and numeric.truth(part, values) is False:
             left, right = (numeric.value(side, values).str(9, radius=False) for side in part.args)
             sides = f"the left side is about {left} and the right side is about {right}"

@@ -16,7 +16,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import numeric
-from certiform.verify.prover.formulas import has_matrices, replaced, sqrt, variables
+from certiform.verify.prover.formulas import has_matrices, replaced, root_degree, sqrt, variables
 from certiform.verify.prover.gram import steps
 from certiform.verify.prover.gram.grounding import sizes
 from certiform.verify.prover.gram.linear import Blocks
@@ -36,7 +36,7 @@ class Exact:
         self.setting, self._field = setting, setting.field
         field, self._table = setting.field, dict[Term, Term]()
         for atom in setting.parameters.free:
-            if atom.symbol or has_matrices(atom):
+            if atom.symbol or has_matrices(atom) or (atom.free and root_degree(atom) == 2):
                 x = Fraction(near[field.place[atom]])
                 room = Fraction(reach) * (abs(x) if abs(x) > 1e-3 or reach < 1e-3 else 1)
                 self._table[atom] = number(

@@ -73,8 +73,11 @@ def _weakly(scope: Scope, term: Term) -> Fact:
 
 
 def _at_once_or_by_steps(scope: Scope, term: Term) -> Fact:
-    with suppress(RefusedError):
+    try:
         return nonnegative(scope, term)
+    except RefusedError:
+        if not any(each.symbol and each.indices for each in term.subterms()):
+            raise
     return over_a_run(scope, term)
 
 

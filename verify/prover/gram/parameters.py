@@ -209,7 +209,7 @@ class Parameters:
     def _rule(self, equation: Fact, degree: int, barred: Container[Term] = ()) -> _Rule | None:
         """An inverse or a piecewise atom goes first, and then one with a simple coefficient."""
         choices = []
-        for atom in atoms(equation.formula.args[0]):
+        for atom in reversed(atoms(equation.formula.args[0])):
             *lower, lead = self._coefficients(equation, atom)
             if len(lower) == degree and atom not in barred:
                 early = (

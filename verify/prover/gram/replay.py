@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq_mpoly
 
-from certiform.verify.kernel.building import ONE, ZERO, add, div, ge, gt, mul, ne, number, power
+from certiform.verify.kernel.building import ONE, ZERO, add, ge, gt, mul, ne, number
 from certiform.verify.kernel.normal import expanded
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
@@ -20,6 +20,7 @@ from certiform.verify.prover.gram.parameters import shown
 from certiform.verify.prover.gram.quotients import Quotient, common_denominator
 from certiform.verify.prover.gram.region import values_at
 from certiform.verify.prover.gram.setting import Row, Setting
+from certiform.verify.prover.gram.telling import legible, tidied
 from certiform.verify.prover.scope import Scope, restated
 
 
@@ -135,27 +136,17 @@ class Combination:
         return fact
 
     def _account(self, scope: Scope) -> Iterator[ProvedStep]:
+        """Nothing is said of a goal that is one square."""
+        if not self._multipliers and len(self._positive) <= 1:
+            return
+        cases = tuple(map(tidied, scope.local))
         for row, weight in self._multipliers.items():
-            line = f"take {text(legible(weight))} times {row.known.source}"
-            yield ProvedStep(line, row.known.fact.formula, scope.local)
+            line = f"take {text(tidied(legible(weight)))} times {row.known.source}"
+            yield ProvedStep(line, tidied(row.known.fact.formula), cases)
         left = [legible(self._constant)] if self._constant else []
         for weight, vector in self._squares:
-            parts = [
-                atom if (c := legible(each)) == ONE else Term("scale", c, atom)
-                for atom, each in vector.items()
-            ]
-            norm = Term("norm2", Term("matrix_add", *parts) if parts[1:] else parts[0])
-            left.append(norm if (c := legible(weight)) == ONE else mul(c, norm))
-        line = "what is left is a sum of squares" if left else "nothing is left"
-        yield ProvedStep(line, ge(add(*left)) if left else ge(self._goal), scope.local)
-
-
-def legible(quotient: Quotient) -> Term:
-    """In factors."""
-    (above, over), (below, under) = quotient.top.factor(), quotient.bottom.factor()
-    top, bottom = (
-        [power(quotient.field.term(base), int(exponent)) for base, exponent in factors]
-        for factors in (over, under)
-    )
-    term = mul(*([] if above == below else [number(rational(above / below))]), *top)
-    return div(term, mul(*bottom)) if bottom else term
+            parts = [Term("scale", legible(each), atom) for atom, each in vector.items()]
+            total = Term("matrix_add", *parts, steps.zeros(parts[0]))
+            left.append(mul(legible(weight), Term("norm2", total)))
+        if left:
+            yield ProvedStep("what is left is a sum of squares", tidied(ge(add(*left))), cases)

@@ -37,8 +37,8 @@ from certiform.verify.prover.gram.norms import readied
 from certiform.verify.prover.gram.parameters import shown
 from certiform.verify.prover.gram.potentials import Run
 from certiform.verify.prover.gram.proof import multipliers, nonnegative
-from certiform.verify.prover.gram.replay import legible
 from certiform.verify.prover.gram.setting import Row, Setting
+from certiform.verify.prover.gram.telling import legible, tidied
 from certiform.verify.prover.scope import Scope, restated
 
 
@@ -112,8 +112,8 @@ class Summing:
 
     def _account(self, chosen: dict[Row, Term]) -> Iterator[ProvedStep]:
         for row, weight in chosen.items():
-            line = f"add that up, and take {text(weight)} times {row.known.source}"
-            yield ProvedStep(line, row.known.fact.formula, self.scope.local)
+            line = f"add that up over the range, and take {text(weight)} times {row.known.source}"
+            yield ProvedStep(line, tidied(row.known.fact.formula), self.scope.local)
 
     def _share(self, term: Term) -> Term:
         """What adds up, over the range, to the term times the sum of the weights."""

@@ -21,7 +21,7 @@ from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.search.confirming import proof_at, proved_with, refuted_at
 from certiform.verify.prover.state import FAILURES
 
-COUNTINGS = 2, 5, 9, 14, 20, 30, 40
+COUNTINGS = 3, 7, 9, 14, 20, 30, 40
 """For each effort: at how many values of the counters a witness is sought."""
 MAX_CASES = 12
 PARAMETER_VALUES = 6
@@ -42,6 +42,7 @@ class VectorHunt:
         self._tried: set[object] = set()
 
     def search(self, effort: int) -> Judgement | None:
+        self._find_example(0)
         for point in self._candidates(effort):
             self.count += 1
             with suppress(RefusedError):
