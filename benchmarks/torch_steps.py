@@ -10,6 +10,8 @@ Both sides start from the same weights, see the same batches, and use one thread
 (float64 for Shampoo's factors). They take turns, and the ratio is the median over the turns of
 their processor times. The last column shows that they compute the same thing. Exits with 1 if a
 target is missed.
+
+PyTorch's Shampoo is written plainly here. The span shortcut's one-off factorisation is not counted.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Every proof-check figure, in reading order."""
+"""Every proof-check figure, in reading order.
+
+To add one, make a `Check` in `figures/checks/`, with the ids of the claims that it illustrates, and
+list it here. Give each series a `gid`, by which `tests/figures/test_checks.py` reads its data back.
+Then redraw the gallery with `python benchmarks/figures_and_report.py --gallery`.
+"""
 
 from certiform.figures.checks import (
     components,

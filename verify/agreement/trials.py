@@ -2,6 +2,10 @@
 
 A claim is `checked` when, at the largest dimension, the 95% Wilson interval for its success rate
 lies above `REQUIRED`, and the rate there is no lower than at the smallest dimension.
+
+A trial draws `POINTS` points with uniform directions and spread lengths, and a Gaussian start. It
+runs GD, or reshuffled SGD with batches of 2, for the fewest epochs that the theorem for orthogonal
+data allows at `EPSILON`.
 """
 
 import math

@@ -1,6 +1,13 @@
 """The written part of a proof. A hint only proposes: the kernel checks what comes of it.
 
 Hints are written with formulas of any kind, and `read_hints` turns those into terms.
+
+The hypotheses are always available. A bare formula is a step with no text. A matrix equation
+rewrites from left to right if its left side is one product.
+
+A step is tried by linear reasoning from its reasons, then by z3, and then by the tactics, each
+slower than the last. To keep it under a third of a second, state its algebra as a `general` step
+over plain variables, or supply a·b ≥ 0 with `product(a, b)` of `theory/elementary.py`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping

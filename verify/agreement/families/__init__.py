@@ -10,4 +10,14 @@
 `regression`  linear regression: the minimum norm, the toy, orthogonal data
 `directions`  the directional bias in the weights themselves
 `overlaps`    the same for points that overlap
+
+Together they cover tied, unsorted, heavy-tailed and STEP priors, k up to 50, d = k and d > k,
+random means and random U and V, no noise, both ends of Theorem 3's window, t = t*, and GD step
+sizes from 1e-17 to divergent.
+
+A given number has the relative error `instance.ROUNDING`. The errors of simulated iterates are the
+constants of `iterates`, `regression` and `networks`; near t* the spectral flow has its integrator's
+own bound. Where α/η is whole, SpecGD runs in rationals, as rounding would become a full step. An
+unstable 2-cycle leaves the exact trajectory in floats: `tests/verify/agreement/test_phases.py`
+asserts that it does, at the predicted rate.
 """

@@ -1,4 +1,10 @@
-"""Asks cvc5 whether it agrees with z3."""
+"""Asks cvc5 whether it agrees with z3.
+
+A goal has up to three readings: with products as unknowns, with integers as reals, and in full.
+The first two only lose knowledge, so `unsat` in any reading confirms the goal, and only `sat` in
+the full one is a disagreement. Where z3 showed that hypotheses can be satisfied, cvc5 must not deny
+it. Each reading gets two tries of `SECONDS` of CPU time.
+"""
 
 import importlib.util
 from typing import TYPE_CHECKING, Literal

@@ -1,1 +1,12 @@
-"""Spot checks of statements at points. Of the kernel they use the syntax trees, and no logic."""
+"""Spot checks of statements at points. Of the kernel they use the syntax trees, and no logic.
+
+Values are rationals and Arb's balls. The search starts from the certificate's example and from
+random values, solves equations, and moves across the inequalities that fail, within a fixed number
+of operations. For a class it draws piecewise quadratic members, kinks included.
+
+A point counts when the hypotheses certainly hold and the claim is seen to: irrational sides may
+agree to 30 digits, and an unbounded "for all" in the conclusion is tried from −2 to 5. For a
+vacuous statement, it counts when a hypothesis certainly fails. No point counts if a hypothesis
+needs irrational numbers or infinitely many indices, if balls cannot settle the claim, or if a
+series is other than polynomials times geometric terms.
+"""
