@@ -1,5 +1,6 @@
 """A witness or an example, as text and as JSON."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,6 +20,8 @@ from certiform.verify.language.printing import name_text, rational_text, text
 
 MAX_OUTCOMES = 100
 """A noise with more is shown as a sequence, beside its weights."""
+_POWER_OF_TEN = re.compile(r"^(-?(?:1/)?)1(0{101,})$")
+"""With more zeros than anyone would count."""
 MAX_SPELT_OUT = 3
 """A sequence with more values than this shows them as one list."""
 
@@ -162,7 +165,7 @@ def _is_single(row: object) -> bool:
 def _short(value: Any) -> str:
     """A diagonal matrix by its diagonal, and a long run of equal entries by its length."""
     if not isinstance(value, list):
-        return str(value)
+        return _POWER_OF_TEN.sub(lambda found: f"{found[1]}10^{len(found[2])}", str(value))
     if value and all(isinstance(row, list) and len(row) == len(value) > 1 for row in value):
         diagonal = [row[at] for at, row in enumerate(value)]
         if all(x == "0" for at, row in enumerate(value) for x in (*row[:at], *row[at + 1 :])):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from certiform.verify.kernel.building import neg, number, power, variable
+from certiform.verify.kernel.building import number, variable
 from certiform.verify.kernel.evaluation import Evaluator, Point
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import Number, exact, is_exact
@@ -23,7 +23,6 @@ from certiform.verify.prover.algebra import linear, rational, roots
 from certiform.verify.prover.formulas import depends, is_iterated, relation, variables
 
 TRIES = 6
-MAX_ZEROS = 200
 HUGE = 10**90
 """Beside a larger number, a step of ordinary size is lost in rounding."""
 WILD = 20
@@ -81,18 +80,7 @@ class Sample:
                 normal(substitute(self.origins[x], terms)) if inexact else number(rational(given))
             )
         named = sorted((x.value[0], term) for x, term in terms.items())
-        return {name: _short(term.value) if term.op == "number" else term for name, term in named}
-
-
-def _short(value: Fraction) -> Fraction | Term:
-    """A power of ten with more zeros than anyone would count is written as a power."""
-    top, bottom = value.as_integer_ratio()
-    if top and abs(zeros := round(math.log10(abs(top)) - math.log10(bottom))) > MAX_ZEROS:
-        written = power(number(10), zeros)
-        return (
-            value if abs(value) != Fraction(10) ** zeros else written if top > 0 else neg(written)
-        )
-    return value
+        return {name: term.value if term.op == "number" else term for name, term in named}
 
 
 def sample_of(statement: Statement, point: Point) -> Sample:

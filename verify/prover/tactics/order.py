@@ -73,7 +73,7 @@ _GUIDED = (
     logarithms.only_logs,
     logarithms.of_powers,
     integers.as_reals,
-    regions.bounded,
+    regions.with_room,
     boxes.boxes,
     substitution.exponentials,
     intervals.intervals,

@@ -47,6 +47,7 @@ LEAST_PIECES = 200
 CLOSENESS = Fraction(1, 10**30)
 """Of a rational end to the constant that it stands for."""
 ALL_BUT_TIGHT = 1e-9
+FAR = Fraction(10**9)
 
 
 class Problem(NamedTuple):
@@ -63,17 +64,21 @@ class Problem(NamedTuple):
 def at_the_start(goal: Goal) -> Iterator[Move]:
     """Before the laws of exp and log rewrite a goal that no method has changed yet."""
     if not goal.scope.local and not goal.is_algebraic:
-        yield from bounded(goal)
+        yield from with_room(goal)
 
 
-def bounded(goal: Goal) -> Iterator[Move]:
-    """Only where it seldom fails: in a box, at whose lowest and highest corner there is room."""
+def with_room(goal: Goal) -> Iterator[Move]:
+    """Only where it seldom fails: with room at the lowest and the highest corner, or far out."""
     if not is_enclosed(goal.f):
         return
     box = {x: interval(goal.scope, x) for x in variables(goal.f)}
-    for corner in zip(*box.values(), strict=True):
+    tails = (None, -FAR), (FAR, None)
+    for corner, tail in zip(zip(*box.values(), strict=True), tails, strict=False):
         ends = {x.symbol: numeric.value(end, {}) for x, end in zip(box, corner, strict=True) if end}
-        if len(ends) < len(box) or numeric.sign(numeric.value(goal.f, ends)) == 0:
+        if len(ends) == len(box):
+            if numeric.sign(numeric.value(goal.f, ends)) == 0:
+                return
+        elif len(box) > 1 or obstacle(goal.like(nested(goal.f)), dict.fromkeys(box, tail), 1):
             return
     yield from regions(goal)
 

@@ -41,10 +41,9 @@ from certiform.verify.prover.tactics.boxes import interval, position
 from certiform.verify.prover.tactics.canonical import canonical
 from certiform.verify.prover.tactics.forms import Form
 from certiform.verify.prover.tactics.monotone import from_anchor, is_defined_at
-from certiform.verify.prover.tactics.regions import is_enclosed, problems, regions
+from certiform.verify.prover.tactics.regions import FAR, is_enclosed, problems, regions
 from certiform.verify.prover.tactics.substitution import by_substitution
 
-FAR = 10**9
 MAX_HALVINGS = 40
 _SHARES = (Fraction(1, 10**6), Fraction(1, 100), *(Fraction(k, 12) for k in range(1, 13)))
 _TAIL = tuple(Fraction(5, 4) ** k for k in (*range(20), 30, 40, 60))
@@ -223,7 +222,7 @@ def _far_out(goal: Goal, x: Term, side: int, near: Term | None) -> Iterator[Move
 
 def _shares(f: Term, x: Term, side: int) -> tuple[Term, ...]:
     """That each term is outweighed by an equal share of the one that grows fastest."""
-    far = {x.symbol: arb(side * FAR)}
+    far = {x.symbol: arb(exact(side * FAR))}
     terms = [poly.to_term({monomial: weight}) for monomial, weight in expanded(f).items()]
     top = max(terms, key=lambda term: numeric.value(term, far).mid())
     return tuple(gt(add(div(top, number(len(terms) - 1)), term)) for term in terms if term != top)
