@@ -8,7 +8,7 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ONE, conjuncts, ge, variable
+from certiform.verify.kernel.building import ONE, all_of, conjuncts, ge, variable
 from certiform.verify.kernel.evaluation import Evaluator, Point, Truth
 from certiform.verify.kernel.numbers import exact, is_exact
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
@@ -53,6 +53,7 @@ class Sweep(NamedTuple):
 
 _FIRST = (Sweep(3, 8, 14, 1), Sweep(14, 1, 24, 2), Sweep(60, 1, 50, 2))
 _LATER = (Sweep(60, 1, 70, 2), Sweep(4, 5, 40, 6), Sweep(20, 1, 40, 6), Sweep(250, 1, 40, 2))
+_WITH_MATRICES = (Sweep(3, 8, 24, 1),)
 
 
 def has_free_sequences(statement: Statement) -> bool:
@@ -77,11 +78,13 @@ class SequenceHunt:
         sizes = [size for head in statement.heads.values() for size in head.shape]
         self._whole = [variable(*each) for each in statement.symbols if each[1] == "integer"]
         conditions += [ge(size, ONE) for size in sizes if size.free]
+        self._sizes = [x for x in self._whole if x in sizes]
+        self._plain = all_of(*conditions)
         self._sampler = Sampler(conditions, self._whole, check_time=scope.state.seconds_left)
 
     def search(self, effort: int) -> Judgement | None:
         self._doubts = 0
-        for sweep in _LATER if effort else _FIRST:
+        for sweep in _WITH_MATRICES if self._has_matrices else _LATER if effort else _FIRST:
             if not effort and sweep.reach > LONG and self._best[0] > CLOSE:
                 break
             for window in islice(self._windows(sweep), sweep.windows):
@@ -104,8 +107,8 @@ class SequenceHunt:
 
     def _windows(self, sweep: Sweep) -> Iterator[Window]:
         """The shortest first; or the longest, if only one is wanted."""
-        samples = self._sampler.samples(12 * max(len(self._whole), 1) + 12, 3, sweep.reach + 1)
-        found = {tuple(int(each.numbers[x]) for x in self._whole) for each in samples}
+        samples = self._sampler.samples(6 * len(self._whole) ** 2 + 18, 3, sweep.reach + 1)
+        found = {self._integers(each) for each in samples}
         if sweep.windows == 1:
             found |= {
                 (*ks[:at], k + sweep.reach, *ks[at + 1 :])
@@ -119,6 +122,13 @@ class SequenceHunt:
                 window = Window(self._statement, integers, sweep.reach)
                 if all(numeric.truth(f, {}) for f in window.formulas if not f.free):
                     yield window
+
+    def _integers(self, sample: Sample) -> tuple[int, ...]:
+        """The matrices are square and small, where the hypotheses allow that."""
+        if sizes := [sample.numbers[x] for x in self._sizes]:
+            square = Sample({**sample.numbers, **dict.fromkeys(self._sizes, min(sizes))})
+            sample = square if square.truth(self._plain) else sample
+        return tuple(int(sample.numbers[x]) for x in self._whole)
 
     def _samples(self, window: Window, sweep: Sweep, effort: int) -> Iterator[Sample]:
         """Those at which the conclusion seems to fail. Half the draws vary the closest so far."""

@@ -10,25 +10,29 @@ from flint import arb
 
 from certiform.verify.kernel.building import (
     ONE,
+    ZERO,
     conjuncts,
     number,
+    sub,
 )
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import numeric, range_laws
+from certiform.verify.prover.algebra import linear
 from certiform.verify.prover.formulas import (
     all_atoms,
     atoms,
     constant_gap,
+    depends,
     has_matrices,
     relation,
     replaced,
 )
 from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.laws import N
-from certiform.verify.prover.range_laws import M, f, g, h
+from certiform.verify.prover.range_laws import EXTREMES, M, f, g, h
 from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.tactics.sequences import tangents
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
@@ -47,7 +51,8 @@ def _in_sight(goal: Goal) -> Iterator[Sums]:
     for first, last in dict.fromkeys(atom.args[1:3] for atom in found):
         own = (atom.args for atom in found if atom.args[1:3] == (first, last))
         bodies = [normal(substitute(body, {index: i})) for index, _, _, body in own]
-        yield Sums(goal.scope, i, first, last, bodies[:MAX_SUMS])
+        extremes = [atom for atom in all_atoms(goal.f) if atom.op in EXTREMES]
+        yield Sums(goal.scope, i, first, last, bodies[:MAX_SUMS], extremes)
 
 
 def moves(goal: Goal) -> Iterator[Move]:
@@ -95,6 +100,25 @@ def _hypotheses(sums: Sums) -> Iterator[Offer]:
                 yield partial(summed, sums.scope, total, "eq" if op == "eq" else "ge", ground)
 
 
+def _levels(sums: Sums) -> Iterator[list[Offer]]:
+    """Inside a function, a member gives way to its extreme, or to a hypothesis's bound on it."""
+    levels = [(_at(sums, each.args[0], each.args[3]), each) for each in sums.extremes]
+    for fact in sums.scope.universals:
+        index, _, _, body = range_in(fact.formula)
+        for _, gap in filter(None, map(relation, conjuncts(body))):
+            lines = ((x, linear(gap, x)) for x in atoms(gap) if indexed(x))
+            ends = [(x, line[1]) for x, line in lines if line and not depends(line[1], index)]
+            levels += [(_at(sums, index, x), end) for x, end in ends if end != ZERO]
+    changed = ((body, replaced(body, {x: end})) for body in sums.bodies for x, end in levels)
+    constant = (sub(*pair) for pair in changed if not depends(pair[1], sums.i))
+    if offers := [partial(tangents.one_side, sums, gap) for gap in constant]:
+        yield list(offers)
+
+
+def _at(sums: Sums, index: Term, term: Term) -> Term:
+    return normal(substitute(term, {index: sums.i}))
+
+
 def _products(sums: Sums) -> Iterator[list[Offer]]:
     """For three sums whose terms have w^(k + 1) = u·v^k. One of them may be a sum of ones."""
     sizes = {body: _sizes(body) for body in dict.fromkeys([*sums.bodies, ONE])}
@@ -135,6 +159,7 @@ def _one_term(scope: Scope, formula: Term) -> Fact:
 
 _KINDS = {
     "Cauchy-Schwarz or Hölder": _products,
+    "a bound on each term": _levels,
     "Jensen's inequality": tangents.at_the_mean,
     "a tangent to each term": tangents.at_the_origin,
 }

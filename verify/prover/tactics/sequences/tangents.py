@@ -55,6 +55,7 @@ class Sums(NamedTuple):
     first: Term
     last: Term
     bodies: list[Term]
+    extremes: list[Term]
 
     def of(self, body: Term) -> Term:
         return Term("sum", self.i, self.first, self.last, body)
@@ -114,7 +115,7 @@ def at_the_origin(sums: Sums) -> Iterator[list[Offer]]:
                 origin = ZERO if curve.shape.op == "exp" else ONE
                 line = substitute(_tangent(way.shape), {_X: way.point, _Y: origin})
                 bound = tidy(normal(add(written, mul(curve.weight, sub(line, curve.value)))))
-                offers.append(partial(_one_side, sums, sub(body, bound)))
+                offers.append(partial(one_side, sums, sub(body, bound)))
     if offers:
         yield offers
 
@@ -129,7 +130,8 @@ def _defined(sums: Sums, body: Term) -> Term:
     return body
 
 
-def _one_side(sums: Sums, gap: Term) -> Fact:
+def one_side(sums: Sums, gap: Term) -> Fact:
+    """The sign of a sum whose terms all have the same one."""
     with suppress(RefusedError), sums.scope.state.within(0.5):
         return summed(sums.scope, sums.of(neg(gap)), "ge", ground)
     return summed(sums.scope, sums.of(gap), "ge", ground)
