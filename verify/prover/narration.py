@@ -10,7 +10,9 @@ from certiform.verify.prover import numeric
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.derivation import derivation
 from certiform.verify.prover.formulas import has_matrices
+from certiform.verify.prover.gram.telling import tidied
 from certiform.verify.prover.sampling import sample_of
+from certiform.verify.prover.tactics.vectors import has_vectors
 from certiform.verify.prover.witness import describe_failure, evaluated_failure
 
 MAX_LINES = 10
@@ -20,7 +22,7 @@ MAX_CHARACTERS = 300
 def outline(search: Backtracking, fact: Fact) -> tuple[ProvedStep, ...]:
     """The main steps, each after those that it rests on. A long proof keeps its last ones."""
     noted = dict.fromkeys(search.notes[each] for each in derivation(fact) if each in search.notes)
-    lines = [ProvedStep(_short(s.text), s.formula, s.assuming) for s in noted][-MAX_LINES:]
+    lines = [ProvedStep(_short(s.text), _tidy(s.formula), s.assuming) for s in noted][-MAX_LINES:]
     accounts = search.blank.state.accounts
     lines = [*(line for each in derivation(fact) for line in accounts.get(each, ())), *lines]
     return tuple(lines or [ProvedStep("algebra", fact.formula)])
@@ -51,8 +53,12 @@ def remaining(search: Backtracking) -> str:
     if search.stuck is None:
         return f"tried {tried}"
     where = ", ".join(map(text, search.stuck.assuming))
-    goal = _short(text(search.stuck.formula)) + (f" where {_short(where)}" if where else "")
+    goal = _short(text(_tidy(search.stuck.formula))) + (f" where {_short(where)}" if where else "")
     return f"tried {tried}; this remains: {goal}"
+
+
+def _tidy(formula: Term) -> Term:
+    return tidied(formula) if has_vectors(formula) else formula
 
 
 def _short(line: str) -> str:

@@ -1,4 +1,4 @@
-"""Gives z3 the inner products of a few vectors as unknowns, for a goal that is not linear in them."""
+"""Gives z3 the inner products of a few vectors, for a goal that is not linear in them."""
 
 from functools import cache
 from itertools import combinations

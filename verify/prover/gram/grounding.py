@@ -59,7 +59,7 @@ def countings(statement: Statement) -> Iterator[dict[Term, Term]]:
 
 
 def grounded(formula: Term, values: Mapping[Term, Term]) -> Term:
-    """With each "for all" over a range written out, and a prox said to exist if its step is positive."""
+    """With each "for all" over a range written out, and a prox wherever its step is positive."""
     return _written_out(substitute(formula, values))
 
 

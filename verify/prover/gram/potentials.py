@@ -78,7 +78,7 @@ def _members(term: Term) -> list[Term]:
 
 
 def simple(scope: Scope, goal: Term, index: Term) -> tuple[list[Term], list[Term]]:
-    """The squared distances, and the gaps in value, from each moving sequence to each fixed vector."""
+    """The squared distances, and the gaps in value, from each iterate to each fixed vector."""
     moving = {r.head.symbol: r.head for r in scope.recurrences if r.head.shape}
     for fact in scope.universals:
         for equation in (each for each in fact.formula.subterms() if each.op == "matrix_eq"):

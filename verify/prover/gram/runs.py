@@ -24,6 +24,7 @@ from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing import text
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import (
     atoms,
@@ -38,12 +39,12 @@ from certiform.verify.prover.gram.members import Known, applications, is_anchor
 from certiform.verify.prover.gram.parameters import is_plain, shown
 from certiform.verify.prover.gram.potentials import Run
 from certiform.verify.prover.gram.summing import Summing, folds
+from certiform.verify.prover.gram.telling import tidied
 from certiform.verify.prover.instances import named_values
 from certiform.verify.prover.scope import Scope
 from certiform.verify.prover.state import FAILURES
 
 SHARE = 0.7
-JENSEN = "Jensen's inequality"
 
 
 def over_a_run(scope: Scope, term: Term) -> Fact:
@@ -121,8 +122,9 @@ def _ways(scope: Scope, term: Term, run: Run) -> Iterator[_Way]:
         ]
     for chosen in dict.fromkeys(map(tuple, choices if distances or given else ())):
         if chosen:
-            shifted = list(dict.fromkeys(normal(run.at(each, sub(i, lag))) for each in chosen))
-            yield partial(_by_potentials, term, run, shifted)
+            shifted = [run.at(each, sub(i, lag)) for each in chosen]
+            distinct = {normal(each): each for each in reversed(shifted)}
+            yield partial(_by_potentials, term, run, list(reversed(distinct.values())))
 
 
 def _weights(scope: Scope, term: Term, run: Run) -> list[Term]:
@@ -149,7 +151,10 @@ def _by_potentials(term: Term, run: Run, chosen: list[Term], scope: Scope) -> Fa
             needed += [
                 law for weight in weights for atom in atoms(weight) for law in _laws(atom, run)
             ]
-    facts = [Known(summing.telescoped(each), "a sum that telescopes") for each in chosen]
+    facts = [
+        Known(summing.telescoped(each), f"the sum of the changes in {text(tidied(each))}")
+        for each in chosen
+    ]
     return summing.prove(term, [*facts, *_averages(scope, term, run)], needed)
 
 
@@ -179,11 +184,11 @@ def _averages(scope: Scope, term: Term, run: Run) -> Iterator[Known]:
                 mean = run.total(mul(scale, weight, sub(Term("value", function, vector), floor)))
                 gap = normal(sub(mean, sub(value, floor)))
                 with suppress(RefusedError):
-                    if fact := scope.recall(ge(gap)):
-                        yield Known(fact, JENSEN)
-                        continue
-                    kept = (
-                        fact for fact in scope.known.values() if not has_op(fact.formula, "matrix")
-                    )
-                    bare = replace(scope, stated=tuple(kept), recurrences=())
-                    yield Known(scope.remember(ge(gap), _alone(gap, run, weight, bare)), JENSEN)
+                    yield Known(_jensen(scope, gap, run, weight), "Jensen's inequality")
+
+
+def _jensen(scope: Scope, gap: Term, run: Run, weight: Term) -> Fact:
+    """It needs the class of the function, and nothing that is known of the vectors."""
+    kept = (fact for fact in scope.known.values() if not has_op(fact.formula, "matrix"))
+    bare = replace(scope, stated=tuple(kept), recurrences=())
+    return scope.recall(ge(gap)) or scope.remember(ge(gap), _alone(gap, run, weight, bare))

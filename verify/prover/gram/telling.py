@@ -1,6 +1,7 @@
 """Puts the terms of a certificate as a person would write them."""
 
 from certiform.verify.kernel.building import ONE, div, mul, number, power
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import rational
 from certiform.verify.prover.gram.forms import key_of
@@ -23,6 +24,8 @@ def tidied(term: Term) -> Term:
     if term.op == "trace" and len(key := key_of(((term, 1),))) == 2:
         u, v = map(tidied, key)
         return Term("norm2", u) if u == v else Term("dot", u, v)
+    if term.symbol:
+        return term.with_args(*term.sizes, *map(normal, term.indices))
     args = [tidied(arg) for arg in term.args]
     match term.op:
         case "scale" if args[0] == ONE:

@@ -1,4 +1,4 @@
-"""Vectors and values, in floating point and then in short fractions, at which some forms are positive."""
+"""Vectors and values at which some forms are positive: in floating point, then in fractions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -61,7 +61,7 @@ class Table:
         return [cls(vectors, numbers, *each, kinds) for each in zip(matrices, linear, strict=True)]
 
     def roomiest(self) -> tuple[float, Floats, Floats]:
-        """The most by which all the inequalities can hold; and inner products and values that do."""
+        """The most by which all the inequalities can hold; and the inner products and values."""
         sizes = np.maximum(
             abs(self.matrices).max(axis=(1, 2)), abs(self.linear).max(axis=1, initial=0)
         )

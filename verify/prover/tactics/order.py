@@ -104,6 +104,7 @@ _GUIDED = (
     comparisons.two_sides,
 )
 _UNGUIDED = (
+    vectors.parameters,
     vectors.inner_products,
     *map(sequences.in_written_steps, (naming.naming, citing.citing, unfolding.unfold)),
     sequences.in_sight,

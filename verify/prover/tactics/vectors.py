@@ -1,6 +1,7 @@
 """Hands a goal about vectors to `gram`, which is loaded only then."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from certiform.verify.kernel.building import ONE
@@ -23,6 +24,16 @@ def by_inner_products(scope: Scope, formula: Term) -> Fact:
     with off_the_clock():
         from certiform.verify.prover.gram import goals
     return goals.prove(scope, formula)
+
+
+def parameters(goal: Goal) -> Iterator[Move]:
+    """A goal about the numbers in a claim about vectors goes to the tactics for numbers."""
+    scope = goal.scope
+    if scope.can_evaluate(goal.f) and any(has_vectors(fact.formula) for fact in scope.stated):
+        own = tuple(fact for fact in scope.facts if scope.can_evaluate(fact.formula))
+        numbers = replace(scope, stated=own)
+        if numbers.can_sample(goal.f):
+            yield Move("", lambda: numbers.prove(goal.formula), CLOSING)
 
 
 def inner_products(goal: Goal) -> Iterator[Move]:
