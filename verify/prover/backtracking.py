@@ -15,7 +15,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover import logic
-from certiform.verify.prover.formulas import relation, size
+from certiform.verify.prover.formulas import has_op, relation, size
 from certiform.verify.prover.goals import ORDINARY, Goal, Move, Tactic, Tactics
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.state import FAILURES, State
@@ -63,7 +63,7 @@ class Backtracking:
         detours, depth = self._failed.get(place, (-1, -1))
         if place in self._active or (self._detours <= detours and self._depth <= depth):
             raise RefusedError("no tactic proves it")
-        if len(self._active) > MAX_NESTING or size(key) > MAX_SIZE:
+        if len(self._active) > MAX_NESTING or size(key) > MAX_SIZE * _room(key):
             raise RefusedError("the goal has grown too large")
         self._active.add(place)
         try:
@@ -118,6 +118,11 @@ class Backtracking:
         if move.text:
             self.notes[fact] = ProvedStep(move.text, goal.formula, goal.scope.local)
         return fact
+
+
+def _room(goal: Term) -> int:
+    """Inner products make a goal long, and no harder."""
+    return 20 if has_op(goal, "trace") else 1
 
 
 def _moves_of(tactics: Sequence[Tactic], goal: Goal) -> Iterator[Move]:

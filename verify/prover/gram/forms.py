@@ -82,7 +82,8 @@ def vector_term(vector: Vector, scale: fmpq_mpoly) -> Term:
 
 def squares(form: Form, field: Field) -> list[Square] | None:
     """The inner products of a form as weighted squares, by LDLᵀ. None if it must change sign."""
-    left, found = {key: c for key, c in form.items() if len(key) == 2}, []
+    left: Form = {key: c for key, c in form.items() if len(key) == 2}
+    found = []
     while left:
         if not (diagonal := [key for key in left if len(set(key)) == 1]):
             return None

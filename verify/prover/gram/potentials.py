@@ -1,9 +1,9 @@
 """Quantities along a run of a method whose changes may add up to a goal."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, mul, number, sub, variable
@@ -26,7 +26,8 @@ from certiform.verify.prover.instances import named_values
 from certiform.verify.prover.scope import Scope
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Run:
     """An arbitrary index in a range."""
 
     index: Term

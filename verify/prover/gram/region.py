@@ -33,7 +33,7 @@ SOLVER_SECONDS = 0.5
 def values_at(quotient: Quotient, points: Floats) -> Floats:
     """`points` has a row for each atom, and a column for each point."""
     with np.errstate(all="ignore"):
-        return np.zeros(points.shape[1]) + quotient.at(list(points))
+        return np.asarray(np.zeros(points.shape[1]) + quotient.at(list(points)))
 
 
 def solved(root: Root, values: Sequence[Any], side: Any, convert: Any = float) -> Any:
@@ -78,7 +78,7 @@ class Region:
         sizes = np.exp(self._random.normal(-0.2, spread, shape))
         for atom, at in self._field.place.items():
             sizes[at] *= WHOLE_SCALE if atom.sort == "integer" else 1
-        return sizes * self._random.choice([1, -1], shape, p=[0.85, 0.15])
+        return np.asarray(sizes * self._random.choice([1, -1], shape, p=[0.85, 0.15]))
 
     def _allowed(self, points: Floats) -> Floats:
         points = self._completed(points)
@@ -88,7 +88,7 @@ class Region:
         truths = [self._truth(fact.formula, points) for fact in self._parameters.facts]
         for atom in filter(root_degree, self._field.atoms):
             truths.append(self._value(atom, points) >= 0)
-        return np.logical_and.reduce([np.isfinite(points).all(axis=0), *truths])
+        return np.asarray(np.all([np.isfinite(points).all(axis=0), *truths], axis=0))
 
     def _completed(self, points: Floats) -> Floats:
         """Whole numbers are rounded, and roots and known functions get their values."""

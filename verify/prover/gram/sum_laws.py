@@ -21,7 +21,8 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import range_laws, remembered
 from certiform.verify.prover.gram import steps
 from certiform.verify.prover.gram.potentials import Run
-from certiform.verify.prover.range_laws import BEFORE, INDEX, NEXT, K, M, N, f, over
+from certiform.verify.prover.laws import N
+from certiform.verify.prover.range_laws import BEFORE, INDEX, NEXT, K, M, f, over
 from certiform.verify.prover.scope import restated
 
 _ROWS, _COLUMNS = variable("r", "integer"), variable("j", "integer")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -189,6 +190,6 @@ class Case:
         ]
         seconds = min(SOLVER_SECONDS, setting.scope.state.seconds_left())
         for found in islice(models(formulas, list(names.values()), seconds), 1):
-            values = {key: Fraction(found[x.value[0]]) for key, x in names.items()}
+            values = {key: cast(Fraction, found[x.value[0]]) for key, x in names.items()}
             vectors = {a: [values[a, at] for at in range(dimension)] for a, _ in values if a.shape}
             yield Data(dimension, vectors, {a: x for (a, _), x in values.items() if not a.shape})
