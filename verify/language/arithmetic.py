@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, mul, number
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.functions import root
+from certiform.verify.language.layout import is_negated
 from certiform.verify.language.printing import text
 
 _SINGLE = ONE, ONE
@@ -127,6 +128,8 @@ def power(base: Term, exponent: Term) -> Term:
         base, exponent = Term("inverse", base), number(-exponent.value)
         if exponent == ONE:
             return base
+    if is_negated(exponent):
+        raise MalformedError("only a number may make a matrix's power negative. Write inv(A)^k")
     return Term("matrix_power", base, exponent)
 
 
@@ -159,4 +162,6 @@ def entry(matrix: Term, *places: Term) -> Term:
     needed = 1 if matrix.shape[1] == ONE and not places[1:] else 2
     if len(places) != needed:
         raise MalformedError(f"this is {described(matrix)}. Write an entry as x[i] or A[i, j]")
+    if any(place.op == "number" and place.value < 1 for place in places):
+        raise MalformedError("entries count from 1, so x[1] is the first")
     return Term("entry", matrix, *(*places, ONE)[:2])

@@ -11,6 +11,7 @@ from certiform.verify.language.cursor import sentence
 from certiform.verify.language.functions import FUNCTIONS, Function, piecewise, root
 from certiform.verify.language.kinds import MAPS, field_of
 from certiform.verify.language.noise import mean
+from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.structures import STRUCTURES
 from certiform.verify.language.tokens import FormulaError, Token
 
@@ -137,7 +138,8 @@ class Atoms(Binders):
             term = self._call(token, bracket)
             self._close(bracket)
             return term
-        if self._next.text == "[" and name not in FUNCTIONS and name not in names.shapes:
+        has_entries = name in names.shapes or stem_and_subscript(name)[0] in names.shapes
+        if self._next.text == "[" and name not in FUNCTIONS and not has_entries:
             raise self._not_a_function(token, self._next)
         return self._make(token, names.term, name)
 

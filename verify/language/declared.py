@@ -90,7 +90,7 @@ def implied(names: Names, formulas: Sequence[Term], given: Sequence[Term]) -> li
             member = _member(name, kind, names)
             found += [member] if name in used else []
             conditions += _conditions(member)
-        elif kind.word == "noise" and noise.WEIGHT.value in used:
+        elif kind.word == "noise" and noise.OUTCOMES.value[0] in used:
             each = Term("matrix", *names.shapes[name], noise.OUTCOME, value=name)
             found += noise.DISTRIBUTION
             found += [eq(noise.mean(each), Term("zeros", *each.shape))] if name in used else []

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from certiform.verify.kernel.building import range_of, variable
+from certiform.verify.kernel.building import ONE, range_of, variable
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.names import Names
-from certiform.verify.language.spelling import spelt_out, without_markup
+from certiform.verify.language.spelling import spelt_out, stem_and_subscript, without_markup
 from certiform.verify.language.subscripts import binders_in, variables_of
 
 _NAME = r"(?<![\w'])[^\W\d][\w']*"
@@ -28,6 +28,7 @@ _TYPINGS = {
 _CONSTANTS = ("e", "pi", "π", "Pi", "PI", "infty", "Infinity", "INF")
 _INTEGER_LETTERS = tuple("ijkmn")
 _TRANSPOSES = (variable("T"), variable("top"))
+_LIKE_AN_INDEX = re.compile("[0-9]+|[ijkmnt]{1,2}|[0-9]*[ijkmnt][pm]?[0-9]*")
 
 
 def typing_warnings(texts: Sequence[str], formulas: Sequence[Term]) -> Iterator[str]:
@@ -36,6 +37,11 @@ def typing_warnings(texts: Sequence[str], formulas: Sequence[Term]) -> Iterator[
         inner.op == "abs" for outer in bars for inner in outer.args
     ):
         yield "||...|| is read as the absolute value of a number, not as the norm of a vector."
+    if any(re.search(r"(?:\^|\*\*)\s*T(?![\w'])", text) for text in texts):
+        terms = {term for formula in formulas for term in formula.subterms()}
+        shapes = (term.shape for term in terms if term.op == "transpose")
+        if variable("T", "integer") in terms and any(m == n != ONE for m, n in shapes):
+            yield "^T after a matrix is its transpose. Write its power as A^(T)."
     for pattern, reading in _TYPINGS.items():
         for text in texts:
             if found := re.search(pattern, text):
@@ -55,6 +61,8 @@ def name_warnings(
             yield f'"for all {index}" ranges over integers only.'
     if vectors := sorted(name for name, kind in names.inferred.items() if "vector" in kind):
         yield f"the notation makes vectors of {', '.join(vectors)}, and of no other name."
+    if "dim" in free and (own := names.dimension.value[0]) != "dim" and own in free:
+        yield 'dim is not the size of the plain vectors. For that, declare them as "vector(dim)".'
     spellings: dict[str, str] = {}
     for name in free:
         plain = without_markup(name)
@@ -65,6 +73,12 @@ def name_warnings(
             continue
         if re.search(r"^[0-9.]|[-+*/<>=]", name):
             yield f"{name!r} is the name of one symbol, not a formula or a number."
+        if name == "I" and names.shapes:
+            yield "I is read as a number. Write the identity as I(n)."
+        stem, subscript = stem_and_subscript(name)
+        is_indexed = stem in names.shapes or (stem in names.sequences and stem in names.kinds)
+        if is_indexed and _LIKE_AN_INDEX.fullmatch(subscript):
+            yield f"{name} is read as one number, which has nothing to do with {stem}."
         if plain in _CONSTANTS:
             yield f"{name} is read as a variable, not as a constant."
         for cut in range(1, len(name)):

@@ -43,14 +43,16 @@ def unshadowed(term: Term, taken: Collection[str] = ()) -> Term:
 
 
 def sequence_names(formulas: Iterable[Term]) -> dict[str, str]:
-    """A new name for each sequence that is named like an operator, such as log."""
+    """A new name for each sequence or map that is named like an operator, such as log."""
     terms = {term for formula in formulas for term in formula.subterms()}
     names = {term.symbol[0] for term in terms if term.symbol}
     letters = {_LETTERS[term.op] for term in terms if term.op in _LETTERS}
-    called = {term.symbol[0] for term in terms if term.symbol and term.indices}
+    letters |= {"E"} if OUTCOME in terms else set()
+    called = {term.symbol[0]: "seq" for term in terms if term.symbol and term.indices}
+    called |= {term.value: "map" for term in terms if term.op == "map"}
     return {
-        name: _unused(f"{name}_seq", names)
-        for name in called
+        name: _unused(f"{name}_{kind}", names)
+        for name, kind in called.items()
         if appearance(name).lower() in _CALLED or appearance(name) in letters
     }
 

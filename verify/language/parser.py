@@ -99,7 +99,8 @@ class _Parser(Atoms):
         links: list[Term] = []
         signs: list[str] = []
         while sign := self._take(*_RELATIONS):
-            if self._text.startswith("=<", sign.position):
+            is_between_brackets = self._text.endswith(">", 0, sign.position)
+            if self._text.startswith("=<", sign.position) and not is_between_brackets:
                 raise self._error("=< has no meaning. Did you mean <=?", sign)
             if sign.text == "!=" and sign.text in signs:
                 raise self._error("a chain of != is ambiguous. Join the pairs with 'and'.", sign)

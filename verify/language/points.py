@@ -1,7 +1,7 @@
 """A witness or an example, as text and as JSON."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
@@ -24,6 +24,12 @@ _POWER_OF_TEN = re.compile(r"^(-?(?:1/)?)1(0{101,})$")
 """With more zeros than anyone would count."""
 MAX_SPELT_OUT = 3
 """A sequence with more values than this shows them as one list."""
+_OF_FUNCTIONS = "Taylor, Hendrickx and Glineur's interpolation theorem"
+_OF_MAPS = {
+    **dict.fromkeys(("lipschitz", "cocoercive"), "Kirszbraun's extension theorem"),
+    "monotone": "Debrunner and Flor's extension theorem",
+}
+"""By class, why some member passes through points that satisfy its inequality."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,8 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
             if places == [*range(places[0], places[-1] + 1)]:
                 shown[name] = Listed(places[0], [_at(value, x, head) for x in places], None)
         elif head.indices and _at(value, 0, head) is value:
-            shown[name] = Listed(0, (), value)
+            is_like_a_formula = isinstance(value, Term) and INDEX.free <= value.free
+            shown[name] = value if is_like_a_formula else Listed(0, (), value)
     count = point.get(OUTCOMES.value[0])
     if (noises := noises_of(statement)) and count in range(MAX_OUTCOMES + 1):
         outcomes = range(1, int(shown[OUTCOMES.value[0]]) + 1)
@@ -107,12 +114,17 @@ def _clause(name: str, value: object) -> str:
     match value:
         case Listed():
             return _sequence(name, value)
-        case Samples(kind, _, rows) if field_of(kind) == "grad":
-            known = (f"value {_text(f)} and gradient {_text(g)} at {_text(x)}" for x, g, f in rows)
-            return f"{name} has {', '.join(known)}" if rows else f"{name} is any of its class"
-        case Samples(_, _, rows):
-            known = (f"{_text(x)} to {_text(image)}" for x, image, _ in rows)
-            return f"{name} takes {', '.join(known)}" if rows else f"{name} is any of its class"
+        case Samples(_, _, rows) if not rows:
+            return f"{name} is any of its class"
+        case Samples(kind) if field_of(kind) == "grad":
+            known = (
+                f"value {_text(f)} and {role} {_text(g)} at {_text(x)}"
+                for role, x, g, f in _roles(value)
+            )
+            return f"{name} has {', '.join(known)} (it exists by {_theorem(kind)})"
+        case Samples(kind):
+            known = (f"{_text(x)} to {_text(image)}" for _, x, image, _ in _roles(value))
+            return f"{name} takes {', '.join(known)} (it exists by {_theorem(kind)})"
         case Affine(matrix, offset):
             terms = f"{name}(x) = x^T*H*x/2 + b^T*x"
             return f"{terms} with H = {_short(plain_value(matrix))}, b = {_text(offset)}"
@@ -126,6 +138,21 @@ def _clause(name: str, value: object) -> str:
             outcomes = (f"{_text(value)} with probability {_text(p)}" for p, value in weighted)
             return f"{name} = {', '.join(outcomes)}"
     return ""
+
+
+def _theorem(kind: str) -> str:
+    return _OF_MAPS.get(kind, _OF_FUNCTIONS)
+
+
+def _roles(samples: Samples) -> Iterator[tuple[str, Any, Any, Any]]:
+    """The rows that the kernel uses, each after what its vector is. The first at a point counts."""
+    is_function, seen = field_of(samples.kind) == "grad", []
+    for x, vector, value in samples.rows:
+        if plain_value(x) not in seen:
+            seen.append(plain_value(x))
+            yield "gradient" if is_function else "image", x, vector, value
+        elif is_function:
+            yield "subgradient", x, vector, value
 
 
 def _sequence(name: str, listed: Listed, before: str = "") -> str:
@@ -184,10 +211,14 @@ def plain_value(value: Any) -> Any:
         case Listed(start, values, rest):
             others = {} if rest is None else {"otherwise": plain_value(rest)}
             return {"start": start, "values": plain_value(values), **others}
-        case Samples(kind, parameters, rows):
-            keys = ("at", "gradient", "value") if field_of(kind) == "grad" else ("at", "image")
-            points = [dict(zip(keys, map(plain_value, row), strict=False)) for row in rows]
-            return {"class": kind, "parameters": plain_value(parameters), "points": points}
+        case Samples(kind, parameters):
+            more = ["value"] if field_of(kind) == "grad" else []
+            points = [
+                dict(zip(["at", role, *more], plain_value(row), strict=False))
+                for role, *row in _roles(value)
+            ]
+            stated = {"class": kind, "parameters": plain_value(parameters), "points": points}
+            return {**stated, "theorem": _theorem(kind)}
         case Affine(matrix, offset) | _AffineMap(Affine(matrix, offset)):
             return {"H": plain_value(matrix), "b": plain_value(offset)}
         case Hull(points):

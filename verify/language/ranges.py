@@ -74,11 +74,12 @@ def _size(vector: Term, dimension: Term | None) -> str:
 
 
 def _class(head: Term, statement: Statement) -> str:
-    for each in statement.hypotheses:
-        if each.op in MAPS and each.args[0] == head:
-            parameters = (bracketed_text(x, Binding.ATOM) for x in each.args[1:])
-            return _CLASSES[each.op].format(*parameters)
-    return "functions"
+    classes = (
+        _CLASSES[each.op].format(*(bracketed_text(x, Binding.ATOM) for x in each.args[1:]))
+        for each in statement.hypotheses
+        if each.op in MAPS and each.args[0] == head
+    )
+    return " and ".join(classes) or "functions"
 
 
 def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str]:
@@ -87,7 +88,9 @@ def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str
     stated = Term("and", *given, statement.conclusion)
     if any(term.op == "forall" for term in stated.subterms()):
         yield 'the index of each "for all" is an integer'
-    terms = Term("and", stated, *statement.equations).subterms()
+    terms = [*Term("and", stated, *statement.equations).subterms()]
+    if any(term.op == "norm2" and ONE not in term.args[0].shape for term in terms):
+        yield "a matrix's norm is Frobenius's"
     if sizes := sorted({text(term.shape[0]) for term in terms if term.op == "unit"}):
         yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
     for each in statement.recurrences:

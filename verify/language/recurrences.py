@@ -8,9 +8,10 @@ from typing import NamedTuple
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import add, implies, number, variable
 from certiform.verify.kernel.names import is_name
+from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Recurrence
-from certiform.verify.kernel.substitution import is_pattern, substitute
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.substitution import apart, is_pattern, substitute
+from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.language.sizes import Sizes
 from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.tokens import canonical
@@ -60,6 +61,9 @@ def recurrences_of(equations: Sequence[Term], may_be_free: Collection[str]) -> l
     for name in dict.fromkeys(each.args[0].value for each in equations):
         if stepped.count(name) != 1:
             raise InputError(f"{name} needs exactly one equation for its step. {FORM}")
+    earliest = dict.fromkeys(stepped, 0)
+    for head, _ in starts:
+        earliest[head.value] = min(earliest[head.value], _offset(head, None))
     found = []
     for head, step in steps:
         given = [pair for pair in starts if pair[0].value == head.value]
@@ -68,7 +72,7 @@ def recurrences_of(equations: Sequence[Term], may_be_free: Collection[str]) -> l
                 f"{head.value} needs its first values, each once and with no gap. {FORM} "
                 'To start anywhere, declare it as a "sequence".'
             )
-        found.append(_recurrence(head, step, given, stepped))
+        found.append(_recurrence(head, step, given, earliest))
     started = {head.value for head, _ in starts}
     for name in stepped:
         if name not in started and (at := max(each.start for each in found)) > 0:
@@ -97,13 +101,14 @@ def _at(head: Term, index: Term) -> Term:
 
 
 def _recurrence(
-    left: Term, step: Term, given: list[tuple[Term, ...]], defined: Collection[str]
+    left: Term, step: Term, given: list[tuple[Term, ...]], earliest: Mapping[str, int]
 ) -> Recurrence:
+    """`earliest` has each sequence that is defined, with its start if that is before 0, else 0."""
     name, counter = left.value, variable(min(left.indices[-1].free)[0], "integer")
     head, ahead = _at(left, counter), _offset(left, counter)
     if not is_pattern(head) or any(_at(first, counter) != head for first, _ in given):
         raise InputError(f"the other indices of {name} must be names, the same in each equation.")
-    members = (each for each in step.subterms() if _is_member(each) and each.value in defined)
+    members = (each for each in step.subterms() if _is_member(each) and each.value in earliest)
     behind = [(each.value, ahead - _offset(each, counter)) for each in members]
     order = max((distance for each, distance in behind if each == name), default=0)
     if max(abs(ahead), *(distance for _, distance in behind), order) > MAX_START:
@@ -115,7 +120,7 @@ def _recurrence(
         raise InputError(f"{name} needs its first values, each once and with no gap. {FORM}")
     if given:
         initial = _free_among(head, initial, order) | initial
-    elif (needed := max(ahead, *(distance for _, distance in behind), 0)) > MAX_FREE:
+    elif (needed := max(ahead, *(back + earliest[x] for x, back in behind), 0)) > MAX_FREE:
         raise InputError(f"{name} may have at most {MAX_FREE} free first values.")
     elif needed:
         initial = {at: _at(head, number(at)) for at in range(needed)}
@@ -149,15 +154,24 @@ def _with_first_values_put_in(own: Recurrence, recurrences: Sequence[Recurrence]
         if len(each.head.indices) == 1
     }
     symbols = {each.head.symbol for each in recurrences}
+    arriving = frozenset[Symbol]().union(*(value.free for value in firsts.values()))
+    parameters = {index.symbol for index in own.head.indices[:-1]}
     known: dict[Term, Term] = {}
     sizes = Sizes()
 
     def resolved(term: Term, inside: tuple[Term, ...] = ()) -> Term:
+        if term.op in BINDERS and not term.free.isdisjoint(symbols):
+            term = apart(term, arriving)
+        if term.symbol in symbols and _is_member(term):
+            term = _at(term, _tidy(term.indices[-1], None))
         if term in inside:
             raise InputError(f"the first values of {own.head.value} depend on each other.")
         if term not in known and not term.free.isdisjoint(symbols):
             if firsts.get(term, term) != term:
                 known[term] = resolved(firsts[term], (*inside, term))
+                if not known[term].free.isdisjoint(parameters):
+                    problem = f"an index of {own.head.value} is a variable of {term.value} too."
+                    raise InputError(f"{problem} Rename one of them.")
             else:
                 known[term] = sizes.check(term.with_args(*(resolved(x, inside) for x in term.args)))
         return known.get(term, term)
@@ -200,11 +214,13 @@ def _summands(term: Term) -> list[Term]:
     return [part for arg in term.args for part in _summands(arg)] if term.op == "add" else [term]
 
 
-def _tidy(term: Term, counter: Term) -> Term:
-    """Writes n + 1 - 1 as n."""
+def _tidy(term: Term, counter: Term | None) -> Term:
+    """Writes n + 1 - 1 as n, or 0 - 1 as -1 where there is no counter."""
     term = term.with_args(*(_tidy(arg, counter) for arg in term.args))
     parts = _summands(term)
-    if [part for part in parts if part.op != "number"] != [counter]:
+    if [part for part in parts if part.op != "number"] != ([counter] if counter else []):
         return term
     offset = sum(part.value for part in parts if part.op == "number")
+    if counter is None:
+        return number(offset)
     return add(counter, number(offset)) if offset else counter

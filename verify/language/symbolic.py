@@ -16,6 +16,7 @@ from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import arithmetic, nodes
 from certiform.verify.language.encoding import Indices, Reader, integers
 from certiform.verify.language.functions import FUNCTIONS
+from certiform.verify.language.layout import is_negated
 from certiform.verify.language.sizes import Sizes
 from certiform.verify.language.tokens import MAX_EXPONENT, canonical
 
@@ -90,6 +91,8 @@ def name_of(symbol: sympy.Symbol | AppliedUndef) -> str:
 
 def _element(matrix: Term, *places: Term) -> Term:
     """sympy counts rows and columns from 0."""
+    if any(map(is_negated, places)):
+        raise InputError("an entry cannot count from the end. Write A[n - 1, 0] for A[-1, 0].")
     shifted = (number(x.value + 1) if x.op == "number" else add(x, ONE) for x in places)
     return Term("entry", matrix, *integers([*shifted], "the place of an entry"))
 
@@ -149,7 +152,9 @@ class _UsersReader(Reader):
                 return Term("function", *whole(node.indices, "an index"), value=name)
             case AppliedUndef() if field := self._fields.get(name_of(node)):
                 return _applied(field, name_of(node), *(self.read(x, indices) for x in node.args))
-            case sympy.Derivative() if all(x.is_Symbol for x in node.variables):
+            case sympy.Derivative() if all(
+                x.is_Symbol and n.is_Integer for x, n in node.variable_count
+            ):
                 term = self.read(node.expr, indices)
                 for x in (self.read(each, indices) for each in node.variables):
                     term = Term("derivative", x, x, term)

@@ -44,6 +44,8 @@ def read(formula, given=(), **keys):
         ("u^T*A*u >= 0", "tr(u^T*A*u) >= 0"),
         ("u^T*v*u = A*u^T*v*v", "tr(u^T*v)*u = tr(u^T*v)*A*v"),
         ("uᵀ*v = <u, v>", "tr(u^T*v) = dot(u, v)"),
+        ("<x,y>=<y,x>", "dot(x, y) = dot(y, x)"),
+        ("z_k[1] = z_0[2]", "z(k)[1] = z(0)[2]"),
         ("<x,y>=0", "dot(x, y) = 0"),
         ("||x - y/2||^2 >= ‖x‖", "||x - 1/2*y||^2 >= ||x||"),
         ("| ||x|| - ||y|| | >= 0", "abs(||x|| - ||y||) >= 0"),
@@ -78,6 +80,9 @@ def test_what_is_read(typed, shown):
         ("A*B = 0", 1, "a n x n matrix cannot multiply a m x n matrix"),
         ("x^2 > 0", 2, "norm(x)^2"),
         ("A^g = A", 2, "must be an integer"),
+        ("A^-k*A^k = I(n)", 2, "inv(A)^k"),
+        ("x[0] = 1", 2, "count from 1"),
+        ("g=<L", 2, "<="),
         ("A^-T = A", 3, "inv(A)^T"),
         ("(u^T*v)^T > 0", 9, "needs no transpose"),
         ("1/x = x", 2, "inv(A) or norm(x)"),
@@ -164,6 +169,10 @@ def test_the_kinds_in_words():
             ["y(k) = 2*x(k)", "x(k + 1) = y(k)"],
             "x(0) = x(0); x(k + 1) = y(k); y(0) = 2*x(0); y(k + 1) = 2*x(k + 1)",
         ),
+        (
+            ["x(-1) = x1", "x(0) = x2", "y(k) = x(k) - x(k - 1)", "x(k + 1) = y(k)"],
+            "x(-1) = x1; x(0) = x2; x(k + 1) = y(k); y(0) = x2 - x1; y(k + 1) = x(k + 1) - x(k)",
+        ),
         (["b(0) = 0", "b(k + 1) = b(k) + a(2*k)"], "b(0) = 0; b(k + 1) = b(k) + a(2*k)"),
     ],
 )
@@ -180,6 +189,7 @@ def test_recurrences(recurrence, equations):
         (["x(k + 1) = y(k)", "y(1) = 0", "y(k + 1) = x(k)"], '"x(1) = x(1)"'),
         (["x(0) = y(0)", "y(0) = x(0)", "x(k + 1) = y(k)", "y(k + 1) = x(k)"], "each other"),
         (["x(k + 1) = x(k) + w"], "State one step"),
+        (["a(0) = m", "a(k + 1) = 0", "b(m, 0) = a(0)", "b(m, k + 1) = 0"], "Rename one"),
         (["b(k + 1) = b(k)"], "To start anywhere"),
     ],
 )
@@ -247,6 +257,7 @@ def column(*entries):
 
 
 HALF = Fraction(1, 2)
+THEOREM = "Taylor, Hendrickx and Glineur's interpolation theorem"
 
 
 @pytest.mark.parametrize(
@@ -262,11 +273,12 @@ HALF = Fraction(1, 2)
         (
             "h(x) > 5",
             {"dim": 1, "x": column(1), "h": Samples("convex", (), [(column(1), column(2), 3)])},
-            "dim = 1, x = (1); h has value 3 and gradient (2) at (1)",
+            f"dim = 1, x = (1); h has value 3 and gradient (2) at (1) (it exists by {THEOREM})",
             {
                 "class": "convex",
                 "parameters": [],
                 "points": [{"at": [["1"]], "gradient": [["2"]], "value": "3"}],
+                "theorem": THEOREM,
             },
         ),
         (
