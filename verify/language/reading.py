@@ -23,7 +23,7 @@ from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.places import ClaimError as ClaimError
 from certiform.verify.language.places import located as located
 from certiform.verify.language.recurrences import declared_by
-from certiform.verify.language.subscripts import subscript_warnings
+from certiform.verify.language.subscripts import subscript_warnings, variables_of
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point, Value
@@ -168,7 +168,9 @@ def _warnings(
     statement: Statement, terms: list[Term], texts: list[str], meant: Collection[str], names: Names
 ) -> tuple[str, ...]:
     subscripts = subscript_warnings(statement, terms, texts, meant, names.declaration)
-    warnings = *subscripts, *name_warnings(terms, meant, names), *typing_warnings(texts, terms)
+    indices = variables_of(*(x for each in statement.recurrences for x in each.head.indices))
+    of_names = name_warnings(terms, {*meant, *indices}, names)
+    warnings = *subscripts, *of_names, *typing_warnings(texts, terms)
     return tuple(dict.fromkeys(warnings))
 
 

@@ -62,6 +62,11 @@ def test_a_plain_reading_has_none(formula, kinds):
     assert Claim(formula, variables=kinds).reading.warnings == ()
 
 
+def test_the_index_of_a_recurrence_is_no_second_variable():
+    claim = Claim("x(n) > 0", "n >= 0", recurrence=["x(0) = 1", "x(n + 1) = x(n)/2"])
+    assert claim.reading.warnings == ()
+
+
 def test_the_kinds_give_every_class_and_the_norm():
     kinds = {**SQUARE, "f": "smooth(L)"}
     shown = show(Claim("f(u) > norm(A)", "convex(f)", variables=kinds).statement)
