@@ -199,7 +199,7 @@ def _for_all(formula: Term, values: Values) -> Truth:
     bounds = body.args[0].args if body.op == "implies" else ()
     ends = (whole(value(end, values)) for end in bounds if end.sort == "integer" and end != index)
     start, at = next(filter(None, ends), 0), _as_function(formula, values)
-    return min(at(start + side * step) for step in _SOME_STEPS for side in (1, -1))
+    return Truth(min(at(start + side * step) for step in _SOME_STEPS for side in (1, -1)))
 
 
 def _series(term: Term, values: Values) -> Number:

@@ -87,7 +87,7 @@ class _There:
         self._definitions = definitions(statement, point)
         self.scope = scope.allowing(all_of(*self._definitions))
         listed = [each for each in point.values() if isinstance(each, Listed)]
-        starts = [each.start for each in (*listed, *statement.recurrences)]
+        starts = [each.start for each in listed] + [each.start for each in statement.recurrences]
         ends = [each.start + len(each.values) for each in listed]
         ends += [each.start + len(each.initial) for each in statement.recurrences]
         self._first, self._end = min(starts, default=0), max(ends, default=0)

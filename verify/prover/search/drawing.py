@@ -46,7 +46,7 @@ _SHAPES: tuple[_Shape, ...] = (
     lambda k: fmpq(1, 1 if k == 1 else 100),
 )
 """The k-th member, from k = 1."""
-_SCALES = tuple(map(exact, (1, 1, 1, 1, -1, 2, 10, Fraction(1, 2), Fraction(1, 10))))
+_SCALES = (*map(fmpq, (1, 1, 1, 1, -1, 2, 10)), fmpq(1, 2), fmpq(1, 10))
 
 
 class Style(NamedTuple):
@@ -103,7 +103,7 @@ class Drawing(Sampler):
         for axis in self._axes_in(order):
             sample = sample and self._extend(sample, axis, digits, math.inf)
         self._luck[order] = (self._luck[order] + (1 if sample else 0.05)) / 2
-        return sample and Draw(sample, self._styles)
+        return Draw(sample, self._styles) if sample else None
 
     def _is_styled(self, x: Term) -> bool:
         style = self._styles[self._places[x][0]] if x in self._places else None
@@ -186,7 +186,7 @@ class Drawing(Sampler):
         is_closed = any(not is_exact(each) or each == end for each, _ in span.ends)
         if is_closed and end.height_bits() <= MAX_BITS:
             return end
-        room = rational(span.high - span.low) if None not in span[:2] else None
+        room = None if span.low is None or span.high is None else rational(span.high - span.low)
         size = min(filter(None, (abs(rational(end)), room)), default=Fraction(1))
         near, far = (0, Fraction(1, 2_000)) if is_closed else (Fraction(1, 100), Fraction(1, 10))
         return exact(

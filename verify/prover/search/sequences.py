@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from certiform.verify.kernel.building import ONE, all_of, conjuncts, ge, variable
 from certiform.verify.kernel.evaluation import Evaluator, Point, Truth
@@ -51,7 +52,7 @@ class Sweep(NamedTuple):
     digits: int
 
 
-_FIRST = (Sweep(3, 8, 14, 1), Sweep(14, 1, 24, 2), Sweep(60, 1, 50, 2))
+_FIRST = (Sweep(3, 8, 14, 1), Sweep(14, 1, 24, 2), Sweep(60, 1, 110, 2))
 _LATER = (Sweep(60, 1, 70, 2), Sweep(4, 5, 40, 6), Sweep(20, 1, 40, 6), Sweep(250, 1, 40, 2))
 _WITH_MATRICES = (Sweep(3, 8, 24, 1),)
 
@@ -131,11 +132,11 @@ class SequenceHunt:
         return tuple(int(sample.numbers[x]) for x in self._whole)
 
     def _samples(self, window: Window, sweep: Sweep, effort: int) -> Iterator[Sample]:
-        """Those at which the conclusion seems to fail. Half the draws vary the closest so far."""
+        """Those at which the conclusion seems to fail. Most draws vary the closest so far."""
         drawing, failures = Drawing(window, self._random, self._state.seconds_left), 0
         self._best = math.inf, self._best[1]
-        for _ in range(sweep.draws):
-            like = self._best[1] if self._random.random() < 0.5 else None
+        for done in range(sweep.draws):
+            like = self._best[1] if done < 3 or self._random.random() < 0.6 else None
             draw = drawing.draw(sweep.digits, like)
             if (failures := 0 if draw else failures + 1) == PATIENCE:
                 break
@@ -151,7 +152,7 @@ class SequenceHunt:
         reals = [variable(*each) for each in self._statement.symbols if each[1] == "real"]
         unknowns = [*reals, *map(member_variable, sorted(window.members))]
         for found in islice(models(formulas, unknowns, SOLVER_SECONDS), 1):
-            numbers = {x: exact(found[x.value[0]]) for x in unknowns}
+            numbers = {x: exact(cast(Fraction, found[x.value[0]])) for x in unknowns}
             sample = Sample({x: exact(k) for x, k in window.integers.items()} | numbers)
             if numeric.truth(window.given, sample.values) and self._note(window, Draw(sample, {})):
                 yield sample

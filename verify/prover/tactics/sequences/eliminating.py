@@ -79,7 +79,7 @@ def _in_common(f: Term, fact: Fact) -> int:
 
 
 def _lateness(atom: Term) -> tuple[bool, float, int, tuple[int, str]]:
-    indices = [place.index for place in places(atom)]
+    indices = [place.at for place in places(atom)]
     ahead = max((float(expanded(at).get((), 0)) for at in indices if at.free), default=-math.inf)
     fixed = max((at.value for at in indices if at.op == "number"), default=0)
     return atom.op not in FOLDS, ahead, fixed, by_size(atom)

@@ -195,7 +195,7 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
     if fold.op == "sum":
         yield from _below_series(scope, fold, prove)
     symbols = {(symbol, 0) for symbol in indexed(body)}
-    seen = {place.index for place in sight.seen() if place.family in symbols}
+    seen = {place.at for place in sight.seen() if place.family in symbols}
     ahead = shifts(body, fold.args[0]) or [0]
     for place in sorted({normal(sub(at, number(k))) for at in seen for k in ahead}):
         if plainly(scope, between(first, place, last)):

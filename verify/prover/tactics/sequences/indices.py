@@ -19,7 +19,7 @@ class Place(NamedTuple):
 
     family: tuple[object, object]
     """A symbol and a position among its indices; or an operator and the sequences in its body."""
-    index: Term
+    at: Term
 
 
 class Pattern(NamedTuple):
@@ -33,7 +33,7 @@ class Pattern(NamedTuple):
 class Range(NamedTuple):
     """A "for all" over the integers from `first` to `last`. A missing end is no limit."""
 
-    index: Term
+    counter: Term
     first: Term | None
     last: Term | None
     body: Term
@@ -44,7 +44,7 @@ def places(term: Term) -> frozenset[Place]:
     """Those that use no bound variable."""
     inner = frozenset[Place]().union(*map(places, term.args))
     if term.op in BINDERS:
-        inner = frozenset(each for each in inner if not depends(each.index, term.args[0]))
+        inner = frozenset(each for each in inner if not depends(each.at, term.args[0]))
     if term.op in FOLDS:
         return inner | {Place((term.op, indexed(term.args[3])), normal(term.args[2]))}
     own = enumerate(term.indices if term.symbol else ())

@@ -80,7 +80,7 @@ def up_to(
 ) -> Fact:
     """A formula about n, from the same for each index up to n. The facts stay about n itself."""
     m = scope.fresh("m", "integer", formula, start)
-    derived = (f for f in scope.facts if any(depends(each.index, n) for each in places(f.formula)))
+    derived = (f for f in scope.facts if any(depends(each.at, n) for each in places(f.formula)))
     bare = scope.forgetting(f for f in derived if not has_op(f.formula, "sum", "product"))
     shown = along(bare, m, start, n, substitute(formula, {n: m}), order, prove)
     return restated(formula, remembered.specialise(shown, n), scope.prove(ge(n, start)))

@@ -26,7 +26,8 @@ from certiform.verify.prover.tactics.sequences.sight import universals
 
 SHARE = 0.6
 """The most of the remaining time that one move may take."""
-GLANCE = 0.12
+GLANCE, LONGEST = 0.5, 3.0
+"""The most seconds that a move may take in the first round. Each round triples them."""
 MAX_DEPTH = 4
 _NO_MOVES = {"unaided", "bounds"}
 
@@ -36,12 +37,18 @@ class Way(NamedTuple):
     tactic: Tactic
     inside: tuple[str, ...] = ()
     """The ways whose subgoals it takes from the first round on. It takes others a round later."""
+    seconds: float = LONGEST
 
 
 _WAYS = (
     Way("extremes", rearranging.extremes, ("termwise", "telescoping", "cases")),
-    Way("termwise", termwise.termwise, ("termwise", "telescoping", "extremes", "order", "cases")),
-    Way("comparing", comparing.moves, ("extremes", "cases")),
+    Way(
+        "termwise",
+        termwise.termwise,
+        ("termwise", "telescoping", "extremes", "order", "cases"),
+        1.2,
+    ),
+    Way("comparing", comparing.moves, ("extremes", "cases"), 1.2),
     Way("induction", strengthening.through_a_sum),
     Way("induction", induction.direct),
     Way("telescoping", telescoping.moves),
@@ -72,9 +79,10 @@ def in_sight(goal: Goal) -> Iterator[Move]:
 
 
 def _from_what_is_in_sight(goal: Goal) -> Move:
-    """A goal that looks along a sequence seldom follows from that, so it gets little time."""
-    share = GLANCE if induction.counters(goal.f) else SHARE
-    return Move("", partial(_briefly, goal.scope, partial(_grounded, goal), 0, share), CLOSING)
+    """That is only a guess for a goal that looks along a sequence, or is one term of a sum."""
+    methods, run = goal.scope.methods, partial(_grounded, goal)
+    is_guess = "termwise" in methods or (set(methods) <= _NO_MOVES and induction.counters(goal.f))
+    return Move("", partial(_briefly, goal.scope, run, 0, GLANCE if is_guess else LONGEST), CLOSING)
 
 
 def structure(goal: Goal) -> Iterator[Move]:
@@ -88,12 +96,13 @@ def structure(goal: Goal) -> Iterator[Move]:
 def _moves(goal: Goal) -> Iterator[Move]:
     scope = goal.scope
     used = [each for each in scope.methods if each not in _NO_MOVES]
-    for name, tactic, inside in _WAYS if len(used) < MAX_DEPTH and "numbers" not in used else ():
+    ways = _WAYS if len(used) < MAX_DEPTH and "numbers" not in used else ()
+    for name, tactic, inside, seconds in ways:
         outer = [each for each in used if each not in inside]
         if name not in outer and len(outer) <= 1:
             with suppress(*FAILURES):
                 for move in tactic(replace(goal, scope=scope.using(name))):
-                    yield move._replace(run=partial(_briefly, scope, move.run, len(outer)))
+                    yield move._replace(run=partial(_briefly, scope, move.run, len(outer), seconds))
 
 
 def _grounded(goal: Goal) -> Fact:
@@ -111,8 +120,10 @@ def _with_simple_bounds(goal: Goal) -> Fact:
     return scope.knowing(*induction.simple_bounds(scope)).using("bounds").prove(goal.formula)
 
 
-def _briefly(scope: Scope, run: Callable[[], Fact], effort: int, share: float = SHARE) -> Fact:
+def _briefly(scope: Scope, run: Callable[[], Fact], effort: int, seconds: float = LONGEST) -> Fact:
     if scope.state.effort < effort:
         raise RefusedError("the move is left for later")
-    with scope.state.within(share if set(scope.methods) <= _NO_MOVES else 0.8):
+    share = SHARE if set(scope.methods) <= _NO_MOVES else 0.9
+    left = scope.state.seconds_left()
+    with scope.state.within(0, at_least=min(share * left, seconds * 3**scope.state.effort)):
         return run()

@@ -103,7 +103,7 @@ class Sight:
     def _explained(self) -> frozenset[Place]:
         """The places of which an induction hypothesis speaks."""
         assumed = (each for each in self.scope.local if not has_op(each, "forall"))
-        return frozenset(p for each in assumed for p in places(each) if p.index.op != "number")
+        return frozenset(p for each in assumed for p in places(each) if p.at.op != "number")
 
     def _instances(self, done: int) -> Iterator[Fact]:
         self.scope.state.seconds_left()
@@ -111,7 +111,7 @@ class Sight:
         seen = self.seen().union(rewritten)
         wanted = self._places([self.formula, *self._brought]) - self._explained
         if done >= FREE_ROUNDS:
-            wanted = frozenset(place for place in wanted if place.index.op == "number")
+            wanted = frozenset(place for place in wanted if place.at.op == "number")
         for fact in tuple(self._universals):
             index, body = fact.formula.args
             recursive = is_recursive(body, index)
@@ -133,7 +133,7 @@ class Sight:
         found = set()
         for family, sign, offset in own:
             for place in (each for each in seen if each.family == family):
-                value = normal(mul(number(sign), sub(place.index, offset)))
+                value = normal(mul(number(sign), sub(place.at, offset)))
                 if (
                     (anywhere and done <= 2 * FREE_ROUNDS)
                     or (place in wanted and (offset == top or offset.op != "number"))

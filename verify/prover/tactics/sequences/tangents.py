@@ -102,7 +102,8 @@ def _ways(curve: Curve) -> Iterator[tuple[Curve, int]]:
 
 def at_the_mean(sums: Sums) -> Iterator[list[Offer]]:
     for curve in _curves(sums.bodies, sums.i):
-        yield from ([partial(_jensen, sums, *way)] for way in _ways(curve))
+        for way in _ways(curve):
+            yield [partial(_jensen, sums, *way)]
 
 
 def at_the_origin(sums: Sums) -> Iterator[list[Offer]]:

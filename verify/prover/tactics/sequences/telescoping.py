@@ -58,7 +58,7 @@ class Recursion(NamedTuple):
     """A "for all" that says, among other things, that `gap` is not negative."""
 
     fact: Fact
-    index: Term
+    counter: Term
     gap: Term
 
 
@@ -102,7 +102,7 @@ def moves(goal: Goal) -> Iterator[Move]:
         return
     for recursion in recursions(goal.scope, goal.f):
         for first, last in _ranges(goal, recursion)[:MAX_RANGES]:
-            span = f"{text(recursion.index)} = {text(first)}..{text(last)}"
+            span = f"{text(recursion.counter)} = {text(first)}..{text(last)}"
             for name, unroll in ("unrolling", _multiplied_up), ("telescoping", _added_up):
                 run = partial(_use, goal, recursion, first, last, unroll)
                 yield Move(f"{name}: over {span}", run, CLOSING)
@@ -182,7 +182,7 @@ def _use(
 ) -> Fact:
     scope, fact = goal.scope, unroll(goal.scope, recursion, first, last)
     body = recursion.fact.formula.args[1]
-    ends = (substitute(body, {recursion.index: end}) for end in (first, last))
+    ends = (substitute(body, {recursion.counter: end}) for end in (first, last))
     scope = scope.knowing(*(sign for end in ends for sign in signs_of_norms(end)))
     scope = scope.forgetting([recursion.fact])
     try:

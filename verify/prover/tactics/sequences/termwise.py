@@ -34,7 +34,12 @@ MAX_WEIGHTS = 3
 
 
 def termwise(goal: Goal) -> Iterator[Move]:
-    if goal.op != "ne" and any(atom.op == "sum" for atom in atoms(goal.f)):
+    """Inside a term, only for a sum that depends on that term's index."""
+    sums = [atom for atom in atoms(goal.f) if atom.op == "sum"]
+    if "termwise" in goal.scope.methods[:-1]:
+        index = goal.scope.local[-1].args[0] if goal.scope.local else ONE
+        sums = [atom for atom in sums if atom.free & index.free]
+    if goal.op != "ne" and sums:
         yield Move("term by term", partial(_aligned, goal), CLOSING)
 
 
