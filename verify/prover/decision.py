@@ -28,12 +28,14 @@ from certiform.verify.prover.script import Script, UnprovedError
 from certiform.verify.prover.search.hunt import Hunt
 from certiform.verify.prover.search.sequences import SequenceHunt, has_free_sequences
 from certiform.verify.prover.state import FAILURES, State
+from certiform.verify.prover.tactics.matrices import by_matrix_laws, is_about_matrices
 from certiform.verify.prover.tactics.order import TACTICS
 from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.tactics.vectors import has_vectors
 from certiform.verify.prover.witness import describe_failure
 
 if TYPE_CHECKING:
+    from certiform.verify.prover.search.matrices import MatrixHunt
     from certiform.verify.prover.search.vectors import VectorHunt
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
@@ -110,7 +112,8 @@ class _Decision:
         point: Point | None,
     ) -> None:
         self._statement, self._point = statement, point or None
-        self._has_vectors = has_vectors(all_of(*statement.assumptions, statement.conclusion))
+        whole = all_of(*statement.assumptions, statement.conclusion)
+        self._has_vectors, self._has_matrices = has_vectors(whole), is_about_matrices(whole)
         self._state = State(timing.now() + seconds)
         self._search, self._script = Backtracking(TACTICS, self._state), Script(lemmas)
         scope = self._search.blank.with_recurrences(statement.recurrences)
@@ -131,7 +134,11 @@ class _Decision:
                 self._search.learn(variables(fact.formula), fact)
 
     @cached_property
-    def _hunt(self) -> "Hunt | SequenceHunt | VectorHunt":
+    def _hunt(self) -> "Hunt | MatrixHunt | SequenceHunt | VectorHunt":
+        if self._has_matrices:
+            with timing.off_the_clock():
+                from certiform.verify.prover.search.matrices import MatrixHunt
+            return MatrixHunt(self._statement, self._scope)
         if self._has_vectors:
             with timing.off_the_clock():
                 from certiform.verify.prover.search.vectors import VectorHunt
@@ -210,6 +217,9 @@ class _Decision:
         return restated(statement.goal, *parts)
 
     def _unaided(self, formula: Term) -> Fact:
+        if self._has_matrices and not self._point:
+            with suppress(*FAILURES), self._state.within(0.85):
+                return by_matrix_laws(self._scope, formula)
         if self._has_vectors or self._scope.can_sample(formula):
             return self._scope.prove(formula)
         if indexed(formula) and not has_matrices(formula):

@@ -1,0 +1,1 @@
+"""Proofs about matrices: rewriting for identities, and sums of squares for inequalities."""
