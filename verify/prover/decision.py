@@ -193,7 +193,8 @@ class _Decision:
         return None
 
     def _contradiction(self) -> Judgement:
-        return rules.contradict(self._statement, self._scope.prove(FALSE))
+        prove = by_matrix_laws if self._has_matrices else Scope.prove
+        return rules.contradict(self._statement, prove(self._scope, FALSE))
 
     def _prove(self, effort: int, share: float) -> None:
         self._prove_steps(effort, 0.4)

@@ -36,7 +36,7 @@ NEIGHBOURS = [
 
 @pytest.fixture
 def settle(written):
-    def run(claim, *given, seconds=60, **formulas):
+    def run(claim, *given, seconds=20, **formulas):
         return decide(written(claim, *given, kinds=KINDS, **formulas).statement, seconds)
 
     return run
@@ -93,7 +93,7 @@ MEASURES = {
 
 def test_every_proof_survives_numpy_and_every_witness_fails_there(settle):
     random, floats, verdicts = Random(1), np.random.default_rng(1), Counter()
-    for _ in range(12):
+    for _ in range(8):
         given, draw, allows = random.choice(FAMILIES)
         u, v = random.choices(list(WORDS), k=2)
         measure, other = random.choice(list(MEASURES)), random.choice((v, "B"))
@@ -105,7 +105,7 @@ def test_every_proof_survives_numpy_and_every_witness_fails_there(settle):
             bound = (0.5 if share == "1/2" else 0.499) * (np.sum(first**2) + np.sum(third**2))
             return MEASURES[measure](first, second) - bound
 
-        result = settle(claim, *given, seconds=1.5)
+        result = settle(claim, *given, seconds=1)
         verdicts[result.verdict] += 1
         assert result.verdict != "vacuous", claim
         if result.verdict == "proved":

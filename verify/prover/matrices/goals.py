@@ -59,7 +59,7 @@ def prove(scope: Scope, formula: Term) -> Fact:
         return restated(formula)
     if fact := scope.known.get(key) or scope.recall(key):
         return restated(formula, fact)
-    if not has_matrices(formula) and key != FALSE:
+    if not has_matrices(formula):
         with suppress(RefusedError):
             return scope.prove(formula)
     return restated(formula, scope.remember(key, _taken_apart(scope, formula)))

@@ -1,0 +1,1 @@
+"""Tight polynomial inequalities, on which a solver is slow."""
