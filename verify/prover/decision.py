@@ -23,12 +23,12 @@ from certiform.verify.language.printing import text
 from certiform.verify.prover import invariants, narration, numeric, remembered, timing
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.formulas import depends, has_matrices, variables
+from certiform.verify.prover.matrices.reach import by_matrix_laws, is_about_matrices
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.script import Script, UnprovedError
 from certiform.verify.prover.search.hunt import Hunt
 from certiform.verify.prover.search.sequences import SequenceHunt, has_free_sequences
 from certiform.verify.prover.state import FAILURES, State
-from certiform.verify.prover.tactics.matrices import by_matrix_laws, is_about_matrices
 from certiform.verify.prover.tactics.order import TACTICS
 from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.tactics.vectors import has_vectors

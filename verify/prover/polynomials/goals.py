@@ -13,13 +13,13 @@ from certiform.verify.prover.formulas import variables
 from certiform.verify.prover.polynomials import rings
 from certiform.verify.prover.polynomials.homogeneous import homogenised
 from certiform.verify.prover.polynomials.orders import by_orders
+from certiform.verify.prover.polynomials.rings import is_polynomial
 from certiform.verify.prover.polynomials.squares import by_squares
 from certiform.verify.prover.scope import Scope, restated
 from certiform.verify.prover.state import FAILURES
-from certiform.verify.prover.tactics.polynomials import is_polynomial
-from certiform.verify.prover.tactics.solver import ask_solver
 
 SHARE = 0.8
+SOLVER_SECONDS = 0.3
 
 
 def prove(scope: Scope, term: Term) -> Fact:
@@ -48,4 +48,5 @@ def _constraints(scope: Scope, term: Term) -> Iterator[Fact]:
         if op != "ne" and is_polynomial(f):
             yield restated(eq(f) if op == "eq" else ge(f), fact)
         elif op == "eq" and is_polynomial(top := numerator(f)):
-            yield from filter(None, [ask_solver(scope, eq(top), scope.about(f))])
+            with suppress(RefusedError):
+                yield remembered.algebraically(eq(top), tuple(scope.about(f)), (), SOLVER_SECONDS)

@@ -8,6 +8,11 @@ from certiform.verify.kernel.building import add, mul, number, power
 from certiform.verify.kernel.normal import expanded
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import rational
+from certiform.verify.prover.formulas import atoms
+
+
+def is_polynomial(term: Term) -> bool:
+    return all(atom.op == "variable" and atom.sort == "real" for atom in atoms(term))
 
 
 def read(term: Term, names: Sequence[Term]) -> fmpq_mpoly:

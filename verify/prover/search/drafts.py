@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain, cycle, islice, product
+from itertools import chain, cycle, islice, permutations, product
 from random import Random
 
 import numpy as np
@@ -275,11 +275,19 @@ class Drafts:
         if self._statement.mentions_sequences(formula):
             found += draft.cells
         wide = [cell for cell in found if self._statement.heads[cell[0]].op != "variable"]
+        if not has_matrices(formula):
+            wide = [cell for cell in found if cell not in wide]
         return wide if wide and self.random.random() < 0.8 else found
 
     def _mend(self, draft: Draft, formula: Term, cells: list[Cell]) -> Draft:
         """Solve for one value, where the formula is affine in it; or shrink or redraw it."""
         random = self.random
+        if formula.op in ("eq", "matrix_eq") and random.random() < 0.8:
+            with suppress(ArithmeticError):
+                if (evident := self._by_its_form(draft, formula)) and evident.truth(
+                    formula
+                ) is Truth.TRUE:
+                    return evident
         cell = random.choice(cells)
         old = draft.cells[cell]
         if formula.op in ("eq", "matrix_eq") or (
@@ -294,6 +302,24 @@ class Drafts:
         return draft.with_cell(
             cell, entries.drawn(random, old.nrows(), old.ncols(), self._marks(draft))
         )
+
+    def _by_its_form(self, draft: Draft, equation: Term) -> Draft | None:
+        """A name takes its value, a sum is scaled to its total, and I gets orthonormal factors."""
+        for side, value in permutations(equation.args):
+            own = {c: draft.cells[c] for c in draft.cells if any(c[0] == x for x, _ in side.free)}
+            if not own:
+                continue
+            cell, old = self.random.choice(list(own.items()))
+            shape = old.nrows(), old.ncols()
+            if side.symbol and not side.indices:
+                return draft.with_cell(cell, fmpq_mat(*shape, draft.numbers(value)))
+            if side.op == "sum":
+                [wanted], [now] = draft.numbers(value), draft.numbers(side)
+                scaled = {c: matrix * (wanted / now) for c, matrix in own.items()}
+                return replace(draft, cells={**draft.cells, **scaled})
+            if value.op == "identity":
+                return draft.with_cell(cell, entries.orthonormal(self.random, *shape))
+        return None
 
     def _solved(self, draft: Draft, formula: Term, cell: Cell) -> Draft | None:
         """A comparison is made tight. A matrix that is to be positive gets a small such value."""

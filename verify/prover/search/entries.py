@@ -31,6 +31,10 @@ def orthogonal(random: Random, size: int) -> fmpq_mat:
     return result
 
 
+def orthonormal(random: Random, rows: int, columns: int) -> fmpq_mat:
+    return orthogonal(random, rows) * diagonal([fmpq(1)] * rows, rows, columns)
+
+
 def positive(random: Random, size: int) -> fmpq_mat:
     """Semidefinite, of any rank."""
     factor = plain(random, size, random.randint(1, size))
@@ -48,7 +52,7 @@ def drawn(random: Random, rows: int, columns: int, marks: Sequence[fmpq]) -> fmp
         case "rotated":
             return orthogonal(random, rows) * spectrum * orthogonal(random, columns)
         case "orthogonal":
-            return orthogonal(random, rows) * diagonal([fmpq(1)] * rows, rows, columns)
+            return orthonormal(random, rows, columns)
         case "spectral":
             basis = orthogonal(random, rows)
             return basis * spectrum * basis.transpose()

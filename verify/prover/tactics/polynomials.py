@@ -4,20 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.algebra import generators
-from certiform.verify.prover.formulas import atoms, variables
+from certiform.verify.prover.formulas import variables
 from certiform.verify.prover.goals import CLOSING, Goal, Move
+from certiform.verify.prover.polynomials.rings import is_polynomial
 from certiform.verify.prover.tactics import factoring
 from certiform.verify.prover.timing import off_the_clock
 
 VARIABLES = range(3, 6)
 """With fewer the solver is quick, and with more there are too many orders and monomials."""
 _TEXT = "a certificate: squares, or no negative coefficient in each order of the variables"
-
-
-def is_polynomial(term: Term) -> bool:
-    return all(atom.op == "variable" and atom.sort == "real" for atom in atoms(term))
 
 
 def certificates(goal: Goal) -> Iterator[Move]:

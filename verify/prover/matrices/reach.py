@@ -1,4 +1,4 @@
-"""Hands a goal about matrices to `matrices`, which is loaded only then."""
+"""Which statements are about matrices. The rest of this package is loaded only for those."""
 
 from functools import lru_cache
 
