@@ -50,6 +50,8 @@ def failure(refutation: Judgement) -> str:
 def remaining(search: Backtracking) -> str:
     """The methods that were tried, and the goal at which the likeliest ones stopped."""
     tried = ", ".join(["z3", *search.tried])
+    if limit := search.blank.state.limit:
+        return f"tried {tried}; {limit}, which is past the limit"
     if search.stuck is None:
         return f"tried {tried}"
     where = ", ".join(map(text, search.stuck.assuming))

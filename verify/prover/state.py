@@ -21,6 +21,10 @@ class OutOfTimeError(Exception):
     """The deadline has passed. No tactic catches this."""
 
 
+class LimitError(RefusedError):
+    """A goal is past a stated limit, which the reader is told."""
+
+
 class State:
     def __init__(self, deadline: float = math.inf) -> None:
         self.deadline = deadline
@@ -34,6 +38,8 @@ class State:
         """For a fact that is a weighted sum of others: which they are, for the reader."""
         self.doubts: list[dict[Term, float]] = []
         """Values of the parameters at which no weighted sum gives a goal about vectors."""
+        self.limit = ""
+        """The last stated limit that a goal was past."""
         self.solver_answers: dict[object, float] = {}
         """For each failed call of the solver, the seconds that are known not to be enough."""
         self._samples: dict[object, list[Sample]] = {}

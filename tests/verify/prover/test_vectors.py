@@ -9,7 +9,7 @@ from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.claims_file import read
 from certiform.verify.language.printing import text
-from certiform.verify.prover.decision import attempt_proof, decide
+from certiform.verify.prover.decision import decide
 from certiform.verify.prover.derivation import derivation
 from certiform.verify.prover.gram.members import MAX_POINTS
 
@@ -145,8 +145,9 @@ def test_a_proof_replays_with_no_search():
         assert getattr(rules, step.rule)(*step.arguments).formula == step.formula
 
 
-def test_too_many_points_are_refused_at_once():
+def test_too_many_points_are_named_as_the_cause():
     total = " + ".join(f"f({k}*x)" for k in range(-MAX_POINTS, MAX_POINTS + 1))
     claim = written(f"{total} >= {2 * MAX_POINTS + 1}*f(0*x)", f="convex")
-    attempt = attempt_proof(claim.statement, SECONDS)
-    assert (attempt.verdict, attempt.timed_out) == ("undecided", False)
+    attempt = decide(claim.statement, 1)
+    assert attempt.verdict == "undecided"
+    assert f"f is used at more than {MAX_POINTS} points" in attempt.detail

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from certiform.verify.kernel.building import ZERO, ge, le, neg, number, sub
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import atoms, has_matrices, relation
@@ -13,6 +13,7 @@ from certiform.verify.prover.gram.members import Known, Member, memberships
 from certiform.verify.prover.gram.parameters import is_unknown
 from certiform.verify.prover.instances import defining_equation, evident, instances, named_values
 from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.state import LimitError
 
 MAX_UNFOLDED = 40
 
@@ -66,7 +67,7 @@ def _unfolded(scope: Scope, values: Iterable[Term]) -> Iterator[Fact]:
         if base.free and offset <= floors.get(base, 0):
             continue
         if len(seen) > MAX_UNFOLDED:
-            raise RefusedError(f"the recurrences would be unrolled more than {MAX_UNFOLDED} times")
+            raise LimitError(f"the recurrences would be unrolled more than {MAX_UNFOLDED} times")
         fact = defining_equation(defined[member.symbol], member)
         if fact.formula.op == "implies":
             if (begun := evident(scope, fact.formula.args[0])) is None:

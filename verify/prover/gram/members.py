@@ -10,7 +10,7 @@ from certiform.verify.kernel.building import ONE, ZERO, conjuncts, eq, implies, 
 from certiform.verify.kernel.classes import CLASSES, F, U, V
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover import remembered
@@ -20,6 +20,7 @@ from certiform.verify.prover.gram.forms import summands
 from certiform.verify.prover.gram.parameters import shown
 from certiform.verify.prover.instances import named_values
 from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.state import LimitError
 
 MAX_POINTS = 10
 """For each function, map or set."""
@@ -74,7 +75,7 @@ class Member:
         name = self.map.value
         pairs = sum(1 for u, v in permutations(self.points, 2) if _are_related(u, v, index))
         if pairs > MAX_POINTS * (MAX_POINTS - 1):
-            raise RefusedError(f"{name} is used at more than {MAX_POINTS} points")
+            raise LimitError(f"{name} is used at more than {MAX_POINTS} points")
         if self.kind == "convex_set":
             yield from (Known(fact, f"the projection on {name}") for fact in self._of_set(scope))
             return

@@ -33,6 +33,7 @@ from certiform.verify.prover.gram.quotients import Quotient
 from certiform.verify.prover.gram.replay import Combination
 from certiform.verify.prover.gram.setting import Row, Setting
 from certiform.verify.prover.scope import Method, Scope, restated
+from certiform.verify.prover.state import LimitError
 
 MAX_DEPTH = 6
 """How deep cases may nest."""
@@ -92,7 +93,7 @@ def multipliers(setting: Setting) -> dict[Row, Quotient]:
     effort, failure = setting.scope.state.effort, RefusedError()
     for problem in problems(setting, rows):
         if len(problem.vectors) > MAX_VECTORS:
-            raise RefusedError(f"there are more than {MAX_VECTORS} independent vectors")
+            raise LimitError(f"there are more than {MAX_VECTORS} independent vectors")
         for variant in range(VARIANTS * effort, VARIANTS * (effort + 1)):
             try:
                 found = problem.solve(setting.region.inner.shape[1], variant)

@@ -10,6 +10,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.formulas import atoms, relation
 from certiform.verify.prover.goals import CLOSING, Goal, Move
 from certiform.verify.prover.scope import Scope
+from certiform.verify.prover.state import LimitError
 from certiform.verify.prover.timing import off_the_clock
 
 
@@ -23,7 +24,11 @@ def has_vectors(term: Term) -> bool:
 def by_inner_products(scope: Scope, formula: Term) -> Fact:
     with off_the_clock():
         from certiform.verify.prover.gram import goals
-    return goals.prove(scope, formula)
+    try:
+        return goals.prove(scope, formula)
+    except LimitError as error:
+        scope.state.limit = str(error)
+        raise
 
 
 def parameters(goal: Goal) -> Iterator[Move]:
