@@ -1,7 +1,9 @@
 from certiform.figures.report.dependencies import rows
 from certiform.theory.catalogue import CLAIMS
+from certiform.verify.checking.catalogue import find
 from certiform.verify.checking.checker import claims_in
-from certiform.verify.kernel.building import ONE, conjuncts, ge
+from certiform.verify.kernel.building import ONE, all_of, conjuncts, ge
+from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.language.claims_file import read
 
 
@@ -38,3 +40,10 @@ def test_theorem_3_with_one_more_hypothesis_follows_from_the_original(cli, tmp_p
     result = certify(what_if(cli, tmp_path, '"eta > 0",', '"eta > 0", "v <= 1/2",', uses))
     assert (result.verdict, result.uses) == ("proved", ("specgd.thm3.minority",))
     assert rows([result]) == [result]  # The report's map does not take it for its own lemma.
+
+
+def test_theorem_3_fails_without_a_hypothesis(cli, tmp_path, certify):
+    result = certify(what_if(cli, tmp_path, '"7*p(m) <= v",', ""))
+    assert result.verdict == "refuted"
+    original = find("specgd.thm3.minority").statement
+    assert decide(all_of(*original.hypotheses), result.witness) is Truth.FALSE

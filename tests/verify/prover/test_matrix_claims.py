@@ -54,6 +54,12 @@ def test_a_recurrence_is_solved_by_induction_and_unrolled_for_a_witness(settle):
     assert settle("z(t) = (I(n) - t*A)*z(0)", "t >= 0", **steps).verdict == "refuted"
 
 
+def test_a_rate_follows_from_one_step(settle):
+    steps = {"recurrence": ["z(k + 1) = z(k) - (A*z(k) - x)/L"]}
+    claim = "norm(z(t) - y)^2 <= (1 - mu/L)^(2*t)*norm(z(0) - y)^2"
+    assert settle(claim, "t >= 0", "A*y = x", *BOUNDED, **steps).verdict == "proved"
+
+
 def test_hypotheses_that_no_matrices_satisfy_prove_nothing(settle):
     assert settle("trace(A) = 1", "A*B - B*A = I(n)").verdict == "vacuous"
 

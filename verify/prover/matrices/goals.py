@@ -142,7 +142,8 @@ def _inverse(matrix: Term) -> Term | None:
 
 
 def _roots_of_norms(formula: Term) -> Iterator[Fact]:
-    squares = (t for t in formula.subterms() if t.op == "norm2" and t.free <= formula.free)
+    free = normal(formula).free
+    squares = (t for t in formula.subterms() if t.op == "norm2" and t.free <= free)
     return (
         (norm_positive(*square.args) for square in squares) if has_op(formula, "pow") else iter(())
     )

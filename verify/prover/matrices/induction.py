@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from certiform.verify.kernel.building import ONE, ZERO, all_of, ge, mul, power, sub
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, ZERO, ge, mul, number, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact, RefusedError
@@ -12,6 +13,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing import text
+from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import (
     constant_gap,
     depends,
@@ -20,10 +22,10 @@ from certiform.verify.prover.formulas import (
     replaced,
     variables,
 )
-from certiform.verify.prover.gram.steps import norm_positive
+from certiform.verify.prover.gram.steps import product
+from certiform.verify.prover.laws import N, X
 from certiform.verify.prover.matrices import words
-from certiform.verify.prover.scope import Method, Scope
-from certiform.verify.prover.tactics.naming import by_names
+from certiform.verify.prover.scope import Method, Scope, restated
 from certiform.verify.prover.tactics.sequences.induction import starts, up_to
 
 _WAY = "induction on matrices"
@@ -67,22 +69,23 @@ def _by_induction(
 
 def _by_one_step(scope: Scope, wanted: Term, m: Term, prove: Method) -> Fact:
     """The margin is at least the last one, times the factor by which the bound's power grows."""
-    found = relation(wanted)
-    if found is None or found.op not in ("ge", "gt"):
+    if wanted.op not in ("ge", "le"):
         raise RefusedError("only a bound has a margin")
-    margin, back = sub(*wanted.args), {m: sub(m, ONE)}
-    margin = margin if wanted.op in ("ge", "gt") else sub(*wanted.args[::-1])
-    ratio, moving = ONE, margin
+    margin = sub(*wanted.args) if wanted.op == "ge" else sub(*wanted.args[::-1])
+    back = {m: sub(m, ONE)}
+    ratio, moving, unfolded = ONE, margin, []
     for atom in (t for t in margin.subterms() if t.op == "pow" and depends(t.args[1], m)):
         base, exponent = atom.args
         rise = constant_gap(exponent, substitute(exponent, back))
-        if rise is None or ratio != ONE:
+        if rise not in (1, 2) or exponent.sort != "integer" or unfolded:
             raise RefusedError("the bound is not one geometric sequence")
         ratio, moving = power(base, rise), replaced(margin, {atom: ZERO})
-    step = ge(moving, mul(ratio, substitute(moving, back)))
+        lower = (sub(exponent, number(k + 1)) for k in range(int(rise)))
+        unfolded = [scope.apply(remembered.textbook("power-step"), {X: base, N: k}) for k in lower]
+    sign = restated(ge(ratio), prove(scope, ge(ratio)))
+    before = product(
+        sign, restated(ge(substitute(margin, back)), prove(scope, substitute(wanted, back)))
+    )
     earlier = [f for f in scope.facts if has_matrices(f.formula) and depends(f.formula, m)]
-    shown = prove(scope.forgetting(earlier), step)
-    plain = [fact for fact in scope.facts if not has_matrices(fact.formula)]
-    written = all_of(wanted, substitute(wanted, back)).subterms()
-    signs = [norm_positive(*t.args) for t in written if t.op == "norm2" and t.free <= wanted.free]
-    return by_names(scope, wanted, [shown, *earlier, *plain, *signs])
+    step = prove(scope.forgetting(earlier), ge(moving, mul(ratio, substitute(moving, back))))
+    return rules.arithmetic(wanted, [before, step], unfolded, 0)

@@ -78,7 +78,7 @@ class Vectors:
             Vector(left, word, right, shape)
             for word, shape in sorted(found, key=lambda each: len(each[0]))[:MAX_CANDIDATES]
             for left, right in product(*map(self._sides, shape))
-            if shape != (ONE, ONE) or word
+            if shape != (ONE, ONE)
         ]
         most = self._longest + 2 * longer
         return [each for each in vectors if 0 <= self._length(each) <= most][:MAX_CANDIDATES]

@@ -177,7 +177,7 @@ class Drafts:
         chosen = allowed[:1] * 6 + self.random.choices(allowed, weights, k=1_000) if allowed else []
         for sizes, formulas in chosen:
             if (key := tuple(formulas)) not in samples:
-                sampler = Sampler(formulas, others, (), (), self._check_time)
+                sampler = Sampler(formulas, others)
                 samples[key] = [each.point() for each in sampler.samples(40, 1, 5)]
             if samples[key]:
                 named = {x.value[0]: Fraction(k) for x, k in zip(self._sizes, sizes, strict=True)}
