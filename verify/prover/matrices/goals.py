@@ -1,6 +1,6 @@
 """The way in: any formula about matrices."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -94,8 +94,8 @@ def _taken_apart(scope: Scope, formula: Term) -> Fact:
             cases = (_in_case(scope.forgetting([fact]), case, formula) for case in either.args)
             return restated(formula, fact, *cases)
     if inductions := list(induction.ways(scope, formula, prove)):
-        ways = [partial(_at_once, scope.using(_BRIEFLY), formula), *inductions]
-        return _first(scope, [*ways, partial(_at_once, scope, formula)])
+        briefly, fully = (partial(_at_once, s, formula) for s in (scope.using(_BRIEFLY), scope))
+        return _first(scope, [briefly, *inductions, fully])
     return _at_once(scope, formula)
 
 
@@ -113,7 +113,7 @@ def _alternative(scope: Scope, formula: Term, part: Term) -> Fact:
     return restated(formula, remembered.discharge(others, prove(scope.assuming(others), part)))
 
 
-def _first(scope: Scope, ways: "Iterator[_Way] | list[_Way]") -> Fact:
+def _first(scope: Scope, ways: Iterable[_Way]) -> Fact:
     for way in ways:
         with suppress(*FAILURES), scope.state.within(SHARE):
             return way()

@@ -73,7 +73,7 @@ def _by_one_step(scope: Scope, wanted: Term, m: Term, prove: Method) -> Fact:
         raise RefusedError("only a bound has a margin")
     margin = sub(*wanted.args) if wanted.op == "ge" else sub(*wanted.args[::-1])
     back = {m: sub(m, ONE)}
-    ratio, moving, unfolded = ONE, margin, []
+    ratio, moving, unfolded = ONE, margin, list[Fact]()
     for atom in (t for t in margin.subterms() if t.op == "pow" and depends(t.args[1], m)):
         base, exponent = atom.args
         rise = constant_gap(exponent, substitute(exponent, back))

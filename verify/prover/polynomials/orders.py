@@ -22,6 +22,7 @@ from certiform.verify.prover.polynomials import rings
 from certiform.verify.prover.scope import Scope, restated
 
 MAX_DEPTH = 5
+MAX_TERMS = 400
 MAX_SUBSTITUTIONS = 400
 """In the first round. It grows with the effort."""
 
@@ -81,6 +82,8 @@ class _Search:
         return self._plans[key]
 
     def _new_plan(self, polynomial: fmpq_mpoly, depth: int) -> Plan | None:
+        if len(polynomial) > MAX_TERMS:
+            return None
         if all(c > 0 for c in polynomial.coeffs()):
             return partial(self._by_signs, polynomial)
         used = [at for at, degree in enumerate(polynomial.degrees()) if degree > 0]

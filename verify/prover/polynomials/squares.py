@@ -48,7 +48,9 @@ def by_squares(scope: Scope, term: Term, facts: Sequence[Fact]) -> Fact:
     for fact in weights:
         weight, _ = fact.formula.args
         if len(basis := monomials(weight, 2)) == 1:
-            given[ge(mul(weight, *basis, *basis))] = [steps.product(fact, steps.squared(*basis))]
+            given[ge(mul(weight, *basis, *basis))] = [
+                steps.product(fact, steps.squared(mul(*basis)))
+            ]
         elif basis:
             given |= {each: [] for each in naming.block(weight, basis)}
             if weight != ONE:

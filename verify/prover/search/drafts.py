@@ -107,9 +107,8 @@ class Draft:
                 a, b = (float(self._evaluator.value(side)) for side in formula.args)
                 return abs(a - b) / (abs(a) + abs(b) + 1e-3) if abs(a - b) > 1e-12 else 1
             if formula.op == "psd":
-                sizes = np.linalg.eigvalsh(
-                    np.array(self._evaluator.value(*formula.args), dtype=float)
-                )
+                rows = self._evaluator.value(formula.args[0])
+                sizes = np.linalg.eigvalsh(np.array([list(map(float, row)) for row in rows]))
                 return float(sizes.min() / sizes.max()) if sizes.min() > 1e-12 else 1
         return 1
 
@@ -181,7 +180,7 @@ class Drafts:
                 samples[key] = [each.point() for each in sampler.samples(40, 1, 5)]
             if samples[key]:
                 named = {x.value[0]: Fraction(k) for x, k in zip(self._sizes, sizes, strict=True)}
-                yield self.random.choice(samples[key]) | named
+                yield {**self.random.choice(samples[key]), **named}
 
     def drawn(self, count: int) -> Iterator[Draft]:
         for attempt, numbers in enumerate(islice(self._numbers, count)):
@@ -204,14 +203,16 @@ class Drafts:
             sizes = [int(*bare.numbers(size)) for size in head.sizes] or [1, 1]
             if not all(1 <= size <= 2 * MAX_SIZE for size in sizes):
                 raise UnknownError("a size is out of range")
+            rows, columns = sizes * 2 if head.op == "map" else sizes
             if head.op == "map":
-                cells[name, 0] = entries.drawn(self.random, *sizes, *sizes, marks)
-                cells[name, 1] = entries.plain(self.random, *sizes, 1)
+                cells[name, 0] = entries.drawn(self.random, rows, columns, marks)
+                cells[name, 1] = entries.plain(self.random, rows, 1)
                 continue
             places = [int(at.value) for at in self._starts.get(name, ())]
             for at in places or range(LISTED if len(head.indices) == 1 and attempt % 3 else 1):
-                is_zero = attempt % 12 == 3 and (head.indices or sizes[1] == 1) and head.shape
-                cells[name, at] = entries.drawn(self.random, *sizes, marks) * (0 if is_zero else 1)
+                is_zero = attempt % 12 == 3 and (head.indices or columns == 1) and head.shape
+                matrix = entries.drawn(self.random, rows, columns, marks)
+                cells[name, at] = matrix * 0 if is_zero else matrix
         return replace(bare, cells=cells)
 
     def _marks(self, draft: Draft) -> list[fmpq]:
@@ -269,7 +270,7 @@ class Drafts:
         for term in formula.subterms():
             own = [cell for cell in draft.cells if term.symbol and cell[0] == term.symbol[0]]
             if own[1:] and [index.op for index in map(normal, term.indices)] == ["number"]:
-                at = normal(*term.indices).value
+                at = normal(term.indices[0]).value
                 own = [cell for cell in own if cell[1] == at] or own[-1:]
             found += own
         if self._statement.mentions_sequences(formula):
