@@ -68,7 +68,7 @@ def _describe(formula: Term, evaluator: Evaluator) -> str:
     if evaluator.truth(formula) is Truth.UNDEFINED and evaluator.undefined:
         return f"{text(evaluator.undefined[0])} is undefined: {evaluator.undefined[1]}"
     if formula.op == "psd":
-        rows = (", ".join(map(_number, row)) for row in evaluator.value(*formula.args))
+        rows = (", ".join(map(_number, row)) for row in evaluator.value(formula.args[0]))
         return f"[[{'], ['.join(rows)}]] is not symmetric and positive semidefinite"
     if formula.op not in (*COMPARISONS, "matrix_eq"):
         return f"{text(formula)} is false"
