@@ -13,9 +13,11 @@ def draw():
     return figure
 
 
-def test_every_optimizer_has_a_colour_and_a_marker_of_its_own():
-    looks = style.OPTIMIZERS.values()
-    assert len({look.color for look in looks}) == len({look.marker for look in looks}) == 7
+def test_each_optimizer_has_its_own_marker_and_shares_a_colour_only_with_its_momentum():
+    looks, plain = style.OPTIMIZERS, {"muon": "specgd", "nmd": "ngd", "signum": "signgd"}
+    assert len({look.marker for look in looks.values()}) == len(looks)
+    assert len({look.color for look in looks.values()}) == len(looks) - len(plain)
+    assert all(looks[name].color == looks[other].color for name, other in plain.items())
 
 
 def test_the_same_figure_gives_the_same_bytes_whatever_the_users_settings(tmp_path):

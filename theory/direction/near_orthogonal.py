@@ -184,7 +184,6 @@ THEOREM_1 = Claim(
     ),
     conclusion=within((1 - epsilon) * lam(1), SGD_QUOTIENT, (1 + epsilon) * lam(1)),
     proof=(
-        lam(1) > 0,
         *_sets_the_quotient(
             1,
             TWO_RATES,
@@ -255,10 +254,7 @@ THEOREM_3 = Claim(
         R * SMALL_RATE_NARROWING**k <= theta,
     ),
     conclusion=within((1 - epsilon) * lam(n), SGD_QUOTIENT, (1 + epsilon) * lam(n)),
-    proof=(
-        lam(n - 1) <= lam(1),
-        *_sets_the_quotient(n, eta_2, 2 * theta, _last_cone, _dominates),
-    ),
+    proof=(*_sets_the_quotient(n, eta_2, 2 * theta, _last_cone, _dominates),),
     point=EXAMPLE
     | {epsilon: Rational(1, 2), eta_2: Rational(1, 19), theta: Rational(1, 1400), k: 41},
     note=_NOTE + "The bound on ν depends neither on the rate nor on k.",

@@ -22,6 +22,7 @@ def graphs(draw):
             title="a \x07 & b",
             verdict="proved",
             citation=None,
+            is_own=True,
         )
         for at, name in enumerate(names)
     ]
