@@ -21,7 +21,7 @@ def graphs(draw):
             uses=sorted(draw(st.sets(st.sampled_from(names[:at]), max_size=3))) if at else [],
             title="a \x07 & b",
             verdict="proved",
-            citation=None,
+            citation="a paper",
             is_own=True,
         )
         for at, name in enumerate(names)

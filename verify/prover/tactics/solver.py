@@ -87,12 +87,14 @@ def ask_solver(
     """A question that has failed is asked again only with more time."""
     state = scope.state
     key = _question(formula, premises, rewrites)
-    seconds = min(FIRST_SECONDS * 2**state.effort, state.seconds_left())
+    wanted = FIRST_SECONDS * 2**state.effort
+    seconds = min(wanted, state.seconds_left())
     if state.solver_answers.get(key, 0) < seconds:
         try:
             return remembered.algebraically(formula, tuple(premises), tuple(rewrites), seconds)
         except RefusedError as error:
             state.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
+    state.cut_short |= state.solver_answers.get(key, 0) < wanted
     return None
 
 
