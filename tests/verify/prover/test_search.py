@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 from certiform.verify.language.printing import text
+from certiform.verify.prover.search import hunt
 
 
 def test_a_witness_is_shrunk_and_shows_both_sides(settle):
@@ -37,6 +38,15 @@ def test_a_sum_too_long_to_add_up_is_bounded_instead(settle):
     assert result.judgement.point["n"] > 4 * 10**10
     assert result.detail.startswith("the left side is about 2")
     assert any(step.text.startswith("a bound on a sum") for step in result.steps)
+
+
+def test_a_long_sum_whose_terms_may_be_undefined_is_not_added_up_either(settle, monkeypatch):
+    evaluated = []
+    monkeypatch.setattr(hunt, "proof_at", lambda *arguments: evaluated.append(arguments))
+    result = settle("Sum(1/i^2, (i, 1, n)) <= 1.6449", "n >= 1")
+    assert result.verdict == "refuted"
+    assert result.judgement.point["n"] > 29_000
+    assert not evaluated
 
 
 def test_a_witness_satisfies_an_equation_among_the_hypotheses(settle):

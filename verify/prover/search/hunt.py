@@ -123,7 +123,9 @@ class Hunt:
         return None
 
     def _proof_at(self, point: Point, refuting: bool) -> Fact:
-        if has_op(all_of(self._given, self._wanted), "forall"):
+        """`proof_at` evaluates all that it can, so it is not for a long sum."""
+        is_long = _is_long(self._statement, point, LONGEST_SUM)
+        if has_op(all_of(self._given, self._wanted), "forall") and not is_long:
             with suppress(RefusedError):
                 return proof_at(self._blank, self._statement, point, refuting)
         return self._blank.prove(at_point(self._statement, point, refuting))
