@@ -93,7 +93,8 @@ def _refined(
         # V must not shrink to 0, so steps are across it.
         along = np.append(np.zeros(free), factor) / np.linalg.norm(factor)
         left, singular, right = np.linalg.svd(slopes - np.outer(slopes @ along, along))
-        damped = np.where(singular > 1e-9, singular / (singular**2 + residual @ residual), 0)
+        damped = np.zeros_like(singular)
+        np.divide(singular, singular**2 + residual @ residual, out=damped, where=singular > 1e-9)
         inverse = (right.T * damped) @ left.T
         if abs(residual).max() < 1e-13:
             break
