@@ -23,7 +23,7 @@ from certiform import Claim, InputError
 from certiform.verify.kernel import clock, solver
 from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.claims_file import read
+from certiform.verify.language.files.claims_file import read
 from certiform.verify.prover.decision import decide
 
 SECONDS = 5

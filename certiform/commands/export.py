@@ -12,6 +12,6 @@ def command(
 ) -> None:
     """Print claims of the catalogue as a claims file, to alter and check."""
     from certiform.verify.checking.catalogue import find
-    from certiform.verify.language.export import exported
+    from certiform.verify.language.files.export import exported
 
     typer.echo("\n".join([exported(find(each)) for each in dict.fromkeys(ids)]), nl=False)

@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Prove or refute one formula, for all values that satisfy the hypotheses."""
     from certiform.verdicts import give_verdicts
-    from certiform.verify.language.typed import typed_claim
+    from certiform.verify.language.files.command_line import typed_claim
 
     settings = Settings(timeout, cache=not no_cache)
     claim = typed_claim(

@@ -28,8 +28,8 @@ from certiform.figures.report.document import (
     anchor,
 )
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.latex import latex
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.latex import latex
+from certiform.verify.language.printing.text import text
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PIXELS_PER_INCH = 125

@@ -23,7 +23,7 @@ from certiform.figures.report.document import (
     anchor,
     walk,
 )
-from certiform.verify.language.latex import latex
+from certiform.verify.language.printing.latex import latex
 
 IMAGES = "report-images"
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$|~#@{}]|:(?=\S)|(?<=www)\.", re.IGNORECASE)

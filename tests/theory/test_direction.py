@@ -8,7 +8,7 @@ from certiform.theory.direction import any_data, iterates, near_orthogonal, sgd
 from certiform.verify.agreement.checks import CHECKS
 from certiform.verify.kernel.building import all_of
 from certiform.verify.kernel.evaluation import Truth, decide
-from certiform.verify.language.points import point_text
+from certiform.verify.language.printing.points import point_text
 
 OVERLAP = near_orthogonal.CLAIMS
 THEOREMS = (iterates.THEOREM_1, iterates.THEOREM_3, any_data.THEOREM_2, *OVERLAP)

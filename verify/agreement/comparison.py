@@ -19,7 +19,7 @@ from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 SEEDS = 24
 _OUTSIDE_SEEDS = 6

@@ -20,7 +20,7 @@ from certiform.verify.files import write_text
 from certiform.verify.kernel.rules import Judgement, RefusedError
 from certiform.verify.language.hints import digest
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import one_line
+from certiform.verify.language.printing.text import one_line
 from certiform.verify.prover import narration
 from certiform.verify.prover.decision import Attempt
 

@@ -12,7 +12,7 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.shorthand import Abbreviation
+from certiform.verify.language.printing.shorthand import Abbreviation
 
 
 class UnknownIdError(InputError, KeyError):

@@ -17,7 +17,7 @@ from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.errors import InputError
 from certiform.verify.files import cache_folder
 from certiform.verify.language.claims import Claim, Decided
-from certiform.verify.language.printing import one_line
+from certiform.verify.language.printing.text import one_line
 
 _TRIALS = threading.Lock()
 """They run in this process, whose precision for ball arithmetic all threads share."""
@@ -29,7 +29,7 @@ def claims_in(file: Path | None) -> Sequence[Claim]:
         from certiform.verify.checking.catalogue import select
 
         return select()
-    from certiform.verify.language import claims_file, paper
+    from certiform.verify.language.files import claims_file, paper
 
     read = paper.read if paper.is_paper(file) else claims_file.read
     return read(file, published)

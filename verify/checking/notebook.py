@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.latex import latex
-from certiform.verify.language.shown import Shown
+from certiform.verify.language.printing.latex import latex
+from certiform.verify.language.printing.shown import Shown
 
 _COLOURS = {"proved": "#007a5a", "refuted": "#b0450a"}
 

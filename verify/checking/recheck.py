@@ -22,10 +22,10 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.language.claims import MAX_ID
-from certiform.verify.language.paper import is_paper
-from certiform.verify.language.points import stated_text
-from certiform.verify.language.printing import one_line, text
-from certiform.verify.language.shown import show
+from certiform.verify.language.files.paper import is_paper
+from certiform.verify.language.printing.points import stated_text
+from certiform.verify.language.printing.shown import show
+from certiform.verify.language.printing.text import one_line, text
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Citation
 from certiform.verify.language.origin import UNREAD, Origin
-from certiform.verify.language.points import explicit, plain_value, stated_text
-from certiform.verify.language.printing import text
-from certiform.verify.language.ranges import kinds_text
-from certiform.verify.language.shown import Shown, show
+from certiform.verify.language.printing.points import explicit, plain_value, stated_text
+from certiform.verify.language.printing.shown import Shown, show
+from certiform.verify.language.printing.text import text
+from certiform.verify.language.printing.variables import kinds_text
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point

@@ -7,7 +7,7 @@ from itertools import groupby
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
 from certiform.verify.language.origin import UNREAD
-from certiform.verify.language.ranges import kinds_text
+from certiform.verify.language.printing.variables import kinds_text
 
 _NOT_OWN = "†"
 

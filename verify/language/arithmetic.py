@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, mul, number
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.functions import root
-from certiform.verify.language.layout import is_negated
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.layout import is_negated
+from certiform.verify.language.printing.text import text
 
 _SINGLE = ONE, ONE
 _AGREE = 'Sizes that must agree are declared alike, as in "vector(n)" and "matrix(n, n)"'

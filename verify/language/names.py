@@ -11,7 +11,7 @@ from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.arithmetic import NoVectorError, as_matrix, described
 from certiform.verify.language.functions import FUNCTIONS, UNSUPPORTED
 from certiform.verify.language.kinds import MAPS, Kind
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.spelling import suggestion as suggestion
 from certiform.verify.language.structures import STRUCTURES

@@ -16,7 +16,7 @@ from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language import arithmetic, nodes
 from certiform.verify.language.encoding import Indices, Reader, integers
 from certiform.verify.language.functions import FUNCTIONS
-from certiform.verify.language.layout import is_negated
+from certiform.verify.language.printing.layout import is_negated
 from certiform.verify.language.sizes import Sizes
 from certiform.verify.language.tokens import MAX_EXPONENT, canonical
 

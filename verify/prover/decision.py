@@ -18,8 +18,8 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.hints import Hint, Step
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.points import point_text
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.points import point_text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import invariants, narration, numeric, remembered, timing
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.formulas import depends, has_matrices, variables

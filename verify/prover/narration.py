@@ -5,7 +5,7 @@ from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.rules import Fact, Judgement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.backtracking import Backtracking
 from certiform.verify.prover.derivation import derivation

@@ -22,7 +22,7 @@ from certiform.verify.language.hints import (
     Use,
 )
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import remembered
 from certiform.verify.prover.closing import close
 from certiform.verify.prover.instances import evident

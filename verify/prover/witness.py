@@ -10,7 +10,7 @@ from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 MAX_EXACT_DIGITS = 40
 FIRST_CASES = 60

@@ -4,7 +4,7 @@ from certiform.verify.checking.catalogue import find
 from certiform.verify.checking.checker import claims_in
 from certiform.verify.kernel.building import ONE, all_of, conjuncts, ge
 from certiform.verify.kernel.evaluation import Truth, decide
-from certiform.verify.language.claims_file import read
+from certiform.verify.language.files.claims_file import read
 
 
 def test_every_exported_statement_is_read_as_the_terms_that_were_judged(cli, tmp_path):

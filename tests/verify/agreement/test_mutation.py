@@ -16,7 +16,7 @@ from certiform.verify.checking.catalogue import find
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 TOY, MODERATE = find("direction.toy.gd"), find("direction.toy.moderate-rate")
 

@@ -8,7 +8,7 @@ from certiform.verify.checking.checker import Checker
 from certiform.verify.checking.provers import Settings
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
-from certiform.verify.language.claims_file import read
+from certiform.verify.language.files.claims_file import read
 
 SAMPLE = Path(__file__).parents[1] / "language" / "samples" / "format1.toml"
 

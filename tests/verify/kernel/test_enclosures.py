@@ -11,7 +11,7 @@ from certiform.verify.kernel import enclosures, intervals, rules
 from certiform.verify.kernel.building import PI, between, number, variable
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 x, y = variable("x"), variable("y")
 OPERATORS = [*sorted(intervals.ENCLOSED - {"pi"}), *["add", "add", "mul", "pow"] * 3]

@@ -16,10 +16,10 @@ from certiform.verify.kernel.evaluation import Evaluator, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.latex import latex
 from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.latex import latex
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import numeric as search
 
 x, n = sympy.Symbol("x", real=True), sympy.Symbol("n", integer=True)

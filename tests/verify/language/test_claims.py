@@ -11,7 +11,7 @@ from certiform.theory.specgd import theorem3
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 x = Symbol("x", real=True)
 PAIRS = [("given", "hypotheses"), ("steps", "proof"), ("recurrence", "recursions")]

@@ -7,8 +7,8 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.claims_file import MAX_BYTES, MAX_CLAIMS, read
-from certiform.verify.language.printing import recurrence_text, text
+from certiform.verify.language.files.claims_file import MAX_BYTES, MAX_CLAIMS, read
+from certiform.verify.language.printing.text import recurrence_text, text
 
 SAMPLE = Path(__file__).parent / "samples" / "format1.toml"
 ONE = '[[claim]]\nid = "a"\nclaim = "x >= 0"\n'

@@ -10,9 +10,9 @@ from certiform.verify.kernel.members import Samples
 from certiform.verify.kernel.points import INDEX
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.noise import OUTCOMES
-from certiform.verify.language.points import plain_value, point_text, stated_text
-from certiform.verify.language.printing import text
-from certiform.verify.language.shown import show
+from certiform.verify.language.printing.points import plain_value, point_text, stated_text
+from certiform.verify.language.printing.shown import show
+from certiform.verify.language.printing.text import text
 
 SQUARE = {"A": "matrix(n, n)", "u": "vector(n)"}
 

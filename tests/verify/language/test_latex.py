@@ -6,7 +6,7 @@ import pytest
 from certiform.verify.kernel.building import add, between, div, mul, neg, number, sub, variable
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.latex import latex
+from certiform.verify.language.printing.latex import latex
 
 x, y = variable("x"), variable("y")
 i, n = variable("i", "integer"), variable("n", "integer")

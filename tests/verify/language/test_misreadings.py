@@ -10,7 +10,7 @@ from sympy import Eq, Sum, Symbol, symbols
 
 from certiform.verify.checking.api import Claim, prove
 from certiform.verify.errors import InputError
-from certiform.verify.language.claims_file import read
+from certiform.verify.language.files.claims_file import read
 from certiform.verify.language.names import Names
 from certiform.verify.language.reading import read_claim
 

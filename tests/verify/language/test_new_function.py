@@ -31,9 +31,9 @@ from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.latex import latex
+from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.language.symbolic import formula_of
 from certiform.verify.language.tokens import FormulaError
 from certiform.verify.prover import numeric as search
@@ -63,9 +63,9 @@ except FormulaError as error:
 TEXT_ONLY = """
 import sys
 
-import certiform.verify.language.claims_file
-import certiform.verify.language.latex
-import certiform.verify.language.printing
+import certiform.verify.language.files.claims_file
+import certiform.verify.language.printing.latex
+import certiform.verify.language.printing.text
 import certiform.verify.prover.numeric
 
 print(sorted({"numpy", "sympy"} & sys.modules.keys()))

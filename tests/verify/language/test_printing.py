@@ -7,10 +7,10 @@ from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, ge, variab
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.encoding import from_sympy
-from certiform.verify.language.legible import sequence_names
-from certiform.verify.language.points import point_text
-from certiform.verify.language.printing import text
-from certiform.verify.language.ranges import kinds_text
+from certiform.verify.language.printing.legible import sequence_names
+from certiform.verify.language.printing.points import point_text
+from certiform.verify.language.printing.text import text
+from certiform.verify.language.printing.variables import kinds_text
 from certiform.verify.language.symbolic import formula_of
 
 i, n = variable("i", "integer"), variable("n", "integer")

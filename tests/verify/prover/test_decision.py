@@ -1,6 +1,6 @@
 import pytest
 
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.derivation import derivation
 
 

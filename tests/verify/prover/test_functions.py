@@ -2,7 +2,7 @@
 
 import pytest
 
-from certiform.verify.language.points import point_text
+from certiform.verify.language.printing.points import point_text
 
 TRUE = {
     "an identity": ("cos(3*x) = 4*cos(x)^3 - 3*cos(x)",),

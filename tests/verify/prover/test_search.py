@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.search import hunt
 
 

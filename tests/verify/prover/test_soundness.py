@@ -13,7 +13,7 @@ from random import Random
 import mpmath
 import pytest
 
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 
 DIGITS = 120
 TIE = mpmath.mpf(10) ** -90

@@ -7,8 +7,8 @@ import pytest
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.claims_file import read
-from certiform.verify.language.printing import text
+from certiform.verify.language.files.claims_file import read
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.decision import decide
 from certiform.verify.prover.derivation import derivation
 from certiform.verify.prover.gram.members import MAX_POINTS

@@ -8,8 +8,8 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.layout import is_negated
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.layout import is_negated
+from certiform.verify.language.printing.text import text
 
 KINDS = ("constant", "sign", "exponent", "step", "inequality", "hypothesis")
 MAX_SHOWN = 70

@@ -5,7 +5,7 @@ from typing import TypedDict
 from certiform.verify.kernel.obligations import arithmetic_query
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.smtlib import Query, Reading
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.derivation import derivation
 
 _LOGICS: dict[Reading, str] = {"linear": "QF_LIRA", "real": "QF_NRA", "full": "QF_NIRA"}

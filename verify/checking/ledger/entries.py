@@ -12,7 +12,7 @@ from certiform.verify.files import read_text, write_text
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.origin import UNREAD
-from certiform.verify.language.printing import recurrence_text, text
+from certiform.verify.language.printing.text import recurrence_text, text
 
 FORMAT = 1
 MAX_BYTES = 20_000_000

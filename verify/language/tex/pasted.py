@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.expansion import Expander
-from certiform.verify.language.tex.macros import Macro, Stream
 from certiform.verify.language.tex.rows import links
+from certiform.verify.language.tex.source.expansion import Expander
+from certiform.verify.language.tex.source.macros import Macro, Stream
 from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token
 from certiform.verify.language.tex.translation import (
     Parsed,

@@ -12,7 +12,7 @@ from certiform.verify.kernel.normal import expanded
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.algebra import rational
 from certiform.verify.prover.gram import steps
 from certiform.verify.prover.gram.forms import combined, squares, vector_term

@@ -27,7 +27,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import range_laws, remembered
 from certiform.verify.prover.formulas import atoms, depends, has_matrices, is_inverse, relation
 from certiform.verify.prover.gram import steps, sum_laws

@@ -8,7 +8,7 @@ from certiform.verify.kernel.building import ONE, ZERO, all_of, between, eq, ge,
 from certiform.verify.kernel.operators import COUNTING
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import all_atoms, constant_gap, has_op
 from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move

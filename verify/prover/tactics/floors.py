@@ -10,7 +10,7 @@ from certiform.verify.kernel.building import ONE, add, all_of, div, eq, ge, gt, 
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import all_atoms, atoms, coefficients, depends, variables
 from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move

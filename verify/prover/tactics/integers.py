@@ -6,7 +6,7 @@ from functools import partial
 
 from certiform.verify.kernel.building import eq, ge, le, number
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover.formulas import all_atoms, has_op, is_iterated, is_power, variables
 from certiform.verify.prover.goals import Goal, Move
 from certiform.verify.prover.tactics.boxes import interval, position

@@ -27,7 +27,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.numbers import Number, exact, is_exact
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import numeric
 from certiform.verify.prover.algebra import roots, tidy
 from certiform.verify.prover.formulas import all_atoms, is_iterated, minus, variables

@@ -13,7 +13,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import monotone_condition
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws, numeric
 from certiform.verify.prover.algebra import linear, roots
 from certiform.verify.prover.formulas import (

@@ -25,7 +25,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import PIECEWISE, all_atoms, is_power, opposite, variables
 from certiform.verify.prover.goals import SIMPLIFYING, Goal, Move

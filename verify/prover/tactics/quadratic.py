@@ -6,7 +6,7 @@ from functools import partial
 from certiform.verify.kernel.building import ZERO, add, ge, gt, mul, number, sub, variable
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.formulas import atoms, coefficients, size
 from certiform.verify.prover.goals import Goal, Move

@@ -32,7 +32,7 @@ from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws
 from certiform.verify.prover.algebra import linear, tidy
 from certiform.verify.prover.formulas import (

@@ -19,7 +19,7 @@ from certiform.verify.kernel.normal import expanded
 from certiform.verify.kernel.numbers import exact
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import circular, numeric
 from certiform.verify.prover.algebra import factored, linear, tidy
 from certiform.verify.prover.formulas import (

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from certiform import InputError
-from certiform.verify.language import paper
-from certiform.verify.language.scan import scan
+from certiform.verify.language.files import paper
+from certiform.verify.language.files.scan import scan
 
 CHAIN = r"""\documentclass{article}
 \begin{document}

@@ -25,7 +25,7 @@ from certiform.verify.kernel.obligations import induction_cases
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import remembered
 from certiform.verify.prover.formulas import coefficients, depends, has_op, relation, variables
 from certiform.verify.prover.goals import CLOSING, Goal, Move

@@ -8,7 +8,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import range_laws, remembered
 from certiform.verify.prover.formulas import (
     PIECEWISE,

@@ -29,7 +29,7 @@ from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing import text
+from certiform.verify.language.printing.text import text
 from certiform.verify.prover import laws, remembered, series_laws
 from certiform.verify.prover.algebra import linear
 from certiform.verify.prover.formulas import all_atoms, atoms, depends, replaced

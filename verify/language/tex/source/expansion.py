@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tex.inputs import Folder
-from certiform.verify.language.tex.macros import (
+from certiform.verify.language.tex.source.inputs import Folder
+from certiform.verify.language.tex.source.macros import (
     DEFINING,
     Macro,
     Stream,

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from certiform.verify.kernel.names import appearance
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.legible import renamed, sequence_names, unshadowed
 from certiform.verify.language.noise import DISTRIBUTION, noises_of
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing import bare_equation
-from certiform.verify.language.ranges import kinds_text
-from certiform.verify.language.shorthand import Abbreviation, Shorthand
+from certiform.verify.language.printing.legible import renamed, sequence_names, unshadowed
+from certiform.verify.language.printing.shorthand import Abbreviation, Shorthand
+from certiform.verify.language.printing.text import bare_equation
+from certiform.verify.language.printing.variables import kinds_text
 
 
 @dataclass(frozen=True)

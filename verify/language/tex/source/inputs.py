@@ -6,7 +6,7 @@ from pathlib import Path
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import ANY_WESTERN, read_text
-from certiform.verify.language.tex.macros import Stream
+from certiform.verify.language.tex.source.macros import Stream
 from certiform.verify.language.tex.tokens import Source
 
 MAX_FILE_BYTES = 2_000_000

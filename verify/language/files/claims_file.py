@@ -12,7 +12,7 @@ from certiform.verify.language.claims import MAX_ID, Claim
 from certiform.verify.language.kinds import declarations
 from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.places import located
-from certiform.verify.language.printing import one_line
+from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.tokens import LOST_BACKSLASH
 
 FORMAT = 1

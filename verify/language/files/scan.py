@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from certiform.verify.language.marks import added
+from certiform.verify.language.files.marks import added
+from certiform.verify.language.files.paper import Read, keyed_displays, links_of, read_display
 from certiform.verify.language.origin import Origin
-from certiform.verify.language.paper import Read, keyed_displays, links_of, read_display
 from certiform.verify.language.places import located
-from certiform.verify.language.printing import one_line
+from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.document import Display, Inline
 from certiform.verify.language.tex.doubts import SOME_MATRIX, iterated
 from certiform.verify.language.tex.kinds import Kinds
 from certiform.verify.language.tex.nodes import Node
 from certiform.verify.language.tex.rows import Link, has_relation, links
+from certiform.verify.language.tex.source.document import Display, Inline
 from certiform.verify.language.tex.tokens import TexError, spelt
 from certiform.verify.language.tex.translation import parse
 

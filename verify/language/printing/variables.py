@@ -7,9 +7,9 @@ from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.kinds import MAPS
-from certiform.verify.language.layout import Binding
 from certiform.verify.language.noise import DISTRIBUTION, OUTCOMES, WEIGHT, noises_of
-from certiform.verify.language.printing import bracketed_text, name_text, text
+from certiform.verify.language.printing.layout import Binding
+from certiform.verify.language.printing.text import bracketed_text, name_text, text
 
 _CLASSES = {
     "convex": "convex",

@@ -14,9 +14,9 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.kinds import field_of
-from certiform.verify.language.legible import sequence_names
 from certiform.verify.language.noise import OUTCOMES, WEIGHT, noises_of
-from certiform.verify.language.printing import name_text, rational_text, text
+from certiform.verify.language.printing.legible import sequence_names
+from certiform.verify.language.printing.text import name_text, rational_text, text
 
 MAX_OUTCOMES = 100
 """A noise with more is shown as a sequence, beside its weights."""

@@ -6,9 +6,9 @@ from certiform.verify.kernel.building import mul
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.layout import Binding, Printer, Shown
-from certiform.verify.language.layout import rational_text as rational_text
-from certiform.verify.language.legible import unambiguous
+from certiform.verify.language.printing.layout import Binding, Printer, Shown
+from certiform.verify.language.printing.layout import rational_text as rational_text
+from certiform.verify.language.printing.legible import unambiguous
 
 _SIGNS = {"lt": "<", "le": "<=", "eq": "=", "matrix_eq": "=", "ne": "!=", "ge": ">=", "gt": ">"}
 _FORMS = {

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tex.expansion import Expander
-from certiform.verify.language.tex.inputs import Folder
-from certiform.verify.language.tex.macros import Macro
+from certiform.verify.language.tex.source.expansion import Expander
+from certiform.verify.language.tex.source.inputs import Folder
+from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import MARK, TexError, Token, spelt
 from certiform.verify.language.tex.vocabulary import DISPLAYS
 

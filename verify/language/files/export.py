@@ -12,8 +12,8 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.functions import is_fraction
 from certiform.verify.language.kinds import MAPS
-from certiform.verify.language.layout import Binding, Shown, rational_text
-from certiform.verify.language.printing import Text, bare_equation, one_line
+from certiform.verify.language.printing.layout import Binding, Shown, rational_text
+from certiform.verify.language.printing.text import Text, bare_equation, one_line
 
 
 def exported(claim: Claim) -> str:

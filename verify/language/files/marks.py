@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.claims_file import toml_table
+from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
-from certiform.verify.language.tex.macros import Macro
 from certiform.verify.language.tex.pasted import name_of
+from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
 MAX_LINES = 200

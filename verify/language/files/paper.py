@@ -9,16 +9,16 @@ from textwrap import shorten
 from typing import Any
 
 from certiform.verify.errors import InputError
-from certiform.verify.language import marks
 from certiform.verify.language.claims import MAX_ID, Claim
-from certiform.verify.language.claims_file import MAX_CLAIMS, Catalogue, claim_of
+from certiform.verify.language.files import marks
+from certiform.verify.language.files.claims_file import MAX_CLAIMS, Catalogue, claim_of
 from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.document import Default, Display, contents
 from certiform.verify.language.tex.pasted import Setting, definitions
 from certiform.verify.language.tex.rows import Link, links
+from certiform.verify.language.tex.source.document import Default, Display, contents
 from certiform.verify.language.tex.tokens import TexError
 from certiform.verify.language.tex.translation import Parsed, Translated, chained, joined, parse
 

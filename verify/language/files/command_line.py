@@ -7,7 +7,7 @@ from certiform.verify.language.claims import Claim
 from certiform.verify.language.kinds import declarations, declared_twice
 from certiform.verify.language.names import Names
 from certiform.verify.language.places import located
-from certiform.verify.language.printing import one_line
+from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.spelling import suggestion
 
 

@@ -1,0 +1,1 @@
+"""Where claims are kept: claims files, marked papers and the command line."""

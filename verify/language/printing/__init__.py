@@ -1,0 +1,1 @@
+"""Terms, statements and points, as text, LaTeX and JSON."""
