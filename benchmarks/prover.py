@@ -24,7 +24,7 @@ from certiform.verify.kernel import clock, solver
 from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.files.claims_file import read
-from certiform.verify.prover.decision import decide
+from certiform.verify.prover.decide import decide
 
 SECONDS = 5
 CLAIMS = Path(__file__).parent / "claims" / "benchmark.toml"
@@ -163,7 +163,7 @@ def main():
     claims = [c for c in claims_in(path) if not options.only or c.id in options.only.split(",")]
     if not claims:
         return "No claim has such an id."
-    for slow in "scipy.optimize", "certiform.verify.prover.tactics.antiderivatives":
+    for slow in "scipy.optimize", "certiform.verify.prover.tactics.analysis.antiderivatives":
         importlib.import_module(slow)
     print(f"{len(claims)} claims of {path.name}, {seconds:g} s each")
     print(f"tool      {''.join(f'{each:>10}' for each in OUTCOMES)}  median CPU s  total CPU s")

@@ -21,8 +21,8 @@ from certiform.verify.kernel.rules import Judgement, RefusedError
 from certiform.verify.language.hints import digest
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.text import one_line
-from certiform.verify.prover import narration
-from certiform.verify.prover.decision import Attempt
+from certiform.verify.prover.decide import Attempt
+from certiform.verify.prover.engine import narration
 
 SHELF_BYTES = 16_000_000
 SHELF_ENTRIES = 1_000

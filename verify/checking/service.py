@@ -13,8 +13,8 @@ from certiform.verify.checking.certificates.proofs import replay, written
 from certiform.verify.checking.certificates.tables import Proof, checksum
 from certiform.verify.checking.tasks import Answer, Report, Task
 from certiform.verify.kernel.rules import Judgement, RefusedError
-from certiform.verify.prover.decision import Attempt, decide
-from certiform.verify.prover.derivation import derivation
+from certiform.verify.prover.decide import Attempt, decide
+from certiform.verify.prover.engine.derivation import derivation
 
 SEARCH_SHARE = 0.9
 """The search is asked to stop this early, so that it can still say what it tried."""

@@ -20,7 +20,7 @@ from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover import numeric as search
+from certiform.verify.prover.numbers import balls as search
 
 x, n = sympy.Symbol("x", real=True), sympy.Symbol("n", integer=True)
 SORTS = {"x": "real", "n": "integer"}

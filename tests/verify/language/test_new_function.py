@@ -36,8 +36,8 @@ from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.symbolic import formula_of
 from certiform.verify.language.tokens import FormulaError
-from certiform.verify.prover import numeric as search
-from certiform.verify.prover.decision import decide
+from certiform.verify.prover.numbers import balls as search
+from certiform.verify.prover.decide import decide
 
 symbol, x = sympy.Symbol("x", real=True), variable("x")
 claim = parse_formula("arcosh(x) <= 2", {"x": "real"})
@@ -66,7 +66,7 @@ import sys
 import certiform.verify.language.files.claims_file
 import certiform.verify.language.printing.latex
 import certiform.verify.language.printing.text
-import certiform.verify.prover.numeric
+import certiform.verify.prover.numbers.balls
 
 print(sorted({"numpy", "sympy"} & sys.modules.keys()))
 """

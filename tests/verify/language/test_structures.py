@@ -16,7 +16,7 @@ from certiform.verify.language.printing.points import explicit, plain_value, poi
 from certiform.verify.language.printing.shown import show
 from certiform.verify.language.printing.text import recurrence_text, text
 from certiform.verify.language.printing.variables import kinds_text
-from certiform.verify.prover.witness import describe_failure
+from certiform.verify.prover.witnesses.explanation import describe_failure
 
 KINDS = {
     **dict.fromkeys("nmk", "integer"),

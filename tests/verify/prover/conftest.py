@@ -3,7 +3,7 @@ import pytest
 from certiform.verify.language.hints import read_hints
 from certiform.verify.language.names import Names
 from certiform.verify.language.reading import read_claim
-from certiform.verify.prover.decision import decide
+from certiform.verify.prover.decide import decide
 
 GENEROUS = 60
 

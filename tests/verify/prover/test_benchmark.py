@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from certiform.verify.language.files.claims_file import read
-from certiform.verify.prover.decision import decide
+from certiform.verify.prover.decide import decide
 
 FOLDER = Path(__file__).parents[3] / "benchmarks" / "claims"
 

@@ -18,7 +18,7 @@ from certiform.verify.kernel import clock, rules
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.reading import read_point
-from certiform.verify.prover.decision import Attempt, attempt_proof
+from certiform.verify.prover.decide import Attempt, attempt_proof
 
 QUICK_SECONDS = 0.5
 """What a mutant that is known to be false gets, beyond the time that its claim took."""

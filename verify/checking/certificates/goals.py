@@ -6,7 +6,7 @@ from certiform.verify.kernel.obligations import arithmetic_query
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.smtlib import Query, Reading
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.derivation import derivation
+from certiform.verify.prover.engine.derivation import derivation
 
 _LOGICS: dict[Reading, str] = {"linear": "QF_LIRA", "real": "QF_NRA", "full": "QF_NIRA"}
 

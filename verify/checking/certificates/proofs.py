@@ -17,7 +17,7 @@ from certiform.verify.checking.certificates.tables import (
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.terms import MalformedError
-from certiform.verify.prover.derivation import derivation
+from certiform.verify.prover.engine.derivation import derivation
 
 RULES = {
     "assume": ("term",),

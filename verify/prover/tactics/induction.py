@@ -13,7 +13,9 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.formulas import (
+from certiform.verify.prover.engine.goals import CLOSING, SIMPLIFYING, Goal, Move
+from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.numbers.atoms import (
     atoms,
     depends,
     has_op,
@@ -22,11 +24,9 @@ from certiform.verify.prover.formulas import (
     opaque_atoms,
     variables,
 )
-from certiform.verify.prover.goals import CLOSING, SIMPLIFYING, Goal, Move
-from certiform.verify.prover.scope import Method, Scope, restated
-from certiform.verify.prover.tactics.rewriting import in_sight
-from certiform.verify.prover.tactics.solver import solve
-from certiform.verify.prover.tactics.unfolding import shifted_powers
+from certiform.verify.prover.tactics.algebra.rewriting import in_sight
+from certiform.verify.prover.tactics.algebra.solver import solve
+from certiform.verify.prover.tactics.sequences.unfolding import shifted_powers
 
 
 def direct(goal: Goal) -> Iterator[Move]:

@@ -8,8 +8,8 @@ from certiform.verify.kernel.obligations import induction_cases, monotone_condit
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.prover.backtracking import Backtracking
-from certiform.verify.prover.state import State
+from certiform.verify.prover.engine.backtracking import Backtracking
+from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.tactics.order import TACTICS
 
 

@@ -23,22 +23,24 @@ from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover import range_laws, remembered, series_laws
-from certiform.verify.prover.formulas import (
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import Goal
+from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.engine.splitting import take_apart
+from certiform.verify.prover.laws import range_laws, series_laws
+from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
+from certiform.verify.prover.numbers.atoms import (
     coefficients,
     has_op,
     opaque_atoms,
     relation,
     variables,
 )
-from certiform.verify.prover.goals import Goal
-from certiform.verify.prover.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
-from certiform.verify.prover.scope import Method, Scope, restated
-from certiform.verify.prover.splitting import take_apart
-from certiform.verify.prover.tactics import naming
+from certiform.verify.prover.tactics.algebra import abstraction
+from certiform.verify.prover.tactics.algebra.solver import ask_solver, basics, is_beyond_solver
 from certiform.verify.prover.tactics.sequences import growth
-from certiform.verify.prover.tactics.sequences.aligning import for_each_of
-from certiform.verify.prover.tactics.sequences.eliminating import Link, by_link, chains
+from certiform.verify.prover.tactics.sequences.alignment import for_each_of
+from certiform.verify.prover.tactics.sequences.elimination import Link, by_link, chains
 from certiform.verify.prover.tactics.sequences.indices import (
     applied,
     indexed,
@@ -46,8 +48,7 @@ from certiform.verify.prover.tactics.sequences.indices import (
     range_in,
     shifts,
 )
-from certiform.verify.prover.tactics.sequences.sight import Sight
-from certiform.verify.prover.tactics.solver import ask_solver, basics, is_beyond_solver
+from certiform.verify.prover.tactics.sequences.instantiation import Sight
 
 MAX_CHAINS = 3
 _SIGNS = {
@@ -81,7 +82,7 @@ def in_range(scope: Scope, first: Term, last: Term, *beside: Term) -> tuple[Scop
 
 def by_terms(scope: Scope, law: Fact, values: dict[Term, Term], prove: Method) -> Fact:
     """An instance of a law, where `prove` shows what it needs at each index of a range."""
-    needs = conjuncts(remembered.instance(law, values).formula.args[0])
+    needs = conjuncts(memoised.instance(law, values).formula.args[0])
     if not all(plainly(scope, need) for need in needs if _is_on_indices(need)):
         raise RefusedError("a condition on the indices is not plain")
     given = []
@@ -115,7 +116,7 @@ def _ground(scope: Scope, formula: Term, tactics: bool, wide: bool) -> Fact:
     for kept in _relevant(goal, [each for each in simplified if each != TRUE]):
         fact = simplified[kept]
         if normal(fact.formula) != kept:
-            fact = remembered.linearly(kept, [fact], equations) or fact
+            fact = memoised.linearly(kept, [fact], equations) or fact
         facts.append(restated(normal(fact.formula), fact))
     shown = _from_facts(scope.using("numbers"), goal, facts, tactics)
     return rules.arithmetic(formula, [shown], equations, 0)
@@ -137,7 +138,7 @@ def _from_facts(scope: Scope, goal: Term, facts: list[Fact], tactics: bool) -> F
         for chain in islice(filter(None, chains(found.f, facts, signed)), MAX_CHAINS):
             with suppress(RefusedError):
                 return _by_chain(Goal(scope, *found), chain, facts)
-    return naming.by_names(scope, goal, facts)
+    return abstraction.by_names(scope, goal, facts)
 
 
 def _by_chain(goal: Goal, chain: list[Link], facts: list[Fact]) -> Fact:
@@ -148,7 +149,7 @@ def _by_chain(goal: Goal, chain: list[Link], facts: list[Fact]) -> Fact:
         if is_beyond_solver(goal.scope, rest, premises) and not _has_laws(goal.scope, rest, left):
             raise RefusedError("too little is left")
         with goal.scope.state.within(0.5):
-            shown = naming.by_names(goal.scope, rest, left)
+            shown = abstraction.by_names(goal.scope, rest, left)
     for link in reversed(chain):
         shown = by_link(goal, link, shown)
     return shown
@@ -202,7 +203,7 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
             values = {**parts_of(fold), J: place}
             with suppress(RefusedError):
                 if fold.op == "sum":
-                    yield by_terms(scope, remembered.textbook("sum-exceeds-term"), values, prove)
+                    yield by_terms(scope, memoised.textbook("sum-exceeds-term"), values, prove)
                 else:
                     yield applied(scope, range_laws.beyond_each_term(fold.op), values)
 
@@ -215,7 +216,7 @@ def _below_series(scope: Scope, total: Term, prove: Method) -> Iterator[Fact]:
         values = {f(index): body, M: first, R: add(last, ONE)}
         with suppress(RefusedError):
             sign = prove(scope.assuming(ge(i, first)), ge(substitute(body, {index: i})))
-            always = remembered.generalise(i, remembered.discharge(ge(i, first), sign))
+            always = memoised.generalise(i, memoised.discharge(ge(i, first), sign))
             yield applied(scope, series_laws.above_partial_sums(), values, converges, always)
 
 

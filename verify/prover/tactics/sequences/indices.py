@@ -9,9 +9,9 @@ from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.prover import remembered
-from certiform.verify.prover.formulas import coefficients, depends, has_op, relation
-from certiform.verify.prover.scope import Scope, restated
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, relation
 
 
 class Place(NamedTuple):
@@ -111,20 +111,20 @@ def plainly(scope: Scope, condition: Term) -> Fact | None:
     while True:
         linked = [fact for fact in facts if fact.formula.free & free]
         if (wider := free.union(*(fact.formula.free for fact in linked))) == free:
-            return remembered.linearly(condition, linked)
+            return memoised.linearly(condition, linked)
         free = wider
 
 
 def applied(scope: Scope, law: Fact, values: dict[Term, Term], *given: Fact) -> Fact:
     """The conclusion of an instance of a law, whose conditions are `given` or plain."""
-    fact = remembered.instance(law, values)
+    fact = memoised.instance(law, values)
     if fact.formula.op != "implies":
         return fact
     condition, shown = fact.formula.args[0], {normal(each.formula): each for each in given}
     parts = [shown.get(normal(part)) or plainly(scope, part) for part in conjuncts(condition)]
     if not all(parts):
         raise RefusedError("a condition on the indices is not plain")
-    return remembered.detach(fact, restated(condition, *filter(None, parts)))
+    return memoised.detach(fact, restated(condition, *filter(None, parts)))
 
 
 def pieces(scope: Scope, fact: Fact) -> Iterator[Fact]:
@@ -136,7 +136,7 @@ def pieces(scope: Scope, fact: Fact) -> Iterator[Fact]:
     elif formula.op != "implies" or not _is_linear(formula.args[0]):
         yield fact
     elif condition := plainly(scope, formula.args[0]):
-        yield from pieces(scope, remembered.detach(fact, condition))
+        yield from pieces(scope, memoised.detach(fact, condition))
     elif not plainly(scope, Term("not", formula.args[0])):
         yield fact
 

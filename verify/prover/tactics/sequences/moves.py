@@ -7,22 +7,22 @@ from functools import partial
 from typing import NamedTuple
 
 from certiform.verify.kernel.rules import Fact, RefusedError
-from certiform.verify.prover.formulas import all_atoms
-from certiform.verify.prover.goals import CLOSING, Goal, Move, Tactic
-from certiform.verify.prover.range_laws import SCALAR_FOLDS
-from certiform.verify.prover.scope import Scope
-from certiform.verify.prover.state import FAILURES
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move, Tactic
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
+from certiform.verify.prover.numbers.atoms import all_atoms
+from certiform.verify.prover.tactics.means import classical
 from certiform.verify.prover.tactics.sequences import (
-    comparing,
-    induction,
     rearranging,
+    sequence_induction,
     strengthening,
     telescoping,
     termwise,
 )
 from certiform.verify.prover.tactics.sequences.grounding import ground
 from certiform.verify.prover.tactics.sequences.indices import indexed
-from certiform.verify.prover.tactics.sequences.sight import universals
+from certiform.verify.prover.tactics.sequences.instantiation import universals
 
 SHARE = 0.6
 """The most of the remaining time that one move may take."""
@@ -48,14 +48,14 @@ _WAYS = (
         ("termwise", "telescoping", "extremes", "order", "cases"),
         1.2,
     ),
-    Way("comparing", comparing.moves, ("extremes", "cases"), 1.2),
+    Way("comparing", classical.moves, ("extremes", "cases"), 1.2),
     Way("induction", strengthening.through_a_sum),
-    Way("induction", induction.direct),
+    Way("induction", sequence_induction.direct),
     Way("telescoping", telescoping.moves),
     Way("induction", strengthening.with_a_potential),
     Way("order", rearranging.double_sums),
     Way("cases", rearranging.cases, ("cases",)),
-    Way("induction", induction.with_two_first_values),
+    Way("induction", sequence_induction.with_two_first_values),
 )
 
 
@@ -81,7 +81,9 @@ def in_sight(goal: Goal) -> Iterator[Move]:
 def _from_what_is_in_sight(goal: Goal) -> Move:
     """That is only a guess for a goal that looks along a sequence, or is one term of a sum."""
     methods, run = goal.scope.methods, partial(_grounded, goal)
-    is_guess = "termwise" in methods or (set(methods) <= _NO_MOVES and induction.counters(goal.f))
+    is_guess = "termwise" in methods or (
+        set(methods) <= _NO_MOVES and sequence_induction.counters(goal.f)
+    )
     return Move("", partial(_briefly, goal.scope, run, 0, GLANCE if is_guess else LONGEST), CLOSING)
 
 
@@ -117,7 +119,9 @@ def _grounded(goal: Goal) -> Fact:
 
 def _with_simple_bounds(goal: Goal) -> Fact:
     scope = goal.scope
-    return scope.knowing(*induction.simple_bounds(scope)).using("bounds").prove(goal.formula)
+    return (
+        scope.knowing(*sequence_induction.simple_bounds(scope)).using("bounds").prove(goal.formula)
+    )
 
 
 def _briefly(scope: Scope, run: Callable[[], Fact], effort: int, seconds: float = LONGEST) -> Fact:

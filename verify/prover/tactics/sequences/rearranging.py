@@ -9,8 +9,12 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover import range_laws, remembered
-from certiform.verify.prover.formulas import (
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws.range_laws import EXTREMES, parts_of
+from certiform.verify.prover.numbers.atoms import (
     PIECEWISE,
     all_atoms,
     atoms,
@@ -19,12 +23,9 @@ from certiform.verify.prover.formulas import (
     depends,
     has_op,
 )
-from certiform.verify.prover.goals import CLOSING, Goal, Move
-from certiform.verify.prover.range_laws import EXTREMES, parts_of
-from certiform.verify.prover.scope import Scope, restated
-from certiform.verify.prover.tactics import pieces
+from certiform.verify.prover.tactics.algebra import pieces
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, quickly
-from certiform.verify.prover.tactics.sequences.induction import along
+from certiform.verify.prover.tactics.sequences.sequence_induction import along
 
 
 def extremes(goal: Goal) -> Iterator[Move]:
@@ -41,11 +42,11 @@ def _attained(found: list[Term], scope: Scope, formula: Term) -> Fact:
 
     def differs(inner: Scope, apart: Term) -> Fact:
         same = eq(*apart.args)
-        shown = remembered.discharge(same, _attained(others, inner.assuming(same), formula))
-        return restated(apart, shown, remembered.assume(denial))
+        shown = memoised.discharge(same, _attained(others, inner.assuming(same), formula))
+        return restated(apart, shown, memoised.assume(denial))
 
     absurd = by_terms(scope, range_laws.attained(extreme.op), parts_of(extreme), differs)
-    return restated(formula, remembered.discharge(denial, absurd))
+    return restated(formula, memoised.discharge(denial, absurd))
 
 
 def cases(goal: Goal) -> Iterator[Move]:
@@ -80,4 +81,4 @@ def _swapped(goal: Goal, atom: Term, i: Term, weight: Term, inner: Term) -> Fact
     before = sub(first, ONE)
     wanted = eq(Term("sum", index, first, m, body), sub(turned, substitute(turned, {m: before})))
     shown = along(scope, m, normal(before), last, wanted, 1, quickly)
-    return scope.by_rewriting(goal.formula, [scope.apply(remembered.specialise(shown, last), {})])
+    return scope.by_rewriting(goal.formula, [scope.apply(memoised.specialise(shown, last), {})])

@@ -30,17 +30,18 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover import laws, remembered, series_laws
-from certiform.verify.prover.algebra import linear
-from certiform.verify.prover.formulas import all_atoms, atoms, depends, replaced
-from certiform.verify.prover.goals import CLOSING, Goal, Move
-from certiform.verify.prover.laws import A, B, C, X, Y
-from certiform.verify.prover.range_laws import M, R, f, g
-from certiform.verify.prover.scope import Scope, restated
-from certiform.verify.prover.series_laws import absolute
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import exp_log, series_laws
+from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
+from certiform.verify.prover.laws.range_laws import M, R, f, g
+from certiform.verify.prover.laws.series_laws import absolute
+from certiform.verify.prover.numbers.atoms import all_atoms, atoms, depends, replaced
+from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.tactics.sequences import tails
-from certiform.verify.prover.tactics.sequences.aligning import aligned
-from certiform.verify.prover.tactics.sequences.eliminating import by_link, links
+from certiform.verify.prover.tactics.sequences.alignment import aligned
+from certiform.verify.prover.tactics.sequences.elimination import by_link, links
 from certiform.verify.prover.tactics.sequences.indices import applied, indexed
 
 HEADS = (0, 1, 2, 4, 10, 60)
@@ -75,12 +76,12 @@ class Tail:
     def by(self, law: Fact, values: dict[Term, Term], *known: Fact) -> Fact:
         """An instance of a law. What it needs of each term is `known`, or proved here."""
         values, given = self.values | values, list(known)
-        for need in conjuncts(remembered.instance(law, values).formula.args[0]):
+        for need in conjuncts(memoised.instance(law, values).formula.args[0]):
             if need.op == "forall":
                 formula = substitute(need.args[1].args[1], {need.args[0]: self.i})
-                shown = remembered.linearly(formula, known) or self.prove(formula)
-                shown = remembered.discharge(ge(self.i, self.start), shown)
-                given.append(remembered.generalise(self.i, shown))
+                shown = memoised.linearly(formula, known) or self.prove(formula)
+                shown = memoised.discharge(ge(self.i, self.start), shown)
+                given.append(memoised.generalise(self.i, shown))
             elif normal(need) not in (normal(each.formula) for each in known):
                 given.append(self.scope.prove(need))
         return applied(self.scope, law, values, *given)
@@ -109,7 +110,7 @@ class Tail:
                     C: one.formula.args[1],
                 }
                 values |= {Y: mul(self.count, self.count), k: mul(number(coefficient), *fixed)}
-                fact = self.inner.apply(laws.algebraic(whole, *parts), values, fact, one)
+                fact = self.inner.apply(exp_log.algebraic(whole, *parts), values, fact, one)
                 total, bound = add(total, mul(values[k], values[A])), fact.formula.args[1]
         return fact
 
@@ -123,7 +124,7 @@ class Tail:
             raise RefusedError("a factor grows faster than a small power")
         values = {g(self.i): geometric.term, X: geometric.ratio}
         decay = self.by(series_laws.geometric_decay(degree + 2), values)
-        decay = self.inner.apply(remembered.specialise(decay, self.i), {})
+        decay = self.inner.apply(memoised.specialise(decay, self.i), {})
         rate = div(sub(ONE, absolute(geometric.ratio)), number(degree + 2))
         values = {A: factor, B: geometric.term, C: level, X: rate, Y: self.count}
         values[series_laws.LEVEL] = decay.formula.args[1]
@@ -249,7 +250,7 @@ def bounded_by(tail: Tail, side: int, guess: Term, *known: Fact) -> Fact:
     if all(each.ratio != ONE for each in tails.by_powers(guess, tail.i)):
         small = tail.fading(guess)
         level = power(small.formula.args[1], 2)
-        law = laws.algebraic(
+        law = exp_log.algebraic(
             le(mul(X, X, Y), power(C, 2)), le(mul(absolute(X), Y, Y), C), ge(Y, ONE)
         )
         facts.append(

@@ -10,16 +10,16 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover import remembered
-from certiform.verify.prover.algebra import tidy
-from certiform.verify.prover.formulas import atoms, has_op
-from certiform.verify.prover.goals import CLOSING, Goal, Move
-from certiform.verify.prover.scope import Scope
-from certiform.verify.prover.tactics.sequences.eliminating import by_link, links
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.numbers.atoms import atoms, has_op
+from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.tactics.sequences.elimination import by_link, links
 from certiform.verify.prover.tactics.sequences.grounding import ground, signed_in
 from certiform.verify.prover.tactics.sequences.indices import indexed
-from certiform.verify.prover.tactics.sequences.induction import counters, starts, up_to
-from certiform.verify.prover.tactics.sequences.sight import Sight
+from certiform.verify.prover.tactics.sequences.instantiation import Sight
+from certiform.verify.prover.tactics.sequences.sequence_induction import counters, starts, up_to
 from certiform.verify.prover.tactics.sequences.telescoping import by_members, cancelling, recursions
 from certiform.verify.prover.tactics.sequences.termwise import as_one
 
@@ -64,7 +64,7 @@ def with_a_potential(goal: Goal) -> Iterator[Move]:
 def _from_stronger(goal: Goal, stronger: Term) -> Fact:
     implied = ground(goal.scope.assuming(stronger, told=False), goal.formula)
     shown = _by_induction(goal.scope, stronger)
-    return remembered.detach(remembered.discharge(stronger, implied), shown)
+    return memoised.detach(memoised.discharge(stronger, implied), shown)
 
 
 def _by_induction(scope: Scope, formula: Term) -> Fact:

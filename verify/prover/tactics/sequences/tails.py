@@ -23,8 +23,8 @@ from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.substitution import fresh, substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.algebra import factored, product, tidy
-from certiform.verify.prover.formulas import (
+from certiform.verify.prover.engine.timing import off_the_clock
+from certiform.verify.prover.numbers.atoms import (
     atoms,
     coefficients,
     depends,
@@ -32,7 +32,7 @@ from certiform.verify.prover.formulas import (
     is_power,
     replaced,
 )
-from certiform.verify.prover.timing import off_the_clock
+from certiform.verify.prover.numbers.rational_functions import factored, product, tidy
 
 _HALF = number(Fraction(1, 2))
 
@@ -90,7 +90,7 @@ def exact(body: Term, i: Term) -> Term | None:
     if (found := closed(body, i)) or any(each.ratio != ONE for each in by_powers(body, i)):
         return found
     with off_the_clock():
-        from certiform.verify.prover.tactics.antiderivatives import antidifference
+        from certiform.verify.prover.tactics.analysis.antiderivatives import antidifference
     if (total := antidifference(_in_factors(body), i)) is None:
         return None
     fading = {
@@ -115,7 +115,7 @@ def estimates(body: Term, i: Term, first: Term) -> Iterator[Term]:
             yield from _by_tangents(body, i, first, curved)
         return
     with off_the_clock():
-        from certiform.verify.prover.tactics.antiderivatives import integral
+        from certiform.verify.prover.tactics.analysis.antiderivatives import integral
     if (area := integral(_in_factors(body), i)) is not None:
         for back in ZERO, ONE, _HALF:
             yield neg(replaced(area, {i: sub(i, back)}))

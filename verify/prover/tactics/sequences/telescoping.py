@@ -26,15 +26,16 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover import range_laws, remembered
-from certiform.verify.prover.algebra import tidy
-from certiform.verify.prover.formulas import atoms, depends, has_op, minus, relation
-from certiform.verify.prover.goals import CLOSING, Goal, Move
-from certiform.verify.prover.laws import N, X
-from certiform.verify.prover.range_laws import M, f, g
-from certiform.verify.prover.scope import Scope, restated
-from certiform.verify.prover.tactics.sequences.aligning import aligned
-from certiform.verify.prover.tactics.sequences.eliminating import by_link, links
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws.exp_log import N, X
+from certiform.verify.prover.laws.range_laws import M, f, g
+from certiform.verify.prover.numbers.atoms import atoms, depends, has_op, minus, relation
+from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.tactics.sequences.alignment import aligned
+from certiform.verify.prover.tactics.sequences.elimination import by_link, links
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground, signed_in
 from certiform.verify.prover.tactics.sequences.indices import (
     indexed,
@@ -45,7 +46,7 @@ from certiform.verify.prover.tactics.sequences.indices import (
     range_in,
     shifts,
 )
-from certiform.verify.prover.tactics.sequences.sight import signs_of_norms, universals
+from certiform.verify.prover.tactics.sequences.instantiation import signs_of_norms, universals
 
 MAX_RANGES = 3
 MAX_SHARES = 3
@@ -140,8 +141,8 @@ def _total(parts: _Parts) -> Term:
 def _from_step(recursion: Recursion, scope: Scope, formula: Term) -> Fact:
     """What the recursion says at the arbitrary index of a range."""
     i = scope.local[-1].args[0]
-    known = list(pieces(scope, remembered.specialise(recursion.fact, i)))
-    return remembered.linearly(formula, known) or ground(scope.knowing(*known), formula)
+    known = list(pieces(scope, memoised.specialise(recursion.fact, i)))
+    return memoised.linearly(formula, known) or ground(scope.knowing(*known), formula)
 
 
 def _added_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fact:

@@ -10,8 +10,13 @@ from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover import laws, range_laws, remembered
-from certiform.verify.prover.formulas import (
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.laws import exp_log, range_laws
+from certiform.verify.prover.laws.exp_log import A, B, C
+from certiform.verify.prover.laws.range_laws import parts_of
+from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     atoms,
     by_size,
@@ -21,12 +26,8 @@ from certiform.verify.prover.formulas import (
     is_inverse,
     relation,
 )
-from certiform.verify.prover.goals import CLOSING, Goal, Move
-from certiform.verify.prover.laws import A, B, C
-from certiform.verify.prover.range_laws import parts_of
-from certiform.verify.prover.scope import Method, Scope, restated
-from certiform.verify.prover.tactics.identities import equal
-from certiform.verify.prover.tactics.sequences.aligning import aligned
+from certiform.verify.prover.tactics.algebra.identities import equal
+from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
 from certiform.verify.prover.tactics.sequences.indices import indexed, plainly
 
@@ -65,7 +66,7 @@ def _without_denominators(scope: Scope, formula: Term) -> Fact:
     degree = len(parts) - 1
     cleared = normal(add(*(mul(c, power(base, degree - k)) for k, c in enumerate(parts))))
     scale = power(B, degree)
-    law = laws.algebraic(goal.like(A), gt(B), goal.like(C), eq(mul(A, scale), C))
+    law = exp_log.algebraic(goal.like(A), gt(B), goal.like(C), eq(mul(A, scale), C))
     scope = scope.knowing(positive := scope.prove(gt(base)))
     same = equal(scope, mul(goal.f, power(base, degree)), cleared)
     given = positive, same, _without_denominators(scope, goal.like(cleared))
@@ -125,9 +126,9 @@ def _counted(total: Term, term: Term, begun: Fact) -> Fact:
     """The sum of a constant term over the same range, which does not run backwards."""
     i, first, last, _ = total.args
     ones, length = Term("sum", i, first, last, ONE), add(sub(last, first), ONE)
-    law = laws.algebraic(eq(mul(A, B), mul(A, C)), eq(B, C))
-    fact = remembered.instance(law, {A: term, B: ones, C: length})
-    return remembered.detach(fact, restated(eq(ones, length), begun))
+    law = exp_log.algebraic(eq(mul(A, B), mul(A, C)), eq(B, C))
+    fact = memoised.instance(law, {A: term, B: ones, C: length})
+    return memoised.detach(fact, restated(eq(ones, length), begun))
 
 
 def _weights(scope: Scope, total: Term) -> list[Term]:
@@ -158,5 +159,5 @@ def _with_a_share(goal: Goal, total: Term, rest: Term, weight: Term) -> Fact:
     scope = scope.knowing(positive := ground(scope, gt(whole)))
     shared = Term("sum", i, first, last, add(mul(whole, body), mul(rest, weight)))
     scaled = restated(goal.like(mul(whole, goal.f)), summed(scope, shared, goal.op), *known)
-    law = laws.algebraic(goal.like(A), gt(B), goal.like(mul(B, A)))
+    law = exp_log.algebraic(goal.like(A), gt(B), goal.like(mul(B, A)))
     return scope.apply(law, {A: goal.f, B: whole}, positive, scaled)

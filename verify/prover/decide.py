@@ -1,0 +1,293 @@
+"""Gives a verdict to a statement. It follows the hints, and the tactics do the rest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from types import MappingProxyType
+from typing import TYPE_CHECKING, TypeVar
+
+from flint import ctx
+
+from certiform.verify.kernel import evaluation, rules
+from certiform.verify.kernel.building import FALSE, all_of
+from certiform.verify.kernel.evaluation import Point, Truth
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.hints import Hint, Step
+from certiform.verify.language.outline import ProvedStep
+from certiform.verify.language.printing.points import point_text
+from certiform.verify.language.printing.text import text
+from certiform.verify.prover.engine import memoised, narration, timing
+from certiform.verify.prover.engine.backtracking import Backtracking
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import FAILURES, State
+from certiform.verify.prover.engine.written_steps import Script, UnprovedError
+from certiform.verify.prover.numbers import balls
+from certiform.verify.prover.numbers.atoms import depends, has_matrices, variables
+from certiform.verify.prover.tactics.matrices.reach import by_matrix_laws, is_about_matrices
+from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.tactics.sequences import invariants
+from certiform.verify.prover.tactics.sequences.indices import indexed
+from certiform.verify.prover.tactics.vectors.vector_moves import has_vectors
+from certiform.verify.prover.witnesses.explanation import describe_failure
+from certiform.verify.prover.witnesses.hunt import Hunt
+from certiform.verify.prover.witnesses.sequence_search import SequenceHunt, has_free_sequences
+
+if TYPE_CHECKING:
+    from certiform.verify.prover.witnesses.matrix_search import MatrixHunt
+    from certiform.verify.prover.witnesses.vector_search import VectorHunt
+
+SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
+PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
+"""For each round: the most of the remaining time that the search, and then the proof, may take."""
+WRITTEN_ROUNDS = 2
+NO_LEMMAS: Mapping[str, Judgement] = MappingProxyType({})
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    judgement: Judgement | None = None
+    steps: tuple[ProvedStep, ...] = ()
+    detail: str = ""
+    """What fails at the witness; or what was tried, and which goal remains."""
+    timed_out: bool = False
+    """Whether there is no judgement because time ran out."""
+
+    @property
+    def verdict(self) -> str:
+        return self.judgement.verdict if self.judgement else "undecided"
+
+
+def decide(
+    statement: Statement,
+    seconds: float,
+    *,
+    hints: Sequence[Hint[Term]] = (),
+    lemmas: Mapping[str, Judgement] = NO_LEMMAS,
+    point: Point | None = None,
+) -> Attempt:
+    """Prove or refute a statement, or show that its hypotheses contradict each other.
+
+    `lemmas` are the claims that the hints and the tactics may cite. `point` is an example or a
+    witness, and is tried first. The limit, in CPU time, is kept between one step and the next.
+    """
+    if point:
+        with suppress(RefusedError):
+            refutation = rules.refute(statement, point)
+            return Attempt(judgement=refutation, detail=describe_failure(statement, point))
+    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).decided())
+
+
+def attempt_proof(
+    statement: Statement,
+    seconds: float,
+    *,
+    hints: Sequence[Hint[Term]] = (),
+    lemmas: Mapping[str, Judgement] = NO_LEMMAS,
+    point: Point | None = None,
+) -> Attempt:
+    """As `decide`, but briefly, with no search for a counterexample, and no hint left out."""
+    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).as_written())
+
+
+def _guarded(work: Callable[[], Attempt]) -> Attempt:
+    with ctx.workprec(balls.PRECISION):
+        try:
+            return work()
+        except FAILURES as error:
+            return Attempt(detail=f"the claim is out of reach: {error}")
+
+
+class _Decision:
+    """Rounds of search and of proof, each with more effort than the last."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        seconds: float,
+        hints: Sequence[Hint[Term]],
+        lemmas: Mapping[str, Judgement],
+        point: Point | None,
+    ) -> None:
+        self._statement, self._point = statement, point or None
+        whole = all_of(*statement.assumptions, statement.conclusion)
+        self._has_vectors, self._has_matrices = has_vectors(whole), is_about_matrices(whole)
+        self._state = State(timing.now() + seconds)
+        self._search, self._script = Backtracking(TACTICS, self._state), Script(lemmas)
+        scope = self._search.blank.with_recurrences(statement.recurrences)
+        self._scope = scope.assuming(all_of(*statement.conditions), told=False)
+        for equation in statement.equations:
+            scope.remember(normal(equation), scope.remember(equation, memoised.assume(equation)))
+        self._hints, self._pending = list(hints), list[Term]()
+        """The leading steps with no text are proved from the hypotheses, and kept in the scope."""
+        while self._hints and isinstance(first := self._hints[0], Step) and _is_bare(first):
+            self._pending.append(first.formula)
+            self._hints.remove(first)
+        self._told: list[ProvedStep] = []
+        self._fact: Fact | None = None
+        self._failure = ""
+        for lemma in lemmas.values():
+            if lemma.verdict == "proved":
+                fact = memoised.lemma(lemma)
+                self._search.learn(variables(fact.formula), fact)
+
+    @cached_property
+    def _hunt(self) -> "Hunt | MatrixHunt | SequenceHunt | VectorHunt":
+        if self._has_matrices:
+            with timing.off_the_clock():
+                from certiform.verify.prover.witnesses.matrix_search import MatrixHunt
+            return MatrixHunt(self._statement, self._scope)
+        if self._has_vectors:
+            with timing.off_the_clock():
+                from certiform.verify.prover.witnesses.vector_search import VectorHunt
+            return VectorHunt(self._statement, self._scope)
+        hunt = SequenceHunt if has_free_sequences(self._statement) else Hunt
+        return hunt(self._statement, self._scope)
+
+    def decided(self) -> Attempt:
+        judgement = None
+        if self._point and self._state.deadline > timing.now():
+            self._prove(0, PROOF_SHARES[0])
+            judgement = self._at_point()
+        for effort in range(len(PROOF_SHARES)):
+            if judgement is None and timing.now() < self._state.deadline:
+                judgement = self._round(effort)
+        return self._described(judgement)
+
+    def as_written(self) -> Attempt:
+        for effort in range(WRITTEN_ROUNDS):
+            self._prove_steps(effort, 1)
+            if self._fact is None and not self._pending:
+                self._fact = self._within(effort, 1, partial(self._goal, self._script.prove))
+        if judgement := self._at_point():
+            return self._described(judgement)
+        return Attempt(detail=self._failure, timed_out=self._state.cut_short)
+
+    def _round(self, effort: int) -> Judgement | None:
+        hunt = self._hunt
+        share = 0.9 if hunt.suspect else SEARCH_SHARES[effort]
+        if share and (found := self._within(effort, share, lambda: hunt.search(effort))):
+            return found
+        if not (hunt.examples or self._has_example()) and (
+            found := self._within(effort, 0.5, self._contradiction)
+        ):
+            return found
+        self._prove(effort, 0.2 if hunt.suspect else PROOF_SHARES[effort])
+        if fact := self._fact:
+            found = self._at_point() if self._point else None
+            return found or self._within(effort, 1, lambda: hunt.conclude(fact), at_least=1)
+        return None
+
+    def _has_example(self) -> bool:
+        given, point = all_of(*self._statement.hypotheses), self._point
+        with suppress(*FAILURES):
+            if point:
+                return evaluation.decide(given, point, self._statement.recurrences) is Truth.TRUE
+        return False
+
+    def _at_point(self) -> Judgement | None:
+        if fact := self._fact:
+            return self._within(0, 1, lambda: rules.conclude(self._statement, fact, self._point))
+        return None
+
+    def _contradiction(self) -> Judgement:
+        prove = by_matrix_laws if self._has_matrices else Scope.prove
+        return rules.contradict(self._statement, prove(self._scope, FALSE))
+
+    def _prove(self, effort: int, share: float) -> None:
+        self._prove_steps(effort, 0.4)
+        goal = partial(self._goal, self._script.prove_leniently)
+        self._fact = self._fact or self._within(effort, share, goal)
+        if (
+            self._fact is None
+            and effort == 0
+            and any(not r.head.shape for r in self._statement.recurrences)
+        ):
+            for guess in invariants.guesses(self._scope):
+                self._establish(guess, effort, 0.15)
+            self._fact = self._within(effort, share, goal)
+
+    def _goal(self, follow: Callable[[Scope, Term, Sequence[Hint[Term]]], Fact]) -> Fact:
+        statement, scope = self._statement, self._scope
+        if not self._hints and not self._point:
+            return self._unaided(statement.goal)
+        parts = [self._unaided(each.defined(statement.domain)) for each in statement.recurrences]
+        parts.append(follow(scope, statement.domain.holds(statement.conclusion), self._hints))
+        return restated(statement.goal, *parts)
+
+    def _unaided(self, formula: Term) -> Fact:
+        if self._has_matrices and not self._point:
+            with suppress(*FAILURES), self._state.within(0.85):
+                return by_matrix_laws(self._scope, formula)
+        if self._has_vectors or self._scope.can_sample(formula):
+            return self._scope.prove(formula)
+        if indexed(formula) and not has_matrices(formula):
+            return self._scope.using("unaided").prove(formula)
+        scope = self._scope.using("unaided") if indexed(formula) else self._scope
+        return self._script.prove(scope, formula, ())
+
+    def _within(
+        self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0
+    ) -> _T | None:
+        """Do some work in a share of the time that is left."""
+        self._search.begin(effort)
+        try:
+            with self._state.within(share, at_least):
+                return work()
+        except FAILURES as error:
+            if isinstance(error, UnprovedError) or not self._failure:
+                self._failure = str(error)
+        return None
+
+    def _prove_steps(self, effort: int, share: float) -> None:
+        for step in tuple(self._pending):
+            if self._establish(self._statement.domain.holds(step), effort, share):
+                self._pending.remove(step)
+                self._told.append(ProvedStep("a given step", step))
+
+    def _establish(self, formula: Term, effort: int, share: float) -> bool:
+        """Prove a formula and keep it: as it stands, and for every value of its integers."""
+        if (fact := self._within(effort, share, lambda: self._unaided(formula))) is None:
+            return False
+        self._scope = self._scope.knowing(fact)
+        fixed = all_of(*self._statement.equations)
+        if whole := [
+            x for x in variables(formula) if x.sort == "integer" and not depends(fixed, x)
+        ]:
+            given = [f for f in self._statement.conditions if any(depends(f, n) for n in whole)]
+            self._search.learn(tuple(whole), memoised.discharge(all_of(*given), fact))
+        return True
+
+    def _described(self, judgement: Judgement | None) -> Attempt:
+        steps = (*self._told, *self._script.steps.values())
+        notes = [f"the step {text(step)} is not proved" for step in self._pending]
+        notes += dict.fromkeys(self._script.unproved.values())
+        if judgement is None:
+            timed_out = self._state.cut_short or timing.now() >= self._state.deadline
+            detail = "; ".join([*notes, self._why_undecided()])
+            return Attempt(steps=steps, detail=detail, timed_out=timed_out)
+        if judgement.verdict == "refuted":
+            notes = [narration.failure(judgement)]
+        elif judgement.verdict == "vacuous":
+            notes = ["the hypotheses contradict each other"]
+        if (fact := judgement.fact or judgement.point_fact) and not self._script.steps:
+            steps += narration.outline(self._search, fact)
+        return Attempt(judgement=judgement, steps=steps, detail="; ".join(notes))
+
+    def _why_undecided(self) -> str:
+        if self._fact is not None:
+            return "the conclusion follows, but no point is found that satisfies the hypotheses"
+        if suspect := self._hunt.suspect:
+            return f"it seems to fail at {point_text(suspect.point())}, but that is not confirmed"
+        if self._hints and self._failure:
+            return self._failure
+        searched = f"no counterexample among {self._hunt.count:,} points"
+        return f"{searched}; {narration.remaining(self._search)}"
+
+
+def _is_bare(step: Step[Term]) -> bool:
+    return not (step.text or step.by or step.induction or step.general)

@@ -1,0 +1,1 @@
+"""The proof search: scopes, the registry of tactics, backtracking and written steps."""

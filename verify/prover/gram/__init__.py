@@ -1,1 +1,0 @@
-"""Proofs and witnesses for claims about vectors, through their matrix of inner products."""

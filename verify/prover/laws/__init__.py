@@ -1,0 +1,1 @@
+"""The library of derived facts. Each is proved from the textbook when first cited."""

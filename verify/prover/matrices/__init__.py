@@ -1,1 +1,0 @@
-"""Proofs about matrices: rewriting for identities, and sums of squares for inequalities."""

@@ -1,0 +1,1 @@
+"""Terms as polynomials, rational functions and balls, and points to evaluate them at."""

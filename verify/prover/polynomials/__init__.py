@@ -1,1 +1,0 @@
-"""Tight polynomial inequalities, on which a solver is slow."""

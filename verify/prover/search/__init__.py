@@ -1,1 +1,0 @@
-"""The search for counterexamples. Each method proposes points, and the kernel judges them."""

@@ -1,0 +1,1 @@
+"""Constraints in, an exact sum of squares out."""

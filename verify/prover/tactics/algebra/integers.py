@@ -1,0 +1,82 @@
+"""Integers: a few values one by one and the rest as real numbers."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from certiform.verify.kernel.building import eq, ge, le, number
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.text import text
+from certiform.verify.prover.engine.goals import Goal, Move
+from certiform.verify.prover.numbers.atoms import (
+    all_atoms,
+    has_op,
+    is_iterated,
+    is_power,
+    variables,
+)
+from certiform.verify.prover.tactics.algebra.substitution import by_substitution
+from certiform.verify.prover.tactics.analysis.boxes import interval, position
+from certiform.verify.prover.tactics.analysis.subdivision import at, grid
+
+MAX_VALUES = 40
+
+
+def _ends(goal: Goal, n: Term) -> tuple[int | None, int | None]:
+    low, high = interval(goal.scope, n)
+    first = None if low is None else math.ceil(position(low))
+    return first, None if high is None else math.floor(position(high))
+
+
+def _one_by_one(goal: Goal, n: Term, first: int, last: int) -> Move:
+    cases = [ge(n, number(last + 1)), *(eq(n, number(k)) for k in range(first, last + 1))]
+    description = f"cases: {text(n)} = {first}" + (f"..{last} one by one" if last > first else "")
+    return Move(description, partial(goal.by_cases, *cases))
+
+
+def as_reals(goal: Goal) -> Iterator[Move]:
+    """A goal in one integer, for the real numbers from where it holds for them."""
+    found = variables(goal.f)
+    if [n.sort for n in found] != ["integer"] or is_iterated(goal.f) or not goal.is_inequality:
+        return
+    if any(is_power(atom) or atom.op == "floor" for atom in all_atoms(goal.f)):
+        return
+    [n], scope = found, goal.scope
+    first, last = _ends(goal, n)
+    ends = [None if end is None else number(end) for end in (first, last)]
+    failures = [point for point in grid(*ends) if at(goal.f, n, point) < 0]
+    if not failures:
+        t = scope.fresh(n.value[0], "real", goal.f)
+        bounds = [op(t, end) for op, end in zip((ge, le), ends, strict=True) if end]
+        yield Move("", partial(by_substitution, scope, goal.formula, eq(n, t), t, n, *bounds), 2)
+    elif first is not None and failures[-1] < first + MAX_VALUES // 2:
+        yield _one_by_one(goal, n, first, math.floor(failures[-1]))
+    else:
+        gap = math.floor(failures[len(failures) // 2])
+        if all(gap < point < gap + 1 for point in failures):
+            yield Move("", partial(goal.by_cases, le(n, number(gap)), ge(n, number(gap + 1))))
+
+
+def few_values(goal: Goal) -> Iterator[Move]:
+    for n in variables(goal.f):
+        first, last = _ends(goal, n) if n.sort == "integer" else (None, None)
+        if first is not None and last is not None and 0 <= last - first < MAX_VALUES:
+            yield _one_by_one(goal, n, first, last)
+
+
+def first_values(goal: Goal) -> Iterator[Move]:
+    """What works for large n may fail for the first few."""
+    return _peeled(goal, () if has_op(goal.f, "sum") else (1, 4, 10))
+
+
+def short_sums(goal: Goal) -> Iterator[Move]:
+    """An integral bound is closer once the first terms are added up exactly."""
+    return _peeled(goal, (10,) if has_op(goal.f, "sum") else ())
+
+
+def _peeled(goal: Goal, counts: tuple[int, ...]) -> Iterator[Move]:
+    for n in variables(goal.f):
+        first = _ends(goal, n)[0] if n.sort == "integer" else None
+        again = any(given.op == "ge" and given.args[0] == n for given in goal.scope.local)
+        if first is not None and not again:
+            yield from (_one_by_one(goal, n, first, first + count - 1) for count in counts)

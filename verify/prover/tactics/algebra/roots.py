@@ -1,0 +1,69 @@
+"""Square roots and other roots: their powers cancel, and squaring removes them."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ZERO, add, eq, ge, gt, le, mul, power, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
+from certiform.verify.prover.laws import exp_log
+from certiform.verify.prover.laws.exp_log import A, B, C
+from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_inverse, root_degree, sqrt
+
+
+def in_equations(goal: Goal) -> Iterator[Move]:
+    if goal.op == "eq" and not any(map(is_inverse, atoms(goal.f))):
+        high = [a for a in atoms(goal.f) if 0 < root_degree(a) < len(coefficients(goal.f, a))]
+        if high:
+            yield Move("", partial(_cancel, goal, high), SIMPLIFYING)
+
+
+def _cancel(goal: Goal, high: list[Term]) -> Fact:
+    equations = []
+    for atom in high:
+        law = exp_log.algebraic(
+            eq(power(atom.with_args(A, atom.args[1]), root_degree(atom)), A), ge(A)
+        )
+        equations.append(goal.scope.apply(law, {A: atom.args[0]}))
+    simpler = normal(goal.formula, tuple(each.formula for each in equations))
+    return rules.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
+
+
+def alone(goal: Goal) -> Iterator[Move]:
+    """A root has the sign of what is under it."""
+    if (degree := root_degree(goal.f)) and goal.op != "eq":
+        needs = [] if goal.op == "ge" else [gt(A)]
+        law = exp_log.algebraic(goal.like(power(A, Fraction(1, degree))), *needs)
+        yield Move("", partial(goal.scope.apply, law, {A: goal.f.args[0]}), SIMPLIFYING)
+
+
+def squaring(goal: Goal) -> Iterator[Move]:
+    """a + b·sqrt(c), by comparing a² with b²·c. The outermost root goes first."""
+    found = [atom for atom in atoms(goal.f) if root_degree(atom) == 2 and atom.free]
+    if goal.is_inequality and goal.is_algebraic and found:
+        yield from squared(goal, found[-1])
+
+
+def squared(goal: Goal, root: Term) -> Iterator[Move]:
+    if len(parts := coefficients(goal.f, root)) != 2 or parts[0] == ZERO:
+        return
+    scope, values = goal.scope, {A: parts[0], B: parts[1], C: root.args[0]}
+    excess = sub(mul(B, B, C), mul(A, A))
+    a_signs, b_signs = scope.signs(parts[0]), scope.signs(parts[1])
+    if -1 not in a_signs | b_signs:
+        ways = [(goal.like(A), ge(B))]
+    elif 1 not in a_signs:
+        ways = [(goal.like(excess), ge(B))]
+    elif 1 not in b_signs:
+        ways = [(goal.like(sub(ZERO, excess)), ge(A))]
+    else:
+        split = parts[0] if -1 in a_signs else parts[1]
+        yield Move("", partial(goal.by_cases, gt(split), le(split)))
+        return
+    for conditions in ways:
+        law = exp_log.algebraic(goal.like(add(A, mul(B, sqrt(C)))), *conditions, ge(C))
+        yield Move("squaring", partial(scope.apply, law, values))

@@ -1,0 +1,234 @@
+"""Changes of variable, and equations among the facts."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from certiform.verify.kernel import polynomial as poly
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    div,
+    eq,
+    ge,
+    gt,
+    le,
+    log,
+    lt,
+    mul,
+    ne,
+    neg,
+    number,
+    power,
+    sub,
+)
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import SMOOTH
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.text import text
+from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import exp_log
+from certiform.verify.prover.laws.exp_log import A, B, X
+from certiform.verify.prover.numbers.atoms import (
+    all_atoms,
+    coefficients,
+    depends,
+    has_op,
+    is_opaque,
+    is_power,
+    opaque_atoms,
+    replaced,
+    root_degree,
+    variables,
+)
+from certiform.verify.prover.numbers.rational_functions import linear, tidy
+
+
+def by_substitution(
+    scope: Scope, formula: Term, definition: Term, t: Term, back: Term, *conditions: Term
+) -> Fact:
+    """Prove a formula with the `definition`'s left side replaced. The new variable t is `back`."""
+    inner = scope.defining(definition).assuming(all_of(*conditions))
+    shown = inner.by_rewriting(formula, [rules.assume(definition)])
+    return scope.apply(rules.discharge(all_of(definition, *conditions), shown), {t: back})
+
+
+def _step(goal: Goal, definition: Term, t: Term, back: Term, *conditions: Term) -> Move:
+    run = partial(by_substitution, goal.scope, goal.formula, definition, t, back, *conditions)
+    return Move(f"a change of variable: {text(t)} = {text(back)}", run)
+
+
+def equations(goal: Goal) -> Iterator[Move]:
+    """Replace an atom that an equation among the facts can be solved for."""
+    scope, own = goal.scope, {*all_atoms(goal.f), *variables(goal.f)}
+    for (op, f), fact in scope.relations(goal.f):
+        found = [a for a in all_atoms(f) if a in own and op == "eq" and a.free and linear(f, a)]
+        for atom in sorted(found, key=partial(_rank, f)):
+            rest, slope = coefficients(f, atom)
+            value = normal(div(neg(rest), slope))
+            fits = atom.sort == "real" or value.sort == "integer"
+            if fits and (atom.op == "variable" or is_opaque(atom)) and scope.suggests(ne(slope)):
+                yield Move("", partial(_eliminate, goal, fact, atom, slope, rest), SIMPLIFYING)
+                return
+
+
+def _rank(f: Term, atom: Term) -> tuple[bool, bool, bool]:
+    """Sums and sequences go first, then variables; and what needs no division before the rest."""
+    _, slope = coefficients(f, atom)
+    return atom.op not in ("sum", "function"), atom.op != "variable", bool(slope.free)
+
+
+def _eliminate(goal: Goal, fact: Fact, atom: Term, slope: Term, rest: Term) -> Fact:
+    law = exp_log.algebraic(eq(X, div(neg(B), A)), ne(A), eq(add(mul(A, X), B)))
+    equation = goal.scope.apply(law, {X: atom, A: slope, B: rest}, fact)
+    return goal.scope.by_rewriting(goal.formula, [equation])
+
+
+def pure_powers(goal: Goal) -> Iterator[Move]:
+    """A variable of one sign, whose square or cube an equation gives, is a root.
+
+    If there is a choice, it is the one of which the least else is known.
+    """
+    scope, ways = goal.scope, []
+    for (op, f), _ in () if goal.is_algebraic else scope.relations(goal.f):
+        for y in (x for x in variables(f) if op == "eq" and x.sort == "real"):
+            if len(parts := coefficients(f, y)) < 3 or not (depends(goal.f, y) or f.free == y.free):
+                continue
+            rest, *middle, top = parts
+            pure = set(middle) == {ZERO} and top.op == "number" and not depends(rest, y)
+            if pure and len(seen := scope.signs(y) - {0}) == 1:
+                side, degree = number(seen.pop()), len(middle) + 1
+                values = {A: div(neg(rest), mul(top, power(side, degree))), B: mul(side, y)}
+                may_vanish = any(c < 0 for c in expanded(values[A]).values())
+                rank = may_vanish, sum(1 for fact in scope.facts if depends(fact.formula, y))
+                ways.append((rank, partial(_as_root, goal, y, side, degree, values)))
+    if ways:
+        _, run = min(ways, key=lambda way: way[0])
+        yield Move("", run, SIMPLIFYING)
+
+
+def _as_root(goal: Goal, y: Term, side: Term, degree: int, values: dict[Term, Term]) -> Fact:
+    root = goal.scope.apply(exp_log.root_of_power(degree), values)
+    equation = restated(eq(y, mul(side, root.formula.args[0])), root)
+    used = (normal(each) for each in (eq(values[A], power(values[B], degree)), ge(values[B])))
+    rest = goal.scope.forgetting(
+        goal.scope.known[each] for each in used if each in goal.scope.known
+    )
+    return rest.knowing(goal.scope.prove(ge(values[A]))).by_rewriting(goal.formula, [equation])
+
+
+def unknowns(goal: Goal) -> Iterator[Move]:
+    """A sum, a member of a sequence or a floor becomes a variable, with what is known of it."""
+    scope = goal.scope
+    if not any(atom.op in (*SMOOTH, "pow") for atom in opaque_atoms(goal.f)):
+        return
+    for atom in all_atoms(goal.f):
+        if atom.op == "floor":
+            k, [inside] = scope.fresh("k", "integer", goal.f), atom.args
+            yield _step(goal, eq(atom, k), k, atom, le(k, inside), lt(inside, add(k, ONE)))
+            return
+        if atom.op in ("sum", "function") and any(atom in all_atoms(f) for f in scope.known):
+            t = scope.fresh("s", "real", goal.f)
+            yield _step(goal, eq(atom, t), t, atom)
+            return
+
+
+def arguments(goal: Goal) -> Iterator[Move]:
+    """Where the goal depends on its unknowns only through the argument of one function."""
+    scope = goal.scope
+    if not goal.is_inequality or (
+        len(variables(goal.f)) < 2 and not has_op(goal.f, "sum", "function")
+    ):
+        return
+    t = scope.fresh("t", "real", goal.f)
+    outer = [atom for atom in opaque_atoms(goal.f) if atom.op in SMOOTH and atom.free]
+    for u in (atom.args[0] for atom in reversed(outer)):
+        monomial, coefficient = max(item for item in expanded(u).items() if item[0])
+        left = poly.to_term({monomial: coefficient})
+        definition = eq(left, normal(add(left, t, neg(u))))
+        f = normal(goal.f, (definition,))
+        if f.free == t.free:
+            marks = [op(t, mark) for mark in (ZERO, ONE) for op in (gt, lt, ge, le)]
+            known = [mark for mark in marks if scope.suggests(replaced(mark, {t: u}))]
+            blank, wanted = scope.blank(), Domain({}).holds(goal.like(f))
+            options = [*([each] for each in [TRUE, *known]), known]
+            if enough := [c for c in options if blank.assuming(all_of(*c)).suggests(wanted)]:
+                yield _step(goal, definition, t, u, *enough[0])
+                return
+
+
+def exponentials(goal: Goal) -> Iterator[Move]:
+    """t = exp(u), where a variable occurs in no other place."""
+    for atom, x, t in _candidates(goal, "exp"):
+        if not depends(replaced(goal.f, {atom: t}), x) and has_op(goal.f, "log"):
+            yield from _inverted(goal, atom, x, t, log(t), gt(t))
+
+
+def logarithms(goal: Goal) -> Iterator[Move]:
+    """t = log(u), likewise; or where the logarithm is itself inside exp or log."""
+    for atom, x, t in _candidates(goal, "log"):
+        outer = [
+            a for a in all_atoms(goal.f) if is_opaque(a) and a.free and atom in a.args[0].subterms()
+        ]
+        if outer or not depends(replaced(goal.f, {atom: t}), x):
+            yield from _inverted(goal, atom, x, t, Term("exp", t))
+
+
+def radicals(goal: Goal) -> Iterator[Move]:
+    """t is a root of which all the roots of the same thing are powers."""
+    for atom, x, t in _candidates(goal, "pow"):
+        if root_degree(atom):
+            alike = (a for a in all_atoms(goal.f) if a.args[:1] == atom.args[:1])
+            degree = math.lcm(*filter(None, map(root_degree, alike)))
+            finest = power(atom.args[0], Fraction(1, degree))
+            if degree <= 12:
+                yield from _inverted(goal, finest, x, t, power(t, degree), ge(t))
+                return
+
+
+def _candidates(goal: Goal, op: str) -> Iterator[tuple[Term, Term, Term]]:
+    """An atom, a real variable in which its argument is linear, and a new variable."""
+    if goal.op == "ne" or has_op(goal.f, "function", "sum"):
+        return
+    for atom in (each for each in all_atoms(goal.f) if each.op == op):
+        for x in variables(atom):
+            line = linear(atom.args[0], x) if x.sort == "real" else None
+            if line and goal.scope.signs(line[0]) in ({1}, {-1}):
+                yield atom, x, goal.scope.fresh("t", "real", goal.f)
+                break
+
+
+def _inverted(
+    goal: Goal, atom: Term, x: Term, t: Term, argument: Term, *given: Term
+) -> Iterator[Move]:
+    """Put t for the atom, whose argument is then `argument`. Bounds on x become bounds on t."""
+    rest, slope = coefficients(atom.args[0], x)
+    conditions = list(given)
+    for limit in goal.scope.limits(x):
+        end = normal(replaced(atom, {x: limit.end}))
+        if not end.free and not (atom.op == "log" and end.args == (ZERO,)):
+            options = (gt, lt) if limit.is_strict else (ge, le)
+            conditions += [op(t, end) for op in options if goal.scope.suggests(op(atom, end))]
+    yield _step(goal, eq(x, tidy(div(sub(argument, rest), slope))), t, atom, *conditions)
+
+
+def reciprocals(goal: Goal) -> Iterator[Move]:
+    """t = 1/x brings a limit at infinity to zero."""
+    if goal.is_algebraic or has_op(goal.f, "function", "sum"):
+        return
+    for x in variables(goal.f):
+        limits = goal.scope.limits(x)
+        if goal.scope.signs(x) == {1} and not any(limit.is_upper for limit in limits):
+            t = goal.scope.fresh("t", "real", goal.f)
+            ends = [each.end for each in limits if goal.scope.signs(each.end) == {1}]
+            bounds = [le(t, tidy(div(ONE, end))) for end in ends]
+            if x.sort == "real" or not any(map(is_power, all_atoms(goal.f))):
+                yield _step(goal, eq(x, div(ONE, t)), t, div(ONE, x), gt(t), *bounds)

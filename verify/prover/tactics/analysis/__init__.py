@@ -1,0 +1,1 @@
+"""Tactics for exp, log, powers and the circular functions."""

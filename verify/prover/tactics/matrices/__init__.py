@@ -1,0 +1,1 @@
+"""Tactics for matrices: rewriting for identities, and sums of squares for inequalities."""

@@ -1,0 +1,1 @@
+"""Tactics for sums as means: the inequalities of Cauchy-Schwarz, Hölder and Jensen."""

@@ -1,0 +1,1 @@
+"""Tactics for vectors, through their Gram matrix of inner products."""

@@ -1,0 +1,119 @@
+"""Collects the facts that may bear on a goal about vectors."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from certiform.verify.kernel.building import ZERO, ge, le, neg, number, sub
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import LimitError
+from certiform.verify.prover.engine.universals import (
+    defining_equation,
+    evident,
+    instances,
+    named_values,
+)
+from certiform.verify.prover.numbers.atoms import atoms, has_matrices, relation
+from certiform.verify.prover.squares.parameters import is_unknown
+from certiform.verify.prover.tactics.vectors.interpolation import Known, Member, memberships
+
+MAX_UNFOLDED = 40
+
+
+def with_instances(scope: Scope, *terms: Term) -> Scope:
+    """With each recurrence and each "for all" at the indices in sight."""
+    wider = named_values(*map(normal, terms), *(f for f in scope.known if f.op != "forall"))
+    equations = list(_unfolded(scope, wider))
+    wider |= named_values(*(fact.formula for fact in equations))
+    wider = _filled(set(map(_tidy, wider)))
+    seen = {index for each in wider for index in each.indices}
+    found = [
+        fact
+        for fact in instances(scope, scope.universals, wider)
+        if seen.issuperset(i for x in named_values(fact.formula) for i in _tidy(x).indices)
+    ]
+    conditions = [fact for each in memberships(scope) for fact in Member(each, ()).conditions()]
+    new = [f for f in (*equations, *found, *conditions) if f.formula.op != "implies"]
+    return scope.knowing(*(fact for fact in new if normal(fact.formula) not in scope.known))
+
+
+def _filled(values: set[Term]) -> frozenset[Term]:
+    """With the members between any two whose indices are numbers."""
+    numbered = [each for each in values if [index.op for index in each.indices] == ["number"]]
+    at = [int(each.indices[0].value) for each in numbered]
+    span = range(min(at, default=0), max(at, default=0))[:MAX_UNFOLDED]
+    return frozenset(values).union(x.with_args(*x.sizes, number(k)) for x in numbered for k in span)
+
+
+def _tidy(value: Term) -> Term:
+    return value.with_args(*value.sizes, *map(normal, value.indices))
+
+
+def _place(member: Term) -> tuple[Term, Fraction]:
+    """The last index, as a term with no constant and that constant."""
+    index = member.indices[-1]
+    offset = expanded(index).get((), Fraction(0))
+    return normal(sub(index, number(offset))), offset
+
+
+def _unfolded(scope: Scope, values: Iterable[Term]) -> Iterator[Fact]:
+    """Back to the start from a number, and from an index such as t + 2 back to t."""
+    defined = {each.head.symbol: each for each in scope.recurrences}
+    waiting = sorted({_tidy(each) for each in values if each.symbol in defined})
+    seen, floors = set(waiting), dict[Term, Fraction]()
+    for base, offset in map(_place, waiting):
+        floors[base] = min(floors.get(base, Fraction(0)), offset)
+    while waiting:
+        member = waiting.pop()
+        base, offset = _place(member)
+        if base.free and offset <= floors.get(base, 0):
+            continue
+        if len(seen) > MAX_UNFOLDED:
+            raise LimitError(f"the recurrences would be unrolled more than {MAX_UNFOLDED} times")
+        fact = defining_equation(defined[member.symbol], member)
+        if fact.formula.op == "implies":
+            if (begun := evident(scope, fact.formula.args[0])) is None:
+                continue
+            fact = memoised.detach(fact, begun)
+        yield fact
+        new = {_tidy(each) for each in named_values(fact.formula) if each.symbol in defined} - seen
+        seen |= new
+        waiting += sorted(new)
+
+
+def gathered(
+    scope: Scope, terms: Iterable[Term], index: Term | None
+) -> tuple[list[Known], list[Member]]:
+    """The equations and comparisons that have vectors, and all that the classes add to them."""
+    facts = [fact for formula, fact in scope.known.items() if formula.op != "forall"]
+    facts = [fact for fact in facts if has_matrices(fact.formula)]
+    formulas = [*map(normal, terms), *(normal(fact.formula) for fact in facts)]
+    members = [Member(each, formulas) for each in memberships(scope)]
+    known = [Known(fact) for fact in facts]
+    known += [Known(fact, "what min, max or abs means") for fact in _extremes(formulas)]
+    known += [each for member in members for each in member.facts(scope, index)]
+    return known, members
+
+
+def unknown_atoms(formulas: Iterable[Term]) -> list[Term]:
+    """Those of some numbers and comparisons, and those inside each min, max and abs."""
+    found: dict[Term, None] = {}
+    for formula in formulas:
+        if formula.sort == "boolean":
+            formula = sides.f if (sides := relation(formula)) else ZERO
+        for atom in filter(is_unknown, atoms(formula)):
+            found[atom] = None
+            if atom.op in ("min", "max", "abs"):
+                found |= dict.fromkeys(unknown_atoms(atom.args))
+    return list(found)
+
+
+def _extremes(formulas: Iterable[Term]) -> Iterator[Fact]:
+    for atom in unknown_atoms(formulas):
+        if atom.op in ("min", "max"):
+            yield from (restated((le if atom.op == "min" else ge)(atom, x)) for x in atom.args)
+        elif atom.op == "abs":
+            yield from (restated(ge(atom, x)) for x in (atom.args[0], neg(atom.args[0])))

@@ -1,0 +1,328 @@
+"""Has the kernel accept an example or a witness, with a proof of what it cannot evaluate.
+
+A "for all" with no end is evaluated as far as the sequences are listed, and proved from there on.
+"""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import cast
+
+from flint import ctx
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import (
+    FALSE,
+    ONE,
+    add,
+    all_of,
+    between,
+    conjuncts,
+    eq,
+    for_each,
+    ge,
+    le,
+    number,
+)
+from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.numbers import is_exact
+from certiform.verify.kernel.obligations import definitions, unsettled
+from certiform.verify.kernel.operators import BINDERS, FOLDS
+from certiform.verify.kernel.points import Listed, Point
+from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import apart, substitute
+from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.engine.universals import defining_equation
+from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws.range_laws import R, g, parts_of
+from certiform.verify.prover.numbers.atoms import by_size, replaced
+from certiform.verify.prover.numbers.rational_functions import rational
+from certiform.verify.prover.tactics.sequences.alignment import for_each_of
+from certiform.verify.prover.tactics.sequences.indices import (
+    applied,
+    indexed,
+    pieces,
+    range_in,
+    shifts,
+)
+from certiform.verify.prover.tactics.sequences.sequence_induction import along
+from certiform.verify.prover.tactics.sequences.series import Tail, ending
+
+MAX_TRANSIENT = 8
+"""A recurrence may take so many steps, past the listed values, to reach its fixed point."""
+MAX_FAILING_INDEX = 60
+
+
+def proved_with(scope: Scope, statement: Statement, fact: Fact, point: Point) -> Judgement:
+    """The verdict on a proof, with `point` as its example. Raises `RefusedError`."""
+    with suppress(RefusedError):
+        return rules.conclude(statement, fact, point)
+    return rules.conclude(statement, fact, point, proof_at(scope, statement, point, False))
+
+
+def refuted_at(scope: Scope, statement: Statement, point: Point) -> Judgement:
+    """The verdict on a statement, with `point` as its witness. Raises `RefusedError`."""
+    with suppress(RefusedError):
+        return rules.refute(statement, point)
+    return rules.refute(statement, point, proof_at(scope, statement, point, True))
+
+
+def proof_at(scope: Scope, statement: Statement, point: Point, refuting: bool) -> Fact:
+    """What evaluation leaves open of the hypotheses and, if `refuting`, of the claim's failure."""
+    try:
+        there = _There(scope.blank(), statement, point)
+        return there.show(there.scope, unsettled(statement, point, refuting))
+    except FAILURES as error:
+        raise RefusedError(f"the point is not confirmed: {error}") from error
+
+
+class _There:
+    """Proves formulas at one point. A fact may assume what evaluation finds true there."""
+
+    def __init__(self, scope: Scope, statement: Statement, point: Point) -> None:
+        self._statement, self._point = statement, point
+        self._definitions = definitions(statement, point)
+        self.scope = scope.allowing(all_of(*self._definitions))
+        listed = [each for each in point.values() if isinstance(each, Listed)]
+        starts = [each.start for each in listed] + [each.start for each in statement.recurrences]
+        ends = [each.start + len(each.values) for each in listed]
+        ends += [each.start + len(each.initial) for each in statement.recurrences]
+        self._first, self._end = min(starts, default=0), max(ends, default=0)
+        self._evaluator = Evaluator(point, statement.recurrences)
+
+    def show(self, scope: Scope, formula: Term) -> Fact:
+        scope.state.seconds_left()
+        if formula in self._definitions or (truth := self._truth(scope, formula)) is Truth.TRUE:
+            return memoised.assume(formula)
+        if truth is not Truth.UNKNOWN:
+            raise RefusedError("it does not hold there")
+        args = formula.args
+        match formula.op:
+            case "and":
+                return restated(formula, *(self.show(scope, part) for part in args))
+            case "forall":
+                return restated(formula, self._for_all(scope, apart(formula, self._taken(scope))))
+            case "not" if args[0].op == "forall":
+                return self._not_for_all(scope, args[0])
+            case "not" if args[0].op == "and":
+                for part in args[0].args:
+                    with suppress(RefusedError):
+                        return restated(formula, self.show(scope, Term("not", part)))
+                raise RefusedError("no part is shown to fail")
+            case "converges" if indexed(formula):
+                return restated(formula, *self._ended(scope, formula))
+            case "implies" if self._truth(scope, args[0]) is Truth.TRUE:
+                return memoised.discharge(args[0], self.show(scope, args[1]))
+        return self._by_values(scope, formula)
+
+    def _taken(self, scope: Scope) -> frozenset[Symbol]:
+        return scope.symbols.union(self._statement.symbols)
+
+    def _truth(self, scope: Scope, formula: Term) -> Truth:
+        if formula.free & scope.bound:
+            return Truth.UNKNOWN
+        return decide(formula, self._point, self._statement.recurrences)
+
+    def _number(self, term: Term) -> Term | None:
+        with suppress(ArithmeticError), ctx.workprec(PRECISIONS[0]):
+            if is_exact(value := self._evaluator.value(term)):
+                return number(rational(value))
+        return None
+
+    def _whole(self, scope: Scope, end: Term | None) -> int | None:
+        found = None if end is None or end.free & scope.bound else self._number(end)
+        return None if found is None else int(found.value)
+
+    def _not_for_all(self, scope: Scope, formula: Term) -> Fact:
+        index, first, _, _ = range_in(formula)
+        start = self._whole(scope, first) or 0
+        nearby = (start + k for step in range(MAX_FAILING_INDEX) for k in (step, -1 - step))
+        for at in (number(k) for k in nearby if first is None or k >= start):
+            case = substitute(formula.args[1], {index: at})
+            if self._truth(scope, Term("not", case)) is Truth.TRUE:
+                assumed = memoised.specialise(memoised.assume(formula), at)
+                absurd = restated(FALSE, assumed, memoised.assume(Term("not", case)))
+                return restated(Term("not", formula), memoised.discharge(formula, absurd))
+        raise RefusedError("no index is found at which it fails")
+
+    def _for_all(self, scope: Scope, formula: Term) -> Fact:
+        """Before the listed values, among them, and after them."""
+        (t, whole), (_, first, last, body) = formula.args, range_in(formula)
+        ahead = shifts(body, t) or [0]
+        begins, ends = (self._whole(scope, end) for end in (first, last))
+        low = self._first - max(ahead) if begins is None else begins
+        high = max(self._settled_from(body) - min(ahead), low) - 1 if ends is None else ends
+        inner = scope.binding(t)
+        cases = [self._among(inner, t, low, high, whole)]
+        for side, end in (le(t, number(low - 1)), begins), (ge(t, number(high + 1)), ends):
+            outer = inner.assuming(side)
+            if end is not None:
+                known = (self._value_of(each) for each in filter(None, (first, last)))
+                shown = restated(whole, memoised.assume(side), *known)
+            elif whole is body:
+                shown = self.show(outer, body)
+            else:
+                shown = self.show(outer.assuming(whole.args[0]), body)
+                shown = memoised.discharge(whole.args[0], shown)
+            cases.append(memoised.discharge(side, shown))
+        return memoised.generalise(t, restated(whole, *cases))
+
+    def _among(self, scope: Scope, t: Term, low: int, high: int, body: Term) -> Fact:
+        listed = for_each(t, number(low), number(high), body)
+        if self._truth(scope, listed) is Truth.TRUE:
+            return memoised.specialise(memoised.assume(listed), t)
+        cases = []
+        for at in map(number, range(low, high + 1)):
+            shown = self.show(scope, substitute(body, {t: at}))
+            moved = rules.arithmetic(body, [shown], [memoised.assume(eq(t, at))], 0)
+            cases.append(memoised.discharge(eq(t, at), moved))
+        return restated(listed.args[1], *cases)
+
+    def _value_of(self, term: Term) -> Fact:
+        return memoised.assume(eq(term, self._number(term) or term))
+
+    def _by_values(self, scope: Scope, formula: Term) -> Fact:
+        """With a formula for each member at an arbitrary index, and a number for what has one."""
+        equations = self._continued(scope, formula)
+        simple = replaced(
+            formula, {each.formula.args[0]: each.formula.args[1] for each in equations}
+        )
+        if self._truth(scope, simple) is Truth.TRUE:
+            return rules.arithmetic(formula, [memoised.assume(simple)], equations, 0)
+        equations += self._numbers(scope, simple)
+        scope = scope.allowing(all_of(*(f for each in equations for f in each.assumptions)))
+        simple = normal(formula, tuple(each.formula for each in equations))
+        if more := self._numbers(scope, simple):
+            scope = scope.allowing(all_of(*(f for each in more for f in each.assumptions)))
+        if indexed(normal(formula, tuple(each.formula for each in equations + more))):
+            scope = self._with_all_values(scope, formula)
+        return scope.by_rewriting(formula, equations + more)
+
+    def _with_all_values(self, scope: Scope, formula: Term) -> Scope:
+        """For the tactics: how each listed sequence goes on, and its listed values."""
+        known = []
+        for name, head in self._statement.heads.items():
+            if head.symbol in self._goes_on and head.symbol in indexed(formula) and not head.shape:
+                given = cast(Listed, self._point[name])
+                known.append(self._goes_on[head.symbol])
+                listed = range(given.start, given.start + len(given.values))
+                known += [self._value_of(head.with_args(number(at))) for at in listed]
+        return scope.allowing(all_of(*(each.formula for each in known))).knowing(*known)
+
+    def _numbers(self, scope: Scope, term: Term) -> list[Fact]:
+        """An equation for each largest part that has a value and is no arithmetic on others."""
+        found: dict[Term, Fact] = {}
+
+        def visit(part: Term, bound: frozenset[Symbol]) -> None:
+            is_leaf = part.symbol or part.op in FOLDS or any(arg.shape for arg in part.args)
+            if is_leaf and part.sort in ("real", "integer") and part.free.isdisjoint(bound):
+                if value := self._number(part):
+                    found[part] = memoised.assume(eq(part, value))
+                    return
+                for given in (each for each in self._definitions if each.args[0] == part):
+                    found[part] = memoised.assume(given)
+            for arg in part.args:
+                visit(arg, bound | part.args[0].free if part.op in BINDERS else bound)
+
+        visit(term, scope.bound)
+        return [found[part] for part in sorted(found, key=by_size, reverse=True)]
+
+    def _continued(self, scope: Scope, formula: Term) -> list[Fact]:
+        """For each member that is past the listed values, and each sum that runs into them."""
+        found = []
+        for term in sorted(formula.subterms(), key=by_size):
+            if not term.free <= formula.free:
+                continue
+            with suppress(RefusedError):
+                if term.op == "sum" and indexed(term) and term.args[2].free & scope.bound:
+                    found.append(self._later_terms(scope, term))
+                elif term.op == "series" and indexed(term):
+                    found += [f for f in self._ended(scope, term) if f.formula.op == "eq"]
+                elif term.symbol and len(term.indices) == 1:
+                    found += self._member(scope, term)
+        return found
+
+    def _member(self, scope: Scope, member: Term) -> list[Fact]:
+        if not member.free & scope.bound and (member.shape or self._number(member)):
+            return []
+        law = self._goes_on.get(member.symbol)
+        if law is None and member.symbol in self._statement.domain.starts:
+            law = self._at_rest[1]
+        there = pieces(scope, memoised.specialise(law, member.indices[0])) if law else ()
+        equations = (each for each in there if each.formula.op in ("eq", "matrix_eq"))
+        return [each for each in equations if each.formula.args[0].symbol == member.symbol]
+
+    def _ended(self, scope: Scope, series: Term) -> list[Fact]:
+        index, first, body = series.args
+        start = self._settled_from(body) - min(shifts(body, index), default=0)
+        tail = Tail(scope, series, number(max(start, self._whole(scope, first) or 0)))
+        inner = scope.binding(tail.i).assuming(ge(tail.i, tail.start))
+        return ending(tail, self._by_values(inner, eq(tail.body)))
+
+    def _later_terms(self, scope: Scope, total: Term) -> Fact:
+        index, first, last, body = total.args
+        cut = number(self._settled_from(body) - min(shifts(body, index), default=0) - 1)
+        cut = number(max(cut.value, (self._whole(scope, first) or 0) - 1))
+        i, later = scope.fresh("i", "integer", total, *self._definitions), add(cut, ONE)
+        inner, body = (
+            scope.binding(i).assuming(between(later, i, last)),
+            substitute(body, {index: i}),
+        )
+        equations = self._continued(inner, body)
+        new = normal(body, tuple(each.formula for each in equations))
+        same = for_each_of(i, later, last, rules.arithmetic(eq(body, new), (), equations, 0))
+        values = {**parts_of(total), g(i): new, R: cut}
+        return applied(scope, range_laws.agreeing_later(), values, same)
+
+    @cached_property
+    def _goes_on(self) -> dict[Symbol | None, Fact]:
+        own = set(self._definitions).difference(self._statement.equations)
+        laws = (each for each in own if each.op == "forall")
+        return {law.args[1].args[1].args[0].symbol: memoised.assume(law) for law in laws}
+
+    def _settled_from(self, formula: Term) -> int:
+        """The index from which each sequence in a formula is known to go on in one way."""
+        return self._at_rest[0] if self._statement.mentions_sequences(formula) else self._end
+
+    @cached_property
+    def _at_rest(self) -> tuple[int, Fact | None]:
+        """An index from which the recurrences stay at a fixed point, and the proof that they do."""
+        recurrences = [each for each in self._statement.recurrences if len(each.head.indices) == 1]
+        t = self.scope.fresh("t", "integer", *self._statement.heads.values())
+
+        def stays(index: Term, end: int) -> Term:
+            heads = (each.head for each in recurrences)
+            pairs = ((h.with_args(*h.sizes, at) for at in (index, number(end))) for h in heads)
+            return all_of(*(eq(*pair) for pair in pairs))
+
+        order = max((len(each.initial) for each in recurrences), default=1)
+        for end in range(self._end, self._end + MAX_TRANSIENT):
+            ahead = (stays(number(end + k), end) for k in range(1, order + 2))
+            if self._truth(self.scope, all_of(*ahead)) is Truth.TRUE:
+                with suppress(RefusedError):
+                    scope = self.scope.binding(t)
+                    return end, along(scope, t, number(end), None, stays(t, end), order, self._step)
+        return self._end, None
+
+    def _step(self, scope: Scope, formula: Term) -> Fact:
+        """Each recurrence in turn takes a step from the fixed point, and is there again."""
+        if self._truth(scope, formula) is Truth.TRUE:
+            return memoised.assume(formula)
+        earlier = [fact for fact in scope.stated if indexed(fact.formula)]
+        known = [part for fact in earlier for part in pieces(scope, fact)]
+        recurrences = {each.head.symbol: each for each in self._statement.recurrences}
+        for part in conjuncts(formula):
+            member, value = part.args
+            [defined] = pieces(scope, defining_equation(recurrences[member.symbol], member))
+            step = defined.formula.args[-1]
+            inputs = (each for each in step.subterms() if each.symbol in self._goes_on)
+            equations = known + [fact for each in inputs for fact in self._member(scope, each)]
+            rest = normal(step, tuple(each.formula for each in equations))
+            fixed = self._by_values(scope, eq(rest, value))
+            same = rules.arithmetic(eq(step, value), [fixed], equations, 0)
+            known.append(rules.arithmetic(part, [same], [defined], 0))
+        return restated(formula, *known)

@@ -1,0 +1,195 @@
+"""Proposes points at which some formulas about vectors hold. The kernel judges each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import cast
+
+import numpy as np
+
+from certiform.verify.kernel.building import ZERO, add, all_of, eq, mul, variable
+from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.points import Point
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.universals import named_values
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.solver_models import models
+from certiform.verify.prover.squares.linear_forms import key_of
+from certiform.verify.prover.squares.multiplier_system import Constraint
+from certiform.verify.prover.squares.parameter_region import Floats
+from certiform.verify.prover.tactics.vectors.consequences import assuming, completed
+from certiform.verify.prover.tactics.vectors.gram_proof import MAX_VECTORS
+from certiform.verify.prover.tactics.vectors.interpolation import KINDS
+from certiform.verify.prover.tactics.vectors.norms import readied
+from certiform.verify.prover.tactics.vectors.setting import Setting
+from certiform.verify.prover.witnesses.affine_maps import Blocks
+from certiform.verify.prover.witnesses.gram_assembly import Assembly, Exact
+from certiform.verify.prover.witnesses.vector_unrolling import recurrences_at
+from certiform.verify.prover.witnesses.worst_case import Data, Table
+
+LEAST_ROOM = 2e-8
+AMPLE_ROOM = 1e-3
+REACHES = 0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9
+ROUNDINGS = 4
+CLIMBS = 12
+SOLVER_SECONDS = 0.3
+
+
+class Case:
+    """A conjunction with no free counter. With `blocks`, each of its maps is affine."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        scope: Scope,
+        counts: Mapping[Term, Term],
+        formula: Term,
+        blocks: int = 0,
+    ) -> None:
+        self._statement, self._counts, self._blocks = statement, counts, None
+        scope = scope.blank().with_recurrences(recurrences_at(statement, counts))
+        scope = readied(scope.assuming(formula))
+        flat = [each for each in scope.known if each.op != "forall"]
+        self._seen = sorted(named_values(*flat))
+        if blocks:
+            self._blocks = Blocks([each for each in flat if each.op in KINDS], blocks)
+            scope = scope.blank().assuming(all_of(*map(self._blocks.formula, flat)))
+        self._setting = completed(Setting(scope, ZERO, whole=True), assuming)
+        self._region = self._setting.region
+
+    @property
+    def needs_blocks(self) -> bool:
+        """Whether it has a class whose inequalities do not show that a member exists."""
+        kinds = (CLASSES.get(member.kind) for member in self._setting.members)
+        return any(kind and not kind.interpolates for kind in kinds)
+
+    @property
+    def has_maps(self) -> bool:
+        return any(member.kind in CLASSES for member in self._setting.members)
+
+    @cached_property
+    def _constraints(self) -> list[Constraint]:
+        rows = [row for row in self._setting.rows if self._setting.form(row.term)]
+        return [Constraint(self._setting.form(row.term), row.op == "eq") for row in rows]
+
+    @cached_property
+    def _vectors(self) -> list[Term]:
+        return self._setting.basis([each.form for each in self._constraints])
+
+    def _tables(self, points: Floats) -> list[Table]:
+        return Table.at(self._constraints, self._vectors, points)
+
+    def at_zero(self) -> Iterator[Point]:
+        """Where every free vector and value is 0."""
+        for exact in islice(self._exact(self._region.inner.T[:3]), 4):
+            yield self._point(exact, Data(1, {}, {}))
+
+    def roomy(self, count: int, turn: int = 0) -> Iterator[Point]:
+        """Where each inequality holds with room to spare, at `count` values of the parameters."""
+        if not self._constraints or len(self._vectors) > MAX_VECTORS or not self._region.inner.size:
+            return
+        points = self._promising(count, turn)
+        rooms: list[float] = []
+        for table in self._tables(points):
+            self._setting.scope.state.seconds_left()
+            rooms.append(table.roomiest()[0])
+            if rooms[-1] > AMPLE_ROOM:
+                break
+        for at in (at for at in np.argsort(rooms)[::-1][:2] if rooms[at] > LEAST_ROOM):
+            for exact in self._exact([points[:, at]]):
+                [table] = self._tables(exact.floats)
+                room, gram, values = table.roomiest()
+                if room > rooms[at] / 10:
+                    for data in islice(table.rounded(gram, values), ROUNDINGS):
+                        yield self._point(exact, data)
+                    break
+
+    def solved(self) -> Iterator[Point]:
+        """Where z3 finds coordinates, in one and two dimensions."""
+        for exact in islice(self._exact(self._region.inner.T[:2]), 2):
+            for dimension in 1, 2:
+                yield from (self._point(exact, data) for data in self._models(exact, dimension))
+
+    def _promising(self, count: int, turn: int) -> Floats:
+        """Where a proof has failed; then points of the region, in an order that is fixed."""
+        region, atoms = self._region, self._setting.field.atoms
+        if not any(
+            a.free for each in self._constraints for c in each.form.values() for a in c.atoms
+        ):
+            return region.inner[:, :1]
+        if len(self._constraints) == 1:
+            return np.hstack([region.inner[:, :3], region.climbed(self._scores, CLIMBS)[:, :3]])
+        doubts = [
+            [doubt.get(atom, x) for atom, x in zip(atoms, region.inner[:, 0], strict=True)]
+            for doubt in self._setting.scope.state.doubts[-3:]
+        ]
+        order = np.random.default_rng(turn).permutation(region.points.shape[1])
+        doubted = np.array(doubts).reshape(-1, len(atoms)).T
+        return np.hstack(
+            [region.inner[:, turn : turn + 1], doubted, region.points[:, order[:count]]]
+        )
+
+    def _scores(self, points: Floats) -> Floats:
+        """How nearly the one constraint can be positive."""
+        matrices = np.nan_to_num([table.matrices[0] for table in self._tables(points)])
+        sizes = np.linalg.eigvalsh(matrices)
+        top = np.where(abs(sizes) > 1e-12 * abs(sizes).max(axis=1, keepdims=True), sizes, -np.inf)
+        return np.asarray(top.max(axis=1) / (1 + abs(sizes).max(axis=1)))
+
+    def _exact(self, points: Sequence[Floats] | Floats) -> Iterator[Exact]:
+        for near in points:
+            tried = []
+            for reach in REACHES:
+                with suppress(ArithmeticError, KeyError):
+                    exact = Exact(self._setting, near, reach)
+                    if exact.floats.tolist() not in tried and exact.is_allowed:
+                        tried.append(exact.floats.tolist())
+                        yield exact
+
+    def _point(self, exact: Exact, data: Data) -> Point:
+        heads = self._statement.heads.values()
+        fixed = [
+            int(head.sizes[0].value) for head in heads if head.sizes and not head.sizes[0].free
+        ]
+        size = max([data.dimension, *fixed, exact.least_dimension(self._statement)])
+        return Assembly(exact, data, size, self._blocks).point(
+            self._statement, self._counts, self._seen
+        )
+
+    def _models(self, exact: Exact, dimension: int) -> Iterator[Data]:
+        setting, names = self._setting, dict[tuple[Term, int], Term]()
+
+        def name(term: Term, at: int = 0) -> Term:
+            return names.setdefault((term, at), variable(f"coordinate {len(names)}"))
+
+        def coordinates(vector: Term) -> list[Term]:
+            weights = {a: exact.of(c) for a, c in setting.vector(vector).items()}
+            return [
+                add(*(mul(c, name(a, at)) for a, c in weights.items())) for at in range(dimension)
+            ]
+
+        def scalar(term: Term) -> Term:
+            if term.op == "matrix_eq":
+                return all_of(*map(eq, *map(coordinates, term.args)))
+            if term.op == "trace" and len(key := key_of(((term, 1),))) == 2:
+                return add(*map(mul, *map(coordinates, key)))
+            if term.op in ("trace", "value"):
+                return name(term)
+            return exact.number(term) if term.symbol else term.with_args(*map(scalar, term.args))
+
+        known = [
+            each for each in setting.scope.known if not has_op(each, "forall", "inside", *KINDS)
+        ]
+        formulas = [
+            scalar(normal(f)) for f in (*known, *(row.fact.formula for row in setting.rows))
+        ]
+        seconds = min(SOLVER_SECONDS, setting.scope.state.seconds_left())
+        for found in islice(models(formulas, list(names.values()), seconds), 1):
+            values = {key: cast(Fraction, found[x.value[0]]) for key, x in names.items()}
+            vectors = {a: [values[a, at] for at in range(dimension)] for a, _ in values if a.shape}
+            yield Data(dimension, vectors, {a: x for (a, _), x in values.items() if not a.shape})
