@@ -150,7 +150,7 @@ _ANY_PRIORS = {"v": v, "k": k, "eta": eta, "t": t}
 
 
 def _bound(claim: Claim, **arguments: Expr) -> ClosedForm:
-    return ClosedForm(claim.conclusion.rhs, claim, f"A lower bound. {claim.title}.", **arguments)
+    return ClosedForm(claim.claim.rhs, claim, f"A lower bound. {claim.title}.", **arguments)
 
 
 theorem3_minority_bound = _bound(theorem3.MINORITY, **_IN_WINDOW)

@@ -3,6 +3,7 @@
 from certiform.verify.kernel.points import Listed as Listed
 from certiform.verify.language.claims import Citation as Citation
 from certiform.verify.language.claims import Claim as Claim
+from certiform.verify.language.claims import listed as listed
 from certiform.verify.language.hints import Diagonal as Diagonal
 from certiform.verify.language.hints import Reason as Reason
 from certiform.verify.language.hints import Rewrite as Rewrite

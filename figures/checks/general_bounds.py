@@ -20,7 +20,7 @@ def paint(minority: Axes, balanced: Axes, slack: Axes) -> None:
     last = int(numeric(alpha(m), p(m), v)(rarest, PAPER_NOISE) / STEP_SIZE)
     steps, setting = np.arange(1, last + 1), (rarest, PAPER_NOISE, len(PAPER_PRIORS), STEP_SIZE)
     rules = (
-        ("gd", GD(STEP_SIZE), (general.MINORITY.conclusion, general.BALANCED.conclusion)),
+        ("gd", GD(STEP_SIZE), (general.MINORITY.claim, general.BALANCED.claim)),
         ("ngd", NGD(STEP_SIZE), LEADS),
     )
     for name, rule, claims in rules:

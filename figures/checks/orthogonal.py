@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from certiform.figures.checks.check import Check, dots, residual_scale
 from certiform.figures.checks.instances import value_at
 from certiform.figures.style import ORANGE, line, markers
+from certiform.theory.claim import listed
 from certiform.theory.direction.coordinates import EPOCH, b, lam
 from certiform.theory.direction.crossover import eta_2, k_1
 from certiform.theory.direction.orthogonal import (
@@ -52,12 +53,12 @@ def paint(quotients: Axes, residuals: Axes) -> None:
         quotients.plot(epochs, simulated, **look, gid=f"{series} simulated")
         residuals.plot(epochs, abs(simulated - formula), **look, gid=f"{series} residual")
 
-        [low] = (side.lhs for side in claim.conclusion.args if side.rhs == RQ)
-        [high] = (side.rhs for side in claim.conclusion.args if side.lhs == RQ)
+        [low] = (side.lhs for side in claim.claim.args if side.rhs == RQ)
+        [high] = (side.rhs for side in claim.claim.args if side.lhs == RQ)
         band = float(value_at(low, claim, point)), float(value_at(high, claim, point))
         shade = quotients.axhspan(*band, color="0.9", zorder=0, gid=f"{series} range")
         shade.set_label("Guaranteed range")
-        [enough] = (each for each in claim.hypotheses if each.has(epsilon) and each.has(k, k_1))
+        [enough] = (each for each in listed(claim.given) if each.has(epsilon) and each.has(k, k_1))
         covered = [
             each[k]
             for each in points[moderate:]

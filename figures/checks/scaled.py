@@ -26,7 +26,7 @@ def paint(views: Axes, slack: Axes) -> None:
     )
     for (part, claim, needed, style), gap in zip(parts, np.transpose(runs)[STEP], strict=True):
         covered = numeric(needed, *symbols)(*setting, NORMS) == 1
-        bound = numeric(claim.conclusion.rhs, *symbols)(*setting, NORMS[covered])
+        bound = numeric(claim.claim.rhs, *symbols)(*setting, NORMS[covered])
         curve = line("gd", label=f"{part.capitalize()} bound", linestyle=style)
         look = markers("gd", label=f"{part.capitalize()} gap")
         if part == "minority":

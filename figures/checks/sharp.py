@@ -24,7 +24,7 @@ _UNIT = (1 - p(m)) * tau
 
 def _constant(claim: Claim) -> float:
     """Its bound is this multiple of (1 − p)·ηt."""
-    return float(numeric(claim.conclusion.rhs / _UNIT, p(m), eta, t)(0, 1, 1))
+    return float(numeric(claim.claim.rhs / _UNIT, p(m), eta, t)(0, 1, 1))
 
 
 def _corner(expression: Expr, sizes: Floats) -> Floats:
@@ -57,7 +57,7 @@ def paint(minority: Axes, balanced: Axes, slack: Axes) -> None:
         panel.plot(sizes, constants, **look, gid=f"{view} constant")
         slack.plot(sizes, constants - _constant(best), **look, gid=f"{view} slack")
         curve = line("gd", label="From the bound B(r)", linewidth=0.8, gid=f"{view} bound")
-        panel.plot(sizes, _corner(bound.conclusion.rhs / _UNIT, sizes), **curve)
+        panel.plot(sizes, _corner(bound.claim.rhs / _UNIT, sizes), **curve)
         panel.axhline(_constant(best), color=BLACK, linewidth=0.8, label="Proved infimum")
         at = sizes == int(best.point[k])
         mark_witness(panel, sizes[at], constants[at], "Attains the infimum", f"{view} witness")

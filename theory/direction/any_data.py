@@ -109,10 +109,10 @@ GD = Claim(
     id="direction.general.gd",
     title="On any data, a step of GD multiplies coordinate i by 1 − 2ηγᵢ/n",
     citation=PAPER.beyond("Theorem 2"),
-    recursions=(Recursion(e(k), e_0, e(k) - 2 * rate(k + 1) / n * X * X.T * e(k)), _COORDINATES),
-    hypotheses=(*EIGENBASIS, each(directions, eq(_along(e_0), c_0(i) ** 2)), n >= 1, k >= 0),
-    conclusion=_sums(e(k), c(i, k)),
-    proof=(
+    recurrence=(Recursion(e(k), e_0, e(k) - 2 * rate(k + 1) / n * X * X.T * e(k)), _COORDINATES),
+    given=(*EIGENBASIS, each(directions, eq(_along(e_0), c_0(i) ** 2)), n >= 1, k >= 0),
+    claim=_sums(e(k), c(i, k)),
+    steps=(
         Step("each coordinate", each(directions, _matches.subs(s, k)), (Use(_by_step, {s: k}),)),
         Use(_BY_COORDINATES, {e_0: e(k), _c: c(i, k)}),
     ),
@@ -182,18 +182,18 @@ THEOREM_2 = Claim(
     id="direction.general.thm2",
     title="Theorem 2 for any data and any small rates: GD ends along the smallest eigenvalue",
     citation=PAPER.beyond("Theorem 2"),
-    recursions=(
+    recurrence=(
         Recursion(w(k), w_0, w(k) - 2 * rate(k + 1) / n * X * residual(w(k))),
         _COORDINATES,
     ),
-    hypotheses=(
+    given=(
         *EIGENBASIS,
         eq(X * Y, X * X.T * w_star),
         each(directions, eq(_along(w_0 - w_star), c_0(i) ** 2)),
         *map(_general, _schedule),
     ),
-    conclusion=within(gamma(r), GD_QUOTIENT, (1 + epsilon) * gamma(r)),
-    proof=(
+    claim=within(gamma(r), GD_QUOTIENT, (1 + epsilon) * gamma(r)),
+    steps=(
         Use(GD, {e(k): w(k) - w_star, e_0: w_0 - w_star}),
         Use(_ANY_SCHEDULE, {lam(i): gamma(i), n: r, b: n}),
     ),
@@ -254,7 +254,7 @@ THEOREM_4 = Claim(
     id="direction.general.thm4",
     title="Theorem 4 for any data: the direction sets the expected test error",
     citation=PAPER.beyond("Theorem 4"),
-    hypotheses=(
+    given=(
         *EIGENBASIS,
         eq(Y, X.T * w_star),
         eq(Moment(x, x), mu * Identity(d)),
@@ -266,8 +266,8 @@ THEOREM_4 = Claim(
         A > 0,
         eq(A, Norm2(residual(u)) / n),
     ),
-    conclusion=_effects(TEST_ERROR, FINAL_QUOTIENT),
-    proof=(
+    claim=_effects(TEST_ERROR, FINAL_QUOTIENT),
+    steps=(
         _parts,
         _loss,
         Step(

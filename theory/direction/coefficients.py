@@ -168,10 +168,10 @@ COEFFICIENTS = Claim(
     id="direction.overlap.coefficients",
     title="On any data, SGD's error is Σαᵢxᵢ, and the overlaps alone move α",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    recursions=(weights(rate(s)), coefficients(rate(s))),
-    hypotheses=(*PROBLEM, n >= 1, b > 0, J >= 1, t >= 0),
-    conclusion=both(_in_span(t), _parts),
-    proof=(Use(_by_step, {t: t}), Use(_TWO_PARTS, {})),
+    recurrence=(weights(rate(s)), coefficients(rate(s))),
+    given=(*PROBLEM, n >= 1, b > 0, J >= 1, t >= 0),
+    claim=both(_in_span(t), _parts),
+    steps=(Use(_by_step, {t: t}), Use(_TWO_PARTS, {})),
     point=example(Matrix([[2, 1, 0], [0, 1, 1], [1, 0, 1]])) | {t: 5, rate: Rational(1, 20)},
     note="x(i, a) is entry a of point i, G(i, m) the overlap ⟨xᵢ, xₘ⟩, and w(a, t) entry a of the "
     "weights after t steps. w* is the solution nearest to w₀, so the error is its own projection "

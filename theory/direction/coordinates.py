@@ -67,15 +67,15 @@ EPOCH = Claim(
     id="direction.orthogonal.epoch",
     title="On orthogonal data, an epoch multiplies coordinate i by 1 − 2ηλᵢ/b",
     citation=PAPER.beyond("Theorems 1 to 3"),
-    recursions=(Recursion(e(k), e_0, e(k) - 2 * eta / b * X * diag(chosen(k)) * X.T * e(k)),),
-    hypotheses=(
+    recurrence=(Recursion(e(k), e_0, e(k) - 2 * eta / b * X * diag(chosen(k)) * X.T * e(k)),),
+    given=(
         ORTHOGONAL,
         b > 0,
         k >= 1,
         each(points, within(1, batch(i), k)),
     ),
-    conclusion=eq(X.T * e(k), diag(factor(eta, i)) * X.T * e_0),
-    proof=(Use(_during, {s: k}), Diagonal(each(points, eq(so_far(k), factor(eta, i))))),
+    claim=eq(X.T * e(k), diag(factor(eta, i)) * X.T * e_0),
+    steps=(Use(_during, {s: k}), Diagonal(each(points, eq(so_far(k), factor(eta, i))))),
     point=_example | {k: 2, batch: [2, 1], eta: Rational(3, 10)},
     note="The error is e = w − w*. The epoch has k batches, and the points go into them in any "
     "way. GD is the case k = 1 and b = n.",
@@ -95,12 +95,12 @@ QUOTIENT = Claim(
     id="direction.orthogonal.quotient",
     title="The Rayleigh quotient of the projected error is Σλᵢcᵢ²/Σcᵢ²",
     citation=PAPER.beyond("Theorems 1 to 3"),
-    hypotheses=(ORTHOGONAL, each(points, lam(i) > 0)),
-    conclusion=both(
+    given=(ORTHOGONAL, each(points, lam(i) > 0)),
+    claim=both(
         eq(Norm2(X.T * _projected), Sum(lam(i) * held(_squared), points)),
         eq(Norm2(_projected), Sum(_squared, points)),
     ),
-    proof=(
+    steps=(
         Diagonal(each(points, eq(lam(i) * held(1 / lam(i)), 1))),
         _by_entries(1),
         _by_entries(1 / lam(i)),

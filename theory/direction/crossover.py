@@ -113,8 +113,8 @@ CROSSOVER = Claim(
     id="direction.toy.crossover",
     title="SGD's direction e₁ lasts for a number of decayed epochs proportional to k₁",
     citation=PAPER.beyond("the toy example, Figure 1"),
-    recursions=sgd(Piecewise((eta, k < k_1), (eta_2, True))),
-    hypotheses=(
+    recurrence=sgd(Piecewise((eta, k < k_1), (eta_2, True))),
+    given=(
         *MODERATE,
         ne(eta, Rational(1, 2)),
         eta_2 > 0,
@@ -123,8 +123,8 @@ CROSSOVER = Claim(
         j >= 0,
         *(ne(start, 0) for start in START),
     ),
-    conclusion=both(given(_dominates, _early), given(_early, _dominates)),
-    proof=(
+    claim=both(given(_dominates, _early), given(_early, _dominates)),
+    steps=(
         _factors,
         *_coordinate(w_1, 0),
         *_coordinate(w_2, 1),

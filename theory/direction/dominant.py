@@ -149,7 +149,7 @@ QUOTIENT = Claim(
     id="direction.overlap.quotient",
     title="With small overlaps, a dominant coefficient sets the Rayleigh quotient",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    hypotheses=(
+    given=(
         *OVERLAPS,
         LENGTHS,
         within(1, leader, n),
@@ -157,8 +157,8 @@ QUOTIENT = Claim(
         ne(v(leader), 0),
         _total <= (1 + tau) * Abs(v(leader)),
     ),
-    conclusion=near(COEFFICIENT_QUOTIENT, _own, _distance),
-    proof=(
+    claim=near(COEFFICIENT_QUOTIENT, _own, _distance),
+    steps=(
         _residuals,
         _terms,
         Use(_PARTS, _sizes | {g(i): gram(i, v(m))}),
@@ -184,14 +184,14 @@ SPECTRUM = Claim(
     id="direction.overlap.spectrum",
     title="With overlaps of at most ν, no eigenvalue is more than nν outside the range of λ",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    hypotheses=(
+    given=(
         *OVERLAPS,
         n >= 1,
         each(points, within(lam(n), lam(i), _top), eq(gram(i, v(m)), gamma * v(i))),
         _total > 0,
     ),
-    conclusion=within(lam(n) - n * nu, gamma, _top + n * nu),
-    proof=(
+    claim=within(lam(n) - n * nu, gamma, _top + n * nu),
+    steps=(
         Summed(
             Step(
                 "entry by entry",

@@ -31,7 +31,7 @@ THEOREM_4 = Claim(
     id="direction.orthogonal.thm4",
     title="Theorem 4 for orthogonal data: the direction sets the test error",
     citation=PAPER.beyond("Theorem 4"),
-    hypotheses=(
+    given=(
         n >= 1,
         mu > 0,
         epsilon > 0,
@@ -39,8 +39,8 @@ THEOREM_4 = Claim(
         A > 0,
         eq(A, _weighted / n),
     ),
-    conclusion=both(*(part.subs({x: _weighted, y: _mass}) for part in _conclusions)),
-    proof=(
+    claim=both(*(part.subs({x: _weighted, y: _mass}) for part in _conclusions)),
+    steps=(
         _weights,
         _loss,
         Step("so some coordinate is not 0", _mass > 0, (_weights, _loss)),

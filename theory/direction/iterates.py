@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sympy import MatrixSymbol, Mod, Piecewise, Rational, Sum, floor
 
-from certiform.theory.claim import Claim, Diagonal, Recursion, Rewrite, Step, Summed, Use
+from certiform.theory.claim import Claim, Diagonal, Recursion, Rewrite, Step, Summed, Use, listed
 from certiform.theory.direction import orthogonal
 from certiform.theory.direction.coordinates import (
     ORTHOGONAL,
@@ -117,16 +117,16 @@ STEPS = Claim(
     id="direction.orthogonal.steps",
     title="Step by step, SGD's error has the Rayleigh quotient of the scalar recursion",
     citation=PAPER.beyond("Theorems 1 to 3"),
-    recursions=(
+    recurrence=(
         Recursion(e(t), e_0, e(t) - 2 * rate(EPOCH_OF_STEP) / b * X * diag(IN_BATCH) * X.T * e(t)),
         epochs(rate(k + 1)),
     ),
-    hypotheses=(*_data(e_0), b > 0, k >= 0),
-    conclusion=both(
+    given=(*_data(e_0), b > 0, k >= 0),
+    claim=both(
         eq(Norm2(X.T * P * e(k * J)), Sum(lam(i) * c(i, k) ** 2, points)),
         eq(Norm2(P * e(k * J)), Sum(c(i, k) ** 2, points)),
     ),
-    proof=(Use(QUOTIENT, {e_0: e(k * J)}), Summed(_coordinates)),
+    steps=(Use(QUOTIENT, {e_0: e(k * J)}), Summed(_coordinates)),
     point=_DATA | {e_0: [[1]] * 4, k: 3, rate: [Rational(1, 5), Rational(1, 8), Rational(1, 20)]},
     note="e(t) is the error w − w* after t steps. Epoch s has J steps at the rate η(s), and "
     "batch(s, i) is the one that uses point i, so each epoch may shuffle the points anew.",
@@ -145,10 +145,10 @@ def _about_sgd(scalar: Claim, in_epoch: Expr, title: str, point: dict[Expr, Expr
         scalar,
         id=f"{scalar.id}.sgd",
         title=title,
-        recursions=(Recursion(w(t), w_0, w(t) - step), *scalar.recursions),
-        hypotheses=(eq(X.T * w_star, Y), *_data(w_0 - w_star), *scalar.hypotheses),
-        conclusion=scalar.conclusion.xreplace({RQ: SGD_QUOTIENT}),
-        proof=(same, scalar),
+        recurrence=(Recursion(w(t), w_0, w(t) - step), *listed(scalar.recurrence)),
+        given=(eq(X.T * w_star, Y), *_data(w_0 - w_star), *listed(scalar.given)),
+        claim=scalar.claim.xreplace({RQ: SGD_QUOTIENT}),
+        steps=(same, scalar),
         point={**scalar.point, **_example, **point},
         note="w(t) is SGD's weights after t steps, and w* any solution. The quotient is that of "
         "w − w* after k epochs, projected onto the points' span. An epoch has J steps, and in "

@@ -47,9 +47,9 @@ MIN_NORM = Claim(
     id="direction.min-norm",
     title="GD and SGD can only converge to the solution nearest to their start",
     citation=PAPER.at("the minimum-norm bias"),
-    recursions=(Recursion(w(k), w_0, w(k) - X * B(k) * residual(w(k))),),
-    hypotheses=(eq(K.T, K), eq(X.T * X * K, Identity(n)), k >= 0),
-    conclusion=both(
+    recurrence=(Recursion(w(k), w_0, w(k) - X * B(k) * residual(w(k))),),
+    given=(eq(K.T, K), eq(X.T * X * K, Identity(n)), k >= 0),
+    claim=both(
         eq(P_perp * w(k), P_perp * w_0),
         eq(w(k) - LIMIT, X * K * residual(w(k))),
         eq(X.T * LIMIT, Y),
@@ -58,7 +58,7 @@ MIN_NORM = Claim(
             eq(Norm2(u - w_0), Norm2(LIMIT - w_0) + Norm2(P_perp * (u - w_0))),
         ),
     ),
-    proof=(Use(_in_span, {s: k}),),
+    steps=(Use(_in_span, {s: k}),),
     point=_example | {K: [[Rational(1, 5)]], u: [[3], [0]], B(k).args[0]: [[Rational(1, 10)]]},
     note="B(k) is any matrix: 2η/n times the identity for GD, or 2η/b on a batch's points for SGD, "
     "with any schedule. In order: the iterate never leaves w₀ + span(X); it tends to w* + P⊥·w₀ "
@@ -93,10 +93,10 @@ CONVERGENCE = Claim(
     id="direction.min-norm.residual",
     title="GD's residual shrinks by 1 − 2ηγ/n along each eigenvector of XᵀX",
     citation=PAPER.beyond("the minimum-norm bias"),
-    recursions=(Recursion(w(k), w_0, w(k) - 2 * eta / n * X * residual(w(k))),),
-    hypotheses=(n >= 1, eq(Q.T * X.T * X, Diag(i, n, n, gamma(i)) * Q.T), k >= 0),
-    conclusion=eq(Q.T * residual(w(k)), _decayed(k)),
-    proof=(Use(_shrinks, {s: k}),),
+    recurrence=(Recursion(w(k), w_0, w(k) - 2 * eta / n * X * residual(w(k))),),
+    given=(n >= 1, eq(Q.T * X.T * X, Diag(i, n, n, gamma(i)) * Q.T), k >= 0),
+    claim=eq(Q.T * residual(w(k)), _decayed(k)),
+    steps=(Use(_shrinks, {s: k}),),
     point=_example | {Q: [[1]], gamma: [5]},
     note="Q's columns are eigenvectors with eigenvalues γ. So for 0 < η < n/γ₁ and independent "
     "points the residual vanishes, and GD does reach the limit of direction.min-norm.",

@@ -165,8 +165,8 @@ THEOREM_1 = Claim(
     id="direction.overlap.thm1",
     title="Theorem 1 under a bound on the overlaps: moderate-rate SGD ends near the largest λ",
     citation=PAPER.beyond("Theorem 1"),
-    recursions=(weights(TWO_RATES), coefficients(TWO_RATES)),
-    hypotheses=(
+    recurrence=(weights(TWO_RATES), coefficients(TWO_RATES)),
+    given=(
         *_SETTING,
         *start(1),
         lam(2) < lam(1),
@@ -182,8 +182,8 @@ THEOREM_1 = Claim(
         nu <= MODERATE_OVERLAP,
         R * MODERATE_NARROWING**k_1 <= theta,
     ),
-    conclusion=within((1 - epsilon) * lam(1), SGD_QUOTIENT, (1 + epsilon) * lam(1)),
-    proof=(
+    claim=within((1 - epsilon) * lam(1), SGD_QUOTIENT, (1 + epsilon) * lam(1)),
+    steps=(
         *_sets_the_quotient(
             1,
             TWO_RATES,
@@ -240,8 +240,8 @@ THEOREM_3 = Claim(
     id="direction.overlap.thm3",
     title="Theorem 3 under a bound on the overlaps: small-rate SGD ends near the smallest λ",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(weights(eta_2), coefficients(eta_2)),
-    hypotheses=(
+    recurrence=(weights(eta_2), coefficients(eta_2)),
+    given=(
         *_SETTING,
         *start(n),
         lam(n) < lam(n - 1),
@@ -253,8 +253,8 @@ THEOREM_3 = Claim(
         k >= 0,
         R * SMALL_RATE_NARROWING**k <= theta,
     ),
-    conclusion=within((1 - epsilon) * lam(n), SGD_QUOTIENT, (1 + epsilon) * lam(n)),
-    proof=(*_sets_the_quotient(n, eta_2, 2 * theta, _last_cone, _dominates),),
+    claim=within((1 - epsilon) * lam(n), SGD_QUOTIENT, (1 + epsilon) * lam(n)),
+    steps=(*_sets_the_quotient(n, eta_2, 2 * theta, _last_cone, _dominates),),
     point=EXAMPLE
     | {epsilon: Rational(1, 2), eta_2: Rational(1, 19), theta: Rational(1, 1400), k: 41},
     note=_NOTE + "The bound on ν depends neither on the rate nor on k.",

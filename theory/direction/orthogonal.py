@@ -9,7 +9,7 @@ from functools import partial
 
 from sympy import Abs, Max, Min, Piecewise, Rational, Sum, log
 
-from certiform.theory.claim import Claim, Reason, Recursion, Rewrite, Step
+from certiform.theory.claim import Claim, Reason, Recursion, Rewrite, Step, listed
 from certiform.theory.direction.coordinates import b, factor, lam, points
 from certiform.theory.direction.crossover import eta_2, k_1
 from certiform.theory.direction.dominance import (
@@ -101,8 +101,8 @@ THEOREM_1 = Claim(
     id="direction.orthogonal.thm1",
     title="Theorem 1 for orthogonal data: moderate-rate SGD ends along the largest eigenvalue",
     citation=PAPER.beyond("Theorem 1"),
-    recursions=(epochs(_rate.subs(s, k)),),
-    hypotheses=(
+    recurrence=(epochs(_rate.subs(s, k)),),
+    given=(
         n >= 2,
         b > 0,
         lam(n) > 0,
@@ -119,8 +119,8 @@ THEOREM_1 = Claim(
         within(0, k_1, k),
         k_1 >= MODERATE_EPOCHS,
     ),
-    conclusion=within((1 - epsilon) * lam(1), RQ, lam(1)),
-    proof=(
+    claim=within((1 - epsilon) * lam(1), RQ, lam(1)),
+    steps=(
         lam(1) > 0,
         outgrows(1, _rest, _rate, _lead, *_phases),
         Step("the moderate rate favours c₁", _shrink > 0, (_unstable, log_order(1, q_1 / q))),
@@ -137,8 +137,8 @@ THEOREM_3 = Claim(
     id="direction.orthogonal.thm3",
     title="Theorem 3 for orthogonal data: small-rate SGD ends along the smallest eigenvalue",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(epochs(eta_2),),
-    hypotheses=(
+    recurrence=(epochs(eta_2),),
+    given=(
         n >= 2,
         b > 0,
         lam(n) > 0,
@@ -150,8 +150,8 @@ THEOREM_3 = Claim(
         k >= 0,
         k >= SMALL_RATE_EPOCHS,
     ),
-    conclusion=within(lam(n), RQ, (1 + epsilon) * lam(n)),
-    proof=(
+    claim=within(lam(n), RQ, (1 + epsilon) * lam(n)),
+    steps=(
         lam(1) > lam(n),
         outgrows(
             n,
@@ -179,8 +179,8 @@ THEOREM_2 = replace(
     id="direction.orthogonal.thm2",
     title="Theorem 2 for orthogonal data: GD ends along the smallest eigenvalue",
     citation=PAPER.beyond("Theorem 2"),
-    hypotheses=(eq(b, n), *THEOREM_3.hypotheses),
-    proof=(THEOREM_3,),
+    given=(eq(b, n), *listed(THEOREM_3.given)),
+    steps=(THEOREM_3,),
     point=EXAMPLE | {b: 3, eta_2: Rational(3, 10)},
     note="GD is SGD with one batch of all n points, at a constant rate (eta_2). " + _LINK,
 )

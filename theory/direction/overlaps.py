@@ -173,8 +173,8 @@ EPOCH = Claim(
     id="direction.overlap.epoch",
     title="With small overlaps, an epoch multiplies αᵢ by nearly 1 − 2ηλᵢ/b",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    recursions=(coefficients(rate(s)),),
-    hypotheses=(
+    recurrence=(coefficients(rate(s)),),
+    given=(
         *OVERLAPS,
         b > 0,
         J >= 1,
@@ -182,8 +182,8 @@ EPOCH = Claim(
         rate(k + 1) >= 0,
         each(points, within(1, _turn, J)),
     ),
-    conclusion=each(points, _moved(J)),
-    proof=(Use(_by_step, {j: J}),),
+    claim=each(points, _moved(J)),
+    steps=(Use(_by_step, {j: J}),),
     point=EXAMPLE | {k: 1, rate: Rational(1, 5)},
     note="α is that of direction.overlap.coefficients, and this is epoch k + 1. λᵢ = ‖xᵢ‖², and ν "
     "bounds the overlap of any two points.",

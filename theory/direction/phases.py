@@ -2,7 +2,7 @@
 
 from sympy import Abs, Matrix, Rational
 
-from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use
+from certiform.theory.claim import Claim, Reason, Rewrite, Step, Summed, Use, listed
 from certiform.theory.direction import cone
 from certiform.theory.direction.coefficients import (
     alpha,
@@ -68,10 +68,10 @@ DRIFT = Claim(
     id="direction.overlap.drift",
     title="With small overlaps, an epoch scales one coefficient and the rest nearly apart",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    recursions=EPOCH.recursions,
-    hypotheses=(*EPOCH.hypotheses, *_factors(_rate), within(0, q, M), drift(_rate, 0) <= 1),
-    conclusion=drifts(sizes(leader, k), sizes(leader, k + 1), p, q, drift(_rate, M)),
-    proof=(
+    recurrence=EPOCH.recurrence,
+    given=(*listed(EPOCH.given), *_factors(_rate), within(0, q, M), drift(_rate, 0) <= 1),
+    claim=drifts(sizes(leader, k), sizes(leader, k + 1), p, q, drift(_rate, M)),
+    steps=(
         Step("the slip is not negative", _rate * nu / b >= 0),
         EPOCH,
         Use(
@@ -91,7 +91,7 @@ def _epochs(
 ) -> Step:
     """The drift in some epochs at one rate. `where` gives the leader, p, q and M."""
     now = first + s
-    each_epoch = DRIFT.conclusion.subs(_rate, step_size).xreplace(where | {k: now})
+    each_epoch = DRIFT.claim.subs(_rate, step_size).xreplace(where | {k: now})
     return Step(
         "each epoch is nearly the orthogonal one",
         each((s, 0, count - 1), each_epoch),
@@ -128,8 +128,8 @@ NARROWS = Claim(
     id="direction.overlap.narrows",
     title="With small overlaps, the coefficient with the largest factor comes to dominate",
     citation=PAPER.beyond("Theorems 1 and 3"),
-    recursions=(coefficients(TWO_RATES),),
-    hypotheses=(
+    recurrence=(coefficients(TWO_RATES),),
+    given=(
         *OVERLAPS,
         *(each_one.subs(k, k_1) for each_one in BATCHES),
         *_factors(eta),
@@ -144,8 +144,8 @@ NARROWS = Claim(
         k_1 >= 0,
         R * narrowing(p, q) ** k_1 <= theta,
     ),
-    conclusion=in_cone(sizes(leader, k_1), 2 * theta),
-    proof=(
+    claim=in_cone(sizes(leader, k_1), 2 * theta),
+    steps=(
         product(k_1, J),
         _slight,
         Step("the rate of narrowing", eq(2 * narrowing(p, q) * p, p + q)),
@@ -189,8 +189,8 @@ WIDENS = Claim(
     id="direction.overlap.widens",
     title="With small overlaps, the first coefficient loses its lead slowly once the rate decays",
     citation=PAPER.beyond("Theorem 1"),
-    recursions=(coefficients(TWO_RATES),),
-    hypotheses=(
+    recurrence=(coefficients(TWO_RATES),),
+    given=(
         *OVERLAPS,
         *BATCHES,
         LENGTHS,
@@ -204,8 +204,8 @@ WIDENS = Claim(
         within(2 * theta * WIDENING ** (k - k_1), tau, 1),
         in_cone(sizes(1, k_1), 2 * theta),
     ),
-    conclusion=in_cone(sizes(1, k), tau),
-    proof=(
+    claim=in_cone(sizes(1, k), tau),
+    steps=(
         product(k, J),
         _stable,
         _small,

@@ -29,8 +29,8 @@ def _on_random_data(number: int, exact: Claim, title: str) -> Claim:
         id=f"direction.random.thm{number}",
         title=f"Theorem {number} on random data: {title}",
         citation=PAPER.at(f"Theorem {number}"),
-        hypotheses=exact.hypotheses,
-        conclusion=exact.conclusion.replace(lam, gamma),
+        given=exact.given,
+        claim=exact.claim.replace(lam, gamma),
         expect="checked",
         note=_DATA + "c(i, k) is the error along eigenvector i after k epochs on batches of b "
         f"points, at the rates of {exact.id}.",
@@ -57,13 +57,13 @@ THEOREM_4 = Claim(
     id="direction.random.thm4",
     title="Theorem 4 on random data: only moderate-rate SGD's test error is near best",
     citation=PAPER.at("Theorem 4"),
-    hypotheses=(
+    given=(
         mu > 0,
         epsilon > 0,
         A > 0,
         *(eq(A, Sum(gamma(i) * error(i) ** 2, points) / n) for error in ERRORS),
     ),
-    conclusion=both(
+    claim=both(
         (1 - epsilon) * _test_error(c_moderate) <= _best,
         *(
             _test_error(error) >= gamma(1) / ((1 + epsilon) * gamma(n)) * _best

@@ -90,8 +90,8 @@ SGD = Claim(
     id="direction.orthogonal.sgd",
     title="SGD's Rayleigh quotient is that of the scalar recursion, for any batches and rates",
     citation=PAPER.beyond("Theorems 1 to 3"),
-    recursions=(_STEPS, epochs(rate(k))),
-    hypotheses=(
+    recurrence=(_STEPS, epochs(rate(k))),
+    given=(
         ORTHOGONAL,
         each(points, lam(i) > 0, eq(squared(e(0)), lam(i) * c_0(i) ** 2)),
         b > 0,
@@ -99,11 +99,11 @@ SGD = Claim(
         k >= 0,
         each((s, 0, k - 1), each(points, within(1, batch(s, i), J)), eq(e(s + 1), E(s, J))),
     ),
-    conclusion=both(
+    claim=both(
         eq(Norm2(X.T * P * e(k)), Sum(lam(i) * c(i, k) ** 2, points)),
         eq(Norm2(P * e(k)), Sum(c(i, k) ** 2, points)),
     ),
-    proof=(Use(QUOTIENT, {e_0: e(k)}), Summed(_coordinates)),
+    steps=(Use(QUOTIENT, {e_0: e(k)}), Summed(_coordinates)),
     point={d: 2, n: 2, X: [[2, 0], [0, 1]], lam: [4, 1], c_0: 1, b: 1, J: 2, k: 2}
     | {e(k).args[0]: Listed(0, _errors, [[0], [0]]), batch: Listed(0, ([1, 2], [2, 1]), 1)}
     | {rate: Listed(0, (Rational(3, 10), Rational(1, 10)), 0)},

@@ -69,10 +69,10 @@ def _contracts(
         id=id,
         title=title,
         citation=PAPER.at("the toy example"),
-        recursions=recursions,
-        hypotheses=(k >= 0,),
-        conclusion=closed.subs(s, k),
-        proof=(Use(induction, {s: k}),),
+        recurrence=recursions,
+        given=(k >= 0,),
+        claim=closed.subs(s, k),
+        steps=(Use(induction, {s: k}),),
         point=FIGURE_1 | {k: 2, order: 1},
     )
 
@@ -98,8 +98,8 @@ MODERATE_RATE = Claim(
     id="direction.toy.moderate-rate",
     title="At a moderate rate, GD fits e₁ first, while SGD fits e₂ and grows along e₁",
     citation=PAPER.at("the toy example"),
-    hypotheses=MODERATE,
-    conclusion=both(_gd[0] < _gd[1], _gd[1] < 1, _sgd[1] < 1, _sgd[0] > 1),
+    given=MODERATE,
+    claim=both(_gd[0] < _gd[1], _gd[1] < 1, _sgd[1] < 1, _sgd[0] > 1),
     point=FIGURE_1,
     note="The source assumes κ > 2, but κ > 1 is enough. Its “oscillation” grows geometrically.",
 )
@@ -108,8 +108,8 @@ SMALL_RATE = Claim(
     id="direction.toy.small-rate",
     title="At a small rate, both methods fit e₁ first, and so arrive along e₂",
     citation=PAPER.at("the toy example"),
-    hypotheses=(kappa > 1, eta > 0, eta < SMALL_END),
-    conclusion=both(_gd[0] < _gd[1], _gd[1] < 1, _sgd[0] < _sgd[1], _sgd[1] < 1),
+    given=(kappa > 1, eta > 0, eta < SMALL_END),
+    claim=both(_gd[0] < _gd[1], _gd[1] < 1, _sgd[0] < _sgd[1], _sgd[1] < 1),
     point=FIGURE_1 | {eta: Rational(1, 40)},
 )
 

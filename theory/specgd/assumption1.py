@@ -74,14 +74,14 @@ EXISTS = Claim(
     id="specgd.lemma1.exists",
     title="Lemma 1: the data model satisfies Assumption 1",
     citation=PAPER.at("Lemma 1"),
-    hypotheses=DATA_MODEL,
-    conclusion=both(
+    given=DATA_MODEL,
+    claim=both(
         *(formula.xreplace(_ALL) for formula in SPECTRA),
         each((c, 1, k - 1), sigma(c) >= sigma(c + 1)),
         each((c, 1, d - 1), lam(c) >= lam(c + 1)),
         each((c, 1, d), lam(c) >= 0),
     ),
-    proof=(
+    steps=(
         _sorts,
         Use(_positive, {}),
         Use(textbook.basis_completion, {textbook.m: d, textbook.r: k, textbook.U: M * U}),
@@ -109,10 +109,10 @@ ITERATES = Claim(
     id="specgd.prop2.data-model",
     title="Proposition 2 for the data model",
     citation=PAPER.beyond("Lemma 1 and Proposition 2"),
-    recursions=(SPECGD,),
-    hypotheses=(*DATA_MODEL, eta > 0, t >= 0),
-    conclusion=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / (sigma(c) + v), t), k, d) * V.T),
-    proof=(EXISTS, _defined, Use(PROPOSITION_2, _ALL), Use(_targets, _ALL)),
+    recurrence=(SPECGD,),
+    given=(*DATA_MODEL, eta > 0, t >= 0),
+    claim=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / (sigma(c) + v), t), k, d) * V.T),
+    steps=(EXISTS, _defined, Use(PROPOSITION_2, _ALL), Use(_targets, _ALL)),
     point=_example | {eta: Rational(1, 4), t: 4},
     note="The repaired proposition, with Lemma 1's U and V, and only the data model assumed.",
 )

@@ -83,15 +83,15 @@ ROWS = Claim(
     id="specgd.cycle-stability.rows",
     title="With errors orthogonal to the means and to each other, SpecGD acts on each row alone",
     citation=PAPER.beyond("Proposition 2"),
-    hypotheses=(
+    given=(
         *MEANS,
         *MOMENTS,
         eq(Z * M, ZeroMatrix(k, k)),
         eq(Z * Z.T, diag(z(c) ** 2)),
         each(classes, ne(_residual, 0)),
     ),
-    conclusion=eq(_W - eta * polar(gradient(_W)), diag(w(c) + _change) * M.T + diag(_factor) * Z),
-    proof=(Use(_orthogonal_rows, {G: gradient(_W), h(c): _residual**2 + v**2 * z(c) ** 2}),),
+    claim=eq(_W - eta * polar(gradient(_W)), diag(w(c) + _change) * M.T + diag(_factor) * Z),
+    steps=(Use(_orthogonal_rows, {G: gradient(_W), h(c): _residual**2 + v**2 * z(c) ** 2}),),
     point=instance([1], 1, Matrix([1, 0]))
     | {Z: [[0, Rational(1, 5)]], z: [Rational(1, 5)], w: [Rational(2, 5)], eta: Rational(1, 5)},
     note="Z is the error, and z(c) the length of its row c. One perturbed row needs only d > k.",
@@ -146,7 +146,7 @@ STABILITY = Claim(
     id="specgd.cycle-stability",
     title="The 2-cycle is unstable exactly when 2f(1 − f) < α(1 − α)",
     citation=PAPER.beyond("Proposition 2"),
-    hypotheses=(
+    given=(
         prior > 0,
         v >= 0,
         eta > 0,
@@ -154,12 +154,12 @@ STABILITY = Claim(
         eq(f, FRACTIONAL_PART),
         f > 0,
     ),
-    conclusion=both(
+    claim=both(
         eq(two_steps(LOW, _rate, 0)[0], 0),
         eq(Slope(error, 0, two_steps(LOW, _rate, error)[1]), multiplier(alpha, f)),
         *_criterion.formula.args[1].args,
     ),
-    proof=(
+    steps=(
         Step("α is a fraction", both(alpha >= 0, alpha <= 1, eq(prior, _rate * alpha))),
         Use(_linearised, {x: LOW, rate: _rate}),
         Use(_criterion, {}),

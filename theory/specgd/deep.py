@@ -190,16 +190,16 @@ EARLY = Claim(
     id="specgd.deep.early",
     title="From an aligned start, SpecGD on L factors gives (ε + ηt)^L until a class is fitted",
     citation=PAPER.beyond("Proposition 2"),
-    recursions=FACTORS,
-    hypotheses=(
+    recurrence=FACTORS,
+    given=(
         *(*DATA_MODEL, *RAREST, L >= 2, ORTHONORMAL),
         each((s, 0, t - 1), *forward(during, s)),
         each((s, 0, t - 1), *BACKWARD),
         *forward(P, t),
         *(epsilon > 0, eta > 0, t >= 0, deep_entry(t) <= alpha(m)),
     ),
-    conclusion=both(aligned(t), eq(PRODUCT, deep_entry(t) * M.T)),
-    proof=(
+    claim=both(aligned(t), eq(PRODUCT, deep_entry(t) * M.T)),
+    steps=(
         _at_last,
         Use(_upwards(P, t, _at_last), {i: L}),
         Rewrite(power_step(epsilon + eta * t, L - 1)),

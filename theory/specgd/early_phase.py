@@ -97,10 +97,10 @@ RAMP = Claim(
     id="specgd.early.specgd",
     title="Until t*, SpecGD moves every entry by η a step",
     citation=PAPER.at("eq. (5)"),
-    recursions=(SPECGD,),
-    hypotheses=SETTING,
-    conclusion=eq(W_spec(t), tau * M.T),
-    proof=(Rewrite(UPHILL), Use(SPECGD_DECOUPLES, FROM_DATA_MODEL | {w(c, s): eta * s})),
+    recurrence=(SPECGD,),
+    given=SETTING,
+    claim=eq(W_spec(t), tau * M.T),
+    steps=(Rewrite(UPHILL), Use(SPECGD_DECOUPLES, FROM_DATA_MODEL | {w(c, s): eta * s})),
     point=TWO_CLASSES,
 )
 
@@ -143,9 +143,9 @@ GD_ENTRIES = Claim(
     id="specgd.early.gd",
     title="Until t*, GD's entries are in the order of the priors, and at most p·ηt",
     citation=PAPER.beyond("Appendix B.3"),
-    hypotheses=SCALAR_SETTING,
-    conclusion=each(classes, within(0, g(m), g(c)), g(c) <= p(c) * tau),
-    proof=(Use(_entries, {s: t}),),
+    given=SCALAR_SETTING,
+    claim=each(classes, within(0, g(m), g(c)), g(c) <= p(c) * tau),
+    steps=(Use(_entries, {s: t}),),
     point=TWO_CLASSES,
 )
 
@@ -183,10 +183,10 @@ GAPS = Claim(
     id="specgd.early.gaps",
     title="Both loss gaps in terms of GD's entries",
     citation=PAPER.at("eqs. (6) and (8)"),
-    recursions=(GD, SPECGD),
-    hypotheses=SETTING,
-    conclusion=_gaps.formula,
-    proof=(_gaps,),
+    recurrence=(GD, SPECGD),
+    given=SETTING,
+    claim=_gaps.formula,
+    steps=(_gaps,),
     point=TWO_CLASSES,
 )
 

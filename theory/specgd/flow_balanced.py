@@ -131,7 +131,7 @@ EQ_17_PRINTED = replace(
         17, "Eq. (17) as printed: it ends in “negative ≥ η”", both(*_chain, -_ceiling(m) >= eta)
     ),
     id="specgd.eq17.printed",
-    hypotheses=(*SETTING, *WINDOW, *STEP),
+    given=(*SETTING, *WINDOW, *STEP),
     expect="refuted",
     repair="specgd.eq17",
     note="A misprint, which may be a fault of the text's extraction. The last inequality compares "

@@ -86,9 +86,9 @@ def equation(
         id=f"specgd.eq{number}",
         title=title,
         citation=PAPER.at(f"eq. ({number})"),
-        hypotheses=(*SETTING, *also),
-        conclusion=conclusion,
-        proof=proof,
+        given=(*SETTING, *also),
+        claim=conclusion,
+        steps=proof,
         point=EXAMPLE,
     )
 

@@ -52,9 +52,9 @@ MINORITY = Claim(
     id="specgd.gap.minority",
     title="A smallest entry of at most rτ costs its class at least B(r)",
     citation=PAPER.beyond("Theorem 3"),
-    hypotheses=(*_RAMP, within(0, w(m), r * tau), each(classes, w(m) <= w(c))),
-    conclusion=diagonal_loss(w(c), m) - phi(tau) >= guaranteed_gap(r, tau),
-    proof=(
+    given=(*_RAMP, within(0, w(m), r * tau), each(classes, w(m) <= w(c))),
+    claim=diagonal_loss(w(c), m) - phi(tau) >= guaranteed_gap(r, tau),
+    steps=(
         Summed(Step("no entry is smaller", each(classes, v * w(m) ** 2 <= v * w(c) ** 2))),
         phi_decreases(w(m), r * tau),
     ),
@@ -68,9 +68,9 @@ BALANCED = Claim(
     id="specgd.gap.balanced",
     title="A mean entry of at most rτ costs the balanced loss at least B(r)",
     citation=PAPER.beyond("Theorem 3"),
-    hypotheses=(*_RAMP, total(w(c)) <= k * r * tau),
-    conclusion=diagonal_balanced_loss(w(c)) - phi(tau) >= guaranteed_gap(r, tau),
-    proof=(
+    given=(*_RAMP, total(w(c)) <= k * r * tau),
+    claim=diagonal_balanced_loss(w(c)) - phi(tau) >= guaranteed_gap(r, tau),
+    steps=(
         Summed(
             Step(
                 "φ lies above its tangent at rτ",

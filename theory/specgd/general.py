@@ -65,10 +65,10 @@ MINORITY = Claim(
     id="specgd.general.minority",
     title="The minority gap, for every prior and noise level",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(GD, SPECGD),
-    hypotheses=SETTING,
-    conclusion=minority_gap(W_gd) >= guaranteed_gap(p(m), tau),
-    proof=(GD_ENTRIES, WITHIN_RAMP, Use(gap_bounds.MINORITY, _gd | {gap_bounds.r: p(m)}), GAPS),
+    recurrence=(GD, SPECGD),
+    given=SETTING,
+    claim=minority_gap(W_gd) >= guaranteed_gap(p(m), tau),
+    steps=(GD_ENTRIES, WITHIN_RAMP, Use(gap_bounds.MINORITY, _gd | {gap_bounds.r: p(m)}), GAPS),
     point=TWO_CLASSES,
     note="Losses are without the ½. It needs no window on the noise, so it covers the priors and "
     "the noise of the paper's own experiment, in the population model.",
@@ -78,10 +78,10 @@ BALANCED = Claim(
     id="specgd.general.balanced",
     title="The balanced gap, for every prior and noise level",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(GD, SPECGD),
-    hypotheses=SETTING,
-    conclusion=balanced_gap(W_gd) >= guaranteed_gap(1 / k, tau),
-    proof=(*balanced_gap_of(g(c), t, GD_ENTRIES), GAPS),
+    recurrence=(GD, SPECGD),
+    given=SETTING,
+    claim=balanced_gap(W_gd) >= guaranteed_gap(1 / k, tau),
+    steps=(*balanced_gap_of(g(c), t, GD_ENTRIES), GAPS),
     point=TWO_CLASSES,
     note="Losses are without the ½. It needs no window on the noise and no STEP imbalance.",
 )
@@ -97,13 +97,13 @@ EQUALITY = Claim(
     id="specgd.general.equality",
     title="Both bounds are attained, at uniform priors and the first step",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(GD, SPECGD),
-    hypotheses=(*SETTING, each(classes, eq(p(c), 1 / k)), eq(t, 1)),
-    conclusion=both(
+    recurrence=(GD, SPECGD),
+    given=(*SETTING, each(classes, eq(p(c), 1 / k)), eq(t, 1)),
+    claim=both(
         eq(minority_gap(W_gd), guaranteed_gap(p(m), tau)),
         eq(balanced_gap(W_gd), guaranteed_gap(1 / k, tau)),
     ),
-    proof=(
+    steps=(
         _first,
         Summed(
             Step(

@@ -84,10 +84,10 @@ CLOSED_FORM = Claim(
     id="specgd.gd-closed-form",
     title="GD's iterates, exactly",
     citation=PAPER.at("Appendix B.2"),
-    recursions=(GD,),
-    hypotheses=(*ASSUMPTION_1, each(classes, lam(c) > 0), t >= 0),
-    conclusion=eq(W_gd(t), U * diag(gd_entry(sigma(c), lam(c), t), k, d) * V.T),
-    proof=(TRUNCATION, follows_gd(sigma(c), lam(c)), _decoupled(gd_entry(sigma(c), lam(c), s))),
+    recurrence=(GD,),
+    given=(*ASSUMPTION_1, each(classes, lam(c) > 0), t >= 0),
+    claim=eq(W_gd(t), U * diag(gd_entry(sigma(c), lam(c), t), k, d) * V.T),
+    steps=(TRUNCATION, follows_gd(sigma(c), lam(c)), _decoupled(gd_entry(sigma(c), lam(c), s))),
     point=EXAMPLE,
     note="It holds for every step size. The paper's bound on η is needed only for convergence.",
 )
@@ -99,8 +99,8 @@ FLOW = Claim(
     id="specgd.gd-flow",
     title="Eq. (4) solves the gradient flow from zero",
     citation=PAPER.at("Section 3.4 and eq. (4)"),
-    hypotheses=(lambda_i > 0,),
-    conclusion=both(
+    given=(lambda_i > 0,),
+    claim=both(
         eq(flow_entry(sigma_i, lambda_i, held(0)), 0),
         eq(Slope(time, time, _flow), -eta * (lambda_i * _flow - sigma_i)),
     ),
@@ -122,9 +122,9 @@ FLOW_DISTANCE = Claim(
     id="specgd.gd-flow.distance",
     title="GD is ahead of its flow by O(η) at a fixed time ηt",
     citation=PAPER.at("Section 3.4"),
-    hypotheses=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
-    conclusion=within(0, LEAD, LEAD_BOUND),
-    proof=(Use(_by_induction, {s: t}),),
+    given=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
+    claim=within(0, LEAD, LEAD_BOUND),
+    steps=(Use(_by_induction, {s: t}),),
     point=_scalars,
     note="This puts a number on the paper's “becoming accurate as η → 0”.",
 )

@@ -35,8 +35,8 @@ POPULATION_MOMENTS = Claim(
     id="specgd.moments",
     title="The data model's moments",
     citation=PAPER.at("Appendix B.1"),
-    hypotheses=(*NOISE, eq(Moment(y, y), diag(p(c)))),
-    conclusion=both(
+    given=(*NOISE, eq(Moment(y, y), diag(p(c)))),
+    claim=both(
         eq(Moment(y, x), MOMENTS[0].rhs),
         eq(Moment(x, x), MOMENTS[1].rhs),
     ),
@@ -52,7 +52,7 @@ LEMMA_1 = Claim(
     id="specgd.lemma1",
     title="Lemma 1: the moments are jointly diagonalisable",
     citation=PAPER.at("Lemma 1, eqs. (2) and (3)"),
-    hypotheses=(
+    given=(
         within(1, k, d),
         v >= 0,
         *MOMENTS,
@@ -63,13 +63,13 @@ LEMMA_1 = Claim(
         eq(V * V.T, Identity(d)),
         eq(M, V * diag(1, d, k) * U.T),
     ),
-    conclusion=both(
+    claim=both(
         eq(Sigma_xy, U * diag(sigma(c), k, d) * V.T),
         eq(Sigma_x, V * diag(eigenvalue, d, d) * V.T),
         each((c, 1, d - 1), eigenvalue >= eigenvalue.subs(c, c + 1)),
         each((c, 1, d), eigenvalue >= 0),
     ),
-    proof=(
+    steps=(
         Diagonal(each((c, 1, d), eq(eigenvalue, sigma(c) * Piecewise((1, c <= k), (0, True)) + v))),
     ),
     point=instance(_priors, Rational(1, 4), _completed * eye(3, 2) * _swap)

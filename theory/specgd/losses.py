@@ -52,8 +52,8 @@ GRADIENT = Claim(
     id="specgd.gradient",
     title="The loss is quadratic, with gradient W·Σx − Σxy",
     citation=PAPER.at("Appendix B.2"),
-    hypotheses=(eq(Sigma_x, Moment(x, x)), eq(Sigma_xy, Moment(y, x))),
-    conclusion=eq(
+    given=(eq(Sigma_x, Moment(x, x)), eq(Sigma_xy, Moment(y, x))),
+    claim=eq(
         squared_error(W + Delta) / 2,
         squared_error(W) / 2 + Trace(gradient(W) * Delta.T) + Trace(Delta * Sigma_x * Delta.T) / 2,
     ),
@@ -65,8 +65,8 @@ EXPECTATION = Claim(
     id="specgd.class-loss.expectation",
     title="A class's expected squared error, for any weights",
     citation=PAPER.at("Appendix B.3"),
-    hypotheses=(within(1, j, k), *NOISE, eq(Moment(y, y), Unit(k, j) * Unit(k, j).T)),
-    conclusion=eq(squared_error(W), class_loss(W, j)),
+    given=(within(1, j, k), *NOISE, eq(Moment(y, y), Unit(k, j) * Unit(k, j).T)),
+    claim=eq(squared_error(W), class_loss(W, j)),
     point=_example
     | {n: 4, y: [[0] * 4, [1, 0, 0, 0]], noise: _noise, x: [*_noise[:2], [1, 0, 0, _half]]}
     | {W: [[1, 2, 3], [4, 5, 6]]},
@@ -77,16 +77,16 @@ CLASS_LOSS = Claim(
     id="specgd.class-loss",
     title="A class's loss in terms of the diagonal entries",
     citation=PAPER.at("eq. (6)"),
-    hypotheses=(*MEANS, within(1, j, k)),
-    conclusion=eq(class_loss(diag(w(c)) * M.T, j), diagonal_loss(w(c), j)),
-    proof=(Use(textbook.unit_length, {textbook.n: k}),),
+    given=(*MEANS, within(1, j, k)),
+    claim=eq(class_loss(diag(w(c)) * M.T, j), diagonal_loss(w(c), j)),
+    steps=(Use(textbook.unit_length, {textbook.n: k}),),
     point=_example,
     note="Eq. (6) drops the ½ of the main text's class loss. So do both sides here.",
 )
 
 _each_class = Step(
     "eq. (6), for each class",
-    each((j, 1, k), CLASS_LOSS.conclusion),
+    each((j, 1, k), CLASS_LOSS.claim),
     (CLASS_LOSS,),
 )
 
@@ -94,9 +94,9 @@ BALANCED_LOSS = Claim(
     id="specgd.balanced-loss",
     title="The balanced loss in terms of the diagonal entries",
     citation=PAPER.at("Section 3.4 and eq. (6)"),
-    hypotheses=(k >= 1, *MEANS),
-    conclusion=eq(balanced_loss(diag(w(c)) * M.T), diagonal_balanced_loss(w(c))),
-    proof=(Summed(_each_class),),
+    given=(k >= 1, *MEANS),
+    claim=eq(balanced_loss(diag(w(c)) * M.T), diagonal_balanced_loss(w(c))),
+    steps=(Summed(_each_class),),
     point=_example,
 )
 

@@ -85,10 +85,10 @@ WITHOUT_MOMENTUM = Claim(
     id="specgd.muon-is-specgd",
     title="Muon with no momentum is SpecGD",
     citation=PAPER.beyond("Appendix A"),
-    recursions=(*MUON, SPECGD),
-    hypotheses=(eq(beta, 0), EITHER_VARIANT, t >= 0),
-    conclusion=eq(W_muon(t), W_spec(t)),
-    proof=(Use(_same, {s: t}),),
+    recurrence=(*MUON, SPECGD),
+    given=(eq(beta, 0), EITHER_VARIANT, t >= 0),
+    claim=eq(W_muon(t), W_spec(t)),
+    steps=(Use(_same, {s: t}),),
     point=EXAMPLE | {beta: 0, nu: 1},
     note="For any moments, and the exact polar factor. The momentum is β, and ν is 1 for "
     "Nesterov's variant and 0 without it.",
@@ -134,14 +134,14 @@ EARLY = Claim(
     id="specgd.muon.early",
     title="Until t*, Muon's iterates are SpecGD's at every momentum, and so is its lead over GD",
     citation=PAPER.beyond("Theorem 3"),
-    recursions=(*MUON, BUFFER_ENTRIES, GD, SPECGD),
-    hypotheses=(*SETTING, beta >= 0, beta < 1, EITHER_VARIANT),
-    conclusion=both(
+    recurrence=(*MUON, BUFFER_ENTRIES, GD, SPECGD),
+    given=(*SETTING, beta >= 0, beta < 1, EITHER_VARIANT),
+    claim=both(
         eq(W_muon(t), W_spec(t)),
         class_loss(W_gd(t), m) - class_loss(W_muon(t), m) >= guaranteed_gap(p(m), tau),
         balanced_loss(W_gd(t)) - balanced_loss(W_muon(t)) >= guaranteed_gap(1 / k, tau),
     ),
-    proof=(Use(_ramp, {s: t}), RAMP, general.MINORITY, general.BALANCED),
+    steps=(Use(_ramp, {s: t}), RAMP, general.MINORITY, general.BALANCED),
     point=TWO_CLASSES | {t: 3, beta: Rational(9, 10), nu: 1},
     note="With the exact polar factor; ν is 1 for Nesterov's variant and 0 without it. The "
     "iterates are equal, so every bound that is proved of SpecGD up to t* holds for Muon. Losses "

@@ -155,10 +155,10 @@ NGD_ENTRIES = Claim(
     id="specgd.ngd.entries",
     title="Until t*, NGD's entries stay in order and add up to at most ηt·√k",
     citation=PAPER.beyond("Section 4"),
-    recursions=(ENTRIES,),
-    hypotheses=SCALAR_SETTING,
-    conclusion=both(each(classes, within(0, w(m, t), w(c, t))), total(w(c, t)) <= tau * _root),
-    proof=(Use(_invariant, {s: t}),),
+    recurrence=(ENTRIES,),
+    given=SCALAR_SETTING,
+    claim=both(each(classes, within(0, w(m, t), w(c, t))), total(w(c, t)) <= tau * _root),
+    steps=(Use(_invariant, {s: t}),),
     point=TWO_CLASSES,
 )
 
@@ -177,13 +177,13 @@ NGD_GAPS = Claim(
     id="specgd.ngd",
     title="Until t*, SpecGD leads NGD on both losses by at least B(1/√k)",
     citation=PAPER.beyond("Section 4"),
-    recursions=(NGD, SPECGD, ENTRIES),
-    hypotheses=SETTING,
-    conclusion=both(
+    recurrence=(NGD, SPECGD, ENTRIES),
+    given=SETTING,
+    claim=both(
         *LEADS,
         given(k >= 2, LEAST_LEAD > 0),
     ),
-    proof=(
+    steps=(
         NGD_ENTRIES,
         Summed(Step("the order", each(classes, w(m, t) <= w(c, t)), (NGD_ENTRIES,))),
         WITHIN_RAMP,

@@ -31,8 +31,8 @@ ADAM_PRINTED = Claim(
     id="specgd.adam-is-signgd.printed",
     title="Adam as printed, with no square root, reduces to SignGD",
     citation=PAPER.at("Appendix A"),
-    hypotheses=(*_NO_MEMORY, t >= 0, ne(g, 0)),
-    conclusion=eq(M_hat / (Z_hat + epsilon), sign(g)),
+    given=(*_NO_MEMORY, t >= 0, ne(g, 0)),
+    claim=eq(M_hat / (Z_hat + epsilon), sign(g)),
     point=_entry,
     expect="refuted",
     repair="specgd.adam-is-signgd",
@@ -44,9 +44,9 @@ ADAM = Claim(
     id="specgd.adam-is-signgd",
     title="Adam with no memory is SignGD",
     citation=PAPER.at("Appendix A"),
-    hypotheses=ADAM_PRINTED.hypotheses,
-    conclusion=eq(M_hat / (sqrt(Z_hat) + epsilon), sign(g)),
-    proof=(*map(Rewrite, _NO_MEMORY), Rewrite(power_step(0, t))),
+    given=ADAM_PRINTED.given,
+    claim=eq(M_hat / (sqrt(Z_hat) + epsilon), sign(g)),
+    steps=(*map(Rewrite, _NO_MEMORY), Rewrite(power_step(0, t))),
     point=_entry,
     note="The update acts on each entry g of the gradient alone. At g = 0 and ε = 0 it is 0/0.",
 )
@@ -70,20 +70,20 @@ SHAMPOO = Claim(
     id="specgd.shampoo-is-specgd",
     title="Shampoo with no memory is SpecGD",
     citation=PAPER.at("Appendix A"),
-    hypotheses=(
+    given=(
         eq(beta_2, 0),
         eq(U.T * U, Identity(r)),
         eq(V.T * V, Identity(r)),
         each(_rank, sigma(c) > 0),
         eq(G, U * Diag(c, r, r, sigma(c)) * V.T),
     ),
-    conclusion=eq(
+    claim=eq(
         SvdPower(beta_2 * L + (1 - beta_2) * G * G.T, _power)
         * G
         * SvdPower(beta_2 * R + (1 - beta_2) * G.T * G, _power),
         polar(G),
     ),
-    proof=(
+    steps=(
         Rewrite(eq(beta_2, 0)),
         _inverse_root(U),
         _inverse_root(V),

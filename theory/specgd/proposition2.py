@@ -57,9 +57,9 @@ PRINTED = Claim(
     id="specgd.prop2.printed",
     title="Proposition 2 as printed: each entry stops at σ/λ",
     citation=PAPER.at("Proposition 2 and eq. (5)"),
-    recursions=(SPECGD,),
-    hypotheses=HYPOTHESES,
-    conclusion=eq(W_spec(t), U * diag(printed_entry(sigma(c) / lam(c), t), k, d) * V.T),
+    recurrence=(SPECGD,),
+    given=HYPOTHESES,
+    claim=eq(W_spec(t), U * diag(printed_entry(sigma(c) / lam(c), t), k, d) * V.T),
     point=EXAMPLE,
     expect="refuted",
     repair="specgd.prop2",
@@ -94,10 +94,10 @@ PROPOSITION_2 = Claim(
     id="specgd.prop2",
     title="Proposition 2 repaired: each entry ends in a 2-cycle around σ/λ",
     citation=PAPER.at("Proposition 2"),
-    recursions=(SPECGD,),
-    hypotheses=HYPOTHESES,
-    conclusion=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / lam(c), t), k, d) * V.T),
-    proof=(TRUNCATION, _follows, Use(SPECGD_DECOUPLES, FROM_ASSUMPTION_1 | {w(c, s): eta * _now})),
+    recurrence=(SPECGD,),
+    given=HYPOTHESES,
+    claim=eq(W_spec(t), U * diag(specgd_entry(sigma(c) / lam(c), t), k, d) * V.T),
+    steps=(TRUNCATION, _follows, Use(SPECGD_DECOUPLES, FROM_ASSUMPTION_1 | {w(c, s): eta * _now})),
     point=EXAMPLE,
 )
 
@@ -109,12 +109,12 @@ ERROR = Claim(
     id="specgd.prop2.error",
     title="The printed formula is within η, and exact until t* or if α/η is whole",
     citation=PAPER.at("Proposition 2"),
-    hypotheses=(alpha >= 0, eta > 0, t >= 0),
-    conclusion=both(
+    given=(alpha >= 0, eta > 0, t >= 0),
+    claim=both(
         Abs(_exact - _printed, evaluate=False) < eta,
         given(NO_OVERSHOOT, eq(_exact, _printed)),
     ),
-    proof=(alpha / eta >= 0,),
+    steps=(alpha / eta >= 0,),
     point={alpha: Rational(1, 2), eta: Rational(1, 5), t: 3},
     note="Here α is σ/λ.",
 )
@@ -127,8 +127,8 @@ FLOW = Claim(
     id="specgd.prop2.flow",
     title="The printed formula solves the spectral flow",
     citation=PAPER.at("Proposition 2"),
-    hypotheses=(sigma_i >= 0, lambda_i > 0, eta > 0, time >= 0),
-    conclusion=both(
+    given=(sigma_i >= 0, lambda_i > 0, eta > 0, time >= 0),
+    claim=both(
         eq(_rising.subs(time, held(0)), 0),
         eq(_rising.subs(time, held(_limit / eta)), _resting),
         given(time < _limit / eta, eq(Slope(time, time, _rising), _velocity)),

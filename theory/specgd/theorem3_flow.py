@@ -31,9 +31,9 @@ MINORITY = Claim(
     id="specgd.thm3.minority.flow",
     title="Theorem 3's minority gap for the flow, without the ½",
     citation=PAPER.at("Theorem 3 and Appendix B.3"),
-    hypotheses=(*SETTING, *WINDOW),
-    conclusion=MINORITY_GAP >= minority_bound(t),
-    proof=(_integrated(MINORITY_GAP - minority_bound(t), EQ_13),),
+    given=(*SETTING, *WINDOW),
+    claim=MINORITY_GAP >= minority_bound(t),
+    steps=(_integrated(MINORITY_GAP - minority_bound(t), EQ_13),),
     point=EXAMPLE,
 )
 
@@ -41,9 +41,9 @@ BALANCED = Claim(
     id="specgd.thm3.balanced.flow",
     title="Theorem 3's balanced gap for the flow, without the ½ and with it",
     citation=PAPER.at("Theorem 3 and Appendix B.3"),
-    hypotheses=(*SETTING, *WINDOW, *STEP),
-    conclusion=both(BALANCED_GAP >= balanced_bound(t), BALANCED_GAP >= balanced_bound(t) / 2),
-    proof=(
+    given=(*SETTING, *WINDOW, *STEP),
+    claim=both(BALANCED_GAP >= balanced_bound(t), BALANCED_GAP >= balanced_bound(t) / 2),
+    steps=(
         _integrated(BALANCED_GAP - balanced_bound(t), EQ_18),
         *balanced_gap_of(sigma_gd(c), t, *flow_facts(c)),
         IN_WINDOW,

@@ -39,15 +39,15 @@ IN_WINDOW = Claim(
     id="specgd.thm3.window",
     title="The window needs two classes, and a prior of at most 1/(7k + 1)",
     citation=PAPER.at("Theorem 3"),
-    hypotheses=(*PRIORS, *RAREST, *WINDOW),
-    conclusion=both(
+    given=(*PRIORS, *RAREST, *WINDOW),
+    claim=both(
         k >= 2,
         v * k <= 1 - p(m),
         p(m) * (7 * k + 1) <= 1,
         p(m) <= Rational(1, 15),
         alpha(m) <= Rational(1, 8),
     ),
-    proof=(_two_classes,),
+    steps=(_two_classes,),
     point=TWO_CLASSES,
     note="The paper's own experiment, with 20 classes and priors proportional to 1/c, has no "
     "noise level inside the window.",

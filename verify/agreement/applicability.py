@@ -37,7 +37,7 @@ from certiform.verify.dynamics.run import Floats
 from certiform.verify.dynamics.summary import TITLES, table
 
 _GUARANTEES = {
-    "gd": (general.MINORITY.conclusion, general.BALANCED.conclusion),
+    "gd": (general.MINORITY.claim, general.BALANCED.claim),
     "ngd": LEADS,
 }
 _WINDOW = ("window_lower", "window_upper")

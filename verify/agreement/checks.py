@@ -106,9 +106,9 @@ _flows = (
     eq(flow_steps.rate(flow_steps.BALANCED_GAP), 2 * reals("balanced_slope")),
 )
 
-_adam = eq(optimizers.ADAM.conclusion.lhs, reals("adam")), eq(sign(optimizers.g), reals("signgd"))
+_adam = eq(optimizers.ADAM.claim.lhs, reals("adam")), eq(sign(optimizers.g), reals("signgd"))
 _shampoo = (
-    eq(optimizers.SHAMPOO.conclusion.lhs, _matrix("shampoo")),
+    eq(optimizers.SHAMPOO.claim.lhs, _matrix("shampoo")),
     eq(polar(optimizers.G), _matrix("specgd")),
 )
 _earlier, _latest = _matrix("earlier_gradient"), _matrix("latest_gradient")
@@ -118,7 +118,7 @@ _factors = tuple(
     for name, factors in (("gd_factor", toy.GD_FACTORS), ("sgd_factor", toy.SGD_FACTORS))
     for at, factor in enumerate(factors, 1)
 )
-_numerator, _denominator = (part.rhs for part in coordinates.QUOTIENT.conclusion.args)
+_numerator, _denominator = (part.rhs for part in coordinates.QUOTIENT.claim.args)
 _error = generalisation.c(min_norm.i)
 _sgd_quotient = eq(near_orthogonal.SGD_QUOTIENT, reals("quotient"))
 
@@ -168,7 +168,7 @@ CHECKS: dict[str, Check] = {
     **_for("shampoo.entries", history.SUMMED),
     **_for("gap.minority", classes.SMALL_ENTRY, *_diagonal_losses),
     **_for("gap.balanced", classes.SMALL_MEAN, *_diagonal_losses),
-    **_for("cycle-stability.rows", steps.ROWS, eq(cycle.ROWS.conclusion.rhs, _matrix("stepped"))),
+    **_for("cycle-stability.rows", steps.ROWS, eq(cycle.ROWS.claim.rhs, _matrix("stepped"))),
     **_for(
         "cycle-stability", steps.CYCLE, eq(cycle.multiplier(cycle.alpha, cycle.f), reals("growth"))
     ),

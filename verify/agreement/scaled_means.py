@@ -50,7 +50,7 @@ class ScaledMeans:
     @property
     def guarantees(self) -> dict[str, Formula]:
         """The conclusions about GD's gaps that hold until t*."""
-        return {x: claim.conclusion for x, (claim, _) in _PARTS.items() if not self.failing(x)}
+        return {x: claim.claim for x, (claim, _) in _PARTS.items() if not self.failing(x)}
 
     def to_json(self) -> dict[str, Any]:
         parts = {

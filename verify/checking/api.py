@@ -41,7 +41,7 @@ def prove(
     start_early()
     claim = claim if isinstance(claim, Claim) else Claim(claim)
     keys: dict[str, Any] = {
-        "given": [*claim.hypotheses, *more] if (more := listed(given)) else None,
+        "given": [*listed(claim.given), *more] if (more := listed(given)) else None,
         "id": id,
         "variables": variables,
         "uses": uses,

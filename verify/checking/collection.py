@@ -53,6 +53,6 @@ class ClaimTest(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        if (origin := self._claim.origin) and origin.file:
+        if origin := self._claim.origin:
             return Path(origin.file), origin.line - 1, f"claim {self.name}"
         return self.path, 0, f"claim {self.name}"

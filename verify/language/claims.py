@@ -1,7 +1,7 @@
 """A claim, whoever wrote it: a user in a file or in Python, or a page of `theory/`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from inspect import GEN_CLOSED, getgeneratorstate, isgenerator
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
@@ -28,8 +28,7 @@ if TYPE_CHECKING:
 VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
 MAX_ID = 100
 IN_PYTHON = Names({}, implicit=True, declaration='variables={{"{name}": "{sort}"}}')
-_SYNONYMS = {"given": "hypotheses", "steps": "proof", "recurrence": "recursions"}
-_UNSET = {"claim": None, "conclusion": None}
+_LISTS = ("given", "uses", "steps", "recurrence", "closed_form")
 
 
 @runtime_checkable
@@ -47,7 +46,7 @@ class Decided(Protocol):
 
 
 Formulas: TypeAlias = Formula | Iterable[Formula]
-Steps: TypeAlias = Reason[Formula] | Iterable[Reason[Formula]]
+Steps: TypeAlias = Reason[Any] | Iterable[Reason[Any]]
 Uses: TypeAlias = "Claim | Decided | Iterable[Claim | Decided]"
 
 
@@ -85,12 +84,10 @@ class Claim:
     >>> step = Claim("(1 - eta*L)^2 <= 1", given=["L > 0", "0 <= eta <= 2/L"], id="step")
     >>> prove(step).verdict, prove(replace(step, given="L > 0")).verdict
     ('proved', 'refuted')
-
-    `conclusion`, `hypotheses`, `proof` and `recursions` are a paper's names for `claim`, `given`,
-    `steps` and `recurrence`. Either name of a pair may be given, read or replaced.
     """
 
-    claim: Formula | None = None
+    claim: Any
+    """A `Formula`. It keeps its own type, so a sympy relation can be taken apart again."""
     given: Formulas = ()
     _: KW_ONLY
     id: str = "claim"
@@ -112,38 +109,18 @@ class Claim:
     repair: str | None = None
     """For a false claim, the id of the nearest true one."""
     note: str = ""
-    conclusion: Any = None
-    hypotheses: tuple[Any, ...] = ()
-    proof: tuple[Reason, ...] = ()
-    recursions: tuple[Recursion, ...] = ()
     _names: Names = IN_PYTHON
     """What becomes of a name that is not declared, which depends on where the claim was typed."""
     _origin: Origin | None = None
-    """Of a link of a display in a .tex file."""
-    _before: Mapping[str, object] = field(default_factory=_UNSET.copy)
-    """`replace` passes both names of each pair. This tells which of them it has changed."""
+    """Of a claim in a file."""
 
     def __post_init__(self) -> None:
-        """Make each pair agree, and copy the lists, so that the claim stays the same."""
-        if names := self._changed("claim", "conclusion"):
-            vars(self).update(dict.fromkeys(_UNSET, getattr(self, *names)))
-        for key, synonym in _SYNONYMS.items():
-            for name in self._changed(key, synonym):
-                value = _copied(getattr(self, name))
-                vars(self).update({key: value, synonym: listed(value)})
+        """Copy the lists, so that the claim stays the same."""
         vars(self).update(
-            uses=_copied(self.uses),
-            closed_form=_copied(self.closed_form),
+            {key: _copied(getattr(self, key)) for key in _LISTS},
             variables=self.variables and dict(self.variables),
             point=dict(self.point),
-            _before={key: getattr(self, key) for key in (*_UNSET, *_SYNONYMS, *_SYNONYMS.values())},
         )
-
-    def _changed(self, *pair: str) -> list[str]:
-        names = [name for name in pair if getattr(self, name) is not self._before.get(name, ())]
-        if len(names) > 1:
-            raise InputError(f"{' and '.join(pair)} are two names for one thing. Give only one.")
-        return names
 
     def __repr__(self) -> str:
         if self.citation:  # Its formulas would fill a screen.
@@ -178,18 +155,21 @@ class Claim:
     def _pasted(self) -> Pasted:
         """Its formulas, with any LaTeX turned into the text language."""
         keyed = {
-            "claim": [self.conclusion],
-            "given": self.hypotheses,
-            "steps": self.proof,
-            "recurrence": self.recursions,
+            "claim": [self.claim],
+            "given": listed(self.given),
+            "steps": listed(self.steps),
+            "recurrence": listed(self.recurrence),
             "closed_form": listed(self.closed_form),
         }
         return translated(keyed, self.variables or {}, self._names.implicit)
 
     @property
     def origin(self) -> Origin | None:
-        """How it was read, if any of it is LaTeX."""
-        return self._origin or self._pasted.origin
+        """Where it stands, if in a file, and how it was read, if any of it is LaTeX."""
+        own, pasted = self._origin, self._pasted.origin
+        if own and pasted and not own.typed:
+            return replace(pasted, file=own.file, line=own.line, column=own.column)
+        return own or pasted
 
     @property
     def statement(self) -> Statement:
@@ -211,7 +191,7 @@ class Claim:
     @cached_property
     def lemmas(self) -> "tuple[Claim | Decided, ...]":
         """The claims that its steps cite, then those that it uses."""
-        found = *cited(self.proof), *listed(self.uses)
+        found = *cited(listed(self.steps)), *listed(self.uses)
         lemmas = [each for each in found if isinstance(each, Claim | Decided)]
         if len(lemmas) < len(found):
             raise InputError("uses takes claims, or what prove returned for them.")

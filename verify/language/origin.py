@@ -1,4 +1,4 @@
-"""Where a claim in LaTeX stands, and how it was read."""
+"""Where a claim stands in its file, and how its LaTeX was read."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -20,12 +20,17 @@ class Origin:
     file: str = ""
     """Empty for a pasted formula."""
     line: int = 0
+    column: int = 0
+    """Both count from 1. They point at a link's sign, or at the formula in a claims file."""
+    typed: str = ""
+    """The LaTeX of a link of a display, whatever its spacing. Empty for any other claim."""
     problem: str = ""
     """Why it has no reading."""
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}" if self.file else ""
+        """Of a link of a display, whose id may not say where it is."""
+        return f"{self.file}:{self.line}" if self.typed else ""
 
     def lines(self) -> Iterator[str]:
         if self.read_as:
@@ -34,6 +39,8 @@ class Origin:
             yield f"given: {'; '.join(self.given)}"
 
     def to_json(self) -> dict[str, Any]:
-        place = {"file": self.file, "line": self.line} if self.file else {}
+        place = {"file": self.file, "line": self.line, "column": self.column} if self.file else {}
+        if not (self.typed or self.read_as or self.given):
+            return place
         reading = {"read_as": self.read_as or None, "given": list(self.given)}
         return {**place, **reading, "symbols": dict(self.symbols)}

@@ -60,7 +60,7 @@ def test_a_prefix_with_no_main_result_gets_no_answer(cli):
     ],
 )
 def test_the_answer_follows_the_verdict(cli, monkeypatch, change, ending):
-    monkeypatch.setattr(catalogue, "CLAIMS", (replace(toy.GD, proof=(), **change),))
+    monkeypatch.setattr(catalogue, "CLAIMS", (replace(toy.GD, steps=(), **change),))
     shown = cli("certify").stdout
     assert f"1 − η a step, {ending}" in shown and "is proved" not in shown
 

@@ -118,7 +118,7 @@ def test_an_unsound_prover_raises_the_alarm(monkeypatch):
 
 
 def test_mutants_of_a_claim_that_already_fails_do_not_count_as_caught(monkeypatch):
-    false = replace(MODERATE, hypotheses=MODERATE.hypotheses[:2])
+    false = replace(MODERATE, given=MODERATE.given[:2])
     assert judge(false, altered(false, "abs(1 - eta) > 1")).outcome == "survived"
     monkeypatch.delitem(CHECKS, TOY.id)
     assert "no check" in judge(replace(TOY), altered(TOY, "sign")).alarm

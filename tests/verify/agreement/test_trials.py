@@ -24,8 +24,8 @@ def test_data_far_from_orthogonal_is_no_evidence():
 
 
 def test_the_wrong_direction_is_no_evidence():
-    conclusion = random_data.THEOREM_2.conclusion.replace(gamma(n), gamma(1))
-    passed, _ = trials.check(replace(random_data.THEOREM_2, conclusion=conclusion))
+    conclusion = random_data.THEOREM_2.claim.replace(gamma(n), gamma(1))
+    passed, _ = trials.check(replace(random_data.THEOREM_2, claim=conclusion))
     assert not passed
 
 

@@ -87,7 +87,7 @@ def test_a_claim_of_the_catalogue_is_proved_with_those_that_it_cites():
 
 def test_an_altered_claim_of_the_catalogue_gets_a_verdict_of_its_own():
     toy = find("direction.toy.moderate-rate")
-    assert prove(replace(toy, hypotheses=toy.hypotheses[:2])).verdict == "refuted"
+    assert prove(replace(toy, given=toy.given[:2])).verdict == "refuted"
     for extra in "eta > 0", eta > Rational(1, 1000), eta > 0.001:
         assert prove(toy, given=extra)
     assert prove(toy, given="eta < 0").verdict == "vacuous"

@@ -84,7 +84,7 @@ def test_a_witness_cannot_give_a_sequence_another_shape():
     X = sequence_of_matrices("X", k, k)
     same = Recursion(X(j), Identity(k), X(j))
     linear = each((k, 1, 1), eq(Trace(X(0) + Identity(k)), Trace(X(0)) + Trace(Identity(k))))
-    claim = Claim(linear, recursions=(same,), citation=Citation("Authors", "Title"))
+    claim = Claim(linear, recurrence=(same,), citation=Citation("Authors", "Title"))
     with pytest.raises(InputError, match="bound variable"):
         rules.refute(claim.statement, {"k": 2})
 

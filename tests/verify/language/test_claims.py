@@ -8,13 +8,11 @@ from sympy import Symbol
 import certiform
 from certiform.theory import claim as theory
 from certiform.theory.specgd import theorem3
-from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
 
 x = Symbol("x", real=True)
-PAIRS = [("given", "hypotheses"), ("steps", "proof"), ("recurrence", "recursions")]
 
 
 def test_there_is_one_claim():
@@ -23,33 +21,20 @@ def test_there_is_one_claim():
 
 def test_text_sympy_and_terms_say_the_same():
     term = parse_formula("x > 1", {"x": "real"})
-    claims = Claim("x > 1", "x > 1"), Claim(x > 1, x > 1), Claim(conclusion=term, hypotheses=[term])
+    claims = Claim("x > 1", "x > 1"), Claim(x > 1, x > 1), Claim(claim=term, given=[term])
     assert len({claim.statement for claim in claims}) == 1
 
 
-@pytest.mark.parametrize("pair", PAIRS)
-def test_either_name_of_a_pair_is_given_read_and_replaced(pair):
-    for first in pair:
-        claim = replace(Claim("x > 0", **{first: iter(["a"])}), title="kept")
-        assert [list(getattr(claim, name)) for name in pair] == [["a"], ["a"]]
-        for second in pair:
-            for new in ["b"], ():
-                altered = replace(claim, **{second: new})
-                assert [list(getattr(altered, name)) for name in pair] == [[*new], [*new]]
+@pytest.mark.parametrize("key", ["given", "steps", "recurrence", "closed_form", "uses"])
+def test_a_claim_keeps_its_own_copy_of_a_list(key):
+    claim = replace(Claim("x > 0", **{key: iter(["a"])}), title="kept")
+    assert [list(getattr(claim, key)) for _ in range(2)] == [["a"], ["a"]]
 
 
 def test_a_replaced_conclusion_is_the_one_that_is_read():
     claim = Claim("x > 0")
     assert text(claim.statement.conclusion) == "x > 0"
-    for name in "claim", "conclusion":
-        altered = replace(claim, **{name: "x > 1"})
-        assert altered.claim == altered.conclusion == text(altered.statement.conclusion) == "x > 1"
-
-
-@pytest.mark.parametrize("pair", [*PAIRS, ("claim", "conclusion")])
-def test_both_names_at_once_are_refused_rather_than_one_dropped(pair):
-    with pytest.raises(InputError, match="two names for one thing"):
-        Claim(**dict.fromkeys(pair, "x > 0"))
+    assert text(replace(claim, claim="x > 1").statement.conclusion) == "x > 1"
 
 
 def test_a_text_may_use_the_names_of_a_published_claim():

@@ -116,3 +116,20 @@ def test_a_mistake_is_named(claims, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*absent\.toml"):
         read(tmp_path / "absent.toml")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[[claim]]\nid = "a"\n#claim = ""\nclaim = "x > 1"\n[[claim]]\nclaim=\'x > 2\'\nid = "b"',
+        'claim = [{ id = "a", claim = "x > 1" },\r\n  { id = "b", "claim" = "x > 2" }]',
+        '[[claim]]\nid = "a"\ntitle = """\nclaim = "no\\""""\n  claim = "x > 1"  # it\'s\n'
+        "[[claim]]\nid = 'b'\ntitle = 'claim = \"no\"'\nclaim = 'x > 2'",
+    ],
+)
+def test_a_claim_knows_where_its_formula_stands(tmp_path, content):
+    (path := tmp_path / "claims.toml").write_bytes(content.encode())
+    for claim in read(path):
+        origin = claim.origin
+        assert origin.file == str(path)
+        assert content.splitlines()[origin.line - 1][origin.column :].startswith(claim.claim)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sympy import Eq
 
-from certiform.theory.claim import Claim, Rewrite
+from certiform.theory.claim import Claim, Rewrite, listed
 from certiform.verify.agreement.checks import CHECKS
 from certiform.verify.agreement.comparison import contradicts, disagreement, outside, seeded
 from certiform.verify.agreement.mutation.alterations import Alteration, counters
@@ -152,9 +152,9 @@ def _refuted(claim: Claim, statement: Statement) -> bool:
 
 def _from_original(claim: Claim) -> Claim:
     """With a proof that cites the claim, and puts in the constants that its hypotheses fix."""
-    fixed = (each for each in claim.hypotheses if isinstance(each, Eq) and each.lhs.is_Symbol)
+    fixed = (each for each in listed(claim.given) if isinstance(each, Eq) and each.lhs.is_Symbol)
     rewrites = (Rewrite(each) for each in fixed if each.rhs.is_number)
-    return replace(claim, proof=(claim, *rewrites))
+    return replace(claim, steps=(claim, *rewrites))
 
 
 def _prove(claim: Claim, statement: Statement, seconds: float) -> Proof:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from certiform.verify.files import read_text
 from certiform.verify.language.claims import MAX_ID, Claim
 from certiform.verify.language.kinds import declarations
 from certiform.verify.language.names import Names, suggestion
+from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.tokens import LOST_BACKSLASH
@@ -31,6 +33,12 @@ _SYNONYMS = {
     "name": "id",
     "vars": "variables",
 }
+_FORMULA = re.compile(
+    r"""(?P<key>(?<![\w.-])(?P<quote>["']?)claim(?P=quote)[ \t]*=[ \t]*)(?=["'])
+    | \#.* | "{3}(?s:\\.|[^\\])*?"{3,5} | '{3}(?s:.*?)'{3,5} | "(?:\\.|[^"\\])*" | '[^']*' """,
+    re.VERBOSE,
+)
+"""The key `claim` before a text; or else a comment or a text, in which no key counts."""
 _EXAMPLE = 'Each claim starts with a line [[claim]], then id = "..." and claim = "...".'
 
 
@@ -38,7 +46,19 @@ def read(path: Path | str, catalogue: Catalogue = dict) -> list[Claim]:
     """The claims of a file, in order. Any mistake in it is an `InputError`."""
     text = read_text(Path(path), MAX_BYTES)
     with located(str(path)):
-        return _claims(_tables(text), catalogue)
+        tables = _tables(text)
+        return _claims(tables, _origins(text, str(path), len(tables)), catalogue)
+
+
+def _origins(text: str, file: str, count: int) -> list[Origin]:
+    """Where each claim's formula starts, which tomllib does not tell."""
+    origins, line, before = [], 1, 0
+    for found in (each for each in _FORMULA.finditer(text) if each["key"]):
+        line += text.count("\n", before, found.end())
+        before = found.end()
+        origins.append(Origin(file=file, line=line, column=before - text.rfind("\n", 0, before)))
+    # They differ if a key is missing, or if a variable is called `claim` too.
+    return origins if len(origins) == count else [Origin(file=file, line=1, column=1)] * count
 
 
 def _tables(text: str) -> list[dict[str, Any]]:
@@ -78,12 +98,14 @@ def toml_table(text: str) -> dict[str, Any]:
         raise InputError(f"this is not valid TOML: {error}.{advice}") from None
 
 
-def _claims(tables: list[dict[str, Any]], catalogue: Catalogue) -> list[Claim]:
+def _claims(
+    tables: list[dict[str, Any]], origins: list[Origin], catalogue: Catalogue
+) -> list[Claim]:
     claims: dict[str, Claim] = {}
     for position, table in enumerate(tables, 1):
         name = table.get("id")
         with located(f"claim {name[:MAX_ID]!r}" if isinstance(name, str) else f"claim {position}"):
-            claim = claim_of(table, claims, catalogue)
+            claim = replace(claim_of(table, claims, catalogue), _origin=origins[position - 1])
             if claim.statement.id in claims:
                 raise InputError("this id is repeated. Each claim needs an id of its own.")
         claims[claim.id] = claim

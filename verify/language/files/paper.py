@@ -19,7 +19,7 @@ from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.pasted import Setting, definitions
 from certiform.verify.language.tex.rows import Link, links
 from certiform.verify.language.tex.source.document import Default, Display, contents
-from certiform.verify.language.tex.tokens import TexError
+from certiform.verify.language.tex.tokens import TexError, Token
 from certiform.verify.language.tex.translation import Parsed, Translated, chained, joined, parse
 
 SUFFIXES = (".tex", ".ltx")
@@ -118,17 +118,28 @@ def read_display(
         wanted = (cause.wanted,) if isinstance(cause, TexError) and cause.wanted else ()
         problem = f"in the comment, {error}"
         return Read(
-            [_unread(x, y, problem) for x, y in zip(blanks, found, strict=True)], wanted=wanted
+            [_unread(x, display, y, problem) for x, y in zip(blanks, found, strict=True)],
+            wanted=wanted,
         )
 
 
-def _origin(link: Link, **fields: Any) -> Origin:
-    return Origin(file=link.sign.source.name, line=link.sign.line, **fields)
+def _origin(display: Display, link: Link, **fields: Any) -> Origin:
+    """A link whose sides cannot be told apart is typed as its whole display."""
+    sign, source = link.sign, link.sign.source
+    own = (*link.left, sign, *link.right, *link.conditions)
+    typed = _spelt(own if link.left or link.right else display.tokens) or sign.text
+    column = sign.offset - source.line_starts[sign.line - 1] + 1
+    return Origin(file=source.name, line=sign.line, column=column, typed=typed, **fields)
 
 
-def _unread(blank: Claim, link: Link, problem: str) -> Claim:
+def _spelt(tokens: Sequence[Token]) -> str:
+    parts = ((x.text, *x.words.split(), _spelt(x.inside), x.closer) for x in tokens)
+    return " ".join(part for each in parts for part in each if part.strip())
+
+
+def _unread(blank: Claim, display: Display, link: Link, problem: str) -> Claim:
     """Its statement only carries the id, and is false in case it were ever judged."""
-    origin = _origin(link, problem=problem)
+    origin = _origin(display, link, problem=problem)
     return Claim("0 = 1", id=blank.id, expect=blank.expect, title=blank.title, _origin=origin)
 
 
@@ -136,6 +147,7 @@ class _Reading:
     def __init__(self, display: Display, keys: Mapping[str, Any], found: Sequence[Link]) -> None:
         keyed = {key: marks.listed(keys.get(key, [])) for key in _FORMULAS}
         self._declared: Mapping[str, str] = keys["variables"]
+        self._display = display
         self._links, self._problems = found, dict[int, TexError]()
         setting = Setting(keyed, self._declared, display.macros)
         parsed: dict[int, Parsed] = {}
@@ -163,12 +175,13 @@ class _Reading:
     def _claim(self, at: int, blank: Claim) -> Claim:
         link = self._links[at]
         if at in self._problems:
-            return _unread(blank, link, self._problems[at].located)
+            return _unread(blank, self._display, link, self._problems[at].located)
         _, translated = self._pairs[at]
         own = [*definitions(self._pairs.values(), translated.conditions), *translated.conditions]
         keyed: dict[str, Any] = self._keyed | {"given": [*self._keyed["given"], *own]}
         conclusion = translated.formula.text
         origin = _origin(
+            self._display,
             link,
             read_as=conclusion,
             given=(*keyed["recurrence"], *keyed["given"]),
@@ -181,9 +194,8 @@ class _Reading:
         try:
             claim.statement  # noqa: B018
         except InputError as error:
-            return _unread(
-                blank, link, f"it comes to {shorten(conclusion, 200)}, but then: {error}"
-            )
+            problem = f"it comes to {shorten(conclusion, 200)}, but then: {error}"
+            return _unread(blank, self._display, link, problem)
         return claim
 
 

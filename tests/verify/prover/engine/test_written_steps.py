@@ -18,7 +18,7 @@ f, g = functions("f g")
 
 def claim(conclusion, *hypotheses, **fields):
     fields = {"id": "test", "citation": Citation("Anon", "A test")} | fields
-    return Claim(hypotheses=hypotheses, conclusion=conclusion, **fields)
+    return Claim(given=hypotheses, claim=conclusion, **fields)
 
 
 def run(each, method=decide, seconds=20):
@@ -30,7 +30,7 @@ def bernoulli(bound):
     induction = Step(
         "induct", always(s, (1 + x) ** s >= bound), (power_step(1 + x, s),), induction=True
     )
-    return claim((1 + x) ** n >= bound.subs(s, n), x >= 0, n >= 0, proof=(Use(induction, {s: n}),))
+    return claim((1 + x) ** n >= bound.subs(s, n), x >= 0, n >= 0, steps=(Use(induction, {s: n}),))
 
 
 def test_a_proof_records_its_steps():
@@ -47,13 +47,13 @@ def test_an_induction_without_its_base():
 
 def test_the_tactics_close_a_step():
     step = Step("a Padé bound", log(1 + x) >= 2 * x / (2 + x))
-    proved = run(claim(log(1 + x) >= x / (1 + x), x >= 0, proof=(step,), point={x: 1}))
+    proved = run(claim(log(1 + x) >= x / (1 + x), x >= 0, steps=(step,), point={x: 1}))
     assert (proved.verdict, proved.detail) == ("proved", "")
     assert [step.text for step in proved.steps] == ["a Padé bound"]
 
 
 def test_a_false_step_is_named_and_left_out():
-    wishful = claim(x + 1 > x * held(1), proof=(Step("wishful", x > 0),))
+    wishful = claim(x + 1 > x * held(1), steps=(Step("wishful", x > 0),))
     assert run(wishful).verdict == "proved"
     assert "wishful" in run(wishful).detail
     assert run(wishful, attempt_proof).verdict == "undecided"
@@ -61,18 +61,18 @@ def test_a_false_step_is_named_and_left_out():
 
 def test_true_steps_that_do_not_chain():
     steps = Step("one", x + 1 > 0), Step("two", x * y >= 0)
-    assert run(claim(x >= y, x >= 0, y >= 0, proof=steps), attempt_proof).verdict == "undecided"
+    assert run(claim(x >= y, x >= 0, y >= 0, steps=steps), attempt_proof).verdict == "undecided"
 
 
 def test_a_refuted_claim_cannot_be_used():
     false = claim(x > 0, id="false", point={x: 0}, expect="refuted")
-    assert "false, which is not proved" in run(claim(x > 0, proof=(false,)), attempt_proof).detail
+    assert "false, which is not proved" in run(claim(x > 0, steps=(false,)), attempt_proof).detail
 
 
 @pytest.mark.parametrize(("least", "verdict"), [(2, "proved"), (0, "undecided")])
 def test_the_hypotheses_of_a_used_claim_must_be_shown(least, verdict):
     use = Use(claim(x**3 > 1, x > 1, id="lemma"), {x: y})
-    assert run(claim(y**3 > 1, y > least, proof=(use,)), attempt_proof).verdict == verdict
+    assert run(claim(y**3 > 1, y > least, steps=(use,)), attempt_proof).verdict == verdict
 
 
 def test_a_witness_is_tried_first():
@@ -86,7 +86,7 @@ def test_a_time_out_is_undecided():
 
 def test_a_termwise_bound_must_cover_the_whole_sum():
     bounded = each((i, 1, n), f(i) <= 1)
-    fields = {"proof": (Summed(bounded),), "point": {n: 1, f: [0, 0]}}
+    fields = {"steps": (Summed(bounded),), "point": {n: 1, f: [0, 0]}}
     assert run(claim(Sum(f(i), (i, 1, n)) <= n, n >= 0, bounded, **fields)).verdict == "proved"
     longer = claim(Sum(f(i), (i, 1, n + 1)) <= n + 1, n >= 0, bounded, **fields)
     assert run(longer, attempt_proof).verdict == "undecided"
@@ -94,8 +94,8 @@ def test_a_termwise_bound_must_cover_the_whole_sum():
 
 def test_a_rise_holds_only_to_the_right():
     rise = (Rising(exp(y) - y, y, held(0), x, (exp_tangent(y),)),)
-    assert run(claim(exp(x) >= 1 + x, x >= 0, proof=rise)).verdict == "proved"
-    assert run(claim(exp(x) <= 1 + x, x <= 0, proof=rise), attempt_proof).verdict == "undecided"
+    assert run(claim(exp(x) >= 1 + x, x >= 0, steps=rise)).verdict == "proved"
+    assert run(claim(exp(x) <= 1 + x, x <= 0, steps=rise), attempt_proof).verdict == "undecided"
 
 
 _positive = each((i, 1, n), f(i) > 0)
