@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: certify test lint recheck tree
+.PHONY: certify test lint recheck verdicts tree
 
 certify: $(READY)
 	$(BIN)/certiform certify
@@ -12,6 +12,10 @@ test: $(READY)
 
 recheck: $(READY)
 	$(BIN)/certiform recheck
+
+# Twice the time that the record had, so that a slower machine loses no verdict.
+verdicts: $(READY)
+	$(BIN)/python benchmarks/prover.py --check --decided --seconds 20 --jobs 2
 
 lint: $(READY) tree
 	$(BIN)/ruff check .
