@@ -2,18 +2,31 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.pasted import name_of
+from certiform.verify.language.tex.source.document import Default, Display, contents
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
 MAX_LINES = 200
 _LISTS = ("given", "steps", "uses", "recurrence", "closed_form")
 _SYMBOL = re.compile(r"\\[a-zA-Z]+")
+
+
+def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
+    """Each display, with the keys that its own comments and the defaults give it."""
+    defaults: dict[str, Any] = {}
+    for each in contents(path):
+        if isinstance(each, Default):
+            defaults |= keys_of(each.marks, replacing=True)
+        else:
+            keys = added(defaults, keys_of(each.marks), ["given"])
+            yield each, keys | {"variables": declared(keys["variables"], each.macros)}
 
 
 def keys_of(marks: Sequence[Token], replacing: bool = False) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Reads the marked displays of a .tex file: one claim for each link."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import relpath
 from pathlib import Path
@@ -18,7 +18,7 @@ from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.pasted import Setting, definitions
 from certiform.verify.language.tex.rows import Link, links
-from certiform.verify.language.tex.source.document import Default, Display, contents
+from certiform.verify.language.tex.source.document import Display
 from certiform.verify.language.tex.tokens import TexError, Token
 from certiform.verify.language.tex.translation import Parsed, Translated, chained, joined, parse
 
@@ -42,22 +42,11 @@ def is_paper(path: Path | str) -> bool:
     return str(path).lower().endswith(SUFFIXES)
 
 
-def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
-    """Each display, with the keys that its own comments and the defaults give it."""
-    defaults: dict[str, Any] = {}
-    for each in contents(path):
-        if isinstance(each, Default):
-            defaults |= marks.keys_of(each.marks, replacing=True)
-        else:
-            keys = marks.added(defaults, marks.keys_of(each.marks), ["given"])
-            yield each, keys | {"variables": marks.declared(keys["variables"], each.macros)}
-
-
 def read(path: Path, catalogue: Catalogue = dict) -> list[Claim]:
     """A mistake in a comment is an `InputError`. A link that cannot be read is still a claim."""
     claims: dict[str, Claim] = {}
     named: dict[str, list[str]] = {}
-    for display, keys in keyed_displays(path):
+    for display, keys in marks.keyed_displays(path):
         if not display.marks:
             continue
         with located(display.marks[0].place):

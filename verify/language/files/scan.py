@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from certiform.verify.language.files.marks import added
-from certiform.verify.language.files.paper import Read, keyed_displays, links_of, read_display
+from certiform.verify.language.files.marks import added, keyed_displays
+from certiform.verify.language.files.paper import Read, links_of, read_display
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
@@ -18,14 +18,13 @@ from certiform.verify.language.tex.doubts import SOME_MATRIX, iterated
 from certiform.verify.language.tex.kinds import Kinds
 from certiform.verify.language.tex.nodes import Node
 from certiform.verify.language.tex.rows import Link, has_relation, links
-from certiform.verify.language.tex.source.document import Display, Inline
+from certiform.verify.language.tex.source.document import Display
+from certiform.verify.language.tex.source.prose import Inline
 from certiform.verify.language.tex.tokens import TexError, spelt
 from certiform.verify.language.tex.translation import parse
 
 MAX_ROUNDS = 8
 MAX_CONDITIONS = 12
-_ASSUMING = {"for", "if", "when", "whenever", "where", "let", "suppose", "assume", "given", "with"}
-_CONCLUDING = {"then", "hence", "thus", "therefore", "have", "implies", "so", "holds", "moreover"}
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def _scanned(display: Display, keys: Mapping[str, Any], iterates: set[str]) -> S
         read = _with_guesses(display, keys, guessed)
         given: list[str] = []
         names = {each.label for each in nodes} - {None}
-        for condition in _conditions(display.lemma, names) if _count(read) else ():
+        for condition in _conditions(display.assumed, names) if _count(read) else ():
             more = dict(guessed)
             tried = _with_guesses(
                 display, added(keys, {"given": [*given, condition]}, ["given"]), more
@@ -173,21 +172,15 @@ def _with_guesses(display: Display, keys: Mapping[str, Any], guessed: dict[str, 
     return read
 
 
-def _conditions(lemma: Sequence[Inline], names: set[str | None]) -> list[str]:
-    """The lemma's formulas that its words introduce as assumptions, and that share a name."""
+def _conditions(assumed: Sequence[Inline], names: set[str | None]) -> list[str]:
+    """The statement's assumptions that share a name with the display."""
     found: list[str] = []
-    is_assumed, sentence = False, -1
-    for inline in lemma:
-        is_assumed = is_assumed and inline.sentence == sentence
-        sentence = inline.sentence
-        for word in inline.before:
-            is_assumed = word in _ASSUMING or (is_assumed and word not in _CONCLUDING)
+    for inline in assumed:
         with suppress(TexError):
             nodes = _nodes(links(cleaned(inline.tokens), assumed=True), assumed=True)
-            if is_assumed and names & {each.label for each in nodes}:
+            if names & {each.label for each in nodes}:
                 typed = spelt(inline.tokens).rstrip(",. ")
                 found.append(typed if "\\" in typed or _is_plain(typed) else f"${typed}$")
-        is_assumed = is_assumed and bool(inline.tokens)
     return list(dict.fromkeys(found))[:MAX_CONDITIONS]
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import bracketed, grouped
 from certiform.verify.language.tex.remarks import may_be_condition
+from certiform.verify.language.tex.source.standard import DISPLAYS
 from certiform.verify.language.tex.spacing import SPACES, WIDE, width
 from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
 
@@ -210,7 +211,7 @@ def _environment(
     token: Token, edge: str, name: str, rest: deque[Token], is_first: bool
 ) -> list[Token]:
     is_layout = name == "array" and (is_first or edge == "end")
-    if not (is_layout or name in known.DISPLAYS | known.INNER_DISPLAYS):
+    if not (is_layout or name in DISPLAYS | known.INNER_DISPLAYS):
         if "matrix" in name or name == "array":
             return [token.refused("a matrix of entries is not supported. Declare it, by name.")]
         return [token.refused(f"the environment {name} is not known.")]
@@ -218,7 +219,7 @@ def _environment(
         _skip_option(rest, re.compile("[tbc]"))
         if name.startswith(("alignat", "alignedat", "array", "IEEE")):
             _argument(token, rest)
-    if name in known.DISPLAYS:
+    if name in DISPLAYS:
         return [token.saying("\\\\")._replace(words=name if edge == "begin" else "")]
     return [token.saying(known.GAP)] if edge == "end" else []
 

@@ -9,9 +9,9 @@ from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.rows import links
-from certiform.verify.language.tex.source.expansion import Expander
-from certiform.verify.language.tex.source.macros import Macro, Stream
-from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token
+from certiform.verify.language.tex.source.expansion import expanded
+from certiform.verify.language.tex.source.macros import Macro
+from certiform.verify.language.tex.tokens import Source, TexError, Token
 from certiform.verify.language.tex.translation import (
     Parsed,
     Translated,
@@ -63,7 +63,7 @@ def _parsed(
     formula: str, macros: Mapping[str, Macro], callable_: Collection[str], assumed: bool
 ) -> list[Parsed]:
     source = Source(formula)
-    tokens = [each for each in Expander(macros).tokens(Stream(source)) if each.text != MARK]
+    tokens = expanded(source, macros)
     if not (found := links(cleaned(tokens), assumed)):
         raise TexError(r"a relation is needed here, such as x \le 1.", Token("", source, 0))
     return [parse(link, callable_, assumed) for link in found]

@@ -60,6 +60,10 @@ class Token(NamedTuple):
         return bisect_right(self.source.line_starts, self.offset)
 
     @property
+    def column(self) -> int:
+        return self.offset - self.source.line_starts[self.line - 1] + 1
+
+    @property
     def place(self) -> str:
         return f"{self.source.name}:{self.line}" if self.source.name else f"line {self.line}"
 
@@ -92,9 +96,8 @@ class TexError(InputError):
     def located(self) -> str:
         """With the line, the column and the source there."""
         source, offset = self.token.source, self.token.offset
-        column = offset - source.line_starts[self.token.line - 1] + 1
         excerpt = source.text[offset : offset + 30].partition("\n")[0].strip()
-        place = f"line {self.token.line}, column {column}, " if source.name else ""
+        place = f"line {self.token.line}, column {self.token.column}, " if source.name else ""
         return f"{place}at `{excerpt}`: {self}"
 
 

@@ -178,8 +178,6 @@ UPRIGHT = frozenset(_commands("mathrm mathit mathsf mathtt operatorname"))
 BOLD = frozenset(_commands("mathbf boldsymbol bm pmb"))
 SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
 
-_NUMBERED = "equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray"
-DISPLAYS = frozenset(f"{name}{star}" for name in _NUMBERED.split() for star in ("", "*"))
 INNER_DISPLAYS = frozenset({"aligned", "alignedat", "split", "gathered", "multlined"})
 
 _FUNCTION_WORDS = "log exp sqrt sin cos tan min max"

@@ -1,16 +1,17 @@
 """Finds a document's displays, with the comments that mark them and the lemma around them."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.tex.source.expansion import Expander
 from certiform.verify.language.tex.source.inputs import Folder
 from certiform.verify.language.tex.source.macros import Macro
+from certiform.verify.language.tex.source.prose import Inline, Position, Prose
+from certiform.verify.language.tex.source.standard import DISPLAYS
 from certiform.verify.language.tex.tokens import MARK, TexError, Token, spelt
-from certiform.verify.language.tex.vocabulary import DISPLAYS
 
 _ENDS = {rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in DISPLAYS} | {r"\[": r"\]"}
 _COMMENT = re.compile(r"certiform(\s+default)?\s*:(.*)", re.IGNORECASE)
@@ -18,22 +19,8 @@ _MEANT = re.compile(r"certiform\W*(?:default\W*)?(?:check\s*$|\w+\s*[:=])", re.I
 _BETWEEN = re.compile(
     r"[{}]|\\(?:par|begin\{subequations\}|begingroup|small|footnotesize|allowdisplaybreaks|noindent)"
 )
-_LEMMA = re.compile(
-    r"\\begin\{(?:theorem|thm|lemma|lem|prop|proposition|cor|corollary|claim|fact|remark|example"
-    r"|definition|assumption|observation|restatable|\w*(?:theorem|lemma))\*?\}"
-)
 _DEPTHS = {"{": 1, "}": -1}
 _DIRECTLY = "this comment must stand directly above a display."
-
-
-@dataclass(frozen=True)
-class Inline:
-    """A formula in the prose."""
-
-    tokens: list[Token]
-    before: tuple[str, ...]
-    """The words since the formula before it."""
-    sentence: int
 
 
 @dataclass
@@ -44,8 +31,10 @@ class Display:
     marks: list[Token]
     """The comments above it. The `words` of each are a line of TOML."""
     macros: Mapping[str, Macro]
-    lemma: list[Inline] = field(default_factory=list)
-    """The formulas in the statement that holds it, or whose proof does."""
+    prose: Sequence[Inline] = ()
+    """The formulas of the prose that are in scope. The nearest is last."""
+    assumed: Sequence[Inline] = ()
+    """Those that are assumed by the statement that holds it, or whose proof does."""
 
     @property
     def labels(self) -> list[str]:
@@ -74,11 +63,8 @@ class _Reader:
         self._tokens = self._expander.tokens(folder.main())
         self._marks: list[Token] = []
         self._defaults: list[Token] = []
-        self._lemma: list[Inline] = []
-        self._open: list[str] = []
-        """The lemmas and proofs that have begun."""
-        self._words: list[str] = []
-        self._sentence = 0
+        self._text = Prose()
+        self._positions: list[tuple[Display, Position]] = []
 
     def contents(self) -> Iterator[Display | Default]:
         for token in self._tokens:
@@ -100,6 +86,9 @@ class _Reader:
                 self._prose(token)
         if self._marks:
             raise TexError(_DIRECTLY, self._marks[0])
+        for display, position in self._positions:
+            display.prose = self._text.in_scope(position)
+            display.assumed = self._text.assumed(position)
 
     def _comment(self, token: Token) -> None:
         if found := _COMMENT.match(token.words):
@@ -108,19 +97,14 @@ class _Reader:
             raise TexError("write `% certiform: ...` or `% certiform default: ...`.", token)
 
     def _prose(self, token: Token) -> None:
-        text = token.text
-        if text.isalpha():
-            self._words = [*self._words[-20:], text.lower()]
-        elif text in (".", r"\par"):
-            self._sentence += 1
-            self._words = []
-        elif text == r"\begin{proof}":
-            self._open.append(text)
-        elif _LEMMA.fullmatch(text):
-            self._open.append(text)
-            self._lemma = []
-        elif self._open and text == self._open[-1].replace("begin", "end", 1):
-            self._open.pop()
+        if token.text.startswith(r"\begin{"):
+            self._text.begin(token.text[7:-1], "")
+        elif token.text.startswith(r"\end{"):
+            self._text.end(token.text[5:-1])
+        elif token.text == r"\section":
+            self._text.heading(token.text, "")
+        else:
+            self._text.token(token.text)
 
     def _maths(self, opener: Token) -> Iterator[Display]:
         first = next(self._tokens, opener)
@@ -139,18 +123,16 @@ class _Reader:
             else:
                 tokens.append(token)
                 depth += _DEPTHS.get(token.text, 0)
-        if self._open and self._open[-1] != r"\begin{proof}":
-            self._lemma.append(Inline(tokens, tuple(self._words), self._sentence))
-        self._words = []
+        self._text.inline(tokens)
 
     def _display(self, opener: Token, end: str) -> Display:
         macros = dict(self._expander.macros) if self._marks else self._expander.macros
         inside = self._until(opener, end)
         tokens = inside if opener.text == "$" else [opener, *inside]
         marks, self._marks = self._marks, []
-        if self._open and self._open[-1] != r"\begin{proof}":
-            self._lemma.append(Inline([], (), self._sentence))
-        return Display(opener, tokens, marks, macros, self._lemma if self._open else [])
+        display = Display(opener, tokens, marks, macros)
+        self._positions.append((display, self._text.display(spelt(inside).endswith("."))))
+        return display
 
     def _until(self, opener: Token, end: str) -> list[Token]:
         tokens: list[Token] = []

@@ -14,8 +14,7 @@ from certiform.verify.language.tex.source.macros import (
     applied,
     definitions,
 )
-from certiform.verify.language.tex.tokens import TexError, Token, spelt
-from certiform.verify.language.tex.vocabulary import ALIASES
+from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, spelt
 
 MAX_EXPANSIONS = 10_000
 """Of macros, for one use in the source."""
@@ -29,6 +28,11 @@ _TRUTHS = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True}
 _COMPARISONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
 _FIXED = (r"\left", r"\right", r"\label", r"\begin{document}", r"\end{document}")
 """Redefining these changes only how the page looks."""
+
+
+def expanded(source: Source, macros: Mapping[str, Macro]) -> list[Token]:
+    """A formula that is pasted, or typed in a comment. Pass `{}` for no macros."""
+    return [each for each in Expander(macros).tokens(Stream(source)) if each.text != MARK]
 
 
 class Expander:
@@ -68,7 +72,7 @@ class Expander:
         awaited = self._awaited
         if text == "}" and awaited[1:]:
             awaited.pop()
-        elif ALIASES.get(text, text) in (r"\frac", r"\binom"):
+        elif text.endswith(("frac", "binom")) and text.startswith("\\"):
             awaited[-1] = 2
         elif awaited[-1]:
             awaited[-1] = max(awaited[-1] - (len(text) if text.isalpha() else 1), 0)
