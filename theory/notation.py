@@ -10,20 +10,20 @@ import sympy
 from sympy.core.symbol import Str
 
 from certiform.verify.kernel.points import Listed as Listed
-from certiform.verify.language.nodes import All as All
-from certiform.verify.language.nodes import Completion as Completion
-from certiform.verify.language.nodes import Diag as Diag
-from certiform.verify.language.nodes import EntrySign as EntrySign
-from certiform.verify.language.nodes import ForAll as ForAll
-from certiform.verify.language.nodes import Held as Held
-from certiform.verify.language.nodes import If as If
-from certiform.verify.language.nodes import Member as Member
-from certiform.verify.language.nodes import Moment as Moment
-from certiform.verify.language.nodes import Norm2 as Norm2
-from certiform.verify.language.nodes import Slope as Slope
-from certiform.verify.language.nodes import Sorting as Sorting
-from certiform.verify.language.nodes import SvdPower as SvdPower
-from certiform.verify.language.nodes import Unit as Unit
+from certiform.verify.language.sympy.nodes import All as All
+from certiform.verify.language.sympy.nodes import Completion as Completion
+from certiform.verify.language.sympy.nodes import Diag as Diag
+from certiform.verify.language.sympy.nodes import EntrySign as EntrySign
+from certiform.verify.language.sympy.nodes import ForAll as ForAll
+from certiform.verify.language.sympy.nodes import Held as Held
+from certiform.verify.language.sympy.nodes import If as If
+from certiform.verify.language.sympy.nodes import Member as Member
+from certiform.verify.language.sympy.nodes import Moment as Moment
+from certiform.verify.language.sympy.nodes import Norm2 as Norm2
+from certiform.verify.language.sympy.nodes import Slope as Slope
+from certiform.verify.language.sympy.nodes import Sorting as Sorting
+from certiform.verify.language.sympy.nodes import SvdPower as SvdPower
+from certiform.verify.language.sympy.nodes import Unit as Unit
 
 Expr: TypeAlias = sympy.Expr
 """A sympy expression: a number or a matrix."""

@@ -16,8 +16,8 @@ from certiform.verify.dynamics.means import random_means
 from certiform.verify.dynamics.population import DataModel
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.kernel.evaluation import Evaluator
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.reading import read_point
+from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 PAPER_PRIORS = 1 / np.arange(1, 21) / np.sum(1 / np.arange(1, 21))

@@ -18,8 +18,8 @@ from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, eq
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.printing.text import text
+from certiform.verify.language.sympy.exact import from_sympy
 
 SEEDS = 24
 _OUTSIDE_SEEDS = 6

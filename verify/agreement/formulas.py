@@ -24,8 +24,8 @@ from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
 from certiform.verify.kernel.operators import COUNTING, OPERATORS, SIGNS, SMOOTH
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.evaluating import Traversal
+from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.numerals import read_float
 
 ACCURACY = 1e-12

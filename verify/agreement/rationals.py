@@ -10,8 +10,8 @@ from flint import fmpq
 from certiform.theory.notation import Expr
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.evaluating import Traversal
+from certiform.verify.language.sympy.exact import from_sympy
 
 _ROOT_BITS = 200
 

@@ -26,7 +26,7 @@ from certiform.verify.dynamics.run import Floats
 from certiform.verify.kernel.building import all_of
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 DIMENSIONS = (6, 60, 6000)
 TRIALS = 60

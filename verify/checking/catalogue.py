@@ -11,8 +11,8 @@ from certiform.verify.checking.tasks import Answer
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.printing.shorthand import Abbreviation
+from certiform.verify.language.sympy.exact import from_sympy
 
 
 class UnknownIdError(InputError, KeyError):

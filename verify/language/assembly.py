@@ -8,12 +8,12 @@ from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.declared import implied
+from certiform.verify.language.elaborate.recurrences import from_the_start, recurrences_of
 from certiform.verify.language.kinds import MAPS
 from certiform.verify.language.names import Names
 from certiform.verify.language.noise import Noise
 from certiform.verify.language.parser import parse_arguments, parse_formula
 from certiform.verify.language.places import located
-from certiform.verify.language.recurrences import from_the_start, recurrences_of
 
 _Placed = Mapping[str, Sequence[tuple[str, Term]]]
 """By key, each formula with its place."""

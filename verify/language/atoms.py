@@ -5,15 +5,15 @@ from functools import partial
 
 from certiform.verify.kernel.operators import COUNTING, OPERATORS
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.arithmetic import NoVectorError, dot, norm
 from certiform.verify.language.binders import FOLDED, Binders
 from certiform.verify.language.cursor import sentence
-from certiform.verify.language.functions import FUNCTIONS, Function, piecewise, root
+from certiform.verify.language.elaborate.arithmetic import NoVectorError, dot, norm
+from certiform.verify.language.elaborate.functions import FUNCTIONS, Function, piecewise, root
+from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.kinds import MAPS, field_of
 from certiform.verify.language.noise import mean
 from certiform.verify.language.spelling import stem_and_subscript
-from certiform.verify.language.structures import STRUCTURES
-from certiform.verify.language.tokens import FormulaError, Token
+from certiform.verify.language.text.tokens import FormulaError, Token
 
 _ROUNDING = {"⌊": "floor", "⌈": "ceil"}
 _OF_A_MAP = {

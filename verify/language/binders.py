@@ -7,7 +7,7 @@ from certiform.verify.kernel.building import for_each, from_on, variable
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.cursor import Cursor
 from certiform.verify.language.names import INFINITIES
-from certiform.verify.language.tokens import Token
+from certiform.verify.language.text.tokens import Token
 
 FOLDED = {"sum": "sum", "product": "product", "min": "range_min", "max": "range_max"}
 """By the name that calls it, the operator over a range."""

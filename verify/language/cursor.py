@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.arithmetic import NoVectorError, as_number
+from certiform.verify.language.elaborate.arithmetic import NoVectorError, as_number
+from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.names import Names, UnstatedError
-from certiform.verify.language.sizes import Sizes
-from certiform.verify.language.tokens import FormulaError, Token, tokens
+from certiform.verify.language.text.tokens import FormulaError, Token, tokens
 
 MAX_NESTING = 40
 BRACKETS = {"(": ")", "[": "]", "|": "|", "⌊": "⌋", "⌈": "⌉", "‖": "‖", "⟨": "⟩", "_{": "}"}

@@ -10,12 +10,12 @@ from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language import noise
-from certiform.verify.language.arithmetic import described
+from certiform.verify.language.elaborate.arithmetic import described
 from certiform.verify.language.kinds import FORMS, MAPS, MAX_SIZE, SORTS, Kind, kind_of
 from certiform.verify.language.names import UNIT_SIZE, Names
 from certiform.verify.language.parser import parse_arguments
 from certiform.verify.language.places import located
-from certiform.verify.language.tokens import tokens
+from certiform.verify.language.text.tokens import tokens
 
 MAX_KINDS = 100
 _MIRRORED = {"lt": "gt", "le": "ge"}

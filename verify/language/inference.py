@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tokens import ReadingError
+from certiform.verify.language.text.tokens import ReadingError
 
 MAX_ATTEMPTS = 100
 T = TypeVar("T")

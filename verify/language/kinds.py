@@ -8,7 +8,7 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.names import is_name
 from certiform.verify.language.spelling import suggestion
-from certiform.verify.language.tokens import canonical
+from certiform.verify.language.text.tokens import canonical
 
 SORTS = ("real", "integer")
 MAPS = (*CLASSES, "convex_set")

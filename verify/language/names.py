@@ -8,14 +8,14 @@ from itertools import pairwise
 from certiform.verify.kernel.building import FALSE, ONE, PI, TRUE, ZERO, number, variable
 from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.arithmetic import NoVectorError, as_matrix, described
-from certiform.verify.language.functions import FUNCTIONS, UNSUPPORTED
+from certiform.verify.language.elaborate.arithmetic import NoVectorError, as_matrix, described
+from certiform.verify.language.elaborate.functions import FUNCTIONS, UNSUPPORTED
+from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.kinds import MAPS, Kind
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.spelling import stem_and_subscript
 from certiform.verify.language.spelling import suggestion as suggestion
-from certiform.verify.language.structures import STRUCTURES
-from certiform.verify.language.tokens import Token
+from certiform.verify.language.text.tokens import Token
 
 INFINITIES = ("oo", "inf", "Inf", "infinity")
 UNIT_SIZE = "e(j)"

@@ -27,7 +27,7 @@ from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.sizes import Sizes
+from certiform.verify.language.elaborate.limits import Sizes
 
 OUTCOME = variable("an outcome", "integer")
 OUTCOMES = variable("number of outcomes", "integer")

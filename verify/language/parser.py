@@ -5,7 +5,8 @@ from functools import partial
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, number
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.arithmetic import (
+from certiform.verify.language.atoms import Atoms
+from certiform.verify.language.elaborate.arithmetic import (
     compared,
     entry,
     is_product,
@@ -14,10 +15,9 @@ from certiform.verify.language.arithmetic import (
     reciprocal,
     total,
 )
-from certiform.verify.language.atoms import Atoms
-from certiform.verify.language.functions import is_fraction, negative, quotient
+from certiform.verify.language.elaborate.functions import is_fraction, negative, quotient
 from certiform.verify.language.names import Names
-from certiform.verify.language.tokens import Token
+from certiform.verify.language.text.tokens import Token
 
 _RELATIONS = {"<": "lt", "<=": "le", "=": "eq", "!=": "ne", ">=": "ge", ">": "gt"}
 _TRANSPOSES = ("T", "⊤", "top")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.terms import MalformedError
-from certiform.verify.language.tokens import ReadingError
+from certiform.verify.language.text.tokens import ReadingError
 
 
 class ClaimError(ReadingError):

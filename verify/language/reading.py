@@ -15,6 +15,7 @@ from certiform.verify.language import hints
 from certiform.verify.language.assembly import assembled
 from certiform.verify.language.declared import heads_in, with_kinds
 from certiform.verify.language.doubts import name_warnings, typing_warnings
+from certiform.verify.language.elaborate.recurrences import declared_by
 from certiform.verify.language.inference import only_reading
 from certiform.verify.language.kinds import MAPS, Kind, field_of, kind_of
 from certiform.verify.language.kinds import declarations as declarations
@@ -22,7 +23,6 @@ from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.places import ClaimError as ClaimError
 from certiform.verify.language.places import located as located
-from certiform.verify.language.recurrences import declared_by
 from certiform.verify.language.subscripts import subscript_warnings, variables_of
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def _built(key: str, formula: object, published: bool, fields: Mapping[str, str]
     """A text waits until the sorts of its names are known."""
     if isinstance(formula, str | Term):
         return formula
-    from certiform.verify.language.symbolic import formula_of
+    from certiform.verify.language.sympy.typed import formula_of
 
     term = None
     if published and not isinstance(formula, int | Fraction):
@@ -202,7 +202,7 @@ def _assumptions(expressions: Sequence[Any]) -> list[Term]:
     """What the symbols of sympy's expressions assume, in the order of their names."""
     if not expressions:
         return []
-    from certiform.verify.language.symbolic import hypotheses_of, name_of, symbols_in
+    from certiform.verify.language.sympy.typed import hypotheses_of, name_of, symbols_in
 
     found: dict[str, object] = {}
     for symbol in (x for each in expressions for x in symbols_in(each)):
@@ -216,7 +216,7 @@ def _term(expression: object) -> Term:
         return expression
     if type(expression) is int or type(expression) is Fraction:
         return number(expression)
-    from certiform.verify.language.encoding import from_sympy
+    from certiform.verify.language.sympy.exact import from_sympy
 
     return from_sympy(expression)
 

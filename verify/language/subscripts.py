@@ -11,7 +11,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.kinds import SORTS
 from certiform.verify.language.spelling import split, without_markup
-from certiform.verify.language.tokens import ONE_STEP, canonical
+from certiform.verify.language.text.tokens import ONE_STEP, canonical
 
 _INDEX_LETTERS = "ijkl"
 _WORDS = ("in", "kl")

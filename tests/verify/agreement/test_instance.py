@@ -8,7 +8,7 @@ from certiform.theory.notation import each, eq, functions, held, integers, polar
 from certiform.theory.notation import given as if_
 from certiform.verify.agreement.instance import Instance, Measured, NoValueError, Truth
 from certiform.verify.kernel.evaluation import decide
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 x, y = reals("x y")
 i, n = integers("i n")

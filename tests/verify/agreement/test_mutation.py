@@ -15,8 +15,8 @@ from certiform.verify.agreement.simulator import SIMULATOR
 from certiform.verify.checking.catalogue import find
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.printing.text import text
+from certiform.verify.language.sympy.exact import from_sympy
 
 TOY, MODERATE = find("direction.toy.gd"), find("direction.toy.moderate-rate")
 

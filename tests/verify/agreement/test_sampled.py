@@ -8,7 +8,7 @@ from certiform.verify.agreement.instance import Instance
 from certiform.verify.dynamics.means import random_means
 from certiform.verify.dynamics.population import DataModel
 from certiform.verify.dynamics.sampling import draw
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 SAMPLES = 100_000
 STANDARD_ERRORS = 5

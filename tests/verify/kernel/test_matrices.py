@@ -24,7 +24,7 @@ from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.claims import Citation
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 i, j, k, d = integers("i j k d")
 f, g = functions("f g")

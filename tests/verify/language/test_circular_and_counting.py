@@ -15,11 +15,11 @@ from certiform.verify.kernel.building import PI, variable
 from certiform.verify.kernel.evaluation import Evaluator, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.encoding import from_sympy
 from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.printing.text import text
+from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.prover.numbers import balls as search
 
 x, n = sympy.Symbol("x", real=True), sympy.Symbol("n", integer=True)

@@ -30,12 +30,12 @@ from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.symbolic import formula_of
-from certiform.verify.language.tokens import FormulaError
+from certiform.verify.language.sympy.typed import formula_of
+from certiform.verify.language.text.tokens import FormulaError
 from certiform.verify.prover.numbers import balls as search
 from certiform.verify.prover.decide import decide
 

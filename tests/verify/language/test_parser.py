@@ -8,7 +8,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.cursor import MAX_NESTING
 from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
-from certiform.verify.language.tokens import MAX_LENGTH, FormulaError
+from certiform.verify.language.text.tokens import MAX_LENGTH, FormulaError
 
 VARIABLES = {"x": "real", "y": "real", "mu": "real", "n": "integer"}
 x, y = variable("x"), variable("y")

@@ -14,7 +14,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.names import Names
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.tokens import FormulaError
+from certiform.verify.language.text.tokens import FormulaError
 
 NAMES = Names({"n": "integer"}, sequences=["s"], implicit=True)
 VALID = [

@@ -22,7 +22,7 @@ from certiform.verify.agreement.instance import Instance, Measured
 from certiform.verify.agreement.simulator import Simulator
 from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
 from certiform.verify.dynamics.run import Floats
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 Rates = Callable[[Values], list[float]]
 """Each epoch's rate."""

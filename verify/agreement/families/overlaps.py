@@ -26,7 +26,7 @@ from certiform.verify.agreement.families.iterates import GD_ERROR, sequence
 from certiform.verify.agreement.instance import Instance, Measured
 from certiform.verify.agreement.simulator import Simulator
 from certiform.verify.dynamics.run import Floats
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 
 def _value(expression: Expr, values: Values) -> float:

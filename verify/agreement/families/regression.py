@@ -22,7 +22,7 @@ from certiform.verify.agreement.instance import Instance, Measured, NoValueError
 from certiform.verify.agreement.simulator import Simulator
 from certiform.verify.dynamics.regression import run_gd, run_sgd
 from certiform.verify.dynamics.run import Floats
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 
 DIRECTION_ERROR = 1e-10
 """Relative to the error vector, whose rounding the decayed epochs magnify."""

@@ -15,7 +15,7 @@ from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
-from certiform.verify.language.tokens import LOST_BACKSLASH
+from certiform.verify.language.text.tokens import LOST_BACKSLASH
 
 FORMAT = 1
 MAX_BYTES = 1_000_000

@@ -10,7 +10,7 @@ from certiform.verify.kernel.building import MINUS_ONE, ONE, conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.functions import is_fraction
+from certiform.verify.language.elaborate.functions import is_fraction
 from certiform.verify.language.kinds import MAPS
 from certiform.verify.language.printing.layout import Binding, Shown, rational_text
 from certiform.verify.language.printing.text import Text, bare_equation, one_line

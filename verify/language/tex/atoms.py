@@ -12,7 +12,7 @@ from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP, barred
 from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.nodes import Node, number
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
-from certiform.verify.language.tokens import MAX_DIGITS, canonical
+from certiform.verify.language.text.tokens import MAX_DIGITS, canonical
 
 MAX_DEPTH = 2 * MAX_NESTING
 """A bracket counts twice: as a factor, and as what it holds."""

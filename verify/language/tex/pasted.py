@@ -22,7 +22,7 @@ from certiform.verify.language.tex.translation import (
     parse,
 )
 from certiform.verify.language.tex.writing import Level, Written
-from certiform.verify.language.tokens import LOST_BACKSLASH, MAX_LENGTH, FormulaError
+from certiform.verify.language.text.tokens import LOST_BACKSLASH, MAX_LENGTH, FormulaError
 
 Keyed = Mapping[str, Sequence[Any]]
 """The lists under claim, given, steps, recurrence and closed_form."""

@@ -11,7 +11,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from certiform.verify.kernel.operators import OPERATORS, SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.encoding import from_sympy
+from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.prover.numbers.atoms import size
 
 MAX_SUMMAND = 40

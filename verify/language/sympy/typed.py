@@ -13,12 +13,13 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import ONE, ZERO, add, number, variable
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language import arithmetic, nodes
-from certiform.verify.language.encoding import Indices, Reader, integers
-from certiform.verify.language.functions import FUNCTIONS
+from certiform.verify.language.elaborate import arithmetic
+from certiform.verify.language.elaborate.functions import FUNCTIONS
+from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.printing.layout import is_negated
-from certiform.verify.language.sizes import Sizes
-from certiform.verify.language.tokens import MAX_EXPONENT, canonical
+from certiform.verify.language.sympy import nodes
+from certiform.verify.language.sympy.exact import Indices, Reader, integers
+from certiform.verify.language.text.tokens import MAX_EXPONENT, canonical
 
 FLOAT_DIGITS = 15
 """A float keeps any decimal of this many digits. One that needs more was rounded."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, mul, number
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.functions import root
+from certiform.verify.language.elaborate.functions import root
 from certiform.verify.language.printing.layout import is_negated
 from certiform.verify.language.printing.text import text
 

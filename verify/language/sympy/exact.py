@@ -22,9 +22,9 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language import nodes
-from certiform.verify.language.functions import piecewise
+from certiform.verify.language.elaborate.functions import piecewise
 from certiform.verify.language.printing.layout import is_negated, rational_text
+from certiform.verify.language.sympy import nodes
 
 Indices = tuple[Basic, ...]
 """Those of the sums around a node, the innermost last."""

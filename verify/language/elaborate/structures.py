@@ -5,8 +5,14 @@ from functools import partial
 
 from certiform.verify.kernel.building import ZERO
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.arithmetic import as_number, described, dot, is_product, norm
-from certiform.verify.language.functions import Function
+from certiform.verify.language.elaborate.arithmetic import (
+    as_number,
+    described,
+    dot,
+    is_product,
+    norm,
+)
+from certiform.verify.language.elaborate.functions import Function
 
 
 def _matrix(name: str, term: Term, square: bool = False) -> Term:

@@ -12,9 +12,9 @@ from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import apart, is_pattern, substitute
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.language.sizes import Sizes
+from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.spelling import stem_and_subscript
-from certiform.verify.language.tokens import canonical
+from certiform.verify.language.text.tokens import canonical
 
 MAX_START = 10_000
 MAX_FREE = 100
