@@ -107,7 +107,7 @@ _DATA |= {Y: (_points.T * Matrix([1, 2, 0])).tolist(), epsilon: Rational(1, 10)}
 
 GD = Claim(
     id="direction.general.gd",
-    title="On any data, a step of GD multiplies coordinate i by 1 − 2ηγᵢ/n",
+    title="On any data, GD's Rayleigh quotient is Σγᵢcᵢ²/Σcᵢ², with cᵢ ← (1 − 2ηγᵢ/n)·cᵢ",
     citation=PAPER.beyond("Theorem 2"),
     recurrence=(Recursion(e(k), e_0, e(k) - 2 * rate(k + 1) / n * X * X.T * e(k)), _COORDINATES),
     given=(*EIGENBASIS, each(directions, eq(_along(e_0), c_0(i) ** 2)), n >= 1, k >= 0),
@@ -180,7 +180,7 @@ GD_QUOTIENT = quotient_of(P * (w(k) - w_star))
 
 THEOREM_2 = Claim(
     id="direction.general.thm2",
-    title="Theorem 2 for any data and any small rates: GD ends along the smallest eigenvalue",
+    title="Theorem 2 for any small rates: GD ends along the smallest eigenvalue, if not tied",
     citation=PAPER.beyond("Theorem 2"),
     recurrence=(
         Recursion(w(k), w_0, w(k) - 2 * rate(k + 1) / n * X * residual(w(k))),

@@ -1,6 +1,7 @@
 """Muon with the exact polar factor. Until t*, momentum does not change SpecGD's iterates.
 
 Muon keeps a buffer B ← βB + ∇ and steps along polar(B), or Nesterov's polar(∇ + βB).
+That is the paper's Muon. Jordan's multiplies the step by √max(1, k/d), which is 1 if k ≤ d.
 """
 
 from sympy import Identity, Rational, ZeroMatrix, sign
@@ -91,7 +92,8 @@ WITHOUT_MOMENTUM = Claim(
     steps=(Use(_same, {s: t}),),
     point=EXAMPLE | {beta: 0, nu: 1},
     note="For any moments, and the exact polar factor. The momentum is β, and ν is 1 for "
-    "Nesterov's variant and 0 without it.",
+    "Nesterov's variant and 0 without it. This is the paper's Muon: for k > d, Jordan's and "
+    "PyTorch's take a step that is longer by √(k/d).",
 )
 
 _downhill = Step(

@@ -168,8 +168,6 @@ EXPERIMENT: Experiment[BarcodedSettings] = Experiment(
         "quick": Preset(
             _REDUCED | {"samples": 1280, "bits": 7, "per_class": 1, "shampoo_max_dim": 128},
             seeds=3,
-            former=_REDUCED
-            | {"samples": 1600, "bits": 5, "shampoo_max_dim": 512, "sgd_step_size": 0.05},
         ),
         "paper": Preset({}, seeds=1),
     },

@@ -46,6 +46,7 @@ class ColoredSettings(OptimizerSettings):
     shortcuts: bool = setting(True, "Train in the span of the inputs, where that is exact")
     muon_step_size: float = positive(0.005, "Muon's step size")
     muon_nesterov: bool = setting(False, "Nesterov's variant of Muon")
+    muon_scaled: bool = setting(True, "Lengthen Muon's step by √max(1, units/inputs)")
     muon_newton_schulz: int = count(
         5, "Muon's Newton-Schulz steps; 0 is the exact polar factor", low=0, high=100
     )
@@ -56,7 +57,8 @@ class ColoredSettings(OptimizerSettings):
         """One of the paper's optimisers, or `muon`, `nmd` or `signum` at SGD's momentum."""
         if name == "muon":
             iterations = self.muon_newton_schulz or None
-            return Muon(self.muon_step_size, self.momentum, self.muon_nesterov, iterations)
+            variant = self.momentum, self.muon_nesterov, iterations
+            return Muon(self.muon_step_size, *variant, scaled=self.muon_scaled)
         if name == "nmd":
             return NormalizedMomentum(self.nmd_step_size, self.momentum)
         if name == "signum":

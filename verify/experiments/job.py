@@ -26,6 +26,7 @@ class Job:
     """What a worker needs, apart from the images."""
 
     experiment: Experiment[Any]
+    preset: str
     settings: Settings
     setup: Setup
     optimizer: str
@@ -91,7 +92,7 @@ class _Loop:
             job.checkpoints.report(job.name, Position(self.step, training.steps, pace))
             report_at = now + REPORT_SECONDS
             if now >= save_at:
-                so_far = Results(job.setup, "", (self.as_run("running"),))
+                so_far = Results(job.setup, job.preset, (self.as_run("running"),))
                 job.checkpoints.save(job.name, so_far, training.snapshot())
                 saved = time.monotonic()
                 save_at = saved + max(job.checkpoint_seconds, SAVE_SPACING * (saved - now))

@@ -9,7 +9,7 @@ from typing import Any
 from certiform.verify.errors import InputError
 from certiform.verify.experiments.catalogue import experiment_named
 from certiform.verify.experiments.images import GENERATED, Images, find_images
-from certiform.verify.experiments.results import Setup
+from certiform.verify.experiments.results import Results, Setup
 from certiform.verify.experiments.settings import Settings, Value
 from certiform.verify.experiments.training import Experiment
 
@@ -27,14 +27,38 @@ class Plan:
     seeds: int
     images: Images | None
     setup: Setup
-    former: "Plan | None" = None
-    """What the same request meant when the first results were stored."""
+    overrides: Mapping[str, Value]
+    """The settings that the user gave."""
+    has_usual_optimizers: bool
+    """Whether the user left the optimisers to the preset."""
 
-    def for_stored(self, stored: Setup) -> "Plan":
-        """The former plan, if that is what made the `stored` results; else this one."""
-        if self.former and stored != self.setup and self.former.setup.continues(stored):
-            return self.former
-        return self
+    def resuming(self, stored: Sequence[Results]) -> "Plan":
+        """Under the saved settings, if this preset made them. What the user gave still holds."""
+        saved = {name: x for each in stored for name, x in each.setup.settings.items()}
+        try:
+            if not stored or not all(map(self._has_preset_of, stored)):
+                return self
+            settings = self.experiment.settings(self.preset, {**saved, **self.overrides})
+        except InputError:
+            return self  # No run has such settings, so the folder will be refused.
+        optimizers, extras = self.optimizers, self.experiment.extra_optimizers
+        if self.has_usual_optimizers:
+            optimizers = tuple(
+                x for x in optimizers if x not in extras or f"{x}_step_size" in saved
+            )
+        setup = replace(self.setup, settings=settings.values())
+        return replace(self, settings=settings, optimizers=optimizers, setup=setup)
+
+    def _has_preset_of(self, stored: Results) -> bool:
+        """A checkpoint that names no preset is taken to have the one nearest to its settings."""
+        if stored.preset:
+            return stored.preset == self.preset
+        distances, derived = {}, self.experiment.scaled_step_sizes(self.settings)
+        for preset in self.experiment.presets:
+            meant = self.experiment.settings(preset, self.overrides).values()
+            different = stored.setup.settings.items() - meant.items()
+            distances[preset] = sum(name not in derived for name, _ in different)
+        return distances[self.preset] == min(distances.values())
 
     def runs(self) -> list[tuple[str, int]]:
         """Every optimiser and seed, seed by seed."""
@@ -80,15 +104,17 @@ def make_plan(
     if experiment.dataset:
         images = find_images(experiment.dataset, data_dir, smoke=preset == "smoke")
     setup = Setup(experiment.name, settings.values(), images.identity() if images else None)
-    plan = Plan(experiment, preset, settings, chosen, seeds, images, setup)
-    then = experiment.former_settings(preset, overrides or {})
-    former = replace(
-        plan,
-        settings=then,
-        optimizers=experiment.optimizers if optimizers is None else chosen,
-        setup=replace(setup, settings=then.values()),
+    return Plan(
+        experiment,
+        preset,
+        settings,
+        chosen,
+        seeds,
+        images,
+        setup,
+        overrides or {},
+        optimizers is None,
     )
-    return replace(plan, former=former)
 
 
 @contextmanager

@@ -17,7 +17,14 @@ FORMAT = 1
 MAX_BYTES = 10**9
 FINISHED, DIVERGED = "finished", "diverged"
 LATER_SETTINGS = frozenset(
-    {"muon_step_size", "muon_nesterov", "muon_newton_schulz", "nmd_step_size", "signum_step_size"}
+    {
+        "muon_step_size",
+        "muon_nesterov",
+        "muon_scaled",
+        "muon_newton_schulz",
+        "nmd_step_size",
+        "signum_step_size",
+    }
 )
 """A file may lack these: it was then made before there were such optimisers to run."""
 _KIND = "a file of certiform's results"
@@ -32,7 +39,8 @@ class Setup:
     settings: Mapping[str, Value]
     data: Mapping[str, str | int] | None
 
-    def _changes(self, stored: "Setup") -> list[str]:
+    def changes(self, stored: "Setup") -> list[str]:
+        """How its settings differ from the `stored` ones, in words."""
         return [
             f"{name} was {stored.settings.get(name)!r:.40}, not {self.settings.get(name)!r:.40}"
             for name in sorted({*stored.settings, *(self.settings.keys() - LATER_SETTINGS)})
@@ -42,13 +50,13 @@ class Setup:
     def continues(self, stored: "Setup") -> bool:
         """Whether the runs in a file with the `stored` setup are runs of this one."""
         same_task = (stored.experiment, stored.data) == (self.experiment, self.data)
-        return same_task and not self._changes(stored)
+        return same_task and not self.changes(stored)
 
     def require_same(self, stored: "Setup", path: Path) -> None:
         """Refuse to add to, or go on from, a file that was made with another setup."""
         if self.continues(stored):
             return
-        changes = self._changes(stored)
+        changes = self.changes(stored)
         if stored.experiment != self.experiment:
             cause = "another experiment"
         elif changes:
@@ -105,9 +113,10 @@ class Results:
         return {**asdict(self.setup), "preset": self.preset, "runs": runs}
 
 
-class _Document(msgspec.Struct):
-    """A results file, or a checkpoint's header."""
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    """A results file, or a checkpoint's header. The next write would drop any other key."""
 
+    format: int
     experiment: str
     settings: dict[str, Value]
     data: dict[str, str | int] | None
@@ -138,6 +147,8 @@ def read_results(path: Path) -> Results:
 def parse_results(content: str | bytes, path: Path) -> Results:
     """The results in `content`, which came from `path`."""
     stored = parse_document(content, _Document, FORMAT, path, _KIND, _REMEDY)
+    if "muon_step_size" in stored.settings:  # Before this setting, Muon's step was not scaled.
+        stored.settings.setdefault("muon_scaled", False)
     setup = Setup(stored.experiment, stored.settings, stored.data)
     return Results(setup, stored.preset, stored.runs)
 

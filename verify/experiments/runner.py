@@ -37,10 +37,10 @@ def run_plan(
     if not overwrite:
         asked = plan
         plan, results = _stored(asked, path, checkpoints)
-        if plan.settings != asked.settings:
+        if changes := asked.setup.changes(plan.setup):
             note(
-                f"The preset {plan.preset} has changed since {out} was started: its saved settings "
-                "hold. For today's, choose another --out."
+                f"{out} goes on under its saved settings ({'; '.join(changes)}). "
+                "For the preset's, choose another --out."
             )
     done = {(run.optimizer, run.seed) for run in results.runs}
     missing = [run for run in plan.runs() if run not in done]
@@ -60,6 +60,7 @@ def run_plan(
         jobs = [
             Job(
                 plan.experiment,
+                plan.preset,
                 plan.settings,
                 plan.setup,
                 optimizer,
@@ -89,8 +90,7 @@ def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> tuple[Plan, Res
     files = {path: read_results(path)} if path.exists() else {}
     for run in checkpoints.runs():
         files[checkpoints.path(run)], _ = checkpoints.load(run, arrays=False)
-    for stored in files.values():
-        plan = plan.for_stored(stored.setup)
+    plan = plan.resuming([*files.values()])
     for file, stored in files.items():
         plan.setup.require_same(stored.setup, file)
     results = files.get(path, Results(plan.setup, plan.preset))

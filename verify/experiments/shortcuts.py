@@ -31,6 +31,8 @@ def input_basis(chunks: Iterable[Array], optimizer: Optimizer, units: int) -> Ar
         len(shampoo.blocks(full)) > 1 or len(shampoo.merged(full)) != len(shampoo.merged(reduced))
     ):
         return None  # The smaller layer would be merged or blocked differently: another rule.
+    if isinstance(optimizer, Muon) and optimizer.scale(full) != optimizer.scale(reduced):
+        return None
     return basis if 0 < basis.shape[1] < basis.shape[0] else None
 
 

@@ -120,8 +120,6 @@ class Preset:
     seeds: int
     extras: bool = False
     """Whether the experiment's `extra_optimizers` run by default."""
-    former: Mapping[str, Value] | None = None
-    """The changes that it made when the first results were stored, if they were others."""
 
 
 def _none_scaled(settings: Settings) -> Mapping[str, float]:
@@ -163,8 +161,3 @@ class Experiment(Generic[S]):
         settings = self.paper.changed(given)
         scaled = self.scaled_step_sizes(settings)
         return settings.changed({name: f"{size:.3g}" for name, size in scaled.items()} | given)
-
-    def former_settings(self, preset: str, overrides: Mapping[str, Value]) -> S:
-        """What the same request meant before any preset changed, or any step size was scaled."""
-        changes = self.presets[preset].former or self.presets[preset].changes
-        return self.paper.changed({**changes, **overrides})

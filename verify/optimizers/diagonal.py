@@ -60,7 +60,7 @@ def on_diagonal(optimizer: Optimizer, shape: tuple[int, int]) -> Optimizer | Non
         return optimizer
     if type(optimizer) is SpecGD:
         return SignGD(optimizer.step_size)
-    if type(optimizer) is Muon:
+    if type(optimizer) is Muon and optimizer.scale(shape) == 1:
         if optimizer.newton_schulz_steps is None:
             return Signum(optimizer.step_size, optimizer.momentum, optimizer.nesterov)
         return _DiagonalMuon(**vars(optimizer))

@@ -41,7 +41,9 @@ _LIMITS: dict[str, _Limit] = {
     **dict.fromkeys(("eps", "graft_eps"), _EPS),
     **dict.fromkeys(("decay_steps", "max_dim"), _or_none(_COUNT)),
     "frequency": _COUNT,
-    "nesterov": ("True or False", lambda value: value in (True, False)),
+    **dict.fromkeys(
+        ("nesterov", "scaled"), ("True or False", lambda value: value in (True, False))
+    ),
     "newton_schulz_steps": _or_none(
         _count(f"a whole number from 1 to {MAX_NEWTON_SCHULZ}", MAX_NEWTON_SCHULZ)
     ),

@@ -1,5 +1,6 @@
 """Normalised steepest descent along a momentum buffer: Muon, normalised momentum and Signum."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,6 +66,9 @@ class _Momentum:
 class Muon(_Momentum):
     """SpecGD with momentum. The polar factor is exact, unless `newton_schulz_steps` is given.
 
+    As in Jordan's and PyTorch's Muon, a tall matrix's step is longer by √(rows/columns).
+    `scaled=False` leaves that out, as the paper does. A vector's step is never scaled.
+
     >>> import numpy as np
     >>> muon, gradient = Muon(0.1, momentum=0.95, nesterov=True), np.diag([3.0, -4.0])
     >>> step, state = muon.update(gradient, muon.init(np.zeros((2, 2))))
@@ -74,14 +78,22 @@ class Muon(_Momentum):
 
     newton_schulz_steps: int | None = None
     coefficients: tuple[float, float, float] = NEWTON_SCHULZ
+    scaled: bool = True
+
+    def scale(self, shape: tuple[int, ...]) -> float:
+        """√max(1, rows/columns), for a parameter of this shape."""
+        if not self.scaled or len(shape) < 2:
+            return 1.0
+        return math.sqrt(max(1, shape[0] / math.prod(shape[1:])))
 
     def direction(self, buffer: Array) -> Array:
-        """The polar factor, or Newton-Schulz's approximation of it."""
+        """The polar factor, or Newton-Schulz's approximation of it, times the `scale`."""
         matrix = as_matrix(buffer)
         if self.newton_schulz_steps is None:
-            return polar_factor(matrix).reshape(buffer.shape)
-        factor = newton_schulz(matrix, self.newton_schulz_steps, self.coefficients)
-        return factor.reshape(buffer.shape)
+            factor = polar_factor(matrix)
+        else:
+            factor = newton_schulz(matrix, self.newton_schulz_steps, self.coefficients)
+        return self.scale(buffer.shape) * factor.reshape(buffer.shape)
 
 
 @dataclass(frozen=True)

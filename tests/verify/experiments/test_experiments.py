@@ -118,6 +118,7 @@ def test_a_classifier_of_colour_alone_gets_the_majority_right_and_the_minority_w
         ("adam", {}, 123),
         ("muon", {}, 52),
         ("muon", {"muon_newton_schulz": 0, "muon_nesterov": True}, 52),
+        ("muon", {"width": 64}, 147),  # The smaller layer would be tall, and take longer steps.
         ("nmd", {}, 52),
         ("signum", {}, 123),
         ("shampoo", {"shampoo_max_dim": 100}, 147),  # Blocks would be cut elsewhere.
@@ -135,7 +136,7 @@ def test_the_colored_shortcuts_change_nothing(optimizer, changes, inputs):
     np.testing.assert_allclose(short.learned(), plain.learned(), atol=1e-8)
     assert np.abs(plain.learned()).max() > 1e-3
     np.testing.assert_array_equal(short.parameters["head_w"], head)
-    assert set(head[0]) == {0.25, -0.25}
+    assert set(head[0] * head.size**0.5) == {1, -1}
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,16 @@ def test_a_checkpoint_with_other_settings_is_refused_and_kept(monkeypatch, tmp_p
     assert outcome(run_plan(tiny(noise=0.2), tmp_path, workers=1, overwrite=True)) == outcome(fresh)
 
 
+def test_a_folder_resumes_under_its_saved_settings_but_not_as_another_preset(monkeypatch, tmp_path):
+    interrupt(monkeypatch, tiny(noise=0.2), tmp_path, after=5)
+    with pytest.raises(InputError, match="other settings"):
+        run_plan(make_plan("linear", "quick"), tmp_path)
+    notes = []
+    resumed = run_plan(make_plan("linear", "smoke"), tmp_path, workers=1, note=notes.append)
+    assert outcome(resumed) == outcome(run_plan(tiny(noise=0.2), tmp_path / "whole", workers=1))
+    assert "noise was 0.2, not 0.1" in notes[0]
+
+
 def test_results_on_other_images_are_refused(monkeypatch, tmp_path):
     run_plan(make_plan("colored-mnist", "smoke", optimizers=["sgd"]), tmp_path)
     monkeypatch.setattr(plan, "find_images", lambda *_, **__: generate(train=601))
@@ -149,6 +159,7 @@ def test_finished_runs_are_kept_and_added_to_but_never_replaced(tmp_path):
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: '{"mine": 1}', "field `format`"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade"),
+        (lambda text: text.replace('"format": 1', '"format": 1, "my notes": 1'), "my notes"),
         (lambda text: text.replace('"train_loss":[', '"train_loss":[1,'), "train_loss"),
         (lambda text: text.replace('"train_loss"', '"loss"'), "has no train_loss"),
         (lambda text: text.replace('"ngd"', '"muon"'), "unknown optimiser"),
@@ -247,7 +258,7 @@ def test_without_dask_the_message_names_the_extra(monkeypatch, tmp_path):
 
 def test_the_time_left_counts_waiting_jobs_by_their_optimiser():
     names = [("sgd", 0), ("shampoo", 0), ("sgd", 1), ("shampoo", 1)]
-    jobs = [Job(None, None, None, name, seed, None, "", 0) for name, seed in names]
+    jobs = [Job(None, "", None, None, name, seed, None, "", 0) for name, seed in names]
     assert summarize(jobs, {}, set(), 2).seconds_left is None
     positions = {"sgd-0": Position(100, 100, 0.1), "shampoo-0": Position(50, 100, 1.0)}
     progress = summarize(jobs, positions, {"sgd-0"}, workers=1)

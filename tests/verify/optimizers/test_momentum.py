@@ -37,8 +37,20 @@ def test_newton_schulz_is_the_quintic_on_the_normalised_singular_values(shape, c
     x /= np.sqrt(np.sum(x**2))
     for _ in range(count):
         x = 3.4445 * x - 4.7750 * x**3 + 2.0315 * x**5
-    (step,) = steps(Muon(1, newton_schulz_steps=count), [matrix])
+    (step,) = steps(Muon(1, newton_schulz_steps=count, scaled=False), [matrix])
     assert_allclose(step, (left * x) @ right, atol=1e-12)
+
+
+@pytest.mark.parametrize("count", [None, 5])
+@pytest.mark.parametrize(
+    ("shape", "scale"),
+    [((16, 4), 2), ((4, 16), 1), ((4, 4), 1), ((54, 2, 3), 3), ((9, 1), 3), ((9,), 1), ((), 1)],
+)
+def test_muons_step_on_a_tall_matrix_is_longer(shape, scale, count):
+    gradients = [np.random.default_rng(3).standard_normal(shape)]
+    (step,) = steps(Muon(1, newton_schulz_steps=count), gradients)
+    (plain,) = steps(Muon(1, newton_schulz_steps=count, scaled=False), gradients)
+    assert_allclose(step, scale * plain)
 
 
 def test_the_classical_coefficients_converge_to_the_polar_factor():

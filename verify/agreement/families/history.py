@@ -31,7 +31,8 @@ _QUINTIC_STEPS = 6
 
 
 def _muon(values: Values, simulator: Simulator, step_size: float) -> Optimizer:
-    return simulator.muon(step_size, momentum=values["beta"], nesterov=values["nu"])
+    """The claims are about the paper's Muon, whose step does not depend on the shape."""
+    return simulator.muon(step_size, momentum=values["beta"], nesterov=values["nu"], scaled=False)
 
 
 def _fed(rule: Optimizer, gradients: Floats) -> tuple[Floats, Floats]:
@@ -117,7 +118,9 @@ def _draw_singular_values(random: Random) -> Values:
 def _newton_schulz(values: Values, sigma: Floats, simulator: Simulator) -> tuple[Floats, Floats]:
     """Muon's first step by the number of Newton-Schulz steps, and its singular values."""
     start = (values["U"] * sigma) @ values["V"].T
-    rules = (simulator.muon(1, newton_schulz_steps=n + 1) for n in range(_QUINTIC_STEPS))
+    rules = (
+        simulator.muon(1, newton_schulz_steps=n + 1, scaled=False) for n in range(_QUINTIC_STEPS)
+    )
     steps = (rule.update(values["size"] * start, rule.init(start))[0] for rule in rules)
     matrices = np.array([start, *steps])
     return matrices, np.diagonal(values["U"].T @ matrices @ values["V"], axis1=1, axis2=2)
