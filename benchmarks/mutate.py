@@ -43,8 +43,8 @@ def full_run():
 def equations():
     """List the altered equations that the simulator lets pass. Each should be true."""
     from certiform.theory.catalogue import CLAIMS
-    from certiform.verify.agreement.mutation.alterations import alterations
-    from certiform.verify.agreement.mutation.mutants import is_contradicted
+    from certiform.verify.mutation.alterations import alterations
+    from certiform.verify.mutation.mutants import is_contradicted
 
     statements = (claim.statement for claim in CLAIMS if claim.expect == "proved")
     altered = [each for one in statements for each in alterations(one) if each.in_equation]

@@ -23,7 +23,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Alter the formulas and the simulator, to show that the checks can fail."""
-    from certiform.verify.agreement.mutation.running import plan, run, summary
+    from certiform.verify.mutation.running import plan, run, summary
 
     planned = plan(prefixes or (), sample, seed)
     label = f"Running {len(planned)} mutants"

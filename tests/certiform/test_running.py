@@ -157,7 +157,7 @@ def test_a_worker_in_native_code_ends_with_its_parent(start, claims, sign):
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
 def test_the_workers_of_mutate_end_with_it(start, sign):
-    module = "certiform.verify.agreement.mutation.running"
+    module = "certiform.verify.mutation.running"
     program = f"from {module} import run; list(run([('specgd.prop2', '')], 2))"
     process = start("-c", program)
     workers = until(process.children)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from certiform.verify.agreement.mutation import mutants
+from certiform.verify.mutation import mutants
 
 
 def test_json_lists_each_mutant(cli):

@@ -10,14 +10,14 @@ from sympy import Eq
 from certiform.theory.claim import Claim, Rewrite, listed
 from certiform.verify.agreement.checks import CHECKS
 from certiform.verify.agreement.comparison import contradicts, disagreement, outside, seeded
-from certiform.verify.agreement.mutation.alterations import Alteration, counters
-from certiform.verify.agreement.mutation.faults import Fault
 from certiform.verify.agreement.simulator import SIMULATOR, Simulator
 from certiform.verify.checking.provers import SECONDS
 from certiform.verify.kernel import clock, rules
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.reading import read_point
+from certiform.verify.mutation.alterations import Alteration, counters
+from certiform.verify.mutation.faults import Fault
 from certiform.verify.prover.decide import Attempt, attempt_proof
 
 QUICK_SECONDS = 0.5

@@ -6,17 +6,17 @@ from sympy import Rational
 from certiform.theory.catalogue import CLAIMS
 from certiform.theory.notation import both, eq, reals
 from certiform.verify.agreement.checks import CHECKS
-from certiform.verify.agreement.mutation import mutants
-from certiform.verify.agreement.mutation.alterations import KINDS, alterations
-from certiform.verify.agreement.mutation.faults import Fault, faults
-from certiform.verify.agreement.mutation.mutants import is_contradicted, judge
-from certiform.verify.agreement.mutation.running import plan, run, summary
 from certiform.verify.agreement.simulator import SIMULATOR
 from certiform.verify.checking.catalogue import find
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.sympy.exact import from_sympy
+from certiform.verify.mutation import mutants
+from certiform.verify.mutation.alterations import KINDS, alterations
+from certiform.verify.mutation.faults import Fault, faults
+from certiform.verify.mutation.mutants import is_contradicted, judge
+from certiform.verify.mutation.running import plan, run, summary
 
 TOY, MODERATE = find("direction.toy.gd"), find("direction.toy.moderate-rate")
 

@@ -8,14 +8,14 @@ from hashlib import sha256
 from itertools import chain, groupby
 
 from certiform.theory.claim import Claim
-from certiform.verify.agreement.mutation.alterations import KINDS, Alteration, alterations
-from certiform.verify.agreement.mutation.faults import Fault, faults
-from certiform.verify.agreement.mutation.mutants import OUTCOMES, Mutant, judge
 from certiform.verify.checking.catalogue import find, select
 from certiform.verify.checking.pool import side_by_side, team_size
 from certiform.verify.checking.provers import SECONDS
 from certiform.verify.checking.workers import Worker, WorkerError
 from certiform.verify.errors import InputError
+from certiform.verify.mutation.alterations import KINDS, Alteration, alterations
+from certiform.verify.mutation.faults import Fault, faults
+from certiform.verify.mutation.mutants import OUTCOMES, Mutant, judge
 
 PER_KIND = 1
 """How many changes of each kind a claim gets; twice as many if they are to a closed form."""

@@ -1,5 +1,0 @@
-"""Deprecated: import `certiform.theory.direction`."""
-
-from certiform._aliases import alias
-
-alias(__name__)

@@ -1,5 +1,0 @@
-"""Deprecated: import `certiform.verify.agreement.trials`."""
-
-from certiform._aliases import alias
-
-alias(__name__)
