@@ -14,7 +14,8 @@ def main() -> None:
     # Proofs make many small objects and few cycles: frequent collections only cost time.
     gc.set_threshold(50_000)
     try:
-        if any(command in _PROVING for command in sys.argv[1:2]) and "--help" not in sys.argv:
+        is_proving = any(command in _PROVING for command in sys.argv[1:2])
+        if is_proving and {"-h", "--help"}.isdisjoint(sys.argv):
             from certiform.verify.checking.provers import start_early
 
             start_early()

@@ -38,6 +38,7 @@ def _no_downloads(tmp_path_factory):
         closed.bind(("127.0.0.1", 0))
         patch.setenv("CERTIFORM_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
         patch.setenv("CERTIFORM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("GITHUB_ACTIONS", raising=False)
         patch.setenv("no_proxy", "127.0.0.1")
         yield
 

@@ -23,19 +23,19 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Fail if a statement, a hypothesis or a verdict differs from the recorded one."""
-    from certiform.verify.checking.ledger.guard import guard, ledger_path
+    from certiform.verify.checking.ledger.guard import guard
 
     settings = Settings(timeout, jobs, cache=not no_cache)
-    changes, entries, timed_out = guard(file, settings, update)
-    path = ledger_path(file)
+    path, changes, entries, timed_out, crashed = guard(file, settings, update)
     if as_json:
         listed = [asdict(change) for change in changes]
-        print_json({"ledger": str(path), "changes": listed, "timed_out": timed_out})
+        cut_short = {"timed_out": timed_out, "crashed": crashed}
+        print_json({"ledger": str(path), "changes": listed, **cut_short})
     else:
         for change in changes:
             typer.echo("\n".join(change.lines()))
         count = f"{len(changes)} change{'' if len(changes) == 1 else 's'}"
-        if timed_out:
+        if timed_out or crashed:
             typer.echo(f"{count} against {path}.")
         elif not changes:
             typer.echo(f"All {len(entries)} entries match {path}.")
@@ -43,9 +43,11 @@ def command(
             typer.echo(f"Recorded {count} in {path}.")
         else:
             typer.echo(f"{count} against {path}. If that is meant, run with --update.")
+    unwritten = " Nothing was written." if update else ""
+    if crashed:
+        typer.echo(f"The worker failed on {', '.join(crashed)}.{unwritten} Run it again.", err=True)
     if timed_out:
-        unwritten = " Nothing was written." if update else ""
         remedy = " Raise the time limit with --timeout SECONDS."
         typer.echo(f"{', '.join(timed_out)} ran out of time.{unwritten}{remedy}", err=True)
-    if timed_out or (changes and not update):
+    if timed_out or crashed or (changes and not update):
         raise typer.Exit(1)

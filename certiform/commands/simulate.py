@@ -1,5 +1,6 @@
 """`certiform simulate`."""
 
+import json
 import sys
 from collections.abc import Mapping
 from functools import partial
@@ -130,13 +131,17 @@ def command(
 
 
 def _stream_json(fields: Mapping[str, object]) -> None:
-    """As `print_json`, but written as it is made. Only orjson prints arrays fast enough."""
-    import orjson
+    """As `print_json`, but written as it is made. msgspec prints many floats fast enough."""
+    import msgspec
 
     from certiform.verify.documents import json_pieces
 
+    encoder = msgspec.json.Encoder(enc_hook=lambda array: array.tolist())
+
     def encode(value: object) -> str:
-        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        content = encoder.encode(value)
+        # In ASCII it is valid whatever the encoding of standard output.
+        return content.decode() if content.isascii() else json.dumps(json.loads(content))
 
     sys.stdout.writelines(json_pieces({"format": JSON_FORMAT, **fields}, encode, newline=""))
     print()

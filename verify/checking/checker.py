@@ -130,7 +130,8 @@ class Checker:
                 start = time.perf_counter()
                 answer = _ask(prover, task, proofs)
         except WorkerError as error:
-            answer = Answer(detail=str(error), timed_out=isinstance(error, TimeLimitError))
+            is_late = isinstance(error, TimeLimitError)
+            answer = Answer(detail=str(error), timed_out=is_late, crashed=not is_late)
         seconds = time.perf_counter() - start
         if report := answer.report:
             prover.held.add(report.checksums[-1])
@@ -157,7 +158,9 @@ class Checker:
         if timed_out := result.timed_out or any(each.timed_out for each in lost):
             limit = f"{self._settings.seconds:g} s with {self._settings.timeout_setting}"
             lines.append(f"it ran out of time: raise the time limit of {limit}")
-        return replace(result, detail="\n".join(filter(None, lines)), timed_out=timed_out)
+        crashed = any(isinstance(each, Result) and each.crashed for each in (result, *lost))
+        detail = "\n".join(filter(None, lines))
+        return replace(result, detail=detail, timed_out=timed_out, crashed=crashed)
 
 
 def _ask(prover: Prover, task: Task, proofs: Mapping[str, Proof]) -> Answer:

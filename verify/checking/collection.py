@@ -1,12 +1,12 @@
 """A claims file or a .tex file, as pytest sees it: one test a claim."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from certiform.verify.checking.annotations import annotations
+from certiform.verify.checking.annotations import annotations, error_annotations, failure_line
 from certiform.verify.checking.checker import Checker, claims_in
 from certiform.verify.checking.provers import SECONDS, Settings
 from certiform.verify.errors import InputError
@@ -16,25 +16,25 @@ _SETTING = "-o certiform_timeout=SECONDS"
 
 
 class ClaimsFile(pytest.File):
+    certiform_annotations: Sequence[str] = ()
+
     def collect(self) -> Iterator["ClaimTest"]:
+        seconds, cache = map(self.config.getini, ("certiform_timeout", "certiform_cache"))
         try:
-            cache = self.config.getini("certiform_cache")
-            checker = Checker(Settings(self._seconds(), cache=cache, timeout_setting=_SETTING))
+            seconds = SECONDS if seconds is None else seconds
+            checker = Checker(Settings(seconds, cache=cache, timeout_setting=_SETTING))
             claims = claims_in(self.path)
         except InputError as error:
+            self.certiform_annotations = [*error_annotations(str(error))]
             raise self.CollectError(str(error)) from None
         for claim in claims:
             yield ClaimTest.from_parent(self, name=claim.id, claim=claim, checker=checker)
 
-    def _seconds(self) -> float:
-        try:
-            return float(self.config.getini("certiform_timeout") or SECONDS)
-        except ValueError:
-            raise InputError("certiform_timeout must be a number of seconds.") from None
-
 
 class ClaimTest(pytest.Item):
     """Passes if the verdict is the expected one."""
+
+    certiform_annotations: Sequence[str] = ()
 
     def __init__(self, *, claim: Claim, checker: Checker, **keys: Any) -> None:
         super().__init__(**keys)
@@ -43,8 +43,8 @@ class ClaimTest(pytest.Item):
     def runtest(self) -> None:
         result = self._checker.result(self._claim)
         if not result.as_expected:
-            headline = f"{result.verdict}, but expected {result.expected}"
-            lines = [headline, "", *result.explanation(), *annotations([result])]
+            self.certiform_annotations = [*annotations([result])]
+            lines = [failure_line(result), "", *result.explanation()]
             pytest.fail("\n".join(lines), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from certiform.verify.checking.annotations import failure_line
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
 from certiform.verify.language.origin import UNREAD
@@ -21,7 +22,7 @@ class Table:
     """Takes one result at a time, so that each can be shown as it comes."""
 
     def __init__(self, ids: Iterable[str]) -> None:
-        self._width = max(map(len, ids))
+        self._width = max(map(len, ids), default=0)
         self._shown: dict[int, Result] = {}
         self._source = ""
 
@@ -37,7 +38,8 @@ class Table:
         # A paper says itself what its letters are.
         kinds = "" if result.citation else kinds_text(result.statement)
         first, *rest = result.entry(self._width, kinds)
-        return [*heading, first if result.is_own else f"{first} {_NOT_OWN}", *rest]
+        place = filter(None, [failure_line(result)])
+        return [*heading, *place, first if result.is_own else f"{first} {_NOT_OWN}", *rest]
 
     def footnote(self) -> list[str]:
         if all(result.is_own for result in self._shown.values()):
@@ -46,6 +48,8 @@ class Table:
 
 
 def summary(results: Sequence[Result]) -> str:
+    if not results:
+        return "There is no claim to check."
     counts = Counter(result.verdict for result in results)
     found = ", ".join(f"{counts[each]} {each}" for each in (*VERDICTS, UNREAD) if counts[each])
     surprises = [result for result in results if not result.as_expected]

@@ -52,3 +52,5 @@ class Answer:
     """What fails at the witness; or what was tried, and which goal remains."""
     timed_out: bool = False
     """Whether it is undecided because time ran out, so that a higher limit might decide it."""
+    crashed: bool = False
+    """Whether it is undecided because a worker failed, so that another run might decide it."""

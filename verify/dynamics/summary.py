@@ -112,6 +112,6 @@ def run_fields(run: Run) -> dict[str, object]:
         "status": "diverged" if run.diverged else "finished",
         "steps": run.steps.tolist(),
         "balanced_loss": run.balanced_loss.tolist(),
-        "diagonal": map(np.ascontiguousarray, run.diagonal),
-        "class_loss": map(np.ascontiguousarray, run.class_loss),
+        "diagonal": iter(run.diagonal),
+        "class_loss": iter(run.class_loss),
     }

@@ -9,7 +9,7 @@ from typing import Any
 from certiform.verify.errors import InputError
 from certiform.verify.experiments.catalogue import experiment_named
 from certiform.verify.experiments.images import GENERATED, Images, find_images
-from certiform.verify.experiments.results import Results, Setup
+from certiform.verify.experiments.results import LATER_SETTINGS, Results, Setup
 from certiform.verify.experiments.settings import Settings, Value
 from certiform.verify.experiments.training import Experiment
 
@@ -46,7 +46,12 @@ class Plan:
             optimizers = tuple(
                 x for x in optimizers if x not in extras or f"{x}_step_size" in saved
             )
-        setup = replace(self.setup, settings=settings.values())
+        values = settings.values()
+        if not {*optimizers} & {*extras}:  # Then the folder still needs no settings for those.
+            values = {
+                name: x for name, x in values.items() if name in saved or name not in LATER_SETTINGS
+            }
+        setup = replace(self.setup, settings=values)
         return replace(self, settings=settings, optimizers=optimizers, setup=setup)
 
     def _has_preset_of(self, stored: Results) -> bool:

@@ -171,3 +171,8 @@ def test_bad_input_gets_one_message(simulate, changes, message):
     result = simulate("--json", **changes)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+def test_json_is_ascii_so_that_no_encoding_of_the_output_can_break_it(simulate):
+    done = simulate("--json")
+    assert done.stdout.isascii() and "σ²" in parsed(done)["hypotheses"]["window_lower"]["text"]

@@ -30,14 +30,17 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     uses: tuple[str, ...]
 
     @classmethod
-    def of(cls, statement: Statement, verdict: str, expected: str, uses: Iterable[str]) -> "Entry":
+    def of(
+        cls, statement: Statement, verdict: str, expected: str, uses: Iterable[str], typed: str = ""
+    ) -> "Entry":
+        """An unread link has no formula, so its conclusion is the LaTeX that was `typed`."""
         return cls(
             verdict,
             expected,
             _variables(statement),
             tuple(line for each in statement.recurrences for line in recurrence_text(each)),
             tuple(map(text, statement.hypotheses)),
-            () if verdict == UNREAD else tuple(map(text, conjuncts(statement.conclusion))),
+            (typed,) if verdict == UNREAD else tuple(map(text, conjuncts(statement.conclusion))),
             tuple(sorted(uses)),
         )
 

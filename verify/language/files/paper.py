@@ -27,6 +27,10 @@ _FORMULAS = ("given", "steps", "recurrence", "closed_form")
 _NAMES = Names({}, implicit=True)
 
 
+class NoMarksError(InputError):
+    """A .tex file has nothing to check, which is no fault if other files have."""
+
+
 @dataclass(frozen=True)
 class Read:
     """What became of a display."""
@@ -64,7 +68,7 @@ def read(path: Path, catalogue: Catalogue = dict) -> list[Claim]:
                 raise InputError(f"there are more than {MAX_CLAIMS:,} claims.")
         named |= {each: [claim.id for claim in found] for each in (name, *display.labels)}
     if not claims:
-        raise InputError(
+        raise NoMarksError(
             f"{path} has no marked display. Put `% certiform: check` above one, "
             f"or run `certiform scan {path}` for suggestions."
         )

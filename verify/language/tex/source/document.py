@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +56,14 @@ def contents(path: Path) -> list[Display | Default]:
         return list(_Reader(folder).contents())
     except TexError as error:
         raise InputError(f"{error.token.place}: {error}") from None
+
+
+def files_read(path: Path) -> set[Path]:
+    """The file and all that it loads, resolved, as far as it can be read."""
+    folder = Folder(path)
+    with suppress(InputError):
+        list(_Reader(folder).contents())
+    return folder.opened
 
 
 class _Reader:

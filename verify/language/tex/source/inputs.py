@@ -20,6 +20,7 @@ class Folder:
         self._main, self._root = main, Path(os.path.realpath(main.parent))
         self._characters = self._files = 0
         self._packages: set[Path] = set()
+        self.opened: set[Path] = set()
 
     def main(self) -> Stream:
         return self._opened(self._main)
@@ -60,6 +61,7 @@ class Folder:
         return self._opened(path)
 
     def _opened(self, path: Path) -> Stream:
+        self.opened.add(path.resolve())
         text = read_text(path, MAX_FILE_BYTES, ANY_WESTERN)
         self._characters += len(text)
         self._files += 1
