@@ -11,6 +11,7 @@ from pathlib import Path
 from certiform.verify.checking.certificates.tables import Proof
 from certiform.verify.checking.pool import side_by_side, team_size
 from certiform.verify.checking.provers import Prover, Settings, provers
+from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.checking.results import Result
 from certiform.verify.checking.tasks import Answer, Task
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
@@ -176,6 +177,8 @@ def _ask(prover: Prover, task: Task, proofs: Mapping[str, Proof]) -> Answer:
 def _without_prover(claim: Claim) -> Answer | None:
     if claim.origin and claim.origin.problem:
         return Answer(detail=claim.origin.problem)
+    if problem := read_back(claim.statement).problem:
+        return Answer(detail=problem)
     if claim.citation is None:
         return None
     from certiform.verify.checking.catalogue import evidence

@@ -1,15 +1,22 @@
 """Replays proofs with no search, gives their goals to cvc5, and tests the statements at points."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from certiform.verify.checking.certificates import document
 from certiform.verify.checking.certificates.goals import Goal
 from certiform.verify.checking.certificates.opinions import SecondSolver
-from certiform.verify.checking.certificates.spot.check import SpotCheck, spot_check
+from certiform.verify.checking.certificates.spot.check import spot_check
+from certiform.verify.checking.certificates.spot.witness import (
+    WINDOW,
+    Standing,
+    WitnessCheck,
+    check_witness,
+)
 from certiform.verify.checking.certificates.tables import Proof, Reader, checksum
 from certiform.verify.checking.checker import Checker, claims_in
 from certiform.verify.checking.provers import (
@@ -19,13 +26,18 @@ from certiform.verify.checking.provers import (
     Settings,
     provers,
 )
+from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
+from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import MAX_ID
 from certiform.verify.language.files.paper import is_paper
+from certiform.verify.language.printing.legible import renamed
 from certiform.verify.language.printing.points import stated_text
-from certiform.verify.language.printing.shown import show
-from certiform.verify.language.printing.text import one_line, text
+from certiform.verify.language.printing.shown import Shown
+from certiform.verify.language.printing.text import one_line
+
+_ACCEPTED = "the kernel accepted this proof, but"
 
 
 @dataclass(frozen=True)
@@ -40,10 +52,21 @@ class Rechecked:
     statement: tuple[str, ...] = ()
     points: int | None = None
     """At how many points a proved or vacuous statement was tested."""
+    witness: Standing | None = None
+    """What the independent evaluator makes of a refutation's."""
 
     @property
     def goals(self) -> int:
         return self.confirmed + len(self.unconfirmed) + len(self.disputed)
+
+    @property
+    def checks(self) -> Iterator[str]:
+        if self.goals:
+            yield f"{self.confirmed} of {self.goals} goals confirmed"
+        if self.points is not None:
+            yield f"tested at {self.points} point{'' if self.points == 1 else 's'}"
+        if self.witness:
+            yield f"witness {self.witness}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +74,8 @@ class Recheck:
     claims: Sequence[Rechecked]
     problems: Sequence[str] = ()
     """What is wrong beyond the single proofs."""
+    unproved: Mapping[str, str] = field(default_factory=dict)
+    """The verdict of each claim of a file that has no proof to replay, by id."""
 
     @property
     def totals(self) -> dict[str, int]:
@@ -83,20 +108,18 @@ class Recheck:
                 "disagreements": len(claim.disputed),
                 "detail": claim.detail,
                 "points": claim.points,
+                "witness": claim.witness,
             }
             for claim in self.claims
         ]
         spots = {"points": self.points, "untested": self.untested}
-        return {"claims": claims, **self.totals, **spots, "problems": list(self.problems)}
+        others = {"unproved": list(self.unproved), "problems": list(self.problems)}
+        return {"claims": claims, **self.totals, **spots, **others}
 
     def lines(self) -> Iterator[str]:
         width = max((len(claim.id) for claim in self.claims), default=0)
         for claim in self.claims:
-            count = f"{claim.confirmed} of {claim.goals} goals confirmed" if claim.goals else ""
-            if claim.points is not None:
-                tested = f"tested at {claim.points} point{'' if claim.points == 1 else 's'}"
-                count = f"{count}, {tested}" if count else tested
-            yield f"{claim.verdict:<9} {claim.id:<{width}}  {count}".rstrip()
+            yield f"{claim.verdict:<9} {claim.id:<{width}}  {', '.join(claim.checks)}".rstrip()
             notes = [*claim.statement, *filter(None, [claim.detail])]
             notes += [f"cvc5 DISAGREES on: {goal}" for goal in claim.disputed]
             notes += [f"cvc5 gave no answer on: {goal}" for goal in claim.unconfirmed]
@@ -115,6 +138,12 @@ class Recheck:
             yield f"Statements tested at points: {reached}, at {self.points} in all."
         if self.untested:
             yield f"Tested at no point: {', '.join(self.untested)}."
+        if standings := Counter(claim.witness for claim in self.claims if claim.witness):
+            counted = ", ".join(f"{standings[each]} {each}" for each in sorted(standings))
+            yield f"Witnesses evaluated independently: {counted}."
+        if self.unproved:
+            listed = ", ".join(f"{name} ({verdict})" for name, verdict in self.unproved.items())
+            yield f"No proof, so not rechecked: {listed}."
 
 
 def recheck(path: Path | None, settings: Settings, seconds: float = REPLAY_SECONDS) -> Recheck:
@@ -134,7 +163,8 @@ def recheck(path: Path | None, settings: Settings, seconds: float = REPLAY_SECON
             for result in results
             if not result.as_expected
         ]
-        return Recheck([replace(claim, statement=()) for claim in claims], surprises)
+        unproved = {result.id: result.verdict for result in results if not result.proofs}
+        return Recheck([replace(claim, statement=()) for claim in claims], surprises, unproved)
 
 
 def recheck_proofs(
@@ -173,23 +203,45 @@ def _replayed(
         if "rejected" in reply:
             yield Rechecked(name, "rejected", reply["rejected"]), []
             continue
-        spots = None if proof["verdict"] == "refuted" else _spot_checked(proof)
-        if spots and spots.failure:
-            detail = f"the kernel accepted this proof, but {spots.failure}"
-            yield Rechecked(name, "rejected", detail, statement=tuple(_shown(proof))), []
-            continue
-        if proof["verdict"] == "proved":
+        claim = _examined(name, proof)
+        if claim.verdict == "proved":
             lemmas[key] = proof
-        shown, points = tuple(_shown(proof)), spots.points if spots else None
-        yield Rechecked(name, proof["verdict"], statement=shown, points=points), reply["goals"]
+        yield claim, [] if claim.verdict == "rejected" else reply["goals"]
 
 
-def _spot_checked(proof: Proof) -> SpotCheck:
-    table = Reader(proof["terms"])
-    statement, example = table.statement(proof["statement"]), proof["point"]
-    if proof["verdict"] == "vacuous":
-        return spot_check(statement, vacuous=True)
-    return spot_check(statement, table.point(example))
+def _examined(name: str, proof: Proof) -> Rechecked:
+    """Of a proof that the kernel has accepted: its statement is read back, and then evaluated."""
+    table, verdict = Reader(proof["terms"]), proof["verdict"]
+    statement, point = table.statement(proof["statement"]), table.point(proof["point"]) or {}
+    shown, problem = read_back(statement)
+    if problem:
+        return Rechecked(name, "rejected", problem)
+    lines = tuple(_lines(shown))
+    if verdict == "refuted":
+        lines += (f"witness: {stated_text(point, statement, shown.names)}",)
+        checked = check_witness(statement, point)
+        detail = _reservation(checked, shown, statement)
+        if checked.standing == "contradicted":
+            return Rechecked(name, "rejected", f"{_ACCEPTED} {detail}", statement=lines)
+        return Rechecked(name, verdict, detail, statement=lines, witness=checked.standing)
+    is_vacuous = verdict == "vacuous"
+    spots = spot_check(statement, None if is_vacuous else point, is_vacuous)
+    if spots.failure:
+        return Rechecked(name, "rejected", f"{_ACCEPTED} {spots.failure}", statement=lines)
+    return Rechecked(name, verdict, statement=lines, points=spots.points)
+
+
+def _reservation(checked: WitnessCheck, shown: Shown, statement: Statement) -> str:
+    if checked.formula is None:
+        return ""
+    formula = shown.text(renamed(checked.formula, shown.names))
+    if checked.standing == "contradicted":
+        is_given = checked.formula in statement.hypotheses
+        return f"at the witness {f'{formula} fails' if is_given else 'the claim holds'}"
+    if checked.standing == "partly confirmed":
+        extent = f"to 30 digits, or for indices from {WINDOW[0]} to {WINDOW[-1]}"
+        return f"the independent evaluator agrees only {extent}, on: {formula}"
+    return f"the independent evaluator cannot tell at the witness whether: {formula}"
 
 
 def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) -> Rechecked:
@@ -200,13 +252,8 @@ def _with_opinions(claim: Rechecked, goals: list[Goal], solver: SecondSolver) ->
     return replace(claim, confirmed=len(confirmed), unconfirmed=unconfirmed, disputed=disputed)
 
 
-def _shown(proof: Proof) -> Iterator[str]:
-    """What the kernel judged, printed from the same terms."""
-    table = Reader(proof["terms"])
-    shown = show(statement := table.statement(proof["statement"]))
+def _lines(shown: Shown) -> Iterator[str]:
     yield from filter(None, [shown.kinds])
-    yield from (f"where {text(definition)}" for definition in shown.definitions)
-    yield from (f"given {text(hypothesis)}" for hypothesis in shown.hypotheses)
-    yield f"claim {text(shown.conclusion)}"
-    if proof["verdict"] == "refuted" and (point := table.point(proof["point"])):
-        yield f"witness: {stated_text(point, statement)}"
+    yield from (f"where {shown.text(definition)}" for definition in shown.definitions)
+    yield from (f"given {shown.text(hypothesis)}" for hypothesis in shown.hypotheses)
+    yield f"claim {shown.text(shown.conclusion)}"

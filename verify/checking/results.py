@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from certiform.verify.checking.certificates.tables import Proof
+from certiform.verify.checking.readback.reading import ReadBack, read_back
 from certiform.verify.checking.tasks import Answer, Report
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import conjuncts
@@ -14,9 +15,8 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Citation
 from certiform.verify.language.origin import UNREAD, Origin
 from certiform.verify.language.printing.points import explicit, plain_value, stated_text
-from certiform.verify.language.printing.shown import Shown, show
+from certiform.verify.language.printing.shown import Shown
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.printing.variables import kinds_text
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point
@@ -46,8 +46,18 @@ class Result(Answer):
 
     @property
     def _judged(self) -> Report | None:
-        """Only the kernel's judgement of this very statement counts."""
-        return self.report if self.report and self.report.statement == self.statement else None
+        """Only the kernel's judgement of this very statement counts, once that is read back."""
+        is_own = self.report and self.report.statement == self.statement
+        return self.report if is_own and not self._read_back.problem else None
+
+    @cached_property
+    def _read_back(self) -> ReadBack:
+        return read_back(self.statement)
+
+    @property
+    def kinds(self) -> str:
+        """Such as "for all real x, integers n"."""
+        return self._read_back.shown.kinds
 
     @property
     def id(self) -> str:
@@ -55,8 +65,8 @@ class Result(Answer):
 
     @property
     def verdict(self) -> str:
-        """`proved`, `refuted`, `checked`, `vacuous`, `undecided`, or in a .tex file `unread`."""
-        if self.origin and self.origin.problem:
+        """`proved`, `refuted`, `checked`, `vacuous`, `undecided` or `unread`."""
+        if (self.origin and self.origin.problem) or self._read_back.problem:
             return UNREAD
         if self._judged:
             return self._judged.verdict
@@ -80,7 +90,8 @@ class Result(Answer):
     def witness_text(self) -> str:
         """In the author's own symbols."""
         symbols = self.origin.symbols if self.origin else {}
-        return stated_text(self.witness or {}, self.statement, symbols)
+        names = {**self._read_back.shown.names, **symbols}
+        return stated_text(self.witness or {}, self.statement, names)
 
     @property
     def read_as(self) -> str | None:
@@ -99,7 +110,7 @@ class Result(Answer):
 
     @property
     def example_text(self) -> str:
-        return stated_text(self.example or {}, self.statement)
+        return stated_text(self.example or {}, self.statement, self._read_back.shown.names)
 
     @property
     def uses(self) -> tuple[str, ...]:
@@ -119,10 +130,10 @@ class Result(Answer):
     @cached_property
     def shown(self) -> Shown:
         if self.citation is None:
-            return show(self.statement, self.steps)
+            return read_back(self.statement, self.steps).shown
         from certiform.verify.checking.catalogue import abbreviations
 
-        return show(self.statement, self.steps, abbreviations())
+        return read_back(self.statement, self.steps, abbreviations()).shown
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -165,7 +176,7 @@ class Result(Answer):
             "detail": self.detail or self.evidence,
             "repair": self.repair,
             "warnings": list(self.warnings),
-            "kinds": kinds_text(self.statement),
+            "kinds": self.kinds,
             **(self.origin.to_json() if self.origin else {}),
         }
 
@@ -187,10 +198,10 @@ class Result(Answer):
             yield f"{own}{self.citation}"
         yield from _section("Note", filter(None, [self.note]))
         yield from _section("Variables", filter(None, [shown.kinds]))
-        yield from _section("Definitions", map(text, shown.definitions))
-        yield from _section("Hypotheses", map(text, shown.hypotheses))
+        yield from _section("Definitions", map(shown.text, shown.definitions))
+        yield from _section("Hypotheses", map(shown.text, shown.hypotheses))
         if self.verdict != UNREAD:
-            yield from _section("Conclusion", map(text, conjuncts(shown.conclusion)))
+            yield from _section("Conclusion", map(shown.text, conjuncts(shown.conclusion)))
         verdict = self.verdict + ("" if self.as_expected else f", but EXPECTED {self.expected}")
         yield from _section("Verdict", [verdict, *self._findings()])
         yield from _section("Steps", self._steps())

@@ -8,7 +8,6 @@ from certiform.verify.checking.annotations import failure_line
 from certiform.verify.checking.results import Result
 from certiform.verify.language.claims import VERDICTS
 from certiform.verify.language.origin import UNREAD
-from certiform.verify.language.printing.variables import kinds_text
 
 _NOT_OWN = "†"
 
@@ -36,7 +35,7 @@ class Table:
             heading = ["", self._source] if self._shown else [self._source]
         self._shown[id(result)] = result
         # A paper says itself what its letters are.
-        kinds = "" if result.citation else kinds_text(result.statement)
+        kinds = "" if result.citation else result.kinds
         first, *rest = result.entry(self._width, kinds)
         place = filter(None, [failure_line(result)])
         return [*heading, *place, first if result.is_own else f"{first} {_NOT_OWN}", *rest]

@@ -93,6 +93,15 @@ CLASSES: Mapping[str, Class] = {
     "monotone_lipschitz": Class((L,), gt(L), (_MONOTONE, _LIPSCHITZ), "image", interpolates=False),
     "cocoercive": Class((L,), gt(L), (Form(xg=ONE, gg=neg(L)),), "image"),
 }
+MAPS = (*CLASSES, "convex_set")
+"""The kinds of function, map and set."""
+LIPSCHITZ = tuple(op for op, kind in CLASSES.items() if not kind.has_kinks and op != "monotone")
+"""The classes whose gradient or image is Lipschitz."""
+
+
+def field_of(word: str) -> str:
+    """For a kind of function `grad`, of map `image`, of set `proj`, and otherwise nothing."""
+    return CLASSES[word].field if word in CLASSES else "proj" if word in MAPS else ""
 
 
 def _plus(left: Term, factor: Term, right: Term) -> Term:

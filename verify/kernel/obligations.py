@@ -22,6 +22,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import continuous, differentiate, has_derivative, smooth
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
+from certiform.verify.kernel.kinds import positive_sizes
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
 from certiform.verify.kernel.points import INDEX, Listed, Point
@@ -43,6 +44,11 @@ def arithmetic_query(
     known = conjuncts(all_of(*(normal(premise, rewrites) for premise in premises)))
     missing = [part for part in conjuncts(normal(goal, rewrites)) if part not in known]
     return Query([*known, Term("not", all_of(*missing))], rewrites) if missing else None
+
+
+def satisfiability_query(statement: Statement) -> Query:
+    """What a solver must find possible, where no point shows that the hypotheses can hold."""
+    return Query([*statement.conditions, *positive_sizes(statement)])
 
 
 def induction_cases(claim: Term) -> tuple[Term, Term]:

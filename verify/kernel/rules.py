@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeVar
 
-from certiform.verify.kernel import solver
+from certiform.verify.kernel import kinds, solver
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.boxes import Box, holds_throughout
 from certiform.verify.kernel.building import (
@@ -34,10 +34,10 @@ from certiform.verify.kernel.obligations import (
     definitions,
     induction_cases,
     monotone_condition,
+    satisfiability_query,
     unsettled,
 )
 from certiform.verify.kernel.polynomial import TooLargeError
-from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
@@ -82,6 +82,7 @@ class Judgement:
 
     def __post_init__(self, seal: object) -> None:
         _require(seal is _SEAL, "only the kernel's rules make judgements")
+        kinds.check(self.statement)
 
 
 def _rule(function: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -269,9 +270,9 @@ def conclude(
     """
     _require(_assumed([fact]) <= set(statement.assumptions), "the proof assumes too much")
     _require(fact.formula == statement.goal, "the proof does not end in the statement")
-    point = point and _own(statement, point)
+    point = None if point is None else _own(statement, point)
     if point is None:
-        query = Query(statement.conditions)
+        query = satisfiability_query(statement)
         algebraic = query.exact and not statement.mentions_sequences(all_of(*statement.hypotheses))
         satisfied = algebraic and solver.decide(query, SECONDS) == "sat"
     elif point_fact is None:
@@ -308,14 +309,17 @@ def contradict(statement: Statement, fact: Fact) -> Judgement:
 
 
 def _own(statement: Statement, point: Point) -> Point:
-    """Only the values of the statement's own symbols, and no fraction for an integer."""
-    kinds = dict(statement.symbols)
-    own = {name: value for name, value in point.items() if name in kinds}
-    for x in (variable(name, "integer") for name in own if kinds[name] == "integer"):
+    """Only the values of the statement's own symbols: whole integers, and no empty size."""
+    sorts = dict(statement.symbols)
+    own = {name: value for name, value in point.items() if name in sorts}
+    for x in (variable(name, "integer") for name in own if sorts[name] == "integer"):
         _require(
             decide(eq(x, x), own, statement.recurrences) is Truth.TRUE,
             f"{x.value[0]} needs a whole number",
         )
+    sizes = all_of(*kinds.positive_sizes(statement))
+    anything = {name: 1 for name, _ in sizes.free}  # Nothing depends on what the point leaves out.
+    _require(decide(sizes, anything | own) is Truth.TRUE, "a size must be at least 1")
     return own
 
 

@@ -100,6 +100,11 @@ class Statement:
         return Domain({r.head.symbol: r.start for r in self.recurrences if r.head.symbol})
 
     @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """Each distinct subterm of its formulas."""
+        return tuple(Term("and", *self._formulas).subterms())[1:]
+
+    @cached_property
     def symbols(self) -> tuple[Symbol, ...]:
         """What a point must give a value to."""
         free = frozenset[Symbol]().union(*(formula.free for formula in self._formulas))

@@ -61,3 +61,16 @@ def test_bound_names_never_clash(claim, shown):
 
     statement = Statement("test", (), parse_formula(claim, {"i": "integer"}))
     assert text(show(statement).conclusion) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("hidden-dimension", "a size must be at least 1"),
+        ("value-or-image", "just one of a function, a map and a set"),
+        ("noise-without-mean", "the mean 0"),
+    ],
+)
+def test_a_statement_that_would_be_shown_as_another_is_rejected(cli, name, cause):
+    done = cli("recheck", FAULTS / f"{name}.json")
+    assert (done.returncode, cause in done.stdout) == (1, True)

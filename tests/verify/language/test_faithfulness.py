@@ -70,7 +70,9 @@ def test_the_index_of_a_recurrence_is_no_second_variable():
 def test_the_kinds_give_every_class_and_the_norm():
     kinds = {**SQUARE, "f": "smooth(L)"}
     shown = show(Claim("f(u) > norm(A)", "convex(f)", variables=kinds).statement)
-    assert shown.kinds.endswith("convex and L-smooth f; a matrix's norm is Frobenius's")
+    assert shown.kinds.endswith(
+        "convex and L-smooth f on vectors of size n; a matrix's norm is Frobenius's"
+    )
     assert "Frobenius" not in show(Claim("norm(u^T*A) > 0", variables=kinds).statement).kinds
 
 

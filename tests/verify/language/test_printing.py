@@ -6,7 +6,7 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, ge, variable
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.printing.legible import sequence_names
+from certiform.verify.language.printing.legible import new_names
 from certiform.verify.language.printing.points import point_text
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.printing.variables import kinds_text
@@ -34,7 +34,7 @@ def test_the_kinds_say_where_a_step_starts_after_several_first_values():
 
 @pytest.mark.parametrize("name", ["sgn", "ceiling", "ln"])
 def test_a_sequence_is_not_shown_under_any_spelling_of_a_function(name):
-    assert sequence_names([ge(Term("function", n, value=name))]) == {name: f"{name}_seq"}
+    assert new_names([ge(Term("function", n, value=name))]) == {name: f"{name}_seq"}
 
 
 def test_an_empty_list_in_a_point_is_shown():

@@ -14,8 +14,8 @@ from certiform.verify.kernel.numbers import UndefinedError, UnknownError, is_exa
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.files.export import exact_text
 from certiform.verify.language.parser import parse_formula
+from certiform.verify.language.printing.exact import exact_text
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.printing.text import text
 

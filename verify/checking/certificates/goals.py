@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from certiform.verify.kernel.obligations import arithmetic_query
+from certiform.verify.kernel.obligations import arithmetic_query, satisfiability_query
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.smtlib import Query, Reading
 from certiform.verify.language.printing.text import text
@@ -29,7 +29,7 @@ def goals(judgement: Judgement) -> list[Goal]:
             if query is not None:
                 found.append(Goal(about=text(goal)[:200], answer="unsat", scripts=_scripts(query)))
     if judgement.verdict == "proved" and judgement.point is None:
-        scripts = _scripts(Query(judgement.statement.conditions))[-1:]
+        scripts = _scripts(satisfiability_query(judgement.statement))[-1:]
         found.append(Goal(about="the hypotheses can hold", answer="sat", scripts=scripts))
     return found
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing.layout import HALF, Binding, Printer, Shown, rational_text
+from certiform.verify.language.printing.layout import HALF, Binding, Piece, Printer, rational_text
 from certiform.verify.language.printing.legible import unambiguous
 
 _SIGNS = {
@@ -146,12 +146,12 @@ class _Latex(Printer):
         clashes = "_" in name or lowered in self._names
         return name + self.brackets.format(indices) if clashes else lowered
 
-    def call(self, function: str, arguments: str) -> Shown:
+    def call(self, function: str, arguments: str) -> Piece:
         function = re.sub("^a(?=(sin|cos|tan)$)", "arc", function).replace("_", r"\_")
         head = f"\\{function}" if _COMMANDS.fullmatch(function) else rf"\mathrm{{{function}}}"
-        return Shown(head + self.brackets.format(arguments), Binding.POWER)
+        return Piece(head + self.brackets.format(arguments), Binding.POWER)
 
-    def product(self, factors: Sequence[Term]) -> Shown:
+    def product(self, factors: Sequence[Term]) -> Piece:
         """Only the last factor may be an operator, which takes in all that follows it."""
         if len(factors) == 1:
             return self.show(factors[0])
@@ -161,30 +161,30 @@ class _Latex(Printer):
                 part, binding = self.brackets.format(part), Binding.ATOM
             gap = r" \cdot " if re.match(r"\d|\\frac", part) else r" \, "
             shown, level = shown + gap + part if shown else part, min(level, binding)
-        return Shown(shown, level)
+        return Piece(shown, level)
 
     def fraction(self, above: Sequence[Term], below: Sequence[Term]) -> str:
         return rf"\frac{{{self.product(above).text}}}{{{self.product(below).text}}}"
 
-    def show(self, term: Term) -> Shown:
+    def show(self, term: Term) -> Piece:
         """With what plain text lacks: a table of cases, a chain a ≤ b < c, a slanted exponent."""
         match term.op, term.args:
             case "ite", _:
-                return Shown(self._cases(term), Binding.OPERATOR)
+                return Piece(self._cases(term), Binding.OPERATOR)
             case "and", (Term(op="lt" | "le") as left, Term(op="lt" | "le") as right) if (
                 left.args[1] == right.args[0]
             ):
                 chain = f"{self.listed(left)} {_SIGNS[right.op]} {self.listed(right.args[1])}"
-                return Shown(chain, Binding.RELATION)
+                return Piece(chain, Binding.RELATION)
             case "moment", (left, right):
                 product = self.product([left, Term("transpose", right)]).text
-                return Shown(rf"\mathbb{{E}}\left[ {product} \right]", Binding.POWER)
+                return Piece(rf"\mathbb{{E}}\left[ {product} \right]", Binding.POWER)
             case "pow", (base, Term(op="number") as power) if power.value > 0 and power != HALF:
                 exponent = rational_text(power.value)
-                return Shown(f"{self.at(Binding.ATOM, base)}^{{{exponent}}}", Binding.POWER)
+                return Piece(f"{self.at(Binding.ATOM, base)}^{{{exponent}}}", Binding.POWER)
             case "svd_power", (base, Term(op="number") as power) if power.value:
                 exponent = rational_text(power.value)
-                return Shown(f"{self.at(Binding.ATOM, base)}^{{[{exponent}]}}", Binding.POWER)
+                return Piece(f"{self.at(Binding.ATOM, base)}^{{[{exponent}]}}", Binding.POWER)
         return super().show(term)
 
     def _cases(self, term: Term) -> str:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from flint import fmpz
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
+from certiform.verify.kernel.noise import OUTCOME, integrand
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.noise import OUTCOME, integrand
 
 HALF = number(Fraction(1, 2))
 _PLACE = re.compile(r"(.*?)(?:<(\d) ?([a-z]*)>|$)")
@@ -30,7 +30,7 @@ class Binding(IntEnum):
     QUANTIFIED, OR, AND, RELATION, SUM, OPERATOR, PRODUCT, POWER, ATOM = range(9)
 
 
-class Shown(NamedTuple):
+class Piece(NamedTuple):
     text: str
     binding: Binding
 
@@ -50,26 +50,26 @@ class Printer(ABC):
     def member(self, name: str, indices: str) -> str: ...
 
     @abstractmethod
-    def call(self, function: str, arguments: str) -> Shown: ...
+    def call(self, function: str, arguments: str) -> Piece: ...
 
     @abstractmethod
-    def product(self, factors: Sequence[Term]) -> Shown: ...
+    def product(self, factors: Sequence[Term]) -> Piece: ...
 
     @abstractmethod
     def fraction(self, above: Sequence[Term], below: Sequence[Term]) -> str: ...
 
-    def show(self, term: Term) -> Shown:
+    def show(self, term: Term) -> Piece:
         args = term.args
         if is_negated(term):
-            return Shown(f"-{self.at(Binding.OPERATOR, without_minus(term))}", Binding.SUM)
+            return Piece(f"-{self.at(Binding.OPERATOR, without_minus(term))}", Binding.SUM)
         match term.op:
             case "number" if term.sort == "integer":
-                return Shown(rational_text(term.value), Binding.ATOM)
+                return Piece(rational_text(term.value), Binding.ATOM)
             case "variable" | "function" | "matrix" | "map" if term.symbol:
                 name = self.name(term.symbol[0])
                 is_plain = not term.indices or (term.shape and term.indices == (OUTCOME,))
                 shown = name if is_plain else self.member(name, self.listed(*term.indices))
-                return Shown(shown, Binding.ATOM)
+                return Piece(shown, Binding.ATOM)
             case "add" | "matrix_add":
                 shown = self.at(Binding.SUM, args[0])
                 for arg in args[1:]:
@@ -77,22 +77,22 @@ class Printer(ABC):
                         shown += f" - {self.at(Binding.OPERATOR, without_minus(arg))}"
                     else:
                         shown += f" + {self.at(Binding.SUM, arg)}"
-                return Shown(shown, Binding.SUM)
+                return Piece(shown, Binding.SUM)
             case "number" | "mul" | "pow" if as_fraction(term)[1]:
-                return Shown(self.fraction(*as_fraction(term)), Binding.PRODUCT)
+                return Piece(self.fraction(*as_fraction(term)), Binding.PRODUCT)
             case "mul" | "scale" | "matrix_mul":
                 return self.product(args)
             case "and" | "or" if args:
                 parts = [self.at(Binding.RELATION, arg) for arg in args]
-                return Shown(self.connective.format(term.op).join(parts), Binding[term.op.upper()])
-        form, args = self._form(term)
+                return Piece(self.connective.format(term.op).join(parts), Binding[term.op.upper()])
+        form, args = self.form(term)
         for binding, templates in self.forms.items():
             if form in templates:
                 shown = ""
                 for literal, part, needed in _PLACE.findall(templates[form]):
                     least = Binding[needed.upper()] if needed else Binding.QUANTIFIED
                     shown += literal + (part and self.at(least, args[int(part)]))
-                return Shown(shown, binding)
+                return Piece(shown, binding)
         return self.call(_FUNCTION_NAMES.get(form, form), self.listed(*args))
 
     def at(self, least: Binding, term: Term) -> str:
@@ -102,7 +102,7 @@ class Printer(ABC):
     def listed(self, *terms: Term) -> str:
         return ", ".join([self.show(term).text for term in terms])
 
-    def _form(self, term: Term) -> tuple[str, tuple[Term, ...]]:
+    def form(self, term: Term) -> tuple[str, tuple[Term, ...]]:
         """The name of a term's template, and the parts that fill it."""
         args = term.args
         match term.op:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
-from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.building import ONE, ZERO, eq, variable
 from certiform.verify.kernel.names import appearance, is_name
+from certiform.verify.kernel.noise import OUTCOME, almost_sure, mean
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.noise import OUTCOME
 
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
@@ -42,26 +42,50 @@ def unshadowed(term: Term, taken: Collection[str] = ()) -> Term:
     return term.with_args(bound, *(unshadowed(end, taken) for end in ends), inside)
 
 
-def sequence_names(formulas: Iterable[Term]) -> dict[str, str]:
-    """A new name for each sequence or map that is named like an operator, such as log."""
+def new_names(formulas: Iterable[Term], words: Collection[str] = ()) -> dict[str, str]:
+    """For each sequence or map that is named like an operator, and each name among the `words`."""
     terms = {term for formula in formulas for term in formula.subterms()}
-    names = {term.symbol[0] for term in terms if term.symbol}
+    names = {appearance(term.symbol[0]) for term in terms if term.symbol}
     letters = {_LETTERS[term.op] for term in terms if term.op in _LETTERS}
     letters |= {"E"} if OUTCOME in terms else set()
-    called = {term.symbol[0]: "seq" for term in terms if term.symbol and term.indices}
-    called |= {term.value: "map" for term in terms if term.op == "map"}
-    return {
-        name: _unused(f"{name}_{kind}", names)
-        for name, kind in called.items()
-        if appearance(name).lower() in _CALLED or appearance(name) in letters
-    }
+    found = {}
+    for term in terms:
+        if term.symbol:
+            name, seen = term.symbol[0], appearance(term.symbol[0])
+            role = "map" if term.op == "map" else "seq" if term.indices else ""
+            is_like_a_call = seen.lower() in _CALLED or seen in letters
+            if (role and is_like_a_call) or seen in words or seen == "oo":
+                found[name] = _unused(f"{name}_{role or 'var'}", names)
+    return found
 
 
-def renamed(term: Term, sequences: Mapping[str, str]) -> Term:
-    if not any(name in sequences for name, _ in term.free):
+def renamed(term: Term, names: Mapping[str, str]) -> Term:
+    """Bound names too. No new name may occur in the term."""
+    if not (names and (term.height or any(name in names for name, _ in term.free))):
         return term
-    value = sequences.get(term.value, term.value) if term.symbol else term.value
-    return Term(term.op, *(renamed(arg, sequences) for arg in term.args), value=value)
+    if term.op == "variable":
+        return variable(names[term.value[0]], term.sort)
+    value = names.get(term.value, term.value) if term.symbol else term.value
+    return Term(term.op, *(renamed(arg, names) for arg in term.args), value=value)
+
+
+def sayable(hypothesis: Term) -> Term:
+    """The same, where the language has no word for what a random variable needs to be defined."""
+    args = hypothesis.args
+    match hypothesis.op:
+        case "forall" if body := almost_sure(hypothesis):
+            return eq(mean(Term("ite", sayable(body), ONE, ZERO)), ONE)
+        case "and" | "or":
+            return hypothesis.with_args(*map(sayable, args))
+        case "forall" | "implies":
+            return hypothesis.with_args(args[0], sayable(args[1]))
+        case "has_prox":
+            defined = Term("prox", *args, Term("zeros", *args[0].sizes, ONE))
+        case "converges":
+            defined = Term("series", *args)
+        case _:
+            return hypothesis
+    return eq(defined, defined)
 
 
 def _rebound(binder: Term, taken: Collection[str]) -> Term:

@@ -8,14 +8,13 @@ from itertools import groupby
 from typing import Any
 
 from certiform.verify.kernel.building import number
+from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.members import Affine, Hull, Samples
+from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.kinds import field_of
-from certiform.verify.language.noise import OUTCOMES, WEIGHT, noises_of
-from certiform.verify.language.printing.legible import sequence_names
 from certiform.verify.language.printing.text import name_text, rational_text, text
 
 MAX_OUTCOMES = 100
@@ -44,20 +43,16 @@ class _AffineMap:
     affine: Affine
 
 
-def stated_text(
-    point: Point, statement: Statement, symbols: Mapping[str, str] | None = None
-) -> str:
-    """A point of a statement, with the names that its formulas are shown with."""
-    formulas = *statement.hypotheses, statement.conclusion, *statement.equations
-    return point_text(explicit(point, statement), {**sequence_names(formulas), **(symbols or {})})
+def stated_text(point: Point, statement: Statement, names: Mapping[str, str] | None = None) -> str:
+    """A point of a statement, with the `names` that its formulas are shown with."""
+    return point_text(explicit(point, statement), names)
 
 
 def explicit(point: Point, statement: Statement) -> dict[str, Any]:
     """The point as the statement takes it, for `point_text` and `plain_value`."""
     shown: dict[str, Any] = dict(point)
     free = {each.head.value: each.free_values for each in statement.recurrences}
-    terms = Term("and", *statement.hypotheses, statement.conclusion, *statement.equations)
-    maps = {term.args[0].value for term in terms.subterms() if term.op == "image"}
+    maps = {term.args[0].value for term in statement.terms if term.op == "image"}
     for name, head in statement.heads.items():
         if (value := point.get(name)) is None:
             continue
@@ -71,7 +66,8 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
             is_like_a_formula = isinstance(value, Term) and INDEX.free <= value.free
             shown[name] = value if is_like_a_formula else Listed(0, (), value)
     count = point.get(OUTCOMES.value[0])
-    if (noises := noises_of(statement)) and count in range(MAX_OUTCOMES + 1):
+    noises = [name for name, head in statement.heads.items() if is_noise(head)]
+    if noises and count in range(MAX_OUTCOMES + 1):
         outcomes = range(1, int(shown[OUTCOMES.value[0]]) + 1)
         weights = [_at(point[WEIGHT.value], at, WEIGHT) for at in outcomes]
         for name in noises:

@@ -1,16 +1,18 @@
 """A claim and its steps for reading, with short names for the formulas that recur."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from certiform.verify.kernel.names import appearance
-from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.noise import DISTRIBUTION
+from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.noise import DISTRIBUTION, noises_of
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing.legible import renamed, sequence_names, unshadowed
+from certiform.verify.language.printing.exact import Exact, exact_text
+from certiform.verify.language.printing.legible import new_names, renamed, sayable, unshadowed
 from certiform.verify.language.printing.shorthand import Abbreviation, Shorthand
-from certiform.verify.language.printing.text import bare_equation
+from certiform.verify.language.printing.text import bare_equation, text
 from certiform.verify.language.printing.variables import kinds_text
 
 
@@ -18,37 +20,71 @@ from certiform.verify.language.printing.variables import kinds_text
 class Shown:
     kinds: str
     """Such as "for all real x, integers n"."""
-    definitions: tuple[Term, ...]
-    """The equations of the recurrences, and of the short names."""
+    recurrences: tuple[Term, ...]
+    """Their equations, without the quantifiers."""
+    short_names: tuple[Term, ...]
+    """An equation for each."""
     hypotheses: tuple[Term, ...]
     conclusion: Term
     steps: tuple[ProvedStep, ...]
+    names: Mapping[str, str]
+    """What stands for each name that a reader would take for something else."""
+    text: Callable[[Term], str]
+    """Prints any of these terms."""
+
+    @property
+    def definitions(self) -> tuple[Term, ...]:
+        return *self.recurrences, *self.short_names
 
 
 def show(
     statement: Statement,
     steps: Sequence[ProvedStep] = (),
     abbreviations: Sequence[Abbreviation] = (),
+    exactly: bool = False,
 ) -> Shown:
+    """`exactly` is less easy on the eye, and leaves nothing to the context."""
     stated = *statement.equations, *statement.hypotheses, statement.conclusion
     proved = [each for step in steps for each in (step.formula, *step.assuming)]
     shorthand = Shorthand(abbreviations, (*stated, *proved))
-    sequences = sequence_names((*stated, *proved))
-    taken = {appearance(name) for name, _ in statement.symbols}
-
-    def legible(term: Term) -> Term:
-        return unshadowed(renamed(term, sequences), taken)
+    names = new_names((*stated, *proved), _words(stated) if exactly else ())
+    statement = _renamed(statement, names) if names else statement
+    taken = {appearance(name) for name, _ in (*statement.symbols, *statement.domain.starts)}
 
     def short(term: Term) -> Term:
-        return legible(shorthand.shorten(term))
+        return unshadowed(renamed(shorthand.shorten(term), names), taken)
 
-    recurrences = tuple(short(bare_equation(each)) for each in statement.equations)
-    unsaid = DISTRIBUTION if noises_of(statement) else ()  # The kinds say "noise".
-    hypotheses = tuple(short(each) for each in statement.hypotheses if each not in unsaid)
-    conclusion = short(statement.conclusion)
+    count = len(statement.equations)
+    recurrences = tuple(short(bare_equation(each)) for each in stated[:count])
+    # The kinds say "noise", for the distribution.
+    hypotheses = tuple(short(sayable(x)) for x in stated[count:-1] if x not in DISTRIBUTION)
+    conclusion = short(stated[-1])
     lines = tuple(
-        ProvedStep(step.text, short(step.formula), tuple(map(short, step.assuming)))
-        for step in steps
+        ProvedStep(x.text, short(x.formula), tuple(map(short, x.assuming))) for x in steps
     )
-    definitions = *recurrences, *map(legible, shorthand.definitions())
-    return Shown(kinds_text(statement, sequences), definitions, hypotheses, conclusion, lines)
+    short_names = tuple(unshadowed(renamed(x, names), taken) for x in shorthand.definitions())
+    kinds, style = kinds_text(statement), exact_text if exactly else text
+    return Shown(kinds, recurrences, short_names, hypotheses, conclusion, lines, names, style)
+
+
+def _renamed(statement: Statement, names: Mapping[str, str]) -> Statement:
+    def each_of(*terms: Term) -> tuple[Term, ...]:
+        return tuple(renamed(term, names) for term in terms)
+
+    recurrences = tuple(
+        Recurrence(renamed(x.head, names), each_of(*x.initial), renamed(x.step, names), x.start)
+        for x in statement.recurrences
+    )
+    conclusion = renamed(statement.conclusion, names)
+    return Statement(statement.id, each_of(*statement.hypotheses), conclusion, recurrences)
+
+
+class _Nameless(Exact):
+    def name(self, name: str) -> str:
+        return "0"
+
+
+def _words(formulas: Sequence[Term]) -> set[str]:
+    """Those that spell the formulas' operators."""
+    spelt = _Nameless().listed(*map(sayable, formulas))
+    return set(re.findall(r"[a-zA-Z]\w*", spelt)) - {"x", "T", "d0"}

@@ -6,7 +6,7 @@ from certiform.verify.kernel.building import mul
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing.layout import Binding, Printer, Shown
+from certiform.verify.language.printing.layout import Binding, Piece, Printer
 from certiform.verify.language.printing.layout import rational_text as rational_text
 from certiform.verify.language.printing.legible import unambiguous
 
@@ -65,11 +65,11 @@ class Text(Printer):
     def member(self, name: str, indices: str) -> str:
         return f"{name}({indices})"
 
-    def call(self, function: str, arguments: str) -> Shown:
-        return Shown(f"{function}({arguments})", Binding.ATOM)
+    def call(self, function: str, arguments: str) -> Piece:
+        return Piece(f"{function}({arguments})", Binding.ATOM)
 
-    def product(self, factors: Sequence[Term]) -> Shown:
-        return Shown("*".join([self.at(Binding.PRODUCT, x) for x in factors]), Binding.PRODUCT)
+    def product(self, factors: Sequence[Term]) -> Piece:
+        return Piece("*".join([self.at(Binding.PRODUCT, x) for x in factors]), Binding.PRODUCT)
 
     def fraction(self, above: Sequence[Term], below: Sequence[Term]) -> str:
         return f"{self.product(above).text}/{self.at(Binding.POWER, mul(*below))}"

@@ -1,100 +1,109 @@
-"""What a statement's variables range over, in words."""
+"""What a statement's variables range over, in words. `checking.readback` reads these back."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.kinds import memberships
+from certiform.verify.kernel.noise import DISTRIBUTION, OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.kinds import MAPS
-from certiform.verify.language.noise import DISTRIBUTION, OUTCOMES, WEIGHT, noises_of
-from certiform.verify.language.printing.layout import Binding
-from certiform.verify.language.printing.text import bracketed_text, name_text, text
+from certiform.verify.language.printing.exact import exact_text
+from certiform.verify.language.printing.text import name_text, text
 
-_CLASSES = {
+CLASS_WORDS = {
     "convex": "convex",
-    "strongly_convex": "{}-strongly convex",
-    "smooth": "{}-smooth",
-    "smooth_convex": "{}-smooth convex",
+    "strongly_convex": "{0}-strongly convex",
+    "smooth": "{0}-smooth",
+    "smooth_convex": "{0}-smooth convex",
     "smooth_strongly_convex": "{1}-smooth {0}-strongly convex",
     "quadratic": "{1}-smooth {0}-strongly convex quadratic forms",
-    "lipschitz": "{}-Lipschitz maps",
+    "lipschitz": "{0}-Lipschitz maps",
     "monotone": "monotone maps",
-    "monotone_lipschitz": "monotone {}-Lipschitz maps",
-    "cocoercive": "{}-cocoercive maps",
+    "monotone_lipschitz": "monotone {0}-Lipschitz maps",
+    "cocoercive": "{0}-cocoercive maps",
     "convex_set": "closed convex sets",
 }
+NO_NOISE = "E(...) is a mean of what is not random"
 
 
-def kinds_text(statement: Statement, renamed: Mapping[str, str] | None = None) -> str:
+def kinds_text(statement: Statement) -> str:
     """Such as "for all real x, integers n, vectors u, v", then what the formulas leave out."""
-    renamed, dimension = renamed or {}, _dimension(statement)
-    noises = noises_of(statement)
-    unlisted = [dimension, *([OUTCOMES, WEIGHT] if noises else [])]
+    dimension = _dimension(statement)
     free = {each.head.value: each.free_values for each in statement.recurrences}
-    groups: dict[str, list[str]] = {"real {}": [], "integers {}": []}
+    unlisted = {each.symbol for each in (OUTCOMES, WEIGHT, dimension) if each}
+    kinds: list[tuple[str, str]] = []
     for name, head in sorted(statement.heads.items(), key=lambda pair: pair[1].op == "map"):
-        shown = name_text(renamed.get(name, name))
-        if name in noises:
-            groups.setdefault("noise {}" + _size(head, dimension), []).append(shown)
+        if head.op == "map":
+            size = _size(" on vectors", head, dimension)
+            kinds.append((f"{_class(head, statement)} {{}}{size}", name_text(name)))
+        elif is_noise(head):
+            kinds.append(("noise {}" + _size("", head, dimension), name_text(name)))
         elif name in free:
-            firsts = (f"{shown}({text(*each.indices)})" for each in free[name])
-            groups.setdefault(_kind(head, dimension), []).extend(firsts)
-        elif head.op == "map":
-            groups.setdefault(f"{_class(head, statement)} {{}}", []).append(shown)
-        elif all(each is None or each.symbol != head.symbol for each in unlisted):
-            kind = _kind(head, dimension)
-            if head.indices:
-                kind = f"sequences of {kind}" if head.shape else "sequences {}"
-            groups.setdefault(kind, []).append(shown)
-    listed = [kind.replace("{}", ", ".join(names)) for kind, names in groups.items() if names]
-    listed += [f"in any dimension {text(dimension)}"] if dimension else []
-    notes = _unwritten(statement, renamed)
-    return "; ".join([f"for all {', '.join(listed)}", *notes] if listed else notes)
+            kinds += [(_kind(head, dimension), text(each)) for each in free[name]]
+        elif head.symbol not in unlisted:
+            kinds.append((_kind(head, dimension, bool(head.indices)), name_text(name)))
+    heads = (each.head for each in statement.recurrences if not each.free_values)
+    defined = [(_kind(x, dimension, True), name_text(x.value)) for x in heads if x.shape]
+    listed = [*_grouped(kinds), *([f"in any dimension {text(dimension)}"] if dimension else [])]
+    clauses = {"for all": listed, "by recurrence,": _grouped(defined)}
+    said = (f"{start} {', '.join(groups)}" for start, groups in clauses.items() if groups)
+    return "; ".join([*said, *_unwritten(statement)])
+
+
+def _grouped(kinds: Iterable[tuple[str, str]]) -> list[str]:
+    groups: dict[str, list[str]] = {"real {}": [], "integers {}": []}
+    for kind, name in kinds:
+        groups.setdefault(kind, []).append(name)
+    return [kind.replace("{}", ", ".join(names)) for kind, names in groups.items() if names]
 
 
 def _dimension(statement: Statement) -> Term | None:
     """That of the vectors which are declared with no size."""
-    sizes = (size for head in statement.heads.values() for size in head.sizes)
-    found = {size for size in sizes if size.op == "variable" and re.fullmatch("dim'*", text(size))}
+    sizes = (size for term in statement.terms for size in term.sizes)
+    found = {x for x in sizes if x.op == "variable" and re.fullmatch("dim'*", x.value[0])}
     return found.pop() if len(found) == 1 else None
 
 
-def _kind(head: Term, dimension: Term | None) -> str:
-    """Of one value, with a place for the names."""
+def _kind(head: Term, dimension: Term | None, of_sequence: bool = False) -> str:
+    """With a place for the names."""
     if not head.shape:
-        return "real {}" if head.sort == "real" else "integers {}"
+        word = "real" if head.sort == "real" else "integers"
+        return "sequences {}" if of_sequence else word + " {}"
+    start = "sequences of " if of_sequence else ""
     if head.shape[1] == ONE:
-        return "vectors {}" + _size(head, dimension)
-    return f"{' x '.join(map(text, head.shape))} matrices {{}}"
+        return start + "vectors {}" + _size("", head, dimension)
+    return f"{start}{' x '.join(map(_word, head.shape))} matrices {{}}"
 
 
-def _size(vector: Term, dimension: Term | None) -> str:
-    return "" if vector.shape[0] == dimension else f" of size {text(vector.shape[0])}"
+def _size(of: str, head: Term, dimension: Term | None) -> str:
+    return "" if head.sizes[0] == dimension else f"{of} of size {_word(head.sizes[0])}"
+
+
+def _word(term: Term) -> str:
+    """A name, a whole number, or anything else in brackets."""
+    shown = exact_text(term)
+    return shown if term.op == "variable" or shown.isdigit() else f"({shown})"
 
 
 def _class(head: Term, statement: Statement) -> str:
-    classes = (
-        _CLASSES[each.op].format(*(bracketed_text(x, Binding.ATOM) for x in each.args[1:]))
-        for each in statement.hypotheses
-        if each.op in MAPS and each.args[0] == head
-    )
-    return " and ".join(classes) or "functions"
+    own = (each for each in memberships(statement) if each.args[0] == head)
+    return " and ".join(CLASS_WORDS[x.op].format(*map(_word, x.args[1:])) for x in own)
 
 
-def _unwritten(statement: Statement, renamed: Mapping[str, str]) -> Iterator[str]:
+def _unwritten(statement: Statement) -> Iterator[str]:
     """What the meaning depends on, though the printed formulas leave it out."""
     given = (each for each in statement.hypotheses if each not in DISTRIBUTION)
-    stated = Term("and", *given, statement.conclusion)
-    if any(term.op == "forall" for term in stated.subterms()):
+    if any(term.op == "forall" for term in Term("and", *given, statement.conclusion).subterms()):
         yield 'the index of each "for all" is an integer'
-    terms = [*Term("and", stated, *statement.equations).subterms()]
+    terms = statement.terms
     if any(term.op == "norm2" and ONE not in term.args[0].shape for term in terms):
         yield "a matrix's norm is Frobenius's"
-    if sizes := sorted({text(term.shape[0]) for term in terms if term.op == "unit"}):
+    if sizes := sorted({_word(term.shape[0]) for term in terms if term.op == "unit"}):
         yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
+    if WEIGHT in terms and not any(map(is_noise, terms)):
+        yield NO_NOISE
     for each in statement.recurrences:
         if len(each.initial) > 1:
-            name = name_text(renamed.get(each.head.value, each.head.value))
-            first = each.start + len(each.initial) - 1
+            name, first = name_text(each.head.value), each.start + len(each.initial) - 1
             yield f"the step of {name} holds for {text(each.counter)} >= {first}"

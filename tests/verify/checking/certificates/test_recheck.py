@@ -184,3 +184,30 @@ def test_a_file_that_is_no_certificate_is_bad_input(cli, tmp_path, message):
     done = cli("recheck", tmp_path / "a.json")
     assert done.returncode == 2
     assert message in done.stderr.removeprefix(f"Error: {tmp_path}")
+
+
+def test_the_claims_with_no_proof_are_named(cli, tmp_path):
+    path = tmp_path / "a.toml"
+    path.write_text(
+        'claim = [{ id = "easy", claim = "x^2 >= 0" }, { id = "open", expect = "undecided", '
+        'claim = "a^5 + b^5 != c^5 or a*b*c = 0", '
+        'variables = { a = "integer", b = "integer", c = "integer" } }]'
+    )
+    done = cli("recheck", path, "--timeout", 0.5)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (
+        0,
+        "No proof, so not rechecked: open (undecided).",
+    )
+    assert json.loads(cli("recheck", path, "--timeout", 0.5, "--json").stdout)["unproved"] == [
+        "open"
+    ]
+
+
+def test_a_witness_that_the_kernel_wrongly_accepts_is_rejected(proofs, solver, monkeypatch):
+    (claim,) = recheck.recheck_proofs([proofs["false"]], solver, 60)
+    assert (claim.verdict, claim.witness) == ("refuted", "confirmed")
+    monkeypatch.setattr(recheck.Prover, "replay", lambda *_, **__: {"goals": []})
+    for x, cause in ("2", "the claim holds"), ("0", "x > 0 fails"):
+        proofs["false"]["point"]["x"] = x
+        (claim,) = recheck.recheck_proofs([proofs["false"]], solver, 60)
+        assert (claim.verdict, claim.detail.endswith(cause)) == ("rejected", True)

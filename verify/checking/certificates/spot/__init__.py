@@ -9,4 +9,6 @@ agree to 30 digits, and an unbounded "for all" in the conclusion is tried from â
 vacuous statement, it counts when a hypothesis certainly fails. No point counts if a hypothesis
 needs irrational numbers or infinitely many indices, if balls cannot settle the claim, or if a
 series is other than polynomials times geometric terms.
+
+A refutation has no search: `witness` evaluates the statement at the certificate's own point.
 """

@@ -53,9 +53,9 @@ def at_example(statement: Statement, example: Mapping[str, object], budget: Budg
             return evaluated(given, scope or {})
         raise UnknownError
 
-    def matrix(given: Any, shape: tuple[int, ...]) -> Any:
+    def matrix(given: Any, shape: tuple[int, ...], scope: Scope | None = None) -> Any:
         if isinstance(given, Term) and given.shape:
-            certainly((value := evaluated(given, {})).shape == shape)
+            certainly((value := evaluated(given, scope or {})).shape == shape)
             return value
         return matrices.filled(shape, lambda r, c: number(given[r - 1][c - 1]))
 
@@ -64,7 +64,7 @@ def at_example(statement: Statement, example: Mapping[str, object], budget: Budg
         try:
             if cell.kind == "map":
                 return _member(given, *cell.shape, number=number, matrix=matrix, budget=budget)
-            value = matrix(given, cell.shape) if cell.shape else number(given, scope)
+            value = matrix(given, cell.shape, scope) if cell.shape else number(given, scope)
         except (TypeError, IndexError, ValueError):
             raise UnknownError from None
         certainly(cell.kind != "integer" or (isinstance(value, fmpq) and value.q == 1))

@@ -73,6 +73,7 @@ class Meaning:
         self.nearly = False
         """Whether to pass what fell short of certainty: sides that agree to 30 digits, and a
         "for all" that holds on the window. It serves to count points, never to reject."""
+        self.window = WINDOW
         self._look_up, self._budget = look_up, budget
         self._recurrences = {each.head.symbol: each for each in recurrences}
         self._members: dict[Cell, list[Any]] = {}
@@ -119,7 +120,7 @@ class Meaning:
             (first, above), (below, last) = (part.args for part in guard.args)
             if above is index is below and index.free.isdisjoint(first.free | last.free):
                 return body.args[1], self._range(index, first, last, scope), True
-        return body, ({**scope, index.symbol: fmpq(at)} for at in WINDOW), False
+        return body, ({**scope, index.symbol: fmpq(at)} for at in self.window), False
 
     def value(self, term: Term, scope: Scope) -> Any:
         """A number, a matrix, a map or a bool. Raises `UndefinedError` or `UnknownError`."""

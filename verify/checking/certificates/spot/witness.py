@@ -1,0 +1,53 @@
+"""Evaluates a statement at the witness that the kernel accepted against it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from flint import ctx
+
+from certiform.verify.checking.certificates.spot.example import at_example
+from certiform.verify.checking.certificates.spot.meaning import Budget, Truth
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.terms import Term
+
+OPERATIONS = 1_000_000
+"""For each formula at each precision: more than the kernel's evaluator allows itself."""
+PRECISIONS = (256, 16_384)
+"""In bits. The last is above the kernel's, so that balls which settle a sign there do so here."""
+WINDOW = range(-2, 33)
+"""Where a "for all" with no last index is tried: past the values that a witness lists."""
+
+Standing = Literal["confirmed", "partly confirmed", "not confirmed", "contradicted"]
+
+
+@dataclass(frozen=True)
+class WitnessCheck:
+    standing: Standing
+    """`partly confirmed` has sides that agree to 30 digits, or a "for all" tried on the window."""
+    formula: Term | None = None
+    """The hypothesis, or the conclusion, that keeps it from being confirmed."""
+
+
+def check_witness(statement: Statement, witness: Mapping[str, object]) -> WitnessCheck:
+    """Each hypothesis must be true there, and the conclusion false or undefined."""
+
+    def truth(formula: Term, nearly: bool, precision: int) -> Truth:
+        meaning = at_example(statement, witness, Budget(OPERATIONS))
+        meaning.nearly, meaning.window = nearly, WINDOW
+        with ctx.workprec(precision):
+            return meaning.truth(formula, {})
+
+    def standing(formula: Term, wanted: tuple[Truth, ...]) -> Standing:
+        for precision in PRECISIONS:
+            if (found := truth(formula, False, precision)) != "unknown":
+                return "confirmed" if found in wanted else "contradicted"
+        is_near = truth(formula, True, PRECISIONS[0]) in wanted
+        return "partly confirmed" if is_near else "not confirmed"
+
+    checks = [WitnessCheck(standing(each, ("true",)), each) for each in statement.hypotheses]
+    conclusion = statement.conclusion
+    checks.append(WitnessCheck(standing(conclusion, ("false", "undefined")), conclusion))
+    worst = "contradicted", "not confirmed", "partly confirmed"
+    flawed = (each for level in worst for each in checks if each.standing == level)
+    return next(flawed, WitnessCheck("confirmed"))

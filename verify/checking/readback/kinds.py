@@ -1,0 +1,95 @@
+"""Reads the sentence that gives a statement's kinds, such as "for all real x, vectors u, v"."""
+
+import re
+from dataclasses import dataclass, field
+
+from certiform.verify.errors import InputError
+from certiform.verify.kernel.classes import field_of
+from certiform.verify.language.printing.variables import CLASS_WORDS, NO_NOISE
+
+_WORD = r"(\S+)"
+"""A name, a number, or anything in brackets, whose blanks have been hidden."""
+_BLANK = "\0"
+_NAME = r"([^\s(]+)(\(\S+\))?"
+"""Or a free first value, such as x(0)."""
+_GROUP = re.compile(rf"(?:(.+?) )??{_NAME}(?:(?: on vectors)? of size {_WORD})?")
+_SHAPED = re.compile(rf"(sequences of )?(?:(vectors|noise)|{_WORD} x {_WORD} matrices)")
+_UNIT = re.compile(rf"a unit vector e\(j\) has {_WORD} entries")
+_PLAIN = {"real": "real", "integers": "integer", "sequences": "sequence"}
+_CLASSES = {
+    op: re.compile(re.sub(r"\{(\d)\}", r"(?P<p\1>\\S+)", words))
+    for op, words in CLASS_WORDS.items()
+}
+
+
+@dataclass
+class Kinds:
+    declared: dict[str, str] = field(default_factory=dict)
+    """As under `variables` in a claims file."""
+    dimensions: dict[str, str] = field(default_factory=dict)
+    """Of each function, map and set, which a declaration cannot give."""
+    unit_size: str = ""
+    """Of every e(j), if there is just one."""
+    has_means: bool = False
+    """Whether it has E(...) with no noise."""
+
+
+def read_kinds(sentence: str) -> Kinds:
+    kinds, groups, dimension = Kinds(), list[str](), ""
+    for clause in _in_words(sentence).split("; "):
+        if listed := re.fullmatch("(?:for all|by recurrence,) (.+)", clause):
+            groups += listed[1].split(", ")
+        elif unit := _UNIT.fullmatch(clause):
+            kinds.unit_size = _unhidden(unit[1])
+        kinds.has_means |= clause == NO_NOISE
+    for common in [each for each in groups if each.startswith("in any dimension ")]:
+        groups.remove(common)
+        kinds.declared[dimension := common.split()[-1]] = "integer"
+    for words, names, size in _groups(groups):
+        size = size or dimension
+        for name, first_value in names:
+            kind = _unhidden(_kind(words, size, bool(first_value)))
+            if kinds.declared.setdefault(name, kind) != kind:
+                raise InputError(f"{name} is shown with two kinds.")
+            if field_of(kind.partition("(")[0]):
+                kinds.dimensions[name] = _unhidden(size)
+    return kinds
+
+
+def _groups(items: list[str]) -> list[tuple[str, list[tuple[str, str]], str]]:
+    """Each kind stands before its first name, and its size after its last."""
+    groups: list[tuple[str, list[tuple[str, str]], str]] = []
+    for item in items:
+        if not (found := _GROUP.fullmatch(item)) or not (found[1] or groups):
+            raise InputError(f"{_unhidden(item)} gives no kind.")
+        words, names, _ = (found[1], [], "") if found[1] else groups.pop()
+        groups.append((words, [*names, (found[2], found[3])], found[4]))
+    return groups
+
+
+def _kind(words: str, size: str, is_sequence: bool) -> str:
+    if words in _PLAIN:
+        return "sequence" if is_sequence else _PLAIN[words]
+    if shaped := _SHAPED.fullmatch(words):
+        of_sequence, word, rows, columns = shaped.groups()
+        kind = f"{word.removesuffix('s')}({size})" if word else f"matrix({rows}, {columns})"
+        return f"{kind} sequence" if of_sequence or is_sequence else kind
+    # Every class is among the hypotheses too, so the first is enough for a declaration.
+    for op, pattern in _CLASSES.items():
+        if found := pattern.fullmatch(words.partition(" and ")[0]):
+            parameters = [each for _, each in sorted(found.groupdict().items())]
+            return f"{op}({', '.join(parameters)})" if parameters else op
+    raise InputError(f"{_unhidden(words)} is no kind.")
+
+
+def _in_words(sentence: str) -> str:
+    """Without the blanks inside brackets."""
+    depth, characters = 0, []
+    for character in sentence:
+        depth += (character == "(") - (character == ")")
+        characters.append(_BLANK if depth and character == " " else character)
+    return "".join(characters)
+
+
+def _unhidden(words: str) -> str:
+    return words.replace(_BLANK, " ")

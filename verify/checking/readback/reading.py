@@ -1,0 +1,165 @@
+"""The read-back itself."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, count, islice, product
+from typing import NamedTuple
+
+from flint import fmpz
+
+from certiform.verify.checking.readback.kinds import read_kinds
+from certiform.verify.checking.readback.sameness import Forms
+from certiform.verify.errors import InputError
+from certiform.verify.kernel import kinds
+from certiform.verify.kernel.building import number, variable
+from certiform.verify.kernel.names import appearance
+from certiform.verify.kernel.noise import OUTCOME, OUTCOMES, WEIGHT
+from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import MalformedError, Symbol, Term
+from certiform.verify.language.claims import Claim
+from certiform.verify.language.outline import ProvedStep
+from certiform.verify.language.printing.legible import sayable
+from certiform.verify.language.printing.shorthand import Abbreviation
+from certiform.verify.language.printing.shown import Shown, show
+from certiform.verify.language.printing.text import name_text, one_line, text
+
+MAX_CAUSE = 200
+"""Characters of the reader's complaint, which may quote a whole formula."""
+REMEMBERED = 128
+"""A statement is read back before it is tried, and again for its result. Each worker has one."""
+_QUOTED = re.compile(r'"([^"]*)"')
+_LONG = re.compile(r"\b[0-9]{100,}")
+_UNIT = "e"
+
+
+class ReadBack(NamedTuple):
+    shown: Shown
+    problem: str = ""
+    """Why what is shown is not the statement, which then gets no verdict."""
+
+
+@lru_cache(maxsize=REMEMBERED)
+def read_back(
+    statement: Statement,
+    steps: tuple[ProvedStep, ...] = (),
+    abbreviations: tuple[Abbreviation, ...] = (),
+) -> ReadBack:
+    """Shows a statement in the most legible way that is read back as that statement."""
+    for short, exactly in product(dict.fromkeys([abbreviations, ()]), [False, True]):
+        shown = show(statement, steps, short, exactly)
+        try:
+            _compare(shown, statement)
+        except (InputError, MalformedError, RecursionError) as error:
+            cause = one_line(str(error).partition("\n")[0])[:MAX_CAUSE].removesuffix(".")
+        else:
+            return ReadBack(shown)
+    return ReadBack(shown, f"the statement is not read back from its printed form: {cause}")
+
+
+def _compare(shown: Shown, statement: Statement) -> None:
+    kinds.check(statement)
+    (equations, hypotheses, conclusion), names = _read(shown)
+    meant, read = Forms(), Forms(names)
+    # The kernel sees to these, whether or not they are among the hypotheses.
+    conditions = map(kinds.parameter_conditions, kinds.memberships(statement))
+    unsaid = chain(kinds.positive_sizes(statement), *conditions)
+    comparisons: list[tuple[str, Iterable[Term], Iterable[Term], Iterable[Term]]] = [
+        ("a recurrence", statement.equations, equations, []),
+        ("a hypothesis", map(sayable, statement.hypotheses), map(sayable, hypotheses), unsaid),
+        ("the conclusion", [statement.conclusion], conclusion, []),
+    ]
+    for part, these, those, exempt in comparisons:
+        if (meant.conjuncts(these) ^ read.conjuncts(those)) - meant.conjuncts(exempt):
+            raise InputError(f"{part} is read back as another")
+
+
+def _read(shown: Shown) -> tuple[list[list[Term]], dict[str, str]]:
+    """The equations, hypotheses and conclusion, and for each name in them the one it stands for."""
+    groups = shown.recurrences, shown.short_names, shown.hypotheses, [shown.conclusion]
+    printed = [[*map(shown.text, group)] for group in groups]
+    spelling = _Spelling(" ".join(chain([shown.kinds], *printed)))
+    recurrence, short_names, given, (claim,) = ([*map(spelling.plain, x)] for x in printed)
+    told = read_kinds(spelling.plain(shown.kinds))
+    declared = {spelling.plain(name_text(name)): kind for name, kind in _introduced(shown)}
+    declared |= told.declared | dict.fromkeys(spelling.numbers.values(), "integer")
+    # As a sequence, e(j) has the size that the kinds give it, and not the one that happens to fit.
+    has_unit = told.unit_size and shown.text is text and _UNIT not in declared
+    declared |= {_UNIT: f"vector({told.unit_size}) sequence"} if has_unit else {}
+    declared |= {spelling.unused(): "noise(1)"} if told.has_means else {}
+    anchors = []  # Each says nothing, but gives the reader the dimension of a map.
+    for name, dimension in told.dimensions.items():
+        declared[x := spelling.unused()] = f"vector({dimension})"
+        is_set = declared[name] == "convex_set"
+        anchors.append(f"{x} in {name}" if is_set else f"{name}({x}) = {name}({x})")
+    read = _statement(claim, [*anchors, *short_names, *given], declared, recurrence)
+
+    hypotheses = iter(read.hypotheses[len(anchors) :])
+    macros = [each.args for each in islice(hypotheses, len(short_names))] + spelling.macros()
+    if has_unit and (unit := next((x for x in read.terms if x.symbol == (_UNIT, "matrix")), None)):
+        size, place = unit.sizes[0], variable(spelling.unused(), "integer")
+        macros.append((unit.with_args(*unit.sizes, place), Term("unit", size, place)))
+    by_head = {each[0].symbol: each for each in macros}
+    stated = read.equations, hypotheses, [read.conclusion]
+    parts = [[_expanded(each, by_head) for each in part] for part in stated]
+    _require_kinds(chain(*parts), [*told.declared, *(x.head.value for x in read.recurrences)])
+    original = {new: old for old, new in shown.names.items()}
+    return parts, original | {new: original.get(old, old) for old, new in spelling.names.items()}
+
+
+def _require_kinds(formulas: Iterable[Term], told: Iterable[str]) -> None:
+    """The reader would take a name that the kinds leave out for a real."""
+    free = {appearance(name) for formula in formulas for name, _ in formula.free}
+    if lost := free - {*map(appearance, (*told, OUTCOMES.value[0], WEIGHT.value))}:
+        raise InputError(f"{min(lost)} is shown with no kind")
+
+
+def _statement(
+    claim: str, given: list[str], variables: dict[str, str], recurrence: list[str]
+) -> Statement:
+    """The only way in to the reader."""
+    return Claim(claim, given, variables=variables, recurrence=recurrence).statement
+
+
+def _expanded(term: Term, macros: Mapping[Symbol | None, tuple[Term, ...]]) -> Term:
+    """A short name stands for its formula as written, so d/dt[G] is a derivative in G's own t."""
+    if term.free.isdisjoint(macros):
+        return term
+    term = term.with_args(*(_expanded(arg, macros) for arg in term.args))
+    if term.symbol not in macros:
+        return term
+    head, body = macros[term.symbol]
+    return _expanded(substitute(body, dict(zip(head.indices, term.indices, strict=True))), macros)
+
+
+def _introduced(shown: Shown) -> Iterator[tuple[str, str]]:
+    """The names that the formulas themselves introduce: indices, and short names."""
+    terms = Term("and", *shown.definitions, *shown.hypotheses, shown.conclusion).subterms()
+    heads = [each.args[0] for each in shown.definitions]
+    bound = [each.args[0] for each in terms if each.op in BINDERS and each.args[0] != OUTCOME]
+    for index in *bound, *chain.from_iterable(head.indices for head in heads):
+        yield from ((name, sort) for name, sort in index.free if sort == "integer")
+    for head in heads[len(shown.recurrences) :]:
+        yield (head.value, "sequence") if head.indices else head.value
+
+
+class _Spelling:
+    """Plain names for what nobody could type: a name in quotes, and a number of many digits."""
+
+    def __init__(self, whole: str) -> None:
+        self._unused = (name for at in count() if (name := f"plain{at}") not in whole)
+        self.names: dict[str, str] = {}
+        self.numbers: dict[str, str] = {}
+
+    def unused(self) -> str:
+        return next(self._unused)
+
+    def plain(self, line: str) -> str:
+        line = _QUOTED.sub(lambda found: self.names.setdefault(found[1], self.unused()), line)
+        return _LONG.sub(lambda found: self.numbers.setdefault(found[0], self.unused()), line)
+
+    def macros(self) -> list[tuple[Term, ...]]:
+        pairs = self.numbers.items()
+        return [(variable(name, "integer"), number(int(fmpz(digits)))) for digits, name in pairs]

@@ -1,0 +1,80 @@
+"""What the kind of a name promises. A statement that breaks a promise gets no judgement.
+
+A reader of "convex f" or "noise w" takes much for granted that no term says. So a certificate,
+which passes through no reader, could otherwise be shown as one statement and mean another.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from certiform.verify.kernel import noise
+from certiform.verify.kernel.building import ONE, conjuncts, ge
+from certiform.verify.kernel.classes import CLASSES, LIPSCHITZ, MAPS, field_of
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import MalformedError, Term
+
+_FIELDS = {"value": "grad", "prox": "grad", "has_prox": "grad", "inside": "proj"}
+_RESERVED = noise.OUTCOME.free | noise.OUTCOMES.free | noise.WEIGHT.free
+
+
+def positive_sizes(statement: Statement) -> tuple[Term, ...]:
+    """No named matrix or map is empty. An example or a witness must satisfy this too.
+
+    A proof may not assume it, so its verdict stands whether or not one reads it as a hypothesis.
+    """
+    sizes = {size for term in statement.terms for size in term.sizes}
+    return tuple(ge(size, ONE) for size in sorted(sizes) if size.op != "number" or size.value < 1)
+
+
+def memberships(statement: Statement) -> list[Term]:
+    """The hypotheses that give a function, a map or a set its class."""
+    return [part for each in statement.hypotheses for part in conjuncts(each) if part.op in MAPS]
+
+
+def parameter_conditions(membership: Term) -> tuple[Term, ...]:
+    """What follows from it, such as L > 0 from smooth(f, L): the class is empty otherwise."""
+    if (kind := CLASSES.get(membership.op)) is None:
+        return ()
+    values = dict(zip(kind.parameters, membership.args[1:], strict=True))
+    return conjuncts(substitute(kind.conditions, values))
+
+
+def check(statement: Statement) -> None:
+    members = memberships(statement)
+    fields = {each.args[0]: field_of(each.op) for each in members}
+    for term in (each for each in statement.terms if each.args and each.args[0].op == "map"):
+        subject, field = term.args[0], field_of(term.op) or _FIELDS.get(term.op, term.op)
+        if subject not in fields:
+            raise MalformedError(f"{subject.value} needs a class, such as convex")
+        if fields[subject] != field:
+            raise MalformedError(f"{subject.value} must be just one of a function, a map and a set")
+    if any(term.symbol in _RESERVED for term in statement.terms):
+        _check_noise(statement, members)
+
+
+def _check_noise(statement: Statement, members: Sequence[Term]) -> None:
+    given = [each for each in statement.hypotheses if each not in noise.DISTRIBUTION]
+    noises = {term.symbol: term for term in statement.terms if noise.is_noise(term)}
+    if not {*noise.DISTRIBUTION, *map(noise.centred, noises.values())} <= {*statement.hypotheses}:
+        raise MalformedError("a noise needs a distribution, and the mean 0")
+    fixed = Term("and", *members, *statement.equations).subterms()
+    if any(term.symbol in _RESERVED or term.symbol in noises for term in fixed):
+        raise MalformedError("a recurrence or a parameter cannot be random, or hold a mean")
+    lipschitz = {each.args[0].value for each in members if each.op in LIPSCHITZ}
+    noise.check_means(Term("and", *given, statement.conclusion), lipschitz)
+    bodies = (noise.almost_sure(each) or each for each in given)
+    for term in _outside_notation(Term("and", *bodies, statement.conclusion)):
+        if term.symbol in _RESERVED or term.symbol in noises:
+            raise MalformedError("outcomes and their weights belong only to a noise and its means")
+
+
+def _outside_notation(term: Term) -> Iterator[Term]:
+    """The subterms, without those that merely spell out a noise or a mean."""
+    if noise.is_noise(term):
+        yield from term.sizes[0].subterms()
+    elif body := noise.integrand(term):
+        yield from _outside_notation(body)
+    else:
+        yield term
+        for arg in term.args:
+            yield from _outside_notation(arg)
