@@ -119,13 +119,16 @@ def definitions(statement: Statement, point: Point) -> list[Term]:
         elif isinstance(given, Listed) and len(head.indices) == 1:
             end = number(given.start + len(given.values))
             rest = head.with_args(*head.sizes, end)
-            if isinstance(given.rest, Term) and given.rest.free <= INDEX.free and not head.shape:
+            sizes = all_of(*map(eq, head.sizes)).free
+            if isinstance(given.rest, Term) and given.rest.free - sizes <= INDEX.free:
+                if INDEX.free <= sizes:
+                    raise MalformedError(f"a size of {name} has the name of its index")
                 rest = given.rest
             elif isinstance(given.rest, Term):
                 raise MalformedError(f"{name} must go on as one value, or a formula of its index")
             else:
                 _require_value(statement, point, rest)
-            t = fresh(INDEX, rest.free) if head.shape else INDEX
+            t = fresh(INDEX, sizes)
             beyond = any_of(lt(t, number(given.start)), ge(t, end))
             goes_on = implies(beyond, eq(head.with_args(*head.sizes, t), rest))
             equations.append(Term("forall", t, goes_on))

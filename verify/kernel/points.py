@@ -19,7 +19,7 @@ class Listed:
     start: int
     values: Sequence[Any]
     rest: Any
-    """One number or matrix; or, for numbers, a term with no variable but `INDEX`."""
+    """One number or matrix; or a term with no variable but `INDEX` and the matrices' sizes."""
 
 
 Value = Term | Fraction | int | Sequence[Any] | Listed | Member

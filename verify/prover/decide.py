@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from flint import ctx
 
@@ -33,16 +33,15 @@ from certiform.verify.prover.tactics.sequences import invariants
 from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.tactics.vectors.vector_moves import has_vectors
 from certiform.verify.prover.witnesses.explanation import describe_failure
-from certiform.verify.prover.witnesses.hunt import Hunt
-from certiform.verify.prover.witnesses.sequence_search import SequenceHunt, has_free_sequences
-
-if TYPE_CHECKING:
-    from certiform.verify.prover.witnesses.matrix_search import MatrixHunt
-    from certiform.verify.prover.witnesses.vector_search import VectorHunt
+from certiform.verify.prover.witnesses.search import WitnessSearch
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
 PROOF_SHARES = (0.55, 0.8, 0.8, 0.8, 0.8, 0.8, 1)
 """For each round: the most of the remaining time that the search, and then the proof, may take."""
+SUSPECT_SHARE, SUSPECT_PROOF_SHARE = 0.9, 0.2
+"""The same, once the claim seems to fail at a point."""
+EXAMPLE_SHARE, CONTRADICTION_SHARE = 0.3, 0.5
+"""For a point that satisfies the hypotheses, and with none for a proof that there is none."""
 WRITTEN_ROUNDS = 2
 NO_LEMMAS: Mapping[str, Judgement] = MappingProxyType({})
 _T = TypeVar("_T")
@@ -136,17 +135,8 @@ class _Decision:
                 self._search.learn(variables(fact.formula), fact)
 
     @cached_property
-    def _hunt(self) -> "Hunt | MatrixHunt | SequenceHunt | VectorHunt":
-        if self._has_matrices:
-            with timing.off_the_clock():
-                from certiform.verify.prover.witnesses.matrix_search import MatrixHunt
-            return MatrixHunt(self._statement, self._scope)
-        if self._has_vectors:
-            with timing.off_the_clock():
-                from certiform.verify.prover.witnesses.vector_search import VectorHunt
-            return VectorHunt(self._statement, self._scope)
-        hunt = SequenceHunt if has_free_sequences(self._statement) else Hunt
-        return hunt(self._statement, self._scope)
+    def _witnesses(self) -> WitnessSearch:
+        return WitnessSearch(self._statement, self._scope)
 
     def decided(self) -> Attempt:
         judgement = None
@@ -168,19 +158,27 @@ class _Decision:
         return Attempt(detail=self._failure, timed_out=self._state.cut_short)
 
     def _round(self, effort: int) -> Judgement | None:
-        hunt = self._hunt
-        share = 0.9 if hunt.suspect else SEARCH_SHARES[effort]
-        if share and (found := self._within(effort, share, lambda: hunt.search(effort))):
+        witnesses = self._witnesses
+        share = 0 if self._fact else SUSPECT_SHARE if witnesses.suspect else SEARCH_SHARES[effort]
+        if share and (found := self._within(effort, share, partial(witnesses.refute, effort))):
             return found
-        if not (hunt.examples or self._has_example()) and (
-            found := self._within(effort, 0.5, self._contradiction)
+        if self._may_be_vacuous(effort) and (
+            found := self._within(effort, CONTRADICTION_SHARE, self._contradiction)
         ):
             return found
-        self._prove(effort, 0.2 if hunt.suspect else PROOF_SHARES[effort])
+        self._prove(effort, SUSPECT_PROOF_SHARE if witnesses.suspect else PROOF_SHARES[effort])
         if fact := self._fact:
+            conclude = partial(witnesses.conclude, fact, effort)
             found = self._at_point() if self._point else None
-            return found or self._within(effort, 1, lambda: hunt.conclude(fact), at_least=1)
+            return found or self._within(effort, PROOF_SHARES[effort], conclude, at_least=1)
         return None
+
+    def _may_be_vacuous(self, effort: int) -> bool:
+        """No point seems to satisfy the hypotheses, or a proof has waited a round for one."""
+        look = partial(self._witnesses.seems_satisfiable, effort)
+        return not self._has_example() and bool(
+            self._fact or not self._within(effort, EXAMPLE_SHARE, look)
+        )
 
     def _has_example(self) -> bool:
         given, point = all_of(*self._statement.hypotheses), self._point
@@ -281,11 +279,11 @@ class _Decision:
     def _why_undecided(self) -> str:
         if self._fact is not None:
             return "the conclusion follows, but no point is found that satisfies the hypotheses"
-        if suspect := self._hunt.suspect:
-            return f"it seems to fail at {point_text(suspect.point())}, but that is not confirmed"
+        if suspect := self._witnesses.suspect:
+            return f"it seems to fail at {point_text(suspect)}, but that is not confirmed"
         if self._hints and self._failure:
             return self._failure
-        searched = f"no counterexample among {self._hunt.count:,} points"
+        searched = f"no counterexample among {self._witnesses.count:,} points"
         return f"{searched}; {narration.remaining(self._search)}"
 
 

@@ -116,6 +116,21 @@ def test_a_hypothesis_on_all_later_terms_needs_a_proof_of_how_they_go_on():
             rules.refute(statement, other, proof)
 
 
+def test_a_sequence_of_vectors_goes_on_as_a_formula_of_its_index_and_size_alone():
+    def along_an_axis(length, size=d):
+        return Listed(0, (), Term("scale", length, Term("unit", size, ONE)))
+
+    statement = Statement("s", (), gt(Term("norm2", x(k))))
+    [goes_on] = definitions(statement, {"d": 2, "x": along_an_axis(INDEX)})
+    assert goes_on.args[1].args[1] == eq(x(INDEX), along_an_axis(INDEX).rest)
+    for rest in along_an_axis(Term("norm2", x(INDEX))), along_an_axis(k), along_an_axis(ONE, TWO):
+        with pytest.raises(MalformedError):
+            definitions(statement, {"d": 2, "k": 1, "x": rest})
+    clashing = Statement("s", (), gt(Term("norm2", Term("matrix", INDEX, ONE, k, value="x"))))
+    with pytest.raises(MalformedError):
+        definitions(clashing, {"t": 2, "x": along_an_axis(INDEX, INDEX)})
+
+
 def test_no_name_is_defined_by_itself():
     impossible = gt(q, q)
     fact = rules.arithmetic(impossible, [rules.assume(eq(q, add(q, ONE)))])

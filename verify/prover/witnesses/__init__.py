@@ -1,1 +1,1 @@
-"""The search for counterexamples and examples. It proposes points, and the kernel judges them."""
+"""The search for a witness against a claim, and for an example of its hypotheses."""

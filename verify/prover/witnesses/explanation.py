@@ -3,7 +3,7 @@
 from flint import arb, ctx
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.building import add, for_each, number, range_of
+from certiform.verify.kernel.building import number, range_of
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
 from certiform.verify.kernel.numbers import Number, UnknownError
 from certiform.verify.kernel.operators import COMPARISONS
@@ -11,6 +11,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
+from certiform.verify.prover.witnesses.unroll import first_cases
 
 MAX_EXACT_DIGITS = 40
 FIRST_CASES = 60
@@ -23,7 +24,7 @@ def describe_failure(statement: Statement, point: Point) -> str:
 
 def evaluated_failure(statement: Statement, point: Point) -> str:
     """The same, or nothing if evaluation does not show it."""
-    conclusion = _first_cases(statement.conclusion)
+    conclusion = first_cases(statement.conclusion, FIRST_CASES)
     for precision in PRECISIONS:
         with ctx.workprec(precision):
             evaluator = Evaluator(point, statement.recurrences)
@@ -33,21 +34,6 @@ def evaluated_failure(statement: Statement, point: Point) -> str:
             except UnknownError:
                 continue
     return ""
-
-
-def _first_cases(formula: Term) -> Term:
-    """A consequence of the formula, with a last index for each "for all" that has none."""
-    if formula.op == "and":
-        return formula.with_args(*map(_first_cases, formula.args))
-    if formula.op != "forall" or range_of(formula):
-        return formula
-    index, body = formula.args
-    match body.op, body.args:
-        case "implies", (Term(op="ge", args=(left, first)), inner) if (
-            left == index and not index.free <= first.free
-        ):
-            return for_each(index, first, add(first, number(FIRST_CASES)), inner)
-    return for_each(index, number(-FIRST_CASES), number(FIRST_CASES), body)
 
 
 def _describe(formula: Term, evaluator: Evaluator) -> str:

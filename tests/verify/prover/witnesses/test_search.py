@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.witnesses import hunt
+from certiform.verify.prover.witnesses import confirm
 
 
 def test_a_witness_is_shrunk_and_shows_both_sides(settle):
@@ -42,7 +42,7 @@ def test_a_sum_too_long_to_add_up_is_bounded_instead(settle):
 
 def test_a_long_sum_whose_terms_may_be_undefined_is_not_added_up_either(settle, monkeypatch):
     evaluated = []
-    monkeypatch.setattr(hunt, "proof_at", lambda *arguments: evaluated.append(arguments))
+    monkeypatch.setattr(confirm, "unsettled", lambda *arguments: evaluated.append(arguments))
     result = settle("Sum(1/i^2, (i, 1, n)) <= 1.6449", "n >= 1")
     assert result.verdict == "refuted"
     assert result.judgement.point["n"] > 29_000

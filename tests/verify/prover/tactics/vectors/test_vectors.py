@@ -70,7 +70,7 @@ TRUE = {
 FALSE = {
     "only past a boundary": (
         written("f(y) <= f(x) - g/2*norm(grad(f, x))^2", "0 <= g <= 1.01/L", STEP, f="smooth(L)"),
-        Samples,
+        Samples | Affine,
     ),
     "a rotation": (
         written(

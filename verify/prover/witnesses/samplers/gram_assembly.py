@@ -30,9 +30,9 @@ from certiform.verify.prover.squares.parameter_region import Floats
 from certiform.verify.prover.squares.parameters import is_plain
 from certiform.verify.prover.tactics.vectors.interpolation import Member
 from certiform.verify.prover.tactics.vectors.setting import Setting
-from certiform.verify.prover.witnesses.affine_maps import Blocks
-from certiform.verify.prover.witnesses.vector_unrolling import sizes
-from certiform.verify.prover.witnesses.worst_case import Data
+from certiform.verify.prover.witnesses.point_values import as_value
+from certiform.verify.prover.witnesses.samplers.worst_case import Data
+from certiform.verify.prover.witnesses.unroll import dimensions
 
 
 class Exact:
@@ -70,7 +70,7 @@ class Exact:
 
     def least_dimension(self, statement: Statement) -> int:
         """The least that the facts allow."""
-        names = sizes(statement)
+        names = dimensions(statement)
         facts = [f for f in self.setting.scope.known if f.free and set(variables(f)) <= set(names)]
         formula = all_of(*(each for each in facts if is_plain(each)))
         fits = (
@@ -96,22 +96,15 @@ def _float(term: Term) -> float:
     return np.nan if term.free else float(balls.value(term, {}))
 
 
-def _plain(term: Term) -> Fraction | Term:
-    return term.value if term.op == "number" else term
-
-
 class Assembly:
-    def __init__(self, exact: Exact, data: Data, dimension: int, blocks: Blocks | None) -> None:
-        """Each block has `dimension` coordinates."""
-        self._exact, self._setting, self._data = exact, exact.setting, data
-        self._size, self._blocks = dimension, blocks
-        self._dimension = dimension * (blocks.count if blocks else 1)
+    def __init__(self, exact: Exact, data: Data, dimension: int) -> None:
+        self._exact, self._setting, self._data, self._size = exact, exact.setting, data, dimension
 
     def point(
         self, statement: Statement, counts: Mapping[Term, Term], seen: Sequence[Term]
     ) -> Point:
         """`seen` are the members of sequences that matter."""
-        fixed = dict.fromkeys(sizes(statement), number(self._dimension)) | dict(counts)
+        fixed = dict.fromkeys(dimensions(statement), number(self._size)) | dict(counts)
         point: dict[str, Any] = {}
         for name, head in statement.heads.items():
             if head.op == "map":
@@ -119,20 +112,17 @@ class Assembly:
             elif head.indices:
                 point[name] = self._sequence(head, seen, statement)
             else:
-                point[name] = _plain(fixed[head]) if head in fixed else self._value(head)
+                point[name] = as_value(fixed[head]) if head in fixed else self._value(head)
         return point
 
     def _value(self, term: Term) -> Any:
-        if not term.shape:
-            return _plain(self._exact.number(term))
-        parts = self._blocks.named(term) if self._blocks else [term]
-        return sum(map(self._vector, parts), ())
+        return self._vector(term) if term.shape else as_value(self._exact.number(term))
 
     def _vector(self, term: Term) -> tuple[tuple[Fraction | Term], ...]:
         weights = {a: self._exact.of(c) for a, c in self._setting.vector(term).items()}
         columns = {a: [*self._data.vectors.get(a, ()), *[0] * self._size] for a in weights}
         return tuple(
-            (_plain(normal(add(*(mul(c, number(columns[a][at])) for a, c in weights.items())))),)
+            (as_value(normal(add(*(mul(c, number(columns[a][at])) for a, c in weights.items())))),)
             for at in range(self._size)
         )
 
@@ -147,13 +137,6 @@ class Assembly:
         return Listed(span.start, values, values[-1])
 
     def _member(self, head: Term) -> Samples | Affine | Hull:
-        if self._blocks:
-            entries = [
-                [_plain(self._exact.number(h)) for h in row] for row in self._blocks.matrix(head)
-            ]
-            return Affine(
-                self._spread(entries), sum(map(self._vector, self._blocks.offset(head)), ())
-            )
         member = next(each for each in self._setting.members if each.map == head)
         origin = ((0,),) * self._size
         if member.kind == "convex_set":
@@ -164,9 +147,10 @@ class Assembly:
             ]
             corners = dict.fromkeys(map(self._vector, (*member.landings, *inside)))
             return Hull(tuple(corners) or (origin,))
-        parameters = tuple(_plain(self._exact.number(each)) for each in member.parameters)
+        parameters = tuple(as_value(self._exact.number(each)) for each in member.parameters)
         if not CLASSES[member.kind].interpolates:
-            return Affine(self._spread([[parameters[0]]]), origin)
+            span = range(self._size)
+            return Affine([[parameters[0] if i == j else 0 for j in span] for i in span], origin)
         return Samples(member.kind, parameters, tuple(dict.fromkeys(self._rows(member))))
 
     def _rows(self, member: Member) -> Iterator[tuple[Any, Any, Fraction]]:
@@ -183,10 +167,3 @@ class Assembly:
                 prox,
                 Term("scale", div(ONE, self._exact.number(step)), inference.minus(start, prox)),
             )
-
-    def _spread(self, entries: Sequence[Sequence[Any]]) -> tuple[tuple[Any, ...], ...]:
-        """Each entry times the identity of a block."""
-        span = range(self._size)
-        return tuple(
-            tuple(h if i == j else 0 for h in row for j in span) for row in entries for i in span
-        )

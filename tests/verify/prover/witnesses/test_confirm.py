@@ -11,7 +11,7 @@ from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.tactics.order import TACTICS
-from certiform.verify.prover.witnesses.confirming import refuted_at
+from certiform.verify.prover.witnesses.confirm import Confirmation
 
 HALF = Fraction(1, 2)
 HALVING = power(number(HALF), INDEX)
@@ -21,7 +21,7 @@ GRONWALL = "for all t >= 0: a(t) <= 1 + q*Sum(a(i), (i, 0, t))"
 
 def is_witness(claim, point):
     try:
-        return bool(refuted_at(Backtracking(TACTICS, State()).blank, claim.statement, point))
+        return bool(Confirmation(Backtracking(TACTICS, State()).blank, claim.statement).of(point))
     except RefusedError:
         return False
 

@@ -1,4 +1,4 @@
-"""Turns the members that were drawn into a point: how each sequence goes on, and the matrices."""
+"""Turns the members that were drawn into a point, with a formula for how each goes on."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +21,6 @@ from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
 from certiform.verify.kernel.points import INDEX, Listed, Value
-from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers import balls
@@ -29,7 +28,8 @@ from certiform.verify.prover.numbers.atoms import relation, sequences
 from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.tactics.sequences.indices import range_in, shifts
-from certiform.verify.prover.witnesses.unrolling import Window, bounded
+from certiform.verify.prover.witnesses.point_values import as_term, as_value
+from certiform.verify.prover.witnesses.unroll import Window, bounded
 
 AHEAD = 30
 """So many members past the window are held to the hypotheses, before a proof is tried."""
@@ -41,10 +41,10 @@ Members = dict[int, Term]
 _RATIOS = tuple(map(Fraction, ("1/2", "2", "1/10", "10", "9/10")))
 
 
-class Continuation:
+class Extrapolation:
     def __init__(self, window: Window, sample: Sample) -> None:
         self._window, self._sample, self._tries = window, sample, 0
-        given = {name: _as_term(value) for name, value in sample.point().items()}
+        given = {name: as_term(value) for name, value in sample.point().items()}
         self._drawn: dict[str, dict[tuple[int, ...], Term]] = {}
         for name, place in sorted(window.members):
             self._drawn.setdefault(name, {})[place] = given.pop(balls.member_name(name, place))
@@ -59,10 +59,10 @@ class Continuation:
         names = [name for name in self._free if len(self._window.statement.heads[name].args) == 1]
         names.sort(key=lambda name: max(map(len, self._companions(name)), default=0))
         for rests in self._rests(names, {}):
-            point: dict[str, Value] = {name: _plain(x) for name, x in self._numbers.items()}
+            point: dict[str, Value] = {name: as_value(x) for name, x in self._numbers.items()}
             for name in sorted({*self._free, *self._drawn}):
                 point[name] = _listed(self._drawn.get(name, {}), rests.get(name, ZERO))
-            yield with_matrices(self._window.statement, point)
+            yield point
 
     def _companions(self, name: str) -> Iterator[set[str]]:
         for formula in self._window.endless:
@@ -186,25 +186,4 @@ def _listed(drawn: Mapping[tuple[int, ...], Term], rest: Term) -> Listed:
         return Listed(span.start, (), rest)
     run = _run(members, rest)
     kept = values[: len(values) - run] if rest != ZERO or run > 1 else values
-    return Listed(span.start, tuple(map(_plain, kept)), _plain(rest))
-
-
-def _as_term(value: Fraction | Term) -> Term:
-    return value if isinstance(value, Term) else number(value)
-
-
-def _plain(term: Term) -> Fraction | Term:
-    return Fraction(term.value) if term.op == "number" else term
-
-
-def with_matrices(statement: Statement, point: dict[str, Value]) -> dict[str, Value]:
-    """A matrix is what an equation gives; or else it has ones on its diagonal."""
-    equations = [f.args for f in statement.conditions if f.op == "matrix_eq"]
-    heads = [head for head in statement.heads.values() if head.shape]
-    defined = {head: value for head, value in equations if head in heads}
-    for head in (*(each for each in heads if each not in defined), *defined):
-        value = defined.get(head) or Term("diag", INDEX, *head.shape, ONE)
-        rows = Evaluator(point, statement.recurrences).value(value)
-        is_rational = all(is_exact(entry) for row in rows for entry in row)
-        point[head.value] = [list(map(rational, row)) for row in rows] if is_rational else value
-    return point
+    return Listed(span.start, tuple(map(as_value, kept)), as_value(rest))

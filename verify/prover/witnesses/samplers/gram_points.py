@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -10,10 +11,10 @@ from typing import cast
 import numpy as np
 
 from certiform.verify.kernel.building import ZERO, add, all_of, eq, mul, variable
-from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.points import Point
-from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import named_values
@@ -27,10 +28,8 @@ from certiform.verify.prover.tactics.vectors.gram_proof import MAX_VECTORS
 from certiform.verify.prover.tactics.vectors.interpolation import KINDS
 from certiform.verify.prover.tactics.vectors.norms import readied
 from certiform.verify.prover.tactics.vectors.setting import Setting
-from certiform.verify.prover.witnesses.affine_maps import Blocks
-from certiform.verify.prover.witnesses.gram_assembly import Assembly, Exact
-from certiform.verify.prover.witnesses.vector_unrolling import recurrences_at
-from certiform.verify.prover.witnesses.worst_case import Data, Table
+from certiform.verify.prover.witnesses.samplers.gram_assembly import Assembly, Exact
+from certiform.verify.prover.witnesses.samplers.worst_case import Data, Table
 
 LEAST_ROOM = 2e-8
 AMPLE_ROOM = 1e-3
@@ -41,36 +40,17 @@ SOLVER_SECONDS = 0.3
 
 
 class Case:
-    """A conjunction with no free counter. With `blocks`, each of its maps is affine."""
+    """A conjunction of comparisons, with a number for each integer that counts steps or terms."""
 
     def __init__(
-        self,
-        statement: Statement,
-        scope: Scope,
-        counts: Mapping[Term, Term],
-        formula: Term,
-        blocks: int = 0,
+        self, statement: Statement, scope: Scope, counts: Mapping[Term, Term], formula: Term
     ) -> None:
-        self._statement, self._counts, self._blocks = statement, counts, None
-        scope = scope.blank().with_recurrences(recurrences_at(statement, counts))
-        scope = readied(scope.assuming(formula))
-        flat = [each for each in scope.known if each.op != "forall"]
-        self._seen = sorted(named_values(*flat))
-        if blocks:
-            self._blocks = Blocks([each for each in flat if each.op in KINDS], blocks)
-            scope = scope.blank().assuming(all_of(*map(self._blocks.formula, flat)))
+        self._statement, self._counts = statement, counts
+        recurrences = (_at(each, counts) for each in statement.recurrences)
+        scope = readied(scope.with_recurrences(recurrences).assuming(formula))
+        self._seen = sorted(named_values(*(each for each in scope.known if each.op != "forall")))
         self._setting = completed(Setting(scope, ZERO, whole=True), assuming)
         self._region = self._setting.region
-
-    @property
-    def needs_blocks(self) -> bool:
-        """Whether it has a class whose inequalities do not show that a member exists."""
-        kinds = (CLASSES.get(member.kind) for member in self._setting.members)
-        return any(kind and not kind.interpolates for kind in kinds)
-
-    @property
-    def has_maps(self) -> bool:
-        return any(member.kind in CLASSES for member in self._setting.members)
 
     @cached_property
     def _constraints(self) -> list[Constraint]:
@@ -157,9 +137,7 @@ class Case:
             int(head.sizes[0].value) for head in heads if head.sizes and not head.sizes[0].free
         ]
         size = max([data.dimension, *fixed, exact.least_dimension(self._statement)])
-        return Assembly(exact, data, size, self._blocks).point(
-            self._statement, self._counts, self._seen
-        )
+        return Assembly(exact, data, size).point(self._statement, self._counts, self._seen)
 
     def _models(self, exact: Exact, dimension: int) -> Iterator[Data]:
         setting, names = self._setting, dict[tuple[Term, int], Term]()
@@ -193,3 +171,9 @@ class Case:
             values = {key: cast(Fraction, found[x.value[0]]) for key, x in names.items()}
             vectors = {a: [values[a, at] for at in range(dimension)] for a, _ in values if a.shape}
             yield Data(dimension, vectors, {a: x for (a, _), x in values.items() if not a.shape})
+
+
+def _at(recurrence: Recurrence, counts: Mapping[Term, Term]) -> Recurrence:
+    own = {x: value for x, value in counts.items() if x not in recurrence.head.indices}
+    initial = tuple(substitute(value, own) for value in recurrence.initial)
+    return replace(recurrence, initial=initial, step=substitute(recurrence.step, own))

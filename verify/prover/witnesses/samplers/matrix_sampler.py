@@ -1,11 +1,11 @@
-"""Points with small matrices, and how they are mended until they satisfy the hypotheses."""
+"""Points with small matrices: drawn, mended to fit the hypotheses, and moved towards failure."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, cycle, islice, permutations, product
 from random import Random
 
@@ -13,33 +13,37 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from certiform.verify.kernel.building import (
-    FALSE,
     MINUS_ONE,
     ONE,
-    TRUE,
-    add,
     conjuncts,
-    for_each,
     number,
     sub,
+    variable,
 )
 from certiform.verify.kernel.evaluation import Evaluator, Truth
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import UnknownError, is_exact
-from certiform.verify.kernel.points import Listed, Value
+from certiform.verify.kernel.points import Listed, Point, Value
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.numbers.atoms import has_matrices, has_op, variables
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.numbers.atoms import has_matrices, has_op
 from certiform.verify.prover.numbers.rational_functions import rational
-from certiform.verify.prover.numbers.sampling import Sampler
+from certiform.verify.prover.numbers.sampling import Sample, Sampler
 from certiform.verify.prover.tactics.sequences.indices import range_in
-from certiform.verify.prover.witnesses import small_matrices
+from certiform.verify.prover.witnesses.candidate import Candidate, evaluated_outlook
+from certiform.verify.prover.witnesses.samplers import small_matrices
+from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values
 
-LARGEST_SIZE = 3
-"""Unless the hypotheses ask for more, up to `MAX_SIZE`."""
-MAX_SIZE = 8
+DRAWS = 100, 250, 0, 500, 0, 1_000, 0
+"""For each effort: how many points are drawn. Twice as many moves follow."""
+KEPT = 6
+"""So many of the points that are closest to failing are moved."""
+SIZE_REACH = 2
+"""A size is at most so far above the least that the hypotheses allow."""
+MAX_SIZE = 16
 LISTED = 4
 """A sequence has so many values of its own, from index 0. Then its last one repeats."""
 MAX_MENDS = 8
@@ -50,7 +54,7 @@ Cell = tuple[str, int]
 
 
 @dataclass(frozen=True)
-class Draft:
+class MatrixPoint:
     """Integers, and a matrix for each other value: 1 × 1 for a real number."""
 
     statement: Statement
@@ -59,7 +63,7 @@ class Draft:
     terms: Mapping[str, Term]
     """For the names that an equation gives a value which is not rational."""
 
-    def with_cell(self, cell: Cell, value: fmpq_mat) -> "Draft":
+    def with_cell(self, cell: Cell, value: fmpq_mat) -> "MatrixPoint":
         return replace(self, cells={**self.cells, cell: value})
 
     @cached_property
@@ -78,15 +82,35 @@ class Draft:
                 )
         return {**point, **self.terms}
 
+    def candidate(self) -> Candidate:
+        """With a variable for each entry. The two halves of a symmetric matrix share theirs."""
+        names, numbers = dict[Cell, list[Term]](), {}
+        for cell, matrix in self.cells.items():
+            places = list(product(range(matrix.nrows()), range(matrix.ncols())))
+            if matrix == matrix.transpose():
+                places = [(min(place), max(place)) for place in places]
+            names[cell] = [variable(f"{cell} at {place}") for place in places]
+            numbers.update(zip(names[cell], matrix.entries(), strict=True))
+
+        def point(sample: Sample) -> Point:
+            cells = {
+                cell: fmpq_mat(old.nrows(), old.ncols(), [sample.numbers[x] for x in names[cell]])
+                for cell, old in self.cells.items()
+            }
+            return replace(self, cells=cells).point
+
+        return Candidate(
+            Sample(numbers),
+            lambda sample: evaluated_outlook(self.statement, point(sample)),
+            lambda sample: [point(sample)],
+        )
+
     @cached_property
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.point, self.statement.recurrences)
 
     def truth(self, formula: Term) -> Truth:
         return self._evaluator.truth(formula)
-
-    def fails(self) -> bool:
-        return self.truth(_bounded(self.statement.conclusion)) in (Truth.FALSE, Truth.UNDEFINED)
 
     def numbers(self, term: Term) -> list[fmpq]:
         """The entries of a matrix, or one number. Raises an `ArithmeticError` unless exact."""
@@ -126,215 +150,178 @@ class Draft:
         return next(filter(None, map(self.unmet, parts)), formula)
 
 
-@lru_cache(maxsize=1_000)
-def _bounded(formula: Term) -> Term:
-    """With each endless "for all" cut to the indices at which a draft's values differ."""
-    if formula.op in ("and", "or", "not", "implies"):
-        return formula.with_args(*map(_bounded, formula.args))
-    if formula.op != "forall":
-        return formula
-    index, first, last, body = range_in(formula)
-    first = first or number(-1)
-    return for_each(index, first, last or add(first, number(LISTED + 1)), _bounded(body))
-
-
-class Drafts:
-    def __init__(
-        self, statement: Statement, random: Random, check_time: Callable[[], object]
-    ) -> None:
-        self.random, self._statement, self._check_time = random, statement, check_time
-        self._given = [_bounded(part) for each in statement.hypotheses for part in conjuncts(each)]
-        heads = statement.heads.values()
-        shapes = (t.shape or t.sizes for f in self._formulas for t in f.subterms())
-        self._sizes = sorted({x for shape in shapes for size in shape for x in variables(size)})
-        self._names = [head for head in heads if head.op == "variable"]
-        self._plain = [
-            f for f in statement.conditions if not has_matrices(f) and not has_op(f, "function")
-        ]
+class MatrixSampler:
+    def __init__(self, statement: Statement, scope: Scope) -> None:
+        self._random, self._statement = Random(0), statement
+        self._check_time = scope.state.seconds_left
+        self._given = [first_cases(part) for f in statement.hypotheses for part in conjuncts(f)]
+        self._names = [head for head in statement.heads.values() if head.op == "variable"]
         self._starts = {
             r.head.value: [v.indices[0] for v in r.free_values] for r in statement.recurrences
         }
         self._numbers = cycle(self._parameters())
 
-    @property
-    def _formulas(self) -> tuple[Term, ...]:
-        return *self._statement.assumptions, self._statement.conclusion
+    def candidates(self, effort: int) -> Iterator[Candidate]:
+        closest: list[tuple[float, int, MatrixPoint]] = []
+        moves = range(2 * DRAWS[effort])
+        moved = (self._moved(self._random.choice(closest)[-1]) for _ in moves if closest)
+        for count, trial in enumerate(filter(None, chain(self._drawn(DRAWS[effort]), moved))):
+            closest[:] = sorted([*closest, (trial.margin(), -count, trial)])[:KEPT]
+            yield trial.candidate()
 
     def _parameters(self) -> Iterator[dict[str, Value]]:
-        """Values of the integers and the reals: size 1 first, and then mostly size 2."""
-        allowed = []
-        for largest in LARGEST_SIZE, MAX_SIZE:
-            for sizes in islice(product(range(1, largest + 1), repeat=len(self._sizes)), 600):
-                values = dict(zip(self._sizes, map(number, sizes), strict=True))
-                if FALSE not in (formulas := [normal(substitute(f, values)) for f in self._plain]):
-                    allowed.append((sizes, [f for f in formulas if f != TRUE]))
-            if allowed:
-                break
-        others = [x for x in self._names if x not in self._sizes]
+        """Values of the integers and the reals: the least sizes first, and then mostly size 2."""
+        statement, sizes = self._statement, dimensions(self._statement)
+        plain = [f for f in statement.conditions if not has_op(f, "matrix", "map", "function")]
+        allowed = integer_values(statement, sizes, SIZE_REACH)
+        weights = [1 / (1 + sum(abs(k - 2) for k in each.values())) ** 2 for each in allowed]
         samples: dict[tuple[Term, ...], list[dict[str, Fraction | Term]]] = {}
-        weights = [1 / (1 + sum(abs(size - 2) for size in sizes)) ** 2 for sizes, _ in allowed]
-        chosen = allowed[:1] * 6 + self.random.choices(allowed, weights, k=1_000) if allowed else []
-        for sizes, formulas in chosen:
-            if (key := tuple(formulas)) not in samples:
+        others = [x for x in self._names if x not in sizes]
+        for chosen in allowed and allowed[:1] * 6 + self._random.choices(allowed, weights, k=1_000):
+            values = {x: number(k) for x, k in chosen.items()}
+            formulas = tuple(normal(substitute(f, values)) for f in plain)
+            if formulas not in samples:
                 sampler = Sampler(formulas, others)
-                samples[key] = [each.point() for each in sampler.samples(40, 1, 5)]
-            if samples[key]:
-                named = {x.value[0]: Fraction(k) for x, k in zip(self._sizes, sizes, strict=True)}
-                yield {**self.random.choice(samples[key]), **named}
+                samples[formulas] = [each.point() for each in sampler.samples(40, 1, 5)]
+            if samples[formulas]:
+                named = {x.value[0]: Fraction(k) for x, k in chosen.items()}
+                yield {**self._random.choice(samples[formulas]), **named}
 
-    def drawn(self, count: int) -> Iterator[Draft]:
+    def _drawn(self, count: int) -> Iterator[MatrixPoint]:
         for attempt, numbers in enumerate(islice(self._numbers, count)):
             self._check_time()
             with suppress(ArithmeticError):
-                if draft := self._mended(self._draft(numbers, attempt)):
-                    yield draft
+                if trial := self._mended(self._unmended(numbers, attempt)):
+                    yield trial
 
-    def _draft(self, numbers: Mapping[str, Value], attempt: int) -> Draft:
-        """Some drafts have constant sequences, and some have no vector but 0."""
+    def _unmended(self, numbers: Mapping[str, Value], attempt: int) -> MatrixPoint:
+        """Some points have constant sequences, and some have no vector but 0."""
         terms = {name: value for name, value in numbers.items() if isinstance(value, Term)}
         exact = {name: value for name, value in numbers.items() if isinstance(value, Fraction)}
         whole = {x.value[0]: int(exact.pop(x.value[0])) for x in self._names if x.sort == "integer"}
         cells = {(name, 0): fmpq_mat([[fmpq(*x.as_integer_ratio())]]) for name, x in exact.items()}
-        bare = Draft(self._statement, whole, dict(cells), terms)
+        bare = MatrixPoint(self._statement, whole, dict(cells), terms)
         marks = self._marks(bare)
         for name, head in self._statement.heads.items():
             if head.op == "variable":
                 continue
             sizes = [int(*bare.numbers(size)) for size in head.sizes] or [1, 1]
-            if not all(1 <= size <= 2 * MAX_SIZE for size in sizes):
+            if not all(1 <= size <= MAX_SIZE for size in sizes):
                 raise UnknownError("a size is out of range")
             rows, columns = sizes * 2 if head.op == "map" else sizes
             if head.op == "map":
-                cells[name, 0] = small_matrices.drawn(self.random, rows, columns, marks)
-                cells[name, 1] = small_matrices.plain(self.random, rows, 1)
+                cells[name, 0] = small_matrices.drawn(self._random, rows, columns, marks)
+                cells[name, 1] = small_matrices.plain(self._random, rows, 1)
                 continue
             places = [int(at.value) for at in self._starts.get(name, ())]
             for at in places or range(LISTED if len(head.indices) == 1 and attempt % 3 else 1):
                 is_zero = attempt % 12 == 3 and (head.indices or columns == 1) and head.shape
-                matrix = small_matrices.drawn(self.random, rows, columns, marks)
+                matrix = small_matrices.drawn(self._random, rows, columns, marks)
                 cells[name, at] = matrix * 0 if is_zero else matrix
         return replace(bare, cells=cells)
 
-    def _marks(self, draft: Draft) -> list[fmpq]:
-        reals = [draft.cells.get((x.value[0], 0)) for x in self._names]
+    def _marks(self, trial: MatrixPoint) -> list[fmpq]:
+        reals = [trial.cells.get((x.value[0], 0)) for x in self._names]
         own = [each[0, 0] for each in reals if each is not None and each[0, 0]]
         return [*map(fmpq, (0, 1, 1, 2, -1)), fmpq(1, 2), *own, *own, *(1 / x for x in own)]
 
-    def moved(self, draft: Draft) -> Draft | None:
+    def _moved(self, trial: MatrixPoint) -> MatrixPoint | None:
         self._check_time()
-        if not draft.cells:
+        if not trial.cells:
             return None
-        cell, old = self.random.choice(list(draft.cells.items()))
-        if self.random.random() < 0.3:
-            new = small_matrices.drawn(self.random, old.nrows(), old.ncols(), self._marks(draft))
+        cell, old = self._random.choice(list(trial.cells.items()))
+        if self._random.random() < 0.3:
+            new = small_matrices.drawn(self._random, old.nrows(), old.ncols(), self._marks(trial))
         else:
-            new = small_matrices.nudged(self.random, old)
+            new = small_matrices.nudged(self._random, old)
         with suppress(ArithmeticError):
-            return self._mended(draft.with_cell(cell, new))
+            return self._mended(trial.with_cell(cell, new))
         return None
 
-    def shrunk(self, draft: Draft) -> Draft:
-        """With simpler entries, where the statement still fails."""
-        for cell, matrix in list(draft.cells.items()):
-            for i, j in product(range(matrix.nrows()), range(matrix.ncols())):
-                self._check_time()
-                old = draft.cells[cell]
-                for value in map(fmpq, (0, 1, old[i, j].round())):
-                    new = fmpq_mat(old)
-                    new[i, j] = value
-                    if old == old.transpose():
-                        new[j, i] = value
-                    if new == old:
-                        break
-                    if not self._unmet(other := draft.with_cell(cell, new)) and other.fails():
-                        draft = other
-                        break
-        return draft
+    def _unmet(self, trial: MatrixPoint) -> Term | None:
+        return next(filter(None, map(trial.unmet, self._given)), None)
 
-    def _unmet(self, draft: Draft) -> Term | None:
-        return next(filter(None, map(draft.unmet, self._given)), None)
-
-    def _mended(self, draft: Draft) -> Draft | None:
-        for _ in range(MAX_MENDS + len(draft.cells)):
-            if (formula := self._unmet(draft)) is None:
-                sizes = (x.height_bits() for each in draft.cells.values() for x in each.entries())
-                return draft if max(sizes, default=0) <= MAX_BITS else None
-            if not (cells := self._cells_in(draft, formula)):
+    def _mended(self, trial: MatrixPoint) -> MatrixPoint | None:
+        for _ in range(MAX_MENDS + len(trial.cells)):
+            if (formula := self._unmet(trial)) is None:
+                sizes = (x.height_bits() for each in trial.cells.values() for x in each.entries())
+                return trial if max(sizes, default=0) <= MAX_BITS else None
+            if not (cells := self._cells_in(trial, formula)):
                 return None
-            draft = self._mend(draft, formula, cells)
+            trial = self._mend(trial, formula, cells)
         return None
 
-    def _cells_in(self, draft: Draft, formula: Term) -> list[Cell]:
+    def _cells_in(self, trial: MatrixPoint, formula: Term) -> list[Cell]:
         """Those that a formula depends on; only its matrices, most of the time."""
         found = []
         for term in formula.subterms():
-            own = [cell for cell in draft.cells if term.symbol and cell[0] == term.symbol[0]]
+            own = [cell for cell in trial.cells if term.symbol and cell[0] == term.symbol[0]]
             if own[1:] and [index.op for index in map(normal, term.indices)] == ["number"]:
                 at = normal(term.indices[0]).value
                 own = [cell for cell in own if cell[1] == at] or own[-1:]
             found += own
         if self._statement.mentions_sequences(formula):
-            found += draft.cells
+            found += trial.cells
         wide = [cell for cell in found if self._statement.heads[cell[0]].op != "variable"]
         if not has_matrices(formula):
             wide = [cell for cell in found if cell not in wide]
-        return wide if wide and self.random.random() < 0.8 else found
+        return wide if wide and self._random.random() < 0.8 else found
 
-    def _mend(self, draft: Draft, formula: Term, cells: list[Cell]) -> Draft:
+    def _mend(self, trial: MatrixPoint, formula: Term, cells: list[Cell]) -> MatrixPoint:
         """Solve for one value, where the formula is affine in it; or shrink or redraw it."""
-        random = self.random
+        random = self._random
         if formula.op in ("eq", "matrix_eq") and random.random() < 0.8:
             with suppress(ArithmeticError):
-                if (evident := self._by_its_form(draft, formula)) and evident.truth(
+                if (evident := self._by_its_form(trial, formula)) and evident.truth(
                     formula
                 ) is Truth.TRUE:
                     return evident
         cell = random.choice(cells)
-        old = draft.cells[cell]
+        old = trial.cells[cell]
         if formula.op in ("eq", "matrix_eq") or (
             formula.op in ("psd", "le", "ge") and random.random() < 0.5
         ):
             for each in random.sample(cells, len(cells))[:3]:
                 with suppress(ArithmeticError):
-                    if solved := self._solved(draft, formula, each):
+                    if solved := self._solved(trial, formula, each):
                         return solved
         if formula.op in ("psd", "le", "lt", "ge", "gt") and random.random() < 0.4:
-            return draft.with_cell(cell, old * random.choice(small_matrices.SIZES))
-        return draft.with_cell(
-            cell, small_matrices.drawn(random, old.nrows(), old.ncols(), self._marks(draft))
+            return trial.with_cell(cell, old * random.choice(small_matrices.SIZES))
+        return trial.with_cell(
+            cell, small_matrices.drawn(random, old.nrows(), old.ncols(), self._marks(trial))
         )
 
-    def _by_its_form(self, draft: Draft, equation: Term) -> Draft | None:
+    def _by_its_form(self, trial: MatrixPoint, equation: Term) -> MatrixPoint | None:
         """A name takes its value, a sum is scaled to its total, and I gets orthonormal factors."""
         for side, value in permutations(equation.args):
-            own = {c: draft.cells[c] for c in draft.cells if any(c[0] == x for x, _ in side.free)}
+            own = {c: trial.cells[c] for c in trial.cells if any(c[0] == x for x, _ in side.free)}
             if not own:
                 continue
-            cell, old = self.random.choice(list(own.items()))
+            cell, old = self._random.choice(list(own.items()))
             shape = old.nrows(), old.ncols()
             if side.symbol and not side.indices:
-                return draft.with_cell(cell, fmpq_mat(*shape, draft.numbers(value)))
+                return trial.with_cell(cell, fmpq_mat(*shape, trial.numbers(value)))
             if side.op == "sum":
-                [wanted], [now] = draft.numbers(value), draft.numbers(side)
+                [wanted], [now] = trial.numbers(value), trial.numbers(side)
                 scaled = {c: matrix * (wanted / now) for c, matrix in own.items()}
-                return replace(draft, cells={**draft.cells, **scaled})
+                return replace(trial, cells={**trial.cells, **scaled})
             if value.op == "identity":
-                return draft.with_cell(cell, small_matrices.orthonormal(self.random, *shape))
+                return trial.with_cell(cell, small_matrices.orthonormal(self._random, *shape))
         return None
 
-    def _solved(self, draft: Draft, formula: Term, cell: Cell) -> Draft | None:
+    def _solved(self, trial: MatrixPoint, formula: Term, cell: Cell) -> MatrixPoint | None:
         """A comparison is made tight. A matrix that is to be positive gets a small such value."""
-        old = draft.cells[cell]
+        old = trial.cells[cell]
         gap = formula.args[0] if formula.op == "psd" else _difference(formula)
-        now = draft.numbers(gap)
+        now = trial.numbers(gap)
         target = [fmpq(0)] * len(now)
         if formula.op == "psd":
-            scale = self.random.choice((1, *small_matrices.SIZES[:4]))
-            target = (small_matrices.positive(self.random, math.isqrt(len(now))) * scale).entries()
+            scale = self._random.choice((1, *small_matrices.SIZES[:4]))
+            target = (small_matrices.positive(self._random, math.isqrt(len(now))) * scale).entries()
         places = list(product(range(old.nrows()), range(old.ncols())))
-        self.random.shuffle(places)
+        self._random.shuffle(places)
         stays_symmetric = (
-            formula.op != "psd" and old == old.transpose() and self.random.random() < 0.7
+            formula.op != "psd" and old == old.transpose() and self._random.random() < 0.7
         )
         moves = []
         for i, j in places:
@@ -342,14 +329,14 @@ class Drafts:
             move[i, j] = 1
             if stays_symmetric:
                 move[j, i] = 1
-        changed = (draft.with_cell(cell, old + move).numbers(gap) for move in moves)
+        changed = (trial.with_cell(cell, old + move).numbers(gap) for move in moves)
         columns = [[b - a for a, b in zip(now, each, strict=True)] for each in changed]
         weights = small_matrices.solution(
             columns, [b - a for a, b in zip(now, target, strict=True)]
         )
         if weights is None:
             return None
-        new = draft.with_cell(cell, sum((m * w for m, w in zip(moves, weights, strict=True)), old))
+        new = trial.with_cell(cell, sum((m * w for m, w in zip(moves, weights, strict=True)), old))
         return new if new.truth(formula) is Truth.TRUE else None
 
 

@@ -3,8 +3,10 @@
 A "for all" with no end is evaluated as far as the sequences are listed, and proved from there on.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
 from typing import cast
 
 from flint import ctx
@@ -22,11 +24,12 @@ from certiform.verify.kernel.building import (
     ge,
     le,
     number,
+    variable,
 )
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
-from certiform.verify.kernel.obligations import definitions, unsettled
+from certiform.verify.kernel.obligations import at_point, definitions, unsettled
 from certiform.verify.kernel.operators import BINDERS, FOLDS
 from certiform.verify.kernel.points import Listed, Point
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
@@ -39,8 +42,10 @@ from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import defining_equation
 from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.range_laws import R, g, parts_of
-from certiform.verify.prover.numbers.atoms import by_size, replaced
+from certiform.verify.prover.numbers import balls
+from certiform.verify.prover.numbers.atoms import by_size, has_op, replaced, variables
 from certiform.verify.prover.numbers.rational_functions import rational
+from certiform.verify.prover.tactics.analysis.boxes import has_long_sum
 from certiform.verify.prover.tactics.sequences.alignment import for_each_of
 from certiform.verify.prover.tactics.sequences.indices import (
     applied,
@@ -51,33 +56,76 @@ from certiform.verify.prover.tactics.sequences.indices import (
 )
 from certiform.verify.prover.tactics.sequences.sequence_induction import along
 from certiform.verify.prover.tactics.sequences.series import Tail, ending
+from certiform.verify.prover.witnesses.point_values import in_basis
 
 MAX_TRANSIENT = 8
 """A recurrence may take so many steps, past the listed values, to reach its fixed point."""
 MAX_FAILING_INDEX = 60
+_ARRAYS = "matrix", "grad", "image", "prox", "proj", "inverse"
 
 
-def proved_with(scope: Scope, statement: Statement, fact: Fact, point: Point) -> Judgement:
-    """The verdict on a proof, with `point` as its example. Raises `RefusedError`."""
-    with suppress(RefusedError):
-        return rules.conclude(statement, fact, point)
-    return rules.conclude(statement, fact, point, proof_at(scope, statement, point, False))
+class Confirmation:
+    """The verdict with a point as its witness; or as its example, if there is a `proof`.
 
+    Each method raises `RefusedError` if the point is not confirmed.
+    """
 
-def refuted_at(scope: Scope, statement: Statement, point: Point) -> Judgement:
-    """The verdict on a statement, with `point` as its witness. Raises `RefusedError`."""
-    with suppress(RefusedError):
-        return rules.refute(statement, point)
-    return rules.refute(statement, point, proof_at(scope, statement, point, True))
+    def __init__(self, scope: Scope, statement: Statement, proof: Fact | None = None) -> None:
+        self._scope, self._statement = scope.blank(), statement
+        self._is_refuting = proof is None
+        self._rule: Callable[..., Judgement] = partial(rules.refute, statement)
+        if proof is not None:
+            self._rule = partial(rules.conclude, statement, proof)
+        self._formula = Term("and", *statement.hypotheses, *[statement.conclusion] * (not proof))
 
+    def of(self, point: Point) -> Judgement:
+        with suppress(RefusedError):
+            return self.by_evaluation(point)
+        return self.by_proof(point)
 
-def proof_at(scope: Scope, statement: Statement, point: Point, refuting: bool) -> Fact:
-    """What evaluation leaves open of the hypotheses and, if `refuting`, of the claim's failure."""
-    try:
-        there = _There(scope.blank(), statement, point)
-        return there.show(there.scope, unsettled(statement, point, refuting))
-    except FAILURES as error:
-        raise RefusedError(f"the point is not confirmed: {error}") from error
+    def by_evaluation(self, point: Point) -> Judgement:
+        if self._is_long(point):
+            raise RefusedError("the point is too far out to evaluate")
+        return self._rule(point)
+
+    def by_proof(self, point: Point) -> Judgement:
+        """A point of numbers can go into the formulas, so that nothing long is evaluated."""
+        statement, is_long = self._statement, self._is_long(point)
+        is_of_numbers = all(head.op == "variable" for head in statement.heads.values())
+        is_plain = is_of_numbers and not statement.mentions_sequences(self._formula)
+        if not is_long and (has_op(self._formula, "forall") or not is_plain):
+            with suppress(*FAILURES):
+                defined = self._with_definitions(point)
+                there = _There(self._scope, statement, defined)
+                left = unsettled(statement, defined, self._is_refuting)
+                return self._rule(defined, there.show(there.scope, left))
+        if not is_plain:
+            raise RefusedError("the point is not confirmed")
+        return self._rule(point, self._scope.prove(at_point(statement, point, self._is_refuting)))
+
+    def _is_long(self, point: Point) -> bool:
+        """Whether exact evaluation would take too long: the kernel's own limit is far higher."""
+        formula = self._formula
+        whole = {x: point.get(x.value[0]) for x in variables(formula) if x.sort == "integer"}
+        values = {x: number(given) for x, given in whole.items() if isinstance(given, Fraction)}
+        is_stepwise = has_op(formula, "product", "range_min", "range_max")
+        if is_stepwise or self._statement.mentions_sequences(formula):
+            return any(abs(each.value) > balls.MAX_STEPS for each in values.values())
+        return has_op(formula, "sum") and has_long_sum(substitute(formula, values))
+
+    def _with_definitions(self, point: Point) -> Point:
+        """Where evaluation does not confirm a hypothesis `name = term`, the name gets the term."""
+        statement, done = self._statement, set[object]()
+        for formula in conjuncts(all_of(*statement.hypotheses)):
+            is_equation = formula.op in ("eq", "matrix_eq")
+            if is_equation and decide(formula, point, statement.recurrences) is Truth.UNKNOWN:
+                for name, value in formula.args, formula.args[::-1]:
+                    is_name = name.symbol and not name.indices and name.sort != "integer"
+                    if name.symbol and is_name and name.symbol not in done | value.free:
+                        point = {**point, name.symbol[0]: value}
+                        done |= value.free | {name.symbol}
+                        break
+        return point
 
 
 class _There:
@@ -182,6 +230,16 @@ class _There:
             cases.append(memoised.discharge(eq(t, at), moved))
         return restated(listed.args[1], *cases)
 
+    def _array(self, term: Term) -> Fact | None:
+        """The value of a vector or a matrix, in the terms in which sequences of them go on."""
+        with suppress(ArithmeticError), ctx.workprec(PRECISIONS[0]):
+            column = [row[0] for row in self._evaluator.value(term)]
+            if all(map(is_exact, column)):
+                equation = eq(term, in_basis(term, [number(rational(x)) for x in column]))
+                if self._evaluator.truth(equation) is Truth.TRUE:
+                    return memoised.assume(equation)
+        return None
+
     def _value_of(self, term: Term) -> Fact:
         return memoised.assume(eq(term, self._number(term) or term))
 
@@ -200,7 +258,7 @@ class _There:
             scope = scope.allowing(all_of(*(f for each in more for f in each.assumptions)))
         if indexed(normal(formula, tuple(each.formula for each in equations + more))):
             scope = self._with_all_values(scope, formula)
-        return scope.by_rewriting(formula, equations + more)
+        return scope.by_rewriting(formula, equations + more, _by_coefficients)
 
     def _with_all_values(self, scope: Scope, formula: Term) -> Scope:
         """For the tactics: how each listed sequence goes on, and its listed values."""
@@ -225,6 +283,9 @@ class _There:
                     return
                 for given in (each for each in self._definitions if each.args[0] == part):
                     found[part] = memoised.assume(given)
+            if part.op in _ARRAYS and part.free.isdisjoint(bound) and (fact := self._array(part)):
+                found[part] = fact
+                return
             for arg in part.args:
                 visit(arg, bound | part.args[0].free if part.op in BINDERS else bound)
 
@@ -326,3 +387,15 @@ class _There:
             same = rules.arithmetic(eq(step, value), [fixed], equations, 0)
             known.append(rules.arithmetic(part, [same], [defined], 0))
         return restated(formula, *known)
+
+
+def _by_coefficients(scope: Scope, formula: Term) -> Fact:
+    """An equation between matrices in normal form holds if each of its coefficients is 0."""
+    if formula.op != "matrix_eq":
+        return scope.prove(formula)
+    *parts, zeros = formula.args[0].args
+    weights = {variable(f"weight {at}"): part for at, part in enumerate(parts)}
+    total = Term("matrix_add", *(Term("scale", c, x.args[1]) for c, x in weights.items()), zeros)
+    law = rules.arithmetic(eq(total, zeros), (), [memoised.assume(eq(c)) for c in weights], 0)
+    law = memoised.discharge(all_of(*map(eq, weights)), law)
+    return scope.apply(law, {c: part.args[0] for c, part in weights.items()})

@@ -3,28 +3,38 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, takewhile
 
 from flint import fmpq, fmpz
 
 from certiform.verify.kernel.numbers import Number, exact, is_exact
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
 from certiform.verify.prover.numbers.atoms import variables
 from certiform.verify.prover.numbers.balls import approximation, is_moderate, simplest
 from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.numbers.sampling import Sample
+from certiform.verify.prover.witnesses.candidate import Candidate, Outlook
 
+PASSES = 3
+"""A simpler value of one variable may allow a simpler value of an earlier one."""
 MAX_DIGITS = 2_000
 """A longer number is only rounded to a power of ten."""
 _SMALL = tuple(map(Fraction, ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4", "5")))
 
 
-def shrunk(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
-    """One variable at a time, while the claim still `fails`."""
-    sample = _rescaled(sample, fails)
-    for _ in range(3):
+def shrunk(candidate: Candidate, seconds: float) -> Sample:
+    """One variable at a time, while the claim still fails."""
+    deadline = timing.now() + seconds
+
+    def fails(sample: Sample) -> bool:
+        return timing.now() < deadline and candidate.check(sample) is Outlook.FAILS
+
+    loose = [x for x in candidate.sample.numbers if x not in candidate.fixed]
+    sample = _rescaled(candidate.sample, loose, fails)
+    for _ in range(PASSES):
         before = sample
-        for x in sample.numbers:
+        for x in takewhile(lambda _: timing.now() < deadline, loose):
             for simpler in _simpler(sample.numbers[x], x.sort == "integer"):
                 ways = sample.moved(x, exact(simpler)), _followed(sample, x, exact(simpler))
                 if moved := next((way for way in ways if way and fails(way)), None):
@@ -46,9 +56,9 @@ def _followed(sample: Sample, x: Term, to: Number) -> Sample | None:
     return moved if changed != {x} else None
 
 
-def _rescaled(sample: Sample, fails: Callable[[Sample], bool]) -> Sample:
+def _rescaled(sample: Sample, loose: list[Term], fails: Callable[[Sample], bool]) -> Sample:
     """Two extreme numbers, of which only the product or quotient may matter, move towards 1."""
-    for pair in combinations(sample.numbers, 2):
+    for pair in combinations(loose, 2):
         for step in 10**8, 10**8, 10**8, 10**4, 10**4, 100, 10, 10:
             moved = sample
             for x in pair:
@@ -77,6 +87,9 @@ def _simpler(given: Number, whole: bool) -> Iterator[Fraction]:
     if not is_exact(given) and not is_moderate(given):
         return
     value = rational(given) if is_exact(given) else approximation(given)
+    if value in (0, 1):
+        yield from _SMALL[: int(value)]
+        return
     found, side = set(_SMALL), 1 if value > 0 else -1
     top, bottom = _digits(value)
     scale = len(top) - len(bottom)

@@ -1,18 +1,23 @@
-"""A statement with its integers chosen: finitely many members, and conditions on them."""
+"""Fixes the integers of a statement and writes out its ranges, so that it is finite."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from flint import arb
 
 from certiform.verify.kernel.building import (
+    ONE,
     TRUE,
+    ZERO,
+    add,
     all_of,
     conjuncts,
     for_each,
+    ge,
     joined,
     number,
     range_of,
+    sub,
     variable,
 )
 from certiform.verify.kernel.normal import normal
@@ -22,11 +27,15 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers import balls
-from certiform.verify.prover.numbers.atoms import has_matrices, has_op
+from certiform.verify.prover.numbers.atoms import depends, has_matrices, has_op, variables
+from certiform.verify.prover.numbers.sampling import Sampler
 from certiform.verify.prover.tactics.sequences.indices import indexed, range_in, shifts
 
 MAX_MEMBERS = 700
 MAX_VISITS = 40_000
+DRAWS_OF_INTEGERS = 24
+"""For each square of the number of integers, so that few combinations are missed."""
+FIRST_CASES = 6
 BEHIND = 2
 """A "for all" with no lower end is held to so many indices below 0."""
 
@@ -35,6 +44,55 @@ Member = tuple[str, tuple[int, ...]]
 
 def member_variable(member: Member) -> Term:
     return variable(balls.member_name(*member))
+
+
+def dimensions(statement: Statement) -> list[Term]:
+    """The variables that are sizes of matrices."""
+    parts = Term("and", *statement.assumptions, statement.conclusion).subterms()
+    return sorted(
+        {x for part in parts for size in part.shape or part.sizes for x in variables(size)}
+    )
+
+
+def integer_values(
+    statement: Statement, names: Sequence[Term], reach: int
+) -> list[dict[Term, int]]:
+    """Values that the conditions on numbers allow, up to `reach` past their bounds; least first."""
+    plain = [f for f in statement.conditions if not (indexed(f) or has_matrices(f))]
+    plain = [f for f in plain if not has_op(f, "map") and any(depends(f, x) for x in names)]
+    plain += [ge(x, ONE) for x in dimensions(statement) if x in names]
+    samples = Sampler(plain, names).samples(DRAWS_OF_INTEGERS * len(names) ** 2 + 1, 3, reach + 1)
+    found = {tuple(int(sample.numbers[x]) for x in names) for sample in samples}
+    ordered = sorted(found, key=lambda values: (sum(map(abs, values)), values))
+    return [dict(zip(names, values, strict=True)) for values in ordered]
+
+
+@lru_cache(maxsize=1_000)
+def first_cases(formula: Term, count: int = FIRST_CASES) -> Term:
+    """With each "for all" that has no end cut to its first indices."""
+    if formula.op in ("and", "or", "not", "implies"):
+        return formula.with_args(*(first_cases(arg, count) for arg in formula.args))
+    if formula.op != "forall":
+        return formula
+    index, first, last, body = range_in(formula)
+    ends = first or sub(last or ZERO, number(count)), last or add(first or ZERO, number(count))
+    return for_each(index, *ends, first_cases(body, count))
+
+
+def written_out(term: Term, leaf: Callable[[Term], Term | None]) -> Term:
+    """With each range of known ends unrolled, and with what `leaf` gives for a part, if any."""
+    if (found := leaf(term)) is not None:
+        return found
+    if term.op in (*FOLDS, "forall") and (span := _span(term, {})) is not None:
+        body = range_in(term).body if term.op == "forall" else term.args[-1]
+        parts = [written_out(substitute(body, {term.args[0]: number(k)}), leaf) for k in span]
+        if term.op == "forall":
+            return all_of(*parts)
+        return term if not parts and term.op in ("range_min", "range_max") else joined(term, parts)
+    if term.op in BINDERS:
+        return term
+    parts = [written_out(arg, leaf) for arg in term.args]
+    return all_of(*parts) if term.op == "and" else term.with_args(*parts)
 
 
 def bounded(term: Term, top: int, bottom: int = -BEHIND) -> Term:
@@ -57,7 +115,10 @@ def is_endless(formula: Term) -> bool:
 
 
 class Window:
-    """`reach` is how far a conclusion with no end is looked at. Raises `TooLargeError`."""
+    """A statement on sequences with its integers fixed: finitely many members, and conditions.
+
+    `reach` is how far a conclusion with no end is looked at. Raises `TooLargeError`.
+    """
 
     def __init__(self, statement: Statement, integers: Mapping[Term, int], reach: int) -> None:
         self.statement, self.integers = statement, integers
@@ -70,7 +131,7 @@ class Window:
         self.endless = [each for each in conditions if is_endless(each)]
         holds = substitute(statement.domain.holds(statement.conclusion), known)
         ranges = (range_in(each) for each in (*self.endless, holds) if each.op == "forall")
-        begun = max(filter(None, (self._whole(each.first, {}) for each in ranges)), default=0)
+        begun = max(filter(None, (_whole(each.first, {}) for each in ranges)), default=0)
         self.wanted = bounded(holds, begun + reach)
         for formula in self.wanted, *(each for each in conditions if each not in self.endless):
             self._collect(formula, {})
@@ -79,53 +140,21 @@ class Window:
                 self._collect(value, {})
         indices = (at for _, place in self.members | self._visited for at in place)
         self.top = max(begun + 2, *indices, 0)
-        self.conditions = [bounded(each, self.top) for each in conditions]
-        for formula in self.conditions:
-            self._collect(formula, {})
-
-    @cached_property
-    def given(self) -> Term:
-        """The conditions that are about numbers alone."""
-        return all_of(*(each for each in self.conditions if not has_matrices(each)))
+        self.given = all_of(*(bounded(each, self.top) for each in conditions))
+        self._collect(self.given, {})
 
     @cached_property
     def formulas(self) -> list[Term]:
-        """The same, one index at a time, with a variable for each free member."""
-        found = conjuncts(self.written_out(self.given))
-        return [each for each in found if normal(each) != TRUE]
+        """The conditions, one index at a time, with a variable for each free member."""
+        return [each for each in conjuncts(self.written_out(self.given)) if normal(each) != TRUE]
 
     def written_out(self, term: Term) -> Term:
-        if not (has_op(term, *BINDERS) or indexed(term)):
-            return term
-        if (term.op in FOLDS or term.op == "forall") and (span := self._span(term, {})) is not None:
-            body = range_in(term).body if term.op == "forall" else term.args[-1]
-            parts = [self.written_out(substitute(body, {term.args[0]: number(k)})) for k in span]
-            if term.op == "forall":
-                return all_of(*parts)
-            return joined(term, parts) if parts or term.op in ("sum", "product") else term
-        if term.op == "function" and (member := self._member(term, {})) in self.members:
-            return member_variable(member)
-        if term.op == "and":
-            return all_of(*map(self.written_out, term.args))
-        return term if term.op in BINDERS else term.with_args(*map(self.written_out, term.args))
+        def leaf(part: Term) -> Term | None:
+            if part.op == "function" and (member := _member(part, {})) in self.members:
+                return member_variable(member)
+            return None if has_op(part, *BINDERS) or indexed(part) else part
 
-    def _whole(self, term: Term | None, values: balls.Values) -> int | None:
-        return None if term is None else balls.whole(balls.value(term, values))
-
-    def _span(self, binder: Term, values: balls.Values) -> range | None:
-        if binder.op == "diag":
-            ends = [1, self._whole(binder.args[1], values)]
-        else:
-            limits = range_in(binder)[1:3] if binder.op == "forall" else binder.args[1:3]
-            ends = [self._whole(end, values) for end in limits]
-        first, last = ends
-        if first is not None and last is not None and last - first > MAX_MEMBERS:
-            raise TooLargeError("a range is too long")
-        return None if first is None or last is None else range(first, last + 1)
-
-    def _member(self, term: Term, values: balls.Values) -> Member:
-        found = (self._whole(index, values) for index in term.indices)
-        return term.value, tuple(at for at in found if at is not None)
+        return written_out(term, leaf)
 
     def _collect(self, term: Term, values: balls.Values) -> None:
         """The free members that a value depends on, through the recurrences too."""
@@ -135,14 +164,14 @@ class Window:
         for part in _outermost(term):
             if part.op in BINDERS:
                 body = range_in(part).body if part.op == "forall" else part.args[-1]
-                for at in self._span(part, values) or ():
+                for at in _span(part, values) or ():
                     self._collect(body, {**values, part.args[0].symbol: arb(at)})
-            elif len((member := self._member(part, values))[1]) == len(part.indices):
+            elif len((member := _member(part, values))[1]) == len(part.indices):
                 self._follow(part, member)
 
     def _follow(self, term: Term, member: Member) -> None:
         if (recurrence := self._recurrences.get(term.symbol)) is None:
-            self.members.update([] if term.shape else [member])
+            self.members.add(member)
             return
         (name, (*others, last)), first = member, recurrence.start
         if last - first > MAX_MEMBERS:
@@ -160,11 +189,30 @@ class Window:
                     self._collect(formula, fixed | {x.symbol: arb(k) for x, k in places})
 
 
+def _whole(term: Term | None, values: balls.Values) -> int | None:
+    return None if term is None else balls.whole(balls.value(term, values))
+
+
+def _span(binder: Term, values: balls.Values) -> range | None:
+    limits = range_in(binder)[1:3] if binder.op == "forall" else binder.args[1:3]
+    first, last = (_whole(end, values) for end in limits)
+    if first is None or last is None:
+        return None
+    if last - first > MAX_MEMBERS:
+        raise TooLargeError("a range is too long")
+    return range(first, last + 1)
+
+
+def _member(term: Term, values: balls.Values) -> Member:
+    found = (_whole(index, values) for index in term.indices)
+    return term.value, tuple(at for at in found if at is not None)
+
+
 @lru_cache(maxsize=5_000)
 def _outermost(term: Term) -> tuple[Term, ...]:
     """The members of sequences, and the operators over a range that hold some."""
     if not indexed(term):
         return ()
-    if term.op in (*FOLDS, "forall", "diag") or (term.symbol and term.indices):
+    if term.op in (*FOLDS, "forall") or (term.symbol and term.indices):
         return (term,)
     return tuple(dict.fromkeys(part for arg in term.args for part in _outermost(arg)))

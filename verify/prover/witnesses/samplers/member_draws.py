@@ -24,7 +24,7 @@ from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import has_op, relation, variables
 from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Axis, Range, Sample, Sampler
-from certiform.verify.prover.witnesses.unrolling import Window, member_variable
+from certiform.verify.prover.witnesses.unroll import Window, member_variable
 
 MAX_IMPLIED = 6
 MAX_BITS = 24

@@ -1,0 +1,1 @@
+"""How points are drawn: one sampler for each kind of unknown, listed in `table`."""

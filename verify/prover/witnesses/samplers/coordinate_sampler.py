@@ -1,0 +1,278 @@
+"""Points on a line or in a plane. In coordinates, a statement is about numbers and their sequences.
+
+A vector has one or two coordinates, a matrix is a multiple of the identity, a function is
+quadratic, a map is affine and a set is one point. The samplers of numbers do the drawing.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    conjuncts,
+    div,
+    eq,
+    ge,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+    variable,
+)
+from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.evaluation import MAX_SIZE
+from certiform.verify.kernel.members import Affine, Hull
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.points import INDEX, Listed, Point
+from certiform.verify.kernel.rules import RefusedError
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.numbers.atoms import root_degree, variables
+from certiform.verify.prover.numbers.rational_functions import linear
+from certiform.verify.prover.numbers.sampling import Sample
+from certiform.verify.prover.witnesses.candidate import Candidate, Outlook, evaluated_outlook
+from certiform.verify.prover.witnesses.point_values import as_term, as_value, in_basis
+from certiform.verify.prover.witnesses.samplers.table import entries_for
+from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
+
+FIRST_DRAWS = 60
+"""In the first round, for each dimension. Most claims are true, and their proofs are waiting."""
+_HALF = number(Fraction(1, 2))
+_ON_NUMBERS = {"matrix_add": "add", "matrix_sum": "sum", "matrix_product": "product"}
+_ON_NUMBERS |= {"matrix_mul": "mul", "moment": "mul", "matrix_power": "pow"}
+
+
+class CoordinateSampler:
+    def __init__(self, statement: Statement, scope: Scope) -> None:
+        self._scope, self._samplers = scope, []
+        for dimension in 1, 2:
+            with suppress(*FAILURES):
+                chart = Coordinates(statement, dimension)
+                entries = entries_for(chart.statement)
+                self._samplers += [(chart, e.sampler(chart.statement, scope)) for e in entries]
+
+    def candidates(self, effort: int) -> Iterator[Candidate]:
+        for done, (chart, sampler) in enumerate(self._samplers):
+            with suppress(*FAILURES), self._scope.state.within(1 / (len(self._samplers) - done)):
+                drawn = islice(sampler.candidates(effort), None if effort else FIRST_DRAWS)
+                yield from map(chart.lifted, drawn)
+
+
+class Coordinates:
+    """A statement in so many coordinates, at the least sizes that have room for them."""
+
+    def __init__(self, original: Statement, dimension: int) -> None:
+        self._original, self._axes = original, range(dimension)
+        allowed = integer_values(original, dimensions(original), dimension)
+        roomy = [each for each in allowed if all(dimension <= k <= MAX_SIZE for k in each.values())]
+        if not roomy:
+            raise RefusedError("the hypotheses leave no room for the coordinates")
+        self._sizes = {x: number(k) for x, k in roomy[0].items()}
+        self._kinds = {f.args[0]: f.op for f in original.conditions if f.op in CLASSES}
+        self._solved: dict[Term, Term] = {}
+        given = [part for f in original.hypotheses for part in conjuncts(self._scalar(f))]
+        for formula in given:
+            self._eliminate(self._put(formula))
+        hypotheses = tuple(f for f in map(self._put, given) if normal(f) != TRUE)
+        recurrences = tuple(r for each in original.recurrences for r in self._recurrences(each))
+        conclusion = self._put(self._scalar(original.conclusion))
+        self.statement = Statement(original.id, hypotheses, conclusion, recurrences)
+
+    def lifted(self, candidate: Candidate) -> Candidate:
+        """The translation is not exact where matrices are not square, so each point is checked."""
+
+        def points(sample: Sample) -> Iterator[Point]:
+            for numbers in candidate.points(sample):
+                with suppress(*FAILURES):
+                    heads = self._original.heads
+                    point = {name: self._value(head, numbers) for name, head in heads.items()}
+                    if evaluated_outlook(self._original, point) > Outlook.HOLDS:
+                        yield point
+
+        return candidate._replace(points=points)
+
+    def _eliminate(self, formula: Term) -> None:
+        """An equation fixes a coordinate in which it is linear, such as the next iterate's."""
+        for x in (x for side in formula.args for x in variables(side) if formula.op == "eq"):
+            is_coordinate = x.symbol not in self._original.symbols
+            if is_coordinate and (line := linear(sub(*formula.args), x)) and not line[0].free:
+                known = self._solved.items()
+                self._solved = {y: substitute(value, {x: line[1]}) for y, value in known}
+                self._solved[x] = line[1]
+                return
+
+    def _put(self, term: Term) -> Term:
+        return substitute(term, self._solved)
+
+    def _recurrences(self, recurrence: Recurrence) -> Iterator[Recurrence]:
+        parts = map(self._parts, (recurrence.head, recurrence.step, *recurrence.initial))
+        for head, step, *initial in zip(*parts, strict=True):
+            values = tuple(map(self._put, initial))
+            yield replace(recurrence, head=head, step=self._put(step), initial=values)
+
+    def _scalar(self, term: Term) -> Term:
+        """A number or a formula."""
+        args = term.args
+        match term.op:
+            case "variable":
+                return self._sizes.get(term, term)
+            case "eq" if root_degree(args[0]) == 2:
+                square, length = map(self._scalar, (args[0].args[0], args[1]))
+                return all_of(ge(length), eq(square, power(length, 2)))
+            case "matrix_eq":
+                return all_of(*map(eq, *map(self._parts, args)))
+            case "inside":
+                return all_of(*map(eq, self._parts(args[1]), self._offset(args[0])))
+            case "convex_set":
+                return TRUE
+            case op if op in CLASSES:
+                return all_of(*self._membership(term))
+            case "psd":
+                return ge(*self._parts(args[0]))
+            case "dot" | "norm2" | "trace":
+                parts = self._parts(args[0])
+                total = add(*parts) if term.op == "trace" else _dot(parts, self._parts(args[-1]))
+                return mul(number(min(self._shape(args[0]))), total)
+            case "value":
+                point = self._parts(args[1])
+                curved = _dot(point, self._times(args[0], point))
+                return add(mul(_HALF, curved), _dot(point, self._offset(args[0])))
+        if any(arg.shape or arg.sort == "map" for arg in args):
+            raise RefusedError(f"{term.op} has no coordinates")
+        parts = [self._scalar(arg) for arg in args]
+        return all_of(*parts) if term.op == "and" else term.with_args(*parts)
+
+    def _parts(self, term: Term) -> list[Term]:
+        """The coordinates of a vector, the multiple of a matrix, or a number."""
+        args, is_line = term.args, len(self._axes) == 1
+        match term.op:
+            case _ if not term.shape:
+                return [self._scalar(term)]
+            case "matrix" if is_line or term.shape[1] == ONE:
+                indices = [*map(self._scalar, term.indices)]
+                return [_named(f"{term.value} (coordinate {at})", indices) for at in self._axes]
+            case "zeros":
+                return [ZERO for _ in self._axes]
+            case "scale":
+                return [mul(self._scalar(args[0]), x) for x in self._parts(args[1])]
+            case "matrix_add":
+                return list(map(add, *map(self._parts, args)))
+            case "matrix_sum":
+                return [Term("sum", *map(self._scalar, args[:3]), x) for x in self._parts(args[3])]
+            case "grad" | "image":
+                moved = self._times(args[0], self._parts(args[1]))
+                return list(map(add, moved, self._offset(args[0])))
+            case "proj":
+                return self._offset(args[0])
+            case "prox":
+                step, rows = self._scalar(args[1]), self._matrix(args[0])
+                pairs = enumerate(zip(self._parts(args[2]), self._offset(args[0]), strict=True))
+                return [
+                    div(sub(x, mul(step, b)), add(ONE, mul(step, rows[at][at])))
+                    for at, (x, b) in pairs
+                ]
+            case "identity" if is_line:
+                return [ONE]
+            case "transpose" | "inverse" if is_line:
+                return [power(*self._parts(args[0]), -1 if term.op == "inverse" else 1)]
+            case op if op in _ON_NUMBERS and is_line:
+                return [Term(_ON_NUMBERS[op], *(x for arg in args for x in self._parts(arg)))]
+        raise RefusedError(f"{term.op} has no coordinates")
+
+    def _shape(self, term: Term) -> list[int]:
+        return [int(normal(substitute(size, self._sizes)).value) for size in term.shape]
+
+    def _matrix(self, member: Term) -> list[list[Term]]:
+        """In the plane a function has two curvatures, and a map turns and stretches."""
+        a, b = (variable(f"{member.value} (entry {at})") for at in range(2))
+        if len(self._axes) == 1:
+            return [[a]]
+        is_function = CLASSES[self._kinds[member]].field == "grad"
+        return [[a, ZERO], [ZERO, b]] if is_function else [[a, neg(b)], [b, a]]
+
+    def _offset(self, member: Term) -> list[Term]:
+        if self._kinds.get(member) == "quadratic":
+            return [ZERO for _ in self._axes]
+        return [variable(f"{member.value} (offset {at})") for at in self._axes]
+
+    def _times(self, member: Term, point: list[Term]) -> list[Term]:
+        return [_dot(row, point) for row in self._matrix(member)]
+
+    def _membership(self, formula: Term) -> Iterator[Term]:
+        """The inequalities of the class, along each axis."""
+        (member, *given), kind = formula.args, CLASSES[formula.op]
+        values = dict(zip(kind.parameters, map(self._scalar, given), strict=True))
+        for at, row in enumerate(self._matrix(member)):
+            for gap, xx, xg, gg in kind.forms:
+                form = add(xx, mul(add(mul(_HALF, gap), xg), row[at]), mul(gg, _dot(row, row)))
+                yield ge(substitute(form, values))
+
+    def _value(self, head: Term, numbers: Point) -> Any:
+        """What the original's point gives a name. A number that no formula has kept is 1."""
+
+        def given(term: Term) -> Any:
+            term = self._put(term)
+            known = {x: as_term(numbers.get(x.value[0], 1)) for x in variables(term)}
+            return as_value(normal(substitute(term, known)))
+
+        if head.op == "map":
+            [size] = self._shape(column := Term("zeros", *head.sizes, ONE))[:1]
+            offset = self._array(column, [*map(given, self._offset(head))])
+            if head not in self._kinds:
+                return Hull((offset,))
+            block = [[given(entry) for entry in row] for row in self._matrix(head)]
+            rows = [[block[0][0] if i == j else 0 for j in range(size)] for i in range(size)]
+            for row, entries in zip(rows, block, strict=False):
+                row[: len(entries)] = entries
+            return Affine(rows, offset)
+        if not head.shape:
+            return numbers.get(head.value, 1) if head.indices else given(self._scalar(head))
+        if not head.indices:
+            return self._array(head, [*map(given, self._parts(head))])
+        return self._sequence(head, [numbers.get(x.value, 1) for x in self._parts(head)])
+
+    def _sequence(self, head: Term, parts: Sequence[Any]) -> Listed:
+        parts = [each if isinstance(each, Listed) else Listed(0, (), each) for each in parts]
+        first = min(each.start for each in parts)
+        span = range(first, max(each.start + len(each.values) for each in parts))
+        members = [[_member(each, at) for each in parts] for at in span]
+        build = self._array if len(head.indices) == 1 else self._sequence
+        rests = [each.rest for each in parts]
+        if any(isinstance(rest, Term) and rest.free for rest in rests):
+            rest: Any = in_basis(head, [*map(as_term, rests)])
+        else:
+            rest = self._array(head, rests)
+        inner = head if len(head.indices) == 1 else head.with_args(*head.sizes, *head.indices[1:])
+        return Listed(first, tuple(build(inner, each) for each in members), rest)
+
+    def _array(self, term: Term, parts: Sequence[Any]) -> list[list[Any]]:
+        rows, columns = self._shape(term)
+        if columns == 1:
+            return [[x] for x in (*parts, *[0] * (rows - len(parts)))]
+        return [[parts[0] if i == j else 0 for j in range(columns)] for i in range(rows)]
+
+
+def _named(name: str, indices: Sequence[Term]) -> Term:
+    return Term("function", *indices, value=name) if indices else variable(name)
+
+
+def _dot(left: Sequence[Term], right: Sequence[Term]) -> Term:
+    return add(*map(mul, left, right))
+
+
+def _member(sequence: Listed, at: int) -> Any:
+    if 0 <= at - sequence.start < len(sequence.values):
+        return sequence.values[at - sequence.start]
+    return as_value(substitute(as_term(sequence.rest), {INDEX: number(at)}))

@@ -1,0 +1,60 @@
+"""Which samplers draw points for a statement. A new kind of unknown adds an entry here."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.timing import off_the_clock
+from certiform.verify.prover.numbers.atoms import has_op, sequences
+from certiform.verify.prover.witnesses.candidate import CandidateSampler
+
+
+class Entry(NamedTuple):
+    path: str
+    """A module of this folder and a class in it. It is loaded when it is first needed."""
+    applies: Callable[[Statement], bool]
+
+    def sampler(self, statement: Statement, scope: Scope) -> CandidateSampler:
+        with off_the_clock():
+            kind: Callable[[Statement, Scope], CandidateSampler]
+            kind = resolve_name(f"{__package__}.{self.path}")
+        return kind(statement, scope)
+
+
+def _has_arrays(statement: Statement) -> bool:
+    """Whether a point must give a vector, a matrix or a map."""
+    return any(head.op in ("matrix", "map") for head in statement.heads.values())
+
+
+def _has_sequences(statement: Statement) -> bool:
+    return bool(sequences(*statement.heads.values()))
+
+
+def _is_in_inner_products(statement: Statement) -> bool:
+    """Whether its arrays are vectors and maps, and no matrix is made of them."""
+    whole = Term("and", *statement.assumptions, statement.conclusion)
+    parts = whole.subterms()
+    if has_op(whole, "moment"):
+        parts = [part for part in parts if part.op == "matrix"]
+    is_thin = all(ONE in part.shape for part in parts if part.shape)
+    return _has_arrays(statement) and is_thin and not has_op(whole, "entry", "psd", "inverse")
+
+
+SAMPLERS = (
+    Entry("number_sampler:NumberSampler", lambda s: not (_has_arrays(s) or _has_sequences(s))),
+    Entry("sequence_sampler:SequenceSampler", lambda s: _has_sequences(s) and not _has_arrays(s)),
+    Entry("gram_sampler:GramSampler", _is_in_inner_products),
+    Entry(
+        "matrix_sampler:MatrixSampler", lambda s: _has_arrays(s) and not _is_in_inner_products(s)
+    ),
+    Entry("coordinate_sampler:CoordinateSampler", _has_arrays),
+)
+"""All that apply are tried, in this order."""
+
+
+def entries_for(statement: Statement) -> list[Entry]:
+    return [entry for entry in SAMPLERS if entry.applies(statement)]
