@@ -15,7 +15,7 @@ from certiform.figures.experiments.findings import Comparison
 from certiform.figures.experiments.published import CURVES, SWEEP, TITLES, VARIATIONS, published
 from certiform.figures.experiments.results import extra_findings
 from certiform.figures.experiments.terminal import duration
-from certiform.figures.style import save
+from certiform.figures.ownership import save
 from certiform.verify.experiments.results import read_results, write_results
 from certiform.verify.files import write_text
 
@@ -105,7 +105,7 @@ def main():
         results = read_results(Path(path))
         write_results(CURVES / f"{name}.json", results.with_runs(map(rounded, results.runs)))
     for result in published():
-        print(*save(result.draw(), GALLERY / result.name, ("png",)))
+        print(*save(result.draw(), GALLERY / result.name, ("png",), overwrite=True))
     write_text(PAGE, with_tables(PAGE.read_text(encoding="utf-8")))
 
 

@@ -8,6 +8,9 @@ import typer
 
 JSON_FORMAT = 1
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Also replace files that you have made or edited.")
+]
 
 
 def print_json(fields: Mapping[str, object]) -> None:

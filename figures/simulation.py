@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from certiform.figures.checks.check import Check
+from certiform.figures.ownership import check_paths, write_files
 from certiform.figures.style import line, markers, render
 from certiform.verify.agreement.applicability import Applicability
 from certiform.verify.dynamics.diagonal import loss_gap, simulate_diagonal
 from certiform.verify.dynamics.rules import Choices, rules_by_name
 from certiform.verify.dynamics.summary import TITLES
 from certiform.verify.errors import InputError
-from certiform.verify.files import replacing
 from certiform.verify.optimizers.base import Optimizer
 
 KINDS = ("png", "pdf", "svg")
@@ -28,13 +28,14 @@ _LARGE_LOSS, _HIGHEST_LOSS = 5.0, 1e6
 """Past the first, the axis is logarithmic. It ends at the second, and a diverging run leaves it."""
 
 
-def plot_to(path: Path, theorems: Applicability, optimizers: Choices) -> None:
+def plot_to(
+    path: Path, theorems: Applicability, optimizers: Choices, overwrite: bool = False
+) -> None:
     """Write the figure in the format that the file's name ends with."""
     if (kind := path.suffix.lower().lstrip(".")) not in KINDS:
         raise InputError(f"--plot: {path} must end with .png, .pdf or .svg.")
-    content = render(draw(theorems, optimizers), kind)
-    with replacing(path) as stream:
-        stream.write(content)
+    check_paths([path], overwrite)
+    write_files({path: render(draw(theorems, optimizers), kind)}, overwrite)
 
 
 def draw(theorems: Applicability, optimizers: Choices) -> Figure:

@@ -1,4 +1,4 @@
-"""How every figure looks, and how it is saved.
+"""How every figure looks, and how it is rendered.
 
 The style is a value: importing this module changes nothing in matplotlib, and nothing here needs
 a display or LaTeX. Draw inside `canvas`, or inside `styled` for a layout of your own::
@@ -6,14 +6,13 @@ a display or LaTeX. Draw inside `canvas`, or inside `styled` for a layout of you
     with canvas(PAGE_WIDTH, 2.2, columns=2) as (figure, (left, right)):
         left.plot(steps, losses, **line("gd"))
         right.plot(steps, simulated, **markers("specgd"))
-    save(figure, folder / "losses")
+    ownership.save(figure, folder / "losses")
 """
 
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -25,7 +24,6 @@ from matplotlib.rcsetup import cycler
 from PIL import Image
 
 from certiform.verify.errors import InputError
-from certiform.verify.files import replacing
 
 COLUMN_WIDTH = 3.25
 PAGE_WIDTH = 6.75
@@ -146,15 +144,6 @@ def render(figure: Figure, kind: str) -> bytes:
     with styled():
         figure.savefig(stream, format=kind, metadata=_METADATA[kind])
     return stream.getvalue()
-
-
-def save(figure: Figure, stem: Path, kinds: tuple[str, ...] = ("png", "pdf")) -> list[Path]:
-    """Write `stem.png` and `stem.pdf`, each atomically, and return their paths."""
-    contents = {stem.with_name(f"{stem.name}.{kind}"): render(figure, kind) for kind in kinds}
-    for path, content in contents.items():
-        with replacing(path) as stream:
-            stream.write(content)
-    return list(contents)
 
 
 def small_png(figure: Figure) -> bytes:

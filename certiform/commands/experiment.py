@@ -11,6 +11,8 @@ from certiform.output import JsonFlag, print_json
 from certiform.verify.errors import InputError
 
 NAMES = "linear, colored-mnist, barcoded-mnist, regression or fashion-mnist."
+_REMEDY = "Move it, or choose another --out."
+"""Not --overwrite, which also discards the runs."""
 
 
 def command(
@@ -52,7 +54,8 @@ def command(
         float, typer.Option(metavar="SECONDS", min=0, help="Time between a run's checkpoints.")
     ] = 10.0,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Discard this experiment's results in DIR.")
+        bool,
+        typer.Option("--overwrite", help="Discard this experiment's results and figure in DIR."),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -89,7 +92,12 @@ def command(
             terminal.print_estimate(plan, cost)
         return
 
+    from certiform.figures.experiments.results import draw
+    from certiform.figures.ownership import KINDS, check_paths, save
+
     out = out.expanduser()
+    figures = [out / f"{name}.{kind}" for kind in KINDS]
+    check_paths(figures, overwrite, _REMEDY)
     try:
         with terminal.progress_display(name) as show:
             results = run_plan(
@@ -106,10 +114,8 @@ def command(
         print("Interrupted. Run it again, without --overwrite, to go on.", file=sys.stderr)
         raise typer.Exit(130) from None
 
-    from certiform.figures.experiments.results import draw
-    from certiform.figures.style import save
-
-    files = [results_path(out, name), *save(draw(results), out / name)]
+    check_paths(figures, overwrite, _REMEDY)  # Hours may have passed.
+    files = [results_path(out, name), *save(draw(results), out / name, overwrite=overwrite)]
     if as_json:
         print_json({**results.fields(), "files": list(map(str, files))})
     else:

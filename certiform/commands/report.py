@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from certiform.options import Jobs, NoCache, Timeout
+from certiform.output import Overwrite
 from certiform.verify.checking.provers import SECONDS, Settings
 
 
@@ -19,16 +20,18 @@ def command(
     timeout: Timeout = SECONDS,
     jobs: Jobs = None,
     no_cache: NoCache = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the verdicts, errata and proofs as one offline HTML page, and as Markdown."""
-    from certiform.figures.ownership import check_folder
+    from certiform.figures.ownership import check_paths
     from certiform.figures.report.writing import PAGES, write_report
     from certiform.verdicts import collected, exit_on_surprise
     from certiform.verify.checking.checker import claims_in
     from certiform.verify.checking.table import summary
 
     settings = Settings(timeout, jobs, cache=not no_cache)
-    check_folder(out, PAGES)
+    check_paths([out / page for page in PAGES], overwrite)
     results = collected(claims_in(file), settings)
-    print(*write_report(out, results, file), summary(results), sep="\n")
+    pages = write_report(out, results, file, cached=settings.cache, overwrite=overwrite)
+    print(*pages, summary(results), sep="\n")
     exit_on_surprise(results)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from certiform.output import JSON_FORMAT, JsonFlag
+from certiform.output import JSON_FORMAT, JsonFlag, Overwrite
 
 
 def command(
@@ -72,6 +72,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Draw the losses and the gaps, as PNG, PDF or SVG."),
     ] = None,
+    overwrite: Overwrite = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run the population dynamics on your own class priors, and say which theorems apply."""
@@ -109,7 +110,7 @@ def command(
     if plot is not None:
         from certiform.figures.simulation import plot_to
 
-        plot_to(plot, theorems, rules)
+        plot_to(plot, theorems, rules, overwrite)
     for note in read.notes:
         print(note, file=sys.stderr)
     if as_json:

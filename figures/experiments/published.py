@@ -94,7 +94,7 @@ class Published:
         return start + "".join(changes)
 
     def draw(self) -> Figure:
-        """Its figure, for `certiform.figures.style.save` or `certiform.figures.style.render`."""
+        """Its figure, for `ownership.save` or `style.render`."""
         return reading.draw(self.results)
 
 

@@ -26,7 +26,7 @@ from certiform.figures.report.document import (
     claim_link,
     listed,
 )
-from certiform.figures.style import COLUMN_WIDTH, small_png
+from certiform.figures.report.drawings import picture
 from certiform.verify.checking.results import Result
 from certiform.verify.checking.table import by_source, summary
 from certiform.verify.kernel.axioms import TEXTBOOK
@@ -59,13 +59,12 @@ def document(
     results: Sequence[Result],
     checks: Sequence[Check] = (),
     experiments: Sequence[Published] = (),
+    cached: bool = False,
 ) -> list[Block]:
-    """The whole report. This draws the figures."""
+    """The whole report. This draws the figures, unless they may be `cached` and are."""
     by_id = {result.id: result for result in results}
     pictures = {
-        check: Picture(
-            check.name, small_png(check.draw()), check.title, check.caption, COLUMN_WIDTH
-        )
+        check: picture(check.name, check.draw, check.title, check.caption, cached)
         for check in checks
         if any(claim_id in by_id for claim_id in check.claims)
     }
@@ -75,7 +74,7 @@ def document(
         "Claims": list(_claims(by_id, pictures)),
         "What rests on what": list(_map(results)),
         "Trusted facts": list(_trusted(results)),
-        "Experiments": list(_experiments(experiments)),
+        "Experiments": list(_experiments(experiments, cached)),
     }
     anchors = {name: name.lower().replace(" ", "-") for name in sections if sections[name]}
     blocks: list[Block] = [
@@ -210,12 +209,12 @@ def _trusted(results: Sequence[Result]) -> Iterator[Block]:
         )
 
 
-def _experiments(experiments: Sequence[Published]) -> Iterator[Block]:
+def _experiments(experiments: Sequence[Published], cached: bool) -> Iterator[Block]:
     if experiments:
         words = "Stored results, not run again for this report. They are evidence, and no proof."
         yield Paragraph([words])
     for each in experiments:
-        figure, outcome = each.draw(), Badge(each.outcome, _OUTCOMES[each.outcome])
+        outcome = Badge(each.outcome, _OUTCOMES[each.outcome])
         blocks: list[Block] = [
             Heading(3, [each.title], anchor("experiment", each.name)),
             Paragraph([outcome, f" {each.source}"], quiet=True),
@@ -224,8 +223,7 @@ def _experiments(experiments: Sequence[Published]) -> Iterator[Block]:
             badge = Badge(found.outcome, _OUTCOMES[found.outcome])
             blocks.append(Paragraph([badge, " ", Strong(found.claim), f" ({found.tally})"]))
             blocks.append(Paragraph([f"Rule: {found.rule} Measured: {found.measured}."], True))
-        name, png = f"experiment-{each.name}", small_png(figure)
-        blocks.append(Picture(name, png, each.title, "", figure.get_figwidth()))
+        blocks.append(picture(f"experiment-{each.name}", each.draw, each.title, "", cached))
         if each.departures:
             departures = "; ".join(each.departures)
             blocks.append(Paragraph([Strong("Unlike the paper:"), f" {departures}."]))

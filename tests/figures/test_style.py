@@ -3,6 +3,7 @@ import pytest
 from matplotlib.image import imread
 
 from certiform.figures import style
+from certiform.figures.ownership import save
 from certiform.verify.errors import InputError
 
 
@@ -21,10 +22,10 @@ def test_each_optimizer_has_its_own_marker_and_shares_a_colour_only_with_its_mom
 
 
 def test_the_same_figure_gives_the_same_bytes_whatever_the_users_settings(tmp_path):
-    first = style.save(draw(), tmp_path / "a" / "thm3.minority")
+    first = save(draw(), tmp_path / "a" / "thm3.minority")
     with matplotlib.rc_context({"text.usetex": True, "savefig.bbox": "tight", "font.size": 30}):
         before = dict(matplotlib.rcParams)
-        second = style.save(draw(), tmp_path / "b" / "thm3.minority")
+        second = save(draw(), tmp_path / "b" / "thm3.minority")
         assert dict(matplotlib.rcParams) == before
     assert [path.name for path in first] == ["thm3.minority.png", "thm3.minority.pdf"]
     assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
@@ -34,5 +35,5 @@ def test_the_same_figure_gives_the_same_bytes_whatever_the_users_settings(tmp_pa
 
 def test_an_unknown_kind_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(InputError, match="png, pdf, svg"):
-        style.save(draw(), tmp_path / "figure", ("png", "bmp"))
+        save(draw(), tmp_path / "figure", ("png", "bmp"))
     assert not list(tmp_path.iterdir())

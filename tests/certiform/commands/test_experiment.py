@@ -15,7 +15,7 @@ def no_images(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def no_drawing(monkeypatch):
     """Rendering takes longer than a smoke run, and tests/figures covers it."""
-    monkeypatch.setattr("certiform.figures.style.render", lambda figure, kind: b"")
+    monkeypatch.setattr("certiform.figures.ownership.render", lambda figure, kind: b"")
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

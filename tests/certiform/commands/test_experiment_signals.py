@@ -90,7 +90,7 @@ def test_parallel_runs_survive_ctrl_c_and_then_kill_9_bit_for_bit(cli, monkeypat
     code, errors = stopped(tmp_path, 27, subprocess.Popen.kill)
     assert (code, "Resuming shampoo-0, shampoo-1" in errors) == (-signal.SIGKILL, True), errors
 
-    monkeypatch.setattr("certiform.figures.style.render", lambda figure, kind: b"")
+    monkeypatch.setattr("certiform.figures.ownership.render", lambda figure, kind: b"")
     cut, whole = (cli(*ARGUMENTS, "--jobs", 1, "--out", out, "--json") for out in ("cut", "whole"))
     assert "Resuming shampoo-0, shampoo-1" in cut.stderr
 

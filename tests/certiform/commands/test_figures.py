@@ -5,7 +5,6 @@ from matplotlib.figure import Figure
 
 from certiform.figures import output
 from certiform.figures.catalogue import CHECKS
-from certiform.figures.ownership import is_ours
 
 GALLERY = Path(__file__).parents[3] / "figures" / "gallery"
 
@@ -40,7 +39,3 @@ def test_only_our_own_figures_are_replaced(cli, tmp_path, monkeypatch, kind):
     mine = path.read_bytes()
     result = cli("figures", "--out", tmp_path)
     assert result.returncode == 2 and path.name in result.stderr and path.read_bytes() == mine
-
-
-def test_every_figure_is_known_as_ours():
-    assert all(is_ours(GALLERY / f"{check.name}.png") for check in CHECKS)

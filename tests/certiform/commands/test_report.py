@@ -116,7 +116,9 @@ def test_only_our_own_files_are_replaced(cli, tmp_path, name):
     command = "report", tmp_path / "a.toml", "--out", tmp_path
     assert [cli(*command).returncode for _ in range(2)] == [0, 0]
     (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_text("# My own")
-    result = cli(*command)
-    assert result.returncode == 2 and name in result.stderr
-    assert (tmp_path / name).read_text() == "# My own"
+    for own in (tmp_path / name).read_text() + "My notes", "# My own":
+        (tmp_path / name).write_text(own)
+        result = cli(*command)
+        assert result.returncode == 2 and name in result.stderr
+        assert (tmp_path / name).read_text() == own
+    assert cli(*command, "--overwrite").returncode == 0

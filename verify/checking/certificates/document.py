@@ -31,12 +31,16 @@ def save(path: Path, proofs: list[Proof]) -> None:
 def check_destination(path: Path | None) -> None:
     """Before any work: a slip such as `--certificate claims.toml` must not cost the user a file."""
     if path and path.exists() and not (path.is_file() and _is_replaceable(path)):
-        raise InputError(f"{path} exists and is not a certificate. Choose another name.")
+        raise InputError(
+            f"{path} exists and is not a certificate as certiform saved it. Choose another name."
+        )
 
 
 def _is_replaceable(path: Path) -> bool:
-    content = read_text(path, MAX_BYTES).strip()
-    return not content or (content.startswith("{") and '"proofs"' in content)
+    try:
+        return not read_text(path, MAX_BYTES).strip() or load(path)[1]
+    except InputError:
+        return False
 
 
 def is_certificate(path: Path) -> bool:

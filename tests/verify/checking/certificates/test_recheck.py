@@ -164,7 +164,12 @@ def test_a_certificate_replaces_only_a_certificate(cli, tmp_path):
     assert path.read_bytes() == CLAIMS.read_bytes()
     for name in "xy":
         assert cli("prove", f"{name}^2 >= 0", "--certificate", tmp_path / "p.json").returncode == 0
-    assert '"y"' in (tmp_path / "p.json").read_text()
+    saved = (tmp_path / "p.json").read_text()
+    assert '"y"' in saved
+    for own in '{"proofs": ["to do"]}', saved.replace('"claim"', '"renamed"'):
+        path.write_text(own)
+        assert cli("prove", "x = x", "--certificate", path).returncode == 2
+        assert path.read_text() == own
 
 
 DAMAGED = {
