@@ -22,7 +22,7 @@ from certiform.verify.language.hints import digest
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.text import one_line
 from certiform.verify.prover.decide import Attempt
-from certiform.verify.prover.engine import narration
+from certiform.verify.prover.witnesses import explanation
 
 SHELF_BYTES = 16_000_000
 SHELF_ENTRIES = 1_000
@@ -59,7 +59,7 @@ def as_shown(attempt: Attempt) -> Attempt:
     """The same from the cache as from the prover: text on one line, and a witness's true values."""
     judgement, detail = attempt.judgement, attempt.detail
     if judgement:
-        detail = narration.failure(judgement) if judgement.verdict == "refuted" else detail
+        detail = explanation.failure(judgement) if judgement.verdict == "refuted" else detail
         detail = one_line(detail)
     steps = tuple(replace(step, text=one_line(step.text)) for step in attempt.steps)
     return replace(attempt, steps=steps, detail=detail)

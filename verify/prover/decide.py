@@ -25,14 +25,12 @@ from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES, State
 from certiform.verify.prover.engine.written_steps import Script, UnprovedError
+from certiform.verify.prover.laws import library
 from certiform.verify.prover.numbers import balls
-from certiform.verify.prover.numbers.atoms import depends, has_matrices, variables
-from certiform.verify.prover.tactics.matrices.reach import by_matrix_laws, is_about_matrices
-from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.numbers.atoms import depends, variables
 from certiform.verify.prover.tactics.sequences import invariants
-from certiform.verify.prover.tactics.sequences.indices import indexed
-from certiform.verify.prover.tactics.vectors.vector_moves import has_vectors
-from certiform.verify.prover.witnesses.explanation import describe_failure
+from certiform.verify.prover.tactics.table import TACTICS
+from certiform.verify.prover.witnesses.explanation import describe_failure, failure
 from certiform.verify.prover.witnesses.search import WitnessSearch
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
@@ -113,10 +111,11 @@ class _Decision:
         point: Point | None,
     ) -> None:
         self._statement, self._point = statement, point or None
-        whole = all_of(*statement.assumptions, statement.conclusion)
-        self._has_vectors, self._has_matrices = has_vectors(whole), is_about_matrices(whole)
         self._state = State(timing.now() + seconds)
-        self._search, self._script = Backtracking(TACTICS, self._state), Script(lemmas)
+        self._search, self._script = (
+            Backtracking(TACTICS, self._state),
+            Script(lemmas, library.cited),
+        )
         scope = self._search.blank.with_recurrences(statement.recurrences)
         self._scope = scope.assuming(all_of(*statement.conditions), told=False)
         for equation in statement.equations:
@@ -193,8 +192,7 @@ class _Decision:
         return None
 
     def _contradiction(self) -> Judgement:
-        prove = by_matrix_laws if self._has_matrices else Scope.prove
-        return rules.contradict(self._statement, prove(self._scope, FALSE))
+        return rules.contradict(self._statement, self._scope.prove(FALSE))
 
     def _prove(self, effort: int, share: float) -> None:
         self._prove_steps(effort, 0.4)
@@ -212,21 +210,13 @@ class _Decision:
     def _goal(self, follow: Callable[[Scope, Term, Sequence[Hint[Term]]], Fact]) -> Fact:
         statement, scope = self._statement, self._scope
         if not self._hints and not self._point:
-            return self._unaided(statement.goal)
-        parts = [self._unaided(each.defined(statement.domain)) for each in statement.recurrences]
+            return self._scope.prove(statement.goal)
+        parts = [
+            self._script.prove(scope, each.defined(statement.domain), ())
+            for each in statement.recurrences
+        ]
         parts.append(follow(scope, statement.domain.holds(statement.conclusion), self._hints))
         return restated(statement.goal, *parts)
-
-    def _unaided(self, formula: Term) -> Fact:
-        if self._has_matrices and not self._point:
-            with suppress(*FAILURES), self._state.within(0.85):
-                return by_matrix_laws(self._scope, formula)
-        if self._has_vectors or self._scope.can_sample(formula):
-            return self._scope.prove(formula)
-        if indexed(formula) and not has_matrices(formula):
-            return self._scope.using("unaided").prove(formula)
-        scope = self._scope.using("unaided") if indexed(formula) else self._scope
-        return self._script.prove(scope, formula, ())
 
     def _within(
         self, effort: int, share: float, work: Callable[[], _T], at_least: float = 0
@@ -249,7 +239,7 @@ class _Decision:
 
     def _establish(self, formula: Term, effort: int, share: float) -> bool:
         """Prove a formula and keep it: as it stands, and for every value of its integers."""
-        if (fact := self._within(effort, share, lambda: self._unaided(formula))) is None:
+        if (fact := self._within(effort, share, lambda: self._scope.prove(formula))) is None:
             return False
         self._scope = self._scope.knowing(fact)
         fixed = all_of(*self._statement.equations)
@@ -269,7 +259,7 @@ class _Decision:
             detail = "; ".join([*notes, self._why_undecided()])
             return Attempt(steps=steps, detail=detail, timed_out=timed_out)
         if judgement.verdict == "refuted":
-            notes = [narration.failure(judgement)]
+            notes = [failure(judgement)]
         elif judgement.verdict == "vacuous":
             notes = ["the hypotheses contradict each other"]
         if (fact := judgement.fact or judgement.point_fact) and not self._script.steps:

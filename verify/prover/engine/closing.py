@@ -10,9 +10,9 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.engine.universals import evident, instances, named_values, unfoldings
 from certiform.verify.prover.numbers.atoms import has_matrices
-from certiform.verify.prover.tactics.algebra.solver import ask_solver
 
 
 def close(

@@ -1,19 +1,13 @@
 """A proof in a few lines, and what was tried where there is none."""
 
-from certiform.verify.kernel.building import conjuncts
-from certiform.verify.kernel.operators import COMPARISONS
-from certiform.verify.kernel.rules import Fact, Judgement
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.derivation import derivation
-from certiform.verify.prover.numbers import balls
-from certiform.verify.prover.numbers.atoms import has_matrices
-from certiform.verify.prover.numbers.sampling import sample_of
-from certiform.verify.prover.squares.presentation import tidied
-from certiform.verify.prover.tactics.vectors.vector_moves import has_vectors
-from certiform.verify.prover.witnesses.explanation import describe_failure, evaluated_failure
+from certiform.verify.prover.numbers.atoms import has_vectors
+from certiform.verify.prover.numbers.presentation import tidied
 
 MAX_LINES = 10
 MAX_CHARACTERS = 300
@@ -26,25 +20,6 @@ def outline(search: Backtracking, fact: Fact) -> tuple[ProvedStep, ...]:
     accounts = search.blank.state.accounts
     lines = [*(line for each in derivation(fact) for line in accounts.get(each, ())), *lines]
     return tuple(lines or [ProvedStep("algebra", fact.formula)])
-
-
-def failure(refutation: Judgement) -> str:
-    """Both sides at a witness. Where it took a proof, they are estimates."""
-    statement, point = refutation.statement, refutation.point or {}
-    if refutation.point_fact is None:
-        return describe_failure(statement, point)
-    stated = Term("and", *statement.hypotheses, statement.conclusion)
-    is_quantified = any(term.op == "forall" for term in stated.subterms())
-    if (is_quantified or has_matrices(stated)) and (found := evaluated_failure(statement, point)):
-        return found
-    parts = () if has_matrices(stated) else conjuncts(statement.conclusion)
-    values = sample_of(statement, point).values if parts else {}
-    for part in parts:
-        if part.op in COMPARISONS and balls.truth(part, values) is False:
-            left, right = (balls.value(side, values).str(9, radius=False) for side in part.args)
-            sides = f"the left side is about {left} and the right side is about {right}"
-            return f"{sides}; a proof settles how they compare"
-    return "the conclusion is false or undefined there, by a proof"
 
 
 def remaining(search: Backtracking) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from certiform.verify.prover.numbers.atoms import (
     has_matrices,
     has_op,
     is_iterated,
+    linked,
+    operators,
     relation,
     sequences,
     variables,
@@ -31,6 +34,22 @@ from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
 
 _AS_WRITTEN = ("forall", "matrix_eq")
+OUTER_SHARE, INNER_SHARE = 0.6, 0.9
+"""Of the time that is left, for a move that has a limit: outside any technique, and inside one."""
+
+
+class Technique(Enum):
+    """A family of tactics whose nesting is limited. See `registry.Nesting`."""
+
+    INDUCTION = auto()
+    TELESCOPING = auto()
+    TERMWISE = auto()
+    MEANS = auto()
+    EXTREMES = auto()
+    REORDERING = auto()
+    CASES = auto()
+    ABSTRACTION = auto()
+    """Members, sums and traces have become unknown numbers, so no other technique can help."""
 
 
 def restated(formula: Term, *facts: Fact) -> Fact:
@@ -57,8 +76,12 @@ class Scope:
     """The variables that stand for an arbitrary value, such as the index of a "for all"."""
     recurrences: tuple[Recurrence, ...] = ()
     """Their equations are assumed."""
-    methods: tuple[str, ...] = ()
-    """The tactics on sequences that have led here. Few of them are used inside one another."""
+    path: tuple[Technique, ...] = ()
+    """The techniques that have led here, the outermost first."""
+    counters: tuple[Term, ...] = ()
+    """The variable of each induction whose step this is."""
+    asked: frozenset[Term] = frozenset()
+    """The terms about which a question is under way, and must not be asked again inside it."""
 
     @cached_property
     def known(self) -> dict[Term, Fact]:
@@ -80,8 +103,13 @@ class Scope:
         return tuple(fact for formula, fact in self.known.items() if formula.op == "forall")
 
     @cached_property
-    def key(self) -> tuple[frozenset[Term], frozenset[Term], tuple[str, ...]]:
-        return frozenset(self.known), self.assumed, self.methods
+    def key(self) -> object:
+        """Two scopes with one key offer the tactics the same."""
+        return frozenset(self.known), self.assumed, self.path, self.asked, len(self.recurrences)
+
+    @cached_property
+    def operators(self) -> frozenset[str]:
+        return frozenset[str]().union(*map(operators, self.known))
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
@@ -144,8 +172,17 @@ class Scope:
         equations = (equation for each in recurrences for equation in each.equations)
         return replace(self, assumed=self.assumed.union(equations), recurrences=recurrences)
 
-    def using(self, method: str) -> "Scope":
-        return replace(self, methods=(*self.methods, method))
+    def using(self, technique: Technique) -> "Scope":
+        return replace(self, path=(*self.path, technique))
+
+    def asking(self, *terms: Term) -> "Scope":
+        return replace(self, asked=self.asked.union(terms))
+
+    def briefly(self, run: Callable[[], Fact], seconds: float) -> Fact:
+        """Within so many seconds in the first round. Each round triples them."""
+        share = (INNER_SHARE if self.path else OUTER_SHARE) * self.state.seconds_left()
+        with self.state.within(0, at_least=min(share, seconds * 3**self.state.effort)):
+            return run()
 
     def blank(self) -> "Scope":
         """The scope of the same proof in which nothing is assumed."""
@@ -210,11 +247,8 @@ class Scope:
         free = frozenset[Symbol]().union(*(term.free for term in terms))
         iterated = any(map(is_iterated, terms))
         usable = [fact for fact in self.facts if iterated or not is_iterated(fact.formula)]
-        while True:
-            linked = [f for f in usable if not f.formula.free or f.formula.free & free]
-            if (wider := free.union(*(fact.formula.free for fact in linked))) == free:
-                return linked
-            free = wider
+        found = set(linked(free, usable, lambda fact: fact.formula.free))
+        return [fact for fact in usable if fact in found or not fact.formula.free]
 
     def _with_parameters(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         """A sequence depends on the variables of its recurrence."""

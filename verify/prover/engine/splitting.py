@@ -6,6 +6,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.numbers.atoms import has_op
 
 _SPLIT = ("and", "implies", "forall")
 
@@ -24,8 +25,12 @@ def take_apart(scope: Scope, formula: Term, close: Method) -> Fact:
 def split(scope: Scope, formula: Term, prove: Method) -> Fact:
     if formula.op == "and":
         # A bound on a series may show on its way that the series converges.
-        parts = sorted(formula.args, key=lambda part: part.op == "converges")
-        return restated(formula, *(prove(scope, part) for part in parts))
+        # A conjunct may need those before it, which say that its inverses exist.
+        shown: list[Fact] = []
+        for part in sorted(formula.args, key=lambda part: part.op == "converges"):
+            existing = (fact for fact in shown if has_op(fact.formula, "inverse"))
+            shown.append(prove(scope.knowing(*existing), part))
+        return restated(formula, *shown)
     first, rest = formula.args
     if formula.op == "implies":
         return memoised.discharge(first, prove(scope.assuming(first), rest))

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from certiform.verify.kernel.building import ONE, conjuncts, sub
-from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.building import FALSE, ONE, TRUE, conjuncts, sub
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import BINDERS, COMPARISONS
+from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import has_matrices
+from certiform.verify.prover.numbers.atoms import has_matrices, has_op
 
 
 def named_values(*formulas: Term) -> frozenset[Term]:
@@ -115,3 +115,53 @@ def _places(formula: Term) -> frozenset[object]:
         for at, each in enumerate(term.indices)
         if each == formula.args[0]
     )
+
+
+def plainly(scope: Scope, condition: Term) -> Fact | None:
+    """A condition on indices, if the linear facts about variables give it."""
+    if (simple := normal(condition)) in (TRUE, FALSE):
+        return restated(condition) if simple == TRUE else None
+    if fact := scope.known.get(simple):
+        return restated(condition, fact)
+    facts, free = [fact for fact in scope.facts if _is_linear(fact.formula)], condition.free
+    while True:
+        linked = [fact for fact in facts if fact.formula.free & free]
+        if (wider := free.union(*(fact.formula.free for fact in linked))) == free:
+            return memoised.linearly(condition, linked)
+        free = wider
+
+
+def applied(scope: Scope, law: Fact, values: dict[Term, Term], *given: Fact) -> Fact:
+    """The conclusion of an instance of a law, whose conditions are `given` or plain."""
+    fact = memoised.instance(law, values)
+    if fact.formula.op != "implies":
+        return fact
+    condition, shown = fact.formula.args[0], {normal(each.formula): each for each in given}
+    parts = [shown.get(normal(part)) or plainly(scope, part) for part in conjuncts(condition)]
+    if not all(parts):
+        raise RefusedError("a condition on the indices is not plain")
+    return memoised.detach(fact, restated(condition, *filter(None, parts)))
+
+
+def pieces(scope: Scope, fact: Fact) -> Iterator[Fact]:
+    """A fact's conjuncts, without the conditions that are plain."""
+    formula = fact.formula
+    if formula.op == "and":
+        for part in formula.args:
+            yield from pieces(scope, restated(part, fact))
+    elif formula.op != "implies" or not _is_linear(formula.args[0]):
+        yield fact
+    elif condition := plainly(scope, formula.args[0]):
+        yield from pieces(scope, memoised.detach(fact, condition))
+    elif not plainly(scope, Term("not", formula.args[0])):
+        yield fact
+
+
+@lru_cache(maxsize=50_000)
+def _is_linear(formula: Term) -> bool:
+    if formula.op in ("and", "or", "not", "implies"):
+        return all(map(_is_linear, formula.args))
+    if has_op(formula, "matrix", "map", *BINDERS) or formula.op not in COMPARISONS:
+        return False
+    monomials = (each for each in expanded(sub(*formula.args)) if each)
+    return all([(atom.op, k) for atom, k in each] == [("variable", 1)] for each in monomials)

@@ -1,6 +1,6 @@
 """Follows a written proof, and proposes each of its steps to the kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from certiform.verify.kernel import axioms, rules
@@ -29,7 +29,6 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.splitting import take_apart
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import evident
-from certiform.verify.prover.laws.exp_log import CITABLE
 
 HINT_SHARE = 0.6
 """The most of the remaining time that a hint may take, if the proof can go on without it."""
@@ -44,12 +43,13 @@ class UnprovedError(RefusedError):
 class Script:
     """The hints of one proof. What they have given is kept from one attempt to the next."""
 
-    def __init__(self, lemmas: Mapping[str, Judgement]) -> None:
+    def __init__(self, lemmas: Mapping[str, Judgement], laws: Callable[[str], Fact]) -> None:
+        """`laws` gives the law that a hint cites by name."""
         self.steps: dict[Step[Term], ProvedStep] = {}
         """The steps proved so far, in order."""
         self.unproved: dict[Hint[Term] | Term, str] = {}
         """The hints that have never given a fact, and why."""
-        self._lemmas = lemmas
+        self._lemmas, self._laws = lemmas, laws
         self._facts: dict[Hint[Term] | Term, list[Fact]] = {}
 
     def prove(self, scope: Scope, goal: Term, hints: _Hints) -> Fact:
@@ -135,7 +135,7 @@ class Script:
             case TextbookFact(name):
                 fact = memoised.textbook(name)
             case Law(name):
-                fact = CITABLE[name]()
+                fact = self._laws(name)
             case Step(general=True):
                 fact = self._fact(use.source, earlier, scope)
             case source:

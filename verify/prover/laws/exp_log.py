@@ -3,7 +3,7 @@
 Each is a fact that assumes nothing, in the variables below.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 
@@ -229,13 +229,3 @@ def binomial_sign() -> Fact:
     premises += [_with(factorial_positive(), {N: count}) for count in counts.values()]
     law = all_of(ge(choices), implies(quotient.formula.args[0], ge(choices, ONE)))
     return rules.arithmetic(law, premises, (), 0)
-
-
-CITABLE: Mapping[str, Callable[[], Fact]] = {
-    "exp-increasing": exp_increasing,
-    "log-increasing": log_increasing,
-    "log-of-product": log_of_product,
-    "decay": decay,
-    "product": lambda: algebraic(ge(mul(X, Y)), ge(X), ge(Y)),
-}
-"""What a hint may cite as a `Law`."""

@@ -1,13 +1,14 @@
 """Short ways to write terms, and to look inside their normal forms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import (
     MINUS_ONE,
+    ONE,
     ZERO,
     all_of,
     any_of,
@@ -23,6 +24,7 @@ from certiform.verify.kernel.terms import Symbol, Term
 
 PIECEWISE = ("abs", "sign", "min", "max", "ite")
 RANGES = ("sum", "product", "range_min", "range_max", "series")
+_T, _H = TypeVar("_T"), TypeVar("_H", bound=Hashable)
 
 
 def sqrt(term: Term) -> Term:
@@ -100,6 +102,7 @@ def opposite(formula: Term) -> Term:
     return found.negation.formula if found else Term("not", formula)
 
 
+@lru_cache(maxsize=50_000)
 def size(term: Term) -> int:
     return 1 + sum(map(size, term.args))
 
@@ -134,9 +137,8 @@ def opaque_atoms(term: Term) -> tuple[Term, ...]:
     return tuple(filter(is_opaque, all_atoms(term)))
 
 
-@lru_cache(maxsize=50_000)
 def has_op(term: Term, *ops: str) -> bool:
-    return term.op in ops or any(has_op(arg, *ops) for arg in term.args)
+    return not operators(term).isdisjoint(ops)
 
 
 @lru_cache(maxsize=50_000)
@@ -196,3 +198,52 @@ def replaced(term: Term, table: Mapping[Term, Term]) -> Term:
     if term in table:
         return table[term]
     return term.with_args(*(replaced(arg, table) for arg in term.args))
+
+
+@lru_cache(maxsize=50_000)
+def operators(term: Term) -> frozenset[str]:
+    """What may trigger a tactic: each `op`; "root", "reciprocal" or "power"; and "integer"."""
+    own = [term.op]
+    if term.op == "pow":
+        exponent = term.args[1]
+        is_whole = exponent.op == "number" and exponent.sort == "integer"
+        own += ["root"] * (exponent.op == "number" and not is_whole)
+        own += ["reciprocal"] * (exponent.op == "number" and exponent.value < 0)
+        own += ["power"] * is_power(term)
+    elif term.op == "variable":
+        own.append(term.sort)
+    return frozenset(own).union(*map(operators, term.args))
+
+
+def linked(
+    start: Iterable[_H], items: Sequence[_T], keys: Callable[[_T], Iterable[_H]]
+) -> list[_T]:
+    """The items that a chain of shared keys links to the start."""
+    reached, own = set(start), [(item, set(keys(item))) for item in items]
+    while True:
+        found = [(item, each) for item, each in own if not reached.isdisjoint(each)]
+        if (wider := reached.union(*(each for _, each in found))) == reached:
+            return [item for item, _ in found]
+        reached = wider
+
+
+def index_pattern(member: Term) -> Term:
+    """A member of a sequence, at variables in place of its indices."""
+    indices = (variable(f"#i{at}", "integer") for at in range(len(member.indices)))
+    return member.with_args(*member.sizes, *indices)
+
+
+@lru_cache(maxsize=20_000)
+def has_vectors(term: Term) -> bool:
+    """Whether a term has a named vector or a map, and no other named matrix."""
+    named = [each for each in term.subterms() if each.op in ("matrix", "map")]
+    return bool(named) and all(each.op == "map" or each.shape[1] == ONE for each in named)
+
+
+@lru_cache(maxsize=1_000)
+def is_about_matrices(term: Term) -> bool:
+    """Whether it has more than inner products, of vectors or of noises' outcomes."""
+    wide = [each for each in term.subterms() if each.shape and ONE not in each.shape]
+    if has_op(term, "moment"):
+        wide = [each for each in wide if each.op == "matrix" and each.shape[0] == each.shape[1]]
+    return bool(wide) or has_op(term, "entry", "psd", "inverse")

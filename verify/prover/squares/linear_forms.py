@@ -6,10 +6,12 @@ from typing import NamedTuple, TypeVar
 from flint import fmpq_mpoly
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import mul, power
+from certiform.verify.kernel.building import div, mul, number, power
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers.function_field import Field, Quotient
+from certiform.verify.prover.numbers.presentation import inner_factors
+from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.squares.parameters import Parameters, is_unknown
 
 Key = tuple[Term, ...]
@@ -46,12 +48,7 @@ def inner(left: Vector, right: Vector) -> Form:
 def key_of(monomial: poly.Monomial) -> Key:
     """Any other product of unknowns is one more unknown."""
     unknown = mul(*(power(atom, exponent) for atom, exponent in monomial))
-    if unknown.op == "trace" and (word := unknown.args[0]).op == "matrix_mul":
-        turned = [factor.args[0] for factor in word.args if factor.op == "transpose"]
-        upright = [factor for factor in word.args if factor.op != "transpose"]
-        if len(turned) == len(upright) == 1:
-            return pair(*turned, *upright)
-    return (unknown,) if monomial else ()
+    return inner_factors(unknown) or ((unknown,) if monomial else ())
 
 
 def read_form(term: Term, parameters: Parameters) -> Form:
@@ -97,3 +94,14 @@ def squares(form: Form, field: Field) -> list[Square] | None:
         found.append(Square(weight, vector))
         left = combined([(field.one, left), (-weight, inner(vector, vector))])
     return found
+
+
+def legible(quotient: Quotient) -> Term:
+    """In factors."""
+    (above, over), (below, under) = quotient.top.factor(), quotient.bottom.factor()
+    top, bottom = (
+        [power(quotient.field.term(base), int(exponent)) for base, exponent in factors]
+        for factors in (over, under)
+    )
+    term = mul(*([] if above == below else [number(rational(above / below))]), *top)
+    return div(term, mul(*bottom)) if bottom else term

@@ -39,22 +39,16 @@ from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.engine.universals import defining_equation
+from certiform.verify.prover.engine.universals import applied, defining_equation, pieces
 from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.range_laws import R, g, parts_of
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import by_size, has_op, replaced, variables
+from certiform.verify.prover.numbers.indices import indexed, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.tactics.analysis.boxes import has_long_sum
+from certiform.verify.prover.tactics.induction import along
 from certiform.verify.prover.tactics.sequences.alignment import for_each_of
-from certiform.verify.prover.tactics.sequences.indices import (
-    applied,
-    indexed,
-    pieces,
-    range_in,
-    shifts,
-)
-from certiform.verify.prover.tactics.sequences.sequence_induction import along
 from certiform.verify.prover.tactics.sequences.series import Tail, ending
 from certiform.verify.prover.witnesses.point_values import in_basis
 

@@ -3,14 +3,18 @@
 from flint import arb, ctx
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.building import number, range_of
+from certiform.verify.kernel.building import conjuncts, number, range_of
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
 from certiform.verify.kernel.numbers import Number, UnknownError
 from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
+from certiform.verify.prover.numbers import balls
+from certiform.verify.prover.numbers.atoms import has_matrices
+from certiform.verify.prover.numbers.sampling import sample_of
 from certiform.verify.prover.witnesses.unroll import first_cases
 
 MAX_EXACT_DIGITS = 40
@@ -79,3 +83,22 @@ def _number(value: Number) -> str:
     if numbers.is_exact(value) and value.height_bits() < 3 * MAX_EXACT_DIGITS:
         return str(value)
     return f"about {arb(value).str(12, radius=False)}"
+
+
+def failure(refutation: Judgement) -> str:
+    """Both sides at a witness. Where it took a proof, they are estimates."""
+    statement, point = refutation.statement, refutation.point or {}
+    if refutation.point_fact is None:
+        return describe_failure(statement, point)
+    stated = Term("and", *statement.hypotheses, statement.conclusion)
+    is_quantified = any(term.op == "forall" for term in stated.subterms())
+    if (is_quantified or has_matrices(stated)) and (found := evaluated_failure(statement, point)):
+        return found
+    parts = () if has_matrices(stated) else conjuncts(statement.conclusion)
+    values = sample_of(statement, point).values if parts else {}
+    for part in parts:
+        if part.op in COMPARISONS and balls.truth(part, values) is False:
+            left, right = (balls.value(side, values).str(9, radius=False) for side in part.args)
+            sides = f"the left side is about {left} and the right side is about {right}"
+            return f"{sides}; a proof settles how they compare"
+    return "the conclusion is false or undefined there, by a proof"

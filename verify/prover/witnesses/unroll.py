@@ -28,8 +28,8 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import depends, has_matrices, has_op, variables
+from certiform.verify.prover.numbers.indices import indexed, range_in, shifts
 from certiform.verify.prover.numbers.sampling import Sampler
-from certiform.verify.prover.tactics.sequences.indices import indexed, range_in, shifts
 
 MAX_MEMBERS = 700
 MAX_VISITS = 40_000

@@ -10,7 +10,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.parser import parse_formula
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
-from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.tactics.table import TACTICS
 
 
 def formula(text):

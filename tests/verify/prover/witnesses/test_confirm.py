@@ -10,7 +10,7 @@ from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
-from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.tactics.table import TACTICS
 from certiform.verify.prover.witnesses.confirm import Confirmation
 
 HALF = Fraction(1, 2)

@@ -6,11 +6,12 @@ from functools import partial
 from itertools import islice, product
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import TRUE, conjuncts, sub
+from certiform.verify.kernel.building import conjuncts, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import citation
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import all_atoms, is_inverse, replaced, variables
@@ -23,7 +24,9 @@ _Instance = tuple[Fact, dict[Term, Term]]
 
 
 def citing(goal: Goal) -> Iterator[Move]:
-    known = (*goal.scope.state.lemmas, *_universals(goal))
+    if goal.scope.path and not goal.has_samples:
+        return
+    known = (*goal.scope.state.lemmas, *(_universals(goal) if goal.has_samples else ()))
     found = [
         instance
         for general, fact in known
@@ -32,12 +35,6 @@ def citing(goal: Goal) -> Iterator[Move]:
     ]
     if found:
         yield Move("", partial(_run, goal, found), CLOSING)
-
-
-def lemmas(goal: Goal) -> Iterator[Move]:
-    """For a goal about free sequences, whose own tactics take each "for all" where it is needed."""
-    if goal.scope.state.lemmas and goal.scope.methods == ("unaided",):
-        yield from citing(goal)
 
 
 def _universals(goal: Goal) -> Iterator[tuple[tuple[Term, ...], Fact]]:
@@ -55,18 +52,13 @@ def _run(goal: Goal, found: list[_Instance]) -> Fact:
     return scope.prove(goal.formula)
 
 
-def _parts(fact: Fact) -> tuple[Term, Term]:
-    formula = fact.formula
-    return (formula.args[0], formula.args[1]) if formula.op == "implies" else (TRUE, formula)
-
-
 def _landmarks(term: Term) -> set[Term]:
     """The atoms by which a formula is recognised."""
     return {a for a in all_atoms(term) if a.free and a.op != "variable" and not is_inverse(a)}
 
 
 def _instances(goal: Goal, general: tuple[Term, ...], fact: Fact) -> list[_Instance]:
-    scope, (condition, conclusion) = goal.scope, _parts(fact)
+    scope, (condition, conclusion) = goal.scope, citation.parts(fact)
     seen = _landmarks(goal.f)
     if not seen and goal.scope.local:
         return []

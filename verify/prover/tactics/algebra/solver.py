@@ -1,6 +1,5 @@
 """z3, with the signs and the order of the values that it cannot see into."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -9,12 +8,11 @@ from itertools import combinations, product
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, between, div, exp, log, mul, number
-from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.rules import Fact, RefusedError, TimedOutError
+from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.laws import exp_log, trigonometry
 from certiform.verify.prover.laws.exp_log import X, Y
 from certiform.verify.prover.numbers import balls
@@ -31,7 +29,6 @@ from certiform.verify.prover.numbers.atoms import (
     size,
 )
 
-FIRST_SECONDS = 0.25
 SMALL = 40
 MAX_COMPARED = 6
 _ORDERS: dict[str, Callable[[], Fact]] = {
@@ -81,32 +78,6 @@ def solve(scope: Scope, formula: Term, facts: Sequence[Fact] | None = None) -> F
         if fact := ask_solver(scope, formula, [*premises, *basics(unknowns)]):
             return fact
     raise RefusedError("the solver does not prove it")
-
-
-def ask_solver(
-    scope: Scope, formula: Term, premises: Sequence[Fact], rewrites: Sequence[Fact] = ()
-) -> Fact | None:
-    """A question that has failed is asked again only with more time."""
-    state = scope.state
-    key = _question(formula, premises, rewrites)
-    wanted = FIRST_SECONDS * 2**state.effort
-    seconds = min(wanted, state.seconds_left())
-    if state.solver_answers.get(key, 0) < seconds:
-        try:
-            return memoised.algebraically(formula, tuple(premises), tuple(rewrites), seconds)
-        except RefusedError as error:
-            state.solver_answers[key] = seconds if type(error) is TimedOutError else math.inf
-    state.cut_short |= state.solver_answers.get(key, 0) < wanted
-    return None
-
-
-def is_beyond_solver(scope: Scope, formula: Term, premises: Sequence[Fact]) -> bool:
-    """Whether the solver has been asked, and more time would not help."""
-    return scope.state.solver_answers.get(_question(formula, premises, ())) == math.inf
-
-
-def _question(formula: Term, *facts: Sequence[Fact]) -> object:
-    return normal(formula), *(frozenset(fact.formula for fact in each) for each in facts)
 
 
 def basics(unknowns: set[Term]) -> Iterator[Fact]:

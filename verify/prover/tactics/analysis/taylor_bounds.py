@@ -32,7 +32,7 @@ from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.laws.exp_log import X
 from certiform.verify.prover.numbers.atoms import sqrt
 from certiform.verify.prover.numbers.balls import PRECISION
-from certiform.verify.prover.tactics.analysis.basic import CALCULUS
+from certiform.verify.prover.tactics.table import TACTICS
 
 
 class Estimate(NamedTuple):
@@ -110,11 +110,29 @@ ESTIMATES = {
 }
 
 
+_CALCULUS = {
+    "algebra.solver.positive_exp",
+    "algebra.identities.identities",
+    "algebra.roots.in_equations",
+    "algebra.solver.small_goals",
+    "analysis.boxes.constants",
+    "analysis.circular.circular_first",
+    "algebra.solver.other_goals",
+    "algebra.comparisons.one_sign",
+    "analysis.exp_log_form.canonical",
+    "algebra.factoring.factors",
+    "analysis.subdivision.intervals",
+    "logic.alternatives",
+    "logic.contradiction",
+}
+"""The tactics that use no bound from this table, and so can prove it."""
+
+
 @cache
 def law(op: str, estimate: Estimate) -> Fact:
     function, domain = Term(op, X), gt(X) if op == "log" else TRUE
     bound = (le if estimate.is_upper else ge)(function, estimate.value)
-    search = Backtracking(CALCULUS, State())
+    search = Backtracking(TACTICS.only(lambda tactic: tactic.name in _CALCULUS), State())
     for effort in range(4):
         search.begin(effort)
         with ctx.workprec(PRECISION):

@@ -10,11 +10,11 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws import matrix_laws
 from certiform.verify.prover.laws.matrix_laws import P, Q, S, T, U
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import all_atoms, constant_gap, depends, has_matrices
-from certiform.verify.prover.tactics.sequences.indices import plainly
 
 MAX_GAP = 6
 """How many terms of a sum, or factors of a power, are taken off to reach a shorter one."""

@@ -1,4 +1,4 @@
-"""The way in: any formula about matrices."""
+"""Equations, comparisons and `psd` goals about matrices."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -6,30 +6,22 @@ from functools import partial
 from itertools import chain, islice
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import (
-    FALSE,
-    ONE,
-    TRUE,
-    ZERO,
-    all_of,
-    eq,
-    ge,
-    le,
-)
+from certiform.verify.kernel.building import ONE, TRUE, eq, ge, le
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
-from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, Technique, restated
+from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws import matrix_laws
 from certiform.verify.prover.laws.inference import minus, norm_positive, vanishes, zeros
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import has_matrices, has_op, opposite, relation
-from certiform.verify.prover.tactics.algebra.solver import ask_solver
-from certiform.verify.prover.tactics.matrices import matrix_induction
+from certiform.verify.prover.numbers.indices import counters
+from certiform.verify.prover.tactics.induction import starts
 from certiform.verify.prover.tactics.matrices.completion import Multiple, Zero, summed
 from certiform.verify.prover.tactics.matrices.entry_sums import contractions
 from certiform.verify.prover.tactics.matrices.letter_equations import shorter_sums
@@ -41,89 +33,82 @@ from certiform.verify.prover.tactics.vectors.norms import readied
 
 SHARE = 0.6
 """The most of the remaining time that one way may take."""
+WHOLE_SHARE = 0.85
+"""The same for all of them together, which leaves some to the tactics for other kinds."""
 _COLUMNS = "#k"
 """How the arbitrary number of columns of a matrix that tests another is named."""
 
-_BRIEFLY = "briefly"
-"""Marks an attempt that comes before induction."""
 
 _Way = Callable[[], Fact]
 
 
-def prove(scope: Scope, formula: Term) -> Fact:
-    """A fact with exactly this formula. Raises `RefusedError`."""
-    if (key := normal(formula)) == TRUE:
-        return restated(formula)
-    if fact := scope.known.get(key) or scope.recall(key):
-        return restated(formula, fact)
-    if not has_matrices(formula):
-        with suppress(RefusedError):
-            return scope.prove(formula)
-    return restated(formula, scope.remember(key, _taken_apart(scope, formula)))
+def before_induction(goal: Goal) -> Iterator[Move]:
+    """Equations become rewriting rules, and what is left of a comparison is a sum of squares.
+
+    Before: trace(Q^T*A^T*A*Q) >= 0, given Q*Q^T = I
+    After: norm(A)^2 >= 0
+    """
+    yield _move(goal, briefly=_awaits_induction(goal))
 
 
-def _taken_apart(scope: Scope, formula: Term) -> Fact:
-    """A conjunct may use those before it, which say that its inverses exist."""
-    args = formula.args
-    match formula.op:
-        case "and":
-            parts: list[Fact] = []
-            for part in args:
-                parts.append(prove(scope.knowing(*filter(_is_worth_keeping, parts)), part))
-            return restated(formula, *parts)
-        case "implies":
-            return memoised.discharge(args[0], prove(scope.assuming(args[0]), args[1]))
-        case "forall":
-            index, body = apart(formula, scope.symbols).args
-            return memoised.generalise(index, prove(scope.binding(index), body))
-        case "not" if args[0].op in ("and", "or", "implies", "not"):
-            return prove(scope, opposite(args[0]))
-        case "not" if args[0].op in ("matrix_eq", "psd"):
-            absurd = prove(scope.assuming(args[0]), FALSE)
-            return restated(formula, memoised.discharge(args[0], absurd))
-        case "or" if args:
-            return _first(scope, (partial(_alternative, scope, formula, part) for part in args))
-        case "ge" if args[0].op == "norm2" and args[1] == ZERO:
-            return norm_positive(args[0].args[0])
-    for fact in (each for each in scope.facts if has_matrices(each.formula)):
+def after_induction(goal: Goal) -> Iterator[Move]:
+    """The same in full, for a goal that had only a glance because an induction was to come.
+
+    Before: norm(W(t + 1))^2 <= norm(W(t))^2
+    After: norm(A*W(t))^2 <= norm(W(t))^2
+    """
+    if _awaits_induction(goal):
+        yield _move(goal, briefly=False)
+
+
+def cases(goal: Goal) -> Iterator[Move]:
+    """Cases on a disjunction about matrices among the facts.
+
+    Before: A*B = 0, given A = 0 or B = 0
+    After: A*B = 0, given A = 0; and given B = 0
+    """
+    for fact in goal.scope.facts:
         either = opposite(*fact.formula.args) if fact.formula.op == "not" else fact.formula
-        if either.op == "or":
-            cases = (_in_case(scope.forgetting([fact]), case, formula) for case in either.args)
-            return restated(formula, fact, *cases)
-    if inductions := list(matrix_induction.ways(scope, formula, prove)):
-        briefly, fully = (partial(_at_once, s, formula) for s in (scope.using(_BRIEFLY), scope))
-        return _first(scope, [briefly, *inductions, fully])
-    return _at_once(scope, formula)
+        if either.op == "or" and has_matrices(either):
+            rest = goal.scope.forgetting([fact])
+            proofs = (partial(_in_case, rest, case, goal.written) for case in either.args)
+            yield Move("", partial(_from_cases, goal, fact, list(proofs)), CLOSING)
+            return
+
+
+def _from_cases(goal: Goal, either: Fact, proofs: list[_Way]) -> Fact:
+    return restated(goal.written, either, *(proof() for proof in proofs))
+
+
+def _awaits_induction(goal: Goal) -> bool:
+    inductions = (start for n in counters(goal.f) for start in starts(goal.scope, n))
+    return Technique.INDUCTION not in goal.scope.path and any(inductions)
+
+
+def _move(goal: Goal, briefly: bool) -> Move:
+    run = partial(_at_once, goal.scope, goal.written, briefly)
+    return Move("", partial(_first, goal.scope, [run], SHARE if briefly else WHOLE_SHARE), CLOSING)
 
 
 def _in_case(scope: Scope, case: Term, formula: Term) -> Fact:
     denial = memoised.linearly(Term("not", case), tuple(scope.known.values()))
-    return denial or memoised.discharge(case, prove(scope.assuming(case), formula))
+    return denial or memoised.discharge(case, scope.assuming(case).prove(formula))
 
 
-def _is_worth_keeping(fact: Fact) -> bool:
-    return fact.formula.op != "ge" or fact.formula.args[0].op != "norm2"
-
-
-def _alternative(scope: Scope, formula: Term, part: Term) -> Fact:
-    others = all_of(*(opposite(other) for other in formula.args if other != part))
-    return restated(formula, memoised.discharge(others, prove(scope.assuming(others), part)))
-
-
-def _first(scope: Scope, ways: Iterable[_Way]) -> Fact:
+def _first(scope: Scope, ways: Iterable[_Way], share: float = SHARE) -> Fact:
     for way in ways:
-        with suppress(*FAILURES), scope.state.within(SHARE):
+        with suppress(*FAILURES), scope.state.within(share):
             return way()
     raise RefusedError("no law of matrices gives it")
 
 
-def _at_once(scope: Scope, formula: Term) -> Fact:
+def _at_once(scope: Scope, formula: Term, briefly: bool) -> Fact:
     """With no induction."""
     scope = readied(scope.knowing(*_roots_of_norms(formula)), formula)
     if formula.op == "psd":
         return _positive(scope, formula.args[0])
     if formula.op != "matrix_eq":
-        return _comparison(scope, formula)
+        return _comparison(scope, formula, briefly)
     left, right = formula.args
     if (
         right.op == "identity"
@@ -131,7 +116,7 @@ def _at_once(scope: Scope, formula: Term) -> Fact:
         and left.args[1:] == (_inverse(left.args[0]),)
     ):
         return _invertible(scope, left.args[0])
-    return _equation(scope, formula)
+    return _equation(scope, formula, briefly)
 
 
 def _inverse(matrix: Term) -> Term | None:
@@ -151,13 +136,13 @@ def _told(scope: Scope, fact: Fact, line: str) -> Fact:
     return fact
 
 
-def _equation(scope: Scope, formula: Term) -> Fact:
+def _equation(scope: Scope, formula: Term, briefly: bool = False) -> Fact:
     """By rewriting; or since the coefficients that are left, or the squared norm, are 0."""
     system, difference = System(scope, formula), minus(*formula.args)
-    for _ in chain([None], system.growing(_BRIEFLY in scope.methods)):
+    for _ in chain([None], system.growing(briefly)):
         if zero := system.vanishing(difference):
             return _told(scope, restated(formula, zero.fact), "rewriting with the equations")
-    if _BRIEFLY in scope.methods:
+    if briefly:
         raise RefusedError("the equations do not give it")
     rest, gap = system.simplified(difference)
 
@@ -201,7 +186,7 @@ def _invertible(scope: Scope, matrix: Term) -> Fact:
 
 
 def _positive(scope: Scope, matrix: Term) -> Fact:
-    mirrored = prove(scope, eq(words.turned(matrix), matrix))
+    mirrored = scope.prove(eq(words.turned(matrix), matrix))
 
     def by_testing(tester: Term) -> Fact:
         form = _comparison(scope, ge(matrix_laws.dot(tester, words.times(matrix, tester))))
@@ -214,23 +199,23 @@ def _positive(scope: Scope, matrix: Term) -> Fact:
     return _told(scope, fact, "it is symmetric, and its quadratic form is not negative")
 
 
-def _comparison(scope: Scope, formula: Term) -> Fact:
+def _comparison(scope: Scope, formula: Term, briefly: bool = False) -> Fact:
     for law in contractions, shorter_sums:
         if equations := list(law(scope, formula, *(fact.formula for fact in scope.facts))):
-            return scope.by_rewriting(formula, equations, _of_traces)
-    return _of_traces(scope, formula)
+            return scope.by_rewriting(formula, equations, partial(_of_traces, briefly=briefly))
+    return _of_traces(scope, formula, briefly)
 
 
-def _of_traces(scope: Scope, formula: Term) -> Fact:
+def _of_traces(scope: Scope, formula: Term, briefly: bool = False) -> Fact:
     system = System(scope, formula)
-    for _ in chain([None], system.growing(_BRIEFLY in scope.methods)):
+    for _ in chain([None], system.growing(briefly)):
         if system.reduced(formula) == TRUE:
             return _told(scope, system.follows(formula), "rewriting with the equations")
     system.test_equations()
     goal, numbers = system.reduced(formula), system.numbers
     if fact := ask_solver(numbers, goal, numbers.about(goal) if goal.free else numbers.facts):
         return system.follows(formula, fact)
-    return _first(scope, islice(_ways(system, goal), 1 if _BRIEFLY in scope.methods else None))
+    return _first(scope, islice(_ways(system, goal), 1 if briefly else None))
 
 
 def _ways(system: System, goal: Term) -> Iterator[_Way]:

@@ -12,8 +12,9 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.engine.universals import evident
+from certiform.verify.prover.engine.scope import Scope, Technique, restated
+from certiform.verify.prover.engine.solver import ask_solver
+from certiform.verify.prover.engine.universals import evident, plainly
 from certiform.verify.prover.laws import matrix_laws
 from certiform.verify.prover.laws.exp_log import A, C
 from certiform.verify.prover.laws.inference import minus
@@ -22,7 +23,6 @@ from certiform.verify.prover.numbers.atoms import all_atoms, atoms, has_matrices
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.algebra.identities import equal
-from certiform.verify.prover.tactics.algebra.solver import ask_solver
 from certiform.verify.prover.tactics.matrices import letter_equations
 from certiform.verify.prover.tactics.matrices.completion import (
     Completion,
@@ -32,7 +32,6 @@ from certiform.verify.prover.tactics.matrices.completion import (
     Zero,
     summed,
 )
-from certiform.verify.prover.tactics.sequences.indices import plainly
 from certiform.verify.prover.tactics.vectors.relevance import gathered
 
 LONGEST_OVERLAP = 8
@@ -147,7 +146,7 @@ class System:
         facts = [f for f in facts if not has_op(f.formula, "matrix_eq", "psd", "forall")]
         facts = [f for f in facts if not any(arg.sort == "map" for arg in f.formula.args)]
         same = (self._reduced_fact(fact) if has_matrices(fact.formula) else fact for fact in facts)
-        return replace(self.scope, stated=tuple(same))
+        return replace(self.scope, stated=tuple(same)).using(Technique.ABSTRACTION)
 
     def _reduced_fact(self, fact: Fact) -> Fact:
         if (key := (fact, self.reduced(fact.formula))) not in self._reduced:

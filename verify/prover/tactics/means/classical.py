@@ -8,13 +8,7 @@ from itertools import permutations
 
 from flint import arb
 
-from certiform.verify.kernel.building import (
-    ONE,
-    ZERO,
-    conjuncts,
-    number,
-    sub,
-)
+from certiform.verify.kernel.building import ONE, ZERO, conjuncts, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
@@ -34,11 +28,11 @@ from certiform.verify.prover.numbers.atoms import (
     relation,
     replaced,
 )
+from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.tactics.means import jensen
 from certiform.verify.prover.tactics.means.jensen import Offer, Sums
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
-from certiform.verify.prover.tactics.sequences.indices import indexed, range_in
 from certiform.verify.prover.tactics.sequences.termwise import summed
 
 MAX_SUMS = 8

@@ -38,10 +38,10 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log
 from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, depends, is_power, replaced
+from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.sequences.grounding import ground
-from certiform.verify.prover.tactics.sequences.indices import indexed, range_in
 from certiform.verify.prover.tactics.sequences.termwise import summed
 
 Offer = Callable[[], Fact]

@@ -5,21 +5,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from certiform.verify.kernel.building import (
-    ONE,
-    add,
-    between,
-    eq,
-    le,
-    number,
-    sub,
-)
+from certiform.verify.kernel.building import ONE, add, between, eq, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import applied, plainly
 from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.exp_log import N, X, Y
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, R, g, parts_of
@@ -30,14 +23,7 @@ from certiform.verify.prover.numbers.atoms import (
     is_power,
     variables,
 )
-from certiform.verify.prover.tactics.sequences.indices import (
-    applied,
-    indexed,
-    patterns,
-    places,
-    plainly,
-    shifts,
-)
+from certiform.verify.prover.numbers.indices import indexed, patterns, places, shifts
 
 MAX_GAP = 6
 MAX_ROUNDS = 12

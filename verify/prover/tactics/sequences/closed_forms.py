@@ -31,7 +31,7 @@ from certiform.verify.prover.engine.timing import off_the_clock
 from certiform.verify.prover.numbers.atoms import all_atoms, depends, has_op, replaced, variables
 from certiform.verify.prover.numbers.rational_functions import factored
 from certiform.verify.prover.tactics.analysis import angles
-from certiform.verify.prover.tactics.induction import by_induction, is_in_induction
+from certiform.verify.prover.tactics.induction import induct, is_in_induction
 
 _END = variable("#end", "integer")
 _HALF = number(Fraction(1, 2))
@@ -116,9 +116,9 @@ def _difference(total: Term, index: Term, first: Term, head: Term, shift: Term, 
 def partial_sums(scope: Scope, atom: Term, op: str, guess: Partial, start: Term) -> Fact:
     """Compare a sum with a guess, by induction on its upper end."""
     index, first, last, body = atom.args
-    m = scope.fresh("m", "integer", atom, start, variable("m"))
+    m = scope.fresh("m", "integer", atom, start)
     given = le(m, last) if any(depends(body, x) for x in variables(last)) else TRUE
     wanted = Term(op, Term("sum", index, first, m, body), guess(m))
     plain = scope.forgetting(fact for fact in scope.facts if has_op(fact.formula, "sum"))
-    fact = scope.apply(rules.specialise(by_induction(plain, m, start, given, wanted), last), {})
+    fact = scope.apply(rules.specialise(induct(plain, m, start, given, wanted), last), {})
     return scope.apply(fact, {})

@@ -14,9 +14,9 @@ from certiform.verify.prover.engine.scope import restated
 from certiform.verify.prover.laws import exp_log
 from certiform.verify.prover.laws.exp_log import A, B, C, X
 from certiform.verify.prover.numbers.atoms import Relation, atoms, by_size, coefficients, relation
+from certiform.verify.prover.numbers.indices import indexed, places
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.algebra.identities import equal
-from certiform.verify.prover.tactics.sequences.indices import indexed, places
 
 MAX_LINKS = 8
 

@@ -24,9 +24,11 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.goals import Goal
-from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Method, Scope, Technique, restated
+from certiform.verify.prover.engine.solver import ask_solver, is_beyond_solver
 from certiform.verify.prover.engine.splitting import take_apart
+from certiform.verify.prover.engine.universals import applied, plainly
 from certiform.verify.prover.laws import range_laws, series_laws
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
 from certiform.verify.prover.numbers.atoms import (
@@ -36,18 +38,12 @@ from certiform.verify.prover.numbers.atoms import (
     relation,
     variables,
 )
+from certiform.verify.prover.numbers.indices import counters, indexed, range_in, shifts
 from certiform.verify.prover.tactics.algebra import abstraction
-from certiform.verify.prover.tactics.algebra.solver import ask_solver, basics, is_beyond_solver
+from certiform.verify.prover.tactics.algebra.solver import basics
 from certiform.verify.prover.tactics.sequences import growth
 from certiform.verify.prover.tactics.sequences.alignment import for_each_of
 from certiform.verify.prover.tactics.sequences.elimination import Link, by_link, chains
-from certiform.verify.prover.tactics.sequences.indices import (
-    applied,
-    indexed,
-    plainly,
-    range_in,
-    shifts,
-)
 from certiform.verify.prover.tactics.sequences.instantiation import Sight
 
 MAX_CHAINS = 3
@@ -57,6 +53,30 @@ _SIGNS = {
     **{op: [[("gt", ZERO), ("ge", ZERO)]] for op in EXTREMES},
 }
 """For each operator, some lists of what may hold of its terms. The first that holds is kept."""
+
+GUESS_SECONDS, SECONDS = 0.5, 3.0
+"""In the first round. It is only a guess for a goal that looks along a sequence, or is one term."""
+
+
+def instantiation(goal: Goal) -> Iterator[Move]:
+    """Each "for all" is taken at the indices in sight, and each member becomes an unknown number.
+
+    Before: a(n + 1) <= a(n), given for all t: a(t + 1) <= a(t) - b(t)^2
+    After: x <= y, given x <= y - z^2
+    """
+    path = goal.scope.path
+    is_guess = Technique.TERMWISE in path or (not path and counters(goal.f))
+    run, seconds = partial(_ever_wider, goal), GUESS_SECONDS if is_guess else SECONDS
+    yield Move("", partial(goal.scope.briefly, run, seconds), CLOSING)
+
+
+def _ever_wider(goal: Goal) -> Fact:
+    try:
+        return ground(goal.scope, goal.formula)
+    except RefusedError:
+        if not goal.scope.state.effort:
+            raise
+    return ground(goal.scope, goal.formula, wide=True)
 
 
 def ground(scope: Scope, formula: Term, *, tactics: bool = True, wide: bool = False) -> Fact:
@@ -118,7 +138,7 @@ def _ground(scope: Scope, formula: Term, tactics: bool, wide: bool) -> Fact:
         if normal(fact.formula) != kept:
             fact = memoised.linearly(kept, [fact], equations) or fact
         facts.append(restated(normal(fact.formula), fact))
-    shown = _from_facts(scope.using("numbers"), goal, facts, tactics)
+    shown = _from_facts(scope.using(Technique.ABSTRACTION), goal, facts, tactics)
     return rules.arithmetic(formula, [shown], equations, 0)
 
 
@@ -184,9 +204,9 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
     """
     scope, (_, first, last, body) = sight.scope, fold.args
     scope = scope.forgetting(fact for fact in scope.facts if has_op(fact.formula, *SCALAR_FOLDS))
-    if (marker := f"the sign of {body.digest.hex()}") in scope.methods:
+    if body in scope.asked:
         return
-    scope = scope.using(marker)
+    scope = scope.asking(body)
     has_laws = any(atom.op not in ("function", *SCALAR_FOLDS) for atom in opaque_atoms(body))
     prove = ground if tactics and has_laws else quickly
     signs = [_sign(scope, fold, options, prove) for options in _SIGNS[fold.op]]

@@ -11,17 +11,17 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import pieces
 from certiform.verify.prover.numbers.atoms import all_atoms, by_size, has_op, variables
-from certiform.verify.prover.tactics.sequences.alignment import aligned
-from certiform.verify.prover.tactics.sequences.indices import (
+from certiform.verify.prover.numbers.indices import (
     Pattern,
     Place,
     is_recursive,
     patterns,
-    pieces,
     places,
     shifts,
 )
+from certiform.verify.prover.tactics.sequences.alignment import aligned
 
 MAX_ROUNDS = 8
 MAX_INSTANCES = 60

@@ -52,7 +52,7 @@ def _conserved(scope: Scope, recurrence: Recurrence) -> Iterator[Term]:
         def energy(one: Term, other: Term) -> Term:
             return add(mul(one, one), neg(mul(p, one, other)), mul(other, other))
 
-        index = scope.fresh("j", "integer")  # A primed name would pass for an inner induction.
+        index = scope.fresh("j", "integer")
         pair = (substitute(head, {n: at}) for at in (index, add(index, ONE)))
         steady = eq(energy(*pair), energy(*recurrence.initial))
         yield Term("forall", index, implies(ge(index, number(recurrence.start)), steady))

@@ -24,8 +24,8 @@ from certiform.verify.prover.numbers.atoms import (
     has_op,
 )
 from certiform.verify.prover.tactics.algebra import pieces
+from certiform.verify.prover.tactics.induction import along
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, quickly
-from certiform.verify.prover.tactics.sequences.sequence_induction import along
 
 
 def extremes(goal: Goal) -> Iterator[Move]:

@@ -31,18 +31,19 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import applied
 from certiform.verify.prover.laws import exp_log, series_laws
 from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
 from certiform.verify.prover.laws.range_laws import M, R, f, g
 from certiform.verify.prover.laws.series_laws import absolute
 from certiform.verify.prover.numbers.atoms import all_atoms, atoms, depends, replaced
+from certiform.verify.prover.numbers.indices import indexed
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.tactics.sequences import tails
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.sequences.elimination import by_link, links
-from certiform.verify.prover.tactics.sequences.indices import applied, indexed
 
 HEADS = (0, 1, 2, 4, 10, 60)
 """So many first terms are added up exactly, before a bound on the others."""
@@ -131,9 +132,16 @@ class Tail:
         return self.inner.apply(series_laws.outgrown(degree), values, decay)
 
 
-def limit(scope: Scope, formula: Term) -> Fact:
-    """That a series converges, or that it does not."""
-    return _divergence(scope, formula) if formula.op == "not" else _convergence(scope, formula)
+def convergence(goal: Goal) -> Iterator[Move]:
+    """The comparison test: with 1/n^2, with a telescoping series, or with the harmonic one.
+
+    Before: Sum(q^j*sqrt(j), (j, 1, oo)) converges
+    After: j^2*abs(q^j*sqrt(j)) <= C, for a constant C
+    """
+    if goal.f.op == "converges":
+        yield Move("", partial(_convergence, goal.scope, goal.f), COMMITTING)
+    elif goal.f.op == "not" and goal.f.args[0].op == "converges":
+        yield Move("", partial(_divergence, goal.scope, goal.f), COMMITTING)
 
 
 def _convergence(scope: Scope, formula: Term) -> Fact:

@@ -14,12 +14,12 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import atoms, has_op
+from certiform.verify.prover.numbers.indices import counters, indexed
 from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.tactics.induction import starts, up_to
 from certiform.verify.prover.tactics.sequences.elimination import by_link, links
 from certiform.verify.prover.tactics.sequences.grounding import ground, signed_in
-from certiform.verify.prover.tactics.sequences.indices import indexed
 from certiform.verify.prover.tactics.sequences.instantiation import Sight
-from certiform.verify.prover.tactics.sequences.sequence_induction import counters, starts, up_to
 from certiform.verify.prover.tactics.sequences.telescoping import by_members, cancelling, recursions
 from certiform.verify.prover.tactics.sequences.termwise import as_one
 

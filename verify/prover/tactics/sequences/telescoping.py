@@ -29,23 +29,16 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import pieces, plainly
 from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.exp_log import N, X
 from certiform.verify.prover.laws.range_laws import M, f, g
 from certiform.verify.prover.numbers.atoms import atoms, depends, has_op, minus, relation
+from certiform.verify.prover.numbers.indices import indexed, patterns, places, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.sequences.elimination import by_link, links
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground, signed_in
-from certiform.verify.prover.tactics.sequences.indices import (
-    indexed,
-    patterns,
-    pieces,
-    places,
-    plainly,
-    range_in,
-    shifts,
-)
 from certiform.verify.prover.tactics.sequences.instantiation import signs_of_norms, universals
 
 MAX_RANGES = 3

@@ -12,7 +12,8 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.engine.scope import Method, Scope, Technique, restated
+from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws import exp_log, range_laws
 from certiform.verify.prover.laws.exp_log import A, B, C
 from certiform.verify.prover.laws.range_laws import parts_of
@@ -26,10 +27,10 @@ from certiform.verify.prover.numbers.atoms import (
     is_inverse,
     relation,
 )
+from certiform.verify.prover.numbers.indices import indexed
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
-from certiform.verify.prover.tactics.sequences.indices import indexed, plainly
 
 MAX_WEIGHTS = 3
 
@@ -37,7 +38,7 @@ MAX_WEIGHTS = 3
 def termwise(goal: Goal) -> Iterator[Move]:
     """Inside a term, only for a sum that depends on that term's index."""
     sums = [atom for atom in atoms(goal.f) if atom.op == "sum"]
-    if "termwise" in goal.scope.methods[:-1]:
+    if Technique.TERMWISE in goal.scope.path[:-1]:
         index = goal.scope.local[-1].args[0] if goal.scope.local else ONE
         sums = [atom for atom in sums if atom.free & index.free]
     if goal.op != "ne" and sums:

@@ -1,6 +1,8 @@
 """The way in: any comparison, equation or membership that has vectors."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +11,18 @@ from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.laws import inference
-from certiform.verify.prover.numbers.atoms import PIECEWISE, has_matrices, opposite, relation
+from certiform.verify.prover.numbers.atoms import (
+    PIECEWISE,
+    atoms,
+    has_matrices,
+    has_vectors,
+    opposite,
+    relation,
+)
 from certiform.verify.prover.squares.parameters import is_unknown
 from certiform.verify.prover.tactics.vectors.gram_entries import by_entries
 from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
@@ -20,6 +31,30 @@ from certiform.verify.prover.tactics.vectors.norms import by_squaring, norms, re
 from certiform.verify.prover.tactics.vectors.runs import over_a_run
 
 MAX_STRICT = 6
+
+
+def sum_of_squares(goal: Goal) -> Iterator[Move]:
+    """Performance estimation: a semidefinite program finds multipliers for the known inequalities.
+
+    Before: f(x - grad(f, x)/L) <= f(x) - norm(grad(f, x))^2/(2*L), given smooth(f, L)
+    After: the goal is a weighted sum of the class's inequalities, plus squares
+    """
+    if goal.is_comparison:
+        own = set(atoms(goal.f))
+        linked = (found.f for fact in goal.scope.facts if (found := relation(fact.formula)))
+        if any(has_vectors(f) and own.intersection(atoms(f)) for f in (goal.f, *linked)):
+            text = "sum of squares: the weighted inequalities add up to the goal"
+            yield Move(text, partial(_noting_limits, goal), CLOSING)
+    elif goal.f.op in ("matrix_eq", "inside", "has_prox") and has_vectors(goal.f):
+        yield Move("", partial(_noting_limits, goal), CLOSING)
+
+
+def _noting_limits(goal: Goal) -> Fact:
+    try:
+        return prove(goal.scope, goal.formula)
+    except LimitError as error:
+        goal.scope.state.limit = str(error)
+        raise
 
 
 def prove(scope: Scope, formula: Term) -> Fact:

@@ -16,11 +16,11 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers.function_field import Quotient, common_denominator
+from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.numbers.rational_functions import rational
-from certiform.verify.prover.squares.linear_forms import combined, squares, vector_term
+from certiform.verify.prover.squares.linear_forms import combined, legible, squares, vector_term
 from certiform.verify.prover.squares.parameter_region import values_at
 from certiform.verify.prover.squares.parameters import shown
-from certiform.verify.prover.squares.presentation import legible, tidied
 from certiform.verify.prover.tactics.vectors.setting import Row, Setting
 
 

@@ -32,8 +32,9 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference, range_laws, sum_laws
 from certiform.verify.prover.numbers.atoms import atoms, depends, has_matrices, is_inverse, relation
+from certiform.verify.prover.numbers.presentation import tidied
+from certiform.verify.prover.squares.linear_forms import legible
 from certiform.verify.prover.squares.parameters import shown
-from certiform.verify.prover.squares.presentation import legible, tidied
 from certiform.verify.prover.tactics.vectors.consequences import assuming, completed
 from certiform.verify.prover.tactics.vectors.gram_proof import multipliers, nonnegative
 from certiform.verify.prover.tactics.vectors.interpolation import Known

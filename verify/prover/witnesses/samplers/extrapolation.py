@@ -6,17 +6,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from certiform.verify.kernel.building import (
-    ONE,
-    ZERO,
-    add,
-    conjuncts,
-    eq,
-    mul,
-    number,
-    power,
-    sub,
-)
+from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, eq, mul, number, power, sub
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
@@ -25,9 +15,9 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import relation, sequences
+from certiform.verify.prover.numbers.indices import range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Sample
-from certiform.verify.prover.tactics.sequences.indices import range_in, shifts
 from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.unroll import Window, bounded
 

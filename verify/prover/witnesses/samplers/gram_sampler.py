@@ -21,9 +21,9 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws.inference import minus
 from certiform.verify.prover.numbers.atoms import opposite, variables
+from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.squares.parameters import is_plain, shown
-from certiform.verify.prover.tactics.sequences.indices import range_in
 from certiform.verify.prover.witnesses.candidate import Candidate, evaluated_outlook
 from certiform.verify.prover.witnesses.samplers.gram_points import Case
 from certiform.verify.prover.witnesses.unroll import first_cases, integer_values, written_out

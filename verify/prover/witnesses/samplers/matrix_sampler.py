@@ -12,14 +12,7 @@ from random import Random
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from certiform.verify.kernel.building import (
-    MINUS_ONE,
-    ONE,
-    conjuncts,
-    number,
-    sub,
-    variable,
-)
+from certiform.verify.kernel.building import MINUS_ONE, ONE, conjuncts, number, sub, variable
 from certiform.verify.kernel.evaluation import Evaluator, Truth
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
@@ -30,9 +23,9 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import has_matrices, has_op
+from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.numbers.sampling import Sample, Sampler
-from certiform.verify.prover.tactics.sequences.indices import range_in
 from certiform.verify.prover.witnesses.candidate import Candidate, evaluated_outlook
 from certiform.verify.prover.witnesses.samplers import small_matrices
 from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values

@@ -8,7 +8,7 @@ from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.numbers.atoms import relation
 from certiform.verify.prover.tactics.algebra import positivity
-from certiform.verify.prover.tactics.order import TACTICS
+from certiform.verify.prover.tactics.table import TACTICS
 
 POSITIVE = "x > 0", "y > 0", "z > 0"
 TIGHT = [

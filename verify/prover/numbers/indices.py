@@ -1,17 +1,13 @@
 """The indices at which a formula looks at its sequences, and what is plain about them."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import FALSE, TRUE, conjuncts, mul, number, range_of, sub
-from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.building import conjuncts, mul, number, range_of, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import BINDERS, FOLDS
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, relation
+from certiform.verify.prover.numbers.atoms import coefficients, depends, relation, variables
 
 
 class Place(NamedTuple):
@@ -101,51 +97,9 @@ def range_in(formula: Term) -> Range:
     return Range(index, ends.get(1), ends.get(-1), body.args[1] if ends else body)
 
 
-def plainly(scope: Scope, condition: Term) -> Fact | None:
-    """A condition on indices, if the linear facts about variables give it."""
-    if (simple := normal(condition)) in (TRUE, FALSE):
-        return restated(condition) if simple == TRUE else None
-    if fact := scope.known.get(simple):
-        return restated(condition, fact)
-    facts, free = [fact for fact in scope.facts if _is_linear(fact.formula)], condition.free
-    while True:
-        linked = [fact for fact in facts if fact.formula.free & free]
-        if (wider := free.union(*(fact.formula.free for fact in linked))) == free:
-            return memoised.linearly(condition, linked)
-        free = wider
-
-
-def applied(scope: Scope, law: Fact, values: dict[Term, Term], *given: Fact) -> Fact:
-    """The conclusion of an instance of a law, whose conditions are `given` or plain."""
-    fact = memoised.instance(law, values)
-    if fact.formula.op != "implies":
-        return fact
-    condition, shown = fact.formula.args[0], {normal(each.formula): each for each in given}
-    parts = [shown.get(normal(part)) or plainly(scope, part) for part in conjuncts(condition)]
-    if not all(parts):
-        raise RefusedError("a condition on the indices is not plain")
-    return memoised.detach(fact, restated(condition, *filter(None, parts)))
-
-
-def pieces(scope: Scope, fact: Fact) -> Iterator[Fact]:
-    """A fact's conjuncts, without the conditions that are plain."""
-    formula = fact.formula
-    if formula.op == "and":
-        for part in formula.args:
-            yield from pieces(scope, restated(part, fact))
-    elif formula.op != "implies" or not _is_linear(formula.args[0]):
-        yield fact
-    elif condition := plainly(scope, formula.args[0]):
-        yield from pieces(scope, memoised.detach(fact, condition))
-    elif not plainly(scope, Term("not", formula.args[0])):
-        yield fact
-
-
-@lru_cache(maxsize=50_000)
-def _is_linear(formula: Term) -> bool:
-    if formula.op in ("and", "or", "not", "implies"):
-        return all(map(_is_linear, formula.args))
-    if has_op(formula, "matrix", "map", *BINDERS) or formula.op not in COMPARISONS:
-        return False
-    monomials = (each for each in expanded(sub(*formula.args)) if each)
-    return all([(atom.op, k) for atom, k in each] == [("variable", 1)] for each in monomials)
+def counters(term: Term) -> list[Term]:
+    """The integers that say how far a term looks along its sequences, sums and products."""
+    term = normal(term)
+    sizes = {x for each in term.subterms() for size in each.shape for x in variables(size)}
+    whole = (n for n in variables(term) if n.sort == "integer" and n not in sizes)
+    return [n for n in whole if any(depends(place.at, n) for place in places(term))]

@@ -1,0 +1,313 @@
+"""Every tactic's record. This module imports no tactic: the registry loads each when it is needed.
+
+To add one, write a function from a `Goal` to its `Move`s, and give it a row here.
+"""
+
+from certiform.verify.kernel.operators import COUNTING, SMOOTH
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.goals import Goal
+from certiform.verify.prover.engine.registry import Nesting, Registry, Tactic
+from certiform.verify.prover.engine.scope import Technique as T
+from certiform.verify.prover.numbers.atoms import PIECEWISE, RANGES, all_atoms, is_about_matrices
+
+
+def comparison(goal: Goal) -> bool:
+    """Any comparison. This is for tactics that are faster than drawing samples."""
+    return goal.is_comparison
+
+
+def compound(goal: Goal) -> bool:
+    """A goal that is no comparison of numbers."""
+    return not goal.is_comparison
+
+
+def sampled(goal: Goal) -> bool:
+    return goal.holds_at_samples
+
+
+def unsampled(goal: Goal) -> bool:
+    return goal.is_comparison and not goal.has_samples
+
+
+def plausible(goal: Goal) -> bool:
+    """A comparison that no sample speaks against."""
+    return sampled(goal) or unsampled(goal)
+
+
+def symbolic(goal: Goal) -> bool:
+    """Any goal that has no samples."""
+    return not goal.has_samples
+
+
+def with_matrices(goal: Goal) -> bool:
+    """The goal or a fact has more than inner products."""
+    scope = goal.scope
+    definitions = (each.equations[-1] for each in scope.recurrences)
+    whole = Term("and", goal.written, *(fact.formula for fact in scope.stated), *definitions)
+    return T.ABSTRACTION not in scope.path and is_about_matrices(whole)
+
+
+def structural(goal: Goal) -> bool:
+    """With no samples; or with a product, an extreme, or a sum whose terms use its end."""
+    if not goal.has_samples:
+        return goal.is_comparison
+    folds = [a for a in all_atoms(goal.f) if a.op in ("sum", "product", *EXTREMES) and a.free]
+    is_open = any(a.op != "sum" or a.args[2].free & a.args[3].free for a in folds)
+    return is_open and T.ABSTRACTION not in goal.scope.path and sampled(goal)
+
+
+def inductive(goal: Goal) -> bool:
+    return structural(goal) or goal.f.op in ("matrix_eq", "psd")
+
+
+CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan", "asinh")
+EXTREMES = ("range_min", "range_max")
+MATRICES = ("matrix", "identity", "diag", "unit", "zeros")
+OPAQUE = (*SMOOTH, *COUNTING, *RANGES, "power", "function")
+INDUCTION = Nesting(T.INDUCTION)
+
+_RECORDS = (
+    Tactic(10, "algebra.solver.positive_exp", "z3", comparison, ("exp",), ""),
+    Tactic(20, "vectors.signs.squared_norm", "the sign of a norm", comparison, ("norm2",), ""),
+    Tactic(
+        30,
+        "algebra.identities.identities",
+        "clearing denominators",
+        comparison,
+        ("reciprocal",),
+        "",
+    ),
+    Tactic(40, "algebra.roots.in_equations", "powers of roots", comparison, ("root",), ""),
+    Tactic(50, "algebra.solver.small_goals", "z3", comparison, (), ""),
+    Tactic(60, "logic.alternatives", "one alternative", compound, ("or",), ""),
+    Tactic(70, "sequences.series.convergence", "a comparison test", compound, ("converges",), ""),
+    Tactic(80, "logic.negation", "contradiction", compound, ("not",), ""),
+    Tactic(90, "analysis.derivatives.derivatives", "differentiating", sampled, ("derivative",), ""),
+    Tactic(100, "logic.numbers_alone", "the facts about numbers", unsampled, (), ""),
+    Tactic(110, "matrices.matrix_goals.cases", "cases", with_matrices, ("matrix",), ""),
+    Tactic(120, "matrices.contraction.contraction", "contraction", with_matrices, ("matrix",), ""),
+    Tactic(
+        130,
+        "matrices.matrix_goals.before_induction",
+        "the laws of matrices",
+        with_matrices,
+        MATRICES,
+        "",
+    ),
+    Tactic(
+        140,
+        "vectors.inner_products.sum_of_squares",
+        "sum of squares",
+        symbolic,
+        ("matrix", "map"),
+        "",
+    ),
+    Tactic(150, "sequences.series.moves", "a series", plausible, ("series",), ""),
+    Tactic(160, "analysis.boxes.constants", "ball arithmetic", sampled, (), ""),
+    Tactic(
+        170, "sequences.unfolding.unfold", "unfolding", sampled, ("power", "sum", "function"), ""
+    ),
+    Tactic(180, "sequences.grounding.instantiation", "instantiation", structural, (), ""),
+    Tactic(190, "algebra.floors.whole_parts", "the meaning of floor", sampled, ("floor",), ""),
+    Tactic(200, "algebra.citing.citing", "the lemmas", plausible, (), ""),
+    Tactic(
+        210,
+        "sequences.recursion_bounds.simple_bounds",
+        "simple bounds",
+        unsampled,
+        ("function",),
+        "",
+    ),
+    Tactic(
+        220,
+        "sequences.rearranging.extremes",
+        "the index of an extreme",
+        structural,
+        EXTREMES,
+        "",
+        nesting=Nesting(T.EXTREMES, (T.TERMWISE, T.TELESCOPING, T.CASES)),
+    ),
+    Tactic(
+        230,
+        "sequences.termwise.termwise",
+        "term by term",
+        structural,
+        ("sum",),
+        "",
+        nesting=Nesting(
+            T.TERMWISE, (T.TERMWISE, T.TELESCOPING, T.EXTREMES, T.REORDERING, T.CASES), 1.2
+        ),
+    ),
+    Tactic(
+        240,
+        "means.classical.moves",
+        "the classical inequalities",
+        structural,
+        ("sum",),
+        "",
+        nesting=Nesting(T.MEANS, (T.EXTREMES, T.CASES), 1.2),
+    ),
+    Tactic(
+        250,
+        "sequences.strengthening.through_a_sum",
+        "induction",
+        structural,
+        ("sum",),
+        "",
+        nesting=INDUCTION,
+    ),
+    Tactic(260, "induction.direct", "induction", inductive, ("integer",), "", nesting=INDUCTION),
+    Tactic(
+        270,
+        "sequences.telescoping.moves",
+        "telescoping",
+        structural,
+        ("integer",),
+        "",
+        nesting=Nesting(T.TELESCOPING),
+    ),
+    Tactic(
+        280,
+        "sequences.strengthening.with_a_potential",
+        "induction",
+        structural,
+        ("sum",),
+        "",
+        nesting=INDUCTION,
+    ),
+    Tactic(
+        290,
+        "matrices.matrix_goals.after_induction",
+        "the laws of matrices",
+        with_matrices,
+        MATRICES,
+        "",
+    ),
+    Tactic(
+        300,
+        "sequences.rearranging.double_sums",
+        "the other order of a double sum",
+        structural,
+        ("sum",),
+        "",
+        nesting=Nesting(T.REORDERING),
+    ),
+    Tactic(
+        310,
+        "sequences.rearranging.cases",
+        "cases",
+        structural,
+        PIECEWISE,
+        "",
+        nesting=Nesting(T.CASES, (T.CASES,)),
+    ),
+    Tactic(
+        320, "induction.two_at_a_time", "induction", inductive, ("integer",), "", nesting=INDUCTION
+    ),
+    Tactic(330, "logic.contradiction", "contradiction", compound, (), ""),
+    Tactic(340, "algebra.polynomials.under_a_constraint", "a certificate", sampled, ("eq",), ""),
+    Tactic(350, "algebra.substitution.pure_powers", "solving an equation", sampled, ("eq",), ""),
+    Tactic(360, "algebra.substitution.equations", "solving an equation", sampled, ("eq",), ""),
+    Tactic(
+        370, "analysis.circular.circular_first", "the laws of sin and cos", sampled, CIRCULAR, ""
+    ),
+    Tactic(380, "algebra.solver.other_goals", "z3", sampled, (), ""),
+    Tactic(390, "algebra.polynomials.certificates", "a certificate", sampled, (), ""),
+    Tactic(400, "algebra.root_tangents.tangents", "tangents", sampled, ("root",), ""),
+    Tactic(410, "algebra.counting.counting", "the laws of factorials", sampled, COUNTING, ""),
+    Tactic(
+        420, "analysis.interval_arithmetic.at_the_start", "interval arithmetic", sampled, OPAQUE, ""
+    ),
+    Tactic(
+        430, "analysis.asymptotics.in_later_rounds", "interval arithmetic", sampled, ("real",), ""
+    ),
+    Tactic(440, "algebra.comparisons.one_sign", "the sign", sampled, (), ""),
+    Tactic(450, "analysis.bounds.from_facts", "a known bound", sampled, OPAQUE, ""),
+    Tactic(
+        460,
+        "algebra.combination.cancelling",
+        "a multiple of a hypothesis",
+        sampled,
+        ("sum", "function"),
+        "",
+    ),
+    Tactic(470, "algebra.substitution.arguments", "a change of variable", sampled, SMOOTH, ""),
+    Tactic(480, "sequences.series.as_a_bound", "a bound on a sum", sampled, ("sum",), ""),
+    Tactic(490, "sequences.scalar_induction.direct", "induction", sampled, ("integer",), ""),
+    Tactic(500, "sequences.closed_forms.closed_forms", "a closed form", sampled, ("sum",), ""),
+    Tactic(510, "algebra.floors.residues", "cases", sampled, ("floor",), ""),
+    Tactic(520, "algebra.floors.meaning", "the meaning of floor", sampled, ("floor",), ""),
+    Tactic(530, "algebra.pieces.pieces", "cases", sampled, PIECEWISE, ""),
+    Tactic(540, "sequences.scalar_induction.dead_end", "induction", sampled, ("sum",), ""),
+    Tactic(550, "analysis.bounds.in_several_variables", "Taylor bounds", sampled, OPAQUE, ""),
+    Tactic(
+        560,
+        "analysis.exp_log_form.canonical",
+        "the laws of exp, log and powers",
+        sampled,
+        ("exp", "log", "pow", "floor", "abs"),
+        "",
+    ),
+    Tactic(570, "algebra.pieces.bases", "cases", sampled, ("power",), ""),
+    Tactic(580, "algebra.factoring.factors", "factoring", sampled, (), ""),
+    Tactic(590, "analysis.bounds.on_sums", "a bound on a sum", sampled, ("sum",), ""),
+    Tactic(
+        600, "sequences.closed_forms.common_start", "a common start for sums", sampled, ("sum",), ""
+    ),
+    Tactic(610, "algebra.integers.short_sums", "cases", sampled, ("sum",), ""),
+    Tactic(620, "algebra.pieces.choices", "cases", sampled, ("not", "or"), ""),
+    Tactic(630, "analysis.subdivision.ranges", "the range of a variable", sampled, OPAQUE, ""),
+    Tactic(640, "analysis.logarithms.only_logs", "taking exponentials", sampled, ("log",), ""),
+    Tactic(650, "analysis.logarithms.of_powers", "taking logarithms", sampled, ("exp",), ""),
+    Tactic(660, "algebra.integers.as_reals", "integers as real numbers", sampled, ("integer",), ""),
+    Tactic(670, "analysis.interval_arithmetic.with_room", "interval arithmetic", sampled, (), ""),
+    Tactic(680, "analysis.boxes.boxes", "ball arithmetic", sampled, (), ""),
+    Tactic(690, "algebra.substitution.exponentials", "a change of variable", sampled, ("exp",), ""),
+    Tactic(
+        700, "analysis.subdivision.intervals", "the sign of a derivative", sampled, ("real",), ""
+    ),
+    Tactic(710, "analysis.interval_arithmetic.regions", "interval arithmetic", sampled, (), ""),
+    Tactic(720, "analysis.asymptotics.windows", "the sign of a derivative", sampled, ("real",), ""),
+    Tactic(730, "analysis.angles.expansion", "the laws of sin and cos", sampled, CIRCULAR, ""),
+    Tactic(740, "analysis.bounds.in_one_variable", "Taylor bounds", sampled, OPAQUE, ""),
+    Tactic(750, "analysis.subdivision.halves", "cases", sampled, OPAQUE, ""),
+    Tactic(760, "algebra.roots.squaring", "squaring", sampled, ("root",), ""),
+    Tactic(770, "algebra.quadratic.discriminant", "a discriminant", sampled, (), ""),
+    Tactic(780, "algebra.quadratic.line_ends", "the ends of a range", sampled, (), ""),
+    Tactic(
+        790, "algebra.combination.combination", "a multiple of a hypothesis", sampled, OPAQUE, ""
+    ),
+    Tactic(800, "analysis.monotone.monotone", "the sign of a derivative", sampled, (), ""),
+    Tactic(810, "analysis.monotone.concave", "concavity", sampled, OPAQUE, ""),
+    Tactic(820, "algebra.factoring.numerators", "factoring", sampled, ("reciprocal",), ""),
+    Tactic(
+        830,
+        "algebra.substitution.unknowns",
+        "a change of variable",
+        sampled,
+        ("floor", "sum", "function"),
+        "",
+    ),
+    Tactic(840, "algebra.integers.few_values", "cases", sampled, ("integer",), ""),
+    Tactic(850, "analysis.logarithms.of_exponentials", "taking logarithms", sampled, ("exp",), ""),
+    Tactic(860, "analysis.bounds.any_bound", "Taylor bounds", sampled, OPAQUE, ""),
+    Tactic(870, "analysis.contraposition.contraposition", "contraposition", sampled, OPAQUE, ""),
+    Tactic(
+        880, "sequences.scalar_induction.on_powers_or_pairs", "induction", sampled, ("integer",), ""
+    ),
+    Tactic(890, "algebra.substitution.radicals", "a change of variable", sampled, ("root",), ""),
+    Tactic(900, "algebra.substitution.logarithms", "a change of variable", sampled, ("log",), ""),
+    Tactic(910, "algebra.substitution.reciprocals", "a change of variable", sampled, OPAQUE, ""),
+    Tactic(
+        920,
+        "analysis.logarithms.logs_among_other_terms",
+        "taking exponentials",
+        sampled,
+        ("log",),
+        "",
+    ),
+    Tactic(930, "algebra.integers.first_values", "cases", sampled, ("integer",), ""),
+    Tactic(940, "algebra.pieces.signs", "cases", sampled, OPAQUE, ""),
+    Tactic(950, "algebra.comparisons.two_sides", "both inequalities", sampled, OPAQUE, ""),
+)
+TACTICS = Registry(_RECORDS)
