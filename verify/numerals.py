@@ -8,8 +8,8 @@ from certiform.verify.errors import InputError
 
 MAX_LENGTH = 1_000
 MAX_POWER = 300
-_TYPED_DIGITS = 12
-_SMALL_DENOMINATOR = 10**6
+TYPED_DIGITS = 12
+SMALL_DENOMINATOR = 10**6
 _DECIMAL = re.compile(
     r"([-+]?)(?=\.?\d)([1-9]\d{0,2}(?:[, '’_]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d*|)"
     r"((?:\.\d*)?(?:e[-+]?0*\d{1,4})?)( ?%)?",
@@ -59,8 +59,8 @@ def read_number(text: str, name: str, power: int = MAX_POWER) -> Fraction:
 def read_float(value: float) -> Fraction:
     """The decimal that a finite float prints as or, if that is long, a fraction like 1/90."""
     decimal = Decimal(str(value))
-    if len(decimal.as_tuple().digits) > _TYPED_DIGITS:
-        simple = Fraction(decimal).limit_denominator(_SMALL_DENOMINATOR)
+    if len(decimal.as_tuple().digits) > TYPED_DIGITS:
+        simple = Fraction(decimal).limit_denominator(SMALL_DENOMINATOR)
         if float(simple) == value:
             return simple
     return Fraction(decimal)

@@ -1,15 +1,15 @@
 """The theory's scalar formulas as NumPy functions.
 
-A formula is evaluated in floats, with a running bound on the rounding error. The few points
-where that bound is poor (cancellation, a jump, overflow) are redone in exact or ball arithmetic.
+A formula is evaluated in floats, with a running bound on the rounding error. The points where that
+bound is poor (cancellation, a jump, overflow) are redone in extended precision, where a part that
+many of them share is computed exactly, once. Any that remain are redone one by one, in exact or
+ball arithmetic.
 """
 
+import math
 from collections.abc import Callable, Mapping
-from fractions import Fraction
-from functools import partial
-from importlib import import_module
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import sympy
@@ -17,12 +17,19 @@ from flint import arb, ctx
 from numpy.typing import ArrayLike, NDArray
 
 from certiform.theory.notation import Expr
+from certiform.verify.agreement.rounding import (
+    OPERATIONS,
+    Bounded,
+    Mask,
+    as_typed,
+    extended,
+    rounded,
+)
 from certiform.verify.dynamics.run import Floats
-from certiform.verify.kernel.building import ONE, ZERO, stated, variable
+from certiform.verify.kernel.building import ONE, ZERO, variable
 from certiform.verify.kernel.calculus import expand_derivative
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
-from certiform.verify.kernel.operators import COUNTING, OPERATORS, SIGNS, SMOOTH
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.evaluating import Traversal
 from certiform.verify.language.sympy.exact import from_sympy
@@ -31,16 +38,10 @@ from certiform.verify.numerals import read_float
 ACCURACY = 1e-12
 """The relative error that a value may have."""
 _ROUNDING = float(np.finfo(float).eps)
-_ON_ARRAYS: dict[str, Callable[..., Floats]] = {
-    op: getattr(np, each.numpy, None) or getattr(import_module("scipy.special"), each.numpy)
-    for op, each in OPERATORS.items()
-    if each.numpy
-}
-
-
-class _Bounded(NamedTuple):
-    value: Floats
-    error: Floats
+_SHARED_ACCURACY = 1e-14
+"""A part that is less accurate than this is computed exactly, if that is cheap."""
+_MIN_SHARING = 10
+"""It is cheap if each of its values serves this many points."""
 
 
 def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
@@ -64,16 +65,20 @@ def numeric(expression: Expr, *symbols: Expr) -> Callable[..., Floats]:
     compiled = _BOUNDED.compiled(term)
 
     def function(*arguments: ArrayLike) -> Floats:
-        arrays = np.broadcast_arrays(0.0, *(np.asarray(each, float) for each in arguments))
-        given = dict(zip(names, arrays[1:], strict=True))
+        zeros, *arrays = np.broadcast_arrays(0.0, *(np.asarray(each, float) for each in arguments))
+        given = {name: array.ravel() for name, array in zip(names, arrays, strict=True)}
+        result = np.zeros(zeros.size)
         with np.errstate(all="ignore"):
-            value, error = compiled({name: _rounded(array) for name, array in given.items()})
-            result = np.array(np.broadcast_to(value, arrays[0].shape), float)
-            doubtful = ~(np.isfinite(result) & (error <= ACCURACY * np.abs(result)))
-        for place in map(tuple, np.argwhere(doubtful & np.isfinite(arrays).all(axis=0))):
-            point = {name: read_float(float(array[place])) for name, array in given.items()}
-            result[place] = _rigorous(term, point, result[place])
-        return result
+            found = compiled({name: rounded(array) for name, array in given.items()})
+            doubtful = _accept(found, result, np.arange(zeros.size))
+            doubtful = doubtful[np.isfinite([zeros, *arrays]).all(axis=0).ravel()[doubtful]]
+            if given and doubtful.size >= _MIN_SHARING:
+                points = _Points({name: array[doubtful] for name, array in given.items()})
+                doubtful = _accept(_EXTENDED.compiled(term)(points), result, doubtful)
+        for at in doubtful:
+            if rigorous := _rigorous(term, {name: array[at] for name, array in given.items()}):
+                result[at] = rigorous[0]
+        return result.reshape(zeros.shape)
 
     return function
 
@@ -88,96 +93,89 @@ def _replaced(term: Term, stand_ins: Mapping[Term, Term]) -> Term:
     return term.with_args(*(_replaced(arg, stand_ins) for arg in term.args))
 
 
-def _rounded(number: Floats | Fraction) -> _Bounded:
-    value = np.asarray(number, float)
-    return _Bounded(value, np.where(_is_whole(value), 0, _ROUNDING * np.abs(value)))
+def _accept(found: Bounded, result: Floats, places: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Put the values at their `places` in the result, and return those that are in doubt."""
+    result[places] = np.where(found.undefined, np.nan, found.value)
+    return places[np.broadcast_to(_is_poor(found, ACCURACY), places.shape)]
 
 
-def _applied(op: str, *parts: _Bounded) -> _Bounded:
-    value = _ON_ARRAYS[op](*(part.value for part in parts))
-    exact = (sum(part.error for part in parts) == 0) & _is_whole(value)
-    if op in SMOOTH:
-        exact = exact & np.isin(parts[0].value, list(OPERATORS[op].exact))
-    exact = exact | (OPERATORS[op].gives == "integer")
-    error = _propagated(op, value, *parts) + np.where(exact, 0, _ROUNDING * np.abs(value))
-    return _Bounded(value, np.where(np.isfinite(value), error, np.inf))
+def _is_poor(found: Bounded, accuracy: float) -> Mask:
+    is_good = np.isfinite(found.value) & (found.error <= accuracy * np.abs(found.value))
+    return np.asarray(~(is_good | found.undefined))
 
 
-def _propagated(op: str, value: Floats, x: _Bounded, y: _Bounded | None = None) -> Floats:
-    """How far the arguments' errors move the value, to first order."""
-    if op in SMOOTH:
-        slope = _PLAIN.compiled(stated(OPERATORS[op].slope, Term(op, _ARGUMENT)))
-        return np.abs(slope({_ARGUMENT: x.value})) * x.error
-    if OPERATORS[op].gives == "integer":
-        return _jump(x.value - (0 if op == "sign" else np.rint(x.value)), x.error)
-    if y is None:
-        return x.error
-    if op == "mul":
-        return np.abs(x.value) * y.error + np.abs(y.value) * x.error + x.error * y.error
-    if op == "pow":
-        size = np.abs(x.value)
-        relative = np.abs(y.value) * x.error / size + np.abs(np.log(size)) * y.error
-        return np.where((size == 0) & (x.error + y.error == 0), 0, np.abs(value) * relative)
-    if op == "mod":
-        turns = np.rint(x.value / y.value)
-        spread = x.error + (np.abs(turns) + 1) * y.error
-        return np.asarray(spread + _jump(x.value - turns * y.value, spread))
-    return x.error + y.error
+class _Points:
+    """The arguments at the points in doubt."""
+
+    def __init__(self, floats: Mapping[str, Floats]) -> None:
+        self._floats = floats
+        self._distinct = {name: np.unique(x, return_inverse=True) for name, x in floats.items()}
+        self._count = len(next(iter(floats.values())))
+        self.typed: dict[str, Bounded] = {}
+        for name, (values, ranks) in self._distinct.items():
+            typed = as_typed(values)
+            self.typed[name] = rounded(typed[ranks] if len(typed) > 1 else typed)
+
+    def refined(self, term: Term, found: Bounded) -> Bounded:
+        """Exact where the part `term` is poor, if its own arguments take few values there."""
+        poor = np.flatnonzero(np.broadcast_to(_is_poor(found, _SHARED_ACCURACY), self._count))
+        if not poor.size:
+            return found
+        names = [name for name, _ in term.free]
+        first, groups = np.zeros(1, np.intp), np.zeros(poor.size, np.intp)
+        for values, ranks in (self._distinct[name] for name in names):
+            pairs = groups * len(values) + ranks[poor]
+            _, first, groups = np.unique(pairs, return_index=True, return_inverse=True)
+        if len(first) * _MIN_SHARING > poor.size:
+            return found
+        points = ({name: self._floats[name][at] for name in names} for at in poor[first])
+        shared = np.array([_rigorous(term, point) or (np.nan, np.inf, False) for point in points])
+        parts: list[NDArray[Any]] = [np.broadcast_to(each, self._count).copy() for each in found]
+        for part, exact in zip(parts, shared[groups].T, strict=True):
+            part[poor] = exact
+        return Bounded(*parts)
 
 
-def _compared(op: str, x: _Bounded, y: _Bounded) -> _Bounded:
-    gap = x.value - y.value
-    holds = np.isin(np.sign(gap), list(SIGNS[op]))
-    return _Bounded(np.where(holds, 1.0, 0.0), _jump(gap, x.error + y.error))
+class _Refining(Traversal[_Points, Bounded]):
+    def compile(self, term: Term) -> Callable[[_Points], Bounded]:
+        plain = super().compile(term)
+        # A relation counts as the number that `_rigorous` can evaluate.
+        number = Term("ite", term, ONE, ZERO) if term.sort == "boolean" else term
+
+        def refined(points: _Points) -> Bounded:
+            found = points.refined(number, plain(points))
+            # Logic has three values, so an undefined part does not make the whole undefined.
+            return found._replace(undefined=np.asarray(False)) if number is not term else found
+
+        return refined if term.args else plain
 
 
-def _chosen(condition: _Bounded, then: _Bounded, otherwise: _Bounded) -> _Bounded:
-    value, error = (np.where(condition.value, *pair) for pair in zip(then, otherwise, strict=True))
-    return _Bounded(value, condition.error + error)
-
-
-def _is_whole(value: Floats) -> NDArray[np.bool_]:
-    return np.asarray((value == np.rint(value)) & (np.abs(value) < 2.0**53))
-
-
-def _jump(distance: Floats, error: Floats) -> Floats:
-    """No error where the argument is surely on one side of a jump, and no bound elsewhere."""
-    return np.where((error == 0) | (np.abs(distance) > error), 0, np.inf)
-
-
-_ARGUMENT, _TRUE, _FALSE = variable("x"), _rounded(Fraction(1)), _rounded(Fraction(0))
-_UNBOUNDED = _Bounded(np.asarray(np.nan), np.asarray(np.inf))
-"""For what is left to exact arithmetic."""
-_PLAIN: Traversal[Mapping[Term, Floats], Floats] = Traversal(
-    lambda number: _rounded(number).value, itemgetter, _ON_ARRAYS
-)
-_BOUNDED: Traversal[Mapping[str, _Bounded], _Bounded] = Traversal(
-    _rounded,
+_BOUNDED: Traversal[Mapping[str, Bounded], Bounded] = Traversal(
+    lambda number: rounded(np.asarray(number, float)),
     lambda name: itemgetter(name.value[0]),
-    {
-        **{op: partial(_applied, op) for op in _ON_ARRAYS},
-        **{op: partial(_compared, op) for op in SIGNS},
-        **dict.fromkeys(COUNTING, lambda *_: _UNBOUNDED),
-        "pi": lambda: _rounded(np.asarray(np.pi)),
-        "ite": _chosen,
-        "and": partial(_applied, "min"),
-        "or": partial(_applied, "max"),
-        "not": lambda a: _chosen(a, _FALSE, _TRUE),
-        "implies": lambda a, b: _chosen(a, b, _TRUE),
-    },
+    OPERATIONS,
+)
+_EXTENDED = _Refining(
+    lambda number: rounded(extended(number)),
+    lambda name: lambda points: points.typed[name.value[0]],
+    OPERATIONS,
 )
 
 
-def _rigorous(term: Term, point: Mapping[str, Fraction], estimate: float) -> float:
+def _rigorous(term: Term, floats: Mapping[str, Any]) -> tuple[float, float, bool] | None:
+    """A value, a bound on its error and whether it is undefined; or None if Arb cannot tell."""
+    point, found = {name: read_float(float(value)) for name, value in floats.items()}, None
     for precision in PRECISIONS:
         with ctx.workprec(precision):
             try:
                 ball = arb(Evaluator(point).value(term))
             except UndefinedError:
-                return np.nan
+                return np.nan, np.inf, True
             except UnknownError:
                 continue
-            estimate = float(ball.mid())
-            if float(ball.rad()) <= _ROUNDING * abs(estimate):
+            value = float(ball.mid())
+            error = (ball - value).abs_upper()
+            found = value, 0.0 if error == 0 else math.nextafter(float(error), math.inf), False
+            if float(ball.rad()) <= _ROUNDING * abs(value):
                 break
-    return estimate
+    return found

@@ -6,10 +6,14 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from certiform import formulas
 from certiform.theory.notation import held
 from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i
 from certiform.theory.specgd.model import alpha, c, eta, m, p, t, total, v
+from certiform.verify.agreement import formulas as evaluation
 from certiform.verify.agreement.formulas import ACCURACY, numeric
+from certiform.verify.agreement.rounding import as_typed, extended
+from certiform.verify.numerals import read_float
 
 x, y = sympy.symbols("x y", real=True)
 
@@ -72,3 +76,51 @@ def test_undefined_values_are_nan_and_overflow_cancels():
 def test_a_missing_symbol_is_named():
     with pytest.raises(ValueError, match="also depends on y"):
         numeric(x + y, x)
+
+
+COUNT = 3000
+SPREAD = np.linspace(0.001, 0.5, COUNT)
+EPOCHS = {"lambda_1": 4, "lambda_next": 1.5, "lambda_n": 1, "b": 10, "R": 3}
+HARD = [
+    ("specgd_entry", {"sigma": 0.05, "lambda_": 0.45, "eta": 1 / 90, "t": np.arange(COUNT)}),
+    ("specgd_entry", {"sigma": [[0.1], [0.3]], "lambda_": 1, "eta": 0.1, "t": np.arange(COUNT)}),
+    ("gd_entry", {"sigma": 0.05, "lambda_": 0.45, "eta": 1e-4, "t": np.arange(COUNT)}),
+    ("cycle_multiplier", {"alpha": SPREAD, "eta": 1 / 90}),
+    ("small_rate_epochs", EPOCHS | {"eta_2": 1e-9, "epsilon": SPREAD}),
+    ("small_rate_epochs", EPOCHS | {"eta_2": SPREAD / 50, "epsilon": 0.01}),
+    ("small_rate_epochs", EPOCHS | {"eta_2": 0.1, "epsilon": SPREAD - 0.3}),
+]
+
+
+@pytest.mark.parametrize(("name", "arguments"), HARD)
+def test_a_large_array_has_each_points_own_value_with_few_done_exactly(
+    name, arguments, monkeypatch
+):
+    formula, calls, rigorous = getattr(formulas, name), [], evaluation._rigorous
+    monkeypatch.setattr(evaluation, "_rigorous", lambda *x: calls.append(x) or rigorous(*x))
+    values = formula(**arguments).ravel()
+    if np.finfo(np.longdouble).eps < np.finfo(float).eps:
+        assert len(calls) < COUNT / 20
+    columns = dict(zip(arguments, np.broadcast_arrays(*arguments.values()), strict=True))
+    for at in [*range(20), *range(0, len(values), 97)]:
+        alone = formula(**{key: column.flat[at] for key, column in columns.items()})
+        assert values[at] == pytest.approx(alone, rel=2 * ACCURACY, abs=0, nan_ok=True)
+
+
+def test_an_undefined_condition_decides_nothing_that_another_one_does():
+    formula = numeric(sympy.Or(sympy.log(x) > 0, x <= y - sympy.Rational(3, 10)), x, y)
+    assert formula(np.full(50, -0.2), 0.1).tolist() == [1] * 50
+
+
+FRACTIONS = st.fractions(-2000, 2000, max_denominator=2 * 10**6).map(float)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@given(
+    st.lists(
+        FRACTIONS | st.floats(-1e30, 1e30) | st.decimals(0, 1, places=12).map(float), min_size=20
+    )
+)
+def test_an_array_is_read_as_each_of_its_floats_is(values):
+    expected = np.array([extended(read_float(value)) for value in values])
+    assert (abs(as_typed(np.array(values)) - expected) <= 2 * np.spacing(abs(expected))).all()
