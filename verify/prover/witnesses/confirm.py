@@ -6,27 +6,35 @@ A "for all" with no end is evaluated as far as the sequences are listed, and pro
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import cast
 
 from flint import ctx
 
-from certiform.verify.kernel import rules
+from certiform.verify.kernel import classes, rules
 from certiform.verify.kernel.building import (
     FALSE,
     ONE,
+    ZERO,
     add,
     all_of,
     between,
     conjuncts,
+    div,
     eq,
     for_each,
     ge,
     le,
+    mul,
     number,
+    power,
+    sub,
     variable,
 )
+from certiform.verify.kernel.classes import F, L, U
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
+from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
 from certiform.verify.kernel.obligations import at_point, definitions, unsettled
@@ -40,7 +48,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import applied, defining_equation, pieces
-from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws import inference, range_laws
 from certiform.verify.prover.laws.range_laws import R, g, parts_of
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import by_size, has_op, replaced, variables
@@ -50,11 +58,13 @@ from certiform.verify.prover.tactics.analysis.boxes import has_long_sum
 from certiform.verify.prover.tactics.induction import along
 from certiform.verify.prover.tactics.sequences.alignment import for_each_of
 from certiform.verify.prover.tactics.sequences.series import Tail, ending
-from certiform.verify.prover.witnesses.point_values import in_basis
+from certiform.verify.prover.witnesses.point_values import as_term, in_basis
 
 MAX_TRANSIENT = 8
-"""A recurrence may take so many steps, past the listed values, to reach its fixed point."""
+"""A recurrence may take so many steps, past the listed values, to reach a closed form."""
+CHECKED_STEPS = 3
 MAX_FAILING_INDEX = 60
+_ON_MATRICES = inference.minus, partial(Term, "matrix_add"), partial(Term, "scale")
 _ARRAYS = "matrix", "grad", "image", "prox", "proj", "inverse"
 
 
@@ -234,6 +244,18 @@ class _There:
                     return memoised.assume(equation)
         return None
 
+    def _of_quadratic(self, use: Term) -> dict[Term, Fact]:
+        """A gradient or a value at a point that moves, if the function has one curvature."""
+        function, at = use.args
+        if isinstance(member := self._point[function.value], Affine):
+            curvature = as_term(member.matrix[0][0])
+            isotropic = Term("smooth_strongly_convex", function, curvature, curvature)
+            if self._truth(self.scope, isotropic) is Truth.TRUE and at != inference.zeros(at):
+                law, size = _isotropic_quadratic()[use.op], {classes.n: at.shape[0]}
+                values = {substitute(F, size): function, substitute(U, size): at, L: curvature}
+                return {use: memoised.instance(law, size | values)}
+        return {}
+
     def _value_of(self, term: Term) -> Fact:
         return memoised.assume(eq(term, self._number(term) or term))
 
@@ -245,14 +267,13 @@ class _There:
         )
         if self._truth(scope, simple) is Truth.TRUE:
             return rules.arithmetic(formula, [memoised.assume(simple)], equations, 0)
-        equations += self._numbers(scope, simple)
+        while more := [f for f in self._numbers(scope, simple) if f not in equations]:
+            equations += more
+            simple = normal(formula, tuple(each.formula for each in equations))
         scope = scope.allowing(all_of(*(f for each in equations for f in each.assumptions)))
-        simple = normal(formula, tuple(each.formula for each in equations))
-        if more := self._numbers(scope, simple):
-            scope = scope.allowing(all_of(*(f for each in more for f in each.assumptions)))
-        if indexed(normal(formula, tuple(each.formula for each in equations + more))):
+        if indexed(normal(formula, tuple(each.formula for each in equations))):
             scope = self._with_all_values(scope, formula)
-        return scope.by_rewriting(formula, equations + more, _by_coefficients)
+        return scope.by_rewriting(formula, equations, _by_coefficients)
 
     def _with_all_values(self, scope: Scope, formula: Term) -> Scope:
         """For the tactics: how each listed sequence goes on, and its listed values."""
@@ -280,6 +301,8 @@ class _There:
             if part.op in _ARRAYS and part.free.isdisjoint(bound) and (fact := self._array(part)):
                 found[part] = fact
                 return
+            if part.op in ("grad", "value") and part.free & bound == part.free & scope.bound:
+                found.update(self._of_quadratic(part))
             for arg in part.args:
                 visit(arg, bound | part.args[0].free if part.op in BINDERS else bound)
 
@@ -306,7 +329,7 @@ class _There:
             return []
         law = self._goes_on.get(member.symbol)
         if law is None and member.symbol in self._statement.domain.starts:
-            law = self._at_rest[1]
+            law = self._closed_forms[1]
         there = pieces(scope, memoised.specialise(law, member.indices[0])) if law else ()
         equations = (each for each in there if each.formula.op in ("eq", "matrix_eq"))
         return [each for each in equations if each.formula.args[0].symbol == member.symbol]
@@ -341,30 +364,42 @@ class _There:
 
     def _settled_from(self, formula: Term) -> int:
         """The index from which each sequence in a formula is known to go on in one way."""
-        return self._at_rest[0] if self._statement.mentions_sequences(formula) else self._end
+        return self._closed_forms[0] if self._statement.mentions_sequences(formula) else self._end
 
     @cached_property
-    def _at_rest(self) -> tuple[int, Fact | None]:
-        """An index from which the recurrences stay at a fixed point, and the proof that they do."""
+    def _closed_forms(self) -> tuple[int, Fact | None]:
+        """An index from which each recurrence has a closed form, and the proof that it does."""
         recurrences = [each for each in self._statement.recurrences if len(each.head.indices) == 1]
         t = self.scope.fresh("t", "integer", *self._statement.heads.values())
-
-        def stays(index: Term, end: int) -> Term:
-            heads = (each.head for each in recurrences)
-            pairs = ((h.with_args(*h.sizes, at) for at in (index, number(end))) for h in heads)
-            return all_of(*(eq(*pair) for pair in pairs))
-
         order = max((len(each.initial) for each in recurrences), default=1)
         for end in range(self._end, self._end + MAX_TRANSIENT):
-            ahead = (stays(number(end + k), end) for k in range(1, order + 2))
-            if self._truth(self.scope, all_of(*ahead)) is Truth.TRUE:
-                with suppress(RefusedError):
+            with suppress(RefusedError, ArithmeticError):
+                guess = all_of(*(self._progression(each.head, t, end) for each in recurrences))
+                checks = for_each(t, number(end), number(end + order + CHECKED_STEPS), guess)
+                if self._truth(self.scope, checks) is Truth.TRUE:
                     scope = self.scope.binding(t)
-                    return end, along(scope, t, number(end), None, stays(t, end), order, self._step)
+                    return end, along(scope, t, number(end), None, guess, order, self._step)
         return self._end, None
 
+    def _progression(self, head: Term, t: Term, end: int) -> Term:
+        """The guess that from `end` on, a sequence's differences are a geometric progression."""
+        now, *known = (
+            head.with_args(*head.sizes, at) for at in (t, *map(number, range(end, end + 3)))
+        )
+        minus, plus, times = (sub, add, mul) if not head.shape else _ON_MATRICES
+        first, second = (minus(b, a) for a, b in pairwise(known))
+        dot = partial(Term, "dot") if head.shape else mul
+        if self._truth(self.scope, eq(*known[:2])) is Truth.TRUE:
+            return eq(now, known[0])
+        if (ratio := self._number(div(dot(second, first), dot(first, first)))) in (None, ZERO):
+            raise RefusedError("the differences have no rational ratio")
+        total = sub(t, number(end))
+        if ratio and ratio != ONE:
+            total = div(sub(div(power(ratio, t), power(ratio, end)), ONE), sub(ratio, ONE))
+        return eq(now, plus(known[0], times(total, first)))
+
     def _step(self, scope: Scope, formula: Term) -> Fact:
-        """Each recurrence in turn takes a step from the fixed point, and is there again."""
+        """Each recurrence in turn takes a step from its closed form, and keeps to it."""
         if self._truth(scope, formula) is Truth.TRUE:
             return memoised.assume(formula)
         earlier = [fact for fact in scope.stated if indexed(fact.formula)]
@@ -393,3 +428,18 @@ def _by_coefficients(scope: Scope, formula: Term) -> Fact:
     law = rules.arithmetic(eq(total, zeros), (), [memoised.assume(eq(c)) for c in weights], 0)
     law = memoised.discharge(all_of(*map(eq, weights)), law)
     return scope.apply(law, {c: part.args[0] for c, part in weights.items()})
+
+
+@cache
+def _isotropic_quadratic() -> dict[str, Fact]:
+    """The gradient and the value at U, of a function that is L-smooth and L-strongly convex."""
+    member, origin = memoised.assume(Term("smooth_strongly_convex", F, L, L)), inference.zeros(U)
+    law = memoised.textbook("smooth-strongly-convex")
+    pairs = ({classes.mu: L, U: u, classes.V: v} for u, v in ((U, origin), (origin, U)))
+    both = [memoised.detach(memoised.instance(law, each), member) for each in pairs]
+    slope, at_origin = Term("grad", F, U), Term("grad", F, origin)
+    line = Term("matrix_add", at_origin, Term("scale", L, U))
+    gradient = restated(eq(slope, line), inference.vanishes(inference.minus(slope, line), both[0]))
+    rise = add(Term("dot", at_origin, U), div(mul(L, Term("norm2", U)), number(2)))
+    parabola = eq(Term("value", F, U), add(Term("value", F, origin), rise))
+    return {"grad": gradient, "value": rules.arithmetic(parabola, both, [gradient], 0)}

@@ -21,6 +21,7 @@ from certiform.verify.kernel.building import (
     div,
     eq,
     ge,
+    gt,
     mul,
     neg,
     number,
@@ -32,6 +33,7 @@ from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.evaluation import MAX_SIZE
 from certiform.verify.kernel.members import Affine, Hull
 from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.numbers import is_exact
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -45,10 +47,12 @@ from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import Candidate, Outlook, evaluated_outlook
 from certiform.verify.prover.witnesses.point_values import as_term, as_value, in_basis
 from certiform.verify.prover.witnesses.samplers.table import entries_for
-from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
+from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
 
 FIRST_DRAWS = 60
 """In the first round, for each dimension. Most claims are true, and their proofs are waiting."""
+MAX_IRRATIONAL = 5
+"""Each irrational value is a formula in the earlier ones, and those grow fast."""
 _HALF = number(Fraction(1, 2))
 _ON_NUMBERS = {"matrix_add": "add", "matrix_sum": "sum", "matrix_product": "product"}
 _ON_NUMBERS |= {"matrix_mul": "mul", "moment": "mul", "matrix_power": "pow"}
@@ -94,7 +98,8 @@ class Coordinates:
         """The translation is not exact where matrices are not square, so each point is checked."""
 
         def points(sample: Sample) -> Iterator[Point]:
-            for numbers in candidate.points(sample):
+            irrational = sum(not is_exact(each) for each in sample.numbers.values())
+            for numbers in candidate.points(sample) if irrational <= MAX_IRRATIONAL else ():
                 with suppress(*FAILURES):
                     heads = self._original.heads
                     point = {name: self._value(head, numbers) for name, head in heads.items()}
@@ -131,6 +136,9 @@ class Coordinates:
             case "eq" if root_degree(args[0]) == 2:
                 square, length = map(self._scalar, (args[0].args[0], args[1]))
                 return all_of(ge(length), eq(square, power(length, 2)))
+            case "pow" if len(self._axes) == 1 and root_degree(term) == 2 and args[0].op == "norm2":
+                scale = power(number(min(self._shape(args[0].args[0]))), _HALF)
+                return mul(normal(scale), Term("abs", *self._parts(args[0].args[0])))
             case "matrix_eq":
                 return all_of(*map(eq, *map(self._parts, args)))
             case "inside":
@@ -215,6 +223,8 @@ class Coordinates:
         (member, *given), kind = formula.args, CLASSES[formula.op]
         values = dict(zip(kind.parameters, map(self._scalar, given), strict=True))
         for at, row in enumerate(self._matrix(member)):
+            if kind.field == "grad" and any(map(is_endless, self._original.hypotheses)):
+                yield gt(row[at])  # Only of a curved function can a proof know every gradient.
             for gap, xx, xg, gg in kind.forms:
                 form = add(xx, mul(add(mul(_HALF, gap), xg), row[at]), mul(gg, _dot(row, row)))
                 yield ge(substitute(form, values))

@@ -6,7 +6,19 @@ from fractions import Fraction
 
 from flint import arb
 
-from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, eq, mul, number, power, sub
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    conjuncts,
+    div,
+    eq,
+    mul,
+    number,
+    power,
+    sub,
+    variable,
+)
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
@@ -14,7 +26,7 @@ from certiform.verify.kernel.points import INDEX, Listed, Value
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers import balls
-from certiform.verify.prover.numbers.atoms import relation, sequences
+from certiform.verify.prover.numbers.atoms import coefficients, relation, sequences
 from certiform.verify.prover.numbers.indices import range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Sample
@@ -47,7 +59,8 @@ class Extrapolation:
     def points(self) -> Iterator[dict[str, Value]]:
         """One for each way to go on that seems to keep the hypotheses."""
         names = [name for name in self._free if len(self._window.statement.heads[name].args) == 1]
-        names.sort(key=lambda name: max(map(len, self._companions(name)), default=0))
+        defined = {each.args[0].value for each in self._cases() if each.op == "eq"}
+        names.sort(key=lambda x: (x in defined, max(map(len, self._companions(x)), default=0)))
         for rests in self._rests(names, {}):
             point: dict[str, Value] = {name: as_value(x) for name, x in self._numbers.items()}
             for name in sorted({*self._free, *self._drawn}):
@@ -75,25 +88,32 @@ class Extrapolation:
             yield from self._rests(later, {**chosen, name: next(fitting, ZERO)})
             return
         checks = [f for f in self._window.endless if name in self._used(f) <= {name, *chosen}]
-        for rest in dict.fromkeys([*self._bounds(name, chosen), *_formulas(members)]):
+        for rest in dict.fromkeys([*self._bounds(name, chosen, members), *_formulas(members)]):
             self._tries += 1
             if self._tries <= MAX_TRIES and self._keeps(checks, rests := {**chosen, name: rest}):
                 yield from self._rests(later, rests)
 
-    def _bounds(self, name: str, chosen: Mapping[str, Term]) -> Iterator[Term]:
-        """0; and the formulas of the index that a hypothesis compares the sequence with."""
-        yield ZERO
-        known = self._known | {Term("function", INDEX, value=n): r for n, r in chosen.items()}
+    def _cases(self) -> Iterator[Term]:
+        """What each endless hypothesis says of the members up to `INDEX`."""
         for formula in (each for each in self._window.endless if each.op == "forall"):
             index, _, _, body = range_in(formula)
             for part in conjuncts(body):
                 top = max(shifts(part, index), default=0)
-                there = substitute(part, {index: sub(INDEX, number(top))})
-                with suppress(ArithmeticError):
-                    found = relation(substitute(there, known))
-                    line = found and linear(found.f, Term("function", INDEX, value=name))
-                    if line and line[1].free <= INDEX.free:
-                        yield line[1]
+                yield substitute(part, {index: sub(INDEX, number(top))})
+
+    def _bounds(self, name: str, chosen: Mapping[str, Term], members: Members) -> Iterator[Term]:
+        """0; and the formulas of the index with which a hypothesis holds with equality."""
+        yield ZERO
+        known = self._known | {Term("function", INDEX, value=n): r for n, r in chosen.items()}
+        now, before = (Term("function", at, value=name) for at in (INDEX, normal(sub(INDEX, ONE))))
+        for case in self._cases():
+            with suppress(ArithmeticError):
+                found = relation(substitute(case, known))
+                line = found and linear(found.f, now)
+                if line and line[1].free <= INDEX.free:
+                    yield line[1]
+                elif line and members and case.op == "eq":
+                    yield from _solutions(coefficients(line[1], before), members)
 
     def _keeps(self, formulas: list[Term], rests: Mapping[str, Term]) -> bool:
         values, top = dict(self._sample.numbers), self._window.top
@@ -107,6 +127,23 @@ class Extrapolation:
             if not all(balls.truth(bounded(f, top + ahead, -ahead), found) for f in formulas):
                 return False
         return True
+
+
+def _solutions(step: list[Term], members: Members) -> Iterator[Term]:
+    """Of x(t) = b + a·x(t − 1) past the members, where `step` is [b, a], and a is 1 or b is 0."""
+    if len(step) != 2 or not all(each.free <= INDEX.free for each in step):
+        return
+    (b, a), end, i = step, max(members), variable("i", "integer")
+    span = i, number(end + 1), INDEX
+    if a == ONE and b.free:
+        yield add(members[end], Term("sum", *span, substitute(b, {INDEX: i})))
+    elif b == ZERO and a.free:
+        yield mul(members[end], Term("product", *span, substitute(a, {INDEX: i})))
+    elif a == ONE:
+        yield normal(add(members[end], mul(b, sub(INDEX, number(end)))))
+    elif not (a.free or b.free):
+        limit = div(b, sub(ONE, a))
+        yield normal(add(limit, mul(sub(members[end], limit), power(a, -end), power(a, INDEX))))
 
 
 def _formulas(members: Members) -> Iterator[Term]:
@@ -171,7 +208,8 @@ def _listed(drawn: Mapping[tuple[int, ...], Term], rest: Term) -> Listed:
     values = list(members.values())
     if not all(map(_is_number, values)):
         # Only of how a sequence goes on does the kernel know more than its value in balls.
-        for at in reversed(span):
+        odd = [at for at in span if members[at] != normal(substitute(rest, {INDEX: number(at)}))]
+        for at in reversed(odd):
             rest = Term("ite", eq(INDEX, number(at)), members[at], rest)
         return Listed(span.start, (), rest)
     run = _run(members, rest)

@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 
 from certiform.verify.kernel.building import conjuncts, variable
 from certiform.verify.kernel.evaluation import Point
-from certiform.verify.kernel.numbers import exact
+from certiform.verify.kernel.numbers import exact, is_exact
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
@@ -67,14 +67,20 @@ class SequenceSampler:
         self._is_satisfied = False
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
+        """Of each sweep the rational points come first: the others take a proof to confirm."""
         for sweep in _LATER if effort else _FIRST:
             if not effort and sweep.reach > LONG and self._best[0] > CLOSE:
                 break
+            irrational = []
             for window in islice(self._windows(sweep), sweep.windows):
                 with suppress(*FAILURES):
                     for sample in self._samples(window, sweep, effort):
                         self._is_satisfied = True
-                        yield _candidate(*_shortened(window, sample))
+                        if all(map(is_exact, sample.numbers.values())):
+                            yield _candidate(*_shortened(window, sample))
+                        else:
+                            irrational.append((window, sample))
+            yield from (_candidate(*_shortened(*each)) for each in irrational)
 
     def _windows(self, sweep: Sweep) -> Iterator[Window]:
         """The shortest first; or the longest, if only one is wanted."""
