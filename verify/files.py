@@ -1,19 +1,17 @@
 """Reading text, and writing atomically."""
 
+import json
 import math
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from certiform.verify.errors import InputError
 
-UNICODE = {"utf_8": 1, "utf_16": 2, "utf_32": 2}
-"""Encodings by rank. These leave nothing to guess: the last two need a byte-order mark."""
-ANY_WESTERN = UNICODE | {"cp1252": 3, "latin_1": 4, "utf_16_le": 5, "utf_16_be": 5}
-"""For files in which a wrong guess can garble only a label. Never for formulas."""
+_TABLE_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def cache_folder() -> Path:
@@ -24,21 +22,21 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(folder)).absolute()
 
 
-def encoding_of(content: bytes, name: object, ranks: Mapping[str, int] = UNICODE) -> str:
-    """The best-ranked encoding in which `content` is text, however odd its symbols look."""
+def table_encoding(content: bytes) -> str:
+    """As a spreadsheet may save it. A wrong guess garbles a label, so it is never for formulas."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(
-        content, cp_isolation=list(ranks), threshold=math.inf, preemptive_behaviour=False
-    )
-    fitting = [match.encoding for match in matches if "\0" not in str(match)]
-    if not fitting:
-        raise InputError(f"{name} is not text in UTF-8. Save it as plain text or CSV, in UTF-8.")
-    return min(fitting, key=ranks.__getitem__)
+    match = from_bytes(content, cp_isolation=_TABLE_ENCODINGS, threshold=math.inf).best()
+    return match.encoding if match else "utf_8"
 
 
-def read_text(path: Path, max_bytes: int, ranks: Mapping[str, int] = UNICODE) -> str:
-    """Without a byte-order mark, and with plain line endings."""
+def read_text(
+    path: Path,
+    max_bytes: int,
+    encoding_of: Callable[[bytes], str] = json.detect_encoding,
+    errors: str = "strict",
+) -> str:
+    """From one of Unicode's encodings, without a byte-order mark, and with plain line endings."""
     try:
         with path.open("rb") as stream:
             content = stream.read(max_bytes + 1)
@@ -46,7 +44,14 @@ def read_text(path: Path, max_bytes: int, ranks: Mapping[str, int] = UNICODE) ->
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     if len(content) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes // 10**6:,} MB.")
-    text = content.decode(encoding_of(content, path, ranks))
+    remedy = f"{path} is not text in UTF-8. Save it as plain text or CSV, in UTF-8."
+    try:
+        text = content.decode(encoding_of(content), errors)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{remedy} Line {line} is in another encoding, such as Latin-1.") from None
+    if "\0" in text:
+        raise InputError(remedy)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from certiform.verify.dynamics.problem import MAX_CLASSES
 from certiform.verify.dynamics.shares import Cell, Priors, to_priors
 from certiform.verify.errors import InputError
-from certiform.verify.files import ANY_WESTERN, read_text
+from certiform.verify.files import read_text, table_encoding
 
 MAX_FILE_BYTES = 9_000_000
 MAX_CELLS = 1_000_000
@@ -40,7 +40,7 @@ def read_priors(typed: str | None, file: Path | None = None) -> Priors:
         raise InputError("Give the priors with either --priors or --priors-file.")
     if typed and (os.path.exists(typed) or re.search(r"(?i)\.[a-z]{3,4}$|[a-z][/\\]|^~/", typed)):
         file = Path(os.path.expanduser(typed))
-    text = read_text(file, MAX_FILE_BYTES, ANY_WESTERN) if file else typed or ""
+    text = read_text(file, MAX_FILE_BYTES, table_encoding) if file else typed or ""
     try:
         return _read_table(text) if file else _read_list(text)
     except (InputError, csv.Error) as error:

@@ -99,7 +99,7 @@ MISTAKES = [
     (SEQUENCE + '["s(0) = 1", "s(n + 1) = 1"]\nvariables = { n = "real" }', "n is an index"),
     (SEQUENCE + '["s(0) = 1", "s(n + 1) = 1"]\nvariables = { s = "real" }', "s is a sequence"),
     (ONE.encode() + "# café".encode("latin-1"), "not text in UTF-8"),
-    (ONE.encode("utf-16-le"), "not text in UTF-8"),
+    (ONE.encode() + b"\0", "not text in UTF-8"),
     (ONE + "#" * MAX_BYTES, "larger than the limit"),
     (ONE * (MAX_CLAIMS + 1), "more than 2,000 claims"),
     (ONE + "given = " + "[" * 50_000, "nested too deeply"),

@@ -23,7 +23,7 @@ from certiform.verify.experiments.datasets.streams import (
     incomplete,
     opened,
 )
-from certiform.verify.files import ANY_WESTERN, encoding_of
+from certiform.verify.files import table_encoding
 
 _MAX_LINE = 100_000
 _MAX_TITLE_LINES = 20
@@ -65,7 +65,7 @@ def read_csv(path: Path) -> tuple[Bytes, Bytes]:
 
 def _lines(stream: BinaryIO, path: Path) -> Iterator[_Line]:
     """The lines that hold something, with their numbers."""
-    encoding = encoding_of(first_bytes(stream), path, ANY_WESTERN)
+    encoding = table_encoding(first_bytes(stream))
     text = io.TextIOWrapper(stream, encoding, errors="replace")
     for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
         if len(line) == _MAX_LINE or number > MAX_IMAGES:

@@ -9,24 +9,38 @@ from certiform.verify.errors import InputError
 from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.pasted import name_of
-from certiform.verify.language.tex.source.document import Default, Display, contents
+from certiform.verify.language.tex.source.comments import unaddressed
+from certiform.verify.language.tex.source.document import Display, displays
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
 MAX_LINES = 200
 _LISTS = ("given", "steps", "uses", "recurrence", "closed_form")
+_CHECK = re.compile(r"\s*check\s*(?:[%#].*)?", re.IGNORECASE)
+_REMARK = re.compile(r"""((?:[^'"%]|'[^']*'|"(?:[^"\\]|\\.)*")*+)%.*""")
+"""A line with a TeX comment after its TOML."""
+_CONTROL = re.compile(r"[\0\x1b\x7f-\x9f]")
 _SYMBOL = re.compile(r"\\[a-zA-Z]+")
 
 
 def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
     """Each display, with the keys that its own comments and the defaults give it."""
-    defaults: dict[str, Any] = {}
-    for each in contents(path):
-        if isinstance(each, Default):
-            defaults |= keys_of(each.marks, replacing=True)
-        else:
-            keys = added(defaults, keys_of(each.marks), ["given"])
-            yield each, keys | {"variables": declared(keys["variables"], each.macros)}
+    known: dict[int, dict[str, Any]] = {}
+    for display in displays(path):
+        keys = added(_defaults(display.defaults, known), keys_of(display.marks), ["given"])
+        yield display, keys | {"variables": declared(keys["variables"], display.macros)}
+
+
+def _defaults(marks: Sequence[Token], known: dict[int, dict[str, Any]]) -> dict[str, Any]:
+    """Defaults end in the reverse order of their start, so the last one tells all the others."""
+    count = len(marks)
+    while count and id(marks[count - 1]) not in known:
+        count -= 1
+    keys = known[id(marks[count - 1])] if count else {}
+    if marks[count:]:
+        more = keys_of([unaddressed(each) for each in marks[count:]], replacing=True)
+        keys = known[id(marks[-1])] = added(keys, more, ())
+    return keys
 
 
 def keys_of(marks: Sequence[Token], replacing: bool = False) -> dict[str, Any]:
@@ -40,7 +54,7 @@ def keys_of(marks: Sequence[Token], replacing: bool = False) -> dict[str, Any]:
                 raise InputError('variables must be a table, such as { n = "integer" }.')
             for key in () if replacing else keys.keys() & table.keys() - {"variables", *_LISTS}:
                 raise InputError(f"the key {key} is given twice.")
-            keys = keys | table if replacing else added(keys, table, _LISTS)
+            keys = added(keys, table, () if replacing else _LISTS)
     return keys
 
 
@@ -69,7 +83,7 @@ def _tables(marks: Sequence[Token]) -> Iterator[tuple[Token, dict[str, Any]]]:
     """A value may run over several comments, up to the next that starts with a key."""
     entries: list[list[Token]] = []
     for mark in marks[:MAX_LINES]:
-        if mark.words.strip().lower() == "check":
+        if _CHECK.fullmatch(mark.words):
             continue
         if not entries or re.match(r"\s*[\w.]+\s*=", mark.words):
             entries.append([])
@@ -78,5 +92,16 @@ def _tables(marks: Sequence[Token]) -> Iterator[tuple[Token, dict[str, Any]]]:
         raise InputError(f"{marks[0].place}: a display has at most {MAX_LINES} comments.")
     for entry in entries:
         with located(entry[0].place):
-            table = toml_table("\n".join(each.words for each in entry))
+            lines = (x[1] if (x := _REMARK.match(each.words)) else each.words for each in entry)
+            table = toml_table("\n".join(lines))
+            if _CONTROL.search("".join(_strings(table))):
+                raise InputError("a control character has no place in a comment.")
         yield entry[0], table
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        yield from (each for part in parts for each in _strings(part))
+    else:
+        yield str(value)

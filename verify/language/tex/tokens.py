@@ -11,19 +11,27 @@ from certiform.verify.errors import InputError
 
 MARK = "%"
 """The text of a token that is a comment addressed to certiform."""
+UNDECODED = "\ufffd"
+"""What stands for a byte that is not UTF-8."""
+ADDRESS = r"%+[^\S\n]*(?i:certiform(?P<default>[^\S\n]+default)?)[^\S\n]*:"
+"""How such a comment starts."""
+VERBATIM = r"""(?P<verbatim>
+    \\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+    (?s:.*?)(?:\\end\{(?P=name)\}|(?P<unclosed>\Z))
+  | \\(?:verb\*?|lstinline)(?P<edge>[^a-zA-Z@\s{\[\\]).{0,500}?(?P=edge)
+  | \\(?:url|href|lstinline(?:\[[^]\n]{0,200}\])?|mintinline\{\w+\})\{[^{}\n]{0,2000}\})"""
 _TOKEN = re.compile(
-    r"""(?P<mark>%+[ \t]*(?i:certiform)\b[^\n]*)
-    | (?P<comment>%[^\n]*)
+    rf"""(?P<mark>{ADDRESS}[^\n]*)
+    | (?P<comment>%[^\n]*(?:\n[ \t]*(?=\S))?)
     | (?P<par>\n[ \t]*\n\s*)
     | (?P<blank>[^\S\n]+|\n|[\u200b\u2060\ufeff])
-    | (?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
-        (?s:.*?)(?:\\end\{(?P=name)\}|\Z)
-      | \\(?:verb\*?|lstinline)(?P<edge>[^a-zA-Z\s{\[]).{0,500}?(?P=edge)
-      | \\(?:url|href)\{[^{}\n]{0,2000}\})
-    | (?P<environment>\\(?:begin|end)[ \t]*\{[\w*]+\})
-    | \\[a-zA-Z][a-zA-Z@]* | \\@[a-zA-Z@]* | \\(?s:.) | [a-zA-Z]+ | \#+[1-9] | .""",
+    | (?P<undecoded>{UNDECODED})
+    | {VERBATIM}
+    | (?P<environment>\\(?:begin|end)[ \t]*\{{[\w*]+\}})
+    | \\[a-zA-Z@]+ | \\(?s:.) | [a-zA-Z]+ | \#+[1-9] | .""",
     re.VERBOSE,
 )
+NOT_UTF8 = "this character is in another encoding, such as Latin-1. Save the file in UTF-8."
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,22 +112,25 @@ class TexError(InputError):
 def lex(source: Source) -> Iterator[Token]:
     after: Literal["nothing", "blank"] = "blank"
     for found in _TOKEN.finditer(source.text):
+        kind = found.lastgroup
+        if kind in ("blank", "comment"):
+            after = "blank" if kind == "blank" else after
+            continue
         token = Token(found[0], source, found.start(), after)
-        after = "nothing"
-        match found.lastgroup:
-            case "blank" | "comment":
-                after = "blank"
+        after = "blank" if kind == "par" else "nothing"
+        match kind:
+            case None:
+                yield token
             case "mark":
-                yield token._replace(text=MARK, words=found[0].lstrip("% \t"))
+                yield token._replace(text=MARK, words=found[0])
             case "par":
-                after = "blank"
                 yield token.saying(r"\par")
+            case "undecoded":
+                yield token.refused(NOT_UTF8)
             case "verbatim":
                 yield token.saying(r"\verb")
             case "environment":
                 yield token.saying("".join(found[0].split()))
-            case _:
-                yield token
 
 
 def spelt(tokens: Iterable[Token]) -> str:

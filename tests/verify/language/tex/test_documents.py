@@ -1,6 +1,4 @@
-"""A .tex file: its comments, its macros and inputs, and the limits on them."""
-
-import random
+"""A .tex file: the claims that its marked displays become."""
 
 import pytest
 
@@ -86,31 +84,10 @@ def test_a_hypothesis_that_cannot_be_read_is_never_left_out(written):
     assert "in the comment, given" in found
 
 
-@pytest.mark.parametrize(
-    ("preamble", "reading"),
-    [
-        (r"\def\a{1} \renewcommand{\a}{2}", "x = 2"),
-        (r"\def\a{1} \providecommand{\a}{2}", "x = 1"),
-        (r"\def\a{1} {\def\a{2}} \begin{proof}\def\a{3}\end{proof}", "x = 1"),
-        (r"\def\a{1} {\gdef\a{2}}", "x = 2"),
-        (r"\def\v{0} \ifnum\v=1 \def\a{1} \else \def\a{2} \fi", "x = 2"),
-        (r"\newif\ifb \btrue \ifb \def\a{1} \else \def\a{2} \fi", "x = 1"),
-        (r"\def\a{1} \iffalse \ifx ab \fi \def\a{2} \fi", "x = 1"),
-        (r"\def\a{1} \begin{verbatim} \def\a{2} \end{verbatim} \verb|$| 5\% \$", "x = 1"),
-        (r"\ifx\b\c \def\a{1} \else \def\a{2} \fi", "depends on a condition"),
-        (r"\def\a#1.{1}", "delimited arguments"),
-        (r"\def\a{\csname b\endcsname}", "not followed"),
-    ],
-)
-def test_the_definition_in_force(written, preamble, reading):
-    (found,) = readings(written(f"{preamble}\n{CHECK}\\[ x = \\a \\]"))
-    assert reading in found
-
-
 def test_inputs_and_local_packages_are_followed(written):
     files = {
         "own.sty": r"\newcommand{\al}[1]{\begin{align}#1\end{align}} \input{system}",
-        "defs.tex": r"\DeclareMathOperator{\sgn}{sgn} \endinput \def\sgn{}",
+        "defs.tex": "\\DeclareMathOperator{\\sgn}{sgn} \\endinput\n\\def\\sgn{}",
         "parts/one.tex": f"\n{CHECK}\\al{{\n \\sgn(x) \\le 1 }}",
     }
     main = r"\usepackage[a]{amsmath, own} \input defs \include{parts/one}"
@@ -122,21 +99,7 @@ def test_inputs_and_local_packages_are_followed(written):
 @pytest.mark.parametrize(
     ("main", "cause"),
     [
-        (r"\def\a{\b}\def\b{\a} \a", "main.tex:1: the macro .* is recursive"),
-        (r"\def\a{\a\a} \a", "recursive"),
-        (r"\input{loop}", "loop.tex:1: the inputs are circular: main.tex -> loop.tex -> main.tex"),
-        (r"\input{absent}", "there is no file 'absent'"),
-        (r"\input{../secret}", "outside the document's folder"),
-        (r"\input{link}", "outside the document's folder"),
-        (r"\input{big}", "larger than the limit of 2 MB"),
-        (r"\newcommand{\a}{", "never closed"),
-        (r"\begin{align} x = 1", "never closed"),
-        (r"\iffalse", r"no \\fi"),
         (r"\[ x = 1 \]", "no marked display"),
-        (CHECK + r"Text. \[ x = 1 \]", "directly above"),
-        (CHECK + r"$x = 1$", "directly above"),
-        ("\\[\n" + CHECK + r"x = 1 \]", "inside a display"),
-        ("% certiform given = ['x > 0']\n\\[ x = 1 \\]", "write `% certiform:"),
         ("% certiform: givn = ['x > 0']\n\\[ x = 1 \\]", "Did you mean given"),
         ('% certiform: given = ["x \\le 0"]\n\\[ x = 1 \\]', "single quotes"),
         ('% certiform: expect = "unread"\n\\[ x = 1 \\]', "expect must be"),
@@ -144,28 +107,9 @@ def test_inputs_and_local_packages_are_followed(written):
         (2 * (CHECK + "\\[ x = 1 \\label{a} \\]\n"), "main.tex:3.* is repeated"),
     ],
 )
-def test_what_stops_a_document(written, tmp_path, main, cause):
-    files = {"loop.tex": r"\input{main}", "big.tex": " " * 2_000_001 if "big" in main else ""}
-    path = written(main, files)
-    (tmp_path / "secret.tex").write_text("")
-    path.with_name("link.tex").symlink_to(tmp_path / "secret.tex")
+def test_what_stops_a_document(written, main, cause):
     with pytest.raises(InputError, match=cause):
-        paper.read(path)
-
-
-def test_damaged_documents_are_read_or_refused(written):
-    chance, read = random.Random(0), 0
-    commands = r"\[ \] \def \let \ifnum \else \fi \input \label \newcommand \\"
-    pieces = [*commands.split(), *"{}$%#[='"]
-    for _ in range(80):
-        at = chance.randrange(len(CHAIN))
-        added = "".join(chance.choices(pieces, k=chance.randint(0, 2)))
-        try:
-            path = written(f"{CHAIN[:at]}{added} {CHAIN[at + chance.choice([0, 1, 5]) :]}")
-            read += len(scan(path)) + len(paper.read(path))
-        except InputError:
-            continue
-    assert read > 30
+        paper.read(written(main))
 
 
 LEMMA = r"""

@@ -25,6 +25,7 @@ _SPOILING = _words(
 """What follows one of these, up to the conclusion, is no hypothesis of the whole statement."""
 _RETROACTIVE = _words("or only fails false not respectively resp")
 """These put in doubt what precedes them in their clause, too."""
+_CONTRASTING = _words("otherwise else conversely instead whereas while")
 
 
 class Hypotheses(NamedTuple, Generic[Formula]):
@@ -43,9 +44,10 @@ def hypotheses(sentences: Sequence[Sequence[str | Formula]]) -> Hypotheses[Formu
     for parts in sentences:
         words = [each for each in parts if isinstance(each, str)]
         own, concludes = _assumed(parts)
-        has_cases = has_cases or (bool(concluding) and bool(_LASTING.intersection(words)))
-        is_split = ";" in words or words.count("if") > 1 or words.count("$$") > 1
-        if concludes and is_split:  # Each clause may have conditions of its own.
+        has_cases |= bool(concluding and (_LASTING | _CONTRASTING).intersection(words))
+        is_split = words.count("if") > 1 or words.count("$$") > 1
+        if concludes and (is_split or ";" in words or _CONTRASTING.intersection(words)):
+            # Each clause may have conditions of its own.
             own, _ = _assumed(parts[: _first_clause(parts)])
         of_sentence.append((0 if has_cases else len(lasting), own))
         if concludes:
@@ -69,7 +71,8 @@ def _assumed(parts: Sequence[str | Formula]) -> tuple[list[Formula], bool]:
     clause: list[Formula] = []
     opening, concludes, is_spoilt = "", False, False
     before_comma: int | None = None
-    for part in parts:
+    last_display = max((at for at, part in enumerate(parts) if part == "$$"), default=0)
+    for at, part in enumerate(parts):
         if not isinstance(part, str):
             clause += [part] if opening and not is_spoilt else []
             concludes = concludes or not opening
@@ -82,6 +85,8 @@ def _assumed(parts: Sequence[str | Formula]) -> tuple[list[Formula], bool]:
             clause, is_spoilt = [] if part in _RETROACTIVE else clause, True
         elif part in _ASSUMING and not opening:
             opening = part
+            # In "Then A for B, and [display]", B is a condition of A alone.
+            is_spoilt |= concludes and at < last_display and not isinstance(parts[at - 1], str)
         elif part == "," and opening and opening not in _LASTING and not concludes:
             before_comma = len(clause) if before_comma is None else before_comma
     # In "If A, B." the conclusion is not announced.

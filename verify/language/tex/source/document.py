@@ -1,27 +1,35 @@
-"""Finds a document's displays, with the comments that mark them and the lemma around them."""
+"""Finds a document's displays, with the comments that mark them and the prose around them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tex.source.expansion import Expander
-from certiform.verify.language.tex.source.inputs import Folder
+from certiform.verify.language.tex.source.comments import switched_off_above, unaddressed
+from certiform.verify.language.tex.source.loading import Loader
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.source.prose import Inline, Position, Prose
-from certiform.verify.language.tex.source.standard import DISPLAYS
-from certiform.verify.language.tex.tokens import MARK, TexError, Token, spelt
+from certiform.verify.language.tex.source.scopes import DEFAULTS
+from certiform.verify.language.tex.source.standard import CLOSERS, LAYOUT, commands
+from certiform.verify.language.tex.source.stream import DEPTHS, Stream, UnclosedError, joined
+from certiform.verify.language.tex.source.substitution import RUNAWAY
+from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
 
-_ENDS = {rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in DISPLAYS} | {r"\[": r"\]"}
-_COMMENT = re.compile(r"certiform(\s+default)?\s*:(.*)", re.IGNORECASE)
-_MEANT = re.compile(r"certiform\W*(?:default\W*)?(?:check\s*$|\w+\s*[:=])", re.IGNORECASE)
-_BETWEEN = re.compile(
-    r"[{}]|\\(?:par|begin\{subequations\}|begingroup|small|footnotesize|allowdisplaybreaks|noindent)"
-)
-_DEPTHS = {"{": 1, "}": -1}
+_HEADINGS = commands("part chapter section subsection subsubsection paragraph")
+_DECLARED = re.compile(r"\*? ?(?:\[[^]]*\])? ?\{(.*?)\} ?(?:\[[^]]*\])? ?(?:\{(.*?)\})?")
+_TITLE = re.compile(r"\*? ?(?:\[([^]]*)\]|\{(.*?)\}(?: |$))?")
+_RESTATED = re.compile(r"(?:\[.*?\])? ?\{\w+\} ?\{(\w+)\}")
+_SPACING = re.compile(r"[-+=.,*\d{}]|pt|em|ex|mm|cm|in|\\baselineskip")
+_FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\W|\\[a-z]+(?:\{[^{}]*\})?)*$")
+_GROUP = r"\begin{subequations}"
 _DIRECTLY = "this comment must stand directly above a display."
+_UNUSED = (
+    "this comment reaches no display. It may be in text that TeX skips, in a macro that is not "
+    "used, or after the end of the document. Move it or delete it."
+)
 
 
 @dataclass
@@ -43,115 +51,243 @@ class Display:
         found = (re.match(r"\{(.*?)\}", spelt(self.tokens[at + 1 : at + 100])) for at in starts)
         return [each[1].strip() for each in found if each]
 
+    @property
+    def defaults(self) -> Sequence[Token]:
+        """The comments of the defaults that are in force, in order, as they were typed."""
+        return self.macros[DEFAULTS].body if DEFAULTS in self.macros else ()
 
-@dataclass(frozen=True)
-class Default:
-    marks: list[Token]
 
-
-def contents(path: Path) -> list[Display | Default]:
+def displays(path: Path) -> list[Display]:
     """In order. Whatever stops the document from being read is an `InputError`."""
-    folder = Folder(path)
     try:
-        return list(_Reader(folder).contents())
+        return _Reader(Loader(path)).displays()
     except TexError as error:
         raise InputError(f"{error.token.place}: {error}") from None
 
 
 def files_read(path: Path) -> set[Path]:
     """The file and all that it loads, resolved, as far as it can be read."""
-    folder = Folder(path)
+    loader = Loader(path)
     with suppress(InputError):
-        list(_Reader(folder).contents())
-    return folder.opened
+        _Reader(loader).displays()
+    return loader.folder.files
 
 
 class _Reader:
-    def __init__(self, folder: Folder) -> None:
-        self._expander = Expander({}, folder)
-        self._tokens = self._expander.tokens(folder.main())
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._tokens = Stream(self._loader.document())
+        self._prose = Prose()
+        self._found: list[tuple[Display, Position]] = []
+        self._seen: set[tuple[object, ...]] = set()
         self._marks: list[Token] = []
-        self._defaults: list[Token] = []
-        self._text = Prose()
-        self._positions: list[tuple[Display, Position]] = []
+        """Those that wait for their display."""
+        self._shared: list[Token] = []
+        """Those above a subequations environment, which mark each display in it."""
+        self._used: set[tuple[Source, int]] = set()
+        self._defaults: Sequence[Token] = ()
+        self._closer: Token | None = None
+        """Of the latest display, if nothing has come since."""
 
-    def contents(self) -> Iterator[Display | Default]:
-        for token in self._tokens:
+    def displays(self) -> list[Display]:
+        while token := self._tokens.take():
+            closer, self._closer = self._closer, None
             if token.text == MARK:
-                self._comment(token)
-                continue
-            if self._defaults:
-                yield Default(self._defaults)
-                self._defaults = []
-            if token.text in _ENDS:
-                yield self._display(token, _ENDS[token.text])
-            elif token.text in ("$", r"\("):
-                yield from self._maths(token)
-            elif self._marks and token.text == r"\label":
-                self._until(token, "}")
-            elif self._marks and not _BETWEEN.fullmatch(token.text):
-                raise TexError(_DIRECTLY, self._marks[0])
-            else:
-                self._prose(token)
+                _refuse_below(closer, token)
+                self._marks.append(token)
+            elif token.text in CLOSERS:
+                self._display(token, CLOSERS[token.text])
+            elif token.text in ("$", r"\(", r"\ensuremath", r"\begin{math}"):
+                self._maths(token)
+            elif not (self._marks and self._is_layout(token)):
+                self._text(token)
+        self._account()
+        for display, position in self._found:
+            display.prose = self._prose.in_scope(position)
+            display.assumed = self._prose.assumed(position)
+        return [display for display, _ in self._found]
+
+    def _account(self) -> None:
+        """Every mark of every file that was opened has been used."""
         if self._marks:
             raise TexError(_DIRECTLY, self._marks[0])
-        for display, position in self._positions:
-            display.prose = self._text.in_scope(position)
-            display.assumed = self._text.assumed(position)
+        self._use(self._loader.skipped_defaults)
+        for mark in self._loader.folder.marks:
+            if (mark.source, mark.offset) not in self._used:
+                raise TexError(_UNUSED, mark)
+        self._loader.folder.refuse_suspects()
 
-    def _comment(self, token: Token) -> None:
-        if found := _COMMENT.match(token.words):
-            (self._defaults if found[1] else self._marks).append(token._replace(words=found[2]))
-        elif _MEANT.match(token.words):
-            raise TexError("write `% certiform: ...` or `% certiform default: ...`.", token)
+    def _use(self, marks: Sequence[Token]) -> None:
+        self._used.update((x.source, x.offset) for mark in marks for x in mark.inside or [mark])
 
-    def _prose(self, token: Token) -> None:
-        if token.text.startswith(r"\begin{"):
-            self._text.begin(token.text[7:-1], "")
-        elif token.text.startswith(r"\end{"):
-            self._text.end(token.text[5:-1])
-        elif token.text == r"\section":
-            self._text.heading(token.text, "")
+    def _is_layout(self, token: Token) -> bool:
+        """Whether it may stand between a mark and its display. Its arguments are passed over."""
+        if token.text in LAYOUT:
+            with suppress(UnclosedError):
+                for _ in range(LAYOUT[token.text]):
+                    self._tokens.skip("*")
+                    self._tokens.argument()
+            return True
+        if token.text == _GROUP:
+            self._shared, self._marks = self._marks, []
+            return True
+        if token.text.startswith(r"\begin{") and not self._prose.kind_of(token.text[7:-1]):
+            return True
+        if token.text == "}" or not _SPACING.fullmatch(token.text):
+            raise TexError(_DIRECTLY, self._marks[0])
+        return True
+
+    def _text(self, token: Token) -> None:
+        text, prose, ahead = token.text, self._prose, self._loader.ahead
+        while self._loader.theorems:
+            name, title = _groups(_DECLARED, self._loader.theorems.pop())
+            prose.declare(name, title or name)
+        if text.startswith(r"\begin{") and prose.kind_of(name := text[7:-1]):
+            prose.begin(name, _groups(_TITLE, ahead())[0])
+            if name.startswith("restatable"):
+                prose.name(f"\\{_groups(_RESTATED, ahead())[0]}")
+        elif text.startswith(r"\end{"):
+            self._shared = [] if text == r"\end{subequations}" else self._shared
+            prose.end(text[5:-1])
+        elif text in _HEADINGS:
+            prose.heading(text, "".join(_groups(_TITLE, ahead())))
+        elif text == r"\label":
+            prose.name(_groups(_DECLARED, ahead())[0].strip())
         else:
-            self._text.token(token.text)
+            prose.token(text)
 
-    def _maths(self, opener: Token) -> Iterator[Display]:
-        first = next(self._tokens, opener)
-        if first is not opener and opener.text == first.text == "$":
-            yield self._display(opener, "$")
-            next(self._tokens, None)
+    def _maths(self, opener: Token) -> None:
+        if opener.text == "$" and self._loader.skip("$"):
+            self._display(opener, "$")
             return
         if self._marks:
             raise TexError(_DIRECTLY, self._marks[0])
-        tokens, depth = [first], _DEPTHS.get(first.text, 0)
-        for token in self._tokens:
-            if token.text == MARK:
-                self._comment(token)
-            elif token.text == r"\par" or (token.text in ("$", r"\)") and depth <= 0):
-                break
-            else:
-                tokens.append(token)
-                depth += _DEPTHS.get(token.text, 0)
-        self._text.inline(tokens)
-
-    def _display(self, opener: Token, end: str) -> Display:
-        macros = dict(self._expander.macros) if self._marks else self._expander.macros
-        inside = self._until(opener, end)
-        tokens = inside if opener.text == "$" else [opener, *inside]
-        marks, self._marks = self._marks, []
-        display = Display(opener, tokens, marks, macros)
-        self._positions.append((display, self._text.display(spelt(inside).endswith("."))))
-        return display
-
-    def _until(self, opener: Token, end: str) -> list[Token]:
+        self._loader.enter_formula()
         tokens: list[Token] = []
         depth = 0
-        for token in self._tokens:
-            if token.text == end and (depth <= 0 or end != "$"):
+        while token := self._tokens.take():
+            if token.text in (MARK, r"\par") or token.text in CLOSERS:  # The dollar was a stray.
+                self._loader.leave_formula()
+                self._tokens.push([token])
+                return
+            if depth <= 0 and token.text in ("$", r"\)", r"\end{math}"):
+                break
+            tokens.append(token)
+            depth += DEPTHS.get(token.text, 0)
+            if opener.text == r"\ensuremath" and depth <= 0:
+                tokens = tokens[1:-1] or tokens
+                break
+        self._loader.leave_formula()
+        self._prose.inline(tokens)
+
+    def _display(self, opener: Token, closer: str) -> None:
+        own, macros, self._marks = self._marks, self._loader.scopes.snapshot(), []
+        marks = [*self._shared, *own]
+        self._loader.enter_formula()
+        inside = self._inside(opener, closer, marks)
+        self._loader.leave_formula()
+        tokens = inside if opener.text == "$" else [opener, *inside]
+        if opener.text.startswith(r"\begin{empheq"):
+            tokens = _emphasised(opener, inside)
+        display = Display(opener, tokens, [unaddressed(each) for each in marks], macros)
+        self._check_marks(display, own)
+        # An id is that of the first display of a group.
+        self._shared = [_without_id(each) for each in self._shared]
+        identity = opener.source, opener.offset, spelt(tokens), joined(own)
+        if identity not in self._seen:  # Several branches may hold the same display.
+            self._seen.add(identity)
+            has_full_stop = bool(_FULL_STOP.search(spelt(tokens[-12:])))
+            self._found.append((display, self._prose.display(has_full_stop)))
+
+    def _inside(self, opener: Token, closer: str, marks: Sequence[Token]) -> list[Token]:
+        tokens: list[Token] = []
+        depth = 0
+        while (token := self._tokens.take()) and token.text != MARK:
+            if token.text == closer and (depth <= 0 or closer != "$"):
+                self._closer = token
+                if closer == "$":
+                    self._loader.skip("$")
                 return tokens
-            if token.text != MARK:
-                tokens.append(token)
-                depth += _DEPTHS.get(token.text, 0)
-            elif _COMMENT.match(token.words) or _MEANT.match(token.words):
-                raise TexError("this comment is inside a display. Put it above.", token)
-        raise TexError(f"{opener.text} is never closed.", opener)
+            if marks and token.problem.endswith(RUNAWAY):
+                raise TexError(token.problem, token)
+            tokens.append(token)
+            depth += DEPTHS.get(token.text, 0)
+        unclosed = f"{opener.text} is never closed."
+        if token and (marks or not any(each.text == r"\par" for each in tokens)):
+            raise TexError("this comment is inside a display. Put it above.", token)
+        if marks:
+            raise TexError(unclosed, opener)
+        self._tokens.push([token] if token else [])
+        return [opener.saying("=").refused(unclosed)]
+
+    def _check_marks(self, display: Display, own: Sequence[Token]) -> None:
+        for mark, following in pairwise([*own, display.opener]):
+            if _holds_display(_between(mark, following), display.macros):
+                problem = "the display below this comment is commented out or skipped."
+                raise TexError(f"{problem} Put the comment directly above its own.", mark)
+        if not display.marks and (mark_off := switched_off_above(display.opener)):
+            problem = "this mark is commented out, but its display is not."
+            raise TexError(f"{problem} Restore the mark or delete it.", mark_off)
+        if display.marks and DEFAULTS in display.macros and display.macros[DEFAULTS].problem:
+            problem = "whether this default holds depends on a condition that is not followed."
+            raise TexError(f"{problem} Move it out.", display.macros[DEFAULTS].definer)
+        self._use([*self._shared, *own])
+        if display.defaults is not self._defaults:
+            self._defaults = display.defaults
+            self._use(display.defaults)
+
+
+def _groups(pattern: re.Pattern[str], text: str) -> Sequence[str]:
+    found = pattern.match(text)
+    return found.groups("") if found else [""] * pattern.groups
+
+
+def _without_id(mark: Token) -> Token:
+    is_id = re.match(r"\s*id\s*=", unaddressed(mark).words)
+    return mark._replace(words="% certiform: check") if is_id else mark
+
+
+def _emphasised(opener: Token, inside: Sequence[Token]) -> list[Token]:
+    """\\begin{empheq}[box=\\fbox]{align} is an align, unless an option adds to the formula."""
+    stream = Stream(inside)
+    try:
+        options = spelt(stream.optional() or [])
+        name, _, columns = joined(stream.argument()).partition("=")
+    except UnclosedError:
+        return [opener, *inside]
+    added = re.findall(r"(?:left|right) ?=([^,]*)", options)
+    if any(re.sub(r"\\(?:empheq\w*brace|left\b|right\b)|\\?[{}., ]", "", x) for x in added):
+        return [opener.saying("=").refused("what empheq puts beside the rows is not read.")]
+    start = [opener.saying(rf"\begin{{{name}}}"), *map(opener.saying, columns[:1])]
+    return start + stream.drained()
+
+
+def _refuse_below(closer: Token | None, mark: Token) -> None:
+    """A mark that clings to the display above it must not land on the next."""
+    if closer and closer.source is mark.source and closer.offset < mark.offset:
+        is_set_off = re.compile(r"(?:[ \t]*%.*\n)++[ \t]*\n").match(mark.source.text, mark.offset)
+        if closer.line == mark.line or (is_set_off and closer.line + 1 == mark.line):
+            raise TexError("this comment follows a display. Put it directly above its own.", mark)
+
+
+def _between(mark: Token, following: Token) -> str:
+    """The source from the line after the mark, without its marks and its comment signs."""
+    text = mark.source.text
+    if mark.inside:
+        return ""
+    if mark.source is following.source and mark.offset < following.offset:
+        between = text[mark.offset : following.offset]
+    else:
+        between = re.compile(r"(?:\s*%.*)*+\s*").match(text, mark.offset)[0]  # type: ignore[index]
+        if mark.offset + len(between) == len(text):
+            raise TexError(_DIRECTLY, mark)
+    return re.sub(r"(?i)%\s*certiform.*|(?<!\\)%", "", between)
+
+
+def _holds_display(text: str, macros: Mapping[str, Macro]) -> bool:
+    names = {each.text for each in lex(Source(text))}
+    names |= {f"\\{each[7:-1]}" for each in names if each.startswith(r"\begin{")}
+    bodies = (macros[each].body for each in names if each in macros)
+    return "$$" in text or any(
+        x in CLOSERS for x in chain(names, (y.text for x in bodies for y in x))
+    )

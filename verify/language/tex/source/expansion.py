@@ -1,259 +1,291 @@
-"""Follows macros, conditionals and inputs, as far as that is certain without running TeX."""
+"""Runs a source as TeX would: its definitions and groups. It gives the tokens that remain.
 
-import operator
+Where the outcome of a condition is not known, every branch is run, and a macro that they leave
+with different meanings is refused wherever a formula uses it.
+"""
+
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tex.source.inputs import Folder
-from certiform.verify.language.tex.source.macros import (
-    DEFINING,
-    Macro,
-    Stream,
-    UnclosedError,
-    applied,
-    definitions,
+from certiform.verify.language.tex.source import standard
+from certiform.verify.language.tex.source.macros import DEFINING, Definitions, Macro, opaque
+from certiform.verify.language.tex.source.scopes import Group, Meanings, Scopes, either
+from certiform.verify.language.tex.source.standard import commands
+from certiform.verify.language.tex.source.stream import Stream, UnclosedError, is_command, joined
+from certiform.verify.language.tex.source.substitution import (
+    EITHER,
+    RUNAWAY,
+    UNKNOWN_NAME,
+    Substituter,
+    braces,
 )
-from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, spelt
+from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
 
-MAX_EXPANSIONS = 10_000
-"""Of macros, for one use in the source."""
-MAX_TOKENS = 1_000_000
-"""That macros give, in a whole document."""
+MAX_BRANCH_DEPTH = 20
+"""Of unknown conditions within each other. Only a loop that one of them ends goes so deep."""
+LOOKAHEAD = 60
+"""Tokens enough for the title of a proof or a section."""
 
-_COPYING = (r"\let", r"\LetLtxMacro", r"\NewCommandCopy")
-_INPUTS = (r"\input", r"\include", r"\subfile", r"\import", r"\subimport")
-_PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-_TRUTHS = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True}
-_COMPARISONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
-_FIXED = (r"\left", r"\right", r"\label", r"\begin{document}", r"\end{document}")
-"""Redefining these changes only how the page looks."""
+_COPYING = commands("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy")
+_ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
+_FORMULA = "$"
+"""The opener of the group that a formula is."""
 
 
 def expanded(source: Source, macros: Mapping[str, Macro]) -> list[Token]:
     """A formula that is pasted, or typed in a comment. Pass `{}` for no macros."""
-    return [each for each in Expander(macros).tokens(Stream(source)) if each.text != MARK]
+    expander = Expander({**prelude(), **macros})
+    expander.enter_formula()
+    return [each for each in expander.tokens(Stream(lex(source))) if each.text != MARK]
+
+
+@cache
+def prelude() -> Mapping[str, Macro]:
+    expander = Expander({})
+    for _ in expander.tokens(Stream(lex(Source(standard.PRELUDE)))):
+        pass
+    return expander.scopes.macros
 
 
 class Expander:
-    def __init__(self, macros: Mapping[str, Macro], folder: Folder | None = None) -> None:
-        self.macros = dict(macros)
-        self._folder = folder
-        self._streams: list[Stream] = []
-        self._shadowed: list[dict[str, Macro | None]] = []
-        """For each open group, the meanings that come back when it closes."""
-        self._certain: list[bool] = []
-        """For each open conditional, whether its outcome is known. If not, all of it is read."""
-        self._in_preamble = self._global = False
-        self._expansions = self._given = 0
-        self._awaited = [0]
-        """At each depth of braces, how many arguments a fraction has yet to take."""
+    def __init__(self, macros: Mapping[str, Macro]) -> None:
+        self.scopes = Scopes(macros)
+        self._substituter = Substituter(self.scopes.macros, self._exists)
+        self._stream = Stream([])
+        """That of the latest token."""
+        self._branch_depth = 0
+        self._is_global = self._follows_command = self._lacked_argument = False
+        self._in_style = False
+
+    def enter_formula(self) -> None:
+        self._substituter.in_formula = True
+        self.scopes.open(_FORMULA)
+
+    def leave_formula(self) -> None:
+        self._substituter.in_formula = False
+        self.scopes.close(_FORMULA)
+
+    def skip(self, text: str) -> bool:
+        """Takes the token that follows the latest one, if it is this with no blank before it."""
+        token = self._stream.peek()
+        return bool(token and token.after == "nothing" and self._stream.skip(text))
+
+    def ahead(self) -> str:
+        """The source that follows the latest token."""
+        return spelt(self._stream.ahead(LOOKAHEAD))
 
     def tokens(self, stream: Stream) -> Iterator[Token]:
-        self._streams.append(stream)
-        while self._streams:
-            stream = self._streams[-1]
-            if not stream.pending:
-                self._expansions = 0
-            if (token := stream.take()) is None:
-                self._streams.pop()
+        while token := stream.take():
+            self._stream, text = stream, token.text
+            if text[0] not in "\\{}%&" and text not in self.scopes.macros:
+                touches = stream.next == "{" and stream.ahead(1)[0].after == "nothing"
+                is_star = text == "*" and self._follows_command
+                self._follows_command = touches or is_star or text == "]"
+                yield token
                 continue
             try:
-                kept = self._step(token, stream)
+                if not self._substituter.substitute(token, stream):
+                    yield from self._step(token, stream)
             except UnclosedError:
-                raise TexError(f"an argument of {token.text} is never closed.", token) from None
+                self._lacked_argument = self._follows_command = True
+                yield token.refused(f"an argument of {text} is missing, or never closed.")
+            except TexError:
+                raise
             except InputError as error:
                 raise TexError(str(error), token) from None
-            if kept:
-                self._count_arguments(kept.text)
-                yield kept
+            except RecursionError:
+                raise TexError("the macros are nested too deeply.", token) from None
 
-    def _count_arguments(self, text: str) -> None:
-        awaited = self._awaited
-        if text == "}" and awaited[1:]:
-            awaited.pop()
-        elif text.endswith(("frac", "binom")) and text.startswith("\\"):
-            awaited[-1] = 2
-        elif awaited[-1]:
-            awaited[-1] = max(awaited[-1] - (len(text) if text.isalpha() else 1), 0)
-        if text == "{":
-            awaited.append(0)
-
-    def _step(self, token: Token, stream: Stream) -> Token | None:
-        """The token, unless it is used up."""
+    def _step(self, token: Token, stream: Stream) -> Iterator[Token]:
         name = token.text
-        if not name.startswith("\\") and name not in ("{", "}"):
-            return token
-        macro = None if token.final else self.macros.get(name)
-        if macro and not macro.problem:
-            self._expand(macro, token, stream)
-        elif _is_conditional(name, stream):
-            return self._conditional(token, stream)
-        elif macro:
-            return token.refused(macro.problem)
-        elif name in (r"\else", r"\fi") and self._certain:
-            return self._branch_end(token, stream)
-        elif not (self._definition(token, stream) or self._file(name, stream)):
-            self._group(name)
-            return token
+        if name == EITHER:
+            yield from self._branches(token, stream)
+        elif token.problem:
+            if token.problem.endswith(RUNAWAY) and (macro := self.scopes.macros.get(name)):
+                self._distrust_all(token, macro.body)
+                if "@" in name and name not in prelude():  # A package's loop costs only once.
+                    self.scopes.define(name, opaque(name, token, "is recursive"), is_global=True)
+            self._lacked_argument = self._follows_command = True
+            yield token
+        elif name in (r"\global", r"\long", r"\protected", r"\outer"):
+            self._is_global |= name == r"\global"
+            return
+        elif name in DEFINING or name in _COPYING:
+            self._definition(token, stream)
+            self._follows_command = False
+        elif name in (r"\begin", r"\end"):
+            environment = joined(self._substituter.substituted(stream.argument()))
+            stream.push([token.saying(f"{name}{{{environment}}}")])
+        elif edge := _ENVIRONMENT.fullmatch(name):
+            yield from self._environment(token, edge[1], edge[2], stream)
+        else:
+            yield from self._other(token, stream)
+        self._is_global = False
+
+    def _other(self, token: Token, stream: Stream) -> Iterator[Token]:
+        name, groups, closed = token.text, self.scopes.groups, None
+        if name in ("{", r"\begingroup"):
+            self.scopes.open(name, name == "{" and self._follows_command and not token.final)
+        elif name in ("}", r"\endgroup"):
+            closed = self.scopes.close("{" if name == "}" else r"\begingroup")
+        elif name in ("&", "\\\\") and self._substituter.in_formula:
+            if (
+                groups
+                and groups[-1].opener != "{"
+                and (cell := self.scopes.close(groups[-1].opener))
+            ):
+                self.scopes.open(cell.opener)
+        elif name in standard.ARGUMENTS:
+            self._brace_macros(token, stream)
+        elif standard.MAY_DEFINE.fullmatch(name):
+            self._distrust_next(token, stream)
+        takes_argument = is_command(name) and name not in standard.SWITCHES
+        self._follows_command = takes_argument or bool(closed and closed.is_argument)
+        yield token
+
+    def _brace_macros(self, command: Token, stream: Stream) -> None:
+        with suppress(UnclosedError), stream.attempt():
+            arguments = [stream.braced() for _ in range(standard.ARGUMENTS[command.text])]
+            for each in reversed(arguments):
+                macro = self._substituter.macro(each[0])
+                stream.push(braces(each[0], each) if macro and not macro.parameters else each)
+        self._substituter.spend(command, stream.reread)
+        stream.reread = 0
+
+    @property
+    def _is_certain(self) -> bool:
+        return not (self._in_style or self._branch_depth)
+
+    def _branches(self, token: Token, stream: Stream) -> Iterator[Token]:
+        """In a formula only their effects count, and the token says why it is unread."""
+        outcomes: list[tuple[Meanings, list[Group]]] = []
+        refusal, was_global = token._replace(inside=(), text=r"\ifx"), self._is_global
+        self._lacked_argument = False
+        self._branch_depth += 1
+        try:
+            for branch in token.inside:
+                yield refusal
+                is_muted, self._is_global = self._substituter.in_formula, was_global
+                self._follows_command = False
+                with self.scopes.branch(outcomes):
+                    if self._branch_depth > MAX_BRANCH_DEPTH:
+                        self._distrust_all(token, branch.inside)
+                        continue
+                    for each in self.tokens(Stream(branch.inside)):
+                        if not is_muted or each.text in standard.CLOSERS.values():
+                            yield each
+        finally:
+            self._branch_depth -= 1
+        self.scopes.merge(outcomes)
+        if self._lacked_argument:
+            self._distrust_next(token, stream)
+        self._follows_command = True
+        yield refusal
+
+    def _environment(self, token: Token, edge: str, name: str, stream: Stream) -> Iterator[Token]:
+        code = token.saying(f"\\{name}" if edge == "begin" else rf"\end{name}")
+        is_own = name not in standard.DISPLAYS and f"\\{name}" in self.scopes.macros
+        has_code = is_own and not token.final and code.text in self.scopes.macros
+        if edge == "end" and has_code:
+            stream.push([code, token._replace(final=True)])
+            return
+        if edge == "begin":
+            self.scopes.open(name)
+        else:
+            self.scopes.close(name)
+        self._follows_command = False
+        if not (is_own and self._substituter.in_formula):
+            yield token
+        stream.push([code] if has_code else [])
+
+    def _definition(self, definer: Token, stream: Stream) -> None:
+        try:
+            with stream.attempt() as taken:
+                read = self._copy if definer.text in _COPYING else DEFINING[definer.text]
+                found = read(definer, stream)
+        except UnclosedError:
+            self._substituter.spend(definer, len(taken))
+            if self._is_certain and joined(taken).count("{") > joined(taken).count("}"):
+                raise InputError(f"an argument of {definer.text} is never closed.") from None
+            raise
+        for name, macro in found:
+            if definer.text.endswith(("edef", "xdef")):
+                macro = replace(macro, body=tuple(self._substituter.substituted(macro.body)))
+            self._define(name, macro, definer)
+
+    def _copy(self, definer: Token, stream: Stream) -> Definitions:
+        is_plain = definer.text == r"\let"
+        name = stream.single() if is_plain else Stream(stream.argument()).single()
+        stream.skip("=")
+        original = stream.single() if is_plain else Stream(stream.argument()).single()
+        own = Macro(definer, (original._replace(final=True),), problem=original.problem)
+        return [(name, self._substituter.macro(original) or own)]
+
+    def _define(self, token: Token, macro: Macro, definer: Token) -> None:
+        name, verb = token.text, definer.text.lower()
+        before = self.scopes.macros.get(name)
+        if name == UNKNOWN_NAME:
+            if token.words != ".*" or not self._in_style:
+                pattern = re.compile(rf"\\{token.words}")
+                for each in [*filter(pattern.fullmatch, self.scopes.macros)]:
+                    self._distrust(each, definer.saying(r"\csname"), is_global=True)
+            return
+        if name in standard.FIXED or (self._in_style and _sets_type(name, macro)):
+            return
+        if not is_command(name):
+            macro = opaque(name, definer, "makes a character active")
+        is_defined = before and before.copied not in (r"\relax", r"\undefined", r"\@undefined")
+        meaning: Macro | None = macro
+        if verb.startswith(r"\provide") and (
+            is_defined or (not before and name in standard.STANDARD)
+        ):
+            meaning = either(name, [before, macro]) if before and before.is_tentative else before
+        elif verb.startswith(r"\new") and before and is_defined and _is_surely_defined(before):
+            why = f"is unclear, since LaTeX refuses a second {definer.text} ({definer.place})"
+            meaning = either(name, [before, macro], why)
+        self.scopes.define(name, meaning, self._is_global or verb.endswith(("gdef", "xdef")))
+
+    def _distrust(self, name: str, cause: Token, is_global: bool = False) -> None:
+        before = self.scopes.macros.get(name)
+        is_standard = name in standard.STANDARD and "ommand" in cause.text
+        if (before or is_standard) and name not in prelude():
+            macro = opaque(name, cause, f"may be changed by {cause.text} ({cause.place})")
+            alternatives = (before.alternatives if before.problem else (before,)) if before else ()
+            self.scopes.define(name, replace(macro, alternatives=alternatives), is_global)
+
+    def _distrust_next(self, command: Token, stream: Stream) -> None:
+        """A name of expl3, such as \\cs_set:Npn, is several tokens here."""
+        following = stream.ahead(10)
+        is_expl3 = any(each.text == "_" for each in following[:1])
+        names = (
+            x.text for x in following if (is_command(x.text) if is_expl3 else x.text not in "*{")
+        )
+        if not self._substituter.in_formula and is_command(name := next(names, "")):
+            self._distrust(name, command, self._is_global or command.text.startswith(r"\g"))
+
+    def _distrust_all(self, cause: Token, tokens: Sequence[Token]) -> None:
+        """What these tokens, which are not run, are seen to define."""
+        for definer, name in pairwise(each for each in tokens if each.text not in "*{"):
+            if definer.text in DEFINING or definer.text in _COPYING:
+                self._distrust(name.text, cause.saying(definer.text))
+
+    def _exists(self, name: str) -> bool | None:
+        """A formula by itself has no files."""
         return None
 
-    def _expand(self, macro: Macro, use: Token, stream: Stream) -> None:
-        tokens = applied(macro, use, stream)
-        if self._awaited[-1] and not macro.arguments:  # A fraction takes the macro whole.
-            tokens = [use.saying("{"), *tokens, use.saying("}")]
-        self._expansions += 1
-        self._given += len(tokens)
-        if self._expansions > MAX_EXPANSIONS or self._given > MAX_TOKENS:
-            raise InputError(
-                f"the macro {use.text} is recursive, or expands too far. The limits are "
-                f"{MAX_EXPANSIONS:,} expansions for one use, and {MAX_TOKENS:,} tokens in all."
-            )
-        stream.push(tokens)
 
-    def _definition(self, token: Token, stream: Stream) -> bool:
-        name = token.text
-        flag = re.fullmatch(r"\\(\w+)(true|false)", name)
-        if name == r"\global":
-            self._global = True
-            return True
-        if name in DEFINING:
-            found = definitions(token, stream)
-            if name.lower().startswith(r"\provide"):
-                found = {key: each for key, each in found.items() if key not in self.macros}
-        elif name in _COPYING:
-            copy = spelt(stream.argument())
-            stream.skip("=")
-            original = stream.argument()
-            own = Macro(tuple(each._replace(final=True) for each in original))
-            found = {copy: self.macros.get(spelt(original), own)}
-        elif name == r"\newif":
-            found = {spelt(stream.argument()): Macro((token.saying(r"\iffalse"),))}
-        elif flag and rf"\if{flag[1]}" in self.macros:
-            found = {rf"\if{flag[1]}": Macro((token.saying(rf"\if{flag[2]}"),))}
-        else:
-            return False
-        for key in found.keys() - _FIXED:
-            self._define(key, found[key], self._global or name in (r"\gdef", r"\xdef"))
-        self._global = False
-        return True
-
-    def _define(self, name: str, macro: Macro, is_global: bool) -> None:
-        """In a preamble, braces are the argument of some command, which may or may not run it."""
-        before = self.macros.get(name)
-        is_doubtful = not all(self._certain) or (self._in_preamble and self._shadowed)
-        if is_doubtful and before and before.meaning != macro.meaning:
-            problem = f"which definition of {name} holds depends on a condition. Keep one of them."
-            macro = Macro(problem=problem)
-        if is_global:
-            for group in self._shadowed:
-                group.pop(name, None)
-        elif self._shadowed and not self._in_preamble:
-            self._shadowed[-1].setdefault(name, before)
-        self.macros[name] = macro
-
-    def _group(self, name: str) -> None:
-        if name == r"\begin{document}":
-            self._in_preamble = False
-            self._shadowed.clear()
-            self._certain.clear()
-        elif name == r"\end{document}":
-            self._streams.pop()
-        elif name in ("{", r"\begingroup", r"\[") or name.startswith(r"\begin{"):
-            self._shadowed.append({})
-        elif self._shadowed and (name in ("}", r"\endgroup", r"\]") or name.startswith(r"\end{")):
-            for key, before in self._shadowed.pop().items():
-                self.macros.pop(key, None)
-                self.macros |= {key: before} if before else {}
-
-    def _file(self, name: str, stream: Stream) -> bool:
-        if self._folder is None:
-            return False
-        if name == r"\endinput" and all(self._certain):
-            self._streams.pop()
-        elif name in _INPUTS:
-            folder = f"{self._file_name(stream)}/" if name.endswith("import") else ""
-            opened = self._folder.input(folder + self._file_name(stream), self._streams)
-            self._streams += [opened] if opened else []
-        elif name in _PACKAGES:
-            self._in_preamble |= name == r"\documentclass"
-            stream.optional()
-            for package in reversed(self._file_name(stream).split(",")):
-                opened = self._folder.package(package.strip() + _PACKAGES[name], self._streams)
-                self._streams += [opened] if opened else []
-        else:
-            return False
-        return True
-
-    def _file_name(self, stream: Stream) -> str:
-        if stream.peek() == "{":
-            tokens = stream.argument()
-        else:
-            tokens = []
-            while token := stream.take():
-                if tokens and (token.after != "nothing" or token.text.startswith("\\")):
-                    stream.push([token])
-                    break
-                tokens.append(token)
-        return spelt(x for token in tokens for x in self._value(token)).strip('"')
-
-    def _value(self, token: Token) -> tuple[Token, ...]:
-        macro = self.macros.get(token.text)
-        if macro is None or macro.problem or macro.arguments:
-            return (token,)
-        return tuple(each._replace(after="nothing") for each in macro.body)
-
-    def _conditional(self, token: Token, stream: Stream) -> Token | None:
-        truth = _TRUTHS.get(token.text)
-        if token.text == r"\ifnum":
-            left, sign, right = self._number(stream), stream.take(), self._number(stream)
-            if left and right and sign and sign.text in _COMPARISONS:
-                truth = _COMPARISONS[sign.text](int(left), int(right))
-        elif token.text == r"\ifdefined":
-            truth = spelt(stream.argument()) in self.macros or None
-        elif token.text == r"\ifx":
-            stream.take()
-            stream.take()
-        if truth is None:
-            self._certain.append(False)
-            return token
-        if truth or _skipped(stream, r"\else", r"\fi") == r"\else":
-            self._certain.append(True)
-        return None
-
-    def _number(self, stream: Stream) -> str:
-        """Its digits, or nothing if it is not written out."""
-        digits = "".join(x.text for token in stream.argument() for x in self._value(token))
-        while stream.peek().isdecimal():
-            digits += spelt(stream.argument())
-        return digits if re.fullmatch("[0-9]{1,9}", digits) else ""
-
-    def _branch_end(self, token: Token, stream: Stream) -> Token | None:
-        is_certain = self._certain[-1]
-        if is_certain and token.text == r"\else":
-            _skipped(stream, r"\fi")
-        if is_certain or token.text == r"\fi":
-            self._certain.pop()
-        return None if is_certain else token
+def _is_surely_defined(macro: Macro) -> bool:
+    return bool(macro.definer.source.name) and not (macro.is_tentative or macro.problem)
 
 
-def _is_conditional(name: str, stream: Stream) -> bool:
-    """One of TeX's own, which ends at \\fi. Those of packages take their branches in braces."""
-    if name in _TRUTHS:
-        return True
-    return name.startswith(r"\if") and name != r"\iff" and stream.peek() != "{"
-
-
-def _skipped(stream: Stream, *ends: str) -> str:
-    """Drop a branch, and return the command that ends it."""
-    depth = 0
-    while token := stream.take():
-        if depth == 0 and token.text in ends:
-            return token.text
-        if token.text == r"\newif":
-            stream.take()
-        elif token.text == r"\fi":
-            depth -= 1
-        elif _is_conditional(token.text, stream):
-            depth += 1
-    raise InputError(r"this conditional has no \fi.")
+def _sets_type(name: str, macro: Macro) -> bool:
+    """Whether a style file's definition is its own version of a part of LaTeX or TeX."""
+    if name in (r"\[", r"\]", r"\(", r"\)"):
+        return any(sign in joined(macro.body) for sign in ("$", "@", "math"))
+    is_followed = name in DEFINING or name in prelude() or name in standard.FIXED_IN_STYLES
+    return is_followed or not is_command(name)

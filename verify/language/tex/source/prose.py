@@ -9,7 +9,7 @@ from typing import Any, Literal
 from certiform.verify.language.tex.source.assumptions import Hypotheses, hypotheses
 from certiform.verify.language.tex.tokens import Token
 
-Reach = Literal["sentence", "statement", "section", "document"]
+Reach = Literal["sentence", "statement", "paragraph", "section", "document"]
 
 _STANDING = re.compile(
     r"ass(?:u?m\w*|n)?$|asm|def(?:[in]\w*)?$|dfn|notation|cond(?:ition)?$|hyp|setting|convention"
@@ -97,6 +97,8 @@ class Position:
     """Each open block, with how many formulas it has had and the number of its sentence."""
     section: int
     """How many formulas the running text had when the section began."""
+    paragraph: int
+    """The same for the paragraph. One that holds only the display is part of the one before."""
 
 
 class Prose:
@@ -109,7 +111,8 @@ class Prose:
         """Statements by their labels, and by the commands that restate them."""
         self._latest: _Block | None = None
         """The statement that has just ended, with no word since."""
-        self._section = 0
+        self._section = self._paragraph = 0
+        self._after_par = False
         self._section_proves: str | None = None
         self._may_end = False
 
@@ -154,7 +157,7 @@ class Prose:
         self._section_proves, self._latest = named[1].strip() if named else None, None
         if command in _SECTIONS:
             del self._blocks[1:]
-            self._section = len(self._blocks[0].inlines)
+            self._section = self._paragraph = len(self._blocks[0].inlines)
         self.stop()
 
     def token(self, text: str) -> None:
@@ -166,6 +169,7 @@ class Prose:
             self._may_end = True
         elif text == r"\par":
             self._may_end = self._may_end or self._last() == "$$"
+            self._after_par = not self._blocks[1:]
         elif text.startswith("\\") and text in self._named:
             self._latest = self._named[text]
 
@@ -181,7 +185,7 @@ class Prose:
         self._may_end = True
         if has_full_stop:
             self.stop()
-        return Position(blocks, self._section)
+        return Position(blocks, self._section, self._paragraph)
 
     def stop(self) -> None:
         self._blocks[-1].sentences.append(_Sentence(len(self._blocks[-1].inlines)))
@@ -194,8 +198,10 @@ class Prose:
         """A sentence ends at a full stop or a display, if what follows looks like a beginning."""
         if self._may_end and begins:
             self.stop()
+        if self._after_par and part != "$$" and not self._blocks[1:]:
+            self._paragraph = self._blocks[0].sentences[-1].start
         self._blocks[-1].sentences[-1].parts.append(part)
-        self._may_end, self._latest = False, None
+        self._may_end, self._after_par, self._latest = False, False, None
 
     def in_scope(self, position: Position) -> InScope:
         """Once the document is read. The nearest is last."""
@@ -208,7 +214,8 @@ class Prose:
                 spans.append((proved.inlines, range(len(proved.inlines)), "statement"))
             if block.kind == "text":
                 spans.append((inlines, range(position.section), "document"))
-                spans.append((inlines, range(position.section, start), "section"))
+                spans.append((inlines, range(position.section, position.paragraph), "section"))
+                spans.append((inlines, range(position.paragraph, start), "paragraph"))
             else:
                 if block.kind != "proof":
                     spans.append((inlines, range(stop, len(inlines)), "statement"))
