@@ -195,6 +195,8 @@ def _transposed_factor(factor: Term) -> Term:
 
 
 def _find(pattern: Word, word: Word) -> int | None:
+    if pattern[0] not in word:
+        return None
     return next((at for at in range(len(word)) if word[at : at + len(pattern)] == pattern), None)
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import ctx
 
 from certiform.verify.kernel.building import (
     ONE,
+    TRUE,
     ZERO,
     add,
     all_of,
@@ -31,18 +33,29 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import fresh, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
+MAX_QUERIES = 2_000
+"""So many are remembered, with their answers: related proofs repeat many steps."""
+
 
 def arithmetic_query(
     goal: Term, premises: Iterable[Term], rewrites: Iterable[Term] = ()
 ) -> Query | None:
     """What a solver must find impossible; None if each part of the goal is a premise or trivial."""
-    premises, rewrites = tuple(premises), tuple(rewrites)
+    return _arithmetic_query(goal, tuple(premises), tuple(rewrites))
+
+
+@lru_cache(maxsize=MAX_QUERIES)
+def _arithmetic_query(
+    goal: Term, premises: tuple[Term, ...], rewrites: tuple[Term, ...]
+) -> Query | None:
     if goal.sort != "boolean":
         raise MalformedError("a goal must be a formula")
     if {part for premise in premises for part in conjuncts(premise)}.issuperset(conjuncts(goal)):
         return None
+    if (needed := normal(goal, rewrites)) == TRUE:
+        return None
     known = conjuncts(all_of(*(normal(premise, rewrites) for premise in premises)))
-    missing = [part for part in conjuncts(normal(goal, rewrites)) if part not in known]
+    missing = [part for part in conjuncts(needed) if part not in known]
     return Query([*known, Term("not", all_of(*missing))], rewrites) if missing else None
 
 

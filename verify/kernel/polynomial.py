@@ -13,6 +13,7 @@ Polynomial = dict[Monomial, Fraction]
 
 MAX_PRODUCTS = 200_000
 MAX_BITS = 200_000
+_ONE: Polynomial = {(): Fraction(1)}
 
 
 class TooLargeError(ArithmeticError):
@@ -24,7 +25,7 @@ def constant(value: Fraction | int) -> Polynomial:
 
 
 def atom(term: Term) -> Polynomial:
-    return {((term, 1),): Fraction(1)}
+    return {((term, 1),): _ONE[()]}
 
 
 def as_constant(polynomial: Polynomial) -> Fraction | None:
@@ -53,13 +54,15 @@ def scaled(polynomial: Polynomial, factor: Fraction | int) -> Polynomial:
 
 
 def product(polynomials: Iterable[Polynomial]) -> Polynomial:
-    result = constant(1)
-    for right in polynomials:
+    factors = (each for each in polynomials if each != _ONE)
+    result = next(factors, _ONE)
+    for right in factors:
         if len(result) * len(right) > MAX_PRODUCTS or _bits(result) + _bits(right) > MAX_BITS:
             raise TooLargeError("a product is too large to expand")
-        result = total(
+        rows = [
             {_times(one, other): a * b for other, b in right.items()} for one, a in result.items()
-        )
+        ]
+        result = rows[0] if len(rows) == 1 else total(rows)
     return result
 
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import combinations
-from typing import Literal
+from functools import lru_cache
+from itertools import chain, combinations
+from typing import Literal, NamedTuple
 
 from flint import fmpz
 
@@ -34,7 +35,20 @@ Reading = Literal["linear", "real", "full"]
 """`linear` forgets how products factor; `real` lets integers be real. Both only lose knowledge."""
 
 MAX_ATOMS = 400
+MAX_REMEMBERED = 10_000
 _RELATIONS = {"lt": "<", "le": "<=", "eq": "="}
+_Summands = list[tuple[Monomial, tuple[str, str]]]
+"""Each monomial, with its coefficient as a real numeral and as an integer one."""
+
+
+class _Side(NamedTuple):
+    """What a comparison in normal form compares with 0."""
+
+    summands: _Summands
+    whole: _Summands | None
+    """A positive multiple that takes only integer values, if its unknowns are integers."""
+    atoms: tuple[Term, ...]
+    degree: int
 
 
 class Query:
@@ -47,7 +61,7 @@ class Query:
         """The SMT-LIB name of each unknown number or truth value."""
         self.exact = True
         """Whether a solution of the `full` reading is a solution of the formulas."""
-        self._comparisons: dict[Term, Polynomial] = {}
+        self._comparisons: dict[Term, _Side] = {}
         self._formulas: dict[Term, None] = {}
         for formula in formulas:
             self._assert(formula)
@@ -57,7 +71,7 @@ class Query:
 
     @property
     def is_linear(self) -> bool:
-        return all(_degree(m) <= 1 for p in self._comparisons.values() for m in p)
+        return all(side.degree <= 1 for side in self._comparisons.values())
 
     @property
     def is_real(self) -> bool:
@@ -66,6 +80,10 @@ class Query:
 
     def text(self, reading: Reading = "full") -> str:
         """Declarations and assertions, without `check-sat`."""
+        return "\n".join(chain(*self.commands(reading)))
+
+    def commands(self, reading: Reading) -> tuple[list[str], list[str]]:
+        """The declarations, and the assertions. In one reading, a name always has the same sort."""
         products: dict[Monomial, str] = {}
         formulas = [*self._formulas, *([] if reading == "real" else self._congruences)]
         claims = [self._formula(formula, reading, products) for formula in formulas]
@@ -80,7 +98,7 @@ class Query:
             lines.append(f"(declare-const {name} {sort})")
             if not any(power % 2 for _, power in monomial):
                 claims.append(f"(>= {name} {zero})")
-        return "\n".join([*lines, *(f"(assert {claim})" for claim in claims)])
+        return lines, [f"(assert {claim})" for claim in claims]
 
     def _assert(self, formula: Term) -> None:
         if (formula := normal(formula)) not in self._formulas:
@@ -94,17 +112,16 @@ class Query:
         elif formula.op not in _RELATIONS:
             self._declare(formula)
         elif formula not in self._comparisons:
-            self._comparisons[formula] = expanded(sub(*formula.args))
-            for monomial in self._comparisons[formula]:
-                for atom, _ in monomial:
-                    self._declare(atom)
+            self._comparisons[formula] = _side(formula)
+            for atom in self._comparisons[formula].atoms:
+                self._declare(atom)
 
     def _declare(self, atom: Term) -> None:
         if atom in self.atoms:
             return
         if len(self.atoms) >= MAX_ATOMS:
             raise TooLargeError(f"the goal has more than {MAX_ATOMS} unknowns")
-        self.atoms[atom] = f"x{len(self.atoms)}"
+        self.atoms[atom] = f"{atom.sort[0]}{len(self.atoms)}"
         meaning = _meaning(atom)
         # The meaning is normalised too, so it speaks of this atom only if that is already normal.
         self.exact &= meaning is not None and normal(atom) == atom
@@ -121,44 +138,52 @@ class Query:
             return _apply(formula.op, [self._formula(f, reading, products) for f in formula.args])
         if formula.op not in _RELATIONS:
             return self.atoms[formula]
-        polynomial = self._comparisons[formula]
-        whole = None if reading == "real" else _as_whole(polynomial)
-        side = self._polynomial(whole or polynomial, reading, products, bool(whole))
+        summands, whole, *_ = self._comparisons[formula]
+        whole = None if reading == "real" else whole
+        side = self._polynomial(whole or summands, reading, products, bool(whole))
         return f"({_RELATIONS[formula.op]} {side} {'0' if whole else '0.0'})"
 
     def _polynomial(
-        self, polynomial: Polynomial, reading: Reading, products: dict[Monomial, str], whole: bool
+        self, summands: _Summands, reading: Reading, products: dict[Monomial, str], whole: bool
     ) -> str:
         """In integer arithmetic if `whole`: solvers reason better there than through `to_real`."""
-        summands = []
-        for monomial, coefficient in sorted(polynomial.items()):
+        written, cast = [], reading != "real" and not whole
+        for monomial, numerals in summands:
             if reading == "linear" and _degree(monomial) > 1:
-                names = [
-                    (products.setdefault(monomial, f"y{len(products)}"), poly.of_integers(monomial))
-                ]
+                integer = poly.of_integers(monomial)
+                name = products.setdefault(monomial, f"{'pi' if integer else 'pr'}{len(products)}")
+                names = [(name, integer)]
             else:
                 names = [
                     (self.atoms[x], x.sort == "integer") for x, n in monomial for _ in range(n)
                 ]
-            cast = reading != "real" and not whole
             factors = (f"(to_real {name})" if cast and integer else name for name, integer in names)
-            summands.append(_apply("*", [_numeral(coefficient, whole), *factors]))
-        return _apply("+", summands or ["0.0"])
+            written.append(_apply("*", [numerals[whole], *factors]))
+        return _apply("+", written or ["0.0"])
 
     def _gaps_between_integers(self) -> Iterable[str]:
         """What the `real` reading keeps of integers: none is strictly between 0 and ±1."""
-        for whole in filter(None, map(_as_whole, self._comparisons.values())):
+        for whole in filter(None, (side.whole for side in self._comparisons.values())):
             x = self._polynomial(whole, "real", {}, whole=False)
             yield f"(or (<= {x} (- 1.0)) (= {x} 0.0) (>= {x} 1.0))"
 
 
-def _as_whole(polynomial: Polynomial) -> Polynomial | None:
-    """A positive multiple that takes only integer values, if its unknowns are integers."""
-    if not all(map(poly.of_integers, polynomial)):
-        return None
-    return poly.scaled(polynomial, math.lcm(*(c.denominator for c in polynomial.values())))
+@lru_cache(maxsize=MAX_REMEMBERED)
+def _side(comparison: Term) -> _Side:
+    """Remembered, since most queries of one proof share most of their premises."""
+    polynomial, whole = expanded(sub(*comparison.args)), None
+    if all(map(poly.of_integers, polynomial)):
+        multiple = math.lcm(*(c.denominator for c in polynomial.values()))
+        whole = _summands(poly.scaled(polynomial, multiple))
+    atoms = tuple(dict.fromkeys(atom for monomial in polynomial for atom, _ in monomial))
+    return _Side(_summands(polynomial), whole, atoms, max(map(_degree, polynomial), default=0))
 
 
+def _summands(polynomial: Polynomial) -> _Summands:
+    return [(m, (_numeral(c, False), _numeral(c, True))) for m, c in sorted(polynomial.items())]
+
+
+@lru_cache(maxsize=MAX_REMEMBERED)
 def _meaning(atom: Term) -> Term | None:
     """A true formula that fixes the value of `atom`, if algebra has one."""
 

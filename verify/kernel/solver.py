@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import Future, wait
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import z3
 
@@ -16,12 +17,51 @@ FIRST_SLICE = 0.1
 _SHORTEST_WAIT = 0.002
 _GLANCE_MILLISECONDS = 30
 _NO_TIMEOUT = 2**32 - 1
-_THREAD = threading.local()
+_GLANCE_OPERATIONS = 100_000
+"""In z3's own units, about as long as `_GLANCE_MILLISECONDS`, but with no thread for a timer."""
+_ANSWERS = WeakKeyDictionary[Query, dict[Reading, Answer]]()
+"""What z3 has said in this process: a step that fails linearly is often tried again in full."""
+
+
+class _Shared(threading.local):
+    """One solver for all linear queries, since most take less time than making a solver."""
+
+    solver: z3.Solver | None = None
+    declared: set[str]
+
+    def answer(self, query: Query) -> Answer:
+        """The solver is kept only if it answers, and lets go of the query."""
+        solver, self.solver = self.solver, None
+        if solver is None:
+            solver, self.declared = z3.SimpleSolver(z3.Context()), set()
+            solver.set(ctrl_c=False, model=False, rlimit=_GLANCE_OPERATIONS)
+        declarations, assertions = query.commands("linear")
+        new = [each for each in declarations if each not in self.declared]
+        self.declared.update(new)
+        solver.push()
+        solver.from_string("\n".join([*new, *assertions]))
+        if (answer := _answer(solver)) != "unknown":
+            solver.pop()
+            self.solver = solver
+        return answer
+
+
+_SHARED = _Shared()
 
 
 def decide(query: Query, seconds: float) -> Answer:
     """Whether the query has a solution. With no `seconds`, only linear reasoning is tried."""
-    answer = attempt(query, "linear", seconds or LINEAR_SECONDS)[0]
+    answers = _ANSWERS.setdefault(query, {})
+
+    def ask(reading: Reading, seconds: float) -> Answer:
+        if answers.get(reading, "unknown") == "unknown":
+            glance = _SHARED.answer(query) if reading == "linear" else "unknown"
+            answers[reading] = (
+                attempt(query, reading, seconds)[0] if glance == "unknown" else glance
+            )
+        return answers[reading]
+
+    answer = ask("linear", seconds or LINEAR_SECONDS)
     if answer == "unsat" or query.is_linear:
         return answer
     deadline, slice_ = clock.now() + seconds, FIRST_SLICE
@@ -30,7 +70,7 @@ def decide(query: Query, seconds: float) -> Answer:
         for reading in tuple(readings):
             if (left := deadline - clock.now()) <= 0:
                 return "unknown"
-            answer = attempt(query, reading, min(slice_, left))[0]
+            answer = ask(reading, min(slice_, left))
             if answer == "sat" and reading == "real" and not query.is_real:
                 readings.remove(reading)
             elif answer != "unknown":
@@ -40,7 +80,7 @@ def decide(query: Query, seconds: float) -> Answer:
 
 def attempt(query: Query, reading: Reading, seconds: float) -> tuple[Answer, z3.Solver]:
     """One run of z3. After `sat` the solver has a model, in the names of `query.atoms`."""
-    context = _context(reading)
+    context = z3.Context()  # Nonlinear search depends on what its context has seen.
     if reading == "real":
         solver = z3.Tactic("qfnra-nlsat", context).solver()
     else:
@@ -86,15 +126,3 @@ def _watched(solver: z3.Solver, deadline: float) -> Answer:
         if thread.is_alive():  # It must let go of the solver before the context is used again.
             thread.join()
     return outcome.result()
-
-
-def _context(reading: Reading) -> z3.Context:
-    """Nonlinear search depends on what its context has seen, so each gets a new one.
-
-    A linear goal takes less time than making a context, so those share one.
-    """
-    if reading != "linear":
-        return z3.Context()
-    if not hasattr(_THREAD, "context"):
-        _THREAD.context = z3.Context()
-    return _THREAD.context

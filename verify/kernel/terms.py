@@ -7,6 +7,7 @@ used. A matrix with a size below 1 is empty. A derivative is the true one, or 0 
 none. So a term's value depends only on the values of its parts, never on how they are written.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from hashlib import blake2b
@@ -54,11 +55,12 @@ class Term:
 
     def __new__(cls, op: str, *args: "Term", value: Any = None) -> "Term":
         key = op, args, value.as_integer_ratio() if type(value) is Fraction else value
-        with _LOCK:
-            if (term := _EXISTING.get(key)) is None:
-                term = object.__new__(Term)
-                term._fill(op, args, value)
-                _EXISTING[key] = term
+        if (term := _EXISTING.get(key)) is None:
+            term = object.__new__(Term)
+            term._fill(op, args, value)
+            with _LOCK:
+                term = _EXISTING.setdefault(key, term)
+            _RECENT.append(term)
         return term
 
     def _fill(self, op: str, args: tuple["Term", ...], value: Any) -> None:
@@ -122,6 +124,8 @@ class Term:
 
 _EXISTING: WeakValueDictionary[object, Term] = WeakValueDictionary()
 _LOCK = RLock()
+_RECENT = deque[Term](maxlen=50_000)
+"""Kept alive, since many terms are made again soon after their last use."""
 
 
 def _rebuild(op: str, args: tuple[Term, ...], value: Any) -> Term:
