@@ -86,7 +86,7 @@ def provers(count: int) -> Iterator[list[Prover]]:
                 _IDLE.pop(0).close()
 
 
-def start_early() -> None:
-    """Let a worker load while the parent does."""
-    with provers(1):
+def start_early(jobs: int | None = 1) -> None:
+    """Let so many workers load while the parent does."""
+    with provers(team_size(jobs)):
         pass

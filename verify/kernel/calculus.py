@@ -16,28 +16,34 @@ from certiform.verify.kernel.operators import OPERATORS, SMOOTH
 from certiform.verify.kernel.substitution import apart, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
+_MULTILINEAR = ("mul", "scale", "matrix_mul", "dot", "moment", "trace", "transpose")
+"""Linear in each argument, so the product rule gives their derivative."""
+
 
 def differentiate(term: Term, x: Term) -> Term:
     """The formal derivative, which is the true one only where `term` is `smooth`.
 
-    Only sums, products, powers and smooth functions may depend on `x`.
+    Only sums and products, of matrices too, and powers and smooth functions may depend on `x`.
     """
     if x.free.isdisjoint(term.free):
-        return ZERO
+        return Term("zeros", *term.shape) if term.shape else ZERO
     args = term.args
     match term.op:
         case "variable":
             return ONE
-        case "add":
-            return add(*(differentiate(arg, x) for arg in args if x.free <= arg.free))
-        case "mul":
-            return add(
-                *(
-                    mul(*args[:at], differentiate(arg, x), *args[at + 1 :])
-                    for at, arg in enumerate(args)
-                    if x.free <= arg.free
-                )
+        case "add" | "matrix_add":
+            return _total(term, [differentiate(arg, x) for arg in args if x.free <= arg.free])
+        case op if op in _MULTILINEAR:
+            varied = (
+                term.with_args(*args[:at], differentiate(arg, x), *args[at + 1 :])
+                for at, arg in enumerate(args)
+                if x.free <= arg.free
             )
+            return _total(term, [*varied])
+        case "entry" if x.free.isdisjoint(args[1].free | args[2].free):
+            return term.with_args(differentiate(args[0], x), *args[1:])
+        case "norm2":
+            return differentiate(Term("dot", *args, *args), x)
         case op if op in SMOOTH:
             return mul(stated(OPERATORS[op].slope, term), differentiate(args[0], x))
         case "pow" if x.free <= args[1].free:
@@ -45,11 +51,15 @@ def differentiate(term: Term, x: Term) -> Term:
         case "pow":
             lowered = Term("pow", args[0], add(args[1], MINUS_ONE))
             return mul(args[1], lowered, differentiate(args[0], x))
-        case "sum" if x.free.isdisjoint(args[1].free | args[2].free):
+        case "sum" | "matrix_sum" if x.free.isdisjoint(args[1].free | args[2].free):
             return term.with_args(*args[:3], differentiate(args[3], x))
         case "derivative":
             return differentiate(expand_derivative(term), x)
     raise MalformedError(f"{term.op} cannot be differentiated")
+
+
+def _total(like: Term, parts: list[Term]) -> Term:
+    return Term("matrix_add", *parts) if like.shape and parts[1:] else add(*parts)
 
 
 def expand_derivative(term: Term) -> Term:
@@ -83,14 +93,16 @@ def _regular(term: Term, x: Term, closed: bool) -> Term:
         return TRUE
     args = term.args
     match term.op:
-        case "variable" | "add" | "mul":
+        case op if op in ("variable", "add", "matrix_add", "norm2", *_MULTILINEAR):
+            own = TRUE
+        case "entry" if x.free.isdisjoint(args[1].free | args[2].free):
             own = TRUE
         case op if op in SMOOTH:
             operator = OPERATORS[op]
             own = stated(operator.domain if closed else operator.smooth or operator.domain, term)
         case "pow":
             own = _regular_power(args[0], args[1], x, closed)
-        case "sum" if x.free.isdisjoint(args[1].free | args[2].free):
+        case "sum" | "matrix_sum" if x.free.isdisjoint(args[1].free | args[2].free):
             index, first, last, body = apart(term).args
             return for_each(index, first, last, _regular(body, x, closed))
         case "derivative":
