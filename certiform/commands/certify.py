@@ -6,7 +6,7 @@ import typer
 
 from certiform.options import Certificate, Jobs, NoCache, Timeout
 from certiform.output import JsonFlag
-from certiform.verify.checking.provers import SECONDS, Settings
+from certiform.verify.checking.provers import SECONDS, Settings, start_early
 
 
 def command(
@@ -21,6 +21,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute the statements of the two papers."""
+    start_early(1 if prefixes else jobs)
     from certiform.verdicts import give_verdicts
     from certiform.verify.checking.catalogue import select
     from certiform.verify.checking.headlines import in_short
