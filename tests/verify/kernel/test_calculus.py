@@ -7,13 +7,19 @@ import pytest
 from certiform import Claim, prove
 from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget
-from certiform.verify.kernel.calculus import differentiate, smooth
 from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.calculus import differentiate, smooth
 from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.terms import MalformedError
 
 KINDS = {"B": "matrix(n, n)", "C": "matrix(n, n)", "u": "vector(n)", "f": "convex"}
-POINT = {"n": 2, "s": Fraction(2, 3), "B": ((1, 2), (-1, 3)), "C": ((0, 5), (2, 1)), "u": ((1,), (-4,))}
+POINT = {
+    "n": 2,
+    "s": Fraction(2, 3),
+    "B": ((1, 2), (-1, 3)),
+    "C": ((0, 5), (2, 1)),
+    "u": ((1,), (-4,)),
+}
 
 
 @pytest.mark.parametrize(

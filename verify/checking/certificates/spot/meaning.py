@@ -73,7 +73,7 @@ class Meaning:
         self.nearly = False
         """Whether to pass what fell short of certainty: sides that agree to 30 digits, and a
         "for all" that holds on the window. It serves to count points, never to reject."""
-        self.window = WINDOW
+        self.window, self.max_range = WINDOW, MAX_RANGE
         self._look_up, self._budget = look_up, budget
         self._recurrences = {each.head.symbol: each for each in recurrences}
         self._members: dict[Cell, list[Any]] = {}
@@ -235,7 +235,7 @@ class Meaning:
     def _range(self, index: Term, first: Term, last: Term, scope: Scope) -> Iterator[Scope]:
         low = -series.whole(series.floor(-self.value(first, scope)))
         high = series.whole(series.floor(self.value(last, scope)))
-        if high - low > MAX_RANGE:
+        if high - low > self.max_range:
             raise UnknownError
         self._budget.spend(max(high - low, 0))
         return ({**scope, index.symbol: fmpq(at)} for at in range(low, high + 1))
@@ -248,7 +248,7 @@ class Meaning:
         *parameters, last = cell.indices
         if last < recurrence.start:
             raise UndefinedError
-        if last - recurrence.start > MAX_RANGE:
+        if last - recurrence.start > self.max_range:
             raise UnknownError
         first = dict(enumerate(recurrence.initial, recurrence.start)).get(last)
         is_own = first and first.symbol == recurrence.head.symbol

@@ -11,10 +11,9 @@ from certiform.verify.checking.certificates.spot.meaning import Budget, Truth
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 
-OPERATIONS = 1_000_000
-"""For each formula at each precision: more than the kernel's evaluator allows itself."""
-PRECISIONS = (256, 16_384)
-"""In bits. The last is above the kernel's, so that balls which settle a sign there do so here."""
+OPERATIONS = {256: 2_000_000, 16_384: 50_000}
+"""By precision in bits. The most of each is more than the kernel's evaluator allows itself."""
+MAX_RANGE = 200_000
 WINDOW = range(-2, 33)
 """Where a "for all" with no last index is tried: past the values that a witness lists."""
 
@@ -31,18 +30,19 @@ class WitnessCheck:
 
 def check_witness(statement: Statement, witness: Mapping[str, object]) -> WitnessCheck:
     """Each hypothesis must be true there, and the conclusion false or undefined."""
+    budgets = {precision: Budget(count) for precision, count in OPERATIONS.items()}
 
     def truth(formula: Term, nearly: bool, precision: int) -> Truth:
-        meaning = at_example(statement, witness, Budget(OPERATIONS))
-        meaning.nearly, meaning.window = nearly, WINDOW
+        meaning = at_example(statement, witness, budgets[precision])
+        meaning.nearly, meaning.window, meaning.max_range = nearly, WINDOW, MAX_RANGE
         with ctx.workprec(precision):
             return meaning.truth(formula, {})
 
     def standing(formula: Term, wanted: tuple[Truth, ...]) -> Standing:
-        for precision in PRECISIONS:
+        for precision in budgets:
             if (found := truth(formula, False, precision)) != "unknown":
                 return "confirmed" if found in wanted else "contradicted"
-        is_near = truth(formula, True, PRECISIONS[0]) in wanted
+        is_near = truth(formula, True, min(budgets)) in wanted
         return "partly confirmed" if is_near else "not confirmed"
 
     checks = [WitnessCheck(standing(each, ("true",)), each) for each in statement.hypotheses]
