@@ -2,20 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: certify test lint recheck verdicts tree
+.PHONY: certify test lint recheck lowest tree
 
-certify: $(READY)
+certify: $(READY) tree
 	$(BIN)/certiform certify
 
-test: $(READY)
+test: $(READY) tree
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 recheck: $(READY)
 	$(BIN)/certiform recheck
 
-# Twice the time that the record had, so that a slower machine loses no verdict.
-verdicts: $(READY)
-	$(BIN)/python benchmarks/prover.py --check --decided --seconds 20 --jobs 2
+lowest: $(READY)
+	.ci/lowest
 
 lint: $(READY) tree
 	$(BIN)/ruff check .
@@ -25,12 +24,15 @@ lint: $(READY) tree
 
 # The package as it is installed, in links: mypy and editors cannot follow `package-dir`.
 tree:
-	rm -rf .tree
-	mkdir -p .tree/certiform
-	cd .tree/certiform && ln -s ../../certiform/* ../../figures ../../theory ../../verify .
+	@rm -rf .tree
+	@mkdir -p .tree/certiform
+	@cd .tree/certiform && ln -s ../../certiform/* ../../figures ../../theory ../../verify .
+	@cp -RP .tree/certiform .tree/stubs && ln -s __init__.py .tree/stubs/__init__.pyi
 
 # z3 comes as a wheel or not at all: pip then picks the newest one that this machine can run.
+# The link shows the tree to type checkers in any project that uses this environment.
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --only-binary z3-solver --editable '.[dev]'
+	cd .venv/lib/python*/site-packages && ln -sfn ../../../../.tree/stubs certiform-stubs
 	touch $@
