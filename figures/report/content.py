@@ -41,7 +41,7 @@ _MEANINGS = {
     "checked": "evidence only, with its extent",
     "vacuous": "the hypotheses contradict each other",
     "undecided": "nothing was settled within the time limit",
-    "unread": "the LaTeX could not be read for certain, so nothing was judged",
+    "unread": "it could not be read, or read back, for certain, so nothing was judged",
 }
 _OUTCOMES = {"reproduced": "proved", "partly reproduced": "checked", "not reproduced": "refuted"}
 _NOTATION = {

@@ -10,7 +10,7 @@ from certiform.verify.kernel.building import FALSE, TRUE
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing.legible import renamed
+from certiform.verify.language.printing.renaming import renamed
 
 PUBLISHED_IDS = {
     "proved": """

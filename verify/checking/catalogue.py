@@ -11,7 +11,7 @@ from certiform.verify.checking.tasks import Answer
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.printing.shorthand import Abbreviation
+from certiform.verify.language.printing.abbreviations import Abbreviation
 from certiform.verify.language.sympy.exact import from_sympy
 
 

@@ -32,8 +32,8 @@ from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import MAX_ID
 from certiform.verify.language.files.paper import is_paper
-from certiform.verify.language.printing.legible import renamed
 from certiform.verify.language.printing.points import stated_text
+from certiform.verify.language.printing.renaming import renamed
 from certiform.verify.language.printing.shown import Shown
 from certiform.verify.language.printing.text import one_line
 
@@ -218,7 +218,11 @@ def _examined(name: str, proof: Proof) -> Rechecked:
         return Rechecked(name, "rejected", problem)
     lines = tuple(_lines(shown))
     if verdict == "refuted":
-        lines += (f"witness: {stated_text(point, statement, shown.names)}",)
+        point = {name: value for name, value in point.items() if name in statement.heads}
+        try:
+            lines += (f"witness: {stated_text(point, statement, shown.names)}",)
+        except (TypeError, ValueError, LookupError):  # The kernel looks only at what it needs.
+            return Rechecked(name, "rejected", "the witness is malformed")
         checked = check_witness(statement, point)
         detail = _reservation(checked, shown, statement)
         if checked.standing == "contradicted":

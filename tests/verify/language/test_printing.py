@@ -6,10 +6,10 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, ge, variable
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.printing.legible import new_names
+from certiform.verify.language.printing.kinds import kinds_text
 from certiform.verify.language.printing.points import point_text
+from certiform.verify.language.printing.renaming import new_names
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.printing.variables import kinds_text
 from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.language.sympy.typed import formula_of
 

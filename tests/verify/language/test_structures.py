@@ -12,10 +12,10 @@ from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.noise import OUTCOMES, WEIGHT
+from certiform.verify.language.printing.kinds import kinds_text
 from certiform.verify.language.printing.points import explicit, plain_value, point_text
 from certiform.verify.language.printing.shown import show
 from certiform.verify.language.printing.text import recurrence_text, text
-from certiform.verify.language.printing.variables import kinds_text
 from certiform.verify.prover.witnesses.explanation import describe_failure
 
 KINDS = {

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.classes import field_of
-from certiform.verify.language.printing.variables import CLASS_WORDS, NO_NOISE
+from certiform.verify.language.printing.kinds import CLASS_WORDS, NO_NOISE
 
 _WORD = r"(\S+)"
 """A name, a number, or anything in brackets, whose blanks have been hidden."""
@@ -28,6 +27,8 @@ class Kinds:
     """As under `variables` in a claims file."""
     dimensions: dict[str, str] = field(default_factory=dict)
     """Of each function, map and set, which a declaration cannot give."""
+    classes: list[str] = field(default_factory=list)
+    """Such as smooth(f, L). A declaration can give only the first of a name's."""
     unit_size: str = ""
     """Of every e(j), if there is just one."""
     has_means: bool = False
@@ -46,13 +47,15 @@ def read_kinds(sentence: str) -> Kinds:
         groups.remove(common)
         kinds.declared[dimension := common.split()[-1]] = "integer"
     for words, names, size in _groups(groups):
-        size = size or dimension
+        size = _unhidden(size or dimension)
         for name, first_value in names:
-            kind = _unhidden(_kind(words, size, bool(first_value)))
+            if not (kind := _kind(words, size, is_sequence=bool(first_value))):
+                classes = [*map(_class, words.split(" and "))]
+                kinds.classes += [f"{op}({', '.join([name, *rest])})" for op, *rest in classes]
+                kinds.dimensions[name], (op, *parameters) = size, classes[0]
+                kind = f"{op}({', '.join(parameters)})" if parameters else op
             if kinds.declared.setdefault(name, kind) != kind:
                 raise InputError(f"{name} is shown with two kinds.")
-            if field_of(kind.partition("(")[0]):
-                kinds.dimensions[name] = _unhidden(size)
     return kinds
 
 
@@ -68,17 +71,21 @@ def _groups(items: list[str]) -> list[tuple[str, list[tuple[str, str]], str]]:
 
 
 def _kind(words: str, size: str, is_sequence: bool) -> str:
+    """Of a number, a vector or a matrix, or of a sequence of them; otherwise nothing."""
     if words in _PLAIN:
         return "sequence" if is_sequence else _PLAIN[words]
-    if shaped := _SHAPED.fullmatch(words):
-        of_sequence, word, rows, columns = shaped.groups()
-        kind = f"{word.removesuffix('s')}({size})" if word else f"matrix({rows}, {columns})"
-        return f"{kind} sequence" if of_sequence or is_sequence else kind
-    # Every class is among the hypotheses too, so the first is enough for a declaration.
+    if not (shaped := _SHAPED.fullmatch(words)):
+        return ""
+    of_sequence, word, rows, columns = shaped.groups()
+    kind = f"{word.removesuffix('s')}({size})" if word else _unhidden(f"matrix({rows}, {columns})")
+    return f"{kind} sequence" if of_sequence or is_sequence else kind
+
+
+def _class(words: str) -> list[str]:
+    """Its operator, and its parameters."""
     for op, pattern in _CLASSES.items():
-        if found := pattern.fullmatch(words.partition(" and ")[0]):
-            parameters = [each for _, each in sorted(found.groupdict().items())]
-            return f"{op}({', '.join(parameters)})" if parameters else op
+        if found := pattern.fullmatch(words):
+            return [op, *(_unhidden(each) for _, each in sorted(found.groupdict().items()))]
     raise InputError(f"{_unhidden(words)} is no kind.")
 
 

@@ -21,9 +21,8 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.outline import ProvedStep
-from certiform.verify.language.printing.legible import sayable
-from certiform.verify.language.printing.shorthand import Abbreviation
-from certiform.verify.language.printing.shown import Shown, show
+from certiform.verify.language.printing.abbreviations import Abbreviation
+from certiform.verify.language.printing.shown import Shown, sayable, show
 from certiform.verify.language.printing.text import name_text, one_line, text
 
 MAX_CAUSE = 200
@@ -94,7 +93,7 @@ def _read(shown: Shown) -> tuple[list[list[Term]], dict[str, str]]:
         declared[x := spelling.unused()] = f"vector({dimension})"
         is_set = declared[name] == "convex_set"
         anchors.append(f"{x} in {name}" if is_set else f"{name}({x}) = {name}({x})")
-    read = _statement(claim, [*anchors, *short_names, *given], declared, recurrence)
+    read = _statement(claim, [*anchors, *short_names, *given, *told.classes], declared, recurrence)
 
     hypotheses = iter(read.hypotheses[len(anchors) :])
     macros = [each.args for each in islice(hypotheses, len(short_names))] + spelling.macros()

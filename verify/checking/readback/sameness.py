@@ -19,6 +19,7 @@ _Bag = frozenset[tuple[Any, int]]
 _Scope = frozenset[tuple[Symbol | None, int]]
 """Each bound variable, with the height of its binder, which stands for its name."""
 _MIRRORED = {"ge": "le", "gt": "lt"}
+_TRUE = "and", frozenset[Any]()
 
 
 class _Matrix(NamedTuple):
@@ -64,6 +65,8 @@ class Forms:
             bound, *ends, body = term.args
             inner = frozenset({**dict(scope), bound.symbol: term.height}.items())
             parts = [*(self.of(end, scope) for end in ends), self.of(body, inner)]
+            if op == "forall" and parts == [_TRUE]:
+                return _TRUE
             return _atom(term, op.removeprefix("matrix_"), *parts)
         parts = [self.of(arg, scope) for arg in term.args]
         is_single = term.shape == (ONE, ONE)
@@ -91,6 +94,8 @@ class Forms:
             case "and" | "or":
                 joined = frozenset(each for part in parts for each in _joined(op, part))
                 return next(iter(joined)) if len(joined) == 1 else (op, joined)
+            case "implies" if parts[1] == _TRUE:
+                return _TRUE
             case "ge" | "gt":
                 return _MIRRORED[op], *parts[::-1]
             case "ne":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.layout import HALF, Binding, Piece, Printer, rational_text
-from certiform.verify.language.printing.legible import unambiguous
+from certiform.verify.language.printing.renaming import unambiguous
 
 _SIGNS = {
     "lt": "<",

@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from certiform.verify.kernel.building import ONE, ZERO, eq
 from certiform.verify.kernel.names import appearance
-from certiform.verify.kernel.noise import DISTRIBUTION
+from certiform.verify.kernel.noise import DISTRIBUTION, almost_sure, mean
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
+from certiform.verify.language.printing.abbreviations import Abbreviation, Shorthand
 from certiform.verify.language.printing.exact import Exact, exact_text
-from certiform.verify.language.printing.legible import new_names, renamed, sayable, unshadowed
-from certiform.verify.language.printing.shorthand import Abbreviation, Shorthand
+from certiform.verify.language.printing.kinds import kinds_text
+from certiform.verify.language.printing.renaming import new_names, renamed, unshadowed
 from certiform.verify.language.printing.text import bare_equation, text
-from certiform.verify.language.printing.variables import kinds_text
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,25 @@ def show(
     short_names = tuple(unshadowed(renamed(x, names), taken) for x in shorthand.definitions())
     kinds, style = kinds_text(statement), exact_text if exactly else text
     return Shown(kinds, recurrences, short_names, hypotheses, conclusion, lines, names, style)
+
+
+def sayable(hypothesis: Term) -> Term:
+    """The same, where the language has no word for what a random variable needs to be defined."""
+    args = hypothesis.args
+    match hypothesis.op:
+        case "forall" if body := almost_sure(hypothesis):
+            return eq(mean(Term("ite", sayable(body), ONE, ZERO)), ONE)
+        case "and" | "or":
+            return hypothesis.with_args(*map(sayable, args))
+        case "forall" | "implies":
+            return hypothesis.with_args(args[0], sayable(args[1]))
+        case "has_prox":
+            defined = Term("prox", *args, Term("zeros", *args[0].sizes, ONE))
+        case "converges":
+            defined = Term("series", *args)
+        case _:
+            return hypothesis
+    return eq(defined, defined)
 
 
 def _renamed(statement: Statement, names: Mapping[str, str]) -> Statement:

@@ -8,7 +8,7 @@ from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.layout import Binding, Piece, Printer
 from certiform.verify.language.printing.layout import rational_text as rational_text
-from certiform.verify.language.printing.legible import unambiguous
+from certiform.verify.language.printing.renaming import unambiguous
 
 _SIGNS = {"lt": "<", "le": "<=", "eq": "=", "matrix_eq": "=", "ne": "!=", "ge": ">=", "gt": ">"}
 _FORMS = {
@@ -78,11 +78,6 @@ class Text(Printer):
 def text(term: Term) -> str:
     """A term on one line. Ledgers store this, so it must never change."""
     return Text().show(unambiguous(term)).text
-
-
-def bracketed_text(term: Term, least: Binding) -> str:
-    """In brackets, unless it holds together as tightly as `least`."""
-    return Text().at(least, unambiguous(term))
 
 
 def one_line(words: str) -> str:

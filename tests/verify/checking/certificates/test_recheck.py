@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from certiform import prove
 from certiform.verify.checking import recheck
 from certiform.verify.checking.catalogue import select
 from certiform.verify.checking.certificates import document
@@ -216,3 +217,13 @@ def test_a_witness_that_the_kernel_wrongly_accepts_is_rejected(proofs, solver, m
         proofs["false"]["point"]["x"] = x
         (claim,) = recheck.recheck_proofs([proofs["false"]], solver, 60)
         assert (claim.verdict, claim.detail.endswith(cause)) == ("rejected", True)
+
+
+def test_a_witness_is_shown_only_as_the_kernel_took_it(solver):
+    (proof,) = prove("x > 0 and y > 0", "x = 0").proofs.values()
+    shown = proof | {"point": {"x": "0", "z": "7"}}
+    (claim,) = recheck.recheck_proofs([shown], solver, 60)
+    assert (claim.verdict, claim.statement[-1]) == ("refuted", "witness: x = 0")
+    unread = {"is": "samples", "kind": "convex", "parameters": [], "rows": [[]]}
+    (claim,) = recheck.recheck_proofs([proof | {"point": {"x": "0", "y": unread}}], solver, 60)
+    assert (claim.verdict, claim.detail) == ("rejected", "the witness is malformed")

@@ -10,7 +10,7 @@ from certiform import Claim, catalogue, prove
 from certiform.verify.checking.catalogue import abbreviations
 from certiform.verify.checking.checker import claims_in
 from certiform.verify.checking.readback.reading import read_back
-from certiform.verify.language.printing import layout, legible, shown, variables
+from certiform.verify.language.printing import kinds, layout, renaming, shown
 
 ROOT = Path(__file__).parents[4]
 FILES = sorted([*ROOT.glob("examples/*.t*"), *ROOT.glob("benchmarks/claims/*.toml")])
@@ -88,23 +88,24 @@ def without_brackets(self, least, term):
 
 FAULTS = {
     "a bracket is lost": (layout.Printer, "at", without_brackets),
-    "a size is hidden": (variables, "_size", lambda *_: ""),
+    "a size is hidden": (kinds, "_size", lambda *_: ""),
     "a kind is left out": (
-        variables,
+        kinds,
         "_grouped",
-        lambda kinds: [k.format(x) for k, x in kinds if x != "c"],
+        lambda pairs: [k.format(x) for k, x in pairs if x != "c"],
     ),
-    "a class is wrong": (variables, "_class", lambda *_: "1-smooth"),
+    "a class is wrong": (kinds, "_class", lambda *_: "1-smooth"),
+    "a class is added": (kinds, "_class", lambda *_: "convex and 1-smooth"),
     "an integer is called real": (
-        variables,
+        kinds,
         "_kind",
         lambda head, *_: "vectors {} of size n" if head.shape else "real {}",
     ),
     "two names are one": (shown, "new_names", lambda *_: {"c": "b"}),
     "an index captures": (
-        legible,
+        renaming,
         "_rebound",
-        lambda binder, _: legible.renamed(binder, {"i": "n"}),
+        lambda binder, _: renaming.renamed(binder, {"i": "n"}),
     ),
     "a hypothesis is hidden": (shown, "DISTRIBUTION", [Claim("b > 1").statement.conclusion]),
 }
@@ -127,7 +128,7 @@ def test_a_statement_that_is_shown_as_another_gets_no_verdict(monkeypatch, fault
 
 def test_a_value_that_is_shown_like_an_image_gets_no_verdict(monkeypatch):
     claim = Claim("F(x) = 0", variables={"F": "monotone", "x": "vector(1)"})
-    monkeypatch.setattr(variables, "_class", lambda *_: "convex")
+    monkeypatch.setattr(kinds, "_class", lambda *_: "convex")
     assert read_back(claim.statement).problem
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
-from certiform.verify.kernel.building import ONE, ZERO, eq, variable
+from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.names import appearance, is_name
-from certiform.verify.kernel.noise import OUTCOME, almost_sure, mean
+from certiform.verify.kernel.noise import OUTCOME
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
@@ -67,25 +67,6 @@ def renamed(term: Term, names: Mapping[str, str]) -> Term:
         return variable(names[term.value[0]], term.sort)
     value = names.get(term.value, term.value) if term.symbol else term.value
     return Term(term.op, *(renamed(arg, names) for arg in term.args), value=value)
-
-
-def sayable(hypothesis: Term) -> Term:
-    """The same, where the language has no word for what a random variable needs to be defined."""
-    args = hypothesis.args
-    match hypothesis.op:
-        case "forall" if body := almost_sure(hypothesis):
-            return eq(mean(Term("ite", sayable(body), ONE, ZERO)), ONE)
-        case "and" | "or":
-            return hypothesis.with_args(*map(sayable, args))
-        case "forall" | "implies":
-            return hypothesis.with_args(args[0], sayable(args[1]))
-        case "has_prox":
-            defined = Term("prox", *args, Term("zeros", *args[0].sizes, ONE))
-        case "converges":
-            defined = Term("series", *args)
-        case _:
-            return hypothesis
-    return eq(defined, defined)
 
 
 def _rebound(binder: Term, taken: Collection[str]) -> Term:
