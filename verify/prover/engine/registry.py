@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from inspect import cleandoc
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Technique
@@ -52,9 +52,8 @@ class Tactic:
     def moves(self) -> Callable[[Goal], Iterator[Move]]:
         module, _, function = self.name.rpartition(".")
         with off_the_clock():
-            loaded: Callable[[Goal], Iterator[Move]]
-            loaded = getattr(import_module(f"{PACKAGE}.{module}"), function)
-        return loaded
+            loaded = import_module(f"{PACKAGE}.{module}")
+        return cast("Callable[[Goal], Iterator[Move]]", getattr(loaded, function))
 
     @property
     def description(self) -> str:

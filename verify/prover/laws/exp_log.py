@@ -1,20 +1,14 @@
-"""The laws of exp, log, roots and powers, derived from the textbook when first needed.
+"""The laws of exp, log, roots and powers."""
 
-Each is a fact that assumes nothing, in the variables below.
-"""
-
-from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
-    MINUS_ONE,
     ONE,
     ZERO,
     add,
     all_of,
-    conjuncts,
     div,
     eq,
     exp,
@@ -29,54 +23,47 @@ from certiform.verify.kernel.building import (
     number,
     power,
     sub,
-    variable,
 )
-from certiform.verify.kernel.obligations import induction_cases
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-
-A, B, C, X, Y = map(variable, "abcxy")
-M, N = (variable(name, "integer") for name in "mn")
-
-
-@cache
-def algebraic(conclusion: Term, *conditions: Term) -> Fact:
-    """A small law that the solver proves by itself."""
-    return rules.arithmetic(implies(all_of(*conditions), conclusion))
-
-
-def _derived(conclusion: Term, conditions: list[Term], *premises: Fact) -> Fact:
-    return rules.arithmetic(implies(all_of(*conditions), conclusion), premises)
-
-
-def _at(fact: Fact | str, x: Term, y: Term = Y) -> Fact:
-    return _with(fact, {X: x, Y: y})
-
-
-def _with(fact: Fact | str, values: Mapping[Term, Term]) -> Fact:
-    return rules.instance(rules.textbook(fact) if isinstance(fact, str) else fact, values)
+from certiform.verify.prover.laws.deriving import (
+    A,
+    B,
+    C,
+    K,
+    M,
+    N,
+    X,
+    Y,
+    algebraic,
+    at,
+    inductive,
+    of,
+    prove,
+    scaled,
+)
 
 
 @cache
 def exp_increasing() -> Fact:
     """x < y exactly when exp(x) < exp(y), and likewise for > and =."""
     gap = sub(Y, X)
-    premises = _at("exp-of-sum", X, gap), _at("exp-tangent", gap), _at("exp-positive", X)
-    rising = _derived(lt(exp(X), exp(Y)), [lt(X, Y)], *premises)
-    return rules.arithmetic(_same_order(X, Y, exp(X), exp(Y)), [rising, _at(rising, Y, X)])
+    by = of("exp-of-sum", X, gap), of("exp-tangent", gap), of("exp-positive", X)
+    rising = prove(lt(exp(X), exp(Y)), lt(X, Y), by=by)
+    return prove(_same_order(X, Y, exp(X), exp(Y)), by=[rising, of(rising, Y, X)])
 
 
 @cache
 def log_increasing() -> Fact:
-    premises = _at(exp_increasing(), log(X), log(Y)), _at("exp-of-log", X), _at("exp-of-log", Y)
-    return _derived(_same_order(X, Y, log(X), log(Y)), [gt(X), gt(Y)], *premises)
+    by = of(exp_increasing(), log(X), log(Y)), of("exp-of-log", X), of("exp-of-log", Y)
+    return prove(_same_order(X, Y, log(X), log(Y)), gt(X), gt(Y), by=by)
 
 
 @cache
 def exp_against_log() -> Fact:
     """exp(x) compares with y as x does with log(y)."""
-    premises = _at(exp_increasing(), X, log(Y)), _at("exp-of-log", Y)
-    return _derived(_same_order(X, log(Y), exp(X), Y), [gt(Y)], *premises)
+    by = of(exp_increasing(), X, log(Y)), of("exp-of-log", Y)
+    return prove(_same_order(X, log(Y), exp(X), Y), gt(Y), by=by)
 
 
 def _same_order(x: Term, y: Term, left: Term, right: Term) -> Term:
@@ -84,148 +71,139 @@ def _same_order(x: Term, y: Term, left: Term, right: Term) -> Term:
 
 
 @cache
+def by_logs(op: str) -> Fact:
+    """Positive numbers compare as their logarithms do."""
+    given = Term(op, sub(log(A), log(B)), ZERO), gt(A), gt(B)
+    return prove(Term(op, sub(A, B), ZERO), *given, by=[of(log_increasing(), A, B)])
+
+
+@cache
+def exp_above_tangent() -> Fact:
+    return prove(ge(sub(exp(X), X), ONE), by=[of("exp-tangent", X)])
+
+
+@cache
 def decay() -> Fact:
     """Bounds on exp(-x), for x >= 0."""
     fall = exp(neg(X))
     bounds = gt(fall), ge(fall, sub(ONE, X)), le(mul(add(ONE, X), fall), ONE), le(fall, ONE)
-    tangents = _at("exp-tangent", X), _at("exp-tangent", neg(X))
-    premises = _at("exp-of-sum", X, neg(X)), _at("exp-positive", neg(X)), *tangents
-    return _derived(all_of(*bounds), [ge(X)], *premises)
+    tangents = of("exp-tangent", X), of("exp-tangent", neg(X))
+    by = of("exp-of-sum", X, neg(X)), of("exp-positive", neg(X)), *tangents
+    return prove(all_of(*bounds), ge(X), by=by)
 
 
 @cache
 def log_of_product() -> Fact:
-    whole, parts = log(mul(X, Y)), add(log(X), log(Y))
-    undone = (_at("exp-of-log", each) for each in (X, Y, mul(X, Y)))
-    premises = *undone, _at("exp-of-sum", log(X), log(Y)), _at(exp_increasing(), whole, parts)
-    return _derived(eq(whole, parts), [gt(X), gt(Y)], *premises)
+    whole, total = log(mul(X, Y)), add(log(X), log(Y))
+    undone = (of("exp-of-log", each) for each in (X, Y, mul(X, Y)))
+    by = *undone, of("exp-of-sum", log(X), log(Y)), of(exp_increasing(), whole, total)
+    return prove(eq(whole, total), gt(X), gt(Y), by=by)
 
 
 @cache
 def log_of_exp() -> Fact:
-    premises = _at(exp_increasing(), log(exp(X)), X), _at("exp-of-log", exp(X))
-    return _derived(eq(log(exp(X)), X), [], *premises, _at("exp-positive", X))
+    by = of(exp_increasing(), log(exp(X)), X), of("exp-of-log", exp(X)), of("exp-positive", X)
+    return prove(eq(log(exp(X)), X), by=by)
 
 
 @cache
 def log_one_more_factor() -> Fact:
     """From log(b) = c: log(x^y·b) = y·log(x) + c."""
-    scaled, whole = mul(Y, log(X)), mul(power(X, Y), B)
-    premises = (
-        _at("power-by-exp", X, Y),
-        _at("exp-of-sum", scaled, C),
-        _at("exp-of-log", B),
-        _at("exp-positive", add(scaled, C)),
+    total, whole = add(mul(Y, log(X)), C), mul(power(X, Y), B)
+    given = gt(X), gt(B), eq(log(B), C)
+    undone = prove(eq(exp(C), B), by=[*map(rules.assume, given), of("exp-of-log", B)])
+    rewriting = at("power-by-exp", {}, rules.assume(gt(X))), undone
+    same = prove(
+        eq(whole, exp(total)), by=[of("exp-of-sum", mul(Y, log(X)), C)], rewriting=rewriting
     )
-    conditions = [gt(X), gt(B), eq(log(B), C)]
-    known = [rules.assume(each) for each in conditions]
-    by_exp = rules.detach(premises[0], known[0])
-    undone = rules.arithmetic(eq(exp(C), B), [*known, premises[2]])
-    product = rules.arithmetic(eq(whole, exp(add(scaled, C))), [premises[1]], [by_exp, undone])
-    conclusion = all_of(gt(whole), eq(log(whole), add(scaled, C)))
-    fact = rules.arithmetic(conclusion, [product, premises[3], _at(log_of_exp(), add(scaled, C))])
-    return rules.discharge(all_of(*conditions), fact)
+    by = same, of("exp-positive", total), of(log_of_exp(), total)
+    return prove(all_of(gt(whole), eq(log(whole), total)), *given, by=by)
 
 
 @cache
 def exp_one_more_factor() -> Fact:
     """From exp(a) = b and exp(c) = x: exp(a + y·c) = b·x^y."""
-    conditions = [eq(exp(A), B), eq(exp(C), X)]
-    known = [rules.assume(each) for each in conditions]
-    positive = rules.arithmetic(gt(X), [known[1], _at("exp-positive", C)])
-    logarithm = rules.arithmetic(eq(log(X), C), [known[1], _at(log_of_exp(), C)])
-    premises = rules.detach(_at("power-by-exp", X, Y), positive), _at("exp-of-sum", A, mul(Y, C))
-    conclusion = eq(exp(add(A, mul(Y, C))), mul(B, power(X, Y)))
-    fact = rules.arithmetic(conclusion, [*premises, known[0]], [logarithm])
-    return rules.discharge(all_of(*conditions), fact)
+    given = eq(exp(A), B), eq(exp(C), X)
+    logarithm = prove(eq(log(X), C), by=[rules.assume(given[1]), of(log_of_exp(), C)])
+    by_exp = at("power-by-exp", {}, rules.assume(given[1]), of("exp-positive", C))
+    by, conclusion = (by_exp, of("exp-of-sum", A, mul(Y, C))), exp(add(A, mul(Y, C)))
+    return prove(eq(conclusion, mul(B, power(X, Y))), *given, by=by, rewriting=[logarithm])
 
 
-@cache
 def root_of_power(degree: int) -> Fact:
     """The root of a = b^degree is b, for b >= 0."""
-    root, conditions = power(A, Fraction(1, degree)), (ge(B), eq(A, power(B, degree)))
-    return algebraic(eq(root, B), *conditions)
-
-
-@cache
-def cleared(degree: int) -> Fact:
-    """A polynomial in 1/b, with the `coefficient`s, is 0 if b^degree times it is."""
-    inverse, span = power(B, MINUS_ONE), range(degree + 1)
-    before = add(*(mul(coefficient(k), power(inverse, k)) for k in span))
-    after = add(*(mul(coefficient(k), power(B, degree - k)) for k in span))
-    conditions = Term("ne", B, ZERO), eq(after)
-    nonzero, vanishes = map(rules.assume, conditions)
-    scaling = _with(algebraic(eq(mul(A, B)), eq(A)), {A: after, B: power(inverse, degree)})
-    cancelling = rules.arithmetic(eq(mul(B, inverse), ONE), [nonzero])
-    fact = rules.arithmetic(eq(before), [rules.detach(scaling, vanishes)], [cancelling])
-    return rules.discharge(all_of(*conditions), fact)
-
-
-def coefficient(k: int) -> Term:
-    return variable(f"c{k}")
+    return algebraic(eq(power(A, Fraction(1, degree)), B), ge(B), eq(A, power(B, degree)))
 
 
 @cache
 def power_sign() -> Fact:
     """A power keeps the sign of a base that is not negative."""
     whole = power(X, Y)
-    premises = _at("power-by-exp", X, Y), _at("exp-positive", mul(Y, log(X)))
-    zero = rules.arithmetic(eq(whole, power(ZERO, Y)), (), [rules.assume(eq(X))])
-    one = rules.arithmetic(eq(whole, ONE), (), [rules.assume(eq(Y))])
-    parts = implies(gt(X), gt(whole)), implies(all_of(ge(X), ge(Y)), ge(whole))
-    edges = rules.discharge(eq(X), zero), rules.discharge(eq(Y), one), _at("power-of-zero", X)
-    return rules.arithmetic(all_of(*parts), [*premises, *edges])
+    zero = prove(eq(whole, power(ZERO, Y)), eq(X), rewriting=[rules.assume(eq(X))])
+    one = prove(eq(whole, ONE), eq(Y), rewriting=[rules.assume(eq(Y))])
+    by = of("power-by-exp", X), of("exp-positive", mul(Y, log(X))), of("power-of-zero", X)
+    signs = implies(gt(X), gt(whole)), implies(all_of(ge(X), ge(Y)), ge(whole))
+    return prove(all_of(*signs), by=[*by, zero, one])
 
 
 @cache
 def power_of_opposite() -> Fact:
     """For n >= 0, x^n is (-x)^n if n is even, and its opposite if not."""
-    even = eq(N, mul(number(2), Term("floor", div(N, number(2)))))
-    here, mirrored = power(X, N), power(neg(X), N)
-    body = all_of(
+    even = eq(K, mul(number(2), Term("floor", div(K, number(2)))))
+    here, mirrored = power(X, K), power(neg(X), K)
+    wanted = all_of(
         implies(even, eq(here, mirrored)), implies(Term("not", even), eq(add(here, mirrored)))
     )
-    claim = Term("forall", N, Term("implies", ge(N), body))
-    base, step = induction_cases(claim)
-    given, wanted = step.args[1].args
-    known = [rules.assume(each) for each in conjuncts(given)]
-    unfolded = [rules.detach(_at("power-step", x), known[0]) for x in (X, neg(X))]
-    scaling = algebraic(eq(mul(A, X)), eq(A))
-    scaled = [_with(scaling, {A: join(here, mirrored)}) for join in (add, sub)]
-    shown = rules.arithmetic(wanted, [*known, *scaled], unfolded, 0)
-    stepped = rules.generalise(N, rules.discharge(given, shown))
-    return rules.specialise(rules.induction(claim, rules.arithmetic(base), stepped), N)
+    by = [at(scaled("eq"), {A: here, B: each, C: X}) for each in (mirrored, neg(mirrored))]
+    steps = [at("power-step", {X: x, N: K}, rules.assume(ge(K))) for x in (X, neg(X))]
+    return inductive(wanted, ZERO, ge(N), by=by, rewriting=steps)
+
+
+@cache
+def power_against_one() -> Fact:
+    """The powers of x >= 0 stay on its side of 1, and below it if it is below 1."""
+    whole = power(X, K)
+    small = all_of(ge(whole), le(whole, ONE), implies(ge(K, ONE), le(whole, X)))
+    wanted = all_of(implies(le(X, ONE), small), implies(ge(X, ONE), ge(whole, ONE)))
+    return inductive(wanted, ZERO, ge(N), ge(X), by=[at("power-step", {N: K})])
+
+
+@cache
+def power_below_exp() -> Fact:
+    """x^n <= exp(n·(x - 1)), for x >= 0."""
+    rate, whole = sub(X, ONE), power(X, K)
+    bound = exp(mul(K, rate))
+    product = algebraic(le(mul(X, A), mul(B, C)), ge(X), ge(A), le(A, B), le(X, C))
+    by = [at("power-step", {N: K}), of("exp-of-sum", mul(K, rate), rate), of(power_sign(), X, K)]
+    by += [of(exp_above_tangent(), rate), at(product, {A: whole, B: bound, C: exp(rate)})]
+    return inductive(le(whole, bound), ZERO, ge(N), ge(X), by=by)
 
 
 @cache
 def factorial_positive() -> Fact:
-    claim = Term("forall", N, Term("implies", ge(N), ge(Term("factorial", N), ONE)))
-    base, step = induction_cases(claim)
-    stepped = rules.arithmetic(step.args[1], [rules.textbook("factorial-step")])
-    shown = rules.induction(claim, rules.arithmetic(base), rules.generalise(N, stepped))
-    return rules.specialise(shown, N)
+    return inductive(ge(Term("factorial", K), ONE), ZERO, ge(N), by=[at("factorial-step", {N: K})])
+
+
+_COUNTS = {C: N, A: M, B: sub(N, M)}
+_FACTORIALS = {name: Term("factorial", count) for name, count in _COUNTS.items()}
+_CHOICES = Term("binomial", N, M)
 
 
 @cache
 def binomial_as_quotient() -> Fact:
-    top, *below = (Term("factorial", count) for count in (N, M, sub(N, M)))
-    positive = (_with(factorial_positive(), {N: each.args[0]}) for each in below)
     law = algebraic(eq(X, div(C, mul(A, B))), gt(A), gt(B), eq(mul(X, A, B), C))
-    solved = _with(
-        law, {X: Term("binomial", N, M), C: top, **dict(zip((A, B), below, strict=True))}
-    )
-    conditions = [ge(M), le(M, N)]
-    premises = solved, rules.textbook("binomial-quotient"), *positive
-    return _derived(solved.formula.args[1], conditions, *premises)
+    solved = at(law, {X: _CHOICES, **_FACTORIALS})
+    positive = (at(factorial_positive(), {N: count}) for count in _COUNTS.values())
+    by = solved, at("binomial-quotient", {}), *positive
+    return prove(solved.formula.args[1], ge(M), le(M, N), by=by)
 
 
 @cache
 def binomial_sign() -> Fact:
-    choices, quotient = Term("binomial", N, M), binomial_as_quotient()
-    counts = {C: N, A: M, B: sub(N, M)}
-    values = {name: Term("factorial", count) for name, count in counts.items()}
-    positive = _with(algebraic(gt(div(C, mul(A, B))), gt(A), gt(B), gt(C)), values)
-    premises = [quotient, positive, rules.textbook("binomial-outside")]
-    premises += [_with(factorial_positive(), {N: count}) for count in counts.values()]
-    law = all_of(ge(choices), implies(quotient.formula.args[0], ge(choices, ONE)))
-    return rules.arithmetic(law, premises, (), 0)
+    quotient = binomial_as_quotient()
+    by = [quotient, at(algebraic(gt(div(C, mul(A, B))), gt(A), gt(B), gt(C)), _FACTORIALS)]
+    by += [
+        at("binomial-outside", {}),
+        *(at(factorial_positive(), {N: n}) for n in _COUNTS.values()),
+    ]
+    return prove(all_of(ge(_CHOICES), implies(quotient.formula.args[0], ge(_CHOICES, ONE))), by=by)

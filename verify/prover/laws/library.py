@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from certiform.verify.kernel.building import ge, mul
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import X, Y, algebraic
+from certiform.verify.prover.laws.deriving import X, Y, algebraic
 
 CITABLE: Mapping[str, Callable[[], Fact]] = {
     "exp-increasing": exp_log.exp_increasing,

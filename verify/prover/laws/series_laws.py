@@ -34,21 +34,27 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, N, X, Y, algebraic
-from certiform.verify.prover.laws.range_laws import (
-    BEFORE,
+from certiform.verify.prover.laws.deriving import (
     INDEX,
     NEXT,
+    A,
+    B,
+    C,
     J,
     K,
     M,
+    N,
     R,
-    f,
-    g,
+    X,
+    Y,
+    algebraic,
+    at,
     inductive,
-    one_more,
-    over,
+    of,
+    prove,
+    scaled,
 )
+from certiform.verify.prover.laws.range_laws import BEFORE, f, g, one_more, over
 
 SERIES, CONVERGES = (Term(op, INDEX, M, f()) for op in ("series", "converges"))
 HEAD = over("sum", f(), sub(R, ONE))
@@ -67,41 +73,33 @@ def _later(formula: Term, first: Term = R) -> Term:
     return from_on(INDEX, first, formula)
 
 
-def _at(formula: Term, *places: Term) -> list[Fact]:
+def _cases(formula: Term, *places: Term) -> list[Fact]:
     return [rules.specialise(rules.assume(formula), place) for place in places]
 
 
-def _using(law: Fact, given: Sequence[Term], *premises: Fact, seconds: float = 5) -> Fact:
+def _using(law: Fact, given: Sequence[Term], *by: Fact) -> Fact:
     """The conclusion of a law, assuming the `given`. The premises may speak of its own index."""
-    known = [*map(rules.assume, given), *premises]
+    known = [*map(rules.assume, given), *by]
     condition = law.formula.args[0]
     shown = []
     for part in condition.args if condition.op == "and" else (condition,):
         if part.op == "forall" and part not in given:
             index, body = part.args
-            cases = [fact for each in given if each.op == "forall" for fact in _at(each, index)]
-            shown.append(
-                rules.generalise(index, rules.arithmetic(body, known + cases, (), seconds))
-            )
+            cases = [fact for each in given if each.op == "forall" for fact in _cases(each, index)]
+            shown.append(rules.generalise(index, prove(body, by=known + cases)))
         else:
-            shown.append(rules.arithmetic(part, known, (), seconds))
-    return rules.detach(law, rules.arithmetic(condition, shown))
+            shown.append(prove(part, by=known))
+    return rules.detach(law, prove(condition, by=shown))
 
 
-def _law(given: Sequence[Term], conclusion: Term, *premises: Fact) -> Fact:
-    known = [*premises, *map(rules.assume, given)]
-    return rules.discharge(all_of(*given), rules.arithmetic(conclusion, known))
-
-
-def _up_to_n(wanted: Term, start: Term, given: Sequence[Term], *premises: Fact) -> Fact:
+def _up_to_n(wanted: Term, start: Term, given: Sequence[Term], *by: Fact) -> Fact:
     """`wanted` at `K` = `N`, for any `N` from the start on, assuming the `given`."""
-    law = inductive(wanted, start, [*given, ge(N, start)], *premises)
-    shown = rules.arithmetic(law.formula.args[1], [law, *map(rules.assume, (*given, ge(N, start)))])
-    return rules.discharge(ge(N, start), shown)
+    law = inductive(wanted, start, *given, ge(N, start), by=by)
+    return prove(law.formula.args[1], ge(N, start), by=[law, *map(rules.assume, given)])
 
 
 def _limit(side: int, first: Term, bound: Term) -> Fact:
-    return rules.instance(rules.textbook("series-limit"), {Y: number(side), R: first, X: bound})
+    return at("series-limit", {Y: number(side), R: first, X: bound})
 
 
 @cache
@@ -110,7 +108,7 @@ def bounded() -> Fact:
     given = [from_on(N, M, all_of(ge(f(N)), le(over("sum", f()), X)))]
     converges = _using(rules.textbook("series-bounded"), given)
     below = _using(_limit(1, M, X), given, converges)
-    return _law(given, all_of(CONVERGES, le(SERIES, X)), converges, below)
+    return prove(all_of(CONVERGES, le(SERIES, X)), *given, by=[converges, below])
 
 
 @cache
@@ -121,8 +119,8 @@ def _within_falls(side: int) -> Fact:
     start = add(mul(number(side), HEAD), g(R))
     wanted = le(add(mul(number(side), over("sum", f(), K)), g(NEXT)), start)
     partial = _up_to_n(wanted, sub(R, ONE), [le(M, R), falls], one_more("sum", f()))
-    below = _using(_limit(side, J, sub(start, X)), given, partial, *_at(floor, add(N, ONE)))
-    return _law(given, below.formula, below)
+    below = _using(_limit(side, J, sub(start, X)), given, partial, *_cases(floor, add(N, ONE)))
+    return prove(below.formula, *given, by=[below])
 
 
 @cache
@@ -136,26 +134,26 @@ def with_tail(side: int) -> Fact:
     above = algebraic(
         ge(X, neg(B)), gt(B), le(mul(X, X, Y), C), gt(mul(B, B, _S), C), ge(_S, ONE), ge(Y, _S)
     )
-    above = rules.instance(above, {X: g(), Y: COUNT, _S: add(sub(J, R), ONE)})
-    law = rules.instance(_within_falls(side), {X: neg(B)})
-    almost = rules.discharge(all_of(*near), _using(law, given + near, above, seconds=0))
+    above = at(above, {X: g(), Y: COUNT, _S: add(sub(J, R), ONE)})
+    law = of(_within_falls(side), neg(B))
+    almost = rules.discharge(all_of(*near), _using(law, given + near, above))
     excess, steps = div(sub(*conclusion.args), number(2)), div(absolute(C), mul(B, B))
     enough = algebraic(all_of(ge(steps), implies(gt(Y, steps), gt(mul(B, B, Y), C))), gt(B))
     whole = Term("floor", steps)
-    premises = (
-        rules.instance(almost, {J: add(R, whole)}),
-        rules.instance(enough, {Y: add(whole, ONE)}),
+    by = (
+        at(almost, {J: add(R, whole)}),
+        at(enough, {Y: add(whole, ONE)}),
     )
-    there = [rules.instance(each, {B: excess}) for each in premises]
-    return rules.discharge(all_of(*given), rules.arithmetic(conclusion, there, (), 0))
+    there = [at(each, {B: excess}) for each in by]
+    return prove(conclusion, *given, by=there)
 
 
 @cache
 def above_partial_sums() -> Fact:
     """A convergent series with no negative term is at least the sum of those before `R`."""
     given = [CONVERGES, le(M, R), _later(ge(f()), M)]
-    law = rules.instance(_within_falls(-1), {g(): ZERO, X: ZERO, J: R})
-    return _law(given, le(HEAD, SERIES), _using(law, given))
+    law = at(_within_falls(-1), {g(): ZERO, X: ZERO, J: R})
+    return prove(le(HEAD, SERIES), *given, by=[_using(law, given)])
 
 
 @cache
@@ -167,9 +165,11 @@ def _of_no_negative_terms() -> Fact:
     late = _up_to_n(wanted, sub(R, ONE), given, step)
     rising = _up_to_n(ge(over("sum", f(), K), over("sum", f(), J)), J, [le(BEFORE, J), signs], step)
     rising = rules.discharge(le(BEFORE, J), rising)
-    early = rules.instance(rising, {J: N, N: sub(R, ONE)})
-    law = rules.instance(rules.textbook("series-bounded"), {X: add(HEAD, g(R))})
-    return _law(given, CONVERGES, _using(law, given, late, early, *_at(falls, R, add(N, ONE))))
+    early = at(rising, {J: N, N: sub(R, ONE)})
+    law = of("series-bounded", add(HEAD, g(R)))
+    return prove(
+        CONVERGES, *given, by=[_using(law, given, late, early, *_cases(falls, R, add(N, ONE)))]
+    )
 
 
 @cache
@@ -177,14 +177,10 @@ def dominated() -> Fact:
     """A series converges if its terms are in size at most the falls of g >= 0."""
     given, size = [le(M, R), _later(all_of(le(absolute(f()), _FALL), ge(g())))], absolute(f())
     halves = add(size, f()), size
-    laws_of = (
-        rules.instance(_of_no_negative_terms(), {f(): x, g(): add(g(), g())}) for x in halves
-    )
+    laws_of = (at(_of_no_negative_terms(), {f(): x, g(): add(g(), g())}) for x in halves)
     both = [_using(law, given) for law in laws_of]
-    whole = rules.instance(
-        rules.textbook("series-difference"), dict(zip((f(), g()), halves, strict=True))
-    )
-    return _law(given, CONVERGES, whole, *both)
+    whole = at("series-difference", dict(zip((f(), g()), halves, strict=True)))
+    return prove(CONVERGES, *given, by=[whole, *both])
 
 
 @cache
@@ -194,9 +190,9 @@ def quadratic_decay() -> Fact:
     tail, twice = div(mul(number(2), C), COUNT), mul(number(2), C)
     falls = all_of(le(X, sub(div(twice, _S), div(twice, add(_S, ONE)))), ge(div(twice, _S)))
     step = algebraic(falls, ge(X), ge(_S, ONE), le(mul(X, _S, _S), C))
-    step = rules.instance(step, {X: absolute(f()), _S: COUNT})
-    shown = _using(rules.instance(dominated(), {g(): tail}), given, step, seconds=0)
-    return _law(given, CONVERGES, shown)
+    step = at(step, {X: absolute(f()), _S: COUNT})
+    shown = _using(at(dominated(), {g(): tail}), given, step)
+    return prove(CONVERGES, *given, by=[shown])
 
 
 @cache
@@ -215,24 +211,22 @@ def geometric_decay(degree: int) -> Fact:
     exceeds = algebraic(
         le(power(mul(small, add(_S, ONE)), degree), grown(_S)), ge(A), lt(A, ONE), ge(_S)
     )
-    scaling = algebraic(le(mul(A, C), mul(B, C)), le(A, B), ge(C))
     of_product = algebraic(eq(absolute(Y), mul(rate, absolute(B))), eq(Y, mul(X, B)))
 
-    def scaled(law: Fact, index: Term) -> list[Fact]:
-        there = rules.instance(law, {A: rate, _S: sub(index, R)})
+    def weighted(law: Fact, index: Term) -> list[Fact]:
+        there = at(law, {A: rate, _S: sub(index, R)})
         sides = dict(zip((A, B), there.formula.args[1].args, strict=True))
-        return [there, rules.instance(scaling, {**sides, C: absolute(g(index))})]
+        return [there, at(scaled("le"), {**sides, C: absolute(g(index))})]
 
     weight = substitute(grown(sub(K, R)), {A: rate})
-    carried = algebraic(eq(mul(A, C), mul(B, C)), eq(A, B))
     values = {A: absolute(g(NEXT)), B: mul(rate, size), C: substitute(weight, {K: NEXT})}
-    premises = [*scaled(shrinks, K), rules.instance(of_product, {Y: g(NEXT), B: g(K)})]
-    premises.append(rules.instance(carried, values))
-    kept = _up_to_n(le(mul(size, weight), absolute(g(R))), R, given, *premises)
-    last = scaled(exceeds, N)
+    by = [*weighted(shrinks, K), at(of_product, {Y: g(NEXT), B: g(K)})]
+    by.append(at(scaled("eq"), values))
+    kept = _up_to_n(le(mul(size, weight), absolute(g(R))), R, given, *by)
+    last = weighted(exceeds, N)
     conclusion = le(mul(last[0].formula.args[1].args[0], absolute(g(N))), absolute(g(R)))
     always = from_on(N, R, conclusion)
-    shown = rules.arithmetic(always.args[1], [kept, *last, *map(rules.assume, given)], (), 0)
+    shown = prove(always.args[1], by=[kept, *last, *map(rules.assume, given)])
     return rules.discharge(all_of(*given), rules.generalise(N, shown))
 
 
@@ -242,20 +236,19 @@ def outgrown(degree: int) -> Fact:
     scale, left, right = power(X, degree + 2), absolute(A), absolute(B)
     given = [gt(X), ge(Y, ONE), le(left, mul(C, power(Y, degree)))]
     given.append(le(mul(power(mul(X, Y), degree + 2), right), LEVEL))
-    product, scaling = absolute(mul(A, B)), algebraic(le(mul(A, C), mul(B, C)), le(A, B), ge(C))
+    product = absolute(mul(A, B))
     square, factor = mul(Y, Y), mul(scale, Y, Y)
     quotient = algebraic(le(A, div(B, C)), gt(C), le(mul(A, C), B))
-    carried = algebraic(eq(mul(A, C), mul(B, C)), eq(A, B))
-    premises = (
+    by = (
         algebraic(eq(product, mul(left, right))),
         algebraic(all_of(gt(scale), ge(mul(factor, right))), gt(X)),
         algebraic(ge(C), ge(Y, ONE), le(left, mul(C, power(Y, degree)))),
-        rules.instance(carried, {A: product, B: mul(left, right), C: factor}),
-        rules.instance(scaling, {A: left, B: mul(C, power(Y, degree)), C: mul(factor, right)}),
-        rules.instance(scaling, {A: given[-1].args[0], B: LEVEL}),
-        rules.instance(quotient, {A: mul(product, square), B: mul(C, LEVEL), C: scale}),
+        at(scaled("eq"), {A: product, B: mul(left, right), C: factor}),
+        at(scaled("le"), {A: left, B: mul(C, power(Y, degree)), C: mul(factor, right)}),
+        at(scaled("le"), {A: given[-1].args[0], B: LEVEL}),
+        at(quotient, {A: mul(product, square), B: mul(C, LEVEL), C: scale}),
     )
-    return _law(given, le(mul(product, square), div(mul(C, LEVEL), scale)), *premises)
+    return prove(le(mul(product, square), div(mul(C, LEVEL), scale)), *given, by=by)
 
 
 @cache
@@ -265,24 +258,24 @@ def diverges(side: int) -> Fact:
     level = add(mul(number(side), sub(SERIES, HEAD)), ONE)
     far = exp(div(X, C))
     values = {g(): mul(C, log(COUNT)), J: add(R, Term("floor", far))}
-    law = rules.instance(_within_falls(-side), values)
+    law = at(_within_falls(-side), values)
     ratio = add(ONE, div(ONE, _S))
     laws_of_log = (
-        rules.instance(exp_log.log_of_product(), {X: _S, Y: ratio}),
-        rules.instance(rules.textbook("exp-tangent"), {X: log(ratio)}),
-        rules.instance(rules.textbook("exp-of-log"), {X: ratio}),
+        at(exp_log.log_of_product(), {X: _S, Y: ratio}),
+        of("exp-tangent", log(ratio)),
+        of("exp-of-log", ratio),
     )
     slow = implies(ge(_S, ONE), le(mul(_S, sub(log(add(_S, ONE)), log(_S))), ONE))
-    slow_fact = rules.arithmetic(slow, laws_of_log)
+    slow_fact = prove(slow, by=laws_of_log)
     falls = algebraic(ge(Y, mul(C, A)), ge(_S, ONE), gt(C), le(mul(_S, A), ONE), ge(mul(Y, _S), C))
     gain = sub(log(add(COUNT, ONE)), log(COUNT))
     passes = algebraic(ge(mul(C, A), X), gt(C), lt(div(X, C), A))
-    premises = (
-        rules.instance(slow_fact, {_S: COUNT}),
-        rules.instance(falls, {_S: COUNT, A: gain, Y: mul(number(side), f())}),
-        rules.instance(exp_log.exp_against_log(), {X: div(X, C), Y: COUNT}),
-        rules.instance(passes, {A: log(COUNT)}),
-        rules.instance(rules.textbook("exp-positive"), {X: div(X, C)}),
+    by = (
+        at(slow_fact, {_S: COUNT}),
+        at(falls, {_S: COUNT, A: gain, Y: mul(number(side), f())}),
+        at(exp_log.exp_against_log(), {X: div(X, C), Y: COUNT}),
+        at(passes, {A: log(COUNT)}),
+        of("exp-positive", div(X, C)),
     )
-    absurd = rules.instance(_using(law, [*given, CONVERGES], *premises, seconds=0), {X: level})
-    return _law(given, Term("not", CONVERGES), rules.discharge(CONVERGES, absurd))
+    absurd = of(_using(law, [*given, CONVERGES], *by), level)
+    return prove(Term("not", CONVERGES), *given, by=[rules.discharge(CONVERGES, absurd)])

@@ -1,7 +1,4 @@
-"""The laws of sin, cos and their inverses, derived from their slopes when first needed.
-
-Each is a fact that assumes nothing, in the variables of `laws`.
-"""
+"""The laws of sin, cos and their inverses, derived from their slopes when first needed."""
 
 from fractions import Fraction
 from functools import cache
@@ -33,11 +30,12 @@ from certiform.verify.kernel.building import (
     sub,
     variable,
 )
-from certiform.verify.kernel.obligations import induction_cases, monotone_condition
+from certiform.verify.kernel.obligations import monotone_condition
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.laws.exp_log import A, B, N, X, Y
+from certiform.verify.prover.laws import deriving
+from certiform.verify.prover.laws.deriving import A, B, K, N, X, Y, at, inductive, of, prove
 from certiform.verify.prover.numbers.atoms import sqrt
 
 WAVES, ARCS = ("sin", "cos"), ("asin", "acos", "atan")
@@ -57,10 +55,6 @@ def pi_times(top: int, bottom: int = 1) -> Term:
     return mul(number(Fraction(top, bottom)), PI)
 
 
-def _at(fact: Fact, x: Term, y: Term = Y) -> Fact:
-    return rules.instance(fact, {X: x, Y: y})
-
-
 def _inside(low: Term, x: Term, high: Term) -> Term:
     return all_of(lt(low, x), lt(x, high))
 
@@ -71,16 +65,16 @@ def _constant(f: Term, start: Term = ZERO, domain: Term = TRUE) -> Fact:
     ends = all_of(*(substitute(domain, {X: end}) for end in (A, B)))
     known, orders = [rules.assume(each) for each in conjuncts(ends)], []
     for g in (substitute(each, {X: _T}) for each in (f, neg(f))):
-        condition = rules.arithmetic(monotone_condition(g, _T, A, B, False), known)
+        condition = prove(monotone_condition(g, _T, A, B, False), by=known)
         rising = rules.discharge(ends, rules.monotone(g, _T, A, B, False, condition))
-        orders += [rules.instance(rising, {A: a, B: b}) for a, b in ((start, X), (X, start))]
-    return rules.arithmetic(implies(domain, eq(f, substitute(f, {X: start}))), orders, (), 0)
+        orders += [at(rising, {A: a, B: b}) for a, b in ((start, X), (X, start))]
+    return prove(implies(domain, eq(f, substitute(f, {X: start}))), by=orders)
 
 
 @cache
 def pythagoras() -> Fact:
     square = add(power(sin(X), 2), power(cos(X), 2))
-    return rules.arithmetic(eq(power(sin(X), 2), sub(ONE, power(cos(X), 2))), [_constant(square)])
+    return prove(eq(power(sin(X), 2), sub(ONE, power(cos(X), 2))), by=[_constant(square)])
 
 
 @cache
@@ -92,18 +86,18 @@ def of_sum(op: str) -> Fact:
             return add(mul(sin(x), cos(y)), mul(cos(x), sin(y)))
         return sub(mul(cos(x), cos(y)), mul(sin(x), sin(y)))
 
-    steady = _at(_constant(expansion(X, sub(Y, X))), X, add(X, Y))
-    return rules.arithmetic(eq(Term(op, add(X, Y)), expansion(X, Y)), [steady])
+    steady = of(_constant(expansion(X, sub(Y, X))), X, add(X, Y))
+    return prove(eq(Term(op, add(X, Y)), expansion(X, Y)), by=[steady])
 
 
 def _sums(x: Term, y: Term) -> list[Fact]:
-    return [_at(of_sum(op), x, y) for op in WAVES]
+    return [of(of_sum(op), x, y) for op in WAVES]
 
 
 @cache
 def of_opposite(op: str) -> Fact:
     value = neg(sin(X)) if op == "sin" else cos(X)
-    return rules.arithmetic(eq(Term(op, neg(X)), value), [*_sums(X, neg(X)), pythagoras()])
+    return prove(eq(Term(op, neg(X)), value), by=[*_sums(X, neg(X)), pythagoras()])
 
 
 _HALF = number(Fraction(1, 2))
@@ -122,39 +116,34 @@ def at_part_of_pi(parts: int) -> Fact:
     """The sine and the cosine of pi/parts, from those of twice or three times that."""
     angle = pi_times(1, parts)
     if parts == 1:
-        premises = [rules.textbook("sin-of-pi"), rules.ball(lt(cos(angle)), {})]
+        by = [rules.textbook("sin-of-pi"), rules.ball(lt(cos(angle)), {})]
     else:
-        premises = [rules.ball(gt(sin(angle)), {}), *_sums(angle, angle)]
-        premises += _sums(angle, add(angle, angle)) if parts == 3 else []
-        premises.append(at_part_of_pi(1 if parts == 3 else parts // 2))
+        by = [rules.ball(gt(sin(angle)), {}), *_sums(angle, angle)]
+        by += _sums(angle, add(angle, angle)) if parts == 3 else []
+        by.append(at_part_of_pi(1 if parts == 3 else parts // 2))
     values = all_of(*(eq(Term(op, angle), value) for op, value in PARTS_OF_PI[parts].items()))
-    return rules.arithmetic(values, [*premises, _at(pythagoras(), angle)])
-
-
-def _values(parts: int) -> list[Fact]:
-    known = at_part_of_pi(parts)
-    return [rules.arithmetic(each, [known]) for each in conjuncts(known.formula)]
+    return prove(values, by=[*by, of(pythagoras(), angle)])
 
 
 @cache
 def _shifted(op: str, parts: int) -> Fact:
     """The sine or the cosine of x + pi, or of x + pi/2."""
-    law = _at(of_sum(op), X, pi_times(1, parts))
+    law = of(of_sum(op), X, pi_times(1, parts))
     values = {("sin", 1): neg(sin(X)), ("cos", 1): neg(cos(X))}
     values |= {("sin", 2): cos(X), ("cos", 2): neg(sin(X))}
-    return rules.arithmetic(eq(law.formula.args[0], values[op, parts]), [law], _values(parts), 0)
+    return prove(
+        eq(law.formula.args[0], values[op, parts]),
+        by=[law],
+        rewriting=deriving.parts(at_part_of_pi(parts)),
+    )
 
 
 @cache
 def at_whole_turns() -> Fact:
     """For an integer n, sin(n·pi) = 0."""
-    here = mul(N, PI)
-    claim = Term("forall", N, Term("implies", ge(N), eq(sin(here))))
-    base, step = induction_cases(claim)
-    stepped = rules.generalise(N, rules.arithmetic(step.args[1], [_at(_shifted("sin", 1), here)]))
-    shown = rules.induction(claim, rules.arithmetic(base), stepped)
-    premises = [rules.specialise(shown, each) for each in (N, neg(N))]
-    return rules.arithmetic(eq(sin(here)), [*premises, _at(of_opposite("sin"), here)])
+    law = inductive(eq(sin(mul(K, PI))), ZERO, ge(N), by=[of(_shifted("sin", 1), mul(K, PI))])
+    by = law, at(law, {N: neg(N)}), of(of_opposite("sin"), mul(N, PI))
+    return prove(eq(sin(mul(N, PI))), by=by)
 
 
 @cache
@@ -168,12 +157,12 @@ def _sine_signs() -> Fact:
     """sin rises from 0, has room in the middle, and is symmetric about pi/2."""
     rising = rules.enclose(gt(cos(_T)), {_T: (Fraction(0), Fraction(1))}, 1)
     near = rules.assume(le(X, ONE))
-    condition = rules.arithmetic(monotone_condition(sin(_T), _T, ZERO, X, True), [rising, near])
+    condition = prove(monotone_condition(sin(_T), _T, ZERO, X, True), by=[rising, near])
     start = rules.discharge(near.formula, rules.monotone(sin(_T), _T, ZERO, X, True, condition))
     middle = rules.enclose(gt(sin(X)), {X: (Fraction(1), Fraction(3))}, 20)
-    premises = [start, middle, _at(start, sub(PI, X)), pi_bounds(), rules.textbook("sin-of-pi")]
-    premises += [_at(_shifted("sin", 1), neg(X)), of_opposite("sin")]
-    return rules.arithmetic(_positive_between(sin(X), ZERO, PI), premises, (), 0)
+    by = [start, middle, of(start, sub(PI, X)), pi_bounds(), rules.textbook("sin-of-pi")]
+    by += [of(_shifted("sin", 1), neg(X)), of_opposite("sin")]
+    return prove(_positive_between(sin(X), ZERO, PI), by=by)
 
 
 def _positive_between(value: Term, low: Term, high: Term) -> Term:
@@ -188,7 +177,7 @@ def signs(op: str) -> Fact:
     value = Term(op, X)
     if op == "sin":
         stretches = [(value, ZERO, PI), (neg(value), neg(PI), ZERO)]
-        premises = [_sine_signs(), _at(_sine_signs(), neg(X)), of_opposite("sin")]
+        by = [_sine_signs(), of(_sine_signs(), neg(X)), of_opposite("sin")]
     else:
         stretches = [
             (value, pi_times(-1, 2), pi_times(1, 2)),
@@ -196,11 +185,11 @@ def signs(op: str) -> Fact:
             (neg(value), pi_times(-3, 2), pi_times(-1, 2)),
         ]
         behind = sub(X, pi_times(1, 2))
-        premises = [_at(signs("sin"), each) for each in (add(X, pi_times(1, 2)), behind)]
-        premises += [_shifted("sin", 2), _at(_shifted("cos", 2), behind)]
-    premises.append(rules.enclose(between(MINUS_ONE, value, ONE), {}, 1))
+        by = [of(signs("sin"), each) for each in (add(X, pi_times(1, 2)), behind)]
+        by += [_shifted("sin", 2), of(_shifted("cos", 2), behind)]
+    by.append(rules.enclose(between(MINUS_ONE, value, ONE), {}, 1))
     parts = (_positive_between(*each) for each in stretches)
-    return rules.arithmetic(all_of(between(MINUS_ONE, value, ONE), *parts), premises, (), 0)
+    return prove(all_of(between(MINUS_ONE, value, ONE), *parts), by=by)
 
 
 _STRETCHES = {"sin": (pi_times(-1, 2), pi_times(1, 2)), "cos": (ZERO, PI), "atan": None}
@@ -213,23 +202,23 @@ def order(op: str) -> Fact:
     stretch = _STRETCHES[op]
     inside = all_of(*(between(stretch[0], end, stretch[1]) for end in (X, Y) if stretch))
     rising = neg(cos(_T)) if op == "cos" else Term(op, _T)
-    premises = [*map(rules.assume, conjuncts(inside)), *(_at(signs(each), _T) for each in WAVES)]
-    condition = rules.arithmetic(monotone_condition(rising, _T, X, Y, True), premises)
+    by = [*map(rules.assume, conjuncts(inside)), *(of(signs(each), _T) for each in WAVES)]
+    condition = prove(monotone_condition(rising, _T, X, Y, True), by=by)
     law = rules.discharge(inside, rules.monotone(rising, _T, X, Y, True, condition))
-    mirrored = _at(law, Y, X)
-    return rules.arithmetic(all_of(law.formula, mirrored.formula), [law, mirrored])
+    mirrored = of(law, Y, X)
+    return prove(all_of(law.formula, mirrored.formula), by=[law, mirrored])
 
 
 @cache
 def angle_is_zero() -> Fact:
     conditions = all_of(eq(sin(X)), lt(neg(PI), X), lt(X, PI))
-    return rules.arithmetic(implies(conditions, eq(X)), [signs("sin")], (), 0)
+    return prove(implies(conditions, eq(X)), by=[signs("sin")])
 
 
 @cache
 def tan_as_quotient() -> Fact:
     law = implies(ne(cos(X)), eq(Term("tan", X), div(sin(X), cos(X))))
-    return rules.arithmetic(law, [rules.textbook("tan-quotient")])
+    return prove(law, by=[rules.textbook("tan-quotient")])
 
 
 _LEG, _HYPOTENUSE = sqrt(sub(ONE, power(X, 2))), sqrt(add(ONE, power(X, 2)))
@@ -250,14 +239,14 @@ def of_arc(op: str, arc: str) -> Fact:
     angle, sides, domain = Term(arc, X), _TRIANGLES[arc], _domain(arc)
     inner = add(*(mul(Term(wave, angle), side) for wave, side in sides.items()))
     steady = _constant(inner, ONE if arc == "acos" else ZERO, domain)
-    unit = rules.arithmetic(implies(domain, eq(add(*(power(s, 2) for s in sides.values())), ONE)))
+    unit = prove(implies(domain, eq(add(*(power(s, 2) for s in sides.values())), ONE)))
     gap = sub(Term(op, angle), sides[op])
     other = next(sub(Term(wave, angle), side) for wave, side in sides.items() if wave != op)
     close = implies(domain, eq(add(power(gap, 2), power(other, 2))))
-    shown = rules.arithmetic(close, [steady, unit, _at(pythagoras(), angle)], (), 0)
-    squares = rules.arithmetic(implies(eq(add(power(X, 2), power(Y, 2))), eq(X)))
+    shown = prove(close, by=[steady, unit, of(pythagoras(), angle)])
+    squares = prove(implies(eq(add(power(X, 2), power(Y, 2))), eq(X)))
     law = implies(domain, eq(Term(op, angle), sides[op]))
-    return rules.arithmetic(law, [shown, _at(squares, gap, other)], (), 0)
+    return prove(law, by=[shown, of(squares, gap, other)])
 
 
 @cache
@@ -268,22 +257,22 @@ def arc_range(arc: str) -> Fact:
     rough = rules.enclose(between(number(min(ends)), angle, number(max(ends))), {}, 1)
     if arc == "acos":
         parts = [between(ZERO, angle, PI)]
-        premises = [_at(_shifted("sin", 1), sub(angle, PI))]
-        premises.append(_at(signs("sin"), sub(angle, PI)))
+        by = [of(_shifted("sin", 1), sub(angle, PI))]
+        by.append(of(signs("sin"), sub(angle, PI)))
 
     else:
         parts = [(_inside if arc == "atan" else between)(neg(quarter), angle, quarter)]
         parts += [implies(op(X), op(angle)) for op in (lt, eq, gt)]
-        premises = []
-    premises += [rough, pi_bounds()]
-    premises += [law for op in WAVES for law in (of_arc(op, arc), _at(signs(op), angle))]
-    return rules.arithmetic(implies(_domain(arc), all_of(*parts)), premises)
+        by = []
+    by += [rough, pi_bounds()]
+    by += [law for op in WAVES for law in (of_arc(op, arc), of(signs(op), angle))]
+    return prove(implies(_domain(arc), all_of(*parts)), by=by)
 
 
 @cache
 def asinh_as_log() -> Fact:
     sides = Term("asinh", X), log(add(X, _HYPOTENUSE))
-    return rules.arithmetic(eq(*sides), [_constant(sub(*sides))])
+    return prove(eq(*sides), by=[_constant(sub(*sides))])
 
 
 def basics(atom: Term) -> tuple[Fact, ...]:
@@ -294,4 +283,4 @@ def basics(atom: Term) -> tuple[Fact, ...]:
         laws = [signs(atom.op), pythagoras()]
     else:
         laws = [*map(signs, WAVES), pythagoras(), rules.textbook("tan-quotient")]
-    return pi_bounds(), *(_at(law, atom.args[0]) for law in laws)
+    return pi_bounds(), *(of(law, atom.args[0]) for law in laws)

@@ -12,6 +12,11 @@ from certiform.verify.kernel.building import (
     ZERO,
     all_of,
     any_of,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
     neg,
     power,
     sub,
@@ -24,7 +29,8 @@ from certiform.verify.kernel.terms import Symbol, Term
 
 PIECEWISE = ("abs", "sign", "min", "max", "ite")
 RANGES = ("sum", "product", "range_min", "range_max", "series")
-_T, _H = TypeVar("_T"), TypeVar("_H", bound=Hashable)
+_T = TypeVar("_T")
+_H = TypeVar("_H", bound=Hashable)
 
 
 def sqrt(term: Term) -> Term:
@@ -247,3 +253,17 @@ def is_about_matrices(term: Term) -> bool:
     if has_op(term, "moment"):
         wide = [each for each in wide if each.op == "matrix" and each.shape[0] == each.shape[1]]
     return bool(wide) or has_op(term, "entry", "psd", "inverse")
+
+
+def branches(atom: Term) -> dict[Term, Term]:
+    """The value of a `PIECEWISE` atom under each of some conditions that cover all."""
+    x = atom.args[0]
+    match atom.op:
+        case "abs":
+            return {ge(x): x, le(x): neg(x)}
+        case "sign":
+            return {gt(x): ONE, lt(x): MINUS_ONE, eq(x): ZERO}
+        case "ite":
+            return {x: atom.args[1], opposite(x): atom.args[2]}
+    beats = le if atom.op == "min" else ge
+    return {all_of(*(beats(a, b) for b in atom.args if b != a)): a for a in atom.args}

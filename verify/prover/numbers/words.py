@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from certiform.verify.kernel import polynomial as poly
+from certiform.verify.kernel.building import MINUS_ONE
 from certiform.verify.kernel.matrix_algebra import Combination, Word
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.polynomial import Polynomial
@@ -94,3 +95,11 @@ def matrices_in(*terms: Term) -> list[Term]:
     """Each matrix that is written in some terms, unless it has a bound variable."""
     found = (t for term in terms for t in term.subterms() if t.shape and t.free <= term.free)
     return list(dict.fromkeys(found))
+
+
+def matrix_sub(left: Term, right: Term) -> Term:
+    return Term("matrix_add", left, Term("scale", MINUS_ONE, right))
+
+
+def zeros(like: Term) -> Term:
+    return Term("zeros", *like.shape)

@@ -48,15 +48,17 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import applied, defining_equation, pieces
-from certiform.verify.prover.laws import inference, range_laws
-from certiform.verify.prover.laws.range_laws import R, g, parts_of
+from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws.deriving import R
+from certiform.verify.prover.laws.range_laws import for_each_of, g, parts_of
+from certiform.verify.prover.laws.vector_laws import vanishes
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import by_size, has_op, replaced, variables
 from certiform.verify.prover.numbers.indices import indexed, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import rational
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.prover.tactics.analysis.boxes import has_long_sum
 from certiform.verify.prover.tactics.induction import along
-from certiform.verify.prover.tactics.sequences.alignment import for_each_of
 from certiform.verify.prover.tactics.sequences.series import Tail, ending
 from certiform.verify.prover.witnesses.point_values import as_term, in_basis
 
@@ -64,7 +66,7 @@ MAX_TRANSIENT = 8
 """A recurrence may take so many steps, past the listed values, to reach a closed form."""
 CHECKED_STEPS = 3
 MAX_FAILING_INDEX = 60
-_ON_MATRICES = inference.minus, partial(Term, "matrix_add"), partial(Term, "scale")
+_ON_MATRICES = matrix_sub, partial(Term, "matrix_add"), partial(Term, "scale")
 _ARRAYS = "matrix", "grad", "image", "prox", "proj", "inverse"
 
 
@@ -250,7 +252,7 @@ class _There:
         if isinstance(member := self._point[function.value], Affine):
             curvature = as_term(member.matrix[0][0])
             isotropic = Term("smooth_strongly_convex", function, curvature, curvature)
-            if self._truth(self.scope, isotropic) is Truth.TRUE and at != inference.zeros(at):
+            if self._truth(self.scope, isotropic) is Truth.TRUE and at != zeros(at):
                 law, size = _isotropic_quadratic()[use.op], {classes.n: at.shape[0]}
                 values = {substitute(F, size): function, substitute(U, size): at, L: curvature}
                 return {use: memoised.instance(law, size | values)}
@@ -433,13 +435,13 @@ def _by_coefficients(scope: Scope, formula: Term) -> Fact:
 @cache
 def _isotropic_quadratic() -> dict[str, Fact]:
     """The gradient and the value at U, of a function that is L-smooth and L-strongly convex."""
-    member, origin = memoised.assume(Term("smooth_strongly_convex", F, L, L)), inference.zeros(U)
+    member, origin = memoised.assume(Term("smooth_strongly_convex", F, L, L)), zeros(U)
     law = memoised.textbook("smooth-strongly-convex")
     pairs = ({classes.mu: L, U: u, classes.V: v} for u, v in ((U, origin), (origin, U)))
     both = [memoised.detach(memoised.instance(law, each), member) for each in pairs]
     slope, at_origin = Term("grad", F, U), Term("grad", F, origin)
     line = Term("matrix_add", at_origin, Term("scale", L, U))
-    gradient = restated(eq(slope, line), inference.vanishes(inference.minus(slope, line), both[0]))
+    gradient = restated(eq(slope, line), vanishes(matrix_sub(slope, line), both[0]))
     rise = add(Term("dot", at_origin, U), div(mul(L, Term("norm2", U)), number(2)))
     parabola = eq(Term("value", F, U), add(Term("value", F, origin), rise))
     return {"grad": gradient, "value": rules.arithmetic(parabola, both, [gradient], 0)}

@@ -9,8 +9,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_iterated, opaque_atoms
 from certiform.verify.prover.numbers.rational_functions import tidy
 
@@ -43,8 +42,6 @@ def cancelling(goal: Goal) -> Iterator[Move]:
                 share = tidy(div(ours[-1], theirs[-1]))
                 rest = sub(goal.f, mul(share, h))
                 if goal.scope.suggests(all_of(ge(share), goal.like(rest))):
-                    law = exp_log.algebraic(
-                        goal.like(add(A, mul(B, C))), goal.like(A), ge(B), ge(C)
-                    )
+                    law = algebraic(goal.like(add(A, mul(B, C))), goal.like(A), ge(B), ge(C))
                     run = partial(goal.scope.apply, law, {A: rest, B: share, C: h})
                     yield Move("a multiple of a hypothesis", run)

@@ -12,7 +12,7 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import M, N
+from certiform.verify.prover.laws.deriving import M, N
 from certiform.verify.prover.numbers.atoms import all_atoms, constant_gap, has_op
 from certiform.verify.prover.tactics.algebra import rewriting
 

@@ -9,8 +9,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic
 from certiform.verify.prover.numbers.atoms import minus
 from certiform.verify.prover.numbers.rational_functions import Powers, factored, product
 from certiform.verify.prover.tactics.algebra.identities import equal
@@ -62,7 +61,7 @@ def _signed_factors(goal: Goal) -> Fact:
     flips = sum(k for (base, k), (new, _) in zip(powers, oriented, strict=True) if base != new)
     shown = product_sign(scope, oriented, goal.op)
     whole = mul(number(constant * (-1) ** (flips % 2)), product(oriented))
-    law = exp_log.algebraic(goal.like(A), goal.like(B), eq(A, B))
+    law = algebraic(goal.like(A), goal.like(B), eq(A, B))
     return scope.apply(law, {A: goal.f, B: whole}, shown, equal(scope, goal.f, whole))
 
 
@@ -82,7 +81,7 @@ def product_sign(scope: Scope, powers: Powers, op: str) -> Fact:
             needs = [gt(B) if exponent < 0 else Term(op, B, ZERO)]
         else:
             needs = [ne(B)] if op == "gt" else []
-        law = exp_log.algebraic(Term(op, mul(A, factor), ZERO), Term(op, A, ZERO), *needs)
+        law = algebraic(Term(op, mul(A, factor), ZERO), Term(op, A, ZERO), *needs)
         fact = scope.apply(law, {A: whole, B: base}, fact)
         whole = mul(whole, power(base, exponent))
     return fact
@@ -93,7 +92,7 @@ def by_multiple(goal: Goal, shown: Fact, g: Term, powers: Powers) -> Fact:
     if not powers and g == goal.f:
         return shown
     scope, ratio = goal.scope, product(powers)
-    law = exp_log.algebraic(goal.like(A), goal.like(B), gt(C), eq(A, mul(B, C)))
+    law = algebraic(goal.like(A), goal.like(B), gt(C), eq(A, mul(B, C)))
     given = shown, product_sign(scope, powers, "gt"), equal(scope, goal.f, mul(g, ratio))
     return scope.apply(law, {A: goal.f, B: g, C: ratio}, *given)
 
@@ -102,7 +101,7 @@ def _zero_factor(goal: Goal, base: Term) -> Fact:
     scope, (constant, powers) = goal.scope, factored(goal.f)
     zero = scope.prove(eq(base))
     rest = mul(number(constant), product(tuple((b, k - 1 if b == base else k) for b, k in powers)))
-    law = exp_log.algebraic(eq(A), eq(B), eq(A, mul(B, C)))
+    law = algebraic(eq(A), eq(B), eq(A, mul(B, C)))
     return scope.apply(
         law, {A: goal.f, B: base, C: rest}, zero, equal(scope, goal.f, mul(base, rest))
     )
@@ -113,8 +112,8 @@ def _nonzero_factors(goal: Goal) -> Fact:
     whole = number(constant)
     fact = restated(ne(whole))
     for base, exponent in powers:
-        law = exp_log.algebraic(ne(mul(A, power(B, exponent))), ne(A), ne(B))
+        law = algebraic(ne(mul(A, power(B, exponent))), ne(A), ne(B))
         fact = scope.apply(law, {A: whole, B: base}, fact)
         whole = mul(whole, power(base, exponent))
-    law = exp_log.algebraic(ne(A), ne(B), eq(A, B))
+    law = algebraic(ne(A), ne(B), eq(A, B))
     return scope.apply(law, {A: goal.f, B: whole}, fact, equal(scope, goal.f, whole))

@@ -13,8 +13,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import N, X
+from certiform.verify.prover.laws.deriving import N, X, algebraic
 from certiform.verify.prover.numbers.atoms import all_atoms, atoms, coefficients, depends, variables
 from certiform.verify.prover.tactics.algebra import rewriting
 
@@ -92,6 +91,6 @@ def _whole_parts(scope: Scope, found: Sequence[Term]) -> Iterator[tuple[Term, Ca
     for atom in (each for each in found if each.op == "floor"):
         summands = expanded(atom.args[0]).items()
         if whole := {m: c for m, c in summands if m and poly.is_whole({m: c})}:
-            law = exp_log.algebraic(eq(Term("floor", add(X, N)), add(Term("floor", X), N)))
+            law = algebraic(eq(Term("floor", add(X, N)), add(Term("floor", X), N)))
             values = {N: poly.to_term(whole), X: sub(atom.args[0], poly.to_term(whole))}
             yield atom, partial(scope.apply, law, values)

@@ -11,7 +11,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws import inference
-from certiform.verify.prover.laws.exp_log import X, algebraic
+from certiform.verify.prover.laws.deriving import X, algebraic, at
 from certiform.verify.prover.numbers import polynomial_rings
 from certiform.verify.prover.numbers.atoms import variables
 
@@ -65,5 +65,5 @@ def _by_roots(scope: Scope, term: Term, equation: Fact, step: int, prove: Nonneg
     product = mul(*roots.values())
     raised_one = rules.arithmetic(eq(power(product, step), ONE), [equation], powers, 0)
     is_one = algebraic(eq(X, ONE), gt(X), eq(power(X, step), ONE))
-    one = inference.used(is_one, {X: product}, reduce(inference.product, signs), raised_one)
-    return rules.arithmetic(ge(term), [inference.used(law, roots, *signs, one)], powers, 0)
+    one = at(is_one, {X: product}, reduce(inference.product, signs), raised_one)
+    return rules.arithmetic(ge(term), [at(law, roots, *signs, one)], powers, 0)

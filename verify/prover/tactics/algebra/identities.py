@@ -8,8 +8,8 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import B
+from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.deriving import B
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_inverse
 from certiform.verify.prover.numbers.rational_functions import numerator
 
@@ -27,5 +27,5 @@ def equal(scope: Scope, left: Term, right: Term) -> Fact:
     parts, base = coefficients(difference, inverses[-1]), inverses[-1].args[0]
     degree = len(parts) - 1
     rest = equal(scope, add(*(mul(c, power(base, degree - k)) for k, c in enumerate(parts))), ZERO)
-    values = {B: base, **{exp_log.coefficient(k): part for k, part in enumerate(parts)}}
-    return restated(eq(left, right), scope.apply(exp_log.cleared(degree), values, rest))
+    values = {B: base, **{inference.coefficient(k): part for k, part in enumerate(parts)}}
+    return restated(eq(left, right), scope.apply(inference.cleared(degree), values, rest))

@@ -17,7 +17,7 @@ from certiform.verify.prover.numbers.atoms import (
 )
 from certiform.verify.prover.tactics.algebra.substitution import by_substitution
 from certiform.verify.prover.tactics.analysis.boxes import interval, position
-from certiform.verify.prover.tactics.analysis.subdivision import at, grid
+from certiform.verify.prover.tactics.analysis.subdivision import grid, value_at
 
 MAX_VALUES = 40
 
@@ -44,7 +44,7 @@ def as_reals(goal: Goal) -> Iterator[Move]:
     [n], scope = found, goal.scope
     first, last = _ends(goal, n)
     ends = [None if end is None else number(end) for end in (first, last)]
-    failures = [point for point in grid(*ends) if at(goal.f, n, point) < 0]
+    failures = [point for point in grid(*ends) if value_at(goal.f, n, point) < 0]
     if not failures:
         t = scope.fresh(n.value[0], "real", goal.f)
         bounds = [op(t, end) for op, end in zip((ge, le), ends, strict=True) if end]

@@ -5,10 +5,8 @@ from functools import partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
-    MINUS_ONE,
     ONE,
     ZERO,
-    all_of,
     div,
     eq,
     ge,
@@ -29,10 +27,11 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import N, X
+from certiform.verify.prover.laws.deriving import N, X
 from certiform.verify.prover.numbers.atoms import (
     PIECEWISE,
     all_atoms,
+    branches,
     is_power,
     opposite,
     variables,
@@ -45,27 +44,13 @@ def pieces(goal: Goal) -> Iterator[Move]:
     found = [a for each in (goal.f, *linked) for a in all_atoms(each) if a.op in PIECEWISE]
     if not found:
         return
-    atom, values = found[0], ways(found[0])
+    atom, values = found[0], branches(found[0])
     for condition, value in values.items():
         if scope.samples(condition) and scope.suggests(condition):
             yield Move("", partial(replace, atom, condition, value, scope, goal.formula), 2)
             break
     cases = {condition: partial(replace, atom, condition, v) for condition, v in values.items()}
     yield Move(f"cases: on {text(atom)}", partial(scope.by_cases, goal.formula, cases), SIMPLIFYING)
-
-
-def ways(atom: Term) -> dict[Term, Term]:
-    """The value of an atom under each condition."""
-    x = atom.args[0]
-    match atom.op:
-        case "abs":
-            return {ge(x): x, le(x): neg(x)}
-        case "sign":
-            return {gt(x): ONE, lt(x): MINUS_ONE, eq(x): ZERO}
-        case "ite":
-            return {x: atom.args[1], opposite(x): atom.args[2]}
-    beats = le if atom.op == "min" else ge
-    return {all_of(*(beats(a, b) for b in atom.args if b != a)): a for a in atom.args}
 
 
 def replace(atom: Term, condition: Term, value: Term, scope: Scope, formula: Term) -> Fact:

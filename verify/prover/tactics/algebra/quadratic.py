@@ -8,8 +8,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import Goal, Move
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, X
+from certiform.verify.prover.laws.deriving import A, B, C, X, algebraic
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, size
 
 _DISCRIMINANT = sub(mul(number(4), A, C), mul(B, B))
@@ -24,7 +23,7 @@ def discriminant(goal: Goal) -> Iterator[Move]:
         strict = goal.op == "gt" or not a.free
         conditions = goal.like(_DISCRIMINANT), *([gt(A)] if strict else [ge(A), ge(C)])
         if all(goal.scope.suggests(substitute(each, values)) for each in conditions):
-            law = exp_log.algebraic(goal.like(_at(X)), *conditions)
+            law = algebraic(goal.like(_at(X)), *conditions)
             yield Move(f"a discriminant: in {text(x)}", partial(goal.scope.apply, law, values))
             return
 
@@ -44,7 +43,7 @@ def line_ends(goal: Goal) -> Iterator[Move]:
             values = {A: a, B: b, C: c, X: x, _LOW: low, _HIGH: high}
             conditions = goal.like(_at(_LOW)), goal.like(_at(_HIGH)), ge(ZERO, A)
             if all(goal.scope.suggests(substitute(each, values)) for each in conditions):
-                law = exp_log.algebraic(goal.like(_at(X)), *conditions, ge(X, _LOW), ge(_HIGH, X))
+                law = algebraic(goal.like(_at(X)), *conditions, ge(X, _LOW), ge(_HIGH, X))
                 yield Move(
                     f"the ends of a range: of {text(x)}", partial(goal.scope.apply, law, values)
                 )

@@ -10,7 +10,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import restated
-from certiform.verify.prover.laws.exp_log import A, X, Y, algebraic
+from certiform.verify.prover.laws.deriving import A, X, Y, algebraic
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, root_degree, sqrt, variables
 from certiform.verify.prover.numbers.polynomial_rings import is_polynomial
 from certiform.verify.prover.tactics.algebra.polynomials import VARIABLES

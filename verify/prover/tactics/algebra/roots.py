@@ -10,8 +10,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_inverse, root_degree, sqrt
 
 
@@ -25,9 +24,7 @@ def in_equations(goal: Goal) -> Iterator[Move]:
 def _cancel(goal: Goal, high: list[Term]) -> Fact:
     equations = []
     for atom in high:
-        law = exp_log.algebraic(
-            eq(power(atom.with_args(A, atom.args[1]), root_degree(atom)), A), ge(A)
-        )
+        law = algebraic(eq(power(atom.with_args(A, atom.args[1]), root_degree(atom)), A), ge(A))
         equations.append(goal.scope.apply(law, {A: atom.args[0]}))
     simpler = normal(goal.formula, tuple(each.formula for each in equations))
     return rules.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
@@ -37,7 +34,7 @@ def alone(goal: Goal) -> Iterator[Move]:
     """A root has the sign of what is under it."""
     if (degree := root_degree(goal.f)) and goal.op != "eq":
         needs = [] if goal.op == "ge" else [gt(A)]
-        law = exp_log.algebraic(goal.like(power(A, Fraction(1, degree))), *needs)
+        law = algebraic(goal.like(power(A, Fraction(1, degree))), *needs)
         yield Move("", partial(goal.scope.apply, law, {A: goal.f.args[0]}), SIMPLIFYING)
 
 
@@ -65,5 +62,5 @@ def squared(goal: Goal, root: Term) -> Iterator[Move]:
         yield Move("", partial(goal.by_cases, gt(split), le(split)))
         return
     for conditions in ways:
-        law = exp_log.algebraic(goal.like(add(A, mul(B, sqrt(C)))), *conditions, ge(C))
+        law = algebraic(goal.like(add(A, mul(B, sqrt(C)))), *conditions, ge(C))
         yield Move("squaring", partial(scope.apply, law, values))

@@ -14,7 +14,7 @@ from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.laws import exp_log, trigonometry
-from certiform.verify.prover.laws.exp_log import X, Y
+from certiform.verify.prover.laws.deriving import M, N, X, Y
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
@@ -107,11 +107,9 @@ def _about(atom: Term) -> tuple[Fact, ...]:
             return (rules.ball(between(low, atom, high), {}),)
     argument = atom.args[0]
     if atom.op == "factorial":
-        return (rules.instance(exp_log.factorial_positive(), {exp_log.N: argument}),)
+        return (rules.instance(exp_log.factorial_positive(), {N: argument}),)
     if atom.op == "binomial":
-        return (
-            rules.instance(exp_log.binomial_sign(), {exp_log.N: argument, exp_log.M: atom.args[1]}),
-        )
+        return (rules.instance(exp_log.binomial_sign(), {N: argument, M: atom.args[1]}),)
     if atom.op in trigonometry.CIRCULAR:
         return trigonometry.basics(atom)
     if atom.op == "exp":

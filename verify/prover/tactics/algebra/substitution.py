@@ -36,7 +36,7 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, X
+from certiform.verify.prover.laws.deriving import A, B, X, algebraic
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     coefficients,
@@ -87,7 +87,7 @@ def _rank(f: Term, atom: Term) -> tuple[bool, bool, bool]:
 
 
 def _eliminate(goal: Goal, fact: Fact, atom: Term, slope: Term, rest: Term) -> Fact:
-    law = exp_log.algebraic(eq(X, div(neg(B), A)), ne(A), eq(add(mul(A, X), B)))
+    law = algebraic(eq(X, div(neg(B), A)), ne(A), eq(add(mul(A, X), B)))
     equation = goal.scope.apply(law, {X: atom, A: slope, B: rest}, fact)
     return goal.scope.by_rewriting(goal.formula, [equation])
 

@@ -13,7 +13,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import trigonometry
-from certiform.verify.prover.laws.exp_log import N, X, Y
+from certiform.verify.prover.laws.deriving import N, X, Y
 from certiform.verify.prover.laws.trigonometry import ARCS, CIRCULAR, PARTS_OF_PI, WAVES
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (

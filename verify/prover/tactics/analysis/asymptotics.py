@@ -23,12 +23,13 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import CLOSING, SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Method, Scope, restated
 from certiform.verify.prover.laws import trigonometry
-from certiform.verify.prover.laws.exp_log import X
+from certiform.verify.prover.laws.deriving import X
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     PIECEWISE,
     all_atoms,
     atoms,
+    branches,
     coefficients,
     has_op,
     relation,
@@ -155,7 +156,7 @@ def _ways(goal: Goal, x: Term, end: Term, side: int, nearby: Fraction) -> Iterat
     moving = [atom for atom in all_atoms(goal.f) if atom.free]
     for atom in moving:
         if atom.op in PIECEWISE:
-            for condition, value in pieces.ways(atom).items():
+            for condition, value in branches(atom).items():
                 if _holds_at((condition,), x, [nearby]):
                     yield _Way("", (condition,), partial(pieces.replace, atom, condition, value))
                     return

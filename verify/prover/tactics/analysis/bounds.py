@@ -27,8 +27,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Limit, Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, X
+from certiform.verify.prover.laws.deriving import A, B, C, X, algebraic
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     atoms,
@@ -175,9 +174,7 @@ def _run(goal: Goal, bound: Bound) -> Fact:
     slope = neg(add(*chords)) if bound.is_upper else add(*chords)
     shown = scope.prove(_weaker_goal(goal, bound, weaker))
     sign = gt if bound.is_strict and goal.op == "gt" else ge
-    law = exp_log.algebraic(
-        goal.like(add(A, mul(B, C))), _weaker_goal(goal, bound, A), sign(B), sign(C)
-    )
+    law = algebraic(goal.like(add(A, mul(B, C))), _weaker_goal(goal, bound, A), sign(B), sign(C))
     given = shown, scope.prove(sign(slope)), restated(sign(bound.gap), bound.prove())
     return scope.apply(law, {A: weaker, B: slope, C: bound.gap}, *given)
 
@@ -238,5 +235,5 @@ def _stated(scope: Scope, atom: Term) -> Iterator[Bound]:
 def _solved(scope: Scope, atom: Term, limit: Limit, slope: Term, rest: Term) -> Fact:
     sign, gap = gt if limit.is_strict else ge, add(X, div(B, A))
     side = neg if limit.is_upper else lambda term: term
-    law = exp_log.algebraic(sign(side(gap)), gt(side(A)), sign(add(mul(A, X), B)))
+    law = algebraic(sign(side(gap)), gt(side(A)), sign(add(mul(A, X), B)))
     return scope.apply(law, {X: atom, A: slope, B: rest}, limit.fact)

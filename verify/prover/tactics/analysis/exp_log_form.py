@@ -28,7 +28,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
+from certiform.verify.prover.laws.deriving import A, B, C, X, Y, algebraic
 from certiform.verify.prover.numbers.atoms import atoms, is_power, minus, root_degree, size
 from certiform.verify.prover.numbers.rational_functions import Powers, factored, product, tidy
 from certiform.verify.prover.tactics.algebra import rewriting
@@ -70,7 +70,7 @@ def in_lowest_terms(scope: Scope, found: Sequence[Term]) -> _Proposals:
 
 def _congruent(scope: Scope, atom: Term, argument: Term) -> Fact:
     others = dict(zip((C,), atom.args[1:], strict=False))
-    law = exp_log.algebraic(eq(Term(atom.op, A, *others), Term(atom.op, B, *others)), eq(A, B))
+    law = algebraic(eq(Term(atom.op, A, *others), Term(atom.op, B, *others)), eq(A, B))
     values = {A: atom.args[0], B: argument, **others}
     return scope.apply(law, values, equal(scope, atom.args[0], argument))
 
@@ -148,7 +148,7 @@ def _split_log(scope: Scope, atom: Term, powers: _Multiples) -> Fact:
             mul(power(base, exponent), whole),
             add(mul(number(exponent), log(base)), total),
         )
-    law = exp_log.algebraic(eq(log(A), C), eq(A, B), eq(log(B), C))
+    law = algebraic(eq(log(A), C), eq(A, B), eq(log(B), C))
     same = equal(scope, atom.args[0], whole)
     return scope.apply(law, {A: atom.args[0], B: whole, C: total}, same, *given)
 

@@ -3,28 +3,17 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import (
-    ZERO,
-    all_of,
-    exp,
-    gt,
-    implies,
-    le,
-    log,
-    mul,
-    number,
-    sub,
-)
+from certiform.verify.kernel.building import ZERO, exp, gt, le, log, mul, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, X, Y
+from certiform.verify.prover.laws.deriving import A, B, X, Y
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, has_op, minus, opaque_atoms
 from certiform.verify.prover.numbers.rational_functions import factored, product
 
@@ -63,7 +52,9 @@ def _take(goal: Goal, hard: bool) -> Iterator[Move]:
         doubtful = [side for side in sides if goal.scope.signs(side) != {1}]
         if not doubtful:
             values = dict(zip((A, B), sides, strict=True))
-            yield Move("taking logarithms", partial(goal.scope.apply, _by_logs(goal.op), values))
+            yield Move(
+                "taking logarithms", partial(goal.scope.apply, exp_log.by_logs(goal.op), values)
+            )
         elif 1 in goal.scope.signs(doubtful[0]):
             yield Move("", partial(goal.by_cases, gt(doubtful[0]), le(doubtful[0])))
 
@@ -72,13 +63,6 @@ def _splits(side: Term) -> bool:
     """Whether the logarithm of a side has no hard exponent left inside it."""
     sums = (base for base, _ in factored(side).powers if base.op != "exp")
     return not any(a.op == "exp" and _is_hard(a) for base in sums for a in opaque_atoms(base))
-
-
-@cache
-def _by_logs(op: str) -> Fact:
-    conditions = all_of(Term(op, sub(log(A), log(B)), ZERO), gt(A), gt(B))
-    order = rules.instance(exp_log.log_increasing(), {X: A, Y: B})
-    return rules.arithmetic(implies(conditions, Term(op, sub(A, B), ZERO)), [order])
 
 
 def only_logs(goal: Goal) -> Iterator[Move]:

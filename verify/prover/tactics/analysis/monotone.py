@@ -16,8 +16,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B
+from certiform.verify.prover.laws.deriving import A, B, algebraic
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
@@ -123,7 +122,7 @@ def from_anchor(form: Form, anchor: Term, side: int, scope: Scope, formula: Term
     parts += [scope.prove(Term("implies", *part)) for part in continuous]
     law = rules.monotone(rising, t, low, high, strict, restated(condition, *parts))
     gain, base = (gt, ge(A)) if strict else (ge, Term(op, A, ZERO))
-    chain = exp_log.algebraic(Term(op, B, ZERO), base, gain(B, A))
+    chain = algebraic(Term(op, B, ZERO), base, gain(B, A))
     return scope.apply(chain, {A: start, B: form.g}, scope.apply(law, {}))
 
 

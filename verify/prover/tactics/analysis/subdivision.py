@@ -133,16 +133,16 @@ def grid(low: Term | None, high: Term | None) -> list[Fraction]:
     return sorted(p for p in points if (first is None or first < p) and (last is None or p < last))
 
 
-def at(term: Term, x: Term, point: Fraction) -> Number:
+def value_at(term: Term, x: Term, point: Fraction) -> Number:
     return balls.value(term, {x.symbol: arb(exact(point))})
 
 
 def _stretches(scope: Scope, form: Form, low: Term | None, high: Term | None) -> list[_Stretch]:
     """Raises `ArithmeticError` if this form does not suit."""
     x, points = form.x, grid(low, high)
-    slopes = [(p, side) for p in points if (side := balls.sign(at(form.slope, x, p)))]
+    slopes = [(p, side) for p in points if (side := balls.sign(value_at(form.slope, x, p)))]
     changes = [(a, b, side) for (a, side), (b, other) in pairwise(slopes) if side != other]
-    if len(changes) > MAX_TURNS or any(at(form.g, x, point) < 0 for point in points):
+    if len(changes) > MAX_TURNS or any(value_at(form.g, x, point) < 0 for point in points):
         raise ArithmeticError("the form is not positive, or turns too often")
     if not slopes:
         return [_Stretch(low, high, 1 if low is not None else -1)]
@@ -172,7 +172,7 @@ def _turning_point(
     """Where the slope changes sign; and a closed form of that, if it is needed or helps."""
     for _ in range(110):
         middle = (low + high) / 2
-        if not (found := balls.sign(at(form.slope, form.x, middle))):
+        if not (found := balls.sign(value_at(form.slope, form.x, middle))):
             break
         low, high = (middle, high) if found == side else (low, middle)
     margin = min(high - low, (abs(middle) + 1) / 10**25)
@@ -188,7 +188,7 @@ def _turning_point(
 
 def _window(form: Form, place: Fraction, radius: Fraction) -> tuple[Fraction, Fraction]:
     """An interval around a point on which ball arithmetic is quick."""
-    for _ in range(40 if at(form.g, form.x, place) > 0 else 0):
+    for _ in range(40 if value_at(form.g, form.x, place) > 0 else 0):
         left = balls.simplest(place - radius, place - radius / 2)
         right = balls.simplest(place + radius / 2, place + radius)
         if is_roomy(form.g, {form.x: (left, right)}, TRIAL_PIECES):

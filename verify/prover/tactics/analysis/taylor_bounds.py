@@ -29,7 +29,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
-from certiform.verify.prover.laws.exp_log import X
+from certiform.verify.prover.laws.deriving import X
 from certiform.verify.prover.numbers.atoms import sqrt
 from certiform.verify.prover.numbers.balls import PRECISION
 from certiform.verify.prover.tactics.table import TACTICS

@@ -21,9 +21,10 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import restated
 from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.exp_log import X
-from certiform.verify.prover.laws.inference import minus, zeros
+from certiform.verify.prover.laws.deriving import X, at
+from certiform.verify.prover.laws.vector_laws import U
 from certiform.verify.prover.numbers import words
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 
 
 class Zero:
@@ -35,7 +36,7 @@ class Zero:
     @classmethod
     def of(cls, equation: Fact) -> "Zero":
         left, right = equation.formula.args
-        return cls((minus if left.shape else sub)(left, right), lambda: equation)
+        return cls((matrix_sub if left.shape else sub)(left, right), lambda: equation)
 
     @cached_property
     def fact(self) -> Fact:
@@ -44,16 +45,14 @@ class Zero:
     def transposed(self) -> "Zero":
         return Zero(
             words.turned(self.term),
-            lambda: matrix_laws.at(matrix_laws.transposes(), {matrix_laws.U: self.term}, self.fact),
+            lambda: at(matrix_laws.transposes(), {U: self.term}, self.fact),
         )
 
     def times(self, matrix: Term) -> "Zero":
         """For a number: its product with a matrix."""
         return Zero(
             Term("scale", self.term, matrix),
-            lambda: matrix_laws.at(
-                matrix_laws.no_multiple(), {X: self.term, matrix_laws.U: matrix}, self.fact
-            ),
+            lambda: at(matrix_laws.no_multiple(), {X: self.term, U: matrix}, self.fact),
         )
 
 
@@ -80,12 +79,12 @@ def _sum_vanishes(term: Term, multiples: Sequence[Multiple]) -> Fact:
     if not multiples:
         return restated(_vanishing(term))
     used = dict.fromkeys(each.zero for each in multiples)
-    names = {z: Term("matrix", *z.term.shape, value=f"#{at}") for at, z in enumerate(used)}
+    names = {z: Term("matrix", *z.term.shape, value=f"#{k}") for k, z in enumerate(used)}
     parts = [each.around(names[each.zero]) for each in multiples]
     whole = words.total(parts, parts[0].shape)
     general = _vanishing(whole if term.shape else Term("trace", whole))
-    fact = matrix_laws.rewriting(
-        general, [rules.assume(_vanishing(name)) for name in names.values()]
+    fact = rules.arithmetic(
+        general, (), [rules.assume(_vanishing(name)) for name in names.values()], 0
     )
     for name in reversed(names.values()):
         fact = rules.discharge(_vanishing(name), fact)
@@ -137,9 +136,9 @@ class Rules:
 
     def _match(self, word: Word) -> tuple[Word, Rule, Word] | None:
         for length in self._lengths:
-            for at in range(len(word) - length + 1):
-                if rule := self.by_word.get(word[at : at + length]):
-                    return word[:at], rule, word[at + length :]
+            for cut in range(len(word) - length + 1):
+                if rule := self.by_word.get(word[cut : cut + length]):
+                    return word[:cut], rule, word[cut + length :]
         return None
 
     def reduced(self, matrix: Combination) -> tuple[Combination, list[Multiple]]:
@@ -266,7 +265,7 @@ class Completion:
         if gap := self._tidy(normal(sub(ONE, div(lead, lead))))[1]:
             taken.append(Multiple(gap.times(words.times(*word))))
         return Rule(
-            word, value, summed(minus(words.times(*word), words.written(value, shape)), taken)
+            word, value, summed(matrix_sub(words.times(*word), words.written(value, shape)), taken)
         )
 
     def _overlaps(self, new: Rule) -> Iterator[tuple[Word, Zero]]:

@@ -12,7 +12,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws.exp_log import N, X
+from certiform.verify.prover.laws.deriving import N, X
 from certiform.verify.prover.laws.inference import product
 from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_matrices, replaced
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, between, eq
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact
@@ -9,7 +10,8 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import matrix_laws
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.laws.matrix_laws import Q
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import all_atoms, has_op
 from certiform.verify.prover.tactics.sequences.alignment import with_terms
@@ -28,14 +30,14 @@ def _contracted(scope: Scope, total: Term) -> Fact | None:
     body, inner = substitute(body, {index: i}), scope.binding(i).assuming(between(first, i, last))
     if equations := list(contractions(inner, body)):
         simple = normal(body, tuple(each.formula for each in equations))
-        same = with_terms(scope, total, i, matrix_laws.rewriting(eq(body, simple), equations))
+        same = with_terms(scope, total, i, rules.arithmetic(eq(body, simple), (), equations, 0))
         other = same.formula.args[1]
         onwards = list(contractions(scope, other))
         value = normal(other, tuple(each.formula for each in onwards))
-        return restated(eq(total, value), same, matrix_laws.rewriting(eq(other, value), onwards))
+        return restated(eq(total, value), same, rules.arithmetic(eq(other, value), (), onwards, 0))
     if first != ONE or (square := _between(body, Term("unit", last, i))) is None:
         return None
-    law = matrix_laws.at(memoised.textbook("trace-entries"), {matrix_laws.Q: square})
+    law = at("trace-entries", {Q: square})
     return memoised.linearly(eq(total, law.formula.args[0]), [law])
 
 

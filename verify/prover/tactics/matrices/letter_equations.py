@@ -11,8 +11,10 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import plainly
-from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.matrix_laws import P, Q, S, T, U
+from certiform.verify.prover.laws import matrix_laws, range_laws
+from certiform.verify.prover.laws.deriving import M, N, R, at
+from certiform.verify.prover.laws.matrix_laws import P, Q, S, T
+from certiform.verify.prover.laws.vector_laws import U
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import all_atoms, constant_gap, depends, has_matrices
 
@@ -24,16 +26,14 @@ def consequences(scope: Scope, facts: Sequence[Fact], goal: Term) -> Iterator[Fa
     """Equations that follow at once from some facts, or from what their letters mean."""
     for fact in facts:
         if fact.formula.op == "psd":
-            yield matrix_laws.at(matrix_laws.symmetric(), {Q: fact.formula.args[0]}, fact)
+            yield at(matrix_laws.symmetric(), {Q: fact.formula.args[0]}, fact)
         elif fact.formula.op == "matrix_eq":
             yield from _other_side(fact)
     seen = words.matrices_in(normal(goal), *(normal(fact.formula) for fact in facts))
     folds = [each for each in seen if each.op in ("matrix_sum", "matrix_product")]
     units = [each for each in seen if each.op == "unit" and each.shape[0] != ONE]
     turned = [p for p in powers(seen) if words.turned(p) in seen or goal.op != "matrix_eq"]
-    mirrored = (
-        matrix_laws.at(matrix_laws.power_transposed(), {Q: p.args[3], T: p.args[2]}) for p in turned
-    )
+    mirrored = (at(matrix_laws.power_transposed(), {Q: p.args[3], T: p.args[2]}) for p in turned)
     for law in (*_shortened(folds), *_of_units(units), *mirrored):
         if condition := plainly(scope, law.formula.args[0]):
             yield memoised.detach(law, condition)
@@ -43,12 +43,10 @@ def _other_side(equation: Fact) -> Iterator[Fact]:
     """A square matrix's inverse on one side is its inverse on the other."""
     for whole, one in permutations(equation.formula.args):
         factors = words.letters(whole) if one.op == "identity" else ()
-        for at in range(1, len(factors)):
-            left, right = words.times(*factors[:at]), words.times(*factors[at:])
+        for cut in range(1, len(factors)):
+            left, right = words.times(*factors[:cut]), words.times(*factors[cut:])
             if left.shape == one.shape:
-                yield matrix_laws.at(
-                    memoised.textbook("one-sided-inverse"), {Q: left, S: right}, equation
-                )
+                yield at("one-sided-inverse", {Q: left, S: right}, equation)
 
 
 def _shortened(folds: Sequence[Term]) -> Iterator[Fact]:
@@ -59,8 +57,8 @@ def _shortened(folds: Sequence[Term]) -> Iterator[Fact]:
         gaps = (constant_gap(last, other) for other in alike)
         for back in range(int(max(gap for gap in gaps if gap is not None and gap <= MAX_GAP))):
             before = normal(sub(last, number(back + 1)))
-            yield matrix_laws.fold_law(fold.op, "step", index, first, before, body)
-        yield matrix_laws.fold_law(fold.op, "empty", index, first, last, body)
+            yield range_laws.one_more(fold.op, body, before, first, index)
+        yield range_laws.empty(fold.op, body, last, first, index)
 
 
 def shorter_sums(scope: Scope, *terms: Term) -> Iterator[Fact]:
@@ -77,9 +75,9 @@ def _of_units(units: Sequence[Term]) -> Iterator[Fact]:
     for one, other in combinations(units, 2):
         if one.shape == other.shape:
             values = {
-                matrix_laws.N: one.shape[0],
-                matrix_laws.M: one.args[1],
-                matrix_laws.R: other.args[1],
+                N: one.shape[0],
+                M: one.args[1],
+                R: other.args[1],
             }
             yield memoised.instance(matrix_laws.orthogonal_units(), values)
 
@@ -113,4 +111,4 @@ def of_powers(seen: Sequence[Term]) -> Iterator[Fact]:
             for middle in (matrix_laws.identity(base), base, *plain):
                 if middle.shape == (base.shape[0], other.shape[0]) and middle != one:
                     values = {Q: base, U: middle, P: other, T: exponent}
-                    yield matrix_laws.at(matrix_laws.power_passes(), values)
+                    yield at(matrix_laws.power_passes(), values)

@@ -17,10 +17,13 @@ from certiform.verify.prover.engine.scope import Scope, Technique, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.inference import minus, norm_positive, vanishes, zeros
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.laws.matrix_laws import Q, S
+from certiform.verify.prover.laws.vector_laws import dot, norm2, norm_positive, vanishes
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import has_matrices, has_op, opposite, relation
 from certiform.verify.prover.numbers.indices import counters
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.prover.tactics.induction import starts
 from certiform.verify.prover.tactics.matrices.completion import Multiple, Zero, summed
 from certiform.verify.prover.tactics.matrices.entry_sums import contractions
@@ -138,7 +141,7 @@ def _told(scope: Scope, fact: Fact, line: str) -> Fact:
 
 def _equation(scope: Scope, formula: Term, briefly: bool = False) -> Fact:
     """By rewriting; or since the coefficients that are left, or the squared norm, are 0."""
-    system, difference = System(scope, formula), minus(*formula.args)
+    system, difference = System(scope, formula), matrix_sub(*formula.args)
     for _ in chain([None], system.growing(briefly)):
         if zero := system.vanishing(difference):
             return _told(scope, restated(formula, zero.fact), "rewriting with the equations")
@@ -154,7 +157,7 @@ def _equation(scope: Scope, formula: Term, briefly: bool = False) -> Fact:
         return summed(difference, parts).fact
 
     def by_length() -> Fact:
-        return vanishes(difference, _comparison(scope, le(matrix_laws.norm2(difference))))
+        return vanishes(difference, _comparison(scope, le(norm2(difference))))
 
     is_constant = any(poly.as_constant(each) for each in rest.values())
     return restated(formula, _first(scope, [by_length] if is_constant else [termwise, by_length]))
@@ -172,16 +175,10 @@ def _invertible(scope: Scope, matrix: Term) -> Fact:
     tester, inverse = _tester(scope, matrix), Term("inverse", matrix)
     lost = eq(words.times(matrix, tester), zeros(tester))
     shown = _equation(scope.assuming(lost), eq(tester, zeros(tester)))
-    rest = minus(matrix_laws.identity(matrix), words.times(inverse, matrix))
+    rest = matrix_sub(matrix_laws.identity(matrix), words.times(inverse, matrix))
     law = matrix_laws.with_columns(memoised.discharge(lost, shown), tester, rest)
-    left = matrix_laws.at(
-        law, {}, matrix_laws.at(memoised.textbook("inverse"), {matrix_laws.Q: matrix})
-    )
-    both = matrix_laws.at(
-        memoised.textbook("one-sided-inverse"),
-        {matrix_laws.Q: inverse, matrix_laws.S: matrix},
-        left,
-    )
+    left = at(law, {}, at("inverse", {Q: matrix}))
+    both = at("one-sided-inverse", {Q: inverse, S: matrix}, left)
     return _told(scope, both, "the inverse exists, since only 0 is taken to 0")
 
 
@@ -189,7 +186,7 @@ def _positive(scope: Scope, matrix: Term) -> Fact:
     mirrored = scope.prove(eq(words.turned(matrix), matrix))
 
     def by_testing(tester: Term) -> Fact:
-        form = _comparison(scope, ge(matrix_laws.dot(tester, words.times(matrix, tester))))
+        form = _comparison(scope, ge(dot(tester, words.times(matrix, tester))))
         return matrix_laws.tested(matrix, mirrored, tester, form)
 
     testers = [_tester(scope, matrix)]

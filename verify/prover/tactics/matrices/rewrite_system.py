@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import permutations
 
 from certiform.verify.kernel import polynomial as poly
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, eq, ge, mul, ne, sub
 from certiform.verify.kernel.matrix_algebra import Combination, Word
 from certiform.verify.kernel.normal import normal
@@ -16,11 +17,13 @@ from certiform.verify.prover.engine.scope import Scope, Technique, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.engine.universals import evident, plainly
 from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.exp_log import A, C
-from certiform.verify.prover.laws.inference import minus
+from certiform.verify.prover.laws.deriving import A, C, at
+from certiform.verify.prover.laws.matrix_laws import Q
+from certiform.verify.prover.laws.vector_laws import U, dot
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import all_atoms, atoms, has_matrices, has_op, is_inverse
 from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.matrices import letter_equations
@@ -76,10 +79,10 @@ class System:
     def _concluded(self, law: Fact) -> Zero | None:
         """The conclusion of a law that needs an equation and a bound, if they hold."""
         (equation, bound), conclusion = law.formula.args[0].args, law.formula.args[1]
-        if (zero := self.vanishing(minus(*equation.args))) and (
+        if (zero := self.vanishing(matrix_sub(*equation.args))) and (
             begun := plainly(self.scope, bound)
         ):
-            return Zero(minus(*conclusion.args), lambda: matrix_laws.at(law, {}, zero.fact, begun))
+            return Zero(matrix_sub(*conclusion.args), lambda: at(law, {}, zero.fact, begun))
         return None
 
     def vanishing(self, matrix: Term) -> Zero | None:
@@ -89,7 +92,7 @@ class System:
     def simplified(self, matrix: Term) -> tuple[Combination, Zero]:
         """What the rules leave of a matrix, and the difference."""
         rest, taken = self._completion.simplified(matrix)
-        return rest, summed(minus(matrix, words.written(rest, matrix.shape)), taken)
+        return rest, summed(matrix_sub(matrix, words.written(rest, matrix.shape)), taken)
 
     def reduced(self, term: Term) -> Term:
         """A number or a comparison, with its traces reduced."""
@@ -164,7 +167,7 @@ class System:
                 *([zero.term] if zero in left_over else []),
             ]
             for other in (each for each in others if each.shape == zero.term.shape):
-                inner = matrix_laws.dot(other, zero.term)
+                inner = dot(other, zero.term)
                 if self._tidy(normal(inner))[0] != ZERO and len(self._tested) < MAX_TESTED:
                     self._tested.append(
                         summed(inner, [Multiple(zero, ONE, (words.turned(other),))]).fact
@@ -176,10 +179,7 @@ class System:
         found = [fact for fact in self.facts if fact.formula.op == "psd"]
         parts = (w for fact in found for w in words.combination(fact.formula.args[0]))
         halves = (w[len(w) // 2 :] for w in parts if w and w == words.transposed(w))
-        grams = [
-            matrix_laws.at(matrix_laws.gram(), {matrix_laws.U: words.times(*w)})
-            for w in dict.fromkeys(halves)
-        ]
+        grams = [at(matrix_laws.gram(), {U: words.times(*w)}) for w in dict.fromkeys(halves)]
         products: dict[frozenset[Fact], Fact] = {}
         for pair in permutations([*found, *grams], 2):
             if frozenset(pair) not in products and (both := self._product(*pair)):
@@ -199,8 +199,8 @@ class System:
         rest = words.added([(poly.constant(1), second), (ratio, first)])
         if set(rest) - {()} or not (sign := shown(self.scope, ge(poly.to_term(ratio)))):
             return None
-        values = {matrix_laws.Q: one, A: poly.to_term(ratio), C: poly.to_term(rest.get((), {}))}
-        return matrix_laws.at(matrix_laws.between_bounds(), values, lower, upper, sign)
+        values = {Q: one, A: poly.to_term(ratio), C: poly.to_term(rest.get((), {}))}
+        return at(matrix_laws.between_bounds(), values, lower, upper, sign)
 
     @cached_property
     def roots(self) -> list[Term]:
@@ -219,9 +219,7 @@ class System:
 
 
 def _rewritten(formula: Term, equations: Sequence[tuple[Term, Zero]], *premises: Fact) -> Fact:
-    return matrix_laws.rewriting(
-        formula, [restated(f, zero.fact) for f, zero in equations], *premises
-    )
+    return rules.arithmetic(formula, premises, [restated(f, zero.fact) for f, zero in equations], 0)
 
 
 def _weights(equations: Sequence[Fact], seen: Sequence[Term]) -> dict[Term, int]:

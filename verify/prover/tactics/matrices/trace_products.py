@@ -6,8 +6,9 @@ from certiform.verify.kernel.building import TRUE
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.inference import norm_positive
-from certiform.verify.prover.laws.matrix_laws import U, V, W
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.laws.matrix_laws import V
+from certiform.verify.prover.laws.vector_laws import U, W, cauchy_schwarz, norm_positive
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.tactics.algebra.abstraction import by_names
 from certiform.verify.prover.tactics.matrices.rewrite_system import System
@@ -43,9 +44,7 @@ def _bounds(system: System, vectors: Sequence[Vector]) -> Iterator[Fact]:
     ]
     for term in written:
         if term.op == "dot":
-            yield matrix_laws.at(
-                matrix_laws.cauchy_schwarz(), dict(zip((U, W), term.args, strict=True))
-            )
+            yield at(cauchy_schwarz(), dict(zip((U, W), term.args, strict=True)))
         elif term.op == "norm2":
             yield norm_positive(term.args[0])
             yield from _splits(words.letters(term.args[0]))
@@ -54,11 +53,11 @@ def _bounds(system: System, vectors: Sequence[Vector]) -> Iterator[Fact]:
     for vector in vectors:
         yield from _splits(vector.word)
     for one, other in pairs(vectors):
-        yield matrix_laws.at(matrix_laws.cauchy_schwarz(), {U: one.term, W: other.term})
+        yield at(cauchy_schwarz(), {U: one.term, W: other.term})
 
 
 def _splits(factors: tuple[Term, ...]) -> Iterator[Fact]:
-    for at in range(1, len(factors)):
-        halves = {U: words.times(*factors[:at]), V: words.times(*factors[at:])}
+    for cut in range(1, len(factors)):
+        halves = {U: words.times(*factors[:cut]), V: words.times(*factors[cut:])}
         yield from map(norm_positive, halves.values())
-        yield matrix_laws.at(matrix_laws.submultiplicative(), halves)
+        yield at(matrix_laws.submultiplicative(), halves)

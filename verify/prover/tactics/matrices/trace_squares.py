@@ -13,8 +13,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover.engine.derivation import derivation
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws import matrix_laws
-from certiform.verify.prover.laws.inference import norm_positive
+from certiform.verify.prover.laws.vector_laws import dot, norm_positive
 from certiform.verify.prover.numbers.atoms import has_matrices, replaced
 from certiform.verify.prover.tactics.matrices.rewrite_system import System
 from certiform.verify.prover.tactics.matrices.word_basis import Vector, Vectors, pairs
@@ -58,7 +57,7 @@ def _inner_products(
     equations = []
     for one, other in [*((each, each) for each in names), *pairs(list(names))]:
         product, value = (
-            matrix_laws.dot(names[one], names[other]),
+            dot(names[one], names[other]),
             poly.to_term(space.inner(one, other)),
         )
         if value.op == "trace" and value not in table:

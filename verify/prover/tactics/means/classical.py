@@ -15,9 +15,9 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws import range_laws
-from certiform.verify.prover.laws.exp_log import N
-from certiform.verify.prover.laws.range_laws import EXTREMES, M, f, g, h
+from certiform.verify.prover.laws import mean_laws
+from certiform.verify.prover.laws.deriving import M, N
+from certiform.verify.prover.laws.range_laws import EXTREMES, f, g, h
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
@@ -32,8 +32,8 @@ from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.tactics.means import jensen
 from certiform.verify.prover.tactics.means.jensen import Offer, Sums
-from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
-from certiform.verify.prover.tactics.sequences.termwise import summed
+from certiform.verify.prover.tactics.sequences.grounding import ground
+from certiform.verify.prover.tactics.summing import by_terms, summed
 
 MAX_SUMS = 8
 MAX_TIMES = 3
@@ -123,7 +123,11 @@ def _products(sums: Sums) -> Iterator[list[Offer]]:
             triples = zip(sizes[u], sizes[v], sizes[w], strict=True)
             fits = all(abs(c ** (times + 1) / (a * b**times) - 1) < 1e-9 for a, b, c in triples)
             if (fits or (times == 1 and _is_dot(u, v, w))) and (times > 1 or u < v):
-                law = range_laws.cauchy_schwarz if times == 1 else partial(range_laws.holder, times)
+                law = (
+                    mean_laws.cauchy_schwarz_for_sums
+                    if times == 1
+                    else partial(mean_laws.holder, times)
+                )
                 offers.append(partial(_of_three, sums, law, u, v, w))
         if offers:
             yield offers

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
     ONE,
     TRUE,
@@ -35,14 +34,14 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic
+from certiform.verify.prover.laws.mean_laws import beside_tangent
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, depends, is_power, replaced
 from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.sequences.grounding import ground
-from certiform.verify.prover.tactics.sequences.termwise import summed
+from certiform.verify.prover.tactics.summing import summed
 
 Offer = Callable[[], Fact]
 _X, _Y = variable("#x"), variable("#y")
@@ -148,7 +147,7 @@ def _law(scope: Scope, shape: Term, side: int) -> Fact:
     """That a function keeps to one side of its tangents, on the widest domain that will do."""
     beside = ge(mul(number(side), sub(shape, _tangent(shape))))
     if shape in (exp(_X), log(_X), neg(log(_X))):
-        return _of_exp_or_log(beside, shape.op == "exp")
+        return beside_tangent(beside, _X, _Y, shape.op == "exp")
     own = [fact for fact in scope.facts if fact.formula.free <= shape.free]
     general = scope.blank().allowing(all_of(*scope.assumed)).knowing(*own)
     for domain in TRUE, all_of(ge(_X), ge(_Y)), all_of(ge(_X), gt(_Y)), all_of(gt(_X), gt(_Y)):
@@ -157,19 +156,6 @@ def _law(scope: Scope, shape: Term, side: int) -> Fact:
             with suppress(RefusedError):
                 return memoised.discharge(domain, inside.prove(beside))
     raise RefusedError("the function is not shown to keep to one side of its tangents")
-
-
-@cache
-def _of_exp_or_log(beside: Term, is_exp: bool) -> Fact:
-    """Both follow from the tangent of exp at 0."""
-    gap, domain = sub(_X, _Y), TRUE
-    known = [("exp-of-sum", _Y, gap), ("exp-positive", _Y, _Y)]
-    if not is_exp:
-        gap, domain = sub(log(_X), log(_Y)), all_of(gt(_X), gt(_Y))
-        known = [("exp-of-sum", log(_Y), gap), ("exp-of-log", _X, _X), ("exp-of-log", _Y, _Y)]
-    known.append(("exp-tangent", gap, gap))
-    premises = [rules.instance(rules.textbook(name), {X: x, Y: y}) for name, x, y in known]
-    return rules.arithmetic(Term("implies", domain, beside), premises)
 
 
 def _jensen(sums: Sums, curve: Curve, side: int) -> Fact:
@@ -187,7 +173,7 @@ def _jensen(sums: Sums, curve: Curve, side: int) -> Fact:
         beside = memoised.detach(instance, ground(there, instance.formula.args[0]))
         same = ground(there, eq(substitute(shape, {_X: x}), y))
         gap = mul(number(side), sub(y, add(height, mul(slope, sub(x, mean)))))
-        product = exp_log.algebraic(ge(A), ge(B), ge(C), eq(A, mul(B, C)))
+        product = algebraic(ge(A), ge(B), ge(C), eq(A, mul(B, C)))
         given = ground(there, ge(w)), restated(ge(gap), beside, same)
         whole = equal(there, formula.args[0], mul(w, gap))
         return there.apply(product, {A: formula.args[0], B: w, C: gap}, *given, whole)
@@ -197,7 +183,7 @@ def _jensen(sums: Sums, curve: Curve, side: int) -> Fact:
     balanced = eq(mul(mean, mass), moment)
     wanted = ge(mul(number(side), sub(sums.of(mul(weight, value)), mul(mass, height))))
     carried = memoised.instance(
-        exp_log.algebraic(eq(mul(A, C), mul(B, C)), eq(A, B)),
+        algebraic(eq(mul(A, C), mul(B, C)), eq(A, B)),
         {A: balanced.args[0], B: moment, C: slope},
     )
     shown = restated(wanted, added, carried, memoised.assume(balanced))

@@ -14,8 +14,8 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import applied, plainly
 from certiform.verify.prover.laws import range_laws
-from certiform.verify.prover.laws.exp_log import N, X, Y
-from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, R, g, parts_of
+from certiform.verify.prover.laws.deriving import N, R, X, Y
+from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, for_each_of, g, parts_of
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     by_size,
@@ -149,11 +149,6 @@ def _rewritten(scope: Scope, atom: Term, i: Term, bodies: Sequence[Term]) -> Fac
         raise RefusedError("the terms stay as they are")
     same = memoised.linearly(eq(body, new), (), equations)
     return with_terms(scope, atom, i, same or restated(eq(body, new)))
-
-
-def for_each_of(i: Term, first: Term, last: Term, fact: Fact) -> Fact:
-    """From a fact that assumes of `i` only that it is in the range."""
-    return memoised.generalise(i, memoised.discharge(between(first, i, last), fact))
 
 
 def with_terms(scope: Scope, fold: Term, i: Term, same: Fact) -> Fact:

@@ -11,8 +11,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal
 from certiform.verify.prover.engine.scope import restated
-from certiform.verify.prover.laws import exp_log
-from certiform.verify.prover.laws.exp_log import A, B, C, X
+from certiform.verify.prover.laws.deriving import A, B, C, X, algebraic
 from certiform.verify.prover.numbers.atoms import Relation, atoms, by_size, coefficients, relation
 from certiform.verify.prover.numbers.indices import indexed, places
 from certiform.verify.prover.numbers.rational_functions import tidy
@@ -64,7 +63,7 @@ def by_link(goal: Goal, link: Link, rest: Fact) -> Fact:
     """The goal, from the same of what a link leaves of it."""
     op, known = cast(Relation, relation(link.fact.formula))
     needs = [eq(C)] if op == "eq" else [ge(B), ge(C)]
-    law = exp_log.algebraic(goal.like(A), goal.like(X), *needs, eq(A, add(X, mul(B, C))))
+    law = algebraic(goal.like(A), goal.like(X), *needs, eq(A, add(X, mul(B, C))))
     same = equal(goal.scope, link.f, add(link.rest, mul(link.share, known)))
     weak = restated(eq(known) if op == "eq" else ge(known), link.fact)
     values = {A: link.f, X: link.rest, B: link.share, C: known}

@@ -7,17 +7,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import (
-    ONE,
-    TRUE,
-    ZERO,
-    add,
-    between,
-    conjuncts,
-    ge,
-    number,
-    sub,
-)
+from certiform.verify.kernel.building import ONE, TRUE, ZERO, add, between, ge, mul, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact, RefusedError
@@ -29,22 +19,23 @@ from certiform.verify.prover.engine.scope import Method, Scope, Technique, resta
 from certiform.verify.prover.engine.solver import ask_solver, is_beyond_solver
 from certiform.verify.prover.engine.splitting import take_apart
 from certiform.verify.prover.engine.universals import applied, plainly
-from certiform.verify.prover.laws import range_laws, series_laws
-from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, J, M, R, f, parts_of
+from certiform.verify.prover.laws import exp_log, range_laws, series_laws
+from certiform.verify.prover.laws.deriving import J, M, N, R, X, at, of
+from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, f, parts_of
 from certiform.verify.prover.numbers.atoms import (
     coefficients,
     has_op,
+    is_power,
     opaque_atoms,
     relation,
     variables,
 )
-from certiform.verify.prover.numbers.indices import counters, indexed, range_in, shifts
+from certiform.verify.prover.numbers.indices import counters, indexed, shifts
 from certiform.verify.prover.tactics.algebra import abstraction
 from certiform.verify.prover.tactics.algebra.solver import basics
-from certiform.verify.prover.tactics.sequences import growth
-from certiform.verify.prover.tactics.sequences.alignment import for_each_of
 from certiform.verify.prover.tactics.sequences.elimination import Link, by_link, chains
 from certiform.verify.prover.tactics.sequences.instantiation import Sight
+from certiform.verify.prover.tactics.summing import by_terms
 
 MAX_CHAINS = 3
 _SIGNS = {
@@ -92,33 +83,6 @@ def signed_in(scope: Scope, formula: Term) -> Fact | None:
     with suppress(RefusedError):
         return ground(scope, formula)
     return None
-
-
-def in_range(scope: Scope, first: Term, last: Term, *beside: Term) -> tuple[Scope, Term]:
-    """An arbitrary index in a range, and the scope that knows it."""
-    i = scope.fresh("i", "integer", first, last, *beside)
-    return scope.assuming(between(first, i, last)), i
-
-
-def by_terms(scope: Scope, law: Fact, values: dict[Term, Term], prove: Method) -> Fact:
-    """An instance of a law, where `prove` shows what it needs at each index of a range."""
-    needs = conjuncts(memoised.instance(law, values).formula.args[0])
-    if not all(plainly(scope, need) for need in needs if _is_on_indices(need)):
-        raise RefusedError("a condition on the indices is not plain")
-    given = []
-    for need in needs:
-        if need.op == "forall":
-            index, first, last, body = range_in(need)
-            assert first is not None and last is not None
-            inner, i = in_range(scope, first, last, need)
-            given.append(for_each_of(i, first, last, prove(inner, substitute(body, {index: i}))))
-        elif not _is_on_indices(need):
-            given.append(prove(scope, need))
-    return applied(scope, law, values, *given)
-
-
-def _is_on_indices(formula: Term) -> bool:
-    return all(side.sort == "integer" for side in formula.args)
 
 
 def _ground(scope: Scope, formula: Term, tactics: bool, wide: bool) -> Fact:
@@ -194,7 +158,7 @@ def _has_laws(scope: Scope, goal: Term, facts: list[Fact]) -> bool:
 
 def _with_laws(goal: Term, facts: list[Fact]) -> list[Fact]:
     opaque = _opaque(goal, facts)
-    return [*facts, *basics(opaque), *growth.facts_about(sorted(opaque))]
+    return [*facts, *basics(opaque), *_on_growth(sorted(opaque))]
 
 
 def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
@@ -218,7 +182,7 @@ def _about(sight: Sight, fold: Term, tactics: bool) -> Iterator[Fact]:
     symbols = {(symbol, 0) for symbol in indexed(body)}
     seen = {place.at for place in sight.seen() if place.family in symbols}
     ahead = shifts(body, fold.args[0]) or [0]
-    for place in sorted({normal(sub(at, number(k))) for at in seen for k in ahead}):
+    for place in sorted({normal(sub(index, number(k))) for index in seen for k in ahead}):
         if plainly(scope, between(first, place, last)):
             values = {**parts_of(fold), J: place}
             with suppress(RefusedError):
@@ -295,3 +259,15 @@ def _pull(formula: Term, x: Term) -> int:
     if len(slope) != 1 or slope[0].op != "number" or x in _unknowns(rest):
         return 0
     return 1 if slope[0].value > 0 else -1
+
+
+def _on_growth(opaque: Sequence[Term]) -> Iterator[Fact]:
+    """What the solver is told of powers and exponentials that count steps."""
+    exponents = [atom.args[0] for atom in opaque if atom.op == "exp" and atom.free]
+    yield from (of(exp_log.exp_above_tangent(), each) for each in exponents)
+    for base, count in (a.args for a in opaque if is_power(a) and a.args[1].sort == "integer"):
+        yield at(exp_log.power_against_one(), {X: base, N: count})
+        if exponents:
+            yield at(exp_log.power_below_exp(), {X: base, N: count})
+            near = normal(mul(count, sub(base, ONE)))
+            yield from (of(exp_log.exp_increasing(), near, x) for x in exponents if x != near)

@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from certiform.verify.kernel import axioms
-from certiform.verify.kernel.building import TRUE, add, ge, mul, number, sub
+from certiform.verify.kernel.building import TRUE, add, mul, number, sub
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import pieces
+from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.prover.numbers.atoms import all_atoms, by_size, has_op, variables
 from certiform.verify.prover.numbers.indices import (
     Pattern,
@@ -150,12 +149,5 @@ def _place(pattern: Pattern, value: Term) -> Place:
 @lru_cache(maxsize=5_000)
 def signs_of_norms(formula: Term) -> tuple[Fact, ...]:
     """The sign of each squared norm as it is written, which its normal form would hide."""
-    found = []
-    law, nested = memoised.textbook("norm-positive"), has_op(formula, *BINDERS)
-    for term in (each for each in formula.subterms() if each.op == "norm2"):
-        if not nested or term.free <= formula.free:
-            rows, columns = term.args[0].shape
-            named = Term("matrix", rows, columns, value="U")
-            fact = memoised.instance(law, {axioms.m: rows, axioms.r: columns, named: term.args[0]})
-            found.append(restated(ge(term), fact))
-    return tuple(found)
+    squares = (t for t in formula.subterms() if t.op == "norm2" and t.free <= formula.free)
+    return tuple(norm_positive(*square.args) for square in squares)

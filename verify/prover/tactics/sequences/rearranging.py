@@ -25,7 +25,8 @@ from certiform.verify.prover.numbers.atoms import (
 )
 from certiform.verify.prover.tactics.algebra import pieces
 from certiform.verify.prover.tactics.induction import along
-from certiform.verify.prover.tactics.sequences.grounding import by_terms, quickly
+from certiform.verify.prover.tactics.sequences.grounding import quickly
+from certiform.verify.prover.tactics.summing import by_terms
 
 
 def extremes(goal: Goal) -> Iterator[Move]:

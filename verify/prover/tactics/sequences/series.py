@@ -34,9 +34,9 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import applied
-from certiform.verify.prover.laws import exp_log, series_laws
-from certiform.verify.prover.laws.exp_log import A, B, C, X, Y
-from certiform.verify.prover.laws.range_laws import M, R, f, g
+from certiform.verify.prover.laws import series_laws
+from certiform.verify.prover.laws.deriving import A, B, C, M, R, X, Y, algebraic
+from certiform.verify.prover.laws.range_laws import f, g
 from certiform.verify.prover.laws.series_laws import absolute
 from certiform.verify.prover.numbers.atoms import all_atoms, atoms, depends, replaced
 from certiform.verify.prover.numbers.indices import indexed
@@ -111,7 +111,7 @@ class Tail:
                     C: one.formula.args[1],
                 }
                 values |= {Y: mul(self.count, self.count), k: mul(number(coefficient), *fixed)}
-                fact = self.inner.apply(exp_log.algebraic(whole, *parts), values, fact, one)
+                fact = self.inner.apply(algebraic(whole, *parts), values, fact, one)
                 total, bound = add(total, mul(values[k], values[A])), fact.formula.args[1]
         return fact
 
@@ -258,9 +258,7 @@ def bounded_by(tail: Tail, side: int, guess: Term, *known: Fact) -> Fact:
     if all(each.ratio != ONE for each in tails.by_powers(guess, tail.i)):
         small = tail.fading(guess)
         level = power(small.formula.args[1], 2)
-        law = exp_log.algebraic(
-            le(mul(X, X, Y), power(C, 2)), le(mul(absolute(X), Y, Y), C), ge(Y, ONE)
-        )
+        law = algebraic(le(mul(X, X, Y), power(C, 2)), le(mul(absolute(X), Y, Y), C), ge(Y, ONE))
         facts.append(
             tail.inner.apply(law, {X: guess, Y: tail.count, C: small.formula.args[1]}, small)
         )

@@ -31,15 +31,16 @@ from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import pieces, plainly
 from certiform.verify.prover.laws import range_laws
-from certiform.verify.prover.laws.exp_log import N, X
-from certiform.verify.prover.laws.range_laws import M, f, g
+from certiform.verify.prover.laws.deriving import M, N, X
+from certiform.verify.prover.laws.range_laws import f, g
 from certiform.verify.prover.numbers.atoms import atoms, depends, has_op, minus, relation
 from certiform.verify.prover.numbers.indices import indexed, patterns, places, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.sequences.elimination import by_link, links
-from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground, signed_in
+from certiform.verify.prover.tactics.sequences.grounding import ground, signed_in
 from certiform.verify.prover.tactics.sequences.instantiation import signs_of_norms, universals
+from certiform.verify.prover.tactics.summing import by_terms, telescoped
 
 MAX_RANGES = 3
 MAX_SHARES = 3
@@ -144,8 +145,7 @@ def _added_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fa
         raise RefusedError("nothing cancels")
     potential = _back(neg(ahead), index)
     cost = normal(sub(add(potential, ahead), gap))
-    values = {f(index): potential, g(index): cost, M: first, N: last}
-    return by_terms(scope, range_laws.telescoping(), values, partial(_from_step, recursion))
+    return telescoped(scope, index, first, last, potential, cost, partial(_from_step, recursion))
 
 
 def _multiplied_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fact:

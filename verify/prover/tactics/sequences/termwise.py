@@ -12,11 +12,9 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.engine.scope import Method, Scope, Technique, restated
+from certiform.verify.prover.engine.scope import Scope, Technique, restated
 from certiform.verify.prover.engine.universals import plainly
-from certiform.verify.prover.laws import exp_log, range_laws
-from certiform.verify.prover.laws.exp_log import A, B, C
-from certiform.verify.prover.laws.range_laws import parts_of
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     atoms,
@@ -30,7 +28,8 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.indices import indexed
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.sequences.alignment import aligned
-from certiform.verify.prover.tactics.sequences.grounding import by_terms, ground
+from certiform.verify.prover.tactics.sequences.grounding import ground
+from certiform.verify.prover.tactics.summing import summed
 
 MAX_WEIGHTS = 3
 
@@ -43,11 +42,6 @@ def termwise(goal: Goal) -> Iterator[Move]:
         sums = [atom for atom in sums if atom.free & index.free]
     if goal.op != "ne" and sums:
         yield Move("term by term", partial(_aligned, goal), CLOSING)
-
-
-def summed(scope: Scope, total: Term, op: str, prove: Method = Scope.prove) -> Fact:
-    """A sum compares with 0 as each of its terms does."""
-    return by_terms(scope, range_laws.keeps("sum", op, ZERO), parts_of(total), prove)
 
 
 def _aligned(goal: Goal) -> Fact:
@@ -67,7 +61,7 @@ def _without_denominators(scope: Scope, formula: Term) -> Fact:
     degree = len(parts) - 1
     cleared = normal(add(*(mul(c, power(base, degree - k)) for k, c in enumerate(parts))))
     scale = power(B, degree)
-    law = exp_log.algebraic(goal.like(A), gt(B), goal.like(C), eq(mul(A, scale), C))
+    law = algebraic(goal.like(A), gt(B), goal.like(C), eq(mul(A, scale), C))
     scope = scope.knowing(positive := scope.prove(gt(base)))
     same = equal(scope, mul(goal.f, power(base, degree)), cleared)
     given = positive, same, _without_denominators(scope, goal.like(cleared))
@@ -127,7 +121,7 @@ def _counted(total: Term, term: Term, begun: Fact) -> Fact:
     """The sum of a constant term over the same range, which does not run backwards."""
     i, first, last, _ = total.args
     ones, length = Term("sum", i, first, last, ONE), add(sub(last, first), ONE)
-    law = exp_log.algebraic(eq(mul(A, B), mul(A, C)), eq(B, C))
+    law = algebraic(eq(mul(A, B), mul(A, C)), eq(B, C))
     fact = memoised.instance(law, {A: term, B: ones, C: length})
     return memoised.detach(fact, restated(eq(ones, length), begun))
 
@@ -160,5 +154,5 @@ def _with_a_share(goal: Goal, total: Term, rest: Term, weight: Term) -> Fact:
     scope = scope.knowing(positive := ground(scope, gt(whole)))
     shared = Term("sum", i, first, last, add(mul(whole, body), mul(rest, weight)))
     scaled = restated(goal.like(mul(whole, goal.f)), summed(scope, shared, goal.op), *known)
-    law = exp_log.algebraic(goal.like(A), gt(B), goal.like(mul(B, A)))
+    law = algebraic(goal.like(A), gt(B), goal.like(mul(B, A)))
     return scope.apply(law, {A: goal.f, B: whole}, positive, scaled)

@@ -11,7 +11,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import defining_equation
-from certiform.verify.prover.laws.exp_log import N, X
+from certiform.verify.prover.laws.deriving import N, X
 from certiform.verify.prover.numbers.atoms import constant_gap, is_power
 from certiform.verify.prover.tactics.algebra import rewriting
 

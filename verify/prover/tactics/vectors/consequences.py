@@ -11,8 +11,10 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import restated
 from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.vector_laws import vanishes
 from certiform.verify.prover.numbers.atoms import has_matrices, is_inverse, relation, root_degree
 from certiform.verify.prover.numbers.function_field import Quotient, common_denominator
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.linear_forms import squares, summands, vector_term
 from certiform.verify.prover.squares.parameter_region import values_at
 from certiform.verify.prover.squares.parameters import is_plain
@@ -78,7 +80,7 @@ def _zero_vectors(setting: Setting, way: Way) -> Iterator[Known]:
             multiplier = -setting.field.quotient(scale * scale) / weight
             with suppress(RefusedError):
                 short = way(setting, neg(Term("norm2", term)), {row: multiplier})
-                yield Known(inference.vanishes(term, short))
+                yield Known(vanishes(term, short))
 
 
 def _equal_values(setting: Setting, way: Way) -> Iterator[Known]:
@@ -88,11 +90,11 @@ def _equal_values(setting: Setting, way: Way) -> Iterator[Known]:
             (*same, u), (*alike, v) = one.args, other.args
             if one.op != other.op or same != alike or one.op == "inside":
                 continue
-            gap = inference.minus(u, v)
+            gap = matrix_sub(u, v)
             if not all(map(is_plain, summands(gap).values())) or setting.vector(gap):
                 continue
             found = relation(eq(one, other))
-            if not setting.knows(found) if found else setting.vector(inference.minus(one, other)):
+            if not setting.knows(found) if found else setting.vector(matrix_sub(one, other)):
                 with suppress(RefusedError):
-                    equal = inference.vanishes(gap, way(setting, neg(Term("norm2", gap)), {}))
+                    equal = vanishes(gap, way(setting, neg(Term("norm2", gap)), {}))
                     yield Known(congruent(one, restated(eq(u, v), equal)), "two points being equal")

@@ -1,19 +1,6 @@
 """Proves a comparison that is linear in inner products and in the values of functions."""
 
-from certiform.verify.kernel.building import (
-    FALSE,
-    ONE,
-    ZERO,
-    all_of,
-    any_of,
-    conjuncts,
-    eq,
-    ge,
-    gt,
-    le,
-    lt,
-    neg,
-)
+from certiform.verify.kernel.building import FALSE, any_of, conjuncts, eq, ge, lt
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
@@ -21,7 +8,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Method, Scope, restated
 from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.laws import inference
-from certiform.verify.prover.numbers.atoms import PIECEWISE, opposite, relation
+from certiform.verify.prover.numbers.atoms import PIECEWISE, branches, opposite, relation
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.squares.multipliers import InfeasibleError
 from certiform.verify.prover.squares.parameters import is_plain, shown
@@ -71,7 +58,7 @@ def nonnegative(scope: Scope, term: Term, index: Term | None = None, depth: int 
         formulas = [term, *(row.known.fact.formula for row in setting.rows)]
         for atom in unknown_atoms(formulas):
             if atom.op in PIECEWISE and not any(
-                normal(eq(atom, x)) in scope.known for x in _pieces(atom).values()
+                normal(eq(atom, x)) in scope.known for x in branches(atom).values()
             ):
                 return _by_pieces(scope, goal, atom, again)
         for fact in scope.facts:
@@ -119,24 +106,10 @@ def _where_it_holds(scope: Scope, goal: Term, combination: Combination, other: M
     return combination.proof(scope)
 
 
-def _pieces(atom: Term) -> dict[Term, Term]:
-    """The value of a min, a max, an abs, a sign or a choice, under conditions that cover all."""
-    x, *others = atom.args
-    match atom.op:
-        case "abs":
-            return {ge(x): x, le(x): neg(x)}
-        case "sign":
-            return {gt(x): ONE, eq(x): ZERO, lt(x): neg(ONE)}
-        case "ite":
-            return dict(zip((x, opposite(x)), others, strict=True))
-    compare = le if atom.op == "min" else ge
-    return {all_of(*(compare(a, b) for b in atom.args if b != a)): a for a in atom.args}
-
-
 def _by_pieces(scope: Scope, goal: Term, atom: Term, prove: Method) -> Fact:
     proofs = []
-    for case, value in _pieces(atom).items():
+    for case, value in branches(atom).items():
         inner = scope.assuming(case)
         equation = restated(eq(atom, value), *map(memoised.assume, conjuncts(case)))
         proofs.append(memoised.discharge(case, prove(inner.knowing(equation), goal)))
-    return inference.by_cases(goal, proofs, restated(any_of(*_pieces(atom))))
+    return inference.by_cases(goal, proofs, restated(any_of(*branches(atom))))

@@ -14,7 +14,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import LimitError
-from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.vector_laws import vanishes
 from certiform.verify.prover.numbers.atoms import (
     PIECEWISE,
     atoms,
@@ -23,6 +23,7 @@ from certiform.verify.prover.numbers.atoms import (
     opposite,
     relation,
 )
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameters import is_unknown
 from certiform.verify.prover.tactics.vectors.gram_entries import by_entries
 from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
@@ -92,8 +93,8 @@ def _proved(scope: Scope, formula: Term) -> Fact:
     if formula.op == "and":
         return restated(formula, *(_proved(scope, part) for part in formula.args))
     if formula.op == "matrix_eq":
-        difference = inference.minus(*formula.args)
-        return inference.vanishes(difference, _weakly(scope, neg(Term("norm2", difference))))
+        difference = matrix_sub(*formula.args)
+        return vanishes(difference, _weakly(scope, neg(Term("norm2", difference))))
     if formula.op in ("has_prox", "inside"):
         return _of_member(scope, formula)
     found = relation(formula)

@@ -1,7 +1,7 @@
 """What the class of each function, map and set says about the points in sight."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
@@ -11,14 +11,15 @@ from certiform.verify.kernel.classes import CLASSES, F, U, V
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.deriving import at, parts
+from certiform.verify.prover.laws.vector_laws import substituting
 from certiform.verify.prover.numbers.atoms import by_size, depends
+from certiform.verify.prover.numbers.words import zeros
 from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.squares.parameters import shown
 
@@ -83,8 +84,8 @@ class Member:
         points = self.points
         if self.kind == "quadratic":
             yield from (Known(fact, f"{name} being quadratic") for fact in self._of_quadratic())
-            parts = (normal(vector) for point in points for vector in summands(point))
-            points = list(dict.fromkeys([*points, *parts, *map(inference.zeros, points)]))
+            vectors = (normal(vector) for point in points for vector in summands(point))
+            points = list(dict.fromkeys([*points, *vectors, *map(zeros, points)]))
         is_ordered = any(form.gap != ZERO for form in kind.forms)
         for u, v in (permutations if is_ordered else combinations)(points, 2):
             if self.has_slope_at(v) and _are_related(u, v, index):
@@ -116,26 +117,24 @@ class Member:
         if not all(given := [shown(scope, part) for part in wanted]):
             return []
         condition = restated(fact.formula.args[0], self.membership, *filter(None, given))
-        return _parts(memoised.detach(fact, condition))
+        return parts(memoised.detach(fact, condition))
 
     def conditions(self) -> list[Fact]:
         """What the class says of its parameters."""
         if self.kind not in CLASSES:
             return []
         origin = Term("zeros", *self.map.sizes, ONE)
-        parts = _parts(memoised.detach(self._instance(self.kind, origin, origin), self.membership))
-        return [fact for fact in parts if self.map.symbol not in fact.formula.free]
+        found = parts(memoised.detach(self._instance(self.kind, origin, origin), self.membership))
+        return [fact for fact in found if self.map.symbol not in fact.formula.free]
 
     def _instance(self, name: str, u: Term, v: Term, length: Term = ONE) -> Fact:
-        size = {classes.n: self.map.sizes[0]}
         own = CLASSES[self.kind].parameters if self.kind in CLASSES else ()
-        values = {substitute(head, size): body for head, body in ((F, self.map), (U, u), (V, v))}
-        values |= size | {classes.step: length} | dict(zip(own, self.parameters, strict=True))
-        return memoised.instance(memoised.textbook(name.replace("_", "-")), values)
+        values = {F: self.map, U: u, V: v, classes.step: length}
+        return at(name.replace("_", "-"), values | dict(zip(own, self.parameters, strict=True)))
 
     def _law(self, name: str, u: Term, v: Term, length: Term = ONE) -> list[Fact]:
-        parts = _parts(memoised.detach(self._instance(name, u, v, length), self.membership))
-        return [fact for fact in parts if self.map.symbol in fact.formula.free]
+        found = parts(memoised.detach(self._instance(name, u, v, length), self.membership))
+        return [fact for fact in found if self.map.symbol in fact.formula.free]
 
     def _of_set(self, scope: Scope) -> Iterator[Fact]:
         inside = {
@@ -158,7 +157,7 @@ class Member:
         """Its values, and that its gradient is symmetric and is linear along each point's sum."""
         name = "quadratic-gradient"
         for u in self.points:
-            origin = inference.zeros(u)
+            origin = zeros(u)
             yield from self._law(name, u, origin)
             yield from self._law(name, u, u, neg(ONE))
             for vector, weight in summands(u).items():
@@ -169,22 +168,10 @@ class Member:
             yield symmetric
 
 
-def _parts(fact: Fact) -> list[Fact]:
-    return [restated(part, fact) for part in conjuncts(fact.formula)]
-
-
 def congruent(use: Term, equation: Fact) -> Fact:
     """From u = v, where `use` is something at u: the same at v is equal to it."""
     u, v = equation.formula.args
-    law = _congruence(use.op)
-    size = {classes.n: u.shape[0]}
-    values = {substitute(head, size): body for head, body in ((F, use.args[0]), (U, u), (V, v))}
     lengths = dict(zip([classes.step], use.args[1:-1], strict=False))
-    return memoised.detach(memoised.instance(law, size | values | lengths), equation)
-
-
-@cache
-def _congruence(op: str) -> Fact:
-    at_u, at_v = (Term(op, F, *([classes.step] if op == "prox" else []), x) for x in (U, V))
-    same = implies(at_u, at_v) if op == "inside" else eq(at_u, at_v)
-    return inference.by_rewriting(eq(U, V), same)
+    at_u, at_v = (Term(use.op, F, *lengths, x) for x in (U, V))
+    law = substituting(eq(U, V), implies(at_u, at_v) if use.op == "inside" else eq(at_u, at_v))
+    return at(law, {F: use.args[0], U: u, V: v, **lengths}, equation)

@@ -10,7 +10,8 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
-from certiform.verify.prover.laws.exp_log import X, Y, algebraic
+from certiform.verify.prover.laws.deriving import X, Y, algebraic, at
+from certiform.verify.prover.laws.vector_laws import vanishes
 from certiform.verify.prover.numbers.atoms import (
     atoms,
     by_size,
@@ -50,7 +51,7 @@ def _is_long(differs: Fact) -> Fact:
     """From u ≠ 0: ‖u‖² > 0."""
     vector = differs.formula.args[0].args[0]
     square = Term("norm2", vector)
-    short = memoised.discharge(le(square), inference.vanishes(vector, memoised.assume(le(square))))
+    short = memoised.discharge(le(square), vanishes(vector, memoised.assume(le(square))))
     return restated(gt(square), differs, short)
 
 
@@ -81,7 +82,7 @@ def by_squaring(scope: Scope, term: Term, prove: Nonnegative) -> Fact:
             positive = shown(scope, ge(large)) or nonnegative(scope, large)
             squares = rules.arithmetic(ge(gap), [prove(scope, simpler)], more, 0)
             law = algebraic(ge(sub(X, Y)), ge(X), ge(sub(power(X, 2), power(Y, 2))))
-            fact = inference.used(law, {X: large, Y: small}, positive, squares)
+            fact = at(law, {X: large, Y: small}, positive, squares)
             break
     else:
         fact = prove(scope, lower)
@@ -116,7 +117,7 @@ def _squared(scope: Scope, fact: Fact) -> list[Fact]:
                 both = all_of(Term(op, gap, ZERO), Term(op if op != "eq" else "ge", X, ZERO))
                 law = algebraic(both, Term(op, sub(X, Y), ZERO), ge(Y))
                 given = restated(Term(op, sub(large, small), ZERO), fact)
-                found = inference.used(law, {X: large, Y: small}, given, positive)
+                found = at(law, {X: large, Y: small}, given, positive)
                 squares, sign = found.formula.args
                 simpler, equations = _lowered(scope, squares.args[0])
                 new = rules.arithmetic(Term(op, simpler, ZERO), [found], equations, 0)

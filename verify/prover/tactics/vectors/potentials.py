@@ -13,7 +13,6 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers.atoms import (
     coefficients,
     constant_gap,
@@ -23,6 +22,7 @@ from certiform.verify.prover.numbers.atoms import (
     is_power,
     replaced,
 )
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.prover.tactics.vectors.interpolation import is_anchor
 
 
@@ -93,9 +93,9 @@ def simple(scope: Scope, goal: Term, index: Term) -> tuple[list[Term], list[Term
     starts = {part for r in scope.recurrences for value in r.initial for part in value.subterms()}
     fixed = sorted(x for x in named_values(goal, *facts) - starts if x.shape and not x.indices)
     distances = [
-        Term("norm2", inference.minus(x, u))
+        Term("norm2", matrix_sub(x, u))
         for x in runs
-        for u in [each for each in fixed if each.shape == x.shape] or [inference.zeros(x)]
+        for u in [each for each in fixed if each.shape == x.shape] or [zeros(x)]
     ]
     values = sorted({each for f in (goal, *facts) for each in f.subterms() if each.op == "value"})
     gaps = []

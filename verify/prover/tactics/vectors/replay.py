@@ -15,9 +15,11 @@ from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.vector_laws import norm_positive, orthogonal
 from certiform.verify.prover.numbers.function_field import Quotient, common_denominator
 from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.numbers.rational_functions import rational
+from certiform.verify.prover.numbers.words import zeros
 from certiform.verify.prover.squares.linear_forms import combined, legible, squares, vector_term
 from certiform.verify.prover.squares.parameter_region import values_at
 from certiform.verify.prover.squares.parameters import shown
@@ -51,7 +53,7 @@ class Combination:
         ]
         for weight, vector in found:
             scale = self._field.quotient(common_denominator(vector.values()))
-            square = inference.norm_positive(vector_term(vector, scale.top))
+            square = norm_positive(vector_term(vector, scale.top))
             self._positive.append((weight / (scale * scale), square))
         if self._constant:
             self._positive.append((self._constant, restated(gt(ONE))))
@@ -128,7 +130,7 @@ class Combination:
                     inference.multiple(self._field.term(weight.times(self._scale)), row.fact)
                 )
         for equation, vector in self._cofactors.items():
-            parts.append(inference.orthogonal(vector_term(vector, self._scale), equation))
+            parts.append(orthogonal(vector_term(vector, self._scale), equation))
         below = sign(self._below)
         total = mul(below.formula.args[0], self._goal)
         parts.append(restated(ge(ZERO)))
@@ -148,7 +150,7 @@ class Combination:
         left = [legible(self._constant)] if self._constant else []
         for weight, vector in self._squares:
             parts = [Term("scale", legible(each), atom) for atom, each in vector.items()]
-            total = Term("matrix_add", *parts, inference.zeros(parts[0]))
+            total = Term("matrix_add", *parts, zeros(parts[0]))
             left.append(mul(legible(weight), Term("norm2", total)))
         if left:
             yield ProvedStep("what is left is a sum of squares", tidied(ge(add(*left))), cases)

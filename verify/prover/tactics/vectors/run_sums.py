@@ -30,7 +30,10 @@ from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import inference, range_laws, sum_laws
+from certiform.verify.prover.laws import inference, range_laws
+from certiform.verify.prover.laws.deriving import J, M, at
+from certiform.verify.prover.laws.range_laws import added_up, parts_of
+from certiform.verify.prover.laws.vector_laws import W, dot_with_sum, summand
 from certiform.verify.prover.numbers.atoms import atoms, depends, has_matrices, is_inverse, relation
 from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.squares.linear_forms import legible
@@ -61,7 +64,7 @@ class Summing:
         self.scope = scope.knowing(*map(self.telescoped, powers))
 
     def telescoped(self, potential: Term) -> Fact:
-        return sum_laws.telescoped(self._run, potential, self._begun)
+        return at(range_laws.telescoping(), parts_of(self._run.total(potential)), self._begun)
 
     def prove(self, term: Term, facts: Sequence[Known] = (), at_index: Sequence[Term] = ()) -> Fact:
         """term ≥ 0, from some `facts` about sums, those in the scope, and what holds at one index.
@@ -99,7 +102,7 @@ class Summing:
                 return restated(ge(term), *proofs)
         rest = add(term, *(neg(mul(weight, row.term)) for row, weight in chosen.items()))
         share = self._share(rest)
-        added = sum_laws.termwise(run, nonnegative(inner, share, index=run.index))
+        added = added_up(run.index, run.first, run.last, nonnegative(inner, share, index=run.index))
         scaled = restated(ge(mul(self._whole, rest)), added)
         parts = [inference.cancelled(_required(scope, gt(self._whole)), scaled)]
         for row, weight in chosen.items():
@@ -133,8 +136,8 @@ class Summing:
         run = self._run
         inside = [memoised.assume(each) for each in between(run.first, run.index, run.last).args]
         for fold in folds(term, run, *range_laws.EXTREMES):
-            values = {**range_laws.parts_of(fold), range_laws.J: run.index}
-            yield inference.used(range_laws.beyond_each_term(fold.op), values, *inside)
+            values = {**range_laws.parts_of(fold), J: run.index}
+            yield at(range_laws.beyond_each_term(fold.op), values, *inside)
 
     def _opened(self, inner: Scope, term: Term, rows: Sequence[Row]) -> Iterator[Row]:
         """Each sum of vectors, times each vector that does not depend on the index."""
@@ -146,7 +149,10 @@ class Summing:
             for total in totals:
                 for vector in setting.basis(forms):
                     if vector.shape == total.shape and not depends(vector, run.index):
-                        fact = sum_laws.opened(vector, total, self._begun)
+                        values = {summand(total.args[0]): total.args[3], W: vector}
+                        fact = at(
+                            dot_with_sum(), {**values, M: run.first, J: run.last}, self._begun
+                        )
                         yield Row(Known(fact, "the linearity of a sum"), "eq", fact.formula.args[0])
 
     def _multiples(self, inner: Scope, term: Term, rows: Sequence[Row]) -> dict[Row, Term]:

@@ -8,9 +8,9 @@ from certiform.verify.kernel.building import ZERO, eq
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers.atoms import Relation, by_size, relation
 from certiform.verify.prover.numbers.function_field import Quotient
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.prover.squares.linear_forms import (
     Form,
     Key,
@@ -147,11 +147,11 @@ class Setting:
 
     def _solve(self, equation: Fact) -> None:
         """For a vector with a simple coefficient: the one that the equation defines, if it can."""
-        one, difference = self.field.one, inference.minus(*equation.formula.args)
+        one, difference = self.field.one, matrix_sub(*equation.formula.args)
         written = read_vector(difference, self.parameters)
         if not (vector := self.reduced(written)):
             return
-        fact = restated(eq(difference, inference.zeros(difference)), equation)
+        fact = restated(eq(difference, zeros(difference)), equation)
         earlier = ((-c, self.solved[a].origin) for a, c in written.items() if a in self.solved)
         origin = combined([(one, {fact: one}), *earlier])
         defined = summands(equation.formula.args[0])
@@ -172,4 +172,4 @@ class Setting:
 
 
 def _weights(equation: Fact) -> list[Term]:
-    return list(summands(inference.minus(*equation.formula.args)).values())
+    return list(summands(matrix_sub(*equation.formula.args)).values())

@@ -5,7 +5,7 @@ from functools import partial
 
 from certiform.verify.kernel.building import ZERO
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.laws.inference import norm_positive
+from certiform.verify.prover.laws.vector_laws import norm_positive
 
 
 def squared_norm(goal: Goal) -> Iterator[Move]:

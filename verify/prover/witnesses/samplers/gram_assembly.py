@@ -16,7 +16,6 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     has_matrices,
@@ -26,6 +25,7 @@ from certiform.verify.prover.numbers.atoms import (
     variables,
 )
 from certiform.verify.prover.numbers.function_field import Quotient
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameter_region import Floats
 from certiform.verify.prover.squares.parameters import is_plain
 from certiform.verify.prover.tactics.vectors.interpolation import Member
@@ -165,5 +165,5 @@ class Assembly:
             _, step, start = prox.args
             yield row(
                 prox,
-                Term("scale", div(ONE, self._exact.number(step)), inference.minus(start, prox)),
+                Term("scale", div(ONE, self._exact.number(step)), matrix_sub(start, prox)),
             )

@@ -19,10 +19,10 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.laws.inference import minus
 from certiform.verify.prover.numbers.atoms import opposite, variables
 from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.sampling import Sample
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameters import is_plain, shown
 from certiform.verify.prover.witnesses.candidate import Candidate, evaluated_outlook
 from certiform.verify.prover.witnesses.samplers.gram_points import Case
@@ -107,7 +107,7 @@ def _geometric(formula: Term) -> Term | None:
         return gt(formula.args[1])
     if formula.op == "not" and formula.args[0].op == "inside":
         where, point = formula.args[0].args
-        return gt(Term("norm2", minus(point, Term("proj", where, point))))
+        return gt(Term("norm2", matrix_sub(point, Term("proj", where, point))))
     return None if formula.sort == "boolean" else formula
 
 
