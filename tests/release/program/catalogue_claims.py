@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from sympy import Rational, Sum, exp
 
-from theory import catalogue, elementary, textbook
-from theory.claim import (
+from certiform.theory import catalogue, elementary, textbook
+from certiform.theory.claim import (
     Citation,
     Claim,
     Diagonal,
@@ -18,10 +18,21 @@ from theory.claim import (
     TextbookFact,
     Use,
 )
-from theory.elementary import power_step, product
-from theory.notation import Diag, always, each, eq, functions, given, held, integers, reals, within
-from theory.specgd.gradient_descent import gd_entry, lambda_i, sigma_i
-from theory.specgd.model import PAPER, eta, s, t
+from certiform.theory.elementary import power_step, product
+from certiform.theory.notation import (
+    Diag,
+    always,
+    each,
+    eq,
+    functions,
+    given,
+    held,
+    integers,
+    reals,
+    within,
+)
+from certiform.theory.specgd.gradient_descent import gd_entry, lambda_i, sigma_i
+from certiform.theory.specgd.model import PAPER, eta, s, t
 
 factor = 1 - eta * lambda_i
 _powers = Step(
@@ -35,9 +46,9 @@ NO_OVERSHOOT = Claim(
     id="mine.gd-no-overshoot",
     title="With a short step, GD's entry stays below σ/λ",
     citation=PAPER.beyond("Appendix B.2"),
-    hypotheses=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
-    conclusion=gd_entry(sigma_i, lambda_i, t) <= sigma_i / lambda_i,
-    proof=(Use(_powers, {s: t}),),
+    given=(sigma_i >= 0, lambda_i > 0, within(0, eta * lambda_i, 1), t >= 0),
+    claim=gd_entry(sigma_i, lambda_i, t) <= sigma_i / lambda_i,
+    steps=(Use(_powers, {s: t}),),
     point={sigma_i: 1, lambda_i: 1, eta: Rational(1, 2), t: 3},
 )
 
@@ -45,9 +56,9 @@ NO_OVERSHOOT = Claim(
 span, draft = (i, 1, n), Citation(authors="A. Author", title="A draft", place="", original=True)
 
 
-def claim(name, conclusion, *proof, hypotheses=(), **keys):
-    keys |= {"hypotheses": hypotheses, "conclusion": conclusion, "proof": proof}
-    return Claim(id=f"mine.{name}", title=name, citation=draft.at("Lemma 1"), **keys)
+def claim(name, conclusion, *steps, **keys):
+    cited = draft.at("Lemma 1")
+    return Claim(conclusion, id=f"mine.{name}", title=name, citation=cited, steps=steps, **keys)
 
 
 _square = Step(text="a square", formula=given(y >= 1, y**2 >= y), by=(), general=True)
@@ -56,8 +67,8 @@ _below, _equal = each(span, f(i) <= g(i)), each(span, eq(f(i), g(i)))
 _sums = Sum(f(i), span) <= Sum(g(i), span)
 _diagonals = eq(Diag(i, n, n, f(i)), Diag(i, n, n, g(i)))
 _lists = {"point": {n: 2, f: [1, 2], g: [1, 2]}}
-_positive = {"hypotheses": (x >= 0,), "point": {x: 1}}
-_substituted = {"hypotheses": (eq(x, y),), "point": {x: 1, y: 1}}
+_positive = {"given": (x >= 0,), "point": {x: 1}}
+_substituted = {"given": (eq(x, y),), "point": {x: 1, y: 1}}
 _tangent = claim("tangent", exp(x) >= 1 + x, Use(textbook.exp_tangent, {textbook.x: x}))
 
 CLAIMS = (
@@ -71,14 +82,14 @@ CLAIMS = (
     ),
     claim("rewrite", eq(exp(x), exp(y)), Rewrite(eq(x, y)), **_substituted),
     claim("rewrite-keyword", eq(exp(x), exp(y)), Rewrite(source=eq(x, y)), **_substituted),
-    claim("summed", _sums, Summed(_below), hypotheses=(n >= 1, _below), **_lists),
-    claim("summed-keyword", _sums, Summed(source=_below), hypotheses=(n >= 1, _below), **_lists),
-    claim("diagonal", _diagonals, Diagonal(_equal), hypotheses=(n >= 1, _equal), **_lists),
+    claim("summed", _sums, Summed(_below), given=(n >= 1, _below), **_lists),
+    claim("summed-keyword", _sums, Summed(source=_below), given=(n >= 1, _below), **_lists),
+    claim("diagonal", _diagonals, Diagonal(_equal), given=(n >= 1, _equal), **_lists),
     claim(
         "diagonal-keyword",
         eq(Diag(i, n, n + 1, f(i)), Diag(i, n, n + 1, g(i))),
         Diagonal(source=_equal, columns=n + 1),
-        hypotheses=(n >= 1, _equal),
+        given=(n >= 1, _equal),
         **_lists,
     ),
     claim(
@@ -94,15 +105,15 @@ CLAIMS = (
         "recursion",
         f(t) >= 1,
         Use(_doubling, {s: t}),
-        recursions=(Recursion(f(t), 1, 2 * f(t)), Recursion(head=g(t), first=0, step=g(t))),
-        hypotheses=(t >= 0,),
+        recurrence=(Recursion(f(t), 1, 2 * f(t)), Recursion(head=g(t), first=0, step=g(t))),
+        given=(t >= 0,),
         point={t: 2},
     ),
     replace(
         _tangent,
         id="mine.tangent.printed",
-        conclusion=exp(x) > 1 + x,
-        proof=(),
+        claim=exp(x) > 1 + x,
+        steps=(),
         point={x: 0},
         expect="refuted",
         repair="mine.tangent",

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-VERDICT = "id verdict expected witness seconds detail repair"
+VERDICT = "id verdict expected witness seconds detail repair timed_out warnings"
 SIMULATE = "simulate --noise-var 2/5 --step-size 1/90 --steps 2"
 SMALL = """
 [[claim]]
@@ -51,12 +51,36 @@ def test_the_commands_on_a_file(certiform):
     both = certiform("explain my.claims.toml", status=1)
     assert "square" in both and "strict" in both and "refuted" in both
     found = certiform("recheck my.claims.toml --timeout 30 --json", status=1)
-    assert has(found, "goals confirmed disagreements rejected") and found["problems"]
+    assert (
+        has(found, "goals confirmed disagreements rejected points untested") and found["problems"]
+    )
     assert has(found["claims"][0], "id verdict goals confirmed disagreements detail")
     certiform("report my.claims.toml --out report --timeout 30", status=1)
     assert all(
         "strict" in Path("report", name).read_text() for name in ("report.html", "report.md")
     )
+
+
+def test_kinds_recurrences_and_latex(certiform):
+    certiform("prove norm(x+y)<=norm(x)+norm(y) --var x,y:vector --no-cache")
+    certiform(
+        "prove x(n)>0 --recurrence x(0)=1 --recurrence x(n+1)=x(n)/2 --given n>=0 --integer n"
+    )
+    certiform("prove", r"\sum_{t=1}^T \frac1t \le 1 + \log T", "--given", r"T \ge 1")
+
+
+def test_the_commands_on_a_paper(certiform):
+    first, *_, last = certiform("check marked.tex --jobs 1 --json", status=1)["claims"]
+    assert has(first, f"{VERDICT} file line read_as given symbols")
+    assert (first["id"], first["line"], last["verdict"]) == ("eq:decay.1", 7, "unread")
+    assert "eq:decay.2" in certiform("explain marked.tex eq:decay")
+    display, *_ = certiform("scan marked.tex --json")["displays"]
+    assert has(display, "file line label read read_as reason comment warnings links")
+
+
+def test_export(certiform):
+    Path("toy.toml").write_text(certiform("export direction.toy.gd"), "utf-8")
+    assert certiform("check toy.toml --json")["claims"][0]["id"] == "direction.toy.gd"
 
 
 def test_ledger(certiform):
@@ -65,7 +89,9 @@ def test_ledger(certiform):
     certiform("ledger my.claims.toml --update --timeout 30")
     assert Path("my.claims.ledger.json").is_file()
     file.write_text(SMALL.replace(">= 0", ">= -1"))
-    [change] = certiform("ledger my.claims.toml --json", status=1)["changes"]
+    found = certiform("ledger my.claims.toml --json", status=1)
+    [change] = found["changes"]
+    assert found["timed_out"] == []
     assert has(change, "change old new downstream") and change["claim"] == "square"
 
 
@@ -112,6 +138,14 @@ def test_simulate(certiform):
 def test_priors(certiform, priors):
     Path("counts.csv").write_text("class,count\ncat,950\ndog,50\n")
     assert certiform(f"{SIMULATE} {priors} --json")["priors"] == ["19/20", "1/20"]
+
+
+def test_the_rules_with_a_history(certiform):
+    rules = "--optimizers muon,nmd,signum,shampoo,adam --momentum 0.5 --nesterov"
+    flags = "--newton-schulz-steps 5 --beta1 0.8 --beta2 0.9 --eps 1e-6 --mean-norm 2"
+    found = certiform(f"{SIMULATE} --priors 19,1 {rules} {flags} --json")
+    assert has(found["runs"], "muon nmd signum shampoo adam") and found["mean_norm"] == "2"
+    assert has(found["scaled"], "hypotheses minority balanced")
 
 
 def test_plot(certiform):

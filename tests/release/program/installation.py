@@ -53,6 +53,17 @@ def test_the_pytest_plugin(python):
     assert "certiform_timeout" not in done.stdout
 
 
+def test_the_plugin_takes_a_paper(python):
+    done = python("-m pytest -q -o certiform_tex=marked.tex -o certiform_cache=false -k marked.tex")
+    assert "1 failed, 5 passed" in done.stdout
+
+
+def test_type_checkers_can_read_the_package():
+    installed = {str(file) for file in files("certiform")}
+    assert {"certiform/py.typed", "certiform/verify/checking/api.py"} <= installed
+    assert {name.split("/")[0] for name in installed if name.endswith(".py")} == {"certiform"}
+
+
 def test_the_plugin_can_be_turned_off():
     Path("my.claims.toml").write_text(CLAIMS)
     assert pytest.main(["--collect-only", "my.claims.toml"]) == pytest.ExitCode.OK
@@ -63,8 +74,7 @@ def test_the_plugin_can_be_turned_off():
 
 def test_the_code_that_ran_is_the_wheels():
     installed = {file.locate().resolve() for file in files("certiform")}
-    packages = "certiform", "theory", "verify", "figures"
-    modules = [each for name, each in sys.modules.items() if name.split(".")[0] in packages]
+    modules = [each for name, each in sys.modules.items() if name.split(".")[0] == "certiform"]
     loaded = {Path(each.__file__).resolve() for each in modules if getattr(each, "__file__", None)}
     assert loaded and loaded <= installed
     assert all(path.is_relative_to(Path(sys.prefix).resolve()) for path in loaded)

@@ -1,11 +1,12 @@
-"""docs/claims-files.md and docs/tutorial.md, from Python."""
+"""docs/python.md, and docs/claims-files.md and docs/tutorial.md from Python."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 from sympy import Eq, Function, Ne, Sum, Symbol, log, sqrt, symbols
 
-from certiform import Claim, InputError, Outcome, prove
+from certiform import Claim, InputError, Outcome, catalogue, formulas, optimizers, prove, simulate
 
 x, n = Symbol("x", positive=True), Symbol("n", integer=True, nonnegative=True)
 
@@ -94,3 +95,24 @@ def test_the_formula_language(formula):
 def test_bad_input(claim):
     with pytest.raises(InputError):
         prove(claim)
+
+
+def test_the_catalogue():
+    printed = catalogue["specgd.prop2.printed"]
+    outcome = prove(printed, jobs=1, cache=False)
+    assert (outcome.verdict, printed.repair) == ("refuted", "specgd.prop2")
+    assert not outcome.timed_out and not outcome.warnings
+    toy = catalogue["direction.toy.moderate-rate"]
+    assert prove(replace(toy, given=toy.given[:2])).verdict == "refuted"
+
+
+def test_simulate_and_the_formulas():
+    rules = ["gd", optimizers.Muon(0.01, nesterov=True)]
+    runs = simulate(priors=[950, 50], noise_var=0.4, steps=10, step_size=1 / 90, optimizers=rules)
+    assert runs["muon"].diagonal[10] == pytest.approx([0.1, 0.1]) and not runs["gd"].diverged
+    losses = formulas.class_loss(runs["gd"].diagonal, v=0.4)
+    assert losses == pytest.approx(2 * runs["gd"].class_loss)
+    bound = formulas.theorem3_minority_bound
+    assert bound(p=0.2, eta=0.1, t=[1, 2]) == pytest.approx([0.1, 0.2])
+    assert str(bound.expr.diff(bound.symbols["t"])) == "5*eta*(1 - p)/4"
+    assert bound.claim.id == "specgd.thm3.minority"

@@ -6,24 +6,24 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from theory.direction import random_data
-from verify.agreement.trials import success_rates
-from verify.dynamics.dense import iterate, simulate_dense
-from verify.dynamics.diagonal import loss_gap, simulate_diagonal
-from verify.dynamics.exact import iterate_exact, simulate_exact
-from verify.dynamics.flow import gradient_flow, spectral_flow
-from verify.dynamics.means import axis_means, hadamard_means, random_means
-from verify.dynamics.population import DataModel, Moments
-from verify.dynamics.problem import Problem
-from verify.dynamics.regression import Regression, run_gd, run_sgd
-from verify.dynamics.sampling import draw
-from verify.errors import InputError
-from verify.experiments.datasets import Dataset, MissingDataError, load
-from verify.optimizers.adam import Adam
-from verify.optimizers.base import DivergedError
-from verify.optimizers.sgd import SGD
-from verify.optimizers.shampoo import Shampoo
-from verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
+from certiform.theory.direction import random_data
+from certiform.verify.agreement.trials import success_rates
+from certiform.verify.dynamics.dense import iterate, simulate_dense
+from certiform.verify.dynamics.diagonal import loss_gap, simulate_diagonal
+from certiform.verify.dynamics.exact import iterate_exact, simulate_exact
+from certiform.verify.dynamics.flow import gradient_flow, spectral_flow
+from certiform.verify.dynamics.means import axis_means, hadamard_means, random_means
+from certiform.verify.dynamics.population import DataModel, Moments
+from certiform.verify.dynamics.problem import Problem
+from certiform.verify.dynamics.regression import Regression, run_gd, run_sgd
+from certiform.verify.dynamics.sampling import draw
+from certiform.verify.errors import InputError
+from certiform.verify.experiments.datasets import Dataset, MissingDataError, load
+from certiform.verify.optimizers.adam import Adam
+from certiform.verify.optimizers.base import DivergedError
+from certiform.verify.optimizers.sgd import SGD
+from certiform.verify.optimizers.shampoo import Shampoo
+from certiform.verify.optimizers.steepest import GD, NGD, SignGD, SpecGD
 
 PRIORS, TENTH = (Fraction(3, 4), Fraction(1, 4)), Fraction(1, 10)
 PROBLEM = Problem(priors=PRIORS, noise_var=Fraction(1, 4), step_size=TENTH, steps=2, dim=4)

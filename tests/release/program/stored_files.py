@@ -33,13 +33,15 @@ def recorded(ledger):
     return {name: entry["verdict"] for name, entry in entries if entry["verdict"] in decided}
 
 
-def test_the_claims_file_still_matches_its_ledger(certiform):
-    assert certiform("ledger paper.claims.toml --timeout 60 --json")["changes"] == []
+@pytest.mark.parametrize("file", ["paper.claims.toml", "structures.claims.toml", "marked.tex"])
+def test_a_file_still_matches_its_ledger(certiform, file):
+    assert certiform(f"ledger {file} --timeout 60 --json")["changes"] == []
 
 
-def test_its_certificate(certiform):
-    found = certiform("recheck paper.proofs.json --json")
-    assert verdicts(found["claims"]) == recorded("paper.claims.ledger.json")
+@pytest.mark.parametrize("stem", ["paper.claims", "structures.claims", "marked"])
+def test_its_certificate(certiform, stem):
+    found = certiform(f"recheck {stem.removesuffix('.claims')}.proofs.json --json")
+    assert verdicts(found["claims"]) == recorded(f"{stem}.ledger.json")
     assert found["confirmed"] > 0
 
 
@@ -68,18 +70,14 @@ def test_released_claims_keep_their_statements_and_verdicts():
     """The catalogue's own tests hold the installed ledger against the prover."""
     [ledger] = [file for file in files("certiform") if file.match("theory/ledger.json")]
     installed = read(ledger.locate())["claims"]
-    released = read("catalogue.ledger.json.xz")["claims"]
+    released = read("catalogue-104.ledger.json.xz")["claims"]
     ids = [name for name in released if not name.startswith("textbook:")]
-    assert len(ids) == 76
+    assert len(ids) == 104
     for name in ids:
         old, new = released[name], installed[name]
         assert (new["verdict"], new["expected"]) == (old["verdict"], old["expected"]), name
         for part in "variables", "definitions", "hypotheses", "conclusion":
-            pattern = re.escape("\n".join(old[part]))
-            if name.startswith("direction.orthogonal."):
-                # Their error e(t) was printed like the basis vector e(i). Either may be renamed.
-                pattern = re.sub(r"\be(?=\\\()", lambda _: r"[\w']+", pattern)
-            assert re.fullmatch(pattern, "\n".join(new[part])), (name, old[part], new[part])
+            assert new[part] == old[part], name
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS.split())
