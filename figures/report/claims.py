@@ -124,7 +124,6 @@ def _findings(result: Result) -> Iterator[Block]:
         labels = {"refuted": "There,", "checked": "Evidence:"}
         yield Paragraph([Strong(labels.get(result.verdict, "Why:")), " ", lines[0]])
         yield from (Paragraph([line]) for line in lines[1:])
-    yield from (Paragraph([Strong("Warning."), " ", each]) for each in result.warnings)
 
 
 def _proof(result: Result) -> Iterator[Block]:

@@ -148,7 +148,6 @@ class Checker:
             citation=claim.citation,
             note=claim.note,
             repair=claim.repair,
-            warnings=(*(claim.origin.warnings if claim.origin else ()), *claim.reading.warnings),
             origin=claim.origin,
         )
         return self._with_reasons(result, lemmas) if result.verdict == "undecided" else result

@@ -7,7 +7,7 @@ from certiform.verify.checking.checker import claims_in
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.files.paper import is_paper
-from certiform.verify.language.names import suggestion
+from certiform.verify.language.spelling import suggestion
 
 
 def named(words: Sequence[str], file: Path | None) -> list[Claim]:

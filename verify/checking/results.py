@@ -40,7 +40,7 @@ class Result(Answer):
     note: str = ""
     repair: str | None = None
     warnings: tuple[str, ...] = ()
-    """Where a user's formula may have been read otherwise than it was meant."""
+    """Always empty: a doubtful reading is refused, so no verdict has a doubt."""
     origin: Origin | None = None
     """For a claim in LaTeX, where it stands and how it was read."""
 
@@ -147,7 +147,6 @@ class Result(Answer):
         findings = {
             "witness": [self.witness_text] if self.witness else [],
             "why": (self.detail or self.evidence).splitlines(),
-            "warning": self.warnings,
             "uses": self.uses,
         }
         return html(self.verdict, self._heading, self.shown, findings)
@@ -220,7 +219,6 @@ class Result(Answer):
         yield from (self.detail or self.evidence).splitlines()
         if self.repair and self.verdict == "refuted":
             yield f"repair: {self.repair}"
-        yield from (f"warning: {warning}" for warning in self.warnings)
 
     def _steps(self) -> Iterator[str]:
         for position, step in enumerate(self.shown.steps, 1):

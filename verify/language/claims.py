@@ -9,25 +9,19 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.hints import Hint, Reason, cited, read_hints
-from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
-from certiform.verify.language.reading import (
-    Formula,
-    Reading,
-    Recursion,
-    located,
-    read_claim,
-    read_point,
-)
-from certiform.verify.language.tex.pasted import Pasted, translated
+from certiform.verify.language.places import located
+from certiform.verify.language.reading import KEYS, Formula, Reader, Reading, Recursion, read_point
+from certiform.verify.language.spelling import suggestion
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point
 
 VERDICTS = ("proved", "refuted", "checked", "vacuous", "undecided")
 MAX_ID = 100
-IN_PYTHON = Names({}, implicit=True, declaration='variables={{"{name}": "{sort}"}}')
+IN_PYTHON = Context(declaration='variables={{"{name}": "{kind}"}}')
 _LISTS = ("given", "uses", "steps", "recurrence", "closed_form")
 
 
@@ -109,7 +103,7 @@ class Claim:
     repair: str | None = None
     """For a false claim, the id of the nearest true one."""
     note: str = ""
-    _names: Names = IN_PYTHON
+    _context: Context = IN_PYTHON
     """What becomes of a name that is not declared, which depends on where the claim was typed."""
     _origin: Origin | None = None
     """Of a claim in a file."""
@@ -130,6 +124,14 @@ class Claim:
     @cached_property
     def reading(self) -> Reading:
         """The claim in the kernel's terms. Any mistake in it is an `InputError`."""
+        self.check_keys()
+        keyed = {key: listed(getattr(self, key)) for key in KEYS} | {"claim": (self.claim,)}
+        published = self.citation is not None
+        return Reader(keyed, self.variables or {}, self._context, published=published).whole(
+            self.id
+        )
+
+    def check_keys(self) -> None:
         if not (isinstance(self.id, str) and self.id.isprintable() and self.id.strip()) or (
             len(self.id) > MAX_ID
         ):
@@ -137,36 +139,17 @@ class Claim:
         if self.expect not in VERDICTS:
             guess = suggestion(str(self.expect), VERDICTS)
             raise InputError(f"expect must be one of {', '.join(VERDICTS)}.{guess}")
-        keyed, variables, _ = self._pasted
-        (conclusion,) = keyed["claim"]
-        return read_claim(
-            self.id,
-            conclusion,
-            self._names,
-            variables=variables,
-            given=keyed["given"],
-            steps=keyed["steps"],
-            recurrence=keyed["recurrence"],
-            closed_form=keyed["closed_form"],
-            published=self.citation is not None,
-        )
 
-    @cached_property
-    def _pasted(self) -> Pasted:
-        """Its formulas, with any LaTeX turned into the text language."""
-        keyed = {
-            "claim": [self.claim],
-            "given": listed(self.given),
-            "steps": listed(self.steps),
-            "recurrence": listed(self.recurrence),
-            "closed_form": listed(self.closed_form),
-        }
-        return translated(keyed, self.variables or {}, self._names.implicit)
+    def already_read(self, reading: Reading, origin: Origin) -> "Claim":
+        """A link of a display, which is read together with the others."""
+        claim = replace(self, claim=origin.read_as, _origin=origin)
+        vars(claim)["reading"] = reading
+        return claim
 
     @property
     def origin(self) -> Origin | None:
         """Where it stands, if in a file, and how it was read, if any of it is LaTeX."""
-        own, pasted = self._origin, self._pasted.origin
+        own, pasted = self._origin, self.reading.origin
         if own and pasted and not own.typed:
             return replace(pasted, file=own.file, line=own.line, column=own.column)
         return own or pasted

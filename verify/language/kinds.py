@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.classes import MAPS as MAPS
+from certiform.verify.kernel.classes import field_of as field_of
 from certiform.verify.kernel.names import is_name
-from certiform.verify.language.spelling import suggestion
-from certiform.verify.language.text.tokens import canonical
+from certiform.verify.language.spelling import canonical, suggestion
 
 SORTS = ("real", "integer")
-MAPS = (*CLASSES, "convex_set")
-"""The kinds of function, map and set."""
 MAX_SIZE = 1_000
 """Of a vector or a matrix, if it is a number."""
 
@@ -33,6 +32,10 @@ class Kind(NamedTuple):
     arguments: str = ""
     """Its sizes or parameters as typed, in their brackets."""
     indexed: bool = False
+
+    def __str__(self) -> str:
+        is_told = not self.indexed or self.word == "sequence"
+        return f"{self.word}{self.arguments}{'' if is_told else ' sequence'}"
 
     @property
     def has_shape(self) -> bool:
@@ -56,11 +59,6 @@ def kind_of(declared: str) -> Kind:
     if word not in ("vector", "noise") and bool(arguments) != ("(" in FORMS[word]):
         raise InputError(f'must be declared as "{FORMS[word]}".')
     return Kind(word, arguments, indexed=bool(sequence) or word == "sequence")
-
-
-def field_of(word: str) -> str:
-    """For a kind of function `grad`, of map `image`, of set `proj`, and otherwise nothing."""
-    return CLASSES[word].field if word in CLASSES else "proj" if word in MAPS else ""
 
 
 def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:

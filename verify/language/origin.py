@@ -16,7 +16,6 @@ class Origin:
     """The recurrence and the hypotheses, likewise."""
     symbols: Mapping[str, str] = field(default_factory=dict)
     """Each name, as the author types it."""
-    warnings: tuple[str, ...] = ()
     file: str = ""
     """Empty for a pasted formula."""
     line: int = 0

@@ -42,7 +42,7 @@ def test_a_refutation_shows_the_witness_and_both_sides(cli):
         (["prove", "2x > 0"], "claim, column 2"),
         (["prove", "9^9^9^9 > 0"], "too large"),
         (["prove", "e^x > 0"], "--real e"),
-        (["prove", "Sum(i, (i, 1, n)) >= 0"], "--integer n"),
+        (["prove", "binomial(x, 2) >= 0"], "--integer x"),
         (["prove", "n > 0", "--integer", "N"], "Did you mean n?"),
         (["prove", "n > 0", "--integer", "n", "--real", "n"], "both real and integer"),
         (["prove", "x > 0", "--timeout", "0"], "timeout"),

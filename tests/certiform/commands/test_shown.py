@@ -55,9 +55,9 @@ def test_the_error_and_the_basis_vector_have_two_names(cli):
 )
 def test_bound_names_never_clash(claim, shown):
     from certiform.verify.kernel.statement import Statement
-    from certiform.verify.language.parser import parse_formula
     from certiform.verify.language.printing.shown import show
     from certiform.verify.language.printing.text import text
+    from tests.reading import parse_formula
 
     statement = Statement("test", (), parse_formula(claim, {"i": "integer"}))
     assert text(show(statement).conclusion) == shown

@@ -10,8 +10,8 @@ from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
 from certiform.verify.kernel import enclosures, intervals, rules
 from certiform.verify.kernel.building import PI, between, number, variable
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
+from tests.reading import parse_formula
 
 x, y = variable("x"), variable("y")
 OPERATORS = [*sorted(intervals.ENCLOSED - {"pi"}), *["add", "add", "mul", "pow"] * 3]

@@ -12,7 +12,7 @@ from certiform.verify.kernel.obligations import at_point, induction_cases, monot
 from certiform.verify.kernel.rules import RefusedError, TimedOutError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.language.parser import parse_formula
+from tests.reading import parse_formula
 
 SORTS = dict.fromkeys("xyz", "real") | dict.fromkeys("mn", "integer")
 x, y, m, n = variable("x"), variable("y"), variable("m", "integer"), variable("n", "integer")

@@ -15,12 +15,11 @@ from certiform.verify.kernel.building import PI, variable
 from certiform.verify.kernel.evaluation import Evaluator, Truth, decide
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.names import Names
-from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.prover.numbers import balls as search
+from tests.reading import parse_formula
 
 x, n = sympy.Symbol("x", real=True), sympy.Symbol("n", integer=True)
 SORTS = {"x": "real", "n": "integer"}
@@ -75,7 +74,7 @@ def test_edges(formula, truth):
 
 @pytest.mark.parametrize("name", ["pi", "π"])
 def test_pi_is_the_constant_unless_it_is_declared(name):
-    assert parse_formula(f"{name} > 2", Names({}, implicit=True)).args[0] is PI
+    assert parse_formula(f"{name} > 2", {}, implicit=True).args[0] is PI
     assert parse_formula(f"{name} > 2", {name: "real"}).free == {(name, "real")}
 
 

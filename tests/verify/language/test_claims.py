@@ -9,8 +9,8 @@ import certiform
 from certiform.theory import claim as theory
 from certiform.theory.specgd import theorem3
 from certiform.verify.language.claims import Claim
-from certiform.verify.language.parser import parse_formula
 from certiform.verify.language.printing.text import text
+from tests.reading import parse_formula
 
 x = Symbol("x", real=True)
 

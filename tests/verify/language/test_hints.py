@@ -2,14 +2,13 @@ import pickle
 from types import SimpleNamespace
 
 from certiform.verify.language.hints import Cited, Rewrite, Step, Use, cited, digest, read_hints
-from certiform.verify.language.names import Names
-from certiform.verify.language.parser import parse_formula
+from tests.reading import parse_formula
 
 CLAIM = SimpleNamespace(id="earlier")
 
 
 def read(*reasons):
-    return read_hints(reasons, lambda text: parse_formula(text, Names({}, implicit=True)))
+    return read_hints(reasons, lambda text: parse_formula(text, {}, implicit=True))
 
 
 def proof(formula="x > 0"):

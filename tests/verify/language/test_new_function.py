@@ -32,10 +32,10 @@ from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.language.printing.latex import latex
-from certiform.verify.language.parser import parse_formula
+from tests.reading import parse_formula
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.sympy.typed import formula_of
-from certiform.verify.language.text.tokens import FormulaError
+from certiform.verify.errors import InputError
 from certiform.verify.prover.numbers import balls as search
 from certiform.verify.prover.decide import decide
 
@@ -57,7 +57,7 @@ assert Meaning(lambda cell: arb(3), Budget(100)).truth(claim, {}) == "unknown"
 assert decide(Statement("false", (), claim), 30).verdict == "refuted"
 try:
     parse_formula("acosh(10)^1000000 > 0", {})
-except FormulaError as error:
+except InputError as error:
     print(error)
 """
 TEXT_ONLY = """

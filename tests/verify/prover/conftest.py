@@ -1,9 +1,8 @@
 import pytest
 
 from certiform.verify.language.hints import read_hints
-from certiform.verify.language.names import Names
-from certiform.verify.language.reading import read_claim
 from certiform.verify.prover.decide import decide
+from tests.reading import read_claim
 
 GENEROUS = 60
 
@@ -13,8 +12,9 @@ def settle():
     """Decide a typed claim. The names n, k and m are integers."""
 
     def run(claim, *given, seconds=GENEROUS, lemmas=(), name="claim", **formulas):
-        names = Names(dict.fromkeys("nkm", "integer"), implicit=True)
-        read = read_claim(name, claim, names, given=given, **formulas)
+        read = read_claim(
+            claim, dict.fromkeys("nkm", "integer"), name=name, given=given, **formulas
+        )
         cited = {each.statement.id: each for each in lemmas}
         return decide(read.statement, seconds, lemmas=cited, hints=read_hints(read.steps, None))
 
@@ -27,7 +27,6 @@ def written():
 
     def read(claim, *given, kinds=(), **formulas):
         usual = dict.fromkeys("abpw", "sequence") | dict.fromkeys("nk", "integer")
-        names = Names(usual | dict(kinds), implicit=True)
-        return read_claim("claim", claim, names, given=given, **formulas)
+        return read_claim(claim, usual | dict(kinds), given=given, **formulas)
 
     return read

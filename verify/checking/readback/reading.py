@@ -20,6 +20,7 @@ from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.language.claims import Claim
+from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.abbreviations import Abbreviation
 from certiform.verify.language.printing.shown import Shown, sayable, show
@@ -32,6 +33,7 @@ REMEMBERED = 128
 _QUOTED = re.compile(r'"([^"]*)"')
 _LONG = re.compile(r"\b[0-9]{100,}")
 _UNIT = "e"
+_PRINTED = Context(is_printed=True)
 
 
 class ReadBack(NamedTuple):
@@ -119,7 +121,9 @@ def _statement(
     claim: str, given: list[str], variables: dict[str, str], recurrence: list[str]
 ) -> Statement:
     """The only way in to the reader."""
-    return Claim(claim, given, variables=variables, recurrence=recurrence).statement
+    return Claim(
+        claim, given, variables=variables, recurrence=recurrence, _context=_PRINTED
+    ).statement
 
 
 def _expanded(term: Term, macros: Mapping[Symbol | None, tuple[Term, ...]]) -> Term:

@@ -12,14 +12,6 @@ _SINGLE = ONE, ONE
 _AGREE = 'Sizes that must agree are declared alike, as in "vector(n)" and "matrix(n, n)"'
 
 
-class NoVectorError(MalformedError):
-    """A number stands where a vector is needed."""
-
-    def __init__(self, problem: str, term: Term, beside_one: bool = False) -> None:
-        super().__init__(problem)
-        self.term, self.beside_one = term, beside_one
-
-
 def described(term: Term) -> str:
     """Such as "a vector of size n"."""
     if not term.shape:
@@ -42,7 +34,7 @@ def as_matrix(term: Term, what: str) -> Term:
     if is_product(term):
         return term.args[0]
     if not term.shape:
-        raise NoVectorError(f"{what} needs a vector, but this is a number", term)
+        raise MalformedError(f"{what} needs a vector, but this is a number")
     return term
 
 
@@ -64,7 +56,7 @@ def alike(terms: Sequence[Term], verb: str) -> list[Term]:
         if not term.shape:
             is_square = model.shape[0] == model.shape[1]
             advice = f". Multiply the number by I({text(model.shape[0])})" if is_square else ""
-            raise NoVectorError(problem + advice, term, beside_one=True)
+            raise MalformedError(problem + advice)
         if term.shape != model.shape:
             raise MalformedError(f"{problem}. {_AGREE}")
     return fitted

@@ -1,6 +1,6 @@
 """The operations that a formula may use, as kernel terms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,9 @@ from certiform.verify.kernel.building import (
     number,
     sub,
 )
-from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import OPERATORS, SIGNS
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
 MAX_ARGUMENTS = 1_000
@@ -48,13 +50,31 @@ def root(term: Term) -> Term:
 
 
 def piecewise(*parts: Term) -> Term:
-    """From value, condition, value, condition, and so on."""
-    *earlier, term, last = parts
-    if last != TRUE:
-        raise MalformedError("the last piece must be (value, True), to cover every other case")
-    for value, condition in reversed(list(zip(earlier[::2], earlier[1::2], strict=True))):
+    """From value, condition, value, condition, and so on. The last condition is not kept."""
+    values, conditions = parts[::2], parts[1::2]
+    if conditions[-1] != TRUE and not _is_partition(values, conditions):
+        raise MalformedError(
+            "these cases may overlap or leave a gap. Make the last one cover all the rest, with "
+            'True or "otherwise"'
+        )
+    term = values[-1]
+    for value, condition in reversed([*zip(values[:-1], conditions, strict=False)]):
         term = Term("ite", condition, value, term)
     return term
+
+
+def _is_partition(values: Sequence[Term], conditions: Sequence[Term]) -> bool:
+    """Whether the cases compare the same two sides in every way, and agree where they meet."""
+    if any(x.op not in SIGNS or x.args != conditions[0].args for x in conditions):
+        return False
+    below, meeting, above = (
+        [value for value, each in zip(values, conditions, strict=True) if sign in SIGNS[each.op]]
+        for sign in (-1, 0, 1)
+    )
+    left, right = conditions[0].args
+    if meeting[1:] and left.op == "variable" and left.sort in ("real", right.sort):
+        meeting = [*{normal(substitute(each, {left: right})) for each in meeting}]
+    return len(below) == len(meeting) == len(above) == 1
 
 
 def _log(x: Term, base: Term | None = None) -> Term:

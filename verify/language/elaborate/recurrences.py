@@ -1,54 +1,31 @@
 """Recurrences, typed as equations: "x(0) = 1" and "x(n + 1) = x(n)/2"."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import add, implies, number, variable
-from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import apart, is_pattern, substitute
 from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.language.elaborate.binding import argument_of
 from certiform.verify.language.elaborate.limits import Sizes
-from certiform.verify.language.spelling import stem_and_subscript
-from certiform.verify.language.text.tokens import canonical
+from certiform.verify.language.syntax import Node
 
 MAX_START = 10_000
 MAX_FREE = 100
 FORM = 'Write it as ["x(0) = 1", "x(n + 1) = x(n)/2"].'
-_HEAD = re.compile(r"\s*([^\s(\[{=]+)\s*(?:([(\[{])([^)\]}]*))?")
 
 
-class Heads(NamedTuple):
-    """What the left sides of a recurrence's equations name."""
-
-    sequences: list[str]
-    indices: list[str]
-    subscripted: list[str]
-    """The sequences that are written as in x_0."""
-
-
-def declared_by(equations: Iterable[str | Term]) -> Heads:
-    heads = Heads([], [], [])
-    for equation in equations:
-        if isinstance(equation, Term):
-            heads.sequences.extend(x.value for x in equation.args[:1] if _is_member(x))
-            continue
-        head = _HEAD.match(equation)
-        name, bracket, index = head.groups("") if head else ("", "", "")
-        if bracket == "{":
-            name = name.removesuffix("_")
-        elif not bracket:
-            name, index = stem_and_subscript(name)
-        if not is_name(name) or not (bracket or index):
-            raise InputError(f"each equation of a recurrence starts with a sequence. {FORM}")
-        heads.sequences.append(canonical(name))
-        heads.indices.extend(canonical(x) for x in re.split(r"[-+−,\s]+", index) if is_name(x))
-        heads.subscripted.extend([] if bracket in ("(", "[") else [canonical(name)])
-    return heads
+def head_of(equation: Node) -> tuple[Node, Node]:
+    """The sequence that an equation gives a value of, and that value as it is typed."""
+    left = equation.args[0] if equation.op == "relation" else equation
+    is_called = left.op == "mul" and [bool(argument_of(x)) for x in left.args] == [False, True]
+    is_indexed = left.op in ("index", "apply") or (left.op == "pow" and left.is_latex)
+    if not (is_called or is_indexed) or not left.args[0].label:
+        raise InputError(f"each equation of a recurrence starts with a sequence. {FORM}")
+    return left.args[0], left
 
 
 def recurrences_of(equations: Sequence[Term], may_be_free: Collection[str]) -> list[Recurrence]:

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
 from certiform.verify.language.claims import MAX_ID, Claim
+from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.kinds import declarations
-from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
+from certiform.verify.language.spelling import suggestion
 from certiform.verify.language.text.tokens import LOST_BACKSLASH
 
 FORMAT = 1
@@ -143,7 +144,7 @@ def claim_of(
         title=one_line(table.get("title", "")),
         repair=table.get("repair"),
         note=source and f"Source: {source}",
-        _names=Names({}, implicit="variables" not in table),
+        _context=Context(implicit="variables" not in table),
     )
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import Claim
+from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.kinds import declarations, declared_twice
-from certiform.verify.language.names import Names
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.spelling import suggestion
@@ -42,7 +42,7 @@ def typed_claim(
         steps=steps,
         recurrence=recurrence,
         title=one_line(formula),
-        _names=Names({}, implicit=True, declaration="--{sort} {name}"),
+        _context=Context(declaration="--{kind} {name}"),
     )
     used = {name for name, _ in claim.statement.symbols}
     used |= {each.head.value for each in claim.statement.recurrences}

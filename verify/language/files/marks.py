@@ -8,7 +8,7 @@ from typing import Any
 from certiform.verify.errors import InputError
 from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
-from certiform.verify.language.tex.pasted import name_of
+from certiform.verify.language.tex.formulas import name_of
 from certiform.verify.language.tex.source.comments import unaddressed
 from certiform.verify.language.tex.source.document import Display, displays
 from certiform.verify.language.tex.source.macros import Macro

@@ -1,30 +1,30 @@
 """Reads the marked displays of a .tex file: one claim for each link."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import relpath
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import MAX_ID, Claim
+from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.files import marks
 from certiform.verify.language.files.claims_file import MAX_CLAIMS, Catalogue, claim_of
-from certiform.verify.language.names import Names, suggestion
 from certiform.verify.language.origin import Origin
-from certiform.verify.language.places import located
+from certiform.verify.language.places import ClaimError, located
+from certiform.verify.language.reading import KEYS, Reader
+from certiform.verify.language.spelling import suggestion
+from certiform.verify.language.syntax import Assertion, NotationError
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.pasted import Setting, definitions
+from certiform.verify.language.tex.formulas import assertions
+from certiform.verify.language.tex.mentions import prose_of
 from certiform.verify.language.tex.rows import Link, links
 from certiform.verify.language.tex.source.document import Display
 from certiform.verify.language.tex.tokens import TexError, Token
-from certiform.verify.language.tex.translation import Parsed, Translated, chained, joined, parse
+from certiform.verify.language.tex.vocabulary import DEFINITIONS
 
 SUFFIXES = (".tex", ".ltx")
-_FORMULAS = ("given", "steps", "recurrence", "closed_form")
-_NAMES = Names({}, implicit=True)
 
 
 class NoMarksError(InputError):
@@ -102,27 +102,60 @@ def read_display(
     for position, verdict in enumerate(expected * (len(found) // len(expected)), 1):
         blank = claim_of({**keys, "claim": "", "expect": verdict}, earlier, catalogue)
         blank = replace(blank, id=f"{blank.id}.{position}" if found[1:] else blank.id)
-        Claim("0 = 0", id=blank.id, expect=verdict).statement  # noqa: B018
-        blanks.append(replace(blank, _names=_NAMES))
+        blank.check_keys()
+        blanks.append(blank)
+    parsed = _parsed(found)
+    readable = [each for each in parsed if isinstance(each, Assertion)]
     try:
-        return _Reading(display, keys, found).read(blanks)
+        reader = _reader(display, keys, readable)
     except InputError as error:
-        cause = error.__context__ and error.__context__.__cause__
-        wanted = (cause.wanted,) if isinstance(cause, TexError) and cause.wanted else ()
-        problem = f"in the comment, {error}"
-        return Read(
-            [_unread(x, display, y, problem) for x, y in zip(blanks, found, strict=True)],
-            wanted=wanted,
-        )
+        parsed = [error] * len(found)
+    claims, wanted = [], list[tuple[str, str]]()
+    for blank, link, each in zip(blanks, found, parsed, strict=True):
+        try:
+            if not isinstance(each, Assertion):
+                raise each
+            reading = reader.link(blank.id, readable.index(each))
+        except InputError as error:
+            wanted += filter(None, [getattr(error, "wanted", None)])
+            claims.append(_unread(blank, _origin(display, link, Origin(problem=_cause(error)))))
+        else:
+            claims.append(blank.already_read(reading, _origin(display, link, reading.origin)))
+    is_read = not any(claim.origin and claim.origin.problem for claim in claims)
+    return Read(claims, reader.display_text() if is_read else "", tuple(wanted))
 
 
-def _origin(display: Display, link: Link, **fields: Any) -> Origin:
+def _parsed(found: Sequence[Link]) -> list[Assertion | InputError]:
+    """Without one of its definitions, no link of a display says what it was meant to."""
+    parsed: list[Assertion | InputError] = [*assertions(found)]
+    for link, each in zip(found, parsed, strict=True):
+        if link.sign.text in DEFINITIONS and isinstance(each, InputError):
+            return [x if isinstance(x, InputError) else each for x in parsed]
+    return parsed
+
+
+def _reader(display: Display, keys: Mapping[str, Any], readable: Sequence[Assertion]) -> Reader:
+    variables = keys["variables"]
+    own = marks.declared(marks.keys_of(display.marks).get("variables", {}), display.macros)
+    context = Context(defaults=variables.keys() - own.keys(), prose=prose_of(display.prose))
+    keyed = {key: marks.listed(keys.get(key, [])) for key in KEYS}
+    return Reader(keyed, variables, context, links=readable, macros=display.macros)
+
+
+def _cause(error: InputError) -> str:
+    if isinstance(error, NotationError):
+        return error.located
+    is_own = isinstance(error, ClaimError) and str(error).startswith("claim")
+    return str(error).removeprefix("claim: ") if is_own else f"in the comment, {error}"
+
+
+def _origin(display: Display, link: Link, read: Origin | None) -> Origin:
     """A link whose sides cannot be told apart is typed as its whole display."""
-    sign, source = link.sign, link.sign.source
+    sign = link.sign
     own = (*link.left, sign, *link.right, *link.conditions)
     typed = _spelt(own if link.left or link.right else display.tokens) or sign.text
-    column = sign.offset - source.line_starts[sign.line - 1] + 1
-    return Origin(file=source.name, line=sign.line, column=column, typed=typed, **fields)
+    file, line, column = sign.source.name, sign.line, sign.column
+    return replace(read or Origin(), file=file, line=line, column=column, typed=typed)
 
 
 def _spelt(tokens: Sequence[Token]) -> str:
@@ -130,75 +163,6 @@ def _spelt(tokens: Sequence[Token]) -> str:
     return " ".join(part for each in parts for part in each if part.strip())
 
 
-def _unread(blank: Claim, display: Display, link: Link, problem: str) -> Claim:
+def _unread(blank: Claim, origin: Origin) -> Claim:
     """Its statement only carries the id, and is false in case it were ever judged."""
-    origin = _origin(display, link, problem=problem)
     return Claim("0 = 1", id=blank.id, expect=blank.expect, title=blank.title, _origin=origin)
-
-
-class _Reading:
-    def __init__(self, display: Display, keys: Mapping[str, Any], found: Sequence[Link]) -> None:
-        keyed = {key: marks.listed(keys.get(key, [])) for key in _FORMULAS}
-        self._declared: Mapping[str, str] = keys["variables"]
-        self._display = display
-        self._links, self._problems = found, dict[int, TexError]()
-        setting = Setting(keyed, self._declared, display.macros)
-        parsed: dict[int, Parsed] = {}
-        for at, link in enumerate(found):
-            try:
-                parsed[at] = parse(link, setting.callable)
-            except TexError as error:
-                self._problems[at] = error
-        self._translation = setting.translation(list(parsed.values()))
-        self._keyed, self._warnings = setting.written(self._translation)
-        self._pairs: dict[int, tuple[Parsed, Translated]] = {}
-        for at, each in parsed.items():
-            try:
-                self._pairs[at] = each, self._translation.write(each)
-            except TexError as error:
-                self._problems[at] = error
-
-    def read(self, blanks: Sequence[Claim]) -> Read:
-        claims = [self._claim(at, blank) for at, blank in enumerate(blanks)]
-        is_read = not any(claim.origin and claim.origin.problem for claim in claims)
-        read_as = joined(chained(list(self._pairs.values()))).text if is_read else ""
-        wanted = tuple(filter(None, (each.wanted for each in self._problems.values())))
-        return Read(claims, read_as, wanted)
-
-    def _claim(self, at: int, blank: Claim) -> Claim:
-        link = self._links[at]
-        if at in self._problems:
-            return _unread(blank, self._display, link, self._problems[at].located)
-        _, translated = self._pairs[at]
-        own = [*definitions(self._pairs.values(), translated.conditions), *translated.conditions]
-        keyed: dict[str, Any] = self._keyed | {"given": [*self._keyed["given"], *own]}
-        conclusion = translated.formula.text
-        origin = _origin(
-            self._display,
-            link,
-            read_as=conclusion,
-            given=(*keyed["recurrence"], *keyed["given"]),
-            symbols=self._translation.symbols,
-            warnings=tuple(dict.fromkeys((*self._warnings, *translated.warnings))),
-        )
-        texts = [conclusion, *(each for formulas in keyed.values() for each in formulas)]
-        variables = _needed({**self._translation.implied, **self._declared}, texts)
-        claim = replace(blank, claim=conclusion, variables=variables, _origin=origin, **keyed)
-        try:
-            claim.statement  # noqa: B018
-        except InputError as error:
-            problem = f"it comes to {shorten(conclusion, 200)}, but then: {error}"
-            return _unread(blank, self._display, link, problem)
-        return claim
-
-
-def _needed(variables: Mapping[str, str], texts: Sequence[str]) -> dict[str, str]:
-    """Those that the texts mention. A default for other displays must not change this claim."""
-
-    def mentioned(text: str) -> set[str]:
-        words = set(re.findall(r"[^\W\d][\w']*", text))
-        return {x for x in variables if any(f"{word}_".startswith(f"{x}_") for word in words)}
-
-    used = mentioned(" ".join(texts))
-    used |= mentioned(" ".join(variables[name] for name in used))
-    return {name: kind for name, kind in variables.items() if name in used}

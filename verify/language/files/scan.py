@@ -3,28 +3,29 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from certiform.verify.language.elaborate.advice import SOME_FUNCTION, SOME_MATRIX
 from certiform.verify.language.files.marks import added, keyed_displays
 from certiform.verify.language.files.paper import Read, links_of, read_display
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
+from certiform.verify.language.syntax import Assertion, NotationError, nodes_in
+from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.doubts import SOME_MATRIX, iterated
-from certiform.verify.language.tex.kinds import Kinds
-from certiform.verify.language.tex.nodes import Node
-from certiform.verify.language.tex.rows import Link, has_relation, links
+from certiform.verify.language.tex.formulas import assertions, assumed
 from certiform.verify.language.tex.source.document import Display
 from certiform.verify.language.tex.source.prose import Inline
 from certiform.verify.language.tex.tokens import TexError, spelt
-from certiform.verify.language.tex.translation import parse
 
 MAX_ROUNDS = 8
 MAX_CONDITIONS = 12
+_NEVER_GUESSED = (SOME_FUNCTION, "convex_set")
+"""Each class of functions or sets is a hypothesis, which only the author can grant."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,8 @@ class Scanned:
 
     @property
     def warnings(self) -> list[str]:
-        found = list(dict.fromkeys(x for each in self.links for x in each.warnings))
         guess = f"the source does not settle the kind of {', '.join(self.guessed)}: check it."
-        return [guess, *found] if self.guessed and self.comment else found
+        return [guess] if self.guessed and self.comment else []
 
     def to_json(self) -> dict[str, Any]:
         parts = [
@@ -88,12 +88,10 @@ def summary(displays: Sequence[Scanned]) -> str:
 def scan(path: Path) -> list[Scanned]:
     """Each display that has a relation."""
     found: list[Scanned] = []
-    iterates: dict[str, set[str]] = {}
     for display, keys in keyed_displays(path):
         if display.marks or _has_relation(display):
             with located(display.opener.place):
-                known = iterates.setdefault(display.opener.source.name, set())
-                found.append(_scanned(display, keys, known))
+                found.append(_scanned(display, keys))
     return found
 
 
@@ -104,84 +102,83 @@ def _has_relation(display: Display) -> bool:
         return True
 
 
-def _scanned(display: Display, keys: Mapping[str, Any], iterates: set[str]) -> Scanned:
+def _scanned(display: Display, keys: Mapping[str, Any]) -> Scanned:
     keys = {x: keys[x] for x in keys if x not in ("uses", "repair")} | {"id": "display"}
-    comment: list[str] = []
-    guessed: dict[str, str] = {}
-    if display.marks:
-        read = read_display(display, keys, {})
-    else:
-        nodes = _nodes(links_of(display))
-        guessed = _iterates(nodes, iterates, keys["variables"])
-        read = _with_guesses(display, keys, guessed)
-        given: list[str] = []
-        names = {each.label for each in nodes} - {None}
-        for condition in _conditions(display.assumed, names) if _count(read) else ():
-            more = dict(guessed)
-            tried = _with_guesses(
-                display, added(keys, {"given": [*given, condition]}, ["given"]), more
-            )
-            if _count(tried) >= _count(read):
-                read, given, guessed = tried, [*given, condition], more
-        if _count(read):
-            comment = _comment(_variables(read, keys["variables"]), given)
-    opener, origins = display.opener, [x.origin for x in read.claims if x.origin]
+    tried = _Trial(read_display(display, keys, {}), [], {})
+    if not display.marks:
+        tried = _with_guesses(display, keys, tried)
+        tried = _with_conditions(display, keys, tried, _conditions(display))
+    comment = _comment(tried.guessed, tried.given) if tried.links_read and not display.marks else []
+    opener, origins = display.opener, [x.origin for x in tried.read.claims if x.origin]
     label = next(iter(display.labels), None)
-    unsure = [name for name, kind in guessed.items() if kind != "integer"]
-    return Scanned(opener.source.name, opener.line, label, read.read_as, origins, comment, unsure)
+    unsure = [name for name, kind in tried.guessed.items() if kind != "integer"]
+    read_as = tried.read.read_as
+    return Scanned(opener.source.name, opener.line, label, read_as, origins, comment, unsure)
 
 
-def _count(read: Read) -> int:
-    return sum(1 for claim in read.claims if claim.origin and claim.origin.read_as)
+class _Trial(NamedTuple):
+    """A display, as it is read with these hypotheses and kinds in its comment."""
+
+    read: Read
+    given: list[str]
+    guessed: dict[str, str]
+
+    @property
+    def links_read(self) -> int:
+        return sum(1 for claim in self.read.claims if claim.origin and claim.origin.read_as)
 
 
-def _variables(read: Read, declared: Mapping[str, str]) -> dict[str, str]:
-    """Those of the links that have a reading, beyond what a default declares."""
-    kinds = (each for claim in read.claims for each in (claim.variables or {}).items())
-    return {name: kind for name, kind in kinds if name not in declared}
+def _trial(
+    display: Display, keys: Mapping[str, Any], given: list[str], guessed: dict[str, str]
+) -> _Trial:
+    keys = added({**keys, "variables": guessed | keys["variables"]}, {"given": given}, ["given"])
+    return _Trial(read_display(display, keys, {}), given, guessed)
 
 
-def _nodes(found: Sequence[Link], assumed: bool = False) -> list[Node]:
-    nodes: list[Node] = []
-    for link in found:
-        with suppress(TexError):
-            nodes += parse(link, (), assumed).formula.walk()
-    return nodes
-
-
-def _iterates(
-    nodes: Sequence[Node], known: set[str], declared: Mapping[str, str]
-) -> dict[str, str]:
-    """Once a file has had x^{t+1} = x^t - ..., its x^t is taken for an iterate."""
-    kinds = Kinds(declared, ())
-    known.update(filter(None, (iterated(x, kinds) for x in nodes if x.op == "relation")))
-    raised = (x.args[0].label for x in nodes if x.op == "pow" and x.args[1].op != "number")
-    return {name: "sequence" for name in raised if name in known and name not in declared}
-
-
-def _with_guesses(display: Display, keys: Mapping[str, Any], guessed: dict[str, str]) -> Read:
-    """Adds to `guessed` until no link asks for a declaration."""
+def _with_guesses(display: Display, keys: Mapping[str, Any], tried: _Trial) -> _Trial:
+    """Adds kinds until no link asks for one."""
     for _ in range(MAX_ROUNDS):
-        read = read_display(display, {**keys, "variables": guessed | keys["variables"]}, {})
-        wanted = [(name, kind) for name, kind in read.wanted if name not in guessed]
-        if not wanted:
+        wanted = [x for x in tried.read.wanted if x[0] not in tried.guessed]
+        if not wanted or wanted[0][1] in _NEVER_GUESSED:
             break
-        guessed |= wanted[:1]
-        if any(kind.startswith(SOME_MATRIX) for kind in guessed.values()):
-            guessed.setdefault("d", "integer")
-    return read
+        size = {"d": "integer"} if wanted[0][1].startswith(SOME_MATRIX) else {}
+        tried = _trial(display, keys, tried.given, size | tried.guessed | dict(wanted[:1]))
+    return tried
 
 
-def _conditions(assumed: Sequence[Inline], names: set[str | None]) -> list[str]:
+def _with_conditions(
+    display: Display, keys: Mapping[str, Any], tried: _Trial, conditions: Sequence[str]
+) -> _Trial:
+    """With those that cost no link its reading. Mostly that is all of them."""
+    if not conditions:
+        return tried
+    more = _trial(display, keys, [*tried.given, *conditions], tried.guessed)
+    more = _with_guesses(display, keys, more)
+    if more.links_read >= max(tried.links_read, 1):
+        return more
+    half = len(conditions) // 2
+    for part in (conditions[:half], conditions[half:]) if half else ():
+        tried = _with_conditions(display, keys, tried, part)
+    return tried
+
+
+def _conditions(display: Display) -> list[str]:
     """The statement's assumptions that share a name with the display."""
-    found: list[str] = []
-    for inline in assumed:
-        with suppress(TexError):
-            nodes = _nodes(links(cleaned(inline.tokens), assumed=True), assumed=True)
-            if names & {each.label for each in nodes}:
-                typed = spelt(inline.tokens).rstrip(",. ")
-                found.append(typed if "\\" in typed or _is_plain(typed) else f"${typed}$")
+    parsed = (x.formula for x in assertions(links_of(display)) if isinstance(x, Assertion))
+    names = {each.label for each in nodes_in(parsed)} - {""}
+    found = (typed for typed, own in map(_condition, display.assumed) if not names.isdisjoint(own))
     return list(dict.fromkeys(found))[:MAX_CONDITIONS]
+
+
+@lru_cache(maxsize=1 << 14)
+def _condition(inline: Inline) -> tuple[str, set[str]]:
+    """As it goes in a comment, and its names. It has none if it cannot be read."""
+    typed = spelt(inline.tokens).rstrip(",. ")
+    try:
+        names = {each.label for each in nodes_in(assumed(typed, {}))}
+    except NotationError:
+        names = set()
+    return typed if "\\" in typed or _is_plain(typed) else f"${typed}$", names
 
 
 def _is_plain(formula: str) -> bool:

@@ -17,9 +17,10 @@ from certiform.verify.language.elaborate import arithmetic
 from certiform.verify.language.elaborate.functions import FUNCTIONS
 from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.printing.layout import is_negated
+from certiform.verify.language.spelling import canonical
 from certiform.verify.language.sympy import nodes
 from certiform.verify.language.sympy.exact import Indices, Reader, integers
-from certiform.verify.language.text.tokens import MAX_EXPONENT, canonical
+from certiform.verify.language.text.tokens import MAX_EXPONENT
 
 FLOAT_DIGITS = 15
 """A float keeps any decimal of this many digits. One that needs more was rounded."""
@@ -84,6 +85,15 @@ def symbols_in(expression: sympy.Basic) -> set[sympy.Symbol]:
     return {each for each in labels if isinstance(each, sympy.Symbol)}
 
 
+def names_in(expression: sympy.Basic) -> set[str]:
+    """Of its symbols, functions and matrices."""
+    named = expression.atoms(sympy.Symbol, AppliedUndef)
+    return {
+        *map(name_of, named),
+        *(canonical(x.name) for x in expression.atoms(sympy.MatrixSymbol)),
+    }
+
+
 def name_of(symbol: sympy.Symbol | AppliedUndef) -> str:
     """The name of a symbol or a function, spelt as it is in a string."""
     name = canonical(symbol.name)
@@ -145,7 +155,8 @@ class _UsersReader(Reader):
             case sympy.Idx():
                 raise InputError(f"state the range of {node} as a hypothesis, or in its Sum.")
             case sympy.Indexed():
-                if node.base.shape or node.base.label.assumptions0 not in _PLAIN:
+                assumed = node.base.assumptions0, node.base.label.assumptions0
+                if node.base.shape or any(each not in _PLAIN for each in assumed):
                     raise InputError(
                         f"{node.base} can have no shape, and no assumption but real=True."
                     )

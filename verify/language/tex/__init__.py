@@ -1,6 +1,6 @@
-"""Reads LaTeX, by translating it into the text language. TeX is never run.
+"""The front end for LaTeX. TeX is never run.
 
-Characters become tokens, and macros are expanded (`expansion`). A display is cleared of what only
-sets type (`cleaning`) and cut into links (`rows`). Each link is parsed (`relations`), and written
-as text (`writing`) with the kinds that are declared or that the notation leaves no doubt of.
+Characters become tokens, and macros are expanded (`source`). A display is cleared of what only sets
+type (`cleaning`), and cut into links (`rows`). Each link is parsed (`relations`), and `formulas`
+hands the trees to the elaborator.
 """

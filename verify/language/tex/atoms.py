@@ -2,22 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Self
 
+from certiform.verify.language.spelling import canonical
+from certiform.verify.language.syntax import Node, inverse, is_word, name, number
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP, barred
 from certiform.verify.language.tex.cleaning import unknown
-from certiform.verify.language.tex.nodes import Node, number
+from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
-from certiform.verify.language.text.tokens import MAX_DIGITS, canonical
+from certiform.verify.language.text.tokens import MAX_DIGITS
 
 MAX_DEPTH = 2 * MAX_NESTING
 """A bracket counts twice: as a factor, and as what it holds."""
 _LAYOUT = ("&", "\\\\", known.GAP, known.REMARK)
 _WIDE = (*known.PREFIXES, r"\frac", r"\sqrt", r"\lvert", r"\lVert", r"\langle")
+_NAMING = {*known.WORDS_IN, *known.LETTERS, *known.ACCENTS}
 _LABELS = {r"\infty": "inf", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf"}
 
 
@@ -25,11 +28,12 @@ class Atoms:
     """A place in the tokens of one side, or of one bracket."""
 
     def __init__(
-        self, tokens: Sequence[Token], where: Token, callable_: Collection[str], depth: int = 0
+        self, tokens: Sequence[Token], where: Token, captions: list[Node], depth: int = 0
     ) -> None:
+        """What is written at braces is added to `captions`."""
         self._tokens = barred([x for x in tokens if x.text not in _LAYOUT or x.problem])
         self._end = (self._tokens[-1] if self._tokens else where).saying("")
-        self._callable, self._depth, self._at = callable_, depth, 0
+        self._captions, self._depth, self._at = captions, depth, 0
         if depth > MAX_DEPTH:
             raise TexError(TOO_DEEP, where)
 
@@ -37,7 +41,7 @@ class Atoms:
         raise NotImplementedError
 
     def _within(self, tokens: Sequence[Token], where: Token) -> Self:
-        return type(self)(tokens, where, self._callable, self._depth + 1)
+        return type(self)(tokens, where, self._captions, self._depth + 1)
 
     def _read(self, tokens: Sequence[Token], where: Token) -> Node:
         return self._within(tokens, where).whole()
@@ -115,12 +119,12 @@ class Atoms:
 
     def _thousands_follow(self) -> bool:
         is_comma = spelt([self._ahead()]) == "{,}"
-        if not is_comma and self._ahead().after != "space":
+        if not is_comma and not is_spaced(self._ahead()):
             return False
         following = [self._ahead(at + 1 if is_comma else at) for at in range(5)]
         digits = list(takewhile(lambda each: each.is_digit, following))
         is_plain = all(each.after == "nothing" for each in digits[1:3])
-        return is_plain and (len(digits) == 3 or (len(digits) > 3 and digits[3].after == "space"))
+        return is_plain and (len(digits) == 3 or (len(digits) > 3 and is_spaced(digits[3])))
 
     def _refuse_word(self) -> None:
         """Letters with no space between them are a product, unless they spell something."""
@@ -134,15 +138,15 @@ class Atoms:
             word += token.text
             if len(word) > 25:
                 break
-        is_known = word in known.NO_PRODUCTS or word in self._callable
-        if (word[1:] and is_known) or any(each in word for each in known.FUNCTION_WORDS):
+        if (word[1:] and word in known.NO_PRODUCTS) or any(
+            each in word for each in known.FUNCTION_WORDS
+        ):
             fix = r"Write a command such as \log or \mu, or \mathrm{...}; or part them by spaces."
             raise TexError(f"TeX reads {word} as a product of letters. {fix}", self._ahead(first))
 
     def _starts_name(self) -> bool:
         token = self._ahead()
-        is_word = token.text in (r"\mathrm", r"\text", r"\operatorname")
-        return token.is_letter or is_word or token.text in (*known.LETTERS, *known.ACCENTS)
+        return token.is_letter or token.text in _NAMING
 
     def _letter(self) -> Node:
         """A name without its scripts."""
@@ -155,21 +159,21 @@ class Atoms:
             stem = inner.args[0] if inner.op == "index" else inner
             if stem.op != "name":
                 raise TexError(f"{token.text} is read only on one letter, as a name.", token)
-            name = _suffixed(stem, known.ACCENTS[token.text], rf"{typed}{{{stem.typed}}}")
-            name = replace(name, at=argument[0])
-            return replace(inner, args=(name, *inner.args[1:])) if inner.op == "index" else name
+            accented = _suffixed(stem, known.ACCENTS[token.text], rf"{typed}{{{stem.typed}}}")
+            accented = replace(accented, at=argument[0])
+            return _indexed(accented, inner) if inner.op == "index" else accented
         if token.words:
             return self._upright(token)
         if unicodedata.decomposition(token.text[-1]).startswith(("<super>", "<sub>", "<font>")):
             raise TexError(f"write {token.text} in plain LaTeX.", token)
-        return Node(
-            "name", token, text=canonical(known.LETTERS.get(token.text, token.text)), typed=typed
-        )
+        letter = canonical(known.LETTERS.get(token.text, token.text))
+        fonts = ["bold"] * token.bold + ["variant"] * (token.text == rf"\var{letter}")
+        return name(letter, token, typed, " ".join(fonts))
 
     def _upright(self, token: Token) -> Node:
-        words, name = token.words, re.sub("[ -]", "_", token.words)
+        words, label = token.words, re.sub("[ -]", "_", token.words)
         if words == "e":
-            return Node("call", token, (number("1", token),), "exp")
+            return Node("euler", token)
         if words == "d":
             raise TexError(r"a differential is read only in \frac{d}{dx}(...).", token)
         is_alone = len(self._tokens) == 1
@@ -178,13 +182,12 @@ class Atoms:
         is_prose = (" " in words and not is_alone) or (
             token.text == r"\text" and (follows or precedes)
         )
-        if is_prose or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        if is_prose or not re.fullmatch(r"[A-Za-z]\w*", label, re.ASCII):
             raise TexError(unknown(token.saying(r"\text")._replace(words=words)), token)
-        is_operator = token.text == r"\operatorname" and name not in self._callable
-        if is_operator or words in known.WORDS or words.replace(" ", "") in known.WORDS:
+        if words in known.WORDS or words.replace(" ", "") in known.WORDS:
             raise TexError(f"the operator {words} is not supported.", token)
-        note = f"{name} is read as a factor, not as a function." if precedes else ""
-        return Node("name", token, text=name, typed=spelt([token]), note=note)
+        font = "operator" if token.text == r"\operatorname" else "upright"
+        return name(label, token, spelt([token]), "bold" if token.bold else font)
 
     def _scripts(self) -> tuple[Sequence[Token] | None, Sequence[Token] | None]:
         """The subscript and the superscript, in either order."""
@@ -216,37 +219,40 @@ class Atoms:
         return base
 
     def _lowered(self, base: Node, script: Sequence[Token], is_name: bool) -> Node:
-        where, typed = script[0] if script else base.at, f"_{{{spelt(script)}}}"
+        where, typed = script[0] if script else self._end, f"_{{{spelt(script)}}}"
         if not is_name and spelt(script) == "+":
             return Node("call", base.at, (base, number("0", where)), "max")
         parts = split(script, ",")
         if len(script) == 2 and script[0].text == "1" and script[1].is_letter:
             parts = [[each] for each in script]  # Nobody writes 1t for a product.
         while is_name and base.op == "name" and parts and (word := _word(parts[0])):
-            label = f"_{{{spelt(parts.pop(0))}}}"
-            base = replace(base, text=f"{base.text}_{word}", typed=base.typed + label)
+            typed_word = f"{base.typed}_{{{spelt(parts.pop(0))}}}"
+            base = name(f"{base.text}_{word}", base.at, typed_word, base.font)
         if not parts:
             return base
         indices = tuple(self._subscript(part, where) for part in parts)
         index = Node("list", where, indices) if indices[1:] else indices[0]
         typed = re.sub(r"^_\{(\w)\}$", r"_\1", typed)
-        return Node("index", base.at, (base, index), "_", base.typed + typed)
+        return _indexed(base, Node("index", where, (base, index), "_", typed=base.typed + typed))
 
     def _subscript(self, script: Sequence[Token], where: Token) -> Node:
         if word := _word(script):
-            return Node("name", where, text=word)
+            return Node("word", where, text=word)
         if script[1:] and all(each.is_letter or each.text in known.LETTERS for each in script):
             names = tuple(self._read([each], where) for each in script)
-            return Node("letters", where, names, "".join(each.text for each in names))
+            letters = "".join(each.text for each in names)
+            is_label = is_word(letters)
+            return Node(
+                "word" if is_label else "letters", where, () if is_label else names, letters
+            )
         return self._read(script, where)
 
     def _raised(self, base: Node, script: Sequence[Token], is_name: bool) -> Node:
-        where, typed = script[0] if script else base.at, spelt(script)
+        where, typed = script[0] if script else self._end, spelt(script)
         if typed in (r"\top", r"\mathrm{T}", r"\text{T}"):
             return Node("transpose", where, (base,))
         if typed in (r"-\top", r"- \top"):
-            inverse = Node("pow", where, (base, Node("neg", where, (number("1", where),))))
-            return Node("transpose", where, (inverse,))
+            return Node("transpose", where, (inverse(base, where),))
         marks = {**known.MARKS, r"\prime": "'"}
         is_mark = bool(script) and all(each.text in marks for each in script)
         word = where.words if len(script) == 1 and len(where.words) > 1 else ""
@@ -262,7 +268,8 @@ class Atoms:
         if is_name and base.label != "e" and len(script) == 1 and where.text == "(":
             if any(each.op in ("frac", "over", "call", "pow") for each in exponent.walk()):
                 raise TexError("x^{(...)} is an index. For a power, drop the brackets.", where)
-            return Node("index", base.at, (base, exponent.bare), "^", f"{base.typed}^{{{typed}}}")
+            parts, typed = (base, exponent.bare), f"{base.typed}^{{{typed}}}"
+            return _indexed(base, Node("index", where, parts, "^", typed=typed))
         return Node("pow", base.at, (base, exponent))
 
 
@@ -273,19 +280,27 @@ def _word(script: Sequence[Token]) -> str:
     (token,) = script
     if token.text == "{":
         return _word(token.inside)
-    if token.text in (r"\mathrm", r"\text", r"\operatorname") and len(token.words) > 1:
+    if token.text in known.WORDS_IN and len(token.words) > 1:
         return re.sub(r"\W+", "_", token.words, flags=re.ASCII)
     return _LABELS.get(token.text) or known.MARKS.get(token.text, "")
 
 
-def _suffixed(name: Node, suffix: str, typed: str) -> Node:
-    stem, underscore, label = name.text.partition("_")
-    return replace(name, text=f"{stem}{suffix}{underscore}{label}", typed=typed)
+def _indexed(base: Node, index: Node) -> Node:
+    """The index on this base, with the label that it has there."""
+    script = index.args[1]
+    parts = script.args if script.op == "list" else (script,)
+    is_plain = all(x.op in ("name", "word", "letters") or x.text.isdecimal() for x in parts)
+    label = "_".join([base.label, *(x.text for x in parts)]) if is_plain and base.label else ""
+    return replace(index, at=base.at, args=(base, script), label=label, font=base.font)
+
+
+def _suffixed(letter: Node, suffix: str, typed: str) -> Node:
+    stem, underscore, word = letter.text.partition("_")
+    return name(f"{stem}{suffix}{underscore}{word}", letter.at, typed, letter.font)
 
 
 def _marked(base: Node, mark: str, typed: str) -> Node:
     """x_i^* is the i-th of x^*."""
     if base.op == "name":
         return _suffixed(base, mark, base.typed + typed)
-    stem, script = base.args
-    return replace(base, args=(_marked(stem, mark, typed), script), typed=base.typed + typed)
+    return _indexed(_marked(base.args[0], mark, typed), replace(base, typed=base.typed + typed))

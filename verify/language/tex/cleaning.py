@@ -5,18 +5,19 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from certiform.verify.language.syntax import BY_DEFINITION
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import bracketed, grouped
-from certiform.verify.language.tex.remarks import may_be_condition
+from certiform.verify.language.tex.remarks import RELATED
 from certiform.verify.language.tex.source.standard import DISPLAYS
-from certiform.verify.language.tex.spacing import SPACES, WIDE, width
+from certiform.verify.language.tex.spacing import NOTICEABLE, SPACES, WIDE, width
 from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
 
 MAX_TOKENS = 10_000
 CONDITION = re.compile(
     r"(?:for (?:all|any|every|each)|for|if|when|whenever|where|provided(?: that)?)$", re.IGNORECASE
 )
-_LENGTH = re.compile(r"-? ?[0-9. ]*(?:pt|em|ex|mm|cm|in|mu|\\jot|\\baselineskip)")
+_LENGTH = re.compile(r"-? ?[0-9. ]*(?:pt|em|ex|mm|cm|in|mu|\\jot|\\[a-z]*skip(?:amount)?)")
 _SHIFTED = re.compile("[a-z] ?[-+] ?[0-9]+")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
 _SIDED = {
@@ -30,8 +31,14 @@ _OVER = {
     **dict.fromkeys(("-", r"\bar{}", r"\_", "¯"), r"\bar"),
 }
 _TAKE_ONE = {"^", "_", r"\sqrt", *known.ACCENTS, *known.FUNCTIONS}
-_BOXES = {r"\resizebox": 3, r"\scalebox": 2}
+_BOXES = {r"\resizebox": 3, r"\scalebox": 2, r"\multicolumn": 3, r"\IEEEeqnarraymulticol": 3}
 """The last of their arguments is the formula."""
+_DEFINING = re.compile(r"(?i)def(?:n|inition)?\.?|df\.?|\\(?:[a-z]*triangle(?:up)?|Delta)")
+_QUALIFYING = re.compile(
+    r"[cdDpP+]|\\(?:times|math[a-z]+ ?[DLP]|cal ?[DLP])"
+    r"|(?i:law|dist\w*\.?|a\.? ?[se]\.?|w\.?h?\.?p.*)"
+)
+"""Above a relation, these make it one in distribution, up to a constant, or with a probability."""
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 
 
@@ -65,7 +72,9 @@ def _cleaned(tokens: Sequence[Token]) -> list[Token]:
         for each in _read(token, rest, is_first):
             is_open = each.text == "{" and _only_sets_type(each, kept, rest, is_argument)
             first, *others = each.inside if is_open else [each]
-            kept += [first._replace(after="space") if spaced else first, *others]
+            if spaced:
+                first = first._replace(after="wide space" if spaced >= NOTICEABLE else "space")
+            kept += [first, *others]
             spaced = 0
     return bracketed(_joined(kept))
 
@@ -137,10 +146,10 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
         return []
     if name in (r"\tag", r"\intertext", r"\shortintertext"):
         _skip(rest, "*")
-        words = _words(_argument(token, rest))
-        remark = token.saying(known.REMARK)._replace(words=words)
-        kept = [remark] if may_be_condition(words) else []
-        return kept if name == r"\tag" else [*kept, token.saying("\\\\")]
+        remark = _remark(token.saying(known.REMARK), _argument(token, rest))
+        if name == r"\tag":
+            return [remark]
+        return [remark._replace(closer=name), token.saying("\\\\")]
     if name in (r"\eqno", r"\leqno"):
         while rest and rest[0].text not in (r"\]", "\\\\") and not _ENVIRONMENT.match(rest[0].text):
             rest.popleft()
@@ -163,6 +172,8 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
         if is_first and opening in ([r"\{", r"\begin{aligned}"], [r"\{", r"\begin{array}"]):
             rest.popleft()  # It only gathers the rows of a system.
             return []
+        if opening == [r"\{", r"\begin{array}"] and (cases := _array_of_cases(rest)):
+            return [cases]
         sided = _SIDED[name].get(rest[0].text) if rest else None
         return [rest.popleft().saying(sided)] if sided else []
     if name == "\\\\":
@@ -173,12 +184,13 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
     if environment := _ENVIRONMENT.fullmatch(name):
         return _environment(token, environment[1], environment[2], rest, is_first)
     if name in (r"\underbrace", r"\overbrace"):
-        inside = _cleaned(_argument(token, rest))
-        if _skip(rest, "_" if name == r"\underbrace" else "^"):
-            caption = _argument(token, rest)
-            if caption and caption[-1].text in known.TEXTS | known.UPRIGHT:
-                _argument(token, rest)
-        return [_braces(token, inside)]
+        braces = _braces(token, _cleaned(_argument(token, rest)))
+        if not _skip(rest, "_" if name == r"\underbrace" else "^"):
+            return [braces]
+        caption = [*_argument(token, rest)]
+        if caption and caption[-1].text in known.TEXTS | known.UPRIGHT:
+            caption.append(_braces(token, _argument(token, rest)))
+        return [braces, *_caption(token, caption)]
     if name in _BOXES:
         *_, boxed = (_argument(token, rest) for _ in range(_BOXES[name]))
         return [_braces(token, _cleaned(_without_dollars(list(boxed))))]
@@ -207,6 +219,17 @@ def _group(group: Token, rest: deque[Token]) -> list[Token]:
     return [] if is_spacer else [group.refused("these braces are empty.")]
 
 
+def _array_of_cases(rest: deque[Token]) -> Token | None:
+    """What authors set by hand, with a brace on the left of an array and none on its right."""
+    texts = [each.text for each in rest]
+    end = texts.index(r"\end{array}") if r"\end{array}" in texts else 0
+    closing = [each for each in texts[end + 1 : end + 6] if each not in SPACES]
+    if closing[:2] != [r"\right", "."] or texts[2] != "{":
+        return None
+    _, opener, _, *inside, _ = (rest.popleft() for _ in range(end + 1))
+    return opener.saying(r"\begin{cases}", *_cleaned(inside))._replace(closer=r"\end{cases}")
+
+
 def _environment(
     token: Token, edge: str, name: str, rest: deque[Token], is_first: bool
 ) -> list[Token]:
@@ -219,7 +242,7 @@ def _environment(
         _skip_option(rest, re.compile("[tbc]"))
         if name.startswith(("alignat", "alignedat", "array", "IEEE")):
             _argument(token, rest)
-    if name in DISPLAYS:
+    if name in DISPLAYS or (is_first and edge == "begin" and name == "split"):
         return [token.saying("\\\\")._replace(words=name if edge == "begin" else "")]
     return [token.saying(known.GAP)] if edge == "end" else []
 
@@ -227,12 +250,37 @@ def _environment(
 def _stacked(command: Token, script: Sequence[Token], base: list[Token]) -> list[Token]:
     texts = [each.text for each in base]
     if len(base) == 1 and (texts[0] in known.RELATIONS or texts[0] in known.ARROWS):
-        return base
+        return [_annotated(base[0], script)]
     if command.text == r"\underset":
         return [*base, command.saying("_"), _braces(command, _cleaned(script))]
     if accent := _OVER.get(spelt(script)):
         return [command.saying(accent), _braces(command, base)]
     return [command.refused(f"{command.text} is read only on a relation, or as an accent.")]
+
+
+def _annotated(sign: Token, script: Sequence[Token]) -> Token:
+    """A relation with something above it. Any formula there stays inside the sign."""
+    words = _words(script)
+    if sign.text == "=" and _DEFINING.fullmatch(words):
+        return sign.saying(BY_DEFINITION)
+    if _QUALIFYING.fullmatch(words):
+        return sign.refused(f"{words} above a relation changes what it means.")
+    remark = _remark(sign.saying(known.REMARK), [sign.saying("$"), *script, sign.saying("$")])
+    return sign._replace(inside=(*sign.inside, remark))
+
+
+def _caption(brace: Token, typed: Sequence[Token]) -> list[Token]:
+    """Words alone only describe."""
+    inside = _cleaned(typed)
+    is_described = all(x.text in known.WORDS_IN and not RELATED.search(x.words) for x in inside)
+    return [] if is_described else [brace.saying(known.CAPTION, *inside)]
+
+
+def _remark(token: Token, typed: Sequence[Token]) -> Token:
+    """Words, with the formulas among them inside, each in braces."""
+    formulas = (_braces(token, _cleaned(each)) for each in split(typed, "$")[1::2])
+    problem = next((each.problem for each in flattened(typed) if each.problem), "")
+    return token._replace(words=_words(typed), inside=tuple(formulas), problem=problem)
 
 
 def _words(tokens: Sequence[Token]) -> str:
@@ -252,8 +300,10 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
     parts = split(inside, "$")
     opening = _words(parts[0]).lstrip(", ")
     opening = opening or "".join(_words(part).strip(",.; ") for part in parts[2:3])
-    if parts[1:] and opening and not (CONDITION.match(opening) or opening in ("and", "or")):
-        parts = [list(inside)]
+    is_remark = parts[1:] and opening and not (CONDITION.match(opening) or opening in ("and", "or"))
+    if is_remark or any(each.problem for each in flattened(inside)):
+        yield _remark(command.saying(r"\text"), inside)
+        return
     for position, part in enumerate(parts):
         words = _words(part)
         if position % 2:
@@ -265,7 +315,8 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
         elif words in known.OPERATOR_NAMES:
             yield command.saying(known.OPERATOR_NAMES[words])
         elif words:
-            connective = {"and": r"\and", "or": r"\lor"}.get(words.lstrip(", "))
+            connective = {"and": known.AND, "or": r"\lor"}.get(words.lstrip(", "))
+            yield from [command.saying(",")] if connective == known.AND and words[0] == "," else []
             yield command.saying(connective or r"\text")._replace(words="" if connective else words)
 
 
@@ -292,10 +343,16 @@ def _font(command: Token, inside: Sequence[Token]) -> list[Token]:
             return [command.saying(kind)._replace(words=words)]
         if name in known.ACCENTS:
             return [command, _braces(command, inside)]
-    tokens = [each._replace(bold=name in known.BOLD) for each in _cleaned(inside)]
+        if name == r"\mathrm" and words.isascii():
+            return [command.saying(name)._replace(words=words)]
+    tokens = [*map(_bold, _cleaned(inside))] if name in known.BOLD else _cleaned(inside)
     if len(tokens) == 1:
         return [each._replace(after="blank") for each in tokens]
     return [_braces(command, tokens)]
+
+
+def _bold(token: Token) -> Token:
+    return token._replace(bold=True, inside=tuple(map(_bold, token.inside)))
 
 
 def unknown(token: Token) -> str:
@@ -304,6 +361,8 @@ def unknown(token: Token) -> str:
         return token.problem
     if token.text in known.REFUSED:
         return f"{token.text} {known.REFUSED[token.text]}"
+    if token.text == known.CAPTION:
+        return "a caption is read only at a brace that spans whole factors. Put the sign outside."
     if token.text == r"\text":
         fix = r"Put a remark in \tag{...}, and a condition after \forall."
         return f"the words {token.words[:40]!r} cannot be read. {fix}"

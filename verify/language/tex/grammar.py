@@ -1,16 +1,21 @@
 """Sums, products and brackets: the grammar of one side of a relation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from certiform.verify.language.syntax import Node, joined
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import MAX_DEPTH
-from certiform.verify.language.tex.brackets import TOO_DEEP
-from certiform.verify.language.tex.nodes import Node, number
+from certiform.verify.language.tex.brackets import TOO_DEEP, barred
 from certiform.verify.language.tex.operators import Operators, held, invisible, open_ranges
+from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 
 _STARTS = (*known.PREFIXES, *known.BRACKETS, "{", r"\frac", r"\sqrt", r"\binom", r"\begin{cases}")
 _ENCLOSING = {r"\lfloor": "floor", r"\lceil": "ceil"}
+_DELIMITED = (r"\lvert", r"\lVert", r"\langle")
+_NORMS = {"": "", "2": "2", "F": "F", "Fro": "F"}
+"""By their subscripts."""
 _LOOSE = ("add", "neg", "mul", "ranged")
 """What braces cannot hold together after a slash or under a script, since they are not printed."""
 
@@ -39,7 +44,7 @@ class Grammar(Operators):
                         f"{ranged.at.text} reaches. Put brackets around what it covers.",
                         ranged.at,
                     )
-        return Node("add", terms[0].at, tuple(terms)) if terms[1:] else terms[0]
+        return joined("add", terms)
 
     def _term(self) -> Node:
         sign = self._take(*known.SIGNS)
@@ -83,12 +88,7 @@ class Grammar(Operators):
         is_fraction = factor.op == "frac" and all(x.bare.text.isdecimal() for x in factor.args)
         if before.op == "number" and is_fraction:
             raise TexError(r"this may be a mixed number. Write + or \cdot before it.", start)
-        if start.text in known.ROUND or self._is_braced_bracket(start):
-            return replace(factor, follows=True)
-        return factor
-
-    def _is_braced_bracket(self, token: Token) -> bool:
-        return token.text == "{" and token.inside[:1] != () and token.inside[0].text in known.ROUND
+        return replace(factor, follows="spaced" if is_spaced(start) else "closely")
 
     def _starts_factor(self) -> bool:
         token = self._ahead()
@@ -102,9 +102,10 @@ class Grammar(Operators):
         if self._ahead().text in known.PREFIXES:
             node = self._with_scripts(self._operator(is_enclosed), False)
         elif self._starts_name():
-            node = self._named()
+            letter = self._letter()
+            node = self._named(letter, letter.op != "euler", is_enclosed)
         elif self._ahead().text == "{":
-            node = self._braced()
+            node = self._braced(is_enclosed)
         elif self._ahead().text in (r"\lvert", r"\lVert"):
             node = self._bars()
         else:
@@ -116,31 +117,34 @@ class Grammar(Operators):
         self._depth -= 1
         return node
 
-    def _named(self) -> Node:
-        letter = self._letter()
-        return self._called(self._with_scripts(letter, letter.op in ("name", "index")))
-
-    def _called(self, name: Node) -> Node:
-        if not self._bracket_ahead():
-            return name
-        is_projection = name.op == "index" and name.args[0].label in ("Pi", "P", "Pcal")
-        if is_projection and name.args[1].label in self._callable:
-            return Node("proj", name.at, (name.args[1], self._one_in_brackets(name.at)))
-        if name.label not in self._callable:
-            return name
-        call = Node("apply", name.at, (name, self._one_in_brackets(name.at)))
+    def _named(self, letter: Node, is_name: bool, is_enclosed: bool) -> Node:
+        """After a slash or a function, a bracket can follow a name only as its argument."""
+        head = self._with_scripts(letter, is_name)
+        if is_enclosed or not (head.label and self._bracket_ahead()):
+            return head
+        call = Node("apply", head.at, (head, *self._in_brackets(self._ahead())))
         return self._with_scripts(call, False)
 
-    def _braced(self) -> Node:
+    def _braced(self, is_enclosed: bool) -> Node:
         """Braces are not printed, so they must make no difference to the reading."""
         group = self._advance()
+        enclosed = barred(group.inside)
+        is_delimited = len(enclosed) == 1 and enclosed[0].text in _DELIMITED
+        if is_delimited and self._ahead().text != known.CAPTION:
+            self._tokens.insert(self._at, enclosed[0])  # Its scripts come after the braces.
+            return self._factor(is_enclosed)
         inner = self._read(group.inside, group)
+        if caption := self._take(known.CAPTION):
+            self._caption(inner, caption)
         if inner.op == "name" or (inner.op == "index" and inner.args[0].op != "bracket"):
-            return self._called(self._with_scripts(inner, True))
+            return self._named(inner, True, is_enclosed)
         node = Node("bracket", group, (inner,), "{")
         if self._ahead().text in ("^", "_", "!") and (_is_loose(node) or inner.op == "pow"):
             raise invisible(node)
         return self._with_scripts(node, False)
+
+    def _caption(self, spanned: Node, caption: Token) -> None:
+        raise NotImplementedError
 
     def _atom(self) -> Node:
         if self._ahead().is_digit or self._has_decimals():
@@ -156,20 +160,22 @@ class Grammar(Operators):
             return self._cases(token)
         self._check_closer(token)
         if token.text == r"\langle":
-            sides = split(token.inside, ",")
-            if len(sides) != 2 or self._ahead().text == "_":
-                raise TexError(r"only the plain \langle x, y\rangle is supported.", token)
-            return Node("dot", token, tuple(self._read(each, token) for each in sides))
+            return self._inner_product(token)
         for each in token.inside:
             if each.text in known.RELATIONS or each.text == r"\dots":
                 self._read([each], token)
-            if each.text == "," and not any(x.text == r"\dots" for x in token.inside):
-                problem = "a list is read only after \\min or \\max. A function takes one argument."
-                raise TexError(problem, each)
-        inner = Node("bracket", token, (self._read(token.inside, token),))
+        items = tuple(self._read(each, token) for each in split(token.inside, ","))
+        inner = Node("list" if items[1:] else "bracket", token, items)
         if token.text in _ENCLOSING:
             return Node("call", token, (inner,), _ENCLOSING[token.text])
         return inner
+
+    def _inner_product(self, bracket: Token) -> Node:
+        sides = split(bracket.inside, ",")
+        subscript = _plain(self._script_argument()) if self._take("_") else ""
+        if len(sides) != 2 or subscript not in _NORMS:
+            raise TexError(r"only the plain \langle x, y\rangle is supported.", bracket)
+        return Node("dot", bracket, tuple(self._read(each, bracket) for each in sides))
 
     def _check_closer(self, bracket: Token) -> None:
         if bracket.closer != known.BRACKETS[bracket.text]:
@@ -206,11 +212,7 @@ class Grammar(Operators):
         inner = self._enclosed(token)
         if degree is None:
             return Node("call", token, (inner,), "sqrt")
-        order = self._read(degree.inside, token)
-        is_even = order.op == "number" and order.text[-1] in "02468"
-        note = "" if is_even else "a root is read as a power, which is undefined below 0."
-        exponent = Node("frac", token, (number("1", token), order))
-        return Node("pow", token, (inner, exponent), note=note)
+        return Node("root", token, (inner, self._read(degree.inside, token)))
 
     def _bars(self) -> Node:
         bar = self._advance()
@@ -218,16 +220,18 @@ class Grammar(Operators):
         inner = self._read(bar.inside, bar)
         is_doubled = bar.text == r"\lvert" and len(bar.inside) == 1 and inner.op == "abs"
         lower, upper = self._scripts()
-        if bar.text == r"\lvert" and not is_doubled:
-            node, kinds = Node("abs", bar, (inner,)), [""]
-        else:
-            kind = "F" if "F" in spelt(lower or ()) else ""
-            node = Node("norm", bar, inner.args if is_doubled else (inner,), kind)
-            kinds = ["", "2", "F", r"\text{F}", r"\mathrm{Fro}", r"\text{Fro}"]
-        if spelt(lower or ()) not in kinds:
+        is_norm, subscript = bar.text == r"\lVert" or is_doubled, _plain(lower or ())
+        if subscript not in (_NORMS if is_norm else [""]):
             problem = r"only the Euclidean norm \|x\|_2 and Frobenius's \|A\|_F are supported."
             raise TexError(problem, bar)
+        operand = inner.args if is_doubled else (inner,)
+        node = Node("norm" if is_norm else "abs", bar, operand, _NORMS[subscript])
         return node if upper is None else self._raised(node, upper, False)
+
+
+def _plain(script: Sequence[Token]) -> str:
+    """What it prints, whatever the font."""
+    return "".join(x.words or (_plain(x.inside) if x.text == "{" else x.text) for x in script)
 
 
 def _starts_with_sign(group: Token) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from certiform.verify.language.syntax import INFINITY, Node, joined, number
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import Atoms
-from certiform.verify.language.tex.doubts import wanted_for
-from certiform.verify.language.tex.nodes import Node, number, shifted
+from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
 
 _LINEAR = (r"\trace", known.EXPECTATION)
@@ -36,11 +36,11 @@ class Operators(Atoms):
             return self._ranged(token, lower or (), upper, is_enclosed)
         if token.text in (r"\prox", r"\proj") and upper is None:
             return self._resolvent(token, self._read(lower or (), token))
-        if lower is not None and token.text != r"\log":
+        if lower is not None and token.text not in (r"\log", known.EXPECTATION):
             raise TexError(f"a subscript on {token.text} is not supported.", token)
         argument = self._operand(token)
         if token.text == known.EXPECTATION:
-            node = Node("expectation", token, (argument,))
+            node = Node("mean", token, (argument, *([self._read(lower, token)] if lower else [])))
         elif lower is None:
             node = Node("call", token, (argument,), known.FUNCTIONS[token.text])
         elif spelt(lower) in ("2", "10"):
@@ -84,12 +84,17 @@ class Operators(Atoms):
         )
         if self._bracket_ahead():
             argument = self._one_in_brackets(name)
-            is_plain = argument.bare.op == "number" or argument.bare.label is not None
+            is_plain = argument.bare.op == "number" or bool(argument.bare.label)
             is_settled = is_plain or name.text in (r"\exp", r"\sign")
             after = self._ahead()
             if after.text in ("!", "_") or (after.text == "^" and not is_settled):
                 raise unclear
             if name.text in _PERIODIC and not is_plain and self._starts_name():
+                raise unclear
+            # The physics package prints the 2 of \sin[2](x) as a power.
+            is_option = argument.at.text == "[" and argument.bare.op in ("number", "neg")
+            may_go_on = is_option or (not is_settled and not is_spaced(after))
+            if may_go_on and name.text not in _LINEAR and self._bracket_ahead():
                 raise unclear
             return argument
         if not self._starts_factor():
@@ -106,18 +111,11 @@ class Operators(Atoms):
         after = self._ahead()
         if after.text == "/" and name.text not in _LINEAR:
             raise unclear
-        if after.text == "(" and argument.label:
-            unclear.wanted = wanted_for(argument, spelt(after.inside))
-        if argument.op == "frac" and after.text in (r"\sum", known.EXPECTATION):
-            raise unclear  # It may be the logarithm of a mean.
-        if not self._starts_factor() or after.text in known.PREFIXES:
-            return argument
-        is_symbolic = any(each.op == "name" for each in argument.walk())
-        is_closed = after.after == "space" or (argument.op == "frac" and is_symbolic)
-        is_apart = is_symbolic and after.text in (r"\sqrt", r"\frac")
-        if name.text in (*_PERIODIC, *_LINEAR) or not (is_closed or is_apart):
+        # Another function surely ends it. A sum or a root may be its second factor.
+        is_ended = after.text in known.FUNCTIONS and after.text not in (r"\exp", r"\trace")
+        if self._starts_factor() and not is_ended:
             raise unclear
-        return replace(argument, note=f"{name.text} is read as taking only its first factor.")
+        return argument
 
     def _extreme(self, name: Token) -> Node:
         arguments = self._in_brackets(name)
@@ -135,29 +133,32 @@ class Operators(Atoms):
             function = self._with_scripts(self._letter(), True)
         else:
             raise TexError(r"a gradient is written \nabla f(x).", nabla)
-        if function.op == "apply":
-            return Node("grad", nabla, function.args)
-        return Node("grad", nabla, (function, self._one_in_brackets(nabla)))
+        if function.op == "mul" and [x.op for x in function.args[1:]] == ["bracket"]:
+            return Node("call", nabla, function.args, "grad")
+        return Node("call", nabla, (function, self._one_in_brackets(nabla)), "grad")
 
     def _resolvent(self, name: Token, script: Node) -> Node:
         point = self._one_in_brackets(name)
         if name.text == r"\proj":
-            return Node("proj", name, (script, point))
+            return Node("call", name, (script, point), "proj")
         *steps, function = script.args if script.op == "mul" else (script,)
-        step = Node("mul", name, tuple(steps)) if steps else number("1", name)
-        return Node("prox", name, (function, step, point))
+        step = joined("mul", steps or [number("1", name)])
+        return Node("call", name, (function, step, point), "prox")
 
     def _ranged(
         self, name: Token, lower: Sequence[Token], upper: Sequence[Token] | None, is_enclosed: bool
     ) -> Node:
         indices, first, last, is_whole = self.range(name, lower, upper)
+        if _counts_down(first, last):
+            fix = "Give the lower end first: a range from a higher one is empty."
+            raise TexError(f"this {name.text} seems to count down. {fix}", name)
         body = held(self._term(), ends=("add",))
         factors = list(body.args) if body.op == "mul" else [body]
         inside = [at for at, x in enumerate(factors) if any(x.mentions(i.text) for i in indices)]
         cut = max(inside, default=len(factors)) + 1
         outside = factors[cut:]
         if outside and is_enclosed and outside[0].op == "ranged":
-            body = replace(body, args=tuple(factors[:cut]))
+            body = replace(body, args=tuple(factors[:cut])) if cut > 1 else factors[0]
         elif outside and not (is_enclosed and name.text == r"\sum"):
             fix = f"Put this factor in front of {name.text}, or use brackets."
             raise TexError(f"it is not clear how far {name.text} reaches. {fix}", outside[0].at)
@@ -180,13 +181,13 @@ class Operators(Atoms):
         elif upper is None and (ends := self._listed(signs, sides[-1], name)):
             first, last = ends
         elif signs in ([r"\ge"], [">"]) and upper is None and name.text == r"\sum":
-            first, last = self._read(sides[1], name), number("oo", name)
-            first = shifted(first, "bracket") if signs == [">"] else first
+            first, last = self._read(sides[1], name), number(INFINITY, name)
+            first = _shifted(first, 1) if signs == [">"] else first
         elif len(signs) == 2 and {*signs} <= {"<", r"\le"} and upper is None:
             below, names, above = sides
             first, last = self._read(below, name), self._read(above, name)
-            first = shifted(first, "bracket") if signs[0] == "<" else first
-            last = shifted(last, "minus") if signs[1] == "<" else last
+            first = _shifted(first, 1) if signs[0] == "<" else first
+            last = _shifted(last, -1) if signs[1] == "<" else last
             is_whole = name.text in (r"\sum", r"\prod")
         else:
             example = "_{i=1}^n" if name.text in (r"\sum", r"\prod") else r"_{1 \le i \le n}"
@@ -201,7 +202,7 @@ class Operators(Atoms):
 
     def _bound(self, tokens: Sequence[Token], name: Token) -> Node:
         is_infinite = spelt(tokens).replace(" ", "") in (r"\infty", r"+\infty")
-        return number("oo", name) if is_infinite else self._read(tokens, name)
+        return number(INFINITY, name) if is_infinite else self._read(tokens, name)
 
     def _listed(
         self, signs: list[str], tokens: Sequence[Token], name: Token
@@ -218,9 +219,9 @@ class Operators(Atoms):
         if not starts or ends[1:]:
             return None
         for before, after in pairwise(starts):
-            if after.op != "number" or shifted(before, "bracket").text != after.text:
+            if after.op != "number" or _shifted(before, 1).text != after.text:
                 return None
-        return starts[0], self._read(ends[0], name) if ends else number("oo", name)
+        return starts[0], self._read(ends[0], name) if ends else number(INFINITY, name)
 
     def _whole_set(self, tokens: Sequence[Token], name: Token) -> tuple[Node, Node] | None:
         if len(tokens) != 1 or tokens[0].closer != known.BRACKETS.get(tokens[0].text):
@@ -229,6 +230,24 @@ class Operators(Atoms):
         if bracket.text == "[" and all(each.text != "," for each in bracket.inside):
             return number("1", name), self._read(bracket.inside, name)
         return self._dotted(bracket.inside, name) if bracket.text == r"\{" else None
+
+
+def _shifted(node: Node, step: int) -> Node:
+    """One more, or one less."""
+    if node.op == "number" and node.text.isdecimal() and int(node.text) + step >= 0:
+        return number(str(int(node.text) + step), node.at)
+    terms, one = node.args if node.op == "add" else (node,), number("1", node.at)
+    return joined("add", [*terms, one if step > 0 else Node("minus", node.at, (one,))])
+
+
+def _counts_down(first: Node, last: Node) -> bool:
+    """As a product from T to 1 does, which is how papers order matrices."""
+    if not last.text.isdecimal():
+        return False
+    if first.text.isdecimal():
+        return int(first.text) > int(last.text) + 1
+    leading = first.args[0] if first.op == "add" else first
+    return int(last.text) <= 2 and bool(leading.label)
 
 
 def invisible(braces: Node) -> TexError:
@@ -251,6 +270,6 @@ def open_ranges(term: Node) -> Iterator[Node]:
     if term.op == "ranged":
         yield term
         yield from open_ranges(term.args[-1])
-    elif term.op in ("mul", "neg", "minus", "over", "call", "expectation") or term.text == "{":
+    elif term.op in ("mul", "neg", "minus", "over", "call", "mean") or term.text == "{":
         for each in term.args:
             yield from open_ranges(each)

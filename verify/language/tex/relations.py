@@ -1,32 +1,29 @@
-"""Relations, logic, cases, and the condition of a \\forall."""
+"""Relations, logic, sets and cases: the grammar of a link."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
+from certiform.verify.language.syntax import (
+    BY_DEFINITION,
+    INFINITY,
+    Node,
+    joined,
+    number,
+)
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.grammar import Grammar
-from certiform.verify.language.tex.nodes import Node, number
-from certiform.verify.language.tex.rows import Link, has_relation, links
-from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+from certiform.verify.language.tex.remarks import RELATED, remark_of
+from certiform.verify.language.tex.rows import Link
+from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
 
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _SETS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "integer"}
 _SIGNED = {r"\ge0": ">=", ">0": ">", "++": ">", "+": ">="}
-MAY_LACK_ZERO = "may or may not hold 0. It is read as holding it."
 
 
-def formula(link: Link, callable_: Collection[str]) -> Node:
-    return _Relations((), link.sign, callable_).link(link)
-
-
-def condition(quantifier: Token, callable_: Collection[str]) -> Node:
-    """A conjunction of what a \\forall says. A name that it only lists is a node of its own."""
-    return _Relations((), quantifier, callable_).condition(quantifier)
-
-
-class _Relations(Grammar):
+class Relations(Grammar):
     def link(self, link: Link) -> Node:
         sign = link.sign
         if link.problem:
@@ -35,35 +32,18 @@ class _Relations(Grammar):
             return self._logic(link.left, sign)
         if sign.text not in known.ARROWS:
             return self._relation(link.left, sign, link.right)
+        if sign.problem:
+            raise TexError(sign.problem, sign)
         left, right = self._logic(link.left, sign), self._logic(link.right, sign)
         forward, backward = (Node("implies", sign, x) for x in ((left, right), (right, left)))
         if sign.text == r"\iff":
             return Node("and", sign, (forward, backward))
         return forward if sign.text == r"\implies" else backward
 
-    def condition(self, quantifier: Token) -> Node:
-        if quantifier.problem:
-            raise TexError(quantifier.problem, quantifier)
-        parts: list[Node] = []
-        for clause in split(quantifier.inside, r"\and", r"\forall", *known.BLANKS, ";"):
-            clause = clause[:-1] if clause and clause[-1].text == "," else clause
-            if any(each.text == r"\dots" for each in clause):
-                parts.append(self._in_range(quantifier, clause))
-            elif has_relation(clause):
-                found = links(clause, assumed=True)
-                if any(each.conditions for each in found):
-                    raise TexError("a condition cannot have a condition of its own.", clause[0])
-                parts += [self.link(each) for each in found]
-            elif clause:
-                parts += self._names(clause, quantifier)
-        if not parts:
-            raise TexError("this condition is empty.", quantifier)
-        return Node("and", quantifier, tuple(parts))
-
-    def _names(self, tokens: Sequence[Token], where: Token) -> list[Node]:
+    def names(self, tokens: Sequence[Token], where: Token) -> list[Node]:
         names = [self._read(each, where) for each in split(tokens, ",")]
         for each in names:
-            if each.label is None:
+            if not each.label:
                 raise TexError("only names can be listed here, as in a, b > 0.", each.at)
         return names
 
@@ -83,16 +63,19 @@ class _Relations(Grammar):
             raise TexError(r"a relation is needed here, such as x \le 1.", where)
         pairs = zip(signs, pairwise(split(tokens, *known.RELATIONS)), strict=True)
         found = tuple(self._relation(left, sign, right) for sign, (left, right) in pairs)
-        return Node("and", where, found) if found[1:] else found[0]
+        return joined("and", found)
 
     def _side(self, tokens: Sequence[Token], sign: Token) -> list[Node]:
         if any(each.text == r"\dots" for each in tokens) or all(x.text != "," for x in tokens):
             return [self._read([each for each in tokens if each.text != ","], sign)]
-        return self._names(tokens, sign)
+        return self.names(tokens, sign)
 
     def _relation(self, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
         if sign.problem or sign.text in known.REFUSED:
             raise TexError(unknown(sign), sign)
+        for remark in (remark_of([each]) for each in sign.inside):
+            if remark.relations or remark.problem:
+                raise remark.refusal
         lefts = self._side(left, sign)
         if sign.text == r"\in":
             found = [self._member(each, sign, right) for each in lefts]
@@ -101,43 +84,40 @@ class _Relations(Grammar):
             if lefts[1:] and rights[1:]:
                 raise TexError("a list on each side is ambiguous. Write each relation.", sign)
             text = known.COMPARISONS.get(sign.text, sign.text)
-            found = [Node("relation", sign, (x, y), text) for x in lefts for y in rights]
-        return Node("and", sign, tuple(found)) if found[1:] else found[0]
+            found = [_related(x, sign, text, y) for x in lefts for y in rights]
+        return Node("and", sign, tuple(found), ",") if found[1:] else found[0]
 
-    def _in_range(self, where: Token, tokens: Sequence[Token]) -> Node:
+    def in_range(self, where: Token, tokens: Sequence[Token]) -> Node:
         indices, first, last, _ = self.range(where, tokens)
-        parts = []
-        for index in indices:
-            parts += [Node("kind", where, (index,), "integer")]
-            parts += [Node("relation", where, (first, index), "<=")]
-            parts += [Node("relation", where, (index, last), "<=")] if last.text != "oo" else []
-        return Node("and", where, tuple(parts))
+        return _ranging(indices, first, last)
 
     def _member(self, element: Node, sign: Token, tokens: Sequence[Token]) -> Node:
         first = tokens[0] if tokens else sign
         if first.text in _SETS:
             return self._within(tokens, sign)._number_set(element)
-        if len(tokens) == 1 and self._whole_set(tokens, sign) and element.op == "name":
-            return self._in_range(sign, [element.at, sign, first])
+        if (ends := self._whole_set(tokens, sign)) and element.op == "name":
+            return _ranging([element], *ends)
         if len(tokens) != 1 or first.text not in known.ROUND or first.problem:
-            return Node("member", sign, (element, self._read(tokens, sign)))
-        ends = split(first.inside, ",")
+            return Node("inside", sign, (element, self._read(tokens, sign)))
+        items = split(first.inside, ",")
         if first.text == r"\{":
             self._check_closer(first)
-            values = (self._read(each, first) for each in ends)
+            values = (self._read(each, first) for each in items)
             return Node(
                 "or", sign, tuple(Node("relation", sign, (element, x), "=") for x in values)
             )
-        if len(ends) != 2 or first.closer not in (")", "]"):
+        if len(items) != 2 or first.closer not in (")", "]"):
             raise TexError("an interval is written [a, b] or (a, b].", first)
-        below, above = ends
+        below, above = items
         parts = []
         if spelt(below).replace(" ", "") != r"-\infty":
             order = "<=" if first.text == "[" else "<"
             parts.append(Node("relation", sign, (self._read(below, first), element), order))
-        if (last := self._bound(above, first)).text != "oo":
+        if (last := self._bound(above, first)).text != INFINITY:
             order = "<=" if first.closer == "]" else "<"
             parts.append(Node("relation", sign, (element, last), order))
+        if parts[1:] and not any(x.label for x in (*parts[0].args[0].walk(), *last.walk())):
+            parts.append(Node("kind", sign, (element,), "interval"))
         return Node("and", sign, tuple(parts) or (Node("kind", sign, (element,), "real"),))
 
     def _number_set(self, element: Node) -> Node:
@@ -158,35 +138,68 @@ class _Relations(Grammar):
         order = ">" if (token.text, script) == (r"\mathbb{N}", "+") else _SIGNED.get(script, ">=")
         bound = Node("relation", token, (element, number("0", token)), order)
         if script in ("", "+") and order == ">=":
-            bound = replace(bound, note=f"{token.text}{script and '_+'} {MAY_LACK_ZERO}")
+            return Node("and", token, (kind, bound, Node("kind", token, (element,), "maybe 0")))
         return Node("and", token, (kind, bound))
 
     def _cases(self, token: Token) -> Node:
-        """The values and their conditions in turn. The last value has none."""
+        """The values and their conditions in turn. An "otherwise" has none."""
         parts: list[Node] = []
         rows = [split(row, "&") for row in split(token.inside, "\\\\") if row]
         for position, row in enumerate(rows, 1):
             value, *cells = (_trimmed(cell) for cell in row)
-            words = [each for cell in cells for each in cell if each.text != r"\forall"]
+            words = [each for cell in cells for each in cell if each.text != known.FOR_ALL]
             parts.append(self._read(value, token))
             is_rest = len(words) == 1 and words[0].words.rstrip(".,") in ("otherwise", "else")
             if is_rest and position == len(rows) and rows[1:]:
-                return Node("cases", token, tuple(parts))
-            joined = [each.saying(r"\land") if each.text == r"\and" else each for each in words]
-            parts.append(self._within((), token)._logic(joined, token))
-        if len(rows) == 2:
-            _, first, _, second = parts
-            is_same = [*map(_outline, first.args)] == [*map(_outline, second.args)]
-            if first.op == "relation" and is_same and _OPPOSITES.get(first.text) == second.text:
-                return Node("cases", token, tuple(parts[:-1]))
-        problem = r"cases may overlap or leave a gap. Make the last one \text{otherwise}."
-        raise TexError(problem, token)
+                break
+            logic = [each.saying(r"\land") if each.text == known.AND else each for each in words]
+            parts.append(self._within((), token)._logic(logic, token))
+        if not parts:
+            raise TexError("these cases are empty.", token)
+        return Node("cases", token, tuple(parts))
+
+    def _caption(self, spanned: Node, caption: Token) -> None:
+        """A relation at a brace is claimed of what the brace spans. A name there names that."""
+        formula, *words = split(caption.inside, r"\text")
+        signs = [each for each in formula if each.text in known.RELATIONS]
+        sides = [each for each in split(formula, *known.RELATIONS) if each]
+        if words:
+            remark = remark_of(caption.inside[len(formula) :])
+            if remark.problem or (RELATED.search(remark.words) and not remark.is_reason):
+                raise remark.refusal
+        if len(sides) == 1 and all(each.text in ("=", *known.DEFINITIONS) for each in signs):
+            with suppress(TexError):
+                if (named := self._read(sides[0], caption)).label:
+                    self._captions.append(Node("caption", named.at, (named,)))
+                    return
+        if not any(each.text in known.VERBS for each in flattened(formula)):
+            return
+        if signs != formula[:1] or signs[0].text not in known.COMPARISONS:
+            problem = r"a caption is read only as a relation such as \le 1, or as a name."
+            raise TexError(problem, caption)
+        other, sign = self._read(formula[1:], caption), known.COMPARISONS[signs[0].text]
+        self._captions.append(Node("relation", signs[0], (spanned, other), sign))
+
+
+def _related(left: Node, sign: Token, text: str, right: Node) -> Node:
+    """A definition has its name on the left."""
+    is_named = [each.op in ("name", "index") for each in (left, right)]
+    if text == "=:" or (text == BY_DEFINITION and is_named == [False, True]):
+        return Node("relation", sign, (right, left), ":=" if text == "=:" else text)
+    if text == BY_DEFINITION and not any(is_named):
+        text = "="
+    return Node("relation", sign, (left, right), text)
+
+
+def _ranging(indices: Sequence[Node], first: Node, last: Node) -> Node:
+    parts = []
+    for index in indices:
+        parts += [Node("kind", index.at, (index,), "integer")]
+        parts += [Node("relation", index.at, (first, index), "<=")]
+        parts += [Node("relation", index.at, (index, last), "<=")] if last.text != INFINITY else []
+    return joined("and", parts)
 
 
 def _trimmed(cell: Sequence[Token]) -> list[Token]:
     tokens = [each for each in cell if each.text != known.GAP]
-    return tokens[:-1] if tokens and tokens[-1].text in (",", ".", ";") else tokens
-
-
-def _outline(node: Node) -> list[tuple[str, str, int]]:
-    return [(each.op, each.text, len(each.args)) for each in node.walk()]
+    return tokens[:-1] if tokens and tokens[-1].text in known.STOPS else tokens

@@ -1,49 +1,106 @@
-"""Tells the remark that closes a row from its formula, and says when it may hold a condition."""
+"""Tells the remark that closes a row from its formula, and finds what a remark states."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from certiform.verify.language.tex import vocabulary as known
-from certiform.verify.language.tex.tokens import Token, flattened, split
+from certiform.verify.language.tex.tokens import TexError, Token, flattened, split
 
 _WORDS = (r"\text", r"\mathrm")
 _NO_REMARK = re.compile(
     r"(?i)s\.? ?t\b|subject|such that|w\.? ?h?\.? ?p\b|with prob|a\.s|or\b|for some\b"
 )
-_REASON = re.compile(r"(?i)(?:by|since|because|using|from)\b")
+_REASON = re.compile(
+    r"(?i)\W*(?:(?:(?:this|which) )?(?:follows|holds) |we )?"
+    r"(?:by|since|because|us(?:ing|e[sd]?)|from|due to|as(?! well| long| soon|.*\\to\b))\b"
+)
 _CONSEQUENCE = re.compile(
     r"(?i)\W*(?:and|but|so|hence|thus|then|therefore|while|whence|which|equivalently|i\.e"
     r"|implies|iff|(?:if and )?only if)\b"
 )
 _CONDITIONAL = re.compile(
-    r"(?i)\b(?:if|when(?:ever)?|where|for(?:all)?|provided|given|unless|assum(?:e|ing)|suppos\w+"
-    r"|as long as|in expectation|almost|with prob\w+)\b"
+    r"(?i)\b(?:if|when(?:ever)?|where|forall|for (?:all|any|every|each|large|small|suff\w+)"
+    r"|provided|given|assum(?:e|ing)|suppos\w+|as (?:long|soon) as)\b"
+    r"|^\W*for\b|\bfor\b.*(?:[<>=]|\\[lg]e)"
 )
-_RELATED = re.compile(r"[<>=≤≥]|\\(?:leq?|geq?|neq?|in)(?![a-z]{2})")
+_QUALIFYING = re.compile(
+    r"(?i)\b(?:unless|except|in (?:expectation|probability|distribution)|almost|with prob\w+"
+    r"|with high|up to|asymptotic\w*|eventually|otherwise)\b|\\to\b"
+)
+"""The relation then does not hold as it is printed."""
+_RESTRICTING = re.compile(
+    r"(?i)\b(?:(?:non-?)?(?:positive|negative|zero)|even|odd|integers?|small|large|enough)\b"
+)
+RELATED = re.compile(
+    r"[<>=≤≥]|\\(?:[lg]eq?(?:slant)?|neq?|in|[lg]t|(?:succ|prec)(?:eq)?)(?![a-z]{2})"
+)
 _AFTER_A_NAME = (*known.RELATIONS, *known.OPERATORS, "_", "^")
 
 
-def may_be_condition(words: str) -> bool:
-    is_reason = _REASON.match(words.lstrip("([ ")) or words.lstrip("([ ").startswith("as ")
-    return bool(_CONDITIONAL.search(words) or (_RELATED.search(words) and not is_reason))
+class Remark(NamedTuple):
+    at: Token
+    words: str
+    relations: Sequence[Sequence[Token]]
+    """Those of its formulas that hold one."""
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(_CONDITIONAL.search(self.words))
+
+    @property
+    def is_reason(self) -> bool:
+        """A reason tells why a link holds. It adds neither a claim nor a hypothesis."""
+        return bool(_REASON.match(self.words)) and not self.is_condition
+
+    @property
+    def reaches_far(self) -> bool:
+        """Whether it may be about other rows than its own."""
+        return self.is_condition or bool(self.at.closer)
+
+    @property
+    def problem(self) -> TexError | None:
+        """Unless it only describes, or its formulas hold all that it states."""
+        if self.at.problem:
+            return TexError(self.at.problem, self.at)
+        states = self.is_condition or RELATED.search(self.words) or _RESTRICTING.search(self.words)
+        is_lost = states and not self.relations and not self.is_reason
+        return self.refusal if is_lost or _QUALIFYING.search(self.words) else None
+
+    @property
+    def refusal(self) -> TexError:
+        fix = r"Write a condition as in \text{if } x > 0, and start a reason with since or by."
+        return TexError(f"the remark `{self.words[:60]}` may change the claim. {fix}", self.at)
 
 
-def warning(remark: Token) -> str:
-    fix = r"If it is a condition, write it as in \text{if } x > 0."
-    return f"the remark `{remark.words[:60]}` is not read. {fix}"
-
-
-def without_remark(row: Sequence[Token]) -> tuple[list[Token], list[Token]]:
-    """The formula, and those of the remarks that may hold a condition."""
-    doubtful = [each for each in flattened(row) if each.text == known.REMARK]
-    kept = [each for each in row if each.text != known.REMARK]
+def without_remark(row: Sequence[Token]) -> tuple[list[Token], list[Remark]]:
+    """The formula, and its remarks: tags, what stands above a relation, and a closing text."""
+    remarks = [remark_of([each]) for each in flattened(row) if each.text == known.REMARK]
+    kept = [x._replace(inside=()) if x.text in known.VERBS else x for x in row]
+    kept = [each for each in kept if each.text != known.REMARK]
     for at in range(1, len(kept)):
         if end := _end_of_remark(kept, at):
-            words = " ".join(filter(None, map(_printed, flattened(kept[at:end]))))
-            if may_be_condition(words):
-                doubtful.append(kept[at]._replace(words=words))
-            return [*kept[:at], *kept[end:]], doubtful
-    return kept, doubtful
+            return [*kept[:at], *kept[end:]], [*remarks, remark_of(kept[at:end])]
+    return kept, remarks
+
+
+def remark_of(tokens: Sequence[Token]) -> Remark:
+    spoilt = (x for x in flattened(tokens) if x.problem and x.text not in "()[]")
+    return Remark(next(spoilt, tokens[0]), " ".join(_spoken(tokens)), [*_relations(tokens)])
+
+
+def _spoken(tokens: Sequence[Token]) -> Iterator[str]:
+    for token in tokens:
+        yield from filter(None, [_printed(token)])
+        yield from () if token.words else _spoken(token.inside)
+
+
+def _relations(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    for run in split(tokens, *_WORDS, known.REMARK, known.FOR_ALL, known.AND, *known.BLANKS):
+        if any(each.text in known.VERBS for each in run):
+            yield _formula(run[:-1] if run[-1].text in known.STOPS else run)
+    for token in tokens:
+        yield from _relations(token.inside)
 
 
 def _printed(token: Token) -> str:
@@ -65,7 +122,11 @@ def _end_of_remark(row: Sequence[Token], at: int) -> int | None:
         return None
     is_aside = is_bracket or first.words.startswith(("(", "["))
     if row[at - 1].text not in known.BLANKS:
-        is_plain = is_aside and before and (is_reason or may_be_condition(words))
+        is_plain = (
+            is_aside
+            and before
+            and (is_reason or _CONDITIONAL.search(words) or RELATED.search(words))
+        )
         return len(row) if is_plain and not _formula(rest, *known.STOPS) else None
     later = _formula(rest, *known.STOPS)
     if is_aside and (not later or later[0].text == r"\forall"):

@@ -7,6 +7,8 @@ from certiform.verify.language.tex.tokens import Token, spelt
 
 WIDE = 15
 """In mu, of which a \\quad has 18."""
+NOTICEABLE = 5
+"""Wider than the thin space of a product, so it may be meant as a gap."""
 _WIDTHS = {
     **dict.fromkeys((r"\,", r"\thinspace"), 3),
     **dict.fromkeys((r"\:", r"\>", r"\medspace"), 4),
@@ -36,6 +38,11 @@ def width(token: Token, rest: deque[Token]) -> float | None:
                 rest.popleft()
             return _in_mu(found)
     return _WIDTHS.get(token.text)
+
+
+def is_spaced(token: Token) -> bool:
+    """Whether a space is printed before it."""
+    return token.after.endswith("space")
 
 
 def _in_mu(length: re.Match[str]) -> float:

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
-from certiform.verify.errors import InputError
+from certiform.verify.language.syntax import NotationError
+from certiform.verify.language.syntax import Source as Source
+
+TexError = NotationError
 
 MARK = "%"
 """The text of a token that is a comment addressed to certiform."""
@@ -34,24 +35,13 @@ _TOKEN = re.compile(
 NOT_UTF8 = "this character is in another encoding, such as Latin-1. Save the file in UTF-8."
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
-    text: str
-    name: str = ""
-    """The file as the user would name it. A pasted formula has none."""
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
-
-
 class Token(NamedTuple):
     """A character, a command or a run of letters. Later stages fold a bracket into one token."""
 
     text: str
     source: Source
     offset: int
-    after: Literal["nothing", "blank", "space"] = "blank"
+    after: Literal["nothing", "blank", "space", "wide space"] = "blank"
     """What precedes it: a blank is in the source only, and a space is printed."""
     words: str = ""
     """What a comment, a text or an upright name says."""
@@ -89,24 +79,6 @@ class Token(NamedTuple):
 
     def refused(self, problem: str) -> "Token":
         return self._replace(problem=problem)
-
-
-class TexError(InputError):
-    """LaTeX that cannot be read for certain. The message has the cause and the fix."""
-
-    def __init__(self, problem: str, token: Token, wanted: tuple[str, str] | None = None) -> None:
-        super().__init__(problem)
-        self.token = token
-        self.wanted = wanted
-        """A name, and a kind that it could be declared as to settle the matter."""
-
-    @property
-    def located(self) -> str:
-        """With the line, the column and the source there."""
-        source, offset = self.token.source, self.token.offset
-        excerpt = source.text[offset : offset + 30].partition("\n")[0].strip()
-        place = f"line {self.token.line}, column {self.token.column}, " if source.name else ""
-        return f"{place}at `{excerpt}`: {self}"
 
 
 def lex(source: Source) -> Iterator[Token]:

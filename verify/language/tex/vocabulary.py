@@ -1,19 +1,16 @@
 """The commands that the reader knows: what each stands for, or why it is refused."""
 
+from certiform.verify.language.spelling import CAPITAL_GREEK, SMALL_GREEK
+from certiform.verify.language.syntax import BY_DEFINITION
+
 
 def _commands(names: str) -> list[str]:
     return [f"\\{name}" for name in names.split()]
 
 
-_LOWER_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega vartheta varkappa varpi varrho varsigma varphi"
-)
-_UPPER_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-SMALL_GREEK = frozenset(_LOWER_GREEK.split())
 LETTERS = {
-    **{command: command[1:] for command in _commands(f"{_LOWER_GREEK} {_UPPER_GREEK} ell hbar")},
-    **{rf"\var{name}": name for name in ("epsilon", *_UPPER_GREEK.split())},
+    **{f"\\{name}": name for name in (*SMALL_GREEK, *CAPITAL_GREEK, "ell", "hbar")},
+    **{rf"\var{name}": name for name in ("epsilon", *CAPITAL_GREEK)},
 }
 ACCENTS = {
     **{each: each[1:] for each in _commands("hat tilde bar check breve dot ddot vec")},
@@ -54,7 +51,7 @@ NOT_STANDARD = frozenset(_commands("trace sign prox proj arcsinh"))
 
 ORDERS = {"<": "<", r"\le": "<=", r"\ge": ">=", ">": ">"}
 COMPARISONS = {**ORDERS, "=": "=", r"\ne": "!="}
-DEFINITIONS = (":=", "=:")
+DEFINITIONS = (":=", "=:", BY_DEFINITION)
 ARROWS = (r"\implies", r"\impliedby", r"\iff")
 _HIDDEN = "hides a constant or an error. State a bound with <, \\le or =."
 REFUSED_RELATIONS = {
@@ -79,7 +76,13 @@ GAP = r"\quad"
 BLANKS = ("&", GAP)
 STOPS = (",", ".", ";")
 REMARK = r"\tag"
-"""What stays of a tag, or of the text between two rows, that may hold a condition."""
+"""What stays of a tag, or of the text between two rows."""
+CAPTION = r"\caption"
+"""Follows what a brace spans, and holds what is written at the brace."""
+FOR_ALL, AND = r"\forall", r"\and"
+"""These stand for words too, such as "if" and "and"."""
+WORDS_IN = (r"\text", r"\mathrm", r"\operatorname")
+"""The tokens that hold upright words."""
 REFUSED = {
     **REFUSED_RELATIONS,
     r"\dots": r"leaves terms to be guessed. Write \sum_{i=1}^n or \prod_{i=1}^n.",

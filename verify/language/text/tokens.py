@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Literal
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from certiform.verify.errors import InputError
 from certiform.verify.kernel.names import KEYWORDS, is_name, name_end
+from certiform.verify.language.spelling import canonical
+from certiform.verify.language.syntax import NotationError, Source
 
 MAX_LENGTH = 10_000
 MAX_DIGITS = 1_000
@@ -57,6 +56,7 @@ LOST_BACKSLASH = re.compile(
         for command in commands.split("|")
     )
 )
+_LATEX = re.compile(r"[\\$]|(?<!_)\{")
 _NO_LATEX = "LaTeX is not read here. Write x/y, sqrt(x), x <= y, nu."
 ONE_STEP = "For a value of a sequence, write x_{t+1}."
 _PLAIN_SUBSCRIPT = re.compile(r"\{\s*(\w+)\s*\}")
@@ -76,86 +76,74 @@ _ADVICE = {
 }
 
 
-class ReadingError(InputError):
-    """Bad input, unless exactly one of its `readings` makes sense of the whole claim."""
-
-    readings: Sequence[Mapping[str, str]] = ()
-    """Each gives kinds to names that the user has not declared."""
-
-
-class FormulaError(ReadingError):
-    """A formula cannot be read. The message shows the place."""
-
-    def __init__(self, problem: str, formula: str, position: int) -> None:
-        self.column = position + 1
-        start = max(position - 50, 0)
-        before, after = formula[start:position], formula[position : position + 30]
-        before = f"...{before}" if start > 0 else before
-        after = f"{after}..." if position + 30 < len(formula) else after
-        shown = "".join(c if c.isprintable() else " " for c in before + after)
-        super().__init__(f"column {self.column}: {problem}\n  {shown}\n  {' ' * len(before)}^")
-
-
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     kind: Literal["number", "name", "sign", "end"]
     text: str
-    """A name, a number as typed, or the one spelling of a sign or a keyword."""
-    position: int
-    value: Fraction = Fraction(0)
+    """A name, a number as `Fraction` reads it, or the one spelling of a sign or a keyword."""
+    source: Source
+    offset: int
 
 
-def canonical(name: str) -> str:
-    """One spelling for names that cannot be told apart, such as the micro sign and Greek mu."""
-    return unicodedata.normalize("NFC", name).replace("\u00b5", "\u03bc")
+def is_latex(formula: object) -> bool:
+    """One with a lost backslash is left to the text reader, which says how to quote it."""
+    if not isinstance(formula, str) or len(formula) > MAX_LENGTH:
+        return False
+    return bool(_LATEX.search(formula)) and not LOST_BACKSLASH.search(formula)
 
 
-def tokens(formula: str) -> Iterator[Token]:
-    if len(formula) > MAX_LENGTH:
-        raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters.", formula, MAX_LENGTH)
+def tokens(source: Source, limited: bool = True) -> Iterator[Token]:
+    """Text that a printer wrote is not `limited`, since it may be longer than what was typed."""
+    formula = source.text
+
+    def refusal(problem: str, offset: int) -> NotationError:
+        return NotationError(problem, Token("end", "", source, offset))
+
+    if limited and len(formula) > MAX_LENGTH:
+        raise refusal(f"a formula has at most {MAX_LENGTH:,} characters.", MAX_LENGTH)
     if lost := LOST_BACKSLASH.search(formula):
         command = "\\" + lost[0].translate(str.maketrans(_ESCAPES))[:30]
         problem = (
             f"{command} has lost its backslash, which starts an escape in double quotes. "
             'Use single quotes in TOML, and r"..." in Python.'
         )
-        raise FormulaError(problem, formula, lost.start())
+        raise refusal(problem, lost.start())
     at = 0
     while at < len(formula):
         if formula[at].isspace() or formula[at] in _INVISIBLE:
             end = at + 1
         elif found := _NUMBER.match(formula, at):
             end = found.end()
-            yield Token("number", found[0], at, _value(found))
+            if limited and (problem := _past_limits(found)):
+                raise refusal(problem, at)
+            yield Token("number", found[0].replace("_", "").replace("−", "-"), source, at)
         elif found := _SIGN.match(formula, at):
             end = found.end()
-            yield Token("sign", _SIGNS[found[0]], at)
+            yield Token("sign", _SIGNS[found[0]], source, at)
         elif found := _RAISED.match(formula, at):
             end = found.end()
             plain = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
             if len(plain) > MAX_DIGITS:
-                raise FormulaError(f"a number has at most {MAX_DIGITS:,} digits.", formula, at)
+                raise refusal(f"a number has at most {MAX_DIGITS:,} digits.", at)
             if _POWER_NEXT.match(formula, end):
-                problem = "a power of a power is ambiguous. Write (x^2)^3 or x^(2^3)."
-                raise FormulaError(problem, formula, at)
-            yield Token("sign", "^", at)
-            yield Token("number", plain, at, Fraction(int(plain)))
+                raise refusal("a power of a power is ambiguous. Write (x^2)^3 or x^(2^3).", at)
+            yield Token("sign", "^", source, at)
+            yield Token("number", plain, source, at)
         elif (end := name_end(formula, at)) > at:
             name = canonical(formula[at:end])
             if not (name.endswith("_") and formula.startswith("{", end)):
-                yield Token("sign" if name in KEYWORDS else "name", name, at)
+                yield Token("sign" if name in KEYWORDS else "name", name, source, at)
             elif (found := _PLAIN_SUBSCRIPT.match(formula, end)) and is_name(name + found[1]):
                 end = found.end()
-                yield Token("name", canonical(name + found[1]), at)
+                yield Token("name", canonical(name + found[1]), source, at)
             else:
-                yield Token("name", name[:-1] or name, at)
-                yield Token("sign", "_{", end - 1)
+                yield Token("name", name[:-1] or name, source, at)
+                yield Token("sign", "_{", source, end - 1)
                 end += 1
         else:
             problem = f"{formula[at]!r} has no meaning here. {_advice(formula[at])}"
-            raise FormulaError(problem.rstrip(), formula, at)
+            raise refusal(problem.rstrip(), at)
         at = end
-    yield Token("end", "", len(formula.rstrip()))
+    yield Token("end", "", source, len(formula.rstrip()))
 
 
 def _advice(character: str) -> str:
@@ -166,12 +154,10 @@ def _is_raised(character: str) -> bool:
     return unicodedata.decomposition(character).startswith("<super>")
 
 
-def _value(found: re.Match[str]) -> Fraction:
-    digits, exponent = found[1].replace("_", ""), (found[2] or "0").replace("−", "-")
-    if len(digits) > MAX_DIGITS:
-        problem = f"a number has at most {MAX_DIGITS:,} digits."
-    elif len(exponent) > MAX_DIGITS or abs(int(exponent)) > MAX_EXPONENT:
-        problem = f"the exponent of a number is at most {MAX_EXPONENT:,}."
-    else:
-        return Fraction(digits) * Fraction(10) ** int(exponent)
-    raise FormulaError(problem, found.string, found.start())
+def _past_limits(number: re.Match[str]) -> str:
+    exponent = (number[2] or "0").replace("−", "-")
+    if len(number[1].replace("_", "")) > MAX_DIGITS:
+        return f"a number has at most {MAX_DIGITS:,} digits."
+    if len(exponent) > MAX_DIGITS or abs(int(exponent)) > MAX_EXPONENT:
+        return f"the exponent of a number is at most {MAX_EXPONENT:,}."
+    return ""

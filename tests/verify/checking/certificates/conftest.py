@@ -7,10 +7,10 @@ from certiform.verify.kernel.building import FALSE, ONE, ZERO, variable
 from certiform.verify.kernel.obligations import induction_cases, monotone_condition
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.parser import parse_formula
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.tactics.table import TACTICS
+from tests.reading import parse_formula
 
 
 def formula(text):

@@ -12,7 +12,7 @@ from certiform.verify.checking.certificates.spot.check import spot_check
 from certiform.verify.kernel.building import ONE, ZERO, add, eq, for_each, mul, number, variable
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.parser import parse_formula
+from tests.reading import parse_formula
 
 SAMPLES = Path(__file__).parent / "samples"
 FAULTS = Path(__file__).parents[3] / "faults"

@@ -57,7 +57,7 @@ def test_every_shipped_claim_is_read_back(path):
         (Claim("E(r) = 0", "r = w[1]*Sum(q^i, (i, 0, oo))", variables=NOISY), "oo)) = Sum("),
         (Claim("E(h(x + w)) >= h(x)", variables=NOISY), "noise w"),
         (Claim("norm(zeros(m, n)) = 0", variables=SHAPED), "norm(zeros(m, n))"),
-        (Claim("A*unit(1, n) = unit(2, m)", variables=SHAPED), "A*unit(1, n) = unit(2, m)"),
+        (Claim("norm(unit(1, n)) = norm(A) + norm(unit(2, m))", variables=SHAPED), "unit(2, m)"),
         (Claim("f(v) >= u[1]", variables=SHAPED), "convex f on vectors of size m"),
         (Claim("grad(f, 0) = 0", variables={"f": "convex"}), "convex f, in any dimension dim"),
         (

@@ -18,14 +18,14 @@ def read(latex, given=(), **variables):
 READINGS = r"""
     x {\color{red} + y^2} \ge x  @  x + y^2 >= x
     x \textcolor[rgb]{1,0,0}{- y} \le x  @  x - y <= x
-    x \underbrace{+ y}_{\ge 0} \ge \sqrt[3]{-y}  @  x + y >= (-y)^(1/3)
+    x + \underbrace{y}_{\text{bias}} \ge \sqrt[3]{y^2}  @  x + y >= (y^2)^(1/3)
     \def\m{2L} \frac1\m \le \frac\m{\m} + \m  @  1/(2*L) <= 2*L/(2*L) + 2*L
     2\hspace{0pt}a\mkern2mu b \le c \kern-1pt + d  @  2*a*b <= c + d
     a \le b ~~~~ c \le 1  @  a <= b and c <= 1
     {\sum}_{i=1}^n i \ge {\rm log}(n)  @  Sum(i, (i, 1, n)) >= log(n)
-    \eta g(x_t - x^\star) \le h(1 - \eta)  @  eta*g*(x_t - xstar) <= h*(1 - eta)
+    \eta g(x_t - x^\star) \le g^2 h\,(1 - \eta)  @  eta*g*(x_t - xstar) <= g^2*h*(1 - eta)
     \sum_{t=1}^n g_t(x_t - y) \le 1  @  Sum(g(t)*(x(t) - y), (t, 1, n)) <= 1
-    \log T \sqrt{T} \ge \ln 2\,x  @  log(T)*sqrt(T) >= log(2)*x
+    \log(T) \sqrt{T} \ge \ln 2 \cdot x  @  log(T)*sqrt(T) >= log(2)*x
     \beta_{1t} \le \beta_1  @  beta_1_t <= beta_1
     x_{\text{t+1}} \le x_{\mathrm{t-1}}  @  x(t + 1) <= x(t - 1)
     \sum_{t=1}^n e_t \ge \pi_{n+1}  @  Sum(e(t), (t, 1, n)) >= pi(n + 1)
@@ -34,7 +34,7 @@ READINGS = r"""
     a &\le b \\ &\quad (\mathrm{OPT} + 1)  @  a <= b*(OPT + 1)
     a &= b \times \\ &\times c = \\ &= d  @  a = b*c = d
     a &\le b && \text{$L$-smooth} \\ &\le c & \mathrm{(Jensen)}  @  a <= b <= c
-    a &\le b \; \text{(by Jensen)} \\ &\le c && \text{since } b \le c  @  a <= b <= c
+    a &\le b \; \text{(by Jensen)} \\ &\le c && \text{since } 2b \le 2c  @  a <= b <= c
     \left\{\begin{aligned} a &= 1 \\ b &= 2 \end{aligned}\right.  @  a = 1 and b = 2
     \resizebox{\linewidth}{!}{$a \le b$}  @  a <= b
 """
@@ -42,9 +42,7 @@ READINGS = r"""
 
 @pytest.mark.parametrize(("latex", "meaning"), rows(READINGS))
 def test_readings(latex, meaning):
-    origin = read(latex)
-    assert origin.read_as == meaning
-    assert not any("remark" in each for each in origin.warnings)
+    assert read(latex).read_as == meaning
 
 
 @pytest.mark.parametrize(
@@ -85,6 +83,13 @@ def test_conditions(latex, given):
     x^{[t]} \ge 0  @  for an index
     x^{new} \le x  @  reads new as a product
     x \le 1\mathrm{e}{-3}  @  10^{-6}
+    x^3 \ge 0 \quad \text{(if x>0)}  @  the remark `(if x>0)`
+    x^3 \ge 0 \tag{$x \ge y$}  @  the remark `$x \ge y$`
+    x^3 \ge 0 && \text{for large } x  @  the remark `for large x`
+    a &\le b \intertext{and when b is positive} &\le 2b  @  when b is positive
+    \frac{\Delta y}{\Delta x} \ge 0  @  may act on what follows
+    \mathrm{relu}\,x \ge 0  @  may act on what follows
+    \log n \sqrt{n} \ge 0  @  how far \log reaches
     g(1/x) \ge 0  @  a call or a product
     g(x + \eta) = 0  @  a call or a product
     f(x + y) \ge 0  @  a call or a product
@@ -100,24 +105,6 @@ def test_refusals(latex, cause):
 def test_a_square_of_a_sequence_is_not_its_second_value(latex):
     with pytest.raises(InputError, match="power of"):
         read(f"${latex}$", a="sequence")
-
-
-@pytest.mark.parametrize(
-    ("latex", "warning"),
-    rows(r"""
-    x^3 \ge 0 \quad \text{(if x>0)}  @  the remark `(if x>0)` is not read
-    x^3 \ge 0 \tag{$x \ge y$}  @  the remark `$x \ge y$` is not read
-    x^3 \ge 0 && \text{for large } x  @  the remark `for large x` is not read
-    a &\le b \intertext{and when b is positive} &\le 2b  @  when b is positive
-    \frac{\Delta y}{\Delta x} \ge 0  @  \Delta y is read as a product
-    \mathrm{relu}\,x \ge 0  @  relu is read as a factor
-    \log n \sqrt{n} \ge 0  @  only its first factor
-    f(x) \ge f^\star  @  not the least value of f
-    """),
-)
-def test_warnings(latex, warning):
-    kinds = {"f": "convex"} if "f(" in latex else {}
-    assert warning in " ".join(read(latex, **kinds).warnings)
 
 
 def test_a_hypothesis_never_loses_its_condition():

@@ -123,10 +123,7 @@ for all $T \ge 1$. \end{lemma}
 def test_scan_suggests_a_comment_that_works(written):
     first, second = (each.to_json() for each in scan(written(LEMMA.replace("@", ""))))
     assert (first["line"], first["label"], first["read"]) == (3, "eq:sum", True)
-    assert first["comment"].splitlines() == [
-        '% certiform: variables = { T = "integer" }',
-        r"% certiform: given = ['0 < q < 1', 'T \ge 1']",
-    ]
+    assert first["comment"] == r"% certiform: given = ['0 < q < 1', 'T \ge 1']"
     assert (second["read"], second["read_as"], second["comment"]) == (False, None, None)
     assert "hides a constant" in second["reason"]
     marked = written(LEMMA.replace("@", first["comment"] + "\n"))

@@ -53,7 +53,7 @@ READINGS = r"""
     x_i^* \le x'^2 + x^{\prime}                    xstar_i <= x'^2 + x'
     \lambda_{\max} \ge \sigma_{min} + L_{\rm in}   lambda_max >= sigma_min + L_in
     (y^{(i)})^2 \ge \mathcal{L}_0                  y_i^2 >= Lcal_0
-    \boldsymbol{\theta} \le {\bf w}_1              theta <= w_1
+    \boldsymbol{\theta} = {\bf w}_1                theta = w_1
     \log^2 n \le \log n^2 + \ln\ln n               log(n)^2 <= log(n^2) + log(log(n))
     \log n \log k \le \log(n)/n                    log(n)*log(k) <= log(n)/n
     n \log n \cdot x \le \log_b{2n}                n*log(n)*x <= log(2*n, b)
@@ -67,7 +67,7 @@ READINGS = r"""
     \sum\limits_{0 \le i < n} 2^i/n \ge 0          Sum(2^i/n, (i, 0, n - 1)) >= 0
     \sum_{i,j \in [n]} i j \ge 0                   Sum(Sum(i*j, (j, 1, n)), (i, 1, n)) >= 0
     \sum_{i=1}^n i - \sum_{i=2}^n i = 1            Sum(i, (i, 1, n)) - Sum(i, (i, 2, n)) = 1
-    \underbrace{ab}_{\le 1} + c \overset{(a)}{\le} 2     a*b + c <= 2
+    \underbrace{ab}_{\le 1} + c \overset{(a)}{\le} 2     a*b + c <= 2 and a*b <= 1
     \color{red} a \stackrel{\text{CS}}{\geq} \boxed{b}.  a >= b
     \boxed{a \le b}                                a <= b
     $a \le b$.                                     a <= b
@@ -79,9 +79,9 @@ READINGS = r"""
     & a + b \\ ={}& c \\ \le{}& d                  a + b = c <= d
     & a \le b \\ & c \le d                         a <= b and c <= d
     a &= 2\left(b \right. \\ &\left. + c\right)    a = 2*(b + c)
-    a &\le b && (\text{since } b > 0) \\ &< c \quad \text{(clear)}     a <= b < c
+    a &\le b && (\text{since } b^2 > 0) \\ &< c \quad \text{(clear)}     a <= b < c
     \begin{multline} a \le b \\ - c \le d \end{multline}               a <= b - c <= d
-    \begin{gather} a \le b \\ - c \le d \end{gather}                   a <= b and -c <= d
+    \begin{gather} a \le b, \\ - c \le d \end{gather}                  a <= b and -c <= d
     y = \begin{cases} x & x>0 \\ 0, & x\le0 \end{cases}     y = Piecewise((x, x > 0), (0, True))
     \def\f#1#2{#1^{#2}} \f x2 \ge \f{(a+b)}{3}     x^2 >= (a + b)^3
     \newcommand{\p}[2][2]{#2^#1} \p{x} \ge \p[3]y  x^2 >= y^3
@@ -157,9 +157,13 @@ REFUSALS = r"""
     \frac{x}{y}                           no relation
     \left(\begin{array}{c} a \\ -b \end{array}\right) = 0     a matrix of entries
     \frac{a}{p = 1} \le 2                 a relation inside brackets
-    \sum_{i=1}^n \sum_{j=1}^n a_{ij} \ge 0                    one index
     \sum_{t=1}^n \eta_t \le \eta          a sequence and a value too
-    x_k \le x^{(k)}                       below and an index above
+    x_k \le x^{(k)}                       above and an index below
+    \epsilon \le \varepsilon              printed in two ways
+    \mathbf{A}\mathbf{B} = 0              the bold
+    x^{k+1} = x^k - \eta g                or an iterate
+    x \le 5 % 2                           starts a comment
+    m \ge 0, \forall m \in \mathbb{N}     may or may not hold 0
     \def\a{\a x} \a \le 1                 recursive
     \def\a#1{#1#1} \a\a \le 1             recursive
 """
@@ -203,22 +207,6 @@ def test_a_hypothesis_may_be_latex_with_or_without_a_backslash():
 
 def test_a_declaration_changes_the_reading():
     assert read(r"e^2 \ge f(x)", e="real", f="real").read_as == "e^2 >= f*x"
-
-
-@pytest.mark.parametrize(
-    ("latex", "warning"),
-    table(r"""
-    \epsilon \le \varepsilon                  one variable
-    \mathbf{A}\mathbf{B} = 0                  the bold A
-    a(x + y) \ge 0                            as a product
-    x^{k+1} = x^k - \eta g                    as a power
-    a_i \le \sum_{i=1}^n a_i                  i outside the sum is one integer
-    x \le 5 % 2                               a comment
-    m \ge 0, \forall m \in \mathbb{N}         may or may not hold 0
-    """),
-)
-def test_warnings(latex, warning):
-    assert warning in " ".join(read(latex).warnings)
 
 
 def test_the_verdict_comes_with_the_reading_and_the_authors_symbols():

@@ -13,7 +13,7 @@ from certiform.verify.kernel.normal import normal
 NAMES = {
     "x": ["x", "{x}"],
     "eta": [r"\eta ", r"{\eta}"],
-    "epsilon": [r"\epsilon ", r"\varepsilon "],
+    "epsilon": [r"\varepsilon ", r"{\varepsilon}"],
     "beta_1": [r"\beta_1 ", r"\beta_{1}", r"{\beta}_{1}"],
     "mhat": [r"\hat m", r"\widehat{m}"],
     "L_max": [r"L_{\max}", r"L_\mathrm{max}", r"L_{\text{max}}"],

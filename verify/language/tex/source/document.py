@@ -62,7 +62,7 @@ def displays(path: Path) -> list[Display]:
     try:
         return _Reader(Loader(path)).displays()
     except TexError as error:
-        raise InputError(f"{error.token.place}: {error}") from None
+        raise InputError(f"{error.place}: {error}") from None
 
 
 def files_read(path: Path) -> set[Path]:

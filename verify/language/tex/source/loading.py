@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
+from typing import cast
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.tex.source import standard
@@ -129,7 +130,7 @@ class Loader(Expander):
             for _ in self.tokens(stream):
                 pass
         except TexError as error:
-            self._distrust_all(error.token, stream.drained())
+            self._distrust_all(cast(Token, error.token), stream.drained())
         self._in_style, self.scopes.groups = outer[:2]
         self._substituter.spent = min(self._substituter.spent, outer[2] + len(source.text))
         self._follows_command = False

@@ -1,0 +1,31 @@
+"""Users' ledgers hold readings, so a formula that the release read right keeps its terms.
+
+The record has each claim of the release's tests and benchmarks, with a checksum of its terms.
+"""
+
+import json
+import lzma
+from hashlib import sha256
+from pathlib import Path
+
+from certiform.verify.language.claims import Claim
+from certiform.verify.language.elaborate.names import Context
+
+RECORD = Path(__file__).with_name("samples") / "readings.jsonl.xz"
+
+
+def checksum(statement):
+    hypotheses, equations = (
+        sorted(map(repr, statement.hypotheses)),
+        [*map(repr, statement.equations)],
+    )
+    return sha256(
+        json.dumps([repr(statement.conclusion), hypotheses, equations]).encode()
+    ).hexdigest()[:12]
+
+
+def test_the_releases_readings_are_kept():
+    rows = [*map(json.loads, lzma.decompress(RECORD.read_bytes()).splitlines())]
+    assert len(rows) > 1000
+    for keys, is_implicit, recorded in rows:
+        assert checksum(Claim(**keys, _context=Context(is_implicit)).statement) == recorded, keys

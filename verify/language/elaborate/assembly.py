@@ -1,0 +1,93 @@
+"""Puts the terms of a claim's formulas together as its statement."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import TRUE, ZERO, all_of
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.elaborate.hypotheses import implied
+from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.randomness import Noise
+from certiform.verify.language.elaborate.recurrences import from_the_start, recurrences_of
+from certiform.verify.language.places import located
+
+Placed = Mapping[str, Sequence[tuple[str, Term]]]
+"""Under recurrence, closed_form, given and claim: each formula, with where it was typed."""
+
+
+class Symbolic(NamedTuple):
+    """What comes from sympy beside the formulas."""
+
+    assumed: Sequence[Term] = ()
+    """By its symbols."""
+    recursions: Sequence[Recurrence] = ()
+    is_published: bool = False
+    """Then its symbols are a paper's: they are meant as they are, and bring no hypotheses."""
+
+
+class Assembled(NamedTuple):
+    statement: Statement
+    closed_forms: Sequence[Term]
+    noise: Noise | None
+
+
+def assembled(
+    claim_id: str, placed: Placed, names: Names, members: Mapping[str, Term], symbolic: Symbolic
+) -> Assembled:
+    """`members` has the hypothesis that puts each function, map and set in its class."""
+    words = {name: meaning.kind.word for name, meaning in names.meanings.items()}
+    noise = Noise(words) if "noise" in words.values() else None
+    read = {key: [term for _, term in formulas] for key, formulas in placed.items()}
+    if noise:
+        read = _with_noise(placed, noise, members)
+    (conclusion,) = read["claim"]
+    stated = Term("and", *read["given"], conclusion, *read["closed_form"])
+    with located("recurrence"):
+        free = _may_start_anywhere(names, stated) if read["recurrence"] else ()
+        recurrences = *symbolic.recursions, *recurrences_of(read["recurrence"], free)
+    with located("closed_form"):
+        first = [from_the_start(each, recurrences) for each in read["closed_form"]]
+    if first:
+        # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
+        conclusion = all_of(*first, conclusion)
+    given = [*symbolic.assumed, *(each for each in read["given"] if each != TRUE)]
+    if noise:
+        with located("given"):
+            starts = {each.head.symbol: each.start for each in recurrences if each.head.symbol}
+            given += [each for each in noise.conditions(Domain(starts)) if each not in given]
+    formulas = [*given, conclusion, *read["recurrence"]]
+    relevant = [x for x in words if not (symbolic.is_published and names.evidence(x) == "symbol")]
+    if names.context.defaults is not None:
+        used = {name for formula in formulas for name, _ in formula.free}
+        relevant = [name for name in relevant if name in used]
+    given += implied(names, relevant, members, formulas, given)
+    with located("recurrence" if recurrences else "claim"):
+        return Assembled(Statement(claim_id, tuple(given), conclusion, recurrences), first, noise)
+
+
+def _may_start_anywhere(names: Names, stated: Term) -> set[str]:
+    """A sequence that has a kind beyond its recurrence, or whose value at 0 is spoken of."""
+    own = ("recurrence", "symbol")
+    told = {x for x in names.meanings if names.evidence(x) not in own or names.shape(x)}
+    return told | {term.value for term in stated.subterms() if term.indices == (ZERO,)}
+
+
+def _with_noise(placed: Placed, noise: Noise, members: Mapping[str, Term]) -> dict[str, list[Term]]:
+    """Without the equations that define random variables, which are written out instead."""
+    with located("given"):
+        definitions = noise.define([term for _, term in placed["given"]])
+    read: dict[str, list[Term]] = {key: [] for key in placed}
+    for key, formulas in placed.items():
+        for place, term in formulas:
+            with located(place):
+                if key == "recurrence":
+                    noise.refuse(term, "a recurrence")
+                if key != "given" or term not in definitions:
+                    read[key].append(noise.read(term))
+    for name, member in members.items():
+        with located(f"the kind of {name}"):
+            for parameter in member.args[1:]:
+                noise.refuse(parameter, "a parameter")
+    return read
