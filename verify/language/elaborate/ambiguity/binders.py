@@ -38,7 +38,8 @@ def derivatives(node: Node, usage: Usage) -> None:
     if not node.is_latex and f"d{name}" in usage.names.meanings and usage.names.shape(f"d{name}"):
         raise NotationError(f"this may be a derivative or a quotient. Rename d{name}.", node.at)
     labels = {each.label for each in body.walk() if each.op in ("name", "bound")} - {"e", "pi"}
-    if name not in labels and any(usage.names.evidence(each) != "declared" for each in labels):
+    is_unstated = any(usage.names.evidence(each) != "declared" for each in labels)
+    if node.text and name not in labels and is_unstated:
         problem = f"{name} does not occur in this derivative, so its names may depend on {name}."
         raise NotationError(f"{problem} Write them out.", node.at)
 
