@@ -21,11 +21,12 @@ def blocks(page, language):
     return found
 
 
-def test_the_tutorials_commands_print_what_it_shows(cli, capsys, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["tutorial.md", "../README.md"])
+def test_the_commands_print_what_is_shown(page, cli, capsys, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLE.parent, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
-    for session in "".join(blocks("tutorial.md", "console")).split("$ ")[1:]:
+    for session in "".join(blocks(page, "console")).split("$ ")[1:]:
         command, shown = session.split("\n", 1)
         program, *arguments = shlex.split(command)
         if program == "pytest":
@@ -50,7 +51,8 @@ def test_the_python_sessions(page):
 
 
 def test_the_references_claims_are_proved(tmp_path):
-    (tmp_path / "a.toml").write_text("\n".join(blocks("claims-files.md", "toml")), "utf-8")
+    claims = [*blocks("claims-files.md", "toml"), *blocks("formulas.md", "toml")]
+    (tmp_path / "a.toml").write_text("\n".join(claims), "utf-8")
     assert {
         result.verdict for result in list(Checker().results(claims_in(tmp_path / "a.toml")))
     } == {"proved"}
