@@ -9,17 +9,17 @@ from certiform.verify.errors import InputError
 from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.formulas import name_of
-from certiform.verify.language.tex.source.comments import unaddressed
+from certiform.verify.language.tex.source.comments import MAX_LINES, unaddressed
 from certiform.verify.language.tex.source.document import Display, displays
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
-MAX_LINES = 200
 _LISTS = ("given", "steps", "uses", "recurrence", "closed_form")
 _CHECK = re.compile(r"\s*check\s*(?:[%#].*)?", re.IGNORECASE)
 _REMARK = re.compile(r"""((?:[^'"%]|'[^']*'|"(?:[^"\\]|\\.)*")*+)%.*""")
 """A line with a TeX comment after its TOML."""
-_CONTROL = re.compile(r"[\0\x1b\x7f-\x9f]")
+_CONTROL = re.compile(r"[\0-\x07\x0e-\x1f\x7f-\x9f]")
+"""TOML's escapes can spell these. The others come from a lost backslash, as in "\\beta"."""
 _SYMBOL = re.compile(r"\\[a-zA-Z]+")
 
 

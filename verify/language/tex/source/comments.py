@@ -18,6 +18,8 @@ from certiform.verify.language.tex.tokens import (
     Token,
 )
 
+MAX_LINES = 200
+"""Of comments, above one display."""
 MIN_LIKENESS = 0.8
 """A word with one slip is more like "certiform" than this, and "certifier" is less."""
 MIN_LIKENESS_BEFORE_KEY = 0.6
@@ -84,7 +86,7 @@ def unaddressed(mark: Token) -> Token:
 def switched_off_above(opener: Token) -> Token | None:
     """A mark inside another comment, as in `% % certiform: check`, on the lines just above."""
     text, starts = opener.source.text, opener.source.line_starts
-    for line in range(opener.line - 2, -1, -1):
+    for line in reversed(range(opener.line - 1)[-MAX_LINES:]):
         comment = text[starts[line] : starts[line + 1] - 1].strip()
         if not comment.startswith("%") or ("\\" in comment and "certiform" not in comment):
             break

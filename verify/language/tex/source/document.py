@@ -133,7 +133,7 @@ class _Reader:
             return True
         if token.text.startswith(r"\begin{") and not self._prose.kind_of(token.text[7:-1]):
             return True
-        if token.text == "}" or not _SPACING.fullmatch(token.text):
+        if not _SPACING.fullmatch(token.text):
             raise TexError(_DIRECTLY, self._marks[0])
         return True
 
@@ -143,7 +143,7 @@ class _Reader:
             name, title = _groups(_DECLARED, self._loader.theorems.pop())
             prose.declare(name, title or name)
         if text.startswith(r"\begin{") and prose.kind_of(name := text[7:-1]):
-            prose.begin(name, _groups(_TITLE, ahead())[0])
+            prose.begin(name, "".join(_groups(_TITLE, ahead())))
             if name.startswith("restatable"):
                 prose.name(f"\\{_groups(_RESTATED, ahead())[0]}")
         elif text.startswith(r"\end{"):
@@ -162,12 +162,14 @@ class _Reader:
             return
         if self._marks:
             raise TexError(_DIRECTLY, self._marks[0])
-        self._loader.enter_formula()
+        self._loader.enter_formula(is_certain=False)
         tokens: list[Token] = []
         depth = 0
         while token := self._tokens.take():
             if token.text in (MARK, r"\par") or token.text in CLOSERS:  # The dollar was a stray.
-                self._loader.leave_formula()
+                self._loader.leave_formula(was_closed=False)
+                for each in tokens:
+                    self._text(each)
                 self._tokens.push([token])
                 return
             if depth <= 0 and token.text in ("$", r"\)", r"\end{math}"):
@@ -185,7 +187,7 @@ class _Reader:
         marks = [*self._shared, *own]
         self._loader.enter_formula()
         inside = self._inside(opener, closer, marks)
-        self._loader.leave_formula()
+        self._loader.leave_formula(was_closed=self._closer is not None)
         tokens = inside if opener.text == "$" else [opener, *inside]
         if opener.text.startswith(r"\begin{empheq"):
             tokens = _emphasised(opener, inside)

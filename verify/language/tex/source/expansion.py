@@ -5,6 +5,7 @@ with different meanings is refused wherever a formula uses it.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,8 @@ from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, 
 
 MAX_BRANCH_DEPTH = 20
 """Of unknown conditions within each other. Only a loop that one of them ends goes so deep."""
+MAX_BRANCHES = 500
+"""That are run for one place in the source, for the same reason."""
 LOOKAHEAD = 60
 """Tokens enough for the title of a proof or a section."""
 
@@ -59,16 +62,21 @@ class Expander:
         self._stream = Stream([])
         """That of the latest token."""
         self._branch_depth = 0
+        self._runs: Counter[tuple[Source, int]] = Counter()
         self._is_global = self._follows_command = self._lacked_argument = False
         self._in_style = False
 
-    def enter_formula(self) -> None:
+    def enter_formula(self, is_certain: bool = True) -> None:
+        """A dollar is not certain to start one: an unknown command may print it."""
         self._substituter.in_formula = True
-        self.scopes.open(_FORMULA)
+        self.scopes.open(_FORMULA, is_argument=not is_certain)
 
-    def leave_formula(self) -> None:
+    def leave_formula(self, was_closed: bool = True) -> None:
         self._substituter.in_formula = False
-        self.scopes.close(_FORMULA)
+        if was_closed:
+            self.scopes.close(_FORMULA)
+        else:
+            self.scopes.dissolve(_FORMULA)
 
     def skip(self, text: str) -> bool:
         """Takes the token that follows the latest one, if it is this with no blank before it."""
@@ -139,7 +147,7 @@ class Expander:
                 and groups[-1].opener != "{"
                 and (cell := self.scopes.close(groups[-1].opener))
             ):
-                self.scopes.open(cell.opener)
+                self.scopes.open(cell.opener, cell.is_argument)
         elif name in standard.ARGUMENTS:
             self._brace_macros(token, stream)
         elif standard.MAY_DEFINE.fullmatch(name):
@@ -173,7 +181,10 @@ class Expander:
                 is_muted, self._is_global = self._substituter.in_formula, was_global
                 self._follows_command = False
                 with self.scopes.branch(outcomes):
-                    if self._branch_depth > MAX_BRANCH_DEPTH:
+                    self._substituter.spend(token, len(branch.inside))
+                    self._runs[token.source, token.offset] += 1
+                    is_loop = self._runs[token.source, token.offset] > MAX_BRANCHES
+                    if is_loop or self._branch_depth > MAX_BRANCH_DEPTH:
                         self._distrust_all(token, branch.inside)
                         continue
                     for each in self.tokens(Stream(branch.inside)):
@@ -214,6 +225,10 @@ class Expander:
                 raise InputError(f"an argument of {definer.text} is never closed.") from None
             raise
         for name, macro in found:
+            if name.text.startswith("#"):  # The name was an argument that is not followed.
+                raise UnclosedError
+            if macro.problem and not macro.alternatives:  # What its body does still counts.
+                macro = replace(macro, alternatives=(Macro(definer, macro.body),))
             if definer.text.endswith(("edef", "xdef")):
                 macro = replace(macro, body=tuple(self._substituter.substituted(macro.body)))
             self._define(name, macro, definer)
@@ -235,9 +250,12 @@ class Expander:
                 for each in [*filter(pattern.fullmatch, self.scopes.macros)]:
                     self._distrust(each, definer.saying(r"\csname"), is_global=True)
             return
-        if name in standard.FIXED or (self._in_style and _sets_type(name, macro)):
+        in_style = self._in_style or definer.source.name.endswith(standard.STYLES)
+        if name in standard.FIXED or (in_style and _sets_type(name, macro)):
             return
         if not is_command(name):
+            if not definer.source.text.startswith(definer.text, definer.offset):
+                return  # A macro does it for its own purposes, such as a listing.
             macro = opaque(name, definer, "makes a character active")
         is_defined = before and before.copied not in (r"\relax", r"\undefined", r"\@undefined")
         meaning: Macro | None = macro
@@ -246,9 +264,11 @@ class Expander:
         ):
             meaning = either(name, [before, macro]) if before and before.is_tentative else before
         elif verb.startswith(r"\new") and before and is_defined and _is_surely_defined(before):
-            why = f"is unclear, since LaTeX refuses a second {definer.text} ({definer.place})"
+            why = f"is unclear, since LaTeX refuses a second {definer.text}"
             meaning = either(name, [before, macro], why)
-        self.scopes.define(name, meaning, self._is_global or verb.endswith(("gdef", "xdef")))
+        is_global = self._is_global or verb.endswith(("gdef", "xdef"))
+        self._substituter.spend(definer, len(self.scopes.groups) if is_global else 0)
+        self.scopes.define(name, meaning, is_global)
 
     def _distrust(self, name: str, cause: Token, is_global: bool = False) -> None:
         before = self.scopes.macros.get(name)
@@ -287,5 +307,5 @@ def _sets_type(name: str, macro: Macro) -> bool:
     """Whether a style file's definition is its own version of a part of LaTeX or TeX."""
     if name in (r"\[", r"\]", r"\(", r"\)"):
         return any(sign in joined(macro.body) for sign in ("$", "@", "math"))
-    is_followed = name in DEFINING or name in prelude() or name in standard.FIXED_IN_STYLES
-    return is_followed or not is_command(name)
+    followed = DEFINING, prelude(), standard.LAYOUT, standard.FIXED_IN_STYLES
+    return any(name in each for each in followed) or not is_command(name)

@@ -11,7 +11,7 @@ from pathlib import Path
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
 from certiform.verify.language.tex.source.comments import marks_in
-from certiform.verify.language.tex.source.standard import GENERATED, INSTALLED
+from certiform.verify.language.tex.source.standard import GENERATED, INSTALLED, STYLES
 from certiform.verify.language.tex.tokens import NOT_UTF8, UNDECODED, Source, TexError, Token
 
 MAX_FILE_BYTES = 100_000_000
@@ -20,10 +20,14 @@ MAX_FILE_CHARACTERS = 2_000_000
 MAX_CHARACTERS = 5_000_000
 MAX_FILES = 1_000
 MAX_DEPTH = 15
-STYLES = (".sty", ".cls", ".clo", ".def", ".cfg")
+MAX_SEARCHED = 20_000
+"""Files that are tried against a name that is only partly known. The folder may be a home."""
 
 _PICTURE = re.compile(r"(?m)^[ \t]*\\(begin|end)\{(?:pgf|tikz)?picture\}")
-_OUTLASTING = r"(?i:certi)|\\(?:global|[gx]def|input|include(?!graphics)|(?:sub)?import|subfile)"
+_OUTLASTING = (
+    r"%.{0,20}(?i:certi|form\b|: *check)"
+    r"|\\(?:global|[gx]def|input|include(?!graphics)|(?:sub)?import|subfile)"
+)
 _REDEFINING = r"|\\(?:[Rr]enew|e?def\b|let\b)"
 _UTF8 = rf"[^\0-\x7f{UNDECODED}]"
 """A file that has such a character and undecoded bytes too mixes two encodings."""
@@ -44,7 +48,9 @@ class Folder:
         """Of all the files that were opened."""
         folder = Path(os.path.realpath(main.parent))
         repositories = (x for x in (folder, *folder.parents) if os.path.exists(x / ".git"))
-        self._root = next(repositories, folder)
+        repository = next(repositories, None)
+        self._root = repository or folder
+        self._extent = "repository" if repository else "folder, which is in no Git repository"
         self.files: set[Path] = set()
         self._suspects: dict[str, Token] = {}
         self._characters = self._count = 0
@@ -60,7 +66,7 @@ class Folder:
         found = next(filter(os.path.isfile, inside), None)
         is_outside = any(base / each not in inside for each in files)
         if not found and is_outside and (name.endswith(STYLES) or not may_be_missing(name)):
-            raise InputError(f"{name[:80]!r} is outside the document's folder. Copy it in.")
+            raise InputError(f"{name[:80]!r} is outside the document's {self._extent}. Copy it in.")
         return found
 
     def exists(self, name: str) -> bool | None:
@@ -114,16 +120,18 @@ class Folder:
         """The command may load a file of this name, in which a macro stands for any text."""
         known = re.sub(r"\\[a-zA-Z@]*(?:.*\})?|#+\d|[][{}]", "*", name[:200]).replace(" ", "")
         start, *others = known.removesuffix(".tex").split("*")
+        start = os.path.normpath(f"/{start}") if start else ""
         self._suspects.setdefault(f"*{start}{'*' + others[-1] if others else ''}.tex", command)
 
     def refuse_suspects(self) -> None:
         """Those that were never opened, if they could change a verdict."""
         if not self._suspects:
             return
-        for path in sorted(islice(self.main.parent.rglob("*.tex"), MAX_FILES)):
+        paths = islice(self.main.parent.rglob("*"), MAX_SEARCHED)
+        for path in sorted(each for each in paths if each.suffix == ".tex"):
             for pattern, command in self._suspects.items():
                 if (
-                    fnmatch(str(path), pattern)
+                    fnmatch(f"/{path}", pattern)
                     and self.is_new(path)
                     and self._matters(path, pattern)
                 ):

@@ -1,7 +1,7 @@
 """Runs a whole document: the commands that load files, its beginning and end, and its defaults."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -11,13 +11,16 @@ from certiform.verify.errors import InputError
 from certiform.verify.language.tex.source import standard
 from certiform.verify.language.tex.source.comments import is_default
 from certiform.verify.language.tex.source.expansion import Expander, prelude
-from certiform.verify.language.tex.source.inputs import STYLES, Folder, may_be_missing
+from certiform.verify.language.tex.source.inputs import Folder, may_be_missing
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.source.scopes import DEFAULTS
 from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.source.stream import Stream, UnclosedError, is_command, joined
-from certiform.verify.language.tex.source.substitution import unsettled
+from certiform.verify.language.tex.source.substitution import MAX_TOKENS, unsettled
 from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
+
+STYLE_TOKENS = 200_000
+"""That the macros of a style file may give, beyond its length. Then its rest is not run."""
 
 _INPUTS = commands("input include includestandalone subfile subfileinclude")
 _IMPORTS = commands("import inputfrom includefrom subimport subinputfrom subincludefrom")
@@ -55,6 +58,11 @@ class Loader(Expander):
 
     def _exists(self, name: str) -> bool | None:
         return self.folder.exists(name)
+
+    def _distrust_all(self, cause: Token, tokens: Sequence[Token]) -> None:
+        super()._distrust_all(cause, tokens)
+        if not self._in_style and any(x.text in _INPUTS | _IMPORTS for x in tokens):
+            self.folder.suspect("*", cause)
 
     def _other(self, token: Token, stream: Stream) -> Iterator[Token]:
         name, follows_command = token.text, self._follows_command
@@ -115,7 +123,7 @@ class Loader(Expander):
         with self.folder.opened(path, only_preamble) as source:
             self._files.append(stream := Stream(lex(source)))
             try:
-                if self._in_style or (path.suffix in STYLES and self._files[1:]):
+                if self._in_style or (path.suffix in standard.STYLES and self._files[1:]):
                     self._style(stream, source)
                 else:
                     yield from self.tokens(stream)
@@ -126,13 +134,13 @@ class Loader(Expander):
         """It prints nothing and stops nothing. Its groups and its cost are its own."""
         outer = self._in_style, self.scopes.groups, self._substituter.spent
         self._in_style, self.scopes.groups = True, [x for x in outer[1] if x.is_argument]
+        self._substituter.spent = max(MAX_TOKENS - STYLE_TOKENS - len(source.text), 0)
         try:
             for _ in self.tokens(stream):
                 pass
         except TexError as error:
             self._distrust_all(cast(Token, error.token), stream.drained())
-        self._in_style, self.scopes.groups = outer[:2]
-        self._substituter.spent = min(self._substituter.spent, outer[2] + len(source.text))
+        self._in_style, self.scopes.groups, self._substituter.spent = outer
         self._follows_command = False
 
     def _file_name(self, stream: Stream) -> str:
@@ -198,7 +206,7 @@ class Loader(Expander):
             if name in standard.PACKAGES:
                 source = Source(standard.PACKAGES[name], file)
                 self._style(Stream(lex(source)), source)
-            elif path:
+            elif path and not standard.WELL_KNOWN.fullmatch(name):
                 yield from self._file(path)
 
     def _skip_preamble(self, stream: Stream) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from certiform.verify.language.tex.source.stream import Stream, UnclosedError, joined, unbraced
@@ -36,11 +37,11 @@ class Macro:
     is_tentative: bool = False
     """Whether it may also be undefined. A formula that uses it can only mean this."""
 
-    @property
+    @cached_property
     def meaning(self) -> object:
         parameters = [(x.kind, x.signs, x.default and joined(x.default)) for x in self.parameters]
-        unknown = self.problem and id(self)
-        return [token.text for token in self.body], parameters, self.copied, unknown
+        body = " ".join(token.text for token in self.body)
+        return body, tuple(parameters), self.copied, self.problem and id(self)
 
     @property
     def is_robust(self) -> bool:
@@ -127,12 +128,12 @@ def _specified(name: str, definer: Token, stream: Stream) -> Macro:
     """As after xparse's \\NewDocumentCommand, with no body yet."""
     kinds = Stream(stream.argument())
     try:
-        return Macro(definer, (), tuple(_kinds(kinds)))
+        return Macro(definer, (), tuple(_kinds(kinds, name)))
     except UnclosedError:
         return opaque(name, definer, "has a rare kind of argument")
 
 
-def _kinds(kinds: Stream) -> Iterator[Parameter]:
+def _kinds(kinds: Stream, name: str) -> Iterator[Parameter]:
     while kinds.peek():
         kind = kinds.single().text
         if kind == "m":
@@ -144,6 +145,8 @@ def _kinds(kinds: Stream) -> Iterator[Parameter]:
             yield Parameter("nested", signs, tuple(kinds.argument()) if kind.isupper() else None)
         elif kind == "e" and len(scripts := kinds.argument()) == 1:  # Several come in any order.
             yield Parameter("script", (scripts[0].text,))
+        elif kind == "b":
+            yield Parameter("delimited", (rf"\end{{{name}}}",))
         elif kind != "+":
             raise UnclosedError
 
@@ -166,7 +169,8 @@ def _environment(signature: Signature, definer: Token, stream: Stream) -> Defini
     if definer.text.endswith("Environ") or joined(body) in (r"\comment", r"\verbatim"):
         begin = _collecting(name, replace(begin, body=body))
     else:
-        begin = replace(begin, body=body)
+        taken = (x.signs[0] for x in begin.parameters if x.kind == "delimited")
+        begin = replace(begin, body=(*body, *map(name.saying, taken)))
     return [(name.saying(f"\\{name.text}"), begin), (name.saying(rf"\end{name.text}"), end)]
 
 
@@ -199,7 +203,8 @@ def _primitive(definer: Token, stream: Stream) -> Definitions:
             parameters[-1] = Parameter(kind, (*signs, previous.text))
     body = tuple(stream.argument())
     if not is_followed:
-        return [(name, opaque(name.text, definer, "has an argument that a blank or brace ends"))]
+        macro = opaque(name.text, definer, "has an argument that a blank or a brace ends")
+        return [(name, replace(macro, body=body))]
     return [(name, Macro(definer, body, tuple(x for x in parameters if x != Parameter("prefix"))))]
 
 

@@ -98,7 +98,7 @@ class Position:
     section: int
     """How many formulas the running text had when the section began."""
     paragraph: int
-    """The same for the paragraph. One that holds only the display is part of the one before."""
+    """The same for the paragraph before its own."""
 
 
 class Prose:
@@ -111,7 +111,8 @@ class Prose:
         """Statements by their labels, and by the commands that restate them."""
         self._latest: _Block | None = None
         """The statement that has just ended, with no word since."""
-        self._section = self._paragraph = 0
+        self._section = 0
+        self._paragraphs = 0, 0
         self._after_par = False
         self._section_proves: str | None = None
         self._may_end = False
@@ -132,6 +133,7 @@ class Prose:
         """A proof belongs to the statement that its title names, or that it directly follows."""
         if kind := self.kind_of(environment):
             block = _Block(environment, kind)
+            title = re.split(r"\b(?:using|by|via|from|assuming|given)\b", title)[0]
             if kind == "proof" and (named := _REFERENCE.search(title)):
                 block.proves = named[1].strip()
             elif kind == "proof" and not re.search(r"\d|\bof\b(?! proof)", title.lower()):
@@ -157,7 +159,8 @@ class Prose:
         self._section_proves, self._latest = named[1].strip() if named else None, None
         if command in _SECTIONS:
             del self._blocks[1:]
-            self._section = self._paragraph = len(self._blocks[0].inlines)
+            self._section = len(self._blocks[0].inlines)
+            self._paragraphs = self._section, self._section
         self.stop()
 
     def token(self, text: str) -> None:
@@ -185,7 +188,7 @@ class Prose:
         self._may_end = True
         if has_full_stop:
             self.stop()
-        return Position(blocks, self._section, self._paragraph)
+        return Position(blocks, self._section, self._paragraphs[0])
 
     def stop(self) -> None:
         self._blocks[-1].sentences.append(_Sentence(len(self._blocks[-1].inlines)))
@@ -199,7 +202,7 @@ class Prose:
         if self._may_end and begins:
             self.stop()
         if self._after_par and part != "$$" and not self._blocks[1:]:
-            self._paragraph = self._blocks[0].sentences[-1].start
+            self._paragraphs = self._paragraphs[1], self._blocks[0].sentences[-1].start
         self._blocks[-1].sentences[-1].parts.append(part)
         self._may_end, self._after_par, self._latest = False, False, None
 

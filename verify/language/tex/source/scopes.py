@@ -12,6 +12,7 @@ DEFAULTS = "% default"
 """The defaults in force are the body of a macro of this name, so they end as macros do."""
 MAX_GROUPS = 1_000
 """Open at once. TeX allows 255."""
+_UNFOLLOWED = "depends on a condition or a command that is not followed"
 Meanings = dict[str, Macro | None]
 
 
@@ -76,6 +77,15 @@ class Scopes:
                 return group
         return None
 
+    def dissolve(self, opener: str) -> None:
+        """The latest such group turned out to be none."""
+        for depth in reversed(range(len(self.groups))):
+            if self.groups[depth].opener == opener:
+                shadowed = self.groups.pop(depth).shadowed
+                for outer in self.groups[:depth][-1:]:
+                    outer.shadowed = shadowed | outer.shadowed
+                return
+
     @contextmanager
     def branch(self, outcomes: list[tuple[Meanings, list[Group]]]) -> Iterator[None]:
         """Undoes what happens within, and adds it to the outcomes."""
@@ -97,7 +107,7 @@ class Scopes:
             self._set(name, either(name, [changes.get(name, unchanged) for changes, _ in outcomes]))
 
 
-def either(name: str, meanings: Sequence[Macro | None], why: str = "") -> Macro | None:
+def either(name: str, meanings: Sequence[Macro | None], why: str = _UNFOLLOWED) -> Macro | None:
     """A macro that has one of these meanings. None is what LaTeX means by the name, if anything."""
     known = [each for each in meanings if each]
     if not known:
@@ -108,10 +118,8 @@ def either(name: str, meanings: Sequence[Macro | None], why: str = "") -> Macro 
         is_tentative = may_be_undefined or any(each.is_tentative for each in known)
         return replace(first, is_tentative=True) if is_tentative and not first.problem else first
     alternatives = (x for each in known for x in (each.alternatives if each.problem else [each]))
-    distinct = {repr(each.meaning): each for each in alternatives}
-    why = (
-        why
-        or f"depends on a condition or a command that is not followed ({known[-1].definer.place})"
-    )
-    problem = f"which definition of {name} holds {why}. Keep one of them."
-    return Macro(known[-1].definer, problem=problem, alternatives=tuple(distinct.values()))
+    distinct = {each.meaning: each for each in alternatives}
+    definer = known[-1].definer
+    place = f" ({definer.place})" if definer.source.name else ""
+    problem = f"which definition of {name} holds {why}{place}. Keep one of them."
+    return Macro(definer, problem=problem, alternatives=tuple(distinct.values()))

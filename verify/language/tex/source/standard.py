@@ -32,19 +32,16 @@ STANDARD = ARGUMENTS.keys() | commands(
 )
 """The mathematics that has a meaning without any definition."""
 
-FIXED = {"~"} | commands(
-    "left right label ref eqref par item \\ begin end document enddocument section subsection "
-    "chapter part newtheorem subequations endsubequations vspace noindent small footnotesize "
-    "normalsize scriptsize tiny large Large LARGE huge Huge relax protect nonumber notag tag "
-    "qed qedhere"
-)
+FIXED = {"~"} | commands("left right label par \\ begin end document enddocument relax protect")
 """Redefining these changes only how the page looks."""
 FIXED_IN_STYLES = commands(
-    "input include usepackage RequirePackage documentclass LoadClass array endarray cases endcases "
-    "split endsplit aligned endaligned gathered endgathered proof endproof mathcal , ; : ! "
-    "cite citep citet maketitle caption footnote"
+    "input include usepackage RequirePackage documentclass LoadClass newtheorem proof endproof "
+    "array endarray cases endcases split endsplit aligned endaligned gathered endgathered mathcal "
+    "subequations endsubequations nonumber notag tag qed qedhere , ; : ! ref eqref cite citep "
+    "citet part chapter section subsection subsubsection paragraph item caption footnote LARGE "
+    "huge Huge"
 )
-"""So does a style file's version of these, or of a command of `PRELUDE` or that defines."""
+"""So does a style file's version of these, of `LAYOUT` or `PRELUDE`, or of a defining command."""
 SWITCHES = commands(
     "par relax noindent centering allowdisplaybreaks smallskip medskip bigskip nopagebreak tiny "
     "scriptsize footnotesize small normalsize large Large begingroup endgroup maketitle newpage "
@@ -64,8 +61,14 @@ MAY_DEFINE = re.compile(
 )
 """An unknown command of such a name may redefine the macro that follows it."""
 MAY_LOAD = re.compile(
-    r"(?i)(?!.*(?:graphic|listing|verbatim|minted|only)).*(?:input|includ|import|file)"
+    r"(?i)(?!.*(?:graphic|listing|verbatim|minted|only|pdf|svg)).*(?:input|includ|import|file)"
 )
+STYLES = (".sty", ".cls", ".clo", ".def", ".cfg")
+WELL_KNOWN = re.compile(
+    r"ams(?:math|thm|symb|fonts)|mathtools|bm|xparse|etoolbox|x?ifthen|import|subfiles|environ"
+    r"|hyperref|cleveref|natbib|x?color|listings|wrapfig|fancyhdr|algorithm2e|xspace|nicefrac"
+)
+"""Packages of which a paper often has a copy. The copy is not read, since it means the usual."""
 INSTALLED = re.compile(
     r"xy(?:pic|v2)?|epsf|psfig|amssym|mssymb|(?:pre|post)?pictex|glyphtounicode.*|pdfcolor|supp-pdf"
     r"|colordvi|insbox|binhex|random|diagrams|Qcircuit|tikz|pstricks|pst-\w+|ulem|eplain|miniltx"
@@ -87,6 +90,8 @@ PRELUDE = r"""
 \def\csxdef{\global\csedef} \def\cslet#1{\expandafter\let\csname#1\endcsname}
 \def\csletcs#1#2{\expandafter\let\csname#1\expandafter\endcsname\csname#2\endcsname}
 \def\undef#1{\let#1\undefined} \def\@ifstar#1{\@ifnextchar*{\@firstoftwo{#1}}}
+\def\@display#1{\csdef{#1}{\begin{#1}}\csdef{end#1}{\end{#1}}}
+\forcsvlist\@display{equation,align,gather,multline,eqnarray,equation*,align*,gather*}
 \let\repeat\fi \def\loop#1\repeat{\@perhaps{#1\fi#1\fi}}
 
 \def\newboolean#1{\csdef{#1true}{\booltrue{#1}}\csdef{#1false}{\boolfalse{#1}}\boolfalse{#1}}
@@ -125,15 +130,15 @@ PACKAGES = {
     + r"""
         \DeclareDocumentCommand\qty{t\big t\Big t\bigg t\Bigg}{\@quantity}
         \DeclareDocumentCommand\@quantity{g}{\IfValueT{#1}{\Bqty{#1}}} \let\quantity\qty
-        \let\absolutevalue\abs \DeclareMathOperator\tr{tr} \DeclareMathOperator\Tr{Tr}
-        \let\trace\tr \let\Trace\Tr \def\vdot{\cdot} \def\grad{\nabla} \def\div{\nabla\cdot}
+        \let\absolutevalue\abs \DeclareMathOperator\trace{tr} \DeclareMathOperator\Trace{Tr}
+        \def\tr{\trace\@quantity} \def\Tr{\Trace\@quantity} \let\@exp\exp \def\exp{\@exp\@quantity}
+        \def\vdot{\cdot} \def\grad{\nabla} \def\div{\nabla\cdot}
         \DeclareDocumentCommand\vb{s m}{\mathbf{#2}} \def\flatfrac#1#2{\left.#1/#2\right.}
         \DeclareDocumentCommand\qq{s m}{\quad\text{#2}\quad}
         \def\qif{\qq{if}} \def\qfor{\qq{for}} \def\qand{\qq{and}} \def\qc{,\quad}
         \def\@powered#1{\cslet{@plain\string#1}#1\DeclareDocumentCommand#1{o}{\csuse{@plain\string#1}%
           \IfValueT{##1}{\@ifnextchar({^{##1}}{[##1]}}}}
-        \forcsvlist\@powered{\sin,\cos,\tan,\sinh,\cosh,\tanh,\arcsin,\arccos,\arctan,\log,\ln}
-        \let\@exp\exp \DeclareDocumentCommand\exp{g}{\@exp\IfValueT{#1}{\Bqty{#1}}}""",
+        \forcsvlist\@powered{\sin,\cos,\tan,\sinh,\cosh,\tanh,\arcsin,\arccos,\arctan,\log,\ln}""",
     "commath": rf"""
         {_PAIRED}\norm\lVert\rVert {_PAIRED}\abs\lvert\rvert {_PAIRED}\envert\lvert\rvert
         {_PAIRED}\enVert\lVert\rVert {_PAIRED}\del() {_PAIRED}\sbr[] {_PAIRED}\cbr\{{\}}""",

@@ -340,7 +340,8 @@ class Substituter:
         if name == r"\if":
             return None if unknown or all(map(is_command, owns)) else False
         has_character = any(each and not is_command(each) for each in owns)
-        return False if has_character or not (unknown or {*owns} <= _UNDEFINED) else None
+        may_be_copies = {*owns} <= _UNDEFINED or {*owns} <= STANDARD
+        return False if has_character or not (unknown or may_be_copies) else None
 
     def _number(self, stream: Stream) -> int | None:
         """None unless it is written out."""
@@ -348,10 +349,11 @@ class Substituter:
         while (token := stream.peek()) and token.after == "nothing":
             if token.is_digit and len(digits) < 10:
                 digits += stream.single().text
-            elif (macro := self.macro(token)) and any(x.is_digit for x in macro.body[:1]):
+                continue
+            first = macro.body[0] if (macro := self.macro(token)) and macro.body else token
+            if first.is_digit or first.text.startswith(r"\if"):  # More digits may follow.
                 return None
-            else:
-                break
+            break
         return int(digits) if re.fullmatch("-?[0-9]{1,9}", digits) else None
 
 

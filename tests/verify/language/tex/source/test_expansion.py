@@ -13,7 +13,7 @@ FOLLOWED = {
     r"\let\p\relax \providecommand{\p}{2}": "2",
     r"\let\q\p \def\p{2} \let\p=\q": "1",
     r"\edef\p{\p 2} \edef\p{\p\noexpand\q} \def\q{3}": "123",
-    r"\relax{\def\p{2}} \begin{quote}\def\p{3}\end{quote} $\def\p{4}$": "1",
+    r"\relax{\def\p{2}} \begin{quote}\def\p{3}\end{quote} \[\def\p{4}\]": "1",
     r"\noindent\bgroup \def\p{2} \egroup \begingroup \def\p{3} \endgroup": "1",
     r"{\def\p{3} {\gdef\p{2}}}": "2",
     r"\begingroup \global\long\def\p{2} \def\p{3} \endgroup": "2",
@@ -61,6 +61,9 @@ UNKNOWN = [
     r"\expandafter\def\csname\alph{page}\endcsname{2}",
     r"\loop \def\p{2} \ifnum\value{page}<1 \repeat",
     r"\appto\p{2}",
+    r"\code|$| \def\p{2} \code|$|",
+    r"\def\set#1 {\def\p{#1}} \set2 ",
+    r"\def\set#1 {\def#1{2}} \set\p ",
     r"\pgfmathsetmacro{\p}{1+1}",
     r"\ExplSyntaxOn \cs_set:Npn \p {2} \ExplSyntaxOff",
     r"\newcommand\p{2}",
@@ -85,6 +88,11 @@ def test_a_condition_that_may_redefine_a_symbol_of_latex_refuses_it(marked):
     found = marked(r"\ifpdf \def\le{\ge} \fi \providecommand\ge{<} @@\[a \le b\] @@\[a \ge b\]")
     assert r"definition of \le" in found[0]
     assert found[1] == r"a\geb"
+
+
+def test_a_stray_dollar_ends_no_group(marked):
+    source = r"\def\p{1} $ \def\p{2} \begin{quote} \def\p{3} @@\[\p\] \end{quote} @@\[\p\]"
+    assert marked(source) == ["3", "2"]
 
 
 def test_no_branch_of_an_unknown_condition_enters_a_formula(loaded):

@@ -57,7 +57,7 @@ def test_only_a_repository_lets_a_path_leave_the_folder(marked, tmp_path):
             marked(rf"\input{{{name}}} @@\[\p\]")
     (tmp_path / ".git").mkdir()
     assert marked(r"\input{../defs} @@\[\p\]") == ["1"]
-    with pytest.raises(InputError, match="outside the document's folder"):
+    with pytest.raises(InputError, match="outside the document's repository"):
         marked(r"\input{../../defs} @@\[\p\]")
 
 
@@ -102,6 +102,7 @@ def test_what_cannot_affect_a_mark_stops_nothing(marked, source):
         (r"\input{loop}", "loop.tex:1: the inputs are circular: main.tex -> loop.tex -> main.tex"),
         (r"\input{parts/\thechapter}", "main.tex:1: this may load parts/one.tex"),
         (r"\includechapter[short]{parts/one}", "main.tex:1: this may load parts/one.tex"),
+        (r"\def\load#1 {\input{parts/#1}} \load one ", "this may load parts/one.tex"),
         (r"\input{big}", "larger than the limit of 2 MB"),
         (r"\newcommand{\a}{", "never closed"),
         ("{" * 2000, "nested at most"),

@@ -66,6 +66,8 @@ def test_an_ordinary_comment_stops_nothing(marked, comment):
         r"@@\begin{empheq}[left=\empheqlbrace]{align}b\end{empheq}",
         r"\NewEnviron{eq}{\[\BODY\]} @@\begin{eq}b\end{eq}",
         r"\newenvironment{eq}{\begin{equation}}{\end{equation}} @@\begin{eq}b\end{eq}",
+        r"\newenvironment{eq}{\align}{\endalign} @@\begin{eq}b\end{eq}",
+        r"\NewDocumentEnvironment{eq}{b}{\[#1\]}{} @@\begin{eq}b\end{eq}",
         r"\newcommand\eq{@@\[b\]} \eq",
         r"It costs $5. @@\[b\]",
         r"\ifpdf @@\[b\] \fi",

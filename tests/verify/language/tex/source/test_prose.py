@@ -17,6 +17,8 @@ def test_what_is_in_scope_and_how_near(display):
         \begin{satz}\label{main} Let $d$. \end{satz}
         \begin{lemma} $unrelated$ \end{lemma} \begin{proof} $unrelated$ \end{proof}
 
+        Words.
+
         Now \(c\). \begin{proof}[Proof of Satz~\ref{main}] First $e$. So $f$ has
         @@\[ x = y, \] where $g$, i.e. $h$. Then $later$. \end{proof} $later$""")
     assert [(spelt(each.tokens), each.reach) for each in found.prose] == [
