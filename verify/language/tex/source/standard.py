@@ -76,9 +76,10 @@ INSTALLED = re.compile(
 )
 """Files that come with TeX."""
 GENERATED = re.compile(
-    r"(?i).*\.(?!tex$|ltx$)[a-z_]+|(?:.*/)?\w*(?:fig|plot|tikz|pgf|img|image|graphic|tab|diagram)\w*/.*"
+    r"(?i).*\.(?:pgf|tikz|pdf_t|pstex_t|(?:pdf|e?ps)_tex|bbl|aux|ind|gls|nls|toc|tab|dat|csv)"
+    r"|(?:.*[-_/])?(?:fig(?:ure)?|plot|tikz|pgf|img|image|graphic|table|diagram)s?(?![a-z]).*"
 )
-"""Files that are taken for a figure, a table or a bibliography, by their suffix or folder."""
+"""Files that are taken for a figure, a table or a bibliography, by their name."""
 
 PRELUDE = r"""
 \let\bgroup={ \let\egroup=} \def\empty{} \def\@empty{} \def\delimsize{}

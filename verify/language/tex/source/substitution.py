@@ -24,9 +24,12 @@ MAX_TOKENS = 2_000_000
 RUNAWAY = (
     f"is recursive, or expands too far. The limit is {MAX_EXPANSIONS:,} expansions for one use."
 )
-EITHER = r"\@either"
-"""A token for what depends on an unknown condition. Each token inside holds one branch."""
-UNKNOWN_NAME = r"\@unknown"
+EITHER = r"\either branch"
+"""A token for what depends on an unknown condition. Each token inside holds one branch.
+
+No source can spell this or the next, which have a blank.
+"""
+UNKNOWN_NAME = r"\unknown name"
 """A token for a \\csname that is not known. Its words are a pattern for the name."""
 
 _TRUTHS = {r"\iftrue": True, r"\iffalse": False, r"\BooleanTrue": True, r"\BooleanFalse": False}

@@ -99,6 +99,7 @@ def test_what_cannot_affect_a_mark_stops_nothing(marked, source):
     ("source", "cause"),
     [
         (r"\input{absent}", "main.tex:1: there is no file 'absent'"),
+        (r"\input{config/stable.v2}", "there is no file"),
         (r"\input{loop}", "loop.tex:1: the inputs are circular: main.tex -> loop.tex -> main.tex"),
         (r"\input{parts/\thechapter}", "main.tex:1: this may load parts/one.tex"),
         (r"\includechapter[short]{parts/one}", "main.tex:1: this may load parts/one.tex"),
