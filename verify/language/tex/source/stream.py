@@ -69,8 +69,13 @@ class Stream:
                 self.push(taken)
                 self.reread += len(taken)
 
+    def _skip_marks(self) -> None:
+        while self.skip(MARK):
+            pass
+
     def single(self) -> Token:
-        """One token as TeX counts them: a run of letters is several."""
+        """One token as TeX counts them: a run of letters is several, and a comment is none."""
+        self._skip_marks()
         token = self.peek()
         if token is None:
             raise UnclosedError
@@ -81,8 +86,7 @@ class Stream:
 
     def braced(self) -> list[Token]:
         """An undelimited argument, with its braces if it has any."""
-        while self.skip(MARK):
-            pass
+        self._skip_marks()
         if self.next == "}":
             raise UnclosedError
         token = self.single()

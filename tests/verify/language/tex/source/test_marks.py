@@ -89,6 +89,7 @@ def test_a_mark_reaches_its_display(marked, source):
         (r"\newcommand\hide[1]{} \hide{@@\[b\]}", "reaches no display"),
         (r"\begin{comment} @@\[b\] \end{comment}", "reaches no display"),
         (r"\begin{verbatim} @@\[b\]", "reaches no display"),
+        (r"\let\a @@\[b\] \a\[c\]", "reaches no display"),
         (r"\end{document} @@\[b\]", "reaches no display"),
         ("\\endinput\n@@\\[b\\]", "reaches no display"),
         ("{\n% certiform default: given = 'x > 0'\n} \\[b\\]", "reaches no display"),
