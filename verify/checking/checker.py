@@ -11,13 +11,14 @@ from pathlib import Path
 from certiform.verify.checking.certificates.tables import Proof
 from certiform.verify.checking.pool import side_by_side, team_size
 from certiform.verify.checking.provers import Prover, Settings, provers
-from certiform.verify.checking.readback.reading import read_back
+from certiform.verify.checking.readback.reading import faithful, read_back
 from certiform.verify.checking.results import Result
 from certiform.verify.checking.tasks import Answer, Task
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
 from certiform.verify.errors import InputError
 from certiform.verify.files import cache_folder
 from certiform.verify.language.claims import Claim, Decided
+from certiform.verify.language.origin import Origin
 from certiform.verify.language.printing.text import one_line
 
 _TRIALS = threading.Lock()
@@ -148,7 +149,7 @@ class Checker:
             citation=claim.citation,
             note=claim.note,
             repair=claim.repair,
-            origin=claim.origin,
+            origin=_origin(claim),
         )
         return self._with_reasons(result, lemmas) if result.verdict == "undecided" else result
 
@@ -184,6 +185,13 @@ def _without_prover(claim: Claim) -> Answer | None:
 
     with _TRIALS:
         return evidence(claim.statement)
+
+
+def _origin(claim: Claim) -> Origin | None:
+    origin = claim.origin
+    if origin and origin.read_as and not origin.problem:
+        return faithful(origin, read_back(claim.statement).shown, claim.statement)
+    return origin
 
 
 def _proofs(lemmas: Sequence[Decided]) -> dict[str, Proof]:

@@ -1,9 +1,10 @@
 """The read-back itself."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, count, islice, product
+from itertools import chain, count, islice, product, takewhile
 from typing import NamedTuple
 
 from flint import fmpz
@@ -21,6 +22,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.elaborate.names import Context
+from certiform.verify.language.origin import Origin
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.abbreviations import Abbreviation
 from certiform.verify.language.printing.shown import Shown, sayable, show
@@ -32,8 +34,16 @@ REMEMBERED = 128
 """A statement is read back before it is tried, and again for its result. Each worker has one."""
 _QUOTED = re.compile(r'"([^"]*)"')
 _LONG = re.compile(r"\b[0-9]{100,}")
+_FAILURES = InputError, MalformedError, RecursionError
 _UNIT = "e"
 _PRINTED = Context(is_printed=True)
+
+
+class _Lines(NamedTuple):
+    recurrence: Sequence[str]
+    short_names: Sequence[str]
+    given: Sequence[str]
+    claim: Sequence[str]
 
 
 class ReadBack(NamedTuple):
@@ -52,17 +62,36 @@ def read_back(
     for short, exactly in product(dict.fromkeys([abbreviations, ()]), [False, True]):
         shown = show(statement, steps, short, exactly)
         try:
-            _compare(shown, statement)
-        except (InputError, MalformedError, RecursionError) as error:
+            _compare(_printed(shown), shown, statement)
+        except _FAILURES as error:
             cause = one_line(str(error).partition("\n")[0])[:MAX_CAUSE].removesuffix(".")
         else:
             return ReadBack(shown)
     return ReadBack(shown, f"the statement is not read back from its printed form: {cause}")
 
 
-def _compare(shown: Shown, statement: Statement) -> None:
+def faithful(origin: Origin, shown: Shown, statement: Statement) -> Origin:
+    """How LaTeX was read: in the author's own arrangement, if that too is read back."""
+    heads = tuple(f"{each.head.value}(" for each in statement.recurrences)
+    equations = takewhile(lambda line: line.startswith(heads) and " = " in line, origin.given)
+    first = min(len([*equations]), len(statement.equations))
+    try:
+        lines = _Lines(origin.given[:first], (), origin.given[first:], [origin.read_as])
+        _compare(lines, shown, statement)
+    except _FAILURES:
+        recurrence, _, given, (claim,) = _printed(shown)
+        return replace(origin, read_as=claim, given=(*recurrence, *given))
+    return origin
+
+
+def _printed(shown: Shown) -> _Lines:
+    groups = shown.recurrences, shown.short_names, shown.hypotheses, [shown.conclusion]
+    return _Lines(*([*map(shown.text, group)] for group in groups))
+
+
+def _compare(lines: _Lines, shown: Shown, statement: Statement) -> None:
     kinds.check(statement)
-    (equations, hypotheses, conclusion), names = _read(shown)
+    (equations, hypotheses, conclusion), names = _read(lines, shown)
     meant, read = Forms(), Forms(names)
     # The kernel sees to these, whether or not they are among the hypotheses.
     conditions = map(kinds.parameter_conditions, kinds.memberships(statement))
@@ -77,12 +106,10 @@ def _compare(shown: Shown, statement: Statement) -> None:
             raise InputError(f"{part} is read back as another")
 
 
-def _read(shown: Shown) -> tuple[list[list[Term]], dict[str, str]]:
+def _read(lines: _Lines, shown: Shown) -> tuple[list[list[Term]], dict[str, str]]:
     """The equations, hypotheses and conclusion, and for each name in them the one it stands for."""
-    groups = shown.recurrences, shown.short_names, shown.hypotheses, [shown.conclusion]
-    printed = [[*map(shown.text, group)] for group in groups]
-    spelling = _Spelling(" ".join(chain([shown.kinds], *printed)))
-    recurrence, short_names, given, (claim,) = ([*map(spelling.plain, x)] for x in printed)
+    spelling = _Spelling(" ".join(chain([shown.kinds], *lines)))
+    recurrence, short_names, given, (claim,) = ([*map(spelling.plain, x)] for x in lines)
     told = read_kinds(spelling.plain(shown.kinds))
     declared = {spelling.plain(name_text(name)): kind for name, kind in _introduced(shown)}
     declared |= told.declared | dict.fromkeys(spelling.numbers.values(), "integer")
@@ -121,9 +148,8 @@ def _statement(
     claim: str, given: list[str], variables: dict[str, str], recurrence: list[str]
 ) -> Statement:
     """The only way in to the reader."""
-    return Claim(
-        claim, given, variables=variables, recurrence=recurrence, _context=_PRINTED
-    ).statement
+    read = Claim(claim, given, variables=variables, recurrence=recurrence, _context=_PRINTED)
+    return read.statement
 
 
 def _expanded(term: Term, macros: Mapping[Symbol | None, tuple[Term, ...]]) -> Term:

@@ -34,6 +34,8 @@ class Exact(Text):
                 return self.call("tr", self._argument(args[0]))
             case "matrix_mul" if term.shape == _SINGLE:  # Alone, it would be read as a number.
                 return self.product([*args, Term("identity", ONE)])
+            case "transpose" if any(each.shape == _SINGLE for each in term.subterms()):
+                return self.call("transpose", self.listed(*args))  # ^T might be read as a power.
             case "mul" | "matrix_mul":
                 return self.product(args)
             case "scale":

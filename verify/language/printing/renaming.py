@@ -15,6 +15,7 @@ _CALLED = frozenset(
     | {"sqrt", "sum", "tr", "trace", "polar", "svd_power", "completion", "sorting"}
     | {"dot", "inv", "product"}
 )
+_CONSTANTS = "oo", "true", "false", "True", "False"
 _LETTERS = {"unit": "e", "identity": "I"}
 
 
@@ -54,7 +55,7 @@ def new_names(formulas: Iterable[Term], words: Collection[str] = ()) -> dict[str
             name, seen = term.symbol[0], appearance(term.symbol[0])
             role = "map" if term.op == "map" else "seq" if term.indices else ""
             is_like_a_call = seen.lower() in _CALLED or seen in letters
-            if (role and is_like_a_call) or seen in words or seen == "oo":
+            if (role and is_like_a_call) or seen in words or seen in _CONSTANTS:
                 found[name] = _unused(f"{name}_{role or 'var'}", names)
     return found
 

@@ -15,6 +15,7 @@ from certiform.verify.language.printing.exact import Exact, exact_text
 from certiform.verify.language.printing.kinds import kinds_text
 from certiform.verify.language.printing.renaming import new_names, renamed, unshadowed
 from certiform.verify.language.printing.text import bare_equation, text
+from certiform.verify.language.spelling import stem_and_subscript
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ def show(
     shorthand = Shorthand(abbreviations, (*stated, *proved))
     names = new_names((*stated, *proved), _words(stated) if exactly else ())
     statement = _renamed(statement, names) if names else statement
-    taken = {appearance(name) for name, _ in (*statement.symbols, *statement.domain.starts)}
+    free = [name for name, _ in (*statement.symbols, *statement.domain.starts)]
+    # Under a sum over i, a variable a_i would be taken for a term of a sequence.
+    taken = {appearance(each) for name in free for each in (name, stem_and_subscript(name)[1])}
 
     def short(term: Term) -> Term:
         return unshadowed(renamed(shorthand.shorten(term), names), taken)
@@ -78,13 +81,9 @@ def sayable(hypothesis: Term) -> Term:
             return hypothesis.with_args(*map(sayable, args))
         case "forall" | "implies":
             return hypothesis.with_args(args[0], sayable(args[1]))
-        case "has_prox":
-            defined = Term("prox", *args, Term("zeros", *args[0].sizes, ONE))
         case "converges":
-            defined = Term("series", *args)
-        case _:
-            return hypothesis
-    return eq(defined, defined)
+            return eq(Term("series", *args), Term("series", *args))
+    return hypothesis
 
 
 def _renamed(statement: Statement, names: Mapping[str, str]) -> Statement:

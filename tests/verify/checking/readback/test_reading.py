@@ -10,7 +10,7 @@ from certiform import Claim, catalogue, prove
 from certiform.verify.checking.catalogue import abbreviations
 from certiform.verify.checking.checker import claims_in
 from certiform.verify.checking.readback.reading import read_back
-from certiform.verify.language.printing import kinds, layout, renaming, shown
+from certiform.verify.language.printing import kinds, layout, reading, renaming, shown
 
 ROOT = Path(__file__).parents[4]
 FILES = sorted([*ROOT.glob("examples/*.t*"), *ROOT.glob("benchmarks/claims/*.toml")])
@@ -49,7 +49,7 @@ def test_every_shipped_claim_is_read_back(path):
 @pytest.mark.parametrize(
     ("claim", "part"),
     [
-        (Claim("E(norm(y)^2) >= 0", "y = prox(f, g, x - w)", variables=NOISY), "prox(f, g"),
+        (Claim("E(norm(y)^2) >= 0", "y = prox(f, g, x - w)", variables=NOISY), "has_prox(f, g)"),
         (
             Claim("c >= 0", "r = log(w[1] + c)", variables=NOISY),
             "E((1 if w[1] + c > 0 else 0)) = 1",
@@ -146,3 +146,13 @@ def test_no_command_shows_a_verdict_that_is_not_read_back(cli, monkeypatch, tmp_
     assert "not read back" in (tmp_path / "report" / "report.md").read_text()
     (claim,) = json.loads(cli("recheck", saved, "--json").stdout)["claims"]
     assert (claim["verdict"], "not read back" in claim["detail"]) == ("rejected", True)
+
+
+def test_latex_is_said_to_be_read_as_what_was_judged(monkeypatch):
+    def outcome():
+        found = prove(r"\frac{1}{2} (a - b)^2 \ge 0", r"0 < a \le b")
+        return found.verdict, found.read_as, found.origin.given
+
+    assert outcome() == ("proved", "(1/2)*(a - b)^2 >= 0", ("0 < a <= b",))
+    monkeypatch.setitem(reading._FORMS, "bracket", "{0}")
+    assert outcome() == ("proved", "(a - b)^2/2 >= 0", ("0 < a", "a <= b"))
