@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from certiform.verify.kernel import axioms, rules
-from certiform.verify.kernel.building import ONE, add, eq, ge, implies, le, mul, sub
+from certiform.verify.kernel import axioms, classes, rules
+from certiform.verify.kernel.building import ONE, add, div, eq, ge, implies, le, mul, number, sub
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.laws.deriving import INDEX, J, K, M, N, R, at, inductive, prove
+from certiform.verify.prover.laws.deriving import INDEX, A, J, K, M, N, R, X, at, inductive, prove
 from certiform.verify.prover.laws.range_laws import one_more, over
+from certiform.verify.prover.numbers.atoms import sqrt
 from certiform.verify.prover.numbers.words import matrix_sub, zeros
 
 U, W = (Term("matrix", N, R, value=name) for name in "UW")
@@ -70,3 +71,57 @@ def dot_with_sum() -> Fact:
 
 def summand(index: Term = INDEX) -> Term:
     return Term("matrix", N, R, index, value="A")
+
+
+@cache
+def isotropic_quadratic() -> dict[str, Fact]:
+    """The gradient and the value of a function that is L-smooth and L-strongly convex."""
+    function, x, curvature = classes.F, classes.U, classes.L
+    member, origin = (
+        rules.assume(Term("smooth_strongly_convex", function, curvature, curvature)),
+        zeros(x),
+    )
+    pairs = ({classes.mu: curvature, x: u, classes.V: v} for u, v in ((x, origin), (origin, x)))
+    both = [at("smooth-strongly-convex", values, member) for values in pairs]
+    slope, at_origin = Term("grad", function, x), Term("grad", function, origin)
+    line = Term("matrix_add", at_origin, Term("scale", curvature, x))
+    gradient = prove(eq(slope, line), by=[vanishes(matrix_sub(slope, line), both[0])])
+    rise = add(dot(at_origin, x), div(mul(curvature, norm2(x)), number(2)))
+    parabola = eq(Term("value", function, x), add(Term("value", function, origin), rise))
+    return {"grad": gradient, "value": prove(parabola, by=both, rewriting=[gradient])}
+
+
+def norm(vector: Term) -> Term:
+    return sqrt(norm2(vector))
+
+
+@cache
+def _dot_below_norms() -> Fact:
+    squares = [cauchy_schwarz(), norm_positive(U), norm_positive(W)]
+    return prove(le(dot(U, W), mul(norm(U), norm(W))), by=squares)
+
+
+@cache
+def below_norm() -> Fact:
+    """‖W‖ ≥ ⟨U, W⟩/x, where ‖U‖ ≤ x."""
+    return prove(ge(norm(W), div(dot(U, W), X)), le(norm(U), X), by=[_dot_below_norms()])
+
+
+@cache
+def scaled_norm() -> Fact:
+    """A bound on ‖U‖ gives one on ‖x·U‖."""
+    wanted = le(norm(Term("scale", X, U)), mul(X, A))
+    return prove(wanted, ge(X), le(norm(U), A), by=[norm_positive(U)])
+
+
+@cache
+def triangle_over_a_range() -> Fact:
+    """‖ΣA(i)‖ ≤ Σ‖A(i)‖, unless the range from `M` to `J` runs backwards."""
+    both, before = Term("matrix_add", U, W), sub(M, ONE)
+    squares = [_dot_below_norms(), *map(norm_positive, (U, W, both))]
+    two = prove(le(norm(both), add(norm(U), norm(W))), by=squares)
+    total, lengths = over("matrix_sum", summand(), K), norm(summand())
+    longer = at(one_more("matrix_sum", summand()), {}, rules.assume(ge(K, before)))
+    by = [at(two, {U: total, W: summand(add(K, ONE))}), one_more("sum", lengths)]
+    wanted = le(norm(total), over("sum", lengths, K))
+    return inductive(wanted, before, le(before, J), by=by, rewriting=[longer], last=J)

@@ -71,9 +71,11 @@ class WitnessSearch:
     @cached_property
     def _examples(self) -> list["_Loop"]:
         """A search for each group of hypotheses that share names."""
-        groups = {_part(self._statement, FALSE, each) for each in self._statement.hypotheses}
-        ordered = sorted(groups, key=lambda group: group.hypotheses)
-        return [_Loop(group, self._scope) for group in ordered]
+        groups: list[Statement] = []
+        for hypothesis in self._statement.hypotheses:
+            if not any(hypothesis in group.hypotheses for group in groups):
+                groups.append(_part(self._statement, FALSE, hypothesis))
+        return [_Loop(group, self._scope) for group in groups]
 
     def _joined(self, examples: list["_Loop"], effort: int) -> Point:
         """An example of each group, and 1 or a matrix of zeros for the names that are left."""
@@ -105,7 +107,7 @@ class _Loop:
     def run(self, effort: int) -> Judgement | None:
         if self.suspect and not self._found:
             self._found = self._first([self.suspect], self._confirmation.by_proof)
-        entries = entries_for(self.statement)
+        entries = [] if self._found else entries_for(self.statement)
         for entry in entries:
             share = 1 if entry is entries[-1] else SAMPLER_SHARE
             with suppress(*FAILURES), self._state.within(share):
@@ -124,11 +126,11 @@ class _Loop:
             self.count += 1
             outlook = candidate.check(candidate.sample)
             self.is_satisfied |= outlook > Outlook.EXCLUDED
+            if evaluations == MAX_EVALUATIONS:
+                break
             # Points of which nothing is known leave half of the evaluations to likelier ones.
-            limit = MAX_EVALUATIONS // 2 if outlook is Outlook.UNKNOWN else MAX_EVALUATIONS
-            if outlook <= Outlook.HOLDS or evaluations >= limit:
-                continue
-            if not (points := list(candidate.points(candidate.sample))):
+            least = Outlook.UNKNOWN if 2 * evaluations < MAX_EVALUATIONS else Outlook.TIE
+            if outlook < least or not (points := list(candidate.points(candidate.sample))):
                 continue
             evaluations += 1
             if is_promising := outlook >= Outlook.TIE and proofs < MAX_PROOFS:

@@ -33,9 +33,10 @@ from certiform.verify.prover.numbers.sampling import Sampler
 
 MAX_MEMBERS = 700
 MAX_VISITS = 40_000
-DRAWS_OF_INTEGERS = 24
-"""For each square of the number of integers, so that few combinations are missed."""
+DRAWS_OF_INTEGERS = 40
+"""For each integer, so that few of the small combinations are missed."""
 FIRST_CASES = 6
+"""A quick check follows a "for all" so far: past the listed values of most points."""
 BEHIND = 2
 """A "for all" with no lower end is held to so many indices below 0."""
 
@@ -48,10 +49,8 @@ def member_variable(member: Member) -> Term:
 
 def dimensions(statement: Statement) -> list[Term]:
     """The variables that are sizes of matrices."""
-    parts = Term("and", *statement.assumptions, statement.conclusion).subterms()
-    return sorted(
-        {x for part in parts for size in part.shape or part.sizes for x in variables(size)}
-    )
+    sizes = (size for part in statement.terms for size in part.shape or part.sizes)
+    return sorted({x for size in sizes for x in variables(size)})
 
 
 def integer_values(
@@ -61,7 +60,7 @@ def integer_values(
     plain = [f for f in statement.conditions if not (indexed(f) or has_matrices(f))]
     plain = [f for f in plain if not has_op(f, "map") and any(depends(f, x) for x in names)]
     plain += [ge(x, ONE) for x in dimensions(statement) if x in names]
-    samples = Sampler(plain, names).samples(DRAWS_OF_INTEGERS * len(names) ** 2 + 1, 3, reach + 1)
+    samples = Sampler(plain, names).samples(DRAWS_OF_INTEGERS * len(names) + 1, 3, reach + 1)
     found = {tuple(int(sample.numbers[x]) for x in names) for sample in samples}
     ordered = sorted(found, key=lambda values: (sum(map(abs, values)), values))
     return [dict(zip(names, values, strict=True)) for values in ordered]

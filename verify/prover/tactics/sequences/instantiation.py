@@ -20,6 +20,7 @@ from certiform.verify.prover.numbers.indices import (
     places,
     shifts,
 )
+from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 
 MAX_ROUNDS = 8
@@ -70,6 +71,8 @@ class Sight:
             if not (new := list(self._instances(done))) or len(self._taken) > MAX_INSTANCES:
                 break
             self.add(new)
+        pairs = (inner_factors(atom) for atom in self.atoms())
+        self.facts += [norm_positive(pair[0]) for pair in pairs if pair and pair[0] == pair[1]]
         return self
 
     def instances(self) -> list[Fact]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
 from certiform.verify.kernel.building import ONE, add, ge, gt, le, number
 from certiform.verify.kernel.normal import normal
@@ -23,16 +22,18 @@ def simple_bounds(goal: Goal) -> Iterator[Move]:
     Before: a(n + 1) <= a(n), given a(0) > 0 and for all t >= 0: a(t + 1) = a(t)/(1 + a(t))
     After: the same, given also for all m >= 0: a(m) > 0
     """
-    scope = goal.scope
-    recursions = [f.formula for f in universals(scope) if is_recursive(*f.formula.args[::-1])]
-    recursions = [f for f in recursions if has_op(f, "function") and f not in scope.asked]
-    if recursions and not scope.path:
-        yield Move(
-            "", partial(_with_bounds, scope.asking(*recursions), recursions, goal), COMMITTING
-        )
+    if _recursions(goal.scope) and not goal.scope.path:
+        yield Move("", lambda: with_simple_bounds(goal.scope).prove(goal.written), COMMITTING)
 
 
-def _with_bounds(scope: Scope, recursions: list[Term], goal: Goal) -> Fact:
+def _recursions(scope: Scope) -> list[Term]:
+    found = (f.formula for f in universals(scope) if is_recursive(*f.formula.args[::-1]))
+    return [each for each in found if has_op(each, "function") and each not in scope.asked]
+
+
+def with_simple_bounds(scope: Scope) -> Scope:
+    recursions = _recursions(scope)
+    scope = scope.asking(*recursions)
     found: list[Fact] = []
     for formula in recursions:
         index, first, last, body = range_in(formula)
@@ -50,7 +51,7 @@ def _with_bounds(scope: Scope, recursions: list[Term], goal: Goal) -> Fact:
         for member in sorted(members):
             for options in [ge(member, ONE), gt(member), ge(member)], [le(member, ONE)]:
                 found += _first_kept(scope.knowing(*found), m, begins, ends, options)
-    return scope.knowing(*found).asking(*(each.formula for each in found)).prove(goal.written)
+    return scope.knowing(*found).asking(*(each.formula for each in found))
 
 
 def _first_kept(

@@ -38,7 +38,7 @@ def _through_a_sum(goal: Goal) -> Fact:
     signed = partial(signed_in, scope)
     for link in (each for x in members for f in facts for each in links(goal.f, f, x, signed)):
         with suppress(RefusedError):
-            return by_link(goal, link, _by_induction(scope, goal.like(link.rest)))
+            return by_link(goal, link, by_induction(scope, goal.like(link.rest)))
     raise RefusedError("no bound on the sum carries an induction")
 
 
@@ -63,11 +63,11 @@ def with_a_potential(goal: Goal) -> Iterator[Move]:
 
 def _from_stronger(goal: Goal, stronger: Term) -> Fact:
     implied = ground(goal.scope.assuming(stronger, told=False), goal.formula)
-    shown = _by_induction(goal.scope, stronger)
+    shown = by_induction(goal.scope, stronger)
     return memoised.detach(memoised.discharge(stronger, implied), shown)
 
 
-def _by_induction(scope: Scope, formula: Term) -> Fact:
+def by_induction(scope: Scope, formula: Term) -> Fact:
     for n in counters(formula):
         for start in starts(scope, n):
             with suppress(RefusedError):

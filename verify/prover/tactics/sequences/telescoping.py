@@ -96,14 +96,14 @@ def moves(goal: Goal) -> Iterator[Move]:
     if goal.op == "ne":
         return
     for recursion in recursions(goal.scope, goal.f):
-        for first, last in _ranges(goal, recursion)[:MAX_RANGES]:
+        for first, last in ranges(goal, recursion)[:MAX_RANGES]:
             span = f"{text(recursion.counter)} = {text(first)}..{text(last)}"
             for name, unroll in ("unrolling", _multiplied_up), ("telescoping", _added_up):
                 run = partial(_use, goal, recursion, first, last, unroll)
                 yield Move(f"{name}: over {span}", run, CLOSING)
 
 
-def _ranges(goal: Goal, recursion: Recursion) -> list[tuple[Term, Term]]:
+def ranges(goal: Goal, recursion: Recursion) -> list[tuple[Term, Term]]:
     """Those that end where the goal's members and sums do, and lie within the "for all"."""
     scope, (index, begins, ends, _) = goal.scope, range_in(recursion.fact.formula)
     own = by_members(recursion.gap, index)
@@ -132,7 +132,7 @@ def _total(parts: _Parts) -> Term:
     return add(*(mul(coefficient, members) for members, coefficient in parts.items()))
 
 
-def _from_step(recursion: Recursion, scope: Scope, formula: Term) -> Fact:
+def from_step(recursion: Recursion, scope: Scope, formula: Term) -> Fact:
     """What the recursion says at the arbitrary index of a range."""
     i = scope.local[-1].args[0]
     known = list(pieces(scope, memoised.specialise(recursion.fact, i)))
@@ -145,7 +145,7 @@ def _added_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fa
         raise RefusedError("nothing cancels")
     potential = _back(neg(ahead), index)
     cost = normal(sub(add(potential, ahead), gap))
-    return telescoped(scope, index, first, last, potential, cost, partial(_from_step, recursion))
+    return telescoped(scope, index, first, last, potential, cost, partial(from_step, recursion))
 
 
 def _multiplied_up(scope: Scope, recursion: Recursion, first: Term, last: Term) -> Fact:
@@ -164,7 +164,7 @@ def _multiplied_up(scope: Scope, recursion: Recursion, first: Term, last: Term) 
     potential = sub(_back(neg(_total(latest)), index), floor)
     varies = depends(factor, index)
     values = {f(index): potential, g(index) if varies else X: factor, M: first, N: last}
-    return by_terms(scope, range_laws.contraction(varies), values, partial(_from_step, recursion))
+    return by_terms(scope, range_laws.contraction(varies), values, partial(from_step, recursion))
 
 
 def _use(

@@ -65,11 +65,16 @@ def prove(scope: Scope, formula: Term) -> Fact:
     or it is an equation between vectors, `inside`, `has_prox` or the contradiction `FALSE`.
     Matrices of one shape count as vectors. Any other term with a matrix is an unknown number.
     """
-    if not memberships(scope) and not _is_linear(formula):
+    if not (is_linear := _is_linear(formula)):
         with suppress(RefusedError):
             return by_entries(scope, formula)
-    with np.errstate(all="ignore"):
-        return restated(formula, _proved(readied(scope, formula), formula))
+    try:
+        with np.errstate(all="ignore"):
+            return restated(formula, _proved(readied(scope, formula), formula))
+    except RefusedError:
+        if not (is_linear and (found := relation(formula)) and norms(found.f)):
+            raise
+    return by_entries(scope, formula)
 
 
 def _is_linear(formula: Term) -> bool:

@@ -1,6 +1,6 @@
 """Squares the comparisons that hold norms, so that they are linear in inner products."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ZERO, all_of, eq, ge, gt, le, mul, neg, power, sub
@@ -9,6 +9,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import pieces
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.laws.deriving import X, Y, algebraic, at
 from certiform.verify.prover.laws.vector_laws import vanishes
@@ -17,9 +18,12 @@ from certiform.verify.prover.numbers.atoms import (
     by_size,
     coefficients,
     has_matrices,
+    has_op,
     relation,
     root_degree,
+    sqrt,
 )
+from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.squares.parameters import is_plain, shown
 from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
 from certiform.verify.prover.tactics.vectors.relevance import with_instances
@@ -35,7 +39,7 @@ def norms(term: Term) -> list[Term]:
 
 def readied(scope: Scope, *terms: Term) -> Scope:
     """With the instances that bear on some terms, and with its bounds on norms squared."""
-    scope = _with_squares(with_instances(scope, *terms))
+    scope = _with_squares(with_instances(scope.knowing(*_signs_of_bounds(scope)), *terms))
     differing = (
         f for f in scope.facts if f.formula.op == "not" and f.formula.args[0].op == "matrix_eq"
     )
@@ -45,6 +49,19 @@ def readied(scope: Scope, *terms: Term) -> Scope:
         if long := scope.known.get(normal(gt(atom.args[0]))):
             scope = scope.knowing(restated(gt(atom), long))
     return scope
+
+
+def _signs_of_bounds(scope: Scope) -> Iterator[Fact]:
+    """What bounds the norm of every member of a sequence is not negative."""
+    for fact in scope.universals:
+        first = range_in(fact.formula).first or ZERO
+        has_norm = has_matrices(fact.formula) and has_op(fact.formula, "pow")
+        for piece in pieces(scope, memoised.specialise(fact, first)) if has_norm else ():
+            if piece.formula.op in ("le", "lt"):
+                length, limit = piece.formula.args
+                if root_degree(length) == 2 and not (has_matrices(limit) or indexed(limit)):
+                    law = algebraic(ge(Y), le(sqrt(X), Y))
+                    yield at(law, {X: length.args[0], Y: limit}, piece)
 
 
 def _is_long(differs: Fact) -> Fact:

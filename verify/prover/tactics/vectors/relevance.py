@@ -16,8 +16,9 @@ from certiform.verify.prover.engine.universals import (
     instances,
     named_values,
 )
-from certiform.verify.prover.numbers.atoms import atoms, has_matrices, relation
+from certiform.verify.prover.numbers.atoms import atoms, has_matrices, has_op, relation
 from certiform.verify.prover.squares.parameters import is_unknown
+from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.vectors.interpolation import Known, Member, memberships
 
 MAX_UNFOLDED = 40
@@ -25,6 +26,9 @@ MAX_UNFOLDED = 40
 
 def with_instances(scope: Scope, *terms: Term) -> Scope:
     """With each recurrence and each "for all" at the indices in sight."""
+    if scope.counters:  # The step of an induction has each sum with and without its last term.
+        summing = [f for f in (*terms, *scope.known) if f.op != "forall" and has_op(f, "sum")]
+        scope = scope.knowing(*aligned(scope, summing))
     wider = named_values(*map(normal, terms), *(f for f in scope.known if f.op != "forall"))
     equations = list(_unfolded(scope, wider))
     wider |= named_values(*(fact.formula for fact in equations))

@@ -84,7 +84,11 @@ class Summing:
             between(run.first, run.index, run.last)
         )
         inner = inner.knowing(*(_required(inner, each) for each in at_index), *self._extremes(term))
-        inner = readied(inner, self._share(term), *(self._share(row.term) for row in rows))
+        totals = folds(term, run, "matrix_sum")
+        vectors = [substitute(each.args[3], {each.args[0]: run.index}) for each in totals]
+        inner = readied(
+            inner, self._share(term), *vectors, *(self._share(row.term) for row in rows)
+        )
         rows += self._opened(inner, term, rows)
         chosen = self._multiples(inner, term, [row for row in rows if row.op != "ne"])
         for below in (

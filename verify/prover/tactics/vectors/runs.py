@@ -129,13 +129,13 @@ def _ways(scope: Scope, term: Term, run: Run) -> Iterator[_Way]:
 
 
 def _weights(scope: Scope, term: Term, run: Run) -> list[Term]:
-    """What multiplies the vector in each sum of vectors; or 1."""
+    """What multiplies the vector in each sum of vectors; and 1."""
     found = []
     for formula in term, *(each for each in scope.known if each.op != "forall"):
         for total in folds(formula, run, "matrix_sum"):
             body = substitute(total.args[3], {total.args[0]: run.index})
             found += [each for each in list(summands(body).values())[:1] if is_plain(each)]
-    return list(dict.fromkeys(found)) or [ONE]
+    return list(dict.fromkeys([*found, ONE]))
 
 
 def _alone(term: Term, run: Run, weight: Term, scope: Scope) -> Fact:

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from certiform.verify.kernel.building import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -44,7 +46,12 @@ from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.numbers.atoms import root_degree, variables
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
-from certiform.verify.prover.witnesses.candidate import Candidate, Outlook, evaluated_outlook
+from certiform.verify.prover.witnesses.candidate import (
+    Candidate,
+    CandidateSampler,
+    Outlook,
+    evaluated_outlook,
+)
 from certiform.verify.prover.witnesses.point_values import as_term, as_value, in_basis
 from certiform.verify.prover.witnesses.samplers.table import entries_for
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
@@ -60,18 +67,26 @@ _ON_NUMBERS |= {"matrix_mul": "mul", "moment": "mul", "matrix_power": "pow"}
 
 class CoordinateSampler:
     def __init__(self, statement: Statement, scope: Scope) -> None:
-        self._scope, self._samplers = scope, []
-        for dimension in 1, 2:
-            with suppress(*FAILURES):
-                chart = Coordinates(statement, dimension)
-                entries = entries_for(chart.statement)
-                self._samplers += [(chart, e.sampler(chart.statement, scope)) for e in entries]
+        self._statement, self._scope = statement, scope
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
-        for done, (chart, sampler) in enumerate(self._samplers):
+        """In the first round only where no other sampler is likely to succeed."""
+        kinds = (CLASSES[f.op] for f in self._statement.conditions if f.op in CLASSES)
+        is_needed = self._statement.conclusion == FALSE or not all(k.interpolates for k in kinds)
+        for done, (chart, sampler) in enumerate(self._samplers if effort or is_needed else ()):
             with suppress(*FAILURES), self._scope.state.within(1 / (len(self._samplers) - done)):
                 drawn = islice(sampler.candidates(effort), None if effort else FIRST_DRAWS)
                 yield from map(chart.lifted, drawn)
+
+    @cached_property
+    def _samplers(self) -> list[tuple["Coordinates", CandidateSampler]]:
+        found = []
+        for dimension in 1, 2:
+            with suppress(*FAILURES):
+                chart = Coordinates(self._statement, dimension)
+                entries = entries_for(chart.statement)
+                found += [(chart, each.sampler(chart.statement, self._scope)) for each in entries]
+        return found
 
 
 class Coordinates:

@@ -3,29 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import cast
 
 import numpy as np
 
-from certiform.verify.kernel.building import ZERO, add, all_of, eq, mul, variable
-from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.building import ZERO
 from certiform.verify.kernel.points import Point
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.prover.numbers.solver_models import models
-from certiform.verify.prover.squares.linear_forms import key_of
 from certiform.verify.prover.squares.multiplier_system import Constraint
 from certiform.verify.prover.squares.parameter_region import Floats
 from certiform.verify.prover.tactics.vectors.consequences import assuming, completed
 from certiform.verify.prover.tactics.vectors.gram_proof import MAX_VECTORS
-from certiform.verify.prover.tactics.vectors.interpolation import KINDS
 from certiform.verify.prover.tactics.vectors.norms import readied
 from certiform.verify.prover.tactics.vectors.setting import Setting
 from certiform.verify.prover.witnesses.samplers.gram_assembly import Assembly, Exact
@@ -36,7 +29,6 @@ AMPLE_ROOM = 1e-3
 REACHES = 0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9
 ROUNDINGS = 4
 CLIMBS = 12
-SOLVER_SECONDS = 0.3
 
 
 class Case:
@@ -89,12 +81,6 @@ class Case:
                         yield self._point(exact, data)
                     break
 
-    def solved(self) -> Iterator[Point]:
-        """Where z3 finds coordinates, in one and two dimensions."""
-        for exact in islice(self._exact(self._region.inner.T[:2]), 2):
-            for dimension in 1, 2:
-                yield from (self._point(exact, data) for data in self._models(exact, dimension))
-
     def _promising(self, count: int, turn: int) -> Floats:
         """Where a proof has failed; then points of the region, in an order that is fixed."""
         region, atoms = self._region, self._setting.field.atoms
@@ -138,39 +124,6 @@ class Case:
         ]
         size = max([data.dimension, *fixed, exact.least_dimension(self._statement)])
         return Assembly(exact, data, size).point(self._statement, self._counts, self._seen)
-
-    def _models(self, exact: Exact, dimension: int) -> Iterator[Data]:
-        setting, names = self._setting, dict[tuple[Term, int], Term]()
-
-        def name(term: Term, at: int = 0) -> Term:
-            return names.setdefault((term, at), variable(f"coordinate {len(names)}"))
-
-        def coordinates(vector: Term) -> list[Term]:
-            weights = {a: exact.of(c) for a, c in setting.vector(vector).items()}
-            return [
-                add(*(mul(c, name(a, at)) for a, c in weights.items())) for at in range(dimension)
-            ]
-
-        def scalar(term: Term) -> Term:
-            if term.op == "matrix_eq":
-                return all_of(*map(eq, *map(coordinates, term.args)))
-            if term.op == "trace" and len(key := key_of(((term, 1),))) == 2:
-                return add(*map(mul, *map(coordinates, key)))
-            if term.op in ("trace", "value"):
-                return name(term)
-            return exact.number(term) if term.symbol else term.with_args(*map(scalar, term.args))
-
-        known = [
-            each for each in setting.scope.known if not has_op(each, "forall", "inside", *KINDS)
-        ]
-        formulas = [
-            scalar(normal(f)) for f in (*known, *(row.fact.formula for row in setting.rows))
-        ]
-        seconds = min(SOLVER_SECONDS, setting.scope.state.seconds_left())
-        for found in islice(models(formulas, list(names.values()), seconds), 1):
-            values = {key: cast(Fraction, found[x.value[0]]) for key, x in names.items()}
-            vectors = {a: [values[a, at] for at in range(dimension)] for a, _ in values if a.shape}
-            yield Data(dimension, vectors, {a: x for (a, _), x in values.items() if not a.shape})
 
 
 def _at(recurrence: Recurrence, counts: Mapping[Term, Term]) -> Recurrence:

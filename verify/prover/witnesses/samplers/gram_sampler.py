@@ -3,7 +3,7 @@
 The steps are unrolled, and the hypotheses and the failure of the conclusion are split into cases.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, product
@@ -48,7 +48,6 @@ class GramSampler:
             if all(k <= MAX_COUNT for k in each.values())
         ]
         self._cases: dict[int, list[Case]] = {}
-        self._solved: set[Case] = set()
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
         roomy = partial(Case.roomy, count=PARAMETER_VALUES * (1 + effort), turn=effort)
@@ -56,11 +55,7 @@ class GramSampler:
             if at not in self._cases:
                 self._cases[at] = list(self._failures(counts))
             for case in self._cases[at]:
-                ways: list[Callable[[Case], Iterable[Point]]] = [Case.at_zero, roomy]
-                if effort and case not in self._solved:
-                    self._solved.add(case)
-                    ways.append(Case.solved)
-                for way in ways:
+                for way in Case.at_zero, roomy:
                     self._scope.state.seconds_left()
                     with suppress(*FAILURES, np.linalg.LinAlgError), np.errstate(all="ignore"):
                         yield from map(self._candidate, way(case))

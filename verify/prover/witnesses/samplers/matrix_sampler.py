@@ -26,7 +26,7 @@ from certiform.verify.prover.numbers.atoms import has_matrices, has_op
 from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.numbers.sampling import Sample, Sampler
-from certiform.verify.prover.witnesses.candidate import Candidate, evaluated_outlook
+from certiform.verify.prover.witnesses.candidate import Candidate, Outlook, evaluated_outlook
 from certiform.verify.prover.witnesses.samplers import small_matrices
 from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values
 
@@ -77,6 +77,8 @@ class MatrixPoint:
 
     def candidate(self) -> Candidate:
         """With a variable for each entry. The two halves of a symmetric matrix share theirs."""
+        if self.truth(first_cases(self.statement.conclusion)) is Truth.TRUE:
+            return Candidate(Sample({}), lambda _: Outlook.HOLDS, lambda _: ())
         names, numbers = dict[Cell, list[Term]](), {}
         for cell, matrix in self.cells.items():
             places = list(product(range(matrix.nrows()), range(matrix.ncols())))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.timing import off_the_clock
-from certiform.verify.prover.numbers.atoms import has_op, sequences
+from certiform.verify.prover.numbers.atoms import sequences
 from certiform.verify.prover.witnesses.candidate import CandidateSampler
 
 
@@ -36,12 +35,10 @@ def _has_sequences(statement: Statement) -> bool:
 
 def _is_in_inner_products(statement: Statement) -> bool:
     """Whether its arrays are vectors and maps, and no matrix is made of them."""
-    whole = Term("and", *statement.assumptions, statement.conclusion)
-    parts = whole.subterms()
-    if has_op(whole, "moment"):
-        parts = [part for part in parts if part.op == "matrix"]
-    is_thin = all(ONE in part.shape for part in parts if part.shape)
-    return _has_arrays(statement) and is_thin and not has_op(whole, "entry", "psd", "inverse")
+    ops = {part.op for part in statement.terms}
+    arrays = (part for part in statement.terms if part.op == "matrix" or "moment" not in ops)
+    is_thin = all(ONE in part.shape for part in arrays if part.shape)
+    return _has_arrays(statement) and is_thin and ops.isdisjoint(("entry", "psd", "inverse"))
 
 
 SAMPLERS = (
