@@ -34,14 +34,14 @@ class Exact(Text):
                 return self.call("tr", self._argument(args[0]))
             case "matrix_mul" if term.shape == _SINGLE:  # Alone, it would be read as a number.
                 return self.product([*args, Term("identity", ONE)])
-            case "transpose" if any(each.shape == _SINGLE for each in term.subterms()):
-                return self.call("transpose", self.listed(*args))  # ^T might be read as a power.
+            case "matrix_mul" if _has_single(term):  # Two columns, side by side, would be refused.
+                return self.product([Term("trace", x) if x.shape == _SINGLE else x for x in args])
             case "mul" | "matrix_mul":
                 return self.product(args)
             case "scale":
                 number, matrix = args
                 numbers = number.args if number.op == "mul" else [number]
-                is_run = matrix.op == "matrix_mul" and matrix.shape != _SINGLE
+                is_run = matrix.op == "matrix_mul" and not _has_single(matrix)
                 return self.product([*numbers, *(matrix.args if is_run else [matrix])])
             case "pow" if args[1].op == "number" and args[1].value < 0:
                 base, exponent = (self.at(Binding.ATOM, each) for each in args)
@@ -82,12 +82,17 @@ class Exact(Text):
 
     def _argument(self, matrix: Term) -> str:
         """Where a 1 × 1 product is read as a matrix."""
-        return (self.product(matrix.args) if matrix.op == "matrix_mul" else self.show(matrix)).text
+        is_run = matrix.op == "matrix_mul" and matrix.shape == _SINGLE
+        return (self.product(matrix.args) if is_run else self.show(matrix)).text
 
     def _summand(self, term: Term) -> str:
         shown = self.show(term).text
         is_whole = term.op not in ("add", "matrix_add") and not shown.startswith(("-1*", "-1/"))
         return shown if is_whole or term.op == "number" else self.brackets.format(shown)
+
+
+def _has_single(product: Term) -> bool:
+    return any(each.shape == _SINGLE for each in (product, *product.args))
 
 
 def _is_whole(term: Term) -> bool:
