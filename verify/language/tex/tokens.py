@@ -17,7 +17,7 @@ UNDECODED = "\ufffd"
 ADDRESS = r"%+[^\S\n]*(?i:certiform(?P<default>[^\S\n]+default)?)[^\S\n]*:"
 """How such a comment starts."""
 VERBATIM = r"""(?P<verbatim>
-    \\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+    \\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}(?!\})
     (?s:.*?)(?:\\end\{(?P=name)\}|(?P<unclosed>\Z))
   | \\(?:verb\*?|lstinline)(?P<edge>[^a-zA-Z@\s{\[\\]).{0,500}?(?P=edge)
   | \\(?:url|href|lstinline(?:\[[^]\n]{0,200}\])?|mintinline\{\w+\})\{[^{}\n]{0,2000}\})"""

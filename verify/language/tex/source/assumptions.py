@@ -18,9 +18,9 @@ _CONCLUDING = _words(
     "converges moreover furthermore"
 )
 _SPOILING = _words(
-    "equality equal tight attained only iff unless except even otherwise not no non never neither "
-    "nor cannot fails false without exist exists some probability example instance particular "
-    "either or respectively resp"
+    "equality equal tight attained only iff unless except even otherwise not no never neither "
+    "nor cannot fails false without there exist exists some probability example instance "
+    "particular either or respectively resp"
 )
 """What follows one of these, up to the conclusion, is no hypothesis of the whole statement."""
 _RETROACTIVE = _words("or only fails false not respectively resp")
@@ -89,5 +89,7 @@ def _assumed(parts: Sequence[str | Formula]) -> tuple[list[Formula], bool]:
             is_spoilt |= concludes and at < last_display and not isinstance(parts[at - 1], str)
         elif part == "," and opening and opening not in _LASTING and not concludes:
             before_comma = len(clause) if before_comma is None else before_comma
+    if concludes and opening == "with":  # "Then A, with B" claims B too.
+        clause = []
     # In "If A, B." the conclusion is not announced.
     return found + clause[:before_comma], concludes or before_comma is not None

@@ -151,9 +151,9 @@ class _Reader:
             prose.end(text[5:-1])
         elif text in _HEADINGS:
             prose.heading(text, "".join(_groups(_TITLE, ahead())))
-        elif text == r"\label":
-            prose.name(_groups(_DECLARED, ahead())[0].strip())
         else:
+            if text == r"\label":
+                prose.name(_groups(_DECLARED, ahead())[0].strip())
             prose.token(text)
 
     def _maths(self, opener: Token) -> None:

@@ -21,6 +21,7 @@ _STATEMENT = re.compile(
 )
 _PROOF = re.compile(r"\w*proof\w*|pf")
 _SECTIONS = (r"\section", r"\chapter", r"\part")
+_KEYED = re.compile(r"\\(?:label|\w*ref|cite\w*)")
 _REFERENCE = re.compile(r"\\(?:[cCv]|auto|name|eq|thm|lem)?ref\*?\{([^{},]*)")
 
 
@@ -116,6 +117,8 @@ class Prose:
         self._after_par = False
         self._section_proves: str | None = None
         self._may_end = False
+        self._skipped_to = ""
+        """The end of a label or a title, whose words are no part of the sentence."""
 
     def declare(self, environment: str, title: str) -> None:
         self._titles[environment] = title.lower()
@@ -164,7 +167,14 @@ class Prose:
         self.stop()
 
     def token(self, text: str) -> None:
-        if text.isalpha():
+        block = self._blocks[-1]
+        if self._skipped_to:
+            self._skipped_to = "" if text in (self._skipped_to, r"\par") else self._skipped_to
+        elif _KEYED.fullmatch(text):
+            self._skipped_to = "}"
+        elif text == "[" and not (block.sentences[1:] or block.sentences[0].parts):
+            self._skipped_to = "]"
+        elif text.isalpha():
             self._add(text.lower(), begins=text[0].isupper())
         elif text in (",", ";", ":", "(", ")", r"\item"):
             self._add(text, begins=text == r"\item")

@@ -85,6 +85,7 @@ PRELUDE = r"""
 \let\bgroup={ \let\egroup=} \def\empty{} \def\@empty{} \def\delimsize{}
 \def\@gobble#1{} \def\@gobbletwo#1#2{} \def\@firstofone#1{#1}
 \def\@firstoftwo#1#2{#1} \def\@secondoftwo#1#2{#2} \def\mathchoice#1#2#3#4{#1}
+\def\mathpalette#1#2{#1\displaystyle{#2}}
 \def\@nameuse#1{\csname#1\endcsname} \let\csuse\@nameuse
 \def\@namedef#1{\expandafter\def\csname#1\endcsname} \let\csdef\@namedef
 \def\csgdef{\global\csdef} \def\csedef#1{\expandafter\edef\csname#1\endcsname}

@@ -86,7 +86,7 @@ def test_what_cannot_affect_a_mark_stops_nothing(marked, source):
         lines = "\\pgfpathlineto{\\pgfqpoint{1in}{2in}}%\n" * 100_000
         files["plot.pgf"] = f"\\begin{{pgfpicture}}\n\\def\\p{{2}}{lines}\\end{{pgfpicture}}"
         files["data.tex"] = "1 & 2 \\\\\n" * 300_000
-    files["journal.sty"] = rb"""% Andr\xe9 """.replace(rb"\xe9", b"\xe9") + (
+    files["journal.sty"] = b"% Andr\xe9\n" + (
         rb"""\def\journaltitle{\@setsize\journaltitle\loop\ifnum\x<1 \repeat} \journaltitle $ \[ }
         \def\equation{$$\refstepcounter{equation}} \def\[{$$} \def\input#1{} \input{absent}
         \begingroup \iffalse \def\unclosed{"""

@@ -69,6 +69,7 @@ def test_an_ordinary_comment_stops_nothing(marked, comment):
         r"\newenvironment{eq}{\align}{\endalign} @@\begin{eq}b\end{eq}",
         r"\NewDocumentEnvironment{eq}{b}{\[#1\]}{} @@\begin{eq}b\end{eq}",
         r"\newcommand\eq{@@\[b\]} \eq",
+        r"\def\code{\begin{verbatim}} @@\[b\] \code x \end{verbatim}",
         r"It costs $5. @@\[b\]",
         r"\ifpdf @@\[b\] \fi",
         r"\ifpdf \def\new#1{\color{red}#1} \else \def\new#1{#1} \fi \new{@@\[b\]}",
