@@ -44,10 +44,10 @@ class Shorthand:
 
     def _named(self, term: Term) -> Term | None:
         for head, body in self._abbreviations:
-            fixed = body.free.difference(*(index.free for index in head.indices))
-            if term.op != body.op or len(term.args) != len(body.args) or not fixed <= term.free:
+            if term.op != body.op or len(term.args) != len(body.args):
                 continue
-            if any(sort != "integer" for _, sort in term.free - fixed):
+            fixed = body.free.difference(*(index.free for index in head.indices))
+            if not fixed <= term.free or any(sort != "integer" for _, sort in term.free - fixed):
                 continue
             indices = [t for t in term.subterms() if t.sort == "integer" and t.free <= term.free]
             for values in product(indices, repeat=len(head.indices)):
