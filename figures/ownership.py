@@ -83,6 +83,12 @@ def check_paths(
     return unsealed
 
 
+def as_written(path: Path) -> bytes:
+    """The content of a file of ours. Empty if it is missing, edited or not ours."""
+    content = _content(path)
+    return content if content and _is_intact(content, path.suffix.lower()) else b""
+
+
 def _check_folder(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():

@@ -17,7 +17,7 @@ from certiform.figures.style import STYLE, small_png
 from certiform.verify.errors import InputError
 from certiform.verify.files import cache_folder, replacing
 
-_LIBRARIES = ("matplotlib", "numpy", "pillow", "python-flint", "scipy", "sympy")
+_LIBRARIES = ("latex2mathml", "matplotlib", "numpy", "pillow", "python-flint", "scipy", "sympy")
 _CHECKSUM_BYTES = sha256().digest_size
 
 
@@ -35,7 +35,7 @@ def _recalled(name: str, draw: Callable[[], Figure]) -> bytes:
     path = cache_folder() / "drawings" / f"{name}.entry"
 
     def entry(png: bytes) -> bytes:
-        return sha256(_version() + name.encode() + png).digest() + png
+        return sha256(code_version() + name.encode() + png).digest() + png
 
     with suppress(OSError):
         if (stored := path.read_bytes()) == entry(stored[_CHECKSUM_BYTES:]):
@@ -47,10 +47,11 @@ def _recalled(name: str, draw: Callable[[], Figure]) -> bytes:
 
 
 @cache
-def _version() -> bytes:
+def code_version() -> bytes:
+    """A checksum of all that a report is made with."""
     folders = (Path(package.__file__ or "").parent for package in (figures, theory, verify))
     files = sorted(
-        x for folder in folders for kind in ("*.py", "*.json") for x in folder.rglob(kind)
+        x for folder in folders for kind in ("*.py", "*.json", "*.css") for x in folder.rglob(kind)
     )
     libraries = " ".join(map(version, _LIBRARIES)).encode()
     return sha256(b"".join([libraries, *map(Path.read_bytes, files)])).digest()

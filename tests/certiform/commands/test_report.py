@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -122,3 +123,22 @@ def test_only_our_own_files_are_replaced(cli, tmp_path, name):
         assert result.returncode == 2 and name in result.stderr
         assert (tmp_path / name).read_text() == own
     assert cli(*command, "--overwrite").returncode == 0
+
+
+def test_a_report_is_made_again_only_if_something_has_changed(tmp_path, monkeypatch, certify):
+    monkeypatch.setattr("certiform.figures.catalogue.CHECKS", CHECKS[:1])
+    monkeypatch.setattr("certiform.figures.experiments.published.published", list)
+    result = certify(next(claim for claim in CLAIMS if claim.id == CHECKS[0].claims[0]))
+
+    def writes(result, **keys):
+        before = {path: path.stat().st_ino for path in tmp_path.rglob("*.*")}
+        writing.write_report(tmp_path, [result], **keys)
+        return before != {path: path.stat().st_ino for path in tmp_path.rglob("*.*")}
+
+    assert [writes(result), writes(result), writes(result, cached=False)] == [True, False, True]
+    for name in *writing.PAGES, f"report-images/{CHECKS[0].name}.png":
+        (tmp_path / name).unlink()
+        assert writes(result)
+    assert writes(replace(result, report=None)) and "undecided" in pages(tmp_path)[0].text
+    monkeypatch.setattr(writing, "code_version", lambda: b"another")
+    assert writes(replace(result, report=None))

@@ -33,7 +33,7 @@ def test_a_figure_is_drawn_again_only_if_its_entry_is_stale_or_damaged(
     (entry,) = tmp_path.glob("*/*")
     entry.write_bytes(entry.read_bytes()[:-1])
     assert [draws(), draws()] == [True, False]
-    monkeypatch.setattr(drawings, "_version", lambda: b"another")
+    monkeypatch.setattr(drawings, "code_version", lambda: b"another")
     assert [draws(), draws()] == [True, False]
 
 
