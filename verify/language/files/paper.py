@@ -21,7 +21,7 @@ from certiform.verify.language.tex.formulas import assertions
 from certiform.verify.language.tex.mentions import prose_of
 from certiform.verify.language.tex.rows import Link, links
 from certiform.verify.language.tex.source.document import Display
-from certiform.verify.language.tex.tokens import TexError, Token
+from certiform.verify.language.tex.tokens import Token
 from certiform.verify.language.tex.vocabulary import DEFINITIONS
 
 SUFFIXES = (".tex", ".ltx")
@@ -83,9 +83,11 @@ def links_of(display: Display) -> list[Link]:
     """There is always one, if only to say why there is none."""
     try:
         found = links(cleaned(display.tokens))
-    except TexError as error:
+    except NotationError as error:
         return [Link((), display.opener, (), problem=error)]
-    return found or [Link((), display.opener, (), problem=TexError("it is empty.", display.opener))]
+    return found or [
+        Link((), display.opener, (), problem=NotationError("it is empty.", display.opener))
+    ]
 
 
 def read_display(

@@ -20,7 +20,7 @@ from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.formulas import assertions, assumed
 from certiform.verify.language.tex.source.document import Display
 from certiform.verify.language.tex.source.prose import Inline
-from certiform.verify.language.tex.tokens import TexError, spelt
+from certiform.verify.language.tex.tokens import spelt
 
 MAX_ROUNDS = 8
 MAX_CONDITIONS = 12
@@ -98,7 +98,7 @@ def scan(path: Path) -> list[Scanned]:
 def _has_relation(display: Display) -> bool:
     try:
         return has_relation(cleaned(display.tokens))
-    except TexError:
+    except NotationError:
         return True
 
 

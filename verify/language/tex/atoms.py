@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import Self
 
 from certiform.verify.language.spelling import canonical
-from certiform.verify.language.syntax import Node, inverse, is_word, name, number
+from certiform.verify.language.syntax import Node, NotationError, inverse, is_word, name, number
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import MAX_NESTING, TOO_DEEP, barred
 from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.spacing import is_spaced
-from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+from certiform.verify.language.tex.tokens import Token, spelt, split
 from certiform.verify.language.text.tokens import MAX_DIGITS
 
 MAX_DEPTH = 2 * MAX_NESTING
@@ -35,7 +35,7 @@ class Atoms:
         self._end = (self._tokens[-1] if self._tokens else where).saying("")
         self._captions, self._depth, self._at = captions, depth, 0
         if depth > MAX_DEPTH:
-            raise TexError(TOO_DEEP, where)
+            raise NotationError(TOO_DEEP, where)
 
     def whole(self) -> Node:
         raise NotImplementedError
@@ -56,18 +56,18 @@ class Atoms:
     def _advance(self) -> Token:
         token = self._ahead()
         if token.problem:
-            raise TexError(token.problem, token)
+            raise NotationError(token.problem, token)
         self._at += 1
         return token
 
-    def _unexpected(self) -> TexError:
+    def _unexpected(self) -> NotationError:
         token = self._ahead()
-        return TexError(unknown(token) if token.text else "something is missing here.", token)
+        return NotationError(unknown(token) if token.text else "something is missing here.", token)
 
     def _argument(self) -> Sequence[Token]:
         """As TeX takes one: a group, or a single token."""
         if not self._ahead().text or self._ahead().text in (*known.BRACKETS, "^", "_"):
-            raise TexError("braces are needed here, as in x^{(n + 1)/2}.", self._ahead())
+            raise NotationError("braces are needed here, as in x^{(n + 1)/2}.", self._ahead())
         token = self._advance()
         if token.text == "{":
             return token.inside
@@ -81,10 +81,10 @@ class Atoms:
         token, after = self._ahead(), self._ahead(1)
         is_joined = after.after == "nothing"
         if token.is_digit and is_joined and (after.is_digit or self._has_decimals(1)):
-            raise TexError("TeX takes one digit only. Put the number in braces.", token)
+            raise NotationError("TeX takes one digit only. Put the number in braces.", token)
         is_operand = after.is_digit or after.is_letter or after.text in (*known.LETTERS, r"\frac")
         if token.text in known.SIGNS and is_joined and is_operand:
-            raise TexError("TeX raises the sign alone. Use braces, as in x^{-1}.", token)
+            raise NotationError("TeX raises the sign alone. Use braces, as in x^{-1}.", token)
         if token.is_letter:
             self._refuse_word()
         return self._argument()
@@ -102,13 +102,13 @@ class Atoms:
             digits = f"{digits or 0}.{self._digits()}"
         after = self._ahead()
         if re.match("0[0-9]", digits) or after.is_digit or self._has_decimals():
-            raise TexError(r"this is no plain number. Write 1000, 0.05 or 2 \cdot 3.", start)
+            raise NotationError(r"this is no plain number. Write 1000, 0.05 or 2 \cdot 3.", start)
         exponent = self._ahead(2 if self._ahead(1).text in known.SIGNS else 1)
         is_joined = all(each.after == "nothing" for each in (after, self._ahead(1), exponent))
         if (after.words or after.text) in ("e", "E") and exponent.is_digit and is_joined:
-            raise TexError(r"write 1e-6 as 10^{-6}, or a product with spaces.", start)
+            raise NotationError(r"write 1e-6 as 10^{-6}, or a product with spaces.", start)
         if len(digits) > MAX_DIGITS:
-            raise TexError(f"a number has at most {MAX_DIGITS:,} digits.", start)
+            raise NotationError(f"a number has at most {MAX_DIGITS:,} digits.", start)
         return number(digits, start)
 
     def _digits(self) -> str:
@@ -142,7 +142,9 @@ class Atoms:
             each in word for each in known.FUNCTION_WORDS
         ):
             fix = r"Write a command such as \log or \mu, or \mathrm{...}; or part them by spaces."
-            raise TexError(f"TeX reads {word} as a product of letters. {fix}", self._ahead(first))
+            raise NotationError(
+                f"TeX reads {word} as a product of letters. {fix}", self._ahead(first)
+            )
 
     def _starts_name(self) -> bool:
         token = self._ahead()
@@ -158,14 +160,14 @@ class Atoms:
             inner = self._read(argument := self._argument(), token)
             stem = inner.args[0] if inner.op == "index" else inner
             if stem.op != "name":
-                raise TexError(f"{token.text} is read only on one letter, as a name.", token)
+                raise NotationError(f"{token.text} is read only on one letter, as a name.", token)
             accented = _suffixed(stem, known.ACCENTS[token.text], rf"{typed}{{{stem.typed}}}")
             accented = replace(accented, at=argument[0])
             return _indexed(accented, inner) if inner.op == "index" else accented
         if token.words:
             return self._upright(token)
         if unicodedata.decomposition(token.text[-1]).startswith(("<super>", "<sub>", "<font>")):
-            raise TexError(f"write {token.text} in plain LaTeX.", token)
+            raise NotationError(f"write {token.text} in plain LaTeX.", token)
         letter = canonical(known.LETTERS.get(token.text, token.text))
         fonts = ["bold"] * token.bold + ["variant"] * (token.text == rf"\var{letter}")
         return name(letter, token, typed, " ".join(fonts))
@@ -175,7 +177,7 @@ class Atoms:
         if words == "e":
             return Node("euler", token)
         if words == "d":
-            raise TexError(r"a differential is read only in \frac{d}{dx}(...).", token)
+            raise NotationError(r"a differential is read only in \frac{d}{dx}(...).", token)
         is_alone = len(self._tokens) == 1
         follows = self._at > 1 and self._ahead(-2).text not in (*known.SIGNS, *known.PRODUCTS, "/")
         precedes = self._starts_name() or self._ahead().is_digit or self._ahead().text in _WIDE
@@ -183,9 +185,9 @@ class Atoms:
             token.text == r"\text" and (follows or precedes)
         )
         if is_prose or not re.fullmatch(r"[A-Za-z]\w*", label, re.ASCII):
-            raise TexError(unknown(token.saying(r"\text")._replace(words=words)), token)
+            raise NotationError(unknown(token.saying(r"\text")._replace(words=words)), token)
         if words in known.WORDS or words.replace(" ", "") in known.WORDS:
-            raise TexError(f"the operator {words} is not supported.", token)
+            raise NotationError(f"the operator {words} is not supported.", token)
         font = "operator" if token.text == r"\operatorname" else "upright"
         return name(label, token, spelt([token]), "bold" if token.bold else font)
 
@@ -194,7 +196,7 @@ class Atoms:
         scripts: dict[str, Sequence[Token]] = {}
         while sign := self._take("_", "^"):
             if sign.text in scripts:
-                raise TexError("a double script is ambiguous. Use brackets: (x^2)^3.", sign)
+                raise NotationError("a double script is ambiguous. Use brackets: (x^2)^3.", sign)
             scripts[sign.text] = self._script_argument()
         return scripts.get("_"), scripts.get("^")
 
@@ -214,7 +216,7 @@ class Atoms:
     def _primed(self, base: Node, is_name: bool) -> Node:
         while prime := self._take("'"):
             if not is_name:
-                raise TexError(r"a prime is read only as part of a name. Write ^\top.", prime)
+                raise NotationError(r"a prime is read only as part of a name. Write ^\top.", prime)
             base = _marked(base, "'", "'")
         return base
 
@@ -258,16 +260,18 @@ class Atoms:
         word = where.words if len(script) == 1 and len(where.words) > 1 else ""
         if is_mark or (re.fullmatch("[A-Za-z]+", word) and is_name and base.label != "e"):
             if not is_name or (base.label == "e" and typed in known.SIGNS):
-                raise TexError(f"^{typed} is read only on a name, as part of it.", where)
+                raise NotationError(f"^{typed} is read only on a name, as part of it.", where)
             mark = "".join(marks[each.text] for each in script) if is_mark else word
             return _marked(base, mark, f"^{{{typed}}}" if len(typed) > 1 else f"^{typed}")
         is_enclosed = len(script) == 1 and where.text in ("[", r"\{")
         if is_name and base.label != "e" and is_enclosed:
-            raise TexError("write x^{(t)} for an index. For a power, drop the brackets.", where)
+            raise NotationError(
+                "write x^{(t)} for an index. For a power, drop the brackets.", where
+            )
         exponent = self._read(script, where)
         if is_name and base.label != "e" and len(script) == 1 and where.text == "(":
             if any(each.op in ("frac", "over", "call", "pow") for each in exponent.walk()):
-                raise TexError("x^{(...)} is an index. For a power, drop the brackets.", where)
+                raise NotationError("x^{(...)} is an index. For a power, drop the brackets.", where)
             parts, typed = (base, exponent.bare), f"{base.typed}^{{{typed}}}"
             return _indexed(base, Node("index", where, parts, "^", typed=typed))
         return Node("pow", base.at, (base, exponent))

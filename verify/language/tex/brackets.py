@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from certiform.verify.language.tex.tokens import TexError, Token
+from certiform.verify.language.syntax import NotationError
+from certiform.verify.language.tex.tokens import Token
 from certiform.verify.language.tex.vocabulary import ALIASES, BRACKETS, PRODUCTS, RELATIONS, SIGNS
 
 MAX_NESTING = 30
@@ -19,20 +20,20 @@ def grouped(tokens: Iterable[Token]) -> list[Token]:
     for token in _single(tokens):
         if token.text in _GROUPS.values():
             if not levels[1:]:
-                raise TexError(f"this {token.text} closes nothing.", token)
+                raise NotationError(f"this {token.text} closes nothing.", token)
             inside = levels.pop()
             opener = levels[-1].pop()
             if _GROUPS[opener.text] != token.text:
-                raise TexError(f"this {opener.text} is never closed.", opener)
+                raise NotationError(f"this {opener.text} is never closed.", opener)
             token = opener._replace(inside=tuple(inside), closer=token.text)
         levels[-1].append(token)
         if token.text in _GROUPS and not token.closer:
             if len(levels) > MAX_NESTING:
-                raise TexError(TOO_DEEP, token)
+                raise NotationError(TOO_DEEP, token)
             levels.append([])
     outermost, *unclosed = levels
     if unclosed:
-        raise TexError(f"this {outermost[-1].text} is never closed.", outermost[-1])
+        raise NotationError(f"this {outermost[-1].text} is never closed.", outermost[-1])
     return outermost
 
 
@@ -74,7 +75,7 @@ def bracketed(tokens: Iterable[Token]) -> list[Token]:
             levels[-1].append(token.refused(f"the bracket {token.text} was never opened."))
         if token.text in BRACKETS and not token.closer:
             if len(levels) > MAX_NESTING:
-                raise TexError(TOO_DEEP, token)
+                raise NotationError(TOO_DEEP, token)
             levels.append([])
     while levels[1:]:
         close("")
@@ -90,7 +91,7 @@ def barred(tokens: Sequence[Token]) -> list[Token]:
     if len(ways) != 1:
         cause = "can be paired in two ways" if ways else "do not pair up"
         fix = r"Write \lvert x \rvert, or \lVert x \rVert for a norm."
-        raise TexError(f"the bars here {cause}. {fix}", bars[0])
+        raise NotationError(f"the bars here {cause}. {fix}", bars[0])
     opens = iter(ways.pop())
 
     def directed(bar: Token) -> Token:
@@ -124,4 +125,4 @@ def _pairings(tokens: Sequence[Token]) -> Iterator[tuple[bool, ...]]:
         starts = after not in (*PRODUCTS, "/", ",", ")", "^", "_", "!")
         if starts and not (may_close and after in (*SIGNS, *_BARS)):
             waiting.append(((*choices, True), (*unclosed, bar)))
-    raise TexError(r"there are too many plain bars. Write \lvert x \rvert.", tokens[places[0]])
+    raise NotationError(r"there are too many plain bars. Write \lvert x \rvert.", tokens[places[0]])

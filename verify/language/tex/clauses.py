@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.cleaning import unknown
-from certiform.verify.language.tex.tokens import TexError, Token, split
+from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.language.tex.vocabulary import AND, BLANKS, FOR_ALL, LOGIC, STOPS, VERBS
 
 ENDLESS = r"it is not clear where this condition ends. Give each claim a row, or use a colon."
@@ -99,19 +100,19 @@ def _logical(tokens: list[Token]) -> list[Token]:
         later = tokens
     for each in tokens:
         if each.text in (";", "&") or (each.text == "," and each in later):
-            raise TexError(r"it is not clear how far the logic reaches. Write \land.", each)
+            raise NotationError(r"it is not clear how far the logic reaches. Write \land.", each)
     return [each.saying(r"\land") if each.text == AND else each for each in tokens]
 
 
-def _no_relation(tokens: Sequence[Token]) -> TexError:
+def _no_relation(tokens: Sequence[Token]) -> NotationError:
     for token in tokens:
         if token.problem or token.text in (*known.REFUSED, r"\text"):
-            return TexError(unknown(token), token)
+            return NotationError(unknown(token), token)
         if token.text == "(" and has_relation(token.inside):
             fix = r"Put \forall before a condition, or a reason in \tag{...}."
-            return TexError(f"this may be a condition or a reason. {fix}", token)
+            return NotationError(f"this may be a condition or a reason. {fix}", token)
     problem = r"this has no relation, such as = or \le, and no sign joins it to the rest."
-    return TexError(problem, tokens[0])
+    return NotationError(problem, tokens[0])
 
 
 def _between_commas(tokens: list[Token]) -> list[list[Token]]:
@@ -129,7 +130,7 @@ def _between_commas(tokens: list[Token]) -> list[list[Token]]:
         signs = [x.text for x in (*parts[-1], *part) if x.text in known.RELATIONS]
         if ("<", ">") in pairwise(signs) and not (_is_name(after) and _is_number(before)):
             fix = r"Write \langle x, y\rangle for an inner product, or part two formulas by \quad."
-            raise TexError(f"this comma is ambiguous. {fix}", comma)
+            raise NotationError(f"this comma is ambiguous. {fix}", comma)
         in_number = parts[-1][-1].is_digit and part[0].is_digit and part[0].after == "nothing"
         in_list = _is_name(before) and _is_name(after) and {*signs} <= {*known.ORDERS}
         is_one_way = {*signs} <= {"<", r"\le"} or {*signs} <= {">", r"\ge"}
@@ -137,7 +138,7 @@ def _between_commas(tokens: list[Token]) -> list[list[Token]]:
         in_list |= is_one_way and is_between and not (_is_number(before) or _is_number(after))
         if in_list or (in_number and all(each.is_digit for each in after[:3]) and after[2:]):
             fix = r"Write each formula in full, with \text{and} between them."
-            raise TexError(f"this comma may part two formulas, or not. {fix}", comma)
+            raise NotationError(f"this comma may part two formulas, or not. {fix}", comma)
         parts.append(part)
     return parts
 

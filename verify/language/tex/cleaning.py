@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from certiform.verify.language.syntax import BY_DEFINITION
+from certiform.verify.language.syntax import BY_DEFINITION, NotationError
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import bracketed, grouped
 from certiform.verify.language.tex.remarks import RELATED
 from certiform.verify.language.tex.source.standard import DISPLAYS
 from certiform.verify.language.tex.spacing import NOTICEABLE, SPACES, WIDE, width
-from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
+from certiform.verify.language.tex.tokens import Token, flattened, spelt, split
 
 MAX_TOKENS = 10_000
 CONDITION = re.compile(
@@ -44,7 +44,7 @@ _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     if sum(len(each.text) if each.text.isalpha() else 1 for each in tokens) > MAX_TOKENS:
-        raise TexError(f"a formula has at most {MAX_TOKENS:,} tokens.", tokens[0])
+        raise NotationError(f"a formula has at most {MAX_TOKENS:,} tokens.", tokens[0])
     return _cleaned(_without_dollars(grouped(tokens)))
 
 
@@ -111,7 +111,7 @@ def _joined(tokens: Sequence[Token]) -> list[Token]:
 
 def _argument(command: Token, rest: deque[Token]) -> Sequence[Token]:
     if not rest:
-        raise TexError(f"{command.text} has no argument.", command)
+        raise NotationError(f"{command.text} has no argument.", command)
     token = rest.popleft()
     return token.inside if token.text == "{" else [token]
 

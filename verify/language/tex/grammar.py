@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from certiform.verify.language.syntax import Node, joined
+from certiform.verify.language.syntax import Node, NotationError, joined
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import MAX_DEPTH
 from certiform.verify.language.tex.brackets import TOO_DEEP, barred
 from certiform.verify.language.tex.operators import Operators, held, invisible, open_ranges
 from certiform.verify.language.tex.spacing import is_spaced
-from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+from certiform.verify.language.tex.tokens import Token, spelt, split
 
 _STARTS = (*known.PREFIXES, *known.BRACKETS, "{", r"\frac", r"\sqrt", r"\binom", r"\begin{cases}")
 _ENCLOSING = {r"\lfloor": "floor", r"\lceil": "ceil"}
@@ -39,7 +39,7 @@ class Grammar(Operators):
             for ranged in open_ranges(term):
                 index = ranged.args[0].text
                 if any(later.mentions(index) for later in terms[position + 1 :]):
-                    raise TexError(
+                    raise NotationError(
                         f"{index} occurs after the next + or -, so it is not clear how far "
                         f"{ranged.at.text} reaches. Put brackets around what it covers.",
                         ranged.at,
@@ -63,7 +63,7 @@ class Grammar(Operators):
                 divisor = self._factor(is_enclosed=False)
                 if self._starts_factor() or _is_loose(divisor):
                     fix = r"Write \frac{a}{bc} or \frac{a}{b}c, or use brackets."
-                    raise TexError(f"it is not clear how far this / reaches. {fix}", slash)
+                    raise NotationError(f"it is not clear how far this / reaches. {fix}", slash)
                 factors.append(Node("over", slash, (divisor,)))
             elif self._starts_factor():
                 factors.append(self._juxtaposed(factors[-1]))
@@ -78,16 +78,18 @@ class Grammar(Operators):
         last, start = self._ahead(-1), self._ahead()
         factor = self._factor()
         if start.text == "{" and _starts_with_sign(start):
-            raise TexError("this sign may be meant for a sum, or not. Put it before the {.", start)
+            raise NotationError(
+                "this sign may be meant for a sum, or not. Put it before the {.", start
+            )
         first = factor.args[0] if factor.op == "pow" else factor
         if first.bare.op == "number" and first.at.text not in known.ROUND:
             is_joined = start.after == "nothing" and not last.closer and factor is first
             if (before.bare.op == "number" and before.at.text not in known.ROUND) or is_joined:
                 fix = r"Write x_1 for a name, or \cdot for a product."
-                raise TexError(f"a number follows directly. {fix}", start)
+                raise NotationError(f"a number follows directly. {fix}", start)
         is_fraction = factor.op == "frac" and all(x.bare.text.isdecimal() for x in factor.args)
         if before.op == "number" and is_fraction:
-            raise TexError(r"this may be a mixed number. Write + or \cdot before it.", start)
+            raise NotationError(r"this may be a mixed number. Write + or \cdot before it.", start)
         return replace(factor, follows="spaced" if is_spaced(start) else "closely")
 
     def _starts_factor(self) -> bool:
@@ -98,7 +100,7 @@ class Grammar(Operators):
     def _factor(self, is_enclosed: bool = True) -> Node:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise TexError(TOO_DEEP, self._ahead())
+            raise NotationError(TOO_DEEP, self._ahead())
         if self._ahead().text in known.PREFIXES:
             node = self._with_scripts(self._operator(is_enclosed), False)
         elif self._starts_name():
@@ -112,7 +114,7 @@ class Grammar(Operators):
             node = self._with_scripts(self._atom(), False)
         if mark := self._take("!"):
             if self._ahead().text == "!" or node.op in ("pow", "frac"):
-                raise TexError("this factorial is ambiguous. Use brackets.", mark)
+                raise NotationError("this factorial is ambiguous. Use brackets.", mark)
             node = self._with_scripts(Node("call", mark, (held(node),), "factorial"), False)
         self._depth -= 1
         return node
@@ -174,14 +176,14 @@ class Grammar(Operators):
         sides = split(bracket.inside, ",")
         subscript = _plain(self._script_argument()) if self._take("_") else ""
         if len(sides) != 2 or subscript not in _NORMS:
-            raise TexError(r"only the plain \langle x, y\rangle is supported.", bracket)
+            raise NotationError(r"only the plain \langle x, y\rangle is supported.", bracket)
         return Node("dot", bracket, tuple(self._read(each, bracket) for each in sides))
 
     def _check_closer(self, bracket: Token) -> None:
         if bracket.closer != known.BRACKETS[bracket.text]:
             closer = known.BRACKETS[bracket.text]
             problem = f"the bracket {bracket.text} is closed by {bracket.closer}, not {closer}."
-            raise TexError(problem, bracket)
+            raise NotationError(problem, bracket)
 
     def _enclosed(self, command: Token) -> Node:
         return Node("bracket", command, (self._read(self._argument(), command),))
@@ -195,16 +197,16 @@ class Grammar(Operators):
             if variable.label:
                 body = self._one_in_brackets(token)
                 if self._starts_factor() or self._ahead().text in ("^", "/", *known.PRODUCTS):
-                    raise TexError("it is not clear how far this derivative reaches.", token)
+                    raise NotationError("it is not clear how far this derivative reaches.", token)
                 return Node("derivative", token, (variable, body))
         if is_differential and below[1].text not in (*known.SIGNS, *known.PRODUCTS, "_", "^"):
             fix = r"Write \frac{d}{dx}(...) for one, or d \cdot x for a product."
-            raise TexError(f"this may be a derivative. {fix}", token)
+            raise NotationError(f"this may be a derivative. {fix}", token)
         parts = tuple(Node("bracket", token, (self._read(x, token),)) for x in (above, below))
         if token.text == r"\binom":
             return Node("call", token, parts, "binomial")
         if self._ahead().text == "^":
-            raise TexError("a power of a fraction needs brackets around the fraction.", token)
+            raise NotationError("a power of a fraction needs brackets around the fraction.", token)
         return Node("frac", token, parts)
 
     def _root(self, token: Token) -> Node:
@@ -223,7 +225,7 @@ class Grammar(Operators):
         is_norm, subscript = bar.text == r"\lVert" or is_doubled, _plain(lower or ())
         if subscript not in (_NORMS if is_norm else [""]):
             problem = r"only the Euclidean norm \|x\|_2 and Frobenius's \|A\|_F are supported."
-            raise TexError(problem, bar)
+            raise NotationError(problem, bar)
         operand = inner.args if is_doubled else (inner,)
         node = Node("norm" if is_norm else "abs", bar, operand, _NORMS[subscript])
         return node if upper is None else self._raised(node, upper, False)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from certiform.verify.language.syntax import INFINITY, Node, joined, number
+from certiform.verify.language.syntax import INFINITY, Node, NotationError, joined, number
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.atoms import Atoms
 from certiform.verify.language.tex.spacing import is_spaced
-from certiform.verify.language.tex.tokens import TexError, Token, spelt, split
+from certiform.verify.language.tex.tokens import Token, spelt, split
 
 _LINEAR = (r"\trace", known.EXPECTATION)
 _PERIODIC = (r"\sin", r"\cos", r"\tan")
@@ -37,7 +37,7 @@ class Operators(Atoms):
         if token.text in (r"\prox", r"\proj") and upper is None:
             return self._resolvent(token, self._read(lower or (), token))
         if lower is not None and token.text not in (r"\log", known.EXPECTATION):
-            raise TexError(f"a subscript on {token.text} is not supported.", token)
+            raise NotationError(f"a subscript on {token.text} is not supported.", token)
         argument = self._operand(token)
         if token.text == known.EXPECTATION:
             node = Node("mean", token, (argument, *([self._read(lower, token)] if lower else [])))
@@ -52,7 +52,7 @@ class Operators(Atoms):
         exponent = self._read(upper, token)
         if any(each.op == "neg" for each in exponent.walk()) or upper[0].text == "(":
             fix = rf"Write 1/{token.text}(x), or the function that is meant."
-            raise TexError(f"this may be a power, an inverse or an iterate. {fix}", token)
+            raise NotationError(f"this may be a power, an inverse or an iterate. {fix}", token)
         return Node("pow", token, (node, exponent))
 
     def _bracket_ahead(self) -> Token | None:
@@ -63,7 +63,7 @@ class Operators(Atoms):
 
     def _in_brackets(self, name: Token) -> list[Node]:
         if (bracket := self._bracket_ahead()) is None:
-            raise TexError(f"{name.text} needs its argument in brackets.", name)
+            raise NotationError(f"{name.text} needs its argument in brackets.", name)
         self._advance()
         if bracket.problem or bracket.closer != known.BRACKETS[bracket.text]:
             self._read([bracket], name)
@@ -73,11 +73,11 @@ class Operators(Atoms):
     def _one_in_brackets(self, name: Token) -> Node:
         argument, *others = self._in_brackets(name)
         if others:
-            raise TexError(f"{name.text} takes one argument here.", name)
+            raise NotationError(f"{name.text} takes one argument here.", name)
         return argument
 
     def _operand(self, name: Token) -> Node:
-        unclear = TexError(
+        unclear = NotationError(
             f"it is not clear how far {name.text} reaches. Write {name.text}(a/b) or "
             f"({name.text} a)/b, and likewise for a product or a power.",
             name,
@@ -121,18 +121,18 @@ class Operators(Atoms):
         arguments = self._in_brackets(name)
         if not arguments[1:]:
             fix = rf"Write {name.text}\{{a, b\}} or {name.text}_{{1 \le i \le n}} a_i."
-            raise TexError(f"{name.text} has no range. {fix}", name)
+            raise NotationError(f"{name.text} has no range. {fix}", name)
         return Node("call", name, tuple(arguments), known.RANGED[name.text])
 
     def _gradient(self, nabla: Token) -> Node:
         if self._ahead().text in ("^", "_"):
-            raise TexError(r"only the gradient \nabla f(x) is supported.", nabla)
+            raise NotationError(r"only the gradient \nabla f(x) is supported.", nabla)
         if self._ahead().text == "{":
             function = self._read(self._argument(), nabla)
         elif self._starts_name():
             function = self._with_scripts(self._letter(), True)
         else:
-            raise TexError(r"a gradient is written \nabla f(x).", nabla)
+            raise NotationError(r"a gradient is written \nabla f(x).", nabla)
         if function.op == "mul" and [x.op for x in function.args[1:]] == ["bracket"]:
             return Node("call", nabla, function.args, "grad")
         return Node("call", nabla, (function, self._one_in_brackets(nabla)), "grad")
@@ -151,7 +151,7 @@ class Operators(Atoms):
         indices, first, last, is_whole = self.range(name, lower, upper)
         if _counts_down(first, last):
             fix = "Give the lower end first: a range from a higher one is empty."
-            raise TexError(f"this {name.text} seems to count down. {fix}", name)
+            raise NotationError(f"this {name.text} seems to count down. {fix}", name)
         body = held(self._term(), ends=("add",))
         factors = list(body.args) if body.op == "mul" else [body]
         inside = [at for at, x in enumerate(factors) if any(x.mentions(i.text) for i in indices)]
@@ -161,7 +161,9 @@ class Operators(Atoms):
             body = replace(body, args=tuple(factors[:cut])) if cut > 1 else factors[0]
         elif outside and not (is_enclosed and name.text == r"\sum"):
             fix = f"Put this factor in front of {name.text}, or use brackets."
-            raise TexError(f"it is not clear how far {name.text} reaches. {fix}", outside[0].at)
+            raise NotationError(
+                f"it is not clear how far {name.text} reaches. {fix}", outside[0].at
+            )
         else:
             outside = []
         for index in reversed(indices):
@@ -194,10 +196,12 @@ class Operators(Atoms):
             fix = f"Write {name.text}{example}."
             if name.text in (r"\min", r"\max"):
                 fix += " Over any other set, state the bound at each point."
-            raise TexError(f"{name.text} needs an integer index with both its bounds. {fix}", name)
+            raise NotationError(
+                f"{name.text} needs an integer index with both its bounds. {fix}", name
+            )
         indices = [self._read(each, name) for each in split(names, ",")]
         if any(each.op != "name" for each in indices):
-            raise TexError(f"the index of {name.text} must be a plain letter.", name)
+            raise NotationError(f"the index of {name.text} must be a plain letter.", name)
         return indices, first, last, is_whole
 
     def _bound(self, tokens: Sequence[Token], name: Token) -> Node:
@@ -250,9 +254,9 @@ def _counts_down(first: Node, last: Node) -> bool:
     return int(last.text) <= 2 and bool(leading.label)
 
 
-def invisible(braces: Node) -> TexError:
+def invisible(braces: Node) -> NotationError:
     problem = "braces are not printed, so a reader sees another formula. Use round brackets."
-    return TexError(problem, braces.at)
+    return NotationError(problem, braces.at)
 
 
 def held(factor: Node, ends: Sequence[str] = ("add", "neg")) -> Node:

@@ -8,6 +8,7 @@ from certiform.verify.language.syntax import (
     BY_DEFINITION,
     INFINITY,
     Node,
+    NotationError,
     joined,
     number,
 )
@@ -17,7 +18,7 @@ from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.grammar import Grammar
 from certiform.verify.language.tex.remarks import RELATED, remark_of
 from certiform.verify.language.tex.rows import Link
-from certiform.verify.language.tex.tokens import TexError, Token, flattened, spelt, split
+from certiform.verify.language.tex.tokens import Token, flattened, spelt, split
 
 _SETS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "integer"}
 _SIGNED = {r"\ge0": ">=", ">0": ">", "++": ">", "+": ">="}
@@ -33,7 +34,7 @@ class Relations(Grammar):
         if sign.text not in known.ARROWS:
             return self._relation(link.left, sign, link.right)
         if sign.problem:
-            raise TexError(sign.problem, sign)
+            raise NotationError(sign.problem, sign)
         left, right = self._logic(link.left, sign), self._logic(link.right, sign)
         forward, backward = (Node("implies", sign, x) for x in ((left, right), (right, left)))
         if sign.text == r"\iff":
@@ -44,13 +45,13 @@ class Relations(Grammar):
         names = [self._read(each, where) for each in split(tokens, ",")]
         for each in names:
             if not each.label:
-                raise TexError("only names can be listed here, as in a, b > 0.", each.at)
+                raise NotationError("only names can be listed here, as in a, b > 0.", each.at)
         return names
 
     def _logic(self, tokens: Sequence[Token], where: Token) -> Node:
         connectives = [each for each in tokens if each.text in (r"\land", r"\lor")]
         if len({each.text for each in connectives}) > 1:
-            raise TexError(r"\land beside \lor needs brackets.", connectives[0])
+            raise NotationError(r"\land beside \lor needs brackets.", connectives[0])
         if connectives:
             parts = (self._logic(each, where) for each in split(tokens, r"\land", r"\lor"))
             return Node(connectives[0].text.removeprefix(r"\l"), where, tuple(parts))
@@ -60,7 +61,7 @@ class Relations(Grammar):
         signs = [each for each in tokens if each.text in known.RELATIONS]
         if not signs:
             self._read(tokens, where)
-            raise TexError(r"a relation is needed here, such as x \le 1.", where)
+            raise NotationError(r"a relation is needed here, such as x \le 1.", where)
         pairs = zip(signs, pairwise(split(tokens, *known.RELATIONS)), strict=True)
         found = tuple(self._relation(left, sign, right) for sign, (left, right) in pairs)
         return joined("and", found)
@@ -72,7 +73,7 @@ class Relations(Grammar):
 
     def _relation(self, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
         if sign.problem or sign.text in known.REFUSED:
-            raise TexError(unknown(sign), sign)
+            raise NotationError(unknown(sign), sign)
         for remark in (remark_of([each]) for each in sign.inside):
             if remark.relations or remark.problem:
                 raise remark.refusal
@@ -82,7 +83,7 @@ class Relations(Grammar):
         else:
             rights = self._side(right, sign)
             if lefts[1:] and rights[1:]:
-                raise TexError("a list on each side is ambiguous. Write each relation.", sign)
+                raise NotationError("a list on each side is ambiguous. Write each relation.", sign)
             text = known.COMPARISONS.get(sign.text, sign.text)
             found = [_related(x, sign, text, y) for x in lefts for y in rights]
         return Node("and", sign, tuple(found), ",") if found[1:] else found[0]
@@ -107,7 +108,7 @@ class Relations(Grammar):
                 "or", sign, tuple(Node("relation", sign, (element, x), "=") for x in values)
             )
         if len(items) != 2 or first.closer not in (")", "]"):
-            raise TexError("an interval is written [a, b] or (a, b].", first)
+            raise NotationError("an interval is written [a, b] or (a, b].", first)
         below, above = items
         parts = []
         if spelt(below).replace(" ", "") != r"-\infty":
@@ -134,7 +135,7 @@ class Relations(Grammar):
             return kind
         script = "".join(scripts)
         if script and script not in _SIGNED and (token.text, script) != (r"\mathbb{N}", "0"):
-            raise TexError("this set is not known. Write its bounds.", token)
+            raise NotationError("this set is not known. Write its bounds.", token)
         order = ">" if (token.text, script) == (r"\mathbb{N}", "+") else _SIGNED.get(script, ">=")
         bound = Node("relation", token, (element, number("0", token)), order)
         if script in ("", "+") and order == ">=":
@@ -155,7 +156,7 @@ class Relations(Grammar):
             logic = [each.saying(r"\land") if each.text == known.AND else each for each in words]
             parts.append(self._within((), token)._logic(logic, token))
         if not parts:
-            raise TexError("these cases are empty.", token)
+            raise NotationError("these cases are empty.", token)
         return Node("cases", token, tuple(parts))
 
     def _caption(self, spanned: Node, caption: Token) -> None:
@@ -168,7 +169,7 @@ class Relations(Grammar):
             if remark.problem or (RELATED.search(remark.words) and not remark.is_reason):
                 raise remark.refusal
         if len(sides) == 1 and all(each.text in ("=", *known.DEFINITIONS) for each in signs):
-            with suppress(TexError):
+            with suppress(NotationError):
                 if (named := self._read(sides[0], caption)).label:
                     self._captions.append(Node("caption", named.at, (named,)))
                     return
@@ -176,7 +177,7 @@ class Relations(Grammar):
             return
         if signs != formula[:1] or signs[0].text not in known.COMPARISONS:
             problem = r"a caption is read only as a relation such as \le 1, or as a name."
-            raise TexError(problem, caption)
+            raise NotationError(problem, caption)
         other, sign = self._read(formula[1:], caption), known.COMPARISONS[signs[0].text]
         self._captions.append(Node("relation", signs[0], (spanned, other), sign))
 

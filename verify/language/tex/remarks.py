@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex import vocabulary as known
-from certiform.verify.language.tex.tokens import TexError, Token, flattened, split
+from certiform.verify.language.tex.tokens import Token, flattened, split
 
 _WORDS = (r"\text", r"\mathrm")
 _NO_REMARK = re.compile(
@@ -59,18 +60,18 @@ class Remark(NamedTuple):
         return self.is_condition or bool(self.at.closer)
 
     @property
-    def problem(self) -> TexError | None:
+    def problem(self) -> NotationError | None:
         """Unless it only describes, or its formulas hold all that it states."""
         if self.at.problem:
-            return TexError(self.at.problem, self.at)
+            return NotationError(self.at.problem, self.at)
         states = self.is_condition or RELATED.search(self.words) or _RESTRICTING.search(self.words)
         is_lost = states and not self.relations and not self.is_reason
         return self.refusal if is_lost or _QUALIFYING.search(self.words) else None
 
     @property
-    def refusal(self) -> TexError:
+    def refusal(self) -> NotationError:
         fix = r"Write a condition as in \text{if } x > 0, and start a reason with since or by."
-        return TexError(f"the remark `{self.words[:60]}` may change the claim. {fix}", self.at)
+        return NotationError(f"the remark `{self.words[:60]}` may change the claim. {fix}", self.at)
 
 
 def without_remark(row: Sequence[Token]) -> tuple[list[Token], list[Remark]]:

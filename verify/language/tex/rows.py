@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.clauses import (
     has_relation,
@@ -12,7 +13,7 @@ from certiform.verify.language.tex.clauses import (
     with_conditions,
 )
 from certiform.verify.language.tex.remarks import Remark, is_unfinished, without_remark
-from certiform.verify.language.tex.tokens import TexError, Token, split
+from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.language.tex.vocabulary import (
     AND,
     BLANKS,
@@ -38,7 +39,7 @@ class Link:
     right: Sequence[Token]
     conditions: Sequence[Token] = ()
     """Each is a \\forall with its condition inside."""
-    problem: TexError | None = None
+    problem: NotationError | None = None
     """What is wrong with its statement as a whole."""
     continues: bool = False
     """Whether its left side is the right side of the link before."""
@@ -56,13 +57,15 @@ class _Block:
     """Whether its first row had an empty left cell."""
     is_stopped: bool = False
     """Whether its last row ended in punctuation."""
-    problem: TexError | None = None
+    problem: NotationError | None = None
 
 
 def links(tokens: Sequence[Token]) -> list[Link]:
     """Of a cleaned display."""
     if sum(1 for x in tokens if x.text in VERBS or x.text in (*BLANKS, "\\\\", ",")) > MAX_PARTS:
-        raise TexError(f"a display has at most {MAX_PARTS} rows, cells and relations.", tokens[0])
+        raise NotationError(
+            f"a display has at most {MAX_PARTS} rows, cells and relations.", tokens[0]
+        )
     found: list[Link] = []
     rows = [without_remark(row) for row in split(tokens, "\\\\")]
     layout = " ".join(each.words for each in tokens if each.text == "\\\\")
@@ -72,7 +75,7 @@ def links(tokens: Sequence[Token]) -> list[Link]:
                 replace(link, problem=block.problem or link.problem)
                 for link in _links(block.tokens)
             ]
-        except TexError as error:
+        except NotationError as error:
             signs = [each for each in block.tokens if each.text in VERBS] or block.tokens[:1]
             found += [Link((), sign, (), problem=block.problem or error) for sign in signs]
     for remark in (each for _, remarks in rows for each in remarks if found):
@@ -96,7 +99,7 @@ def _blocks(rows: Sequence[list[Token]], layout: str) -> list[_Block]:
             _extend(blocks[-1], row)
         elif blocks and row[0].text == "-" and not (is_aligned or blocks[-1].is_stopped):
             fix = r"End the row above with a comma, or start this one with &\quad."
-            blocks[-1].problem = TexError(f"{_UNCLEAR_ROW} {fix}", row[0])
+            blocks[-1].problem = NotationError(f"{_UNCLEAR_ROW} {fix}", row[0])
             _extend(blocks[-1], row)
         else:
             blocks.append(_Block(row, typed[0].text == "&"))
@@ -108,11 +111,11 @@ def _extend(block: _Block, row: list[Token]) -> None:
     """Some authors repeat the sign at which a row is broken."""
     if any(each.text == "&" for each in (*block.tokens, *row)):
         problem = "chains side by side are ambiguous. Give each a display of its own."
-        block.problem = TexError(problem, row[0])
+        block.problem = NotationError(problem, row[0])
     is_repeated = is_unfinished(block.tokens) and block.tokens[-1].text == row[0].text
     if is_repeated and row[0].text == "-":
         problem = "this minus may only repeat the one above. Drop one, or use brackets."
-        block.problem = TexError(problem, row[0])
+        block.problem = NotationError(problem, row[0])
     if is_repeated:
         block.tokens.pop()
     block.tokens += row
@@ -137,7 +140,7 @@ def _goes_on(block: _Block, row: list[Token], typed: list[Token], empty_left: bo
     is_indented = known.GAP in (each.text for each in takewhile(lambda x: x.text in BLANKS, typed))
     if first != "-" or block.is_stopped or (block.flush_left and not is_indented):
         fix = r"Start it with \quad and a sign, or put the & before its relation."
-        block.problem = TexError(f"{_UNCLEAR_ROW} {fix}", row[0])
+        block.problem = NotationError(f"{_UNCLEAR_ROW} {fix}", row[0])
     return True
 
 
@@ -179,7 +182,7 @@ def _links(block: list[Token]) -> Iterator[Link]:
     tokens = [each for each in block if each.text != FOR_ALL]
     order = {id(each): at for at, each in enumerate(block)}
     if not tokens:
-        raise TexError("this condition has no formula.", block[0])
+        raise NotationError("this condition has no formula.", block[0])
     for statement, is_beside in statements(tokens):
         verbs = known.ARROWS if any(x.text in known.ARROWS for x in statement) else known.RELATIONS
         if verbs is known.RELATIONS and any(each.text in LOGIC for each in statement):
@@ -189,7 +192,7 @@ def _links(block: list[Token]) -> Iterator[Link]:
         signs, sides = [each for each in statement if each.text in verbs], split(statement, *verbs)
         if not all(sides):
             lonely = signs[max(sides.index([]) - 1, 0)]
-            raise TexError(f"{lonely.text} needs a formula on each side.", lonely)
+            raise NotationError(f"{lonely.text} needs a formula on each side.", lonely)
         for position, (sign, (left, right)) in enumerate(zip(signs, pairwise(sides), strict=True)):
             applying = _applying(conditions, order[id(sign)], order)
             yield Link(left, sign, right, applying, None, position > 0, is_beside and not position)
