@@ -181,6 +181,8 @@ class Mention(NamedTuple):
     """Empty where the formula does not tell them."""
     at: Located
     typed: str
+    has_list: bool
+    """Whether it is said of a name with several indices."""
     reach: str = ""
     """How near it is: sentence, statement, paragraph, section or document."""
 

@@ -1,10 +1,10 @@
 """What a formula claims, and what it brings as hypotheses: its conditions and its definitions."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from certiform.verify.language.elaborate.ambiguity.binders import occurs
+from certiform.verify.language.spelling import looks_real
 from certiform.verify.language.syntax import (
     BY_DEFINITION,
     Assertion,
@@ -39,6 +39,17 @@ def whole_of(assertions: Sequence[Assertion], given: Sequence[Node]) -> Claimed:
     return Claimed(joined("and", parts), [*_hypotheses(assertions, (), given), *kinds], remarks)
 
 
+def telling_conditions(assertions: Sequence[Assertion]) -> Iterator[Node]:
+    """Those that may give a name its kind. An x ∈ ℤ in one row says nothing of the next."""
+    for condition in dict.fromkeys(x for each in assertions for x in each.conditions):
+        name = (
+            condition.args[0].label if (condition.op, condition.text) == ("kind", "integer") else ""
+        )
+        users = (x for x in assertions if x.formula.mentions(name)) if looks_real(name) else ()
+        if all(_key([condition]) in (_key([x]) for x in each.conditions) for each in users):
+            yield condition
+
+
 def _conditional(assertion: Assertion) -> Node:
     conditions = [each for each in assertion.conditions if each.op != "kind"]
     if not conditions:
@@ -70,20 +81,23 @@ def _defining(name: Node, equations: Sequence[Node]) -> list[Node]:
 
 def _check_definitions(definitions: Sequence[Node], stated: Sequence[Node]) -> None:
     """A definition may be assumed only because it says nothing of the other names."""
-    for definition in definitions:
-        name, value = definition.args
-        others = _defining(name, [*definitions, *stated])
-        if any(_key([x.args[1].bare]) != _key([value.bare]) for x in others):
-            problem = f"{name.shown} is defined twice. Write = for a claim, or rename one of them."
-            raise NotationError(problem, definition.at)
-        reached, waiting = [definition], [definition]
-        while waiting:
-            value = waiting.pop().args[1]
-            needed = [x for x in definitions if x not in reached and occurs(x.args[0], value)]
-            reached, waiting = reached + needed, waiting + needed
-        if any(occurs(name, each.args[1]) for each in reached[1:]):
-            raise NotationError(f"the definition of {name.shown} is circular.", definition.at)
+    by_name = {_key(each.args[:1]): each for each in definitions}
+    for each in (*definitions, *stated):
+        name = _key(each.args[:1])
+        if name in by_name and _key([each.args[1].bare]) != _key([by_name[name].args[1].bare]):
+            fix = "Write = for a claim, or rename one of them."
+            problem = f"{each.args[0].shown} is defined twice. {fix}"
+            raise NotationError(problem, by_name[name].at)
+    needs = {
+        name: {_key([x]) for x in each.args[1].walk()} - {name} for name, each in by_name.items()
+    }
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        first = next(each for name, each in by_name.items() if name in error.args[1])
+        problem = f"the definition of {first.args[0].shown} is circular."
+        raise NotationError(problem, first.at) from None
 
 
 def _key(nodes: Sequence[Node]) -> str:
-    return str([replace(each, text=each.text.replace(":=", "=")).outline() for each in nodes])
+    return str([each.outline() for each in nodes]).replace(":=", "=")

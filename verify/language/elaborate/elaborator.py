@@ -13,7 +13,12 @@ from certiform.verify.language.elaborate import ambiguity
 from certiform.verify.language.elaborate.ambiguity.remarks import check_remark
 from certiform.verify.language.elaborate.ambiguity.statements import Ambiguities
 from certiform.verify.language.elaborate.assembly import Assembled, Symbolic, assembled
-from certiform.verify.language.elaborate.assertions import Claimed, link_of, whole_of
+from certiform.verify.language.elaborate.assertions import (
+    Claimed,
+    link_of,
+    telling_conditions,
+    whole_of,
+)
 from certiform.verify.language.elaborate.binding import bind
 from certiform.verify.language.elaborate.declaring import (
     add_recurrence,
@@ -93,7 +98,7 @@ class Elaborator:
         }
         self._given, self._claimed = stated["given"], [*map(self._bound, written.claimed)]
         self._usage = Usage(_trees(stated, self._claimed), names)
-        infer(self._usage, [*self._given, *(x for each in self._claimed for x in each.conditions)])
+        infer(self._usage, [*self._given, *telling_conditions(self._claimed)])
         is_typed = any(each.op != "term" for each in nodes)
         self._is_checked = not context.is_printed and (is_typed or not self._symbolic.is_published)
         self._terms, self._notation = Terms(names), Notation(self._usage, self._given)

@@ -40,6 +40,8 @@ def infer(usage: Usage, hypotheses: Sequence[Node]) -> None:
 class _Inference:
     def __init__(self, usage: Usage) -> None:
         self._usage, self._names = usage, usage.names
+        self._told_sizes: list[tuple[Term, Term]] = []
+        """Of each vector from the prose, its size and the one that the prose gives it."""
 
     def sequences(self) -> None:
         """A subscript that is bound or computed with is an index."""
@@ -92,13 +94,15 @@ class _Inference:
         sizes = {size.label for each in shaped for size in each.sizes}
         # One size that nothing else speaks of is the plain vectors' own dimension.
         is_plain = len(sizes) == 1 and sizes.isdisjoint(["", *usage.spelt, *self._names.meanings])
-        is_plain = is_plain and all(each.word == "vector" for each in shaped)
+        has_matrix = any(each.word == "matrix" for each in shaped)
         for node, mention in sorted(found.items(), key=lambda pair: pair[1].word not in SORTS):
-            unknown = [None] * (1 + (mention.word == "matrix"))
-            if mention.word != "real" or node.label in ("e", "pi") or is_binding(mention):
-                self.give(
-                    node, mention.word, unknown if is_plain else mention.sizes or unknown, "prose"
-                )
+            if mention.word == "vector" and not has_matrix:
+                self.give(node, "vector", [None], "prose")
+                if mention.sizes and not is_plain and (shape := usage.shapes.of(node)):
+                    self._told_sizes.append((shape[0], self._size(mention.sizes[0])))
+            elif mention.word != "real" or node.label in ("e", "pi") or is_binding(mention):
+                unknown = [None] * (1 + (mention.word == "matrix"))
+                self.give(node, mention.word, mention.sizes or unknown, "prose")
 
     def integers(self) -> None:
         for node in self._usage.nodes:
@@ -120,6 +124,8 @@ class _Inference:
         for node in self._usage.nodes:
             for one, other in shapes.agreements(node):
                 names.unify(one, other)
+        for size, told in self._told_sizes:  # A declared vector that it meets comes first.
+            names.unify(size, told)
         only = self._only_size()
         for name, meaning in names.meanings.items():
             is_latex = any(each.is_latex for each in self._usage.spelt.get(name, ()))

@@ -15,6 +15,8 @@ def mention_of(node: Node, usage: Usage) -> Mention | None:
     mentions = () if reference.indices else prose.get(node.label, ())
     if node.args and node.args[1].op != "word" and not any(x.reach in _NEAR for x in mentions):
         mentions = prose.get(f"{node.args[0].label}_") or mentions
+        if node.args[1].op == "list":  # Of a vector g_t, g_{t,i} is an entry.
+            mentions = [x for x in mentions if x.word != "vector" or x.has_list]
     if not mentions:
         return None
     nearest = mentions[-1]

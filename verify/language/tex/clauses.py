@@ -57,12 +57,9 @@ def _alone(condition: Token, is_last: bool) -> Token:
     texts = [each.text for each in condition.inside]
     starts_anew = len(clauses) == 2 and (",", AND) in pairwise(x for x in texts if x not in BLANKS)
     is_aligned = any(x == "&" and y in VERBS for x, y in pairwise(texts))
-    if (
-        starts_anew
-        or (is_aligned and clauses[1:])
-        or {*texts} & {*known.ARROWS}
-        or (clauses[1:] and not is_last)
-    ):
+    is_stopped = any(x == "." and y in BLANKS for x, y in pairwise(texts))
+    may_have_ended = bool(clauses[1:]) and (is_aligned or is_stopped or not is_last)
+    if starts_anew or may_have_ended or {*texts} & {*known.ARROWS}:
         return condition.refused(ENDLESS)
     return condition
 

@@ -15,8 +15,11 @@ from certiform.verify.language.tex.tokens import Token, flattened, spelt, split
 
 MAX_TOKENS = 10_000
 CONDITION = re.compile(
-    r"(?:for (?:all|any|every|each)|for|if|when|whenever|where|provided(?: that)?)$", re.IGNORECASE
+    "(?i)(?:for(?: all| any| every| each)?|if|when(?:ever)?|where|as long as"
+    "|(?:provided|assuming)(?: that)?)$"
 )
+_CONNECTIVES = {"and": known.AND, "or": r"\lor", "iff": r"\iff", "if and only if": r"\iff"}
+_MATH_SHIFTS = ("$", r"\(", r"\)")
 _LENGTH = re.compile(r"-? ?[0-9. ]*(?:pt|em|ex|mm|cm|in|mu|\\jot|\\[a-z]*skip(?:amount)?)")
 _SHIFTED = re.compile("[a-z] ?[-+] ?[0-9]+")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
@@ -151,9 +154,10 @@ def _read(token: Token, rest: deque[Token], is_first: bool) -> Sequence[Token]:
             return [remark]
         return [remark._replace(closer=name), token.saying("\\\\")]
     if name in (r"\eqno", r"\leqno"):
+        tag = []
         while rest and rest[0].text not in (r"\]", "\\\\") and not _ENVIRONMENT.match(rest[0].text):
-            rest.popleft()
-        return []
+            tag.append(rest.popleft())
+        return [_formula_remark(token, tag)]
     if token.problem:
         return [token]
     if name in known.NOT_STANDARD:
@@ -265,8 +269,12 @@ def _annotated(sign: Token, script: Sequence[Token]) -> Token:
         return sign.saying(BY_DEFINITION)
     if _QUALIFYING.fullmatch(words):
         return sign.refused(f"{words} above a relation changes what it means.")
-    remark = _remark(sign.saying(known.REMARK), [sign.saying("$"), *script, sign.saying("$")])
-    return sign._replace(inside=(*sign.inside, remark))
+    return sign._replace(inside=(*sign.inside, _formula_remark(sign, script)))
+
+
+def _formula_remark(at: Token, typed: Sequence[Token]) -> Token:
+    """One that is set as a formula from its start."""
+    return _remark(at.saying(known.REMARK), [at.saying("$"), *typed, at.saying("$")])
 
 
 def _caption(brace: Token, typed: Sequence[Token]) -> list[Token]:
@@ -278,7 +286,7 @@ def _caption(brace: Token, typed: Sequence[Token]) -> list[Token]:
 
 def _remark(token: Token, typed: Sequence[Token]) -> Token:
     """Words, with the formulas among them inside, each in braces."""
-    formulas = (_braces(token, _cleaned(each)) for each in split(typed, "$")[1::2])
+    formulas = (_braces(token, _cleaned(each)) for each in split(typed, *_MATH_SHIFTS)[1::2])
     problem = next((each.problem for each in flattened(typed) if each.problem), "")
     return token._replace(words=_words(typed), inside=tuple(formulas), problem=problem)
 
@@ -297,10 +305,10 @@ def _words(tokens: Sequence[Token]) -> str:
 
 def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
     """Words, or a condition such as "for $x > 0$" with its formulas."""
-    parts = split(inside, "$")
+    parts = split(inside, *_MATH_SHIFTS)
     opening = _words(parts[0]).lstrip(", ")
     opening = opening or "".join(_words(part).strip(",.; ") for part in parts[2:3])
-    is_remark = parts[1:] and opening and not (CONDITION.match(opening) or opening in ("and", "or"))
+    is_remark = parts[1:] and opening and not (CONDITION.match(opening) or opening in _CONNECTIVES)
     if is_remark or any(each.problem for each in flattened(inside)):
         yield _remark(command.saying(r"\text"), inside)
         return
@@ -315,7 +323,7 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
         elif words in known.OPERATOR_NAMES:
             yield command.saying(known.OPERATOR_NAMES[words])
         elif words:
-            connective = {"and": known.AND, "or": r"\lor"}.get(words.lstrip(", "))
+            connective = _CONNECTIVES.get(words.lstrip(", "))
             yield from [command.saying(",")] if connective == known.AND and words[0] == "," else []
             yield command.saying(connective or r"\text")._replace(words="" if connective else words)
 
@@ -331,7 +339,7 @@ def _font(command: Token, inside: Sequence[Token]) -> list[Token]:
     if name not in known.BOLD and re.fullmatch("[A-Za-z][A-Za-z0-9 .-]+", words):
         if words.replace(" ", "") in known.OPERATOR_NAMES:
             return [command.saying(known.OPERATOR_NAMES[words.replace(" ", "")])]
-        if CONDITION.match(words) or words in ("and", "or"):
+        if CONDITION.match(words) or words in _CONNECTIVES:
             return list(_text(command, inside))
         kind = name if name == r"\operatorname" else r"\mathrm"
         return [command.saying(kind)._replace(words=words)]

@@ -13,7 +13,6 @@ from certiform.verify.language.tex.rows import links
 from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import Token, split
 
-_CONDITIONAL = ("if", "when", "whenever", "provided", "provided that")
 _ALIKE = ("abcd", "ijklmn", "pqr", "st", "uvwxyz")
 """Letters that authors use for things of one sort. Greek letters and capitals are one more."""
 
@@ -139,7 +138,7 @@ def quantified(quantifier: Token, formula: Node) -> Node:
     parts = condition(quantifier, formula)
     if quantifier.words == "where":
         return Node("and", quantifier, (formula, *parts))
-    if quantifier.words in _CONDITIONAL:
+    if quantifier.words and not quantifier.words.startswith("for"):
         return Node("implies", quantifier, (joined("and", parts), formula))
     bounds = [each for each in parts if each.op == "relation"]
     indices = [each for each in parts if each.label]

@@ -192,13 +192,10 @@ class Grammar(Operators):
         above, below = self._argument(), self._argument()
         top, bottom = (spelt(x).replace(r"\mathrm{d}", "d").lstrip("{") for x in (above, below))
         is_differential = top.startswith("d") and bottom.startswith("d") and below[1:]
-        if is_differential and top == "d" and self._bracket_ahead():
-            variable = self._read(below[1:], token)
-            if variable.label:
-                body = self._one_in_brackets(token)
-                if self._starts_factor() or self._ahead().text in ("^", "/", *known.PRODUCTS):
-                    raise NotationError("it is not clear how far this derivative reaches.", token)
-                return Node("derivative", token, (variable, body))
+        is_partial = top == r"\partial" and bottom.startswith(top)
+        is_operator = is_partial or (is_differential and top == "d" and self._starts_factor())
+        if is_operator and (variable := self._read(below[1:], token)).label:
+            return self._derivative(token, variable)
         if is_differential and below[1].text not in (*known.SIGNS, *known.PRODUCTS, "_", "^"):
             fix = r"Write \frac{d}{dx}(...) for one, or d \cdot x for a product."
             raise NotationError(f"this may be a derivative. {fix}", token)
@@ -208,6 +205,21 @@ class Grammar(Operators):
         if self._ahead().text == "^":
             raise NotationError("a power of a fraction needs brackets around the fraction.", token)
         return Node("frac", token, parts)
+
+    def _derivative(self, token: Token, variable: Node) -> Node:
+        """Of one bracket, or of one function's value."""
+        unclear = NotationError(
+            "it is not clear how far this derivative reaches. Use brackets.", token
+        )
+        if self._bracket_ahead():
+            body = self._one_in_brackets(token)
+        elif self._ahead().text in known.FUNCTIONS:
+            body = self._factor(is_enclosed=False)
+        else:
+            raise unclear
+        if self._starts_factor() or self._ahead().text in ("^", "/", *known.PRODUCTS):
+            raise unclear
+        return Node("derivative", token, (variable, body))
 
     def _root(self, token: Token) -> Node:
         degree = self._take("[")

@@ -37,7 +37,8 @@ def _mentions(inline: Inline) -> list[tuple[str, Mention]]:
         with suppress(NotationError):
             for names, word, sizes in _statements(cleaned(inline.tokens)):
                 for node in _names(names):
-                    mention = Mention(word, sizes, node.at, spelt(inline.tokens))
+                    has_list = any(each.op == "list" for each in node.args)
+                    mention = Mention(word, sizes, node.at, spelt(inline.tokens), has_list)
                     found += [(key, mention) for key in _keys(node)]
     return found
 
@@ -91,14 +92,10 @@ def _numbers(token: Token) -> str:
         return _SETS.get("R" if token.text == r"\Re" else letter, "")
     items = split(token.inside, ",")
     if token.text == r"\{":
-        is_range = any(each.text == r"\dots" for each in token.inside) and items[0][:1]
-        return (
-            "integer"
-            if is_range and items[0][0].is_digit
-            else "real"
-            if _are_numbers(items)
-            else ""
-        )
+        first, *later = split(token.inside, r"\dots")
+        if later and first and all(each.is_digit or each.text == "," for each in first):
+            return "integer"
+        return "real" if _are_numbers(items) else ""
     if token.text in ("[", "(") and token.closer and len(items) == 2:
         return "real"
     return "integer" if token.text == "[" and len(items) == 1 else ""

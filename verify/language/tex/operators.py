@@ -125,8 +125,11 @@ class Operators(Atoms):
         return Node("call", name, tuple(arguments), known.RANGED[name.text])
 
     def _gradient(self, nabla: Token) -> Node:
-        if self._ahead().text in ("^", "_"):
-            raise NotationError(r"only the gradient \nabla f(x) is supported.", nabla)
+        """A subscript may only name the argument, as in ∇_x f(x) or ∇_x f(x_t)."""
+        unsupported = NotationError(r"only the gradient \nabla f(x) is supported.", nabla)
+        lower, upper = self._scripts()
+        if upper is not None or (lower is not None and not self._starts_name()):
+            raise unsupported
         if self._ahead().text == "{":
             function = self._read(self._argument(), nabla)
         elif self._starts_name():
@@ -134,8 +137,13 @@ class Operators(Atoms):
         else:
             raise NotationError(r"a gradient is written \nabla f(x).", nabla)
         if function.op == "mul" and [x.op for x in function.args[1:]] == ["bracket"]:
-            return Node("call", nabla, function.args, "grad")
-        return Node("call", nabla, (function, self._one_in_brackets(nabla)), "grad")
+            function, point = function.args
+        else:
+            point = self._one_in_brackets(nabla)
+        stem = point.bare.args[0] if point.bare.op == "index" else point.bare
+        if lower is not None and not (stem.label and self._read(lower, nabla).label == stem.label):
+            raise unsupported
+        return Node("call", nabla, (function, point), "grad")
 
     def _resolvent(self, name: Token, script: Node) -> Node:
         point = self._one_in_brackets(name)
@@ -220,7 +228,7 @@ class Operators(Atoms):
         head, *tails = split(tokens, r"\dots")
         starts = [self._read(each, name) for each in split(head, ",") if each and len(tails) == 1]
         ends = [each for tail in tails for each in split(tail, ",") if each]
-        if not starts or ends[1:]:
+        if not starts or ends[1:] or _is_fraction(starts[0]):
             return None
         for before, after in pairwise(starts):
             if after.op != "number" or _shifted(before, 1).text != after.text:
@@ -242,6 +250,10 @@ def _shifted(node: Node, step: int) -> Node:
         return number(str(int(node.text) + step), node.at)
     terms, one = node.args if node.op == "add" else (node,), number("1", node.at)
     return joined("add", [*terms, one if step > 0 else Node("minus", node.at, (one,))])
+
+
+def _is_fraction(node: Node) -> bool:
+    return node.op == "frac" or "." in node.text or any(x.op == "over" for x in node.args)
 
 
 def _counts_down(first: Node, last: Node) -> bool:

@@ -23,11 +23,12 @@ _CONSEQUENCE = re.compile(
 _CONDITIONAL = re.compile(
     r"(?i)\b(?:if|when(?:ever)?|where|forall|for (?:all|any|every|each|large|small|suff\w+)"
     r"|provided|given|assum(?:e|ing)|suppos\w+|as (?:long|soon) as)\b"
-    r"|^\W*for\b|\bfor\b.*(?:[<>=]|\\[lg]e)"
+    r"|^\W*for\b|\bfor\b.*(?:[<>=]|\\[lg]e)|^\W*(?:on|over) \W*(?:[0-9]|mathbb)"
 )
 _QUALIFYING = re.compile(
     r"(?i)\b(?:unless|except|in (?:expectation|probability|distribution)|almost|with prob\w+"
-    r"|with high|up to|asymptotic\w*|eventually|otherwise)\b|\\to\b"
+    r"|with high|up to|asymptotic\w*|eventually|otherwise|mod(?:ulo)?|a\.e|order terms)\b"
+    r"|\\to\b|^(?:\+|plus\b)"
 )
 """The relation then does not hold as it is printed."""
 _RESTRICTING = re.compile(
@@ -140,8 +141,10 @@ def _end_of_remark(row: Sequence[Token], at: int) -> int | None:
 
 
 def _holds_a_statement(text: Token, rest: Sequence[Token]) -> bool:
-    """Whether a relation after the words is claimed, and is no part of a reason."""
+    """Whether what follows the words is claimed, and is no part of a reason."""
     own, *cells = split(rest, *known.BLANKS)
+    if any(cell[0].text in known.OPERATORS for cell in cells if cell):
+        return True
     if text.words.lower() in ("since", "because", "using"):
         _, *cells = split(rest, "&")
     claimed = [own, *cells] if _CONSEQUENCE.match(text.words) else cells

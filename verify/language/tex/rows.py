@@ -12,7 +12,8 @@ from certiform.verify.language.tex.clauses import (
     stripped,
     with_conditions,
 )
-from certiform.verify.language.tex.remarks import Remark, is_unfinished, without_remark
+from certiform.verify.language.tex.cleaning import unknown
+from certiform.verify.language.tex.remarks import Remark, is_unfinished, remark_of, without_remark
 from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.language.tex.vocabulary import (
     AND,
@@ -183,6 +184,9 @@ def _links(block: list[Token]) -> Iterator[Link]:
     order = {id(each): at for at, each in enumerate(block)}
     if not tokens:
         raise NotationError("this condition has no formula.", block[0])
+    for words in (each for each in tokens if each.text == r"\text"):
+        if remark_of([words]).is_condition:  # What follows it must not be taken for a claim.
+            raise NotationError(unknown(words), words)
     for statement, is_beside in statements(tokens):
         verbs = known.ARROWS if any(x.text in known.ARROWS for x in statement) else known.RELATIONS
         if verbs is known.RELATIONS and any(each.text in LOGIC for each in statement):

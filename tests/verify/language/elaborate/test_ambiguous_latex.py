@@ -30,6 +30,16 @@ def read(typed):
 
 
 READ = r"""
+    \mu I \preceq A \preceq LI ¦ @matrices  @  psd(A - mu*I(n)) and psd(L*I(n) - A)
+    x^{(i)} (x^{(i)})^\top \succeq 0  @  psd(x_i*x_i^T)
+    \|\nabla_x f(x) - \nabla_x f(x_t)\| \ge 0 ¦ @f  @  norm(grad(f, x) - grad(f, x_t)) >= 0
+    \frac{d}{dz}\log(1 + z) \le 1  @  d/dz[log(1 + z)] <= 1
+    \frac{\partial}{\partial x}(xy) = y  @  d/dx[x*y] = y
+    x^2 \ge x \text{ assuming } x \ge 1  @  x^2 >= x; x >= 1
+    x^2 \ge x \text{ as long as \(x \ge 1\)}  @  x^2 >= x; x >= 1
+    x > 1 \text{ if and only if } 1 < x  @  (x > 1 => 1 < x) and (1 < x => x > 1)
+    x \le 2 \eqno(3.1)  @  x <= 2
+    \sin x \ge 0 ¦ 0 \le x \le \pi  @  sin(x) >= 0; 0 <= x <= pi
     \eta(1-\beta) \le LD^2  @  eta*(1 - beta) <= L*D^2
     \frac{2}{\mu(k+1)} \le c(a + b)^2  @  2/(mu*(k + 1)) <= c*(a + b)^2
     \sigma(1 - \beta) \le R(1 + x)  @  sigma*(1 - beta) <= R*(1 + x)
@@ -84,6 +94,21 @@ READ = r"""
 """
 
 REFUSED = r"""
+    \|\nabla_x f(Au)\| \ge 0 ¦ @f ¦ @matrices  @  only the gradient
+    \frac{d}{dx} \sin x \cos x \le 1  @  how far this derivative reaches
+    \frac{d}{dt}(t \dot x) = \dot x  @  may depend on t
+    \hat A \hat B = \hat B \hat A ¦ @matrices  @  may be a matrix, as A is
+    \pi^2 \le \pi \quad \forall \pi \in [0, 1]  @  about the constant pi
+    \pi \le 1 ¦ \pi = 1/(1 + x)  @  about the constant pi
+    x^2 \ge x \quad \forall x \in \{0.5, \dots, n\}  @  leaves terms to be guessed
+    x^2 \ge x \quad \forall x \in \mathbb{Z} \\ x^4 \ge x^3  @  this says integer
+    x^2 \ge x \eqno(x \ge 1)  @  what no hypothesis does
+    x^2 \le x \quad \text{as } x \in [0, 1]  @  what no hypothesis does
+    x^2 &\ge x && \text{on } [1, \infty)  @  may change the claim
+    x &\le y && \text{+ h.o.t.}  @  may change the claim
+    x &= y && \text{(mod 2)}  @  may change the claim
+    x \le y \quad \text{by Jensen} \quad + z  @  cannot be read
+    x^2 \ge 1 \text{ for } x \ge 1. \quad x \ge 2  @  where this condition ends
     \sigma(x + y) \ge 0  @  a call or a product
     \phi(1 - x) \ge 0  @  a call or a product
     \Gamma(x + 1) \ge 0  @  a call or a product

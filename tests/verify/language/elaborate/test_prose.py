@@ -33,6 +33,11 @@ def read(tmp_path):
         (r"Let $x \in \mathbb{R}^d$.", r"\|x\|^2 = \sum_{i=1}^d x_i^2", "vectors x of size d"),
         (r"Let $x, y \in \mathbb{R}^d$.", r"\|x + y\| \ge 0", "vectors x, y, in any dimension dim"),
         (r"For $n \in \mathbb{N}$,", r"n^2 \ge n", "integers n"),
+        (r"For $x \in \{0, 1, \dots, n\}$,", r"x^2 \ge x", "integers x"),
+        (r"For $x \in \{0, 0.1, \dots, 1\}$,", r"x^2 \ge x", "real x"),
+        (r"For $x \in \{0, 1/n, \dots, 1\}$,", r"x^2 \ge x", "real x"),
+        (r"Let $g_t \in \mathbb{R}^d$.", r"g_{t,i} \le \|g_t\|", "real g_t_i"),
+        (r"Let $w_{t,k} \in \mathbb{R}^d$.", r"w_{t,k} = w_{t,k}", "vectors w_t_k"),
         (r"For $n \in \mathbb{N}$ and then $n \in [0, 1]$,", r"n^2 \ge n", "real n"),
         (r"Let $x \in \mathbb{Z}$." + FAR, r"x^2 \ge x", "real x"),
         (r"Let $x \in \mathbb{R}^d$." + FAR, r"1 + x \le e^x", "real x"),
@@ -42,6 +47,18 @@ def read(tmp_path):
 )
 def test_kinds_are_taken(read, prose, formula, kinds):
     assert kinds in read(prose, formula)
+
+
+def test_a_vector_takes_the_size_of_a_declared_one_that_it_meets(read):
+    kinds = read(r"Let $x \in \mathbb{R}^d$.", r"\|x + y\| \le d", 'variables = { y = "vector" }')
+    assert "vectors x, y, in any dimension dim" in kinds
+
+
+def test_no_part_of_an_unread_condition_is_a_claim(tmp_path):
+    path = tmp_path / "paper.tex"
+    formula = r"(1 + x)^n \ge 1 \text{ for every integer } n \ge 0 \text{ and } x \ge 0"
+    path.write_text(f"% certiform: check\n\\[ {formula} \\]\n")
+    assert [bool(claim.origin.problem) for claim in paper.read(path)] == [True] * 3
 
 
 def test_the_rest_of_the_sentence_counts(read):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from certiform import Claim, InputError
 from certiform.verify.kernel.normal import normal
+from certiform.verify.language.printing.text import text
 
 NAMES = {
     "x": ["x", "{x}"],
@@ -140,8 +141,29 @@ def damaged(chance, latex):
     return latex
 
 
-def test_damaged_formulas_are_read_or_refused():
+def kind_of(head):
+    """As it is declared, for a name that needs no declaration."""
+    words = [] if head.op == "function" and not head.shape else [head.sort]
+    if head.shape:
+        rows, columns = map(text, head.shape)
+        is_plain = (rows, columns) == ("dim", "1")
+        words = ["vector" if is_plain else f"matrix({rows}, {columns})"]
+    return " ".join([*words, *["sequence"] * bool(head.indices)])
+
+
+def typed_back(claim):
+    """Its reading as plain text, with the same kinds."""
+    statement = claim.statement
+    heads = (x for x in statement.terms if x.symbol in statement.symbols)
+    kinds = {x.symbol[0]: kind_of(x) for x in heads if x.symbol[0] != "dim"}
+    return Claim(claim.origin.read_as, claim.origin.given, variables=kinds)
+
+
+def test_damaged_formulas_are_refused_or_read_as_they_are_shown():
     lines = Path(__file__).with_name("latex.jsonl").read_text().splitlines()
     chance, formulas = random.Random(0), [json.loads(line)["latex"] for line in lines]
-    read = sum(1 for _ in range(800) if is_read(damaged(chance, chance.choice(formulas))))
-    assert 20 < read < 600
+    typed = [f"${damaged(chance, chance.choice(formulas))}$" for _ in range(800)]
+    read = [Claim(each, variables={"n": "integer"}) for each in typed if is_read(each)]
+    assert 20 < len(read) < 600
+    for claim in read:
+        assert typed_back(claim).statement.conclusion == claim.statement.conclusion, claim.origin

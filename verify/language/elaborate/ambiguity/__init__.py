@@ -16,9 +16,9 @@ from certiform.verify.language.elaborate.ambiguity import (
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.syntax import Node
 
-_OF_NAMES = (symbols.prose, symbols.fonts, symbols.constants, symbols.identity, symbols.spellings)
+_OF_NAMES = (symbols.prose, symbols.fonts, symbols.constants, symbols.spellings)
 _CHECKS: Mapping[str, tuple[Callable[[Node, Usage], None], ...]] = {
-    "name": _OF_NAMES,
+    "name": (*_OF_NAMES, symbols.accents),
     "index": (scripts.styles, scripts.entries, *_OF_NAMES),
     "apply": (symbols.prose,),
     "pow": (scripts.transposes, scripts.iterates, scripts.styles, symbols.prose, symbols.fonts),
@@ -28,7 +28,8 @@ _CHECKS: Mapping[str, tuple[Callable[[Node, Usage], None], ...]] = {
     "for_all": (binders.integers,),
     "derivative": (binders.derivatives,),
     "mean": (binders.means,),
-    "relation": (binders.definitions,),
+    "add": (symbols.identity,),
+    "relation": (binders.definitions, symbols.identity),
 }
 
 

@@ -38,6 +38,10 @@ def derivatives(node: Node, usage: Usage) -> None:
     if not node.is_latex and f"d{name}" in usage.names.meanings and usage.names.shape(f"d{name}"):
         raise NotationError(f"this may be a derivative or a quotient. Rename d{name}.", node.at)
     labels = {each.label for each in body.walk() if each.op in ("name", "bound")} - {"e", "pi"}
+    for each in sorted(labels):
+        if each.partition("_")[0].endswith("dot") and not usage.names.is_declared(each):
+            problem = f"{each} may depend on {name}, but it would be one constant here."
+            raise NotationError(f"{problem} Write it out, or declare it.", node.at)
     is_unstated = any(usage.names.evidence(each) != "declared" for each in labels)
     if node.text and name not in labels and is_unstated:
         problem = f"{name} does not occur in this derivative, so its names may depend on {name}."
@@ -65,10 +69,6 @@ def definitions(relation: Node, usage: Usage) -> None:
     defined, value = relation.args
     if usage.names.reference(defined) is None:
         raise NotationError("only a name can be defined. Write = for a claim.", relation.at)
-    if occurs(defined, value):
+    if any(x.op == defined.op and x.outline() == defined.outline() for x in value.walk()):
         problem = f"{defined.shown} is on both sides, so this may be an assignment."
         raise NotationError(f"{problem} Index its values, as in x_{{t+1}} = x_t.", relation.at)
-
-
-def occurs(part: Node, whole: Node) -> bool:
-    return any(each.op == part.op and each.outline() == part.outline() for each in whole.walk())

@@ -37,8 +37,9 @@ def calls(product: Node, usage: Usage) -> None:
             continue
         if name in usage.values or names.evidence(name) == "prose":
             # Only a power of something with scripts, or of a sum, needs a bracket.
-            is_call = bracket.op == "list" or (is_plain and not (inner.args and factor.op == "pow"))
-            is_call = is_call and not (factor.op == "pow" and "^" in inner.typed)
+            has_scripts = bool(inner.args) or "^" in inner.typed
+            is_needed = not is_plain or (has_scripts and factor.op in ("pow", "transpose"))
+            is_call = bracket.op == "list" or not is_needed
         elif is_order_of_growth(name):
             problem = f"{head.shown}(...) hides a constant. State the bound with one."
             raise NotationError(problem, head.at)
@@ -116,9 +117,11 @@ def words(product: Node, usage: Usage) -> None:
 
 
 def matrices(product: Node, usage: Usage) -> None:
-    """A capital before a vector or beside a matrix may be a matrix."""
+    """A capital before a vector or beside a matrix may be a matrix, but not the L of LI."""
     names, shapes = usage.names, [*map(usage.shapes.of, product.args)]
-    for at, factor in enumerate(product.args if any(shapes) else ()):
+    if all(usage.shapes.is_identity(each) for each in product.args if usage.shapes.of(each)):
+        return
+    for at, factor in enumerate(product.args):
         reference = names.reference((factor.args[0] if factor.op == "pow" else factor).bare)
         if shapes[at] or reference is None or not reference.name[:1].isupper():
             continue

@@ -1,6 +1,6 @@
 """A remark is never assumed, so nothing that the claim rests on may be said only there."""
 
-from certiform.verify.kernel.building import TRUE
+from certiform.verify.kernel.building import TRUE, conjuncts
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
@@ -24,8 +24,8 @@ def check_remark(remark: Node, statement: Statement, usage: Usage) -> None:
     except NotationError:
         is_lost = remark.op == "premise"
     else:
-        is_known = is_among(term, statement.assumptions)
-        is_lost = not is_known and (remark.op == "premise" or _only_bound(term, statement))
+        unknown = [x for x in conjuncts(term) if not is_among(x, statement.assumptions)]
+        is_lost = any(remark.op == "premise" or _only_bound(x, statement) for x in unknown)
     if is_lost:
         other = ', or start it with "by" if it names a known fact' * (remark.op == "premise")
         problem = f"the remark `{remark.text[:60]}` states what no hypothesis does."

@@ -1,6 +1,7 @@
 """A script may be a power, a transpose, an index, an entry, or a part of a name."""
 
 import re
+from functools import lru_cache
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.language.elaborate.binding import argument_of
@@ -46,12 +47,8 @@ def iterates(power: Node, usage: Usage) -> None:
     stem = base.label
     if not stem or base.op == "bound" or stem in ("e", "pi") or stem in names.meanings:
         return
-    exponents = [each.args[1] for each in usage.scripts[stem] if each.op == "pow"]
-    counted = {str(each.outline()): counter for each in exponents if (counter := _counter(each))}
     if power.is_latex:
-        is_stepped = len({*counted.values()}) < len(counted) or f"{stem}star" in usage.spelt
-        has_first = any(each.op == "number" and each.text in "01" for each in exponents)
-        is_iterate = counted and (has_first or (is_stepped and stem not in usage.unraised))
+        is_iterate = _is_numbered_above(stem, usage)
     else:
         is_index = exponent.op == "bracket" and exponent.bare.label in (*"ijkt",)
         is_iterate = is_index and stem not in usage.unraised
@@ -60,6 +57,15 @@ def iterates(power: Node, usage: Usage) -> None:
         problem = f"this may be a power of {base.shown} or an iterate."
         fix = f"Declare {declare(stem, 'sequence')}, or {declare(stem, 'real')}"
         raise NotationError(f"{problem} {fix}", base.at, (stem, "sequence"))
+
+
+@lru_cache
+def _is_numbered_above(stem: str, usage: Usage) -> bool:
+    exponents = [each.args[1] for each in usage.scripts[stem] if each.op == "pow"]
+    counted = {str(each.outline()): counter for each in exponents if (counter := _counter(each))}
+    is_stepped = len({*counted.values()}) < len(counted) or f"{stem}star" in usage.spelt
+    has_first = any(each.op == "number" and each.text in "01" for each in exponents)
+    return bool(counted) and (has_first or (is_stepped and stem not in usage.unraised))
 
 
 def _counter(exponent: Node) -> str:
@@ -74,19 +80,24 @@ def styles(node: Node, usage: Usage) -> None:
     (stem, script), names = node.args, usage.names
     if not (stem.label and _style(node, usage)):
         return
-    found = {_style(each, usage) for each in usage.scripts[stem.label]} - {""}
+    found = _styles(stem.label, usage)
     if names.is_declared(stem.label):
         is_square = node.op == "pow" and script.op == "number" and script.text not in "01"
         if is_square and "below" in found:
             problem = "this may be a power of the sequence or a value of it. Give its index."
             raise NotationError(problem, node.at)
-        found.discard("raised")
+        found -= {"raised"}
     if len(found) > 1:
         problem = f"{stem.shown} has an index {' and an index '.join(sorted(found))}."
         raise NotationError(f"{problem} Keep to one place, or rename one of them.", node.at)
     if found == {"below in brackets"} and not names.is_declared(stem.label):
         fix = f'If it is a plain index, declare {stem.label} a "sequence".'
         raise NotationError(f"{node.shown} may be a value in sorted order. {fix}", node.at)
+
+
+@lru_cache
+def _styles(stem: str, usage: Usage) -> frozenset[str]:
+    return frozenset(_style(each, usage) for each in usage.scripts[stem]) - {""}
 
 
 def _style(node: Node, usage: Usage) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import noise
-from certiform.verify.kernel.building import ONE, conjuncts, sub
+from certiform.verify.kernel.building import ONE, PI, conjuncts, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
 from certiform.verify.kernel.statement import Statement
@@ -31,6 +31,7 @@ class Ambiguities:
 
     def check(self) -> None:
         self._look_alikes()
+        self._variable_pi()
         self._hidden_indices()
         self._beside_a_recurrence()
         self._dependence()
@@ -59,6 +60,14 @@ class Ambiguities:
         if own != "dim" and {own, "dim"} <= {*self._free}:
             fix = 'For that, declare them as "vector(dim)"; or else rename it'
             raise self._refusal("dim", f"dim may be meant as the size of the vectors. {fix}")
+
+    def _variable_pi(self) -> None:
+        """A hypothesis that bounds π by a number, or sets it, takes it for a variable."""
+        for each in self._hypotheses:
+            is_about = PI in each.args and (not each.free or (each.op, each.args[0]) == ("eq", PI))
+            if is_about and (name := next((x for x in ("pi", "π") if x in self._usage.spelt), "")):
+                fix = f"For a variable, declare it: {self._names.context.declare(name, 'real')}"
+                raise self._refusal(name, f"a hypothesis is about the constant {name}. {fix}")
 
     def _scopes(self) -> Iterator[tuple[str, Term, str]]:
         """Each bound index, what it is bound in, and that in words."""

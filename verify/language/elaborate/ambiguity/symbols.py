@@ -1,5 +1,7 @@
 """A symbol may be another than it seems: a constant, a matrix, or a second one in another font."""
 
+from functools import lru_cache
+
 from certiform.verify.language.elaborate.advice import SOME_MATRIX
 from certiform.verify.language.elaborate.prose import is_binding, mention_of
 from certiform.verify.language.elaborate.shapes import is_matrix
@@ -88,6 +90,7 @@ def constants(node: Node, usage: Usage) -> None:
         raise NotationError(f"{name} may be a constant. Write exp(x) or pi. {declare}", node.at)
 
 
+@lru_cache(maxsize=1)
 def _is_euler(usage: Usage) -> bool:
     """It keeps company with exponentials, logarithms and powers, and is no subject of a bound."""
     is_plain = any(each.op == "name" and each.text == "e" for each in usage.nodes)
@@ -111,18 +114,27 @@ def _is_variable_power(node: Node) -> bool:
 
 
 def identity(node: Node, usage: Usage) -> None:
-    """Beside other capitals, an I says that they are matrices."""
+    """In a sum or an equation with other capitals, an I says that they are matrices."""
     names = usage.names
-    if node.label != "I" or "I" in names.meanings or usage.shapes.is_identity(node):
+    if "I" not in usage.bare or "I" in names.meanings or (node.op != "add" and node.text != "="):
         return
-    known = {"I", *usage.numbers}
-    for each in (x for x in usage.nodes if x.op in ("add", "relation") and node in x.walk()):
-        capitals = (x.label for x in each.walk() if x.op == "name" and x.text[:1].isupper())
-        other = next((x for x in capitals if names.is_open(x) and x not in known), None)
-        if other and (each.op == "add" or each.text == "="):
-            problem = f'I may be the identity, and {other} a matrix. Declare it "matrix(n, n)"'
-            fix = f"or else {names.context.declare('I', 'real')}"
-            raise NotationError(f"{problem}, {fix}", node.at, (other, SOME_MATRIX))
+    capitals = [x for x in node.walk() if x.op == "name" and x.text[:1].isupper()]
+    letter = next((x for x in capitals if x.label == "I" and not usage.shapes.is_identity(x)), None)
+    others = (x.label for x in capitals if x.label != "I" and x.label not in usage.numbers)
+    if letter and (other := next(filter(names.is_open, others), None)):
+        problem = f'I may be the identity, and {other} a matrix. Declare it "matrix(n, n)"'
+        fix = f"or else {names.context.declare('I', 'real')}"
+        raise NotationError(f"{problem}, {fix}", letter.at, (other, SOME_MATRIX))
+
+
+def accents(node: Node, usage: Usage) -> None:
+    """If A is a matrix, so may Â be, or A* or A′."""
+    names, name = usage.names, node.label
+    is_unknown = name not in names.meanings and name not in usage.numbers
+    if is_unknown and node not in usage.stems and is_matrix(names.shape(letter_of(name))):
+        fix = f'Declare it "matrix(m, n)" or "real", as in {names.context.declare(name, "real")}'
+        problem = f"{name} may be a matrix, as {letter_of(name)} is, or a number. {fix}"
+        raise NotationError(problem, node.at, (name, SOME_MATRIX))
 
 
 def spellings(node: Node, usage: Usage) -> None:
