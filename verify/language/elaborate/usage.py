@@ -86,6 +86,14 @@ class Usage:
         return dict(found)
 
     @cached_property
+    def arguments(self) -> dict[str, set[str]]:
+        """By label, the outlines of the brackets that follow it."""
+        found = defaultdict(set)
+        for head, factor in (call for node in self.nodes for call in calls(node)):
+            found[head.label].add(str(factor.outline()))
+        return dict(found)
+
+    @cached_property
     def fonts(self) -> dict[str, dict[tuple[str, Source], Node]]:
         """By name, a place for each font that each source has it in. An entry is never bold."""
         found: dict[str, dict[tuple[str, Source], Node]] = defaultdict(dict)

@@ -94,6 +94,7 @@ READ = r"""
 """
 
 REFUSED = r"""
+    y = x^2 \implies \frac{d}{dx}(xy) = y  @  makes y depend on x
     \|\nabla_x f(Au)\| \ge 0 ¦ @f ¦ @matrices  @  only the gradient
     \frac{d}{dx} \sin x \cos x \le 1  @  how far this derivative reaches
     \frac{d}{dt}(t \dot x) = \dot x  @  may depend on t

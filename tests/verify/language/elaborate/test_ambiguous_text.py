@@ -236,3 +236,8 @@ def test_numbers_of_more_than_4300_digits(tmp_path):
     outcome.save(tmp_path / "tiny.json")
     assert prove("k < 1e5000", variables={"k": "integer"}).verdict == "refuted"
     assert prove("x > 1e-5000", given="x > 1e-4999").explain()
+
+
+def test_a_greek_letter_joined_to_a_name_of_the_latex_may_be_a_product():
+    with pytest.raises(InputError, match="may be one variable or a product"):
+        _ = Claim(r"\eta L \le 1", given="ηL <= 1").statement

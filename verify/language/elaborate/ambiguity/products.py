@@ -67,10 +67,8 @@ def _is_factor(head: Node, factor: Node, usage: Usage) -> bool:
         return False
     if factor.follows == "spaced" or (letter == "g" and head.op == "index"):
         return letter != "f"
-    if _is_shifted(inner):
-        others = (y for node in usage.nodes for x, y in calls_in(node) if x.label == head.label)
-        if letter in _ITERATES or any(x.outline() != factor.outline() for x in others):
-            return False
+    if _is_shifted(inner) and (letter in _ITERATES or len(usage.arguments[head.label]) > 1):
+        return False
     starts_with_number = inner.op == "add" and inner.args[0].op == "number"
     return letter not in _FUNCTIONS and (letter in _CONSTANTS or starts_with_number)
 

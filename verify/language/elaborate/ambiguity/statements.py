@@ -108,7 +108,11 @@ class Ambiguities:
 
     def _dependence(self) -> None:
         """Given y = x², the y in d/dx[y] is no constant. Nor is g in a step, given g = 1/k."""
-        equations = [each for each in self._hypotheses if each.op in ("eq", "matrix_eq")]
+        premises = (x.args[0] for x in self._statement.conclusion.subterms() if x.op == "implies")
+        assumed = (*self._hypotheses, *(x for each in premises for x in conjuncts(each)))
+        equations = [each for each in assumed if each.op in ("eq", "matrix_eq")]
+        # One inside a sum or a "for all" is about that index, as in "if i = j".
+        equations = [each for each in equations if each.free <= {*self._statement.symbols}]
         if not equations:
             return
         scopes = [(index, body, f"in every {place}") for index, body, place in self._scopes()]

@@ -11,6 +11,7 @@ from certiform.verify.language.spelling import (
     CAPITAL_GREEK,
     SMALL_GREEK,
     letter_of,
+    spelt_out,
     without_markup,
 )
 from certiform.verify.language.syntax import Mention, Node, NotationError
@@ -143,6 +144,7 @@ def spellings(node: Node, usage: Usage) -> None:
     if node.is_latex or node.op != "name" or name in names.meanings or name not in usage.bare:
         return
     for cut in range(1, len(name) if letter_of(name) not in (*SMALL_GREEK, *CAPITAL_GREEK) else 0):
-        if (first := name[:cut]) in usage.bare and (rest := name[cut:]) in usage.bare:
+        first, rest = name[:cut], name[cut:]
+        if all(each in usage.bare or spelt_out(each) in usage.bare for each in (first, rest)):
             fix = f"Write {first}*{rest}, or declare {names.context.declare(name, 'real')}"
             raise NotationError(f"{name} may be one variable or a product. {fix}", node.at)
