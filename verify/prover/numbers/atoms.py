@@ -70,6 +70,13 @@ def relation(formula: Term) -> Relation | None:
     return Relation("eq", formula.args[0]) if formula.op == "eq" else None
 
 
+def written_gap(formula: Term) -> Term | None:
+    """The larger side of an inequality less the smaller, as they are written."""
+    if formula.op in ("ge", "gt"):
+        return sub(*formula.args)
+    return sub(*formula.args[::-1]) if formula.op in ("le", "lt") else None
+
+
 def is_inverse(term: Term) -> bool:
     return term.op == "pow" and term.args[1] == MINUS_ONE
 

@@ -104,6 +104,14 @@ _RECORDS = (
         nesting=Nesting(T.TELESCOPING),
     ),
     Tactic(
+        138,
+        "vectors.norm_bounds.one_more_length",
+        "the triangle inequality",
+        unsampled,
+        ("norm2",),
+        "path-length-bounds-distance",
+    ),
+    Tactic(
         140,
         "vectors.inner_products.sum_of_squares",
         "sum of squares",
@@ -133,6 +141,14 @@ _RECORDS = (
         170, "sequences.unfolding.unfold", "unfolding", sampled, ("power", "sum", "function"), ""
     ),
     Tactic(180, "sequences.grounding.instantiation", "instantiation", structural, (), ""),
+    Tactic(
+        185,
+        "sequences.recursion_bounds.first_members",
+        "instantiation",
+        unsampled,
+        (),
+        "polyak-steps-summed",
+    ),
     Tactic(190, "algebra.floors.whole_parts", "the meaning of floor", sampled, ("floor",), ""),
     Tactic(200, "algebra.citing.citing", "the lemmas", plausible, (), ""),
     Tactic(
@@ -151,6 +167,15 @@ _RECORDS = (
         EXTREMES,
         "",
         nesting=Nesting(T.EXTREMES, (T.TERMWISE, T.TELESCOPING, T.CASES)),
+    ),
+    Tactic(
+        225,
+        "sequences.by_parts.by_parts",
+        "summation by parts",
+        structural,
+        ("sum",),
+        "regret-falling-steps",
+        nesting=INDUCTION,
     ),
     Tactic(
         230,
@@ -198,15 +223,6 @@ _RECORDS = (
         structural,
         ("sum",),
         "",
-        nesting=INDUCTION,
-    ),
-    Tactic(
-        285,
-        "sequences.by_parts.by_parts",
-        "summation by parts",
-        structural,
-        ("sum",),
-        "regret-falling-steps",
         nesting=INDUCTION,
     ),
     Tactic(

@@ -9,7 +9,7 @@ from sympy.concrete.gosper import gosper_term
 from sympy.integrals.manualintegrate import manualintegrate
 from sympy.polys.polyerrors import BasePolynomialError
 
-from certiform.verify.kernel.operators import OPERATORS, SMOOTH
+from certiform.verify.kernel.operators import COUNTING, OPERATORS, SMOOTH
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.sympy.exact import from_sympy
 from certiform.verify.prover.numbers.atoms import size
@@ -55,6 +55,6 @@ def _to_sympy(term: Term) -> sympy.Expr:
     huge = (
         term.op == "pow" and term.args[1].op == "number" and abs(term.args[1].value) > MAX_EXPONENT
     )
-    if huge or term.op not in ("add", "mul", "pow", *SMOOTH):
+    if huge or term.op not in ("add", "mul", "pow", *SMOOTH, *COUNTING):
         raise MalformedError(f"{term.op} has no closed form")
     return getattr(sympy, OPERATORS[term.op].sympy)(*map(_to_sympy, term.args))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 from certiform.verify.kernel.building import (
     ONE,
@@ -12,6 +12,7 @@ from certiform.verify.kernel.building import (
     div,
     ge,
     mul,
+    neg,
     number,
     sub,
     variable,
@@ -24,7 +25,14 @@ from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.numbers.atoms import atoms, coefficients, depends, relation, replaced
+from certiform.verify.prover.numbers.atoms import (
+    atoms,
+    coefficients,
+    depends,
+    relation,
+    replaced,
+    written_gap,
+)
 from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.numbers.words import matrix_sub
@@ -39,15 +47,18 @@ def by_parts(goal: Goal) -> Iterator[Move]:
     After: Sum((d(t) - d(t + 1))/eta(t), (t, 1, n)) + d(n + 1)/eta(n) <= D/eta(n), by induction
     """
     scope, written = goal.scope, goal.written
-    if written.op not in ("le", "lt", "ge", "gt"):
+    if (gap := written_gap(written)) is None:
         return
-    gap = sub(*written.args) if written.op in ("ge", "gt") else sub(*written.args[::-1])
     i, found = scope.fresh("i", "integer", gap), dict[Term, Term]()
     for total, weight in _slopes(gap).items():
         if total.op == "sum":
             index, _, last, summand = total.args
             body = mul(weight, substitute(summand, {index: i}))
-            for term in *_later(body, i), *_distances(scope, body, i), *_slacks(scope, body, i):
+            for term in (
+                *_later(scope, body, i),
+                *_distances(scope, body, i),
+                *_slacks(scope, body, i),
+            ):
                 boundary = substitute(term, {i: last})
                 found.setdefault(normal(boundary), boundary)
     for boundary in (each for simple, each in found.items() if simple != ZERO):
@@ -71,18 +82,24 @@ def _slopes(term: Term) -> dict[Term, Term]:
 
     name, found = variable("#leaf"), {}
     for leaf in leaves(term):
-        _, *slope = coefficients(replaced(term, {leaf: name}), name)
-        if len(slope) == 1 and not depends(slope[0], name):
+        rest, *slope = coefficients(replaced(term, {leaf: name}), name)
+        if len(slope) == 1 and not depends(add(rest, *slope), name):
             found[leaf] = slope[0]
     return found
 
 
-def _later(body: Term, i: Term) -> Iterator[Term]:
-    """The part of a summand whose members are also there one index earlier."""
-    slopes = _slopes(body)
-    seen = set(map(normal, slopes))
-    later = [x for x in slopes if depends(x, i) and normal(substitute(x, {i: sub(i, ONE)})) in seen]
-    yield add(*(mul(slopes[x], x) for x in later))
+def _later(scope: Scope, body: Term, i: Term) -> Iterator[Term]:
+    """The members that are also there one index earlier: in a summand, or in a bound on it."""
+    own, bounds = _slopes(body), [body]
+    for fact in scope.universals:
+        index, _, _, part = range_in(fact.formula)
+        for gap in filter(None, map(written_gap, conjuncts(substitute(part, {index: i})))):
+            shared = ((own[x], slope) for x, slope in _slopes(gap).items() if x in own)
+            bounds += [neg(mul(div(*pair), gap)) for pair in islice(shared, 1)]
+    for slopes in map(_slopes, bounds):
+        seen = set(map(normal, slopes))
+        later = (x for x in slopes if normal(substitute(x, {i: sub(i, ONE)})) in seen)
+        yield add(*(mul(slopes[x], x) for x in later if depends(x, i) and depends(slopes[x], i)))
 
 
 def _distances(scope: Scope, body: Term, i: Term) -> Iterator[Term]:
@@ -102,7 +119,8 @@ def _distances(scope: Scope, body: Term, i: Term) -> Iterator[Term]:
             if parts.pop(next(iter(summands(old))), None) == ONE and len(parts) == 1:
                 for weight, step, u in product(weights[:1], parts.values(), fixed):
                     scale = tidy(div(weight, mul(number(2), step)))
-                    yield mul(scale, Term("norm2", matrix_sub(new, u)))
+                    if depends(scale, i):
+                        yield mul(scale, Term("norm2", matrix_sub(new, u)))
 
 
 def _slacks(scope: Scope, body: Term, i: Term) -> Iterator[Term]:

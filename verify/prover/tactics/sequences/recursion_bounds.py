@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
-from certiform.verify.kernel.building import ONE, add, ge, gt, le, number
+from certiform.verify.kernel.building import ONE, ZERO, add, ge, gt, le, number
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.goals import COMMITTING, Goal, Move
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.universals import pieces
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.prover.numbers.indices import is_recursive, patterns, range_in, shifts
+from certiform.verify.prover.numbers.indices import (
+    indexed,
+    is_recursive,
+    patterns,
+    range_in,
+    shifts,
+)
 from certiform.verify.prover.tactics.induction import along
 from certiform.verify.prover.tactics.sequences.grounding import quickly
 from certiform.verify.prover.tactics.sequences.instantiation import universals
@@ -24,6 +33,19 @@ def simple_bounds(goal: Goal) -> Iterator[Move]:
     """
     if _recursions(goal.scope) and not goal.scope.path:
         yield Move("", lambda: with_simple_bounds(goal.scope).prove(goal.written), COMMITTING)
+
+
+def first_members(goal: Goal) -> Iterator[Move]:
+    """What a "for all" says of its first members may give the sign of a constant.
+
+    Before: G > 0, given for all t >= 1: 0 < a(t) <= G
+    After: G > 0, given 0 < a(1) <= G
+    """
+    scope = goal.scope
+    own = [] if indexed(goal.f) else [f for f in scope.universals if f.formula.free & goal.f.free]
+    firsts = (memoised.specialise(fact, range_in(fact.formula).first or ZERO) for fact in own)
+    if known := [piece for fact in firsts for piece in pieces(scope, fact)]:
+        yield Move("", partial(quickly, scope.knowing(*known), goal.formula), CLOSING)
 
 
 def _recursions(scope: Scope) -> list[Term]:

@@ -10,7 +10,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.numbers.atoms import atoms, depends
+from certiform.verify.prover.numbers.atoms import atoms, depends, written_gap
 from certiform.verify.prover.numbers.indices import indexed, range_in
 from certiform.verify.prover.tactics.sequences.recursion_bounds import with_simple_bounds
 from certiform.verify.prover.tactics.sequences.telescoping import (
@@ -30,8 +30,7 @@ def weighted_potential(goal: Goal) -> Iterator[Move]:
     """
     for fact in goal.scope.universals if goal.is_inequality else ():
         index, _, _, body = range_in(fact.formula)
-        for step in (each for each in conjuncts(body) if each.op in ("le", "lt", "ge", "gt")):
-            gap = sub(*step.args) if step.op in ("ge", "gt") else sub(*step.args[::-1])
+        for gap in filter(None, map(written_gap, conjuncts(body))):
             potential = _potential(gap, index)
             if _is_weighted(potential) and indexed(potential) & indexed(goal.f):
                 recursion = Recursion(fact, index, normal(gap))

@@ -22,6 +22,7 @@ from certiform.verify.prover.numbers.atoms import (
     has_vectors,
     opposite,
     relation,
+    root_degree,
 )
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameters import is_unknown
@@ -72,7 +73,9 @@ def prove(scope: Scope, formula: Term) -> Fact:
         with np.errstate(all="ignore"):
             return restated(formula, _proved(readied(scope, formula), formula))
     except RefusedError:
-        if not (is_linear and (found := relation(formula)) and norms(found.f)):
+        equations = (each for each in scope.known if each.op == "matrix_eq")
+        parts = (part for each in (normal(formula), *equations) for part in each.subterms())
+        if not (is_linear and any(root_degree(x) == 2 and has_matrices(x) for x in parts)):
             raise
     return by_entries(scope, formula)
 

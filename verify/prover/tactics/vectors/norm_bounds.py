@@ -33,6 +33,7 @@ from certiform.verify.prover.laws.vector_laws import (
 from certiform.verify.prover.numbers.atoms import (
     coefficients,
     has_matrices,
+    has_op,
     relation,
     replaced,
     sqrt,
@@ -40,6 +41,8 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.rational_functions import roots
 from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.squares.parameters import is_plain, shown
+from certiform.verify.prover.tactics.sequences.alignment import aligned
+from certiform.verify.prover.tactics.sequences.telescoping import less_a_multiple
 
 
 def triangle(goal: Goal) -> Iterator[Move]:
@@ -62,6 +65,20 @@ def _by_terms(goal: Goal, length: Term, total: Term) -> Fact:
     [factor] = summands(length.args[0].args[0]).values()
     values = {U: total, X: factor, A: bound.formula.args[1]}
     return _with_bound(goal, length, le, goal.scope.apply(at(scaled_norm(), values), {}, bound))
+
+
+def one_more_length(goal: Goal) -> Iterator[Move]:
+    """In an induction on a sum of norms, the hypothesis is subtracted, and the sum with it.
+
+    Before: norm(x(m + 1)) <= Sum(norm(g(t)), (t, 0, m)), given the same one step earlier
+    After: norm(x(m + 1)) <= norm(x(m)) + norm(g(m))
+    """
+    scope = goal.scope
+    if scope.counters and has_op(goal.f, "sum") and any(_norms(goal, -1)):
+        for fact in (each for each in scope.facts if has_op(each.formula, "sum")):
+            equations = aligned(scope, [goal.formula, fact.formula])
+            rest = partial(less_a_multiple, fact)
+            yield Move("", partial(scope.by_rewriting, goal.formula, equations, rest), CLOSING)
 
 
 def direction(goal: Goal) -> Iterator[Move]:

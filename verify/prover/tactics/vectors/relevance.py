@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from certiform.verify.kernel.building import ZERO, ge, le, neg, number, sub
+from certiform.verify.kernel.building import ONE, ZERO, ge, le, neg, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
@@ -15,8 +15,10 @@ from certiform.verify.prover.engine.universals import (
     evident,
     instances,
     named_values,
+    pieces,
 )
-from certiform.verify.prover.numbers.atoms import atoms, has_matrices, has_op, relation
+from certiform.verify.prover.laws.range_laws import one_more
+from certiform.verify.prover.numbers.atoms import atoms, has_matrices, relation
 from certiform.verify.prover.squares.parameters import is_unknown
 from certiform.verify.prover.tactics.sequences.alignment import aligned
 from certiform.verify.prover.tactics.vectors.interpolation import Known, Member, memberships
@@ -26,9 +28,11 @@ MAX_UNFOLDED = 40
 
 def with_instances(scope: Scope, *terms: Term) -> Scope:
     """With each recurrence and each "for all" at the indices in sight."""
-    if scope.counters:  # The step of an induction has each sum with and without its last term.
-        summing = [f for f in (*terms, *scope.known) if f.op != "forall" and has_op(f, "sum")]
-        scope = scope.knowing(*aligned(scope, summing))
+    if scope.counters:  # The step of an induction has each sum and power at two ends.
+        flat = [*map(normal, terms), *(f for f in scope.known if f.op != "forall")]
+        equations = aligned(scope, flat)
+        flat += [normal(fact.formula) for fact in equations]
+        scope = scope.knowing(*equations, *_last_terms(scope, flat))
     wider = named_values(*map(normal, terms), *(f for f in scope.known if f.op != "forall"))
     equations = list(_unfolded(scope, wider))
     wider |= named_values(*(fact.formula for fact in equations))
@@ -42,6 +46,16 @@ def with_instances(scope: Scope, *terms: Term) -> Scope:
     conditions = [fact for each in memberships(scope) for fact in Member(each, ()).conditions()]
     new = [f for f in (*equations, *found, *conditions) if f.formula.op != "implies"]
     return scope.knowing(*(fact for fact in new if normal(fact.formula) not in scope.known))
+
+
+def _last_terms(scope: Scope, formulas: list[Term]) -> Iterator[Fact]:
+    """A sum of vectors that is one term longer than another gives that term up."""
+    parts = (part for f in formulas for part in f.subterms() if part.free <= f.free)
+    totals = {part for part in parts if part.op == "matrix_sum"}
+    for index, first, last, body in (total.args for total in sorted(totals)):
+        shorter = normal(sub(last, ONE))
+        if any(other.args[1:3] == (first, shorter) for other in totals):
+            yield from pieces(scope, one_more("matrix_sum", body, shorter, first, index))
 
 
 def _filled(values: set[Term]) -> frozenset[Term]:

@@ -35,6 +35,7 @@ from certiform.verify.prover.numbers.atoms import (
     coefficients,
     has_matrices,
     has_op,
+    is_inverse,
     variables,
 )
 from certiform.verify.prover.numbers.presentation import tidied
@@ -138,12 +139,21 @@ def _weights(scope: Scope, term: Term, run: Run) -> list[Term]:
     return list(dict.fromkeys([*found, ONE]))
 
 
+def _normalised_by(term: Term, run: Run) -> Term:
+    """The weights whose sum a goal divides by, such as the step sizes; or 1."""
+    below = (atom.args[0] for atom in atoms(term) if is_inverse(atom))
+    totals = (x for x in below if x in folds(term, run, "sum") and not has_matrices(x))
+    return next((substitute(x.args[3], {x.args[0]: run.index}) for x in totals), ONE)
+
+
 def _alone(term: Term, run: Run, weight: Term, scope: Scope) -> Fact:
     return Summing(scope, run, weight).prove(term)
 
 
 def _by_potentials(term: Term, run: Run, chosen: list[Term], scope: Scope) -> Fact:
-    summing, needed = Summing(scope, run), list[Term]()
+    if (share := _normalised_by(term, run)) != ONE:
+        scope = scope.knowing(scope.prove(gt(run.total(share))))
+    summing, needed = Summing(scope, run, share), list[Term]()
     for n in variables(run.last):
         if rates := potentials.rates(term, n):
             left = add(sub(n, run.index), run.first)

@@ -43,7 +43,7 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.numbers.atoms import root_degree, variables
+from certiform.verify.prover.numbers.atoms import has_matrices, root_degree, variables
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import (
@@ -56,7 +56,7 @@ from certiform.verify.prover.witnesses.point_values import as_term, as_value, in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
 
-FIRST_DRAWS = 60
+FIRST_DRAWS = 40
 """In the first round, for each dimension. Most claims are true, and their proofs are waiting."""
 MAX_IRRATIONAL = 5
 """Each irrational value is a formula in the earlier ones, and those grow fast."""
@@ -70,9 +70,7 @@ class CoordinateSampler:
         self._statement, self._scope = statement, scope
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
-        """In the first round only where no other sampler is likely to succeed."""
-        kinds = (CLASSES[f.op] for f in self._statement.conditions if f.op in CLASSES)
-        is_needed = self._statement.conclusion == FALSE or not all(k.interpolates for k in kinds)
+        is_needed = _is_urgent(self._statement)
         for done, (chart, sampler) in enumerate(self._samplers if effort or is_needed else ()):
             with suppress(*FAILURES), self._scope.state.within(1 / (len(self._samplers) - done)):
                 drawn = islice(sampler.candidates(effort), None if effort else FIRST_DRAWS)
@@ -287,6 +285,18 @@ class Coordinates:
         if columns == 1:
             return [[x] for x in (*parts, *[0] * (rows - len(parts)))]
         return [[parts[0] if i == j else 0 for j in range(columns)] for i in range(rows)]
+
+
+def _is_urgent(statement: Statement) -> bool:
+    """Whether this sampler starts in the first round, since the others are unlikely to succeed.
+
+    They build no example that keeps moving, no member of a class without an interpolation theorem,
+    and no step whose length depends on a vector.
+    """
+    classes = (CLASSES[part.op] for part in statement.terms if part.op in CLASSES)
+    lengths = (part.args[0] for part in statement.terms if part.op == "scale")
+    is_nonlinear = any(map(has_matrices, lengths))
+    return statement.conclusion == FALSE or is_nonlinear or not all(c.interpolates for c in classes)
 
 
 def _named(name: str, indices: Sequence[Term]) -> Term:
