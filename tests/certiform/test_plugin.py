@@ -52,6 +52,8 @@ def test_the_command_line_can_leave_them_out(collected, monkeypatch):
     ],
 )
 def test_settings_in_pyproject(collected, capsys, table, setting, printed):
+    if table == "tool.pytest" and pytest.version_tuple < (9,):
+        pytest.skip("This pytest does not read that table.")
     Path("pyproject.toml").write_text(f"[{table}]\n{setting}")
     assert pytest.main([]) != pytest.ExitCode.INTERNAL_ERROR
     assert printed in "".join(capsys.readouterr())

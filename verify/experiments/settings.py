@@ -102,10 +102,12 @@ class Settings:
         for name, value in changes.items():
             if name not in kinds:
                 close = difflib.get_close_matches(name, kinds, n=3)
-                hint = f"Did you mean {' or '.join(close)}?" if close else ""
-                raise InputError(
-                    f"There is no setting {name!r:.40}. {hint or 'There are: ' + ', '.join(kinds)}"
+                hint = (
+                    f"Did you mean {' or '.join(close)}?"
+                    if close
+                    else "--show-settings lists them."
                 )
+                raise InputError(f"There is no setting {name!r:.40}. {hint}")
             typed[name] = _convert(value, kinds[name])
         return dataclasses.replace(self, **typed)
 

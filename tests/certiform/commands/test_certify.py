@@ -55,8 +55,8 @@ def test_a_prefix_with_no_main_result_gets_no_answer(cli):
 @pytest.mark.parametrize(
     ("change", "ending"),
     [
-        ({"conclusion": toy.eta > 0}, "is false, but EXPECTED proved."),
-        ({"hypotheses": (toy.k >= 0, toy.k < 0)}, "is vacuous, but EXPECTED proved."),
+        ({"claim": toy.eta > 0}, "is false, but EXPECTED proved."),
+        ({"given": (toy.k >= 0, toy.k < 0)}, "is vacuous, but EXPECTED proved."),
     ],
 )
 def test_the_answer_follows_the_verdict(cli, monkeypatch, change, ending):

@@ -35,7 +35,7 @@ def test_overrides_as_people_type_them(text, name, value):
     [
         ("epochs", "NAME=VALUE"),
         ("epoch=3", "Did you mean epochs"),
-        ("zzz=3", "There are: dtype"),
+        ("zzz=3", "--show-settings lists them"),
         ("epochs=0", "epochs must be a whole number from 1"),
         ("epochs=2.5", "whole number"),
         ("epochs=1e999", "whole number"),

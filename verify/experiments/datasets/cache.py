@@ -60,7 +60,7 @@ def _cached(source: Source, part: str, path: Path, download: bool) -> Bytes:
             except InputError as error:
                 problem = str(error)
                 if download:
-                    print(f"Replacing a bad copy. {problem}", file=sys.stderr)
+                    print(f"Setting a bad copy aside. {problem}", file=sys.stderr)
     if not download:
         raise InputError(problem)
     mirror = os.environ.get("CERTIFORM_MIRROR")
@@ -69,6 +69,8 @@ def _cached(source: Source, part: str, path: Path, download: bool) -> Bytes:
     array = _verified(content, source, part, url)
     with replacing(path) as stream:
         stream.write(content)
+        if path.is_file():  # The user may have put it here.
+            path.replace(path.with_name(f"{path.name}.bak"))
     print(f"Downloaded {url}", file=sys.stderr)
     return array
 

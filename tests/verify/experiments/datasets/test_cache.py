@@ -64,11 +64,12 @@ def test_a_download_that_fails_once_is_tried_again(sample, mirror):
 
 def test_a_damaged_cache_file_is_fetched_again(sample, mirror):
     path = load("mnist").location / "train-images-idx3-ubyte.gz"
-    path.write_bytes(path.read_bytes()[:-8])
+    path.write_bytes(damaged := path.read_bytes()[:-8])
     with pytest.raises(MissingDataError, match="incomplete"):
         load("mnist", download=False)
     assert sample.matches(load("mnist"))
     assert mirror.asked[4:] == [FIRST]
+    assert path.with_name(f"{path.name}.bak").read_bytes() == damaged
 
 
 def test_an_interrupted_download_leaves_nothing(sample, mirror, tmp_path):
