@@ -94,6 +94,7 @@ READ = r"""
 """
 
 REFUSED = r"""
+    (I_p - sS)b = b - sSb  @  I may be the identity
     y = x^2 \implies \frac{d}{dx}(xy) = y  @  makes y depend on x
     \|\nabla_x f(Au)\| \ge 0 ¦ @f ¦ @matrices  @  only the gradient
     \frac{d}{dx} \sin x \cos x \le 1  @  how far this derivative reaches

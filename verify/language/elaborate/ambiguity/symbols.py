@@ -117,7 +117,7 @@ def _is_variable_power(node: Node) -> bool:
 def identity(node: Node, usage: Usage) -> None:
     """In a sum or an equation with other capitals, an I says that they are matrices."""
     names = usage.names
-    if "I" not in usage.bare or "I" in names.meanings or (node.op != "add" and node.text != "="):
+    if "I" not in usage.spelt or "I" in names.meanings or (node.op != "add" and node.text != "="):
         return
     capitals = [x for x in node.walk() if x.op == "name" and x.text[:1].isupper()]
     letter = next((x for x in capitals if x.label == "I" and not usage.shapes.is_identity(x)), None)
