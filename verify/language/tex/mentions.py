@@ -1,4 +1,4 @@
-"""What a paper's inline formulas say of its names, as $A \\in \\mathbb{R}^{d \\times d}$ does."""
+"""What a paper's prose says of its names, as $A \\in \\mathbb{R}^{d \\times d}$ does."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +18,16 @@ _MAPS = (r"\to", r"\rightarrow", r"\longrightarrow", r"\mapsto")
 _SETS = {"R": "real", "Z": "integer", "N": "integer", "C": "complex", "S": "matrix"}
 _SIGNS = re.compile(r"[-+*]+|\\(?:[lg]e|star) ?[0-9]*|[<>] ?0")
 """A script such as this narrows a set of numbers, and is no size."""
+_MATRICES = re.compile(r"(?:\\math[a-z]+ ?)?\{? ?(?:M|Mat|GL|Sym)\}? ?_.*\( ?\\mathbb\{[RC]\} ?\)")
+"""Such as M_n(ℝ)."""
+_BEFORE = re.compile(r"\b(?:(matrix|vector) |(matri|vector)(?:ces|s) (?:(?:\$|,|and) )*)$")
+_AFTER = re.compile(
+    r"(?:(?:\$|,|and) )*(?:be|is|are|denotes?) "
+    r"(?:(?!(?:of|in|for|to|with|by|not|and|that)\b)[\w$]+ ){0,5}"
+    r"(matri|vector)(?:x|ces|s)? (?!space|norm|field|size|valued|dimension)"
+)
+"""As in "matrices $A$ and $B$", and in "let $A$ be a symmetric matrix". A $ is any formula."""
+_NEAR_WORDS = 12
 
 
 def prose_of(inlines: Iterable[Inline]) -> Prose:
@@ -33,14 +43,29 @@ def prose_of(inlines: Iterable[Inline]) -> Prose:
 def _mentions(inline: Inline) -> list[tuple[str, Mention]]:
     """Each under its name. One of x_t or x(t) is also under x_, for all that are like it."""
     found: list[tuple[str, Mention]] = []
-    if any(_TELLING.fullmatch(each.text) for each in inline.tokens):
+    noun = _noun(inline)
+    if noun or any(_TELLING.fullmatch(each.text) for each in inline.tokens):
         with suppress(NotationError):
-            for names, word, sizes in _statements(cleaned(inline.tokens)):
+            tokens = cleaned(inline.tokens)
+            told = [(split(tokens, *known.RELATIONS)[0], noun, ())] if noun else []
+            for names, word, sizes in (*told, *_statements(tokens)):
                 for node in _names(names):
                     has_list = any(each.op == "list" for each in node.args)
                     mention = Mention(word, sizes, node.at, spelt(inline.tokens), has_list)
                     found += [(key, mention) for key in _keys(node)]
     return found
+
+
+def _noun(inline: Inline) -> str:
+    """Whether the words around it call it a matrix or a vector."""
+    at, sentence = inline.position, inline.sentence
+    before, after = (
+        "".join(f"{each} " if isinstance(each, str) else "$ " for each in parts)
+        for parts in (sentence[max(at - _NEAR_WORDS, 0) : at], sentence[at + 1 : at + _NEAR_WORDS])
+    )
+    is_subject = not re.search(r"\b(?:of|in|on|at|by|to|with|from) $", before)
+    found = _BEFORE.search(before) or (is_subject and _AFTER.match(after))
+    return "" if not found else "vector" if "vector" in found.groups() else "matrix"
 
 
 def _statements(tokens: list[Token]) -> Iterator[tuple[list[Token], str, tuple[Node, ...]]]:
@@ -66,6 +91,8 @@ def _statements(tokens: list[Token]) -> Iterator[tuple[list[Token], str, tuple[N
 def _kind(tokens: Sequence[Token]) -> tuple[str, tuple[Node, ...]] | None:
     """Of the members of a set."""
     first, *rest = tokens[:-1] if tokens[1:] and tokens[-1].text in known.STOPS else tokens
+    if _MATRICES.match(spelt(tokens)):
+        return "matrix", ()
     scripts = dict(zip((x.text for x in rest[::2]), rest[1::2], strict=False))
     if len(rest) != 2 * len(scripts) or not scripts.keys() <= {"^", "_"}:
         return None

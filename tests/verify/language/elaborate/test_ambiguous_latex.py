@@ -163,6 +163,7 @@ REFUSED = r"""
     \mathbb{E}_\xi \|\xi + \zeta\|^2 \ge 0 ¦ @noises  @  what this mean is over
     \mathbb{E}_i \|g_i + \xi\|^2 \ge 0 ¦ @noise  @  what this mean is over
     x^2 \ge x \quad \text{(since $x \ge 1$)}  @  states what no hypothesis does
+    x^2 \ge |x| \quad \text{(since $|x| \ge 1$)}  @  states what no hypothesis does
     x^2 \overset{x \ge 1}{\ge} x ¦ x > 0  @  states what no hypothesis does
     x^2 &\ge 0 && \text{and also } x^3 \ge 0  @  cannot be read
     x^2 &\ge 0 && \text{(note that $x^3 \ge 0$)}  @  states what no hypothesis does

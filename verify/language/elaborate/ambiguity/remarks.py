@@ -37,7 +37,8 @@ def _only_bound(reason: Term, statement: Statement) -> bool:
     if reason.op not in COMPARISONS:
         return False
     spoken = frozenset[object]().union(*(each.free for each in statement.assumptions))
+    left, right = (each.args[0] if each.op == "abs" else each for each in reason.args)
     return any(
         side.op == "variable" and side.symbol in statement.conclusion.free - spoken - other.free
-        for side, other in (reason.args, reason.args[::-1])
+        for side, other in ((left, right), (right, left))
     )

@@ -33,6 +33,13 @@ class Inline:
     """With its macros expanded, and without its dollars."""
     reach: Reach = field(default="statement", compare=False)
     """How near it is to the display that it was taken from."""
+    sentence: Sequence["str | Inline"] = field(default=(), compare=False, repr=False)
+    """The words and formulas of the sentence in which it stands."""
+    position: int = field(default=0, compare=False)
+    """Its own, among those."""
+
+    def reaching(self, reach: Reach) -> "Inline":
+        return Inline(self.tokens, reach, self.sentence, self.position)
 
 
 Span = tuple[Sequence[Inline], range, Reach]
@@ -53,13 +60,13 @@ class InScope(Sequence[Inline]):
             return [self[each] for each in position]
         for inlines, positions, reach in self._spans:
             if position < len(positions):
-                return Inline(inlines[positions[position]].tokens, reach)
+                return inlines[positions[position]].reaching(reach)
             position -= len(positions)
         raise IndexError(at)
 
     def __iter__(self) -> Iterator[Inline]:
         for inlines, positions, reach in self._spans:
-            yield from (Inline(inlines[at].tokens, reach) for at in positions)
+            yield from (inlines[at].reaching(reach) for at in positions)
 
 
 @dataclass(eq=False)
@@ -189,7 +196,8 @@ class Prose:
     def inline(self, tokens: Sequence[Token]) -> None:
         inline, last = Inline(tuple(tokens)), self._last()
         self._add(inline, begins=not (isinstance(last, str) and len(last) == 1))  # As in "s.t."
-        self._blocks[-1].inlines.append(inline)
+        parts = self._blocks[-1].sentences[-1].parts
+        self._blocks[-1].inlines.append(Inline(inline.tokens, "statement", parts, len(parts) - 1))
         self._may_end = bool(tokens) and tokens[-1].text == "."
 
     def display(self, has_full_stop: bool) -> Position:
