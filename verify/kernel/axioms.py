@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from certiform.verify.kernel import classes
+from certiform.verify.kernel import classes, probability
 from certiform.verify.kernel.building import (
     MINUS_ONE,
     ONE,
@@ -274,4 +274,5 @@ TEXTBOOK: Mapping[str, Axiom] = {
         ),
     ),
     **{name: Axiom(*fact) for name, fact in classes.FACTS.items()},
+    **{name: Axiom(*fact) for name, fact in probability.FACTS.items()},
 }

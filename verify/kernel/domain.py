@@ -22,10 +22,11 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import smooth
 from certiform.verify.kernel.operators import FOLDS, OPERATORS
+from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.substitution import apart, substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
-_CONNECTIVES = ("and", "or", "not", "implies", "forall")
+_CONNECTIVES = ("and", "or", "not", "implies", "forall", "almost_surely")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Domain:
                 return implies(Term("not", self.fails(args[0])), self.holds(args[1]))
             case "forall":
                 return formula.with_args(args[0], self.holds(args[1]))
+            case "almost_surely":
+                return almost_surely(self.holds(args[1]), args[0])
         return all_of(self.defined(formula), formula)
 
     def fails(self, formula: Term) -> Term:
@@ -65,7 +68,7 @@ class Domain:
                 return self.holds(args[0])
             case "implies":
                 return all_of(self.holds(args[0]), self.fails(args[1]))
-            case "forall":
+            case "forall" | "almost_surely":
                 return Term("not", formula.with_args(args[0], Term("not", self.fails(args[1]))))
         return all_of(self.defined(formula), Term("not", formula))
 
@@ -93,6 +96,8 @@ class Domain:
                 last = rows if rows == columns else Term("min", rows, columns)
                 inside = for_each(index, ONE, last, self.defined(body))
                 return all_of(self.defined(rows), self.defined(columns), inside)
+            case "random" | "almost_surely":
+                return almost_surely(self.defined(args[1]), args[0])
             case "derivative":
                 x, point, body = args
                 there = substitute(all_of(self.defined(body), smooth(body, x)), {x: point})

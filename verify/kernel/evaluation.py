@@ -97,6 +97,8 @@ class Evaluator:
         match term.op:
             case "number":
                 return exact(term.value)
+            case _ if term.sort in ("outcome", "source") or term.op == "random_integer":
+                raise UnknownError("a random term cannot be evaluated")
             case "variable" if term.symbol in scope:
                 return scope[term.symbol]
             case "variable" | "function" | "matrix":

@@ -53,6 +53,8 @@ def check(statement: Statement) -> None:
 
 
 def _check_noise(statement: Statement, members: Sequence[Term]) -> None:
+    if any(term.sort == "outcome" for term in statement.terms):
+        raise MalformedError("a noise and a random variable cannot stand in one statement")
     given = [each for each in statement.hypotheses if each not in noise.DISTRIBUTION]
     noises = {term.symbol: term for term in statement.terms if noise.is_noise(term)}
     if not {*noise.DISTRIBUTION, *map(noise.centred, noises.values())} <= {*statement.hypotheses}:

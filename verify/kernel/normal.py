@@ -74,7 +74,11 @@ class Normaliser:
                 self._terms[term] = self._formula(term)
             elif term.sort == "matrix":
                 self._terms[term] = self.matrices.term(term)
-            elif term.sort == "map":
+            elif term.op == "random":
+                self._terms[term] = self.binder(term)
+            elif term.op == "past":
+                self._terms[term] = Term("past", self.term(term.args[0]))
+            elif term.sort == "outcome" or term.sort == "map":
                 self._terms[term] = term
             else:
                 self._terms[term] = poly.to_term(self.polynomial(term))
@@ -104,6 +108,11 @@ class Normaliser:
             case "forall":
                 index, body = self.binder(formula).args
                 return Term("forall", index, body) if index.free <= body.free else body
+            case "almost_surely":
+                outcome, body = self.binder(formula).args
+                return formula.with_args(outcome, body) if outcome.free <= body.free else body
+            case "independent":
+                return formula.with_args(*sorted(map(self.term, args)))
             case "converges":
                 return self.binder(formula)
             case op if op not in SIGNS:
@@ -172,7 +181,7 @@ class Normaliser:
     def _rename(self, index: Term, body: Term) -> tuple[Term, Term]:
         """Name a bound variable by its height, so that equal binders come out equal."""
         taken = self._reserved | (body.free - index.free)
-        candidates = (variable(f"#{n}", "integer") for n in count(body.height))
+        candidates = (variable(f"#{n}", index.sort) for n in count(body.height))
         new = next(candidate for candidate in candidates if candidate.free.isdisjoint(taken))
         return new, body if new == index else substitute(body, {index: new})
 

@@ -21,9 +21,10 @@ X, Y, IT = "first argument", "second argument", "value"
 @dataclass(frozen=True)
 class Operator:
     takes: str
-    """A letter an argument: number, integer, real, boolean, matrix, function. x* repeats x."""
-    gives: Literal["real", "integer", "alike", "boolean", "matrix", "map"]
-    """`alike` is an integer unless an argument is real."""
+    """A letter an argument: number, integer, real, boolean, matrix, function, outcome, source, or
+    quantity, which is a number or a matrix. x* repeats x."""
+    gives: Literal["real", "integer", "alike", "boolean", "matrix", "map", "source", "mean"]
+    """`alike` is an integer unless an argument is real. A `mean` is real, or a matrix."""
     binds: bool = False
     """Whether the first argument is a variable, which is bound in the last argument only."""
     folds: str = ""
@@ -245,6 +246,17 @@ OPERATORS: Mapping[str, Operator] = {
     "matrix_sum": Operator("iiim", "matrix", binds=True, folds="matrix_add"),
     "matrix_product": Operator("iiim", "matrix", binds=True, folds="matrix_mul"),  # later: right
     "psd": Operator("m", "boolean"),  # symmetric and positive semidefinite
+    # Chance. A function or a matrix is random if its first index is an outcome.
+    "random_integer": Operator("oi*", "integer"),  # outcome, indices
+    "almost_surely": Operator("ob", "boolean", binds=True),
+    "random": Operator("oq", "source", binds=True),
+    "past": Operator("i", "source"),
+    "mean": Operator("s", "mean", domain=("integrable", X)),
+    "conditional": Operator("sio", "mean", domain=("integrable", X)),  # source, step, outcome
+    "integrable": Operator("s", "boolean"),
+    "known": Operator("si", "boolean"),  # almost surely equal to something known before the step
+    "independent": Operator("ss", "boolean"),
+    "gaussian": Operator("sqq", "boolean"),  # source, mean, variance or covariance; may be singular
     # A map gives each of the next seven operators some function. Its class says how they agree.
     "map": Operator("i", "map"),  # the dimension
     "value": Operator("fm", "real"),
@@ -263,6 +275,6 @@ OPERATORS: Mapping[str, Operator] = {
 COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
 FOLDS = tuple(op for op, operator in OPERATORS.items() if operator.folds)
-NAMED = ("function", "matrix", "map")
+NAMED = ("function", "matrix", "map", "random_integer")
 SMOOTH = tuple(op for op, operator in OPERATORS.items() if operator.slope is not None)
 COUNTING = "factorial", "binomial"

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeVar
 
-from certiform.verify.kernel import kinds, solver
+from certiform.verify.kernel import kinds, probability, solver
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.boxes import Box, holds_throughout
 from certiform.verify.kernel.building import (
@@ -37,6 +37,7 @@ from certiform.verify.kernel.obligations import (
     satisfiability_query,
     unsettled,
 )
+from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
@@ -257,6 +258,42 @@ def enclose(formula: Term, region: Region, pieces: int) -> Fact:
     _require(obstacle(formula, region, pieces) is None, "intervals do not settle it")
     known = implies(all_of(*bounds, Domain({}).defined(formula)), formula)
     return Fact(known, frozenset(), "enclose", (formula, region, pieces), _SEAL)
+
+
+@_rule
+def almost_everywhere(outcome: Term, fact: Fact, premises: Sequence[Fact] = ()) -> Fact:
+    """From B(ω), assuming of ω only what the premises say `at_outcome`: B, almost surely."""
+    premises = tuple(premises)
+    inherited = _assumed(premises)
+    typical = [probability.at_outcome(premise.formula, outcome) for premise in premises]
+    rest = _assumed([fact]).difference(typical, *map(conjuncts, typical))
+    _require(outcome.sort == "outcome", "an outcome is needed")
+    _arbitrary(outcome, *rest)
+    formula, arguments = almost_surely(fact.formula, outcome), (outcome, fact, premises)
+    return Fact(formula, rest | inherited, "almost_everywhere", arguments, _SEAL)
+
+
+@_rule
+def almost_equal(term: Term, other: Term) -> Fact:
+    """Random variables that are almost surely equal have the same means and properties."""
+    formula = probability.congruence(term, other)
+    return Fact(formula, frozenset(), "almost_equal", (term, other), _SEAL)
+
+
+@_rule
+def composed(claim: Term, parts: Sequence[Term] = ()) -> Fact:
+    """A term is known if its random parts are, and independent if its one part is."""
+    parts = tuple(parts)
+    formula = probability.composition(claim, parts)
+    return Fact(formula, frozenset(), "composed", (claim, parts), _SEAL)
+
+
+@_rule
+def freeze(body: Term, independence: Term, parts: Sequence[Term] = ()) -> Fact:
+    """Fubini's and Tonelli's theorems, for a variable independent of another or of the past."""
+    parts = tuple(parts)
+    formula = probability.freezing(body, independence, parts)
+    return Fact(formula, frozenset(), "freeze", (body, independence, parts), _SEAL)
 
 
 @_rule

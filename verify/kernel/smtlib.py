@@ -37,6 +37,7 @@ Reading = Literal["linear", "real", "full"]
 MAX_ATOMS = 400
 MAX_REMEMBERED = 10_000
 _RELATIONS = {"lt": "<", "le": "<=", "eq": "="}
+_UNINTERPRETED = ("function", "random_integer", "conditional", "known", "pow", *SMOOTH, *COUNTING)
 _Summands = list[tuple[Monomial, tuple[str, str]]]
 """Each monomial, with its coefficient as a real numeral and as an integer one."""
 
@@ -226,8 +227,10 @@ def _congruences(atoms: Iterable[Term]) -> list[Term]:
         if atom.op in (*FOLDS, "series"):
             index, *bounds, body = atom.args
             families.setdefault((atom.op, index, body), []).append((atom, tuple(bounds)))
-        elif atom.op in ("function", "pow", *SMOOTH, *COUNTING) and _meaning(atom) is None:
-            families.setdefault((atom.op, atom.value, len(atom.args)), []).append((atom, atom.args))
+        elif atom.op in _UNINTERPRETED and _meaning(atom) is None:
+            others = tuple(None if arg.sort in ("real", "integer") else arg for arg in atom.args)
+            numbers = tuple(arg for arg in atom.args if arg not in others)
+            families.setdefault((atom.op, atom.value, others), []).append((atom, numbers))
     formulas = []
     for family in families.values():
         for (one, these), (other, those) in combinations(family, 2):

@@ -21,6 +21,7 @@ from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.names import appearance, is_visible
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.outcomes import almost_surely, is_random
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 
@@ -31,6 +32,7 @@ class Recurrence:
 
     The values from t = `start` on are `initial`. After those, g(c, t + 1) is `step`.
     An initial value that is itself, as in x(0) = x(0), is free: a point gives it.
+    If the first index is an outcome, the equations hold almost surely.
     """
 
     head: Term
@@ -73,7 +75,10 @@ class Recurrence:
 
     def _for_all(self, formula: Term) -> Term:
         for parameter in reversed(self.head.indices[:-1]):
-            formula = formula if formula == TRUE else Term("forall", parameter, formula)
+            if parameter.sort == "outcome":
+                formula = almost_surely(formula, parameter)
+            elif formula != TRUE:
+                formula = Term("forall", parameter, formula)
         return formula
 
 
@@ -91,6 +96,8 @@ class Statement:
             raise MalformedError("hypotheses and conclusions must be formulas, such as x <= 1")
         for position in range(len(self.recurrences)):
             _check_well_founded(self.recurrences, position)
+        if any(map(is_random, self._formulas)):
+            raise MalformedError("something random stands outside every mean and almost sure claim")
         _check_names((*self._formulas, *(recurrence.head for recurrence in self.recurrences)))
         _check_sizes(self._formulas)
         _check_derivatives(self)
@@ -161,7 +168,7 @@ def _check_names(formulas: tuple[Term, ...]) -> None:
                     raise MalformedError(f"{name[:80]!a} cannot be a name")
                 if (other := spellings.setdefault(appearance(name), name)) != name:
                     raise MalformedError(f"the names {other!a} and {name!a} look the same")
-                meaning = kind, len(term.indices), term.sizes
+                meaning = kind, [i.sort for i in term.indices], term.sizes
                 if meanings.setdefault(name, meaning) != meaning:
                     raise MalformedError(f"{name} is used with two meanings")
 
@@ -196,7 +203,8 @@ def _check_well_founded(recurrences: tuple[Recurrence, ...], position: int) -> N
     """A recurrence has a solution, so assuming its equations can never be a contradiction."""
     own = recurrences[position]
     defined = [recurrence.head.symbol for recurrence in recurrences]
-    if own.head.op not in ("function", "matrix") or not own.head.indices:
+    is_indexed = own.head.indices and own.counter.sort == "integer"
+    if own.head.op not in ("function", "matrix") or not is_indexed:
         raise MalformedError("a recurrence defines a sequence, such as x(n)")
     name = own.head.value
     if not is_pattern(own.head) or defined.count(own.head.symbol) > 1:

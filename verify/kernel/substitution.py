@@ -57,6 +57,6 @@ def _substitute(term: Term, table: _Table) -> Term:
         raise MalformedError(f"{term.symbol[0]} takes {len(term.indices)} indices")
     body = substitute(body, dict(zip(parameters, term.indices, strict=True)))
     same_size = body.sizes == term.sizes if term.op == "map" else body.shape == term.shape
-    if not same_size or body.sort not in (term.sort, "integer"):
+    if not same_size or (body.sort != term.sort and (body.sort, term.sort) != ("integer", "real")):
         raise MalformedError(f"{term.symbol[0]} cannot stand for a term of another sort or shape")
     return body

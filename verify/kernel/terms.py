@@ -18,9 +18,9 @@ from weakref import WeakValueDictionary
 
 from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS
 
-Sort = Literal["real", "integer", "boolean", "matrix", "map"]
+Sort = Literal["real", "integer", "boolean", "matrix", "map", "outcome", "source"]
 Symbol = tuple[str, str]
-"""A name, and its kind: real, integer, function, matrix or map."""
+"""A name, and its kind: real, integer, outcome, or one of the `NAMED` operators."""
 
 _ACCEPTS = {
     "n": ("real", "integer"),
@@ -29,6 +29,9 @@ _ACCEPTS = {
     "b": ("boolean",),
     "m": ("matrix",),
     "f": ("map",),
+    "o": ("outcome",),
+    "s": ("source",),
+    "q": ("real", "integer", "matrix"),
 }
 
 
@@ -100,7 +103,7 @@ class Term:
 
     @property
     def indices(self) -> tuple["Term", ...]:
-        """The integer arguments of a function, or of a sequence of matrices."""
+        """The integer arguments of a named term, after its outcome if it is random."""
         return self.args[len(self.sizes) :]
 
     @property
@@ -140,18 +143,42 @@ def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
         letters = letters[:-2].ljust(len(args), letters[-2])
     if len(letters) != len(args):
         raise MalformedError(f"{op} cannot take {len(args)} arguments")
+    first_index = {"function": 0, "matrix": 2}.get(op, len(args))
+    if first_index < len(args) and getattr(args[first_index], "sort", "") == "outcome":
+        letters = f"{letters[:first_index]}o{letters[first_index + 1 :]}"
     for letter, arg in zip(letters, args, strict=True):
         if type(arg) is not Term or arg.sort not in _ACCEPTS[letter]:
             raise MalformedError(f"{op} needs an argument that is {' or '.join(_ACCEPTS[letter])}")
     if op in BINDERS and args[0].op != "variable":
         raise MalformedError(f"{op} must bind a variable")
+    if letters.startswith(("o", "s")):
+        _check_measurable(op, args)
     if op == "variable":
-        fits = type(value) is tuple and len(value) == 2 and value[1] in _ACCEPTS["n"]
+        fits = type(value) is tuple and len(value) == 2 and value[1] in (*_ACCEPTS["n"], "outcome")
         fits = fits and type(value[0]) is str
     else:
         fits = type(value) is (str if op in NAMED else Fraction if op == "number" else type(None))
     if not fits:
         raise MalformedError(f"{op} cannot have the value {value!r}")
+
+
+def _check_measurable(op: str, args: tuple[Term, ...]) -> None:
+    if op in BINDERS:
+        outcome, body = args
+        if any(outcome.free <= size.free for size in body.shape):
+            raise MalformedError("the size of a random matrix cannot be random")
+        for part in body.subterms():
+            is_uncountable = part.op in BINDERS and part.args[0].sort not in ("integer", "outcome")
+            if is_uncountable and outcome.free <= part.free:
+                raise MalformedError(
+                    'nothing random may stand under a "for all", an inf, an argmin or a derivative '
+                    "over real values inside a mean, since that may not be measurable"
+                )
+    elif args[0].op == "past" and op != "independent":
+        raise MalformedError(f"{op} needs a random variable, not the past")
+    elif op == "conditional" and any(kind == "outcome" for _, kind in args[0].free):
+        # Its versions are chosen one by one, so they need not be measurable in that outcome.
+        raise MalformedError("a conditional mean cannot hold another outcome fixed")
 
 
 def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
@@ -190,6 +217,13 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
         case "moment":
             (rows, outcomes), (columns, others) = args[0].shape, args[1].shape
             agree, shape = outcomes == others, (rows, columns)
+        case "mean" | "conditional":
+            return args[0].args[1].shape
+        case "gaussian":
+            size = args[0].args[1].shape[:1]
+            column = (*size, Term("number", value=Fraction(1))) if size else ()
+            agree, shape = args[0].args[1].shape == args[1].shape == column, ()
+            agree = agree and args[2].shape == size * 2
         case "trace" | "psd":
             agree, shape = args[0].shape[0] == args[0].shape[1], ()
         case _:
@@ -200,12 +234,16 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
 
 
 def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
-    if (gives := OPERATORS[op].gives) != "alike":
+    if (gives := OPERATORS[op].gives) == "mean":
+        return "matrix" if args[0].args[1].shape else "real"
+    if gives != "alike":
         return gives
     whole = all(arg.sort != "real" for arg in args)
     match op:
         case "number":
             whole = value.denominator == 1
+        case "variable" if value[1] == "outcome":
+            return "outcome"
         case "variable":
             whole = value[1] == "integer"
         case "pow":

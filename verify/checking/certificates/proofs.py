@@ -33,6 +33,10 @@ RULES = {
     "monotone": ("term", "term", "term", "term", "flag", "fact"),
     "ball": ("term", "box", "count"),
     "enclose": ("term", "region", "count"),
+    "almost_everywhere": ("term", "fact", "facts"),
+    "almost_equal": ("term", "term"),
+    "composed": ("term", "terms"),
+    "freeze": ("term", "term", "terms"),
 }
 """All that a certificate can call, with the kind of each argument."""
 
@@ -56,6 +60,7 @@ def _write(judgement: Judgement, used: dict[str, Proof]) -> Proof:
     table, rows = Writer(), dict[Fact, int]()
     writers: dict[str, Callable[[Any], Any]] = {
         "term": table.term,
+        "terms": table.terms,
         "fact": rows.__getitem__,
         "facts": lambda facts: [rows[fact] for fact in facts],
         "replacements": lambda pairs: [table.terms(pair) for pair in pairs.items()],
@@ -128,6 +133,7 @@ def _readers(
 
     return {
         "term": table.term,
+        "terms": table.terms,
         "fact": lambda row: item(facts, row),
         "facts": lambda rows: [item(facts, row) for row in typed(rows, list)],
         "replacements": lambda pairs: {table.term(old): table.term(new) for old, new in pairs},
