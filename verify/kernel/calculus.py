@@ -23,7 +23,8 @@ _MULTILINEAR = ("mul", "scale", "matrix_mul", "dot", "moment", "trace", "transpo
 def differentiate(term: Term, x: Term) -> Term:
     """The formal derivative, which is the true one only where `term` is `smooth`.
 
-    Only sums and products, of matrices too, and powers and smooth functions may depend on `x`.
+    Only sums and products, of matrices too, powers, smooth functions and the point at which a
+    function of vectors is taken may depend on `x`.
     """
     if x.free.isdisjoint(term.free):
         return Term("zeros", *term.shape) if term.shape else ZERO
@@ -42,6 +43,8 @@ def differentiate(term: Term, x: Term) -> Term:
             return _total(term, [*varied])
         case "entry" if x.free.isdisjoint(args[1].free | args[2].free):
             return term.with_args(differentiate(args[0], x), *args[1:])
+        case "value" if x.free.isdisjoint(args[0].free):
+            return Term("dot", Term("grad", *args), differentiate(args[1], x))
         case "norm2":
             return differentiate(Term("dot", *args, *args), x)
         case op if op in SMOOTH:
@@ -100,6 +103,8 @@ def _regular(term: Term, x: Term, closed: bool) -> Term:
         case op if op in SMOOTH:
             operator = OPERATORS[op]
             own = stated(operator.domain if closed else operator.smooth or operator.domain, term)
+        case "value" if x.free.isdisjoint(args[0].free):
+            own = Term("differentiable", args[0])
         case "pow":
             own = _regular_power(args[0], args[1], x, closed)
         case "sum" | "matrix_sum" if x.free.isdisjoint(args[1].free | args[2].free):

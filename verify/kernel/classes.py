@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import (
+    FALSE,
     MINUS_ONE,
     ONE,
     TRUE,
@@ -36,6 +37,7 @@ mu, L, step = variable("mu"), variable("L"), variable("x")
 n = variable("n", "integer")
 F = Term("map", n, value="f")
 U, V = (Term("matrix", n, ONE, value=name) for name in "UV")
+r = variable("r", "integer")
 _HALF = number(Fraction(1, 2))
 
 
@@ -69,6 +71,7 @@ class Class(NamedTuple):
 
 _STRONG = Form(gap=ONE, xx=neg(mul(_HALF, mu)))
 _LIPSCHITZ, _MONOTONE = Form(xx=mul(L, L), gg=MINUS_ONE), Form(xg=ONE)
+_VALUE = Term("value", F, U)
 _ORDERED = all_of(gt(L), *between(ZERO, mu, L).args)
 
 CLASSES: Mapping[str, Class] = {
@@ -88,6 +91,8 @@ CLASSES: Mapping[str, Class] = {
     "quadratic": Class(
         (mu, L), _ORDERED, (Form(ZERO, neg(mul(mu, L)), add(mu, L), MINUS_ONE),), interpolates=False
     ),
+    # Any finite data fit a polynomial, and nothing is known of a prox.
+    **dict.fromkeys(("differentiable", "any_function"), Class((), TRUE, (), short_step=FALSE)),
     "lipschitz": Class((L,), gt(L), (_LIPSCHITZ,), "image"),
     "monotone": Class((), TRUE, (_MONOTONE,), "image"),
     "monotone_lipschitz": Class((L,), gt(L), (_MONOTONE, _LIPSCHITZ), "image", interpolates=False),
@@ -95,8 +100,11 @@ CLASSES: Mapping[str, Class] = {
 }
 MAPS = (*CLASSES, "convex_set")
 """The kinds of function, map and set."""
-LIPSCHITZ = tuple(op for op, kind in CLASSES.items() if not kind.has_kinks and op != "monotone")
+LIPSCHITZ = tuple(op for op, kind in CLASSES.items() if L in kind.parameters)
 """The classes whose gradient or image is Lipschitz."""
+DIFFERENTIABLE = "differentiable", *(op for op in LIPSCHITZ if CLASSES[op].field == "grad")
+OF_MATRICES = "-of-matrices"
+"""Ends the name of each fact's twin, in which the points have `r` columns."""
 
 
 def field_of(word: str) -> str:
@@ -131,10 +139,22 @@ def _prox(kind: Class) -> Term:
     return all_of(Term("has_prox", F, step), optimal)
 
 
+def _minimises(point: Term) -> Term:
+    return Term("every", U, le(Term("value", F, point), _VALUE))
+
+
 def _facts() -> dict[str, tuple[str, Term]]:
     facts = {}
     for op, kind in CLASSES.items():
         member, name = Term(op, F, *kind.parameters), op.replace("_", "-")
+        if not kind.forms:
+            continue
+        if op in DIFFERENTIABLE:
+            is_smooth = implies(member, Term("differentiable", F))
+            facts[f"{name}-differentiable"] = "a smooth function is differentiable", is_smooth
+        if _STRONG in kind.forms:
+            attained = implies(all_of(member, gt(mu)), _minimises(Term("argmin", U, _VALUE)))
+            facts[f"{name}-minimiser"] = "a strongly convex function has a minimiser", attained
         pairs = all_of(kind.conditions, _inequalities(kind, V, Term(kind.field, F, V)))
         facts[name] = f"the inequality of the class {op}", implies(member, pairs)
         if kind.field == "grad":
@@ -148,7 +168,12 @@ def _facts() -> dict[str, tuple[str, Term]]:
     )
     angle = _dot(_plus(U, MINUS_ONE, nearest), _plus(V, MINUS_ONE, nearest))
     obtuse = all_of(Term("inside", F, nearest), implies(Term("inside", F, V), le(angle)))
+    is_stationary = eq(at_v, Term("zeros", n, ONE))
     return facts | {
+        "fermat": (
+            "a differentiable function's gradient is 0 at a minimiser",
+            implies(all_of(Term("differentiable", F), _minimises(V)), is_stationary),
+        ),
         "quadratic-gradient": (
             "a quadratic's gradient is linear and symmetric",
             implies(Term("quadratic", F, mu, L), linear),
@@ -160,5 +185,13 @@ def _facts() -> dict[str, tuple[str, Term]]:
     }
 
 
-FACTS: Mapping[str, tuple[str, Term]] = _facts()
+def widened(term: Term) -> Term:
+    """The same, of matrices with `r` columns. With Frobenius's product they are vectors too."""
+    if term.op in ("map", "matrix", "zeros"):
+        return term.with_args(n, r)
+    return term.with_args(*map(widened, term.args))
+
+
+FACTS: dict[str, tuple[str, Term]] = _facts()
 """By name: each in words, and as a formula."""
+FACTS |= {name + OF_MATRICES: (text, widened(each)) for name, (text, each) in FACTS.items()}

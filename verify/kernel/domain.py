@@ -21,12 +21,13 @@ from certiform.verify.kernel.building import (
     stated,
 )
 from certiform.verify.kernel.calculus import smooth
-from certiform.verify.kernel.operators import FOLDS, OPERATORS
+from certiform.verify.kernel.extrema import qualifies
+from certiform.verify.kernel.operators import EXTREMA, FOLDS, OPERATORS
 from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.substitution import apart, substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
-_CONNECTIVES = ("and", "or", "not", "implies", "forall", "almost_surely")
+_CONNECTIVES = ("and", "or", "not", "implies", "forall", "every", "almost_surely")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ class Domain:
                 return formula.with_args(args[0], self.holds(args[1]))
             case "almost_surely":
                 return almost_surely(self.holds(args[1]), args[0])
+            case "every":
+                u, body = apart(formula, self.starts).args
+                return Term("every", u, self.holds(body))
         return all_of(self.defined(formula), formula)
 
     def fails(self, formula: Term) -> Term:
@@ -70,6 +74,9 @@ class Domain:
                 return all_of(self.holds(args[0]), self.fails(args[1]))
             case "forall" | "almost_surely":
                 return Term("not", formula.with_args(args[0], Term("not", self.fails(args[1]))))
+            case "every":
+                u, body = apart(formula, self.starts).args
+                return Term("not", Term("every", u, Term("not", self.fails(body))))
         return all_of(self.defined(formula), Term("not", formula))
 
     def defined(self, term: Term) -> Term:
@@ -98,6 +105,11 @@ class Domain:
                 return all_of(self.defined(rows), self.defined(columns), inside)
             case "random" | "almost_surely":
                 return almost_surely(self.defined(args[1]), args[0])
+            case op if op in EXTREMA:
+                u, body = apart(term, self.starts).args
+                inside = self.defined(body)
+                everywhere = TRUE if inside == TRUE else Term("every", u, inside)
+                return all_of(everywhere, qualifies(term, term))
             case "derivative":
                 x, point, body = args
                 there = substitute(all_of(self.defined(body), smooth(body, x)), {x: point})

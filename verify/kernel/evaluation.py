@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
+from itertools import chain
 from operator import sub
 from typing import Any
 
@@ -13,18 +14,21 @@ from flint import arb, ctx
 from certiform.verify.kernel import matrices, numbers
 from certiform.verify.kernel.building import joined, range_of, stated, variable
 from certiform.verify.kernel.calculus import exists, expand_derivative
+from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.matrices import Matrix, is_matrix
-from certiform.verify.kernel.members import Member
+from certiform.verify.kernel.members import Affine, Member
 from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact, whole
-from certiform.verify.kernel.operators import FOLDS, OPERATORS, SIGNS
+from certiform.verify.kernel.operators import EXTREMA, FOLDS, OPERATORS, SIGNS
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.points import Point as Point
 from certiform.verify.kernel.points import Value as Value
+from certiform.verify.kernel.quadratics import Space
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
-Scope = Mapping[Symbol | None, Number]
+Scope = Mapping[Symbol | None, Any]
+"""The number, or the matrix, that each bound variable stands for."""
 
 PRECISIONS = (128, 1024, 8192)
 MAX_OPERATIONS = 400_000
@@ -52,7 +56,7 @@ class Evaluator:
         self._point = point
         self._recurrences = {r.head.symbol: r for r in recurrences}
         self._sequences: dict[tuple[Symbol | None, tuple[int, ...]], list[Any]] = {}
-        self._members: dict[tuple[str, int], Member] = {}
+        self._members: dict[tuple[object, ...], Member] = {}
         self._operations = 0
 
     def truth(self, formula: Term, scope: Scope | None = None) -> Truth:
@@ -68,6 +72,11 @@ class Evaluator:
                     return ~self.truth(args[0], scope)
                 case "implies":
                     return self.truth(Term("or", Term("not", args[0]), args[1]), scope)
+                case "forall" if member := membership(formula):
+                    scopes = ({**scope, args[0].symbol: exact(at)} for at in self._family(member))
+                    return _all(self.truth(member, each) for each in scopes)
+                case "every":
+                    return self._every((), formula, scope)
                 case "forall":
                     if (found := range_of(formula)) is None:
                         return Truth.UNKNOWN
@@ -82,7 +91,7 @@ class Evaluator:
             return _compare(formula.op, left - right)
         except UndefinedError:
             # An undefined range says nothing about a body that may hold for every integer.
-            return Truth.UNKNOWN if formula.op == "forall" else Truth.UNDEFINED
+            return Truth.UNKNOWN if formula.op in ("forall", "every") else Truth.UNDEFINED
         except UnknownError:
             return Truth.UNKNOWN
 
@@ -99,7 +108,7 @@ class Evaluator:
                 return exact(term.value)
             case _ if term.sort in ("outcome", "source") or term.op == "random_integer":
                 raise UnknownError("a random term cannot be evaluated")
-            case "variable" if term.symbol in scope:
+            case "variable" | "matrix" if term.symbol in scope:
                 return scope[term.symbol]
             case "variable" | "function" | "matrix":
                 return self._named(term, scope)
@@ -109,6 +118,12 @@ class Evaluator:
                 return self._member(term, scope)
             case op if op in FOLDS:
                 return self._folded(term, scope)
+            case op if op in EXTREMA:
+                try:
+                    return self._space(args[:1], scope).extremum(op, args[1])
+                except UndefinedError as error:
+                    self.undefined = term, str(error)
+                    raise
             case "series" | "converges":
                 raise UnknownError("an infinite sum cannot be evaluated")
             case "derivative":
@@ -130,6 +145,42 @@ class Evaluator:
             self.undefined = term, str(error)
             raise
 
+    def _every(self, bound: tuple[Term, ...], body: Term, scope: Scope) -> Truth:
+        """Of a formula at all values of these variables. It may be `UNKNOWN` where undefined."""
+        args, symbols = body.args, {each.symbol for each in bound}
+        if body.op == "every" and args[0].symbol not in symbols:
+            return self._every((*bound, args[0]), args[1], scope)
+        if body.op == "and":
+            return _all(self._every(bound, arg, scope) for arg in args)
+        if symbols.isdisjoint(body.free):
+            return self.truth(body, scope)
+        space = self._space(bound, scope)
+        with suppress(UndefinedError, UnknownError):
+            if body.op in (*SIGNS, "matrix_eq"):
+                return Truth.TRUE if space.always(body) else Truth.FALSE
+        if body.op == "implies" and self._every(bound, args[1], scope) is Truth.TRUE:
+            return Truth.TRUE
+        tried = [*space.probes()]
+        with suppress(UndefinedError, UnknownError):
+            tried.insert(0, {each.symbol: self._named(each, scope) for each in bound})
+        fails = any(self.truth(body, {**scope, **values}) is Truth.FALSE for values in tried)
+        return Truth.FALSE if fails else Truth.UNKNOWN
+
+    def _space(self, bound: Sequence[Term], scope: Scope) -> Space:
+        def is_affine(head: Term) -> bool:
+            given = self._point.get(head.value)
+            members = [*given.values, given.rest] if isinstance(given, Listed) else [given]
+            return all(isinstance(each, Affine) for each in members)
+
+        shapes = {each.symbol: self._shape(each, scope) if each.shape else () for each in bound}
+        return Space(shapes, lambda term, values: self.value(term, {**scope, **values}), is_affine)
+
+    def _family(self, member: Term) -> range:
+        """Indices at which a family takes each of its members."""
+        given = self._point.get(member.args[0].value)
+        start, count = (given.start, len(given.values)) if isinstance(given, Listed) else (0, 0)
+        return range(start, start + count + 1)
+
     def _folded(self, term: Term, scope: Scope) -> Any:
         index, first, last, body = term.args
         if values := [self.value(body, each) for each in self._scopes(index, first, last, scope)]:
@@ -143,7 +194,11 @@ class Evaluator:
     def _applied(self, term: Term, values: list[Any], scope: Scope) -> object:
         operator = OPERATORS[term.op]
         if operator.takes.startswith("f"):
-            return values[0].ask(term.op, values[1:], self.value)
+            member, *arguments = values
+            if operator.takes.endswith("m"):
+                arguments[-1] = tuple((entry,) for entry in chain(*arguments[-1]))
+            answer = member.ask(term.op, arguments, self.value)
+            return matrices.reshaped(answer, len(values[-1][0])) if term.shape else answer
         if operator.domain is not None:
             standing_in = _STAND_INS[: len(values)]
             condition = stated(operator.domain, Term(term.op, *standing_in))
@@ -237,14 +292,17 @@ class Evaluator:
         raise UnknownError("a point must give exact numbers")
 
     def _member(self, term: Term, scope: Scope) -> Member:
-        key = term.value, whole(self.value(term.args[0], scope))
-        if key not in self._members:
+        rows, columns = self._shape(Term("zeros", *term.point_shape), scope)
+        indices = [whole(self.value(index, scope)) for index in term.indices]
+        if (key := (term.value, rows, columns, *indices)) not in self._members:
             given = self._point.get(term.value)
+            if isinstance(given, Listed) and len(indices) == 1:
+                given = dict(enumerate(given.values, given.start)).get(indices[0], given.rest)
             if not isinstance(given, Member):
                 raise UnknownError(f"{term.value} has no value")
             parts = {name: part for name, part in vars(given).items() if name != "kind"}
             member = replace(given, **{name: self._given(part) for name, part in parts.items()})
-            member.check(key[1], self.value)
+            member.check(rows * columns, self.value)
             self._members[key] = member
         return self._members[key]
 

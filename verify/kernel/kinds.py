@@ -27,8 +27,20 @@ def positive_sizes(statement: Statement) -> tuple[Term, ...]:
 
 
 def memberships(statement: Statement) -> list[Term]:
-    """The hypotheses that give a function, a map or a set its class."""
-    return [part for each in statement.hypotheses for part in conjuncts(each) if part.op in MAPS]
+    """The hypotheses that give a function, a map or a set its class; of a family, at any index."""
+    parts = (part for each in statement.hypotheses for part in conjuncts(each))
+    return [*filter(None, map(membership, parts))]
+
+
+def membership(formula: Term) -> Term | None:
+    """Such as smooth(f, L); or smooth(h[j], L), if the formula says that for all integers j."""
+    if formula.op != "forall":
+        return formula if formula.op in MAPS and not formula.args[0].indices else None
+    index, body = formula.args
+    if body.op not in MAPS or body.args[0].indices != (index,):
+        return None
+    others = *body.args[0].sizes, *body.args[1:]
+    return None if any(index.symbol in each.free for each in others) else body
 
 
 def parameter_conditions(membership: Term) -> tuple[Term, ...]:
@@ -41,12 +53,15 @@ def parameter_conditions(membership: Term) -> tuple[Term, ...]:
 
 def check(statement: Statement) -> None:
     members = memberships(statement)
-    fields = {each.args[0]: field_of(each.op) for each in members}
+    fields = {each.args[0].symbol: field_of(each.op) for each in members}
+    sloped = {each.args[0].symbol for each in members if each.op != "any_function"}
     for term in (each for each in statement.terms if each.args and each.args[0].op == "map"):
         subject, field = term.args[0], field_of(term.op) or _FIELDS.get(term.op, term.op)
-        if subject not in fields:
+        if subject.symbol not in fields:
             raise MalformedError(f"{subject.value} needs a class, such as convex")
-        if fields[subject] != field:
+        if term.op == "grad" and subject.symbol not in sloped:
+            raise MalformedError(f"{subject.value} may have no gradient. Declare it differentiable")
+        if fields[subject.symbol] != field:
             raise MalformedError(f"{subject.value} must be just one of a function, a map and a set")
     if any(term.symbol in _RESERVED for term in statement.terms):
         _check_noise(statement, members)

@@ -34,6 +34,12 @@ def entrywise(function: Callable[..., Number], *matrices: Matrix) -> Matrix:
     return tuple(tuple(map(function, *rows)) for rows in zip(*matrices, strict=True))
 
 
+def reshaped(matrix: Matrix, columns: int) -> Matrix:
+    """The same entries, row by row, in rows of this length."""
+    entries = tuple(chain(*matrix))
+    return tuple(entries[at : at + columns] for at in range(0, len(entries), columns))
+
+
 def transpose(matrix: Matrix) -> Matrix:
     return tuple(zip(*matrix, strict=True))
 

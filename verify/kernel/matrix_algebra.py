@@ -120,6 +120,8 @@ class MatrixAlgebra:
                 if (unrolled := self._scalars.unrolled(matrix)) is not None:
                     return self._expand(unrolled)
                 return self._reduce((self._scalars.binder(matrix),))
+            case "argmin":
+                return self._reduce((self._scalars.binder(matrix),))
         sizes = {"matrix": 2, "unit": 1}.get(matrix.op, 0)
         factor = matrix.with_args(*args[:sizes], *map(self._scalars.term, args[sizes:]))
         return self._reduce((factor,))

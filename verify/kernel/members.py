@@ -1,7 +1,8 @@
 """The functions, maps and sets that a point can give, and what is certain of them.
 
 A point holds one with exact entries; `Evaluator` asks a copy that holds their numbers.
-A vector is a matrix of one column, such as ((1,), (2,)).
+A vector is a matrix of one column, such as ((1,), (2,)). So is a matrix at which a map is taken:
+its rows come one after another.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 
 from certiform.verify.kernel import matrices, numbers
 from certiform.verify.kernel.building import ONE, ZERO
-from certiform.verify.kernel.classes import CLASSES, step
+from certiform.verify.kernel.classes import CLASSES, DIFFERENTIABLE, step
 from certiform.verify.kernel.matrices import Matrix, dot, is_matrix, plus, times, transpose
 from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact
 from certiform.verify.kernel.terms import Term
@@ -48,6 +49,8 @@ class Samples:
         kind = CLASSES[self.kind]
         if op == self.kind:
             return _require(_same((tuple(arguments),), (tuple(self.parameters),)))
+        if op in ("differentiable", "any_function"):
+            return _require(op == "any_function" or self.kind in DIFFERENTIABLE)
         if op == kind.field or (op, kind.field) == ("value", "grad"):
             _, g, f = _first(row for row in self.rows if _same(row[0], arguments[0]))
             return f if op == "value" else g

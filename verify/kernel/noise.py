@@ -12,6 +12,7 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from certiform.verify.kernel.building import ONE, eq, for_each, ge, gt, mul, range_of, variable
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.terms import MalformedError, Term
 
 OUTCOME = variable("an outcome", "integer")
@@ -81,7 +82,7 @@ def check_means(formula: Term, lipschitz: Collection[str]) -> None:
             "Only an equation such as x1 = x - g*w, among the hypotheses, may have it there"
         )
     for term in formula.subterms():
-        is_endless = term.op in ("series", "converges", "derivative") or (
+        is_endless = term.op in ("series", "converges", "derivative", *OVER_VALUES) or (
             term.op == "forall" and not range_of(term)
         )
         if is_endless and WEIGHT.symbol in term.free:

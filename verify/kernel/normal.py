@@ -26,14 +26,13 @@ from certiform.verify.kernel.building import (
     neg,
     number,
     sub,
-    variable,
 )
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.matrix_algebra import MatrixAlgebra
 from certiform.verify.kernel.numbers import exact, fraction, is_exact, sign
 from certiform.verify.kernel.operators import BINDERS, FOLDS, OPERATORS, SIGNS
 from certiform.verify.kernel.polynomial import Monomial, Polynomial, TooLargeError
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import named_like, substitute
 from certiform.verify.kernel.terms import Symbol, Term
 
 MAX_POWER = 200
@@ -78,8 +77,10 @@ class Normaliser:
                 self._terms[term] = self.binder(term)
             elif term.op == "past":
                 self._terms[term] = Term("past", self.term(term.args[0]))
-            elif term.sort == "outcome" or term.sort == "map":
+            elif term.sort == "outcome":
                 self._terms[term] = term
+            elif term.sort == "map":
+                self._terms[term] = term.with_args(*term.sizes, *map(self.term, term.indices))
             else:
                 self._terms[term] = poly.to_term(self.polynomial(term))
         return self._terms[term]
@@ -105,9 +106,9 @@ class Normaliser:
                 return self.term(Term("le" if formula.op == "ge" else "lt", *args[::-1]))
             case "matrix_eq":
                 return self.matrices.equation(*args)
-            case "forall":
+            case "forall" | "every":
                 index, body = self.binder(formula).args
-                return Term("forall", index, body) if index.free <= body.free else body
+                return Term(formula.op, index, body) if index.symbol in body.free else body
             case "almost_surely":
                 outcome, body = self.binder(formula).args
                 return formula.with_args(outcome, body) if outcome.free <= body.free else body
@@ -163,7 +164,7 @@ class Normaliser:
             yield {outside: coefficient}, new, self.term(rest)
 
     def binder(self, term: Term) -> Term:
-        """The same operator over an integer, with its bounds and its body in normal form."""
+        """The same binder, with its bounds and its body in normal form."""
         index, *bounds, body = term.args
         index, body = self._rename(index, body)
         index, body = self._rename(index, self.term(body))
@@ -180,9 +181,9 @@ class Normaliser:
 
     def _rename(self, index: Term, body: Term) -> tuple[Term, Term]:
         """Name a bound variable by its height, so that equal binders come out equal."""
-        taken = self._reserved | (body.free - index.free)
-        candidates = (variable(f"#{n}", index.sort) for n in count(body.height))
-        new = next(candidate for candidate in candidates if candidate.free.isdisjoint(taken))
+        taken = self._reserved | (body.free - {index.symbol})
+        candidates = (named_like(index, f"#{n}") for n in count(body.height))
+        new = next(candidate for candidate in candidates if candidate.symbol not in taken)
         return new, body if new == index else substitute(body, {index: new})
 
     def _learn(self, left: Term, right: Term) -> None:
@@ -215,6 +216,8 @@ class Normaliser:
                 return self.polynomial(unrolled)
             case "sum":
                 return self._sum(*args)
+            case "sup":
+                return self.polynomial(neg(Term("inf", args[0], neg(args[1]))))
             case op if op in BINDERS:
                 return poly.atom(self.binder(term))
             case "trace":

@@ -22,7 +22,7 @@ X, Y, IT = "first argument", "second argument", "value"
 class Operator:
     takes: str
     """A letter an argument: number, integer, real, boolean, matrix, function, outcome, source, or
-    quantity, which is a number or a matrix. x* repeats x."""
+    quantity, which is a number or a matrix, or unknown, which is real or a matrix. x* repeats x."""
     gives: Literal["real", "integer", "alike", "boolean", "matrix", "map", "source", "mean"]
     """`alike` is an integer unless an argument is real. A `mean` is real, or a matrix."""
     binds: bool = False
@@ -213,6 +213,11 @@ OPERATORS: Mapping[str, Operator] = {
     "not": Operator("b", "boolean", spellings=("not",), sympy="Not"),
     "implies": Operator("bb", "boolean", spellings=("implies",), sympy="Implies"),
     "forall": Operator("ib", "boolean", binds=True, sympy="ForAll"),
+    # Over all reals, or over all matrices of one shape. `extrema` defines the last three.
+    "every": Operator("ub", "boolean", binds=True),
+    "inf": Operator("un", "real", binds=True),
+    "sup": Operator("un", "real", binds=True),
+    "argmin": Operator("un", "alike", binds=True),  # of the sort and the shape of its variable
     # Matrices
     "matrix": Operator("iii*", "matrix"),  # rows, columns, indices
     "zeros": Operator("ii", "matrix", sympy="ZeroMatrix"),
@@ -258,7 +263,7 @@ OPERATORS: Mapping[str, Operator] = {
     "independent": Operator("ss", "boolean"),
     "gaussian": Operator("sqq", "boolean"),  # source, mean, variance or covariance; may be singular
     # A map gives each of the next seven operators some function. Its class says how they agree.
-    "map": Operator("i", "map"),  # the dimension
+    "map": Operator("ii*", "map"),  # its points' rows; or their rows and columns, and any indices
     "value": Operator("fm", "real"),
     "grad": Operator("fm", "matrix"),  # at a kink, one subgradient
     "prox": Operator("fnm", "matrix"),  # function, step, point
@@ -267,6 +272,8 @@ OPERATORS: Mapping[str, Operator] = {
     "proj": Operator("fm", "matrix"),
     "inside": Operator("fm", "boolean"),
     **dict.fromkeys(("convex", "monotone", "convex_set"), Operator("f", "boolean")),
+    # `differentiable` is C¹, with `grad` as the gradient. `any_function` says nothing.
+    **dict.fromkeys(("differentiable", "any_function"), Operator("f", "boolean")),
     **dict.fromkeys(("strongly_convex", "smooth", "smooth_convex"), Operator("fn", "boolean")),
     **dict.fromkeys(("lipschitz", "monotone_lipschitz", "cocoercive"), Operator("fn", "boolean")),
     **dict.fromkeys(("smooth_strongly_convex", "quadratic"), Operator("fnn", "boolean")),
@@ -276,5 +283,8 @@ COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
 FOLDS = tuple(op for op, operator in OPERATORS.items() if operator.folds)
 NAMED = ("function", "matrix", "map", "random_integer")
+EXTREMA = "inf", "sup", "argmin"
+OVER_VALUES = "every", *EXTREMA
+"""The binders whose variable is real, or is a named matrix with no indices."""
 SMOOTH = tuple(op for op, operator in OPERATORS.items() if operator.slope is not None)
 COUNTING = "factorial", "binomial"

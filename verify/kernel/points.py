@@ -24,6 +24,7 @@ class Listed:
 
 Value = Term | Fraction | int | Sequence[Any] | Listed | Member
 """A number; a matrix's rows; a term, which may use the other names; a sequence; or a map.
+A family of maps is a sequence of them.
 
 A plain list gives a sequence of numbers at 1, 2, ..., and one value gives a constant sequence.
 With two indices, each value of the first is a sequence in turn.

@@ -27,6 +27,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.enclosures import Region, obstacle
 from certiform.verify.kernel.evaluation import Point, Truth, decide
+from certiform.verify.kernel.extrema import characterisation
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import (
     arithmetic_query,
@@ -117,8 +118,9 @@ def _shows(fact: Fact, formula: Term, what: str) -> None:
 
 
 def _arbitrary(x: Term, *terms: Term) -> None:
-    _require(x.op == "variable", "a variable is needed")
-    _require(not any(x.free & term.free for term in terms), f"{x.value[0]} is not arbitrary")
+    _require(x.op in ("variable", "matrix"), "a variable is needed")
+    name = x.value if x.shape else x.value[0]
+    _require(not any(x.symbol in term.free for term in terms), f"{name} is not arbitrary")
 
 
 @_rule
@@ -147,16 +149,16 @@ def detach(implication: Fact, condition: Fact) -> Fact:
 
 @_rule
 def generalise(index: Term, fact: Fact) -> Fact:
-    """From A(i), assuming nothing of the integer i: A(i) for all i."""
+    """From A(i), assuming nothing of the integer, real or matrix i: A(i) for all i."""
     _arbitrary(index, *_assumed([fact]))
-    formula = Term("forall", index, fact.formula)
+    formula = Term("forall" if index.sort == "integer" else "every", index, fact.formula)
     return Fact(formula, fact.assumptions, "generalise", (index, fact), _SEAL)
 
 
 @_rule
 def specialise(fact: Fact, value: Term) -> Fact:
     """From A(i) for all i: A(value)."""
-    _require(fact.formula.op == "forall", "a statement about all integers is needed")
+    _require(fact.formula.op in ("forall", "every"), 'a "for all" is needed')
     index, body = fact.formula.args
     formula = substitute(body, {index: value})
     return Fact(formula, _assumed([fact]), "specialise", (fact, value), _SEAL)
@@ -176,6 +178,13 @@ def textbook(name: str) -> Fact:
     """One of the named facts that are taken on trust."""
     _require(name in TEXTBOOK, f"there is no textbook fact {name!r}")
     return Fact(TEXTBOOK[name].formula, frozenset(), "textbook", (name,), _SEAL)
+
+
+@_rule
+def extremum(term: Term, candidate: Term) -> Fact:
+    """An `inf` is the greatest lower bound, a `sup` the least upper, an `argmin` the minimiser."""
+    formula = characterisation(term, candidate)
+    return Fact(formula, frozenset(), "extremum", (term, candidate), _SEAL)
 
 
 @_rule
@@ -346,8 +355,12 @@ def contradict(statement: Statement, fact: Fact) -> Judgement:
 
 
 def _own(statement: Statement, point: Point) -> Point:
-    """Only the values of the statement's own symbols: whole integers, and no empty size."""
-    sorts = dict(statement.symbols)
+    """Only the values of the statement's own symbols: whole integers, and no empty size.
+
+    A name that `every` binds may have a value too, at which evaluation looks for a failure.
+    """
+    bound = (term.args[0].symbol for term in statement.terms if term.op == "every")
+    sorts = dict(filter(None, bound)) | dict(statement.symbols)
     own = {name: value for name, value in point.items() if name in sorts}
     for x in (variable(name, "integer") for name in own if sorts[name] == "integer"):
         _require(

@@ -26,10 +26,14 @@ def is_pattern(head: Term) -> bool:
 
 
 def fresh(like: Term, taken: Collection[Symbol]) -> Term:
-    """A variable like this one that is not among `taken`."""
-    name, sort = like.value
+    """A variable, or a named matrix, like this one that is not among `taken`."""
+    name, kind = like.symbol or like.value
     names = (name + "'" * primes for primes in count())
-    return variable(next(name for name in names if (name, sort) not in taken), sort)
+    return named_like(like, next(name for name in names if (name, kind) not in taken))
+
+
+def named_like(like: Term, name: str) -> Term:
+    return Term("matrix", *like.shape, value=name) if like.shape else variable(name, like.sort)
 
 
 def apart(binder: Term, taken: Collection[Symbol] = ()) -> Term:
@@ -47,8 +51,7 @@ def _substitute(term: Term, table: _Table) -> Term:
         arriving = frozenset[Symbol]().union(
             *(body.free - {p.symbol for p in parameters} for parameters, body in inner.values())
         )
-        bound, *rest = apart(term, arriving).args
-        return term.with_args(bound, *(_substitute(arg, inner) for arg in rest))
+        return term.with_args(*(_substitute(arg, inner) for arg in apart(term, arriving).args))
     term = term.with_args(*(_substitute(arg, table) for arg in term.args))
     if term.symbol not in table:
         return term
@@ -56,7 +59,10 @@ def _substitute(term: Term, table: _Table) -> Term:
     if len(parameters) != len(term.indices):
         raise MalformedError(f"{term.symbol[0]} takes {len(term.indices)} indices")
     body = substitute(body, dict(zip(parameters, term.indices, strict=True)))
-    same_size = body.sizes == term.sizes if term.op == "map" else body.shape == term.shape
+    if term.op == "map":
+        same_size = body.op == "map" and body.point_shape == term.point_shape
+    else:
+        same_size = body.shape == term.shape
     if not same_size or (body.sort != term.sort and (body.sort, term.sort) != ("integer", "real")):
         raise MalformedError(f"{term.symbol[0]} cannot stand for a term of another sort or shape")
     return body

@@ -16,7 +16,7 @@ from threading import RLock
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
-from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS
+from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS, OVER_VALUES
 
 Sort = Literal["real", "integer", "boolean", "matrix", "map", "outcome", "source"]
 Symbol = tuple[str, str]
@@ -32,6 +32,7 @@ _ACCEPTS = {
     "o": ("outcome",),
     "s": ("source",),
     "q": ("real", "integer", "matrix"),
+    "u": ("real", "matrix"),
 }
 
 
@@ -108,8 +109,13 @@ class Term:
 
     @property
     def sizes(self) -> tuple["Term", ...]:
-        """The shape of a named matrix, or the dimension of a map."""
-        return self.args[: {"matrix": 2, "map": 1}.get(self.op, 0)]
+        """The shape of a named matrix, or of a map's points. One size alone is a dimension."""
+        return self.args[: 2 if self.op in ("matrix", "map") else 0]
+
+    @property
+    def point_shape(self) -> tuple["Term", ...]:
+        """Of the points at which a map is taken."""
+        return (*self.sizes, Term("number", value=Fraction(1)))[:2]
 
     def with_args(self, *args: "Term") -> "Term":
         """The same operator on other arguments."""
@@ -149,7 +155,9 @@ def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
     for letter, arg in zip(letters, args, strict=True):
         if type(arg) is not Term or arg.sort not in _ACCEPTS[letter]:
             raise MalformedError(f"{op} needs an argument that is {' or '.join(_ACCEPTS[letter])}")
-    if op in BINDERS and args[0].op != "variable":
+    if op in OVER_VALUES and args[0].op == "matrix" and not args[0].indices:
+        _check_occurrences(args[0], args[1])
+    elif op in BINDERS and args[0].op != "variable":
         raise MalformedError(f"{op} must bind a variable")
     if letters.startswith(("o", "s")):
         _check_measurable(op, args)
@@ -181,6 +189,15 @@ def _check_measurable(op: str, args: tuple[Term, ...]) -> None:
         raise MalformedError("a conditional mean cannot hold another outcome fixed")
 
 
+def _check_occurrences(bound: Term, body: Term) -> None:
+    """A bound matrix has one shape throughout: it is written one way, and no size is captured."""
+    sizes = bound.free - {bound.symbol}
+    for term in (each for each in body.subterms() if bound.symbol in each.free):
+        is_capturing = term.op in BINDERS and term.args[0].symbol in sizes
+        if is_capturing or (term.symbol == bound.symbol and term != bound):
+            raise MalformedError(f"the bound name {bound.value} is used with two meanings")
+
+
 def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
     """The shape of a matrix, or (). Sizes that must agree must be written the same way."""
     match op:
@@ -196,7 +213,7 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             return args[0].shape[::-1]
         case "scale":
             return args[1].shape
-        case "svd_power" | "entry_sign":
+        case "svd_power" | "entry_sign" | "argmin":
             return args[0].shape
         case "completion":
             return args[0].shape[0], args[0].shape[0]
@@ -208,7 +225,7 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             agree = agree and (op == "matrix_sum" or shape[0] == shape[1])
         case "value" | "grad" | "prox" | "image" | "proj" | "inside":
             shape = args[-1].shape
-            agree = shape == (*args[0].sizes, Term("number", value=Fraction(1)))
+            agree = shape == args[0].point_shape
         case "matrix_add" | "matrix_eq" | "dot":
             agree, shape = len({arg.shape for arg in args}) == 1, args[0].shape
         case "matrix_mul":
@@ -240,6 +257,8 @@ def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
         return gives
     whole = all(arg.sort != "real" for arg in args)
     match op:
+        case "argmin":
+            return args[0].sort
         case "number":
             whole = value.denominator == 1
         case "variable" if value[1] == "outcome":
@@ -259,6 +278,7 @@ def _symbol(op: str, value: Any) -> Symbol | None:
 
 def _free(op: str, args: tuple[Term, ...], value: Any) -> frozenset[Symbol]:
     if op in BINDERS:
-        return (args[-1].free - args[0].free).union(*(arg.free for arg in args[1:-1]))
+        outside = *args[0].sizes, *args[1:-1]
+        return (args[-1].free - {args[0].symbol}).union(*(arg.free for arg in outside))
     own = _symbol(op, value)
     return frozenset([own] if own else []).union(*(arg.free for arg in args))

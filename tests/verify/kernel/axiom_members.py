@@ -63,6 +63,15 @@ class Member:
     def inside(self, x):
         return np.allclose(self.proj(x), x, rtol=0, atol=1e-12)
 
+    def differentiable(self):
+        return self.is_smooth
+
+    def minimiser(self):
+        """If it is strongly convex; and otherwise a point that is flat along each bent axis."""
+        s = -np.sign(self.slope) * np.maximum(abs(self.slope) - self.kink, 0)
+        inner, outer = (np.where(each > 0, each, 1) for each in (self.inner, self.outer))
+        return self.basis @ ((s - (inner - outer) * np.clip(s / inner, -1, 1)) / outer)
+
     def convex_set(self):
         return True
 

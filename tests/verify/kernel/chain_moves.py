@@ -53,7 +53,7 @@ MOVES = {
     "renormalise": 3,
     "guess": 2,
     **dict.fromkeys(("assume", "discharge", "detach", "generalise", "specialise", "textbook"), 1),
-    **dict.fromkeys(("induction", "monotone", "lemma", "contradict"), 1),
+    **dict.fromkeys(("induction", "monotone", "lemma", "contradict", "extremum"), 1),
     "ball": 2,
     "enclose": 1,
     **dict.fromkeys(("refute", "refute_value"), 2),
@@ -168,13 +168,19 @@ class Chain:
         return rules.detach(implication, self.draw.choice([condition, condition, self.earlier()]))
 
     def generalise(self):
-        return rules.generalise(self.draw.index(), self.earlier())
+        return rules.generalise(
+            self.draw.choice([self.draw.index(), self.draw.unknown()]), self.earlier()
+        )
+
+    def extremum(self):
+        term = self.draw.extremum()
+        return rules.extremum(term, self.draw.choice([term, self.draw.like(term)]))
 
     def specialise(self):
-        fact = self.earlier("forall")
-        if fact.formula.op != "forall":
+        fact = self.earlier(op := self.draw.choice(["forall", "every"]))
+        if fact.formula.op != op:
             fact = self.keep(self.generalise())
-        return rules.specialise(fact, self.draw.integer(1))
+        return rules.specialise(fact, self.draw.like(fact.formula.args[0]))
 
     def induction(self):
         draw = self.draw

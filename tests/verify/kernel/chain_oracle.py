@@ -8,6 +8,7 @@ from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
 from certiform.verify.checking.certificates.spot.search import Search
 from certiform.verify.checking.certificates.spot.series import ONE, ZERO, UndefinedError
+from certiform.verify.kernel.terms import Term
 
 POINTS = 6
 SPECIAL = [ZERO, ZERO, ONE, -ONE, ONE + ONE]
@@ -27,6 +28,12 @@ class Total(Meaning):
             return super().apply(op, values)
         except UndefinedError:
             return OUTSIDE[op](*values) if op in OUTSIDE else ZERO
+
+    def extremum(self, term, scope):
+        try:
+            return super().extremum(term, scope)
+        except UndefinedError:
+            return self.value(Term("zeros", *term.shape), scope) if term.shape else ZERO
 
     def unit(self, shape, row):
         return matrices.filled(shape, lambda r, c: ONE if r == row else ZERO)

@@ -1,5 +1,6 @@
 """Random points as a witness gives them: numbers, matrices, sequences, functions and sets."""
 
+import math
 from fractions import Fraction
 
 from certiform.verify.kernel.building import add, mul, number
@@ -16,7 +17,8 @@ def point_for(draw, statement):
     for name, head in statement.heads.items():
         sizes = [int(x.value) if x.op == "number" else point[x.value[0]] for x in head.sizes]
         if head.op == "map":
-            point[name] = member(draw, *sizes)
+            first, rest = (member(draw, math.prod(sizes)) for _ in range(2))
+            point[name] = Listed(draw.randint(0, 1), [first], rest) if head.indices else first
         elif head.indices:
             values = [_value(draw, sizes) for _ in range(draw.randint(0, 3))]
             formula = add(mul(draw.choice(NUMBERS), INDEX), number(1))

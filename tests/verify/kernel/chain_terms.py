@@ -18,8 +18,8 @@ SMOOTH = ["add", "add", "mul", "mul", "pow", "pow", "pow", "exp", "log", "sum", 
 CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan", "asinh"]
 SMOOTH += ["circular", "circular"]
 ROUGH = ["min", "max", "mod", "abs", "ite", "function", "integer", "trace", "norm2"]
-ROUGH += ["product", "range_min", "range_max", "series", "dot", "dot", "entry", "value"]
-ATOMS = ["converges", "psd", "matrix_eq", "has_prox", "inside", "class", "class"]
+ROUGH += ["product", "range_min", "range_max", "series", "dot", "dot", "entry", "value", "extremum"]
+ATOMS = ["converges", "psd", "matrix_eq", "has_prox", "inside", "class", "class", "every", "every"]
 CLASSES = [
     op
     for op, it in OPERATORS.items()
@@ -75,6 +75,9 @@ class Terms(Random):
                 return Term(op, self.map(size), self.matrix(size, ONE, depth - 1))
             case "derivative":
                 return self.derivative(depth - 1, x)
+            case "extremum":
+                found = self.extremum()
+                return Term("norm2", found) if found.shape else found
             case "function":
                 return Term(op, self.integer(depth), value=self.choice("fg"))
             case "integer":
@@ -83,6 +86,25 @@ class Terms(Random):
                 size = self.choice(SIZES)
                 return Term(op, self.matrix(size, size, depth - 1))
         return Term(op, part(), part())
+
+    def unknown(self):
+        """A real or a matrix to bind, with a name that also occurs free."""
+        rows, columns = self.choice(SIZES), self.choice([ONE, ONE, *SIZES])
+        name = "A" + (rows.digest + columns.digest).hex()[::20]
+        return self.choice([*REALS, Term("matrix", rows, columns, value=name)])
+
+    def quadratic(self, u):
+        """So that the oracle knows its least value."""
+        square, line = Term("pow", u, number(2)) if not u.shape else Term("norm2", u), u
+        if u.shape:
+            line = Term("dot", u, self.matrix(*u.shape, 0))
+            if self.random() < 0.3:
+                line = Term("value", self.map(*u.shape), u)
+        parts = (Term("mul", self.real(0), each) for each in (square, line, ONE))
+        return Term("add", *parts)
+
+    def extremum(self):
+        return Term(self.choice(["inf", "sup", "argmin"]), u := self.unknown(), self.quadratic(u))
 
     def range(self):
         """Often of a known length, so that it is written out."""
@@ -96,8 +118,11 @@ class Terms(Random):
         index, ratio = self.index(), self.choice([*REALS, number(Fraction(1, 2)), self.real(0)])
         return index, self.integer(0), Term("mul", self.real(0), Term("pow", ratio, index))
 
-    def map(self, size):
-        return Term("map", size, value=f"{self.choice('FFFG')}{size.digest.hex()[:2]}")
+    def map(self, size, columns=ONE):
+        """H is a family."""
+        letter, tag = self.choice("FFFGH"), (size.digest + columns.digest).hex()[::20]
+        others = [columns, self.integer(0)] if letter == "H" else [columns] * (columns != ONE)
+        return Term("map", size, *others, value=letter + tag)
 
     def atom(self):
         """A formula that does not compare numbers."""
@@ -105,6 +130,9 @@ class Terms(Random):
         match op := self.choice(ATOMS):
             case "converges":
                 return Term(op, *self.summands())
+            case "every":
+                comparison = self.choice(COMPARISONS), self.quadratic(u := self.unknown())
+                return Term(op, u, self.choice([Term(*comparison, self.real(0)), self.formula(0)]))
             case "psd":
                 return Term(op, self.matrix(size, size, 1))
             case "matrix_eq":
@@ -112,7 +140,8 @@ class Terms(Random):
             case "has_prox":
                 return Term(op, self.map(size), self.real(0))
             case "inside":
-                return Term(op, self.map(size), self.matrix(size, ONE, 0))
+                home, point = self.map(size), self.matrix(size, ONE, 0)
+                return Term(op, home, self.choice([point, Term("proj", home, point)]))
         op = self.choice(CLASSES)
         return Term(op, self.map(size), *(self.real(0) for _ in OPERATORS[op].takes[1:]))
 
@@ -193,7 +222,7 @@ class Terms(Random):
         """Something that can stand for `term`. Often it has no variable, or is an integer."""
         depth = self.choice([0, 0, 1, 2])
         if term.sort == "map":
-            return self.map(*term.sizes)
+            return self.map(*term.point_shape)
         if term.shape:
             return self.matrix(*term.shape, depth)
         if term.sort == "integer":

@@ -110,6 +110,14 @@ def value(term, point):
             return point[term.value[0]]
         case "function":
             return point[term.value][value(args[0], point)]
+        case "matrix" if term.symbol in point:
+            return point[term.symbol]
+        case "every":
+            return all(value(args[1], point | {args[0].symbol: u}) for u in places(args[0], point))
+        case "argmin":
+            return point["member"].minimiser().reshape(shape)
+        case "matrix" if term.value == "V" and point.get("at a minimiser"):
+            return point["member"].minimiser().reshape(shape)
         case "matrix":
             return point["matrix"](term.value, shape, *(value(i, point) for i in term.indices))
         case "map":
@@ -135,7 +143,19 @@ def value(term, point):
                 matrix[index, index] = at(index + 1)
             return matrix
     values = [value(arg, point) for arg in args]
-    return (OPERATIONS.get(term.op) or getattr(Member, term.op))(*values)
+    if term.op in OPERATIONS:
+        return OPERATIONS[term.op](*values)
+    if args[-1].shape:  # A member sees a matrix as one column.
+        values[-1] = values[-1].reshape(-1, 1)
+    answer = getattr(Member, term.op)(*values)
+    return answer.reshape(shape) if shape else answer
+
+
+def places(bound, point):
+    """Near and far, along each of the member's axes, from the free matrix V."""
+    start = value(Term("matrix", *bound.shape, value="V"), point)
+    axes = [axis.reshape(start.shape) for axis in point["member"].basis.T]
+    return [start + length * axis for axis in axes for length in (1e-3, -1e-3, 1, -9)]
 
 
 def random_frame(generator, rows, columns):
@@ -171,7 +191,7 @@ def random_sequence(generator, first):
     return dict(zip(WINDOW, first, strict=True)) | {i: ratio ** (i - max(WINDOW)) for i in tail}
 
 
-def random_point(generator, has_matrices, has_maps):
+def random_point(generator, has_matrices, has_maps, is_wide=False):
     """Small grids of values, so that zeros, ties, empty ranges and mu = L are common."""
     m, n = generator.integers(-1 if has_matrices else -3, 5, 2).tolist()
     f = generator.integers(generator.choice([-4, 0, 1]), 5, len(WINDOW)) / 2
@@ -184,7 +204,8 @@ def random_point(generator, has_matrices, has_maps):
     point["matrix"] = random_matrices(generator, not has_maps and generator.integers(5))
     if has_maps:
         low, high = sorted(generator.choice([-1, 0, 0, 0.5, 1, 1, 2], 2))
-        member = Member(generator, random_frame(generator, max(n, 0), max(n, 0)), low, high)
+        size = max(n, 0) * (max(point["r"], 0) if is_wide else 1)
+        member = Member(generator, random_frame(generator, size, size), low, high)
         tight = max(-low, high)
         L = generator.choice([tight, tight, tight + 1, 1 / (tight or 1), 0.25, 0])
         point |= {"member": member, "mu": generator.choice([low, low, low, 0, 1, -1]), "L": L}
@@ -196,7 +217,14 @@ def points_for(formula, seed, count=POINTS):
     has_matrices = any(term.shape for term in formula.subterms())
     has_maps = any(term.op == "map" for term in formula.subterms())
     generator = np.random.default_rng(seed)
-    return (random_point(generator, has_matrices, has_maps) for _ in range(count))
+    is_wide = any(term.op == "map" and term.args[1:] for term in formula.subterms())
+    flat = {"at a minimiser": any(term.op == "every" for term in formula.subterms())}
+    points = (random_point(generator, has_matrices, has_maps, is_wide) for _ in range(count))
+    return (
+        (point | (flat if generator.integers(2) else {}) for point in points)
+        if any(flat.values())
+        else points
+    )
 
 
 def is_noticed(wrong):
@@ -208,7 +236,7 @@ def spoiled(formula):
     args = formula.args
     if formula.op == "and":
         return [wrong for part in args for wrong in spoiled(part)]
-    if formula.op in ("implies", "forall"):
+    if formula.op in ("implies", "forall", "every"):
         return [formula.with_args(args[0], wrong) for wrong in spoiled(args[1])]
     if formula.op == "matrix_eq":
         ones = Term("diag", Term("variable", value=("i", "integer")), *args[0].shape, number(1))
@@ -238,6 +266,7 @@ def test_the_property_would_notice_a_wrong_conclusion(name):
         *("product-step", "min-step", "max-step", "matrix-sum-step", "matrix-product-step"),
         *("series-bounded", "series-difference", "series-limit"),
         *("one-sided-inverse", "psd-root", "psd-test", "smooth-prox", "quadratic-gradient"),
+        *("fermat", "strongly-convex-minimiser"),
     ],
 )
 def test_the_property_would_notice_a_lost_condition(name):

@@ -42,7 +42,14 @@ def test_the_formal_derivative_is_what_power_series_give(body):
 
 
 @pytest.mark.parametrize(
-    "body", ["trace(inv(s*B))", "u[floor(s)]", "f(s*u)", "trace(polar(s*B))", "norm(sign(s*u))^2"]
+    "body",
+    [
+        "trace(inv(s*B))",
+        "u[floor(s)]",
+        "norm(grad(f, s*u))^2",
+        "trace(polar(s*B))",
+        "norm(sign(s*u))^2",
+    ],
 )
 @pytest.mark.parametrize("operation", [differentiate, smooth])
 def test_what_may_jump_is_not_differentiated(body, operation):

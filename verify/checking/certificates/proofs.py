@@ -27,6 +27,7 @@ RULES = {
     "specialise": ("fact", "term"),
     "instance": ("fact", "replacements"),
     "textbook": ("name",),
+    "extremum": ("term", "term"),
     "lemma": ("proof",),
     "arithmetic": ("term", "facts", "facts"),
     "induction": ("term", "fact", "fact"),

@@ -10,7 +10,7 @@ A law is a cached function whose fact assumes nothing:
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from certiform.verify.kernel import rules
+from certiform.verify.kernel import classes, rules
 from certiform.verify.kernel.building import (
     ONE,
     add,
@@ -64,6 +64,17 @@ def at(law: Fact | str, values: Mapping[Term, Term], *conditions: Fact) -> Fact:
     return (
         memoised.detach(fact, restated(fact.formula.args[0], *conditions)) if conditions else fact
     )
+
+
+def of_a_map(law: Fact | str, values: Mapping[Term, Term], *conditions: Fact) -> Fact:
+    """The same, for a fact of `classes` or a `widened` law, at a map of vectors or of matrices."""
+    rows, columns = values[classes.F].point_shape
+    if not isinstance(law, str) or columns != ONE:
+        values = {classes.widened(head): value for head, value in values.items()}
+        values |= {classes.n: rows, classes.r: columns}
+    if isinstance(law, str):
+        law = law.replace("_", "-") + classes.OF_MATRICES * (columns != ONE)
+    return at(law, values, *conditions)
 
 
 def of(law: Fact | str, x: Term, y: Term = Y) -> Fact:

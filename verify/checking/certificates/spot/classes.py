@@ -69,7 +69,19 @@ def certainly(condition: object) -> bool:
 class Member:
     """A function, a map and a set. It has a method for each operator whose value it can tell."""
 
+    @property
+    def is_differentiable(self) -> bool:
+        """Here and below, False may only mean that it is not known."""
+        return False
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether its gradient, or its image, is."""
+        return False
+
     def ask(self, op: str, arguments: Sequence[Any]) -> Any:
+        if op in ("differentiable", "any_function"):
+            return certainly(op == "any_function" or self.is_differentiable)
         if op in CLASSES:
             asked = bounds(op, arguments)
             return asked is not None and certainly(self.is_within(asked))
@@ -79,7 +91,6 @@ class Member:
         return getattr(self, op)(*arguments)
 
     def is_within(self, asked: Bounds) -> bool:
-        """False may only mean that it is not known."""
         return False
 
 
@@ -104,6 +115,14 @@ class Drawn(Member):
         parts = ((each.name, getattr(self, each.name)) for each in fields(self))
         shown = (f"{name} {x.tolist() if hasattr(x, 'tolist') else x}" for name, x in parts)
         return f"(piecewise quadratic: {', '.join(shown)})"
+
+    @property
+    def is_differentiable(self) -> bool:
+        return not self.kink
+
+    @property
+    def is_affine(self) -> bool:
+        return not self.kink and not any(sign(x) for x in (self.inner + -self.outer).flat)
 
     def is_within(self, asked: Bounds) -> bool:
         curvatures = [*self.inner.flat, *self.outer.flat]

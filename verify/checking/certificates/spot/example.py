@@ -101,6 +101,9 @@ def _member(
     if isinstance(given, Hull) and given.points:
         budget.spend(size * len(given.points) ** 2)
         return _Hull([matrix(point, column) for point in given.points])
+    if isinstance(given, Samples) and given.kind in ("differentiable", "any_function"):
+        rows = [(matrix(x, column), matrix(g, column), number(f)) for x, g, f in given.rows]
+        return _Polynomial(Bounds(ZERO), rows)
     if isinstance(given, Samples) and given.kind in classes.CLASSES:
         budget.spend(size * len(given.rows) ** 2)
         own = classes.bounds(given.kind, [number(each) for each in given.parameters])
@@ -143,6 +146,10 @@ class _Samples(Member):
     own: Bounds
     rows: list[tuple[Matrix, Matrix, Number]]
 
+    @property
+    def is_differentiable(self) -> bool:
+        return self.own.high is not None and not self.own.is_map
+
     def is_within(self, asked: Bounds) -> bool:
         return asked == self.own
 
@@ -166,10 +173,32 @@ class _Samples(Member):
         return _first(at for at, g, _ in self.rows if _is_zero(at + scaled(step, g) + -x))
 
 
+class _Polynomial(_Samples):
+    """One that has the first value and gradient that are given at each point. Hermite's does."""
+
+    @property
+    def is_differentiable(self) -> bool:
+        return True
+
+    def is_within(self, asked: Bounds) -> bool:
+        return False
+
+    def has_prox(self, step: Number) -> bool:
+        raise UnknownError
+
+
 @dataclass(frozen=True, eq=False)
 class _Affine(Member):
     matrix: Matrix
     offset: Matrix
+
+    @property
+    def is_differentiable(self) -> bool:
+        return _is_zero(self.matrix + -self.matrix.T)
+
+    @property
+    def is_affine(self) -> bool:
+        return True
 
     def is_within(self, asked: Bounds) -> bool:
         H, identity = self.matrix, matrices.identity(self.matrix.shape)

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from flint import arb, fmpq
 from certiform.verify.checking.certificates.spot import matrices, series, sums
 from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.operations import operate
+from certiform.verify.checking.certificates.spot.quantifiers import Unknowns
 from certiform.verify.checking.certificates.spot.series import (
     ONE,
     ZERO,
@@ -24,7 +26,7 @@ from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Symbol, Term
 
 Truth = Literal["true", "false", "undefined", "unknown"]
-Scope = Mapping[Symbol | None, Number]
+Scope = Mapping[Symbol | None, Any]
 """The values of the bound variables."""
 
 MAX_SIZE = 40
@@ -98,14 +100,44 @@ class Meaning:
                     body, scopes, complete = self.instances(formula, scope)
                     found = _all(self.truth(body, each) for each in scopes)
                     return found if complete or self.nearly or found == "false" else "unknown"
+                case "every":
+                    return self._everywhere(formula, scope)
                 case op if op not in (*COMPARISONS, "matrix_eq"):
                     return "true" if self.value(formula, scope) else "false"
             op = formula.op.removeprefix("matrix_")
             return _all(self._compare(op, gap) for gap in self.gaps(formula, scope))
         except UndefinedError:
-            return "unknown" if formula.op == "forall" else "undefined"
+            return "unknown" if formula.op in ("forall", "every") else "undefined"
         except (UnknownError, RecursionError):
             return "unknown"
+
+    def _everywhere(self, body: Term, scope: Scope) -> Truth:
+        bound: dict[Symbol | None, Term] = {}
+        while body.op == "every" and body.args[0].symbol not in bound:
+            bound[body.args[0].symbol], body = body.args
+        unknowns = self._unknowns(bound.values(), scope)
+
+        def verdict(part: Term) -> Truth:
+            with suppress(UndefinedError, UnknownError):
+                if part.op in (*COMPARISONS, "matrix_eq"):
+                    return "true" if unknowns.always(part) else "false"
+            tried = [*unknowns.tried()]
+            with suppress(UndefinedError, UnknownError):  # A witness may say where it fails.
+                tried.append({name: self.value(each, scope) for name, each in bound.items()})
+            found = _all(self.truth(part, {**scope, **values}) for values in tried)
+            return found if self.nearly or found == "false" else "unknown"
+
+        return _all(map(verdict, body.args if body.op == "and" else [body]))
+
+    def _unknowns(self, bound: Iterable[Term], scope: Scope) -> Unknowns:
+        shapes = {x.symbol: self._shape(x.shape, scope) if x.shape else () for x in bound}
+        return Unknowns(shapes, lambda term, values: self.value(term, {**scope, **values}))
+
+    def extremum(self, term: Term, scope: Scope) -> Any:
+        u, body = term.args
+        scale, is_place = -1 if term.op == "sup" else 1, term.op == "argmin"
+        value, place = self._unknowns([u], scope).lowest(body, scale, only=is_place)
+        return place[u.symbol] if is_place else value
 
     def gaps(self, comparison: Term, scope: Scope) -> list[Number]:
         """The left side less the right, entry by entry."""
@@ -145,7 +177,7 @@ class Meaning:
         match term.op:
             case "number":
                 return fmpq(term.value.numerator, term.value.denominator)
-            case "variable" if term.symbol in scope:
+            case "variable" | "matrix" if term.symbol in scope:
                 return scope[term.symbol]
             case "variable":
                 return self._cell(Cell(*term.value))
@@ -155,7 +187,11 @@ class Meaning:
                 recurrence = self._recurrences.get(term.symbol)
                 return self._member(recurrence, cell) if recurrence else self._cell(cell)
             case "map":
-                return self._cell(Cell(term.value, term.op, (), self._shape(term.sizes, scope)))
+                indices = tuple(series.whole(self.value(i, scope)) for i in term.indices)
+                size = math.prod(self._shape(term.sizes, scope))
+                return self._cell(Cell(term.value, term.op, indices, (size,)))
+            case "inf" | "sup" | "argmin":
+                return self.extremum(term, scope)
             case "ite":
                 if (truth := self.truth(args[0], scope)) in ("undefined", "unknown"):
                     raise UndefinedError if truth == "undefined" else UnknownError
@@ -183,7 +219,14 @@ class Meaning:
                 return True
             case "derivative":
                 at = self.value(args[1], scope)
-                self._budget.spend(3 ** (order := series.order(at, *scope.values())))
+                self._budget.spend(
+                    3
+                    ** (
+                        order := series.order(
+                            at, *(x for x in scope.values() if not hasattr(x, "flat"))
+                        )
+                    )
+                )
                 if order >= MAX_ORDER:
                     raise UnknownError
                 level = self._level = self._level + 1

@@ -55,7 +55,10 @@ def operate(op: str, values: list[Any]) -> Any:
         case [] if op in _FOLDS:
             raise series.UndefinedError
         case [Member() as member, *arguments]:
-            return member.ask(op, arguments)
+            if not (arguments and hasattr(point := arguments[-1], "flat")):
+                return member.ask(op, arguments)
+            answer = member.ask(op, [*arguments[:-1], point.reshape(-1, 1)])
+            return answer.reshape(point.shape) if hasattr(answer, "flat") else answer
     if op not in _FOLDS and op not in _OTHERS:
         raise series.UnknownError
     return reduce(_FOLDS[op], values) if op in _FOLDS else _OTHERS[op](*values)

@@ -145,7 +145,7 @@ def _of_member(scope: Scope, formula: Term) -> Fact:
         if member.map != formula.args[0]:
             continue
         if formula.op == "has_prox":
-            origin = Term("zeros", *member.map.sizes, ONE)
+            origin = Term("zeros", *member.map.point_shape)
             prox = Term("prox", *formula.args, origin)
             return restated(formula, *member.at_prox(scope, prox, origin)[:1])
         inside = [

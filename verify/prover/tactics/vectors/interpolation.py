@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from certiform.verify.kernel import classes
 from certiform.verify.kernel.building import ONE, ZERO, conjuncts, eq, implies, neg
-from certiform.verify.kernel.classes import CLASSES, F, U, V
+from certiform.verify.kernel.classes import CLASSES, F, U, V, widened
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
@@ -16,7 +16,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.engine.universals import named_values
-from certiform.verify.prover.laws.deriving import at, parts
+from certiform.verify.prover.laws.deriving import of_a_map, parts
 from certiform.verify.prover.laws.vector_laws import substituting
 from certiform.verify.prover.numbers.atoms import by_size, depends
 from certiform.verify.prover.numbers.words import zeros
@@ -82,6 +82,8 @@ class Member:
             return
         kind, source = CLASSES[self.kind], f"the inequality of {name}'s class"
         points = self.points
+        if not kind.forms:
+            return
         if self.kind == "quadratic":
             yield from (Known(fact, f"{name} being quadratic") for fact in self._of_quadratic())
             vectors = (normal(vector) for point in points for vector in summands(point))
@@ -112,6 +114,8 @@ class Member:
     def at_prox(self, scope: Scope, prox: Term, other: Term) -> list[Fact]:
         """That the prox exists, and what its optimality says about another point."""
         _, length, start = prox.args
+        if not CLASSES[self.kind].forms:
+            return []
         fact = self._instance(f"{self.kind}-prox", other, start, length)
         wanted = [part for part in conjuncts(fact.formula.args[0]) if part.op != self.kind]
         if not all(given := [shown(scope, part) for part in wanted]):
@@ -121,16 +125,16 @@ class Member:
 
     def conditions(self) -> list[Fact]:
         """What the class says of its parameters."""
-        if self.kind not in CLASSES:
+        if self.kind not in CLASSES or not CLASSES[self.kind].forms:
             return []
-        origin = Term("zeros", *self.map.sizes, ONE)
+        origin = Term("zeros", *self.map.point_shape)
         found = parts(memoised.detach(self._instance(self.kind, origin, origin), self.membership))
         return [fact for fact in found if self.map.symbol not in fact.formula.free]
 
     def _instance(self, name: str, u: Term, v: Term, length: Term = ONE) -> Fact:
         own = CLASSES[self.kind].parameters if self.kind in CLASSES else ()
         values = {F: self.map, U: u, V: v, classes.step: length}
-        return at(name.replace("_", "-"), values | dict(zip(own, self.parameters, strict=True)))
+        return of_a_map(name, values | dict(zip(own, self.parameters, strict=True)))
 
     def _law(self, name: str, u: Term, v: Term, length: Term = ONE) -> list[Fact]:
         found = parts(memoised.detach(self._instance(name, u, v, length), self.membership))
@@ -173,5 +177,6 @@ def congruent(use: Term, equation: Fact) -> Fact:
     u, v = equation.formula.args
     lengths = dict(zip([classes.step], use.args[1:-1], strict=False))
     at_u, at_v = (Term(use.op, F, *lengths, x) for x in (U, V))
-    law = substituting(eq(U, V), implies(at_u, at_v) if use.op == "inside" else eq(at_u, at_v))
-    return at(law, {F: use.args[0], U: u, V: v, **lengths}, equation)
+    same = implies(at_u, at_v) if use.op == "inside" else eq(at_u, at_v)
+    law = substituting(widened(eq(U, V)), widened(same))
+    return of_a_map(law, {F: use.args[0], U: u, V: v, **lengths}, equation)
