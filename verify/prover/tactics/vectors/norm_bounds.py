@@ -108,7 +108,7 @@ def _bounded_vectors(goal: Goal) -> Iterator[tuple[Term, Term]]:
             square = normal(norm2(*vectors))
             slack = replaced(found.f, {normal(sqrt(square)): C, square: mul(C, C)})
             found_at = () if has_matrices(slack) else roots(normal(slack), C)[:1]
-            yield from ((*vectors, root) for root in found_at if root != ZERO)
+            yield from ((vectors[0], root) for root in found_at if root != ZERO)
 
 
 def _norms(goal: Goal, side: int) -> Iterator[Term]:

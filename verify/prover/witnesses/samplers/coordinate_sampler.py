@@ -207,7 +207,7 @@ class Coordinates:
             case "identity" if is_line:
                 return [ONE]
             case "transpose" | "inverse" if is_line:
-                return [power(*self._parts(args[0]), -1 if term.op == "inverse" else 1)]
+                return [power(self._parts(args[0])[0], -1 if term.op == "inverse" else 1)]
             case op if op in _ON_NUMBERS and is_line:
                 return [Term(_ON_NUMBERS[op], *(x for arg in args for x in self._parts(arg)))]
         raise RefusedError(f"{term.op} has no coordinates")

@@ -79,7 +79,7 @@ class MatrixPoint:
         """With a variable for each entry. The two halves of a symmetric matrix share theirs."""
         if self.truth(first_cases(self.statement.conclusion)) is Truth.TRUE:
             return Candidate(Sample({}), lambda _: Outlook.HOLDS, lambda _: ())
-        names, numbers = dict[Cell, list[Term]](), {}
+        names, numbers = dict[Cell, list[Term]](), dict[Term, fmpq]()
         for cell, matrix in self.cells.items():
             places = list(product(range(matrix.nrows()), range(matrix.ncols())))
             if matrix == matrix.transpose():

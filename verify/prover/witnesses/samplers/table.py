@@ -19,9 +19,9 @@ class Entry(NamedTuple):
 
     def sampler(self, statement: Statement, scope: Scope) -> CandidateSampler:
         with off_the_clock():
-            kind: Callable[[Statement, Scope], CandidateSampler]
             kind = resolve_name(f"{__package__}.{self.path}")
-        return kind(statement, scope)
+        made: CandidateSampler = kind(statement, scope)
+        return made
 
 
 def _has_arrays(statement: Statement) -> bool:
