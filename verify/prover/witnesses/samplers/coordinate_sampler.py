@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from certiform.verify.kernel.building import (
@@ -41,6 +40,7 @@ from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.numbers.atoms import has_matrices, root_degree, variables
@@ -56,10 +56,12 @@ from certiform.verify.prover.witnesses.point_values import as_term, as_value, in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
 
-FIRST_DRAWS = 40
-"""In the first round, for each dimension. Most claims are true, and their proofs are waiting."""
+GLANCE_SECONDS = 0.1
+"""In the first round, for each chart. Most claims are true, and their proofs are waiting."""
 MAX_IRRATIONAL = 5
 """Each irrational value is a formula in the earlier ones, and those grow fast."""
+_CHARTS = (1, 1), (2, 2), (1, 3)
+"""A number of coordinates, and a least size. A larger size helps where it also counts terms."""
 _HALF = number(Fraction(1, 2))
 _ON_NUMBERS = {"matrix_add": "add", "matrix_sum": "sum", "matrix_product": "product"}
 _ON_NUMBERS |= {"matrix_mul": "mul", "moment": "mul", "matrix_power": "pow"}
@@ -70,19 +72,31 @@ class CoordinateSampler:
         self._statement, self._scope = statement, scope
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
-        is_needed = _is_urgent(self._statement)
-        for done, (chart, sampler) in enumerate(self._samplers if effort or is_needed else ()):
-            with suppress(*FAILURES), self._scope.state.within(1 / (len(self._samplers) - done)):
-                drawn = islice(sampler.candidates(effort), None if effort else FIRST_DRAWS)
-                yield from map(chart.lifted, drawn)
+        state, samplers = (
+            self._scope.state,
+            self._samplers if effort or _is_urgent(self._statement) else [],
+        )
+        is_glance = not effort and self._statement.conclusion != FALSE
+        for done, (chart, sampler) in enumerate(samplers):
+            seconds = state.seconds_left() / (len(samplers) - done)
+            end = timing.now() + (min(seconds, GLANCE_SECONDS) if is_glance else seconds)
+            drawn = sampler.candidates(effort)
+            with suppress(*FAILURES):
+                while (left := end - timing.now()) > 0:
+                    with state.within(0, left):
+                        candidate = next(drawn, None)
+                    if candidate is None:
+                        break
+                    yield chart.lifted(candidate)
 
     @cached_property
     def _samplers(self) -> list[tuple["Coordinates", CandidateSampler]]:
-        found = []
-        for dimension in 1, 2:
+        found: list[tuple[Coordinates, CandidateSampler]] = []
+        for dimension, size in _CHARTS:
             with suppress(*FAILURES):
-                chart = Coordinates(self._statement, dimension)
-                entries = entries_for(chart.statement)
+                chart = Coordinates(self._statement, dimension, size)
+                is_new = all(chart.statement != other.statement for other, _ in found)
+                entries = entries_for(chart.statement) if is_new else []
                 found += [(chart, each.sampler(chart.statement, self._scope)) for each in entries]
         return found
 
@@ -90,16 +104,15 @@ class CoordinateSampler:
 class Coordinates:
     """A statement in so many coordinates, at the least sizes that have room for them."""
 
-    def __init__(self, original: Statement, dimension: int) -> None:
+    def __init__(self, original: Statement, dimension: int, size: int) -> None:
         self._original, self._axes = original, range(dimension)
-        allowed = integer_values(original, dimensions(original), dimension)
-        roomy = [each for each in allowed if all(dimension <= k <= MAX_SIZE for k in each.values())]
-        if not roomy:
-            raise RefusedError("the hypotheses leave no room for the coordinates")
-        self._sizes = {x: number(k) for x, k in roomy[0].items()}
+        self._sizes = _sizes(original, size)
         self._kinds = {f.args[0]: f.op for f in original.conditions if f.op in CLASSES}
         self._solved: dict[Term, Term] = {}
-        given = [part for f in original.hypotheses for part in conjuncts(self._scalar(f))]
+        named = [f for f in original.hypotheses if _only_names(f, original)]
+        self._named = {f.args[0]: f.args[1] for f in named}
+        kept = (self._scalar(f) for f in original.hypotheses if f not in named)
+        given = [part for formula in kept for part in conjuncts(formula)]
         for formula in given:
             self._eliminate(self._put(formula))
         hypotheses = tuple(f for f in map(self._put, given) if normal(f) != TRUE)
@@ -250,6 +263,8 @@ class Coordinates:
             known = {x: as_term(numbers.get(x.value[0], 1)) for x in variables(term)}
             return as_value(normal(substitute(term, known)))
 
+        if head in self._named:
+            return self._named[head]
         if head.op == "map":
             [size] = self._shape(column := Term("zeros", *head.sizes, ONE))[:1]
             offset = self._array(column, [*map(given, self._offset(head))])
@@ -285,6 +300,29 @@ class Coordinates:
         if columns == 1:
             return [[x] for x in (*parts, *[0] * (rows - len(parts)))]
         return [[parts[0] if i == j else 0 for j in range(columns)] for i in range(rows)]
+
+
+def _sizes(statement: Statement, least: int) -> dict[Term, Term]:
+    """Small ones; and equal if they may be, since the translation is exact for square matrices."""
+    for allowed in integer_values(statement, dimensions(statement), least):
+        common = max([least, *allowed.values()])
+        for sizes in dict.fromkeys(allowed, common), allowed:
+            values = {x: number(k) for x, k in sizes.items()}
+            own = (f for f in statement.conditions if not has_matrices(f))
+            fits = all(least <= k <= MAX_SIZE for k in sizes.values())
+            if fits and all(normal(substitute(f, values)) != FALSE for f in own):
+                return values
+    raise RefusedError("the hypotheses leave no room for the coordinates")
+
+
+def _only_names(hypothesis: Term, statement: Statement) -> bool:
+    """Whether it says what a matrix is, of which nothing else speaks."""
+    if hypothesis.op != "matrix_eq" or (name := hypothesis.args[0]).op != "matrix" or name.indices:
+        return False
+    others = (f for f in (*statement.hypotheses, *statement.equations) if f != hypothesis)
+    return all(
+        name.symbol not in f.free for f in (*others, statement.conclusion, hypothesis.args[1])
+    )
 
 
 def _is_urgent(statement: Statement) -> bool:
