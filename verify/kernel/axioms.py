@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from certiform.verify.kernel import classes, probability
+from certiform.verify.kernel import classes, norms, probability
 from certiform.verify.kernel.building import (
     MINUS_ONE,
     ONE,
@@ -274,5 +274,6 @@ TEXTBOOK: Mapping[str, Axiom] = {
         ),
     ),
     **{name: Axiom(*fact) for name, fact in classes.FACTS.items()},
+    **{name: Axiom(*fact) for name, fact in norms.FACTS.items()},
     **{name: Axiom(*fact) for name, fact in probability.FACTS.items()},
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from certiform.verify.kernel.operators import IT, OPERATORS, Law, X, Y
+from certiform.verify.kernel.operators import COLUMNS, IT, OPERATORS, ROWS, Law, X, Y
 from certiform.verify.kernel.terms import MalformedError, Term
 
 
@@ -79,11 +79,20 @@ def gt(left: Term, right: Term = ZERO) -> Term:
     return Term("gt", left, right)
 
 
+def dual(norm: Term) -> Term:
+    """The dual of a dual is the norm itself, and Euclid's norm is its own."""
+    if norm.op in ("dual", "euclidean"):
+        return norm.args[0] if norm.args else norm
+    return Term("dual", norm)
+
+
 def stated(law: Law | None, term: Term) -> Term:
     """What a law from the table of operators says of a term. No law is no condition."""
     if isinstance(law, tuple):
         op, *parts = law
         return Term(str(op), *(stated(part, term) for part in parts))
+    if law in (ROWS, COLUMNS):
+        return term.args[0].shape[law == COLUMNS]
     if isinstance(law, str):
         return {IT: term, **dict(zip((X, Y), term.args, strict=False))}[law]
     return TRUE if law is None else number(law)

@@ -38,6 +38,7 @@ n = variable("n", "integer")
 F = Term("map", n, value="f")
 U, V = (Term("matrix", n, ONE, value=name) for name in "UV")
 r = variable("r", "integer")
+N = Term("named_norm", value="N")
 _HALF = number(Fraction(1, 2))
 
 
@@ -91,6 +92,8 @@ CLASSES: Mapping[str, Class] = {
     "quadratic": Class(
         (mu, L), _ORDERED, (Form(ZERO, neg(mul(mu, L)), add(mu, L), MINUS_ONE),), interpolates=False
     ),
+    # In another norm than Euclid's no inequality between pairs is enough, so it has no forms.
+    "smooth_in": Class((L, N), gt(L), (), interpolates=False, short_step=FALSE),
     # Any finite data fit a polynomial, and nothing is known of a prox.
     **dict.fromkeys(("differentiable", "any_function"), Class((), TRUE, (), short_step=FALSE)),
     "lipschitz": Class((L,), gt(L), (_LIPSCHITZ,), "image"),
@@ -147,11 +150,11 @@ def _facts() -> dict[str, tuple[str, Term]]:
     facts = {}
     for op, kind in CLASSES.items():
         member, name = Term(op, F, *kind.parameters), op.replace("_", "-")
-        if not kind.forms:
-            continue
-        if op in DIFFERENTIABLE:
+        if op in DIFFERENTIABLE and kind.parameters:
             is_smooth = implies(member, Term("differentiable", F))
             facts[f"{name}-differentiable"] = "a smooth function is differentiable", is_smooth
+        if not kind.forms:
+            continue
         if _STRONG in kind.forms:
             attained = implies(all_of(member, gt(mu)), _minimises(Term("argmin", U, _VALUE)))
             facts[f"{name}-minimiser"] = "a strongly convex function has a minimiser", attained
@@ -169,7 +172,13 @@ def _facts() -> dict[str, tuple[str, Term]]:
     angle = _dot(_plus(U, MINUS_ONE, nearest), _plus(V, MINUS_ONE, nearest))
     obtuse = all_of(Term("inside", F, nearest), implies(Term("inside", F, V), le(angle)))
     is_stationary = eq(at_v, Term("zeros", n, ONE))
+    change = Term("norm_in", _plus(at_u, MINUS_ONE, at_v), Term("dual", N))
+    is_slow = le(change, mul(L, Term("norm_in", _plus(U, MINUS_ONE, V), N)))
     return facts | {
+        "smooth-in": (
+            "in the dual norm, the gradient changes by at most L times the step",
+            implies(Term("smooth_in", F, L, N), all_of(gt(L), is_slow)),
+        ),
         "fermat": (
             "a differentiable function's gradient is 0 at a minimiser",
             implies(all_of(Term("differentiable", F), _minimises(V)), is_stationary),

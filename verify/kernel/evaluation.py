@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import arb, ctx
 
-from certiform.verify.kernel import matrices, numbers
+from certiform.verify.kernel import matrices, numbers, spectra
 from certiform.verify.kernel.building import joined, range_of, stated, variable
 from certiform.verify.kernel.calculus import exists, expand_derivative
 from certiform.verify.kernel.kinds import membership
@@ -99,7 +99,7 @@ class Evaluator:
         """A `Number` or a `Matrix`. Raises `UndefinedError` or `UnknownError`."""
         self._spend(1)
         result = self._value(term, scope or {})
-        return result if term.sort in ("matrix", "map") else numbers.bounded(result)
+        return result if term.sort in ("matrix", "map", "norm") else numbers.bounded(result)
 
     def _value(self, term: Term, scope: Scope) -> Any:
         args = term.args
@@ -116,6 +116,11 @@ class Evaluator:
                 return self.value(args[1] if self._decide(args[0], scope) else args[2], scope)
             case "map":
                 return self._member(term, scope)
+            case "named_norm":
+                given = self._point.get(term.value)
+                if not isinstance(given, Term) or given.sort != "norm" or given.free:
+                    raise UnknownError(f"{term.value} needs a norm, such as oo")
+                return self.value(given)
             case op if op in FOLDS:
                 return self._folded(term, scope)
             case op if op in EXTREMA:
@@ -193,6 +198,10 @@ class Evaluator:
 
     def _applied(self, term: Term, values: list[Any], scope: Scope) -> object:
         operator = OPERATORS[term.op]
+        if term.op in spectra.OPERATIONS:
+            return spectra.OPERATIONS[term.op](*values)
+        if term.op == "smooth_in":
+            values = [*values, self._shape(Term("zeros", *term.args[0].point_shape), scope)]
         if operator.takes.startswith("f"):
             member, *arguments = values
             if operator.takes.endswith("m"):

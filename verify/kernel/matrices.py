@@ -72,8 +72,8 @@ def _moment(left: Matrix, right: Matrix) -> Matrix:
     return tuple(tuple(_dot(one, other) for other in right) for one in left)
 
 
-def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
-    """Exact where the rows, or the columns, are orthogonal: their lengths are singular values."""
+def orthogonal_power(matrix: Matrix, exponent: Number) -> Matrix | None:
+    """`svd_power`, if the rows or the columns are orthogonal: their lengths are singular values."""
 
     def powered(row: tuple[Number, ...]) -> tuple[Number, ...]:
         square = _dot(row, row)
@@ -87,7 +87,7 @@ def _svd_power(matrix: Matrix, exponent: Number) -> Matrix:
         return tuple(map(powered, matrix))
     if is_orthogonal(columns := transpose(matrix)):
         return transpose(tuple(map(powered, columns)))
-    raise UnknownError("the SVD of this matrix is not known exactly")
+    return None
 
 
 def identity(size: int) -> Matrix:
@@ -152,10 +152,14 @@ def inverse(matrix: Matrix) -> Matrix:
     return tuple(row[size:] for row in done)
 
 
+def is_symmetric(matrix: Matrix) -> bool:
+    pairs = combinations(range(len(matrix)), 2)
+    return not any(numbers.sign(matrix[i][j] - matrix[j][i]) for i, j in pairs)
+
+
 def is_psd(matrix: Matrix, strictly: bool = False) -> bool:
     """Whether it is symmetric, with no negative eigenvalue; if `strictly`, with no zero either."""
-    pairs = combinations(range(len(matrix)), 2)
-    if any(numbers.sign(matrix[i][j] - matrix[j][i]) for i, j in pairs):
+    if not is_symmetric(matrix):
         return False
     rows = list(matrix)
     while rows:
@@ -192,7 +196,6 @@ OPERATIONS: Mapping[str, Callable[..., object]] = {
     "norm2": _norm2,
     "entry": _entry,
     "psd": is_psd,
-    "svd_power": _svd_power,
     "completion": _completion,
     "sorting": _sorting,
     "entry_sign": _signs,

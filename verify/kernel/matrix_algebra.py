@@ -113,6 +113,8 @@ class MatrixAlgebra:
                     (factor, self._reduce(_diagonal(new, rows, columns, rest)))
                     for factor, new, rest in self._scalars.separate(index, entry)
                 )
+            case "matrix_root":
+                return self._expand(self._scalars.term(matrix))
             case "matrix_power":
                 index = fresh(variable("i", "integer"), matrix.free)
                 return self._expand(Term("matrix_product", index, ONE, args[1], args[0]))

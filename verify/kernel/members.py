@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from certiform.verify.kernel import matrices, numbers
+from certiform.verify.kernel import matrices, numbers, spectra
 from certiform.verify.kernel.building import ONE, ZERO
 from certiform.verify.kernel.classes import CLASSES, DIFFERENTIABLE, step
 from certiform.verify.kernel.matrices import Matrix, dot, is_matrix, plus, times, transpose
@@ -83,6 +83,8 @@ class Affine:
             return plus(times(H, arguments[0]), 1, b)
         if op == "value":
             return dot(arguments[0], times(H, arguments[0])) / 2 + dot(b, arguments[0])
+        if op == "smooth_in":
+            return _require(spectra.is_smooth(H, *arguments))
         if op in ("has_prox", "prox"):
             curvature = plus(identity, length := arguments[0], H)
             if numbers.sign(length) <= 0 or not matrices.is_psd(curvature, strictly=True):

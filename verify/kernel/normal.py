@@ -21,10 +21,12 @@ from certiform.verify.kernel.building import (
     all_of,
     any_of,
     div,
+    dual,
     joined,
     mul,
     neg,
     number,
+    stated,
     sub,
 )
 from certiform.verify.kernel.calculus import exists, expand_derivative
@@ -69,7 +71,11 @@ class Normaliser:
     def term(self, term: Term) -> Term:
         """The normal form of a term of any sort."""
         if term not in self._terms:
-            if term.sort == "boolean":
+            if (law := OPERATORS[term.op].stands_for) is not None:
+                self._terms[term] = self.term(stated(law, term))
+            elif term.sort == "norm":
+                self._terms[term] = dual(self.term(term.args[0])) if term.args else term
+            elif term.sort == "boolean":
                 self._terms[term] = self._formula(term)
             elif term.sort == "matrix":
                 self._terms[term] = self.matrices.term(term)
@@ -205,6 +211,8 @@ class Normaliser:
                 return poly.product(map(self.polynomial, args))
             case "pow":
                 return _power(*map(self.polynomial, args))
+            case op if OPERATORS[op].stands_for:
+                return self.polynomial(self.term(term))
             case "ceil":
                 return self.polynomial(neg(Term("floor", neg(args[0]))))
             case "mod":

@@ -124,7 +124,7 @@ def definitions(statement: Statement, point: Point) -> list[Term]:
     equations = list(statement.equations)
     for name, head in statement.heads.items():
         given = point.get(name)
-        if head.symbol in statement.domain.starts or head.op == "map":
+        if head.symbol in statement.domain.starts or head.sort in ("map", "norm"):
             continue
         if isinstance(given, Term) and not head.indices:
             _require_value(statement, point, head)  # So no name is defined by itself.

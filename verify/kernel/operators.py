@@ -16,14 +16,16 @@ from certiform.verify.kernel.numbers import Number
 Law: TypeAlias = str | int | Fraction | tuple["Law", ...]
 """A term about an operator: (operator, arguments...), a number, or one of the names below."""
 X, Y, IT = "first argument", "second argument", "value"
+ROWS, COLUMNS = "rows of the first argument", "columns of the first argument"
 
 
 @dataclass(frozen=True)
 class Operator:
     takes: str
     """A letter an argument: number, integer, real, boolean, matrix, function, outcome, source, or
-    quantity, which is a number or a matrix, or unknown, which is real or a matrix. x* repeats x."""
-    gives: Literal["real", "integer", "alike", "boolean", "matrix", "map", "source", "mean"]
+    quantity, which is a number or a matrix, or unknown, which is real or a matrix. N is a norm.
+    x* repeats x."""
+    gives: Literal["real", "integer", "alike", "boolean", "matrix", "map", "source", "mean", "norm"]
     """`alike` is an integer unless an argument is real. A `mean` is real, or a matrix."""
     binds: bool = False
     """Whether the first argument is a variable, which is bound in the last argument only."""
@@ -36,6 +38,8 @@ class Operator:
     """Its value on numbers inside its domain: exact, or a ball that contains it."""
     meaning: Law | None = None
     """A formula of algebra that fixes its value."""
+    stands_for: Law | None = None
+    """The term that it equals everywhere. Only their domains may differ."""
 
     slope: Law | None = None
     """The derivative. A function that has one is continuous on its domain."""
@@ -85,7 +89,8 @@ def _arc(name: str, sign: int, exact: Mapping[int, int], other: str) -> Operator
     )
 
 
-_ONE_PLUS_SQUARE = "add", 1, ("pow", X, 2)
+_ONE_PLUS_SQUARE, _HALF = ("add", 1, ("pow", X, 2)), Fraction(1, 2)
+_INVERTIBLE = "matrix_eq", ("matrix_mul", X, ("inverse", X)), ("identity", ROWS)
 
 SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
 """For each comparison, the signs of left minus right at which it holds."""
@@ -262,6 +267,31 @@ OPERATORS: Mapping[str, Operator] = {
     "known": Operator("si", "boolean"),  # almost surely equal to something known before the step
     "independent": Operator("ss", "boolean"),
     "gaussian": Operator("sqq", "boolean"),  # source, mean, variance or covariance; may be singular
+    # Norms and spectra. All but the operator norm and its dual see a matrix as a list of entries.
+    **dict.fromkeys(("named_norm", "euclidean", "max_norm", "operator_norm"), Operator("", "norm")),
+    "dual": Operator("N", "norm"),
+    "norm_in": Operator("mN", "real"),
+    "steepest": Operator("mN", "matrix"),  # a point of the unit ball with the largest inner product
+    "weighted_norm": Operator(
+        "mm",
+        "real",
+        domain=("psd", Y),
+        stands_for=("pow", ("dot", X, ("matrix_mul", Y, X)), _HALF),
+    ),
+    "matrix_root": Operator("m", "matrix", domain=("psd", X), stands_for=("svd_power", X, _HALF)),
+    "pd": Operator("m", "boolean", stands_for=("and", ("psd", X), _INVERTIBLE)),
+    "eig": Operator(  # in falling order
+        "mi",
+        "real",
+        domain=("and", ("matrix_eq", ("transpose", X), X), ("le", 1, Y), ("le", Y, ROWS)),
+    ),
+    "sv": Operator(
+        "mi",
+        "real",
+        domain=("and", ("le", 1, Y), ("le", Y, ROWS), ("le", Y, COLUMNS)),
+        stands_for=("pow", ("eig", ("matrix_mul", ("transpose", X), X), Y), _HALF),
+    ),
+    "smooth_in": Operator("fnN", "boolean"),  # the gradient is Lipschitz from a norm to its dual
     # A map gives each of the next seven operators some function. Its class says how they agree.
     "map": Operator("ii*", "map"),  # its points' rows; or their rows and columns, and any indices
     "value": Operator("fm", "real"),
@@ -282,7 +312,7 @@ OPERATORS: Mapping[str, Operator] = {
 COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
 FOLDS = tuple(op for op, operator in OPERATORS.items() if operator.folds)
-NAMED = ("function", "matrix", "map", "random_integer")
+NAMED = ("function", "matrix", "map", "random_integer", "named_norm")
 EXTREMA = "inf", "sup", "argmin"
 OVER_VALUES = "every", *EXTREMA
 """The binders whose variable is real, or is a named matrix with no indices."""

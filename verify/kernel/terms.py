@@ -18,7 +18,7 @@ from weakref import WeakValueDictionary
 
 from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS, OVER_VALUES
 
-Sort = Literal["real", "integer", "boolean", "matrix", "map", "outcome", "source"]
+Sort = Literal["real", "integer", "boolean", "matrix", "map", "outcome", "source", "norm"]
 Symbol = tuple[str, str]
 """A name, and its kind: real, integer, outcome, or one of the `NAMED` operators."""
 
@@ -29,6 +29,7 @@ _ACCEPTS = {
     "b": ("boolean",),
     "m": ("matrix",),
     "f": ("map",),
+    "N": ("norm",),
     "o": ("outcome",),
     "s": ("source",),
     "q": ("real", "integer", "matrix"),
@@ -213,11 +214,11 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             return args[0].shape[::-1]
         case "scale":
             return args[1].shape
-        case "svd_power" | "entry_sign" | "argmin":
+        case "svd_power" | "entry_sign" | "argmin" | "steepest":
             return args[0].shape
         case "completion":
             return args[0].shape[0], args[0].shape[0]
-        case "sorting" | "inverse" | "matrix_power":
+        case "sorting" | "inverse" | "matrix_power" | "matrix_root":
             agree, shape = args[0].shape[0] == args[0].shape[1], args[0].shape
         case "matrix_sum" | "matrix_product":
             shape = args[3].shape
@@ -241,7 +242,9 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
             column = (*size, Term("number", value=Fraction(1))) if size else ()
             agree, shape = args[0].args[1].shape == args[1].shape == column, ()
             agree = agree and args[2].shape == size * 2
-        case "trace" | "psd":
+        case "weighted_norm":
+            agree, shape = args[1].shape == args[0].shape[:1] * 2, ()
+        case "trace" | "psd" | "pd" | "eig":
             agree, shape = args[0].shape[0] == args[0].shape[1], ()
         case _:
             return ()

@@ -7,7 +7,13 @@ from certiform.verify.checking.certificates.spot.classes import CLASSES
 from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget, Meaning
 from certiform.verify.checking.certificates.spot.search import Search
-from certiform.verify.checking.certificates.spot.series import ONE, ZERO, UndefinedError
+from certiform.verify.checking.certificates.spot.series import (
+    ONE,
+    ZERO,
+    UndefinedError,
+    power,
+    sign,
+)
 from certiform.verify.kernel.terms import Term
 
 POINTS = 6
@@ -16,8 +22,14 @@ OUTSIDE = {
     "mod": lambda a, b: a,
     "inverse": lambda matrix: matrices.svd_power(matrix, -ONE).T,
     "matrix_power": lambda matrix, exponent: matrices.identity(matrix.shape),
+    "matrix_root": lambda matrix: matrices.svd_power(matrix, ONE / 2),
+    "weighted_norm": lambda x, m: _root_or_zero(matrices.dot(x, matrices.product(m, x))),
     "prox": lambda function, step, x: x,  # Any value would do.
 }
+
+
+def _root_or_zero(x):
+    return power(x, ONE / 2) if sign(x) > 0 else ZERO
 
 
 class Total(Meaning):

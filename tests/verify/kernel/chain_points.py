@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from certiform.verify.kernel.building import add, mul, number
 from certiform.verify.kernel.members import Affine, Hull, Samples
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.points import INDEX, Listed
 from tests.verify.kernel.chain_terms import NUMBERS
 
@@ -19,6 +20,8 @@ def point_for(draw, statement):
         if head.op == "map":
             first, rest = (member(draw, math.prod(sizes)) for _ in range(2))
             point[name] = Listed(draw.randint(0, 1), [first], rest) if head.indices else first
+        elif head.sort == "norm":
+            point[name] = draw.choice([MAX, SUM, OPERATOR, NUCLEAR, EUCLIDEAN])
         elif head.indices:
             values = [_value(draw, sizes) for _ in range(draw.randint(0, 3))]
             formula = add(mul(draw.choice(NUMBERS), INDEX), number(1))

@@ -19,7 +19,10 @@ CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan", "asinh"]
 SMOOTH += ["circular", "circular"]
 ROUGH = ["min", "max", "mod", "abs", "ite", "function", "integer", "trace", "norm2"]
 ROUGH += ["product", "range_min", "range_max", "series", "dot", "dot", "entry", "value", "extremum"]
+ROUGH += ["norm_in", "norm_in", "spectral", "spectral"]
 ATOMS = ["converges", "psd", "matrix_eq", "has_prox", "inside", "class", "class", "every", "every"]
+ATOMS += ["pd", "smooth_in"]
+NORMS = [Term("named_norm", value="N"), *map(Term, ("euclidean", "max_norm", "operator_norm"))]
 CLASSES = [
     op
     for op, it in OPERATORS.items()
@@ -67,6 +70,18 @@ class Terms(Random):
             case "dot":
                 shape = self.choice(SIZES), self.choice([ONE, *SIZES])
                 return Term(op, self.matrix(*shape, depth - 1), self.matrix(*shape, depth - 1))
+            case "norm_in":
+                matrix = self.matrix(self.choice(SIZES), self.choice(SIZES), depth - 1)
+                return Term(op, matrix, self.norm())
+            case "spectral":
+                size, place = self.choice(SIZES), self.choice([ONE, self.integer(0)])
+                square, other = self.square(size), self.matrix(size, self.choice(SIZES), 0)
+                ways = (
+                    ("eig", square, place),
+                    ("sv", other, place),
+                    ("weighted_norm", other, square),
+                )
+                return Term(*self.choice(ways))
             case "entry":
                 matrix = self.matrix(self.choice(SIZES), self.choice(SIZES), depth - 1)
                 return Term(op, matrix, *(self.choice([ONE, self.integer(0)]) for _ in range(2)))
@@ -86,6 +101,14 @@ class Terms(Random):
                 size = self.choice(SIZES)
                 return Term(op, self.matrix(size, size, depth - 1))
         return Term(op, part(), part())
+
+    def norm(self):
+        return Term("dual", self.norm()) if self.random() < 0.4 else self.choice(NORMS)
+
+    def square(self, size):
+        """Often positive semidefinite."""
+        matrix = self.matrix(size, size, 0)
+        return self.choice([matrix, Term("moment", matrix, matrix)])
 
     def unknown(self):
         """A real or a matrix to bind, with a name that also occurs free."""
@@ -133,6 +156,10 @@ class Terms(Random):
             case "every":
                 comparison = self.choice(COMPARISONS), self.quadratic(u := self.unknown())
                 return Term(op, u, self.choice([Term(*comparison, self.real(0)), self.formula(0)]))
+            case "smooth_in":
+                return Term(op, self.map(size), self.real(0), self.norm())
+            case "pd":
+                return Term(op, self.square(size))
             case "psd":
                 return Term(op, self.matrix(size, size, 1))
             case "matrix_eq":
@@ -196,6 +223,7 @@ class Terms(Random):
             "scale": lambda: (self.real(1), part()),
             "entry_sign": lambda: (part(),),
             "svd_power": lambda: (part(), self.choice(EXPONENTS)),
+            "steepest": lambda: (part(), self.norm()),
             "matrix_sum": lambda: over(part()),
         }
         if columns == ONE:
@@ -204,6 +232,7 @@ class Terms(Random):
         if rows == columns:
             builders |= {"completion": lambda: (part(n=size),), "sorting": lambda: (part(),)}
             builders |= {"inverse": lambda: (part(),), "matrix_product": lambda: over(part())}
+            builders["matrix_root"] = lambda: (self.square(rows),)
             builders["matrix_power"] = lambda: (part(), self.integer(0))
         op = self.choice([*builders, "matrix_mul", "matrix_mul"])
         return Term(op, *builders[op]())
@@ -223,6 +252,8 @@ class Terms(Random):
         depth = self.choice([0, 0, 1, 2])
         if term.sort == "map":
             return self.map(*term.point_shape)
+        if term.sort == "norm":
+            return self.norm()
         if term.shape:
             return self.matrix(*term.shape, depth)
         if term.sort == "integer":

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.building import conjuncts, number
 from certiform.verify.kernel.terms import Term
+from tests.verify.kernel import axiom_norms
 from tests.verify.kernel.axiom_members import Member
 
 WINDOW = range(-8, 9)
@@ -50,7 +51,7 @@ def is_psd(matrix):
 OPERATIONS = {
     "add": lambda *xs: sum(xs),
     "mul": lambda *xs: math.prod(xs),
-    "pow": operator.pow,
+    "pow": lambda x, y: x**y if x or y >= 0 else 0,
     "scale": operator.mul,
     "exp": math.exp,
     "log": math.log,
@@ -86,6 +87,7 @@ OPERATIONS = {
     "norm2": lambda matrix: np.vdot(matrix, matrix),
     "inverse": lambda matrix: np.linalg.pinv(matrix, 1e-9),
     "psd": is_psd,
+    **axiom_norms.OPERATIONS,
 }
 FOLDS = {
     "sum": lambda values, shape: sum(values),
@@ -120,6 +122,12 @@ def value(term, point):
             return point["member"].minimiser().reshape(shape)
         case "matrix":
             return point["matrix"](term.value, shape, *(value(i, point) for i in term.indices))
+        case "named_norm":
+            return point["N"]
+        case "smooth_in":
+            rows, columns = (max(value(size, point), 0) for size in args[0].point_shape)
+            stretch = axiom_norms.stretch(point["N"], rows, columns)
+            return point["member"].smooth(value(args[1], point) / stretch)
         case "map":
             return point["member"]
         case "and":
@@ -201,6 +209,7 @@ def random_point(generator, has_matrices, has_maps, is_wide=False):
     point |= {"f": random_sequence(generator, f), "g": random_sequence(generator, g)}
     point |= {name: int(generator.integers(-12, 13)) / 4 for name in "xy"}
     point["r"] = int(generator.integers(-1, max(min(m, n), 0) + 2))
+    point["N"] = axiom_norms.NORMS[(m + n + point["j"]) % len(axiom_norms.NORMS)]
     point["matrix"] = random_matrices(generator, not has_maps and generator.integers(5))
     if has_maps:
         low, high = sorted(generator.choice([-1, 0, 0, 0.5, 1, 1, 2], 2))
@@ -266,7 +275,7 @@ def test_the_property_would_notice_a_wrong_conclusion(name):
         *("product-step", "min-step", "max-step", "matrix-sum-step", "matrix-product-step"),
         *("series-bounded", "series-difference", "series-limit"),
         *("one-sided-inverse", "psd-root", "psd-test", "smooth-prox", "quadratic-gradient"),
-        *("fermat", "strongly-convex-minimiser"),
+        *("fermat", "strongly-convex-minimiser", "smooth-in"),
     ],
 )
 def test_the_property_would_notice_a_lost_condition(name):

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from certiform.verify.checking.certificates.spot import classes, matrices
+from certiform.verify.checking.certificates.spot import classes, matrices, norms
 from certiform.verify.checking.certificates.spot.classes import Bounds, Member, at_most, certainly
 from certiform.verify.checking.certificates.spot.matrices import Matrix, dot, product, scaled
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
@@ -51,6 +51,8 @@ def at_example(statement: Statement, example: Mapping[str, object], budget: Budg
             return fmpq(given.numerator, given.denominator)
         if isinstance(given, Term) and given.sort in ("real", "integer"):
             return evaluated(given, scope or {})
+        if isinstance(given, Term) and given.sort == "norm" and not given.free:
+            return fmpq(norms.NORMS.index(evaluated(given, {})))
         raise UnknownError
 
     def matrix(given: Any, shape: tuple[int, ...], scope: Scope | None = None) -> Any:

@@ -132,18 +132,18 @@ def matrix_power(matrix: Matrix, exponent: Number) -> Matrix:
 
 
 def inverse(matrix: Matrix) -> Matrix:
-    _, determinant, adjugate = _invariants(matrix)
+    _, determinant, adjugate = invariants(matrix)
     return scaled(power(determinant, -ONE), adjugate)
 
 
 def is_psd(matrix: Matrix, strictly: bool = False) -> bool:
     if any(sign(x) for x in (matrix + -matrix.T).flat):
         return False
-    sums, _, _ = _invariants(matrix)
+    sums, _, _ = invariants(matrix)
     return all(sign(x) > 0 if strictly else sign(x) >= 0 for x in sums)
 
 
-def _invariants(matrix: Matrix) -> tuple[list[Number], Number, Matrix]:
+def invariants(matrix: Matrix) -> tuple[list[Number], Number, Matrix]:
     """The sums of the principal minors of each size, the determinant, and the adjugate.
 
     By Faddeev and LeVerrier's recurrence.

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from flint import arb, fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, series, sums
+from certiform.verify.checking.certificates.spot import matrices, norms, series, sums
 from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.operations import operate
 from certiform.verify.checking.certificates.spot.quantifiers import Unknowns
@@ -38,7 +38,7 @@ WINDOW = range(-2, 6)
 
 _OPPOSITE: dict[Truth, Truth] = {"true": "false", "false": "true"}
 _CUBIC = "matrix_mul", "moment", "svd_power", "completion"
-_QUARTIC = "inverse", "psd", "matrix_power"
+_QUARTIC = "inverse", "psd", "matrix_power", *norms.OPERATIONS
 
 
 class Cell(NamedTuple):
@@ -192,6 +192,13 @@ class Meaning:
                 return self._cell(Cell(term.value, term.op, indices, (size,)))
             case "inf" | "sup" | "argmin":
                 return self.extremum(term, scope)
+            case "named_norm":
+                choice = series.whole(self._cell(Cell(term.value, "integer")))
+                return norms.NORMS[choice % len(norms.NORMS)]
+            case "smooth_in":  # Enough, and not needed: `smooth`, with room for the unit ball.
+                member, bound, norm = (self.value(arg, scope) for arg in args)
+                room = norms.stretch(norm, self._shape(args[0].point_shape, scope))
+                return self.apply("smooth", [member, bound * (ONE / room)])
             case "ite":
                 if (truth := self.truth(args[0], scope)) in ("undefined", "unknown"):
                     raise UndefinedError if truth == "undefined" else UnknownError

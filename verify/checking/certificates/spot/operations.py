@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, series, sums
+from certiform.verify.checking.certificates.spot import matrices, norms, series, sums
 from certiform.verify.checking.certificates.spot.classes import Member
 from certiform.verify.checking.certificates.spot.series import ONE, ZERO
 from certiform.verify.checking.certificates.spot.special import SPECIAL
@@ -23,6 +23,7 @@ _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
 """These take any number of arguments, two at a time."""
 _OTHERS: dict[str, Callable[..., Any]] = {
     **SPECIAL,
+    **norms.OPERATIONS,
     "pow": series.power,
     "exp": series.exp,
     "log": series.log,

@@ -6,12 +6,13 @@ It only proposes: a point counts once `Meaning` finds every hypothesis certainly
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from random import Random
 from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
-from certiform.verify.checking.certificates.spot import classes, draws, matrices, series
+from certiform.verify.checking.certificates.spot import classes, draws, matrices, norms, series
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
 from certiform.verify.checking.certificates.spot.series import (
     ONE,
@@ -139,7 +140,12 @@ class Search:
                     cell = cell_of(name)
                     point[cell] = draws.member(self.random, cell, asked)
                 return asked is not None
-            case "psd", (name,) if name.op == "matrix" and not name.indices:
+            case "smooth_in", (name, bound, norm):
+                shape = tuple(int(meaning.value(size, scope)) for size in name.point_shape)
+                room = norms.stretch(meaning.value(norm, scope), shape)
+                less = Term("mul", bound, Term("number", value=Fraction(1, int(room))))
+                return self._fit(point, Term("smooth", name, less), scope)
+            case "psd" | "pd", (name,) if name.op == "matrix" and not name.indices:
                 cell = cell_of(name)
                 point[cell] = matrices.product(point[cell], point[cell].T)
                 return True

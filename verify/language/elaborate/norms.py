@@ -1,0 +1,126 @@
+"""Which norm a formula names. One that has two meanings for a matrix is refused.
+
+`binding` turns the name of a norm into a `norm_name` node: a word, a name of the kind `norm`, the
+star of LaTeX, or `dual` around another. `Norms` gives it its term, once the shapes are known.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM, dual
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.elaborate.names import Names, Shape
+from certiform.verify.language.elaborate.shapes import is_matrix
+from certiform.verify.language.printing.layout import norm_words
+from certiform.verify.language.syntax import Node, NotationError
+
+STAR = "*"
+WORDS = {
+    **dict.fromkeys(("2", "F", "fro", "Fro"), EUCLIDEAN),
+    **dict.fromkeys(("oo", "inf", "max"), MAX),
+    **dict.fromkeys(("op", "spectral"), OPERATOR),
+    **dict.fromkeys(("nuc", "nuclear"), NUCLEAR),
+    "1": SUM,
+}
+_TWO_MEANINGS = {
+    "2": ("the operator norm or Frobenius's", (OPERATOR, EUCLIDEAN), "op or F"),
+    "1": ("a sum of all entries, or of one column's", (SUM,), "dual(max) for the first"),
+    **dict.fromkeys(("oo", "inf"), ("an entry, or a row's sum", (MAX,), "max for the first")),
+}
+"""For a matrix: what each may be, which of that the language has, and how to write it."""
+CHOICES = "1, 2, oo, op, nuc, F, max, dual(...), or a name that is declared as a norm"
+
+
+def marked(node: Node, names: Names) -> Node:
+    """As a `norm_name`, if it is one. Only a declared norm or matrix beats a word."""
+    bare = node.bare
+    if bare.op == "apply" and bare.args[0].label == "dual" and len(bare.args) == 2:
+        inner = marked(bare.args[1], names)
+        return Node("norm_name", bare.at, (inner,), "dual") if inner.op == "norm_name" else node
+    word = bare.label or (bare.text if bare.op in ("number", "word") else "")
+    is_word = word in (*WORDS, STAR) and not names.shape(word) and bare.op != "bound"
+    return Node("norm_name", bare.at, text=word) if is_word or names.word(word) == "norm" else node
+
+
+class Norms:
+    def __init__(self, names: Names, nodes: Iterable[Node]) -> None:
+        self._names, self._nodes = names, nodes
+
+    @cached_property
+    def _declared(self) -> list[str]:
+        return [name for name in self._names.meanings if self._names.word(name) == "norm"]
+
+    def plain(self, node: Node, shape: Shape) -> Node:
+        """The name of a norm for this shape, with its term, and spelt as it is printed."""
+        term = self._term(node, shape)
+        return Node("norm_name", node.at, text=norm_words(term, is_matrix(shape)), term=term)
+
+    def of_bars(self, bars: Node, shape: Shape) -> Node:
+        """The norm that a pair of bars means. With no subscript, LaTeX's is the declared one."""
+        word = bars.text or "F"
+        if bars.args[1:]:
+            return self.plain(bars.args[1], shape)
+        if bars.is_latex and not bars.text and self._declared:
+            word = self._only(bars)
+            if any(x.op == "norm" and x.args[1:] and x.args[1].text == word for x in self._nodes):
+                fix = f"Write the subscript {word} or 2 here too."
+                raise NotationError(f"this may be the norm {word} or Euclid's. {fix}", bars.at)
+        elif bars.is_latex and not bars.text and is_matrix(shape):
+            fix = f"Write the subscript F or op, or declare {self._example('op')}."
+            raise NotationError(f"a matrix has several norms. {fix}", bars.at)
+        return self.plain(Node("norm_name", bars.at, text=word), shape)
+
+    def _term(self, node: Node, shape: Shape) -> Term:
+        word = node.text
+        if node.op != "norm_name":
+            raise NotationError(f"a norm is needed here: {CHOICES}.", node.at)
+        if node.args:
+            return dual(self._term(node.args[0], shape))
+        if word == STAR:
+            return dual(self._named(self._only(node), shape))
+        if word in self._declared:
+            return self._named(word, shape)
+        if word not in _TWO_MEANINGS or not is_matrix(shape):
+            return WORDS[word]
+        meanings, known, fix = _TWO_MEANINGS[word]
+        chosen = {x for name in self._declared for x in known if self._is_chosen(name, x)}
+        if len(chosen) != 1:
+            example = self._example(fix.split()[0])
+            problem = f"a matrix has several norms: its norm {word} may be {meanings}."
+            raise NotationError(f"{problem} Write {fix}, or declare {example}.", node.at)
+        return chosen.pop()
+
+    def _named(self, name: str, shape: Shape) -> Term:
+        """A declaration such as norm(op) says which it is. Otherwise it is any norm."""
+        if not (chosen := self._names.parameters.get(name)):
+            return Term("named_norm", value=name)
+        words = (each.text for each in chosen[0].walk() if not each.args)
+        if any(word not in WORDS or word in self._declared for word in words):
+            raise NotationError(f'declare {name} as "norm", or such as "norm(op)".', chosen[0].at)
+        if is_matrix(shape) and any(each.text in _TWO_MEANINGS for each in chosen[0].walk()):
+            fix = 'Declare it as "norm(op)", "norm(F)", "norm(max)" or a dual of one.'
+            raise NotationError(f"for a matrix, {name} has two meanings. {fix}", chosen[0].at)
+        return self._term(chosen[0], shape)
+
+    def _is_chosen(self, name: str, norm: Term) -> bool:
+        """Whether the declaration of a name says this norm or its dual, with no doubt."""
+        chosen = self._names.parameters.get(name, ())
+        is_clear = all(x.text not in _TWO_MEANINGS for each in chosen for x in each.walk())
+        return is_clear and self._named(name, ()) in (norm, dual(norm))
+
+    def _only(self, node: Node) -> str:
+        if len(self._declared) == 1:
+            return self._declared[0]
+        if self._declared:
+            listed = " or ".join(self._declared)
+            raise NotationError(f"this may belong to the norm {listed}. Name it.", node.at)
+        any_norm = self._names.context.declare("N", "norm")
+        raise NotationError(
+            "a star may mean the nuclear norm, or the dual of a norm. Write the subscript nuc, or "
+            f"declare the norm with no subscript: {any_norm}, or {self._example('op')}.",
+            node.at,
+            ("N", "norm"),
+        )
+
+    def _example(self, word: str) -> str:
+        return self._names.context.declare("N", f"norm({word})")
