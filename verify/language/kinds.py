@@ -32,10 +32,12 @@ class Kind(NamedTuple):
     arguments: str = ""
     """Its sizes or parameters as typed, in their brackets."""
     indexed: bool = False
+    is_random: bool = False
 
     def __str__(self) -> str:
         is_told = not self.indexed or self.word == "sequence"
-        return f"{self.word}{self.arguments}{'' if is_told else ' sequence'}"
+        told = f"{self.word}{self.arguments}{'' if is_told else ' sequence'}"
+        return f"random {told}".removesuffix(" real") if self.is_random else told
 
     @property
     def has_shape(self) -> bool:
@@ -44,12 +46,17 @@ class Kind(NamedTuple):
 
 def kind_of(declared: str) -> Kind:
     """Raises `InputError` with the end of a sentence that starts with the variable's name."""
+    if declared.split()[:1] == ["random"]:
+        return _random(" ".join(declared.split()[1:]) or "real")
     found = _KIND.fullmatch(" ".join(declared.split()))
     word, arguments, sequence = found.groups("") if found else ("", "", "")
     if word == "real" and sequence and not arguments:
         word, sequence = "sequence", ""
     if word not in FORMS:
-        advice = suggestion(word or declared, FORMS) or " Put any bound among the hypotheses."
+        advice = (
+            suggestion(word or declared, [*FORMS, "random"])
+            or " Put any bound among the hypotheses."
+        )
         raise InputError(
             'must be "real" or "integer", or of another kind such as "sequence", "vector", '
             f'"matrix(m, n)" or "smooth_convex(L)".{advice}'
@@ -59,6 +66,16 @@ def kind_of(declared: str) -> Kind:
     if word not in ("vector", "noise") and bool(arguments) != ("(" in FORMS[word]):
         raise InputError(f'must be declared as "{FORMS[word]}".')
     return Kind(word, arguments, indexed=bool(sequence) or word == "sequence")
+
+
+def _random(values: str) -> Kind:
+    kind = Kind("integer", indexed=True) if values == "integer sequence" else kind_of(values)
+    if kind.is_random or kind.word not in (*SORTS, "sequence", "vector", "matrix"):
+        raise InputError(
+            "cannot be random. A number, a vector or a matrix can, or a sequence of them. "
+            'For a random function, take a family h at a "random integer" i, as in h[i](x).'
+        )
+    return kind._replace(is_random=True)
 
 
 def declarations(variables: Mapping[str, object], symbols: Collection[str] = ()) -> dict[str, str]:

@@ -15,6 +15,8 @@ COMPARISONS = {"<": "lt", "<=": "le", "=": "eq", "!=": "ne", ">=": "ge", ">": "g
 """Each sign, with the kernel's operator."""
 BY_DEFINITION = "≝"
 """The sign with "def" above it. It defines a name, unless a hypothesis has done so."""
+STATISTICS = {"E": "E", "𝔼": "E", "P": "P", "Pr": "P", "ℙ": "P", "Var": "Var"}
+"""The words that may have a step as their subscript, each with its usual spelling."""
 INFINITY = "oo"
 """The text of the number at which an endless range ends."""
 
@@ -83,7 +85,10 @@ class Node:
     | apply | What is called, and the arguments | |
     | call | The arguments | The function, by its name in the text language |
     | add, mul | Terms, of which later ones may be `minus`; factors, `over` or `mod` | The sign |
-    | neg, minus, over, mod, bracket, abs, norm, transpose, mean, not | The operand | |
+    | neg, minus, over, mod, bracket, abs, norm, transpose, not | The operand | |
+    | mean, statistic | The operand, and any subscript or `given` | Its bracket; P or Var |
+    | given | What a mean is conditioned on | |
+    | property | The arguments | A word such as integrable |
     | frac, pow, root, dot | The two operands | |
     | derivative | The variable, the body, and any point | |
     | ranged | The index, its first and last value, the body | Sum, Product, min or max |

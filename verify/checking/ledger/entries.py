@@ -12,6 +12,7 @@ from certiform.verify.files import read_text, write_text
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.origin import UNREAD
+from certiform.verify.language.printing.chance import is_random_name
 from certiform.verify.language.printing.text import recurrence_text, text
 
 FORMAT = 1
@@ -75,4 +76,7 @@ def _variables(statement: Statement) -> tuple[str, ...]:
         for term in formula.subterms()
         if term.op == "matrix"
     }
+    for name, head in statement.heads.items():
+        if is_random_name(head) and head.op != "random_integer":
+            shapes[name] = f"random {shapes.get(name, '')}"
     return tuple(f"{name}: {shapes.get(name, '')}{kind}" for name, kind in statement.symbols)

@@ -12,9 +12,17 @@ _BLANK = "\0"
 _NAME = r"([^\s(]+)(\(\S+\))?"
 """Or a free first value, such as x(0)."""
 _GROUP = re.compile(rf"(?:(.+?) )??{_NAME}(?:(?: on vectors)? of size {_WORD})?")
-_SHAPED = re.compile(rf"(sequences of )?(?:(vectors|noise)|{_WORD} x {_WORD} matrices)")
+_SHAPED = re.compile(rf"(sequences of )?(random )?(?:(vectors|noise)|{_WORD} x {_WORD} matrices)")
 _UNIT = re.compile(rf"a unit vector e\(j\) has {_WORD} entries")
-_PLAIN = {"real": "real", "integers": "integer", "sequences": "sequence"}
+_PLAIN = {
+    "real": "real",
+    "integers": "integer",
+    "sequences": "sequence",
+    "random variables": "random",
+    "random integers": "random integer",
+    "sequences of random variables": "random sequence",
+    "sequences of random integers": "random integer sequence",
+}
 _CLASSES = {
     op: re.compile(re.sub(r"\{(\d)\}", r"(?P<p\1>\\S+)", words))
     for op, words in CLASS_WORDS.items()
@@ -76,9 +84,9 @@ def _kind(words: str, size: str, is_sequence: bool) -> str:
         return "sequence" if is_sequence else _PLAIN[words]
     if not (shaped := _SHAPED.fullmatch(words)):
         return ""
-    of_sequence, word, rows, columns = shaped.groups()
+    of_sequence, random, word, rows, columns = shaped.groups("")
     kind = f"{word.removesuffix('s')}({size})" if word else _unhidden(f"matrix({rows}, {columns})")
-    return f"{kind} sequence" if of_sequence or is_sequence else kind
+    return f"{random}{kind}{' sequence' if of_sequence or is_sequence else ''}"
 
 
 def _class(words: str) -> list[str]:

@@ -25,6 +25,7 @@ from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.abbreviations import Abbreviation
+from certiform.verify.language.printing.chance import first_values
 from certiform.verify.language.printing.shown import Shown, sayable, show
 from certiform.verify.language.printing.text import name_text, one_line, text
 
@@ -130,9 +131,11 @@ def _read(lines: _Lines, shown: Shown) -> tuple[list[list[Term]], dict[str, str]
         size, place = unit.sizes[0], variable(spelling.unused(), "integer")
         macros.append((unit.with_args(*unit.sizes, place), Term("unit", size, place)))
     by_head = {each[0].symbol: each for each in macros}
+    firsts = first_values(read.recurrences)
     stated = read.equations, hypotheses, [read.conclusion]
     parts = [[_expanded(each, by_head) for each in part] for part in stated]
-    _require_kinds(chain(*parts), [*told.declared, *(x.head.value for x in read.recurrences)])
+    defined = [*(x.head.value for x in read.recurrences), *map(text, firsts.values())]
+    _require_kinds(chain(*parts), [*told.declared, *defined])
     original = {new: old for old, new in shown.names.items()}
     return parts, original | {new: original.get(old, old) for old, new in spelling.names.items()}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from certiform.verify.kernel.operators import SMOOTH
 from certiform.verify.language.elaborate.binding import INFINITIES
+from certiform.verify.language.elaborate.chance import PROPERTIES
 from certiform.verify.language.elaborate.functions import FUNCTIONS, UNSUPPORTED
 from certiform.verify.language.elaborate.names import Names, Reference
 from certiform.verify.language.elaborate.shapes import is_matrix
@@ -13,7 +14,7 @@ from certiform.verify.language.elaborate.usage import Usage, summed_names
 from certiform.verify.language.kinds import SORTS, field_of
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.spelling import COUNTERS, is_order_of_growth, suggestion
-from certiform.verify.language.syntax import Node, NotationError
+from certiform.verify.language.syntax import STATISTICS, Node, NotationError
 
 SOME_MATRIX, SOME_FUNCTION = "matrix(d, d)", "function"
 """What is wanted where the notation does not tell the size or the class."""
@@ -90,7 +91,7 @@ def _sequence(name: str, names: Names) -> str:
     """The kind of a sequence of what the name is."""
     if not names.shape(name):
         return "sequence"
-    word, arguments, _ = names.meanings[name].kind
+    word, arguments, *_ = names.meanings[name].kind
     return f"{word}{arguments or '(m, n)' * (word == 'matrix')} sequence"
 
 
@@ -112,8 +113,11 @@ def no_function(call: Node, usage: Usage) -> NotationError:
         problem = f"{name} is no sequence. Write {name}*(...) or an entry {name}[i]{other}"
     elif is_order_of_growth(name) and not is_value:
         problem = f"{name}(...) hides a constant. State the bound with one, as in x <= 3*sqrt(n)"
-    elif name in ("Var", "P", "Pr") and not is_value:
-        problem = f"{name} is not a function. Of a noise, only a mean E(...) is supported"
+    elif _is_chance(call, names) and not is_value:
+        word = head.shown.partition("_")[0]
+        problem = f"{word} needs something random. Declare it, as in {declare('X', 'random')}"
+        if names.has_random:
+            problem = f"{word} takes one argument, and a step as its subscript: {word}_t(...)"
     elif name.lower() in ("sum", "product"):
         problem = f"this has no range. Write {name.title()}(1/i, (i, 1, n))"
     elif name.lower() in UNSUPPORTED and name not in names.meanings:
@@ -125,6 +129,11 @@ def no_function(call: Node, usage: Usage) -> NotationError:
     else:
         problem = _unknown_function(name, argument, is_value, names)
     return NotationError(problem, call.at, wanted)
+
+
+def _is_chance(call: Node, names: Names) -> bool:
+    word = call.args[0].shown.partition("_")[0]
+    return word not in names.meanings and word in (*STATISTICS, *PROPERTIES)
 
 
 def _unknown_function(name: str, argument: Node, is_value: bool, names: Names) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import TRUE, ZERO, all_of
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.hypotheses import implied
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.processes import Process
 from certiform.verify.language.elaborate.randomness import Noise
 from certiform.verify.language.elaborate.recurrences import from_the_start, recurrences_of
 from certiform.verify.language.places import located
@@ -30,7 +32,8 @@ class Symbolic(NamedTuple):
 class Assembled(NamedTuple):
     statement: Statement
     closed_forms: Sequence[Term]
-    noise: Noise | None
+    chance: Noise | Process | None
+    """Reads the steps as it has read the statement."""
 
 
 def assembled(
@@ -38,7 +41,7 @@ def assembled(
 ) -> Assembled:
     """`members` has the hypothesis that puts each function, map and set in its class."""
     words = {name: meaning.kind.word for name, meaning in names.meanings.items()}
-    noise = Noise(words) if "noise" in words.values() else None
+    noise = Noise(words) if "noise" in words.values() and not names.has_random else None
     read = {key: [term for _, term in formulas] for key, formulas in placed.items()}
     if noise:
         read = _with_noise(placed, noise, members)
@@ -49,22 +52,33 @@ def assembled(
         recurrences = *symbolic.recursions, *recurrences_of(read["recurrence"], free)
     with located("closed_form"):
         first = [from_the_start(each, recurrences) for each in read["closed_form"]]
+    process, assumed = None, symbolic.assumed
+    if names.has_random:
+        with located("recurrence"):
+            recurrences = (process := Process(names, recurrences)).recurrences
+        read |= _with_outcomes(placed, process, members, names)
+        (conclusion,), first = read["claim"], [*map(process.read, first)]
+        assumed = [*map(process.read, assumed)]
     if first:
         # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
         conclusion = all_of(*first, conclusion)
-    given = [*symbolic.assumed, *(each for each in read["given"] if each != TRUE)]
+    given = [*assumed, *(each for each in read["given"] if each != TRUE)]
     if noise:
         with located("given"):
             starts = {each.head.symbol: each.start for each in recurrences if each.head.symbol}
             given += [each for each in noise.conditions(Domain(starts)) if each not in given]
     formulas = [*given, conclusion, *read["recurrence"]]
+    if process:
+        equations = [x for each in recurrences for x in each.equations]
+        given += [*process.adapted([*given, conclusion, *equations], given)]
     relevant = [x for x in words if not (symbolic.is_published and names.evidence(x) == "symbol")]
     if names.context.defaults is not None:
         used = {name for formula in formulas for name, _ in formula.free}
         relevant = [name for name in relevant if name in used]
     given += implied(names, relevant, members, formulas, given)
     with located("recurrence" if recurrences else "claim"):
-        return Assembled(Statement(claim_id, tuple(given), conclusion, recurrences), first, noise)
+        statement = Statement(claim_id, tuple(given), conclusion, recurrences)
+    return Assembled(statement, first, noise or process)
 
 
 def _may_start_anywhere(names: Names, stated: Term) -> set[str]:
@@ -72,6 +86,26 @@ def _may_start_anywhere(names: Names, stated: Term) -> set[str]:
     own = ("recurrence", "symbol")
     told = {x for x in names.meanings if names.evidence(x) not in own or names.shape(x)}
     return told | {term.value for term in stated.subterms() if term.indices == (ZERO,)}
+
+
+def _with_outcomes(
+    placed: Placed, process: Process, members: Mapping[str, Term], names: Names
+) -> dict[str, list[Term]]:
+    read: dict[str, list[Term]] = {"given": [], "claim": []}
+    for key, formulas in placed.items():
+        for place, term in formulas:
+            with located(place):
+                if noise := sorted(name for name, _ in term.free if names.word(name) == "noise"):
+                    fix = f'Declare it a "random vector", and give E({noise[0]}) = 0.'
+                    raise InputError(
+                        f"the noise {noise[0]} cannot stand beside what is random. {fix}"
+                    )
+                if key in read:
+                    read[key].append(process.read(term))
+    for name, member in members.items():
+        with located(f"the kind of {name}"):
+            process.refuse(member, "a parameter")
+    return read
 
 
 def _with_noise(placed: Placed, noise: Noise, members: Mapping[str, Term]) -> dict[str, list[Term]]:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from certiform.verify.kernel.names import is_name
+from certiform.verify.language.elaborate.chance import PROPERTIES
 from certiform.verify.language.elaborate.functions import FUNCTIONS
 from certiform.verify.language.elaborate.names import Names
 from certiform.verify.language.elaborate.shapes import OF_A_MAP
 from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.kinds import MAPS
-from certiform.verify.language.syntax import INFINITY, Node, inverse, number
+from certiform.verify.language.syntax import INFINITY, STATISTICS, Node, inverse, name, number
 
 INFINITIES = ("oo", "inf", "Inf", "infinity")
 INDEX_LETTERS = "ijkl"
@@ -39,6 +41,8 @@ def bind(node: Node, names: Names, scope: Scope | None = None) -> Node:
             return _with_calls(node, names)
         case "apply" if node.is_latex:
             return _applied(node.args[0], node.args[1:], names) or node
+        case "apply" | "index" if node.text != "_" and (chance := _chance(node, names, scope)):
+            return chance
         case "apply" | "index" if is_stem and node.text != "_":
             return _function(node, names, scope) or node
         case "pow" if _is_inverse_transpose(node, names):
@@ -74,6 +78,31 @@ def _is_inverse_transpose(power: Node, names: Names) -> bool:
     return base.bare.op != "norm" and any(
         names.shape(x.label) for x in (base.bare, *base.bare.args)
     )
+
+
+def _chance(node: Node, names: Names, scope: Scope) -> Node | None:
+    """E_t(X), P(A), known(X, t) and their kin in plain text, once something is declared random."""
+    head, *arguments = node.args
+    if node.is_latex or not names.has_random or head.label in (*names.meanings, *scope):
+        return None
+    if node.op == "apply" and head.text in PROPERTIES:
+        return Node("property", node.at, (*arguments,), head.text)
+    word, _, script = (head.label or (head.args[0].label if head.text == "_" else "")).partition(
+        "_"
+    )
+    if word not in STATISTICS or word in (*names.meanings, *scope) or len(arguments) != 1:
+        return None
+    if not head.label:
+        arguments.append(head.args[1])
+    elif script.isascii() and script.isdecimal():
+        arguments.append(number(script, head.at))
+    elif is_name(script):
+        arguments.append(bind(name(script, head.at), names, scope))
+    elif head.label != word:
+        return None
+    if STATISTICS[word] == "E":
+        return Node("mean", node.at, (*arguments,))
+    return Node("statistic", node.at, (*arguments,), STATISTICS[word])
 
 
 def _function(node: Node, names: Names, scope: Scope) -> Node | None:
@@ -125,10 +154,11 @@ def _applied(head: Node, arguments: tuple[Node, ...], names: Names) -> Node | No
 
 
 def _is_mean(head: Node, names: Names) -> bool:
-    """An E that is not blackboard bold is a mean only where some noise is declared."""
+    """An E that is not blackboard bold is a mean only where something is declared random."""
     stem = head.args[0] if head.op == "index" else head
     is_free = stem.label == "E" and names.meanings.keys().isdisjoint(("E", head.label))
-    return is_free and any(each.kind.word == "noise" for each in names.meanings.values())
+    has_noise = any(each.kind.word == "noise" for each in names.meanings.values())
+    return is_free and (has_noise or names.has_random)
 
 
 def argument_of(factor: Node) -> Node | None:

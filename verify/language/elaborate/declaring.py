@@ -121,6 +121,7 @@ def add_recurrence(names: Names, equations: Sequence[Node]) -> list[str]:
         if known.kind.word not in ("sequence", "vector", "matrix"):
             raise InputError(f"{stem.label} is a sequence, so it cannot be a variable too.")
         names.meanings[stem.label] = known._replace(kind=known.kind._replace(indexed=True))
+        names.recurrent.add(stem.label)
         indices += [x.text for each in value.args[1:] for x in each.walk() if x.op == "name"]
     for name in indices:
         word = names.meanings.setdefault(name, Meaning(Kind("integer"), "recurrence")).kind.word

@@ -77,7 +77,7 @@ class Elaborated:
         for tree in bound:
             with _placed(tree, self._places):
                 term = (terms.formula if as_formulas else terms.anything)(notation.plain(tree))
-                found.append(noise.read(term) if (noise := self.built.noise) else term)
+                found.append(chance.read(term) if (chance := self.built.chance) else term)
         return found
 
 

@@ -148,6 +148,7 @@ def _counting(node: Node, position: Node) -> Iterator[Node]:
     is_end = node.op in ("ranged", "diagonal") or node.text in ("I", "zeros", "unit")
     is_shifted = position.op == "add" and position.args[0].label
     is_explicit = node.op in ("apply", "for_all") or node.text in ("[", "e") or is_shifted
+    is_explicit = is_explicit or node.op in ("mean", "statistic", "given", "property")
     is_explicit = is_explicit and node.text not in ("factorial", "binomial") and node.op != "pow"
     is_product = any(x.op == "mul" and len([*summed_names(x)]) > 1 for x in position.walk())
     for each in found:

@@ -65,6 +65,8 @@ class Names:
         self.meanings: dict[str, Meaning] = {}
         self.parameters: dict[str, tuple[Node, ...]] = {}
         """Of the class of each function and map."""
+        self.recurrent: set[str] = set()
+        """The sequences that a recurrence defines."""
         self._sizes: dict[Term, Term] = {}
         self._own_sizes: dict[Node, Term] = {}
 
@@ -77,7 +79,7 @@ class Names:
         other.meanings = meanings | {
             x: y._replace(evidence="statement") for x, y in self.meanings.items()
         }
-        other._sizes = dict(self._sizes)
+        other._sizes, other.recurrent = dict(self._sizes), self.recurrent
         return other
 
     def word(self, name: str) -> str:
@@ -92,6 +94,14 @@ class Names:
 
     def is_sequence(self, name: str) -> bool:
         return name in self.meanings and self.meanings[name].kind.indexed
+
+    def is_random(self, name: str) -> bool:
+        """By its declaration."""
+        return name in self.meanings and self.meanings[name].kind.is_random
+
+    @property
+    def has_random(self) -> bool:
+        return any(each.kind.is_random for each in self.meanings.values())
 
     def is_map(self, name: str) -> bool:
         """Or a function, or a set."""

@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from certiform.verify.kernel.building import ONE
-from certiform.verify.language.elaborate import advice
+from certiform.verify.language.elaborate import advice, conditioning
 from certiform.verify.language.elaborate.names import Reference, is_unknown
 from certiform.verify.language.elaborate.shapes import (
     OF_A_MAP,
@@ -298,7 +298,11 @@ class Notation:
         return node.with_args(self.plain(point), plain)
 
     def _mean(self, node: Node) -> Node:
-        return node.with_args(self.plain(node.args[0]))
+        """Under a noise a subscript says nothing. Otherwise it is the step that is given."""
+        step = conditioning.step_of(node, self._usage, self._hypotheses)
+        return node.with_args(*map(self.plain, (node.args[0], *step)))
+
+    _statistic = _mean
 
     # Binders and logic
 

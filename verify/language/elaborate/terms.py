@@ -20,8 +20,10 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.operators import COUNTING, OPERATORS
+from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import arithmetic
+from certiform.verify.language.elaborate.chance import PROPERTIES, STATISTICS, Word
 from certiform.verify.language.elaborate.functions import (
     FUNCTIONS,
     is_fraction,
@@ -98,6 +100,8 @@ class Terms:
             return _CONSTANTS.get(name) or variable(name)
         if shape := names.shape(name):
             return Term("matrix", *shape, *indices, value=name)
+        if indices and names.word(name) == "integer":
+            return Term("random_integer", OUTCOME, *indices, value=name)
         if indices:
             return Term("function", *indices, value=name)
         return variable(name, names.word(name))
@@ -218,7 +222,9 @@ class Terms:
         return Term(op, self._map(subject), *map(self.number, arguments))
 
     def _mean(self, node: Node) -> Term:
-        """Over the noise. With none, E[a*b^T] is a moment, as the catalogue has it."""
+        """With nothing random and no noise, E[a*b^T] is a moment, as the catalogue has it."""
+        if self._names.has_random:
+            return self._of_chance(STATISTICS["E"], node)
         body, names = self.value(node.args[0]), self._names
         if any(each.kind.word == "noise" for each in names.meanings.values()):
             return noise.mean(body)
@@ -227,8 +233,33 @@ class Terms:
                 return Term(
                     "moment", Term("matrix_mul", *left) if left[1:] else left[0], *right.args
                 )
-        declared = names.context.declare("w", "noise")
-        raise MalformedError(f"a mean needs something random. Declare it, as in {declared}")
+        raise self._nothing_random("a mean")
+
+    def _statistic(self, node: Node) -> Term:
+        return self._of_chance(STATISTICS[node.text], node)
+
+    def _property(self, node: Node) -> Term:
+        word = PROPERTIES[node.text]
+        if len(node.args) != len(word.takes) or node.text == "past":
+            raise MalformedError(f"write {word.form}")
+        return self._of_chance(word, node)
+
+    def _of_chance(self, word: Word, node: Node) -> Term:
+        if not self._names.has_random:
+            raise self._nothing_random(node.at.text)
+        step = partial(self.integer, what="a step")
+
+        def source(each: Node) -> Term:
+            is_past = (each.op, each.text, len(each.args)) == ("property", "past", 1)
+            return self._of_chance(PROPERTIES["past"], each) if is_past else self.value(each)
+
+        read: dict[str, Callable[[Node], Term]]
+        read = {"v": self.value, "f": self.formula, "i": step, "s": source}
+        return word.build(*(read[x](each) for x, each in zip(word.takes, node.args, strict=False)))
+
+    def _nothing_random(self, what: str) -> MalformedError:
+        declared = self._names.context.declare("X", "random")
+        return MalformedError(f"{what} needs something random. Declare it, as in {declared}")
 
     def _cases(self, node: Node) -> Term:
         parts = [(self.formula if at % 2 else self.number)(x) for at, x in enumerate(node.args)]

@@ -12,7 +12,7 @@ from certiform.verify.language.elaborate.shapes import LIKE_FIRST, TRANSPOSES, S
 from certiform.verify.language.spelling import letter_of
 from certiform.verify.language.syntax import ORDERS, Node, Source, nodes_in
 
-_GIVE_NUMBERS = ("norm", "dot", "abs", "euler", "root", "bound", "derivative")
+_GIVE_NUMBERS = ("norm", "dot", "abs", "euler", "root", "bound", "derivative", "statistic")
 _LINEAR = ("add", "minus", "neg", "bracket", "mul")
 _OF_INTEGERS = ("factorial", "binomial", "I", "zeros", "unit", "e")
 
@@ -175,6 +175,12 @@ class Usage:
                 return node.args[1:]
             case "call" if node.text in _OF_INTEGERS:
                 return node.args
+            case "mean" | "statistic" if self.names.has_random:
+                return node.args[1:]
+            case "given" if node.args[0].op == "index":
+                return node.args[0].args[1:]
+            case "property" if node.text in ("known", "past"):
+                return node.args[-1:]
         return ()
 
 

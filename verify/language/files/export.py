@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from certiform.verify.kernel.building import ONE, conjuncts
 from certiform.verify.kernel.kinds import memberships
 from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
+from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.exact import exact_text
 from certiform.verify.language.printing.text import bare_equation, one_line
 
@@ -18,9 +21,10 @@ def exported(claim: Claim) -> str:
     lines = [f"{key} = {_quoted(one_line(value))}" for key, value in texts.items() if value]
     declared = (f"{_key(name)} = {_quoted(kind)}" for name, kind in declarations_of(statement))
     lines.append(f"variables = {{ {', '.join(declared)} }}")
-    lines += _list("recurrence", [*map(bare_equation, statement.equations)])
-    lines += _list("given", [part for each in statement.hypotheses for part in conjuncts(each)])
-    lines.append(f"claim = {_quoted(exact_text(statement.conclusion))}")
+    spelt = partial(substitute, replacements=first_values(statement.recurrences))
+    lines += _list("recurrence", [spelt(bare_equation(each)) for each in statement.equations])
+    lines += _list("given", [spelt(x) for each in statement.hypotheses for x in conjuncts(each)])
+    lines.append(f"claim = {_quoted(exact_text(spelt(statement.conclusion)))}")
     lines.append(f"expect = {_quoted(claim.expect)}")
     if claim.expect == "proved":
         lines.append(f"# To build on the catalogue's proof: uses = [{_quoted(claim.id)}]")
@@ -31,16 +35,19 @@ def declarations_of(statement: Statement) -> Iterator[tuple[str, str]]:
     """Each name with its kind, those that a recurrence defines included."""
     heads = {**statement.heads, **{each.head.value: each.head for each in statement.recurrences}}
     classes = {each.args[0]: each for each in memberships(statement)}
-    for name, head in heads.items():
+    firsts = first_values(statement.recurrences)
+    for name, head in ((name, head) for name, head in heads.items() if head not in firsts):
+        start, end = "random " * is_random_name(head), " sequence" * bool(written_indices(head))
         if head.op == "map":
             _, *parameters = classes[head].args
             yield name, _called(classes[head].op, parameters)
         elif head.shape:
             rows, columns = head.shape
             kind = _called("vector", [rows]) if columns == ONE else _called("matrix", head.shape)
-            yield name, f"{kind} sequence" if head.indices else kind
+            yield name, f"{start}{kind}{end}"
         else:
-            yield name, "sequence" if head.indices else head.sort
+            word = "" if head.op == "function" else head.sort
+            yield name, " ".join(f"{start}{word}{end}".split())
 
 
 def _called(word: str, arguments: Sequence[Term]) -> str:

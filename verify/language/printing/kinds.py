@@ -8,6 +8,7 @@ from certiform.verify.kernel.kinds import memberships
 from certiform.verify.kernel.noise import DISTRIBUTION, OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.exact import exact_text
 from certiform.verify.language.printing.text import name_text, text
 
@@ -24,6 +25,7 @@ CLASS_WORDS = {
     "cocoercive": "{0}-cocoercive maps",
     "convex_set": "closed convex sets",
 }
+PAST = "a subscript t on E, P or Var means given past(t), which is what is known before step t"
 NO_NOISE = "E(...) is a mean of what is not random"
 
 
@@ -31,6 +33,7 @@ def kinds_text(statement: Statement) -> str:
     """Such as "for all real x, integers n, vectors u, v", then what the formulas leave out."""
     dimension = _dimension(statement)
     free = {each.head.value: each.free_values for each in statement.recurrences}
+    firsts = first_values(statement.recurrences)
     unlisted = {each.symbol for each in (OUTCOMES, WEIGHT, dimension) if each}
     kinds: list[tuple[str, str]] = []
     for name, head in sorted(statement.heads.items(), key=lambda pair: pair[1].op == "map"):
@@ -41,9 +44,14 @@ def kinds_text(statement: Statement) -> str:
             kinds.append(("noise {}" + _size("", head, dimension), name_text(name)))
         elif name in free:
             kinds += [(_kind(head, dimension), text(each)) for each in free[name]]
+        elif head in firsts:
+            kinds.append((_kind(head, dimension), text(firsts[head])))
         elif head.symbol not in unlisted:
-            kinds.append((_kind(head, dimension, bool(head.indices)), name_text(name)))
-    heads = (each.head for each in statement.recurrences if not each.free_values)
+            kinds.append((_kind(head, dimension, bool(written_indices(head))), name_text(name)))
+    started = {each.value for each in firsts.values()}
+    heads = (
+        x.head for x in statement.recurrences if not (x.free_values or x.head.value in started)
+    )
     defined = [(_kind(x, dimension, True), name_text(x.value)) for x in heads if x.shape]
     listed = [*_grouped(kinds), *([f"in any dimension {text(dimension)}"] if dimension else [])]
     clauses = {"for all": listed, "by recurrence,": _grouped(defined)}
@@ -67,10 +75,13 @@ def _dimension(statement: Statement) -> Term | None:
 
 def _kind(head: Term, dimension: Term | None, of_sequence: bool = False) -> str:
     """With a place for the names."""
+    if is_random_name(head) and not head.shape:
+        word = "random variables" if head.sort == "real" else "random integers"
+        return f"{'sequences of ' * of_sequence}{word} {{}}"
     if not head.shape:
         word = "real" if head.sort == "real" else "integers"
         return "sequences {}" if of_sequence else word + " {}"
-    start = "sequences of " if of_sequence else ""
+    start = "sequences of " * of_sequence + "random " * is_random_name(head)
     if head.shape[1] == ONE:
         return start + "vectors {}" + _size("", head, dimension)
     return f"{start}{' x '.join(map(_word, head.shape))} matrices {{}}"
@@ -103,7 +114,12 @@ def _unwritten(statement: Statement) -> Iterator[str]:
         yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
     if WEIGHT in terms and not any(map(is_noise, terms)):
         yield NO_NOISE
+    if any(term.op in ("conditional", "known", "past") for term in terms):
+        yield PAST
     for each in statement.recurrences:
+        if is_random_name(each.head):
+            fixed = " and ".join(map(text, first_values([each]).values()))
+            yield f"{name_text(each.head.value)} is random" + (fixed and f", but not {fixed}")
         if len(each.initial) > 1:
             name, first = name_text(each.head.value), each.start + len(each.initial) - 1
             yield f"the step of {name} holds for {text(each.counter)} >= {first}"

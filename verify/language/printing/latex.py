@@ -20,15 +20,20 @@ _SIGNS = {
     "gt": ">",
 }
 _DERIVATIVE = r"\frac{\mathrm{d}}{\mathrm{d} <0>} \left[ <2> \right]"
+_STATISTICS = {"mean": r"\mathbb{E}", "probability": r"\mathbb{P}", "variance": r"\mathrm{Var}"}
 _FORMS = {
     Binding.QUANTIFIED: {
         "implies": r"<0 or> \;\Rightarrow\; <1 or>",
+        "almost_surely": r"<0 or> \;\text{ a.s.}",
         "forall": r"\forall\, <0> :\; <1>",
         "for_range": r"\forall\, <0> = <1>, \ldots, <2> :\; <3>",
     },
     Binding.RELATION: {
         "not": r"\neg <0 atom>",
         "inside": r"<1> \in <0>",
+        "integrable": r"\mathbb{E}\left\| <0> \right\| < \infty",
+        "independent": r"<0> \perp\!\!\!\perp <1>",
+        "gaussian": r"<0> \sim \mathcal{N}\left( <1>, <2> \right)",
         "psd": r"<0> \succeq 0",
         **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()},
     },
@@ -46,7 +51,11 @@ _FORMS = {
         "pow": "<0 atom>^{<1>}",
         "bracketed_power": r"<0 atom>^{1 \cdot <1>}",
         "inverse": "<0 atom>^{-1}",
-        "mean": r"\mathbb{E}\left[ <0> \right]",
+        **{
+            form + suffix: rf"{word}{script}\left[ <0> \right]"
+            for form, word in _STATISTICS.items()
+            for suffix, script in (("", ""), ("_at", "_{<1>}"), ("_given", "_{<1>}"))
+        },
         "value": r"<0>\left( <1> \right)",
         "grad": r"\nabla <0>\left( <1> \right)",
         "prox": r"\mathrm{prox}_{<1 product> \, <0>}\left( <2> \right)",

@@ -13,6 +13,7 @@ from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, 
 from certiform.verify.kernel.noise import OUTCOME, integrand
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.chance import statistic, written_indices
 
 HALF = number(Fraction(1, 2))
 _PLACE = re.compile(r"(.*?)(?:<(\d) ?([a-z]*)>|$)")
@@ -65,11 +66,13 @@ class Printer(ABC):
         match term.op:
             case "number" if term.sort == "integer":
                 return Piece(rational_text(term.value), Binding.ATOM)
-            case "variable" | "function" | "matrix" | "map" if term.symbol:
-                name = self.name(term.symbol[0])
-                is_plain = not term.indices or (term.shape and term.indices == (OUTCOME,))
-                shown = name if is_plain else self.member(name, self.listed(*term.indices))
+            case _ if term.symbol:
+                name, indices = self.name(term.symbol[0]), written_indices(term)
+                is_plain = not indices or (term.shape and indices == (OUTCOME,))
+                shown = name if is_plain else self.member(name, self.listed(*indices))
                 return Piece(shown, Binding.ATOM)
+            case "random":
+                return self.show(args[1])
             case "add" | "matrix_add":
                 shown = self.at(Binding.SUM, args[0])
                 for arg in args[1:]:
@@ -116,6 +119,14 @@ class Printer(ABC):
                 return "polar", args[:1]
             case "sum" | "matrix_sum" if body := integrand(term):
                 return "mean", (body,)
+            case "mean" | "conditional":
+                word, operand = statistic(term)
+                if term.op == "mean":
+                    return word, (operand,)
+                is_short = len(self.show(args[1]).text) == 1
+                return f"{word}_{'at' if is_short else 'given'}", (operand, args[1])
+            case "almost_surely":
+                return term.op, args[1:]
             case "matrix_sum" | "matrix_product":
                 return term.op.removeprefix("matrix_"), args
             case "image":

@@ -14,7 +14,7 @@ _FORMS = {
     "not": "not {0}",
     "pow": "{0}^{1}",
     "transpose": "{0}^T",
-    "mean": "E({0})",
+    "property": "{text}({all})",
     "inside": "{0} in {1}",
     "ranged": "{text}({3}, ({0}, {1}, {2}))",
     "relation": "{0} {text} {1}",
@@ -39,6 +39,10 @@ def reading_text(node: Node) -> str:
         case op if op in _JOINS:
             signs = (_SIGNS.get(each.op, _JOINS[op]) for each in node.args[1:])
             return parts[0] + "".join(map(str.__add__, signs, parts[1:]))
+        case "mean" | "statistic":
+            operand, *steps = parts
+            script = "".join(f"_{x}" if x.isalnum() else f"_{{{x}}}" for x in steps)
+            return f"{'E' if node.op == 'mean' else node.text}{script}({operand})"
         case "chain":
             return parts[0] + "".join(f" {x.text} {reading_text(x.args[1])}" for x in node.args[1:])
         case "for_all":

@@ -9,6 +9,7 @@ from certiform.verify.kernel.noise import OUTCOME
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.chance import written_indices
 
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
@@ -49,11 +50,12 @@ def new_names(formulas: Iterable[Term], words: Collection[str] = ()) -> dict[str
     names = {appearance(term.symbol[0]) for term in terms if term.symbol}
     letters = {_LETTERS[term.op] for term in terms if term.op in _LETTERS}
     letters |= {"E"} if OUTCOME in terms else set()
+    letters |= {"E", "P"} if any(term.sort == "source" for term in terms) else set()
     found = {}
     for term in terms:
         if term.symbol:
             name, seen = term.symbol[0], appearance(term.symbol[0])
-            role = "map" if term.op == "map" else "seq" if term.indices else ""
+            role = "map" if term.op == "map" else "seq" if written_indices(term) else ""
             is_like_a_call = seen.lower() in _CALLED or seen in letters
             if (role and is_like_a_call) or seen in words or seen in _CONSTANTS:
                 found[name] = _unused(f"{name}_{role or 'var'}", names)
@@ -73,7 +75,7 @@ def renamed(term: Term, names: Mapping[str, str]) -> Term:
 def _rebound(binder: Term, taken: Collection[str]) -> Term:
     old, *ends, body = binder.args
     name, sort = old.value
-    if old == OUTCOME or (is_name(name) and appearance(name) not in taken):
+    if old == OUTCOME or old.sort == "outcome" or (is_name(name) and appearance(name) not in taken):
         return binder
     new = variable(_unused(name if is_name(name) else "i", taken), sort)
     return binder.with_args(new, *ends, substitute(body, {old: new}))

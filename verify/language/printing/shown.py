@@ -8,9 +8,11 @@ from certiform.verify.kernel.building import ONE, ZERO, eq
 from certiform.verify.kernel.names import appearance
 from certiform.verify.kernel.noise import DISTRIBUTION, almost_sure, mean
 from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.language.printing.abbreviations import Abbreviation, Shorthand
+from certiform.verify.language.printing.chance import first_values
 from certiform.verify.language.printing.exact import Exact, exact_text
 from certiform.verify.language.printing.kinds import kinds_text
 from certiform.verify.language.printing.renaming import new_names, renamed, unshadowed
@@ -50,13 +52,15 @@ def show(
     proved = [each for step in steps for each in (step.formula, *step.assuming)]
     shorthand = Shorthand(abbreviations, (*stated, *proved))
     names = new_names((*stated, *proved), _words(stated) if exactly else ())
+    firsts = first_values(statement.recurrences)
+    names |= {text(x): text(renamed(x, names)) for x in firsts.values() if x.value in names}
     statement = _renamed(statement, names) if names else statement
     free = [name for name, _ in (*statement.symbols, *statement.domain.starts)]
     # Under a sum over i, a variable a_i would be taken for a term of a sequence.
     taken = {appearance(each) for name in free for each in (name, stem_and_subscript(name)[1])}
 
     def short(term: Term) -> Term:
-        return unshadowed(renamed(shorthand.shorten(term), names), taken)
+        return unshadowed(renamed(substitute(shorthand.shorten(term), firsts), names), taken)
 
     count = len(statement.equations)
     recurrences = tuple(short(bare_equation(each)) for each in stated[:count])

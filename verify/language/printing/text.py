@@ -11,6 +11,7 @@ from certiform.verify.language.printing.layout import rational_text as rational_
 from certiform.verify.language.printing.renaming import unambiguous
 
 _SIGNS = {"lt": "<", "le": "<=", "eq": "=", "matrix_eq": "=", "ne": "!=", "ge": ">=", "gt": ">"}
+_STATISTICS = {"mean": "E", "probability": "P", "variance": "Var"}
 _FORMS = {
     Binding.QUANTIFIED: {
         "implies": "if <0 or> then <1>",
@@ -38,7 +39,9 @@ _FORMS = {
         "product": "Product(<3>, (<0>, <1>, <2>))",
         "range_min": "min(<3>, (<0>, <1>, <2>))",
         "range_max": "max(<3>, (<0>, <1>, <2>))",
-        "mean": "E(<0>)",
+        **{form: f"{word}(<0>)" for form, word in _STATISTICS.items()},
+        **{f"{form}_at": f"{word}_<1>(<0>)" for form, word in _STATISTICS.items()},
+        **{f"{form}_given": f"{word}_{{<1>}}(<0>)" for form, word in _STATISTICS.items()},
         "norm": "||<0>||",
         "value": "<0>(<1>)",
         "entry": "<0 atom>[<1>, <2>]",
@@ -97,6 +100,6 @@ def recurrence_text(recurrence: Recurrence) -> list[str]:
 
 
 def bare_equation(formula: Term) -> Term:
-    while formula.op in ("forall", "implies"):
+    while formula.op in ("forall", "implies", "almost_surely"):
         formula = formula.args[1]
     return formula

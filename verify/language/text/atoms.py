@@ -5,7 +5,15 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from certiform.verify.language.spelling import stem_and_subscript
-from certiform.verify.language.syntax import INFINITY, Node, NotationError, is_word, name, number
+from certiform.verify.language.syntax import (
+    INFINITY,
+    STATISTICS,
+    Node,
+    NotationError,
+    is_word,
+    name,
+    number,
+)
 from certiform.verify.language.text.cursor import Cursor
 from certiform.verify.language.text.tokens import Token
 
@@ -106,7 +114,10 @@ class Atoms(Cursor, ABC):
     def _named(self, token: Token) -> Node:
         if bracket := self._take("_{"):
             script = listed(bracket, self._items(bracket))
-            return Node("index", token, (name(token.text, token), script), "_", typed=token.text)
+            node = Node("index", token, (name(token.text, token), script), "_", typed=token.text)
+            if token.text in STATISTICS and (bracket := self._take("(")):
+                return Node("apply", token, (node, *self._items(bracket)))
+            return node
         if bracket := self._take("("):
             return _called(token, self._items(bracket))
         return _subscripted(token)

@@ -13,6 +13,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.elaborate.ambiguity.past import Past
 from certiform.verify.language.elaborate.binding import INDEX_LETTERS
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.kinds import SORTS
@@ -38,6 +39,8 @@ class Ambiguities:
         self._free_indices()
         self._means()
         self._optimal_values()
+        if self._names.has_random:
+            Past(self._statement, self._usage).check()
 
     def _refusal(self, name: str, problem: str) -> InputError:
         """At the name, if it was typed."""
@@ -202,8 +205,9 @@ def _unbound(term: Term, bound: frozenset[tuple[str, str]] = frozenset()) -> Ite
     """Its parts that have no bound variable."""
     if term.free.isdisjoint(bound):
         yield term
+    binds = term.op in BINDERS and term.args[0].sort != "outcome"
     for each in term.args:
-        yield from _unbound(each, bound | term.args[0].free if term.op in BINDERS else bound)
+        yield from _unbound(each, bound | term.args[0].free if binds else bound)
 
 
 def _dependents(name: str, equations: Sequence[Term]) -> set[str]:
