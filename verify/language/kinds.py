@@ -24,7 +24,7 @@ FORMS = {
     },
 }
 """How each kind is written."""
-_KIND = re.compile(r"(\w+) ?(\(.*\))?(?: ?\b(sequence))?")
+_KIND = re.compile(r"(\w+) ?(\(.*\))?(?: ?\b(sequence|family))?")
 
 
 class Kind(NamedTuple):
@@ -36,7 +36,8 @@ class Kind(NamedTuple):
 
     def __str__(self) -> str:
         is_told = not self.indexed or self.word == "sequence"
-        told = f"{self.word}{self.arguments}{'' if is_told else ' sequence'}"
+        many = " family" if self.word in MAPS else " sequence"
+        told = f"{self.word}{self.arguments}{'' if is_told else many}"
         return f"random {told}".removesuffix(" real") if self.is_random else told
 
     @property
@@ -50,7 +51,7 @@ def kind_of(declared: str) -> Kind:
         return _random(" ".join(declared.split()[1:]) or "real")
     found = _KIND.fullmatch(" ".join(declared.split()))
     word, arguments, sequence = found.groups("") if found else ("", "", "")
-    if word == "real" and sequence and not arguments:
+    if word == "real" and sequence == "sequence" and not arguments:
         word, sequence = "sequence", ""
     if word not in FORMS:
         advice = (
@@ -61,7 +62,11 @@ def kind_of(declared: str) -> Kind:
             'must be "real" or "integer", or of another kind such as "sequence", "vector", '
             f'"matrix(m, n)" or "smooth_convex(L)".{advice}'
         )
-    if sequence and word not in ("vector", "matrix"):
+    if sequence == "family" and word not in MAPS:
+        raise InputError('cannot be such a family. One holds functions, as "convex family" does.')
+    if sequence == "sequence" and word in MAPS:
+        raise InputError(f'cannot be such a sequence. Write "{word}{arguments} family".')
+    if sequence == "sequence" and word not in ("vector", "matrix"):
         raise InputError("cannot be such a sequence. One holds reals, vectors or matrices.")
     if word not in ("vector", "noise") and bool(arguments) != ("(" in FORMS[word]):
         raise InputError(f'must be declared as "{FORMS[word]}".')

@@ -100,8 +100,11 @@ class Node:
     | reason, premise | The relation in a remark | |
     | caption | The name written at a brace | |
     | for_all | The index, up to two ends of its range, the formula | |
+    | every | A name for a real, a vector or a matrix; the formula | "told", if its set is typed |
+    | extremum | Such a name, the body and any `kind`; or a function | inf, sup or argmin |
 
-    The elaborator adds `bound`, for a name that a sum or the like binds, and `term`.
+    The elaborator adds `bound`, for a name that a sum or the like binds; `member`, for a function
+    with any index in its family; `pointwise`, for an equation between functions; and `term`.
     """
 
     op: str
@@ -155,6 +158,8 @@ class Node:
         """Whether the name occurs free."""
         if self.op == "ranged" and self.args[0].text == name:
             return any(each.mentions(name) for each in self.args[1:-1])
+        if self.op == "extremum" and self.args[0].text == name:
+            return False
         is_stem = self.op == "index" and self.args[0].op == "name"  # As t is in t_0.
         is_it = self.op in ("name", "bound") and self.text == name
         return is_it or any(each.mentions(name) for each in self.args[is_stem:])

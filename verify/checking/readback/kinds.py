@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.printing.kinds import CLASS_WORDS, NO_NOISE
+from certiform.verify.language.printing.kinds import BOUND, CLASS_WORDS, FAMILIES, NO_NOISE
 
 _WORD = r"(\S+)"
 """A name, a number, or anything in brackets, whose blanks have been hidden."""
 _BLANK = "\0"
 _NAME = r"([^\s(]+)(\(\S+\))?"
 """Or a free first value, such as x(0)."""
-_GROUP = re.compile(rf"(?:(.+?) )??{_NAME}(?:(?: on vectors)? of size {_WORD})?")
+_GROUP = re.compile(rf"(?:(.+?) )??{_NAME}(?:(?: on vectors| on matrices)? of size {_WORD})?")
 _SHAPED = re.compile(rf"(sequences of )?(random )?(?:(vectors|noise)|{_WORD} x {_WORD} matrices)")
 _UNIT = re.compile(rf"a unit vector e\(j\) has {_WORD} entries")
 _PLAIN = {
@@ -46,7 +46,7 @@ class Kinds:
 def read_kinds(sentence: str) -> Kinds:
     kinds, groups, dimension = Kinds(), list[str](), ""
     for clause in _in_words(sentence).split("; "):
-        if listed := re.fullmatch("(?:for all|by recurrence,) (.+)", clause):
+        if listed := re.fullmatch(f"(?:for all|by recurrence,|{BOUND}) (.+)", clause):
             groups += listed[1].split(", ")
         elif unit := _UNIT.fullmatch(clause):
             kinds.unit_size = _unhidden(unit[1])
@@ -58,10 +58,13 @@ def read_kinds(sentence: str) -> Kinds:
         size = _unhidden(size or dimension)
         for name, first_value in names:
             if not (kind := _kind(words, size, is_sequence=bool(first_value))):
-                classes = [*map(_class, words.split(" and "))]
-                kinds.classes += [f"{op}({', '.join([name, *rest])})" for op, *rest in classes]
+                classes = [*map(_class, words.removeprefix(FAMILIES).split(" and "))]
+                is_family = words.startswith(FAMILIES)
+                start, own = (f"for all {name}_: ", f"{name}[{name}_]") if is_family else ("", name)
+                kinds.classes += [f"{start}{op}({', '.join([own, *x])})" for op, *x in classes]
                 kinds.dimensions[name], (op, *parameters) = size, classes[0]
                 kind = f"{op}({', '.join(parameters)})" if parameters else op
+                kind += " family" * is_family
             if kinds.declared.setdefault(name, kind) != kind:
                 raise InputError(f"{name} is shown with two kinds.")
     return kinds

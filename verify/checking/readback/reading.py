@@ -120,9 +120,10 @@ def _read(lines: _Lines, shown: Shown) -> tuple[list[list[Term]], dict[str, str]
     declared |= {spelling.unused(): "noise(1)"} if told.has_means else {}
     anchors = []  # Each says nothing, but gives the reader the dimension of a map.
     for name, dimension in told.dimensions.items():
-        declared[x := spelling.unused()] = f"vector({dimension})"
-        is_set = declared[name] == "convex_set"
-        anchors.append(f"{x} in {name}" if is_set else f"{name}({x}) = {name}({x})")
+        x, one = spelling.unused(), name + "[0]" * declared[name].endswith(" family")
+        declared[x] = f"matrix{dimension}" if "," in dimension else f"vector({dimension})"
+        value = f"proj({one}, {x})" if declared[name].startswith("convex_set") else f"{one}({x})"
+        anchors.append(f"{value} = {value}")
     read = _statement(claim, [*anchors, *short_names, *given, *told.classes], declared, recurrence)
 
     hypotheses = iter(read.hypotheses[len(anchors) :])
@@ -172,7 +173,7 @@ def _introduced(shown: Shown) -> Iterator[tuple[str, str]]:
     heads = [each.args[0] for each in shown.definitions]
     bound = [each.args[0] for each in terms if each.op in BINDERS and each.args[0] != OUTCOME]
     for index in *bound, *chain.from_iterable(head.indices for head in heads):
-        yield from ((name, sort) for name, sort in index.free if sort == "integer")
+        yield from [index.value] if index.sort == "integer" else ()
     for head in heads[len(shown.recurrences) :]:
         yield (head.value, "sequence") if head.indices else head.value
 

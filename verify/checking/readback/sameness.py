@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.names import appearance
-from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.operators import BINDERS, OVER_VALUES
 from certiform.verify.kernel.terms import Symbol, Term
 
 _Bag = frozenset[tuple[Any, int]]
@@ -65,14 +65,18 @@ class Forms:
             bound, *ends, body = term.args
             inner = frozenset({**dict(scope), bound.symbol: term.height}.items())
             parts = [*(self.of(end, scope) for end in ends), self.of(body, inner)]
+            if op in OVER_VALUES:
+                parts += [bound.sort, *(self.of(size, scope) for size in bound.shape)]
             if op == "forall" and parts == [_TRUE]:
                 return _TRUE
             return _atom(term, op.removeprefix("matrix_"), *parts)
         parts = [self.of(arg, scope) for arg in term.args]
         is_single = term.shape == (ONE, ONE)
         match op:
-            case "variable" if scope:
+            case "variable" | "matrix" if term.symbol in dict(scope):
                 return _atom(term, "bound", dict(scope)[term.symbol])
+            case "map" if term.args[1:] == (ONE,):
+                return self.of(term.with_args(term.args[0]), scope)
             case _ if term.symbol:
                 name = appearance(term.symbol[0])
                 name = appearance(self._names.get(name, name))

@@ -161,7 +161,13 @@ def wanted_for(head: Node, argument: Node) -> tuple[str, str] | None:
 def check_subject(node: Node, fields: Sequence[str], usage: Usage) -> None:
     names, (noun, kind) = usage.names, _NOUNS[fields[0]]
     if not names.is_declared(node.label) and any(each.op == "bound" for each in node.walk()):
-        raise NotationError("a sequence of functions or sets is not supported.", node.at)
+        stem = node.args[0].label if node.args else "h"
+        family = node.label if names.is_map(stem) and node.label else stem
+        fix = names.context.declare(family, f"{kind} family")
+        raise NotationError(f"this needs a family, so declare one, as in {fix}", node.at)
+    if names.is_family(node.label) and not (node.op == "member" and node.args):
+        name = node.label
+        raise NotationError(f"{name} is a family, so it needs an index, as in {name}[j].", node.at)
     if field_of(names.word(node.label)) not in fields:
         name = node.label or "f"
         problem = f"this needs {noun}, so declare what {name} is, as in"
@@ -172,8 +178,8 @@ def check_subject(node: Node, fields: Sequence[str], usage: Usage) -> None:
 def check_is_integer(index: Node, usage: Usage) -> None:
     if usage.names.word(index.text) != "integer":
         problem = (
-            f'"for all" ranges over integers, and {index.text} is declared otherwise. '
-            "A claim is about every value of its variables already."
+            f'this "for all" ranges over integers, and {index.text} is declared otherwise. '
+            f'For reals, write "for all 0 <= {index.text} <= 1".'
         )
         raise NotationError(problem, index.at)
 

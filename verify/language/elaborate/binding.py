@@ -6,6 +6,12 @@ from certiform.verify.kernel.names import is_name
 from certiform.verify.language.elaborate.chance import PROPERTIES
 from certiform.verify.language.elaborate.functions import FUNCTIONS
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.quantifiers import (
+    EXTREMA,
+    between_functions,
+    family_member,
+    over_values,
+)
 from certiform.verify.language.elaborate.shapes import OF_A_MAP
 from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.kinds import MAPS
@@ -29,6 +35,13 @@ def bind(node: Node, names: Names, scope: Scope | None = None) -> Node:
         return replace(node, op="bound", args=(), text=label, label=label, is_integer=scope[label])
     if not node.args:
         return node
+    node = (node.op == "for_all" and over_values(node, names)) or node
+    if _is_extremum(node, names):
+        node = Node("extremum", node.at, node.args[:0:-1], node.args[0].text)
+    if node.op in ("every", "extremum"):
+        scope = {name: each for name, each in scope.items() if name != node.args[0].label}
+    if member := family_member(node, names):
+        return member.with_args(bind(member.args[0], names, scope))
     if node.op in _BINDERS:
         return _binder(node, names, scope)
     if node.op == "letters" and not node.is_latex and _is_word(node, scope):
@@ -45,6 +58,8 @@ def bind(node: Node, names: Names, scope: Scope | None = None) -> Node:
             return chance
         case "apply" | "index" if is_stem and node.text != "_":
             return _function(node, names, scope) or node
+        case "relation":
+            return between_functions(node, names) or node
         case "pow" if _is_inverse_transpose(node, names):
             return Node("transpose", node.at, (inverse(node.args[0], node.at),), "-T")
     return node
@@ -63,6 +78,13 @@ def _binder(node: Node, names: Names, scope: Scope) -> Node:
     if node.op == "for_all" and parts[2:] and parts[1].op == "number" and parts[1].text == INFINITY:
         del parts[1]
     return node.with_args(replace(index, op="bound", args=(), text=index.label), *parts)
+
+
+def _is_extremum(call: Node, names: Names) -> bool:
+    """In plain text, inf(body, u) or inf(f). A declared name beats it."""
+    head = call.args[0]
+    is_call = call.op == "apply" and len(call.args) <= 3 and not call.is_latex
+    return is_call and head.op == "name" and head.text in {*EXTREMA} - names.meanings.keys()
 
 
 def _is_word(letters: Node, scope: Scope) -> bool:

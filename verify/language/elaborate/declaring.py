@@ -90,7 +90,7 @@ def add_symbols(names: Names, symbols: Mapping[str, Term]) -> None:
     """Each symbol of sympy's has a kind of its own, which a declaration may only narrow."""
     for name, head in symbols.items():
         words = _words(head)
-        shape = (*head.sizes, ONE) if head.op == "map" else head.shape
+        shape = head.point_shape if head.op == "map" else head.shape
         kind = Kind(words[0], indexed=bool(head.indices))
         known = names.meanings.setdefault(name, Meaning(kind, "symbol", shape))
         if known.kind.word not in words:

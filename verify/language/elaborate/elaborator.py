@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.building import conjuncts, variable
 from certiform.verify.kernel.polynomial import TooLargeError
+from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import ambiguity
 from certiform.verify.language.elaborate.ambiguity.remarks import check_remark
@@ -149,7 +150,11 @@ class Elaborator:
             for other, sort in (symbol for each in parameters for symbol in each.free):
                 if sort == "map":
                     raise InputError(f"a parameter cannot depend on {other}.")
-        return Term(names.word(name), Term("map", names.domain(name), value=name), *parameters)
+        if not names.is_family(name):
+            return Term(names.word(name), names.member(name), *parameters)
+        used = {(each, "integer") for each in (*names.meanings, *self._usage.spelt)}
+        j = fresh(variable("j", "integer"), used)
+        return Term("forall", j, Term(names.word(name), names.member(name, j), *parameters))
 
     def _elaborated(self, claim_id: str, claimed: Claimed) -> Elaborated:
         notation = Notation(self._usage, [*self._given, *claimed.hypotheses])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from certiform.verify.kernel import noise
 from certiform.verify.kernel.building import ONE, ZERO, conjuncts, ge, sub
-from certiform.verify.kernel.kinds import parameter_conditions
+from certiform.verify.kernel.kinds import membership, parameter_conditions
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import SIGNS
 from certiform.verify.kernel.terms import Term
@@ -30,7 +30,7 @@ def implied(
     for name in relevant:
         if name in members:
             found += [members[name]] if name in used else []
-            conditions += parameter_conditions(members[name])
+            conditions += parameter_conditions(membership(members[name]) or members[name])
         elif names.word(name) == "noise" and noise.OUTCOMES.value[0] in used:
             each = Term("matrix", *names.shape(name), noise.OUTCOME, value=name)
             found += [*noise.DISTRIBUTION, *[noise.centred(each)] * (name in used)]

@@ -5,6 +5,7 @@ a display can still be read.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from certiform.verify.kernel.building import ONE, number, variable
 from certiform.verify.kernel.terms import Term
@@ -17,6 +18,8 @@ from certiform.verify.language.elaborate.names import (
     unknown_size,
 )
 from certiform.verify.language.elaborate.prose import is_binding, mention_of
+from certiform.verify.language.elaborate.quantifiers import functions_in
+from certiform.verify.language.elaborate.shapes import is_matrix
 from certiform.verify.language.elaborate.usage import Usage, summed_names
 from certiform.verify.language.elaborate.vectors import Vectors
 from certiform.verify.language.kinds import MAX_SIZE, SORTS, Kind
@@ -29,9 +32,13 @@ def infer(usage: Usage, hypotheses: Sequence[Node]) -> None:
     inference = _Inference(usage)
     if usage.names.context.implicit:
         inference.sequences()
-        for each in (x for formula in hypotheses for x in conjuncts(formula) if x.op == "kind"):
+        stated = [x for formula in hypotheses for x in conjuncts(formula)]
+        stated += [x for node in usage.nodes if node.op == "extremum" for x in node.args[2:]]
+        for each in (x for x in stated if x.op == "kind"):
             inference.give(each.args[0], each.text, each.args[1:], "notation")
         inference.prose()
+    inference.domains()
+    if usage.names.context.implicit:
         Vectors(usage).infer()
         inference.integers()
     inference.sizes()
@@ -103,6 +110,22 @@ class _Inference:
             elif mention.word != "real" or node.label in ("e", "pi") or is_binding(mention):
                 unknown = [None] * (1 + (mention.word == "matrix"))
                 self.give(node, mention.word, mention.sizes or unknown, "prose")
+
+    def domains(self) -> None:
+        """A function takes matrices if it is taken at one, or is equal to a function that does."""
+        names, shapes = self._names, self._usage.shapes
+        if not any(map(is_matrix, names.shapes())):
+            return
+        for node in (*reversed(self._usage.nodes), *self._usage.nodes):
+            if applied := shapes.applied(node):
+                functions, found = [applied[0]], [shapes.of(applied[1])]
+            else:
+                functions = [x.label for x in functions_in(node)] if node.op == "pointwise" else []
+                found = [*map(names.domain, functions)]
+            for name, shape in product(functions, filter(is_matrix, found)):
+                if is_unknown(names.domain(name)[0]):
+                    names.meanings[name] = names.meanings[name]._replace(shape=shape)
+                    shapes.forget()
 
     def integers(self) -> None:
         for node in self._usage.nodes:

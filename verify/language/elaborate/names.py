@@ -93,7 +93,10 @@ class Names:
         return self.evidence(name) in ("declared", "default", "statement")
 
     def is_sequence(self, name: str) -> bool:
-        return name in self.meanings and self.meanings[name].kind.indexed
+        return name in self.meanings and self.meanings[name].kind.indexed and not self.is_map(name)
+
+    def is_family(self, name: str) -> bool:
+        return self.is_map(name) and self.meanings[name].kind.indexed
 
     def is_random(self, name: str) -> bool:
         """By its declaration."""
@@ -118,9 +121,15 @@ class Names:
         has_one = name in self.meanings and not self.is_map(name)
         return tuple(map(self.size, self.meanings[name].shape)) if has_one else ()
 
-    def domain(self, name: str) -> Term:
-        """The dimension of a map's points."""
-        return self.size(self.meanings[name].shape[0])
+    def domain(self, name: str) -> Shape:
+        """The shape of a map's points."""
+        return tuple(map(self.size, self.meanings[name].shape))
+
+    def member(self, name: str, *indices: Term) -> Term:
+        """The function, map or set; or one of its family."""
+        rows, columns = self.domain(name)
+        others = (columns, *indices) if indices or columns != ONE else ()
+        return Term("map", rows, *others, value=name)
 
     def shapes(self) -> Iterator[Shape]:
         return filter(None, map(self.shape, self.meanings))

@@ -12,6 +12,7 @@ from functools import cached_property
 from certiform.verify.kernel.building import ONE
 from certiform.verify.language.elaborate import advice, conditioning
 from certiform.verify.language.elaborate.names import Reference, is_unknown
+from certiform.verify.language.elaborate.quantifiers import check_bound
 from certiform.verify.language.elaborate.shapes import (
     OF_A_MAP,
     identity_size,
@@ -48,8 +49,8 @@ class Level(IntEnum):
 
 
 _LEVELS = {
-    **dict.fromkeys(("for_all", "implies"), Level.QUANTIFIED),
-    **dict.fromkeys(("relation", "chain", "inside", "not"), Level.RELATION),
+    **dict.fromkeys(("for_all", "every", "implies"), Level.QUANTIFIED),
+    **dict.fromkeys(("relation", "pointwise", "chain", "inside", "not"), Level.RELATION),
     **dict.fromkeys(("pow", "transpose"), Level.POWER),
     "or": Level.OR,
     "and": Level.AND,
@@ -227,6 +228,10 @@ class Notation:
             subject, *others = node.args
             field = field_of(node.text) or ("proj" if node.text == "proj" else "grad")
             plain = self._subject(subject, field)
+            if node.text == "grad" and self._names.word(subject.label) == "any_function":
+                fix = self._names.context.declare(subject.label, "differentiable")
+                problem = f"{subject.shown} may have no gradient. Declare {fix}"
+                raise NotationError(problem, node.at, (subject.label, "differentiable"))
             self._check_shaped(*others[-1:] if node.text in OF_A_MAP else ())
             return node.with_args(plain, *map(self.plain, others))
         if node.text == "e" and len(node.args) == 1:
@@ -278,12 +283,18 @@ class Notation:
     def _subject(self, node: Node, *fields: str) -> Node:
         """A function, a map or a set, of a kind that has one of these."""
         advice.check_subject(node, fields, self._usage)
-        if node.is_latex:
+        if node.is_latex and node.op != "member":
             self.symbols.setdefault(node.label, node.shown)
-        return Node("map", node.at, text=node.label)
+        indices = map(self.plain, node.args if node.op == "member" else ())
+        return Node("map", node.at, tuple(indices), node.label)
+
+    def _member(self, node: Node) -> Node:
+        return self._subject(node, "grad")
 
     def _apply(self, node: Node) -> Node:
         head, point, *others = node.args
+        if not head.label and not node.is_latex:
+            raise NotationError("only a family's member is called. For a product, use *.", node.at)
         if not self._names.is_map(head.label):
             raise advice.no_function(node, self._usage)
         if others:
@@ -319,6 +330,19 @@ class Notation:
         plain = self._with_parts(node)
         is_range = node.is_latex and formula.op == "implies" and formula.at is not node.at
         return plain.with_args(*plain.args[:-1], _held(plain.args[-1], Level(int(is_range))))
+
+    def _every(self, node: Node) -> Node:
+        check_bound(node, self._names)
+        return self._with_parts(node)
+
+    def _extremum(self, node: Node) -> Node:
+        first, *others = node.args
+        if not others:
+            return node.with_args(self._subject(first, "grad"))
+        check_bound(node, self._names)
+        for kind in others[1:]:
+            advice.check_kind(kind, self._usage, self.signs)
+        return node.with_args(self.plain(first), self.plain(others[0]))
 
     def _relation(self, node: Node) -> Node:
         self._check_alike(node.args)

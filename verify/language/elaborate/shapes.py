@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from certiform.verify.kernel.building import ONE, number, variable
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names, Shape
+from certiform.verify.language.elaborate.quantifiers import functions_in
 from certiform.verify.language.kinds import field_of
 from certiform.verify.language.syntax import Node
 
@@ -53,7 +54,10 @@ class Shapes:
         elif node.op == "mul":
             yield from _multiplied([*map(self.of, node.args)])[1]
         elif (applied := self.applied(node)) and (point := self.of(applied[1])):
-            yield point[0], self._names.domain(applied[0])
+            yield point[0], self._names.domain(applied[0])[0]
+        elif node.op == "pointwise":
+            rows = [self._names.domain(x.label)[0] for x in functions_in(node)]
+            yield from ((each, rows[0]) for each in rows)
 
     def applied(self, node: Node) -> tuple[str, Node] | None:
         """The function, map or set that the node takes at a point, and that point."""
@@ -76,12 +80,15 @@ class Shapes:
             return self.of(node.args[0])[::-1]
         if applied := self.applied(node):
             is_vector = node.op == "call" or field_of(names.word(applied[0])) == "image"
-            return (names.domain(applied[0]), ONE) if is_vector else ()
+            return names.domain(applied[0]) if is_vector else ()
         match node.op:
             case op if op in (*LIKE_FIRST, "pow"):
                 return self.of(node.args[0])
             case "ranged":
                 return self.of(node.args[-1])
+            case "extremum" if node.text == "argmin":
+                first = node.args[0]
+                return names.domain(first.label) if names.is_map(first.label) else self.of(first)
             case "add":
                 return self.common(node.args)
             case "mul":

@@ -21,6 +21,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.operators import COUNTING, OPERATORS
 from certiform.verify.kernel.outcomes import OUTCOME
+from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import arithmetic
 from certiform.verify.language.elaborate.chance import PROPERTIES, STATISTICS, Word
@@ -33,6 +34,7 @@ from certiform.verify.language.elaborate.functions import (
 )
 from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.quantifiers import functions_in, taken
 from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.syntax import COMPARISONS, INFINITY, Node, NotationError
@@ -58,6 +60,10 @@ class Terms:
         """A number or a matrix."""
         if (term := self.anything(node)).sort == "boolean":
             raise NotationError("a number is needed here, not a comparison.", _start(node).at)
+        if term.sort == "map":
+            raise NotationError(
+                f"{text(term)} is no value by itself. It needs an argument.", node.at
+            )
         return term
 
     def number(self, node: Node) -> Term:
@@ -107,7 +113,8 @@ class Terms:
         return variable(name, names.word(name))
 
     def _map(self, node: Node) -> Term:
-        return Term("map", self._names.domain(node.text), value=node.text)
+        indices = (self.integer(each, f"the index of {node.text}") for each in node.args)
+        return self._names.member(node.text, *indices)
 
     def _apply(self, node: Node) -> Term:
         head, *arguments = node.args
@@ -122,12 +129,12 @@ class Terms:
 
     def _at_a_point(self, op: str, subject: Node, *arguments: Node) -> Term:
         *others, point = (*map(self.number, arguments[:-1]), self.value(arguments[-1]))
-        size = self._names.domain(subject.text)
-        point = (
-            Term("zeros", size, ONE) if point == ZERO else arithmetic.as_matrix(point, subject.text)
-        )
-        if point.shape != (size, ONE):
-            needed = f"vectors of size {text(size)}" if point.shape[1] == ONE else "vectors"
+        origin = Term("zeros", *self._names.domain(subject.text))
+        point = origin if point == ZERO else arithmetic.as_matrix(point, subject.text)
+        if point.shape != origin.shape:
+            rows, columns = origin.shape
+            needed = f"vectors of size {text(rows)}" if point.shape[1] == ONE else "vectors"
+            needed = needed if columns == ONE else arithmetic.described(origin)
             raise MalformedError(
                 f"{subject.text} takes {needed}, but this is {arithmetic.described(point)}. "
                 'Declare its points alike, as "vector" or "vector(n)"'
@@ -297,6 +304,32 @@ class Terms:
         bounds = [self.integer(end, 'a bound of "for all"') for end in ends]
         own = variable(index.text, "integer")
         return _QUANTIFIERS[len(ends)](own, *bounds, self.formula(formula))
+
+    def _every(self, node: Node) -> Term:
+        return Term("every", self.value(node.args[0]), self.formula(node.args[1]))
+
+    def _extremum(self, node: Node) -> Term:
+        if node.args[1:]:
+            return Term(node.text, self.value(node.args[0]), self.number(node.args[1]))
+        function = self._map(node.args[0])
+        u = self._any_point(function)
+        return Term(node.text, u, Term("value", function, u))
+
+    def _pointwise(self, node: Node) -> Term:
+        """Both sides have the same value and the same gradient everywhere."""
+        u = self._any_point(self._map(functions_in(node)[0]))
+
+        def equation(op: str) -> Term:
+            there = partial(self._at_a_point, op)
+            sides = taken(node, lambda f: there(f, Node("term", node.at, term=u))).args
+            return arithmetic.compared("eq", *map(self.value, sides))
+
+        return Term("every", u, Term("and", equation("value"), equation("grad")))
+
+    def _any_point(self, function: Term) -> Term:
+        """With a name that nothing else has."""
+        u = Term("matrix", *function.point_shape, value="u")
+        return fresh(u, {(name, "matrix") for name in self._names.meanings})
 
     # Logic
 

@@ -131,6 +131,8 @@ class Usage:
         if node.op in ("add", "mul"):
             parts = (each.op == "over" or self.is_number(each, numbers) for each in node.args)
             return all(parts) if node.op == "mul" else any(parts)
+        if node.op == "extremum":
+            return node.text != "argmin"
         is_literal = node.op == "number" and node.text != "0"
         return is_literal or node.op in _GIVE_NUMBERS or _is_scalar_function(node)
 
@@ -169,6 +171,8 @@ class Usage:
         match node.op:
             case "ranged" | "for_all" | "diagonal":
                 return node.args[1:-1]
+            case "member":
+                return node.args
             case "index":
                 return self.names.places(node, self.shapes.of(node.args[0]))
             case "pow" if self.shapes.of(node) and not self.shapes.is_transpose(node):

@@ -62,7 +62,7 @@ class Vectors:
             case "mul":
                 self._after_a_row(node.args)
             case "apply" | "call" | "inside" if applied := self._shapes.applied(node):
-                self._demand(applied[1], (self._names.domain(applied[0]), ONE))
+                self._demand(applied[1], self._names.domain(applied[0]))
 
     def _after_a_row(self, factors: Sequence[Node]) -> None:
         """What follows a row or a matrix is a column, if there is just one letter that can be."""

@@ -12,7 +12,8 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.exact import exact_text
-from certiform.verify.language.printing.text import bare_equation, one_line
+from certiform.verify.language.printing.kinds import named_bound
+from certiform.verify.language.printing.text import bare_equation, one_line, text
 
 
 def exported(claim: Claim) -> str:
@@ -34,13 +35,14 @@ def exported(claim: Claim) -> str:
 def declarations_of(statement: Statement) -> Iterator[tuple[str, str]]:
     """Each name with its kind, those that a recurrence defines included."""
     heads = {**statement.heads, **{each.head.value: each.head for each in statement.recurrences}}
-    classes = {each.args[0]: each for each in memberships(statement)}
+    heads = {text(each): each for each in named_bound(statement.terms)} | heads
+    classes = {each.args[0].value: each for each in memberships(statement)}
     firsts = first_values(statement.recurrences)
     for name, head in ((name, head) for name, head in heads.items() if head not in firsts):
         start, end = "random " * is_random_name(head), " sequence" * bool(written_indices(head))
         if head.op == "map":
-            _, *parameters = classes[head].args
-            yield name, _called(classes[head].op, parameters)
+            _, *parameters = classes[name].args
+            yield name, _called(classes[name].op, parameters) + " family" * bool(head.indices)
         elif head.shape:
             rows, columns = head.shape
             kind = _called("vector", [rows]) if columns == ONE else _called("matrix", head.shape)

@@ -1,16 +1,17 @@
 """What a statement's variables range over, in words. `checking.readback` reads these back."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.kinds import memberships
 from certiform.verify.kernel.noise import DISTRIBUTION, OUTCOMES, WEIGHT, is_noise
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.exact import exact_text
-from certiform.verify.language.printing.text import name_text, text
+from certiform.verify.language.printing.text import Text, name_text, text
 
 CLASS_WORDS = {
     "convex": "convex",
@@ -19,6 +20,8 @@ CLASS_WORDS = {
     "smooth_convex": "{0}-smooth convex",
     "smooth_strongly_convex": "{1}-smooth {0}-strongly convex",
     "quadratic": "{1}-smooth {0}-strongly convex quadratic forms",
+    "differentiable": "differentiable",
+    "any_function": "functions",
     "lipschitz": "{0}-Lipschitz maps",
     "monotone": "monotone maps",
     "monotone_lipschitz": "monotone {0}-Lipschitz maps",
@@ -26,11 +29,15 @@ CLASS_WORDS = {
     "convex_set": "closed convex sets",
 }
 PAST = "a subscript t on E, P or Var means given past(t), which is what is known before step t"
+BOUND, FAMILIES = "bound in a formula,", "families of "
 NO_NOISE = "E(...) is a mean of what is not random"
 
 
-def kinds_text(statement: Statement) -> str:
-    """Such as "for all real x, integers n, vectors u, v", then what the formulas leave out."""
+def kinds_text(statement: Statement, shown: Sequence[Term] = ()) -> str:
+    """Such as "for all real x, integers n, vectors u, v", then what the formulas leave out.
+
+    `shown` has its formulas as they are printed, if their bound names are others there.
+    """
     dimension = _dimension(statement)
     free = {each.head.value: each.free_values for each in statement.recurrences}
     firsts = first_values(statement.recurrences)
@@ -39,7 +46,10 @@ def kinds_text(statement: Statement) -> str:
     for name, head in sorted(statement.heads.items(), key=lambda pair: pair[1].op == "map"):
         if head.op == "map":
             size = _size(" on vectors", head, dimension)
-            kinds.append((f"{_class(head, statement)} {{}}{size}", name_text(name)))
+            if head.point_shape[1] != ONE:
+                size = f" on matrices of size ({', '.join(map(exact_text, head.sizes))})"
+            many = FAMILIES if head.indices else ""
+            kinds.append((f"{many}{_class(head, statement)} {{}}{size}", name_text(name)))
         elif is_noise(head):
             kinds.append(("noise {}" + _size("", head, dimension), name_text(name)))
         elif name in free:
@@ -55,8 +65,16 @@ def kinds_text(statement: Statement) -> str:
     defined = [(_kind(x, dimension, True), name_text(x.value)) for x in heads if x.shape]
     listed = [*_grouped(kinds), *([f"in any dimension {text(dimension)}"] if dimension else [])]
     clauses = {"for all": listed, "by recurrence,": _grouped(defined)}
+    terms = Term("and", *shown).subterms() if shown else statement.terms
+    clauses[BOUND] = _grouped((_kind(x, dimension), text(x)) for x in named_bound(terms))
     said = (f"{start} {', '.join(groups)}" for start, groups in clauses.items() if groups)
     return "; ".join([*said, *_unwritten(statement)])
+
+
+def named_bound(terms: Iterable[Term]) -> list[Term]:
+    """The reals and matrices that these terms bind, and whose names are printed."""
+    binders = (x for x in terms if x.op in OVER_VALUES and not Text().form(x)[0].endswith("_of"))
+    return [*dict.fromkeys(each.args[0] for each in binders)]
 
 
 def _grouped(kinds: Iterable[tuple[str, str]]) -> list[str]:
@@ -98,7 +116,7 @@ def _word(term: Term) -> str:
 
 
 def _class(head: Term, statement: Statement) -> str:
-    own = (each for each in memberships(statement) if each.args[0] == head)
+    own = (each for each in memberships(statement) if each.args[0].symbol == head.symbol)
     return " and ".join(CLASS_WORDS[x.op].format(*map(_word, x.args[1:])) for x in own)
 
 
@@ -106,7 +124,8 @@ def _unwritten(statement: Statement) -> Iterator[str]:
     """What the meaning depends on, though the printed formulas leave it out."""
     given = (each for each in statement.hypotheses if each not in DISTRIBUTION)
     if any(term.op == "forall" for term in Term("and", *given, statement.conclusion).subterms()):
-        yield 'the index of each "for all" is an integer'
+        other = "other " * any(term.op == "every" for term in statement.terms)
+        yield f'the index of each {other}"for all" is an integer'
     terms = statement.terms
     if any(term.op == "norm2" and ONE not in term.args[0].shape for term in terms):
         yield "a matrix's norm is Frobenius's"

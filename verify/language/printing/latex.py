@@ -21,6 +21,7 @@ _SIGNS = {
 }
 _DERIVATIVE = r"\frac{\mathrm{d}}{\mathrm{d} <0>} \left[ <2> \right]"
 _STATISTICS = {"mean": r"\mathbb{E}", "probability": r"\mathbb{P}", "variance": r"\mathrm{Var}"}
+_EXTREMA = {"inf": r"\inf", "sup": r"\sup", "argmin": r"\arg\min"}
 _FORMS = {
     Binding.QUANTIFIED: {
         "implies": r"<0 or> \;\Rightarrow\; <1 or>",
@@ -43,6 +44,8 @@ _FORMS = {
         "product": r"\prod_{<0> = <1>}^{<2>} <3 operator>",
         "range_min": r"\min_{<1> \le <0> \le <2>} <3 operator>",
         "range_max": r"\max_{<1> \le <0> \le <2>} <3 operator>",
+        **{op: x + r"_{<0>} <1 operator>" for op, x in _EXTREMA.items()},
+        **{f"{op}_of": x + " <0>" for op, x in _EXTREMA.items()},
         "derivative": _DERIVATIVE,
         "derivative_at": _DERIVATIVE + "_{<0> = <1>}",
     },
@@ -73,6 +76,7 @@ _FORMS = {
         "true": r"\text{true}",
         "false": r"\text{false}",
         "pi": r"\pi",
+        "family": "{<0>}_{<1>}",
         "binomial": r"\binom{<0>}{<1>}",
         "mod": r"\left( <0 power> \bmod <1 power> \right)",
         "norm": r"\left\| <0> \right\|",

@@ -66,7 +66,7 @@ class Printer(ABC):
         match term.op:
             case "number" if term.sort == "integer":
                 return Piece(rational_text(term.value), Binding.ATOM)
-            case _ if term.symbol:
+            case _ if term.symbol and not (term.op == "map" and term.indices):
                 name, indices = self.name(term.symbol[0]), written_indices(term)
                 is_plain = not indices or (term.shape and indices == (OUTCOME,))
                 shown = name if is_plain else self.member(name, self.listed(*indices))
@@ -141,6 +141,16 @@ class Printer(ABC):
                 return "derivative_at", args
             case "diag" if self.show(args[1]).text == self.show(args[2]).text:
                 return "square_diag", args
+            case "map":
+                return "family", (term.with_args(*term.sizes), *term.indices)
+            case "inf" | "sup" | "argmin" if args[1].op == "value" and args[1].args[1] == args[0]:
+                if args[0].symbol not in args[1].args[0].free:
+                    return f"{term.op}_of", args[1].args[:1]
+            case "every":
+                guard = args[1].args[0] if args[1].op == "implies" else term
+                is_bound = guard.op in ("ge", "gt") and guard.args[0] == args[0]
+                is_range = is_bound and args[0].symbol not in guard.args[1].free
+                return "forall", args[1].args if is_range else args
             case "forall":
                 index, body = args
                 if found := range_of(term):

@@ -15,6 +15,8 @@ _FORMS = {
     "pow": "{0}^{1}",
     "transpose": "{0}^T",
     "property": "{text}({all})",
+    "every": "for all {0}: {1}",
+    "pointwise": "{0} = {1}",
     "inside": "{0} in {1}",
     "ranged": "{text}({3}, ({0}, {1}, {2}))",
     "relation": "{0} {text} {1}",
@@ -48,6 +50,10 @@ def reading_text(node: Node) -> str:
         case "for_all":
             index, *ends, formula = parts
             return f"for all {index}{_RANGES[len(ends)].format(*ends)}: {formula}"
+        case "extremum":
+            return f"{node.text}({', '.join(reversed(parts))})"
+        case "map" if parts:
+            return f"{node.text}[{parts[0]}]"
         case "derivative":
             variable, body, point = parts
             return f"d/d{variable}[{body}{'' if node.text else f' at {variable} = {point}'}]"

@@ -7,14 +7,14 @@ from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.names import appearance, is_name
 from certiform.verify.kernel.noise import OUTCOME
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import named_like, substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.chance import written_indices
 
 _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
     | {"sqrt", "sum", "tr", "trace", "polar", "svd_power", "completion", "sorting"}
-    | {"dot", "inv", "product"}
+    | {"dot", "inv", "product", "inf", "sup", "argmin"}
 )
 _CONSTANTS = "oo", "true", "false", "True", "False"
 _LETTERS = {"unit": "e", "identity": "I"}
@@ -25,7 +25,7 @@ def unambiguous(term: Term) -> Term:
     if not term.height:
         return term
     if term.op in BINDERS:
-        others = term.args[-1].free - term.args[0].free
+        others = term.args[-1].free - {term.args[0].symbol}
         term = _rebound(term, {appearance(name) for name, _ in others})
     return term.with_args(*map(unambiguous, term.args))
 
@@ -40,7 +40,7 @@ def unshadowed(term: Term, taken: Collection[str] = ()) -> Term:
     if not (term.op == "derivative" and term.args[0] == term.args[1]):
         term = _rebound(term, taken)
     bound, *ends, body = term.args
-    inside = unshadowed(body, {*taken, appearance(bound.value[0])})
+    inside = unshadowed(body, {*taken, appearance(_name(bound))})
     return term.with_args(bound, *(unshadowed(end, taken) for end in ends), inside)
 
 
@@ -74,11 +74,15 @@ def renamed(term: Term, names: Mapping[str, str]) -> Term:
 
 def _rebound(binder: Term, taken: Collection[str]) -> Term:
     old, *ends, body = binder.args
-    name, sort = old.value
+    name = _name(old)
     if old == OUTCOME or old.sort == "outcome" or (is_name(name) and appearance(name) not in taken):
         return binder
-    new = variable(_unused(name if is_name(name) else "i", taken), sort)
+    new = named_like(old, _unused(name if is_name(name) else "u" if old.shape else "i", taken))
     return binder.with_args(new, *ends, substitute(body, {old: new}))
+
+
+def _name(bound: Term) -> str:
+    return str(bound.value if bound.shape else bound.value[0])
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

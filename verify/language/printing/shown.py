@@ -71,7 +71,8 @@ def show(
         ProvedStep(x.text, short(x.formula), tuple(map(short, x.assuming))) for x in steps
     )
     short_names = tuple(unshadowed(renamed(x, names), taken) for x in shorthand.definitions())
-    kinds, style = kinds_text(statement), exact_text if exactly else text
+    printed = *recurrences, *short_names, *hypotheses, conclusion
+    kinds, style = kinds_text(statement, printed), exact_text if exactly else text
     return Shown(kinds, recurrences, short_names, hypotheses, conclusion, lines, names, style)
 
 
@@ -83,7 +84,7 @@ def sayable(hypothesis: Term) -> Term:
             return eq(mean(Term("ite", sayable(body), ONE, ZERO)), ONE)
         case "and" | "or":
             return hypothesis.with_args(*map(sayable, args))
-        case "forall" | "implies":
+        case "forall" | "every" | "implies":
             return hypothesis.with_args(args[0], sayable(args[1]))
         case "converges":
             return eq(Term("series", *args), Term("series", *args))

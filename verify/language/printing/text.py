@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from certiform.verify.kernel.building import mul
 from certiform.verify.kernel.names import is_name
+from certiform.verify.kernel.operators import EXTREMA
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.layout import Binding, Piece, Printer
@@ -44,6 +45,9 @@ _FORMS = {
         **{f"{form}_given": f"{word}_{{<1>}}(<0>)" for form, word in _STATISTICS.items()},
         "norm": "||<0>||",
         "value": "<0>(<1>)",
+        "family": "<0>[<1>]",
+        **{op: f"{op}(<1>, <0>)" for op in EXTREMA},
+        **{f"{op}_of": f"{op}(<0>)" for op in EXTREMA},
         "entry": "<0 atom>[<1>, <2>]",
         "vector_entry": "<0 atom>[<1>]",
         "ite": "(<1> if <0> else <2>)",

@@ -134,28 +134,41 @@ def _is_simple(node: Node) -> bool:
 
 
 def quantified(quantifier: Token, formula: Node) -> Node:
-    """A hypothesis under its condition, which may range over integers."""
+    """A hypothesis under its condition, which may be a "for all"."""
     parts = condition(quantifier, formula)
+    if formula.text == "kinds":  # They belong to the whole hypothesis.
+        return formula.with_args(*formula.args[:-1], quantified(quantifier, formula.args[-1]))
     if quantifier.words == "where":
         return Node("and", quantifier, (formula, *parts))
     if quantifier.words and not quantifier.words.startswith("for"):
         return Node("implies", quantifier, (joined("and", parts), formula))
-    bounds = [each for each in parts if each.op == "relation"]
-    indices = [each for each in parts if each.label]
+    bounds = [each for each in parts if each.op in ("relation", "inside")]
+    indices, kinds = [each for each in parts if each.label], []
     for each in (each for each in parts if each.op not in ("relation", "name")):
         if each.text == "maybe 0":
             raise NotationError(r"this set may or may not hold 0. Write \forall t \ge 1.", each.at)
-        if (each.op, each.text) != ("kind", "integer"):
-            raise NotationError(r"in a hypothesis, \forall is over integers only.", each.at)
-        indices.append(replace(each.args[0], is_integer=True))
+        if each.op not in ("kind", "inside"):
+            raise NotationError(r"in a hypothesis, \forall is about plain letters.", each.at)
+        indices.append(replace(each.args[0], is_integer=each.text == "integer"))
+        kinds += [] if each.text == "integer" else [each]
+    told = {each.args[0].text for each in kinds}
+    for each in bounds if told else ():
+        if not any(each.mentions(index.text) for index in indices):
+            fix = r"Give each letter its own \forall."
+            raise NotationError(f"it is not clear if \\forall is about this too. {fix}", each.at)
     indices = indices or _bounded(bounds, quantifier)
     for index in reversed(indices):
         if index.op != "name":
             raise NotationError(r"\forall is about a plain letter.", index.at)
         own = [each for each in bounds if each.mentions(index.text) or index is indices[0]]
         bounds = [each for each in bounds if each not in own]
-        formula = Node("for_all", quantifier, (index, *_under(index.text, own, formula)))
-    return formula
+        if index.text in told:
+            formula = Node("implies", own[0].at, (joined("and", own), formula)) if own else formula
+            formula = Node("every", quantifier, (index, formula), "told")
+        else:
+            formula = Node("for_all", quantifier, (index, *_under(index.text, own, formula)))
+    kinds = [each for each in kinds if each.op == "kind"]
+    return Node("and", quantifier, (*kinds, formula), "kinds") if kinds else formula
 
 
 def _bounded(bounds: Sequence[Node], quantifier: Token) -> list[Node]:

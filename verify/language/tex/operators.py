@@ -29,6 +29,8 @@ class Operators(Atoms):
         token = self._advance()
         if token.text == r"\nabla":
             return self._gradient(token)
+        if token.text in known.EXTREMA:
+            return self._extremum(token, is_enclosed)
         lower, upper = self._scripts()
         if token.text in known.RANGED:
             if lower is None and upper is None and token.text in (r"\max", r"\min"):
@@ -123,6 +125,38 @@ class Operators(Atoms):
             fix = rf"Write {name.text}\{{a, b\}} or {name.text}_{{1 \le i \le n}} a_i."
             raise NotationError(f"{name.text} has no range. {fix}", name)
         return Node("call", name, tuple(arguments), known.RANGED[name.text])
+
+    def _extremum(self, name: Token, is_enclosed: bool) -> Node:
+        """Over a whole space: \\inf_u, \\inf_{u \\in \\mathbb R^d}, or \\inf f."""
+        word = "argmin" if name.text.startswith(r"\arg") else name.text[1:]
+        if name.text == r"\arg" and not self._take(r"\min"):
+            raise NotationError(r"only \arg\min is supported. Change the sign.", name)
+        lower, upper = self._scripts()
+        fix = rf"Write \{word}_u or \{word}_{{u \in \mathbb{{R}}^d}}, or bound it at each point."
+        unclear = NotationError(f"{word} is read over a whole space only. {fix}", name)
+        if upper is not None or (lower is None and not self._starts_name()):
+            raise unclear
+        if lower is None:
+            function = self._with_scripts(self._letter(), True)
+            if self._starts_factor():
+                raise unclear
+            return Node("extremum", name, (function,), word)
+        typed, *sets = split(lower, r"\in")
+        if any(each.text in known.RELATIONS for each in typed):
+            raise unclear
+        index = self._read(typed, name)
+        kinds = [self._member(index, name, each) for each in sets]
+        if index.op != "name" or any(x.op != "kind" or x.text == "integer" for x in kinds):
+            raise unclear
+        body = held(self._term(), ends=("add",))
+        last = body.args[-1] if body.op == "mul" else body
+        if not (is_enclosed and last.mentions(index.text)):
+            fix = "Put brackets around what it covers."
+            raise NotationError(f"it is not clear how far {word} reaches. {fix}", name)
+        return Node("extremum", name, (index, body, *kinds), word)
+
+    def _member(self, element: Node, sign: Token, tokens: Sequence[Token]) -> Node:
+        raise NotImplementedError
 
     def _gradient(self, nabla: Token) -> Node:
         """A subscript may only name the argument, as in ∇_x f(x) or ∇_x f(x_t)."""
@@ -283,9 +317,9 @@ def held(factor: Node, ends: Sequence[str] = ("add", "neg")) -> Node:
 
 def open_ranges(term: Node) -> Iterator[Node]:
     """The sums in a term that no bracket closes."""
-    if term.op == "ranged":
+    if term.op == "ranged" or (term.op == "extremum" and term.args[1:]):
         yield term
-        yield from open_ranges(term.args[-1])
+        yield from open_ranges(term.args[-1 if term.op == "ranged" else 1])
     elif term.op in ("mul", "neg", "minus", "over", "call", "mean") or term.text == "{":
         for each in term.args:
             yield from open_ranges(each)

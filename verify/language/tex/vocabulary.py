@@ -35,9 +35,11 @@ FUNCTIONS = {
 }
 RANGED = {r"\sum": "Sum", r"\prod": "Product", r"\max": "max", r"\min": "min"}
 EXPECTATION = r"\mathbb{E}"
-PREFIXES = (*FUNCTIONS, *RANGED, EXPECTATION, r"\nabla", r"\prox", r"\proj")
+EXTREMA = (r"\inf", r"\sup", r"\arg", r"\argmin")
+PREFIXES = (*FUNCTIONS, *RANGED, *EXTREMA, EXPECTATION, r"\nabla", r"\prox", r"\proj")
 """The commands that act on what follows them."""
 OPERATOR_NAMES = {
+    **{each[1:]: each for each in EXTREMA},
     **{each[1:]: each for each in (*FUNCTIONS, r"\max", r"\min", r"\prox", r"\proj")},
     **dict.fromkeys(("tr", "Tr", "Trace"), r"\trace"),
     **dict.fromkeys(("asinh", "arsinh"), r"\arcsinh"),
@@ -89,7 +91,6 @@ REFUSED = {
     **dict.fromkeys(_commands("pm mp"), "is two formulas. State each."),
     **dict.fromkeys(_commands("int iint oint"), "is an integral, which is not supported."),
     **dict.fromkeys(_commands("lim limsup liminf"), "is a limit, which is not supported."),
-    **dict.fromkeys(_commands("sup inf arg"), "is not supported. State the bound at each point."),
     **dict.fromkeys((r"\Pr", r"\mathbb{P}"), "is a probability, which is not supported."),
     **dict.fromkeys(_commands("odot otimes oplus circ det"), "is not supported."),
     **dict.fromkeys(_commands("wedge vee"), r"has two meanings. Write \min, \max, \land or \lor."),

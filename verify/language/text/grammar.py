@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.language.syntax import COMPARISONS, Node, NotationError, joined, name
 from certiform.verify.language.text.atoms import Atoms, listed
 from certiform.verify.language.text.tokens import Token
 
-_FOR_ALL = 'Write "for all t >= 0: ...", "for all i = 1..n: ..." or "for all t: ...".'
+_FOR_ALL = 'Write "for all t >= 0: ...", "for all i = 1..n: ..." or "for all u, v: ...".'
 _FORMULAS = ("relation", "chain", "inside", "and", "or", "not", "implies", "for_all")
 _PREDICATES = {op for op, each in OPERATORS.items() if each.gives == "boolean"}
 
@@ -67,23 +68,42 @@ class _Grammar(Atoms):
 
     def _for_all(self, start: Token) -> Node:
         with self._nested():
-            indices = self._listed(self._quantified)
-            ends = [self._sum()] if self._take(">=") else []
-            if not ends and (self._take("=", "∈") or self._take_words("in")):
-                ends = [self._sum()]
-                self._expect("..", _FOR_ALL)
-                ends.append(self._sum())
+            indices, ends, bounds = self._quantifier()
             if not self._take(":"):
-                problem = f"':' is needed here. {_FOR_ALL} It ranges over integers."
-                raise NotationError(problem, self._next)
+                raise NotationError(f"':' is needed here. {_FOR_ALL}", self._next)
             self._depth -= 2  # The first index and the formula are one level.
             formula = self._anything()
+        formula = Node("implies", start, (joined("and", bounds), formula)) if bounds else formula
         if any(end.mentions(index.text) for index in indices for end in ends):
             raise NotationError("a range cannot depend on its own index.", start)
         for index in reversed(indices):
             index = replace(index, is_integer=len(ends) == 2)
             formula = Node("for_all", start, (index, *ends, formula))
         return formula
+
+    def _quantifier(self) -> tuple[list[Node], list[Node], list[Node]]:
+        """Its names; the ends of their range; and their bounds, if those make no range."""
+        clause = [*takewhile(lambda token: token.text != ":", self._tokens[self._at :])]
+        if sum(token.text in ("<", "<=") for token in clause) == 2:
+            self._deeper()
+            chain = self._chain()
+            if chain.op != "chain" or not (middle := chain.args[0].args[1]).label:
+                raise NotationError(f"one name is needed between the bounds. {_FOR_ALL}", chain.at)
+            return [name(middle.label, middle.at)], [], [*chain.args]
+        indices = self._listed(self._quantified)
+        if self._take(">="):
+            return indices, [self._sum()], []
+        if sign := self._take(">", "<", "<=", "!="):
+            end = self._sum()
+            return indices, [], [Node("relation", sign, (x, end), sign.text) for x in indices]
+        sign = self._next
+        if not (self._take("=", "∈") or self._take_words("in")):
+            return indices, [], []
+        end = self._sum()
+        if sign.text != "=" and end.label and self._next.text == ":":
+            return indices, [], [Node("inside", sign, (each, end)) for each in indices]
+        self._expect("..", _FOR_ALL)
+        return indices, [end, self._sum()], []
 
     def _quantified(self) -> Node:
         self._deeper()
@@ -149,6 +169,8 @@ class _Grammar(Atoms):
                 node = Node("transpose", sign, (node,))
             elif self._take("["):
                 node = Node("index", node.at, (node, listed(sign, self._items(sign))), "[")
+            elif node.op == "index" and self._take("("):
+                node = Node("apply", node.at, (node, *self._items(sign)))
             elif self._transpose_ahead():
                 self._advance()
                 node = Node("pow", sign, (node, name(self._next.text, self._advance())))

@@ -24,10 +24,11 @@ def integers(binder: Node, usage: Usage) -> None:
     if is_interval or names.word(name) != "integer":
         listed = rf"{name} \in \{{1, \dots, n\}}" if binder.is_latex else f"{name} = 1..n"
         declared = "" if is_interval else f", or declare {names.context.declare(name, 'integer')}"
-        what = '"for all"' if binder.op == "for_all" else binder.at.text
+        what = binder.at.text
+        real = f"For a real or a vector, declare it, as in {names.context.declare(name, 'real')}"
+        real = real if binder.op == "for_all" else f"{what} ranges over integers only"
         raise NotationError(
-            f"{what} ranges over integers only, and {name} may be real. A claim is about every "
-            f"value of its variables already. For an integer, write {listed}{declared}",
+            f"{name} may be real. {real}. For an integer, write {listed}{declared}",
             index.at,
         )
 

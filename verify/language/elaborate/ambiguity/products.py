@@ -48,7 +48,7 @@ def calls(product: Node, usage: Usage) -> None:
         if is_call:
             fix = f'Declare {name} as a function, such as "convex", as a "sequence" or as "real"'
             if reference.indices:
-                fix = f'A sequence of functions is not supported. Declare {name} a "sequence"'
+                fix = f'Declare {name} a family, such as "convex family", or a "sequence"'
             fix += r"; or write \cdot for a product."
             problem = f"{head.shown}(...) may be a call or a product. {fix}"
             wanted = None if reference.indices or name in usage.values else wanted_for(head, inner)
