@@ -73,8 +73,8 @@ class Evaluator:
                 case "implies":
                     return self.truth(Term("or", Term("not", args[0]), args[1]), scope)
                 case "forall" if member := membership(formula):
-                    scopes = ({**scope, args[0].symbol: exact(at)} for at in self._family(member))
-                    return _all(self.truth(member, each) for each in scopes)
+                    indices = ({args[0].symbol: exact(at)} for at in self._family(member))
+                    return _all(self.truth(member, {**scope, **each}) for each in indices)
                 case "every":
                     return self._every((), formula, scope)
                 case "forall":

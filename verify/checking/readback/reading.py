@@ -173,7 +173,7 @@ def _introduced(shown: Shown) -> Iterator[tuple[str, str]]:
     heads = [each.args[0] for each in shown.definitions]
     bound = [each.args[0] for each in terms if each.op in BINDERS and each.args[0] != OUTCOME]
     for index in *bound, *chain.from_iterable(head.indices for head in heads):
-        yield from [index.value] if index.sort == "integer" else ()
+        yield from (x for x in index.free if x[1] == "integer" and not index.shape)
     for head in heads[len(shown.recurrences) :]:
         yield (head.value, "sequence") if head.indices else head.value
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names
-from certiform.verify.language.kinds import field_of
+from certiform.verify.language.kinds import Kind, field_of
 from certiform.verify.language.syntax import Node, NotationError, joined
 
 EXTREMA = ("inf", "sup", "argmin")
@@ -19,9 +19,7 @@ _LINEAR = ("add", "minus", "neg", "bracket")
 def over_values(for_all: Node, names: Names) -> Node | None:
     """The "for all" as an `every`, if its name is declared a real, a vector or a matrix."""
     index, *ends, formula = for_all.args
-    name = index.label
-    is_value = names.word(name) in ("real", "vector", "matrix") and not names.is_sequence(name)
-    if index.is_integer or not (is_value and names.is_declared(name)):
+    if index.is_integer or not (names.is_declared(index.label) and _is_value(index.label, names)):
         return None
     pairs = zip((">=", "<="), ends, strict=False)
     if bounds := [Node("relation", end.at, (index, end), sign) for sign, end in pairs]:
@@ -35,8 +33,7 @@ def check_bound(binder: Node, names: Names) -> None:
     name = index.label
     what = '"for all"' if binder.op == "every" else binder.text
     is_told = kinds or binder.text == "told" or names.is_declared(name) or names.shape(name)
-    is_value = names.word(name) in ("", "real", "vector", "matrix") and not names.is_sequence(name)
-    if not (name and is_told and is_value):
+    if not (name and is_told and _is_value(name, names)):
         declared = " or ".join(names.context.declare(name or "u", x) for x in ("real", "vector"))
         problem = f"{what} needs a name for a real, a vector or a matrix here. Declare {declared}"
         raise NotationError(problem, index.at)
@@ -45,6 +42,12 @@ def check_bound(binder: Node, names: Names) -> None:
         if is_scripted and not names.is_declared(each.label):
             problem = f"{each.shown} would be the same for every {name}, which is no integer."
             raise NotationError(f"{problem} Write it out, or declare it as one name.", each.at)
+
+
+def _is_value(name: str, names: Names) -> bool:
+    """Whether it is one real, vector or matrix, and is not random."""
+    kind = names.meanings[name].kind if name in names.meanings else Kind("real")
+    return kind.word in ("real", "vector", "matrix") and not (kind.indexed or kind.is_random)
 
 
 def family_member(node: Node, names: Names) -> Node | None:

@@ -53,6 +53,7 @@ def test_the_formula_keeps_its_meaning(term, shown):
 
 def test_each_operator_has_a_form_of_its_own():
     samples = {"n": x, "i": n, "r": y, "b": Term("lt", x, y), "m": Term("identity", number(1))}
+    samples["u"] = y
     samples["f"] = Term("map", number(1), value="g")
     values = {"number": Fraction(7), "variable": ("z", "real"), "function": "f", "matrix": "B"}
     values["map"] = "h"

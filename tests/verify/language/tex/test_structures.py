@@ -163,9 +163,9 @@ def test_a_hypothesis_is_quantified_by_its_condition(given, meaning):
     assert read.origin.given == (meaning,)
 
 
-@pytest.mark.parametrize("condition", [r"x > 0", r"x \in \mathbb{R}", r"x \in \mathbb{N}"])
-def test_a_hypothesis_cannot_be_quantified_over_the_reals_or_an_unclear_set(condition):
-    with pytest.raises(InputError, match=r"integers only|may or may not hold 0"):
+@pytest.mark.parametrize("condition", [r"x > 0", r"x \in \mathbb{N}"])
+def test_a_hypothesis_cannot_be_quantified_over_an_unclear_set(condition):
+    with pytest.raises(InputError, match=r"may be real|may or may not hold 0"):
         prove(r"c \le 0", rf"c \le x \quad \forall {condition}")
 
 
