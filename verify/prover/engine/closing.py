@@ -37,7 +37,9 @@ def close(
     near = [fact for fact in premises if unknowns[fact.formula] <= nearby]
     if own != premises and (fact := memoised.linearly(goal, premises, equations)):
         return fact
-    for choice in own, near, premises:
+    # The reasons that an author gives are seldom idle.
+    choices = (own, near) if set(offered) <= set(own) else (near, own)
+    for choice in (*choices, premises):
         if fact := ask_solver(scope, goal, choice, equations):
             return fact
     return scope.knowing(*facts, *premises).by_rewriting(goal, equations)

@@ -1,14 +1,15 @@
 """Chooses the hypotheses to search with, so that one which is not needed loses no proof.
 
 Such a hypothesis can leave a goal with no samples, bring instances without end, or slow the solver
-down. So the search has a glance with all that bear on the goal, then tries fewer, then goes on.
+down. So the search has a glance with those nearest the goal, then tries fewer, and then all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-from certiform.verify.kernel.building import all_of
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine.scope import Method, Scope
@@ -29,17 +30,21 @@ MAX_LEFT_OUT = 6
 def prove(scope: Scope, formula: Term, search: Method) -> Fact:
     if not formula.free or not scope.known:  # A contradiction may need any of them.
         return search(scope, formula)
-    state, scope = scope.state, _linked_to(scope, formula)
+    state, scope = (
+        scope.state,
+        _linked_to(scope, formula, partial(_with_definitions, scope, _names)),
+    )
+    nearest = _linked_to(scope, formula, _structures)
     was_cut_short, state.cut_short, failure = state.cut_short, False, None
     try:
         if not state.effort:
             try:
                 with state.within(0, min(GLANCE_SECONDS, GLANCE_SHARE * state.seconds_left())):
-                    return search(scope, formula)
+                    return search(nearest, formula)
             except FAILURES as error:
-                failure = None if state.cut_short else error
+                failure = None if state.cut_short or nearest is not scope else error
         with suppress(*FAILURES), state.within(TRIALS_SHARE):
-            return _with_fewer(scope, formula, search)
+            return _with_fewer(scope, nearest, formula, search)
     finally:
         state.cut_short = was_cut_short
     if failure:
@@ -47,25 +52,38 @@ def prove(scope: Scope, formula: Term, search: Method) -> Fact:
     return search(scope, formula)
 
 
-def _with_fewer(scope: Scope, formula: Term, search: Method) -> Fact:
+def _with_fewer(scope: Scope, nearest: Scope, formula: Term, search: Method) -> Fact:
     state = scope.state
-    for fewer in _selections(scope, formula):
+    again = [nearest] if state.effort and nearest is not scope else []
+    for fewer in chain(again, _selections(nearest, formula)):
         seconds = min(TRIAL_SECONDS * 2**state.effort, TRIAL_SHARE * state.seconds_left())
         with suppress(*FAILURES), state.within(0, seconds):
             return search(fewer, formula)
     raise RefusedError("no smaller selection of the hypotheses gives it")
 
 
-def _linked_to(scope: Scope, formula: Term) -> Scope:
-    """With what a chain of shared names links to a formula."""
-    definitions = [all_of(*each.equations) for each in scope.recurrences]
-    kept = linked(formula.free, [*scope.known, *definitions], lambda f: f.free)
-    names = formula.free.union(*(each.free for each in kept))
-    return _with_only(scope, [f for f in scope.known if f.free <= names], names)
+def _linked_to(scope: Scope, formula: Term, names: Callable[[Term], frozenset[Symbol]]) -> Scope:
+    """With the facts that a chain of shared names links to a formula, and those that have none."""
+    reached = _with_definitions(scope, names, formula)
+    found = set(linked(reached, list(scope.known), names))
+    return _with_only(scope, formula, [f for f in scope.known if f in found or not names(f)])
 
 
-def _with_only(scope: Scope, kept: Sequence[Term], names: frozenset[Symbol]) -> Scope:
-    """With some of its known formulas, and the recurrences that define some of the `names`."""
+def _with_definitions(
+    scope: Scope, names: Callable[[Term], frozenset[Symbol]], *terms: Term
+) -> frozenset[Symbol]:
+    """The names of some terms, and of the recurrences that they depend on."""
+    found = frozenset[Symbol]().union(*map(names, terms))
+    while True:
+        used = (each for each in scope.recurrences if each.head.symbol in found)
+        if (wider := found.union(*(names(f) for each in used for f in each.equations))) == found:
+            return found
+        found = wider
+
+
+def _with_only(scope: Scope, formula: Term, kept: Sequence[Term]) -> Scope:
+    """With some of its known formulas, and the recurrences that they and the goal depend on."""
+    names = _with_definitions(scope, _structures, formula, *kept)
     recurrences = tuple(each for each in scope.recurrences if each.head.symbol in names)
     if len(kept) == len(scope.known) and recurrences == scope.recurrences:
         return scope
@@ -73,21 +91,21 @@ def _with_only(scope: Scope, kept: Sequence[Term], names: frozenset[Symbol]) -> 
 
 
 def _selections(scope: Scope, formula: Term) -> Iterator[Scope]:
-    """Each once, the smallest first. The goal keeps the recurrences that it depends on."""
-    definitions = [all_of(*each.equations) for each in scope.recurrences]
-    choices = _by_samples if scope.can_sample(formula) else _by_symbols
+    """Each once, the smallest first."""
     seen = {frozenset(scope.known)}
-    for kept in choices(scope, formula):
+    for kept in (_by_samples if scope.can_sample(formula) else _by_symbols)(scope, formula):
         if frozenset(kept) not in seen:
             seen.add(frozenset(kept))
-            used = _structures(formula, *kept)
-            names = used.union(*map(_structures, linked(used, definitions, _structures)))
-            yield _with_only(scope, kept, names)
+            yield _with_only(scope, formula, kept)
 
 
-def _structures(*terms: Term) -> frozenset[Symbol]:
+def _names(term: Term) -> frozenset[Symbol]:
+    return term.free
+
+
+def _structures(term: Term) -> frozenset[Symbol]:
     """The sequences, matrices and maps."""
-    return frozenset(s for term in terms for s in term.free if s[1] not in ("real", "integer"))
+    return frozenset(each for each in term.free if each[1] not in ("real", "integer"))
 
 
 def _by_samples(scope: Scope, formula: Term) -> Iterator[list[Term]]:
@@ -107,7 +125,7 @@ def _is_enough(scope: Scope, formula: Term) -> bool:
 
 def _by_symbols(scope: Scope, formula: Term) -> Iterator[list[Term]]:
     """Those about numbers; about the goal's own structures too; and all but the recursions."""
-    own, known = _structures(formula), list(scope.known)
+    own, known = _with_definitions(scope, _structures, formula), list(scope.known)
     recursions = {
         f
         for f, fact in scope.known.items()

@@ -46,7 +46,6 @@ class Technique(Enum):
     TERMWISE = auto()
     MEANS = auto()
     EXTREMES = auto()
-    REORDERING = auto()
     CASES = auto()
     ABSTRACTION = auto()
     """Members, sums and traces have become unknown numbers, so no other technique can help."""

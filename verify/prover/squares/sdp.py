@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import clarabel
 import numpy as np
 from scipy import sparse
 
+from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.prover.squares.parameter_region import Floats
 
 RADIUS = 1e3
@@ -101,14 +102,13 @@ class Program:
             ),
         ]
         table = np.vstack([np.column_stack([a, np.zeros(len(a)) - t]) for _, _, a, t in blocks])
-        solution = clarabel.DefaultSolver(
+        solution = _solution(
             _no_curvature(count),
             np.append(cost, -1.0),
             sparse.csc_matrix(-table[:, 1:]),
             table[:, 0],
             [cone(int(dimension)) for cone, dimension, _, _ in blocks if dimension],
-            _settings(),
-        ).solve()
+        )
         *unknowns, margin = solution.x
         if "Infeasible" in str(solution.status) or not np.isfinite(margin):
             margin = -np.inf
@@ -120,6 +120,16 @@ class Program:
         values = np.zeros(len(self.equations))
         values[abs(self.equations).sum(axis=1) > 0] = of_equations
         return Solution(margin, np.array([1, *unknowns]), gram, slacks, values)
+
+
+def _solution(*problem: object) -> Any:
+    """Clarabel can panic on an ill-conditioned problem. That fails the tactic, and no more."""
+    try:
+        return clarabel.DefaultSolver(*problem, _settings()).solve()
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's binding exports no such class.
+            raise
+        raise RefusedError(f"the semidefinite solver gave up: {error}") from error
 
 
 @cache

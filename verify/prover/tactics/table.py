@@ -88,7 +88,7 @@ _RECORDS = (
     Tactic(120, "matrices.contraction.contraction", "contraction", with_matrices, ("matrix",), ""),
     Tactic(
         130,
-        "matrices.matrix_goals.before_induction",
+        "matrices.matrix_goals.rewriting",
         "the laws of matrices",
         with_matrices,
         MATRICES,
@@ -184,9 +184,7 @@ _RECORDS = (
         structural,
         ("sum",),
         "",
-        nesting=Nesting(
-            T.TERMWISE, (T.TERMWISE, T.TELESCOPING, T.EXTREMES, T.REORDERING, T.CASES), 1.2
-        ),
+        nesting=Nesting(T.TERMWISE, (T.TERMWISE, T.TELESCOPING, T.EXTREMES, T.CASES), 1.2),
     ),
     Tactic(
         240,
@@ -227,20 +225,11 @@ _RECORDS = (
     ),
     Tactic(
         290,
-        "matrices.matrix_goals.after_induction",
+        "matrices.matrix_goals.in_full",
         "the laws of matrices",
         with_matrices,
         MATRICES,
         "",
-    ),
-    Tactic(
-        300,
-        "sequences.rearranging.double_sums",
-        "the other order of a double sum",
-        structural,
-        ("sum",),
-        "",
-        nesting=Nesting(T.REORDERING),
     ),
     Tactic(
         310,
@@ -267,9 +256,6 @@ _RECORDS = (
     Tactic(410, "algebra.counting.counting", "the laws of factorials", sampled, COUNTING, ""),
     Tactic(
         420, "analysis.interval_arithmetic.at_the_start", "interval arithmetic", sampled, OPAQUE, ""
-    ),
-    Tactic(
-        430, "analysis.asymptotics.in_later_rounds", "interval arithmetic", sampled, ("real",), ""
     ),
     Tactic(440, "algebra.comparisons.one_sign", "the sign", sampled, (), ""),
     Tactic(450, "analysis.bounds.from_facts", "a known bound", sampled, OPAQUE, ""),
@@ -320,7 +306,6 @@ _RECORDS = (
     Tactic(720, "analysis.asymptotics.windows", "the sign of a derivative", sampled, ("real",), ""),
     Tactic(730, "analysis.angles.expansion", "the laws of sin and cos", sampled, CIRCULAR, ""),
     Tactic(740, "analysis.bounds.in_one_variable", "Taylor bounds", sampled, OPAQUE, ""),
-    Tactic(750, "analysis.subdivision.halves", "cases", sampled, OPAQUE, ""),
     Tactic(760, "algebra.roots.squaring", "squaring", sampled, ("root",), ""),
     Tactic(770, "algebra.quadratic.discriminant", "a discriminant", sampled, (), ""),
     Tactic(780, "algebra.quadratic.line_ends", "the ends of a range", sampled, (), ""),
@@ -330,34 +315,10 @@ _RECORDS = (
     Tactic(800, "analysis.monotone.monotone", "the sign of a derivative", sampled, (), ""),
     Tactic(810, "analysis.monotone.concave", "concavity", sampled, OPAQUE, ""),
     Tactic(820, "algebra.factoring.numerators", "factoring", sampled, ("reciprocal",), ""),
-    Tactic(
-        830,
-        "algebra.substitution.unknowns",
-        "a change of variable",
-        sampled,
-        ("floor", "sum", "function"),
-        "",
-    ),
-    Tactic(840, "algebra.integers.few_values", "cases", sampled, ("integer",), ""),
-    Tactic(850, "analysis.logarithms.of_exponentials", "taking logarithms", sampled, ("exp",), ""),
-    Tactic(860, "analysis.bounds.any_bound", "Taylor bounds", sampled, OPAQUE, ""),
     Tactic(870, "analysis.contraposition.contraposition", "contraposition", sampled, OPAQUE, ""),
     Tactic(
         880, "sequences.scalar_induction.on_powers_or_pairs", "induction", sampled, ("integer",), ""
     ),
-    Tactic(890, "algebra.substitution.radicals", "a change of variable", sampled, ("root",), ""),
-    Tactic(900, "algebra.substitution.logarithms", "a change of variable", sampled, ("log",), ""),
-    Tactic(910, "algebra.substitution.reciprocals", "a change of variable", sampled, OPAQUE, ""),
-    Tactic(
-        920,
-        "analysis.logarithms.logs_among_other_terms",
-        "taking exponentials",
-        sampled,
-        ("log",),
-        "",
-    ),
-    Tactic(930, "algebra.integers.first_values", "cases", sampled, ("integer",), ""),
     Tactic(940, "algebra.pieces.signs", "cases", sampled, OPAQUE, ""),
-    Tactic(950, "algebra.comparisons.two_sides", "both inequalities", sampled, OPAQUE, ""),
 )
 TACTICS = Registry(_RECORDS)

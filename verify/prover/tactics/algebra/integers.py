@@ -57,18 +57,6 @@ def as_reals(goal: Goal) -> Iterator[Move]:
             yield Move("", partial(goal.by_cases, le(n, number(gap)), ge(n, number(gap + 1))))
 
 
-def few_values(goal: Goal) -> Iterator[Move]:
-    for n in variables(goal.f):
-        first, last = _ends(goal, n) if n.sort == "integer" else (None, None)
-        if first is not None and last is not None and 0 <= last - first < MAX_VALUES:
-            yield _one_by_one(goal, n, first, last)
-
-
-def first_values(goal: Goal) -> Iterator[Move]:
-    """What works for large n may fail for the first few."""
-    return _peeled(goal, () if has_op(goal.f, "sum") else (1, 4, 10))
-
-
 def short_sums(goal: Goal) -> Iterator[Move]:
     """An integral bound is closer once the first terms are added up exactly."""
     return _peeled(goal, (10,) if has_op(goal.f, "sum") else ())

@@ -1,8 +1,6 @@
 """Changes of variable, and equations among the facts."""
 
-import math
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 
 from certiform.verify.kernel import polynomial as poly
@@ -43,10 +41,8 @@ from certiform.verify.prover.numbers.atoms import (
     depends,
     has_op,
     is_opaque,
-    is_power,
     opaque_atoms,
     replaced,
-    root_degree,
     variables,
 )
 from certiform.verify.prover.numbers.rational_functions import linear, tidy
@@ -125,22 +121,6 @@ def _as_root(goal: Goal, y: Term, side: Term, degree: int, values: dict[Term, Te
     return rest.knowing(goal.scope.prove(ge(values[A]))).by_rewriting(goal.formula, [equation])
 
 
-def unknowns(goal: Goal) -> Iterator[Move]:
-    """A sum, a member of a sequence or a floor becomes a variable, with what is known of it."""
-    scope = goal.scope
-    if not any(atom.op in (*SMOOTH, "pow") for atom in opaque_atoms(goal.f)):
-        return
-    for atom in all_atoms(goal.f):
-        if atom.op == "floor":
-            k, [inside] = scope.fresh("k", "integer", goal.f), atom.args
-            yield _step(goal, eq(atom, k), k, atom, le(k, inside), lt(inside, add(k, ONE)))
-            return
-        if atom.op in ("sum", "function") and any(atom in all_atoms(f) for f in scope.known):
-            t = scope.fresh("s", "real", goal.f)
-            yield _step(goal, eq(atom, t), t, atom)
-            return
-
-
 def arguments(goal: Goal) -> Iterator[Move]:
     """Where the goal depends on its unknowns only through the argument of one function."""
     scope = goal.scope
@@ -172,28 +152,6 @@ def exponentials(goal: Goal) -> Iterator[Move]:
             yield from _inverted(goal, atom, x, t, log(t), gt(t))
 
 
-def logarithms(goal: Goal) -> Iterator[Move]:
-    """t = log(u), likewise; or where the logarithm is itself inside exp or log."""
-    for atom, x, t in _candidates(goal, "log"):
-        outer = [
-            a for a in all_atoms(goal.f) if is_opaque(a) and a.free and atom in a.args[0].subterms()
-        ]
-        if outer or not depends(replaced(goal.f, {atom: t}), x):
-            yield from _inverted(goal, atom, x, t, Term("exp", t))
-
-
-def radicals(goal: Goal) -> Iterator[Move]:
-    """t is a root of which all the roots of the same thing are powers."""
-    for atom, x, t in _candidates(goal, "pow"):
-        if root_degree(atom):
-            alike = (a for a in all_atoms(goal.f) if a.args[:1] == atom.args[:1])
-            degree = math.lcm(*filter(None, map(root_degree, alike)))
-            finest = power(atom.args[0], Fraction(1, degree))
-            if degree <= 12:
-                yield from _inverted(goal, finest, x, t, power(t, degree), ge(t))
-                return
-
-
 def _candidates(goal: Goal, op: str) -> Iterator[tuple[Term, Term, Term]]:
     """An atom, a real variable in which its argument is linear, and a new variable."""
     if goal.op == "ne" or has_op(goal.f, "function", "sum"):
@@ -218,17 +176,3 @@ def _inverted(
             options = (gt, lt) if limit.is_strict else (ge, le)
             conditions += [op(t, end) for op in options if goal.scope.suggests(op(atom, end))]
     yield _step(goal, eq(x, tidy(div(sub(argument, rest), slope))), t, atom, *conditions)
-
-
-def reciprocals(goal: Goal) -> Iterator[Move]:
-    """t = 1/x brings a limit at infinity to zero."""
-    if goal.is_algebraic or has_op(goal.f, "function", "sum"):
-        return
-    for x in variables(goal.f):
-        limits = goal.scope.limits(x)
-        if goal.scope.signs(x) == {1} and not any(limit.is_upper for limit in limits):
-            t = goal.scope.fresh("t", "real", goal.f)
-            ends = [each.end for each in limits if goal.scope.signs(each.end) == {1}]
-            bounds = [le(t, tidy(div(ONE, end))) for end in ends]
-            if x.sort == "real" or not any(map(is_power, all_atoms(goal.f))):
-                yield _step(goal, eq(x, div(ONE, t)), t, div(ONE, x), gt(t), *bounds)

@@ -5,10 +5,8 @@ Each move settles a window beside one such point, and leaves the rest to interva
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from flint import arb
@@ -20,7 +18,7 @@ from certiform.verify.kernel.numbers import exact
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.engine.goals import CLOSING, SIMPLIFYING, Goal, Move
+from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Method, Scope, restated
 from certiform.verify.prover.laws import trigonometry
 from certiform.verify.prover.laws.deriving import X
@@ -42,12 +40,7 @@ from certiform.verify.prover.tactics.algebra import factoring, pieces, roots
 from certiform.verify.prover.tactics.algebra.substitution import by_substitution
 from certiform.verify.prover.tactics.analysis.boxes import interval, position
 from certiform.verify.prover.tactics.analysis.exp_log_form import canonical
-from certiform.verify.prover.tactics.analysis.interval_arithmetic import (
-    FAR,
-    is_enclosed,
-    problems,
-    regions,
-)
+from certiform.verify.prover.tactics.analysis.interval_arithmetic import FAR, is_enclosed, problems
 from certiform.verify.prover.tactics.analysis.isolation import Form
 from certiform.verify.prover.tactics.analysis.monotone import from_anchor, is_defined_at
 
@@ -91,22 +84,6 @@ def windows(goal: Goal) -> Iterator[Move]:
                 run = partial(goal.by_cases, le(x, point), ge(x, point))
                 yield Move(f"cases: each side of {text(x)} = {text(point)}", run, SIMPLIFYING)
             return
-
-
-def in_later_rounds(goal: Goal) -> Iterator[Move]:
-    """Once the other methods have had a round, these come before them."""
-
-    def run() -> Fact:
-        if goal.scope.state.effort:
-            for move in chain(regions(goal), windows(goal)):
-                with suppress(RefusedError):
-                    return move.run()
-        raise RefusedError("no window is settled")
-
-    if [x.sort for x in variables(goal.f)] == ["real"]:
-        yield Move(
-            "interval arithmetic: with the signs of derivatives near tight points", run, CLOSING
-        )
 
 
 def _sign_at(term: Term, x: Term, point: Term) -> int | None:

@@ -99,11 +99,6 @@ def on_sums(goal: Goal) -> Iterator[Move]:
     return _single_steps(goal, found[:1], 3)
 
 
-def any_bound(goal: Goal) -> Iterator[Move]:
-    found = [] if goal.is_algebraic and not _targets(goal.f) else reversed(atoms(goal.f))
-    return _single_steps(goal, [atom for atom in found if atom.op != "sum" and atom.free], 2)
-
-
 def _single_steps(goal: Goal, found: list[Term], count: int) -> Iterator[Move]:
     for atom in found if goal.is_inequality else ():
         samples = goal.scope.samples(goal.f)

@@ -25,10 +25,6 @@ def of_powers(goal: Goal) -> Iterator[Move]:
     return _take(goal, hard=True)
 
 
-def of_exponentials(goal: Goal) -> Iterator[Move]:
-    return _take(goal, hard=False)
-
-
 def _is_hard(atom: Term) -> bool:
     exponent = expanded(atom.args[0])
     moving = ([(a, k) for a, k in monomial if a.free] for monomial in exponent)
@@ -68,10 +64,6 @@ def _splits(side: Term) -> bool:
 def only_logs(goal: Goal) -> Iterator[Move]:
     """A combination of logarithms and nothing else is the logarithm of a product."""
     return _exponentiate(goal, pure=True)
-
-
-def logs_among_other_terms(goal: Goal) -> Iterator[Move]:
-    return _exponentiate(goal, pure=False)
 
 
 def _exponentiate(goal: Goal, pure: bool) -> Iterator[Move]:

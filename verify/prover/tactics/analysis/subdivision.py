@@ -1,6 +1,5 @@
 """A goal in one variable, cut into stretches where it is monotone or ball arithmetic is enough."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -83,28 +82,6 @@ def intervals(goal: Goal) -> Iterator[Move]:
             else:
                 plans.append((form.hardness[0], step))
     yield from (step for _, step in plans[:1])
-
-
-def halves(goal: Goal) -> Iterator[Move]:
-    found = variables(goal.f)
-    if goal.is_algebraic or is_iterated(goal.f) or [x.sort for x in found] != ["real"]:
-        return
-    if middle := _middle(goal, *interval(goal.scope, found[0])):
-        run = partial(goal.by_cases, le(found[0], middle), ge(found[0], middle))
-        yield Move(f"cases: each side of {text(found[0])} = {text(middle)}", run)
-
-
-def _middle(goal: Goal, low: Term | None, high: Term | None) -> Term | None:
-    """A simple point between two ends that may need different forms. It is cut only once."""
-    [x] = variables(goal.f)
-    if any(given.op in ("le", "ge") and given.args[0] == x for given in goal.scope.local):
-        return None
-    if low is not None and high is not None:
-        first, last = position(low), position(high)
-        return number(balls.simplest((2 * first + last) / 3, (first + 2 * last) / 3))
-    if low is not None:
-        return number(math.floor(position(low)) + 1)
-    return number(0 if high is None else math.ceil(position(high)) - 1)
 
 
 def _anchor(stretch: _Stretch) -> Term | None:

@@ -45,22 +45,23 @@ _COLUMNS = "#k"
 _Way = Callable[[], Fact]
 
 
-def before_induction(goal: Goal) -> Iterator[Move]:
+def rewriting(goal: Goal) -> Iterator[Move]:
     """Equations become rewriting rules, and what is left of a comparison is a sum of squares.
 
     Before: trace(Q^T*A^T*A*Q) >= 0, given Q*Q^T = I
     After: norm(A)^2 >= 0
     """
-    yield _move(goal, briefly=_awaits_induction(goal))
+    if has_matrices(goal.f) or not goal.is_comparison:
+        yield _move(goal, briefly=_awaits_induction(goal))
 
 
-def after_induction(goal: Goal) -> Iterator[Move]:
-    """The same in full, for a goal that had only a glance because an induction was to come.
+def in_full(goal: Goal) -> Iterator[Move]:
+    """The same, for a goal about numbers alone, or one that had a glance before an induction.
 
-    Before: norm(W(t + 1))^2 <= norm(W(t))^2
-    After: norm(A*W(t))^2 <= norm(W(t))^2
+    Before: c >= 0, given A^T*A = c*I(d) and d >= 1
+    After: c >= 0, given norm(A)^2 = c*d
     """
-    if _awaits_induction(goal):
+    if (goal.is_comparison and not has_matrices(goal.f)) or _awaits_induction(goal):
         yield _move(goal, briefly=False)
 
 
