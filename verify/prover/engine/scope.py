@@ -45,7 +45,6 @@ class Technique(Enum):
     TELESCOPING = auto()
     TERMWISE = auto()
     MEANS = auto()
-    EXTREMES = auto()
     CASES = auto()
     ABSTRACTION = auto()
     """Members, sums and traces have become unknown numbers, so no other technique can help."""

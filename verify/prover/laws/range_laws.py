@@ -6,20 +6,17 @@ Each is a fact that assumes nothing, about the sequences f, g and h from `M` to 
 from functools import cache
 
 from certiform.verify.kernel.building import (
-    FALSE,
     ONE,
     ZERO,
     add,
     all_of,
     between,
-    conjuncts,
     eq,
     for_each,
     ge,
     implies,
     le,
     mul,
-    ne,
     power,
     sub,
 )
@@ -42,7 +39,6 @@ from certiform.verify.prover.laws.deriving import (
     X,
     at,
     inductive,
-    of,
     prove,
     scaled,
 )
@@ -172,14 +168,6 @@ def beyond_each_term(op: str) -> Fact:
     beats, inside = le if op == "range_min" else ge, (le(M, J), le(J, N))
     law = inductive(implies(le(J, K), beats(over(op, f(), K), f(J))), M, *inside, by=_ends(op, f()))
     return prove(beats(over(op, f()), f(J)), *inside, by=[law])
-
-
-@cache
-def attained(op: str) -> Fact:
-    """An extreme cannot differ from every term."""
-    differs = inductive(ne(over(op, f(), K), X), *_begun(op), each(ne(f(), X)), by=_ends(op, f()))
-    there = of(differs, over(op, f()))
-    return prove(FALSE, *conjuncts(there.formula.args[0]), by=[there])
 
 
 @cache

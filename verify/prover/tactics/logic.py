@@ -71,20 +71,3 @@ def _from_the_facts(scope: Scope, formula: Term) -> Fact:
         if doubtful and (denial := scope.forgetting([fact]).attempt(opposite(fact.formula))):
             return restated(FALSE, fact, denial)
     raise RefusedError("no contradiction is found")
-
-
-def numbers_alone(goal: Goal) -> Iterator[Move]:
-    """A goal about numbers, without the facts that leave it no samples.
-
-    Before: eta*L <= 2, given eta*L <= 1 and smooth(f, L)
-    After: eta*L <= 2, given eta*L <= 1
-    """
-    scope = goal.scope
-    if scope.can_evaluate(goal.f):
-        numbers = scope.forgetting(
-            f
-            for f in scope.known.values()
-            if f not in scope.facts or not scope.can_evaluate(f.formula)
-        )
-        if numbers.can_sample(goal.f):
-            yield Move("", partial(numbers.prove, goal.formula), CLOSING)

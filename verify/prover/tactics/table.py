@@ -8,7 +8,13 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal
 from certiform.verify.prover.engine.registry import Nesting, Registry, Tactic
 from certiform.verify.prover.engine.scope import Technique as T
-from certiform.verify.prover.numbers.atoms import PIECEWISE, RANGES, all_atoms, is_about_matrices
+from certiform.verify.prover.numbers.atoms import (
+    PIECEWISE,
+    RANGES,
+    all_atoms,
+    has_matrices,
+    is_about_matrices,
+)
 
 
 def comparison(goal: Goal) -> bool:
@@ -40,11 +46,12 @@ def symbolic(goal: Goal) -> bool:
 
 
 def with_matrices(goal: Goal) -> bool:
-    """The goal or a fact has more than inner products."""
+    """A goal that is not about numbers alone, where it or a fact has more than inner products."""
     scope = goal.scope
     definitions = (each.equations[-1] for each in scope.recurrences)
     whole = Term("and", goal.written, *(fact.formula for fact in scope.stated), *definitions)
-    return T.ABSTRACTION not in scope.path and is_about_matrices(whole)
+    is_open = T.ABSTRACTION not in scope.path and (compound(goal) or has_matrices(goal.f))
+    return is_open and is_about_matrices(whole)
 
 
 def structural(goal: Goal) -> bool:
@@ -67,23 +74,11 @@ OPAQUE = (*SMOOTH, *COUNTING, *RANGES, "power", "function")
 INDUCTION = Nesting(T.INDUCTION)
 
 _RECORDS = (
-    Tactic(10, "algebra.solver.positive_exp", "z3", comparison, ("exp",), ""),
-    Tactic(20, "vectors.signs.squared_norm", "the sign of a norm", comparison, ("norm2",), ""),
-    Tactic(
-        30,
-        "algebra.identities.identities",
-        "clearing denominators",
-        comparison,
-        ("reciprocal",),
-        "",
-    ),
-    Tactic(40, "algebra.roots.in_equations", "powers of roots", comparison, ("root",), ""),
     Tactic(50, "algebra.solver.small_goals", "z3", comparison, (), ""),
     Tactic(60, "logic.alternatives", "one alternative", compound, ("or",), ""),
     Tactic(70, "sequences.series.convergence", "a comparison test", compound, ("converges",), ""),
     Tactic(80, "logic.negation", "contradiction", compound, ("not",), ""),
     Tactic(90, "analysis.derivatives.derivatives", "differentiating", sampled, ("derivative",), ""),
-    Tactic(100, "logic.numbers_alone", "the facts about numbers", unsampled, (), ""),
     Tactic(110, "matrices.matrix_goals.cases", "cases", with_matrices, ("matrix",), ""),
     Tactic(120, "matrices.contraction.contraction", "contraction", with_matrices, ("matrix",), ""),
     Tactic(
@@ -160,15 +155,6 @@ _RECORDS = (
         "",
     ),
     Tactic(
-        220,
-        "sequences.rearranging.extremes",
-        "the index of an extreme",
-        structural,
-        EXTREMES,
-        "",
-        nesting=Nesting(T.EXTREMES, (T.TERMWISE, T.TELESCOPING, T.CASES)),
-    ),
-    Tactic(
         225,
         "sequences.by_parts.by_parts",
         "summation by parts",
@@ -184,7 +170,7 @@ _RECORDS = (
         structural,
         ("sum",),
         "",
-        nesting=Nesting(T.TERMWISE, (T.TERMWISE, T.TELESCOPING, T.EXTREMES, T.CASES), 1.2),
+        nesting=Nesting(T.TERMWISE, (T.TERMWISE, T.TELESCOPING, T.CASES), 1.2),
     ),
     Tactic(
         240,
@@ -193,7 +179,7 @@ _RECORDS = (
         structural,
         ("sum",),
         "",
-        nesting=Nesting(T.MEANS, (T.EXTREMES, T.CASES), 1.2),
+        nesting=Nesting(T.MEANS, (T.CASES,), 1.2),
     ),
     Tactic(
         250,
@@ -224,16 +210,8 @@ _RECORDS = (
         nesting=INDUCTION,
     ),
     Tactic(
-        290,
-        "matrices.matrix_goals.in_full",
-        "the laws of matrices",
-        with_matrices,
-        MATRICES,
-        "",
-    ),
-    Tactic(
         310,
-        "sequences.rearranging.cases",
+        "algebra.pieces.around_a_sum",
         "cases",
         structural,
         PIECEWISE,
@@ -252,7 +230,6 @@ _RECORDS = (
     ),
     Tactic(380, "algebra.solver.other_goals", "z3", sampled, (), ""),
     Tactic(390, "algebra.polynomials.certificates", "a certificate", sampled, (), ""),
-    Tactic(400, "algebra.root_tangents.tangents", "tangents", sampled, ("root",), ""),
     Tactic(410, "algebra.counting.counting", "the laws of factorials", sampled, COUNTING, ""),
     Tactic(
         420, "analysis.interval_arithmetic.at_the_start", "interval arithmetic", sampled, OPAQUE, ""
@@ -274,7 +251,6 @@ _RECORDS = (
     Tactic(510, "algebra.floors.residues", "cases", sampled, ("floor",), ""),
     Tactic(520, "algebra.floors.meaning", "the meaning of floor", sampled, ("floor",), ""),
     Tactic(530, "algebra.pieces.pieces", "cases", sampled, PIECEWISE, ""),
-    Tactic(540, "sequences.scalar_induction.dead_end", "induction", sampled, ("sum",), ""),
     Tactic(550, "analysis.bounds.in_several_variables", "Taylor bounds", sampled, OPAQUE, ""),
     Tactic(
         560,
@@ -291,18 +267,13 @@ _RECORDS = (
         600, "sequences.closed_forms.common_start", "a common start for sums", sampled, ("sum",), ""
     ),
     Tactic(610, "algebra.integers.short_sums", "cases", sampled, ("sum",), ""),
-    Tactic(620, "algebra.pieces.choices", "cases", sampled, ("not", "or"), ""),
-    Tactic(630, "analysis.subdivision.ranges", "the range of a variable", sampled, OPAQUE, ""),
-    Tactic(640, "analysis.logarithms.only_logs", "taking exponentials", sampled, ("log",), ""),
     Tactic(650, "analysis.logarithms.of_powers", "taking logarithms", sampled, ("exp",), ""),
     Tactic(660, "algebra.integers.as_reals", "integers as real numbers", sampled, ("integer",), ""),
     Tactic(670, "analysis.interval_arithmetic.with_room", "interval arithmetic", sampled, (), ""),
-    Tactic(680, "analysis.boxes.boxes", "ball arithmetic", sampled, (), ""),
     Tactic(690, "algebra.substitution.exponentials", "a change of variable", sampled, ("exp",), ""),
     Tactic(
         700, "analysis.subdivision.intervals", "the sign of a derivative", sampled, ("real",), ""
     ),
-    Tactic(710, "analysis.interval_arithmetic.regions", "interval arithmetic", sampled, (), ""),
     Tactic(720, "analysis.asymptotics.windows", "the sign of a derivative", sampled, ("real",), ""),
     Tactic(730, "analysis.angles.expansion", "the laws of sin and cos", sampled, CIRCULAR, ""),
     Tactic(740, "analysis.bounds.in_one_variable", "Taylor bounds", sampled, OPAQUE, ""),
@@ -315,10 +286,8 @@ _RECORDS = (
     Tactic(800, "analysis.monotone.monotone", "the sign of a derivative", sampled, (), ""),
     Tactic(810, "analysis.monotone.concave", "concavity", sampled, OPAQUE, ""),
     Tactic(820, "algebra.factoring.numerators", "factoring", sampled, ("reciprocal",), ""),
-    Tactic(870, "analysis.contraposition.contraposition", "contraposition", sampled, OPAQUE, ""),
     Tactic(
         880, "sequences.scalar_induction.on_powers_or_pairs", "induction", sampled, ("integer",), ""
     ),
-    Tactic(940, "algebra.pieces.signs", "cases", sampled, OPAQUE, ""),
 )
 TACTICS = Registry(_RECORDS)

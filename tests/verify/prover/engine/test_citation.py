@@ -10,7 +10,7 @@ from certiform.verify.kernel.building import le, number, variable
 from certiform.verify.prover.decide import decide
 from certiform.verify.prover.tactics.table import TACTICS
 
-GENEROUS = 60
+GENEROUS = 20
 KINDS = dict.fromkeys("ab", "sequence") | dict.fromkeys("nm", "integer")
 KINDS |= dict.fromkeys("qrxy", "real") | {"A": "matrix(n, n)", "B": "matrix(m, m)"}
 RENAMED = {
@@ -30,10 +30,10 @@ def statement(name, claim, *given):
     return Claim(claim, id=name, given=given, variables=KINDS).statement
 
 
-def cite(goal, lemma, seconds=GENEROUS):
+def cite(goal, lemma, point=None):
     """The attempt, and the tactics that it took for more than a sign."""
     before = TACTICS.attempts.copy()
-    attempt = decide(goal, seconds, lemmas={lemma.statement.id: lemma})
+    attempt = decide(goal, GENEROUS, lemmas={lemma.statement.id: lemma}, point=point)
     return attempt, {name for name in TACTICS.attempts - before if "solver" not in name}
 
 
@@ -43,7 +43,7 @@ def test_a_lemma_is_cited_at_other_names(kind):
     lemma = decide(statement("lemma", *general), GENEROUS).judgement
     attempt, searched = cite(statement("goal", *special), lemma)
     assert attempt.verdict == "proved"
-    assert searched <= {"logic.alternatives", "vectors.signs.squared_norm"}
+    assert searched <= {"logic.alternatives"}
 
 
 def test_a_lemma_is_not_cited_without_its_hypotheses():
@@ -66,6 +66,8 @@ def proved(claim, done):
 def test_a_theorem_about_recurrences_gives_itself_with_one_more_hypothesis():
     lemma = proved(find("specgd.thm3.minority"), {})
     hypotheses = (*lemma.statement.hypotheses, le(variable("k", "integer"), number(100)))
-    attempt, searched = cite(replace(lemma.statement, id="mine", hypotheses=hypotheses), lemma)
+    attempt, searched = cite(
+        replace(lemma.statement, id="mine", hypotheses=hypotheses), lemma, lemma.point
+    )
     assert attempt.verdict == "proved"
     assert "induction.direct" not in searched

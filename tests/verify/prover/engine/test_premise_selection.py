@@ -10,7 +10,8 @@ KINDS = dict.fromkeys("abz", "sequence") | {"n": "integer", "u": "vector", "f": 
 KINDS |= dict.fromkeys("Lxy", "real")
 TRUE = {
     "a telescoping identity": (
-        "Sum(b(t)*(a(t) - a(t + 1)) + a(t + 1)*(b(t) - b(t + 1)), (t, 1, n)) = a(1)*b(1) - a(n + 1)*b(n + 1)",
+        "Sum(b(t)*(a(t) - a(t + 1)) + a(t + 1)*(b(t) - b(t + 1)), (t, 1, n))"
+        " = a(1)*b(1) - a(n + 1)*b(n + 1)",
         "n >= 1",
     ),
     "a bound on numbers": ("x*y <= exp(x) + y*log(y) - y", "y > 0"),

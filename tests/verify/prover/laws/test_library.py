@@ -20,7 +20,6 @@ ARGUMENTS = {
     "split": FOLDS,
     "reflected": FOLDS[:2],
     "beyond_each_term": FOLDS[2:],
-    "attained": FOLDS[2:],
     "keeps": [("sum", "ge", ZERO), ("sum", "gt", ZERO), ("product", "le", ONE)],
     "contraction": [(True,), (False,)],
     "holder": [(2,), (3,)],

@@ -24,6 +24,11 @@ _Instance = tuple[Fact, dict[Term, Term]]
 
 
 def citing(goal: Goal) -> Iterator[Move]:
+    """Instantiation by matching: a lemma or a step is taken where its atoms are the goal's.
+
+    Before: log(1 + x^2) <= 2*x^2, with the lemma log(y) <= y - 1
+    After: the same, given log(1 + x^2) <= x^2
+    """
     if goal.scope.path and not goal.has_samples:
         return
     known = (*goal.scope.state.lemmas, *(_universals(goal) if goal.has_samples else ()))

@@ -15,6 +15,11 @@ from certiform.verify.prover.numbers.rational_functions import tidy
 
 
 def combination(goal: Goal) -> Iterator[Move]:
+    """The goal less a multiple of a fact, where what is left holds without that fact.
+
+    Before: x >= a*log(x), given x >= 2*a*log(a)
+    After: x/2 >= a*log(x) - a*log(a)
+    """
     if not goal.is_inequality or goal.is_algebraic:
         return
     own = expanded(goal.f)
@@ -34,7 +39,11 @@ def _run(goal: Goal, fact: Fact, rest: Term) -> Fact:
 
 
 def cancelling(goal: Goal) -> Iterator[Move]:
-    """The multiple of an induction hypothesis that cancels a power of a sequence's member."""
+    """The multiple of an induction hypothesis that cancels a power of a sequence's member.
+
+    Before: (1 - g)^2*x(m)^2 <= c*q^(m + 1), given x(m)^2 <= c*q^m
+    After: (1 - g)^2*c*q^m <= c*q^(m + 1)
+    """
     for atom in (each for each in atoms(goal.f) if is_iterated(each) and goal.is_inequality):
         ours = coefficients(goal.f, atom)
         for (op, h), _ in goal.scope.relations(atom):

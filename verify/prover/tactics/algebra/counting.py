@@ -22,6 +22,11 @@ _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def counting(goal: Goal) -> Iterator[Move]:
+    """A binomial coefficient is written with factorials, and a factorial with a smaller one.
+
+    Before: factorial(n + 1) >= 2*factorial(n)
+    After: (n + 1)*factorial(n) >= 2*factorial(n)
+    """
     if not has_op(goal.f, *COUNTING):
         return
     scope = goal.scope

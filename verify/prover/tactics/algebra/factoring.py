@@ -16,7 +16,11 @@ from certiform.verify.prover.tactics.algebra.identities import equal
 
 
 def factors(goal: Goal) -> Iterator[Move]:
-    """Where there are several factors above the line, or nothing to gain from keeping the line."""
+    """The sign of a product or a quotient, from the signs of its factors.
+
+    Before: x*exp(x) - x^2 - x >= 0
+    After: x >= 0, and exp(x) - x - 1 >= 0
+    """
     powers = factored(goal.f).powers
     above = [k for base, k in powers if k > 0 and base.op != "exp"]
     if goal.is_algebraic or not goal.is_inequality or above != [1] or _is_plain(powers):
@@ -24,7 +28,11 @@ def factors(goal: Goal) -> Iterator[Move]:
 
 
 def numerators(goal: Goal) -> Iterator[Move]:
-    """The goals that `factors` leaves, since their derivatives may be simpler as they are."""
+    """A quotient with one factor above the line, once its derivative has been tried as it is.
+
+    Before: (exp(x) - x*y)/(1 + y) >= 0
+    After: exp(x) - x*y >= 0, and 1 + y > 0
+    """
     if next(factors(goal), None) is None:
         yield from (step._replace(weight=1) for step in steps(goal))
 

@@ -21,7 +21,11 @@ MAX_PERIOD = 12
 
 
 def meaning(goal: Goal) -> Iterator[Move]:
-    """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1."""
+    """For a whole k, floor(u) >= k is u >= k, and floor(u) <= k is u < k + 1.
+
+    Before: floor(log(x)) >= n
+    After: log(x) >= n
+    """
     for atom in reversed(atoms(goal.f)):
         if atom.op != "floor" or goal.op == "ne" or len(parts := coefficients(goal.f, atom)) != 2:
             continue
@@ -41,7 +45,11 @@ def _from(goal: Goal, needed: list[Term]) -> Fact:
 
 
 def residues(goal: Goal) -> Iterator[Move]:
-    """Floors of multiples of x repeat with a period, so x can be taken from the first period."""
+    """Cases on a remainder: floors of multiples of x repeat with a period.
+
+    Before: mod(n^2 + n, 2) = 0
+    After: the same with 2*k for n, and with 2*k + 1
+    """
     for x in variables(goal.f):
         inside = [a.args[0] for a in all_atoms(goal.f) if a.op == "floor" and depends(a, x)]
         slopes = [slope for each in inside for slope in _slopes(each, x)]
@@ -83,7 +91,11 @@ def _by_residue(goal: Goal, x: Term, period: int) -> Fact:
 
 
 def whole_parts(goal: Goal) -> Iterator[Move]:
-    """What is whole comes out of a floor."""
+    """What is whole comes out of a floor.
+
+    Before: floor(x + n) <= x + n
+    After: floor(x) <= x
+    """
     return rewriting.steps(goal, "", (_whole_parts,))
 
 

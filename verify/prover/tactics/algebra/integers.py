@@ -19,7 +19,10 @@ from certiform.verify.prover.tactics.algebra.substitution import by_substitution
 from certiform.verify.prover.tactics.analysis.boxes import interval, position
 from certiform.verify.prover.tactics.analysis.subdivision import grid, value_at
 
-MAX_VALUES = 40
+MAX_VALUES = 20
+"""How many integers are taken one by one, before the rest count as real numbers."""
+SHORT_SUM = 10
+"""So many terms are what an integral bound adds up exactly: see `closed_forms.estimates`."""
 
 
 def _ends(goal: Goal, n: Term) -> tuple[int | None, int | None]:
@@ -35,7 +38,11 @@ def _one_by_one(goal: Goal, n: Term, first: int, last: int) -> Move:
 
 
 def as_reals(goal: Goal) -> Iterator[Move]:
-    """A goal in one integer, for the real numbers from where it holds for them."""
+    """A goal in one integer, for the real numbers from where it holds for them.
+
+    Before: exp(n) >= n^3 - 10, given n >= 0
+    After: exp(t) >= t^3 - 10, for a real t >= 0
+    """
     found = variables(goal.f)
     if [n.sort for n in found] != ["integer"] or is_iterated(goal.f) or not goal.is_inequality:
         return
@@ -49,7 +56,7 @@ def as_reals(goal: Goal) -> Iterator[Move]:
         t = scope.fresh(n.value[0], "real", goal.f)
         bounds = [op(t, end) for op, end in zip((ge, le), ends, strict=True) if end]
         yield Move("", partial(by_substitution, scope, goal.formula, eq(n, t), t, n, *bounds), 2)
-    elif first is not None and failures[-1] < first + MAX_VALUES // 2:
+    elif first is not None and failures[-1] < first + MAX_VALUES:
         yield _one_by_one(goal, n, first, math.floor(failures[-1]))
     else:
         gap = math.floor(failures[len(failures) // 2])
@@ -58,13 +65,13 @@ def as_reals(goal: Goal) -> Iterator[Move]:
 
 
 def short_sums(goal: Goal) -> Iterator[Move]:
-    """An integral bound is closer once the first terms are added up exactly."""
-    return _peeled(goal, (10,) if has_op(goal.f, "sum") else ())
+    """The first values of n one by one, so that an integral bound can start after exact terms.
 
-
-def _peeled(goal: Goal, counts: tuple[int, ...]) -> Iterator[Move]:
-    for n in variables(goal.f):
+    Before: Sum(1/i^2, (i, 1, n)) <= 1.65
+    After: the same, given n = 1, ..., given n = 10, and given n >= 11
+    """
+    for n in variables(goal.f) if has_op(goal.f, "sum") else ():
         first = _ends(goal, n)[0] if n.sort == "integer" else None
         again = any(given.op == "ge" and given.args[0] == n for given in goal.scope.local)
         if first is not None and not again:
-            yield from (_one_by_one(goal, n, first, first + count - 1) for count in counts)
+            yield _one_by_one(goal, n, first, first + SHORT_SUM - 1)

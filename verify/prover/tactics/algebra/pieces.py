@@ -3,28 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import (
-    ONE,
-    ZERO,
-    div,
-    eq,
-    ge,
-    gt,
-    le,
-    lt,
-    mul,
-    ne,
-    neg,
-    number,
-    power,
-    sub,
-)
+from certiform.verify.kernel.building import ZERO, div, eq, gt, lt, mul, ne, neg, number, power
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
+from certiform.verify.prover.engine.goals import CLOSING, SIMPLIFYING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log
 from certiform.verify.prover.laws.deriving import N, X
@@ -32,13 +16,18 @@ from certiform.verify.prover.numbers.atoms import (
     PIECEWISE,
     all_atoms,
     branches,
+    has_op,
     is_power,
     opposite,
-    variables,
 )
 
 
 def pieces(goal: Goal) -> Iterator[Move]:
+    """Cases on an abs, a min, a max, a sign or a piecewise term.
+
+    Before: max(x, 0) <= log(1 + exp(x))
+    After: x <= log(1 + exp(x)), given x >= 0; and 0 <= log(1 + exp(x)), given x <= 0
+    """
     scope = goal.scope
     linked = [] if goal.is_algebraic else [fact.formula for fact in scope.about(goal.f)]
     found = [a for each in (goal.f, *linked) for a in all_atoms(each) if a.op in PIECEWISE]
@@ -58,7 +47,11 @@ def replace(atom: Term, condition: Term, value: Term, scope: Scope, formula: Ter
 
 
 def bases(goal: Goal) -> Iterator[Move]:
-    """The sign of a power's base; and the parity of the exponent, if the base is negative."""
+    """Cases on the sign of a power's base; and on the exponent's parity, if the base is negative.
+
+    Before: q^n <= 1, given 0 <= q <= 1
+    After: the same, given q > 0; and given q = 0
+    """
     scope = goal.scope
     for atom in filter(is_power, all_atoms(goal.f)):
         base, exponent = atom.args
@@ -91,35 +84,12 @@ def _mirror(atom: Term, parity: Term, scope: Scope, formula: Term) -> Fact:
     return scope.by_rewriting(formula, [restated(equation, law, scope.prove(parity))])
 
 
-def choices(goal: Goal) -> Iterator[Move]:
-    """A fact that is a disjunction, or that leaves a hole such as x != 1."""
-    scope = goal.scope
-    for (op, f), _ in scope.relations(goal.f):
-        if op == "ne" and f.free <= goal.f.free and scope.signs(f) >= {1, -1}:
-            run = partial(goal.by_cases, gt(f), lt(f))
-            yield Move(f"cases: on the sign of {text(f)}", run, SIMPLIFYING)
-            return
-    for fact in scope.about(goal.f):
-        parts = fact.formula.args
-        if fact.formula.op == "or" and parts and not any(map(scope.suggests, parts)):
-            yield Move("cases: on a hypothesis", partial(_either, goal, fact), 2)
-            return
+def around_a_sum(goal: Goal) -> Iterator[Move]:
+    """The same cases, where the term holds a sum of a free sequence.
 
-
-def _either(goal: Goal, fact: Fact) -> Fact:
-    rest, parts = goal.scope.forgetting([fact]), fact.formula.args
-    shown = [rules.discharge(part, rest.assuming(part).prove(goal.formula)) for part in parts]
-    return restated(goal.formula, fact, *shown)
-
-
-def signs(goal: Goal) -> Iterator[Move]:
-    """A last resort: the two sides of zero for a variable, or of the point where a log is zero."""
-    if goal.is_algebraic:
-        return
-    marks = [a.args[0] for a in all_atoms(goal.f) if a.op == "exp"]
-    marks += [normal(sub(a.args[0], ONE)) for a in all_atoms(goal.f) if a.op == "log"]
-    for mark in dict.fromkeys([*marks, *variables(goal.f)]):
-        if goal.scope.signs(mark) >= {1, -1}:
-            yield Move(
-                f"cases: on the sign of {text(mark)}", partial(goal.by_cases, ge(mark), le(mark))
-            )
+    Before: abs(Sum(a(i), (i, 1, n))) <= c
+    After: Sum(a(i), (i, 1, n)) <= c; and -Sum(a(i), (i, 1, n)) <= c
+    """
+    found = [atom for atom in all_atoms(goal.f) if atom.op in PIECEWISE]
+    if any(has_op(atom, "sum") for atom in found):
+        yield from (move._replace(weight=CLOSING) for move in pieces(goal))

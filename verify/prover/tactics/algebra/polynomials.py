@@ -17,12 +17,23 @@ _TEXT = "a certificate: squares, or no negative coefficient in each order of the
 
 
 def certificates(goal: Goal) -> Iterator[Move]:
+    """A positivity certificate: squares, or Yang's successive difference substitution.
+
+    Before: a*(a - b)*(a - c) + b*(b - a)*(b - c) + c*(c - a)*(c - b) >= 0
+    After: no coefficient is negative in the gaps between a, b and c, in each order
+    """
     if _is_in_reach(goal) and is_polynomial(goal.f) and not _is_constrained(goal):
         yield Move(_TEXT, partial(_certified, goal), CLOSING)
 
 
 def under_a_constraint(goal: Goal) -> Iterator[Move]:
-    """Before the equation is solved for one variable, which would spoil the symmetry."""
+    """Homogenisation: a constraint gives all terms one degree, and a certificate follows.
+
+    It comes before the equation is solved for one variable, which would spoil the symmetry.
+
+    Before: a*b + b*c + c*a <= 3, given a + b + c = 3
+    After: 3*(a*b + b*c + c*a) <= (a + b + c)^2
+    """
     if _is_in_reach(goal) and _is_constrained(goal):
         if is_polynomial(goal.f):
             yield Move(_TEXT, partial(_certified, goal), CLOSING)

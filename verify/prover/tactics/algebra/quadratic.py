@@ -15,6 +15,11 @@ _DISCRIMINANT = sub(mul(number(4), A, C), mul(B, B))
 
 
 def discriminant(goal: Goal) -> Iterator[Move]:
+    """A quadratic in one atom keeps its sign if its discriminant is not positive.
+
+    Before: y^2 - 2*x*y + exp(x^2) >= 0
+    After: 4*x^2 - 4*exp(x^2) <= 0
+    """
     if not goal.is_inequality or len(atoms(goal.f)) < 2:
         return
     found = [(x, parts) for x in atoms(goal.f) if len(parts := coefficients(goal.f, x)) == 3]
@@ -29,7 +34,11 @@ def discriminant(goal: Goal) -> Iterator[Move]:
 
 
 def line_ends(goal: Goal) -> Iterator[Move]:
-    """What is linear or concave in a variable is least at an end of its range."""
+    """What is linear or concave in a variable is least at an end of its range.
+
+    Before: a*exp(x) + (1 - a)*y^2 >= 0, given 0 <= a <= 1
+    After: y^2 >= 0, and exp(x) >= 0
+    """
     for x in atoms(goal.f) if goal.is_inequality else ():
         parts = coefficients(goal.f, x)
         if x.op != "variable" or len(parts) > 3 or any(x.free <= part.free for part in parts):

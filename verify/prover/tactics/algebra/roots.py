@@ -4,30 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ZERO, add, eq, ge, gt, le, mul, power, sub
-from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.building import ZERO, add, ge, gt, le, mul, power, sub
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
 from certiform.verify.prover.laws.deriving import A, B, C, algebraic
-from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_inverse, root_degree, sqrt
-
-
-def in_equations(goal: Goal) -> Iterator[Move]:
-    if goal.op == "eq" and not any(map(is_inverse, atoms(goal.f))):
-        high = [a for a in atoms(goal.f) if 0 < root_degree(a) < len(coefficients(goal.f, a))]
-        if high:
-            yield Move("", partial(_cancel, goal, high), SIMPLIFYING)
-
-
-def _cancel(goal: Goal, high: list[Term]) -> Fact:
-    equations = []
-    for atom in high:
-        law = algebraic(eq(power(atom.with_args(A, atom.args[1]), root_degree(atom)), A), ge(A))
-        equations.append(goal.scope.apply(law, {A: atom.args[0]}))
-    simpler = normal(goal.formula, tuple(each.formula for each in equations))
-    return rules.arithmetic(goal.formula, [goal.scope.prove(simpler)], equations, 0)
+from certiform.verify.prover.numbers.atoms import atoms, coefficients, root_degree, sqrt
 
 
 def alone(goal: Goal) -> Iterator[Move]:
@@ -39,7 +20,11 @@ def alone(goal: Goal) -> Iterator[Move]:
 
 
 def squaring(goal: Goal) -> Iterator[Move]:
-    """a + b·sqrt(c), by comparing a² with b²·c. The outermost root goes first."""
+    """Squaring: a + b·√c is compared with 0 through a² and b²·c. The outermost root goes first.
+
+    Before: x*u + y*v <= sqrt((x^2 + y^2)*(u^2 + v^2))
+    After: (x*u + y*v)^2 <= (x^2 + y^2)*(u^2 + v^2)
+    """
     found = [atom for atom in atoms(goal.f) if root_degree(atom) == 2 and atom.free]
     if goal.is_inequality and goal.is_algebraic and found:
         yield from squared(goal, found[-1])

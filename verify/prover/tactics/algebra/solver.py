@@ -11,10 +11,11 @@ from certiform.verify.kernel.building import ONE, ZERO, between, div, exp, log, 
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.laws import exp_log, trigonometry
-from certiform.verify.prover.laws.deriving import M, N, X, Y
+from certiform.verify.prover.laws.deriving import M, N, X, Y, of
+from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
@@ -39,12 +40,28 @@ _ORDERS: dict[str, Callable[[], Fact]] = {
 
 
 def small_goals(goal: Goal) -> Iterator[Move]:
-    if _is_small(goal):
+    """z3 decides a short goal about polynomials, quotients, roots, abs, min and max.
+
+    Before: sqrt(a + b) <= sqrt(a) + sqrt(b)
+    After: nothing
+    """
+    formula = goal.written
+    if goal.op == "gt" and goal.f.op == "exp":
+        yield Move("", partial(of, "exp-positive", goal.f.args[0]), CLOSING)
+    elif formula.op == "ge" and formula.args[0].op == "norm2" and formula.args[1] == ZERO:
+        yield Move("", partial(norm_positive, formula.args[0].args[0]), CLOSING)
+    elif _is_small(goal):
         yield Move("", lambda: solve(goal.scope, goal.formula), CLOSING)
 
 
 def other_goals(goal: Goal) -> Iterator[Move]:
-    """Not where the samples show that signs and order alone are too little."""
+    """z3 on a longer goal, told the signs and the order of exp, log and the like.
+
+    It waits for a later round where the samples show that those alone are too little.
+
+    Before: x*exp(x) <= x*exp(y), given 0 <= x <= y
+    After: nothing
+    """
     if not _is_small(goal):
         hopeful = not _is_tangled(goal) and _needs_only_signs(goal)
 
@@ -120,15 +137,6 @@ def _about(atom: Term) -> tuple[Fact, ...]:
     if is_power(atom):
         return (rules.instance(exp_log.power_sign(), {X: argument, Y: atom.args[1]}),)
     return ()
-
-
-def positive_exp(goal: Goal) -> Iterator[Move]:
-    """The commonest small goal needs no solver."""
-    if goal.op == "gt" and goal.f.op == "exp":
-        law = rules.textbook("exp-positive")
-        yield Move(
-            "", lambda: restated(goal.formula, goal.scope.apply(law, {X: goal.f.args[0]})), CLOSING
-        )
 
 
 def _needs_only_signs(goal: Goal) -> bool:

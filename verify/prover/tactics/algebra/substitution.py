@@ -63,7 +63,11 @@ def _step(goal: Goal, definition: Term, t: Term, back: Term, *conditions: Term) 
 
 
 def equations(goal: Goal) -> Iterator[Move]:
-    """Replace an atom that an equation among the facts can be solved for."""
+    """An equation among the facts is solved for one atom, which is replaced.
+
+    Before: p*log(p) + q*log(q) >= -log(2), given p + q = 1
+    After: p*log(p) + (1 - p)*log(1 - p) >= -log(2)
+    """
     scope, own = goal.scope, {*all_atoms(goal.f), *variables(goal.f)}
     for (op, f), fact in scope.relations(goal.f):
         found = [a for a in all_atoms(f) if a in own and op == "eq" and a.free and linear(f, a)]
@@ -92,6 +96,9 @@ def pure_powers(goal: Goal) -> Iterator[Move]:
     """A variable of one sign, whose square or cube an equation gives, is a root.
 
     If there is a choice, it is the one of which the least else is known.
+
+    Before: asin(x) <= x/y, given y^2 = 1 - x^2 and y > 0
+    After: asin(x) <= x/sqrt(1 - x^2)
     """
     scope, ways = goal.scope, []
     for (op, f), _ in () if goal.is_algebraic else scope.relations(goal.f):
@@ -122,7 +129,11 @@ def _as_root(goal: Goal, y: Term, side: Term, degree: int, values: dict[Term, Te
 
 
 def arguments(goal: Goal) -> Iterator[Move]:
-    """Where the goal depends on its unknowns only through the argument of one function."""
+    """A change of variable, where the goal depends only on the argument of one function.
+
+    Before: log(x/y) <= x/y - 1
+    After: log(t) <= t - 1, given t > 0
+    """
     scope = goal.scope
     if not goal.is_inequality or (
         len(variables(goal.f)) < 2 and not has_op(goal.f, "sum", "function")
@@ -146,33 +157,28 @@ def arguments(goal: Goal) -> Iterator[Move]:
 
 
 def exponentials(goal: Goal) -> Iterator[Move]:
-    """t = exp(u), where a variable occurs in no other place."""
-    for atom, x, t in _candidates(goal, "exp"):
-        if not depends(replaced(goal.f, {atom: t}), x) and has_op(goal.f, "log"):
-            yield from _inverted(goal, atom, x, t, log(t), gt(t))
+    """A change of variable: t = exp(u), where a variable occurs in no other place.
 
-
-def _candidates(goal: Goal, op: str) -> Iterator[tuple[Term, Term, Term]]:
-    """An atom, a real variable in which its argument is linear, and a new variable."""
-    if goal.op == "ne" or has_op(goal.f, "function", "sum"):
+    Before: log(exp(x) + y) >= log(y)
+    After: log(t + y) >= log(y), given t > 0
+    """
+    scope = goal.scope
+    if goal.op == "ne" or has_op(goal.f, "function", "sum") or not has_op(goal.f, "log"):
         return
-    for atom in (each for each in all_atoms(goal.f) if each.op == op):
-        for x in variables(atom):
-            line = linear(atom.args[0], x) if x.sort == "real" else None
-            if line and goal.scope.signs(line[0]) in ({1}, {-1}):
-                yield atom, x, goal.scope.fresh("t", "real", goal.f)
+    t = scope.fresh("t", "real", goal.f)
+    for atom in (each for each in all_atoms(goal.f) if each.op == "exp"):
+        for x in (each for each in variables(atom) if each.sort == "real"):
+            line, is_alone = linear(atom.args[0], x), not depends(replaced(goal.f, {atom: t}), x)
+            if line and is_alone and scope.signs(line[0]) in ({1}, {-1}):
+                rest, slope = coefficients(atom.args[0], x)
+                definition = eq(x, tidy(div(sub(log(t), rest), slope)))
+                yield _step(goal, definition, t, atom, gt(t), *_bounds(scope, atom, x, t))
                 break
 
 
-def _inverted(
-    goal: Goal, atom: Term, x: Term, t: Term, argument: Term, *given: Term
-) -> Iterator[Move]:
-    """Put t for the atom, whose argument is then `argument`. Bounds on x become bounds on t."""
-    rest, slope = coefficients(atom.args[0], x)
-    conditions = list(given)
-    for limit in goal.scope.limits(x):
-        end = normal(replaced(atom, {x: limit.end}))
-        if not end.free and not (atom.op == "log" and end.args == (ZERO,)):
+def _bounds(scope: Scope, atom: Term, x: Term, t: Term) -> Iterator[Term]:
+    """Constant bounds on x become bounds on t, which stands for the atom."""
+    for limit in scope.limits(x):
+        if not (end := normal(replaced(atom, {x: limit.end}))).free:
             options = (gt, lt) if limit.is_strict else (ge, le)
-            conditions += [op(t, end) for op in options if goal.scope.suggests(op(atom, end))]
-    yield _step(goal, eq(x, tidy(div(sub(argument, rest), slope))), t, atom, *conditions)
+            yield from (op(t, end) for op in options if scope.suggests(op(atom, end)))

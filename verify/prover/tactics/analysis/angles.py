@@ -48,7 +48,11 @@ def special_angles(goal: Goal) -> Iterator[Move]:
 
 
 def expansion(goal: Goal) -> Iterator[Move]:
-    """Each angle as a sum of whole multiples of a few; and then no square of a sine."""
+    """The addition theorems write each angle with a few; then no square of a sine is left.
+
+    Before: sin(2*x) <= 2*sin(x)
+    After: 2*sin(x)*cos(x) <= 2*sin(x)
+    """
     if not has_op(goal.f, *CIRCULAR, "asinh"):
         return
     if move := next(rewriting.steps(goal, _TEXT, (*_SPECIAL, _definitions, _sums)), None):

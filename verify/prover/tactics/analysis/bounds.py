@@ -46,6 +46,7 @@ from certiform.verify.prover.tactics.sequences import closed_forms
 
 MAX_ATOMS = 4
 MAX_TRIALS = 400
+MAX_SUM_BOUNDS = 3
 
 
 class Bound(NamedTuple):
@@ -63,7 +64,11 @@ class Bound(NamedTuple):
 
 
 def from_facts(goal: Goal) -> Iterator[Move]:
-    """What the facts say of a sum, a sequence or a power: an induction hypothesis, above all."""
+    """A known bound, such as an induction hypothesis, replaces a sum, a member or a power.
+
+    Before: Sum(1/i^2, (i, 1, m)) + 1/(m + 1)^2 <= 2 - 1/(m + 1), given that the sum <= 2 - 1/m
+    After: 2 - 1/m + 1/(m + 1)^2 <= 2 - 1/(m + 1)
+    """
     if goal.is_inequality:
         for atom in (a for a in atoms(goal.f) if is_opaque(a) and a.free):
             for bound in _stated(goal.scope, atom):
@@ -72,7 +77,11 @@ def from_facts(goal: Goal) -> Iterator[Move]:
 
 
 def in_several_variables(goal: Goal) -> Iterator[Move]:
-    """Before the laws split the logarithms up, unless they would also take exp out of one."""
+    """Taylor and Padé bounds replace exp, log and sin, before the laws split logarithms up.
+
+    Before: (1 - x)*exp(x - y^2) <= 1
+    After: 1 - x <= 1 - x + y^2, by exp(t) <= 1/(1 - t)
+    """
     inside = (factored(atom.args[0]).powers for atom in _targets(goal.f) if atom.op == "log")
     nested = any(is_opaque(base) and base.free for powers in inside for base, _ in powers)
     if [x.sort for x in variables(goal.f)] != ["real"] and not nested:
@@ -80,6 +89,11 @@ def in_several_variables(goal: Goal) -> Iterator[Move]:
 
 
 def in_one_variable(goal: Goal) -> Iterator[Move]:
+    """Taylor and Padé bounds in one variable, where the sign of a derivative has failed.
+
+    Before: log(1 + floor(x)) <= x
+    After: floor(x) <= x, by log(t) <= t - 1
+    """
     if [x.sort for x in variables(goal.f)] == ["real"]:
         yield from _to_algebra(goal)
 
@@ -93,19 +107,17 @@ def _to_algebra(goal: Goal) -> Iterator[Move]:
 
 
 def on_sums(goal: Goal) -> Iterator[Move]:
-    found = [
-        atom for atom in atoms(goal.f) if atom.op == "sum" and not is_in_induction(goal.scope, atom)
-    ]
-    return _single_steps(goal, found[:1], 3)
+    """An integral, or a multiple of the first or last term, bounds a sum. Induction proves that.
 
-
-def _single_steps(goal: Goal, found: list[Term], count: int) -> Iterator[Move]:
-    for atom in found if goal.is_inequality else ():
-        samples = goal.scope.samples(goal.f)
-        usable = (
-            b for b in _bounds(goal.scope, goal.f, atom) if _survives(goal, goal.f, b, samples)
-        )
-        yield from (_step(goal, bound) for bound in islice(usable, count))
+    Before: Sum(1/i^2, (i, 1, n)) <= 2
+    After: 2 - 1/n <= 2
+    """
+    scope = goal.scope
+    found = [a for a in atoms(goal.f) if a.op == "sum" and not is_in_induction(scope, a)]
+    for atom in found[:1] if goal.is_inequality else ():
+        samples = scope.samples(goal.f)
+        usable = (b for b in _bounds(scope, goal.f, atom) if _survives(goal, goal.f, b, samples))
+        yield from (_step(goal, bound) for bound in islice(usable, MAX_SUM_BOUNDS))
 
 
 def _targets(f: Term) -> list[Term]:

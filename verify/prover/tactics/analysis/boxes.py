@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 
 from flint import arb
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.numbers import exact
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -17,15 +16,11 @@ from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     constant_gap,
     has_op,
-    is_iterated,
     is_power,
     replaced,
-    variables,
 )
 
-PIECES = 250
 MAX_CUTS = 20
-PIECES_A_SECOND = 1_000
 LONGEST_SUM = 20_000
 LONGEST_OUTER_SUM = 100
 
@@ -33,7 +28,11 @@ Ends = tuple[Fraction, Fraction]
 
 
 def constants(goal: Goal) -> Iterator[Move]:
-    """A tie is left to algebra, since no ball can show one."""
+    """Ball arithmetic compares constants. A tie is left to algebra, since no ball can show one.
+
+    Before: exp(1)*log(2) < 2
+    After: nothing
+    """
     if not goal.f.free and balls.sign(balls.value(goal.f, {})) != 0 and not has_long_sum(goal.f):
         yield Move("", lambda: goal.scope.apply(rules.ball(goal.formula, {}), {}), CLOSING)
 
@@ -46,28 +45,6 @@ def has_long_sum(term: Term, longest: int = LONGEST_SUM) -> bool:
         if (constant_gap(last, first) or 0) > (LONGEST_OUTER_SUM if has_op(body, "sum") else limit):
             return True
     return False
-
-
-def boxes(goal: Goal) -> Iterator[Move]:
-    if goal.op == "eq" or is_iterated(goal.f) or not 0 < len(variables(goal.f)) <= 4:
-        return
-    box = {}
-    for x in variables(goal.f):
-        low, high = interval(goal.scope, x)
-        if low is None or high is None:
-            return
-        box[x] = outer_ends(low, high)
-    if not any(abs(sample.value(goal.f)) < 1e-6 for sample in goal.scope.samples(goal.f)):
-        yield Move("ball arithmetic", partial(_if_roomy, goal, box), CLOSING)
-
-
-def _if_roomy(goal: Goal, box: dict[Term, Ends]) -> Fact:
-    state = goal.scope.state
-    pieces = PIECES * len(box) * 4**state.effort
-    pieces = min(pieces, PIECES + int(PIECES_A_SECOND * min(state.seconds_left(), 60)))
-    if not is_roomy(Term("abs", goal.f) if goal.op == "ne" else goal.f, box, pieces):
-        raise RefusedError("ball arithmetic would take too many pieces")
-    return on_box(box, pieces, goal.scope, goal.formula)
 
 
 def is_roomy(f: Term, box: dict[Term, Ends], pieces: int) -> bool:

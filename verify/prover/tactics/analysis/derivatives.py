@@ -14,6 +14,11 @@ from certiform.verify.prover.tactics.algebra import rewriting
 
 
 def derivatives(goal: Goal) -> Iterator[Move]:
+    """A derivative that exists is the formal one.
+
+    Before: d/dx[x*log(x)] >= 1
+    After: log(x) + 1 >= 1, and x > 0
+    """
     if has_op(goal.f, "derivative"):
         yield from rewriting.steps(goal, "differentiating", [_formal])
 

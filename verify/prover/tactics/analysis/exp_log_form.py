@@ -43,6 +43,11 @@ _Multiples = list[tuple[Term, Fraction]]
 
 
 def canonical(goal: Goal) -> Iterator[Move]:
+    """The laws of exp, log, roots and powers leave atoms that algebra cannot relate.
+
+    Before: log(x*y^2) <= exp(2*x)
+    After: log(x) + 2*log(y) <= exp(x)^2
+    """
     rules = _powers, _arguments, _roots, _logs, _exps
     return rewriting.steps(goal, "the laws of exp, log and powers", rules)
 

@@ -63,13 +63,21 @@ class Problem(NamedTuple):
 
 
 def at_the_start(goal: Goal) -> Iterator[Move]:
-    """Before the laws of exp and log rewrite a goal that no method has changed yet."""
+    """Interval arithmetic on the goal as it was typed, before any law makes the intervals wider.
+
+    Before: x^y + y^x >= 1/2, given 1/2 <= x <= 2 and 1/2 <= y <= 2
+    After: nothing
+    """
     if not goal.scope.local and not goal.is_algebraic:
         yield from with_room(goal)
 
 
 def with_room(goal: Goal) -> Iterator[Move]:
-    """Only where it seldom fails: with room at the lowest and the highest corner, or far out."""
+    """Interval arithmetic, where there is room at the lowest and the highest corner, or far out.
+
+    Before: exp(x) - x^2 > 0, given x >= 0
+    After: nothing
+    """
     if not is_enclosed(goal.f):
         return
     box = {x: interval(goal.scope, x) for x in variables(goal.f)}

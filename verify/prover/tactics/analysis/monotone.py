@@ -39,6 +39,11 @@ MAX_SAMPLES = 60
 
 
 def monotone(goal: Goal) -> Iterator[Move]:
+    """Monotonicity in one of several variables, from an anchor at which the goal is easy.
+
+    Before: x*y <= exp(x) + y*log(y) - y
+    After: equality at x = log(y), and exp(x) - y has the sign of x - log(y)
+    """
     if not goal.is_inequality or is_iterated(goal.f) or len(variables(goal.f)) < 2:
         return
     ways = []
@@ -156,7 +161,11 @@ def _between(scope: Scope, x: Term, t: Term, inside: Term, side: int, slope: Ter
 
 
 def concave(goal: Goal) -> Iterator[Move]:
-    """What is concave in x rises from one end of x's range, or falls to the other."""
+    """Concavity: what is concave in x rises from one end of x's range, or falls to the other.
+
+    Before: log(a + y) >= (1 - a)*log(y) + a*log(1 + y), given 0 < a < 1
+    After: the goal at a = 0 and at a = 1, and its derivative in a falls
+    """
     scope = goal.scope
     if (
         not goal.is_inequality

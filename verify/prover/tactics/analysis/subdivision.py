@@ -19,20 +19,19 @@ from certiform.verify.kernel.building import (
     gt,
     le,
     log,
-    lt,
     mul,
     number,
 )
-from certiform.verify.kernel.numbers import Number, exact, is_exact
+from certiform.verify.kernel.numbers import Number, exact
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Method, Scope
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import all_atoms, is_iterated, minus, variables
 from certiform.verify.prover.numbers.constant_recognition import closed_forms
-from certiform.verify.prover.numbers.rational_functions import roots, tidy
+from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.algebra.factoring import by_multiple
 from certiform.verify.prover.tactics.algebra.substitution import by_substitution
 from certiform.verify.prover.tactics.analysis.boxes import (
@@ -66,6 +65,11 @@ class _Stretch(NamedTuple):
 
 
 def intervals(goal: Goal) -> Iterator[Move]:
+    """Monotonicity in one variable, on each stretch between the zeros of the derivative.
+
+    Before: exp(x) >= 1 + x
+    After: exp(x) - 1 >= 0, given x >= 0; and exp(x) - 1 <= 0, given x <= 0
+    """
     found = variables(goal.f)
     if not goal.is_inequality or is_iterated(goal.f) or [x.sort for x in found] != ["real"]:
         return
@@ -214,44 +218,3 @@ def _towards_infinity(form: Form, stretch: _Stretch, scope: Scope, formula: Term
         return by_substitution(scope, formula, definition, t, back, gt(t), le(t, bound))
     bounds = gt(t), le(t, tidy(div(unit, near)))
     return by_substitution(scope, formula, eq(x, div(unit, t)), t, div(unit, x), *bounds)
-
-
-def ranges(goal: Goal) -> Iterator[Move]:
-    """Constant bounds that the facts imply but do not state, guessed from the samples."""
-    scope, found = goal.scope, variables(goal.f)
-    if goal.is_algebraic or len(found) != 1:
-        return
-    [x] = found
-    stated = {limit.fact.formula for limit in scope.limits(x) if not limit.end.free}
-    others = [f for (_, f), fact in scope.relations(x) if fact.formula not in stated]
-    numbers = [sample.numbers[x] for sample in scope.samples(goal.f)]
-    places = [Fraction(int(each.p), int(each.q)) for each in numbers if is_exact(each)]
-    if not others or not places:
-        return
-    closed = [root for f in others if f.free == x.free for root in roots(f, x)]
-    closed = [root for root in closed if balls.is_moderate(balls.value(root, {}))]
-    guesses = []
-    for side, end, extreme in zip(
-        (-1, 1), interval(scope, x), (min(places), max(places)), strict=True
-    ):
-        margins = (Fraction(side, 10**digits) for digits in (2, 0))
-        near = [number(balls.simplest(*sorted((extreme, extreme + m)))) for m in margins]
-        candidates = sorted(
-            {*closed, *near * (abs(extreme) < 1000)}, key=lambda c: side * position(c)
-        )
-        guesses.append(
-            [
-                bound
-                for c in candidates
-                if end is None or side * position(c) < side * position(end)
-                for op in ((gt, ge) if side < 0 else (lt, le))
-                if scope.suggests(bound := op(x, c))
-            ]
-        )
-    if any(guesses):
-        yield Move("", partial(_with_ranges, goal, guesses), CLOSING)
-
-
-def _with_ranges(goal: Goal, guesses: list[list[Term]]) -> Fact:
-    shown = (next(filter(None, map(goal.scope.attempt, side)), None) for side in guesses)
-    return goal.scope.knowing(*filter(None, shown)).prove(goal.formula)

@@ -111,9 +111,6 @@ ESTIMATES = {
 
 
 _CALCULUS = {
-    "algebra.solver.positive_exp",
-    "algebra.identities.identities",
-    "algebra.roots.in_equations",
     "algebra.solver.small_goals",
     "analysis.boxes.constants",
     "analysis.circular.circular_first",

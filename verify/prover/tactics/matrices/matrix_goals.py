@@ -51,18 +51,15 @@ def rewriting(goal: Goal) -> Iterator[Move]:
     Before: trace(Q^T*A^T*A*Q) >= 0, given Q*Q^T = I
     After: norm(A)^2 >= 0
     """
-    if has_matrices(goal.f) or not goal.is_comparison:
-        yield _move(goal, briefly=_awaits_induction(goal))
+    yield Move("", partial(_within_its_share, goal), CLOSING)
 
 
-def in_full(goal: Goal) -> Iterator[Move]:
-    """The same, for a goal about numbers alone, or one that had a glance before an induction.
-
-    Before: c >= 0, given A^T*A = c*I(d) and d >= 1
-    After: c >= 0, given norm(A)^2 = c*d
-    """
-    if (goal.is_comparison and not has_matrices(goal.f)) or _awaits_induction(goal):
-        yield _move(goal, briefly=False)
+def _within_its_share(goal: Goal) -> Fact:
+    """In the first round, a goal that awaits an induction gets only a glance."""
+    scope = goal.scope
+    briefly = not scope.state.effort and _awaits_induction(goal)
+    with scope.state.within(SHARE if briefly else WHOLE_SHARE):
+        return _at_once(scope, goal.written, briefly)
 
 
 def cases(goal: Goal) -> Iterator[Move]:
@@ -89,19 +86,14 @@ def _awaits_induction(goal: Goal) -> bool:
     return Technique.INDUCTION not in goal.scope.path and any(inductions)
 
 
-def _move(goal: Goal, briefly: bool) -> Move:
-    run = partial(_at_once, goal.scope, goal.written, briefly)
-    return Move("", partial(_first, goal.scope, [run], SHARE if briefly else WHOLE_SHARE), CLOSING)
-
-
 def _in_case(scope: Scope, case: Term, formula: Term) -> Fact:
     denial = memoised.linearly(Term("not", case), tuple(scope.known.values()))
     return denial or memoised.discharge(case, scope.assuming(case).prove(formula))
 
 
-def _first(scope: Scope, ways: Iterable[_Way], share: float = SHARE) -> Fact:
+def _first(scope: Scope, ways: Iterable[_Way]) -> Fact:
     for way in ways:
-        with suppress(*FAILURES), scope.state.within(share):
+        with suppress(*FAILURES), scope.state.within(SHARE):
             return way()
     raise RefusedError("no law of matrices gives it")
 

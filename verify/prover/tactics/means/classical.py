@@ -51,7 +51,11 @@ def _in_sight(goal: Goal) -> Iterator[Sums]:
 
 
 def moves(goal: Goal) -> Iterator[Move]:
-    """Each kind of inequality in turn, with what the hypotheses give when they are added up."""
+    """Cauchy-Schwarz, Hölder or Jensen between the sums in sight, and the hypotheses added up.
+
+    Before: Sum(a(i), (i, 1, n))^2 <= n*c, given Sum(a(i)^2, (i, 1, n)) <= c
+    After: the same, given also Sum(a(i), (i, 1, n))^2 <= n*Sum(a(i)^2, (i, 1, n))
+    """
     for sums in _in_sight(goal):
         added = list(_hypotheses(sums))
         if added:

@@ -41,6 +41,11 @@ Partial = Callable[[Term], Term]
 
 
 def closed_forms(goal: Goal) -> Iterator[Move]:
+    """Gosper's algorithm guesses a closed form for a sum, and induction proves it.
+
+    Before: Sum(i*2^i, (i, 1, n)) <= n*2^(n + 1)
+    After: (n - 1)*2^(n + 1) + 2 <= n*2^(n + 1)
+    """
     for atom in (
         each
         for each in all_atoms(goal.f)
@@ -66,7 +71,11 @@ def _replace(goal: Goal, atom: Term, guess: Partial) -> Fact:
 
 
 def common_start(goal: Goal) -> Iterator[Move]:
-    """A sum whose lower end moves is the difference of two whose lower ends do not."""
+    """A sum whose lower end moves is the difference of two whose lower ends do not.
+
+    Before: Sum(1/i, (i, n + 1, 2*n)) <= 1
+    After: Sum(1/i, (i, 1, 2*n)) - Sum(1/i, (i, 1, n)) <= 1
+    """
     for atom in (each for each in all_atoms(goal.f) if each.op == "sum" and each.args[1].free):
         index, first, _, body = atom.args
         starts = (start for start in (ONE, ZERO) if goal.scope.suggests(ge(first, start)))

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from certiform.verify.kernel.normal import expanded
 from certiform.verify.kernel.operators import COUNTING
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.goals import CLOSING, ORDINARY, SIMPLIFYING, Goal, Move
+from certiform.verify.prover.engine.goals import CLOSING, ORDINARY, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import (
-    atoms,
     depends,
     has_op,
     is_iterated,
@@ -20,12 +19,15 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.tactics import induction
 from certiform.verify.prover.tactics.algebra.rewriting import in_sight
 from certiform.verify.prover.tactics.algebra.solver import solve
-from certiform.verify.prover.tactics.induction import is_in_induction
 from certiform.verify.prover.tactics.sequences.unfolding import shifted_powers
 
 
 def direct(goal: Goal) -> Iterator[Move]:
-    """On sums and sequences; and on powers of a fixed base, if the step is algebra alone."""
+    """Induction on the end of a sum or an index; or on an exponent, if the step is algebra alone.
+
+    Before: (1 + x)^n >= 1 + n*x
+    After: (1 + x)^(m + 1) >= 1 + (m + 1)*x, given (1 + x)^m >= 1 + m*x
+    """
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
         if iterated := [a for a in moving if is_iterated(a) or a.op in COUNTING]:
@@ -35,24 +37,17 @@ def direct(goal: Goal) -> Iterator[Move]:
             yield from induction.moves(goal, n, 1, _by_algebra, weight=CLOSING)
 
 
-def dead_end(goal: Goal) -> Iterator[Move]:
-    """Where the hypothesis of an induction on a sum is too weak, other tactics cannot help."""
-
-    def give_up() -> Fact:
-        raise RefusedError("the induction hypothesis is too weak")
-
-    for atom in atoms(goal.f):
-        if atom.op == "sum" and is_in_induction(goal.scope, atom) and goal.scope.limits(atom):
-            yield Move("", give_up, 2 * SIMPLIFYING)
-
-
 def _by_algebra(scope: Scope, formula: Term) -> Fact:
     equations = [prove() for _, prove in shifted_powers(scope, in_sight(scope, formula))]
     return scope.by_rewriting(formula, equations, solve)
 
 
 def on_powers_or_pairs(goal: Goal) -> Iterator[Move]:
-    """On any power; and one more value at a time, for a negative base or a sequence."""
+    """Induction on any exponent; and with one more first value, for a negative base or a sequence.
+
+    Before: (1 + x)^n >= 1 + n*x, given x >= -2
+    After: the same at m + 2, given it at m and at m + 1
+    """
     for n in _counters(goal):
         moving = [atom for atom in opaque_atoms(goal.f) if depends(atom, n)]
         powers = [atom for atom in moving if is_power(atom)]

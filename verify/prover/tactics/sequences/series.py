@@ -182,6 +182,11 @@ def _divergence(scope: Scope, formula: Term) -> Fact:
 
 
 def moves(goal: Goal) -> Iterator[Move]:
+    """A series has a closed form, or a bound from a guess at its tail or on its partial sums.
+
+    Before: Sum(j*q^j, (j, 1, oo)) <= 2
+    After: q/(1 - q)^2 <= 2
+    """
     for atom in [each for each in all_atoms(goal.f) if each.op == "series"][:1]:
         if indexed(atom):
             yield Move(
@@ -192,7 +197,11 @@ def moves(goal: Goal) -> Iterator[Move]:
 
 
 def as_a_bound(goal: Goal) -> Iterator[Move]:
-    """A finite sum of geometric terms with no closed form is at most its series."""
+    """A finite sum of geometric terms with no closed form is at most its series.
+
+    Before: Sum(q^j*sqrt(j), (j, 1, n)) <= c
+    After: Sum(q^j*sqrt(j), (j, 1, oo)) <= c
+    """
     for atom in (each for each in atoms(goal.f) if each.op == "sum" and goal.is_inequality):
         index, first, last, body = atom.args
         falls = all(each.ratio != ONE for each in tails.by_powers(body, index))

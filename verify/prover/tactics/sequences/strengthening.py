@@ -25,7 +25,11 @@ from certiform.verify.prover.tactics.sequences.termwise import as_one
 
 
 def through_a_sum(goal: Goal) -> Iterator[Move]:
-    """As in Gronwall's lemma: a member is bounded by a sum of earlier ones, so bound that sum."""
+    """As in Gronwall's lemma: a member is bounded by a sum of earlier ones, so bound that sum.
+
+    Before: a(n) <= (1 + h)^n, given for all t: a(t) <= 1 + h*Sum(a(i), (i, 0, t - 1))
+    After: 1 + h*Sum(a(i), (i, 0, n - 1)) <= (1 + h)^n, by induction
+    """
     summing = (fact for fact in goal.scope.universals if has_op(fact.formula, "sum"))
     if goal.is_inequality and any(indexed(fact.formula) & indexed(goal.f) for fact in summing):
         yield Move("induction: on the sum that bounds it", partial(_through_a_sum, goal), CLOSING)
@@ -43,7 +47,11 @@ def _through_a_sum(goal: Goal) -> Fact:
 
 
 def with_a_potential(goal: Goal) -> Iterator[Move]:
-    """Where the terms of a sum almost telescope, the goal should hold without the last one."""
+    """Where the terms of a sum almost telescope, the goal should hold without the last one.
+
+    Before: Sum(b(t), (t, 0, n)) <= a(0), given for all t: a(t + 1) <= a(t) - b(t)
+    After: Sum(b(t), (t, 0, n)) <= a(0) - a(n + 1), by induction
+    """
     sums = [atom for atom in atoms(goal.f) if atom.op == "sum" and indexed(atom)]
     if not goal.is_inequality or not sums:
         return

@@ -93,6 +93,11 @@ def recursions(scope: Scope, term: Term) -> Iterator[Recursion]:
 
 
 def moves(goal: Goal) -> Iterator[Move]:
+    """Telescoping or unrolling: a "for all" about one step is added or multiplied up over a range.
+
+    Before: n*min(b(t), (t, 0, n - 1)) <= a(0), given for all t: a(t + 1) <= a(t) - b(t)
+    After: the same, given a(n) + Sum(b(t), (t, 0, n - 1)) <= a(0)
+    """
     if goal.op == "ne":
         return
     for recursion in recursions(goal.scope, goal.f):

@@ -35,7 +35,13 @@ MAX_WEIGHTS = 3
 
 
 def termwise(goal: Goal) -> Iterator[Move]:
-    """Inside a term, only for a sum that depends on that term's index."""
+    """A goal that is linear in some sums, from the same goal about one term of each.
+
+    Inside a term, it is only for a sum that depends on that term's index.
+
+    Before: Sum(w(i)*a(i), (i, 1, n)) <= c*Sum(w(i), (i, 1, n))
+    After: w(i)*a(i) <= c*w(i), given 1 <= i <= n
+    """
     sums = [atom for atom in atoms(goal.f) if atom.op == "sum"]
     if Technique.TERMWISE in goal.scope.path[:-1]:
         index = goal.scope.local[-1].args[0] if goal.scope.local else ONE

@@ -22,6 +22,11 @@ _Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def unfold(goal: Goal) -> Iterator[Move]:
+    """A power, a sum or a recurrence is written with a shorter one that is in sight.
+
+    Before: Sum(1/i, (i, 1, n + 1)) >= Sum(1/i, (i, 1, n))
+    After: 1/(n + 1) >= 0
+    """
     return rewriting.steps(goal, "", (_sums, _sequences, shifted_powers))
 
 
