@@ -11,7 +11,7 @@ from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import has_matrices, has_op
+from certiform.verify.prover.numbers.atoms import has_matrices, has_op, linked
 
 
 def named_values(*formulas: Term) -> frozenset[Term]:
@@ -123,12 +123,8 @@ def plainly(scope: Scope, condition: Term) -> Fact | None:
         return restated(condition) if simple == TRUE else None
     if fact := scope.known.get(simple):
         return restated(condition, fact)
-    facts, free = [fact for fact in scope.facts if _is_linear(fact.formula)], condition.free
-    while True:
-        linked = [fact for fact in facts if fact.formula.free & free]
-        if (wider := free.union(*(fact.formula.free for fact in linked))) == free:
-            return memoised.linearly(condition, linked)
-        free = wider
+    facts = [fact for fact in scope.facts if _is_linear(fact.formula)]
+    return memoised.linearly(condition, linked(condition.free, facts, lambda f: f.formula.free))
 
 
 def applied(scope: Scope, law: Fact, values: dict[Term, Term], *given: Fact) -> Fact:

@@ -274,3 +274,18 @@ def branches(atom: Term) -> dict[Term, Term]:
             return {x: atom.args[1], opposite(x): atom.args[2]}
     beats = le if atom.op == "min" else ge
     return {all_of(*(beats(a, b) for b in atom.args if b != a)): a for a in atom.args}
+
+
+def grouped(term: Term, is_outer: Callable[[Term], object]) -> dict[poly.Monomial, poly.Polynomial]:
+    """A number as a polynomial in some of its atoms: the coefficient of each product of those."""
+    groups: dict[poly.Monomial, poly.Polynomial] = {}
+    for monomial, coefficient in expanded(term).items():
+        outer = tuple(factor for factor in monomial if is_outer(factor[0]))
+        groups.setdefault(outer, {})[tuple(f for f in monomial if f not in outer)] = coefficient
+    return groups
+
+
+def collected(term: Term, is_outer: Callable[[Term], object]) -> dict[Term, Term]:
+    """The same, as terms."""
+    groups = grouped(term, is_outer).items()
+    return {poly.to_term({outer: Fraction(1)}): poly.to_term(rest) for outer, rest in groups}

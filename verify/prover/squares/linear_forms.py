@@ -9,6 +9,7 @@ from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import div, mul, number, power
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.numbers.atoms import grouped
 from certiform.verify.prover.numbers.function_field import Field, Quotient
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.numbers.rational_functions import rational
@@ -52,12 +53,7 @@ def key_of(monomial: poly.Monomial) -> Key:
 
 
 def read_form(term: Term, parameters: Parameters) -> Form:
-    parts: dict[poly.Monomial, poly.Polynomial] = {}
-    for monomial, coefficient in expanded(term).items():
-        unknowns = tuple(factor for factor in monomial if is_unknown(factor[0]))
-        rest = tuple(factor for factor in monomial if factor not in unknowns)
-        parts.setdefault(unknowns, {})[rest] = coefficient
-    one = parameters.field.one
+    one, parts = parameters.field.one, grouped(term, is_unknown)
     return combined((parameters.value(c), {key_of(m): one}) for m, c in parts.items())
 
 

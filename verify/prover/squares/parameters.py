@@ -25,6 +25,7 @@ from certiform.verify.prover.numbers.atoms import (
     by_size,
     has_matrices,
     is_inverse,
+    linked,
     opaque_atoms,
     relation,
     root_degree,
@@ -64,13 +65,13 @@ def shown(scope: Scope, formula: Term) -> Fact | None:
     formula, wanted = normal(formula), formula
     if fact := scope.known.get(formula) or scope.recall(formula):
         return restated(wanted, fact)
-    linked = tuple(_linked(scope, parameters_of(formula))[0])
+    related = tuple(_linked(scope, parameters_of(formula))[0])
     if formula == FALSE:
-        linked = tuple(each for each in scope.facts if is_plain(each.formula))
+        related = tuple(each for each in scope.facts if is_plain(each.formula))
     own = set(opaque_atoms(formula))
-    close = tuple(each for each in linked if own.issuperset(opaque_atoms(each.formula)))
+    close = tuple(each for each in related if own.issuperset(opaque_atoms(each.formula)))
     is_hard = bool(own)
-    for premises in dict.fromkeys([close, linked]):
+    for premises in dict.fromkeys([close, related]):
         seconds = min(SOLVER_SECONDS * (1 + scope.state.effort), scope.state.seconds_left())
         key = "sign", formula, premises
         if scope.state.solver_answers.get(key, 0) < seconds:
@@ -245,8 +246,5 @@ class Parameters:
 def _linked(scope: Scope, found: set[Term]) -> tuple[Sequence[Fact], set[Term]]:
     """The facts that a chain of shared parameters links to some, and all their parameters."""
     plain = {f: parameters_of(f.formula) for f in scope.facts if is_plain(f.formula)}
-    while True:
-        linked = [fact for fact, own in plain.items() if any(atom.free for atom in own & found)]
-        if (wider := found.union(*(plain[fact] for fact in linked))) == found:
-            return linked, found
-        found = wider
+    near = linked(found, list(plain), lambda fact: (a for a in plain[fact] if a.free))
+    return near, found.union(*(plain[fact] for fact in near))

@@ -247,7 +247,7 @@ _RECORDS = (
     Tactic(470, "algebra.substitution.arguments", "a change of variable", sampled, SMOOTH, ""),
     Tactic(480, "sequences.series.as_a_bound", "a bound on a sum", sampled, ("sum",), ""),
     Tactic(490, "sequences.scalar_induction.direct", "induction", sampled, ("integer",), ""),
-    Tactic(500, "sequences.closed_forms.closed_forms", "a closed form", sampled, ("sum",), ""),
+    Tactic(500, "analysis.closed_forms.closed_forms", "a closed form", sampled, ("sum",), ""),
     Tactic(510, "algebra.floors.residues", "cases", sampled, ("floor",), ""),
     Tactic(520, "algebra.floors.meaning", "the meaning of floor", sampled, ("floor",), ""),
     Tactic(530, "algebra.pieces.pieces", "cases", sampled, PIECEWISE, ""),
@@ -264,11 +264,13 @@ _RECORDS = (
     Tactic(580, "algebra.factoring.factors", "factoring", sampled, (), ""),
     Tactic(590, "analysis.bounds.on_sums", "a bound on a sum", sampled, ("sum",), ""),
     Tactic(
-        600, "sequences.closed_forms.common_start", "a common start for sums", sampled, ("sum",), ""
+        600, "analysis.closed_forms.common_start", "a common start for sums", sampled, ("sum",), ""
     ),
-    Tactic(610, "algebra.integers.short_sums", "cases", sampled, ("sum",), ""),
+    Tactic(610, "analysis.integers.short_sums", "cases", sampled, ("sum",), ""),
     Tactic(650, "analysis.logarithms.of_powers", "taking logarithms", sampled, ("exp",), ""),
-    Tactic(660, "algebra.integers.as_reals", "integers as real numbers", sampled, ("integer",), ""),
+    Tactic(
+        660, "analysis.integers.as_reals", "integers as real numbers", sampled, ("integer",), ""
+    ),
     Tactic(670, "analysis.interval_arithmetic.with_room", "interval arithmetic", sampled, (), ""),
     Tactic(690, "algebra.substitution.exponentials", "a change of variable", sampled, ("exp",), ""),
     Tactic(

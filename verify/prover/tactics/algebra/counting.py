@@ -1,12 +1,11 @@
 """Writes binomial coefficients with factorials, and a factorial with a smaller one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, all_of, between, eq, ge, gt, lt, sub
 from certiform.verify.kernel.operators import COUNTING
-from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import SIMPLIFYING, Goal, Move
@@ -15,10 +14,9 @@ from certiform.verify.prover.laws import exp_log
 from certiform.verify.prover.laws.deriving import M, N
 from certiform.verify.prover.numbers.atoms import all_atoms, constant_gap, has_op
 from certiform.verify.prover.tactics.algebra import rewriting
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 
 MAX_GAP = 10
-
-_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def counting(goal: Goal) -> Iterator[Move]:
@@ -39,7 +37,7 @@ def counting(goal: Goal) -> Iterator[Move]:
     yield from rewriting.steps(goal, "the laws of factorials", (_binomials, _factorials))
 
 
-def _binomials(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _binomials(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in (each for each in found if each.op == "binomial"):
         n, k = atom.args
         if scope.suggests(lt(k)) or scope.suggests(gt(k, n)):
@@ -48,7 +46,7 @@ def _binomials(scope: Scope, found: Sequence[Term]) -> _Proposals:
             yield atom, partial(scope.apply, exp_log.binomial_as_quotient(), {N: n, M: k})
 
 
-def _factorials(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _factorials(scope: Scope, found: Sequence[Term]) -> Proposals:
     counts = {atom: atom.args[0] for atom in found if atom.op == "factorial"}
     for atom, count in counts.items():
         gaps = (constant_gap(count, other) or 0 for other in counts.values())

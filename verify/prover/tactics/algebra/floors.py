@@ -1,7 +1,7 @@
 """Floors, and so ceilings and remainders."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from certiform.verify.kernel import polynomial as poly
@@ -16,6 +16,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.deriving import N, X, algebraic
 from certiform.verify.prover.numbers.atoms import all_atoms, atoms, coefficients, depends, variables
 from certiform.verify.prover.tactics.algebra import rewriting
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 
 MAX_PERIOD = 12
 
@@ -99,7 +100,7 @@ def whole_parts(goal: Goal) -> Iterator[Move]:
     return rewriting.steps(goal, "", (_whole_parts,))
 
 
-def _whole_parts(scope: Scope, found: Sequence[Term]) -> Iterator[tuple[Term, Callable[[], Fact]]]:
+def _whole_parts(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in (each for each in found if each.op == "floor"):
         summands = expanded(atom.args[0]).items()
         if whole := {m: c for m, c in summands if m and poly.is_whole({m: c})}:

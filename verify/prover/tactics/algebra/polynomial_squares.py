@@ -17,7 +17,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers import polynomial_rings
 from certiform.verify.prover.numbers.atoms import has_matrices, sqrt, variables
-from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
+from certiform.verify.prover.squares.gram_proof import nonnegative
 
 MAX_MONOMIALS = 20
 _SIZE = variable("#size", "integer")

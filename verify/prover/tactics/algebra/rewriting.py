@@ -12,8 +12,10 @@ from certiform.verify.prover.numbers.atoms import all_atoms, by_size, opaque_ato
 
 MAX_ROUNDS = 12
 
-Rule = Callable[[Scope, Sequence[Term]], Iterator[tuple[Term, Callable[[], Fact]]]]
-"""From the atoms in sight: those to replace, each with a way to prove its equation."""
+Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
+"""Atoms to replace, each with a way to prove its equation."""
+Rule = Callable[[Scope, Sequence[Term]], Proposals]
+"""It is given the atoms in sight."""
 
 
 def steps(goal: Goal, text: str, rules: Sequence[Rule]) -> Iterator[Move]:
@@ -29,16 +31,21 @@ def in_sight(scope: Scope, formula: Term) -> list[Term]:
 
 
 def rewrite(rules: Sequence[Rule], done: int, scope: Scope, formula: Term) -> Fact:
-    found = in_sight(scope, formula)
-    for rule in rules if done < MAX_ROUNDS else ():
+    if done < MAX_ROUNDS and (equations := one_round(rules, scope, in_sight(scope, formula))):
+        return scope.by_rewriting(formula, equations, partial(rewrite, rules, done + 1))
+    if not done:
+        raise RefusedError("no equation is proved")
+    return scope.prove(formula)
+
+
+def one_round(rules: Sequence[Rule], scope: Scope, found: Sequence[Term]) -> list[Fact]:
+    """The equations of the first rule that has some. None is about an atom inside another's."""
+    for rule in rules:
         equations: dict[Term, Fact] = {}
         for atom, prove in rule(scope, found):
             if equations.keys().isdisjoint(atom.subterms()):
                 with suppress(RefusedError):
                     equations[atom] = prove()
         if equations:
-            onwards = partial(rewrite, rules, done + 1)
-            return scope.by_rewriting(formula, list(equations.values()), onwards)
-    if not done:
-        raise RefusedError("no equation is proved")
-    return scope.prove(formula)
+            return list(equations.values())
+    return []

@@ -27,13 +27,12 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.constant_recognition import with_pi
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.tactics.algebra import rewriting
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 from certiform.verify.prover.tactics.analysis import exp_log_form
 
 MAX_MULTIPLE = 12
 _TEXT = "the laws of sin and cos"
 _PI: poly.Monomial = ((PI, 1),)
-
-_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def special_angles(goal: Goal) -> Iterator[Move]:
@@ -103,11 +102,11 @@ def _is_zero(scope: Scope, angle: Term) -> Fact:
     return scope.apply(trigonometry.angle_is_zero(), {X: angle}, sine)
 
 
-def _arguments(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _arguments(scope: Scope, found: Sequence[Term]) -> Proposals:
     return exp_log_form.in_lowest_terms(scope, [atom for atom in found if atom.op in CIRCULAR])
 
 
-def _arc_values(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _arc_values(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in found:
         value = with_pi(atom) if atom.op in ARCS else atom
         if value != atom and expanded(value).get(_PI, Fraction(0)).denominator in PARTS_OF_PI:
@@ -118,7 +117,7 @@ def _arc_value(scope: Scope, atom: Term, value: Term) -> Fact:
     return restated(eq(atom, value), _is_zero(scope.blank(), sub(atom, value)))
 
 
-def _parts_of_pi(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _parts_of_pi(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in (each for each in found if each.op in (*WAVES, "tan")):
         terms = expanded(angle := atom.args[0])
         share = terms.get(_PI, Fraction(0))
@@ -140,7 +139,7 @@ def _parts_of_pi(scope: Scope, found: Sequence[Term]) -> _Proposals:
                 yield atom, partial(scope.apply, trigonometry.at_whole_turns(), {N: count[0]})
 
 
-def _of_arcs(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _of_arcs(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in found:
         if atom.op in (*WAVES, "tan") and (arc := atom.args[0]).op in ARCS:
             if atom.op == "tan":
@@ -152,14 +151,14 @@ def _of_arcs(scope: Scope, found: Sequence[Term]) -> _Proposals:
                 )
 
 
-def _definitions(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _definitions(scope: Scope, found: Sequence[Term]) -> Proposals:
     laws = {"tan": trigonometry.tan_as_quotient, "asinh": trigonometry.asinh_as_log}
     for atom in found:
         if atom.op in laws:
             yield atom, partial(scope.apply, laws[atom.op](), {X: atom.args[0]})
 
 
-def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _sums(scope: Scope, found: Sequence[Term]) -> Proposals:
     angles = {atom: expanded(atom.args[0]) for atom in found if atom.op in WAVES}
     for atom, terms in angles.items():
         monomial, weight = max(terms.items())

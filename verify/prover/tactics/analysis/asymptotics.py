@@ -57,7 +57,7 @@ class _Way(NamedTuple):
 
 
 def windows(goal: Goal) -> Iterator[Move]:
-    """A window beside a tight point, a pole or infinity is settled by slopes; intervals do the rest.
+    """Slopes settle a window beside a tight point, a pole or infinity; intervals do the rest.
 
     Before: sin(x) >= x - x^3/6, given x >= 0
     After: cos(x) >= 1 - x^2/2, given 0 <= x <= 1; and the goal, given x >= 1

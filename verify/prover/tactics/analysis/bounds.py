@@ -40,9 +40,8 @@ from certiform.verify.prover.numbers.atoms import (
 )
 from certiform.verify.prover.numbers.rational_functions import factored, tidy
 from certiform.verify.prover.numbers.sampling import Sample
-from certiform.verify.prover.tactics.analysis import taylor_bounds
+from certiform.verify.prover.tactics.analysis import closed_forms, taylor_bounds
 from certiform.verify.prover.tactics.induction import is_in_induction
-from certiform.verify.prover.tactics.sequences import closed_forms
 
 MAX_ATOMS = 4
 MAX_TRIALS = 400

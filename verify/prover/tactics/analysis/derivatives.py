@@ -1,6 +1,6 @@
 """A derivative that exists is the formal one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from certiform.verify.kernel.building import eq
@@ -11,6 +11,7 @@ from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.tactics.algebra import rewriting
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 
 
 def derivatives(goal: Goal) -> Iterator[Move]:
@@ -23,7 +24,7 @@ def derivatives(goal: Goal) -> Iterator[Move]:
         yield from rewriting.steps(goal, "differentiating", [_formal])
 
 
-def _formal(scope: Scope, found: Sequence[Term]) -> Iterator[tuple[Term, Callable[[], Fact]]]:
+def _formal(scope: Scope, found: Sequence[Term]) -> Proposals:
     return ((atom, partial(_equation, scope, atom)) for atom in found if atom.op == "derivative")
 
 

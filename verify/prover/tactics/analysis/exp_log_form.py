@@ -1,7 +1,7 @@
 """The laws of exp, log, roots and powers, used to leave atoms that algebra cannot relate."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -34,11 +34,11 @@ from certiform.verify.prover.numbers.rational_functions import Powers, factored,
 from certiform.verify.prover.tactics.algebra import rewriting
 from certiform.verify.prover.tactics.algebra.factoring import product_sign
 from certiform.verify.prover.tactics.algebra.identities import equal
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 
 MAX_DEGREE = 24
 LARGEST_FACTORED = 10**12
 
-_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 _Multiples = list[tuple[Term, Fraction]]
 
 
@@ -52,7 +52,7 @@ def canonical(goal: Goal) -> Iterator[Move]:
     return rewriting.steps(goal, "the laws of exp, log and powers", rules)
 
 
-def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _powers(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in found:
         of_exp = root_degree(atom) and atom.args[0].op == "exp"
         if is_power(atom) or of_exp:
@@ -62,12 +62,12 @@ def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
                 yield atom, partial(scope.apply, rules.textbook(law), {X: base, Y: exponent})
 
 
-def _arguments(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _arguments(scope: Scope, found: Sequence[Term]) -> Proposals:
     fitting = [a for a in found if a.op in ("exp", "floor", "abs") or is_power(a)]
     return in_lowest_terms(scope, fitting)
 
 
-def in_lowest_terms(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def in_lowest_terms(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in found:
         if (simpler := tidy(atom.args[0])) != atom.args[0]:
             yield atom, partial(_congruent, scope, atom, simpler)
@@ -106,7 +106,7 @@ def _primes(constant: Fraction) -> Powers:
     return tuple(found)
 
 
-def _roots(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _roots(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in filter(root_degree, found):
         degree = root_degree(atom)
         constant, powers = _positive_factors(scope, atom.args[0], {0, 1})
@@ -129,7 +129,7 @@ def _split_root(scope: Scope, atom: Term, parts: Powers) -> Fact:
     return scope.apply(exp_log.root_of_power(degree), {A: atom.args[0], B: root}, *given)
 
 
-def _logs(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _logs(scope: Scope, found: Sequence[Term]) -> Proposals:
     for atom in (each for each in found if each.op == "log"):
         [argument] = atom.args
         if argument.op == "exp":
@@ -158,7 +158,7 @@ def _split_log(scope: Scope, atom: Term, powers: _Multiples) -> Fact:
     return scope.apply(law, {A: atom.args[0], B: whole, C: total}, same, *given)
 
 
-def _exps(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _exps(scope: Scope, found: Sequence[Term]) -> Proposals:
     """Logarithms come out of exponents; then all exponents are multiples of a few."""
     exps, settled = [atom for atom in found if atom.op == "exp"], True
     for atom in exps:

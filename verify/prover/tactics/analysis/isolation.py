@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
-from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import ZERO, add, mul
 from certiform.verify.kernel.calculus import differentiate
-from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.engine.goals import Goal
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
     atoms,
     coefficients,
+    collected,
     depends,
+    grouped,
     is_opaque,
     opaque_atoms,
     replaced,
@@ -53,7 +53,7 @@ class Form:
             own = [atom for atom in opaque_atoms(base) if depends(atom, self.x)]
             others += sum(1 for atom in opaque_atoms(base) if atom.free and atom not in own)
             if own and sum(depends(each, self.x) for each in generators(base)) > 1:
-                moving += len(own) + len(_grouped(base, own))
+                moving += len(own) + len(grouped(base, own.__contains__))
         return moving, others, sum(map(size, deciding)) + size(self.g) // 4
 
 
@@ -109,23 +109,10 @@ def _definite(goal: Goal, x: Term, powers: Powers, margin: bool = False) -> Powe
     return orient(scope, tuple(kept))
 
 
-def _grouped(term: Term, outer: list[Term]) -> dict[poly.Monomial, poly.Polynomial]:
-    """The coefficient of each product of the `outer` atoms."""
-    groups: dict[poly.Monomial, poly.Polynomial] = {}
-    for monomial, coefficient in expanded(term).items():
-        key = tuple(factor for factor in monomial if factor[0] in outer)
-        groups.setdefault(key, {})[tuple(f for f in monomial if f not in key)] = coefficient
-    return groups
-
-
 def _divided(f: Term, ratio: Powers) -> Term:
     """f over the factors, with the coefficient of each logarithm in lowest terms."""
     inverse = product(tuple((base, -k) for base, k in ratio))
     inside = {atom for base, _ in ratio for atom in all_atoms(base)}
     inside.update(a for base, k in factored(f).powers if k < 0 for a in all_atoms(base))
-    groups = _grouped(f, [atom for atom in atoms(f) if is_opaque(atom) and atom not in inside])
-    parts = (
-        mul(poly.to_term({key: Fraction(1)}), tidy(mul(poly.to_term(rest), inverse)))
-        for key, rest in groups.items()
-    )
-    return normal(add(*parts))
+    groups = collected(f, lambda atom: is_opaque(atom) and atom not in inside)
+    return normal(add(*(mul(outer, tidy(mul(rest, inverse))) for outer, rest in groups.items())))

@@ -20,7 +20,7 @@ def _is_hard(atom: Term) -> bool:
 
 
 def of_powers(goal: Goal) -> Iterator[Move]:
-    """Logarithms of both sides, where an exponent is more than linear and would outlast derivatives.
+    """Logarithms of both sides, where no derivative would get rid of an exponent.
 
     Before: (1 + 1/x)^x <= exp(1)
     After: x*log(1 + 1/x) <= 1

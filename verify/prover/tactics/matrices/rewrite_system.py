@@ -25,6 +25,7 @@ from certiform.verify.prover.numbers.atoms import all_atoms, atoms, has_matrices
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.parameters import shown
+from certiform.verify.prover.squares.setting import gathered
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.matrices import letter_equations
 from certiform.verify.prover.tactics.matrices.completion import (
@@ -35,7 +36,6 @@ from certiform.verify.prover.tactics.matrices.completion import (
     Zero,
     summed,
 )
-from certiform.verify.prover.tactics.vectors.relevance import gathered
 
 LONGEST_OVERLAP = 8
 MOST_OVERLAPS = 80

@@ -1,7 +1,6 @@
 """Equations that bring the sums, products and powers in sight to the same indices."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from itertools import permutations
 
@@ -24,11 +23,9 @@ from certiform.verify.prover.numbers.atoms import (
     variables,
 )
 from certiform.verify.prover.numbers.indices import indexed, patterns, places, shifts
+from certiform.verify.prover.tactics.algebra.rewriting import MAX_ROUNDS, Proposals, one_round
 
 MAX_GAP = 6
-MAX_ROUNDS = 12
-
-_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def aligned(scope: Scope, formulas: Sequence[Term], done: Sequence[Fact] = ()) -> list[Fact]:
@@ -37,29 +34,12 @@ def aligned(scope: Scope, formulas: Sequence[Term], done: Sequence[Fact] = ()) -
     for _ in range(MAX_ROUNDS):
         rules = tuple(each.formula for each in equations)
         found = sorted({atom for each in formulas for atom in all_atoms(normal(each, rules))})
-        if not (new := _round(scope, found)):
+        if not (
+            new := one_round((_reindexed, _peeled, _inside, _powers, _exponentials), scope, found)
+        ):
             break
         equations += new
     return equations
-
-
-def _round(scope: Scope, found: Sequence[Term]) -> list[Fact]:
-    folds = [atom for atom in found if atom.op in SCALAR_FOLDS]
-    for proposals in (
-        _reindexed(scope, folds),
-        _peeled(scope, folds),
-        _inside(scope, folds),
-        _powers(scope, found),
-        _exponentials(found),
-    ):
-        new: dict[Term, Fact] = {}
-        for atom, prove in proposals:
-            if new.keys().isdisjoint(atom.subterms()):
-                with suppress(RefusedError):
-                    new[atom] = prove()
-        if new:
-            return list(new.values())
-    return []
 
 
 def _leads(one: Term, others: Sequence[Term]) -> bool:
@@ -67,7 +47,7 @@ def _leads(one: Term, others: Sequence[Term]) -> bool:
     return any(gap is not None and 0 < gap <= MAX_GAP for gap in gaps)
 
 
-def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _powers(scope: Scope, found: Sequence[Term]) -> Proposals:
     powers = [atom for atom in found if is_power(atom) and atom.args[1].sort == "integer"]
     for atom in powers:
         base, exponent = atom.args
@@ -76,7 +56,7 @@ def _powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
             yield atom, partial(applied, scope, law, {X: base, N: sub(exponent, ONE)})
 
 
-def _exponentials(found: Sequence[Term]) -> _Proposals:
+def _exponentials(_: Scope, found: Sequence[Term]) -> Proposals:
     """exp(x + y) beside exp(x), where x depends on an index."""
     exps = sorted((atom for atom in found if atom.op == "exp"), key=by_size, reverse=True)
     for atom, other in permutations(exps, 2):
@@ -87,8 +67,9 @@ def _exponentials(found: Sequence[Term]) -> _Proposals:
             yield atom, partial(memoised.instance, memoised.textbook("exp-of-sum"), values)
 
 
-def _reindexed(scope: Scope, folds: Sequence[Term]) -> _Proposals:
+def _reindexed(scope: Scope, found: Sequence[Term]) -> Proposals:
     """Where two sums have a sequence in common, each looks at it from its own index upwards."""
+    folds = [atom for atom in found if atom.op in SCALAR_FOLDS]
     for atom in folds:
         index, *_, body = atom.args
         others = [each for each in folds if each != atom and indexed(each) & indexed(body)]
@@ -102,16 +83,17 @@ def _reindexed(scope: Scope, folds: Sequence[Term]) -> _Proposals:
             yield atom, partial(applied, scope, range_laws.reflected(atom.op), values)
 
 
-def _peeled(scope: Scope, folds: Sequence[Term]) -> _Proposals:
+def _peeled(scope: Scope, found: Sequence[Term]) -> Proposals:
     """A range that is longer than another by a few terms gives those terms up."""
+    folds = [atom for atom in found if atom.op in SCALAR_FOLDS]
     for atom in folds:
         _, first, last, body = atom.args
         near = [each.args for each in folds if constant_gap(first, each.args[1]) is not None]
         if atom.op == "sum" and body == ONE:
             yield atom, partial(_length, scope, atom)
         elif _leads(last, [end for _, _, end, _ in near]):
-            law = memoised.textbook(f"{atom.op.removeprefix('range_')}-step")
-            yield atom, partial(applied, scope, law, {**parts_of(atom), N: sub(last, ONE)})
+            law = range_laws.one_more(atom.op, body, sub(last, ONE), first, atom.args[0])
+            yield atom, partial(applied, scope, law, {})
         elif any(
             _leads(each.args[1], [first]) and constant_gap(last, each.args[2]) is not None
             for each in folds
@@ -128,8 +110,9 @@ def _length(scope: Scope, ones: Term) -> Fact:
     return restated(eq(ones, count), condition)
 
 
-def _inside(scope: Scope, folds: Sequence[Term]) -> _Proposals:
+def _inside(scope: Scope, found: Sequence[Term]) -> Proposals:
     """The terms of sums and the like, aligned with each other at one arbitrary index."""
+    folds = [atom for atom in found if atom.op in SCALAR_FOLDS]
     i = scope.fresh("i", "integer", *folds)
     bodies = {atom: normal(substitute(atom.args[3], {atom.args[0]: i})) for atom in folds}
     nested = [

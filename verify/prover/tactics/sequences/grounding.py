@@ -26,6 +26,7 @@ from certiform.verify.prover.numbers.atoms import (
     coefficients,
     has_op,
     is_power,
+    linked,
     opaque_atoms,
     relation,
     variables,
@@ -225,18 +226,15 @@ def _sign(
 def _relevant(goal: Term, formulas: list[Term]) -> list[Term]:
     """Those that shared unknowns link to the goal, less those that one unknown can satisfy."""
     while True:
-        unknowns, linked = _unknowns(goal), list[Term]()
-        while (wider := [f for f in formulas if unknowns & _unknowns(f) or not f.free]) != linked:
-            linked = wider
-            unknowns = unknowns.union(*map(_unknowns, linked))
+        found = set(linked(_unknowns(goal), formulas, _unknowns))
+        near = [f for f in formulas if f in found or not f.free]
+        others = frozenset[Term]().union(*map(_unknowns, near)) - _unknowns(goal)
         idle = {
-            x
-            for x in unknowns - _unknowns(goal)
-            if {_pull(f, x) for f in linked if x in _unknowns(f)} in ({1}, {-1})
+            x for x in others if {_pull(f, x) for f in near if x in _unknowns(f)} in ({1}, {-1})
         }
         if not idle:
-            return linked if linked or goal.free else formulas
-        formulas = [f for f in linked if idle.isdisjoint(_unknowns(f))]
+            return near if near or goal.free else formulas
+        formulas = [f for f in near if idle.isdisjoint(_unknowns(f))]
 
 
 @lru_cache(maxsize=50_000)

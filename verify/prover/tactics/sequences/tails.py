@@ -28,6 +28,7 @@ from certiform.verify.prover.numbers.atoms import (
     atoms,
     coefficients,
     depends,
+    grouped,
     is_inverse,
     is_power,
     replaced,
@@ -59,13 +60,8 @@ class Geometric(NamedTuple):
 
 def by_powers(body: Term, i: Term) -> dict[Geometric, Term]:
     """A term as a sum of geometric sequences, each times something else."""
-    groups: dict[poly.Monomial, poly.Polynomial] = {}
-    for monomial, coefficient in expanded(body).items():
-        powers = tuple(each for each in monomial if ratio(each[0], i))
-        rest = tuple(each for each in monomial if each not in powers)
-        groups.setdefault(powers, {})[rest] = coefficient
     found = {}
-    for powers, factor in groups.items():
+    for powers, factor in grouped(body, lambda atom: ratio(atom, i)).items():
         step = normal(mul(*(power(ratio(atom, i) or ONE, k) for atom, k in powers)))
         found[Geometric(poly.to_term({powers: Fraction(1)}), step)] = poly.to_term(factor)
     return found

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
     ONE,
@@ -20,7 +18,7 @@ from certiform.verify.kernel.building import (
     number,
     sub,
 )
-from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
@@ -33,7 +31,7 @@ from certiform.verify.prover.engine.universals import pieces, plainly
 from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.deriving import M, N, X
 from certiform.verify.prover.laws.range_laws import f, g
-from certiform.verify.prover.numbers.atoms import atoms, depends, has_op, minus, relation
+from certiform.verify.prover.numbers.atoms import atoms, collected, depends, has_op, minus, relation
 from certiform.verify.prover.numbers.indices import indexed, patterns, places, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.sequences.alignment import aligned
@@ -74,12 +72,7 @@ def cancelling(term: Term, index: Term) -> Term:
 
 
 def by_members(term: Term, index: Term) -> _Parts:
-    groups: dict[poly.Monomial, poly.Polynomial] = {}
-    for monomial, coefficient in expanded(term).items():
-        moving = tuple(each for each in monomial if patterns(each[0], index))
-        rest = tuple(each for each in monomial if each not in moving)
-        groups.setdefault(moving, {})[rest] = coefficient
-    return {poly.to_term({key: Fraction(1)}): poly.to_term(each) for key, each in groups.items()}
+    return collected(term, lambda atom: patterns(atom, index))
 
 
 def recursions(scope: Scope, term: Term) -> Iterator[Recursion]:

@@ -1,24 +1,24 @@
 """Writes x^(n+1) with x^n, a sum with a shorter one, and a sequence with its earlier values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ge, lt, number, sub, variable
+from certiform.verify.kernel.building import ONE, ge, lt, number, sub
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import defining_equation
+from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.deriving import N, X
 from certiform.verify.prover.numbers.atoms import constant_gap, is_power
 from certiform.verify.prover.tactics.algebra import rewriting
+from certiform.verify.prover.tactics.algebra.rewriting import Proposals
 
 MAX_GAP = 10
 MAX_UNROLLED = 200
-
-_Proposals = Iterator[tuple[Term, Callable[[], Fact]]]
 
 
 def unfold(goal: Goal) -> Iterator[Move]:
@@ -35,7 +35,7 @@ def _is_ahead(index: Term, others: list[Term], by: int = 1) -> bool:
     return any(gap is not None and by <= gap <= MAX_GAP for gap in gaps)
 
 
-def shifted_powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def shifted_powers(scope: Scope, found: Sequence[Term]) -> Proposals:
     powers = [atom for atom in found if is_power(atom) and atom.args[1].sort == "integer"]
     for atom in powers:
         base, exponent = atom.args
@@ -45,22 +45,19 @@ def shifted_powers(scope: Scope, found: Sequence[Term]) -> _Proposals:
             yield atom, partial(scope.apply, rules.textbook("power-step"), {X: base, N: lower})
 
 
-def _sums(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _sums(scope: Scope, found: Sequence[Term]) -> Proposals:
     sums = [atom for atom in found if atom.op == "sum"]
     for atom in sums:
         index, first, last, body = atom.args
         alike = [other.args[2] for other in sums if other.args[1::2] == (first, body)]
-        values = {Term("function", index, value="f"): body, variable("m", "integer"): first}
         if _is_ahead(last, alike) and scope.suggests(ge(last, first)):
-            yield (
-                atom,
-                partial(scope.apply, rules.textbook("sum-step"), {**values, N: sub(last, ONE)}),
-            )
+            law = range_laws.one_more("sum", body, sub(last, ONE), first, index)
+            yield atom, partial(scope.apply, law, {})
         elif scope.suggests(lt(last, first)):
-            yield atom, partial(scope.apply, rules.textbook("sum-empty"), {**values, N: last})
+            yield atom, partial(scope.apply, range_laws.empty("sum", body, last, first, index), {})
 
 
-def _sequences(scope: Scope, found: Sequence[Term]) -> _Proposals:
+def _sequences(scope: Scope, found: Sequence[Term]) -> Proposals:
     members = [atom for atom in found if atom.op == "function" and atom.args]
     for recurrence in scope.recurrences:
         order, start = len(recurrence.initial), recurrence.start

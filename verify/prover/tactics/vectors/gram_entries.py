@@ -11,7 +11,8 @@ from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.vector_laws import U, W, cauchy_schwarz, norm_positive
 from certiform.verify.prover.numbers.atoms import relation
 from certiform.verify.prover.numbers.presentation import inner_factors
-from certiform.verify.prover.tactics.vectors.relevance import gathered, with_instances
+from certiform.verify.prover.squares.setting import gathered
+from certiform.verify.prover.tactics.vectors.relevance import with_instances
 
 MAX_VECTORS = 3
 SOLVER_SECONDS = 0.3

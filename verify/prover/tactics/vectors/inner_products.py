@@ -25,10 +25,10 @@ from certiform.verify.prover.numbers.atoms import (
     root_degree,
 )
 from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.prover.squares.gram_proof import nonnegative
+from certiform.verify.prover.squares.interpolation import Member, congruent, memberships
 from certiform.verify.prover.squares.parameters import is_unknown
 from certiform.verify.prover.tactics.vectors.gram_entries import by_entries
-from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
-from certiform.verify.prover.tactics.vectors.interpolation import Member, congruent, memberships
 from certiform.verify.prover.tactics.vectors.norms import by_squaring, norms, readied
 from certiform.verify.prover.tactics.vectors.runs import over_a_run
 

@@ -24,8 +24,8 @@ from certiform.verify.prover.numbers.atoms import (
     sqrt,
 )
 from certiform.verify.prover.numbers.indices import indexed, range_in
+from certiform.verify.prover.squares.gram_proof import nonnegative
 from certiform.verify.prover.squares.parameters import is_plain, shown
-from certiform.verify.prover.tactics.vectors.gram_proof import nonnegative
 from certiform.verify.prover.tactics.vectors.relevance import with_instances
 
 Nonnegative = Callable[[Scope, Term], Fact]

@@ -23,7 +23,7 @@ from certiform.verify.prover.numbers.atoms import (
     replaced,
 )
 from certiform.verify.prover.numbers.words import matrix_sub, zeros
-from certiform.verify.prover.tactics.vectors.interpolation import is_anchor
+from certiform.verify.prover.squares.interpolation import is_anchor
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
-"""Collects the facts that may bear on a goal about vectors."""
+"""The instances of recurrences and of each "for all" that bear on a goal about vectors."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from certiform.verify.kernel.building import ONE, ZERO, ge, le, neg, number, sub
+from certiform.verify.kernel.building import ONE, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.engine.universals import (
     defining_equation,
@@ -18,10 +18,8 @@ from certiform.verify.prover.engine.universals import (
     pieces,
 )
 from certiform.verify.prover.laws.range_laws import one_more
-from certiform.verify.prover.numbers.atoms import atoms, has_matrices, relation
-from certiform.verify.prover.squares.parameters import is_unknown
+from certiform.verify.prover.squares.interpolation import Member, memberships
 from certiform.verify.prover.tactics.sequences.alignment import aligned
-from certiform.verify.prover.tactics.vectors.interpolation import Known, Member, memberships
 
 MAX_UNFOLDED = 40
 
@@ -100,38 +98,3 @@ def _unfolded(scope: Scope, values: Iterable[Term]) -> Iterator[Fact]:
         new = {_tidy(each) for each in named_values(fact.formula) if each.symbol in defined} - seen
         seen |= new
         waiting += sorted(new)
-
-
-def gathered(
-    scope: Scope, terms: Iterable[Term], index: Term | None
-) -> tuple[list[Known], list[Member]]:
-    """The equations and comparisons that have vectors, and all that the classes add to them."""
-    facts = [fact for formula, fact in scope.known.items() if formula.op != "forall"]
-    facts = [fact for fact in facts if has_matrices(fact.formula)]
-    formulas = [*map(normal, terms), *(normal(fact.formula) for fact in facts)]
-    members = [Member(each, formulas) for each in memberships(scope)]
-    known = [Known(fact) for fact in facts]
-    known += [Known(fact, "what min, max or abs means") for fact in _extremes(formulas)]
-    known += [each for member in members for each in member.facts(scope, index)]
-    return known, members
-
-
-def unknown_atoms(formulas: Iterable[Term]) -> list[Term]:
-    """Those of some numbers and comparisons, and those inside each min, max and abs."""
-    found: dict[Term, None] = {}
-    for formula in formulas:
-        if formula.sort == "boolean":
-            formula = sides.f if (sides := relation(formula)) else ZERO
-        for atom in filter(is_unknown, atoms(formula)):
-            found[atom] = None
-            if atom.op in ("min", "max", "abs"):
-                found |= dict.fromkeys(unknown_atoms(atom.args))
-    return list(found)
-
-
-def _extremes(formulas: Iterable[Term]) -> Iterator[Fact]:
-    for atom in unknown_atoms(formulas):
-        if atom.op in ("min", "max"):
-            yield from (restated((le if atom.op == "min" else ge)(atom, x)) for x in atom.args)
-        elif atom.op == "abs":
-            yield from (restated(ge(atom, x)) for x in (atom.args[0], neg(atom.args[0])))

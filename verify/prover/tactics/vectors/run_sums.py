@@ -36,14 +36,14 @@ from certiform.verify.prover.laws.range_laws import added_up, parts_of
 from certiform.verify.prover.laws.vector_laws import W, dot_with_sum, summand
 from certiform.verify.prover.numbers.atoms import atoms, depends, has_matrices, is_inverse, relation
 from certiform.verify.prover.numbers.presentation import tidied
+from certiform.verify.prover.squares.consequences import assuming, completed
+from certiform.verify.prover.squares.gram_proof import multipliers, nonnegative
+from certiform.verify.prover.squares.interpolation import Known
 from certiform.verify.prover.squares.linear_forms import legible
 from certiform.verify.prover.squares.parameters import shown
-from certiform.verify.prover.tactics.vectors.consequences import assuming, completed
-from certiform.verify.prover.tactics.vectors.gram_proof import multipliers, nonnegative
-from certiform.verify.prover.tactics.vectors.interpolation import Known
+from certiform.verify.prover.squares.setting import Row, Setting
 from certiform.verify.prover.tactics.vectors.norms import readied
 from certiform.verify.prover.tactics.vectors.potentials import Run
-from certiform.verify.prover.tactics.vectors.setting import Row, Setting
 
 
 def folds(term: Term, run: Run, *ops: str) -> list[Term]:

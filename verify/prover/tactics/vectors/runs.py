@@ -39,10 +39,10 @@ from certiform.verify.prover.numbers.atoms import (
     variables,
 )
 from certiform.verify.prover.numbers.presentation import tidied
+from certiform.verify.prover.squares.interpolation import Known, applications, is_anchor
 from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.squares.parameters import is_plain, shown
 from certiform.verify.prover.tactics.vectors import potentials
-from certiform.verify.prover.tactics.vectors.interpolation import Known, applications, is_anchor
 from certiform.verify.prover.tactics.vectors.potentials import Run
 from certiform.verify.prover.tactics.vectors.run_sums import Summing, folds
 

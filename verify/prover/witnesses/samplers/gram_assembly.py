@@ -26,10 +26,10 @@ from certiform.verify.prover.numbers.atoms import (
 )
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.prover.squares.interpolation import Member
 from certiform.verify.prover.squares.parameter_region import Floats
 from certiform.verify.prover.squares.parameters import is_plain
-from certiform.verify.prover.tactics.vectors.interpolation import Member
-from certiform.verify.prover.tactics.vectors.setting import Setting
+from certiform.verify.prover.squares.setting import Setting
 from certiform.verify.prover.witnesses.point_values import as_value
 from certiform.verify.prover.witnesses.samplers.worst_case import Data
 from certiform.verify.prover.witnesses.unroll import dimensions

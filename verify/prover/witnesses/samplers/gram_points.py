@@ -15,12 +15,12 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import named_values
+from certiform.verify.prover.squares.consequences import assuming, completed
+from certiform.verify.prover.squares.gram_proof import MAX_VECTORS
 from certiform.verify.prover.squares.multiplier_system import Constraint
 from certiform.verify.prover.squares.parameter_region import Floats
-from certiform.verify.prover.tactics.vectors.consequences import assuming, completed
-from certiform.verify.prover.tactics.vectors.gram_proof import MAX_VECTORS
+from certiform.verify.prover.squares.setting import Setting
 from certiform.verify.prover.tactics.vectors.norms import readied
-from certiform.verify.prover.tactics.vectors.setting import Setting
 from certiform.verify.prover.witnesses.samplers.gram_assembly import Assembly, Exact
 from certiform.verify.prover.witnesses.samplers.worst_case import Data, Table
 

@@ -11,7 +11,7 @@ from certiform.verify.language.files.claims_file import read
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.decide import decide
 from certiform.verify.prover.engine.derivation import derivation
-from certiform.verify.prover.tactics.vectors.interpolation import MAX_POINTS
+from certiform.verify.prover.squares.interpolation import MAX_POINTS
 
 EXAMPLE = Path(__file__).parents[5] / "examples" / "convex.claims.toml"
 SECONDS = 60

@@ -15,12 +15,12 @@ from certiform.verify.prover.laws.vector_laws import vanishes
 from certiform.verify.prover.numbers.atoms import has_matrices, is_inverse, relation, root_degree
 from certiform.verify.prover.numbers.function_field import Quotient, common_denominator
 from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.prover.squares.interpolation import Known, congruent
 from certiform.verify.prover.squares.linear_forms import squares, summands, vector_term
 from certiform.verify.prover.squares.parameter_region import values_at
 from certiform.verify.prover.squares.parameters import is_plain
-from certiform.verify.prover.tactics.vectors.interpolation import Known, congruent
-from certiform.verify.prover.tactics.vectors.replay import Combination
-from certiform.verify.prover.tactics.vectors.setting import Row, Setting
+from certiform.verify.prover.squares.replay import Combination
+from certiform.verify.prover.squares.setting import Row, Setting
 
 Way = Callable[[Setting, Term, dict[Row, Quotient]], Fact]
 """Gives term ≥ 0, from multipliers that are known."""

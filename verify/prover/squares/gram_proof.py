@@ -10,13 +10,12 @@ from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.numbers.atoms import PIECEWISE, branches, opposite, relation
 from certiform.verify.prover.numbers.function_field import Quotient
+from certiform.verify.prover.squares.consequences import completed
+from certiform.verify.prover.squares.constraints import problems
 from certiform.verify.prover.squares.multipliers import InfeasibleError
 from certiform.verify.prover.squares.parameters import is_plain, shown
-from certiform.verify.prover.tactics.vectors.consequences import completed
-from certiform.verify.prover.tactics.vectors.constraints import problems
-from certiform.verify.prover.tactics.vectors.relevance import unknown_atoms
-from certiform.verify.prover.tactics.vectors.replay import Combination
-from certiform.verify.prover.tactics.vectors.setting import Row, Setting
+from certiform.verify.prover.squares.replay import Combination
+from certiform.verify.prover.squares.setting import Row, Setting, unknown_atoms
 
 MAX_DEPTH = 6
 """How deep cases may nest."""

@@ -23,7 +23,7 @@ from certiform.verify.prover.numbers.words import zeros
 from certiform.verify.prover.squares.linear_forms import combined, legible, squares, vector_term
 from certiform.verify.prover.squares.parameter_region import values_at
 from certiform.verify.prover.squares.parameters import shown
-from certiform.verify.prover.tactics.vectors.setting import Row, Setting
+from certiform.verify.prover.squares.setting import Row, Setting
 
 
 class _Factored(NamedTuple):

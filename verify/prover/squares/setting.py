@@ -1,16 +1,18 @@
 """A goal and the facts around it as forms, once the equations between vectors are solved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ZERO, eq
+from certiform.verify.kernel.building import ZERO, eq, ge, le, neg
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import Relation, by_size, relation
+from certiform.verify.prover.numbers.atoms import Relation, atoms, by_size, has_matrices, relation
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub, zeros
+from certiform.verify.prover.squares.interpolation import Known, Member, memberships
 from certiform.verify.prover.squares.linear_forms import (
     Form,
     Key,
@@ -22,9 +24,12 @@ from certiform.verify.prover.squares.linear_forms import (
     summands,
 )
 from certiform.verify.prover.squares.parameter_region import Region
-from certiform.verify.prover.squares.parameters import Parameters, is_plain, parameters_of
-from certiform.verify.prover.tactics.vectors.interpolation import Known
-from certiform.verify.prover.tactics.vectors.relevance import gathered
+from certiform.verify.prover.squares.parameters import (
+    Parameters,
+    is_plain,
+    is_unknown,
+    parameters_of,
+)
 
 
 class Row(NamedTuple):
@@ -173,3 +178,38 @@ class Setting:
 
 def _weights(equation: Fact) -> list[Term]:
     return list(summands(matrix_sub(*equation.formula.args)).values())
+
+
+def gathered(
+    scope: Scope, terms: Iterable[Term], index: Term | None
+) -> tuple[list[Known], list[Member]]:
+    """The equations and comparisons that have vectors, and all that the classes add to them."""
+    facts = [fact for formula, fact in scope.known.items() if formula.op != "forall"]
+    facts = [fact for fact in facts if has_matrices(fact.formula)]
+    formulas = [*map(normal, terms), *(normal(fact.formula) for fact in facts)]
+    members = [Member(each, formulas) for each in memberships(scope)]
+    known = [Known(fact) for fact in facts]
+    known += [Known(fact, "what min, max or abs means") for fact in _extremes(formulas)]
+    known += [each for member in members for each in member.facts(scope, index)]
+    return known, members
+
+
+def unknown_atoms(formulas: Iterable[Term]) -> list[Term]:
+    """Those of some numbers and comparisons, and those inside each min, max and abs."""
+    found: dict[Term, None] = {}
+    for formula in formulas:
+        if formula.sort == "boolean":
+            formula = sides.f if (sides := relation(formula)) else ZERO
+        for atom in filter(is_unknown, atoms(formula)):
+            found[atom] = None
+            if atom.op in ("min", "max", "abs"):
+                found |= dict.fromkeys(unknown_atoms(atom.args))
+    return list(found)
+
+
+def _extremes(formulas: Iterable[Term]) -> Iterator[Fact]:
+    for atom in unknown_atoms(formulas):
+        if atom.op in ("min", "max"):
+            yield from (restated((le if atom.op == "min" else ge)(atom, x)) for x in atom.args)
+        elif atom.op == "abs":
+            yield from (restated(ge(atom, x)) for x in (atom.args[0], neg(atom.args[0])))

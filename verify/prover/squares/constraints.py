@@ -8,7 +8,7 @@ from certiform.verify.prover.squares.linear_forms import Form, combined
 from certiform.verify.prover.squares.multiplier_system import Constraint
 from certiform.verify.prover.squares.multipliers import Problem
 from certiform.verify.prover.squares.parameter_region import values_at
-from certiform.verify.prover.tactics.vectors.setting import Row, Setting
+from certiform.verify.prover.squares.setting import Row, Setting
 
 
 def problems(setting: Setting, rows: Sequence[Row]) -> Iterator[Problem]:
