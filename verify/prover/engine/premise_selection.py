@@ -39,7 +39,7 @@ def prove(scope: Scope, formula: Term, search: Method) -> Fact:
     try:
         if not state.effort:
             try:
-                with state.within(0, min(GLANCE_SECONDS, GLANCE_SHARE * state.seconds_left())):
+                with state.within(0, _first_seconds(scope, formula)):
                     return search(nearest, formula)
             except FAILURES as error:
                 failure = None if state.cut_short or nearest is not scope else error
@@ -50,6 +50,14 @@ def prove(scope: Scope, formula: Term, search: Method) -> Fact:
     if failure:
         raise RefusedError(str(failure)) from failure
     return search(scope, formula)
+
+
+def _first_seconds(scope: Scope, formula: Term) -> float:
+    """With samples the first round is short by itself, since it drops false subgoals at once."""
+    left = scope.state.seconds_left()
+    if scope.can_sample(formula) or next(_selections(scope, formula), None) is None:
+        return left
+    return min(GLANCE_SECONDS, GLANCE_SHARE * left)
 
 
 def _with_fewer(scope: Scope, nearest: Scope, formula: Term, search: Method) -> Fact:

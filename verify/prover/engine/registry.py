@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from inspect import cleandoc
@@ -46,7 +46,7 @@ class Tactic:
     """The goal or a known fact must have one of these `operators`. With none, any goal will do."""
     needed_by: str
     """The id of a claim in `benchmarks/claims/` that stays undecided without this tactic."""
-    nesting: Nesting | None = field(default=None, kw_only=True)
+    nesting: Nesting | None = None
 
     @cached_property
     def moves(self) -> Callable[[Goal], Iterator[Move]]:
