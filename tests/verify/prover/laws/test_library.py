@@ -49,9 +49,10 @@ def each_law():
 
 @pytest.mark.parametrize(("law", "arguments"), list(each_law()))
 def test_a_law_is_derived_and_assumes_nothing(law, arguments):
-    fact = law(*arguments)
-    assert not fact.assumptions
-    assert fact.formula != TRUE
+    derived = law(*arguments)
+    for fact in derived.values() if isinstance(derived, dict) else [derived]:
+        assert not fact.assumptions
+        assert fact.formula != TRUE
 
 
 @pytest.mark.parametrize("name", library.CITABLE)

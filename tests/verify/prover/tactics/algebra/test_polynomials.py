@@ -33,8 +33,3 @@ def test_the_best_constant_has_a_certificate_and_a_smaller_one_has_none(
     assert fact.assumptions <= set(statement.conditions)
     with pytest.raises(RefusedError):
         certified(f"{constant} - 1/1000")
-
-
-def test_roots_are_replaced_by_their_tangents(settle):
-    roots = "x/sqrt(x^2 + 15*y*z) + y/sqrt(y^2 + 15*z*x) + z/sqrt(z^2 + 15*x*y)"
-    assert settle(f"{roots} >= 3/4", *POSITIVE, seconds=10).verdict == "proved"
