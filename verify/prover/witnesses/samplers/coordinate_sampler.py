@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from certiform.verify.kernel.building import (
@@ -43,7 +44,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.numbers.atoms import has_matrices, root_degree, variables
+from certiform.verify.prover.numbers.atoms import depends, has_matrices, root_degree, variables
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import (
@@ -80,7 +81,7 @@ class CoordinateSampler:
         for done, (chart, sampler) in enumerate(samplers):
             seconds = state.seconds_left() / (len(samplers) - done)
             end = timing.now() + (min(seconds, GLANCE_SECONDS) if is_glance else seconds)
-            drawn = sampler.candidates(effort)
+            drawn = chain.from_iterable(map(sampler.candidates, sorted({0, effort})))
             with suppress(*FAILURES):
                 while (left := end - timing.now()) > 0:
                     with state.within(0, left):
@@ -135,14 +136,18 @@ class Coordinates:
         return candidate._replace(points=points)
 
     def _eliminate(self, formula: Term) -> None:
-        """An equation fixes a coordinate in which it is linear, such as the next iterate's."""
+        """An equation fixes the name on its left, or else a coordinate in which it is linear."""
         for x in (x for side in formula.args for x in variables(side) if formula.op == "eq"):
-            is_coordinate = x.symbol not in self._original.symbols
-            if is_coordinate and (line := linear(sub(*formula.args), x)) and not line[0].free:
-                known = self._solved.items()
-                self._solved = {y: substitute(value, {x: line[1]}) for y, value in known}
-                self._solved[x] = line[1]
-                return
+            (left, right), is_coordinate = formula.args, x.symbol not in self._original.symbols
+            if x == left and x.sort == "real" and not depends(right, x):
+                value = right
+            elif is_coordinate and (line := linear(sub(left, right), x)) and not line[0].free:
+                value = line[1]
+            else:
+                continue
+            known = self._solved.items()
+            self._solved = {y: substitute(old, {x: value}) for y, old in known} | {x: value}
+            return
 
     def _put(self, term: Term) -> Term:
         return substitute(term, self._solved)
