@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.draws import Drawn, Law
 from certiform.verify.kernel.members import Member
 from certiform.verify.kernel.terms import Term
 
@@ -22,9 +23,9 @@ class Listed:
     """One number or matrix; or a term with no variable but `INDEX` and the matrices' sizes."""
 
 
-Value = Term | Fraction | int | Sequence[Any] | Listed | Member
+Value = Term | Fraction | int | Sequence[Any] | Listed | Member | Law | Drawn
 """A number; a matrix's rows; a term, which may use the other names; a sequence; or a map.
-A family of maps is a sequence of them.
+A family of maps is a sequence of them. `draws` says how a point gives what is random.
 
 A plain list gives a sequence of numbers at 1, 2, ..., and one value gives a constant sequence.
 With two indices, each value of the first is a sequence in turn.

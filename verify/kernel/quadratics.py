@@ -36,7 +36,7 @@ def degree(term: Term, unknowns: frozenset[Symbol | None], is_affine: IsAffine) 
     parts = [degree(arg, unknowns, is_affine) for arg in term.args]
     if term.op in (*_LINEAR, *_MULTILINEAR):
         return max(parts) if term.op in _LINEAR else sum(parts)
-    if term.op == "pow" and term.args[1].op == "number" and term.args[1].value in (1, 2):
+    if term.op == "pow" and term.args[1].op == "number" and term.args[1].value in range(1, 100):
         return int(term.args[1].value) * parts[0]
     if term.op == "entry" and not any(parts[1:]):
         return parts[0]

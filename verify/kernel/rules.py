@@ -25,6 +25,7 @@ from certiform.verify.kernel.building import (
     variable,
 )
 from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.draws import Law
 from certiform.verify.kernel.enclosures import Region, obstacle
 from certiform.verify.kernel.evaluation import Point, Truth, decide
 from certiform.verify.kernel.extrema import characterisation
@@ -40,6 +41,7 @@ from certiform.verify.kernel.obligations import (
 )
 from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.polynomial import TooLargeError
+from certiform.verify.kernel.realisation import is_about_chance, realised
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
@@ -321,12 +323,10 @@ def conclude(
         query = satisfiability_query(statement)
         algebraic = query.exact and not statement.mentions_sequences(all_of(*statement.hypotheses))
         satisfied = algebraic and solver.decide(query, SECONDS) == "sat"
-    elif point_fact is None:
-        satisfied = (
-            decide(all_of(*statement.hypotheses), point, statement.recurrences) is Truth.TRUE
-        )
+    elif is_about_chance(statement):
+        satisfied = _satisfied(*realised(statement, point, refuting=False), point_fact)
     else:
-        satisfied = _proved_at(statement, point, point_fact, refuting=False)
+        satisfied = _satisfied(statement, point, point_fact)
     _require(satisfied, "the hypotheses are not shown to be satisfiable")
     return Judgement("proved", statement, fact, point, point_fact, _SEAL)
 
@@ -335,7 +335,9 @@ def conclude(
 def refute(statement: Statement, point: Point, point_fact: Fact | None = None) -> Judgement:
     """`refuted`: at `point` the hypotheses hold, and the conclusion is false or undefined."""
     point = _own(statement, point)
-    if point_fact is None:
+    if is_about_chance(statement):
+        confirmed = _satisfied(*realised(statement, point, refuting=True), point_fact)
+    elif point_fact is None:
         allowed = decide(all_of(*statement.hypotheses), point, statement.recurrences)
         _require(allowed is Truth.TRUE, "the hypotheses are not shown to hold at the witness")
         truth = decide(statement.conclusion, point, statement.recurrences)
@@ -355,14 +357,14 @@ def contradict(statement: Statement, fact: Fact) -> Judgement:
 
 
 def _own(statement: Statement, point: Point) -> Point:
-    """Only the values of the statement's own symbols: whole integers, and no empty size.
+    """Only the values of the statement's own symbols, and draws: whole integers, and no empty size.
 
     A name that `every` binds may have a value too, at which evaluation looks for a failure.
     """
     bound = (term.args[0].symbol for term in statement.terms if term.op == "every")
     sorts = dict(filter(None, bound)) | dict(statement.symbols)
-    own = {name: value for name, value in point.items() if name in sorts}
-    for x in (variable(name, "integer") for name in own if sorts[name] == "integer"):
+    own = {name: value for name, value in point.items() if name in sorts or isinstance(value, Law)}
+    for x in (variable(name, "integer") for name in own if sorts.get(name) == "integer"):
         _require(
             decide(eq(x, x), own, statement.recurrences) is Truth.TRUE,
             f"{x.value[0]} needs a whole number",
@@ -371,6 +373,12 @@ def _own(statement: Statement, point: Point) -> Point:
     anything = {name: 1 for name, _ in sizes.free}  # Nothing depends on what the point leaves out.
     _require(decide(sizes, anything | own) is Truth.TRUE, "a size must be at least 1")
     return own
+
+
+def _satisfied(statement: Statement, point: Point, fact: Fact | None) -> bool:
+    if fact is None:
+        return decide(all_of(*statement.hypotheses), point, statement.recurrences) is Truth.TRUE
+    return _proved_at(statement, point, fact, refuting=False)
 
 
 def _proved_at(statement: Statement, point: Point, fact: Fact, refuting: bool) -> bool:

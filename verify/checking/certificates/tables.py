@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from flint import fmpz
 
 from certiform.verify.kernel.building import number
+from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Normal
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.operators import NAMED
 from certiform.verify.kernel.points import Listed
@@ -101,6 +102,13 @@ class Writer:
             return {"is": "affine", **parts}
         if isinstance(value, Hull):
             return {"is": "hull", "points": self.value(value.points)}
+        if isinstance(value, Drawn):
+            return {"is": "drawn", "formula": self.value(value.formula)}
+        if isinstance(value, Finite):
+            parts = {"values": self.value(value.values), "weights": self.value(value.weights)}
+            return {"is": "finite", **parts}
+        if isinstance(value, Geometric | Normal):
+            return {"is": "normal" if value == Normal() else "geometric"}
         if isinstance(value, Sequence):
             return [self.value(each) for each in value]
         if isinstance(value, Fraction | int):
@@ -166,6 +174,12 @@ class Reader:
                 return Affine(self.value(matrix), self.value(offset))
             case {"is": "hull", "points": list(points)}:
                 return Hull(self.value(points))
+            case {"is": "drawn", "formula": formula}:
+                return Drawn(self.value(formula))
+            case {"is": "finite", "values": list(values), "weights": list(weights)}:
+                return Finite(self.value(values), self.value(weights))
+            case {"is": "normal" | "geometric" as law}:
+                return Normal() if law == "normal" else Geometric()
         return read_rational(value) if isinstance(value, str) else self._small(value)
 
     def point(self, values: object) -> dict[str, Any] | None:

@@ -9,12 +9,14 @@ from typing import Any
 
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.classes import field_of
+from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.chance import first_values, written_indices
 from certiform.verify.language.printing.text import name_text, rational_text, text
 
 MAX_OUTCOMES = 100
@@ -45,7 +47,9 @@ class _AffineMap:
 
 def stated_text(point: Point, statement: Statement, names: Mapping[str, str] | None = None) -> str:
     """A point of a statement, with the `names` that its formulas are shown with."""
-    return point_text(explicit(point, statement), names)
+    firsts = first_values(statement.recurrences).items()
+    spelt = {x.symbol[0]: text(member) for x, member in firsts if x.symbol}
+    return point_text(explicit(point, statement), {**spelt, **(names or {})})
 
 
 def explicit(point: Point, statement: Statement) -> dict[str, Any]:
@@ -56,13 +60,17 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
     for name, head in statement.heads.items():
         if (value := point.get(name)) is None:
             continue
-        if name in maps and isinstance(value, Affine):
+        if isinstance(value, Drawn):
+            shown[name] = _by_index(value.formula) if written_indices(head) else value
+        elif isinstance(value, Law):
+            continue
+        elif name in maps and isinstance(value, Affine):
             shown[name] = _AffineMap(value)
         elif name in free:
             places = [int(each.indices[0].value) for each in free[name]]
             if places == [*range(places[0], places[-1] + 1)]:
                 shown[name] = Listed(places[0], [_at(value, x, head) for x in places], None)
-        elif head.indices and _at(value, 0, head) is value:
+        elif written_indices(head) and _at(value, 0, head) is value:
             is_like_a_formula = isinstance(value, Term) and INDEX.free <= value.free
             shown[name] = value if is_like_a_formula else Listed(0, (), value)
     count = point.get(OUTCOMES.value[0])
@@ -75,6 +83,15 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
             shown[name] = _Outcomes([*zip(weights, values, strict=True)])
         del shown[WEIGHT.value], shown[OUTCOMES.value[0]]
     return shown
+
+
+def _by_index(formula: Any) -> Listed:
+    """A random sequence, with each listed member at its own index."""
+    if not isinstance(formula, Listed):
+        return Listed(0, (), formula)
+    members = enumerate(formula.values, formula.start)
+    values = [_at_index(x, at) if isinstance(x, Term) else x for at, x in members]
+    return Listed(formula.start, values, formula.rest)
 
 
 def _at(sequence: Any, index: int, head: Term) -> Any:
@@ -133,7 +150,20 @@ def _clause(name: str, value: object) -> str:
         case _Outcomes(weighted):
             outcomes = (f"{_text(value)} with probability {_text(p)}" for p, value in weighted)
             return f"{name} = {', '.join(outcomes)}"
+        case Drawn(formula):
+            return f"{name} = {_text(formula)}"
+        case Finite() | Geometric() | Normal():
+            return f"{name}(t) is drawn afresh at each step t: {_law_text(value)}"
     return ""
+
+
+def _law_text(law: Law) -> str:
+    if not isinstance(law, Finite):
+        return "standard normal" if law == Normal() else "j = 1, 2, ... with probability 1/2^j"
+    values, weights = ([*map(_text, each)] for each in (law.values, law.weights))
+    if len(set(weights)) == 1:
+        return f"{' or '.join(values)}, with probability {weights[0]} each"
+    return ", ".join(f"{x} with probability {p}" for x, p in zip(values, weights, strict=True))
 
 
 def _theorem(kind: str) -> str:
@@ -222,6 +252,13 @@ def plain_value(value: Any) -> Any:
         case _Outcomes(weighted):
             pairs = plain_value(weighted)
             return {"outcomes": [{"probability": p, "value": each} for p, each in pairs]}
+        case Drawn(formula):
+            return plain_value(formula)
+        case Finite(values, weights):
+            pairs = _Outcomes([*zip(weights, values, strict=True)])
+            return {"draws": "finite", **plain_value(pairs)}
+        case Geometric() | Normal():
+            return {"draws": "standard normal" if value == Normal() else "geometric"}
         case Term():
             return text(value)
         case Sequence():

@@ -1,6 +1,7 @@
 """What a sampler hands to the search: a point that seems to satisfy the hypotheses."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
@@ -8,6 +9,8 @@ from certiform.verify.kernel.building import all_of
 from certiform.verify.kernel.evaluation import Evaluator, Point, Truth
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
+from certiform.verify.prover.engine.state import FAILURES, State
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.unroll import first_cases
 
@@ -40,6 +43,18 @@ class CandidateSampler(Protocol):
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
         """More effort looks at other points, and in other ways."""
+
+
+def for_a_while(drawn: Iterator[Candidate], seconds: float, state: State) -> Iterator[Candidate]:
+    """Those that are drawn in time. What is done with each has the caller's own deadline."""
+    end = timing.now() + seconds
+    with suppress(*FAILURES):
+        while (left := end - timing.now()) > 0:
+            with state.within(0, left):
+                candidate = next(drawn, None)
+            if candidate is None:
+                return
+            yield candidate
 
 
 def evaluated_outlook(statement: Statement, point: Point) -> Outlook:

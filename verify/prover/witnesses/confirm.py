@@ -14,6 +14,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.obligations import at_point, unsettled
 from certiform.verify.kernel.points import Point
+from certiform.verify.kernel.realisation import is_about_chance, realised
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
@@ -53,6 +54,8 @@ class Confirmation:
     def by_proof(self, point: Point) -> Judgement:
         """A point of numbers can go into the formulas, so that nothing long is evaluated."""
         statement, is_long = self._statement, self._is_long(point)
+        if is_about_chance(statement) and not is_long:
+            return self._by_proof_without_chance(point)
         is_of_numbers = all(head.op == "variable" for head in statement.heads.values())
         is_plain = is_of_numbers and not statement.mentions_sequences(self._formula)
         if not is_long and (has_op(self._formula, "forall") or not is_plain):
@@ -64,6 +67,16 @@ class Confirmation:
         if not is_plain:
             raise RefusedError("the point is not confirmed")
         return self._rule(point, self._scope.prove(at_point(statement, point, self._is_refuting)))
+
+    def _by_proof_without_chance(self, point: Point) -> Judgement:
+        try:
+            plain, values = realised(self._statement, point, self._is_refuting)
+            values = Confirmation(self._scope, plain)._with_definitions(values)
+            there = ProofAtPoint(self._scope, plain, values)
+            fact = there.show(there.scope, unsettled(plain, values, refuting=False))
+        except FAILURES as error:
+            raise RefusedError("the point is not confirmed") from error
+        return self._rule({**point, **values}, fact)
 
     def _is_long(self, point: Point) -> bool:
         """Whether exact evaluation would take too long: the kernel's own limit is far higher."""

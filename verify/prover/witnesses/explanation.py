@@ -1,16 +1,19 @@
 """What goes wrong at a witness, in words."""
 
+from contextlib import suppress
+
 from flint import arb, ctx
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.building import conjuncts, number, range_of
+from certiform.verify.kernel.building import FALSE, TRUE, conjuncts, number, range_of
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
 from certiform.verify.kernel.numbers import Number, UnknownError
 from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.realisation import Realisation, is_about_chance
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import has_matrices
@@ -28,6 +31,8 @@ def describe_failure(statement: Statement, point: Point) -> str:
 
 def evaluated_failure(statement: Statement, point: Point) -> str:
     """The same, or nothing if evaluation does not show it."""
+    if is_about_chance(statement):
+        return _by_chance(statement, point)
     conclusion = first_cases(statement.conclusion, FIRST_CASES)
     for precision in PRECISIONS:
         with ctx.workprec(precision):
@@ -37,6 +42,20 @@ def evaluated_failure(statement: Statement, point: Point) -> str:
                     return "" if truth is Truth.TRUE else _describe(conclusion, evaluator)
             except UnknownError:
                 continue
+    return ""
+
+
+def _by_chance(statement: Statement, point: Point) -> str:
+    """A mean that does not exist, or else what fails once the chance is taken out."""
+    there, conclusion = Realisation(statement, point), statement.conclusion
+    with suppress(MalformedError):
+        for part in conjuncts(statement.domain.holds(conclusion)):
+            if part.op == "integrable" and there.of(part, -1) != TRUE:
+                return f"a mean may not exist: the claim needs {text(part)}"
+        plain = Statement(statement.id, (), there.of(conclusion, -1), there.recurrences)
+        is_at_outcome = any(term.op == "almost_surely" for term in conclusion.subterms())
+        if plain.conclusion != FALSE and (found := evaluated_failure(plain, point)):
+            return "with positive probability, " * is_at_outcome + found
     return ""
 
 
@@ -88,7 +107,7 @@ def _number(value: Number) -> str:
 def failure(refutation: Judgement) -> str:
     """Both sides at a witness. Where it took a proof, they are estimates."""
     statement, point = refutation.statement, refutation.point or {}
-    if refutation.point_fact is None:
+    if refutation.point_fact is None or is_about_chance(statement):
         return describe_failure(statement, point)
     stated = Term("and", *statement.hypotheses, statement.conclusion)
     is_quantified = any(term.op == "forall" for term in stated.subterms())

@@ -90,7 +90,7 @@ class WitnessSearch:
             with suppress(ArithmeticError):
                 zeros = Evaluator(point).value(Term("zeros", *heads[name].shape))
                 point[name] = [[0] * len(row) for row in zeros]
-        return {name: point[name] for name in heads if name in point}
+        return {name: point[name] for name in heads if name in point} | point
 
 
 class _Loop:

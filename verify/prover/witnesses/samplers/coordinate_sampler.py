@@ -41,7 +41,6 @@ from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.numbers.atoms import depends, has_matrices, root_degree, variables
@@ -52,6 +51,7 @@ from certiform.verify.prover.witnesses.candidate import (
     CandidateSampler,
     Outlook,
     evaluated_outlook,
+    for_a_while,
 )
 from certiform.verify.prover.witnesses.point_values import as_term, as_value, in_basis
 from certiform.verify.prover.witnesses.samplers.table import entries_for
@@ -80,15 +80,9 @@ class CoordinateSampler:
         is_glance = not effort and self._statement.conclusion != FALSE
         for done, (chart, sampler) in enumerate(samplers):
             seconds = state.seconds_left() / (len(samplers) - done)
-            end = timing.now() + (min(seconds, GLANCE_SECONDS) if is_glance else seconds)
+            seconds = min(seconds, GLANCE_SECONDS) if is_glance else seconds
             drawn = chain.from_iterable(map(sampler.candidates, sorted({0, effort})))
-            with suppress(*FAILURES):
-                while (left := end - timing.now()) > 0:
-                    with state.within(0, left):
-                        candidate = next(drawn, None)
-                    if candidate is None:
-                        break
-                    yield chart.lifted(candidate)
+            yield from map(chart.lifted, for_a_while(drawn, seconds, state))
 
     @cached_property
     def _samplers(self) -> list[tuple["Coordinates", CandidateSampler]]:

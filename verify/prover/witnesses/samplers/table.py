@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.realisation import is_about_chance
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.timing import off_the_clock
@@ -51,7 +52,11 @@ SAMPLERS = (
     Entry("coordinate_sampler:CoordinateSampler", _has_arrays),
 )
 """All that apply are tried, in this order."""
+OF_CHANCE = Entry("draw_sampler:DrawSampler", is_about_chance)
+"""It takes the chance out of a statement, and hands what is left to the others."""
 
 
 def entries_for(statement: Statement) -> list[Entry]:
+    if OF_CHANCE.applies(statement):
+        return [OF_CHANCE]
     return [entry for entry in SAMPLERS if entry.applies(statement)]

@@ -1,0 +1,421 @@
+"""Turns formulas about chance, at a point, into ones with nothing random, which the kernel judges.
+
+With no draws there is one outcome, and a random name is an ordinary one. With draws, ranges and
+recurrences are written out, and each draw becomes a variable until a mean takes it away.
+
+A "for all" with no end gets a case for each index near the listed members, and one for all those
+beyond them on each side. There a member of a recurrence is a variable too: all that is used of it
+is that it is a function of earlier draws.
+
+Terms have their total values here, and a mean is right only where it exists. So a formula must
+come with its conditions of definedness, from `Domain.holds`.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from certiform.verify.kernel import averaging
+from certiform.verify.kernel.averaging import reduced, require
+from certiform.verify.kernel.building import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    any_of,
+    eq,
+    from_on,
+    implies,
+    joined,
+    number,
+    range_of,
+    sub,
+    variable,
+)
+from certiform.verify.kernel.draws import Drawn, Finite, Law, Normal
+from certiform.verify.kernel.members import Affine
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import BINDERS, FOLDS, SIGNS
+from certiform.verify.kernel.outcomes import is_random
+from certiform.verify.kernel.points import INDEX, Listed, Point
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.substitution import apart, fresh, substitute
+from certiform.verify.kernel.terms import Term
+
+MAX_CASES = 2_000
+"""Of all the ranges that are written out."""
+MARGIN = 1
+"""A "for all" is written out so far past the listed members: it may look at t − 1 or t + 1."""
+
+
+class _Unknown(NamedTuple):
+    """What a variable stands for: a draw; or, with no law, a member of a recurrence."""
+
+    name: str
+    at: Term
+    law: Law | None
+
+
+@lru_cache(maxsize=50_000)
+def has_chance(term: Term) -> bool:
+    return term.sort == "outcome" or any(map(has_chance, term.args))
+
+
+def is_about_chance(statement: Statement) -> bool:
+    return any(term.sort == "outcome" for term in statement.terms)
+
+
+def realised(statement: Statement, point: Point, refuting: bool) -> tuple[Statement, Point]:
+    """Hypotheses with nothing random, and their point. If they hold there, so do the given ones.
+
+    If `refuting`, they also say that the conclusion does not hold.
+    """
+    there, domain = Realisation(statement, point), statement.domain
+    formulas = list(statement.conditions)
+    # `holds` takes the steps for defined. A proof of the goal shows that, given the true means.
+    is_used = refuting and statement.mentions_sequences(all_of(*formulas))
+    if is_used or any(part.sort == "source" for e in statement.equations for part in e.subterms()):
+        formulas += [recurrence.defined(domain) for recurrence in statement.recurrences]
+    if refuting:
+        formulas.append(Term("not", domain.holds(statement.conclusion)))
+    hypotheses = tuple(there.of(formula, 1) for formula in formulas)
+    plain = {name: value for name, value in point.items() if not isinstance(value, Law | Drawn)}
+    return Statement(statement.id, hypotheses, FALSE, there.recurrences), plain
+
+
+class Realisation:
+    """Raises `MalformedError` for whatever it cannot write exactly."""
+
+    def __init__(self, statement: Statement, point: Point) -> None:
+        self._point, self._cases = point, 0
+        self._laws = [value for value in point.values() if isinstance(value, Law)]
+        given = [part for x in point.values() if isinstance(x, Drawn) for part in _parts(x.formula)]
+        terms = [term for each in given if isinstance(each, Term) for term in each.subterms()]
+        require(all(term.sort != "source" for term in terms), "a point's formula has no mean")
+        symbols = {term.symbol for term in (*statement.terms, *terms) if term.symbol}
+        self._taken = {
+            (name, kind) for name, _ in symbols for kind in ("real", "integer", "matrix")
+        }
+        whole = (name for name, kind in symbols if kind == "integer")
+        self._integers = {
+            variable(name, "integer"): number(value)
+            for name in whole
+            if isinstance(value := point.get(name), Fraction | int)
+        }
+        self._unknowns: dict[Term, _Unknown] = {}
+        self._variables: dict[tuple[str, Term], Term] = {}
+        self._shapes: dict[str, tuple[Term, ...]] = {}
+        self._distances: set[Term] = set()
+        """Integers that are at least 0: how far an index is beyond the written cases."""
+        self._done: dict[tuple[Term, int], Term] = {}
+        noisy = [r for r in statement.recurrences if self._laws and is_random(r.head)]
+        self._noisy = {r.head.value: r for r in noisy}
+        self._heads = {r.head.value for r in statement.recurrences}
+        self._lags = dict.fromkeys(self._noisy, 0)
+        """Member t of each is known before step t plus this, as `_is_adapted` confirms."""
+        self._window = self._span(statement, given, terms)
+        self._lags |= {r.head.value: 1 for r in noisy if not self._is_adapted(r)}
+        self._done.clear()
+        require(all(map(self._is_adapted, noisy)), "a recurrence looks too far ahead")
+        kept = (r for r in statement.recurrences if r not in noisy)
+        self.recurrences = tuple(map(self._recurrence, kept))
+
+    def of(self, term: Term, sign: int = 0) -> Term:
+        """Its value. With `sign` 1 it may be a stronger formula, and with -1 a weaker one."""
+        if (term, sign) not in self._done:
+            self._done[term, sign] = self._of(term, sign)
+        return self._done[term, sign]
+
+    def _of(self, term: Term, sign: int) -> Term:
+        args = term.args
+        match term.op:
+            case "and" | "or":
+                return (all_of if term.op == "and" else any_of)(*(self.of(a, sign) for a in args))
+            case "not":
+                inner = self.of(args[0], -sign)
+                return {TRUE: FALSE, FALSE: TRUE}.get(inner, Term("not", inner))
+            case "implies":
+                guard = self.of(args[0], -sign)
+                return TRUE if guard == FALSE else implies(guard, self.of(args[1], sign))
+            case op if op in SIGNS and self._laws and args[0].sort == args[1].sort == "integer":
+                return self._compared(term.with_args(*map(self.of, args)))
+            case _ if not has_chance(term):
+                return term
+            case "almost_surely":
+                return self._almost_surely(term, sign)
+            case _ if args[0].sort == "source":
+                return self._of_source(term, sign)
+            case op if op in BINDERS:
+                return self._bound(term, sign)
+            case _ if term.symbol and term.indices and term.indices[0].sort == "outcome":
+                return self._named(term, [self.of(index) for index in term.indices[1:]])
+        return term.with_args(*map(self.of, args))
+
+    # Names
+
+    def _named(self, term: Term, indices: list[Term]) -> Term:
+        given = None if term.value in self._heads else self._point.get(term.value)
+        if recurrence := self._noisy.get(term.value):
+            require(len(indices) == 1, "with draws, a random recurrence has one index")
+            value = self._member(recurrence, self._index(indices[0]))
+        elif isinstance(given, Law):
+            is_vector = given == Normal() and term.shape[1:] == (ONE,)
+            require(len(indices) == 1 and (term.op == "function" or is_vector), "it is no draw")
+            value = self._variable(term, self._index(indices[0]), given)
+        elif isinstance(given, Drawn):
+            value = self.of(self._chosen(given.formula, indices))
+        else:
+            value = _without_outcome(term, indices)
+        fits = value.shape == term.shape == self._shapes.setdefault(term.value, term.shape)
+        require(fits and value.sort in (term.sort, "integer"), f"{term.value} is of another kind")
+        return value
+
+    def _chosen(self, formula: Any, indices: Sequence[Term]) -> Term:
+        for index in indices:
+            if isinstance(formula, Listed):
+                at, end = self._index(index), formula.start + len(formula.values)
+                if at.op == "number" and formula.start <= at.value < end:
+                    formula = formula.values[int(at.value) - formula.start]
+                    continue
+                is_past = self._is_at_most(number(end), at)
+                is_before = self._is_at_most(at, number(formula.start - 1))
+                require(not formula.values or is_past or is_before, "a member is not known")
+                formula = formula.rest
+        require(isinstance(formula, Term), "a random name needs a formula")
+        return substitute(formula, {INDEX: indices[0]} if indices else {})
+
+    def _member(self, recurrence: Recurrence, at: Term) -> Term:
+        """Before it starts, a recurrence may be anything. It is 0."""
+        head, first = recurrence.head, recurrence.start
+        if self._is_at_most(at, number(first - 1)):
+            return Term("zeros", *head.shape) if head.shape else ZERO
+        if at.op != "number":
+            return self._variable(head, at, None)
+        if at.value - first < len(recurrence.initial):
+            return self.of(recurrence.initial[int(at.value) - first])
+        return self.of(substitute(recurrence.step, {recurrence.counter: number(at.value - 1)}))
+
+    def _variable(self, head: Term, at: Term, law: Law | None) -> Term:
+        require(not self._inside(at), "a draw or a recurrence cannot have a random index")
+        if (head.value, at) not in self._variables:
+            made = self._variables[head.value, at] = self._fresh(_without_outcome(head, ()))
+            self._unknowns[made] = _Unknown(head.value, at, law)
+        return self._variables[head.value, at]
+
+    def _fresh(self, like: Term) -> Term:
+        made = fresh(like, self._taken)
+        self._taken |= made.free
+        return made
+
+    def _recurrence(self, recurrence: Recurrence) -> Recurrence:
+        """One with no draws in it. Its indices get new names, which the point does not give."""
+        if not any(map(has_chance, recurrence.equations)):
+            return recurrence
+        renamed = {i: self._fresh(i) for i in recurrence.head.indices if i.sort == "integer"}
+        terms = recurrence.head, recurrence.step, *recurrence.initial
+        head, step, *initial = (self.of(substitute(term, renamed)) for term in terms)
+        require(not any(map(self._inside, (step, *initial))), "a recurrence is not random")
+        return Recurrence(head, tuple(initial), step, recurrence.start)
+
+    def _is_adapted(self, recurrence: Recurrence) -> bool:
+        """By induction, each member is a function of draws that are known in time."""
+        name, order = recurrence.head.value, list(self._noisy)
+        far = add(number(self._window.stop), self._distance())
+        step = self.of(substitute(recurrence.step, {recurrence.counter: sub(far, ONE)}))
+        for used in map(self._unknowns.__getitem__, self._inside(step)):
+            if used.law is None:
+                latest = far if order.index(used.name) < order.index(name) else sub(far, ONE)
+                require(self._is_at_most(used.at, latest), f"{name} is defined by itself")
+        members = {at: self._member(recurrence, at) for at in map(number, self._window)}
+        return all(
+            self._is_known(x, add(at, number(self._lags[name])))
+            for at, member in (*members.items(), (far, step))
+            for x in self._inside(member)
+        )
+
+    # Indices
+
+    def _span(self, statement: Statement, given: list[Any], terms: list[Term]) -> range:
+        """The indices at which something is listed or starts, and a margin."""
+        ends = [0, *(r.start + k for r in statement.recurrences for k in (0, len(r.initial)))]
+        ends += [x.start + k for x in given if isinstance(x, Listed) for k in (0, len(x.values))]
+        drawn = (term.indices[-1] for term in terms if term.symbol and term.indices[1:])
+        fixed = (self._index(at) for at in drawn if INDEX.symbol not in at.free)
+        ends += [int(at.value) + k for at in fixed if at.op == "number" for k in (0, 1)]
+        window = range(min(ends) - MARGIN, max(ends) + MARGIN)
+        self._spend(window.start, window.stop)
+        return window
+
+    def _index(self, term: Term) -> Term:
+        return normal(substitute(term, self._integers))
+
+    def _distance(self) -> Term:
+        self._distances.add(made := self._fresh(variable("s", "integer")))
+        return made
+
+    def _is_at_most(self, one: Term, other: Term) -> bool:
+        """For certain."""
+        gap = self._index(sub(other, one))
+        least = (normal(sub(gap, s)) for s in (ZERO, *self._distances) if s.free <= gap.free)
+        return any(each.op == "number" and each.value >= 0 for each in least)
+
+    def _compared(self, comparison: Term) -> Term:
+        left, right = comparison.args
+        excluded = {
+            -1: self._is_at_most(right, left),
+            0: self._is_at_most(add(left, ONE), right) or self._is_at_most(add(right, ONE), left),
+            1: self._is_at_most(left, right),
+        }
+        possible, wanted = {s for s, out in excluded.items() if not out}, SIGNS[comparison.op]
+        return TRUE if possible <= wanted else comparison if possible & wanted else FALSE
+
+    def _spend(self, first: int, last: int) -> None:
+        self._cases += max(last - first, 0)
+        require(self._cases <= MAX_CASES, "the ranges are too long to write out")
+
+    def _bound(self, binder: Term, sign: int) -> Term:
+        sign = sign if binder.op in ("forall", "every") else 0
+        index, *bounds, body = apart(binder, self._taken).args
+        self._taken |= index.free
+
+        def case(at: Term) -> Term:
+            return self.of(substitute(body, {index: at}), sign)
+
+        bounds = [*map(self.of, bounds)]
+        ends = bounds if binder.op in FOLDS else range_of(binder) if binder.op == "forall" else None
+        ends = [self._index(self.of(end)) for end in ends[:2]] if ends and self._laws else []
+        if ends and all(end.op == "number" and end.sort == "integer" for end in ends):
+            first, last = (int(end.value) for end in ends)
+            self._spend(first, last)
+            cases = [case(number(at)) for at in range(first, last + 1)]
+            return all_of(*cases) if binder.op == "forall" else joined(binder, cases)
+        if binder.op != "forall" or not self._laws:
+            whole = self._free_of(index, case(index))
+            is_trivial = whole == TRUE and binder.op in ("forall", "every")
+            return TRUE if is_trivial else binder.with_args(index, *bounds, whole)
+        window, s = self._window, self._distance()
+        self._spend(window.start, window.stop)
+        beyond = all_of(case(sub(number(window.start - 1), s)), case(add(number(window.stop), s)))
+        rest = from_on(s, ZERO, beyond) if s.free <= self._free_of(s, beyond).free else beyond
+        return all_of(*(case(number(at)) for at in window), rest)
+
+    def _free_of(self, index: Term, body: Term) -> Term:
+        """One variable cannot stand for another draw at each index."""
+        places = (self._unknowns[x].at for x in self._inside(body))
+        require(all(index.symbol not in at.free for at in places), "a range of draws has no end")
+        return body
+
+    # Chance
+
+    def _inside(self, *terms: Term) -> list[Term]:
+        return [x for x in self._unknowns if any(x.symbol in term.free for term in terms)]
+
+    def _is_known(self, x: Term, step: Term) -> bool:
+        """For certain."""
+        name, at, law = self._unknowns[x]
+        return self._is_at_most(add(at, number(1 if law else self._lags[name])), step)
+
+    def _draws(self, variables: Sequence[Term]) -> dict[Term, Law]:
+        """They must be draws, and certainly distinct."""
+        unknowns = [self._unknowns[x] for x in variables]
+        for (name, at, _), (other, there, _) in combinations(unknowns, 2):
+            is_apart = self._compared(eq(at, there)) == FALSE
+            require(name != other or is_apart, "two draws may be the same")
+        require(all(x.law for x in unknowns), "this needs the law of a recurrence at every index")
+        return {x: law for x in variables if (law := self._unknowns[x].law)}
+
+    def _new(self, body: Term, step: Term) -> dict[Term, Law]:
+        """The draws from a step on. All else in the body is known before it."""
+        draws = self._draws([x for x in self._inside(body) if not self._is_known(x, step)])
+        is_later = all(self._is_at_most(step, self._unknowns[z].at) for z in draws)
+        require(is_later, "a draw may or may not be known")
+        return draws
+
+    def _is_affine(self, head: Term) -> bool:
+        members = (x for x in _parts(self._point.get(head.value)) if not isinstance(x, Listed))
+        return all(isinstance(member, Affine) for member in members)
+
+    def _almost_surely(self, formula: Term, sign: int) -> Term:
+        """It passes through countable conjunctions, and conditions that are not random."""
+        require(not is_random(formula), "an outcome is held fixed")
+        outcome, body = formula.args
+        if body.op == "and":
+            return self.of(all_of(*(formula.with_args(outcome, arg) for arg in body.args)), sign)
+        if body.op == "forall" or (body.op == "implies" and not is_random(body.args[0])):
+            inner = formula.with_args(outcome, body.args[1])
+            return self.of(body.with_args(body.args[0], inner), sign)
+        return self._surely(reduced(self.of(body, sign)), sign)
+
+    def _surely(self, body: Term, sign: int) -> Term:
+        members = [x for x in self._inside(body) if self._unknowns[x].law is None]
+        draws = self._draws([x for x in self._inside(body) if x not in members])
+        is_exact = not members and Normal() not in draws.values()
+        require(is_exact or sign > 0, "what fails at some value may still hold almost surely")
+        body = averaging.surely(body, draws)
+        for member in members:
+            body = Term("every", member, body)
+        return body
+
+    def _body(self, source: Term) -> Term:
+        require(not is_random(source), "an outcome is held fixed")
+        return reduced(self.of(source.args[1]))
+
+    def _of_source(self, term: Term, sign: int) -> Term:
+        if term.op == "independent":
+            return self._independent(*sorted(term.args, key=lambda source: source.op == "past"))
+        body, given = self._body(term.args[0]), term.args[1:]
+        if term.op in ("conditional", "known"):
+            draws = self._new(body, self._fixed(given[0]))
+            mean = averaging.averaged(body, draws, self._is_affine)
+            if term.op == "conditional" or not draws:
+                return mean if term.op == "conditional" else TRUE
+            # A function of draws that equals its mean over the new ones does not depend on them.
+            require(all(isinstance(law, Finite) for law in draws.values()), "a draw is not finite")
+            return self._surely(eq(body, mean), sign)
+        if term.op == "integrable" and all(isinstance(law, Finite) for law in self._laws):
+            return TRUE  # It is a function of finitely many draws.
+        draws = self._draws(self._inside(body))
+        if term.op == "gaussian":
+            return averaging.is_gaussian(body, *map(self._fixed, given), draws, self._is_affine)
+        way = averaging.averaged if term.op == "mean" else averaging.has_mean
+        return way(body, draws, self._is_affine)
+
+    def _fixed(self, term: Term) -> Term:
+        require(not is_random(term), "a step or a parameter cannot be random")
+        return self.of(term)
+
+    def _independent(self, one: Term, other: Term) -> Term:
+        require(one.op == "random", "the past is compared only with a random variable")
+        body = self._body(one)
+        own = self._inside(body)
+        if other.op == "past":
+            new = self._new(body, self._fixed(other.args[0])) if own else {}
+            others = [x for x in own if x not in new]
+        else:
+            others = [self._body(other)]
+        if not own or not self._inside(*others):
+            return TRUE
+        draws = self._draws(self._inside(body, *others))
+        if set(own).isdisjoint(self._inside(*others)):
+            return TRUE
+        return averaging.are_independent([body], others, draws)
+
+
+def _parts(given: object) -> Iterator[Any]:
+    """It, and all that is listed in it."""
+    yield given
+    if isinstance(given, Listed):
+        for each in *given.values, given.rest:
+            yield from _parts(each)
+
+
+def _without_outcome(term: Term, indices: Sequence[Term]) -> Term:
+    """The ordinary name that is spelled like a random one."""
+    if not term.shape and not indices:
+        return variable(term.value, term.sort)
+    named = Term("matrix" if term.shape else "function", *term.shape, *indices, value=term.value)
+    return Term("floor", named) if term.sort == "integer" else named

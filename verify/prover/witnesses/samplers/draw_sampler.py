@@ -1,0 +1,249 @@
+"""Points for a statement about chance. Given a plan of its noise, nothing random is left in it.
+
+The kernel's own translation turns it into a statement about the plan's coefficients and the
+ordinary names, and the other samplers draw those.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+from certiform.verify.kernel.building import FALSE, ONE, TRUE, ZERO, all_of, conjuncts, mul, number
+from certiform.verify.kernel.draws import Drawn, Law
+from certiform.verify.kernel.members import Affine
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.points import Listed, Point, Value
+from certiform.verify.kernel.polynomial import TooLargeError
+from certiform.verify.kernel.realisation import Realisation, has_chance
+from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.numbers.atoms import variables
+from certiform.verify.prover.numbers.indices import range_in
+from certiform.verify.prover.numbers.sampling import Sample
+from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSampler, for_a_while
+from certiform.verify.prover.witnesses.point_values import as_term, as_value
+from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
+from certiform.verify.prover.witnesses.samplers.noise_plans import (
+    HEAVY,
+    QUIET,
+    STYLES,
+    Plan,
+    Planner,
+    Style,
+)
+from certiform.verify.prover.witnesses.samplers.table import entries_for
+from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
+
+ROUND_SECONDS = 0.5, 4.0
+PLAN_SECONDS = 0.07, 0.2
+"""For all plans and for each: in the first round, when proofs are waiting, and in later ones."""
+EXAMPLE_SECONDS = 0.6
+"""For each plan, where any point of the hypotheses will do."""
+MAX_OFFERS = 4
+"""If the kernel takes none of so many points of a plan, the next plan gets its turn."""
+MAX_STEPS = 4
+"""How far past its bound an integer may be. Each step may double the outcomes."""
+_ANY_AFFINE = Affine((), ())
+"""Stands for a map that is not yet drawn: a polynomial in normal draws stays one under it."""
+_Source = tuple[CandidateSampler, Callable[[Candidate], Candidate]]
+
+
+class DrawSampler:
+    def __init__(self, statement: Statement, scope: Scope) -> None:
+        self._statement, self._scope = statement, scope
+        self._planner = Planner(statement)
+        self._trials: dict[int, _Trial | None] = {}
+        self._seen: set[Statement] = set()
+
+    def candidates(self, effort: int) -> Iterator[Candidate]:
+        is_example = self._statement.conclusion == FALSE
+        seconds = EXAMPLE_SECONDS if is_example else PLAN_SECONDS[bool(effort)]
+        end = timing.now() + ROUND_SECONDS[bool(effort or is_example)] * max(effort, 1)
+        for place, (style, integers) in enumerate(self._choices):
+            self._scope.state.seconds_left()
+            if timing.now() > end:
+                return
+            if place not in self._trials:
+                self._trials[place] = self._trial(style, integers)
+            if trial := self._trials[place]:
+                yield from trial.candidates(effort, seconds * max(effort, 1))
+
+    @cached_property
+    def _choices(self) -> list[tuple[Style, Mapping[Term, int]]]:
+        """No noise first. Then likely styles at small integers, before either grows."""
+        statement, planner = self._statement, self._planner
+        ordinary = tuple(f for f in statement.conditions if not has_chance(f))
+        plain = Statement(statement.id, ordinary, FALSE)
+        sampled = {x for end in planner.sampled for x in variables(end)}
+        whole = [head for head in statement.heads.values() if head.op == "variable"]
+        sizes = set(dimensions(statement)) - sampled
+        whole = [x for x in whole if x.sort == "integer" and x not in sizes]
+        allowed = [
+            values
+            for values in integer_values(plain, whole, MAX_STEPS)
+            if all(values[x] >= 1 for x in sampled)
+        ]
+        styles = (*STYLES, *HEAVY) if planner.has_free_noise else (STYLES[0], STYLES[5])
+        noisy = {
+            (rank + place, place): (style, values)
+            for rank, style in enumerate(styles)
+            for place, values in enumerate(allowed)
+        }
+        quiet = [(QUIET, {x: values[x] for x in sampled}) for values in allowed[:1]]
+        return [*quiet, *map(noisy.__getitem__, sorted(noisy))]
+
+    def _trial(self, style: Style, integers: Mapping[Term, int]) -> "_Trial | None":
+        with suppress(*FAILURES):
+            plan = self._planner.plan(style, integers)
+            plain = _without_chance(self._statement, plan, integers)
+            is_open = FALSE not in plain.hypotheses and plain.conclusion != TRUE
+            if is_open and plain not in self._seen:
+                self._seen.add(plain)
+                return _Trial(plain, plan, self._scope)
+        return None
+
+
+class _Trial:
+    """The search for the numbers of one plan."""
+
+    def __init__(self, plain: Statement, plan: Plan, scope: Scope) -> None:
+        self._plain, self._plan, self._scope = plain, plan, scope
+        self._offered = 0
+
+    def candidates(self, effort: int, seconds: float) -> Iterator[Candidate]:
+        """First on a line, since one dimension is mostly enough."""
+        samplers = self._on_a_line + (self._others if effort > 1 or not self._on_a_line else [])
+        for sampler, lifted in samplers:
+            drawn = for_a_while(sampler.candidates(effort), seconds, self._scope.state)
+            self._offered = 0
+            for candidate in takewhile(lambda _: self._offered < MAX_OFFERS, drawn):
+                yield self._lifted(lifted(candidate))
+
+    @cached_property
+    def _on_a_line(self) -> list[_Source]:
+        with suppress(*FAILURES):
+            if any(head.op in ("matrix", "map") for head in self._plain.heads.values()):
+                chart = Coordinates(self._plain, 1, 1)
+                return [(each, chart.lifted) for each in self._samplers(chart.statement)]
+        return []
+
+    @cached_property
+    def _others(self) -> list[_Source]:
+        with suppress(*FAILURES):
+            return [(each, lambda candidate: candidate) for each in self._samplers(self._plain)]
+        return []
+
+    def _samplers(self, statement: Statement) -> list[CandidateSampler]:
+        return [entry.sampler(statement, self._scope) for entry in entries_for(statement)]
+
+    def _lifted(self, candidate: Candidate) -> Candidate:
+        def points(sample: Sample) -> Iterator[Point]:
+            for numbers in candidate.points(sample):
+                self._offered += 1
+                with suppress(*FAILURES):
+                    yield _filled(self._plan, numbers)
+
+        return candidate._replace(points=points)
+
+
+def _without_chance(statement: Statement, plan: Plan, integers: Mapping[Term, int]) -> Statement:
+    """A witness against it gives one against the statement, if every step is defined."""
+    maps = {name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"}
+    there = Realisation(statement, {**maps, **plan.values})
+    fixed = {x: number(k) for x, k in integers.items()}
+
+    def plain(formula: Term, sign: int) -> Term:
+        parts = conjuncts(substitute(there.of(formula, sign), fixed))
+        return all_of(*(_settled(part) for part in parts))
+
+    hypotheses = conjuncts(plain(all_of(*statement.conditions), 1))
+    conclusion = plain(statement.domain.holds(statement.conclusion), -1)
+    recurrences = (
+        replace(
+            r,
+            step=substitute(r.step, fixed),
+            initial=tuple(substitute(x, fixed) for x in r.initial),
+        )
+        for r in there.recurrences
+    )
+    return Statement(statement.id, hypotheses, conclusion, tuple(recurrences))
+
+
+def _settled(formula: Term) -> Term:
+    """True or false, if it plainly is; and without a "for all" whose index it does not use."""
+    if formula.op == "forall":
+        index, first, last, body = range_in(formula)
+        if first is None or last is None:
+            guard = conjuncts(formula.args[1].args[0]) if body != formula.args[1] else ()
+            parts = [_settled(part) for part in conjuncts(body) if part not in guard]
+            if index.symbol not in all_of(*parts).free:
+                return all_of(*parts)
+    with suppress(TooLargeError):
+        if not formula.free or formula.op in ("eq", "matrix_eq"):
+            return simple if (simple := normal(formula)) in (TRUE, FALSE) else formula
+    return formula
+
+
+def _filled(plan: Plan, numbers: Point) -> Point:
+    """The plan with numbers for its coefficients. One that nothing has kept is 0."""
+    known: dict[Term, Term] = {}
+    for x in plan.coefficients:
+        given = numbers.get(x.value if x.shape else x.value[0])
+        known[x] = _array(x, given or ()) if x.shape else as_term(given or 0)
+    for _ in known:
+        known = {x: substitute(value, known) for x, value in known.items()}
+
+    def put(value: Any) -> Any:
+        if isinstance(value, Drawn):
+            return Drawn(formula(value.formula))
+        return as_value(substitute(value, known)) if isinstance(value, Term) else value
+
+    def formula(given: Any) -> Any:
+        if isinstance(given, Listed):
+            return Listed(given.start, tuple(map(formula, given.values)), formula(given.rest))
+        term = _tidied(substitute(given, known))
+        used.update(name for name, _ in term.free)
+        return term
+
+    used: set[str] = set()
+    point: dict[str, Value] = {name: put(x) for name, x in {**numbers, **plan.values}.items()}
+    return {name: x for name, x in point.items() if name in used or not isinstance(x, Law)}
+
+
+def _tidied(term: Term) -> Term:
+    """Without terms that are 0 and factors that are 1, and with the numbers first."""
+    if term.op not in ("add", "mul", "matrix_add", "scale"):
+        return term
+    parts = [_tidied(arg) for arg in term.args]
+    nothing = Term("zeros", *term.shape) if term.shape else ZERO
+    if term.op in ("add", "matrix_add"):
+        kept = [part for part in parts if part != nothing] or [nothing]
+        return term.with_args(*kept) if kept[1:] else kept[0]
+    if ZERO in parts or nothing in parts:
+        return nothing
+    if term.op == "mul":
+        return mul(*sorted((x for x in parts if x != ONE), key=lambda x: x.op != "number"))
+    if parts[1].op == "scale":
+        return _tidied(Term("scale", mul(parts[1].args[0], parts[0]), parts[1].args[1]))
+    return parts[1] if parts[0] == ONE else term.with_args(*parts)
+
+
+def _array(like: Term, rows: Any) -> Term:
+    if isinstance(rows, Term):
+        return rows
+    parts = [Term("zeros", *like.shape)]
+    for i, row in enumerate(rows, 1):
+        for j, entry in enumerate(row, 1):
+            unit = Term("unit", like.shape[0], number(i))
+            if like.shape[1] != ONE:
+                across = Term("transpose", Term("unit", like.shape[1], number(j)))
+                unit = Term("matrix_mul", unit, across)
+            parts.append(Term("scale", as_term(entry), unit))
+    return Term("matrix_add", *parts) if parts[1:] else parts[0]
