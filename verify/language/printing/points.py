@@ -10,7 +10,7 @@ from typing import Any
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
-from certiform.verify.kernel.members import Affine, Hull, Samples
+from certiform.verify.kernel.members import Affine, Hull, Member, Samples
 from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.statement import Statement
@@ -184,7 +184,7 @@ def _roles(samples: Samples) -> Iterator[tuple[str, Any, Any, Any]]:
 def _sequence(name: str, listed: Listed, before: str = "") -> str:
     """`before` has the earlier indices of a sequence with several."""
     places = dict(enumerate(listed.values, listed.start))
-    is_nested = any(isinstance(each, Listed) for each in (*listed.values, listed.rest))
+    is_nested = any(isinstance(each, Listed | Member) for each in (*listed.values, listed.rest))
     if len(places) > MAX_SPELT_OUT and not is_nested:
         values = _runs([*map(_text, listed.values)])
         parts = [f"{name}({before}{listed.start}..{max(places)}) = [{values}]"]
@@ -200,6 +200,8 @@ def _sequence(name: str, listed: Listed, before: str = "") -> str:
 def _value_at(name: str, index: str, value: object) -> str:
     if isinstance(value, Listed):
         return _sequence(name, value, f"{index}, ")
+    if isinstance(value, Member):
+        return _clause(f"{name}[{index}]", value)
     return f"{name}({index}) = {_text(value)}"
 
 

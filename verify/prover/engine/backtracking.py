@@ -94,7 +94,7 @@ class Backtracking:
         match formula.op if relation(formula) is None else None:
             case "and" | "implies":
                 return split(scope, formula, Scope.prove)
-            case "forall":
+            case "forall" | "every":
                 return split(scope, apart(formula, scope.symbols), Scope.prove)
             case "not" if formula.args[0].op in ("and", "or", "implies", "not"):
                 return scope.prove(opposite(formula.args[0]))

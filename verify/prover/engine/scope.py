@@ -11,6 +11,7 @@ from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, any_of, conjuncts, ge, variable
 from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import fresh
@@ -33,7 +34,7 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
 
-_AS_WRITTEN = ("forall", "matrix_eq")
+_AS_WRITTEN = ("forall", "every", "matrix_eq")
 OUTER_SHARE, INNER_SHARE = 0.6, 0.9
 """Of the time that is left, for a move that has a limit: outside any technique, and inside one."""
 
@@ -188,7 +189,8 @@ class Scope:
 
     def binding(self, x: Term) -> "Scope":
         """For an arbitrary `x`: what was known of an outer variable of that name is hidden."""
-        return replace(self._without(x.free), bound=self.bound | x.free)
+        own = frozenset(filter(None, [x.symbol]))
+        return replace(self._without(own), bound=self.bound | own)
 
     def narrowed(self, formula: Term) -> "Scope":
         """Without the bound variables that a formula lacks, so that its proof serves widely."""
@@ -271,7 +273,8 @@ class Scope:
 
     def can_evaluate(self, term: Term) -> bool:
         """Whether values for the variables fix a term: it has no free sequence and no matrix."""
-        return not has_matrices(term) and sequences(term) <= computable(self.recurrences)
+        is_plain = not (has_matrices(term) or has_op(term, *OVER_VALUES))
+        return is_plain and sequences(term) <= computable(self.recurrences)
 
     def can_sample(self, *terms: Term) -> bool:
         """Whether a sample can be held to these terms, and to all that is assumed here."""

@@ -90,7 +90,7 @@ def _bears_on(formula: Term, condition: Term) -> bool:
 def _named_values(term: Term) -> frozenset[Term]:
     inner = named_values(*term.args)
     if term.op in BINDERS:
-        return frozenset(each for each in inner if term.args[0].free.isdisjoint(each.free))
+        return frozenset(each for each in inner if term.args[0].symbol not in each.free)
     return inner | {term} if term.symbol else inner
 
 

@@ -134,7 +134,7 @@ def atoms(term: Term) -> tuple[Term, ...]:
 @lru_cache(maxsize=50_000)
 def all_atoms(term: Term) -> tuple[Term, ...]:
     """The atoms of a number or a formula, and theirs in turn, but none under a binder."""
-    if term.shape or term.op in ("forall", "converges"):
+    if term.shape or term.op in ("forall", "every", "converges"):
         return ()
     if term.sort == "boolean":
         return tuple(sorted({a for arg in term.args for a in all_atoms(arg)}, key=by_size))

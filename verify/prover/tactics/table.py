@@ -3,7 +3,7 @@
 To add one, write a function from a `Goal` to its `Move`s, and give it a row here.
 """
 
-from certiform.verify.kernel.operators import COUNTING, SMOOTH
+from certiform.verify.kernel.operators import COUNTING, EXTREMA, SMOOTH
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal
 from certiform.verify.prover.engine.registry import Nesting, Registry, Tactic
@@ -13,6 +13,7 @@ from certiform.verify.prover.numbers.atoms import (
     RANGES,
     all_atoms,
     has_matrices,
+    has_op,
     is_about_matrices,
 )
 
@@ -25,6 +26,11 @@ def comparison(goal: Goal) -> bool:
 def compound(goal: Goal) -> bool:
     """A goal that is no comparison of numbers."""
     return not goal.is_comparison
+
+
+def certain(goal: Goal) -> bool:
+    """Any goal with no mean, and no "almost surely", that has yet to be taken apart."""
+    return not has_op(goal.written, "random", "almost_surely")
 
 
 def sampled(goal: Goal) -> bool:
@@ -76,6 +82,10 @@ INDUCTION = Nesting(T.INDUCTION)
 # A row: rank, function, label; when it applies, its triggers, a claim that needs it, its nesting.
 # fmt: off
 TACTICS = Registry([
+    Tactic(4, "functions.extrema.characterised", "what an extremum is",
+           certain, EXTREMA, "conjugate-of-the-square"),
+    Tactic(6, "functions.instantiation.instantiation", "the points in sight",
+           certain, ("every",), "pl-linear-rate"),
     Tactic(10, "algebra.solver.small_goals", "z3",
            comparison, (), "floor-half"),
     Tactic(20, "logic.alternatives", "one alternative",

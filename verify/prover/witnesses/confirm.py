@@ -13,6 +13,7 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.obligations import at_point, unsettled
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.points import Point
 from certiform.verify.kernel.realisation import is_about_chance, realised
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
@@ -58,7 +59,7 @@ class Confirmation:
             return self._by_proof_without_chance(point)
         is_of_numbers = all(head.op == "variable" for head in statement.heads.values())
         is_plain = is_of_numbers and not statement.mentions_sequences(self._formula)
-        if not is_long and (has_op(self._formula, "forall") or not is_plain):
+        if not is_long and (has_op(self._formula, "forall", *OVER_VALUES) or not is_plain):
             with suppress(*FAILURES):
                 defined = self._with_definitions(point)
                 there = ProofAtPoint(self._scope, statement, defined)

@@ -91,6 +91,9 @@ class ProofAtPoint:
                 return restated(formula, *(self.show(scope, part) for part in args))
             case "forall":
                 return restated(formula, self._for_all(scope, apart(formula, self._taken(scope))))
+            case "every":
+                u, body = apart(formula, self._taken(scope)).args
+                return restated(formula, memoised.generalise(u, self.show(scope.binding(u), body)))
             case "not" if args[0].op == "forall":
                 return self._not_for_all(scope, args[0])
             case "not" if args[0].op == "and":
@@ -240,7 +243,12 @@ class ProofAtPoint:
             if part.op in ("grad", "value") and part.free & bound == part.free & scope.bound:
                 found.update(self._of_quadratic(part))
             for arg in part.args:
-                visit(arg, bound | part.args[0].free if part.op in BINDERS else bound)
+                visit(
+                    arg,
+                    bound | frozenset(filter(None, [part.args[0].symbol]))
+                    if part.op in BINDERS
+                    else bound,
+                )
 
         visit(term, scope.bound)
         return [found[part] for part in sorted(found, key=by_size, reverse=True)]

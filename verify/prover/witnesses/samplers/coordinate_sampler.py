@@ -4,11 +4,11 @@ A vector has one or two coordinates, a matrix is a multiple of the identity, a f
 quadratic, a map is affine and a set is one point. The samplers of numbers do the drawing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -32,10 +32,12 @@ from certiform.verify.kernel.building import (
     variable,
 )
 from certiform.verify.kernel.classes import CLASSES
-from certiform.verify.kernel.evaluation import MAX_SIZE
-from certiform.verify.kernel.members import Affine, Hull
+from certiform.verify.kernel.evaluation import MAX_SIZE, Evaluator
+from certiform.verify.kernel.kinds import membership, memberships
+from certiform.verify.kernel.members import Affine, Hull, Member
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -43,8 +45,14 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.numbers.atoms import depends, has_matrices, root_degree, variables
-from certiform.verify.prover.numbers.rational_functions import linear
+from certiform.verify.prover.numbers.atoms import (
+    depends,
+    has_matrices,
+    has_op,
+    root_degree,
+    variables,
+)
+from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import (
     Candidate,
@@ -53,8 +61,9 @@ from certiform.verify.prover.witnesses.candidate import (
     evaluated_outlook,
     for_a_while,
 )
+from certiform.verify.prover.witnesses.elimination import eliminated, squared
 from certiform.verify.prover.witnesses.point_values import as_term, as_value, in_basis
-from certiform.verify.prover.witnesses.samplers.table import entries_for
+from certiform.verify.prover.witnesses.samplers.table import entries_for, is_quantified
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
 
 GLANCE_SECONDS = 0.1
@@ -102,7 +111,7 @@ class Coordinates:
     def __init__(self, original: Statement, dimension: int, size: int) -> None:
         self._original, self._axes = original, range(dimension)
         self._sizes = _sizes(original, size)
-        self._kinds = {f.args[0]: f.op for f in original.conditions if f.op in CLASSES}
+        self._kinds = {f.args[0].value: f.op for f in memberships(original) if f.op in CLASSES}
         self._solved: dict[Term, Term] = {}
         named = [f for f in original.hypotheses if _only_names(f, original)]
         self._named = {f.args[0]: f.args[1] for f in named}
@@ -168,6 +177,8 @@ class Coordinates:
                 return all_of(*map(eq, *map(self._parts, args)))
             case "inside":
                 return all_of(*map(eq, self._parts(args[1]), self._offset(args[0])))
+            case op if op in OVER_VALUES:
+                return self._quantified(term, self._scalar(squared(term).args[1]))
             case "convex_set":
                 return TRUE
             case op if op in CLASSES:
@@ -187,6 +198,14 @@ class Coordinates:
         parts = [self._scalar(arg) for arg in args]
         return all_of(*parts) if term.op == "and" else term.with_args(*parts)
 
+    def _quantified(self, binder: Term, body: Term) -> Term:
+        u = binder.args[0]
+        if binder.op == "argmin" and u.shape and self._axes[1:]:
+            raise RefusedError("a minimiser has coordinates only on a line")
+        for coordinate in self._parts(u):
+            body = Term(binder.op, coordinate, body)
+        return eliminated(body)
+
     def _parts(self, term: Term) -> list[Term]:
         """The coordinates of a vector, the multiple of a matrix, or a number."""
         args, is_line = term.args, len(self._axes) == 1
@@ -196,6 +215,8 @@ class Coordinates:
             case "matrix" if is_line or term.shape[1] == ONE:
                 indices = [*map(self._scalar, term.indices)]
                 return [_named(f"{term.value} (coordinate {at})", indices) for at in self._axes]
+            case "argmin":
+                return [self._quantified(term, self._scalar(args[1]))]
             case "zeros":
                 return [ZERO for _ in self._axes]
             case "scale":
@@ -227,18 +248,22 @@ class Coordinates:
     def _shape(self, term: Term) -> list[int]:
         return [int(normal(substitute(size, self._sizes)).value) for size in term.shape]
 
+    def _parameter(self, member: Term, what: str) -> Term:
+        """Those of a family are sequences."""
+        return _named(f"{member.value} ({what})", [*map(self._scalar, member.indices)])
+
     def _matrix(self, member: Term) -> list[list[Term]]:
         """In the plane a function has two curvatures, and a map turns and stretches."""
-        a, b = (variable(f"{member.value} (entry {at})") for at in range(2))
+        a, b = (self._parameter(member, f"entry {at}") for at in range(2))
         if len(self._axes) == 1:
             return [[a]]
-        is_function = CLASSES[self._kinds[member]].field == "grad"
+        is_function = CLASSES[self._kinds[member.value]].field == "grad"
         return [[a, ZERO], [ZERO, b]] if is_function else [[a, neg(b)], [b, a]]
 
     def _offset(self, member: Term) -> list[Term]:
-        if self._kinds.get(member) == "quadratic":
+        if self._kinds.get(member.value) == "quadratic":
             return [ZERO for _ in self._axes]
-        return [variable(f"{member.value} (offset {at})") for at in self._axes]
+        return [self._parameter(member, f"offset {at}") for at in self._axes]
 
     def _times(self, member: Term, point: list[Term]) -> list[Term]:
         return [_dot(row, point) for row in self._matrix(member)]
@@ -248,7 +273,8 @@ class Coordinates:
         (member, *given), kind = formula.args, CLASSES[formula.op]
         values = dict(zip(kind.parameters, map(self._scalar, given), strict=True))
         for at, row in enumerate(self._matrix(member)):
-            if kind.field == "grad" and any(map(is_endless, self._original.hypotheses)):
+            endless = (x for x in self._original.hypotheses if is_endless(x) and not membership(x))
+            if kind.field == "grad" and any(endless):
                 yield gt(row[at])  # Only of a curved function can a proof know every gradient.
             for gap, xx, xg, gg in kind.forms:
                 form = add(xx, mul(add(mul(_HALF, gap), xg), row[at]), mul(gg, _dot(row, row)))
@@ -259,26 +285,46 @@ class Coordinates:
 
         def given(term: Term) -> Any:
             term = self._put(term)
+            if has_op(term, "function"):  # Such as the mean of a family's curvatures.
+                return _evaluated(term, numbers)
             known = {x: as_term(numbers.get(x.value[0], 1)) for x in variables(term)}
             return as_value(normal(substitute(term, known)))
 
         if head in self._named:
             return self._named[head]
         if head.op == "map":
-            [size] = self._shape(column := Term("zeros", *head.sizes, ONE))[:1]
-            offset = self._array(column, [*map(given, self._offset(head))])
-            if head not in self._kinds:
-                return Hull((offset,))
-            block = [[given(entry) for entry in row] for row in self._matrix(head)]
-            rows = [[block[0][0] if i == j else 0 for j in range(size)] for i in range(size)]
-            for row, entries in zip(rows, block, strict=False):
-                row[: len(entries)] = entries
-            return Affine(rows, offset)
+            return self._family(head, numbers) if head.indices else self._map(head, given)
         if not head.shape:
             return numbers.get(head.value, 1) if head.indices else given(self._scalar(head))
         if not head.indices:
             return self._array(head, [*map(given, self._parts(head))])
         return self._sequence(head, [numbers.get(x.value, 1) for x in self._parts(head)])
+
+    def _map(self, head: Term, given: Callable[[Term], Any]) -> Member:
+        point = self._array(Term("zeros", *head.point_shape), [*map(given, self._offset(head))])
+        offset = [[entry] for row in point for entry in row]
+        if head.value not in self._kinds:
+            return Hull((offset,))
+        block, places = [[*map(given, row)] for row in self._matrix(head)], range(len(offset))
+        rows = [[block[0][0] if i == j else 0 for j in places] for i in places]
+        for row, entries in zip(rows, block, strict=False):
+            row[: len(entries)] = entries
+        return Affine(rows, offset)
+
+    def _family(self, head: Term, numbers: Point) -> Listed:
+        """It goes on as its first member that is not listed."""
+        own = (x for name, x in numbers.items() if name.startswith(f"{head.value} ("))
+        spans = [(x.start, x.start + len(x.values)) for x in own if isinstance(x, Listed)]
+        first, end = min(spans or [(0, 0)])[0], max((end for _, end in spans), default=0)
+
+        def given(at: int, term: Term) -> Any:
+            if term.op != "function":
+                return as_value(term)
+            found = numbers.get(term.value, 1)
+            return _member(found, at) if isinstance(found, Listed) else found
+
+        *members, rest = (self._map(head, partial(given, at)) for at in range(first, end + 1))
+        return Listed(first, tuple(members), rest)
 
     def _sequence(self, head: Term, parts: Sequence[Any]) -> Listed:
         parts = [each if isinstance(each, Listed) else Listed(0, (), each) for each in parts]
@@ -328,12 +374,22 @@ def _is_urgent(statement: Statement) -> bool:
     """Whether this sampler starts in the first round, since the others are unlikely to succeed.
 
     They build no example that keeps moving, no member of a class without an interpolation theorem,
-    and no step whose length depends on a vector.
+    no step whose length depends on a vector, no family, and nothing that holds at every vector.
     """
     classes = (CLASSES[part.op] for part in statement.terms if part.op in CLASSES)
     lengths = (part.args[0] for part in statement.terms if part.op == "scale")
     is_nonlinear = any(map(has_matrices, lengths))
+    is_family = any(part.op == "map" and part.indices for part in statement.terms)
+    if is_family or is_quantified(statement):
+        return True
     return statement.conclusion == FALSE or is_nonlinear or not all(c.interpolates for c in classes)
+
+
+def _evaluated(term: Term, numbers: Point) -> Fraction:
+    value = Evaluator({**{name: 1 for name, _ in term.free}, **numbers}).value(term)
+    if not is_exact(value):
+        raise RefusedError("the value is not rational")
+    return rational(value)
 
 
 def _named(name: str, indices: Sequence[Term]) -> Term:

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.realisation import is_about_chance
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.prover.engine.scope import Scope
@@ -17,12 +18,18 @@ class Entry(NamedTuple):
     path: str
     """A module of this folder and a class in it. It is loaded when it is first needed."""
     applies: Callable[[Statement], bool]
+    takes_quantifiers: bool = False
 
     def sampler(self, statement: Statement, scope: Scope) -> CandidateSampler:
         with off_the_clock():
             kind = resolve_name(f"{__package__}.{self.path}")
         made: CandidateSampler = kind(statement, scope)
         return made
+
+
+def is_quantified(statement: Statement) -> bool:
+    """Whether it binds a real, a vector or a matrix."""
+    return any(term.op in OVER_VALUES for term in statement.terms)
 
 
 def _has_arrays(statement: Statement) -> bool:
@@ -43,6 +50,7 @@ def _is_in_inner_products(statement: Statement) -> bool:
 
 
 SAMPLERS = (
+    Entry("quantifier_sampler:QuantifierSampler", is_quantified, takes_quantifiers=True),
     Entry("number_sampler:NumberSampler", lambda s: not (_has_arrays(s) or _has_sequences(s))),
     Entry("sequence_sampler:SequenceSampler", lambda s: _has_sequences(s) and not _has_arrays(s)),
     Entry("gram_sampler:GramSampler", _is_in_inner_products),
@@ -59,4 +67,5 @@ OF_CHANCE = Entry("draw_sampler:DrawSampler", is_about_chance)
 def entries_for(statement: Statement) -> list[Entry]:
     if OF_CHANCE.applies(statement):
         return [OF_CHANCE]
-    return [entry for entry in SAMPLERS if entry.applies(statement)]
+    found = [entry for entry in SAMPLERS if entry.applies(statement)]
+    return [entry for entry in found if entry.takes_quantifiers or not is_quantified(statement)]

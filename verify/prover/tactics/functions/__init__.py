@@ -1,0 +1,1 @@
+"""Quantifiers over reals and vectors, infima and minimisers, and differentiable functions."""
