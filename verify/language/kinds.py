@@ -74,8 +74,10 @@ def kind_of(declared: str) -> Kind:
 
 
 def _random(values: str) -> Kind:
+    if values.startswith("random"):
+        raise InputError('has "random" twice.')
     kind = Kind("integer", indexed=True) if values == "integer sequence" else kind_of(values)
-    if kind.is_random or kind.word not in (*SORTS, "sequence", "vector", "matrix"):
+    if kind.word not in (*SORTS, "sequence", "vector", "matrix"):
         raise InputError(
             "cannot be random. A number, a vector or a matrix can, or a sequence of them. "
             'For a random function, take a family h at a "random integer" i, as in h[i](x).'

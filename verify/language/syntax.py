@@ -15,6 +15,8 @@ COMPARISONS = {"<": "lt", "<=": "le", "=": "eq", "!=": "ne", ">=": "ge", ">": "g
 """Each sign, with the kernel's operator."""
 BY_DEFINITION = "≝"
 """The sign with "def" above it. It defines a name, unless a hypothesis has done so."""
+ALMOST_SURELY = "almost surely"
+"""The words of a relation's token, if its author says so."""
 STATISTICS = {"E": "E", "𝔼": "E", "P": "P", "Pr": "P", "ℙ": "P", "Var": "Var"}
 """The words that may have a step as their subscript, each with its usual spelling."""
 INFINITY = "oo"

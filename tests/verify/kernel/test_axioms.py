@@ -19,6 +19,12 @@ WINDOW = range(-8, 9)
 FAR = 24, 25
 """By here a sequence has died away, or never will."""
 POINTS = 150
+CERTAIN = [
+    name
+    for name, fact in TEXTBOOK.items()
+    if all(term.sort != "outcome" for term in fact.formula.subterms())
+]
+"""The facts about chance have tests of their own, on probability spaces."""
 
 
 def svd_power(matrix, exponent):
@@ -256,7 +262,7 @@ def spoiled(formula):
     return [Term("implies", formula, Term("or"))]
 
 
-@pytest.mark.parametrize("name", TEXTBOOK)
+@pytest.mark.parametrize("name", CERTAIN)
 @settings(max_examples=2)
 @given(seed=st.integers(0, 2**32))
 def test_fact(name, seed):
@@ -264,7 +270,7 @@ def test_fact(name, seed):
     assert all(value(formula, point) for point in points_for(formula, seed))
 
 
-@pytest.mark.parametrize("name", TEXTBOOK)
+@pytest.mark.parametrize("name", CERTAIN)
 def test_the_property_would_notice_a_wrong_conclusion(name):
     assert [wrong for wrong in spoiled(TEXTBOOK[name].formula) if not is_noticed(wrong)] == []
 

@@ -8,6 +8,8 @@ from certiform.verify.language.syntax import Node, NotationError, nodes_in, numb
 
 FILTRATIONS = ("Fcal", "Fscr", "Gcal", "Gscr", "Hcal", "Hscr")
 """The letters that stand for a filtration after a bar, unless they are declared."""
+STEPS = ("t", "k", "n", "s", "T")
+"""As a mean's subscript, these are steps without more evidence."""
 _FIX = r"Write \mathbb{E}_t for the mean given what is known before step t draws anything."
 
 
@@ -16,39 +18,69 @@ def step_of(mean: Node, usage: Usage, hypotheses: Sequence[Node]) -> list[Node]:
     names, (body, *scripts) = usage.names, mean.args
     if scripts[1:]:
         raise NotationError("a mean has a subscript or a condition, but not both.", mean.at)
-    if not scripts or (not names.has_random and scripts[0].op != "given"):
+    if not names.has_random and any(each.op == "given" for each in scripts):
+        declared = names.context.declare("X", "random")
+        problem = f"a conditional mean needs something random. Declare it, as in {declared}"
+        raise NotationError(problem, mean.at)
+    if not (scripts and names.has_random):
         return []
     (script,) = scripts
     if script.op == "given":
         return _given(script.args[0], names, hypotheses)
     labels = {each.label for each in script.walk()} - {""}
     is_drawn = any(names.is_random(x) or names.shape(x) or names.is_sequence(x) for x in labels)
-    members = (x.args[1] for x in body.walk() if x.op == "index" and names.is_map(x.args[0].label))
-    if is_drawn or script.op in ("list", "letters") or any(x.label in labels for x in members):
+    chosen = {x.label for each in body.walk() if each.op == "member" for x in each.args}
+    is_step = all(_counts(each, usage) for each in script.walk() if each.label)
+    if is_drawn or not is_step or script.op in ("list", "letters") or labels & chosen:
         problem = "a mean's subscript is a step, and this one may name what the mean is over."
         raise NotationError(f"{problem} {_FIX} For the whole mean, leave it out.", mean.at)
     return [script]
 
 
+def _counts(letter: Node, usage: Usage) -> bool:
+    """Whether it is plainly a step. The B of E_B may be a batch."""
+    if letter.op == "bound" or letter.label in STEPS or usage.names.is_declared(letter.label):
+        return True
+    others = [each for each in usage.nodes if each.op not in ("mean", "statistic")]
+    return usage.is_index(letter.label, others)
+
+
+def independence(node: Node, usage: Usage, hypotheses: Sequence[Node]) -> Node:
+    """With past(t) for a filtration. A single ⊥ between vectors may say orthogonal."""
+    names = usage.names
+    if node.at.text == r"\perp" and (all(map(usage.shapes.of, node.args)) or not names.has_random):
+        fix = r"Write \langle x, y\rangle = 0, or \perp\!\!\!\perp between random variables."
+        raise NotationError(f"this may say orthogonal or independent. {fix}", node.at)
+    sides = (
+        Node("property", x.at, (_step(x, names, hypotheses),), "past")
+        if _is_filtration(x, names)
+        else x
+        for x in node.args
+    )
+    return node.with_args(*sides)
+
+
 def _given(condition: Node, names: Names, hypotheses: Sequence[Node]) -> list[Node]:
     if _is_filtration(condition, names):
-        step = condition.args[1]
-        means = (x for x in nodes_in(hypotheses) if x.op in ("mean", "statistic"))
-        leads = {lead for each in means if (lead := _lead(each, names)) is not None}
-        if leads not in ({0}, {1}):
-            raise NotationError(
-                f"no hypothesis fixes whether {condition.shown} holds that step's draw. {_FIX}",
-                condition.at,
-            )
-        return [_later(step) if leads == {1} else step]
-    reference = names.reference(condition)
-    if reference and reference.name in names.recurrent and len(reference.indices) == 1:
-        return [*reference.indices]
-    raise NotationError(
-        f"a mean is given only a filtration or an iterate of the recurrence. {_FIX} "
-        "If the condition is not random, leave it out.",
-        condition.at,
-    )
+        return [_step(condition, names, hypotheses)]
+    if reference := names.reference(condition):
+        name = reference.name
+        if name in names.recurrent and len(reference.indices) == 1:
+            return [*reference.indices]
+        is_fixed = not (names.is_random(name) or name in names.recurrent)
+        if is_fixed and names.is_declared(name) and names.shape(name):
+            return []  # A constant tells nothing.
+    problem = "a mean is given only a filtration, an iterate of the recurrence or a fixed vector."
+    raise NotationError(f"{problem} {_FIX}", condition.at)
+
+
+def _step(filtration: Node, names: Names, hypotheses: Sequence[Node]) -> Node:
+    """The t for which it is what is known before step t."""
+    leads = {_lead(each, names) for each in nodes_in(hypotheses)} - {None}
+    if leads not in ({0}, {1}):
+        problem = f"the hypotheses do not fix whether {filtration.shown} holds that step's draw."
+        raise NotationError(f"{problem} {_FIX}", filtration.at)
+    return _later(filtration.args[1]) if leads == {1} else filtration.args[1]
 
 
 def _is_filtration(node: Node, names: Names) -> bool:
@@ -56,12 +88,18 @@ def _is_filtration(node: Node, names: Names) -> bool:
     return stem in FILTRATIONS and not names.is_declared(stem) and node.args[1].op != "list"
 
 
-def _lead(mean: Node, names: Names) -> int | None:
-    """How far its latest draw is ahead of its filtration. Nobody conditions on that very draw."""
-    body, *given = mean.args
-    if not given or given[0].op != "given" or not _is_filtration(given[0].args[0], names):
+def _lead(node: Node, names: Names) -> int | None:
+    """How far the latest draw in a mean, or in what is independent, is ahead of the filtration.
+
+    No hypothesis means to condition on that very draw, so it is the first that is not known.
+    """
+    if node.op not in ("mean", "statistic", "property") or len(node.args) != 2:
         return None
-    counter, offset = _shift(given[0].args[0].args[1])
+    body, given = node.args
+    filtration = given.args[0] if given.op == "given" else given
+    if not _is_filtration(filtration, names):
+        return None
+    counter, offset = _shift(filtration.args[1])
     draws = [_shift(each) for each in _draws(body, names)]
     if not counter or not draws or any(letter != counter for letter, _ in draws):
         return None

@@ -315,6 +315,11 @@ class Notation:
 
     _statistic = _mean
 
+    def _property(self, node: Node) -> Node:
+        if node.is_latex and node.text == "independent":
+            node = conditioning.independence(node, self._usage, self._hypotheses)
+        return self._with_parts(node)
+
     # Binders and logic
 
     def _derivative(self, node: Node) -> Node:

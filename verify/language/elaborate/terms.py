@@ -253,7 +253,7 @@ class Terms:
 
     def _of_chance(self, word: Word, node: Node) -> Term:
         if not self._names.has_random:
-            raise self._nothing_random(node.at.text)
+            raise self._nothing_random(node.text)
         step = partial(self.integer, what="a step")
 
         def source(each: Node) -> Term:

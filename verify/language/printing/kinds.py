@@ -28,7 +28,7 @@ CLASS_WORDS = {
     "cocoercive": "{0}-cocoercive maps",
     "convex_set": "closed convex sets",
 }
-PAST = "a subscript t on E, P or Var means given past(t), which is what is known before step t"
+PAST = "E_t, P_t and past(t) are of what is known before step t, whose draws are known at t + 1"
 BOUND, FAMILIES = "bound in a formula,", "families of "
 NO_NOISE = "E(...) is a mean of what is not random"
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from certiform.verify.language.syntax import BY_DEFINITION, NotationError
+from certiform.verify.language.syntax import ALMOST_SURELY, BY_DEFINITION, NotationError
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.brackets import bracketed, grouped
 from certiform.verify.language.tex.remarks import RELATED
@@ -28,6 +28,8 @@ _SIDED = {
     r"\right": {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"},
 }
 _PAIRS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": ":=", "=:": "=:", r"\not=": r"\ne"}
+_PAIRS |= {r"\perp\perp": known.INDEPENDENT}
+_SURELY = re.compile(r"(?i),? ?\(?(?:a\. ?s\.?|almost surely)\)?[.,]?")
 _OVER = {
     **dict.fromkeys((r"\sim", r"\tilde{}", "~"), r"\tilde"),
     **dict.fromkeys((r"\wedge", r"\hat{}", "^"), r"\hat"),
@@ -48,7 +50,27 @@ _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     if sum(len(each.text) if each.text.isalpha() else 1 for each in tokens) > MAX_TOKENS:
         raise NotationError(f"a formula has at most {MAX_TOKENS:,} tokens.", tokens[0])
-    return _cleaned(_without_dollars(grouped(tokens)))
+    return _surely(_cleaned(_without_dollars(grouped(tokens))))
+
+
+def _surely(tokens: list[Token]) -> list[Token]:
+    """An "a.s." says what holds anyway of what is random. It moves onto its row's relations."""
+    kept: list[Token] = []
+    signs: list[int] = []
+    for token, after in zip(tokens, [*tokens[1:], None], strict=False):
+        ends = after is None or after.text in (*known.BLANKS, *known.STOPS, known.FOR_ALL, "\\\\")
+        if signs and ends and token.text in known.WORDS_IN and _SURELY.fullmatch(token.words):
+            for at in signs:
+                kept[at] = kept[at]._replace(words=ALMOST_SURELY)
+            while kept[-1].text in (*known.BLANKS, ","):
+                kept.pop()
+            continue
+        if token.text in known.COMPARISONS:
+            signs.append(len(kept))
+        elif token.text == "\\\\":
+            signs.clear()
+        kept.append(token)
+    return kept
 
 
 def _without_dollars(tokens: list[Token]) -> list[Token]:
@@ -267,6 +289,8 @@ def _annotated(sign: Token, script: Sequence[Token]) -> Token:
     words = _words(script)
     if sign.text == "=" and _DEFINING.fullmatch(words):
         return sign.saying(BY_DEFINITION)
+    if sign.text in known.COMPARISONS and _SURELY.fullmatch(words):
+        return sign._replace(words=ALMOST_SURELY)
     if _QUALIFYING.fullmatch(words):
         return sign.refused(f"{words} above a relation changes what it means.")
     return sign._replace(inside=(*sign.inside, _formula_remark(sign, script)))

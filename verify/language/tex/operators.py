@@ -38,17 +38,19 @@ class Operators(Atoms):
             return self._ranged(token, lower or (), upper, is_enclosed)
         if token.text in (r"\prox", r"\proj") and upper is None:
             return self._resolvent(token, self._read(lower or (), token))
-        if lower is not None and token.text not in (r"\log", known.EXPECTATION):
+        if lower is not None and token.text != r"\log":
             raise NotationError(f"a subscript on {token.text} is not supported.", token)
         argument = self._operand(token)
-        if token.text == known.EXPECTATION:
-            node = Node("mean", token, (argument, *([self._read(lower, token)] if lower else [])))
-        elif lower is None:
+        if lower is None:
             node = Node("call", token, (argument,), known.FUNCTIONS[token.text])
         elif spelt(lower) in ("2", "10"):
             node = Node("call", token, (argument,), f"log{spelt(lower)}")
         else:
             node = Node("call", token, (argument, self._read(lower, token)), "log")
+        return self._powered(node, token, upper)
+
+    def _powered(self, node: Node, token: Token, upper: Sequence[Token] | None) -> Node:
+        """With the power that stands on a function's name."""
         if upper is None:
             return node
         exponent = self._read(upper, token)

@@ -13,9 +13,9 @@ from certiform.verify.language.syntax import (
     number,
 )
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.chance import Chance
 from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import unknown
-from certiform.verify.language.tex.grammar import Grammar
 from certiform.verify.language.tex.remarks import RELATED, remark_of
 from certiform.verify.language.tex.rows import Link
 from certiform.verify.language.tex.tokens import Token, flattened, spelt, split
@@ -24,7 +24,7 @@ _SETS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "intege
 _SIGNED = {r"\ge0": ">=", ">0": ">", "++": ">", "+": ">="}
 
 
-class Relations(Grammar):
+class Relations(Chance):
     def link(self, link: Link) -> Node:
         sign = link.sign
         if link.problem:
@@ -72,6 +72,8 @@ class Relations(Grammar):
         return self.names(tokens, sign)
 
     def _relation(self, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
+        if of_chance := self._property(left, sign, right):
+            return of_chance
         if sign.problem or sign.text in known.REFUSED:
             raise NotationError(unknown(sign), sign)
         for remark in (remark_of([each]) for each in sign.inside):

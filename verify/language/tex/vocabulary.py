@@ -34,21 +34,28 @@ FUNCTIONS = {
     r"\ln": "log",
 }
 RANGED = {r"\sum": "Sum", r"\prod": "Product", r"\max": "max", r"\min": "min"}
-EXPECTATION = r"\mathbb{E}"
+EXPECTATION, PROBABILITY, INDEPENDENT = r"\mathbb{E}", r"\Pr", r"\Perp"
+STATISTICS = {
+    EXPECTATION: "E",
+    **dict.fromkeys((PROBABILITY, r"\mathbb{P}"), "P"),
+    **dict.fromkeys((r"\Var", r"\mathbb{V}"), "Var"),
+}
 EXTREMA = (r"\inf", r"\sup", r"\arg", r"\argmin")
-PREFIXES = (*FUNCTIONS, *RANGED, *EXTREMA, EXPECTATION, r"\nabla", r"\prox", r"\proj")
+PREFIXES = (*FUNCTIONS, *RANGED, *EXTREMA, *STATISTICS, r"\nabla", r"\prox", r"\proj")
 """The commands that act on what follows them."""
 OPERATOR_NAMES = {
     **{each[1:]: each for each in EXTREMA},
     **{each[1:]: each for each in (*FUNCTIONS, r"\max", r"\min", r"\prox", r"\proj")},
     **dict.fromkeys(("tr", "Tr", "Trace"), r"\trace"),
     **dict.fromkeys(("asinh", "arsinh"), r"\arcsinh"),
+    **dict.fromkeys(("Pr", "Prob"), PROBABILITY),
+    "Var": r"\Var",
     "sgn": r"\sign",
     "Prox": r"\prox",
     "Proj": r"\proj",
 }
 """By the word in \\operatorname."""
-NOT_STANDARD = frozenset(_commands("trace sign prox proj arcsinh"))
+NOT_STANDARD = frozenset(_commands("trace sign prox proj arcsinh Var"))
 """The reader's own spellings. In a source they are macros, whose meaning is not known."""
 
 ORDERS = {"<": "<", r"\le": "<=", r"\ge": ">=", ">": ">"}
@@ -64,7 +71,7 @@ REFUSED_RELATIONS = {
     **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is about sets."),
     **dict.fromkeys(_commands("succ prec"), r"is not supported. Use \succeq with a margin."),
     r"\equiv": "has several meanings. Write = or :=.",
-    r"\perp": r"is not supported. Write \langle x, y\rangle = 0.",
+    **dict.fromkeys((r"\perp", INDEPENDENT), "stands between two random variables."),
 }
 RELATIONS = frozenset(
     {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, r"\succeq", r"\preceq", r"\in"}
@@ -91,11 +98,10 @@ REFUSED = {
     **dict.fromkeys(_commands("pm mp"), "is two formulas. State each."),
     **dict.fromkeys(_commands("int iint oint"), "is an integral, which is not supported."),
     **dict.fromkeys(_commands("lim limsup liminf"), "is a limit, which is not supported."),
-    **dict.fromkeys((r"\Pr", r"\mathbb{P}"), "is a probability, which is not supported."),
     **dict.fromkeys(_commands("odot otimes oplus circ det"), "is not supported."),
     **dict.fromkeys(_commands("wedge vee"), r"has two meanings. Write \min, \max, \land or \lor."),
     **dict.fromkeys(_commands("bmod pmod mod"), "is not supported. Use the text form mod(a, b)."),
-    r"\mid": r"is a condition or divisibility. For an absolute value, write \lvert x \rvert.",
+    r"\mid": r"is read only in \mathbb{E}[...]. For an absolute value, write \lvert x \rvert.",
     r"\partial": r"is not supported. Write \nabla f(x), or \frac{d}{dx}(...).",
     r"\infty": "is no number. Only a sum may run to it.",
     r"\exists": "is not supported. Give the value.",
@@ -128,6 +134,8 @@ _SPELLINGS = {
     r"\cdot": r"\cdotp · ⋅",
     r"\times": "×",
     r"\in": "∈",
+    r"\perp": "⊥",
+    INDEPENDENT: r"\upmodels ⫫",
     r"\forall": "∀",
     r"\infty": "∞",
     r"\nabla": "∇",

@@ -93,7 +93,7 @@ def test_the_index_of_a_recurrence_is_bound():
         ("r[t+1] <= q*r[t]", 'r = "sequence"'),
         ("t(t+1) >= 0", "t*(...)"),
         ("x <= O(sqrt(n))", "hides a constant"),
-        ("E[x^2] >= 0", 'w = "noise"'),
+        ("E[x^2] >= 0", 'X = "random"'),
         ("||x - g*y|| >= 0", "Declare g, y"),
         ("||x + 1|| >= 0", "cannot be added"),
         ("||x|| >= x", "only numbers are ordered"),

@@ -5,6 +5,7 @@ import pytest
 
 from certiform.verify.kernel.building import add, between, div, mul, neg, number, sub, variable
 from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.latex import latex
 
@@ -53,14 +54,16 @@ def test_the_formula_keeps_its_meaning(term, shown):
 
 def test_each_operator_has_a_form_of_its_own():
     samples = {"n": x, "i": n, "r": y, "b": Term("lt", x, y), "m": Term("identity", number(1))}
-    samples["u"] = y
+    samples["u"] = samples["q"] = y
+    samples |= {"o": OUTCOME, "s": Term("random", OUTCOME, Term("function", OUTCOME, value="X"))}
     samples["f"] = Term("map", number(1), value="g")
     values = {"number": Fraction(7), "variable": ("z", "real"), "function": "f", "matrix": "B"}
-    values["map"] = "h"
+    values |= {"map": "h", "random_integer": "N"}
     shown = [
         latex(Term(op, *(samples[x] for x in letters.replace("*", "")), value=values.get(op)))
         for op, letters in ((op, operator.takes) for op, operator in OPERATORS.items())
-        if op not in ("and", "or", "image")  # A map is applied as a function is.
+        # A map is applied as a function is, and a random variable is shown as its value.
+        if op not in ("and", "or", "image", "random")
     ]
     shown += [latex(Term(op, samples["b"], samples["b"])) for op in ("and", "or")]
     assert len(set(shown)) == len(shown)

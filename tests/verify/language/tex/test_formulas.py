@@ -136,12 +136,12 @@ REFUSALS = r"""
     log(x) \le x                          reads log as a product
     eta \le 1                             reads eta as a product
     f(x + y) \le f(x) + f(y)              a call or a product
-    \operatorname{Var}(x) \ge 0           Var is not supported
+    \operatorname{Var}(x) \ge 0           Var needs something random
     \frac{dy}{dx} \ge 0                   a derivative
     |a|b|c| \ge 0                         in two ways
     \|x\|_1 \ge 0                         only the Euclidean norm
     \|Ax\| \ge 0                          a matrix or a number
-    \mathbb{E}[X^2] = \mathbb{E}[X]^2     "noise"
+    \mathbb{E}[X^2] = \mathbb{E}[X]^2     "random"
     x \pm y \ge 0                         two formulas
     0 < a, b \le 1                        this comma
     2<x+u, y> + 1 \ge 0                   \langle

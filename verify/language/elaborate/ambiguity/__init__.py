@@ -29,7 +29,7 @@ _CHECKS: Mapping[str, tuple[Callable[[Node, Usage], None], ...]] = {
     "derivative": (binders.derivatives,),
     "mean": (binders.means,),
     "add": (symbols.identity,),
-    "relation": (binders.definitions, symbols.identity),
+    "relation": (binders.definitions, binders.surely, symbols.identity),
 }
 
 

@@ -2,7 +2,13 @@
 
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.spelling import looks_real
-from certiform.verify.language.syntax import BY_DEFINITION, Node, NotationError, conjuncts
+from certiform.verify.language.syntax import (
+    ALMOST_SURELY,
+    BY_DEFINITION,
+    Node,
+    NotationError,
+    conjuncts,
+)
 
 _STEPS = ("t", "k", "n")
 """Under a mean, these say which step's noise it is over."""
@@ -54,7 +60,7 @@ def means(node: Node, usage: Usage) -> None:
     scripts = {
         str(x.args[1].outline()) if x.args[1:] else "" for x in usage.nodes if x.op == "mean"
     }
-    if scripts == {""} or usage.names.has_random:
+    if scripts == {""} or usage.names.has_random or node.args[-1].op == "given":
         return
     noises = [name for name in usage.names.meanings if usage.names.word(name) == "noise"]
     letters = [x for each in node.args[1:] for x in each.walk() if x.label]
@@ -62,6 +68,13 @@ def means(node: Node, usage: Usage) -> None:
     if len(scripts) > 1 or noises[1:] or not is_whole:
         problem = "it is not clear what this mean is over. Write every mean with no subscript."
         raise NotationError(problem, node.at)
+
+
+def surely(relation: Node, usage: Usage) -> None:
+    if getattr(relation.at, "words", "") == ALMOST_SURELY and not usage.names.has_random:
+        declared = usage.names.context.declare("X", "random")
+        problem = f"this holds almost surely, but nothing is random. Declare it, as in {declared}"
+        raise NotationError(problem, relation.at)
 
 
 def definitions(relation: Node, usage: Usage) -> None:

@@ -30,6 +30,7 @@ class Past:
         self._means = [x for x in usage.nodes if x.op in ("mean", "statistic", "property")]
 
     def check(self) -> None:
+        self._definitions()
         self._something_random()
         self._equations()
         self._skipped_steps()
@@ -61,6 +62,20 @@ class Past:
                     f"a hypothesis would assume that {text(late)} is known at {text(steps[0])}. "
                     f"{CONVENTION}. Shift the step, or add known({text(late)}, {text(steps[0])})"
                 )
+
+    def _definitions(self) -> None:
+        """y = x - g, for a y that is not random, would silently assume that g is constant."""
+        averaged = {s for x in self._statement.terms if x.op == "random" for s in x.free}
+        for equation in (x for x in self._stated if x.op in ("eq", "matrix_eq")):
+            for name, value in equation.args, equation.args[::-1]:
+                is_fixed = name.symbol and not is_random(name)
+                is_suspect = name.shape or name.symbol in averaged
+                if is_fixed and is_suspect and any(map(is_random_name, _pieces(value))):
+                    raise self._refusal(
+                        f"{text(name)} is not random, so a hypothesis makes {text(value)[:60]} "
+                        'a constant. Declare it "random", or define it by a recurrence. '
+                        "If that is meant, equate their difference to 0"
+                    )
 
     def _skipped_steps(self) -> None:
         """A paper's E_{t-1} of step t's draw is our E_t, and would be read as a coarser mean."""
