@@ -12,10 +12,10 @@ from certiform.verify.checking.certificates.goals import Goal
 from certiform.verify.checking.certificates.opinions import SecondSolver
 from certiform.verify.checking.certificates.spot.check import spot_check
 from certiform.verify.checking.certificates.spot.witness import (
-    WINDOW,
     Standing,
     WitnessCheck,
     check_witness,
+    window_for,
 )
 from certiform.verify.checking.certificates.tables import Proof, Reader, checksum
 from certiform.verify.checking.checker import Checker, claims_in
@@ -29,6 +29,8 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
+from certiform.verify.kernel.draws import Law, Normal
+from certiform.verify.kernel.points import Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import MAX_ID
 from certiform.verify.language.files.paper import is_paper
@@ -218,13 +220,17 @@ def _examined(name: str, proof: Proof) -> Rechecked:
         return Rechecked(name, "rejected", problem)
     lines = tuple(_lines(shown))
     if verdict == "refuted":
-        point = {name: value for name, value in point.items() if name in statement.heads}
+        point = {
+            name: value
+            for name, value in point.items()
+            if name in statement.heads or isinstance(value, Law)
+        }
         try:
             lines += (f"witness: {stated_text(point, statement, shown.names)}",)
         except (TypeError, ValueError, LookupError):  # The kernel looks only at what it needs.
             return Rechecked(name, "rejected", "the witness is malformed")
         checked = check_witness(statement, point)
-        detail = _reservation(checked, shown, statement)
+        detail = _reservation(checked, shown, statement, point)
         if checked.standing == "contradicted":
             return Rechecked(name, "rejected", f"{_ACCEPTED} {detail}", statement=lines)
         return Rechecked(name, verdict, detail, statement=lines, witness=checked.standing)
@@ -235,7 +241,7 @@ def _examined(name: str, proof: Proof) -> Rechecked:
     return Rechecked(name, verdict, statement=lines, points=spots.points)
 
 
-def _reservation(checked: WitnessCheck, shown: Shown, statement: Statement) -> str:
+def _reservation(checked: WitnessCheck, shown: Shown, statement: Statement, point: Point) -> str:
     if checked.formula is None:
         return ""
     formula = shown.text(renamed(checked.formula, shown.names))
@@ -243,7 +249,9 @@ def _reservation(checked: WitnessCheck, shown: Shown, statement: Statement) -> s
         is_given = checked.formula in statement.hypotheses
         return f"at the witness {f'{formula} fails' if is_given else 'the claim holds'}"
     if checked.standing == "partly confirmed":
-        extent = f"to 30 digits, or for indices from {WINDOW[0]} to {WINDOW[-1]}"
+        window = window_for(point)
+        extent = f"to 30 digits, or for indices from {window[0]} to {window[-1]}"
+        extent += ", or with a normal draw's first seven moments" * (Normal() in point.values())
         return f"the independent evaluator agrees only {extent}, on: {formula}"
     return f"the independent evaluator cannot tell at the witness whether: {formula}"
 

@@ -28,10 +28,12 @@ from certiform.verify.kernel.obligations import (
     monotone_condition,
 )
 from certiform.verify.kernel.operators import COMPARISONS, OPERATORS
+from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
+from tests.verify.kernel import chain_chance
 from tests.verify.kernel.chain_oracle import UnsoundError, confirm, hold
 from tests.verify.kernel.chain_points import member, point_for, samples
 from tests.verify.kernel.chain_terms import (
@@ -59,7 +61,7 @@ MOVES = {
     **dict.fromkeys(("refute", "refute_value"), 2),
     **dict.fromkeys(("refute_in_class", "refute_listed", "refute_defined"), 1),
 }
-"""Each with its weight."""
+"""Each with its weight. Those about chance run in chains of their own."""
 
 
 @dataclass
@@ -75,13 +77,13 @@ class Tally:
     """By the kind of value."""
 
 
-class Chain:
+class Chain(chain_chance.ChanceMoves):
     def __init__(self, seed, tally):
         self.draw, self.tally, self.facts = Terms(seed), tally, []
 
     def run(self, moves):
         self.keep(self.assume())
-        for move in self.draw.choices(moves, [MOVES[move] for move in moves], k=LENGTH):
+        for move in self.draw.choices(moves, [MOVES.get(move, 1) for move in moves], k=LENGTH):
             self.tally.moves += 1
             try:
                 if fact := getattr(self, move)():
@@ -147,7 +149,7 @@ class Chain:
         fact = self.earlier()
         heads = {}
         for term in all_of(fact.formula, *sorted(fact.assumptions)).subterms():
-            if term.symbol:
+            if term.symbol and not is_random(term):
                 indices = INTEGERS[: len(term.indices)]
                 heads[term.symbol] = term.with_args(*term.sizes, *indices)
         heads = list(heads.values()) or REALS
@@ -341,8 +343,8 @@ def plain(term):
     return substitute(term, {Term("variable", value=s): ZERO for s in strange})
 
 
-def run_chains(seeds, moves=tuple(MOVES)):
-    tally = Tally()
+def run_chains(seeds, moves=tuple(MOVES), tally=None):
+    tally = tally or Tally()
     for seed in seeds:
         try:
             Chain(seed, tally).run(moves)

@@ -8,10 +8,21 @@ import os
 
 import pytest
 
-from certiform.verify.kernel import matrices, matrix_algebra, members, normal, rules, substitution
+from certiform.verify.kernel import (
+    matrices,
+    matrix_algebra,
+    members,
+    normal,
+    probability,
+    realisation,
+    rules,
+    substitution,
+)
 from certiform.verify.kernel.building import TRUE, all_of, joined, number
 from certiform.verify.kernel.evaluation import Truth
 from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.realisation import Realisation
+from tests.verify.kernel import chain_chance
 from tests.verify.kernel.chain_moves import run_chains
 from tests.verify.kernel.chain_oracle import UnsoundError
 
@@ -22,7 +33,7 @@ SEEDS = range(max(CHAINS, int(os.environ.get("CERTIFORM_CHAINS", "0"))))
 @pytest.fixture(scope="module")
 def tally():
     """Raises at the first false result."""
-    return run_chains(SEEDS)
+    return run_chains(SEEDS[::6], chain_chance.MOVES, run_chains(SEEDS))
 
 
 def test_every_rule_gives_results_that_hold(tally):
@@ -44,7 +55,7 @@ def test_most_moves_are_accepted_and_most_results_are_evaluated(tally):
 
 
 def test_every_kind_of_value_is_in_a_witness(tally):
-    assert set(tally.witnesses) >= {"list", "Listed", "Samples", "Affine", "by proof"}
+    assert set(tally.witnesses) >= {"list", "Listed", "Samples", "Affine", "Drawn", "by proof"}
 
 
 def backwards(fold, parts):
@@ -82,6 +93,21 @@ FAULTS = {
     "any data interpolate": (members.Samples, "check", lambda *_: None, ["refute_in_class"]),
     "anything holds at a point": (rules, "decide", lambda *_: Truth.TRUE, ["refute_listed"]),
     "every step is defined": (rules, "unsettled", open_hypotheses, ["refute_defined"]),
+    "any outcome is typical": (rules, "_arbitrary", lambda *_: None, ["almost_everywhere"]),
+    "every part is known": (probability, "_of_pieces", lambda *_: TRUE, ["composed", "freeze"]),
+    "every draw is known": (Realisation, "_is_known", lambda *_: True, ["refute_chance"]),
+    "a recurrence never looks ahead": (
+        Realisation,
+        "_is_adapted",
+        lambda *_: True,
+        ["refute_process"],
+    ),
+    "a range ends with its listed cases": (
+        realisation,
+        "from_on",
+        lambda *_: TRUE,
+        ["refute_process"],
+    ),
 }
 """What to change, to what, and the moves to try."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, series
+from certiform.verify.checking.certificates.spot import chance, matrices, series
 from certiform.verify.checking.certificates.spot.classes import Bounds, Drawn
 from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.meaning import Cell
@@ -13,6 +13,8 @@ from certiform.verify.checking.certificates.spot.series import ONE, ZERO
 
 
 def draw(random: Random, cell: Cell) -> Any:
+    if cell.kind == "chance":
+        return random.sample(chance.TABLE_DRAWS, random.choice([0, 1, 1, 1, 2, 2]))
     if cell.kind == "map":
         return member(random, cell, Bounds(random.choice([-ONE, ZERO, ONE])))
     if cell.kind == "matrix":

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from typing import Any
 
 from flint import fmpq
 
-from certiform.verify.checking.certificates.spot import classes, matrices, norms
+from certiform.verify.checking.certificates.spot import chance, classes, matrices, norms
 from certiform.verify.checking.certificates.spot.classes import Bounds, Member, at_most, certainly
 from certiform.verify.checking.certificates.spot.matrices import Matrix, dot, product, scaled
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
@@ -22,6 +23,7 @@ from certiform.verify.checking.certificates.spot.series import (
     UnknownError,
     sign,
 )
+from certiform.verify.kernel.draws import Drawn, Finite, Law, Normal
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.statement import Statement
@@ -62,6 +64,11 @@ def at_example(statement: Statement, example: Mapping[str, object], budget: Budg
         return matrices.filled(shape, lambda r, c: number(given[r - 1][c - 1]))
 
     def look_up(cell: Cell) -> Any:
+        if cell.kind == "chance":
+            given = example.get(cell.name)
+            if isinstance(given, Drawn | Law):
+                return partial(_formula if isinstance(given, Drawn) else _draw, given)
+            return lambda meaning, own, outcome: look_up(own)
         given, scope = _at(example.get(cell.name), cell)
         try:
             if cell.kind == "map":
@@ -73,6 +80,37 @@ def at_example(statement: Statement, example: Mapping[str, object], budget: Budg
         return value
 
     return Meaning(look_up, budget, statement.recurrences)
+
+
+def _draw(law: Any, meaning: Meaning, cell: Cell, outcome: chance.Outcome) -> Any:
+    certainly(len(cell.indices) == 1)
+    if isinstance(law, Finite) and not cell.shape:
+        pairs = zip(law.values, law.weights, strict=True)
+        weighted = tuple(
+            (fmpq(*x.as_integer_ratio()), fmpq(*p.as_integer_ratio())) for x, p in pairs
+        )
+        certainly(all(p > 0 for _, p in weighted) and sum((p for _, p in weighted), ZERO) == 1)
+        return outcome[chance.Draw(cell.name, *cell.indices, weighted)]
+    certainly(isinstance(law, Normal) and meaning.nearly)
+
+    def entry(row: int, column: int) -> fmpq:
+        return outcome[chance.Draw(f"{cell.name} {row}", *cell.indices, chance.LIKE_NORMAL)]
+
+    return matrices.filled(cell.shape, entry) if cell.shape else entry(1, 1)
+
+
+def _formula(drawn: Any, meaning: Meaning, cell: Cell, outcome: chance.Outcome) -> Any:
+    """One that follows a recurrence has no value before that starts, and is then nearly 0."""
+    formula, _ = _at(drawn.formula, cell)
+    certainly(isinstance(formula, Term) and bool(formula.shape) == bool(cell.shape))
+    scope: dict[Any, Any] = {symbol: outcome for symbol in formula.free if symbol[1] == "outcome"}
+    if cell.indices:
+        scope[INDEX.symbol] = fmpq(cell.indices[0])
+    try:
+        return meaning.value(formula, scope)
+    except UndefinedError:
+        certainly(meaning.nearly)
+        return matrices.filled(cell.shape, lambda r, c: ZERO) if cell.shape else ZERO
 
 
 def _at(given: Any, cell: Cell) -> tuple[Any, Scope]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from flint import arb, fmpq
 
-from certiform.verify.checking.certificates.spot import matrices, norms, series, sums
+from certiform.verify.checking.certificates.spot import chance, matrices, norms, series, sums
 from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.operations import operate
 from certiform.verify.checking.certificates.spot.quantifiers import Unknowns
@@ -42,7 +42,11 @@ _QUARTIC = "inverse", "psd", "matrix_power", *norms.OPERATIONS
 
 
 class Cell(NamedTuple):
-    """What a point gives one value: a variable, a map, or a function or matrix at some indices."""
+    """What a point gives one value: a variable, a map, or a function or matrix at some indices.
+
+    A cell of the kind `chance` says how a random name depends on the outcome: by a `Given`, or
+    as a table over some `chance.Draw`s, whose values are then its cells' first indices.
+    """
 
     name: str
     kind: str
@@ -62,6 +66,9 @@ class Budget:
             raise UnknownError
 
 
+Given = Callable[["Meaning", Cell, chance.Outcome], Any]
+
+
 class Meaning:
     """Evaluates at the point whose values `look_up` gives, and notes the cells that it read."""
 
@@ -78,8 +85,9 @@ class Meaning:
         self.window, self.max_range = WINDOW, MAX_RANGE
         self._look_up, self._budget = look_up, budget
         self._recurrences = {each.head.symbol: each for each in recurrences}
-        self._members: dict[Cell, list[Any]] = {}
+        self._members: dict[object, list[Any]] = {}
         self._known: dict[Term, Any] = {}
+        self._means: dict[object, Any] = {}
         self._level = 0
 
     def truth(self, formula: Term, scope: Scope) -> Truth:
@@ -100,6 +108,9 @@ class Meaning:
                     body, scopes, complete = self.instances(formula, scope)
                     found = _all(self.truth(body, each) for each in scopes)
                     return found if complete or self.nearly or found == "false" else "unknown"
+                case "almost_surely":
+                    found_at = chance.leaves(self._variable(formula, scope))
+                    return _all(leaf.value for leaf in found_at)
                 case "every":
                     return self._everywhere(formula, scope)
                 case op if op not in (*COMPARISONS, "matrix_eq"):
@@ -179,13 +190,15 @@ class Meaning:
                 return fmpq(term.value.numerator, term.value.denominator)
             case "variable" | "matrix" if term.symbol in scope:
                 return scope[term.symbol]
+            case "variable" if term.sort == "outcome":
+                choice = self._cell(Cell(term.value[0], "integer"))
+                return chance.Outcome(choice=series.whole(choice))
             case "variable":
                 return self._cell(Cell(*term.value))
-            case "function" | "matrix":
-                indices = tuple(series.whole(self.value(i, scope)) for i in term.indices)
-                cell = Cell(term.value, term.op, indices, shape)
-                recurrence = self._recurrences.get(term.symbol)
-                return self._member(recurrence, cell) if recurrence else self._cell(cell)
+            case "function" | "matrix" | "random_integer":
+                return self._named(term, shape, scope)
+            case _ if args and args[0].sort == "source":
+                return self._of_source(term, scope)
             case "map":
                 indices = tuple(series.whole(self.value(i, scope)) for i in term.indices)
                 size = math.prod(self._shape(term.sizes, scope))
@@ -260,6 +273,54 @@ class Meaning:
             self._budget.spend(entries**2 // 4)
         return self.apply(term.op, values)
 
+    def _named(self, term: Term, shape: tuple[int, ...], scope: Scope) -> Any:
+        places = [self.value(index, scope) for index in term.indices]
+        outcomes = [places.pop(0)] if places and isinstance(places[0], chance.Outcome) else []
+        kind = "integer" if term.sort == "integer" else term.op
+        cell = Cell(term.value, kind, tuple(map(series.whole, places)), shape)
+        if recurrence := self._recurrences.get(term.symbol):
+            return self._member(recurrence, cell, *outcomes)
+        if not outcomes:
+            return self._cell(cell)
+        given = self._cell(Cell(term.value, "chance", cell.indices, (1,)))
+        if callable(given):
+            return given(self, cell, *outcomes)
+        leaf = sum(int(outcomes[0][draw]) << at for at, draw in enumerate(given))
+        return self._cell(cell._replace(indices=(leaf, *cell.indices)))
+
+    def _variable(self, binder: Term, scope: Scope) -> chance.Variable:
+        outcome, body = binder.args
+        evaluate = self.truth if body.sort == "boolean" else self.value
+
+        def at(each: chance.Outcome) -> Any:
+            self._budget.spend(len(each.drawn) ** 2 // 4)
+            return evaluate(body, {**scope, outcome.symbol: each})
+
+        return at
+
+    def _of_source(self, term: Term, scope: Scope) -> Any:
+        first, *others = sorted(term.args, key=lambda arg: arg.op == "past")
+        if first.op == "past":
+            raise UnknownError
+        variable = self._variable(first, scope)
+        if term.op == "independent" and others[0].op == "random":
+            return chance.are_independent(variable, self._variable(others[0], scope))
+        given = [self.value(arg.args[0] if arg.op == "past" else arg, scope) for arg in others]
+        match term.op:
+            case "independent":
+                past = chance.past_of(variable, series.whole(*given))
+                return chance.are_independent(variable, past)
+            case "known":
+                return chance.is_known(variable, series.whole(*given))
+            case "gaussian":
+                return chance.is_gaussian(variable, *given)
+        # It must be defined at every outcome, and not only after this past.
+        if (whole := (first, *(_key(scope.get(x)) for x in first.free))) not in self._means:
+            self._means[whole] = chance.mean(variable)
+        if term.op == "conditional":
+            return chance.mean(variable, (given[1], series.whole(given[0])))
+        return True if term.op == "integrable" else self._means[whole]
+
     def _over_range(self, fold: Term, scope: Scope) -> list[Any]:
         index, first, last, body = fold.args
         return [self.value(body, each) for each in self._range(index, first, last, scope)]
@@ -294,7 +355,7 @@ class Meaning:
         self.read[cell] = self._look_up(cell)
         return self.read[cell]
 
-    def _member(self, recurrence: Recurrence, cell: Cell) -> Any:
+    def _member(self, recurrence: Recurrence, cell: Cell, *outcomes: chance.Outcome) -> Any:
         *parameters, last = cell.indices
         if last < recurrence.start:
             raise UndefinedError
@@ -304,13 +365,13 @@ class Meaning:
         is_own = first and first.symbol == recurrence.head.symbol
         if first and is_own and [index.value for index in first.indices] == [last]:
             return self._cell(cell)  # It is left free.
-        members = self._members.setdefault(cell._replace(indices=tuple(parameters)), [])
+        members = self._members.setdefault((cell.name, *outcomes, *parameters), [])
         while (count := len(members)) <= last - recurrence.start:
             formula = recurrence.step
             if count < len(recurrence.initial):
                 formula = recurrence.initial[count]
-            at = *parameters, recurrence.start + count - 1
-            scope = {i.symbol: fmpq(n) for i, n in zip(recurrence.head.indices, at, strict=True)}
+            at = *outcomes, *map(fmpq, (*parameters, recurrence.start + count - 1))
+            scope = {i.symbol: n for i, n in zip(recurrence.head.indices, at, strict=True)}
             self._budget.spend(1)
             try:
                 members.append(self.value(formula, scope))
@@ -330,6 +391,11 @@ class Meaning:
                 return "unknown"
             sign = 0
         return "true" if getattr(operator, op)(sign, 0) else "false"
+
+
+def _key(value: Any) -> object:
+    """What tells bound values apart. A ball or a matrix equals no other."""
+    return value if isinstance(value, fmpq | chance.Outcome | None) else object()
 
 
 def _not(truth: Truth) -> Truth:

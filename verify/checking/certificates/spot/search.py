@@ -12,7 +12,14 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
-from certiform.verify.checking.certificates.spot import classes, draws, matrices, norms, series
+from certiform.verify.checking.certificates.spot import (
+    chance,
+    classes,
+    draws,
+    matrices,
+    norms,
+    series,
+)
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
 from certiform.verify.checking.certificates.spot.series import (
     ONE,
@@ -82,6 +89,10 @@ class Search:
                 parts = [(part, scope) for part in formula.args]
             case "implies":
                 parts = [(formula.args[1], scope)]
+            case "almost_surely":
+                outcome, body = formula.args
+                outcomes = (chance.Outcome(choice=k) for k in range(2 ** len(chance.TABLE_DRAWS)))
+                parts = [(body, {**scope, outcome.symbol: each}) for each in outcomes]
             case "forall":
                 try:
                     body, scopes, _ = meaning.instances(formula, scope)
@@ -109,7 +120,7 @@ class Search:
         continuous = [cell for cell in candidates if cell.kind != "integer"]
         cell = random.choice(continuous if continuous and random.random() < 0.85 else candidates)
         family = [other for other in cells if (other.name, other.kind) == (cell.name, cell.kind)]
-        if failed and atom.op == "matrix_eq" and cell.kind not in ("integer", "map"):
+        if failed and atom.op == "matrix_eq" and cell.kind not in ("integer", "map", "chance"):
             mended = self._solve(point, atom, scope, family)
         elif failed and atom.op in COMPARISONS and not cell.shape and random.random() < 0.9:
             mended = self._cross(point, atom, scope, family if random.random() < 0.6 else [cell])

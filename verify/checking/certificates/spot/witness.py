@@ -8,6 +8,7 @@ from flint import ctx
 
 from certiform.verify.checking.certificates.spot.example import at_example
 from certiform.verify.checking.certificates.spot.meaning import Budget, Truth
+from certiform.verify.kernel.draws import Law
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 
@@ -16,6 +17,8 @@ OPERATIONS = {256: 2_000_000, 16_384: 50_000}
 MAX_RANGE = 200_000
 WINDOW = range(-2, 33)
 """Where a "for all" with no last index is tried: past the values that a witness lists."""
+WINDOW_OF_DRAWS = range(-2, 5)
+"""The same with draws, where each step may double the outcomes."""
 
 Standing = Literal["confirmed", "partly confirmed", "not confirmed", "contradicted"]
 
@@ -28,13 +31,17 @@ class WitnessCheck:
     """The hypothesis, or the conclusion, that keeps it from being confirmed."""
 
 
+def window_for(witness: Mapping[str, object]) -> range:
+    return WINDOW_OF_DRAWS if any(isinstance(x, Law) for x in witness.values()) else WINDOW
+
+
 def check_witness(statement: Statement, witness: Mapping[str, object]) -> WitnessCheck:
     """Each hypothesis must be true there, and the conclusion false or undefined."""
     budgets = {precision: Budget(count) for precision, count in OPERATIONS.items()}
 
     def truth(formula: Term, nearly: bool, precision: int) -> Truth:
         meaning = at_example(statement, witness, budgets[precision])
-        meaning.nearly, meaning.window, meaning.max_range = nearly, WINDOW, MAX_RANGE
+        meaning.nearly, meaning.window, meaning.max_range = nearly, window_for(witness), MAX_RANGE
         with ctx.workprec(precision):
             return meaning.truth(formula, {})
 
