@@ -17,6 +17,7 @@ from certiform.verify.kernel.building import (
     add,
     all_of,
     eq,
+    exp,
     from_on,
     mul,
     number,
@@ -55,6 +56,9 @@ def reduced(term: Term) -> Term:
 
 def averaged(body: Term, draws: Draws, is_affine: IsAffine) -> Term:
     """The mean over these draws, with all else held fixed."""
+    if _is_exponential(body, normals := _of_kind(draws, Normal), is_affine):
+        offset, slopes = _linear_parts(body.args[0], normals)
+        body = exp(add(offset, *(mul(_HALF, power(slope, 2)) for slope in slopes)))
     rules = {z: _rule(body, z, law, is_affine) for z, law in draws.items() if law != Geometric()}
     if rules:
         body = _weighted([(p, substitute(body, values)) for p, values in _outcomes(rules)])
@@ -81,7 +85,8 @@ def has_mean(body: Term, draws: Draws, is_affine: IsAffine) -> Term:
     """A polynomial in normal draws has one. With one geometric draw, that is a matter of series."""
     counts, normals = _of_kind(draws, Geometric), _of_kind(draws, Normal)
     if not counts:
-        require(_degree(body, normals, is_affine) <= MAX_DEGREE, _NO_POLYNOMIAL)
+        is_polynomial = _degree(body, normals, is_affine) <= MAX_DEGREE
+        require(is_polynomial or _is_exponential(body, normals, is_affine), _NO_POLYNOMIAL)
         return TRUE
     require(len(counts) == 1 and not normals, "a geometric draw goes only with finite ones")
     size = power(Term("norm2", body), Fraction(1, 2)) if body.shape else Term("abs", body)
@@ -115,23 +120,37 @@ def is_gaussian(body: Term, centre: Term, spread: Term, draws: Draws, is_affine:
     normals = _of_kind(draws, Normal)
     is_linear = _degree(body, normals, is_affine) <= 1 and not _of_kind(draws, Geometric)
     require(is_linear, "a Gaussian must be linear in normal draws")
-    origin = {z: Term("zeros", *z.shape) if z.shape else ZERO for z in normals}
-    offset = substitute(body, origin)
+    offset, slopes = _linear_parts(body, normals)
     squares = [Term("zeros", *spread.shape) if spread.shape else ZERO]
-    for z in normals:
-        alone = substitute(body, {other: zero for other, zero in origin.items() if other != z})
-        slope = _slope(z, _weighted([(Fraction(1), alone), (Fraction(-1), offset)]))
-        squares.append(
-            Term("matrix_mul", slope, Term("transpose", slope)) if slope.shape else power(slope, 2)
-        )
+    squares += [
+        Term("matrix_mul", a, Term("transpose", a)) if a.shape else power(a, 2) for a in slopes
+    ]
     covariance = _weighted([(Fraction(1), square) for square in squares])
     others = {z: law for z, law in draws.items() if z not in normals}
     return surely(all_of(eq(offset, centre), eq(covariance, spread)), others)
 
 
-_NO_POLYNOMIAL = "a normal draw is averaged only in a polynomial of low degree"
+_HALF = number(Fraction(1, 2))
+_NO_POLYNOMIAL = "a normal draw is averaged only in a polynomial, or the exp of a line"
 _Rule = Sequence[tuple[Fraction, Fraction]]
 """Values, each with its weight."""
+
+
+def _is_exponential(body: Term, normals: Sequence[Term], is_affine: IsAffine) -> bool:
+    """E(exp(b + Σ aᵢzᵢ)) is exp(b + Σ aᵢ²/2)."""
+    return body.op == "exp" and _degree(body.args[0], normals, is_affine) == 1
+
+
+def _linear_parts(body: Term, normals: Sequence[Term]) -> tuple[Term, list[Term]]:
+    """The b and the aᵢ of b + Σ aᵢzᵢ."""
+    origin = {z: Term("zeros", *z.shape) if z.shape else ZERO for z in normals}
+    offset = substitute(body, origin)
+
+    def part(z: Term) -> Term:
+        alone = substitute(body, {other: zero for other, zero in origin.items() if other != z})
+        return _weighted([(Fraction(1), alone), (Fraction(-1), offset)])
+
+    return offset, [_slope(z, part(z)) for z in normals]
 
 
 def _slope(z: Term, linear: Term) -> Term:
@@ -180,5 +199,5 @@ def _weighted(parts: Sequence[tuple[Fraction, Term]]) -> Term:
 
 def _over_counts(op: str, z: Term, body: Term) -> Term:
     count = fresh(variable("j", "integer"), body.free)
-    weight = power(number(Fraction(1, 2)), count)
+    weight = power(_HALF, count)
     return Term(op, count, ONE, mul(weight, substitute(body, {z: count})))

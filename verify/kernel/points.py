@@ -1,6 +1,6 @@
 """What a point gives each name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -21,6 +21,14 @@ class Listed:
     values: Sequence[Any]
     rest: Any
     """One number or matrix; or a term with no variable but `INDEX` and the matrices' sizes."""
+
+
+def parts_of(given: object) -> Iterator[Any]:
+    """It, and all that is listed in it."""
+    yield given
+    if isinstance(given, Listed):
+        for each in *given.values, given.rest:
+            yield from parts_of(each)
 
 
 Value = Term | Fraction | int | Sequence[Any] | Listed | Member | Law | Drawn

@@ -11,7 +11,7 @@ Terms have their total values here, and a mean is right only where it exists. So
 come with its conditions of definedness, from `Domain.holds`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
@@ -41,7 +41,7 @@ from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, FOLDS, SIGNS
 from certiform.verify.kernel.outcomes import is_random
-from certiform.verify.kernel.points import INDEX, Listed, Point
+from certiform.verify.kernel.points import INDEX, Listed, Point, parts_of
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import apart, fresh, substitute
 from certiform.verify.kernel.terms import Term
@@ -93,7 +93,9 @@ class Realisation:
     def __init__(self, statement: Statement, point: Point) -> None:
         self._point, self._cases = point, 0
         self._laws = [value for value in point.values() if isinstance(value, Law)]
-        given = [part for x in point.values() if isinstance(x, Drawn) for part in _parts(x.formula)]
+        given = [
+            part for x in point.values() if isinstance(x, Drawn) for part in parts_of(x.formula)
+        ]
         terms = [term for each in given if isinstance(each, Term) for term in each.subterms()]
         require(all(term.sort != "source" for term in terms), "a point's formula has no mean")
         symbols = {term.symbol for term in (*statement.terms, *terms) if term.symbol}
@@ -336,7 +338,7 @@ class Realisation:
         return draws
 
     def _is_affine(self, head: Term) -> bool:
-        members = (x for x in _parts(self._point.get(head.value)) if not isinstance(x, Listed))
+        members = (x for x in parts_of(self._point.get(head.value)) if not isinstance(x, Listed))
         return all(isinstance(member, Affine) for member in members)
 
     def _almost_surely(self, formula: Term, sign: int) -> Term:
@@ -403,14 +405,6 @@ class Realisation:
         if set(own).isdisjoint(self._inside(*others)):
             return TRUE
         return averaging.are_independent([body], others, draws)
-
-
-def _parts(given: object) -> Iterator[Any]:
-    """It, and all that is listed in it."""
-    yield given
-    if isinstance(given, Listed):
-        for each in *given.values, given.rest:
-            yield from _parts(each)
 
 
 def _without_outcome(term: Term, indices: Sequence[Term]) -> Term:

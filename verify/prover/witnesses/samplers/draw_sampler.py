@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import Any
 
 from certiform.verify.kernel.building import FALSE, ONE, TRUE, ZERO, all_of, conjuncts, mul, number
-from certiform.verify.kernel.draws import Drawn, Law
+from certiform.verify.kernel.draws import Drawn
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.points import Listed, Point, Value
+from certiform.verify.kernel.points import Listed, Point
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.realisation import Realisation, has_chance
 from certiform.verify.kernel.statement import Statement
@@ -31,13 +31,16 @@ from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSamp
 from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
 from certiform.verify.prover.witnesses.samplers.noise_plans import (
+    APART,
+    ENTRYWISE,
     HEAVY,
     QUIET,
     STYLES,
     Plan,
-    Planner,
     Style,
+    without_idle_draws,
 )
+from certiform.verify.prover.witnesses.samplers.noise_roles import roles_in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
 
@@ -58,7 +61,7 @@ _Source = tuple[CandidateSampler, Callable[[Candidate], Candidate]]
 class DrawSampler:
     def __init__(self, statement: Statement, scope: Scope) -> None:
         self._statement, self._scope = statement, scope
-        self._planner = Planner(statement)
+        self._roles = roles_in(statement)
         self._trials: dict[int, _Trial | None] = {}
         self._seen: set[Statement] = set()
 
@@ -78,31 +81,43 @@ class DrawSampler:
     @cached_property
     def _choices(self) -> list[tuple[Style, Mapping[Term, int]]]:
         """No noise first. Then likely styles at small integers, before either grows."""
-        statement, planner = self._statement, self._planner
-        ordinary = tuple(f for f in statement.conditions if not has_chance(f))
-        plain = Statement(statement.id, ordinary, FALSE)
-        sampled = {x for end in planner.sampled for x in variables(end)}
-        whole = [head for head in statement.heads.values() if head.op == "variable"]
-        sizes = set(dimensions(statement)) - sampled
-        whole = [x for x in whole if x.sort == "integer" and x not in sizes]
-        allowed = [
-            values
-            for values in integer_values(plain, whole, MAX_STEPS)
-            if all(values[x] >= 1 for x in sampled)
-        ]
-        styles = (*STYLES, *HEAVY) if planner.has_free_noise else (STYLES[0], STYLES[5])
+        statement, roles = self._statement, self._roles.values()
+        ends = (end for role in roles if role.head.sort == "integer" for end in role.support)
+        sampled = {x for end in ends for x in variables(end)}
+        whole = [x for x in statement.heads.values() if x.op == "variable" and x.sort == "integer"]
+        counters = [x for x in whole if x in sampled or x not in dimensions(statement)]
+        plain = Statement(statement.id, (*filterfalse(has_chance, statement.conditions),), FALSE)
+
+        def allowed(names: list[Term]) -> list[dict[Term, int]]:
+            positive = sampled.union(dimensions(statement)).intersection(names)
+            found = integer_values(plain, names, MAX_STEPS)
+            return [each for each in found if all(each[x] >= 1 for x in positive)]
+
+        usual, styles = allowed(counters), self._styles()
         noisy = {
             (rank + place, place): (style, values)
             for rank, style in enumerate(styles)
-            for place, values in enumerate(allowed)
+            for place, values in enumerate(allowed(whole) if style.is_entrywise else usual)
         }
-        quiet = [(QUIET, {x: values[x] for x in sampled}) for values in allowed[:1]]
+        quiet = [(QUIET, {x: values[x] for x in sampled}) for values in usual[:1]]
         return [*quiet, *map(noisy.__getitem__, sorted(noisy))]
+
+    def _styles(self) -> list[Style]:
+        """Heavy tails come early if the conclusion needs a mean of more than a probability."""
+        statement, roles = self._statement, self._roles.values()
+        if not any(role.is_free for role in roles):
+            return [STYLES[0], ENTRYWISE, APART]
+        needed = conjuncts(statement.domain.holds(statement.conclusion))
+        bodies = (part.args[0].args[1] for part in needed if part.op == "integrable")
+        heavy = HEAVY if any(body.op != "ite" for body in bodies) else ()
+        has_vectors = any(role.head.shape for role in roles)
+        light = [style for style in STYLES if has_vectors or not style.is_entrywise]
+        return [*light[:2], *heavy[:1], *light[2:6], *heavy[1:], *light[6:]]
 
     def _trial(self, style: Style, integers: Mapping[Term, int]) -> "_Trial | None":
         with suppress(*FAILURES):
-            plan = self._planner.plan(style, integers)
-            plain = _without_chance(self._statement, plan, integers)
+            plan = Plan(self._statement, self._roles, style, integers)
+            plain = _without_chance(self._statement, plan)
             is_open = FALSE not in plain.hypotheses and plain.conclusion != TRUE
             if is_open and plain not in self._seen:
                 self._seen.add(plain)
@@ -153,11 +168,11 @@ class _Trial:
         return candidate._replace(points=points)
 
 
-def _without_chance(statement: Statement, plan: Plan, integers: Mapping[Term, int]) -> Statement:
+def _without_chance(statement: Statement, plan: Plan) -> Statement:
     """A witness against it gives one against the statement, if every step is defined."""
     maps = {name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"}
     there = Realisation(statement, {**maps, **plan.values})
-    fixed = {x: number(k) for x, k in integers.items()}
+    fixed = plan.integers
 
     def plain(formula: Term, sign: int) -> Term:
         parts = conjuncts(substitute(there.of(formula, sign), fixed))
@@ -203,18 +218,24 @@ def _filled(plan: Plan, numbers: Point) -> Point:
     def put(value: Any) -> Any:
         if isinstance(value, Drawn):
             return Drawn(formula(value.formula))
+        if isinstance(value, Listed):
+            return _trimmed(value)
         return as_value(substitute(value, known)) if isinstance(value, Term) else value
 
     def formula(given: Any) -> Any:
         if isinstance(given, Listed):
-            return Listed(given.start, tuple(map(formula, given.values)), formula(given.rest))
-        term = _tidied(substitute(given, known))
-        used.update(name for name, _ in term.free)
-        return term
+            return _trimmed(
+                Listed(given.start, (*map(formula, given.values),), formula(given.rest))
+            )
+        return _tidied(substitute(given, known))
 
-    used: set[str] = set()
-    point: dict[str, Value] = {name: put(x) for name, x in {**numbers, **plan.values}.items()}
-    return {name: x for name, x in point.items() if name in used or not isinstance(x, Law)}
+    return without_idle_draws({name: put(x) for name, x in {**numbers, **plan.values}.items()})
+
+
+def _trimmed(listed: Listed) -> Listed:
+    """Without the values at its ends that the rest gives too."""
+    own = [at for at, value in enumerate(listed.values) if value != listed.rest] or [0, -1]
+    return Listed(listed.start + own[0], listed.values[own[0] : own[-1] + 1], listed.rest)
 
 
 def _tidied(term: Term) -> Term:

@@ -4,34 +4,25 @@ A name is its centre plus some noise. The centre is what a hypothesis says of it
 gradient, and otherwise unknown. A name whose law the hypotheses give gets draws of that law.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import (
-    ONE,
-    ZERO,
-    add,
-    conjuncts,
-    mul,
-    number,
-    power,
-    sub,
-    variable,
-)
+from certiform.verify.kernel.building import ONE, add, mul, number, power, variable
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import OUTCOME, body_of, is_random
-from certiform.verify.kernel.points import INDEX, Listed, Value
+from certiform.verify.kernel.outcomes import OUTCOME
+from certiform.verify.kernel.points import Listed, Point, Value, parts_of
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers.indices import range_in
+from certiform.verify.prover.witnesses.samplers.noise_roles import Role, earlier
 
-MAX_SAMPLED = 6
+MAX_SAMPLED = 8
 """A random integer takes at most so many values."""
-LISTED_STEPS = 3
-"""Noise that differs from step to step lasts so long."""
+MAX_ENTRIES = 4
+"""A longer vector does not get a draw of its own for each entry."""
 _LETTERS = "z", "w", "y", "q", "r"
 
 
@@ -46,241 +37,189 @@ COIN, SKEWED, RARE = _finite((-1, 1), (1, 1)), _finite((-1, 3), (3, 1)), _finite
 THREE, SPARSE = _finite((-1, 1), (0, 2), (1, 1)), _finite((-1, 1), (0, 18), (1, 1))
 """Each has the mean 0."""
 
-Draw = Callable[..., Term]
-"""The draw so many steps before the latest that a name may use; of another law, if one is given."""
+
+class Waves(NamedTuple):
+    """The draws that the noise of one member can be made of."""
+
+    new: Term
+    """The latest that it may use."""
+    last: Term
+    common: Term
+    """One from before the first step, the same for all members."""
+    count: Term
+    """A geometric one, as new as `new`."""
 
 
 class Style(NamedTuple):
     law: Law | None
     """None for no noise."""
-    waves: Callable[[Draw], list[Term]] = lambda z: [z(0)]
+    waves: Callable[[Waves], list[Term]] = lambda z: [z.new]
     """The noise is a sum of these, each with an unknown coefficient."""
     is_shared: bool = True
     """Whether names that need not be independent use the same draws."""
     steps: int = 0
-    """For how many steps the noise lasts, with coefficients of their own. 0 is for ever."""
+    """For how many steps the noise lasts. 0 is for ever."""
+    is_steady: bool = True
+    """Whether those steps have the same coefficients."""
+    is_entrywise: bool = False
+    """Whether each entry of a vector has a draw of its own. That takes fixed sizes."""
+    is_centred: bool = True
+    """If not, a centre that follows a recurrence is a constant instead."""
 
 
-QUIET = Style(None)
+def _heavy(base: Fraction, is_signed: bool) -> Style:
+    """The k-th moment exists just if base^k < 2."""
+
+    def waves(z: Waves) -> list[Term]:
+        return [mul(*[z.new] * is_signed, power(number(base), z.count))]
+
+    return Style(COIN, waves, steps=1, is_centred=False)
+
+
+QUIET, APART, ENTRYWISE = Style(None), Style(COIN, is_shared=False), Style(COIN, is_entrywise=True)
 STYLES = (
     Style(COIN),
     Style(SKEWED),
-    Style(COIN, lambda z: [z(0), z(1)]),
-    Style(THREE, lambda z: [z(0), power(z(0), 2)]),
+    Style(COIN, lambda z: [z.common], steps=4),
+    Style(THREE, lambda z: [z.new, power(z.new, 2)]),
+    ENTRYWISE,
     Style(RARE),
-    Style(COIN, is_shared=False),
+    Style(COIN, lambda z: [z.new, z.last]),
+    APART,
     Style(SPARSE),
-    Style(SKEWED, steps=LISTED_STEPS),
-    Style(COIN, lambda z: [z(0), mul(z(0), z(1))]),
-    Style(COIN, lambda z: [z(1)]),
+    Style(COIN, lambda z: [z.new, mul(z.new, z.common)], steps=4),
+    Style(SKEWED, steps=3, is_steady=False),
+    Style(COIN, lambda z: [z.last]),
     Style(RARE, is_shared=False),
 )
-"""The likeliest first: a fair coin, skewed draws, members that depend on each other, and so on."""
-HEAVY = tuple(
-    Style(COIN, lambda z, base=base: [mul(z(0), power(base, z(0, Geometric())))], steps=1)  # type: ignore[misc]
-    for base in map(number, (Fraction(3, 2), 2))
+"""The likeliest first: a fair coin, skewed draws, members that are all the same, and so on."""
+HEAVY = (
+    _heavy(Fraction(3, 2), True),
+    _heavy(Fraction(2), True),
+    _heavy(Fraction(3, 2), False),
+    _heavy(Fraction(5, 4), True),
 )
-"""Noise with a mean and no variance, and noise with neither."""
+"""For a mean that does not exist: the second moment, the first, or the fourth."""
 
 
-class Plan(NamedTuple):
-    values: dict[str, Value]
-    """The laws, the formulas, and the integers that are fixed."""
-    coefficients: tuple[Term, ...]
-
-
-class _Role(NamedTuple):
-    """What the hypotheses say of a random name. In these terms `INDEX` is its index."""
-
-    head: Term
-    latest: Term
-    """The last step whose draw it may use."""
-    centre: Term | None = None
-    is_defined: bool = False
-    """Whether it equals its centre."""
-    spread: Term | None = None
-    """Its variance, if it is Gaussian."""
-    is_alone: bool = False
-    """Whether it is independent of another name."""
-    support: tuple[Term, Term] = ONE, number(2)
-    """The least and the greatest value of an integer."""
-
-
-class Planner:
-    def __init__(self, statement: Statement) -> None:
-        self._statement = statement
+class Plan:
+    def __init__(
+        self,
+        statement: Statement,
+        roles: Mapping[str, Role],
+        style: Style,
+        integers: Mapping[Term, int],
+    ) -> None:
+        self.integers = {x: number(k) for x, k in integers.items()}
+        self.values: dict[str, Value] = {x.value[0]: Fraction(k) for x, k in integers.items()}
+        """The integers that are fixed, the laws and the formulas."""
+        self.coefficients: list[Term] = []
+        self._statement, self._style = statement, style
         taken = {term.symbol[0] for term in statement.terms if term.symbol}
         names = (letter + suffix for suffix in ("", *"123456789") for letter in _LETTERS)
         self._names = [name for name in names if name not in taken]
-        self._roles = _roles(statement)
+        self._draws: dict[tuple[Law, object], str] = {}
+        self._first = _first_step(statement)
+        formulas = {name: Drawn(self._given(role)) for name, role in roles.items()}
+        self.values = without_idle_draws(self.values | formulas)
 
-    @property
-    def sampled(self) -> list[Term]:
-        """The ends of the ranges of the random integers."""
-        roles = (role for role in self._roles.values() if role.head.sort == "integer")
-        return [end for role in roles for end in role.support]
+    def _given(self, role: Role) -> Term | Listed:
+        style = self._style
+        if role.definition is not None:
+            return role.definition
+        if role.head.sort == "integer":
+            return self._sampled(role)
+        centre = self._centre(role)
+        if style.law is None:
+            return centre
+        if not (style.steps and role.is_sequence and role.is_free):
+            return _plus(centre, *self._noise(role, style.law))
+        count = 1 if style.is_steady else style.steps
+        members = [_plus(centre, *self._noise(role, style.law)) for _ in range(count)]
+        return Listed(self._first, tuple(members * (style.steps // count)), centre)
 
-    @property
-    def has_free_noise(self) -> bool:
-        """Whether the style matters: the hypotheses do not give the law of every name."""
-        return any(map(_is_free, self._roles.values()))
+    def _sampled(self, role: Role) -> Term:
+        low, high = (int(self._fixed(end).value) for end in role.support)
+        if self._style.law is None or not low < high < low + MAX_SAMPLED:
+            return number(low)
+        uniform = _finite(*((k, 1) for k in range(low, high + 1)))
+        return Term("floor", self._draw(uniform, self._owner(role), self._latest(role)))
 
-    def plan(self, style: Style, integers: Mapping[Term, int]) -> Plan:
-        values: dict[str, Value] = {x.value[0]: Fraction(k) for x, k in integers.items()}
-        fixed = {x: number(k) for x, k in integers.items()}
-        draws: dict[tuple[Law, str], str] = {}
-        coefficients: list[Term] = []
+    def _centre(self, role: Role) -> Term:
+        given = role.centre or role.target
+        if given is None or (
+            not self._style.is_centred and self._statement.mentions_sequences(given)
+        ):
+            return self._unknown(role.head)
+        return role.centre or _plus(given, self._unknown(role.head))
 
-        def unknown(head: Term) -> Term:
-            name = f"coefficient {len(coefficients)}"
-            made = Term("matrix", *head.shape, value=name) if head.shape else variable(name)
-            coefficients.append(made)
-            return made
+    def _noise(self, role: Role, law: Law) -> list[Term]:
+        head, owner, at = role.head, self._owner(role), self._latest(role)
+        law = law if role.is_free else Normal()
+        if self._style.is_entrywise and head.shape[1:] == (ONE,):
+            return self._entrywise(role, law)
+        common = number(self._first - 1) if role.is_sequence else earlier(at, 1)
+        draws = [self._draw(law, owner, step) for step in (at, earlier(at, 1), common)]
+        waves = Waves(*draws, self._draw(Geometric(), owner, at))
+        chosen = self._style.waves(waves) if role.is_free else [waves.new]
+        return [_times(wave, self._unknown(head)) for wave in chosen]
 
-        def drawn(law: Law, owner: str, at: Term, *shape: Term) -> Term:
-            name = draws.setdefault((law, owner), self._names[len(draws)])
-            values[name] = law
-            return Term("matrix" if shape else "function", *shape, OUTCOME, at, value=name)
+    def _entrywise(self, role: Role, law: Law) -> list[Term]:
+        """A long Gaussian vector is drawn as a whole, which is enough for an example."""
+        rows, at = role.head.shape[0], self._latest(role)
+        factor = role.spread and _isotropic(role.spread)
+        length = factor and normal(power(self._fixed(factor), Fraction(1, 2)))
+        if (size := int(self._fixed(rows).value)) > MAX_ENTRIES:
+            whole = self._draw(Normal(), role.head.value, at, *role.head.shape)
+            return [Term("scale", length or self._unknown(ONE), whole)]
+        owners = {number(place): (self._owner(role), place) for place in range(1, size + 1)}
+        return [
+            _times(mul(self._unknown(ONE), self._draw(law, owner, at)), Term("unit", rows, place))
+            for place, owner in owners.items()
+        ]
 
-        def formula(role: _Role, is_noisy: bool) -> Term:
-            head, law = role.head, style.law
-            at = role.latest if _is_sequence(head) else normal(substitute(role.latest, fixed))
-            owner = "" if style.is_shared and not role.is_alone else head.value
-            if role.centre is not None and role.is_defined:
-                return role.centre
-            if head.sort == "integer":
-                low, high = (int(normal(substitute(end, fixed)).value) for end in role.support)
-                if law is None or not low < high < low + MAX_SAMPLED:
-                    return number(low)
-                uniform = _finite(*((k, 1) for k in range(low, high + 1)))
-                return Term("floor", drawn(uniform, owner, at))
-            centre = unknown(head) if role.centre is None else role.centre
-            if law is None or not is_noisy:
-                return centre
-            if role.spread is None:
-                waves = style.waves(
-                    lambda back, other=None: drawn(other or law, owner, _back(at, back))
-                )
-            elif (factor := _isotropic(role.spread)) is not None:
-                vector = drawn(Normal(), head.value, at, *head.shape)
-                return _plus(centre, Term("scale", normal(power(factor, Fraction(1, 2))), vector))
-            else:
-                waves = [drawn(Normal(), owner, at)]
-            return _plus(centre, *(_times(wave, unknown(head)) for wave in waves))
+    def _fixed(self, term: Term) -> Term:
+        return normal(substitute(term, self.integers))
 
-        for name, role in self._roles.items():
-            if style.steps and _is_sequence(role.head) and _is_free(role):
-                first = self._first_step()
-                listed = tuple(formula(role, True) for _ in range(style.steps))
-                values[name] = Drawn(Listed(first, listed, formula(role, False)))
-            else:
-                values[name] = Drawn(formula(role, True))
-        return Plan(values, tuple(coefficients))
+    def _latest(self, role: Role) -> Term:
+        return role.latest if role.is_sequence else self._fixed(role.latest)
 
-    def _first_step(self) -> int:
-        """Where the recurrences start, or else the ranges."""
-        ranges = (range_in(term).first for term in self._statement.terms if term.op == "forall")
-        firsts = [int(each.value) for each in ranges if each is not None and each.op == "number"]
-        return min([r.start for r in self._statement.recurrences] or firsts or [1])
+    def _owner(self, role: Role) -> str:
+        return "" if self._style.is_shared and not role.is_alone else role.head.value
 
+    def _unknown(self, like: Term) -> Term:
+        name = f"coefficient {len(self.coefficients)}"
+        made = Term("matrix", *like.shape, value=name) if like.shape else variable(name)
+        self.coefficients.append(made)
+        return made
 
-def _roles(statement: Statement) -> dict[str, _Role]:
-    steps = [
-        term.args[1]
-        for term in statement.terms
-        if term.op in ("conditional", "known") and term.args[1].free <= set(statement.symbols)
-    ]
-    step = next(iter(steps), ZERO)
-    roles = {
-        name: _Role(head, INDEX if _is_sequence(head) else step)
-        for name, head in statement.heads.items()
-        if head.indices and head.indices[0].sort == "outcome"
-    }
-    for formula, ranges in (each for h in statement.hypotheses for each in _atoms(h, {})):
-        for subject, said in _readings(formula, ranges):
-            if (role := roles.get(subject.value if subject.symbol else "")) is None:
-                continue
-            index = subject.indices[1] if _is_sequence(subject) else None
-            if index is None or index in ranges:
-                own = {index: INDEX} if index else {}
-                roles[subject.value] = _told(role, said, own, frozenset(ranges) - {index})
-    return roles
+    def _draw(self, law: Law, owner: object, at: Term, *shape: Term) -> Term:
+        name = self._draws.setdefault((law, owner), self._names[len(self._draws)])
+        self.values[name] = law
+        return Term("matrix" if shape else "function", *shape, OUTCOME, at, value=name)
 
 
-def _told(
-    role: _Role, said: dict[str, object], own: dict[Term, Term], bound: frozenset[Term]
-) -> _Role:
-    """The first word on a centre counts, and the earliest on when the name is known."""
-    terms = {key: value for key, value in said.items() if isinstance(value, Term)}
-    taken = frozenset([role.head.symbol, *(x.symbol for x in bound)])
-    if any(term.free & taken for term in terms.values()):
-        return role
-    if "centre" in said and role.centre is not None and not said.keys() & {"spread", "is_defined"}:
-        return role
-    told = role._replace(**said | {key: substitute(x, own) for key, x in terms.items()})  # type: ignore[arg-type]
-    gain = normal(sub(told.latest, role.latest))
-    return role if gain.op == "number" and gain.value > 0 else told
+def without_idle_draws(point: Point) -> dict[str, Value]:
+    formulas = (
+        part for x in point.values() if isinstance(x, Drawn) for part in parts_of(x.formula)
+    )
+    used = {name for each in formulas if isinstance(each, Term) for name, _ in each.free}
+    return {name: x for name, x in point.items() if name in used or not isinstance(x, Law)}
 
 
-def _atoms(formula: Term, ranges: dict[Term, tuple[Term, ...]]) -> Iterator[tuple[Term, dict]]:  # type: ignore[type-arg]
-    """Its plainest parts at `OUTCOME`, each with the ends of the ranges that it stands in."""
-    for part in conjuncts(formula):
-        if part.op == "forall":
-            index, first, last, body = range_in(part)
-            yield from _atoms(body, {**ranges, index: (first, last) if first and last else ()})
-        elif part.op in ("almost_surely", "implies"):
-            yield from _atoms(part.args[1] if part.op == "implies" else body_of(part), ranges)
-        else:
-            yield part, ranges
-
-
-def _readings(
-    atom: Term, ranges: Mapping[Term, tuple[Term, ...]]
-) -> Iterator[tuple[Term, dict[str, object]]]:
-    """Terms that may be random names, each with the fields of its role that the atom gives."""
-    args = atom.args
-    if atom.op == "known":
-        yield body_of(args[0]), {"latest": _back(args[1], 1)}
-    elif atom.op == "gaussian":
-        yield body_of(args[0]), {"centre": args[1], "spread": args[2]}
-    elif atom.op == "independent" and all(arg.op == "random" for arg in args):
-        yield from ((part, {"is_alone": True}) for part in body_of(args[1]).subterms())
-    elif atom.op in ("eq", "matrix_eq"):
-        yield args[0], {"centre": args[1], "is_defined": True}
-    for one, other in _compared(atom):
-        if one.op in ("mean", "conditional"):
-            if other.shape == one.shape and atom.op in ("eq", "matrix_eq"):
-                yield body_of(one.args[0]), {"centre": other}
-            event = body_of(one.args[0]).args[:1]
-            if event and event[0].op == "eq" and (ends := ranges.get(event[0].args[1])):
-                yield event[0].args[0], {"support": ends}
-
-
-def _compared(atom: Term) -> list[tuple[Term, ...]]:
-    return [atom.args, atom.args[::-1]] if len(atom.args) == 2 else []
-
-
-def _is_sequence(head: Term) -> bool:
-    return len(head.indices) > 1
-
-
-def _is_free(role: _Role) -> bool:
-    return not role.is_defined and role.spread is None and role.head.sort != "integer"
+def _first_step(statement: Statement) -> int:
+    """Where the recurrences start, or else the ranges."""
+    ranges = [range_in(term).first for term in statement.terms if term.op == "forall"]
+    firsts = [int(each.value) for each in ranges if each is not None and each.op == "number"]
+    return min([r.start for r in statement.recurrences] or firsts or [1])
 
 
 def _isotropic(spread: Term) -> Term | None:
     """The c of a covariance c·I."""
-    if not spread.shape or is_random(spread):
-        return None
     simple = normal(spread)
-    parts = [each for each in simple.subterms() if each.op == "scale"]
-    factor = parts[0].args[0] if parts else ONE
+    factor = next((each.args[0] for each in simple.subterms() if each.op == "scale"), ONE)
     is_multiple = simple == normal(Term("scale", factor, Term("identity", spread.shape[0])))
     return factor if is_multiple else None
-
-
-def _back(step: Term, steps: int) -> Term:
-    return normal(sub(step, number(steps)))
 
 
 def _times(wave: Term, coefficient: Term) -> Term:
