@@ -85,7 +85,7 @@ FACTS: Mapping[str, tuple[str, Term]] = {
     ),
     "holder": (
         "Hölder's inequality, for a norm and its dual",
-        le(Term("dot", U, V), mul(norm_in(U, dual(N)), norm_in(V, N))),
+        le(Term("abs", Term("dot", U, V)), mul(norm_in(U, dual(N)), norm_in(V, N))),
     ),
     "steepest": (
         "the steepest direction lies in the unit ball, and attains the dual norm",
