@@ -360,3 +360,8 @@ def of_gram() -> Fact:
     short = prove(le(top, root), by=[ball(U, root), room, restated(ge(root))], rewriting=[exact])
     wanted = all_of(ge(eig(square, r)), eq(first, mul(top, top)))
     return prove(wanted, ge(r, ONE), by=[signs, exact, short, not_negative(U, OPERATOR)])
+
+
+def mirrored_value(matrix: Term, place: Term) -> Fact:
+    """A singular value that exists is also that of the transpose."""
+    return rules.specialise(parts(at("singular-values", {U: matrix}))[0], place)

@@ -1,0 +1,1 @@
+"""Goals with norms other than the Euclidean one, steepest directions and eigenvalues."""

@@ -1,0 +1,180 @@
+"""The way in: norms become numbers, and z3 combines the laws that relate them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import div, dual, le, neg
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, OPERATOR, N, U, less, norm_in
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.solver import ask_solver
+from certiform.verify.prover.laws import norm_laws
+from certiform.verify.prover.laws.deriving import at, parts
+from certiform.verify.prover.numbers.atoms import has_matrices, has_op, opaque_atoms
+from certiform.verify.prover.squares.interpolation import Member
+from certiform.verify.prover.tactics.algebra.abstraction import by_names
+from certiform.verify.prover.tactics.norms.eigenvalues import Spectra
+from certiform.verify.prover.tactics.norms.lengths import Lengths, directed, free_parts
+from certiform.verify.prover.tactics.norms.smoothness import add_classes, smooth_functions
+from certiform.verify.prover.tactics.vectors import inner_products
+from certiform.verify.prover.tactics.vectors.relevance import with_instances
+
+TEXT = "Hölder's and the triangle inequality, at the norms in sight"
+GRAM_SECONDS = 2.0
+
+
+def duality(goal: Goal) -> Iterator[Move]:
+    """Each norm is a number. Hölder's inequality, the triangle and smoothness relate them.
+
+    Before: dot(g, polar(M)) >= norm(g, nuc) - 2*norm(g - M, nuc)
+    After: a >= x - 2*z, given b = y and abs(a - b) <= z and x <= y + z
+    """
+    known = [*goal.scope.known, *(each.step for each in goal.scope.recurrences)]
+    in_sight = (part for term in (goal.f, *known) for part in term.subterms())
+    if not any(directed(part) or part.op in ("norm_in", "eig", "smooth_in") for part in in_sight):
+        return
+    if goal.is_comparison:
+        yield Move(TEXT, partial(prove, goal.scope, goal.written), CLOSING)
+    elif goal.f.op == "matrix_eq" and goal.f.args[0] not in goal.scope.asked:
+        yield from _equation(goal)
+
+
+def _equation(goal: Goal) -> Iterator[Move]:
+    """With each named norm's direction written out; or since the difference has the norm 0."""
+    scope, difference = goal.scope, less(*goal.f.args)
+    if equations := _named_directions([goal.f], MAX, OPERATOR, EUCLIDEAN):
+        yield Move("", partial(scope.by_rewriting, goal.formula, equations), CLOSING)
+    lengths = (part for part in free_parts(*scope.known) if part.op == "norm_in")
+    for norm in dict.fromkeys(x.args[1] for x in lengths if x.args[0].shape == difference.shape):
+        if not has_op(goal.f, "transpose", "inverse"):
+            yield Move(TEXT, partial(_vanishes, goal, difference, norm), CLOSING)
+
+
+def _vanishes(goal: Goal, difference: Term, norm: Term) -> Fact:
+    short = prove(goal.scope, le(norm_in(difference, norm)))
+    return restated(goal.formula, short, at("norm-definite", {U: difference, N: norm}))
+
+
+def _named_directions(terms: list[Term], *norms: Term) -> list[Fact]:
+    found = []
+    for part in free_parts(*map(normal, terms)):
+        if part.op == "steepest" and (norm := part.args[1]) in norms:
+            is_unit = norm == EUCLIDEAN
+            law = parts(rules.textbook("euclidean-norm"))[1] if is_unit else None
+            found.append(at(law or norm_laws.named_direction(norm), {U: part.args[0]}))
+    return found
+
+
+def _definitions(scope: Scope) -> list[Fact]:
+    """The equations that give a name, or a gradient, its value."""
+    found: dict[Term, Fact] = {}
+    for fact in (each for each in scope.known.values() if each.formula.op == "matrix_eq"):
+        for name, value in fact.formula.args, fact.formula.args[::-1]:
+            is_name = name.op in ("matrix", "grad") and normal(name) not in found
+            if is_name and name not in value.subterms() and value.op != "transpose":
+                found[normal(name)] = restated(Term("matrix_eq", name, value), fact)
+                break
+    return [*found.values()]
+
+
+def prove(scope: Scope, formula: Term) -> Fact:
+    """A comparison, with ever more of the laws."""
+    scope = with_instances(scope, formula)
+    lengths = _lengths(scope, formula)
+    for stage in _stages(lengths):
+        stage()
+        lengths.triangles()
+        lengths.holder()
+        if fact := _solved(lengths, formula):
+            return fact
+    if fact := _with_steepest_steps(scope, formula):
+        return fact
+    return _by_other_tactics(_lengths(scope, formula), formula)
+
+
+def _lengths(scope: Scope, formula: Term) -> Lengths:
+    stated = [f.formula for f in scope.stated if has_matrices(f.formula)]
+    terms = [formula, *(each for each in stated if each.op not in ("forall", "every"))]
+    equations = [*_definitions(scope), *_named_directions(terms, MAX, OPERATOR)]
+    lengths = Lengths(scope, terms, equations)
+    add_classes(lengths)
+    Spectra(lengths).relate()
+    return lengths
+
+
+def _stages(lengths: Lengths) -> list[Callable[[], object]]:
+    def widest() -> None:
+        lengths.summands()
+        lengths.comparisons(with_new=True)
+
+    return [lambda: None, lengths.products, partial(lengths.comparisons, with_new=False), widest]
+
+
+def _solved(lengths: Lengths, formula: Term) -> Fact | None:
+    own = (each for each in lengths.scope.facts if each.formula.op != "every")
+    premises = [*own, *lengths.facts.values()]
+    quickly = memoised.linearly(formula, premises, lengths.equations)
+    return quickly or ask_solver(lengths.scope, formula, premises, lengths.equations)
+
+
+def _with_steepest_steps(scope: Scope, formula: Term) -> Fact | None:
+    """With each "for all" at the points in sight, and at the best step from each."""
+    found = []
+    for smooth in smooth_functions(scope):
+        for point in Member(smooth.membership, [normal(formula)]).points:
+            slope = smooth.grad(point)
+            length = neg(div(norm_in(slope, dual(smooth.norm)), smooth.bound))
+            step = norm_laws.scale(length, norm_laws.direction(slope, smooth.norm))
+            for fact in scope.facts:
+                if fact.formula.op == "every" and fact.formula.args[0].shape == point.shape:
+                    places = point, Term("matrix_add", point, step)
+                    found += [memoised.specialise(fact, each) for each in places]
+    if not found:
+        return None
+    lengths = _lengths(scope.knowing(*found), formula)
+    lengths.triangles()
+    lengths.holder()
+    return _solved(lengths, formula)
+
+
+def _by_other_tactics(lengths: Lengths, formula: Term) -> Fact:
+    """By a sum of squares, if the goal has inner products; or else as a goal about numbers."""
+    lengths.triangles()
+    lengths.holder()
+    scope, simple = lengths.scope, lengths.simple(formula)
+    if has_op(simple, "trace", "value") and (squares := _of_squares(lengths)):
+        with suppress(RefusedError):
+            wider = scope.knowing(*squares)
+            return scope.briefly(partial(inner_products.prove, wider, formula), GRAM_SECONDS)
+    if not any(atom.op in ("exp", "log", "pow") for atom in opaque_atoms(simple)):
+        raise RefusedError("the laws of norms do not give it")
+    wider = scope.knowing(*lengths.facts.values()).rewritten(lengths.equations)
+    numbers = [each for each in wider.facts if each.formula.op in ("le", "lt", "eq")]
+    return rules.arithmetic(formula, [by_names(wider, simple, numbers)], lengths.equations, 0)
+
+
+def _of_squares(lengths: Lengths) -> list[Fact]:
+    """What is known of each direction, in inner products."""
+    found = []
+    for unit, short in lengths.short.items():
+        if bound := lengths.square_bound(unit, EUCLIDEAN):
+            wanted = le(Term("norm2", unit), bound.formula.args[1])
+            found.append(restated(wanted, bound, at(norm_laws.euclidean(), {U: unit})))
+        own = short.formula.args[0]
+        found += [each for each in lengths.facts.values() if _is_about(each.formula, own)]
+    return found
+
+
+def _is_about(formula: Term, length: Term) -> bool:
+    """Whether it is an inner product of this direction, or a bound on one."""
+    inner = (part for part in formula.subterms() if part.op == "dot")
+    is_linear = formula.op == "eq" or formula.args[0].op == "abs"
+    return (
+        is_linear and not has_op(formula, "value") and any(length.args[0] in x.args for x in inner)
+    )
