@@ -16,7 +16,7 @@ MAX_SIZE = 1_000
 """Of a vector or a matrix, if it is a number."""
 
 FORMS = {
-    **{word: word for word in (*SORTS, "sequence", "vector", "noise", "convex_set")},
+    **{word: word for word in (*SORTS, "sequence", "vector", "noise", "convex_set", "norm")},
     "matrix": "matrix(m, n)",
     **{
         word: f"{word}({', '.join(x.value[0] for x in each.parameters)})".removesuffix("()")
@@ -68,7 +68,7 @@ def kind_of(declared: str) -> Kind:
         raise InputError(f'cannot be such a sequence. Write "{word}{arguments} family".')
     if sequence == "sequence" and word not in ("vector", "matrix"):
         raise InputError("cannot be such a sequence. One holds reals, vectors or matrices.")
-    if word not in ("vector", "noise") and bool(arguments) != ("(" in FORMS[word]):
+    if word not in ("vector", "noise", "norm") and bool(arguments) != ("(" in FORMS[word]):
         raise InputError(f'must be declared as "{FORMS[word]}".')
     return Kind(word, arguments, indexed=bool(sequence) or word == "sequence")
 

@@ -87,10 +87,11 @@ class Node:
     | apply | What is called, and the arguments | |
     | call | The arguments | The function, by its name in the text language |
     | add, mul | Terms, of which later ones may be `minus`; factors, `over` or `mod` | The sign |
-    | neg, minus, over, mod, bracket, abs, norm, transpose, not | The operand | |
+    | neg, minus, over, mod, bracket, abs, transpose, not | The operand | |
     | mean, statistic | The operand, and any subscript or `given` | Its bracket; P or Var |
     | given | What a mean is conditioned on | |
     | property | The arguments | A word such as integrable |
+    | norm | The operand, and which norm if it may be another than Euclid's | Or `2` or `F` |
     | frac, pow, root, dot | The two operands | |
     | derivative | The variable, the body, and any point | |
     | ranged | The index, its first and last value, the body | Sum, Product, min or max |
@@ -106,7 +107,8 @@ class Node:
     | extremum | Such a name, the body and any `kind`; or a function | inf, sup or argmin |
 
     The elaborator adds `bound`, for a name that a sum or the like binds; `member`, for a function
-    with any index in its family; `pointwise`, for an equation between functions; and `term`.
+    with any index in its family; `pointwise`, for an equation between functions; `norm_name`;
+    and `term`.
     """
 
     op: str

@@ -18,6 +18,7 @@ _PLAIN = {
     "real": "real",
     "integers": "integer",
     "sequences": "sequence",
+    "norms": "norm",
     "random variables": "random",
     "random integers": "random integer",
     "sequences of random variables": "random sequence",

@@ -108,7 +108,7 @@ class Forms:
 
 
 def _atom(term: Term, *key: Hashable) -> Any:
-    if term.sort in ("boolean", "map"):
+    if term.sort in ("boolean", "map", "norm"):
         return key
     if term.shape in ((), (ONE, ONE)):
         return _number(key)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, mul, number
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate.functions import root
-from certiform.verify.language.printing.layout import is_negated
+from certiform.verify.language.printing.layout import HALF, is_negated
 from certiform.verify.language.printing.text import text
 
 _SINGLE = ONE, ONE
@@ -114,8 +114,10 @@ def power(base: Term, exponent: Term) -> Term:
         return Term("pow", as_number(base), exponent)
     if base.shape[0] != base.shape[1]:
         raise MalformedError(f"{described(base)} has no powers. Write norm(x)^2, or A^T*A")
+    if exponent.op == "number" and abs(exponent.value) == HALF.value:
+        return square_root(base) if exponent == HALF else Term("inverse", square_root(base))
     if exponent.sort != "integer":
-        raise MalformedError("the power of a matrix must be an integer")
+        raise MalformedError("the power of a matrix must be an integer, 1/2 or -1/2")
     if exponent.op == "number" and exponent.value < 0:
         base, exponent = Term("inverse", base), number(-exponent.value)
         if exponent == ONE:
@@ -123,6 +125,14 @@ def power(base: Term, exponent: Term) -> Term:
     if is_negated(exponent):
         raise MalformedError("only a number may make a matrix's power negative. Write inv(A)^k")
     return Term("matrix_power", base, exponent)
+
+
+def square_root(term: Term) -> Term:
+    if term.shape in ((), _SINGLE):
+        return root(as_number(term))
+    if term.shape[0] != term.shape[1]:
+        raise MalformedError(f"{described(term)} has no square root. It is not taken by entries")
+    return Term("matrix_root", term)
 
 
 def compared(op: str, left: Term, right: Term) -> Term:
@@ -140,8 +150,14 @@ def compared(op: str, left: Term, right: Term) -> Term:
     return Term(op, as_number(left), as_number(right))
 
 
-def norm(term: Term) -> Term:
-    return root(Term("norm2", as_matrix(term, "a norm")))
+def norm(term: Term, which: Term | None = None) -> Term:
+    """Euclid's; or in a norm, or weighted by a matrix."""
+    term = as_matrix(term, "a norm")
+    if which is None:
+        return root(Term("norm2", term))
+    if which.sort != "norm" and which.shape != term.shape[:1] * 2:
+        raise MalformedError(f"{described(which)} gives {described(term)} no norm. {_AGREE}")
+    return Term("norm_in" if which.sort == "norm" else "weighted_norm", term, which)
 
 
 def dot(left: Term, right: Term) -> Term:

@@ -6,6 +6,7 @@ from certiform.verify.kernel.names import is_name
 from certiform.verify.language.elaborate.chance import PROPERTIES
 from certiform.verify.language.elaborate.functions import FUNCTIONS
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.norms import with_norm
 from certiform.verify.language.elaborate.quantifiers import (
     EXTREMA,
     between_functions,
@@ -13,6 +14,7 @@ from certiform.verify.language.elaborate.quantifiers import (
     over_values,
 )
 from certiform.verify.language.elaborate.shapes import OF_A_MAP
+from certiform.verify.language.elaborate.spectra import with_spectra
 from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.kinds import MAPS
 from certiform.verify.language.syntax import INFINITY, STATISTICS, Node, inverse, name, number
@@ -57,7 +59,11 @@ def bind(node: Node, names: Names, scope: Scope | None = None) -> Node:
         case "apply" | "index" if node.text != "_" and (chance := _chance(node, names, scope)):
             return chance
         case "apply" | "index" if is_stem and node.text != "_":
-            return _function(node, names, scope) or node
+            return with_norm(_function(node, names, scope) or node, names)
+        case "norm" | "call":
+            return with_norm(node, names)
+        case "relation" if node.is_latex:
+            return with_spectra(between_functions(node, names) or node, names)
         case "relation":
             return between_functions(node, names) or node
         case "pow" if _is_inverse_transpose(node, names):

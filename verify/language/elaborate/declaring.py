@@ -17,6 +17,7 @@ from certiform.verify.language.elaborate.names import (
     Shape,
     unknown_size,
 )
+from certiform.verify.language.elaborate.norms import CHOICES, marked
 from certiform.verify.language.elaborate.notation import Notation
 from certiform.verify.language.elaborate.recurrences import head_of
 from certiform.verify.language.elaborate.terms import Terms
@@ -55,9 +56,7 @@ def declared_names(
                 shape = _shape(kind, arguments.get(name, ()), names)
                 names.meanings[name] = names.meanings[name]._replace(shape=shape)
             elif kind.arguments:
-                if len(arguments[name]) != len(CLASSES[kind.word].parameters):
-                    raise InputError(f'write "{FORMS[kind.word]}".')
-                names.parameters[name] = tuple(bind(each, names) for each in arguments[name])
+                names.parameters[name] = _parameters(kind.word, arguments[name], names)
     add_symbols(names, symbols)
     return names
 
@@ -68,6 +67,17 @@ def _arguments(name: str, kind: Kind) -> tuple[Node, ...]:
         if listed.op not in ("bracket", "list"):
             raise InputError(f'write "{FORMS[kind.word]}".')
     return listed.args
+
+
+def _parameters(word: str, typed: Sequence[Node], names: Names) -> tuple[Node, ...]:
+    """Of a class. The last of smooth(L, N) is a norm, and so is that of norm(op)."""
+    *others, last = (bind(each, names) for each in typed)
+    if (word, len(typed)) in (("norm", 1), ("smooth", 2), ("smooth_in", 2)):
+        if (last := marked(last, names)).op != "norm_name":
+            raise InputError(f'write "{FORMS[word]}". The norm N of smooth(L, N) is {CHOICES}.')
+    elif word == "norm" or len(typed) != len(CLASSES[word].parameters):
+        raise InputError(f'write "{FORMS[word]}".')
+    return *others, last
 
 
 def _shape(kind: Kind, typed: Sequence[Node], names: Names) -> Shape:

@@ -30,6 +30,7 @@ from certiform.verify.language.elaborate.declaring import (
 from certiform.verify.language.elaborate.inference import infer
 from certiform.verify.language.elaborate.names import Context, Names
 from certiform.verify.language.elaborate.notation import Notation
+from certiform.verify.language.elaborate.structures import in_class
 from certiform.verify.language.elaborate.terms import Terms
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.places import located
@@ -145,16 +146,20 @@ class Elaborator:
     def _member(self, name: str) -> Term:
         names = self._names
         with located(f"the kind of {name}"):
-            plain = map(self._notation.plain, names.parameters.get(name, ()))
+            shape, notation = names.member(name).point_shape, self._notation
+            plain = (
+                notation.norms.plain(x, shape) if x.op == "norm_name" else notation.plain(x)
+                for x in names.parameters.get(name, ())
+            )
             parameters = [*map(self._terms.number, plain)]
             for other, sort in (symbol for each in parameters for symbol in each.free):
                 if sort == "map":
                     raise InputError(f"a parameter cannot depend on {other}.")
         if not names.is_family(name):
-            return Term(names.word(name), names.member(name), *parameters)
+            return in_class(names.word(name), names.member(name), *parameters)
         used = {(each, "integer") for each in (*names.meanings, *self._usage.spelt)}
         j = fresh(variable("j", "integer"), used)
-        return Term("forall", j, Term(names.word(name), names.member(name, j), *parameters))
+        return Term("forall", j, in_class(names.word(name), names.member(name, j), *parameters))
 
     def _elaborated(self, claim_id: str, claimed: Claimed) -> Elaborated:
         notation = Notation(self._usage, [*self._given, *claimed.hypotheses])

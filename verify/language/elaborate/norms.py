@@ -11,12 +11,12 @@ from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names, Shape
 from certiform.verify.language.elaborate.shapes import is_matrix
-from certiform.verify.language.printing.layout import norm_words
+from certiform.verify.language.printing.text import Text
 from certiform.verify.language.syntax import Node, NotationError
 
 STAR = "*"
 WORDS = {
-    **dict.fromkeys(("2", "F", "fro", "Fro"), EUCLIDEAN),
+    **dict.fromkeys(("2", "F", "fro", "Fro", "euclid"), EUCLIDEAN),
     **dict.fromkeys(("oo", "inf", "max"), MAX),
     **dict.fromkeys(("op", "spectral"), OPERATOR),
     **dict.fromkeys(("nuc", "nuclear"), NUCLEAR),
@@ -28,6 +28,7 @@ _TWO_MEANINGS = {
     **dict.fromkeys(("oo", "inf"), ("an entry, or a row's sum", (MAX,), "max for the first")),
 }
 """For a matrix: what each may be, which of that the language has, and how to write it."""
+_WITH_A_NORM = ("norm", 2), ("steepest", 2), ("smooth", 3), ("smooth_in", 3)
 CHOICES = "1, 2, oo, op, nuc, F, max, dual(...), or a name that is declared as a norm"
 
 
@@ -42,6 +43,21 @@ def marked(node: Node, names: Names) -> Node:
     return Node("norm_name", bare.at, text=word) if is_word or names.word(word) == "norm" else node
 
 
+def with_norm(node: Node, names: Names) -> Node:
+    """Marks the last argument of norm(x, N), steepest(g, N) or smooth(f, L, N)."""
+    word = node.text if node.op == "call" else node.op
+    if (word, len(node.args)) not in _WITH_A_NORM:
+        return node
+    *others, last = node.args
+    if word == "norm":
+        return Node("norm", node.at, (*others, marked(last, names)))
+    return node.with_args(*others, marked(last, names))
+
+
+def takes_norm(call: Node) -> bool:
+    return (call.text, len(call.args)) in _WITH_A_NORM
+
+
 class Norms:
     def __init__(self, names: Names, nodes: Iterable[Node]) -> None:
         self._names, self._nodes = names, nodes
@@ -52,14 +68,17 @@ class Norms:
 
     def plain(self, node: Node, shape: Shape) -> Node:
         """The name of a norm for this shape, with its term, and spelt as it is printed."""
-        term = self._term(node, shape)
-        return Node("norm_name", node.at, text=norm_words(term, is_matrix(shape)), term=term)
+        shown = Text().norm_name(term := self._term(node, shape), is_matrix(shape))
+        return Node("norm_name", node.at, text=shown, term=term)
 
     def of_bars(self, bars: Node, shape: Shape) -> Node:
         """The norm that a pair of bars means. With no subscript, LaTeX's is the declared one."""
         word = bars.text or "F"
         if bars.args[1:]:
             return self.plain(bars.args[1], shape)
+        if bars.text == "F" and self._names.shape("F") and not is_matrix(shape):
+            fix = "Write the subscript 2, or give the matrix another name."
+            raise NotationError(f"this may be Euclid's norm, or weighted by F. {fix}", bars.at)
         if bars.is_latex and not bars.text and self._declared:
             word = self._only(bars)
             if any(x.op == "norm" and x.args[1:] and x.args[1].text == word for x in self._nodes):
@@ -73,7 +92,8 @@ class Norms:
     def _term(self, node: Node, shape: Shape) -> Term:
         word = node.text
         if node.op != "norm_name":
-            raise NotationError(f"a norm is needed here: {CHOICES}.", node.at)
+            weight = "A matrix that weights one must be declared."
+            raise NotationError(f"a norm is needed here: {CHOICES}. {weight}", node.at)
         if node.args:
             return dual(self._term(node.args[0], shape))
         if word == STAR:

@@ -10,8 +10,10 @@ from enum import IntEnum
 from functools import cached_property
 
 from certiform.verify.kernel.building import ONE
+from certiform.verify.kernel.norms import EUCLIDEAN
 from certiform.verify.language.elaborate import advice, conditioning
 from certiform.verify.language.elaborate.names import Reference, is_unknown
+from certiform.verify.language.elaborate.norms import Norms, takes_norm
 from certiform.verify.language.elaborate.quantifiers import check_bound
 from certiform.verify.language.elaborate.shapes import (
     OF_A_MAP,
@@ -66,6 +68,7 @@ class Notation:
     def __init__(self, usage: Usage, hypotheses: Sequence[Node]) -> None:
         self._usage, self._names, self._shapes = usage, usage.names, usage.shapes
         self._hypotheses = hypotheses
+        self.norms = Norms(usage.names, usage.nodes)
         self.symbols: dict[str, str] = {}
         """Each name that is typed in LaTeX, as it is typed."""
 
@@ -224,6 +227,16 @@ class Notation:
         return Node("call", node.at, (self.plain(node.args[0]),), "abs")
 
     def _call(self, node: Node) -> Node:
+        if takes_norm(node):
+            *others, norm = node.args
+            if node.text == "steepest":
+                self._check_shaped(*others)
+                plain, shape = self.plain(others[0]), self._shapes.of(others[0])
+            else:
+                plain = self._subject(others[0], "grad")
+                shape = self._names.member(plain.text).point_shape
+            rest = *map(self.plain, others[1:]), self.norms.plain(norm, shape)
+            return node.with_args(plain, *rest)
         if node.text in (*OF_A_MAP, *MAPS, "has_prox"):
             subject, *others = node.args
             field = field_of(node.text) or ("proj" if node.text == "proj" else "grad")
@@ -263,15 +276,14 @@ class Notation:
 
     def _norm(self, node: Node) -> Node:
         """That of a number is its absolute value."""
-        (operand,) = node.args
+        operand, *which = node.args
         plain, is_barred = self.plain(operand), node.at.text == "|"
-        if not self._is_shaped(operand) and (node.is_latex or is_barred):
+        if not self._is_shaped(operand) and (node.is_latex or is_barred) and not which:
             return _call("abs", plain if node.is_latex else _call("abs", plain))
-        is_unsaid = node.text == "2" or (node.is_latex and not node.text)
-        if is_unsaid and is_matrix(self._shapes.of(operand)):
-            problem = r"a matrix has several norms. Only Frobenius's, with a subscript F, is read."
-            raise NotationError(problem, node.at)
-        return Node("call", node.at, (plain,), "norm")
+        if which and self._shapes.of(which[0]):
+            return Node("call", node.at, (plain, self.plain(which[0])), "norm")
+        norm = self.norms.of_bars(node, self._shapes.of(operand))
+        return Node("call", node.at, (plain,) if norm.term == EUCLIDEAN else (plain, norm), "norm")
 
     def _dot(self, node: Node) -> Node:
         plain = Node("call", node.at, tuple(map(self.plain, node.args)), "dot")
@@ -351,16 +363,17 @@ class Notation:
 
     def _relation(self, node: Node) -> Node:
         self._check_alike(node.args)
-        if node.text not in (r"\succeq", r"\preceq"):
+        if not node.text.startswith((r"\succ", r"\prec")):
             sign = "=" if node.text in (":=", BY_DEFINITION) else node.text
             return replace(self._with_parts(node), text=sign)
-        high, low = node.args if node.text == r"\succeq" else node.args[::-1]
+        high, low = node.args if node.text.startswith(r"\succ") else node.args[::-1]
         for side in high, low:
             if side.text != "0" and not self._is_shaped(side):
                 problem = f"{node.text} compares matrices. Multiply a number by I."
                 raise NotationError(problem, side.at)
         difference = Node("add", node.at, (high, Node("minus", node.at, (low,))))
-        return Node("call", node.at, (self.plain(high if low.text == "0" else difference),), "psd")
+        plain = self.plain(high if low.text == "0" else difference)
+        return Node("call", node.at, (plain,), "psd" if node.text.endswith("eq") else "pd")
 
     def _kind(self, node: Node) -> Node:
         raise NotationError("a kind is no claim. Give it as a hypothesis, or declare it.", node.at)

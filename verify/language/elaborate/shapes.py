@@ -12,7 +12,7 @@ from certiform.verify.language.syntax import Node
 TRANSPOSES = ("T", "top")
 LIKE_FIRST = ("bracket", "neg", "minus", "frac", "mean", "cases")
 """These have the shape of their first operand, and `ranged` has that of its last."""
-_SAME_SHAPE = ("inv", "inverse", "sorting", "polar", "svd_power", "sign")
+_SAME_SHAPE = ("inv", "inverse", "sorting", "polar", "svd_power", "sign", "steepest")
 OF_A_MAP = ("grad", "prox", "proj")
 
 
@@ -51,6 +51,8 @@ class Shapes:
         if node.op in ("add", "relation", "dot") and (common := self.common(node.args)):
             for shape in filter(None, map(self.of, node.args)):
                 yield from zip(shape, common, strict=True)
+        elif node.op == "norm" and node.args[1:] and all(shapes := [*map(self.of, node.args)]):
+            yield shapes[0][0], shapes[1][0]
         elif node.op == "mul":
             yield from _multiplied([*map(self.of, node.args)])[1]
         elif (applied := self.applied(node)) and (point := self.of(applied[1])):
@@ -102,6 +104,8 @@ class Shapes:
     def _result(self, call: Node) -> Shape:
         match call.text, call.args:
             case function, (matrix, *_) if function in _SAME_SHAPE:
+                return self.of(matrix)
+            case "sqrt", (matrix,) if is_matrix(self.of(matrix)):
                 return self.of(matrix)
             case "completion", (matrix,):
                 return self.of(matrix)[:1] * 2

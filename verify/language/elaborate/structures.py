@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from certiform.verify.kernel.building import ZERO
+from certiform.verify.kernel.building import ONE, ZERO
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate.arithmetic import (
     as_number,
@@ -38,6 +38,24 @@ def _moment(left: Term, right: Term) -> Term:
     return Term("moment", _matrix("moment", left), _matrix("moment", right))
 
 
+def _spectral(word: str, matrix: Term, place: Term | None = None) -> Term:
+    """An eigenvalue or a singular value. With no place, it is the last."""
+    matrix = _matrix(word, matrix, square=word == "eig")
+    rows, columns = matrix.shape
+    place = as_number(place or (rows if rows == columns else Term("min", rows, columns)))
+    if place.sort != "integer":
+        raise MalformedError(f"the k of {word}(A, k) is an integer. Declare it as one")
+    return Term(word, matrix, place)
+
+
+def in_class(word: str, member: Term, *parameters: Term) -> Term:
+    """smooth(f, L, N) is a class of its own, unless N is Euclid's norm."""
+    if word in ("smooth", "smooth_in") and parameters[1:]:
+        is_plain = parameters[1].op == "euclidean"
+        word, parameters = ("smooth", parameters[:1]) if is_plain else ("smooth_in", parameters)
+    return Term(word, member, *parameters)
+
+
 def _of_integers(name: str, build: Callable[..., Term], count: int) -> Function:
     def checked(*sizes: Term) -> Term:
         if any(size.sort != "integer" for size in sizes):
@@ -48,7 +66,12 @@ def _of_integers(name: str, build: Callable[..., Term], count: int) -> Function:
 
 
 STRUCTURES = {
-    "norm": Function(norm),
+    "norm": Function(norm, 1, 2),
+    "steepest": Function(lambda g, which: Term("steepest", _matrix("steepest", g), which), 2, 2),
+    **{word: Function(partial(_spectral, word), 2, 2) for word in ("eig", "sv")},
+    **{f"{word}_max": Function(partial(_spectral, word, place=ONE)) for word in ("eig", "sv")},
+    **{f"{word}_min": Function(partial(_spectral, word)) for word in ("eig", "sv")},
+    "pd": _of_matrix("pd", "pd", square=True),
     "dot": Function(dot, 2, 2),
     "transpose": _of_matrix("transpose", "transpose"),
     **dict.fromkeys(("trace", "tr"), _of_matrix("trace", "trace", square=True)),

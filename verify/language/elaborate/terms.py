@@ -35,7 +35,7 @@ from certiform.verify.language.elaborate.functions import (
 from certiform.verify.language.elaborate.limits import Sizes
 from certiform.verify.language.elaborate.names import Names
 from certiform.verify.language.elaborate.quantifiers import functions_in, taken
-from certiform.verify.language.elaborate.structures import STRUCTURES
+from certiform.verify.language.elaborate.structures import STRUCTURES, in_class
 from certiform.verify.language.printing.text import text
 from certiform.verify.language.syntax import COMPARISONS, INFINITY, Node, NotationError
 
@@ -104,6 +104,8 @@ class Terms:
         names, name = self._names, node.text
         if name not in names.meanings:
             return _CONSTANTS.get(name) or variable(name)
+        if names.word(name) == "norm":
+            raise MalformedError(f"{name} is a norm. Write norm(x, {name})")
         if shape := names.shape(name):
             return Term("matrix", *shape, *indices, value=name)
         if indices and names.word(name) == "integer":
@@ -214,19 +216,21 @@ class Terms:
         read: Callable[[Node], Term] = self.formula if function.on_formulas else self.number
         if word in COUNTING:
             read = partial(self.integer, what=f"an argument of {word}")
-        terms = [*map(self.value if word in (*STRUCTURES, "sign") else read, arguments)]
+        terms = [*map(self.value if word in (*STRUCTURES, "sign", "sqrt") else read, arguments)]
         if word == "sign" and terms[0].shape:
             return Term("entry_sign", *terms)
+        if word == "sqrt":
+            return arithmetic.square_root(*terms)
         return function.build(*terms)
 
     def _of_a_map(self, op: str, subject: Node, *arguments: Node) -> Term:
         """grad(f, x) and its kin, or a class such as smooth(f, L)."""
-        takes = OPERATORS[op].takes
+        takes = OPERATORS["smooth_in" if op == "smooth" and arguments[1:] else op].takes
         if len(arguments) + 1 != len(takes):
             raise MalformedError(f"{op} takes {len(takes)} arguments")
         if takes.endswith("m"):
             return self._at_a_point(op, subject, *arguments)
-        return Term(op, self._map(subject), *map(self.number, arguments))
+        return in_class(op, self._map(subject), *map(self.number, arguments))
 
     def _mean(self, node: Node) -> Term:
         """With nothing random and no noise, E[a*b^T] is a moment, as the catalogue has it."""

@@ -111,7 +111,8 @@ class Usage:
     def numbers(self) -> set[str]:
         """The names that stand where only a number can, as beside < or under a fraction bar."""
         found: set[str] = set()
-        for part in (*self.parameters, *(x for node in self.nodes for x in _numeric(node))):
+        plain = (each for each in self.nodes if each.text != "sqrt" or not self.shapes.of(each))
+        for part in (*self.parameters, *(x for node in plain for x in _numeric(node))):
             found.update(self._spread(part))
         alike = [node.args for node in self.nodes if node.op in ("add", "relation")]
         for parts in (*alike, *reversed(alike)):
@@ -133,6 +134,8 @@ class Usage:
             return all(parts) if node.op == "mul" else any(parts)
         if node.op == "extremum":
             return node.text != "argmin"
+        if node.op == "call" and self.shapes.of(node):
+            return False
         is_literal = node.op == "number" and node.text != "0"
         return is_literal or node.op in _GIVE_NUMBERS or _is_scalar_function(node)
 
@@ -176,6 +179,8 @@ class Usage:
             case "index":
                 return self.names.places(node, self.shapes.of(node.args[0]))
             case "pow" if self.shapes.of(node) and not self.shapes.is_transpose(node):
+                return node.args[1:]
+            case "call" if node.text in ("eig", "sv"):
                 return node.args[1:]
             case "call" if node.text in _OF_INTEGERS:
                 return node.args

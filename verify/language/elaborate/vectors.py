@@ -53,6 +53,8 @@ class Vectors:
                     self._demand(each, common)
             case "norm" if not (node.text == "F" and node.is_latex):
                 self._demand(node.args[0])
+            case "call" if node.text == "steepest":
+                self._demand(node.args[0])
             case "transpose":
                 self._demand(node.args[0])
             case "pow" if node.args[1].label in TRANSPOSES and not self._usage.has_horizon:

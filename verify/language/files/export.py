@@ -12,7 +12,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.exact import exact_text
-from certiform.verify.language.printing.kinds import named_bound
+from certiform.verify.language.printing.kinds import named_bound, parameter_texts
 from certiform.verify.language.printing.text import bare_equation, one_line, text
 
 
@@ -41,8 +41,9 @@ def declarations_of(statement: Statement) -> Iterator[tuple[str, str]]:
     for name, head in ((name, head) for name, head in heads.items() if head not in firsts):
         start, end = "random " * is_random_name(head), " sequence" * bool(written_indices(head))
         if head.op == "map":
-            _, *parameters = classes[name].args
-            yield name, _called(classes[name].op, parameters) + " family" * bool(head.indices)
+            word = classes[name].op.removesuffix("_in")
+            listed = ", ".join(parameter_texts(classes[name], exact_text))
+            yield name, word + f"({listed})" * bool(listed) + " family" * bool(head.indices)
         elif head.shape:
             rows, columns = head.shape
             kind = _called("vector", [rows]) if columns == ONE else _called("matrix", head.shape)
@@ -53,7 +54,7 @@ def declarations_of(statement: Statement) -> Iterator[tuple[str, str]]:
 
 
 def _called(word: str, arguments: Sequence[Term]) -> str:
-    return f"{word}({', '.join(map(exact_text, arguments))})" if arguments else word
+    return f"{word}({', '.join(map(exact_text, arguments))})"
 
 
 def _list(key: str, formulas: Sequence[Term]) -> list[str]:

@@ -1,7 +1,7 @@
 """What a statement's variables range over, in words. `checking.readback` reads these back."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.kinds import memberships
@@ -17,6 +17,7 @@ CLASS_WORDS = {
     "convex": "convex",
     "strongly_convex": "{0}-strongly convex",
     "smooth": "{0}-smooth",
+    "smooth_in": "{1}-norm {0}-smooth",
     "smooth_convex": "{0}-smooth convex",
     "smooth_strongly_convex": "{1}-smooth {0}-strongly convex",
     "quadratic": "{1}-smooth {0}-strongly convex quadratic forms",
@@ -96,6 +97,8 @@ def _kind(head: Term, dimension: Term | None, of_sequence: bool = False) -> str:
     if is_random_name(head) and not head.shape:
         word = "random variables" if head.sort == "real" else "random integers"
         return f"{'sequences of ' * of_sequence}{word} {{}}"
+    if head.sort == "norm":
+        return "norms {}"
     if not head.shape:
         word = "real" if head.sort == "real" else "integers"
         return "sequences {}" if of_sequence else word + " {}"
@@ -117,7 +120,14 @@ def _word(term: Term) -> str:
 
 def _class(head: Term, statement: Statement) -> str:
     own = (each for each in memberships(statement) if each.args[0].symbol == head.symbol)
-    return " and ".join(CLASS_WORDS[x.op].format(*map(_word, x.args[1:])) for x in own)
+    return " and ".join(CLASS_WORDS[x.op].format(*parameter_texts(x, _word)) for x in own)
+
+
+def parameter_texts(membership: Term, spelt: Callable[[Term], str]) -> list[str]:
+    """The name of a norm depends on whether the function takes matrices."""
+    member, *parameters = membership.args
+    is_matrix = ONE not in member.point_shape
+    return [Text().norm_name(x, is_matrix) if x.sort == "norm" else spelt(x) for x in parameters]
 
 
 def _unwritten(statement: Statement) -> Iterator[str]:

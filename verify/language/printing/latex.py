@@ -36,6 +36,7 @@ _FORMS = {
         "independent": r"<0> \perp\!\!\!\perp <1>",
         "gaussian": r"<0> \sim \mathcal{N}\left( <1>, <2> \right)",
         "psd": r"<0> \succeq 0",
+        "pd": r"<0> \succ 0",
         **{op: f"<0> {x} <1>" for op, x in _SIGNS.items()},
     },
     Binding.OPERATOR: {
@@ -54,6 +55,11 @@ _FORMS = {
         "pow": "<0 atom>^{<1>}",
         "bracketed_power": r"<0 atom>^{1 \cdot <1>}",
         "inverse": "<0 atom>^{-1}",
+        "matrix_root": "<0 atom>^{1/2}",
+        "eig": r"\lambda_{<1>}\left( <0> \right)",
+        "eig_max": r"\lambda_{\max}\left( <0> \right)",
+        "eig_min": r"\lambda_{\min}\left( <0> \right)",
+        "sv": r"\sigma_{<1>}\left( <0> \right)",
         **{
             form + suffix: rf"{word}{script}\left[ <0> \right]"
             for form, word in _STATISTICS.items()
@@ -80,6 +86,7 @@ _FORMS = {
         "binomial": r"\binom{<0>}{<1>}",
         "mod": r"\left( <0 power> \bmod <1 power> \right)",
         "norm": r"\left\| <0> \right\|",
+        "weighted_norm": r"\left\| <0> \right\|_{<1>}",
         "dot": r"\left\langle <0>, <1> \right\rangle",
         "abs": r"\left| <0> \right|",
         "floor": r"\left\lfloor <0> \right\rfloor",
@@ -89,6 +96,8 @@ _FORMS = {
         "unit": r"\mathbf{e}_{<1>}",
     },
 }
+_NORM_WORDS = {word: rf"\mathrm{{{word}}}" for word in ("op", "nuc")}
+_NORM_WORDS |= {"oo": r"\infty", "max": r"\max", "euclid": "F", "dual": "{{{}}}^{{*}}"}
 _COMMANDS = re.compile("exp|log|min|max|(arc)?(sin|cos|tan)|(sin|cos|tan)h")
 """The functions that LaTeX itself knows."""
 _GREEK_NAMES = (
@@ -142,6 +151,7 @@ def _character(character: str) -> str:
 
 class _Latex(Printer):
     forms, brackets, connective = _FORMS, r"\left( {} \right)", r" \;\text{{ {} }}\; "
+    norm_words = _NORM_WORDS
 
     def __init__(self, whole: Term) -> None:
         self._names = Counter(map(name_latex, {name for name, _ in whole.free}))
@@ -163,6 +173,11 @@ class _Latex(Printer):
         function = re.sub("^a(?=(sin|cos|tan)$)", "arc", function).replace("_", r"\_")
         head = f"\\{function}" if _COMMANDS.fullmatch(function) else rf"\mathrm{{{function}}}"
         return Piece(head + self.brackets.format(arguments), Binding.POWER)
+
+    def with_norm(self, op: str, operands: str, norm: str) -> Piece:
+        if op != "norm_in":
+            return super().with_norm(op, operands, norm)
+        return Piece(rf"\left\| {operands} \right\|_{{{norm}}}", Binding.ATOM)
 
     def product(self, factors: Sequence[Term]) -> Piece:
         """Only the last factor may be an operator, which takes in all that follows it."""

@@ -5,12 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from fractions import Fraction
+from types import MappingProxyType
 from typing import NamedTuple
 
 from flint import fmpz
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
 from certiform.verify.kernel.noise import OUTCOME, integrand
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.chance import statistic, written_indices
@@ -22,7 +24,11 @@ _FUNCTION_NAMES = {
     "entry_sign": "sign",
     "trace": "tr",
     "inverse": "inv",
+    "weighted_norm": "norm",
+    "matrix_root": "sqrt",
 }
+_NORMS_OF_MATRICES = {EUCLIDEAN: "euclid", MAX: "max", OPERATOR: "op", NUCLEAR: "nuc"}
+_NORMS_OF_VECTORS = _NORMS_OF_MATRICES | {EUCLIDEAN: "2", MAX: "oo", SUM: "1"}
 
 
 class Binding(IntEnum):
@@ -43,6 +49,7 @@ class Printer(ABC):
     """Templates by name. `<1>` is part 1; `<1 atom>` brackets it unless it binds like an atom."""
     brackets: str
     connective: str
+    norm_words: Mapping[str, str] = MappingProxyType({"dual": "dual({})"})
 
     @abstractmethod
     def name(self, name: str) -> str: ...
@@ -66,6 +73,12 @@ class Printer(ABC):
         match term.op:
             case "number" if term.sort == "integer":
                 return Piece(rational_text(term.value), Binding.ATOM)
+            case "norm_in" | "steepest" | "smooth_in":
+                is_matrix = ONE not in (args[0].shape or args[0].point_shape)
+                parts = self.listed(*args[:-1]), self.norm_name(args[-1], is_matrix)
+                return self.with_norm(term.op, *parts)
+            case _ if term.sort == "norm":
+                return Piece(self.norm_name(term, is_matrix=True), Binding.ATOM)
             case _ if term.symbol and not (term.op == "map" and term.indices):
                 name, indices = self.name(term.symbol[0]), written_indices(term)
                 is_plain = not indices or (term.shape and indices == (OUTCOME,))
@@ -98,6 +111,18 @@ class Printer(ABC):
                 return Piece(shown, binding)
         return self.call(_FUNCTION_NAMES.get(form, form), self.listed(*args))
 
+    def norm_name(self, norm: Term, is_matrix: bool) -> str:
+        """For a matrix, 1, 2 and oo would have two meanings."""
+        if norm.symbol:
+            return self.name(norm.value)
+        words = _NORMS_OF_MATRICES if is_matrix else _NORMS_OF_VECTORS
+        if norm in words:
+            return self.norm_words.get(words[norm], words[norm])
+        return self.norm_words["dual"].format(self.norm_name(norm.args[0], is_matrix))
+
+    def with_norm(self, op: str, operands: str, norm: str) -> Piece:
+        return self.call(op.removesuffix("_in"), f"{operands}, {norm}")
+
     def at(self, least: Binding, term: Term) -> str:
         shown = self.show(term)
         return shown.text if shown.binding >= least else self.brackets.format(shown.text)
@@ -129,6 +154,8 @@ class Printer(ABC):
                 return term.op, args[1:]
             case "matrix_sum" | "matrix_product":
                 return term.op.removeprefix("matrix_"), args
+            case "eig" if args[1] in (ONE, args[0].shape[0]):
+                return "eig_max" if args[1] == ONE else "eig_min", args[:1]
             case "image":
                 return "value", args
             case "entry" if args[0].shape[1] == args[2] == ONE:

@@ -15,6 +15,7 @@ _CALLED = frozenset(
     {name for operator in OPERATORS.values() for name in operator.spellings}
     | {"sqrt", "sum", "tr", "trace", "polar", "svd_power", "completion", "sorting"}
     | {"dot", "inv", "product", "inf", "sup", "argmin"}
+    | {"steepest", "eig", "eig_max", "eig_min", "sv", "pd"}
 )
 _CONSTANTS = "oo", "true", "false", "True", "False"
 _LETTERS = {"unit": "e", "identity": "I"}

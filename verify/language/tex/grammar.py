@@ -15,6 +15,8 @@ _STARTS = (*known.PREFIXES, *known.BRACKETS, "{", r"\frac", r"\sqrt", r"\binom",
 _ENCLOSING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _DELIMITED = (r"\lvert", r"\lVert", r"\langle")
 _NORMS = {"": "", "2": "2", "F": "F", "Fro": "F"}
+_OTHER_NORMS = {word: word for word in ("*", "op", "nuc", "max")}
+_OTHER_NORMS |= {r"\star": "*", r"\infty": "oo", r"\max": "max"}
 """By their subscripts."""
 _LOOSE = ("add", "neg", "mul", "ranged")
 """What braces cannot hold together after a slash or under a script, since they are not printed."""
@@ -235,11 +237,14 @@ class Grammar(Operators):
         is_doubled = bar.text == r"\lvert" and len(bar.inside) == 1 and inner.op == "abs"
         lower, upper = self._scripts()
         is_norm, subscript = bar.text == r"\lVert" or is_doubled, _plain(lower or ())
-        if subscript not in (_NORMS if is_norm else [""]):
-            problem = r"only the Euclidean norm \|x\|_2 and Frobenius's \|A\|_F are supported."
-            raise NotationError(problem, bar)
+        if subscript and not is_norm:
+            raise NotationError(r"a norm has double bars, as in \|x\|_1.", bar)
         operand = inner.args if is_doubled else (inner,)
-        node = Node("norm" if is_norm else "abs", bar, operand, _NORMS[subscript])
+        if subscript in _OTHER_NORMS:
+            operand = *operand, Node("word", bar, text=_OTHER_NORMS[subscript])
+        elif subscript not in _NORMS:
+            operand = *operand, self._read(lower or (), bar)
+        node = Node("norm" if is_norm else "abs", bar, operand, _NORMS.get(subscript, ""))
         return node if upper is None else self._raised(node, upper, False)
 
 

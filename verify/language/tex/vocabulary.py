@@ -29,7 +29,7 @@ MARKS = {"*": "star", r"\star": "star", "+": "plus", "-": "minus", r"\dagger": "
 """Scripts that make another name."""
 
 FUNCTIONS = {
-    **{each: each[1:] for each in _commands("exp log sin cos tan sinh cosh tanh sign trace")},
+    **{each: each[1:] for each in _commands("exp log sin cos tan sinh cosh tanh sign trace polar")},
     **{rf"\arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh")},
     r"\ln": "log",
 }
@@ -55,7 +55,7 @@ OPERATOR_NAMES = {
     "Proj": r"\proj",
 }
 """By the word in \\operatorname."""
-NOT_STANDARD = frozenset(_commands("trace sign prox proj arcsinh Var"))
+NOT_STANDARD = frozenset(_commands("trace sign polar prox proj arcsinh Var"))
 """The reader's own spellings. In a source they are macros, whose meaning is not known."""
 
 ORDERS = {"<": "<", r"\le": "<=", r"\ge": ">=", ">": ">"}
@@ -69,12 +69,11 @@ REFUSED_RELATIONS = {
     **dict.fromkeys(_commands("to rightarrow longrightarrow mapsto"), "is a limit or a map."),
     **dict.fromkeys(_commands("gets leftarrow"), "is an assignment. Index the values, with =."),
     **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is about sets."),
-    **dict.fromkeys(_commands("succ prec"), r"is not supported. Use \succeq with a margin."),
     r"\equiv": "has several meanings. Write = or :=.",
     **dict.fromkeys((r"\perp", INDEPENDENT), "stands between two random variables."),
 }
 RELATIONS = frozenset(
-    {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, r"\succeq", r"\preceq", r"\in"}
+    {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, *_commands("succ prec succeq preceq in")}
 )
 PRODUCTS = (r"\cdot", r"\times", "*")
 SIGNS = ("+", "-")

@@ -90,12 +90,12 @@ class Atoms(Cursor, ABC):
         return Node("abs", bar, (inside,))
 
     def _norm(self, bar: Token, inside: Node) -> Node:
-        """A subscript may say that it is the only one that there is."""
+        """A subscript may say that it is Euclid's or Frobenius's."""
         token = self._next
         if token.kind != "name" or not token.text.startswith("_"):
             return Node("norm", bar, (inside,))
         if token.text not in ("_2", "_F"):
-            raise NotationError("the norm is Euclid's, and Frobenius's for a matrix.", token)
+            raise NotationError("write another norm as norm(x, 1) or norm(A, op).", token)
         return Node("norm", bar, (inside,), self._advance().text[1:])
 
     def _inner_product(self, bracket: Token) -> Node:

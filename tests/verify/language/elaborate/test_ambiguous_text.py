@@ -97,7 +97,7 @@ def test_the_index_of_a_recurrence_is_bound():
         ("||x - g*y|| >= 0", "Declare g, y"),
         ("||x + 1|| >= 0", "cannot be added"),
         ("||x|| >= x", "only numbers are ordered"),
-        ("||x||_1 >= 0", "Euclid's"),
+        ("||x||_1 >= 0", "write another norm as"),
         ("2²^3 = 256", "power of a power"),
         ("2² ** 3 = 256", "power of a power"),
         ("x²⁻¹ > 0", "power of a power"),

@@ -58,7 +58,8 @@ def test_each_operator_has_a_form_of_its_own():
     samples |= {"o": OUTCOME, "s": Term("random", OUTCOME, Term("function", OUTCOME, value="X"))}
     samples["f"] = Term("map", number(1), value="g")
     values = {"number": Fraction(7), "variable": ("z", "real"), "function": "f", "matrix": "B"}
-    values |= {"map": "h", "random_integer": "N"}
+    values |= {"map": "h", "random_integer": "N", "named_norm": "M"}
+    samples["N"] = Term("named_norm", value="K")
     shown = [
         latex(Term(op, *(samples[x] for x in letters.replace("*", "")), value=values.get(op)))
         for op, letters in ((op, operator.takes) for op, operator in OPERATORS.items())

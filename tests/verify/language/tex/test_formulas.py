@@ -139,7 +139,7 @@ REFUSALS = r"""
     \operatorname{Var}(x) \ge 0           Var needs something random
     \frac{dy}{dx} \ge 0                   a derivative
     |a|b|c| \ge 0                         in two ways
-    \|x\|_1 \ge 0                         only the Euclidean norm
+    \|x\|_p \ge 0                         a norm is needed
     \|Ax\| \ge 0                          a matrix or a number
     \mathbb{E}[X^2] = \mathbb{E}[X]^2     "random"
     x \pm y \ge 0                         two formulas

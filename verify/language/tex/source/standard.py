@@ -27,6 +27,7 @@ STANDARD = ARGUMENTS.keys() | commands(
     "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega nabla partial infty top star ast "
     "exp log ln sin cos tan sinh cosh tanh arcsin arccos arctan min max sup inf det Pr sum prod "
     "sqrt le leq leqslant ge geq geqslant ne neq succeq preceq in forall implies iff Rightarrow "
+    "succ prec "
     "land lor cdot times div langle rangle lvert rvert lVert rVert vert Vert lfloor rfloor lceil "
     "rceil widehat widetilde overline dagger prime quad qquad | { } [ ] ( ) , ; : !"
 )

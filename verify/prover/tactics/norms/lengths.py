@@ -182,7 +182,7 @@ class Lengths:
         return self.scope.known.get(Term("psd", matrix)) if is_square else None
 
     def comparisons(self, with_new: bool) -> None:
-        """Between the named norms of one matrix: those in sight, or `with_new` all that are used."""
+        """Between the named norms of one matrix: those in sight, or `with_new` all in use."""
         used = [norm for norm in self.norms if not norm.free]
         for matrix in [*{each: None for each, norm in self.seen if norm in used}]:
             own = [norm for norm in used if with_new or (matrix, norm) in self.seen]
