@@ -14,6 +14,7 @@ from flint import arb, ctx
 from certiform.verify.kernel import matrices, numbers, spectra
 from certiform.verify.kernel.building import joined, range_of, stated, variable
 from certiform.verify.kernel.calculus import exists, expand_derivative
+from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.matrices import Matrix, is_matrix
 from certiform.verify.kernel.members import Affine, Member
@@ -309,7 +310,8 @@ class Evaluator:
                 given = dict(enumerate(given.values, given.start)).get(indices[0], given.rest)
             if not isinstance(given, Member):
                 raise UnknownError(f"{term.value} has no value")
-            parts = {name: part for name, part in vars(given).items() if name != "kind"}
+            parts = {} if isinstance(given, Formula) else dict(vars(given))
+            parts.pop("kind", None)
             member = replace(given, **{name: self._given(part) for name, part in parts.items()})
             member.check(rows * columns, self.value)
             self._members[key] = member

@@ -13,6 +13,7 @@ from typing import Any
 from certiform.verify.kernel import matrices, numbers, spectra
 from certiform.verify.kernel.building import ONE, ZERO
 from certiform.verify.kernel.classes import CLASSES, DIFFERENTIABLE, step
+from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.matrices import Matrix, dot, is_matrix, plus, times, transpose
 from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError, exact
 from certiform.verify.kernel.terms import Term
@@ -125,7 +126,7 @@ class Hull:
         return nearest if op == "proj" else _same(nearest, x)
 
 
-Member = Samples | Affine | Hull
+Member = Samples | Affine | Hull | Formula
 
 
 def _require(condition: object) -> bool:

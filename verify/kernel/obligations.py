@@ -24,7 +24,8 @@ from certiform.verify.kernel.building import (
 )
 from certiform.verify.kernel.calculus import continuous, differentiate, has_derivative, smooth
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
-from certiform.verify.kernel.kinds import positive_sizes
+from certiform.verify.kernel.formulas import Formula
+from certiform.verify.kernel.kinds import memberships, positive_sizes
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import UndefinedError, UnknownError
 from certiform.verify.kernel.points import INDEX, Listed, Point
@@ -119,11 +120,15 @@ def unsettled(statement: Statement, point: Point, refuting: bool) -> Term:
 def definitions(statement: Statement, point: Point) -> list[Term]:
     """Equations that hold at a point by its making, though evaluation may not confirm them.
 
-    They are the recurrences, each name that is given a term, and how each listed sequence goes on.
+    They are the recurrences, each name that is given a term or a formula, and how each listed
+    sequence goes on.
     """
     equations = list(statement.equations)
     for name, head in statement.heads.items():
         given = point.get(name)
+        if isinstance(given, Formula) and head.op == "map" and not head.args[1:]:
+            _require_value(statement, point, Term("value", head, Term("zeros", *head.point_shape)))
+            equations += given.definitions(head, memberships(statement))
         if head.symbol in statement.domain.starts or head.sort in ("map", "norm"):
             continue
         if isinstance(given, Term) and not head.indices:

@@ -11,6 +11,7 @@ from flint import fmpz
 
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Normal
+from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.operators import NAMED
 from certiform.verify.kernel.points import Listed
@@ -100,6 +101,12 @@ class Writer:
         if isinstance(value, Affine):
             parts = {"matrix": self.value(value.matrix), "offset": self.value(value.offset)}
             return {"is": "affine", **parts}
+        if isinstance(value, Formula):
+            return {
+                "is": "formula",
+                "value": self.term(value.value),
+                "slope": self.term(value.slope),
+            }
         if isinstance(value, Hull):
             return {"is": "hull", "points": self.value(value.points)}
         if isinstance(value, Drawn):
@@ -172,6 +179,8 @@ class Reader:
                 return Samples(kind, self.value(given), self.value(rows))
             case {"is": "affine", "matrix": matrix, "offset": offset}:
                 return Affine(self.value(matrix), self.value(offset))
+            case {"is": "formula", "value": height, "slope": slope}:
+                return Formula(self._small(height), self._small(slope))
             case {"is": "hull", "points": list(points)}:
                 return Hull(self.value(points))
             case {"is": "drawn", "formula": formula}:

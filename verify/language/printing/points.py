@@ -10,6 +10,7 @@ from typing import Any
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
+from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Member, Samples
 from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.points import INDEX, Listed, Point
@@ -145,6 +146,8 @@ def _clause(name: str, value: object) -> str:
             return (
                 f"{name}(x) = H*x + b with H = {_short(plain_value(matrix))}, b = {_text(offset)}"
             )
+        case Formula(height, slope):
+            return f"{name}(x) = {text(height)} with gradient {text(slope)}"
         case Hull(points):
             return f"{name} is the convex hull of {', '.join(map(_text, points))}"
         case _Outcomes(weighted):
@@ -249,6 +252,8 @@ def plain_value(value: Any) -> Any:
             return {**stated, "theorem": _theorem(kind)}
         case Affine(matrix, offset) | _AffineMap(Affine(matrix, offset)):
             return {"H": plain_value(matrix), "b": plain_value(offset)}
+        case Formula(height, slope):
+            return {"value": text(height), "gradient": text(slope)}
         case Hull(points):
             return {"hull": plain_value(points)}
         case _Outcomes(weighted):

@@ -45,7 +45,7 @@ def eliminated(term: Term) -> Term:
         return _always(*term.args)
     if term.op == "sup":
         return neg(_lowest(term.args[0], neg(term.args[1]), "inf"))
-    return _lowest(*term.args[:2], term.op) if term.op in OVER_VALUES else term
+    return _lowest(term.args[0], term.args[1], term.op) if term.op in OVER_VALUES else term
 
 
 def squared(formula: Term, unknowns: frozenset[Symbol | None] = frozenset()) -> Term:

@@ -23,6 +23,7 @@ from certiform.verify.kernel.building import (
     eq,
     for_each,
     ge,
+    implies,
     le,
     mul,
     number,
@@ -30,7 +31,7 @@ from certiform.verify.kernel.building import (
     sub,
     variable,
 )
-from certiform.verify.kernel.classes import F, L, U
+from certiform.verify.kernel.classes import CLASSES, F, L, U
 from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Truth, decide
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
@@ -40,7 +41,7 @@ from certiform.verify.kernel.operators import BINDERS, FOLDS
 from certiform.verify.kernel.points import Listed, Point
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.substitution import apart, substitute
+from certiform.verify.kernel.substitution import apart, fresh, substitute
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -48,7 +49,7 @@ from certiform.verify.prover.engine.universals import applied, defining_equation
 from certiform.verify.prover.laws import deriving, range_laws
 from certiform.verify.prover.laws.deriving import R
 from certiform.verify.prover.laws.range_laws import for_each_of, g, parts_of
-from certiform.verify.prover.laws.vector_laws import isotropic_quadratic
+from certiform.verify.prover.laws.vector_laws import isotropic_quadratic, substituting
 from certiform.verify.prover.numbers.atoms import by_size, replaced
 from certiform.verify.prover.numbers.indices import indexed, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import rational
@@ -60,6 +61,8 @@ from certiform.verify.prover.witnesses.point_values import as_term, in_basis
 MAX_TRANSIENT = 8
 """A recurrence may take so many steps, past the listed values, to reach a closed form."""
 CHECKED_STEPS = 3
+ANY_CURVATURE = 1_000
+"""A formula is shown to be differentiable by being so smooth. The samplers' are far smoother."""
 MAX_FAILING_INDEX = 60
 _ON_MATRICES = matrix_sub, partial(Term, "matrix_add"), partial(Term, "scale")
 _ARRAYS = "matrix", "grad", "image", "prox", "proj", "inverse"
@@ -92,8 +95,11 @@ class ProofAtPoint:
             case "forall":
                 return restated(formula, self._for_all(scope, apart(formula, self._taken(scope))))
             case "every":
-                u, body = apart(formula, self._taken(scope)).args
-                return restated(formula, memoised.generalise(u, self.show(scope.binding(u), body)))
+                return restated(
+                    formula, self._every(scope, *apart(formula, self._taken(scope)).args)
+                )
+            case op if op in CLASSES:
+                return self._of_class(scope, formula)
             case "not" if args[0].op == "forall":
                 return self._not_for_all(scope, args[0])
             case "not" if args[0].op == "and":
@@ -124,6 +130,38 @@ class ProofAtPoint:
     def _whole(self, scope: Scope, end: Term | None) -> int | None:
         found = None if end is None or end.free & scope.bound else self._number(end)
         return None if found is None else int(found.value)
+
+    def _every(self, scope: Scope, u: Term, body: Term) -> Fact:
+        """On a line, a vector is a multiple of the one axis."""
+        if (on_line := self._defined(u)) is None:
+            return memoised.generalise(u, self.show(scope.binding(u), body))
+        s, w = scope.fresh("s", "real", body), fresh(u, body.free | u.free)
+        multiple = on_line.formula.args[1]
+        along = substitute(body, {u: Term("scale", s, multiple.args[1])})
+        shown = memoised.instance(self.show(scope.binding(s), along), {s: multiple.args[0]})
+        law = substituting(eq(u, w), implies(substitute(body, {u: w}), body))
+        moved = memoised.detach(memoised.instance(law, {w: multiple}), on_line)
+        return memoised.generalise(u, restated(body, moved, shown))
+
+    def _defined(self, term: Term) -> Fact | None:
+        """What a function's formula makes of its value, its gradient, or any vector."""
+        point = term.args[-1] if term.op in ("value", "grad") else term
+        for each in (x for x in self._definitions if x.op == "every"):
+            if each.args[0].shape and each.args[0].shape == point.shape:
+                fact = memoised.specialise(memoised.assume(each), point)
+                if fact.formula.args[0] == term:
+                    return fact
+        return None
+
+    def _of_class(self, scope: Scope, member: Term) -> Fact:
+        """By one of the tests that the kernel offers for a function's formula."""
+        for test in map(memoised.assume, self._definitions):
+            if test.formula.op == "every" and test.formula.args[1].args[-1] == member:
+                test = memoised.specialise(test, number(ANY_CURVATURE))
+            if test.formula.op == "implies" and test.formula.args[1] == member:
+                with suppress(RefusedError):
+                    return memoised.detach(test, self.show(scope, test.formula.args[0]))
+        raise RefusedError("the function is not shown to be of its class")
 
     def _not_for_all(self, scope: Scope, formula: Term) -> Fact:
         index, first, _, _ = range_in(formula)
@@ -181,8 +219,10 @@ class ProofAtPoint:
         return None
 
     def _of_quadratic(self, use: Term) -> dict[Term, Fact]:
-        """A gradient or a value at a point that moves, if the function has one curvature."""
+        """A gradient or a value at a point that moves, by a formula or from one curvature."""
         function, at = use.args
+        if defined := self._defined(use):
+            return {use: defined}
         if isinstance(member := self._point[function.value], Affine):
             curvature = as_term(member.matrix[0][0])
             isotropic = Term("smooth_strongly_convex", function, curvature, curvature)

@@ -33,8 +33,8 @@ class Consequences:
     ) -> None:
         """`specialised` gives a scope the instances that a formula needs."""
         self._scope, self._specialised, self._sight = scope, specialised, sight
-        members = filter(None, (membership(fact.formula) for fact in scope.universals))
-        members = (*members, *(fact.formula for fact in memberships(scope)))
+        families = filter(None, (membership(fact.formula) for fact in scope.universals))
+        members = (*families, *(fact.formula for fact in memberships(scope)))
         self.lengths = [
             (x.args[0], div(ONE, x.args[-1])) for x in members if x.op in DIFFERENTIABLE[1:]
         ]

@@ -12,6 +12,7 @@ from certiform.verify.kernel.building import (
     all_of,
     conjuncts,
 )
+from certiform.verify.kernel.kinds import memberships
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import apart
@@ -22,6 +23,7 @@ from certiform.verify.prover.numbers.atoms import has_matrices
 from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSampler
 from certiform.verify.prover.witnesses.elimination import eliminated
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import CoordinateSampler
+from certiform.verify.prover.witnesses.samplers.formula_sampler import FormulaSampler
 from certiform.verify.prover.witnesses.samplers.table import entries_for, is_quantified
 
 
@@ -31,6 +33,8 @@ class QuantifierSampler:
         statement = replace(statement, conclusion=_freed(statement.conclusion, taken))
         if is_quantified(statement) and any(map(has_matrices, statement.terms)):
             self._samplers: list[CandidateSampler] = [CoordinateSampler(statement, scope)]
+            if memberships(statement):
+                self._samplers.append(FormulaSampler(statement, scope))
             return
         given = (x for each in statement.hypotheses for x in conjuncts(eliminated(each)))
         recurrences = (replace(r, step=eliminated(r.step)) for r in statement.recurrences)
