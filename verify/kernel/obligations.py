@@ -129,6 +129,8 @@ def definitions(statement: Statement, point: Point) -> list[Term]:
         if isinstance(given, Formula) and head.op == "map" and not head.args[1:]:
             _require_value(statement, point, Term("value", head, Term("zeros", *head.point_shape)))
             equations += given.definitions(head, memberships(statement))
+        if head.op == "map" and len(head.indices) == 1:
+            equations.append(_family_goes_on(head, given))
         if head.symbol in statement.domain.starts or head.sort in ("map", "norm"):
             continue
         if isinstance(given, Term) and not head.indices:
@@ -151,6 +153,16 @@ def definitions(statement: Statement, point: Point) -> list[Term]:
             goes_on = implies(beyond, eq(head.with_args(*head.sizes, t), rest))
             equations.append(Term("forall", t, goes_on))
     return equations
+
+
+def _family_goes_on(head: Term, given: object) -> Term:
+    """Each member that is not listed is the first such function after the list."""
+    start, count = (given.start, len(given.values)) if isinstance(given, Listed) else (0, 0)
+    t, u = fresh(INDEX, head.free), Term("matrix", *head.point_shape, value="u")
+    ends = [head.with_args(*head.sizes, at) for at in (t, number(start + count))]
+    same = (eq(*(Term(op, each, u) for each in ends)) for op in ("value", "grad"))
+    beyond = any_of(lt(t, number(start)), ge(t, number(start + count)))
+    return Term("every", u, Term("forall", t, implies(beyond, all_of(*same))))
 
 
 def _require_value(statement: Statement, point: Point, term: Term) -> None:

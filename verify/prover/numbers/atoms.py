@@ -248,9 +248,10 @@ def index_pattern(member: Term) -> Term:
 
 @lru_cache(maxsize=20_000)
 def has_vectors(term: Term) -> bool:
-    """Whether a term has a named vector or a map, and no other named matrix."""
+    """Whether a term has a named vector or a map, and no other named matrix than its points."""
     named = [each for each in term.subterms() if each.op in ("matrix", "map")]
-    return bool(named) and all(each.op == "map" or each.shape[1] == ONE for each in named)
+    points = {(), *(each.point_shape for each in named if each.op == "map")}
+    return bool(named) and all(each.shape in points or each.shape[1] == ONE for each in named)
 
 
 @lru_cache(maxsize=1_000)

@@ -86,6 +86,8 @@ TACTICS = Registry([
            certain, EXTREMA, "conjugate-of-the-square"),
     Tactic(6, "functions.instantiation.instantiation", "the points in sight",
            certain, ("every",), "pl-linear-rate"),
+    Tactic(8, "functions.chain_rule.chain_rule", "the chain rule",
+           certain, ("derivative", "differentiable"), "slope-along-a-line"),
     Tactic(10, "algebra.solver.small_goals", "z3",
            comparison, (), "floor-half"),
     Tactic(20, "logic.alternatives", "one alternative",

@@ -11,6 +11,7 @@ from certiform.verify.kernel.building import (
     eq,
     ge,
     gt,
+    implies,
     le,
     mul,
     neg,
@@ -18,6 +19,7 @@ from certiform.verify.kernel.building import (
     power,
     sub,
 )
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import COMPARISONS, OVER_VALUES
 from certiform.verify.kernel.quadratics import excess
@@ -82,7 +84,7 @@ def _always(u: Term, body: Term) -> Term:
         flat = eq(b) if a == ZERO else le(power(b, 2), mul(number(4), a, c))
         return all_of(ge(a), sign(c), flat)
     tried = (*_TRIED, *stationary_points(u, body))
-    cases = (substitute(body, {u: each}) for each in tried)
+    cases = (implies(Domain({}).defined(x), substitute(body, {u: x})) for x in tried)
     return all_of(*(x for x in cases if x.op != "implies" or normal(x.args[0]) != FALSE))
 
 

@@ -133,7 +133,7 @@ class ProofAtPoint:
 
     def _every(self, scope: Scope, u: Term, body: Term) -> Fact:
         """On a line, a vector is a multiple of the one axis."""
-        if (on_line := self._defined(u)) is None:
+        if (on_line := self._defined(scope, u)) is None:
             return memoised.generalise(u, self.show(scope.binding(u), body))
         s, w = scope.fresh("s", "real", body), fresh(u, body.free | u.free)
         multiple = on_line.formula.args[1]
@@ -143,14 +143,18 @@ class ProofAtPoint:
         moved = memoised.detach(memoised.instance(law, {w: multiple}), on_line)
         return memoised.generalise(u, restated(body, moved, shown))
 
-    def _defined(self, term: Term) -> Fact | None:
-        """What a function's formula makes of its value, its gradient, or any vector."""
+    def _defined(self, scope: Scope, term: Term) -> Fact | None:
+        """What the point's making says of a function's value, of its gradient, or of any vector."""
         point = term.args[-1] if term.op in ("value", "grad") else term
         for each in (x for x in self._definitions if x.op == "every"):
             if each.args[0].shape and each.args[0].shape == point.shape:
                 fact = memoised.specialise(memoised.assume(each), point)
-                if fact.formula.args[0] == term:
-                    return fact
+                found = [fact]
+                if fact.formula.op == "forall" and point != term:  # It is about a family.
+                    cases = (memoised.specialise(fact, at) for at in term.args[0].indices)
+                    found = [x for case in cases for x in pieces(scope, case)]
+                for equation in (x for x in found if x.formula.args[0] == term):
+                    return equation if equation.formula.args[1] != term else None
         return None
 
     def _of_class(self, scope: Scope, member: Term) -> Fact:
@@ -218,12 +222,13 @@ class ProofAtPoint:
                     return memoised.assume(equation)
         return None
 
-    def _of_quadratic(self, use: Term) -> dict[Term, Fact]:
+    def _of_quadratic(self, scope: Scope, use: Term) -> dict[Term, Fact]:
         """A gradient or a value at a point that moves, by a formula or from one curvature."""
         function, at = use.args
-        if defined := self._defined(use):
+        if defined := self._defined(scope, use):
             return {use: defined}
-        if isinstance(member := self._point[function.value], Affine):
+        given = self._point[function.value]
+        if isinstance(member := given.rest if isinstance(given, Listed) else given, Affine):
             curvature = as_term(member.matrix[0][0])
             isotropic = Term("smooth_strongly_convex", function, curvature, curvature)
             if self._truth(self.scope, isotropic) is Truth.TRUE and at != zeros(at):
@@ -281,7 +286,7 @@ class ProofAtPoint:
                 found[part] = fact
                 return
             if part.op in ("grad", "value") and part.free & bound == part.free & scope.bound:
-                found.update(self._of_quadratic(part))
+                found.update(self._of_quadratic(scope, part))
             for arg in part.args:
                 visit(
                     arg,

@@ -6,10 +6,10 @@ from functools import partial
 
 from certiform.verify.kernel import classes
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, div, le, mul, neg
-from certiform.verify.kernel.classes import CLASSES, DIFFERENTIABLE
+from certiform.verify.kernel.classes import DIFFERENTIABLE
 from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
@@ -20,6 +20,7 @@ from certiform.verify.prover.laws.deriving import A, C, of_a_map
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.interpolation import memberships
+from certiform.verify.prover.tactics.functions.chain_rule import differentiable
 from certiform.verify.prover.tactics.functions.points import Sight
 from certiform.verify.prover.tactics.vectors import inner_products
 
@@ -54,7 +55,7 @@ class Consequences:
 
     def _at_minimisers(self, member: Fact, bounds: Sequence[Fact]) -> Iterator[Fact]:
         kind, f = member.formula.op, member.formula.args[0]
-        u = fresh(Term("matrix", *f.point_shape, value="u"), self._scope.symbols)
+        u = fresh(Term("matrix", *f.point_shape, value="u"), self._sight.symbols)
         bounds = [x for x in bounds if x.formula.args[0].shape == u.shape]
         if not bounds or kind not in (*DIFFERENTIABLE, "strongly_convex"):
             return
@@ -98,15 +99,6 @@ class Consequences:
                 fact = scope.remember(key, scope.briefly(prove, SECONDS))
             failed[key, scope.key] = SECONDS
         return fact and restated(formula, fact)
-
-
-def differentiable(member: Fact) -> Fact:
-    """From a function's class."""
-    kind, (f, *parameters) = member.formula.op, member.formula.args
-    if kind not in DIFFERENTIABLE:
-        raise RefusedError("the function may have kinks")
-    values = {classes.F: f, **dict(zip(CLASSES[kind].parameters, parameters, strict=True))}
-    return of_a_map(f"{kind}-differentiable", values, member) if parameters else member
 
 
 def _constants(formula: Term) -> list[Term]:

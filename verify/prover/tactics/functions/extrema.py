@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from certiform.verify.kernel import classes, rules
-from certiform.verify.kernel.building import ZERO, all_of, eq, gt, le, neg, sub
+from certiform.verify.kernel.building import ZERO, all_of, eq, ge, gt, implies, le, neg, sub
 from certiform.verify.kernel.extrema import qualifies
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import EXTREMA
@@ -53,6 +53,17 @@ def _as_lowest(term: Term) -> Term:
     return Term("inf", term.args[0], neg(term.args[1])) if term.op == "sup" else term
 
 
+def _proved(scope: Scope, formula: Term) -> Fact:
+    """That u is v or higher comes from an equation: one that is no higher is v."""
+    if formula.op == "every":
+        u, body = apart(formula, scope.symbols).args
+        return restated(formula, memoised.generalise(u, _proved(scope.binding(u), body)))
+    if formula.op == "or" and [each.op for each in formula.args] == ["matrix_eq", "lt"]:
+        same, higher = formula.args
+        return restated(formula, scope.prove(implies(ge(*higher.args), same)))
+    return scope.prove(formula)
+
+
 class _Extremum:
     def __init__(self, scope: Scope, term: Term) -> None:
         self._scope, self._term, self._key = scope, term, normal(term)
@@ -68,7 +79,7 @@ class _Extremum:
         wanted = self._replaced(formula, z)
         facts = [*self._about, *self._facts(wanted, z)]
         given = all_of(*(self._replaced(fact.formula, z) for fact in facts))
-        shown = memoised.discharge(given, self._others.assuming(given, told=False).prove(wanted))
+        shown = memoised.discharge(given, _proved(self._others.assuming(given, told=False), wanted))
         return restated(formula, memoised.instance(shown, {z: term}), *facts)
 
     def _occurs(self, formula: Term) -> bool:
@@ -92,12 +103,14 @@ class _Extremum:
         if term.op == "argmin" and not found and (lowest := self._of_strongly_convex()):
             return [lowest]
         guesses = [*self._suggested(wanted, z)]
+        if term.op == "inf" and (guesses or not found):
+            guesses[:0] = map(self._at, self._likely_minimisers())
         if not found or (term.op == "inf" and guesses):
             guesses += self._guesses(wanted, z)
         for guess in [*{normal(each): each for each in guesses}.values()][:MAX_GUESSES]:
             law = rules.extremum(term, guess)
             with suppress(*FAILURES):
-                prove = partial(self._others.prove, law.formula.args[0])
+                prove = partial(_proved, self._others, law.formula.args[0])
                 found += parts(memoised.detach(law, scope.briefly(prove, SECONDS)))
                 scope.remember(key, found[-2])
                 break
@@ -129,17 +142,26 @@ class _Extremum:
         )
         return numbers.signs(term) == {-1}
 
+    def _likely_minimisers(self) -> Iterator[Term]:
+        """The value at one is the best of all lower bounds, so these come first."""
+        yield from stationary_points(self._u, self._body)
+        slope = self._body.op == "value" and self._body.args[1] == self._u and self._body.args[0]
+        for equation in (fact.formula for fact in self._others.known.values()):
+            left, right = equation.args if equation.op == "matrix_eq" else (ZERO, ZERO)
+            if left.op == "grad" and left.args[0] == slope and right.op == "zeros":
+                yield left.args[1]
+        if self._of_strongly_convex():
+            yield Term("argmin", self._u, self._body)
+
     def _guesses(self, wanted: Term, z: Term) -> Iterator[Term]:
         """Minimisers; or the values there, and the bounds that the facts have."""
         u, is_place = self._u, self._term.op == "argmin"
-        points = [*stationary_points(u, self._body)]
+        points = [*stationary_points(u, self._body)] if is_place else []
         for fact in () if is_place else quantified(self._others):
             if fact.formula.op == "every" and fact.formula.args[0].shape == u.shape:
                 found = relation(substitute(fact.formula.args[1], {fact.formula.args[0]: u}))
                 rest = found and normal(sub(self._body, found.f))
                 yield from [rest] if rest and u.symbol not in rest.free else []
-        if not is_place and self._of_strongly_convex():
-            points.append(Term("argmin", u, self._body))
         if u.shape:
             seen = Sight(self._others, [wanted])
             points += [x for x in seen.points(u, self._body) if x.free <= self._scope.symbols]

@@ -49,7 +49,7 @@ def specialised(scope: Scope, *terms: Term, further: bool = False) -> Scope:
     """With instances in place of those facts. One at a sequence x is `for all t: ...` at x(t)."""
     general = quantified(scope)
     plain, sight = scope.forgetting(general), Sight(scope, terms)
-    derived = Consequences(scope, lambda inner, term: specialised(inner, term), sight)
+    derived = Consequences(scope, specialised, sight)
     instances = _Instances(plain, sight, derived.lengths if further else None)
     found = [
         memoised.generalise(sight.index, each) if sight.index.symbol in each.formula.free else each
@@ -78,11 +78,11 @@ class _Instances:
             for part in formula.args:
                 yield from self.of(restated(part, fact), points)
         elif formula.op == "forall":
-            index = apart(formula, self._scope.symbols | self._sight.index.free).args[0]
+            index = apart(formula, self._sight.symbols).args[0]
             for each in self.of(memoised.specialise(fact, index), points):
                 yield memoised.generalise(index, each)
         elif formula.op == "every":
-            u, body = apart(formula, self._scope.symbols).args
+            u, body = apart(formula, self._sight.symbols).args
             if not points or points[0].shape != u.shape or not u.shape:
                 points = self._sight.points(u, body, is_one_of_several=body.op == "every")
                 points += (

@@ -35,6 +35,8 @@ class Sight:
         facts = [fact.formula for fact in scope.known.values()]
         formulas = [*self._terms, *facts, *(x for r in scope.recurrences for x in r.equations)]
         self.index = scope.fresh("t", "integer", *formulas)
+        self.symbols = scope.symbols.union(self.index.free, *(each.free for each in formulas))
+        """What a new name must differ from."""
         self._taken: dict[Term, None] = {}
         self._named: dict[Term, None] = {}
         for formula in formulas:

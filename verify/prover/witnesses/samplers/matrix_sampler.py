@@ -203,7 +203,7 @@ class MatrixSampler:
             sizes = [int(*bare.numbers(size)) for size in head.sizes] or [1, 1]
             if not all(1 <= size <= MAX_SIZE for size in sizes):
                 raise UnknownError("a size is out of range")
-            rows, columns = sizes * 2 if head.op == "map" else sizes
+            rows, columns = [math.prod(sizes)] * 2 if head.op == "map" else sizes
             if head.op == "map":
                 cells[name, 0] = small_matrices.drawn(self._random, rows, columns, marks)
                 cells[name, 1] = small_matrices.plain(self._random, rows, 1)

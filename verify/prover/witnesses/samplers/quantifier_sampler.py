@@ -34,7 +34,7 @@ class QuantifierSampler:
         if is_quantified(statement) and any(map(has_matrices, statement.terms)):
             self._samplers: list[CandidateSampler] = [CoordinateSampler(statement, scope)]
             if memberships(statement):
-                self._samplers.append(FormulaSampler(statement, scope))
+                self._samplers.insert(0, FormulaSampler(statement, scope))
             return
         given = (x for each in statement.hypotheses for x in conjuncts(eliminated(each)))
         recurrences = (replace(r, step=eliminated(r.step)) for r in statement.recurrences)

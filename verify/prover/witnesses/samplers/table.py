@@ -41,6 +41,10 @@ def _has_sequences(statement: Statement) -> bool:
     return bool(sequences(*statement.heads.values()))
 
 
+def _has_family(statement: Statement) -> bool:
+    return any(head.op == "map" and head.indices for head in statement.heads.values())
+
+
 def _is_in_inner_products(statement: Statement) -> bool:
     """Whether its arrays are vectors and maps, and no matrix is made of them."""
     ops = {part.op for part in statement.terms}
@@ -53,7 +57,7 @@ SAMPLERS = (
     Entry("quantifier_sampler:QuantifierSampler", is_quantified, takes_quantifiers=True),
     Entry("number_sampler:NumberSampler", lambda s: not (_has_arrays(s) or _has_sequences(s))),
     Entry("sequence_sampler:SequenceSampler", lambda s: _has_sequences(s) and not _has_arrays(s)),
-    Entry("gram_sampler:GramSampler", _is_in_inner_products),
+    Entry("gram_sampler:GramSampler", lambda s: _is_in_inner_products(s) and not _has_family(s)),
     Entry(
         "matrix_sampler:MatrixSampler", lambda s: _has_arrays(s) and not _is_in_inner_products(s)
     ),
