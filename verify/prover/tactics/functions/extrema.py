@@ -95,6 +95,11 @@ class _Extremum:
     def _at(self, point: Term) -> Term:
         return substitute(self._body, {self._u: point})
 
+    def _is_of(self, f: Term) -> bool:
+        """Whether the body is just f(u)."""
+        fits = f.point_shape == self._u.shape
+        return fits and normal(self._body) == normal(Term("value", f, self._u))
+
     def _facts(self, wanted: Term, z: Term) -> list[Fact]:
         """That it exists, if that can be shown, and how it compares with what the goal suggests."""
         scope, term = self._scope, self._term
@@ -145,10 +150,9 @@ class _Extremum:
     def _likely_minimisers(self) -> Iterator[Term]:
         """The value at one is the best of all lower bounds, so these come first."""
         yield from stationary_points(self._u, self._body)
-        slope = self._body.op == "value" and self._body.args[1] == self._u and self._body.args[0]
         for equation in (fact.formula for fact in self._others.known.values()):
             left, right = equation.args if equation.op == "matrix_eq" else (ZERO, ZERO)
-            if left.op == "grad" and left.args[0] == slope and right.op == "zeros":
+            if left.op == "grad" and self._is_of(left.args[0]) and right.op == "zeros":
                 yield left.args[1]
         if self._of_strongly_convex():
             yield Term("argmin", self._u, self._body)
@@ -172,8 +176,7 @@ class _Extremum:
         """That argmin(f) is a minimiser, if the body is f(u) for such a function."""
         for member in memberships(self._scope):
             kind, (f, *parameters) = member.formula.op, member.formula.args
-            is_own = f.point_shape == self._u.shape and self._body == Term("value", f, self._u)
-            if is_own and kind in ("strongly_convex", "smooth_strongly_convex"):
+            if self._is_of(f) and kind in ("strongly_convex", "smooth_strongly_convex"):
                 names = classes.CLASSES[kind].parameters
                 values = {classes.F: f, **dict(zip(names, parameters, strict=True))}
                 with suppress(RefusedError):
