@@ -7,17 +7,20 @@ from certiform.verify.language.elaborate.binding import INFINITIES
 from certiform.verify.language.elaborate.chance import PROPERTIES
 from certiform.verify.language.elaborate.functions import FUNCTIONS, UNSUPPORTED
 from certiform.verify.language.elaborate.names import Names, Reference
-from certiform.verify.language.elaborate.shapes import is_matrix
+from certiform.verify.language.elaborate.shapes import is_matrix, is_vector
 from certiform.verify.language.elaborate.signs import Signs
 from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.language.elaborate.usage import Usage, summed_names
 from certiform.verify.language.kinds import SORTS, field_of
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.spelling import COUNTERS, is_order_of_growth, suggestion
+from certiform.verify.language.spelling import COUNTERS, is_order_of_growth, letter_of, suggestion
 from certiform.verify.language.syntax import STATISTICS, Node, NotationError
 
 SOME_MATRIX, SOME_FUNCTION = "matrix(d, d)", "function"
 """What is wanted where the notation does not tell the size or the class."""
+SOME_FAMILY = "function family"
+_LOSSES = ("f", "ell")
+"""At a vector, these letters are functions. Another may as well be a map or a matrix."""
 CONSTANTS = ("True", "true", "False", "false", "pi", "π")
 _AMBIGUOUS = {
     "e": "For Euler's number write exp(1), and exp(x) for e^x",
@@ -100,7 +103,7 @@ def no_function(call: Node, usage: Usage) -> NotationError:
     names, (head, argument, *_) = usage.names, call.args
     name, declare = head.label, usage.names.context.declare
     is_value = names.word(name) in SORTS or name in usage.bare
-    wanted = None if is_value else wanted_for(head, argument)
+    wanted = None if is_value else wanted_for(head, argument, usage)
     if call.is_latex:
         problem = (
             f"{head.shown}(...) may be a call or a product, so it is not clear how far the sign "
@@ -150,21 +153,32 @@ def _unknown_function(name: str, argument: Node, is_value: bool, names: Names) -
     return f"{name} is not a function.{guess or f' For a product, write {name}*(...)'}"
 
 
-def wanted_for(head: Node, argument: Node) -> tuple[str, str] | None:
+def wanted_for(head: Node, argument: Node, usage: Usage) -> tuple[str, str] | None:
     """A declaration under which a name before a bracket is a call."""
     if head.op == "index" and head.args[0].label == "Pi" and head.args[1].label:
         return head.args[1].label, "convex_set"
-    kind = "sequence" if argument.bare.label in COUNTERS else SOME_FUNCTION
+    is_bound = any(each.op == "bound" for each in head.walk())
+    if head.op == "index" and (is_bound or usage.names.is_sequence(head.args[0].label)):
+        return _family_name(head, usage), SOME_FAMILY
+    is_loss = letter_of(head.label) in _LOSSES and is_vector(usage.shapes.of(argument))
+    kind = "any_function" if is_loss else SOME_FUNCTION
+    kind = "sequence" if argument.bare.label in COUNTERS else kind
     return (head.label, kind) if head.label else None
+
+
+def _family_name(member: Node, usage: Usage) -> str:
+    """Beside a function f, the family of the f_i needs a name of its own."""
+    stem = member.args[0].label if member.args else "h"
+    return f"{stem}_j" if usage.names.is_map(stem) or stem in usage.bare else stem
 
 
 def check_subject(node: Node, fields: Sequence[str], usage: Usage) -> None:
     names, (noun, kind) = usage.names, _NOUNS[fields[0]]
     if not names.is_declared(node.label) and any(each.op == "bound" for each in node.walk()):
-        stem = node.args[0].label if node.args else "h"
-        family = node.label if names.is_map(stem) and node.label else stem
-        fix = names.context.declare(family, f"{kind} family")
-        raise NotationError(f"this needs a family, so declare one, as in {fix}", node.at)
+        name = _family_name(node, usage)
+        fix = names.context.declare(name, f"{kind} family")
+        wanted = (name, SOME_FAMILY) if fields[0] == "grad" else None
+        raise NotationError(f"this needs a family, so declare one, as in {fix}", node.at, wanted)
     if names.is_family(node.label) and not (node.op == "member" and node.args):
         name = node.label
         raise NotationError(f"{name} is a family, so it needs an index, as in {name}[j].", node.at)

@@ -57,6 +57,8 @@ class Usage:
         """The labels that occur with no bracket after them, and so are no functions."""
         called = {head for node in self.nodes for head, _ in calls(node)}
         called |= {each.args[0] for each in self.nodes if each.op == "apply"}
+        called |= {x.args[0] for x in self.nodes if x.text == "grad" and x.op == "call"}
+        called |= {x.args[0] for x in self.nodes if x.op == "extremum" and not x.args[1:]}
         return self._outside({part for head in called for part in head.walk()}) | {"pi"}
 
     @cached_property

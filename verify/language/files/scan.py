@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from certiform.verify.language.elaborate.advice import SOME_FUNCTION, SOME_MATRIX
+from certiform.verify.language.elaborate.advice import SOME_FAMILY, SOME_FUNCTION, SOME_MATRIX
 from certiform.verify.language.files.marks import added, keyed_displays
 from certiform.verify.language.files.paper import Read, links_of, read_display
 from certiform.verify.language.origin import Origin
@@ -20,12 +21,17 @@ from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.formulas import assertions, assumed
 from certiform.verify.language.tex.source.document import Display
 from certiform.verify.language.tex.source.prose import Inline
-from certiform.verify.language.tex.tokens import spelt
+from certiform.verify.language.tex.tokens import flattened, spelt
 
 MAX_ROUNDS = 8
 MAX_CONDITIONS = 12
-_NEVER_GUESSED = (SOME_FUNCTION, "convex_set")
+_NEVER_GUESSED = (SOME_FUNCTION, SOME_FAMILY, "convex_set")
 """Each class of functions or sets is a hypothesis, which only the author can grant."""
+_WITH_A_GRADIENT = {
+    **dict.fromkeys((SOME_FUNCTION, "any_function"), "differentiable"),
+    SOME_FAMILY: "differentiable family",
+}
+"""The weakest kind of a function whose gradient the paper takes."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +94,12 @@ def summary(displays: Sequence[Scanned]) -> str:
 def scan(path: Path) -> list[Scanned]:
     """Each display that has a relation."""
     found: list[Scanned] = []
-    for display, keys in keyed_displays(path):
+    displays = [*keyed_displays(path)]
+    sloped = {name for display, _ in displays for name in _with_gradients(display)}
+    for display, keys in displays:
         if display.marks or _has_relation(display):
             with located(display.opener.place):
-                found.append(_scanned(display, keys))
+                found.append(_scanned(display, keys, sloped))
     return found
 
 
@@ -102,9 +110,20 @@ def _has_relation(display: Display) -> bool:
         return True
 
 
-def _scanned(display: Display, keys: Mapping[str, Any]) -> Scanned:
+def _with_gradients(display: Display) -> Iterator[str]:
+    """The functions whose gradient it takes. For f_i that is f_ too, which stands for a family."""
+    with suppress(NotationError):
+        has_one = any(each.text == r"\nabla" for each in flattened(display.tokens))
+        links = assertions(links_of(display)) if has_one else ()
+        for node in nodes_in(x.formula for x in links if isinstance(x, Assertion)):
+            if (node.op, node.text) == ("call", "grad"):
+                function = node.args[0]
+                yield from (function.label, *(f"{x.label}_" for x in function.args[:1]))
+
+
+def _scanned(display: Display, keys: Mapping[str, Any], sloped: Collection[str]) -> Scanned:
     keys = {x: keys[x] for x in keys if x not in ("uses", "repair")} | {"id": "display"}
-    tried = _Trial(read_display(display, keys, {}), [], {})
+    tried = _Trial(read_display(display, keys, {}), [], {}, sloped)
     if not display.marks:
         tried = _with_guesses(display, keys, tried)
         tried = _with_conditions(display, keys, tried, _conditions(display))
@@ -122,27 +141,36 @@ class _Trial(NamedTuple):
     read: Read
     given: list[str]
     guessed: dict[str, str]
+    sloped: Collection[str]
+    """The functions whose gradient the paper takes."""
+
+    @property
+    def wanted(self) -> Iterator[tuple[str, str]]:
+        for name, kind in (each for each in self.read.wanted if each[0] not in self.guessed):
+            shown = f"{name.partition('_')[0]}_" if kind == SOME_FAMILY else name
+            yield name, _WITH_A_GRADIENT.get(kind, kind) if shown in self.sloped else kind
 
     @property
     def links_read(self) -> int:
         return sum(1 for claim in self.read.claims if claim.origin and claim.origin.read_as)
 
 
-def _trial(
-    display: Display, keys: Mapping[str, Any], given: list[str], guessed: dict[str, str]
-) -> _Trial:
-    keys = added({**keys, "variables": guessed | keys["variables"]}, {"given": given}, ["given"])
-    return _Trial(read_display(display, keys, {}), given, guessed)
+def _trial(display: Display, keys: Mapping[str, Any], changed: _Trial) -> _Trial:
+    """Read anew."""
+    keys = {**keys, "variables": changed.guessed | keys["variables"]}
+    keys = added(keys, {"given": changed.given}, ["given"])
+    return changed._replace(read=read_display(display, keys, {}))
 
 
 def _with_guesses(display: Display, keys: Mapping[str, Any], tried: _Trial) -> _Trial:
     """Adds kinds until no link asks for one."""
     for _ in range(MAX_ROUNDS):
-        wanted = [x for x in tried.read.wanted if x[0] not in tried.guessed]
+        wanted = [*tried.wanted]
         if not wanted or wanted[0][1] in _NEVER_GUESSED:
             break
         size = {"d": "integer"} if wanted[0][1].startswith(SOME_MATRIX) else {}
-        tried = _trial(display, keys, tried.given, size | tried.guessed | dict(wanted[:1]))
+        guessed = size | tried.guessed | dict(wanted[:1])
+        tried = _trial(display, keys, tried._replace(guessed=guessed))
     return tried
 
 
@@ -152,7 +180,7 @@ def _with_conditions(
     """With those that cost no link its reading. Mostly that is all of them."""
     if not conditions:
         return tried
-    more = _trial(display, keys, [*tried.given, *conditions], tried.guessed)
+    more = _trial(display, keys, tried._replace(given=[*tried.given, *conditions]))
     more = _with_guesses(display, keys, more)
     if more.links_read >= max(tried.links_read, 1):
         return more

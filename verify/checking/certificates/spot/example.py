@@ -24,6 +24,7 @@ from certiform.verify.checking.certificates.spot.series import (
     sign,
 )
 from certiform.verify.kernel.draws import Drawn, Finite, Law, Normal
+from certiform.verify.kernel.formulas import ARGUMENT, Formula
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.statement import Statement
@@ -138,6 +139,8 @@ def _member(
     if isinstance(given, Affine):
         budget.spend(size**4 // 16)
         return _Affine(matrix(given.matrix, (size, size)), matrix(given.offset, column))
+    if isinstance(given, Formula) and size == 1:
+        return _Formula(given, number)
     if isinstance(given, Hull) and given.points:
         budget.spend(size * len(given.points) ** 2)
         return _Hull([matrix(point, column) for point in given.points])
@@ -270,6 +273,21 @@ class _Affine(Member):
 
     def _curvature(self, step: Number) -> Matrix:
         return matrices.identity(self.matrix.shape) + scaled(step, self.matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class _Formula(Member):
+    """Its values. That it is of its class rests on the certificate's proof alone."""
+
+    given: Formula
+    number: Callable[..., Number]
+
+    def value(self, x: Matrix) -> Number:
+        return self.number(self.given.value, {ARGUMENT.symbol: x[0, 0]})
+
+    def grad(self, x: Matrix) -> Matrix:
+        slope = self.number(self.given.slope, {ARGUMENT.symbol: x[0, 0]})
+        return matrices.filled((1, 1), lambda r, c: slope)
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,10 +48,10 @@ def calls(product: Node, usage: Usage) -> None:
         if is_call:
             fix = f'Declare {name} as a function, such as "convex", as a "sequence" or as "real"'
             if reference.indices:
-                fix = f'Declare {name} a family, such as "convex family", or a "sequence"'
+                fix = f'Declare {name} as a family, such as "convex family", or a "sequence"'
             fix += r"; or write \cdot for a product."
             problem = f"{head.shown}(...) may be a call or a product. {fix}"
-            wanted = None if reference.indices or name in usage.values else wanted_for(head, inner)
+            wanted = None if name in usage.values else wanted_for(head, inner, usage)
             raise NotationError(problem, head.at, wanted)
 
 
