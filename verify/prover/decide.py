@@ -30,7 +30,7 @@ from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import depends, variables
 from certiform.verify.prover.tactics.sequences import invariants
 from certiform.verify.prover.tactics.table import TACTICS
-from certiform.verify.prover.witnesses.explanation import describe_failure, failure
+from certiform.verify.prover.witnesses.explanation import describe_failure, failure, missing_example
 from certiform.verify.prover.witnesses.search import WitnessSearch
 
 SEARCH_SHARES = (0.5, 0.3, 0, 0.4, 0, 0.5, 0)
@@ -40,7 +40,10 @@ SUSPECT_SHARE, SUSPECT_PROOF_SHARE = 0.9, 0.2
 """The same, once the claim seems to fail at a point."""
 EXAMPLE_SHARE, CONTRADICTION_SHARE = 0.3, 0.5
 """For a point that satisfies the hypotheses, and with none for a proof that there is none."""
+STEP_SHARE, INVARIANT_SHARE = 0.4, 0.15
+"""For each given step and each guessed invariant, so that a false one leaves time for the rest."""
 WRITTEN_ROUNDS = 2
+"""A proof that is written out needs little search."""
 NO_LEMMAS: Mapping[str, Judgement] = MappingProxyType({})
 _T = TypeVar("_T")
 
@@ -195,7 +198,7 @@ class _Decision:
         return rules.contradict(self._statement, self._scope.prove(FALSE))
 
     def _prove(self, effort: int, share: float) -> None:
-        self._prove_steps(effort, 0.4)
+        self._prove_steps(effort, STEP_SHARE)
         goal = partial(self._goal, self._script.prove_leniently)
         self._fact = self._fact or self._within(effort, share, goal)
         if (
@@ -204,7 +207,7 @@ class _Decision:
             and any(not r.head.shape for r in self._statement.recurrences)
         ):
             for guess in invariants.guesses(self._scope):
-                self._establish(guess, effort, 0.15)
+                self._establish(guess, effort, INVARIANT_SHARE)
             self._fact = self._within(effort, share, goal)
 
     def _goal(self, follow: Callable[[Scope, Term, Sequence[Hint[Term]]], Fact]) -> Fact:
@@ -268,7 +271,7 @@ class _Decision:
 
     def _why_undecided(self) -> str:
         if self._fact is not None:
-            return "the conclusion follows, but no point is found that satisfies the hypotheses"
+            return missing_example(self._statement)
         if suspect := self._witnesses.suspect:
             return f"it seems to fail at {point_text(suspect)}, but that is not confirmed"
         if self._hints and self._failure:

@@ -1,4 +1,4 @@
-"""What goes wrong at a witness, in words."""
+"""What goes wrong at a witness, or why an example is missing, in words."""
 
 from contextlib import suppress
 
@@ -17,6 +17,7 @@ from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import has_matrices
+from certiform.verify.prover.numbers.indices import is_recursive, range_in
 from certiform.verify.prover.numbers.sampling import sample_of
 from certiform.verify.prover.witnesses.unroll import first_cases
 
@@ -121,3 +122,14 @@ def failure(refutation: Judgement) -> str:
             sides = f"the left side is about {left} and the right side is about {right}"
             return f"{sides}; a proof settles how they compare"
     return "the conclusion is false or undefined there, by a proof"
+
+
+def missing_example(statement: Statement) -> str:
+    """A sequence that a hypothesis fixes needs a closed form, and a recurrence needs none."""
+    ranges = (range_in(each) for each in statement.hypotheses if each.op == "forall")
+    endless = (each for each in ranges if each.last is None and each.body.op == "eq")
+    has_recursion = any(is_recursive(each.body, each.counter) for each in endless)
+    advice = (
+        "; write a recursion that has no closed form under `recurrence`" if has_recursion else ""
+    )
+    return f"the conclusion follows, but no point is found that satisfies the hypotheses{advice}"

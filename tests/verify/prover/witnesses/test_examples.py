@@ -74,6 +74,13 @@ def test_hypotheses_that_hold_only_for_a_while_have_no_example():
     assert attempt.verdict in ("undecided", "vacuous")
 
 
+def test_a_recursion_with_no_closed_form_is_sent_to_the_recurrences():
+    step = "a(k + 1) = a(k)^2 + 1"
+    attempt = settled("q^2 >= 0", "a(0) = 1", f"for all k >= 0: {step}", seconds=1)
+    assert attempt.detail.endswith("under `recurrence`")
+    assert settled("q^2 >= 0", recurrence=["a(0) = 1", step]).verdict == "proved"
+
+
 def test_a_witness_also_satisfies_the_hypotheses_that_share_no_name_with_the_claim():
     judgement = settled("q^2 >= q", MOVING, "h > 2").judgement
     assert judgement.verdict == "refuted"

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import chain
+from functools import cache, partial
+from itertools import chain, product
 from typing import Any
 
 from certiform.verify.kernel.building import (
@@ -43,6 +43,7 @@ from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.numbers.atoms import (
@@ -56,7 +57,6 @@ from certiform.verify.prover.numbers.rational_functions import linear, rational
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import (
     Candidate,
-    CandidateSampler,
     Outlook,
     evaluated_outlook,
     for_a_while,
@@ -66,8 +66,8 @@ from certiform.verify.prover.witnesses.point_values import as_term, as_value, in
 from certiform.verify.prover.witnesses.samplers.table import entries_for, is_quantified
 from certiform.verify.prover.witnesses.unroll import dimensions, integer_values, is_endless
 
-GLANCE_SECONDS = 0.1
-"""In the first round, for each chart. Most claims are true, and their proofs are waiting."""
+GLANCE_SECONDS = 0.3
+"""In the first round. Most claims are true, and their proofs are waiting."""
 MAX_IRRATIONAL = 5
 """Each irrational value is a formula in the earlier ones, and those grow fast."""
 _CHARTS = (1, 1), (2, 2), (1, 3)
@@ -80,29 +80,24 @@ _ON_NUMBERS |= {"matrix_mul": "mul", "moment": "mul", "matrix_power": "pow"}
 class CoordinateSampler:
     def __init__(self, statement: Statement, scope: Scope) -> None:
         self._statement, self._scope = statement, scope
+        self._chart = cache(partial(Coordinates, statement))
+        self._samplers = cache(lambda s: [entry.sampler(s, scope) for entry in entries_for(s)])
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
-        state, samplers = (
-            self._scope.state,
-            self._samplers if effort or _is_urgent(self._statement) else [],
-        )
-        is_glance = not effort and self._statement.conclusion != FALSE
-        for done, (chart, sampler) in enumerate(samplers):
-            seconds = state.seconds_left() / (len(samplers) - done)
-            seconds = min(seconds, GLANCE_SECONDS) if is_glance else seconds
-            drawn = chain.from_iterable(map(sampler.candidates, sorted({0, effort})))
-            yield from map(chart.lifted, for_a_while(drawn, seconds, state))
-
-    @cached_property
-    def _samplers(self) -> list[tuple["Coordinates", CandidateSampler]]:
-        found: list[tuple[Coordinates, CandidateSampler]] = []
-        for dimension, size in _CHARTS:
+        """The charts share the time. In each, the plain draws of the first round come first."""
+        state, seen = self._scope.state, set[Statement]()
+        seconds = state.seconds_left()
+        if not effort and self._statement.conclusion != FALSE:
+            seconds = min(seconds, GLANCE_SECONDS) if _is_urgent(self._statement) else 0
+        start = timing.now()
+        for done, size in enumerate(_CHARTS, 1):
+            end = start + seconds * done / len(_CHARTS)
             with suppress(*FAILURES):
-                chart = Coordinates(self._statement, dimension, size)
-                is_new = all(chart.statement != other.statement for other, _ in found)
-                entries = entries_for(chart.statement) if is_new else []
-                found += [(chart, each.sampler(chart.statement, self._scope)) for each in entries]
-        return found
+                if timing.now() < end and (chart := self._chart(*size)).statement not in seen:
+                    seen.add(chart.statement)
+                    rounds = product(self._samplers(chart.statement), sorted({0, effort}))
+                    drawn = chain.from_iterable(each.candidates(k) for each, k in rounds)
+                    yield from map(chart.lifted, for_a_while(drawn, end - timing.now(), state))
 
 
 class Coordinates:
@@ -371,10 +366,10 @@ def _only_names(hypothesis: Term, statement: Statement) -> bool:
 
 
 def _is_urgent(statement: Statement) -> bool:
-    """Whether this sampler starts in the first round, since the others are unlikely to succeed.
+    """Whether a witness is sought in the first round, since the other samplers may find none.
 
-    They build no example that keeps moving, no member of a class without an interpolation theorem,
-    no step whose length depends on a vector, no family, and nothing that holds at every vector.
+    They build no member of a class that has no interpolation theorem, no step whose length depends
+    on a vector, no family, and nothing that holds at every vector.
     """
     classes = (CLASSES[part.op] for part in statement.terms if part.op in CLASSES)
     lengths = (part.args[0] for part in statement.terms if part.op == "scale")
@@ -382,7 +377,7 @@ def _is_urgent(statement: Statement) -> bool:
     is_family = any(part.op == "map" and part.indices for part in statement.terms)
     if is_family or is_quantified(statement):
         return True
-    return statement.conclusion == FALSE or is_nonlinear or not all(c.interpolates for c in classes)
+    return is_nonlinear or not all(c.interpolates for c in classes)
 
 
 def _evaluated(term: Term, numbers: Point) -> Fraction:

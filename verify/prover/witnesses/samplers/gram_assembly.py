@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from certiform.verify.kernel.building import FALSE, ONE, add, all_of, div, mul, number, sub
+from certiform.verify.kernel.building import ONE, add, div, mul, number, sub
 from certiform.verify.kernel.classes import CLASSES
-from certiform.verify.kernel.evaluation import MAX_SIZE
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.points import Listed, Point
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.universals import named_values
 from certiform.verify.prover.numbers import balls
@@ -22,13 +20,11 @@ from certiform.verify.prover.numbers.atoms import (
     replaced,
     root_degree,
     sqrt,
-    variables,
 )
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.prover.squares.interpolation import Member
 from certiform.verify.prover.squares.parameter_region import Floats
-from certiform.verify.prover.squares.parameters import is_plain
 from certiform.verify.prover.squares.setting import Setting
 from certiform.verify.prover.witnesses.point_values import as_value
 from certiform.verify.prover.witnesses.samplers.worst_case import Data
@@ -67,18 +63,6 @@ class Exact:
         formulas = [self._put(each) for each in facts if not has_matrices(each)]
         holds = all(each.free or balls.truth(each, {}) for each in formulas)
         return holds and bool(np.isfinite(self.floats).all())
-
-    def least_dimension(self, statement: Statement) -> int:
-        """The least that the facts allow."""
-        names = dimensions(statement)
-        facts = [f for f in self.setting.scope.known if f.free and set(variables(f)) <= set(names)]
-        formula = all_of(*(each for each in facts if is_plain(each)))
-        fits = (
-            k
-            for k in range(1, MAX_SIZE)
-            if normal(substitute(formula, dict.fromkeys(names, number(k)))) != FALSE
-        )
-        return next(fits, 1)
 
     def of(self, value: Quotient) -> Term:
         return self._put(div(self._field.term(value.top), self._field.term(value.bottom)))

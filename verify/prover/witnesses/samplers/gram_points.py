@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -23,6 +23,7 @@ from certiform.verify.prover.squares.setting import Setting
 from certiform.verify.prover.tactics.vectors.norms import readied
 from certiform.verify.prover.witnesses.samplers.gram_assembly import Assembly, Exact
 from certiform.verify.prover.witnesses.samplers.worst_case import Data, Table
+from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
 
 LEAST_ROOM = 2e-8
 AMPLE_ROOM = 1e-3
@@ -118,12 +119,17 @@ class Case:
                         yield exact
 
     def _point(self, exact: Exact, data: Data) -> Point:
-        heads = self._statement.heads.values()
-        fixed = [
-            int(head.sizes[0].value) for head in heads if head.sizes and not head.sizes[0].free
-        ]
-        size = max([data.dimension, *fixed, exact.least_dimension(self._statement)])
+        size = max(data.dimension, _least_dimension(self._statement))
         return Assembly(exact, data, size).point(self._statement, self._counts, self._seen)
+
+
+@lru_cache(maxsize=16)
+def _least_dimension(statement: Statement) -> int:
+    allowed = integer_values(statement, dimensions(statement), 1)[:1]
+    fixed = (
+        size for head in statement.heads.values() for size in head.sizes if size.op == "number"
+    )
+    return max([1, *(k for each in allowed for k in each.values()), *(int(x.value) for x in fixed)])
 
 
 def _at(recurrence: Recurrence, counts: Mapping[Term, Term]) -> Recurrence:
