@@ -34,7 +34,8 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.rational_functions import linear
 from certiform.verify.prover.numbers.sampling import Sample
 
-_AS_WRITTEN = ("forall", "every", "matrix_eq")
+_OF_CHANCE = ("almost_surely", "integrable", "known", "independent")
+_AS_WRITTEN = ("forall", "every", "matrix_eq", *_OF_CHANCE)
 OUTER_SHARE, INNER_SHARE = 0.6, 0.9
 """Of the time that is left, for a move that has a limit: outside any technique, and inside one."""
 
@@ -272,8 +273,8 @@ class Scope:
         return [(found, f) for f in self.about(*terms) if (found := relation(f.formula))]
 
     def can_evaluate(self, term: Term) -> bool:
-        """Whether values for the variables fix a term: it has no free sequence and no matrix."""
-        is_plain = not (has_matrices(term) or has_op(term, *OVER_VALUES))
+        """Whether values for the variables fix a term: no free sequence, matrix or chance."""
+        is_plain = not has_matrices(term) and not has_op(term, "outcome", *OVER_VALUES)
         return is_plain and sequences(term) <= computable(self.recurrences)
 
     def can_sample(self, *terms: Term) -> bool:

@@ -33,6 +33,10 @@ def certain(goal: Goal) -> bool:
     return not has_op(goal.written, "random", "almost_surely")
 
 
+def anything(_goal: Goal) -> bool:
+    return True
+
+
 def sampled(goal: Goal) -> bool:
     return goal.holds_at_samples
 
@@ -82,6 +86,12 @@ INDUCTION = Nesting(T.INDUCTION)
 # A row: rank, function, label; when it applies, its triggers, a claim that needs it, its nesting.
 # fmt: off
 TACTICS = Registry([
+    Tactic(1, "processes.measurability.by_parts", "what is known",
+           compound, ("known",), "sgd-conditional-descent"),
+    Tactic(1, "processes.integrability.by_growth", "growth",
+           compound, ("integrable",), "sgd-conditional-descent"),
+    Tactic(3, "processes.abstraction.at_one_outcome", "one outcome at a time",
+           anything, ("outcome",), "known-preconditioner"),
     Tactic(4, "functions.extrema.characterised", "what an extremum is",
            certain, EXTREMA, "conjugate-of-the-square"),
     Tactic(6, "functions.instantiation.instantiation", "the points in sight",

@@ -1,0 +1,189 @@
+"""Hands a goal to the other tactics, with ordinary names for its random variables and its means.
+
+At one outcome a random sequence is just a sequence, and so are its means. The proof is about any
+such sequences, so it holds of these.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from certiform.verify.kernel.building import (
+    FALSE,
+    add,
+    all_of,
+    from_on,
+    ge,
+    number,
+    sub,
+    variable,
+)
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.outcomes import OUTCOME, body_of, is_random
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.statement import Recurrence
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
+from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.laws.expectation_laws import closed, here
+from certiform.verify.prover.tactics.processes.hypotheses import (
+    MEANS,
+    all_clauses,
+    has_chance,
+    in_sight,
+    indices_of,
+    is_random_name,
+)
+
+INVARIANT_SECONDS = 0.3
+"""For each guess at a bound on every member of a sequence."""
+
+
+def at_one_outcome(goal: Goal) -> Iterator[Move]:
+    """What holds at every outcome where the hypotheses do holds almost surely.
+
+    Before: almost surely X + 1 > 0, given that almost surely X >= 0
+    After: x + 1 > 0, given x >= 0
+    """
+    if goal.f.op == "almost_surely":
+        yield Move("", partial(pointwise, goal.scope, body_of(goal.written)), COMMITTING)
+    elif not has_chance(goal.written) and goal.f != FALSE:
+        yield Move("", partial(pointwise, goal.scope, goal.written), CLOSING)
+
+
+def pointwise(scope: Scope, formula: Term, prove: Method = Scope.prove) -> Fact:
+    """A formula at `OUTCOME`, almost surely. One that is not random sees no fact that is."""
+    names, sure = _Names(), is_random(formula)
+    wanted = names.plain(formula)
+    origins: dict[Term, Fact] = {}
+    for fact in all_clauses(scope):
+        if sure or here(fact) is fact:
+            with suppress(*FAILURES):
+                origins[names.plain(here(fact).formula)] = fact
+    stated, recurrences = list(origins), []
+    for each in scope.recurrences:
+        if sure or not is_random(each.head):
+            with suppress(*FAILURES):
+                recurrences.append(plain := names.recurrence(each))
+                origins |= zip(plain.equations, map(memoised.assume, each.equations), strict=True)
+    inner = replace(scope.blank(), path=scope.path, counters=scope.counters)
+    inner = inner.with_recurrences(recurrences).assuming(all_of(*stated), told=False)
+    shown = restated(wanted, _with_invariants(inner, wanted, prove))
+    used = sorted(shown.assumptions)
+    for assumption in used:
+        shown = memoised.discharge(assumption, shown)
+    shown = memoised.instance(shown, names.values)
+    for assumption in reversed(used):
+        shown = memoised.detach(shown, here(origins[assumption]))
+    return closed(restated(formula, shown), *(origins[each] for each in used))
+
+
+def _with_invariants(scope: Scope, formula: Term, prove: Method) -> Fact:
+    """If it fails at first: with each sequence of numbers that never falls below its start."""
+    try:
+        return prove(scope, formula)
+    except RefusedError:
+        own = (each for each in scope.recurrences if each.head.op == "function")
+        rising = (
+            from_on(each.counter, number(each.start), ge(each.head, each.initial[0]))
+            for each in own
+            if len(each.head.indices) == 1
+        )
+        found = []
+        for guess in rising:
+            with suppress(*FAILURES):
+                found.append(scope.briefly(partial(scope.prove, guess), INVARIANT_SECONDS))
+        if not found:
+            raise
+    return prove(scope.knowing(*found), formula)
+
+
+class _Names:
+    def __init__(self) -> None:
+        self.values: dict[Term, Term] = {}
+        """What each new name stands for."""
+        self._names: dict[Term, Term] = {}
+
+    def recurrence(self, random: Recurrence) -> Recurrence:
+        bound = random.head.indices
+        initial = tuple(self.plain(each, bound) for each in random.initial)
+        return Recurrence(
+            self.plain(random.head), initial, self.plain(random.step, bound), random.start
+        )
+
+    def plain(self, term: Term, bound: tuple[Term, ...] = ()) -> Term:
+        if not has_chance(term):
+            return term
+        if term.op in MEANS or term.op == "random_integer":
+            return self._atom(normal_mean(term), bound)
+        if is_random_name(term):
+            places = [variable(f"#i{at}", "integer") for at in range(len(term.indices) - 1)]
+            name = _like(term, term.value, places)
+            self.values[name] = term.with_args(*term.sizes, OUTCOME, *places)
+            return _like(term, term.value, [self.plain(each, bound) for each in term.indices[1:]])
+        if term.sort in ("source", "outcome"):
+            raise RefusedError("only numbers and matrices have ordinary names")
+        inner = (*bound, term.args[0]) if term.op in BINDERS else bound
+        return term.with_args(*(self.plain(arg, inner) for arg in term.args))
+
+    def _atom(self, atom: Term, bound: tuple[Term, ...]) -> Term:
+        """One sequence stands for a mean at all indices."""
+        moving = [x for x in dict.fromkeys(bound) if x.symbol in atom.free and x != OUTCOME]
+        if any(x.sort != "integer" for x in moving) or (moving and atom.sort == "integer"):
+            raise RefusedError("no ordinary name stands for it")
+        pattern, indices = atom, []
+        if atom.op in MEANS and (first := _first_index(atom)) is not None:
+            pattern, indices = normal_mean(_shifted(atom, first, _place(0))), [first]
+        for x in moving:
+            if x.symbol in pattern.free:
+                pattern = normal_mean(substitute(pattern, {x: _place(len(indices))}))
+                indices.append(x)
+        if pattern not in self._names:
+            places = [_place(at) for at in range(len(indices))]
+            self._names[pattern] = _like(atom, f"E#{len(self._names) + 1}", places)
+            self.values[self._names[pattern]] = pattern
+        name = self._names[pattern]
+        return name.with_args(*name.sizes, *indices)
+
+
+def normal_mean(atom: Term) -> Term:
+    return atom.with_args(*map(normal, atom.args))
+
+
+def _place(at: int) -> Term:
+    return variable(f"#i{at}", "integer")
+
+
+def _like(term: Term, name: str, indices: Iterable[Term]) -> Term:
+    """A name of the same sort and shape."""
+    if (indices := tuple(indices)) or term.shape:
+        return Term("matrix" if term.shape else "function", *term.shape, *indices, value=name)
+    return variable(name, term.sort)
+
+
+def _first_index(atom: Term) -> Term | None:
+    """The least index in a mean, if all are a fixed distance apart."""
+    indices = indices_of(in_sight(atom))
+    gaps = [normal(sub(each, indices[0])) for each in indices]
+    if not indices or any(each.op != "number" for each in gaps):
+        return None
+    return min(indices, key=lambda each: expanded(each).get((), 0))
+
+
+def _shifted(term: Term, old: Term, new: Term) -> Term:
+    """With `new` for `old` in each index that is a fixed distance from it."""
+
+    def moved(index: Term) -> Term:
+        gap = normal(sub(index, old)) if index.sort == "integer" else index
+        return add(new, gap) if gap.op == "number" else _shifted(index, old, new)
+
+    if term.symbol and term.op != "variable":
+        return term.with_args(*term.sizes, *map(moved, term.indices))
+    if term.op == "conditional":
+        return term.with_args(_shifted(term.args[0], old, new), moved(term.args[1]), term.args[2])
+    return term.with_args(*(_shifted(arg, old, new) for arg in term.args))
