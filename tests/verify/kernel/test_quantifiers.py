@@ -27,7 +27,7 @@ SQUARE, LINE = Affine([[2]], [[0]]), Affine([[0]], [[1]])
 
 
 def truth(formula, **point):
-    return decide(Claim(formula, variables=KINDS).statement.conclusion, {"d": 1, **point})
+    return decide(Claim(formula, variables=KINDS).statement.conclusion, {"d": 1, "dim": 1, **point})
 
 
 def test_a_bound_vector_is_not_captured_and_its_size_is_replaced():
@@ -91,7 +91,7 @@ def test_the_least_value_of_a_quadratic_is_numpys():
         place = -np.linalg.pinv(H) @ b
         is_bounded = min(np.linalg.eigvalsh(H)) > -1e-9 and np.allclose(H @ place, -b)
         least = Fraction(b @ place / 2).limit_denominator(1000)
-        found = truth("inf(f) = s", d=3, s=least, f=Affine(H.tolist(), [[x] for x in b.tolist()]))
+        found = truth("inf(f) = s", dim=3, s=least, f=Affine(H.tolist(), [[x] for x in b.tolist()]))
         assert found is (Truth.TRUE if is_bounded else Truth.UNDEFINED)
 
 

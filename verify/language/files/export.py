@@ -35,7 +35,7 @@ def exported(claim: Claim) -> str:
 def declarations_of(statement: Statement) -> Iterator[tuple[str, str]]:
     """Each name with its kind, those that a recurrence defines included."""
     heads = {**statement.heads, **{each.head.value: each.head for each in statement.recurrences}}
-    heads = {text(each): each for each in named_bound(statement.terms)} | heads
+    heads = {text(each): each for each in named_bound(statement.terms, True)} | heads
     classes = {each.args[0].value: each for each in memberships(statement)}
     firsts = first_values(statement.recurrences)
     for name, head in ((name, head) for name, head in heads.items() if head not in firsts):

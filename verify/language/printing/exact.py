@@ -6,6 +6,7 @@
 from collections.abc import Sequence
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE
+from certiform.verify.kernel.operators import EXTREMA
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.layout import Binding, Piece, rational_text
 from certiform.verify.language.printing.text import Text
@@ -61,6 +62,8 @@ class Exact(Text):
     def form(self, term: Term) -> tuple[str, tuple[Term, ...]]:
         """A range needs whole bounds that are free of its index."""
         form, parts = super().form(term)
+        if term.op in EXTREMA:  # inf(f) does not say what f takes.
+            return term.op, term.args
         if term.op == "forall" and parts != term.args:
             bounds = parts[1:3] if form == "for_range" else parts[0].args[1:]
             if any(each.sort != "integer" or term.args[0].free <= each.free for each in bounds):

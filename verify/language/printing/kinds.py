@@ -34,7 +34,7 @@ BOUND, FAMILIES = "bound in a formula,", "families of "
 NO_NOISE = "E(...) is a mean of what is not random"
 
 
-def kinds_text(statement: Statement, shown: Sequence[Term] = ()) -> str:
+def kinds_text(statement: Statement, shown: Sequence[Term] = (), exactly: bool = False) -> str:
     """Such as "for all real x, integers n, vectors u, v", then what the formulas leave out.
 
     `shown` has its formulas as they are printed, if their bound names are others there.
@@ -67,14 +67,15 @@ def kinds_text(statement: Statement, shown: Sequence[Term] = ()) -> str:
     listed = [*_grouped(kinds), *([f"in any dimension {text(dimension)}"] if dimension else [])]
     clauses = {"for all": listed, "by recurrence,": _grouped(defined)}
     terms = Term("and", *shown).subterms() if shown else statement.terms
-    clauses[BOUND] = _grouped((_kind(x, dimension), text(x)) for x in named_bound(terms))
+    clauses[BOUND] = _grouped((_kind(x, dimension), text(x)) for x in named_bound(terms, exactly))
     said = (f"{start} {', '.join(groups)}" for start, groups in clauses.items() if groups)
     return "; ".join([*said, *_unwritten(statement)])
 
 
-def named_bound(terms: Iterable[Term]) -> list[Term]:
+def named_bound(terms: Iterable[Term], exactly: bool) -> list[Term]:
     """The reals and matrices that these terms bind, and whose names are printed."""
-    binders = (x for x in terms if x.op in OVER_VALUES and not Text().form(x)[0].endswith("_of"))
+    binders = (x for x in terms if x.op in OVER_VALUES)
+    binders = (x for x in binders if exactly or not Text().form(x)[0].endswith("_of"))
     return [*dict.fromkeys(each.args[0] for each in binders)]
 
 

@@ -72,7 +72,7 @@ def show(
     )
     short_names = tuple(unshadowed(renamed(x, names), taken) for x in shorthand.definitions())
     printed = *recurrences, *short_names, *hypotheses, conclusion
-    kinds, style = kinds_text(statement, printed), exact_text if exactly else text
+    kinds, style = kinds_text(statement, printed, exactly), exact_text if exactly else text
     return Shown(kinds, recurrences, short_names, hypotheses, conclusion, lines, names, style)
 
 

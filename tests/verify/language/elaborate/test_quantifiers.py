@@ -15,7 +15,8 @@ from certiform.verify.language.printing.text import text
 
 KINDS = dict.fromkeys("uvx", "vector") | {"s": "real", "m": "integer", "X": "random"}
 KINDS |= {"f": "differentiable", "h": "convex family", "C": "convex_set", "g": "any_function"}
-MEAN = "for all u': f(u') = 1/m*Sum(h[j](u'), (j, 1, m)) and grad(f, u') = 1/m*Sum(grad(h[j], u'), (j, 1, m))"
+MEAN = "for all u': f(u') = Sum(h[j](u'), (j, 1, m))/m"
+MEAN += " and grad(f, u') = 1/m*Sum(grad(h[j], u'), (j, 1, m))"
 
 
 def hypothesis(formula, variables=KINDS):
@@ -32,8 +33,8 @@ def hypothesis(formula, variables=KINDS):
         ("for all u in C: f(u) >= c", "for all u: if u in C then f(u) >= c"),
         ("c = inf(f) + sup(-s^2, s)", "c = inf(f) + sup(-s^2, s)"),
         ("x = argmin(h[m + 1])", "x = argmin(h[m + 1])"),
-        ("f = 1/m*Sum(h[j], (j, 1, m))", MEAN),
-        (r"f = \frac1m\sum_{j=1}^m h_j", MEAN),
+        ("f = Sum(h[j], (j, 1, m))/m", MEAN),
+        (r"f = \frac{\sum_{j=1}^m h_j}{m}", MEAN),
         (r"f(u) \ge c \quad \forall u", "for all u: f(u) >= c"),
         (r"\forall u \in C: f(u) \ge c", "for all u: if u in C then f(u) >= c"),
         (r"c \le s, \forall s \in (0, 1]", "for all s: if 0 < s and s <= 1 then c <= s"),
@@ -58,7 +59,7 @@ def test_it_is_read_and_read_back_and_exported(typed, shown):
     [
         ("for all y: y^2 >= c", "y may be real"),
         ("for all s = 1..m: s >= c", "ranges over integers"),
-        ("for all X: X >= c", "ranges over integers"),
+        ("for all X: X >= c", "X is random"),
         ("for all s: a_s >= s", "the same for every s"),
         ("c = inf(y^2, y)", "needs a name for a real"),
         ("c = inf(m^2, m)", "needs a name for a real"),

@@ -23,6 +23,8 @@ def integers(binder: Node, usage: Usage) -> None:
         evidence = [each for each in evidence if each not in inferred]
     if index.is_integer or usage.is_index(name, evidence):
         return
+    if binder.op == "for_all" and name in names.meanings and names.meanings[name].kind.is_random:
+        raise NotationError(f'{name} is random, so "for all" needs another name.', index.at)
     if body.op == "implies":
         bounds = (x for x in conjuncts(body.args[0]) if x.op == "relation" and x.is_latex)
         ends += [side for each in bounds for side in each.args if side.label != name]
