@@ -42,6 +42,7 @@ def judgements():
         rules.instance(rules.textbook("exp-positive"), {x: y}),
         rules.enclose(formula("exp(-x) <= 1"), {x: (Fraction(0), None)}, 1),
         rules.specialise(by_induction, ONE),
+        rules.extremum(Term("inf", x, double), y),
         rules.monotone(double, x, ZERO, ONE, True, slope),
     ]
     impossible = statement("impossible", "x = 7", "x > 1", "x < 0")

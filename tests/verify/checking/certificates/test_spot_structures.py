@@ -122,7 +122,7 @@ def test_drawn_members_obey_their_class(name):
 
 
 def test_it_knows_every_class_and_draws_kinks():
-    assert set(classes.CLASSES) == set(CLASSES)
+    assert set(classes.CLASSES) == {op for op, kind in CLASSES.items() if kind.forms}
     cell, convex = Cell("f", "map", shape=(2,)), classes.bounds("convex", [])
     drawn = [draws.member(Random(seed), cell, convex) for seed in range(9)]
     assert any(member.kink for member in drawn)

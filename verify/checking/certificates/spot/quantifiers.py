@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -41,13 +42,14 @@ class Unknowns:
         size = len(self._axes)
         certainly(0 < size <= MAX_COORDINATES and self._degree(body) < _TOO_HIGH)
 
+        @cache
         def height(*steps: int) -> fmpq:
             found = self._value(body, self._at([fmpq(steps.count(at)) for at in range(size)]))
             certainly(isinstance(found, fmpq))
             return scale * found
 
         def second(i: int, j: int) -> fmpq:
-            return height(i, j) - height(i) - height(j) + height()
+            return height(*sorted((i, j))) - height(i) - height(j) + height()
 
         hessian = matrices.filled((size, size), lambda r, c: second(r - 1, c - 1))
         slopes = (height(at) - height() - hessian[at, at] / 2 for at in range(size))

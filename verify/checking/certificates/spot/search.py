@@ -3,6 +3,7 @@
 It only proposes: a point counts once `Meaning` finds every hypothesis certainly true there.
 """
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from certiform.verify.checking.certificates.spot import (
     norms,
     series,
 )
+from certiform.verify.checking.certificates.spot.matrices import Matrix
 from certiform.verify.checking.certificates.spot.meaning import Budget, Cell, Meaning, Scope
 from certiform.verify.checking.certificates.spot.series import (
     ONE,
@@ -35,6 +37,8 @@ Point = dict[Cell, Any]
 """A cell that has no value yet gets a random one when it is first read."""
 
 MAX_UNKNOWNS = 16
+SMALL = 4
+"""A "for all" over a matrix with more entries takes most of the budget, so its sizes shrink."""
 
 
 @dataclass
@@ -144,6 +148,20 @@ class Search:
             point[cell] = replace(member, centre=meaning.value(where, scope), **others)
             return True
 
+        def bowl(name: Term, lowest: Matrix) -> bool:
+            if not isinstance(member := point[cell := cell_of(name)], classes.Drawn):
+                return False
+            curvature, flat = abs(member.inner), member.slope * ZERO
+            point[cell] = replace(
+                member,
+                inner=curvature,
+                outer=curvature,
+                kink=ZERO,
+                slope=flat,
+                centre=lowest.reshape(-1, 1),
+            )
+            return True
+
         match atom.op, atom.args:
             case op, (name, *parameters) if op in classes.CLASSES:
                 asked = classes.bounds(op, [meaning.value(each, scope) for each in parameters])
@@ -160,6 +178,22 @@ class Search:
                 cell = cell_of(name)
                 point[cell] = matrices.product(point[cell], point[cell].T)
                 return True
+            case "differentiable", (name,):
+                return bowl(name, meaning.value(Term("zeros", *name.point_shape), scope))
+            case "every", (bound, body):
+                # Only of a quadratic is it certain. It is lowest at any point that is fixed.
+                values = [each for each in body.subterms() if each.op in ("value", "grad")]
+                values = [each for each in values if each.args[0].free <= atom.free]
+                fixed = [each.args[1] for each in values if each.free <= atom.free]
+                if math.prod(map(int, (meaning.value(x, scope) for x in bound.shape))) > SMALL:
+                    point.update({cell: ONE for cell in meaning.read if self.random.random() < 0.5})
+                    return True
+                if values and self.random.random() < 0.7:
+                    name = values[0].args[0]
+                    where = fixed[0] if fixed else Term("zeros", *name.point_shape)
+                    return where.shape == name.point_shape and bowl(
+                        name, meaning.value(where, scope)
+                    )
             case "inside", (name, where):
                 return centre(name, where)
             case "matrix_eq", (side, other) if side.op in ("grad", "image"):
