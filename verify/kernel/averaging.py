@@ -7,8 +7,11 @@ written exactly is refused. A mean is right where its argument is integrable.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
-from math import prod
+from math import comb, prod
+
+from flint import fmpq_mat
 
 from certiform.verify.kernel.building import (
     ONE,
@@ -18,24 +21,23 @@ from certiform.verify.kernel.building import (
     all_of,
     eq,
     exp,
-    from_on,
     mul,
     number,
     power,
-    variable,
 )
-from certiform.verify.kernel.draws import Finite, Geometric, Law, Normal, quadrature
+from certiform.verify.kernel.draws import Finite, Geometric, Law, Normal
 from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.numbers import exact, fraction
 from certiform.verify.kernel.outcomes import indicator
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.quadratics import IsAffine, degree
-from certiform.verify.kernel.substitution import fresh, substitute
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
 MAX_OUTCOMES = 1_024
 """Of the draws under one mean."""
 MAX_DEGREE = 16
-"""Of a polynomial in a normal draw."""
+"""Of a polynomial in a draw that is not finite."""
 
 Draws = Mapping[Term, Law]
 """Distinct draws, by the variables that stand for them."""
@@ -59,39 +61,43 @@ def averaged(body: Term, draws: Draws, is_affine: IsAffine) -> Term:
     if _is_exponential(body, normals := _of_kind(draws, Normal), is_affine):
         offset, slopes = _linear_parts(body.args[0], normals)
         body = exp(add(offset, *(mul(_HALF, power(slope, 2)) for slope in slopes)))
-    rules = {z: _rule(body, z, law, is_affine) for z, law in draws.items() if law != Geometric()}
-    if rules:
-        body = _weighted([(p, substitute(body, values)) for p, values in _outcomes(rules)])
-    for z in _of_kind(draws, Geometric):
-        if z.free <= (body := reduced(body)).free:
-            require(not body.shape, "a geometric draw is averaged only in a number")
-            body = _over_counts("series", z, body)
-    return body
+    rules = {z: _rule(body, z, law, is_affine) for z, law in draws.items()}
+    parts = [(weight, substitute(body, values)) for weight, values in _outcomes(rules)]
+    return _weighted(parts) if draws else body
 
 
 def surely(formula: Term, draws: Draws) -> Term:
-    """At every value of the draws. For a normal draw that is more than almost surely."""
+    """At every value of the finite draws; and at more than every value of the others."""
     finite = {z: _support(law) for z, law in draws.items() if isinstance(law, Finite)}
     formula = all_of(*(substitute(formula, values) for _, values in _outcomes(finite)))
-    for z in _of_kind(draws, Geometric):
-        count = fresh(variable("j", "integer"), formula.free)
-        formula = from_on(count, ONE, substitute(formula, {z: count}))
-    for z in _of_kind(draws, Normal):
-        formula = Term("every", z, formula)
+    for z, law in draws.items():
+        if isinstance(law, Geometric):
+            formula = substitute(formula, {z: add(number(law.base), power(z, 2))})
+        formula = formula if z in finite else Term("every", z, formula)
     return formula
 
 
 def has_mean(body: Term, draws: Draws, is_affine: IsAffine) -> Term:
-    """A polynomial in normal draws has one. With one geometric draw, that is a matter of series."""
-    counts, normals = _of_kind(draws, Geometric), _of_kind(draws, Normal)
-    if not counts:
+    """A polynomial in a geometric draw has one just if its highest power does.
+
+    Its degree is below k just if its k-th differences are 0.
+    """
+    normals, heavy = _of_kind(draws, Normal), _of_kind(draws, Geometric)
+    if not heavy:
         is_polynomial = _degree(body, normals, is_affine) <= MAX_DEGREE
         require(is_polynomial or _is_exponential(body, normals, is_affine), _NO_POLYNOMIAL)
         return TRUE
-    require(len(counts) == 1 and not normals, "a geometric draw goes only with finite ones")
-    size = power(Term("norm2", body), Fraction(1, 2)) if body.shape else Term("abs", body)
-    others = {z: law for z, law in draws.items() if z not in counts}
-    return surely(_over_counts("converges", counts[0], size), others)
+    require(len(heavy) == 1 and not normals, "a geometric draw goes only with finite ones")
+    [z] = heavy
+    k = len(_rule(body, z, draws[z], is_affine))
+
+    def difference(first: int) -> Term:
+        values = (substitute(body, {z: number(first + at)}) for at in range(k + 1))
+        return _weighted([(Fraction((-1) ** at * comb(k, at)), x) for at, x in enumerate(values)])
+
+    count = int(_degree(body, heavy, is_affine)) + 1 - k
+    is_low = all_of(*(eq(difference(first), _zero(body)) for first in range(count)))
+    return surely(is_low, {other: law for other, law in draws.items() if other != z})
 
 
 def are_independent(ones: Sequence[Term], others: Sequence[Term], draws: Draws) -> Term:
@@ -121,7 +127,7 @@ def is_gaussian(body: Term, centre: Term, spread: Term, draws: Draws, is_affine:
     is_linear = _degree(body, normals, is_affine) <= 1 and not _of_kind(draws, Geometric)
     require(is_linear, "a Gaussian must be linear in normal draws")
     offset, slopes = _linear_parts(body, normals)
-    squares = [Term("zeros", *spread.shape) if spread.shape else ZERO]
+    squares = [_zero(spread)]
     squares += [
         Term("matrix_mul", a, Term("transpose", a)) if a.shape else power(a, 2) for a in slopes
     ]
@@ -131,7 +137,7 @@ def is_gaussian(body: Term, centre: Term, spread: Term, draws: Draws, is_affine:
 
 
 _HALF = number(Fraction(1, 2))
-_NO_POLYNOMIAL = "a normal draw is averaged only in a polynomial, or the exp of a line"
+_NO_POLYNOMIAL = "a draw that is not finite is averaged only in a polynomial"
 _Rule = Sequence[tuple[Fraction, Fraction]]
 """Values, each with its weight."""
 
@@ -143,7 +149,7 @@ def _is_exponential(body: Term, normals: Sequence[Term], is_affine: IsAffine) ->
 
 def _linear_parts(body: Term, normals: Sequence[Term]) -> tuple[Term, list[Term]]:
     """The b and the aᵢ of b + Σ aᵢzᵢ."""
-    origin = {z: Term("zeros", *z.shape) if z.shape else ZERO for z in normals}
+    origin = {z: _zero(z) for z in normals}
     offset = substitute(body, origin)
 
     def part(z: Term) -> Term:
@@ -177,10 +183,25 @@ def _support(law: Finite) -> _Rule:
 
 
 def _rule(body: Term, z: Term, law: Law, is_affine: IsAffine) -> _Rule:
+    """It gives the body's mean over one draw, if that exists."""
     if isinstance(law, Finite):
         return _support(law)
     require((most := _degree(body, [z], is_affine)) <= MAX_DEGREE and not z.shape, _NO_POLYNOMIAL)
-    return quadrature(int(most))
+    moments = (law.moment(order) for order in range(int(most) + 1))
+    return _quadrature(tuple(each for each in moments if each is not None))
+
+
+@lru_cache(maxsize=100)
+def _quadrature(moments: tuple[Fraction, ...]) -> _Rule:
+    """Whole values, and weights of either sign, that have these moments from the 0-th on."""
+    nodes = [at - len(moments) // 2 for at in range(len(moments))]
+    powers = fmpq_mat([[node**order for node in nodes] for order in range(len(moments))])
+    weights = powers.solve(fmpq_mat([[exact(each)] for each in moments])).entries()
+    return [(Fraction(x), fraction(p)) for x, p in zip(nodes, weights, strict=True)]
+
+
+def _zero(like: Term) -> Term:
+    return Term("zeros", *like.shape) if like.shape else ZERO
 
 
 def _outcomes(rules: Mapping[Term, _Rule]) -> Iterator[tuple[Fraction, dict[Term, Term]]]:
@@ -195,9 +216,3 @@ def _weighted(parts: Sequence[tuple[Fraction, Term]]) -> Term:
         return add(*(mul(number(weight), part) for weight, part in parts))
     scaled = [Term("scale", number(weight), part) for weight, part in parts]
     return Term("matrix_add", *scaled) if scaled[1:] else scaled[0]
-
-
-def _over_counts(op: str, z: Term, body: Term) -> Term:
-    count = fresh(variable("j", "integer"), body.free)
-    weight = power(_HALF, count)
-    return Term(op, count, ONE, mul(weight, substitute(body, {z: count})))

@@ -7,13 +7,9 @@ Any other random name is given a formula in the draws, or an ordinary value, whi
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from math import prod
 from typing import Any
 
-from flint import fmpq_poly
-
-from certiform.verify.kernel.numbers import fraction
 from certiform.verify.kernel.terms import MalformedError
 
 
@@ -34,12 +30,25 @@ class Finite:
 
 @dataclass(frozen=True)
 class Geometric:
-    """Takes each of j = 1, 2, ... with the weight 2⁻ʲ."""
+    """Takes the value baseʲ with the weight 2⁻ʲ, for j = 1, 2, ... Its higher moments are infinite."""
+
+    base: Fraction
+
+    def __post_init__(self) -> None:
+        if type(self.base) is not Fraction or self.base <= 1:
+            raise MalformedError("a geometric draw needs a rational base above 1")
+
+    def moment(self, order: int) -> Fraction | None:
+        ratio = self.base**order / 2
+        return ratio / (1 - ratio) if ratio < 1 else None
 
 
 @dataclass(frozen=True)
 class Normal:
     """Standard normal. So are the entries of a vector that is drawn, and they are independent."""
+
+    def moment(self, order: int) -> Fraction | None:
+        return Fraction(0 if order % 2 else prod(range(1, order, 2)))
 
 
 Law = Finite | Geometric | Normal
@@ -53,19 +62,3 @@ class Drawn:
     """
 
     formula: Any
-
-
-@cache
-def quadrature(degree: int) -> tuple[tuple[Fraction, Fraction], ...]:
-    """Values and weights that give a standard normal's mean of each polynomial up to a degree.
-
-    Such a polynomial is a sum of its values times Lagrange's polynomials; E(z²ᵏ) = (2k − 1)!!.
-    """
-    nodes = range(-(degree // 2), degree - degree // 2 + 1)
-
-    def weight(node: int) -> Fraction:
-        factors = (fmpq_poly([-other, 1]) / (node - other) for other in nodes if other != node)
-        even = enumerate(prod(factors, start=fmpq_poly([1])).coeffs()[::2])
-        return sum((fraction(c) * prod(range(1, 2 * k, 2)) for k, c in even), Fraction())
-
-    return tuple((Fraction(node), weight(node)) for node in nodes)

@@ -12,6 +12,7 @@ come with its conditions of definedness, from `Domain.holds`.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
@@ -44,7 +45,7 @@ from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.points import INDEX, Listed, Point, parts_of
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import apart, fresh, substitute
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import MalformedError, Term
 
 MAX_CASES = 2_000
 """Of all the ranges that are written out."""
@@ -136,7 +137,7 @@ class Realisation:
         args = term.args
         match term.op:
             case "and" | "or":
-                return (all_of if term.op == "and" else any_of)(*(self.of(a, sign) for a in args))
+                return self._connected(term, sign)
             case "not":
                 inner = self.of(args[0], -sign)
                 return {TRUE: FALSE, FALSE: TRUE}.get(inner, Term("not", inner))
@@ -156,6 +157,15 @@ class Realisation:
             case _ if term.symbol and term.indices and term.indices[0].sort == "outcome":
                 return self._named(term, [self.of(index) for index in term.indices[1:]])
         return term.with_args(*map(self.of, args))
+
+    def _connected(self, formula: Term, sign: int) -> Term:
+        """A part that cannot be written is left out, where that errs on the side of `sign`."""
+        join, allowed = (all_of, -1) if formula.op == "and" else (any_of, 1)
+        parts = []
+        for arg in formula.args:
+            with suppress(*[MalformedError] * (sign == allowed)):
+                parts.append(self.of(arg, sign))
+        return join(*parts)
 
     # Names
 
@@ -355,7 +365,7 @@ class Realisation:
     def _surely(self, body: Term, sign: int) -> Term:
         members = [x for x in self._inside(body) if self._unknowns[x].law is None]
         draws = self._draws([x for x in self._inside(body) if x not in members])
-        is_exact = not members and Normal() not in draws.values()
+        is_exact = not members and all(isinstance(law, Finite) for law in draws.values())
         require(is_exact or sign > 0, "what fails at some value may still hold almost surely")
         body = averaging.surely(body, draws)
         for member in members:

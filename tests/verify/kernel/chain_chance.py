@@ -182,7 +182,8 @@ class ChanceMoves:
             point["S"] = Drawn(in_draws(draw, INDEX, more=[member("R", INDEX)]))
         at = draw.choice([t, t, add(t, ONE)])
         claim = chance_formula(draw, (now, noise, noise), at)
-        claim = draw.choice([from_on(t, ZERO, claim), substitute(claim, {t: step(draw)})])
+        later = from_on(t, number(draw.choice([0, 3, 4])), claim)
+        claim = draw.choice([later, later, substitute(claim, {t: step(draw)})])
         self.either_way(claim, point, (recurrence,))
 
     def either_way(self, formula, point, recurrences=()):

@@ -114,8 +114,10 @@ class Writer:
         if isinstance(value, Finite):
             parts = {"values": self.value(value.values), "weights": self.value(value.weights)}
             return {"is": "finite", **parts}
-        if isinstance(value, Geometric | Normal):
-            return {"is": "normal" if value == Normal() else "geometric"}
+        if isinstance(value, Geometric):
+            return {"is": "geometric", "base": write_rational(value.base)}
+        if isinstance(value, Normal):
+            return {"is": "normal"}
         if isinstance(value, Sequence):
             return [self.value(each) for each in value]
         if isinstance(value, Fraction | int):
@@ -187,8 +189,10 @@ class Reader:
                 return Drawn(self.value(formula))
             case {"is": "finite", "values": list(values), "weights": list(weights)}:
                 return Finite(self.value(values), self.value(weights))
-            case {"is": "normal" | "geometric" as law}:
-                return Normal() if law == "normal" else Geometric()
+            case {"is": "geometric", "base": base}:
+                return Geometric(read_rational(base))
+            case {"is": "normal"}:
+                return Normal()
         return read_rational(value) if isinstance(value, str) else self._small(value)
 
     def point(self, values: object) -> dict[str, Any] | None:

@@ -161,8 +161,11 @@ def _clause(name: str, value: object) -> str:
 
 
 def _law_text(law: Law) -> str:
-    if not isinstance(law, Finite):
-        return "standard normal" if law == Normal() else "j = 1, 2, ... with probability 1/2^j"
+    if isinstance(law, Normal):
+        return "standard normal"
+    if isinstance(law, Geometric):
+        base = _text(law.base) if law.base.denominator == 1 else f"({_text(law.base)})"
+        return f"{base}^j with probability 1/2^j, for j = 1, 2, ..."
     values, weights = ([*map(_text, each)] for each in (law.values, law.weights))
     if len(set(weights)) == 1:
         return f"{' or '.join(values)}, with probability {weights[0]} each"
@@ -264,8 +267,10 @@ def plain_value(value: Any) -> Any:
         case Finite(values, weights):
             pairs = _Outcomes([*zip(weights, values, strict=True)])
             return {"draws": "finite", **plain_value(pairs)}
-        case Geometric() | Normal():
-            return {"draws": "standard normal" if value == Normal() else "geometric"}
+        case Geometric(base):
+            return {"draws": "geometric", "base": plain_value(base)}
+        case Normal():
+            return {"draws": "standard normal"}
         case Term():
             return text(value)
         case Sequence():

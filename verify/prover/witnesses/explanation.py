@@ -5,10 +5,11 @@ from contextlib import suppress
 from flint import arb, ctx
 
 from certiform.verify.kernel import numbers
-from certiform.verify.kernel.building import FALSE, TRUE, conjuncts, number, range_of
-from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth
+from certiform.verify.kernel.building import FALSE, conjuncts, number, range_of
+from certiform.verify.kernel.evaluation import PRECISIONS, Evaluator, Point, Truth, decide
 from certiform.verify.kernel.numbers import Number, UnknownError
 from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.realisation import Realisation, is_about_chance
 from certiform.verify.kernel.rules import Judgement
 from certiform.verify.kernel.statement import Statement
@@ -49,10 +50,11 @@ def evaluated_failure(statement: Statement, point: Point) -> str:
 def _by_chance(statement: Statement, point: Point) -> str:
     """A mean that does not exist, or else what fails once the chance is taken out."""
     there, conclusion = Realisation(statement, point), statement.conclusion
+    for part in conjuncts(statement.domain.holds(conclusion)):
+        with suppress(MalformedError):
+            if part.op == "integrable" and decide(there.of(part, -1), point) is Truth.FALSE:
+                return f"the mean of {text(body_of(part.args[0]))} does not exist"
     with suppress(MalformedError):
-        for part in conjuncts(statement.domain.holds(conclusion)):
-            if part.op == "integrable" and there.of(part, -1) != TRUE:
-                return f"a mean may not exist: the claim needs {text(part)}"
         plain = Statement(statement.id, (), there.of(conclusion, -1), there.recurrences)
         is_at_outcome = any(term.op == "almost_surely" for term in conclusion.subterms())
         if plain.conclusion != FALSE and (found := evaluated_failure(plain, point)):

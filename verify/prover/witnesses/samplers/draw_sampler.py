@@ -112,7 +112,7 @@ class DrawSampler:
         heavy = HEAVY if any(body.op != "ite" for body in bodies) else ()
         has_vectors = any(role.head.shape for role in roles)
         light = [style for style in STYLES if has_vectors or not style.is_entrywise]
-        return [*light[:2], *heavy[:1], *light[2:6], *heavy[1:], *light[6:]]
+        return [*light[:2], *heavy[:2], *light[2:6], *heavy[2:], *light[6:]]
 
     def _trial(self, style: Style, integers: Mapping[Term, int]) -> "_Trial | None":
         with suppress(*FAILURES):

@@ -46,7 +46,7 @@ class Waves(NamedTuple):
     last: Term
     common: Term
     """One from before the first step, the same for all members."""
-    count: Term
+    heavy: Term
     """A geometric one, as new as `new`."""
 
 
@@ -65,15 +65,11 @@ class Style(NamedTuple):
     """Whether each entry of a vector has a draw of its own. That takes fixed sizes."""
     is_centred: bool = True
     """If not, a centre that follows a recurrence is a constant instead."""
+    heavy: Law | None = None
 
 
-def _heavy(base: Fraction, is_signed: bool) -> Style:
-    """The k-th moment exists just if base^k < 2."""
-
-    def waves(z: Waves) -> list[Term]:
-        return [mul(*[z.new] * is_signed, power(number(base), z.count))]
-
-    return Style(COIN, waves, steps=1, is_centred=False)
+def _heavy(base: Fraction, waves: Callable[[Waves], list[Term]]) -> Style:
+    return Style(COIN, waves, steps=1, is_centred=False, heavy=Geometric(base))
 
 
 QUIET, APART, ENTRYWISE = Style(None), Style(COIN, is_shared=False), Style(COIN, is_entrywise=True)
@@ -94,12 +90,12 @@ STYLES = (
 )
 """The likeliest first: a fair coin, skewed draws, members that are all the same, and so on."""
 HEAVY = (
-    _heavy(Fraction(3, 2), True),
-    _heavy(Fraction(2), True),
-    _heavy(Fraction(3, 2), False),
-    _heavy(Fraction(5, 4), True),
+    _heavy(Fraction(3, 2), lambda z: [mul(z.new, z.heavy)]),
+    _heavy(Fraction(2), lambda z: [z.heavy]),
+    _heavy(Fraction(3, 2), lambda z: [z.heavy]),
+    _heavy(Fraction(5, 4), lambda z: [mul(z.new, z.heavy)]),
 )
-"""For a mean that does not exist: the second moment, the first, or the fourth."""
+"""For a mean that does not exist. The k-th moment does just if base^k < 2."""
 
 
 class Plan:
@@ -159,8 +155,8 @@ class Plan:
         if self._style.is_entrywise and head.shape[1:] == (ONE,):
             return self._entrywise(role, law)
         common = number(self._first - 1) if role.is_sequence else earlier(at, 1)
-        draws = [self._draw(law, owner, step) for step in (at, earlier(at, 1), common)]
-        waves = Waves(*draws, self._draw(Geometric(), owner, at))
+        new, last, shared = (self._draw(law, owner, step) for step in (at, earlier(at, 1), common))
+        waves = Waves(new, last, shared, self._draw(self._style.heavy or law, owner, at))
         chosen = self._style.waves(waves) if role.is_free else [waves.new]
         return [_times(wave, self._unknown(head)) for wave in chosen]
 
