@@ -29,7 +29,7 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
-from certiform.verify.kernel.draws import Law, Normal
+from certiform.verify.kernel.draws import Auxiliary, Normal
 from certiform.verify.kernel.points import Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import MAX_ID
@@ -223,7 +223,7 @@ def _examined(name: str, proof: Proof) -> Rechecked:
         point = {
             name: value
             for name, value in point.items()
-            if name in statement.heads or isinstance(value, Law)
+            if name in statement.heads or isinstance(value, Auxiliary)
         }
         try:
             lines += (f"witness: {stated_text(point, statement, shown.names)}",)

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import prod
 from typing import Any
 
-from certiform.verify.kernel.terms import MalformedError
+from certiform.verify.kernel.terms import MalformedError, Term
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Finite:
 
 @dataclass(frozen=True)
 class Geometric:
-    """Takes the value baseʲ with the weight 2⁻ʲ, for j = 1, 2, ... Its higher moments are infinite."""
+    """Takes the value baseʲ with the weight 2⁻ʲ, for j = 1, 2, ... High moments are infinite."""
 
     base: Fraction
 
@@ -62,3 +62,17 @@ class Drawn:
     """
 
     formula: Any
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """What a point may say of a random recurrence, with its bare name for any of its members.
+
+    The kernel confirms it by induction, and then knows that much of the members far out.
+    """
+
+    formula: Term
+
+
+Auxiliary = Law | Invariant
+"""What a point may give a name that needs no value."""

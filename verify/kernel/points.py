@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from certiform.verify.kernel.building import variable
-from certiform.verify.kernel.draws import Drawn, Law
+from certiform.verify.kernel.draws import Auxiliary, Drawn
 from certiform.verify.kernel.members import Member
 from certiform.verify.kernel.terms import Term
 
@@ -31,7 +31,7 @@ def parts_of(given: object) -> Iterator[Any]:
             yield from parts_of(each)
 
 
-Value = Term | Fraction | int | Sequence[Any] | Listed | Member | Law | Drawn
+Value = Term | Fraction | int | Sequence[Any] | Listed | Member | Auxiliary | Drawn
 """A number; a matrix's rows; a term, which may use the other names; a sequence; or a map.
 A family of maps is a sequence of them. `draws` says how a point gives what is random.
 

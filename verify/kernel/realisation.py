@@ -11,7 +11,8 @@ Terms have their total values here, and a mean is right only where it exists. So
 come with its conditions of definedness, from `Domain.holds`.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -37,12 +38,20 @@ from certiform.verify.kernel.building import (
     sub,
     variable,
 )
-from certiform.verify.kernel.draws import Drawn, Finite, Law, Normal
+from certiform.verify.kernel.draws import (
+    Auxiliary,
+    Drawn,
+    Finite,
+    Invariant,
+    Law,
+    Normal,
+)
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, FOLDS, SIGNS
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.points import INDEX, Listed, Point, parts_of
+from certiform.verify.kernel.quadratics import degree
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import apart, fresh, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
@@ -83,8 +92,10 @@ def realised(statement: Statement, point: Point, refuting: bool) -> tuple[Statem
         formulas += [recurrence.defined(domain) for recurrence in statement.recurrences]
     if refuting:
         formulas.append(Term("not", domain.holds(statement.conclusion)))
-    hypotheses = tuple(there.of(formula, 1) for formula in formulas)
-    plain = {name: value for name, value in point.items() if not isinstance(value, Law | Drawn)}
+    hypotheses = *(there.of(formula, 1) for formula in formulas), *there.inductions()
+    plain = {
+        name: value for name, value in point.items() if not isinstance(value, Auxiliary | Drawn)
+    }
     return Statement(statement.id, hypotheses, FALSE, there.recurrences), plain
 
 
@@ -97,6 +108,9 @@ class Realisation:
         given = [
             part for x in point.values() if isinstance(x, Drawn) for part in parts_of(x.formula)
         ]
+        self._invariants = {n: x.formula for n, x in point.items() if isinstance(x, Invariant)}
+        require(not any(map(has_chance, self._invariants.values())), "an invariant is not random")
+        given += self._invariants.values()
         terms = [term for each in given if isinstance(each, Term) for term in each.subterms()]
         require(all(term.sort != "source" for term in terms), "a point's formula has no mean")
         symbols = {term.symbol for term in (*statement.terms, *terms) if term.symbol}
@@ -120,12 +134,23 @@ class Realisation:
         self._heads = {r.head.value for r in statement.recurrences}
         self._lags = dict.fromkeys(self._noisy, 0)
         """Member t of each is known before step t plus this, as `_is_adapted` confirms."""
+        self._are_polynomial = False
+        """Whether, given the finite draws, each member is a polynomial in the others."""
         self._window = self._span(statement, given, terms)
         self._lags |= {r.head.value: 1 for r in noisy if not self._is_adapted(r)}
         self._done.clear()
         require(all(map(self._is_adapted, noisy)), "a recurrence looks too far ahead")
+        members = (member for r in noisy for member in self._members(r)[1].values())
+        self._are_polynomial = Normal() in self._laws and all(map(self._is_polynomial, members))
         kept = (r for r in statement.recurrences if r not in noisy)
         self.recurrences = tuple(map(self._recurrence, kept))
+
+    def inductions(self) -> Iterator[Term]:
+        """What shows that each invariant holds of every member, almost surely."""
+        for name in (name for name in self._noisy if name in self._invariants):
+            s, members = self._members(self._noisy[name])
+            cases = (self._surely(self._invariant(name, member), 1) for member in members.values())
+            yield from (from_on(s, ZERO, each) if s.free <= each.free else each for each in cases)
 
     def of(self, term: Term, sign: int = 0) -> Term:
         """Its value. With `sign` 1 it may be a stronger formula, and with -1 a weaker one."""
@@ -233,19 +258,29 @@ class Realisation:
         require(not any(map(self._inside, (step, *initial))), "a recurrence is not random")
         return Recurrence(head, tuple(initial), step, recurrence.start)
 
+    def _members(self, recurrence: Recurrence) -> tuple[Term, dict[Term, Term]]:
+        """A distance s, and by index: those in the window, and last the one s beyond it."""
+        listed = map(number, range(recurrence.start, self._window.stop))
+        far = add(number(self._window.stop), s := self._distance())
+        step = self.of(substitute(recurrence.step, {recurrence.counter: sub(far, ONE)}))
+        return s, {at: self._member(recurrence, at) for at in listed} | {far: step}
+
+    def _invariant(self, name: str, member: Term) -> Term:
+        bare = _without_outcome(self._noisy[name].head, ())
+        return substitute(self._invariants[name], {bare: member})
+
     def _is_adapted(self, recurrence: Recurrence) -> bool:
         """By induction, each member is a function of draws that are known in time."""
         name, order = recurrence.head.value, list(self._noisy)
-        far = add(number(self._window.stop), self._distance())
-        step = self.of(substitute(recurrence.step, {recurrence.counter: sub(far, ONE)}))
+        _, members = self._members(recurrence)
+        *_, (far, step) = members.items()
         for used in map(self._unknowns.__getitem__, self._inside(step)):
             if used.law is None:
                 latest = far if order.index(used.name) < order.index(name) else sub(far, ONE)
                 require(self._is_at_most(used.at, latest), f"{name} is defined by itself")
-        members = {at: self._member(recurrence, at) for at in map(number, self._window)}
         return all(
             self._is_known(x, add(at, number(self._lags[name])))
-            for at, member in (*members.items(), (far, step))
+            for at, member in members.items()
             for x in self._inside(member)
         )
 
@@ -351,6 +386,17 @@ class Realisation:
         members = (x for x in parts_of(self._point.get(head.value)) if not isinstance(x, Listed))
         return all(isinstance(member, Affine) for member in members)
 
+    def _is_polynomial(self, term: Term) -> bool:
+        unbounded = (x for x in self._inside(term) if not isinstance(self._unknowns[x].law, Finite))
+        return degree(term, frozenset(x.symbol for x in unbounded), self._is_affine) < math.inf
+
+    def _is_light(self, body: Term) -> bool:
+        """Whether it is a function of finitely many draws, and a polynomial in the normal ones."""
+        kinds = {type(law) for law in self._laws} - {Finite}
+        return not kinds or (
+            kinds == {Normal} and self._are_polynomial and self._is_polynomial(body)
+        )
+
     def _almost_surely(self, formula: Term, sign: int) -> Term:
         """It passes through countable conjunctions, and conditions that are not random."""
         require(not is_random(formula), "an outcome is held fixed")
@@ -369,6 +415,9 @@ class Realisation:
         require(is_exact or sign > 0, "what fails at some value may still hold almost surely")
         body = averaging.surely(body, draws)
         for member in members:
+            name, at, _ = self._unknowns[member]
+            if name in self._invariants and self._is_at_most(number(self._noisy[name].start), at):
+                body = implies(self._invariant(name, member), body)
             body = Term("every", member, body)
         return body
 
@@ -388,8 +437,8 @@ class Realisation:
             # A function of draws that equals its mean over the new ones does not depend on them.
             require(all(isinstance(law, Finite) for law in draws.values()), "a draw is not finite")
             return self._surely(eq(body, mean), sign)
-        if term.op == "integrable" and all(isinstance(law, Finite) for law in self._laws):
-            return TRUE  # It is a function of finitely many draws.
+        if term.op == "integrable" and self._is_light(body):
+            return TRUE
         draws = self._draws(self._inside(body))
         if term.op == "gaussian":
             return averaging.is_gaussian(body, *map(self._fixed, given), draws, self._is_affine)

@@ -25,7 +25,7 @@ from certiform.verify.kernel.building import (
     variable,
 )
 from certiform.verify.kernel.domain import Domain
-from certiform.verify.kernel.draws import Law
+from certiform.verify.kernel.draws import Auxiliary
 from certiform.verify.kernel.enclosures import Region, obstacle
 from certiform.verify.kernel.evaluation import Point, Truth, decide
 from certiform.verify.kernel.extrema import characterisation
@@ -363,7 +363,11 @@ def _own(statement: Statement, point: Point) -> Point:
     """
     bound = (term.args[0].symbol for term in statement.terms if term.op == "every")
     sorts = dict(filter(None, bound)) | dict(statement.symbols)
-    own = {name: value for name, value in point.items() if name in sorts or isinstance(value, Law)}
+    own = {
+        name: value
+        for name, value in point.items()
+        if name in sorts or isinstance(value, Auxiliary)
+    }
     for x in (variable(name, "integer") for name in own if sorts.get(name) == "integer"):
         _require(
             decide(eq(x, x), own, statement.recurrences) is Truth.TRUE,

@@ -27,13 +27,15 @@ from tests.verify.kernel.chain_moves import run_chains
 from tests.verify.kernel.chain_oracle import UnsoundError
 
 CHAINS = 150
+SELDOM_ACCEPTED = "enclose", "refute_in_class"
 SEEDS = range(max(CHAINS, int(os.environ.get("CERTIFORM_CHAINS", "0"))))
 
 
 @pytest.fixture(scope="module")
 def tally():
     """Raises at the first false result."""
-    return run_chains(SEEDS[::6], chain_chance.MOVES, run_chains(SEEDS))
+    tally = run_chains(SEEDS[::6], chain_chance.MOVES, run_chains(SEEDS))
+    return run_chains(SEEDS[::25], SELDOM_ACCEPTED, tally)
 
 
 def test_every_rule_gives_results_that_hold(tally):
@@ -96,12 +98,6 @@ FAULTS = {
     "any outcome is typical": (rules, "_arbitrary", lambda *_: None, ["almost_everywhere"]),
     "every part is known": (probability, "_of_pieces", lambda *_: TRUE, ["composed", "freeze"]),
     "every draw is known": (Realisation, "_is_known", lambda *_: True, ["refute_chance"]),
-    "a recurrence never looks ahead": (
-        Realisation,
-        "_is_adapted",
-        lambda *_: True,
-        ["refute_process"],
-    ),
     "a range ends with its listed cases": (
         realisation,
         "from_on",

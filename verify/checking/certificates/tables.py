@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from flint import fmpz
 
 from certiform.verify.kernel.building import number
-from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Normal
+from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Invariant, Normal
 from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.operators import NAMED
@@ -111,6 +111,8 @@ class Writer:
             return {"is": "hull", "points": self.value(value.points)}
         if isinstance(value, Drawn):
             return {"is": "drawn", "formula": self.value(value.formula)}
+        if isinstance(value, Invariant):
+            return {"is": "invariant", "formula": self.term(value.formula)}
         if isinstance(value, Finite):
             parts = {"values": self.value(value.values), "weights": self.value(value.weights)}
             return {"is": "finite", **parts}
@@ -187,6 +189,8 @@ class Reader:
                 return Hull(self.value(points))
             case {"is": "drawn", "formula": formula}:
                 return Drawn(self.value(formula))
+            case {"is": "invariant", "formula": formula}:
+                return Invariant(self._small(formula))
             case {"is": "finite", "values": list(values), "weights": list(weights)}:
                 return Finite(self.value(values), self.value(weights))
             case {"is": "geometric", "base": base}:

@@ -9,7 +9,7 @@ from typing import Any
 
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.classes import field_of
-from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
+from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Invariant, Law, Normal
 from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Member, Samples
 from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
@@ -55,11 +55,11 @@ def stated_text(point: Point, statement: Statement, names: Mapping[str, str] | N
 
 def explicit(point: Point, statement: Statement) -> dict[str, Any]:
     """The point as the statement takes it, for `point_text` and `plain_value`."""
-    shown: dict[str, Any] = dict(point)
+    shown: dict[str, Any] = {n: x for n, x in point.items() if not isinstance(x, Invariant)}
     free = {each.head.value: each.free_values for each in statement.recurrences}
     maps = {term.args[0].value for term in statement.terms if term.op == "image"}
     for name, head in statement.heads.items():
-        if (value := point.get(name)) is None:
+        if (value := shown.get(name)) is None:
             continue
         if isinstance(value, Drawn):
             shown[name] = _by_index(value.formula) if written_indices(head) else value

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import filterfalse, takewhile
 from typing import Any
 
-from certiform.verify.kernel.building import FALSE, ONE, TRUE, ZERO, all_of, conjuncts, mul, number
+from certiform.verify.kernel.building import FALSE, ONE, TRUE, ZERO, all_of, conjuncts, le, mul, number
 from certiform.verify.kernel.draws import Drawn
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
@@ -30,6 +30,7 @@ from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSampler, for_a_while
 from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
+from certiform.verify.prover.witnesses.samplers.noise_invariants import with_invariants
 from certiform.verify.prover.witnesses.samplers.noise_plans import (
     APART,
     ENTRYWISE,
@@ -53,6 +54,8 @@ MAX_OFFERS = 4
 """If the kernel takes none of so many points of a plan, the next plan gets its turn."""
 MAX_STEPS = 4
 """How far past its bound an integer may be. Each step may double the outcomes."""
+MAX_QUIET_STEPS = 20
+"""With no noise. Exact values of a longer run take too long."""
 _ANY_AFFINE = Affine((), ())
 """Stands for a map that is not yet drawn: a polynomial in normal draws stays one under it."""
 _Source = tuple[CandidateSampler, Callable[[Candidate], Candidate]]
@@ -84,8 +87,8 @@ class DrawSampler:
         statement, roles = self._statement, self._roles.values()
         ends = (end for role in roles if role.head.sort == "integer" for end in role.support)
         sampled = {x for end in ends for x in variables(end)}
-        whole = [x for x in statement.heads.values() if x.op == "variable" and x.sort == "integer"]
-        counters = [x for x in whole if x in sampled or x not in dimensions(statement)]
+        counters = sorted({*_counters(statement), *sampled})
+        whole = sorted({*counters, *dimensions(statement)})
         plain = Statement(statement.id, (*filterfalse(has_chance, statement.conditions),), FALSE)
 
         def allowed(names: list[Term]) -> list[dict[Term, int]]:
@@ -163,7 +166,7 @@ class _Trial:
             for numbers in candidate.points(sample):
                 self._offered += 1
                 with suppress(*FAILURES):
-                    yield _filled(self._plan, numbers)
+                    yield from with_invariants(self._plan.statement, _filled(self._plan, numbers))
 
         return candidate._replace(points=points)
 
@@ -188,7 +191,14 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
         )
         for r in there.recurrences
     )
+    counters = _counters(statement) if there.recurrences and conclusion != FALSE else []
+    hypotheses += tuple(le(x, number(MAX_QUIET_STEPS)) for x in counters if x not in fixed)
     return Statement(statement.id, hypotheses, conclusion, tuple(recurrences))
+
+
+def _counters(statement: Statement) -> list[Term]:
+    whole = (x for x in statement.heads.values() if x.op == "variable" and x.sort == "integer")
+    return [x for x in whole if x not in dimensions(statement)]
 
 
 def _settled(formula: Term) -> Term:
@@ -229,7 +239,8 @@ def _filled(plan: Plan, numbers: Point) -> Point:
             )
         return _tidied(substitute(given, known))
 
-    return without_idle_draws({name: put(x) for name, x in {**numbers, **plan.values}.items()})
+    own = {name: x for name, x in numbers.items() if name in plan.statement.heads}
+    return without_idle_draws({name: put(x) for name, x in {**own, **plan.values}.items()})
 
 
 def _trimmed(listed: Listed) -> Listed:

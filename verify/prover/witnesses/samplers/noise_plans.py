@@ -110,7 +110,7 @@ class Plan:
         self.values: dict[str, Value] = {x.value[0]: Fraction(k) for x, k in integers.items()}
         """The integers that are fixed, the laws and the formulas."""
         self.coefficients: list[Term] = []
-        self._statement, self._style = statement, style
+        self.statement, self._style = statement, style
         taken = {term.symbol[0] for term in statement.terms if term.symbol}
         names = (letter + suffix for suffix in ("", *"123456789") for letter in _LETTERS)
         self._names = [name for name in names if name not in taken]
@@ -144,7 +144,7 @@ class Plan:
     def _centre(self, role: Role) -> Term:
         given = role.centre or role.target
         if given is None or (
-            not self._style.is_centred and self._statement.mentions_sequences(given)
+            not self._style.is_centred and self.statement.mentions_sequences(given)
         ):
             return self._unknown(role.head)
         return role.centre or _plus(given, self._unknown(role.head))
