@@ -1,6 +1,6 @@
 """Turns formulas about chance, at a point, into ones with nothing random, which the kernel judges.
 
-With no draws there is one outcome, and a random name is an ordinary one. With draws, ranges and
+With no draws and no invariants, a random name is just an ordinary one. Otherwise ranges and
 recurrences are written out, and each draw becomes a variable until a mean takes it away.
 
 A "for all" with no end gets a case for each index near the listed members, and one for all those
@@ -111,6 +111,7 @@ class Realisation:
         self._invariants = {n: x.formula for n, x in point.items() if isinstance(x, Invariant)}
         require(not any(map(has_chance, self._invariants.values())), "an invariant is not random")
         given += self._invariants.values()
+        self._writes_out = bool(self._laws or self._invariants)
         terms = [term for each in given if isinstance(each, Term) for term in each.subterms()]
         require(all(term.sort != "source" for term in terms), "a point's formula has no mean")
         symbols = {term.symbol for term in (*statement.terms, *terms) if term.symbol}
@@ -129,7 +130,7 @@ class Realisation:
         self._distances: set[Term] = set()
         """Integers that are at least 0: how far an index is beyond the written cases."""
         self._done: dict[tuple[Term, int], Term] = {}
-        noisy = [r for r in statement.recurrences if self._laws and is_random(r.head)]
+        noisy = [r for r in statement.recurrences if self._writes_out and is_random(r.head)]
         self._noisy = {r.head.value: r for r in noisy}
         self._heads = {r.head.value for r in statement.recurrences}
         self._lags = dict.fromkeys(self._noisy, 0)
@@ -169,7 +170,9 @@ class Realisation:
             case "implies":
                 guard = self.of(args[0], -sign)
                 return TRUE if guard == FALSE else implies(guard, self.of(args[1], sign))
-            case op if op in SIGNS and self._laws and args[0].sort == args[1].sort == "integer":
+            case op if (
+                op in SIGNS and self._writes_out and args[0].sort == args[1].sort == "integer"
+            ):
                 return self._compared(term.with_args(*map(self.of, args)))
             case _ if not has_chance(term):
                 return term
@@ -334,13 +337,13 @@ class Realisation:
 
         bounds = [*map(self.of, bounds)]
         ends = bounds if binder.op in FOLDS else range_of(binder) if binder.op == "forall" else None
-        ends = [self._index(self.of(end)) for end in ends[:2]] if ends and self._laws else []
+        ends = [self._index(self.of(end)) for end in ends[:2]] if ends and self._writes_out else []
         if ends and all(end.op == "number" and end.sort == "integer" for end in ends):
             first, last = (int(end.value) for end in ends)
             self._spend(first, last)
             cases = [case(number(at)) for at in range(first, last + 1)]
             return all_of(*cases) if binder.op == "forall" else joined(binder, cases)
-        if binder.op != "forall" or not self._laws:
+        if binder.op != "forall" or not self._writes_out:
             whole = self._free_of(index, case(index))
             is_trivial = whole == TRUE and binder.op in ("forall", "every")
             return TRUE if is_trivial else binder.with_args(index, *bounds, whole)

@@ -111,6 +111,8 @@ class ProofAtPoint:
                 return restated(formula, *self._ended(scope, formula))
             case "implies" if self._truth(scope, args[0]) is Truth.TRUE:
                 return memoised.discharge(args[0], self.show(scope, args[1]))
+            case "implies" if args[1].op in ("and", "every") and args[0].free & scope.bound:
+                return memoised.discharge(args[0], self.show(scope.assuming(args[0]), args[1]))
         return self._by_values(scope, formula)
 
     def _taken(self, scope: Scope) -> frozenset[Symbol]:

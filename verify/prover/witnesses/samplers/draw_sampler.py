@@ -11,11 +11,21 @@ from functools import cached_property
 from itertools import filterfalse, takewhile
 from typing import Any
 
-from certiform.verify.kernel.building import FALSE, ONE, TRUE, ZERO, all_of, conjuncts, le, mul, number
-from certiform.verify.kernel.draws import Drawn
+from certiform.verify.kernel.building import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    all_of,
+    conjuncts,
+    le,
+    mul,
+    number,
+)
+from certiform.verify.kernel.draws import Drawn, Invariant
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.points import Listed, Point
+from certiform.verify.kernel.points import Listed, Point, Value
 from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.realisation import Realisation, has_chance
 from certiform.verify.kernel.statement import Statement
@@ -24,12 +34,14 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.numbers.atoms import variables
+from certiform.verify.prover.numbers.atoms import has_matrices, variables
 from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSampler, for_a_while
+from certiform.verify.prover.witnesses.elimination import eliminated
 from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
+from certiform.verify.prover.witnesses.samplers.grid_sampler import GridSampler
 from certiform.verify.prover.witnesses.samplers.noise_invariants import with_invariants
 from certiform.verify.prover.witnesses.samplers.noise_plans import (
     APART,
@@ -37,13 +49,14 @@ from certiform.verify.prover.witnesses.samplers.noise_plans import (
     HEAVY,
     QUIET,
     STYLES,
+    WRITTEN_OUT,
     Plan,
     Style,
     without_idle_draws,
 )
 from certiform.verify.prover.witnesses.samplers.noise_roles import roles_in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
-from certiform.verify.prover.witnesses.unroll import dimensions, integer_values
+from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values
 
 ROUND_SECONDS = 0.5, 4.0
 PLAN_SECONDS = 0.07, 0.2
@@ -56,9 +69,12 @@ MAX_STEPS = 4
 """How far past its bound an integer may be. Each step may double the outcomes."""
 MAX_QUIET_STEPS = 20
 """With no noise. Exact values of a longer run take too long."""
+LATE_PLACE = 20
+"""Among the plans, of the one that runs a recurrence with no noise for any number of steps."""
 _ANY_AFFINE = Affine((), ())
 """Stands for a map that is not yet drawn: a polynomial in normal draws stays one under it."""
-_Source = tuple[CandidateSampler, Callable[[Candidate], Candidate]]
+_Lift = Callable[[Candidate], Candidate]
+_Source = tuple[CandidateSampler, _Lift]
 
 
 class DrawSampler:
@@ -97,13 +113,18 @@ class DrawSampler:
             return [each for each in found if all(each[x] >= 1 for x in positive)]
 
         usual, styles = allowed(counters), self._styles()
+        if statement.recurrences and statement.conclusion != FALSE:
+            styles.insert(0, WRITTEN_OUT)
         noisy = {
             (rank + place, place): (style, values)
             for rank, style in enumerate(styles)
             for place, values in enumerate(allowed(whole) if style.is_entrywise else usual)
         }
         quiet = [(QUIET, {x: values[x] for x in sampled}) for values in usual[:1]]
-        return [*quiet, *map(noisy.__getitem__, sorted(noisy))]
+        ordered = [noisy[key] for key in sorted(noisy)]
+        is_late = statement.recurrences and statement.conclusion != FALSE
+        place = LATE_PLACE if is_late else 0
+        return [*ordered[:place], *quiet, *ordered[place:]]
 
     def _styles(self) -> list[Style]:
         """Heavy tails come early if the conclusion needs a mean of more than a probability."""
@@ -136,30 +157,58 @@ class _Trial:
         self._offered = 0
 
     def candidates(self, effort: int, seconds: float) -> Iterator[Candidate]:
-        """First on a line, since one dimension is mostly enough."""
-        samplers = self._on_a_line + (self._others if effort > 1 or not self._on_a_line else [])
-        for sampler, lifted in samplers:
+        """First round numbers on a line, which are mostly enough, and then ever more."""
+        sources = self._on_a_grid
+        if not sources or effort or self._plain.conclusion == FALSE:
+            sources = sources + self._on_a_line
+        if not sources or effort > 1:
+            sources = sources + self._anywhere
+        for sampler, lifted in sources:
             drawn = for_a_while(sampler.candidates(effort), seconds, self._scope.state)
             self._offered = 0
             for candidate in takewhile(lambda _: self._offered < MAX_OFFERS, drawn):
                 yield self._lifted(lifted(candidate))
 
     @cached_property
-    def _on_a_line(self) -> list[_Source]:
+    def _line(self) -> tuple[Statement, _Lift] | None:
+        """A statement about numbers, and the way back from its points."""
+        if not self._has_arrays:
+            return self._plain, lambda candidate: candidate
         with suppress(*FAILURES):
-            if any(head.op in ("matrix", "map") for head in self._plain.heads.values()):
-                chart = Coordinates(self._plain, 1, 1)
-                return [(each, chart.lifted) for each in self._samplers(chart.statement)]
+            chart = Coordinates(self._plain, 1, 1)
+            return chart.statement, chart.lifted
+        return None
+
+    @property
+    def _has_arrays(self) -> bool:
+        return any(map(has_matrices, (*self._plain.hypotheses, self._plain.conclusion)))
+
+    @cached_property
+    def _on_a_grid(self) -> list[_Source]:
+        with suppress(*FAILURES):
+            if self._line:
+                numbers, lifted = self._line
+                given = tuple(map(eliminated, numbers.hypotheses))
+                numbers = replace(
+                    numbers, hypotheses=given, conclusion=eliminated(numbers.conclusion)
+                )
+                return [(GridSampler(numbers, self._scope), lifted)]
         return []
 
     @cached_property
-    def _others(self) -> list[_Source]:
-        with suppress(*FAILURES):
-            return [(each, lambda candidate: candidate) for each in self._samplers(self._plain)]
-        return []
+    def _on_a_line(self) -> list[_Source]:
+        return self._sources(*self._line) if self._line else []
 
-    def _samplers(self, statement: Statement) -> list[CandidateSampler]:
-        return [entry.sampler(statement, self._scope) for entry in entries_for(statement)]
+    @cached_property
+    def _anywhere(self) -> list[_Source]:
+        return self._sources(self._plain, lambda candidate: candidate) if self._has_arrays else []
+
+    def _sources(self, statement: Statement, lifted: _Lift) -> list[_Source]:
+        with suppress(*FAILURES):
+            return [
+                (each.sampler(statement, self._scope), lifted) for each in entries_for(statement)
+            ]
+        return []
 
     def _lifted(self, candidate: Candidate) -> Candidate:
         def points(sample: Sample) -> Iterator[Point]:
@@ -173,7 +222,12 @@ class _Trial:
 
 def _without_chance(statement: Statement, plan: Plan) -> Statement:
     """A witness against it gives one against the statement, if every step is defined."""
-    maps = {name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"}
+    maps: dict[str, Value] = {
+        name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"
+    }
+    given = all_of(*statement.conditions)
+    if plan.style is WRITTEN_OUT:  # Any invariant has the kernel write out the recurrences.
+        maps[""], given = Invariant(TRUE), first_cases(given)
     there = Realisation(statement, {**maps, **plan.values})
     fixed = plan.integers
 
@@ -181,7 +235,7 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
         parts = conjuncts(substitute(there.of(formula, sign), fixed))
         return all_of(*(_settled(part) for part in parts))
 
-    hypotheses = conjuncts(plain(all_of(*statement.conditions), 1))
+    hypotheses = conjuncts(plain(given, 1))
     conclusion = plain(statement.domain.holds(statement.conclusion), -1)
     recurrences = (
         replace(

@@ -11,14 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.numbers import exact
 from certiform.verify.kernel.operators import OPERATORS, SIGNS
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.numbers.atoms import variables
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import Candidate
 from certiform.verify.prover.witnesses.samplers.sequence_sampler import candidate_in
@@ -113,9 +111,8 @@ class _Floats:
             case op if op in SIGNS:
                 left, right = values
                 gap = (left - right) / (abs(left) + abs(right) + 1e-3)
-                sides = [sign * gap - TIE if sign else TIE - abs(gap) for sign in SIGNS[op]]
-                slack = TIE + sum(SIGNS[op]) * gap if op in ("le", "ge") else reduce(np.maximum, sides)
-                return np.nan_to_num(slack, nan=-1.0)
-        if (function := getattr(np, OPERATORS[term.op].numpy or "no such function", None)) is None:
+                room = {"eq": -abs(gap), "ne": abs(gap)}.get(op, sum(SIGNS[op]) * gap)
+                return np.nan_to_num(room + (TIE if 0 in SIGNS[op] else -TIE), nan=-1.0)
+        if (function := getattr(np, OPERATORS[term.op].numpy, None)) is None:
             raise RefusedError(f"{term.op} is not evaluated in floating point")
         return reduce(function, values) if values[1:] else function(*values)

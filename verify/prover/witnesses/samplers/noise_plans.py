@@ -73,6 +73,8 @@ def _heavy(base: Fraction, waves: Callable[[Waves], list[Term]]) -> Style:
 
 
 QUIET, APART, ENTRYWISE = Style(None), Style(COIN, is_shared=False), Style(COIN, is_entrywise=True)
+WRITTEN_OUT = Style(None, steps=1)
+"""No noise either. The search sees only the first steps, and the kernel the rest."""
 STYLES = (
     Style(COIN),
     Style(SKEWED),
@@ -110,7 +112,7 @@ class Plan:
         self.values: dict[str, Value] = {x.value[0]: Fraction(k) for x, k in integers.items()}
         """The integers that are fixed, the laws and the formulas."""
         self.coefficients: list[Term] = []
-        self.statement, self._style = statement, style
+        self.statement, self.style = statement, style
         taken = {term.symbol[0] for term in statement.terms if term.symbol}
         names = (letter + suffix for suffix in ("", *"123456789") for letter in _LETTERS)
         self._names = [name for name in names if name not in taken]
@@ -120,7 +122,7 @@ class Plan:
         self.values = without_idle_draws(self.values | formulas)
 
     def _given(self, role: Role) -> Term | Listed:
-        style = self._style
+        style = self.style
         if role.definition is not None:
             return role.definition
         if role.head.sort == "integer":
@@ -136,7 +138,7 @@ class Plan:
 
     def _sampled(self, role: Role) -> Term:
         low, high = (int(self._fixed(end).value) for end in role.support)
-        if self._style.law is None or not low < high < low + MAX_SAMPLED:
+        if self.style.law is None or not low < high < low + MAX_SAMPLED:
             return number(low)
         uniform = _finite(*((k, 1) for k in range(low, high + 1)))
         return Term("floor", self._draw(uniform, self._owner(role), self._latest(role)))
@@ -144,7 +146,7 @@ class Plan:
     def _centre(self, role: Role) -> Term:
         given = role.centre or role.target
         if given is None or (
-            not self._style.is_centred and self.statement.mentions_sequences(given)
+            not self.style.is_centred and self.statement.mentions_sequences(given)
         ):
             return self._unknown(role.head)
         return role.centre or _plus(given, self._unknown(role.head))
@@ -152,12 +154,12 @@ class Plan:
     def _noise(self, role: Role, law: Law) -> list[Term]:
         head, owner, at = role.head, self._owner(role), self._latest(role)
         law = law if role.is_free else Normal()
-        if self._style.is_entrywise and head.shape[1:] == (ONE,):
+        if self.style.is_entrywise and head.shape[1:] == (ONE,):
             return self._entrywise(role, law)
         common = number(self._first - 1) if role.is_sequence else earlier(at, 1)
         new, last, shared = (self._draw(law, owner, step) for step in (at, earlier(at, 1), common))
-        waves = Waves(new, last, shared, self._draw(self._style.heavy or law, owner, at))
-        chosen = self._style.waves(waves) if role.is_free else [waves.new]
+        waves = Waves(new, last, shared, self._draw(self.style.heavy or law, owner, at))
+        chosen = self.style.waves(waves) if role.is_free else [waves.new]
         return [_times(wave, self._unknown(head)) for wave in chosen]
 
     def _entrywise(self, role: Role, law: Law) -> list[Term]:
@@ -181,7 +183,7 @@ class Plan:
         return role.latest if role.is_sequence else self._fixed(role.latest)
 
     def _owner(self, role: Role) -> str:
-        return "" if self._style.is_shared and not role.is_alone else role.head.value
+        return "" if self.style.is_shared and not role.is_alone else role.head.value
 
     def _unknown(self, like: Term) -> Term:
         name = f"coefficient {len(self.coefficients)}"

@@ -77,10 +77,10 @@ class SequenceSampler:
                     for sample in self._samples(window, sweep, effort):
                         self._is_satisfied = True
                         if all(map(is_exact, sample.numbers.values())):
-                            yield _candidate(*_shortened(window, sample))
+                            yield candidate_in(*_shortened(window, sample))
                         else:
                             irrational.append((window, sample))
-            yield from (_candidate(*_shortened(*each)) for each in irrational)
+            yield from (candidate_in(*_shortened(*each)) for each in irrational)
 
     def _windows(self, sweep: Sweep) -> Iterator[Window]:
         """The shortest first; or the longest, if only one is wanted."""
@@ -122,7 +122,7 @@ class SequenceSampler:
                 yield sample
 
 
-def _candidate(window: Window, sample: Sample) -> Candidate:
+def candidate_in(window: Window, sample: Sample) -> Candidate:
     def points(chosen: Sample) -> Iterator[Point]:
         with suppress(*FAILURES):
             yield from islice(Extrapolation(window, chosen).points(), WAYS_ON)
