@@ -14,7 +14,6 @@ come with its conditions of definedness, from `Domain.holds`.
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -38,22 +37,15 @@ from certiform.verify.kernel.building import (
     sub,
     variable,
 )
-from certiform.verify.kernel.draws import (
-    Auxiliary,
-    Drawn,
-    Finite,
-    Invariant,
-    Law,
-    Normal,
-)
+from certiform.verify.kernel.draws import Auxiliary, Drawn, Finite, Invariant, Law, Normal
 from certiform.verify.kernel.members import Affine
-from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, FOLDS, SIGNS
+from certiform.verify.kernel.ordering import Ordering
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.points import INDEX, Listed, Point, parts_of
 from certiform.verify.kernel.quadratics import degree
 from certiform.verify.kernel.statement import Recurrence, Statement
-from certiform.verify.kernel.substitution import apart, fresh, substitute
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
 MAX_CASES = 2_000
@@ -93,9 +85,7 @@ def realised(statement: Statement, point: Point, refuting: bool) -> tuple[Statem
     if refuting:
         formulas.append(Term("not", domain.holds(statement.conclusion)))
     hypotheses = *(there.of(formula, 1) for formula in formulas), *there.inductions()
-    plain = {
-        name: value for name, value in point.items() if not isinstance(value, Auxiliary | Drawn)
-    }
+    plain = {name: x for name, x in point.items() if not isinstance(x, Auxiliary | Drawn)}
     return Statement(statement.id, hypotheses, FALSE, there.recurrences), plain
 
 
@@ -105,31 +95,21 @@ class Realisation:
     def __init__(self, statement: Statement, point: Point) -> None:
         self._point, self._cases = point, 0
         self._laws = [value for value in point.values() if isinstance(value, Law)]
-        given = [
-            part for x in point.values() if isinstance(x, Drawn) for part in parts_of(x.formula)
-        ]
         self._invariants = {n: x.formula for n, x in point.items() if isinstance(x, Invariant)}
-        require(not any(map(has_chance, self._invariants.values())), "an invariant is not random")
-        given += self._invariants.values()
         self._writes_out = bool(self._laws or self._invariants)
-        terms = [term for each in given if isinstance(each, Term) for term in each.subterms()]
+        given = [x for v in point.values() if isinstance(v, Drawn) for x in parts_of(v.formula)]
+        formulas = (x for x in (*given, *self._invariants.values()) if isinstance(x, Term))
+        terms = [term for formula in formulas for term in formula.subterms()]
         require(all(term.sort != "source" for term in terms), "a point's formula has no mean")
-        symbols = {term.symbol for term in (*statement.terms, *terms) if term.symbol}
-        self._taken = {
-            (name, kind) for name, _ in symbols for kind in ("real", "integer", "matrix")
-        }
-        whole = (name for name, kind in symbols if kind == "integer")
-        self._integers = {
-            variable(name, "integer"): number(value)
-            for name in whole
-            if isinstance(value := point.get(name), Fraction | int)
-        }
+        require(not any(map(has_chance, self._invariants.values())), "an invariant is not random")
+        self._order = Ordering({x.symbol for x in (*statement.terms, *terms) if x.symbol}, point)
+        self._window = self._span(statement, given, terms)
+
         self._unknowns: dict[Term, _Unknown] = {}
         self._variables: dict[tuple[str, Term], Term] = {}
         self._shapes: dict[str, tuple[Term, ...]] = {}
-        self._distances: set[Term] = set()
-        """Integers that are at least 0: how far an index is beyond the written cases."""
         self._done: dict[tuple[Term, int], Term] = {}
+
         noisy = [r for r in statement.recurrences if self._writes_out and is_random(r.head)]
         self._noisy = {r.head.value: r for r in noisy}
         self._heads = {r.head.value for r in statement.recurrences}
@@ -137,9 +117,8 @@ class Realisation:
         """Member t of each is known before step t plus this, as `_is_adapted` confirms."""
         self._are_polynomial = False
         """Whether, given the finite draws, each member is a polynomial in the others."""
-        self._window = self._span(statement, given, terms)
         self._lags |= {r.head.value: 1 for r in noisy if not self._is_adapted(r)}
-        self._done.clear()
+        self._done.clear()  # It rested on the first guess of the lags.
         require(all(map(self._is_adapted, noisy)), "a recurrence looks too far ahead")
         members = (member for r in noisy for member in self._members(r)[1].values())
         self._are_polynomial = Normal() in self._laws and all(map(self._is_polynomial, members))
@@ -170,10 +149,10 @@ class Realisation:
             case "implies":
                 guard = self.of(args[0], -sign)
                 return TRUE if guard == FALSE else implies(guard, self.of(args[1], sign))
-            case op if (
-                op in SIGNS and self._writes_out and args[0].sort == args[1].sort == "integer"
-            ):
-                return self._compared(term.with_args(*map(self.of, args)))
+            case op if op in SIGNS and self._writes_out and "real" not in (a.sort for a in args):
+                return self._order.settled(term.with_args(*map(self.of, args)))
+            case "forall" if not term.free:  # Such as that each step is after the start.
+                return self._bound(term, sign)
             case _ if not has_chance(term):
                 return term
             case "almost_surely":
@@ -201,11 +180,11 @@ class Realisation:
         given = None if term.value in self._heads else self._point.get(term.value)
         if recurrence := self._noisy.get(term.value):
             require(len(indices) == 1, "with draws, a random recurrence has one index")
-            value = self._member(recurrence, self._index(indices[0]))
+            value = self._member(recurrence, self._order.value(indices[0]))
         elif isinstance(given, Law):
             is_vector = given == Normal() and term.shape[1:] == (ONE,)
             require(len(indices) == 1 and (term.op == "function" or is_vector), "it is no draw")
-            value = self._variable(term, self._index(indices[0]), given)
+            value = self._variable(term, self._order.value(indices[0]), given)
         elif isinstance(given, Drawn):
             value = self.of(self._chosen(given.formula, indices))
         else:
@@ -217,12 +196,12 @@ class Realisation:
     def _chosen(self, formula: Any, indices: Sequence[Term]) -> Term:
         for index in indices:
             if isinstance(formula, Listed):
-                at, end = self._index(index), formula.start + len(formula.values)
+                at, end = self._order.value(index), formula.start + len(formula.values)
                 if at.op == "number" and formula.start <= at.value < end:
                     formula = formula.values[int(at.value) - formula.start]
                     continue
-                is_past = self._is_at_most(number(end), at)
-                is_before = self._is_at_most(at, number(formula.start - 1))
+                is_past = self._order.is_at_most(number(end), at)
+                is_before = self._order.is_at_most(at, number(formula.start - 1))
                 require(not formula.values or is_past or is_before, "a member is not known")
                 formula = formula.rest
         require(isinstance(formula, Term), "a random name needs a formula")
@@ -231,7 +210,7 @@ class Realisation:
     def _member(self, recurrence: Recurrence, at: Term) -> Term:
         """Before it starts, a recurrence may be anything. It is 0."""
         head, first = recurrence.head, recurrence.start
-        if self._is_at_most(at, number(first - 1)):
+        if self._order.is_at_most(at, number(first - 1)):
             return Term("zeros", *head.shape) if head.shape else ZERO
         if at.op != "number":
             return self._variable(head, at, None)
@@ -242,20 +221,17 @@ class Realisation:
     def _variable(self, head: Term, at: Term, law: Law | None) -> Term:
         require(not self._inside(at), "a draw or a recurrence cannot have a random index")
         if (head.value, at) not in self._variables:
-            made = self._variables[head.value, at] = self._fresh(_without_outcome(head, ()))
+            made = self._variables[head.value, at] = self._order.fresh(_without_outcome(head, ()))
             self._unknowns[made] = _Unknown(head.value, at, law)
         return self._variables[head.value, at]
 
-    def _fresh(self, like: Term) -> Term:
-        made = fresh(like, self._taken)
-        self._taken |= made.free
-        return made
+    # Recurrences
 
     def _recurrence(self, recurrence: Recurrence) -> Recurrence:
         """One with no draws in it. Its indices get new names, which the point does not give."""
         if not any(map(has_chance, recurrence.equations)):
             return recurrence
-        renamed = {i: self._fresh(i) for i in recurrence.head.indices if i.sort == "integer"}
+        renamed = {i: self._order.fresh(i) for i in recurrence.head.indices if i.sort == "integer"}
         terms = recurrence.head, recurrence.step, *recurrence.initial
         head, step, *initial = (self.of(substitute(term, renamed)) for term in terms)
         require(not any(map(self._inside, (step, *initial))), "a recurrence is not random")
@@ -264,7 +240,7 @@ class Realisation:
     def _members(self, recurrence: Recurrence) -> tuple[Term, dict[Term, Term]]:
         """A distance s, and by index: those in the window, and last the one s beyond it."""
         listed = map(number, range(recurrence.start, self._window.stop))
-        far = add(number(self._window.stop), s := self._distance())
+        far = add(number(self._window.stop), s := self._order.distance())
         step = self.of(substitute(recurrence.step, {recurrence.counter: sub(far, ONE)}))
         return s, {at: self._member(recurrence, at) for at in listed} | {far: step}
 
@@ -280,48 +256,25 @@ class Realisation:
         for used in map(self._unknowns.__getitem__, self._inside(step)):
             if used.law is None:
                 latest = far if order.index(used.name) < order.index(name) else sub(far, ONE)
-                require(self._is_at_most(used.at, latest), f"{name} is defined by itself")
+                require(self._order.is_at_most(used.at, latest), f"{name} is defined by itself")
         return all(
             self._is_known(x, add(at, number(self._lags[name])))
             for at, member in members.items()
             for x in self._inside(member)
         )
 
-    # Indices
+    # Ranges
 
     def _span(self, statement: Statement, given: list[Any], terms: list[Term]) -> range:
         """The indices at which something is listed or starts, and a margin."""
         ends = [0, *(r.start + k for r in statement.recurrences for k in (0, len(r.initial)))]
         ends += [x.start + k for x in given if isinstance(x, Listed) for k in (0, len(x.values))]
         drawn = (term.indices[-1] for term in terms if term.symbol and term.indices[1:])
-        fixed = (self._index(at) for at in drawn if INDEX.symbol not in at.free)
+        fixed = (self._order.value(at) for at in drawn if INDEX.symbol not in at.free)
         ends += [int(at.value) + k for at in fixed if at.op == "number" for k in (0, 1)]
         window = range(min(ends) - MARGIN, max(ends) + MARGIN)
         self._spend(window.start, window.stop)
         return window
-
-    def _index(self, term: Term) -> Term:
-        return normal(substitute(term, self._integers))
-
-    def _distance(self) -> Term:
-        self._distances.add(made := self._fresh(variable("s", "integer")))
-        return made
-
-    def _is_at_most(self, one: Term, other: Term) -> bool:
-        """For certain."""
-        gap = self._index(sub(other, one))
-        least = (normal(sub(gap, s)) for s in (ZERO, *self._distances) if s.free <= gap.free)
-        return any(each.op == "number" and each.value >= 0 for each in least)
-
-    def _compared(self, comparison: Term) -> Term:
-        left, right = comparison.args
-        excluded = {
-            -1: self._is_at_most(right, left),
-            0: self._is_at_most(add(left, ONE), right) or self._is_at_most(add(right, ONE), left),
-            1: self._is_at_most(left, right),
-        }
-        possible, wanted = {s for s, out in excluded.items() if not out}, SIGNS[comparison.op]
-        return TRUE if possible <= wanted else comparison if possible & wanted else FALSE
 
     def _spend(self, first: int, last: int) -> None:
         self._cases += max(last - first, 0)
@@ -329,15 +282,18 @@ class Realisation:
 
     def _bound(self, binder: Term, sign: int) -> Term:
         sign = sign if binder.op in ("forall", "every") else 0
-        index, *bounds, body = apart(binder, self._taken).args
-        self._taken |= index.free
+        index, *bounds, body = self._order.renamed(binder).args
 
         def case(at: Term) -> Term:
             return self.of(substitute(body, {index: at}), sign)
 
         bounds = [*map(self.of, bounds)]
         ends = bounds if binder.op in FOLDS else range_of(binder) if binder.op == "forall" else None
-        ends = [self._index(self.of(end)) for end in ends[:2]] if ends and self._writes_out else []
+        ends = (
+            [self._order.value(self.of(end)) for end in ends[:2]]
+            if ends and self._writes_out
+            else []
+        )
         if ends and all(end.op == "number" and end.sort == "integer" for end in ends):
             first, last = (int(end.value) for end in ends)
             self._spend(first, last)
@@ -347,7 +303,7 @@ class Realisation:
             whole = self._free_of(index, case(index))
             is_trivial = whole == TRUE and binder.op in ("forall", "every")
             return TRUE if is_trivial else binder.with_args(index, *bounds, whole)
-        window, s = self._window, self._distance()
+        window, s = self._window, self._order.distance()
         self._spend(window.start, window.stop)
         beyond = all_of(case(sub(number(window.start - 1), s)), case(add(number(window.stop), s)))
         rest = from_on(s, ZERO, beyond) if s.free <= self._free_of(s, beyond).free else beyond
@@ -367,21 +323,20 @@ class Realisation:
     def _is_known(self, x: Term, step: Term) -> bool:
         """For certain."""
         name, at, law = self._unknowns[x]
-        return self._is_at_most(add(at, number(1 if law else self._lags[name])), step)
+        return self._order.is_at_most(add(at, number(1 if law else self._lags[name])), step)
 
     def _draws(self, variables: Sequence[Term]) -> dict[Term, Law]:
         """They must be draws, and certainly distinct."""
         unknowns = [self._unknowns[x] for x in variables]
         for (name, at, _), (other, there, _) in combinations(unknowns, 2):
-            is_apart = self._compared(eq(at, there)) == FALSE
-            require(name != other or is_apart, "two draws may be the same")
+            require(name != other or self._order.differ(at, there), "two draws may be the same")
         require(all(x.law for x in unknowns), "this needs the law of a recurrence at every index")
         return {x: law for x in variables if (law := self._unknowns[x].law)}
 
     def _new(self, body: Term, step: Term) -> dict[Term, Law]:
         """The draws from a step on. All else in the body is known before it."""
         draws = self._draws([x for x in self._inside(body) if not self._is_known(x, step)])
-        is_later = all(self._is_at_most(step, self._unknowns[z].at) for z in draws)
+        is_later = all(self._order.is_at_most(step, self._unknowns[z].at) for z in draws)
         require(is_later, "a draw may or may not be known")
         return draws
 
@@ -396,9 +351,8 @@ class Realisation:
     def _is_light(self, body: Term) -> bool:
         """Whether it is a function of finitely many draws, and a polynomial in the normal ones."""
         kinds = {type(law) for law in self._laws} - {Finite}
-        return not kinds or (
-            kinds == {Normal} and self._are_polynomial and self._is_polynomial(body)
-        )
+        is_polynomial = self._are_polynomial and self._is_polynomial(body)
+        return not kinds or (kinds == {Normal} and is_polynomial)
 
     def _almost_surely(self, formula: Term, sign: int) -> Term:
         """It passes through countable conjunctions, and conditions that are not random."""
@@ -419,7 +373,9 @@ class Realisation:
         body = averaging.surely(body, draws)
         for member in members:
             name, at, _ = self._unknowns[member]
-            if name in self._invariants and self._is_at_most(number(self._noisy[name].start), at):
+            if name in self._invariants and self._order.is_at_most(
+                number(self._noisy[name].start), at
+            ):
                 body = implies(self._invariant(name, member), body)
             body = Term("every", member, body)
         return body

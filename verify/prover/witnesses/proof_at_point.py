@@ -113,7 +113,12 @@ class ProofAtPoint:
                 return memoised.discharge(args[0], self.show(scope, args[1]))
             case "implies" if args[1].op in ("and", "every") and args[0].free & scope.bound:
                 return memoised.discharge(args[0], self.show(scope.assuming(args[0]), args[1]))
-        return self._by_values(scope, formula)
+        try:
+            return self._by_values(scope, formula)
+        except RefusedError:
+            if not any(kind == "matrix" for _, kind in formula.free & scope.bound):
+                raise
+        return scope.prove(formula)  # As it is written, a sum of squares is still plain to see.
 
     def _taken(self, scope: Scope) -> frozenset[Symbol]:
         return scope.symbols.union(self._statement.symbols)

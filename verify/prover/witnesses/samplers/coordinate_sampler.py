@@ -178,8 +178,12 @@ class Coordinates:
                 return TRUE
             case op if op in CLASSES:
                 return all_of(*self._membership(term))
-            case "psd":
-                return ge(*self._parts(args[0]))
+            case "psd" | "pd":
+                return (ge if term.op == "psd" else gt)(*self._parts(args[0]))
+            case "eig" if len(self._axes) == 1:
+                return self._parts(args[0])[0]
+            case "sv" | "norm_in" if len(self._axes) == 1 and self._shape(args[0]) == [1, 1]:
+                return Term("abs", *self._parts(args[0]))
             case "dot" | "norm2" | "trace":
                 parts = self._parts(args[0])
                 total = add(*parts) if term.op == "trace" else _dot(parts, self._parts(args[-1]))
@@ -232,6 +236,8 @@ class Coordinates:
                     div(sub(x, mul(step, b)), add(ONE, mul(step, rows[at][at])))
                     for at, (x, b) in pairs
                 ]
+            case "unit" if args[1].op == "number":
+                return [ONE if at + 1 == args[1].value else ZERO for at in self._axes]
             case "identity" if is_line:
                 return [ONE]
             case "transpose" | "inverse" if is_line:

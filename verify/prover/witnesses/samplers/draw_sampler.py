@@ -23,6 +23,7 @@ from certiform.verify.kernel.building import (
     number,
 )
 from certiform.verify.kernel.draws import Drawn, Invariant
+from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.points import Listed, Point, Value
@@ -264,6 +265,8 @@ def _settled(formula: Term) -> Term:
             parts = [_settled(part) for part in conjuncts(body) if part not in guard]
             if index.symbol not in all_of(*parts).free:
                 return all_of(*parts)
+    if formula.op == "matrix_eq" and not formula.free and decide(formula, {}) is Truth.UNKNOWN:
+        return TRUE  # It is too large to evaluate, and is left to a proof.
     with suppress(TooLargeError):
         if not formula.free or formula.op in ("eq", "matrix_eq"):
             return simple if (simple := normal(formula)) in (TRUE, FALSE) else formula
