@@ -37,7 +37,7 @@ Reading = Literal["linear", "real", "full"]
 MAX_ATOMS = 400
 MAX_REMEMBERED = 10_000
 _RELATIONS = {"lt": "<", "le": "<=", "eq": "="}
-_UNINTERPRETED = ("function", "random_integer", "conditional", "known", "pow", *SMOOTH, *COUNTING)
+_UNINTERPRETED = ("function", "random_integer", "conditional", "pow", *SMOOTH, *COUNTING)
 _Summands = list[tuple[Monomial, tuple[str, str]]]
 """Each monomial, with its coefficient as a real numeral and as an integer one."""
 

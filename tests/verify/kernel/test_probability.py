@@ -181,6 +181,13 @@ def test_the_normal_form_splits_no_mean():
     assert normal(Domain({}).defined(mean(sub(X, X)))) == normal(integrable(ZERO))
 
 
+def test_equal_steps_give_equal_conditional_means_at_one_outcome():
+    premises = [*map(rules.assume, (eq(s, t), known(X, s), known(X, t)))]
+    assert rules.arithmetic(eq(conditional(X, s), conditional(X, t)), premises)
+    with pytest.raises(RefusedError):
+        rules.arithmetic(eq(conditional(X, s), drawn(conditional(X, t))), premises)
+
+
 def test_an_equation_at_one_outcome_rewrites_no_mean():
     with pytest.raises(RefusedError):
         rules.arithmetic(eq(mean(X), mean(Y)), rewrites=[rules.assume(eq(X, Y))])

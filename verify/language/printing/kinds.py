@@ -146,6 +146,8 @@ def _unwritten(statement: Statement) -> Iterator[str]:
         yield NO_NOISE
     if any(term.op in ("conditional", "known", "past") for term in terms):
         yield PAST
+    if any(term.op == "almost_surely" for term in statement.conclusion.subterms()):
+        yield "what is claimed of a random term outside a mean is claimed almost surely"
     for each in statement.recurrences:
         if is_random_name(each.head):
             fixed = " and ".join(map(text, first_values([each]).values()))

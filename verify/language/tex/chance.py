@@ -25,6 +25,8 @@ class Chance(Grammar):
         return super()._factor(is_enclosed)
 
     def _operator(self, is_enclosed: bool) -> Node:
+        if indicator := self._take(known.INDICATOR):
+            return self._indicator(indicator)
         if self._ahead().text not in known.STATISTICS:
             return super()._operator(is_enclosed)
         token = self._advance()
@@ -35,6 +37,18 @@ class Chance(Grammar):
         operand = self._event(token) if word == "P" else self._operand(token)
         op, text = ("mean", "") if word == "E" else ("statistic", word)
         return self._powered(Node(op, token, (operand, *scripts), text), token, upper)
+
+    def _indicator(self, one: Token) -> Node:
+        """Of an event in brackets or in its subscript."""
+        if self._take("_"):
+            script = self._script_argument()
+            is_enclosed = len(script) == 1 and script[0].text in known.ROUND
+            enclosed = one.saying("(", *script)._replace(closer=")")
+            self._tokens.insert(self._at, script[0] if is_enclosed else enclosed)
+        if not ((bracket := self._bracket_ahead()) and has_relation(bracket.inside)):
+            problem = r"a vector of ones is not supported. An indicator is \mathbb{1}\{X \ge c\}."
+            raise NotationError(problem, one)
+        return Node("cases", one, (number("1", one), self._event(one), number("0", one)))
 
     def _condition(self) -> list[Node]:
         """What stands after a bar in the bracket ahead, which then goes without it."""

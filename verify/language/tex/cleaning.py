@@ -355,7 +355,7 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
 def _font(command: Token, inside: Sequence[Token]) -> list[Token]:
     name, words = command.text, _words(inside)
     if name in known.BOLD | {r"\mathbb", r"\mathbbm", r"\mathds"} and words == "1":
-        return [command.refused("an indicator, or a vector of ones, is not supported.")]
+        return [command.saying(known.INDICATOR)]
     if name not in known.BOLD | known.UPRIGHT:
         return [command.saying(rf"\mathbb{{{words}}}")]
     if name not in known.BOLD and re.fullmatch(r"\(.*[A-Za-z]{3}.*\)", words):

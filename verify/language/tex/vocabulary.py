@@ -35,13 +35,14 @@ FUNCTIONS = {
 }
 RANGED = {r"\sum": "Sum", r"\prod": "Product", r"\max": "max", r"\min": "min"}
 EXPECTATION, PROBABILITY, INDEPENDENT = r"\mathbb{E}", r"\Pr", r"\Perp"
+INDICATOR = r"\mathbb{1}"
 STATISTICS = {
     EXPECTATION: "E",
     **dict.fromkeys((PROBABILITY, r"\mathbb{P}"), "P"),
     **dict.fromkeys((r"\Var", r"\mathbb{V}"), "Var"),
 }
 EXTREMA = (r"\inf", r"\sup", r"\arg", r"\argmin")
-PREFIXES = (*FUNCTIONS, *RANGED, *EXTREMA, *STATISTICS, r"\nabla", r"\prox", r"\proj")
+PREFIXES = (*FUNCTIONS, *RANGED, *EXTREMA, *STATISTICS, INDICATOR, r"\nabla", r"\prox", r"\proj")
 """The commands that act on what follows them."""
 OPERATOR_NAMES = {
     **{each[1:]: each for each in EXTREMA},

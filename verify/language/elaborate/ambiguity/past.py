@@ -82,8 +82,7 @@ class Past:
         if not any(each.is_latex and each.args[1:] for each in self._means):
             return
         for source, step, _ in (x.args for x in self._statement.terms if x.op == "conditional"):
-            is_behind = any(x.op == "number" and x.value < 0 for x in step.args)
-            if is_behind and self._lag(source.args[1], step) == 2:
+            if self._lag(source.args[1], step) == 2:
                 raise self._refusal(
                     f"this mean may be given all but the last draw, or all but the last two. "
                     f"{CONVENTION}. Raise its subscript by 1"
