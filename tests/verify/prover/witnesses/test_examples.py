@@ -100,6 +100,8 @@ def test_a_map_that_no_interpolation_theorem_gives_is_found_in_coordinates():
 
 def test_a_new_sampler_needs_only_an_entry_in_the_table(monkeypatch):
     class Guessing:
+        takes_quantifiers = False
+
         def sampler(self, statement, scope):
             return self
 
