@@ -101,6 +101,19 @@ def surely(formula: Term, *facts: Fact, rewriting: Sequence[Fact] = (), seconds:
     return closed(shown, *facts, *rewriting)
 
 
+def chained(one: Term, other: Term, first: Fact, second: Fact) -> Fact:
+    """one = other almost surely, from two equations that take the same third term to each."""
+    third, heads = here(first).formula.args[0], [_named(x, bool(one.shape)) for x in "ABC"]
+    values = dict(zip(heads, (one, other, third), strict=True))
+    return closed(use(_transitive(*heads), values, here(first), here(second)), first, second)
+
+
+@cache
+def _transitive(one: Term, other: Term, third: Term) -> Fact:
+    given = [memoised.assume(eq(third, each)) for each in (one, other)]
+    return law_of([rules.arithmetic(eq(one, other), given[1:], given[:1])], *given)
+
+
 def here(fact: Fact) -> Fact:
     """What a fact says at `OUTCOME`. That is assumed, until the proof is `closed`."""
     there = fact.formula if is_random(fact.formula) else at_outcome(fact.formula)
@@ -109,7 +122,8 @@ def here(fact: Fact) -> Fact:
 
 def closed(fact: Fact, *used: Fact) -> Fact:
     """Almost surely, what was shown from some facts `here`."""
-    premises = [each for each in dict.fromkeys(used) if here(each) is not each]
+    opened = (each for each in dict.fromkeys(used) if here(each) is not each)
+    premises = [each for each in opened if here(each).formula in fact.assumptions]
     return rules.almost_everywhere(OUTCOME, fact, premises)
 
 
@@ -150,7 +164,7 @@ def passed_on(fact: Fact, body: Term, *facts: Fact) -> Fact:
 def _named(name: str, of_matrices: bool, *indices: Term) -> Term:
     if of_matrices:
         return Term("matrix", *(variable(size, "integer") for size in "pq"), *indices, value=name)
-    return Term("function", *indices, value=name)
+    return Term("function", *indices, value=name) if indices else variable(name)
 
 
 def _textbook(name: str, body: Term, values: Mapping[Term, Term], *facts: Fact) -> Fact:

@@ -25,7 +25,7 @@ from certiform.verify.kernel.building import (
     power,
 )
 from certiform.verify.kernel.outcomes import almost_surely, body_of, integrable, known
-from certiform.verify.kernel.probability import U, X, Y, Z, a, t
+from certiform.verify.kernel.probability import U, V, X, Y, Z, a, t
 from certiform.verify.kernel.rules import SECONDS, Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
@@ -261,3 +261,19 @@ def exp_of_bounded() -> Fact:
     """A² ≤ B gives exp(A)² ≤ exp(1 + B)."""
     by = of(exp_increasing(), add(A, A), add(ONE, B)), of("exp-of-sum", A, A)
     return prove(le(square(exp(A)), exp(add(ONE, B))), le(square(A), B), by=by)
+
+
+@cache
+def cauchy_schwarz(of_matrices: bool) -> Fact:
+    """E⟨U, V⟩² ≤ E‖U‖²·E‖V‖², or the same of X and Y, from the means of a few squares."""
+    one, other = (U, V) if of_matrices else (X, Y)
+    bodies = square(one), inner(one, other), square(other)
+    exist = [memoised.assume(integrable(each)) for each in bodies]
+    first, cross, second = (average(each, None) for each in bodies)
+    facts = []
+    for x, y in (ONE, ZERO), (ZERO, ONE), (second, cross), (cross, add(first, ONE)):
+        weights = mul(x, x), mul(number(-2), x, y), mul(y, y)
+        whole, opened, _ = combined(list(zip(weights, exist, strict=True)))
+        sign = positive(whole, square_sign(minus(times(x, one), times(y, other))), None)
+        facts.append(restated(ge(opened.formula.args[1]), sign, opened))
+    return law_of([rules.arithmetic(le(square(cross), mul(first, second)), facts)], *exist)

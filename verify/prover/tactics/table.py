@@ -37,6 +37,12 @@ def anything(_goal: Goal) -> bool:
     return True
 
 
+def with_means(goal: Goal) -> bool:
+    """A comparison of means, of numbers or of matrices. It may hold almost surely."""
+    is_compared = goal.is_comparison or goal.f.op in ("matrix_eq", "almost_surely")
+    return is_compared and has_op(goal.written, "mean", "conditional")
+
+
 def sampled(goal: Goal) -> bool:
     return goal.holds_at_samples
 
@@ -90,8 +96,26 @@ TACTICS = Registry([
            compound, ("known",), "sgd-conditional-descent"),
     Tactic(1, "processes.integrability.by_growth", "growth",
            compound, ("integrable",), "sgd-conditional-descent"),
+    Tactic(1, "processes.independence.of_functions", "independence",
+           compound, ("independent",), "independent-squares"),
+    Tactic(3, "processes.comparisons.by_given_steps", "the given steps",
+           with_means, ("outcome",), "sgd-nonconvex-tuned"),
+    Tactic(3, "processes.jensen.through_a_bound", "Jensen's inequality",
+           with_means, ("mean",), "sgd-smooth-convex-average"),
+    Tactic(3, "processes.comparisons.in_the_mean", "sum of squares",
+           with_means, ("matrix",), "sgd-conditional-descent"),
+    Tactic(3, "processes.many_steps.telescoping", "telescoping",
+           with_means, ("sum", *EXTREMES), "sgd-biased"),
+    Tactic(3, "processes.comparisons.by_linearity", "linearity",
+           with_means, ("outcome",), "known-preconditioner"),
+    Tactic(3, "processes.comparisons.by_monotonicity", "the mean of an inequality",
+           with_means, ("outcome",), "mean-below-exponential"),
+    Tactic(3, "processes.comparisons.by_induction", "induction",
+           with_means, ("integer",), "sgd-strongly-convex-distance", INDUCTION),
     Tactic(3, "processes.abstraction.at_one_outcome", "one outcome at a time",
-           anything, ("outcome",), "known-preconditioner"),
+           anything, ("outcome",), "adagrad-norm-log-sum"),
+    Tactic(3, "processes.comparisons.as_numbers", "means as numbers",
+           with_means, ("outcome",), "least-mean-below-average"),
     Tactic(4, "functions.extrema.characterised", "what an extremum is",
            certain, EXTREMA, "conjugate-of-the-square"),
     Tactic(6, "functions.instantiation.instantiation", "the points in sight",

@@ -71,7 +71,7 @@ def pointwise(scope: Scope, formula: Term, prove: Method = Scope.prove) -> Fact:
             with suppress(*FAILURES):
                 recurrences.append(plain := names.recurrence(each))
                 origins |= zip(plain.equations, map(memoised.assume, each.equations), strict=True)
-    inner = replace(scope.blank(), path=scope.path, counters=scope.counters)
+    inner = replace(scope.blank(), counters=scope.counters)
     inner = inner.with_recurrences(recurrences).assuming(all_of(*stated), told=False)
     shown = restated(wanted, _with_invariants(inner, wanted, prove))
     used = sorted(shown.assumptions)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
+from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import (
     MINUS_ONE,
     ONE,
@@ -46,6 +47,7 @@ from certiform.verify.prover.laws.expectation_laws import (
 from certiform.verify.prover.laws.moment_laws import TWO, of_two
 from certiform.verify.prover.numbers.atoms import (
     coefficients,
+    grouped,
     has_matrices,
     is_inverse,
     replaced,
@@ -59,7 +61,6 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     at_indices,
     has_chance,
     head,
-    in_sight,
     is_random_name,
 )
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
@@ -219,7 +220,10 @@ def _by_class(scope: Scope, term: Term) -> Iterator[Growth]:
         if term.op == "value":
             low, high = (partial(_parabola, function, kind, slope, side) for side in (-1, 1))
             claim = partial(lambda a, b, u: between(a(u), there(u), b(u)), low, high)
-            yield within(low(point), term, high(point), partial(shown, membership, claim))
+            proof = partial(shown, membership, claim)
+            if kind not in LIPSCHITZ and (found := at_the_points(scope, term)):
+                yield within(low(point), term, found[0], partial(_both, proof, found[1]))
+            yield within(low(point), term, high(point), proof)
         elif term.op in ("proj", "prox") or kind in LIPSCHITZ:
             slope = ONE if term.op in ("proj", "prox") else slope
             slope = power(slope, -1) if kind == "cocoercive" else slope
@@ -233,6 +237,29 @@ def _by_class(scope: Scope, term: Term) -> Iterator[Growth]:
             )
 
 
+def _both(some: Callable[[], Sequence[Fact]], one_more: Callable[[], Fact]) -> list[Fact]:
+    return [*some(), one_more()]
+
+
+def at_the_points(
+    scope: Scope, term: Term, floor: Term = ZERO
+) -> tuple[Term, Callable[[], Fact]] | None:
+    """Jensen's bound on a function of a weighted sum of vectors, and its almost sure proof.
+
+    The `floor` is taken off each value before it is weighted.
+    """
+    for part in term.subterms() if term.op in ("value", "norm2") else ():
+        scale, total = part.args if part.op == "scale" else (ONE, part)
+        if total.op == "matrix_sum" and len(own := summands(total.args[3])) == 1:
+            [(vector, weight)] = own.items()
+            each = mul(scale, weight, minus(replaced(term, {part: vector}), floor))
+            bound = add(floor, Term("sum", *total.args[:3], each))
+            certain = (f for f in all_clauses(scope) if not has_chance(f.formula))
+            bare = replace(scope, stated=tuple(certain), recurrences=())
+            return bound, partial(bare.prove, almost_surely(le(term, bound)))
+    return None
+
+
 def _parabola(function: Term, kind: str, curvature: Term, side: int, point: Term) -> Term:
     """A bound on a value, from below or from above, in terms of the value at the origin."""
     origin = nothing(point)
@@ -240,6 +267,17 @@ def _parabola(function: Term, kind: str, curvature: Term, side: int, point: Term
     slope = Term("grad", function, origin if is_smooth or side < 0 else point)
     bend = [mul(number(Fraction(side, 2)), curvature, square(point))] if is_smooth else []
     return add(Term("value", function, origin), inner(slope, point), *bend)
+
+
+def by_constants(body: Term) -> list[tuple[Term, Term]]:
+    """As a sum of products of random atoms, with weights that are not random."""
+    found = []
+    for word, factor in (summands(body) if body.shape else {ONE: body}).items():
+        for monomial, weight in grouped(factor, is_random).items():
+            unit = poly.to_term({monomial: Fraction(1)})
+            unit = (times(unit, word) if monomial else word) if body.shape else unit
+            found.append((poly.to_term(weight), unit))
+    return found
 
 
 def peeled(term: Term) -> tuple[Term, Fraction]:
@@ -305,7 +343,7 @@ def solved(term: Term, whole: Term) -> Growth | None:
         return None
     one = times(div(ONE, factor), whole)
     other = normal(minus(term, one))
-    if not is_random(term) or in_sight(term) <= in_sight(other):
+    if not is_random(term):
         return None
     op, weight = "matrix_add" if term.shape else "add", max(1 / factor.value**2, Fraction(1))
 

@@ -60,16 +60,31 @@ def head(formula: Term) -> Term:
     return head(formula.args[1]) if formula.op in ("forall", "implies") else formula
 
 
+def said(fact: Fact) -> Term:
+    """A fact's formula, at `OUTCOME` if it holds almost surely."""
+    return body_of(fact.formula) if fact.formula.op == "almost_surely" else fact.formula
+
+
+def step_of(atom: Term) -> Term | None:
+    return atom.args[1] if atom.op == "conditional" else None
+
+
+@lru_cache(maxsize=20_000)
+def visible(term: Term) -> frozenset[Term]:
+    """The subterms that use no bound variable but the outcome, each at `OUTCOME`."""
+    if term.op in ("random", "almost_surely"):
+        return visible(substitute(term.args[1], {term.args[0]: OUTCOME}))
+    inner = frozenset[Term]().union(*map(visible, term.args))
+    if term.op in BINDERS:
+        inner = frozenset(each for each in inner if term.args[0].symbol not in each.free)
+    return inner | {term}
+
+
 @lru_cache(maxsize=20_000)
 def in_sight(term: Term) -> frozenset[Term]:
-    """The named terms and the means that use no bound index, each at `OUTCOME`."""
-    if term.op in ("random", "almost_surely"):
-        return in_sight(substitute(term.args[1], {term.args[0]: OUTCOME}))
-    inner = frozenset[Term]().union(*map(in_sight, term.args))
-    if term.op in BINDERS:
-        return frozenset(each for each in inner if term.args[0].symbol not in each.free)
-    is_seen = (term.symbol and term.op != "variable") or term.op in MEANS
-    return inner | {normal_atom(term)} if is_seen else inner
+    """Of those, the named terms and the means, in normal form."""
+    found = (x for x in visible(term) if (x.symbol and x.op != "variable") or x.op in MEANS)
+    return frozenset(map(normal_atom, found))
 
 
 def normal_atom(term: Term) -> Term:

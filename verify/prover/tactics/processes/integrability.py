@@ -33,9 +33,11 @@ from certiform.verify.prover.laws.expectation_laws import (
     mean_of_sum,
     member,
     passed_on,
+    plus,
     square,
     square_sign,
     surely,
+    times,
     tower,
     use,
 )
@@ -48,7 +50,7 @@ from certiform.verify.prover.laws.moment_laws import (
 )
 from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import has_op, root_degree
-from certiform.verify.prover.tactics.processes import growth
+from certiform.verify.prover.tactics.processes import growth, independence, sampling
 from certiform.verify.prover.tactics.processes.growth import Growth, peeled
 from certiform.verify.prover.tactics.processes.hypotheses import about, is_random_name
 from certiform.verify.prover.tactics.processes.recurrences import (
@@ -110,6 +112,9 @@ class Moments:
                 return parts(over_its_range(self._scope, mean_of_sum(bool(term.shape)), term))[0]
         if term.op == "conditional":
             return tower(self.integrable(body_of(term.args[0])), term.args[1])[1]
+        for one, other in independence.factors(self._scope, term):
+            with suppress(RefusedError):
+                return independence.of_independent(self._scope, one, other)[0]
         return as_integrable(term, self.moment(term, 1))
 
     def moment(self, term: Term, order: int) -> Fact:
@@ -144,12 +149,18 @@ class Moments:
                 yield partial(as_moment, fact)
         if order not in ORDERS:
             return
+        if (term.op in ("value", "grad", "image") and is_random(term.args[0])) or (
+            term.symbol and not is_random_name(term)
+        ):
+            yield partial(sampling.moment, self._scope, term, order)
         for each in self._growths(term, [subject for _, subject, d in given if d >= order]):
             yield partial(self._grown, term, order, each)
         yield partial(self._by_kind, term, order)
         yield partial(self._if_bounded, term, order)
-        if (expansion := normal(term)) != term and term.op not in ("add", "matrix_add"):
-            yield partial(self.moment, expansion, order)
+        if term.op not in ("add", "matrix_add") and (pieces := growth.by_constants(term)):
+            expansion = plus(*(each if w == ONE else times(w, each) for w, each in pieces))
+            if expansion != term:
+                yield partial(self.moment, expansion, order)
 
     def _given(self, term: Term) -> list[Fact]:
         return about(self._scope, term, "integrable")

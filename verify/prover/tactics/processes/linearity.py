@@ -1,16 +1,18 @@
 """Means go through sums and past known factors, keep comparisons, and obey the tower rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import probability
-from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, eq, le, mul
-from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, eq, ge, le, mul, neg, sub
+from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.outcomes import body_of, integrable, is_random, known
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws.deriving import parts
 from certiform.verify.prover.laws.expectation_laws import (
@@ -30,18 +32,11 @@ from certiform.verify.prover.laws.expectation_laws import (
 from certiform.verify.prover.numbers.atoms import atoms, grouped
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.numbers.words import letters
-from certiform.verify.prover.squares.linear_forms import summands
+from certiform.verify.prover.tactics.processes import independence, sampling
+from certiform.verify.prover.tactics.processes.growth import by_constants
+from certiform.verify.prover.tactics.processes.hypotheses import MEANS, said, step_of
 from certiform.verify.prover.tactics.processes.integrability import over_its_range
 from certiform.verify.prover.tactics.processes.measurability import is_known
-
-
-def step_of(atom: Term) -> Term | None:
-    return atom.args[1] if atom.op == "conditional" else None
-
-
-def said(fact: Fact) -> Term:
-    """A fact's formula, at `OUTCOME` if it holds almost surely."""
-    return body_of(fact.formula) if fact.formula.op == "almost_surely" else fact.formula
 
 
 def is_settled(scope: Scope, term: Term, step: Term | None) -> bool:
@@ -97,12 +92,50 @@ def mean_of(scope: Scope, fact: Fact, step: Term | None = None) -> Fact:
     return surely(Term(weak, average(left, step), average(right, step)), *shown)
 
 
+def stripped(scope: Scope, term: Term, step: Term | None) -> tuple[Term, dict[Term, Term]]:
+    """A number with each mean left off that the mean at this step would put back; and the weights
+    of those means, which are not random."""
+    found: dict[Term, Term] = {}
+    for monomial, coefficient in expanded(term).items():
+        own = [(atom, k) for atom, k in monomial if atom.op in MEANS or is_random(atom)]
+        if len(own) == 1 and own[0][1] == 1 and _is_put_back(scope, own[0][0], step):
+            weight = poly.to_term({tuple(x for x in monomial if x not in own): coefficient})
+            found[own[0][0]] = add(found.get(own[0][0], ZERO), weight)
+    changes = (mul(weight, sub(body_of(atom.args[0]), atom)) for atom, weight in found.items())
+    return normal(add(term, *changes)), found
+
+
+def _is_put_back(scope: Scope, atom: Term, step: Term | None) -> bool:
+    if step is None:
+        return atom.op in MEANS
+    return atom.op == "conditional" and bool(plainly(scope, le(step, atom.args[1])))
+
+
+def averaged(
+    scope: Scope, term: Term, means: Mapping[Term, Term], step: Term | None, sign: Fact
+) -> Fact:
+    """A settled term is not negative, if almost surely it is not after some changes of mean 0.
+
+    Each of those is a weight times the body of one of the `means`, less that mean.
+    """
+    weighted, facts = [(ONE, term)], []
+    for atom, weight in means.items():
+        weighted += [(weight, body_of(atom.args[0])), (neg(weight), atom)]
+        same = of_settled(scope, atom, None) if atom.op == "mean" else of_mean(scope, atom, step)
+        facts.append(same)
+    whole, *both = combined([(w, scope.prove(integrable(x))) for w, x in weighted], step or ZERO)
+    linear = both[step is not None]
+    total = surely(ge(said(linear).args[1]), positive(whole, sign, step), linear)
+    own = surely(ge(average(term, step)), total, rewriting=facts)
+    return surely(ge(term), own, of_settled(scope, term, step))
+
+
 def opened(scope: Scope, atom: Term) -> Fact:
     """A mean equals an expression in means of products from which nothing more comes out."""
     body, step = body_of(atom.args[0]), step_of(atom)
     if is_settled(scope, body, step):
         return of_settled(scope, body, step)
-    weighted = _by_constants(body)
+    weighted = by_constants(body)
     facts = []
     if [weight for weight, _ in weighted] != [ONE]:
         facts.append(of_combination(scope, weighted, step))
@@ -110,17 +143,6 @@ def opened(scope: Scope, atom: Term) -> Fact:
         facts += _of_unit(scope, unit, step)
     value = normal(atom, tuple(map(said, facts)))
     return surely(eq(atom, value), rewriting=facts)
-
-
-def _by_constants(body: Term) -> list[tuple[Term, Term]]:
-    """As a sum of products of random atoms, with weights that are not random."""
-    found = []
-    for word, factor in (summands(body) if body.shape else {ONE: body}).items():
-        for monomial, weight in grouped(factor, is_random).items():
-            unit = poly.to_term({monomial: Fraction(1)})
-            unit = (times(unit, word) if monomial else word) if body.shape else unit
-            found.append((poly.to_term(weight), unit))
-    return found
 
 
 def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
@@ -138,6 +160,16 @@ def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
             if factor != ONE and is_settled(scope, factor, step):
                 rest = opened(scope, average(product.args[1 - place], step))
                 return [of_product(scope, product, place, step), rest]
+    for draw in (each for each in sampling.draws(scope, unit) if each.step == step):
+        with suppress(*FAILURES):
+            return [sampling.of_member(scope, draw, draw.at_counter(unit))]
+    if step is not None:
+        with suppress(*FAILURES):
+            return [independence.unconditioned(scope, unit, step)]
+    pairs = [*independence.factors(scope, unit), *filter(None, [inner_factors(unit)])]
+    for one, other in pairs if step is None else ():
+        with suppress(*FAILURES):
+            return independence.of_independent(scope, one, other)[1:]
     return []
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import (
     ONE,
+    ZERO,
     add,
     between,
     eq,
@@ -106,7 +107,7 @@ class Summing:
                 return restated(ge(term), *proofs)
         rest = add(term, *(neg(mul(weight, row.term)) for row, weight in chosen.items()))
         share = self._share(rest)
-        added = added_up(run.index, run.first, run.last, nonnegative(inner, share, index=run.index))
+        added = added_up(run.index, run.first, run.last, self._at_index(inner, share))
         scaled = restated(ge(mul(self._whole, rest)), added)
         parts = [inference.cancelled(_required(scope, gt(self._whole)), scaled)]
         for row, weight in chosen.items():
@@ -159,14 +160,22 @@ class Summing:
                         )
                         yield Row(Known(fact, "the linearity of a sum"), "eq", fact.formula.args[0])
 
-    def _multiples(self, inner: Scope, term: Term, rows: Sequence[Row]) -> dict[Row, Term]:
-        index = self._run.index
-        shares = {row._replace(term=self._share(row.term)): row for row in rows}
-        setting = completed(Setting(inner, self._share(term), list(shares), index=index), assuming)
+    def _at_index(self, inner: Scope, share: Term) -> Fact:
+        return nonnegative(inner, share, index=self._run.index)
+
+    def _weights(self, inner: Scope, share: Term, rows: Sequence[Row]) -> list[Term]:
+        """Of some rows, which with the facts at one index give the share."""
+        setting = completed(Setting(inner, share, rows, index=self._run.index), assuming)
         if not setting.region.inner.size:
             raise RefusedError("no values of the parameters are found")
         found = multipliers(setting)
-        chosen = {row: legible(found[share]) for share, row in shares.items() if found.get(share)}
+        return [legible(found[row]) if found.get(row) else ZERO for row in rows]
+
+    def _multiples(self, inner: Scope, term: Term, rows: Sequence[Row]) -> dict[Row, Term]:
+        index = self._run.index
+        shares = {row._replace(term=self._share(row.term)): row for row in rows}
+        weights = self._weights(inner, self._share(term), list(shares))
+        chosen = {row: w for row, w in zip(shares.values(), weights, strict=True) if w != ZERO}
         if any(depends(weight, index) for weight in chosen.values()):
             raise RefusedError("the weights depend on the index")
         return chosen

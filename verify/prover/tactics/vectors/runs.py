@@ -139,7 +139,7 @@ def _weights(scope: Scope, term: Term, run: Run) -> list[Term]:
     return list(dict.fromkeys([*found, ONE]))
 
 
-def _normalised_by(term: Term, run: Run) -> Term:
+def normalised_by(term: Term, run: Run) -> Term:
     """The weights whose sum a goal divides by, such as the step sizes; or 1."""
     below = (atom.args[0] for atom in atoms(term) if is_inverse(atom))
     totals = (x for x in below if x in folds(term, run, "sum") and not has_matrices(x))
@@ -151,7 +151,7 @@ def _alone(term: Term, run: Run, weight: Term, scope: Scope) -> Fact:
 
 
 def _by_potentials(term: Term, run: Run, chosen: list[Term], scope: Scope) -> Fact:
-    if (share := _normalised_by(term, run)) != ONE:
+    if (share := normalised_by(term, run)) != ONE:
         scope = scope.knowing(scope.prove(gt(run.total(share))))
     summing, needed = Summing(scope, run, share), list[Term]()
     for n in variables(run.last):

@@ -1,0 +1,234 @@
+"""What follows about means from linearity, conditioning and the signs of squares."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import combinations
+
+from certiform.verify.kernel.building import ONE, TRUE, ZERO, eq, ge, mul, number, power, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import (
+    OUTCOME,
+    almost_surely,
+    body_of,
+    conditional,
+    integrable,
+    is_random,
+    mean,
+)
+from certiform.verify.kernel.probability import U, V, X, Y
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.engine.universals import pieces
+from certiform.verify.prover.laws import moment_laws
+from certiform.verify.prover.laws.deriving import A, B, algebraic, at
+from certiform.verify.prover.laws.expectation_laws import (
+    alike,
+    average,
+    chained,
+    inner,
+    positive,
+    square,
+    square_sign,
+    surely,
+    use,
+)
+from certiform.verify.prover.laws.range_laws import one_more
+from certiform.verify.prover.numbers.atoms import (
+    Relation,
+    atoms,
+    by_size,
+    coefficients,
+    has_op,
+    relation,
+    replaced,
+)
+from certiform.verify.prover.tactics.processes.growth import peeled
+from certiform.verify.prover.tactics.processes.hypotheses import (
+    MEANS,
+    all_clauses,
+    in_sight,
+    indices_of,
+    is_random_name,
+    said,
+    step_of,
+    visible,
+)
+from certiform.verify.prover.tactics.processes.linearity import mean_of, of_mean, opened
+from certiform.verify.prover.tactics.processes.premises import at_one_step
+from certiform.verify.prover.tactics.processes.recurrences import recurrence_of, unfolded
+
+MAX_MEANS = 60
+"""That are opened for one goal."""
+MAX_PAIRED = 4
+"""Of more second moments than this, no two are put into Cauchy and Schwarz's inequality."""
+
+
+def evident_means(scope: Scope, formula: Term) -> Iterator[Fact]:
+    """For each mean along a recurrence: its first value, and that it keeps a bound of its body."""
+    formulas = formula, *(each.formula for each in all_clauses(scope))
+    written = (x for f in formulas if has_op(f, "mean") for x in f.subterms() if x.op == "mean")
+    t, bodies = scope.fresh("t", "integer", *formulas), dict[Term, Term]()
+    for body in (body_of(each.args[0]) for each in written if not is_random(each)):
+        members = {each for each in body.subterms() if is_random_name(each)}
+        if len(members) == 1 and (own := recurrence_of(scope, member := members.pop())):
+            general = replaced(body, {member: member.with_args(*member.args[:-1], t)})
+            if general.free <= scope.symbols | formula.free | t.free | OUTCOME.free:
+                bodies[general] = number(own.start)
+    for body, start in bodies.items():
+        first = substitute(body, {t: start})
+        members = filter(is_random_name, in_sight(first))
+        with suppress(*FAILURES):
+            equations = [fact for each in members if (fact := unfolded(scope, each))]
+            value = normal(first, tuple(map(said, equations)))
+            same = alike(mean(first), value, surely(eq(first, value), rewriting=equations))
+            yield surely(eq(mean(first), value), same, opened(scope, mean(value)))
+        begun = scope.assuming(ge(t, start), told=False)
+        for bound in _floors(scope, body):
+            with suppress(*FAILURES):
+                low = bound.formula.args[1 if bound.formula.op in ("ge", "gt") else 0]
+                facts = mean_of(begun, surely(bound.formula, bound)), opened(begun, mean(low))
+                shown = memoised.discharge(ge(t, start), restated(ge(mean(body), low), *facts))
+                yield memoised.generalise(t, shown)
+
+
+def _floors(scope: Scope, body: Term) -> Iterator[Fact]:
+    """Lower bounds on a square, and on a function's value, that hold everywhere."""
+    if body.op == "norm2" or (body.op == "pow" and body.args[1] == number(2)):
+        yield square_sign(body.args[0])
+    for fact in all_clauses(scope) if body.op == "value" else ():
+        if fact.formula.op == "every" and fact.formula.args[0].shape == body.args[1].shape:
+            there = memoised.specialise(fact, body.args[1])
+            if there.formula.op in ("ge", "gt", "le", "lt") and body in there.formula.args:
+                yield there
+
+
+def expanded_means(scope: Scope, formula: Term) -> tuple[list[Fact], list[Fact]]:
+    """Equations that open the means of a formula and of the facts about it; and those facts."""
+    steps = sorted({each.args[1] for each in in_sight(formula) if each.op == "conditional"})
+    facts = at_one_step(scope, [formula], steps[0] if steps else None)
+    facts = [each for each in facts if each.formula.op != "forall"]
+    expansion = _Expansion(scope, facts)
+    for each in formula, *(fact.formula for fact in facts):
+        expansion.visit(each)
+    facts += expansion.facts
+    facts += expansion.squares()
+    return expansion.equations, facts
+
+
+class _Expansion:
+    def __init__(self, scope: Scope, facts: list[Fact]) -> None:
+        self._scope, self._given = scope, facts
+        self._seen: set[Term] = set()
+        self._left: list[Term] = []
+        """The means that cannot be opened."""
+        self.equations: list[Fact] = []
+        """The inner means come first, since each left side is rewritten by those before it."""
+        self.facts: list[Fact] = []
+        sides = ((fact, said(fact).args) for fact in facts if said(fact).op in ("eq", "matrix_eq"))
+        self._sure = [
+            fact
+            for fact, (left, _) in sides
+            if is_random(left) and (left.op == "conditional" or is_random_name(left))
+        ]
+
+    def visit(self, term: Term) -> None:
+        for atom in sorted((x for x in in_sight(term) if x.op in MEANS), key=by_size):
+            if atom not in self._seen and len(self._seen) < MAX_MEANS:
+                self._seen.add(atom)
+                self._scope.state.seconds_left()
+                self._open(atom)
+
+    def _open(self, atom: Term) -> None:
+        for way in self._unfolded, partial(opened, self._scope), self._conditioned:
+            with suppress(*FAILURES):
+                fact = way(atom)
+                if normal(said(fact)) != TRUE:
+                    self.visit(said(fact).args[1])
+                    self.equations.append(fact)
+                    return
+        self._left.append(atom)
+
+    def _unfolded(self, atom: Term) -> Fact:
+        """With the almost sure equations, and a sum's last term in an induction, in its body."""
+        body = body_of(atom.args[0])
+        equations = [*self._sure, *self._last_terms(body)]
+        simpler = normal(body, tuple(map(said, equations)))
+        return alike(atom, simpler, surely(eq(body, simpler), rewriting=equations))
+
+    def _last_terms(self, body: Term) -> Iterator[Fact]:
+        for total in sorted(x for x in visible(body) if x.op in ("sum", "matrix_sum")):
+            index, first, last, summand = total.args
+            if any(normal(sub(last, m)) == ONE for m in self._scope.counters):
+                longer = one_more(total.op, summand, normal(sub(last, ONE)), first, index)
+                yield from (f for f in pieces(self._scope, longer) if f.formula.op != "implies")
+
+    def _conditioned(self, atom: Term) -> Fact:
+        """By the tower rule, at the latest step that the hypotheses say something at."""
+        scope, body, step = self._scope, body_of(atom.args[0]), step_of(atom)
+        drawn = (x for x in in_sight(body) if is_random_name(x) and not recurrence_of(scope, x))
+        for later in (each for each in indices_of(drawn) if each != step):
+            with suppress(*FAILURES):
+                given = conditional(body, later)
+                equations = [opened(scope, given), *self._sure]
+                value = normal(given, tuple(map(said, equations)))
+                same = surely(eq(given, value), rewriting=equations)
+                facts = of_mean(scope, given, step), alike(average(given, step), value, same)
+                whole = chained(atom, average(value, step), *facts)
+                if not any(x.op == "conditional" for x in in_sight(value)):
+                    return whole
+                self._bounded(value, step)
+        raise RefusedError("no conditional mean simplifies it")
+
+    def _bounded(self, value: Term, step: Term | None) -> None:
+        """For a known factor times a conditional mean: the mean of each bound on that, times it."""
+        for given in (x for x in atoms(value) if x.op == "conditional") if not value.shape else ():
+            factor = coefficients(value, given)[1]
+            for fact in (*self._given, *self.facts):
+                found = relation(normal(said(fact), tuple(map(said, self.equations))))
+                if found and found.op != "ne" and is_random(found.f) and given in atoms(found.f):
+                    with suppress(*FAILURES):
+                        self._multiplied(fact, found, factor, step)
+
+    def _multiplied(self, fact: Fact, found: Relation, factor: Term, step: Term | None) -> None:
+        scope, op = self._scope, "eq" if found.op == "eq" else "ge"
+        row = surely(Term(op, found.f, ZERO), fact, rewriting=self.equations)
+        signs = [] if op == "eq" else [scope.prove(almost_surely(ge(factor)))]
+        law = algebraic(Term(op, mul(A, B), ZERO), Term(op, A, ZERO), *[ge(B)] * len(signs))
+        scaled = at(law, {A: found.f, B: factor})
+        whole = mean_of(
+            scope, surely(Term(op, mul(found.f, factor), ZERO), scaled, row, *signs), step
+        )
+        self.facts.append(whole)
+        self.visit(whole.formula)
+
+    def squares(self) -> Iterator[Fact]:
+        """Cauchy and Schwarz's inequality for the second moments, with each other and with 1."""
+        scope, roots = self._scope, []
+        for atom in (each for each in self._left if not each.shape):
+            subject, degree = peeled(body_of(atom.args[0]))
+            if degree % 2 == 0 and (not subject.shape or degree == 2):
+                roots.append(
+                    (subject if subject.shape else power(subject, degree / 2), step_of(atom))
+                )
+        pairs = [((root, step), (ONE, step)) for root, step in roots if not root.shape]
+        pairs += combinations(roots, 2) if len(roots) <= MAX_PAIRED else ()
+        for root, step in roots:
+            with suppress(*FAILURES):
+                yield positive(scope.prove(integrable(square(root))), square_sign(root), step)
+        for (one, step), (other, same) in pairs:
+            if step is None and same is None and one.shape == other.shape:
+                with suppress(*FAILURES):
+                    fact = cauchy_schwarz(scope, one, other)
+                    self.visit(fact.formula)
+                    yield fact
+
+
+def cauchy_schwarz(scope: Scope, one: Term, other: Term) -> Fact:
+    exist = [scope.prove(integrable(x)) for x in (square(one), square(other), inner(one, other))]
+    values = {U: one, V: other} if one.shape else {X: one, Y: other}
+    return use(moment_laws.cauchy_schwarz(bool(one.shape)), values, *exist)

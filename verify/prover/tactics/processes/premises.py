@@ -1,0 +1,142 @@
+"""The facts that bear on one step of a random process, with no "for all" left among the random."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from certiform.verify.kernel.building import number, sub
+from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.outcomes import body_of
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES, LimitError
+from certiform.verify.prover.laws.deriving import parts
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.tactics.processes import independence, sampling
+from certiform.verify.prover.tactics.processes.growth import class_of
+from certiform.verify.prover.tactics.processes.hypotheses import (
+    MEANS,
+    all_clauses,
+    at_indices,
+    has_chance,
+    head,
+    in_sight,
+    indices_of,
+    is_random_name,
+    visible,
+)
+from certiform.verify.prover.tactics.processes.recurrences import recurrence_of, unfolded
+
+MAX_UNFOLDED = 12
+"""Steps of random recurrences in one semidefinite program. Each brings a new noise."""
+_NO_COMPARISONS = "integrable", "known", "independent", "gaussian", "every"
+
+
+def at_one_step(scope: Scope, terms: Sequence[Term], step: Term | None) -> list[Fact]:
+    """Those with no chance in them, and what the others say at the indices of some terms."""
+    facts, free = hypotheses_at(scope, terms)
+    formulas = [*terms, *(each.formula for each in facts if each.formula.op != "forall")]
+    facts += _at_points(scope, formulas)
+    formulas = [*terms, *(each.formula for each in facts if each.formula.op != "forall")]
+    for derived in _of_draws(scope, formulas), _of_independence(scope, free, formulas, step):
+        facts += derived
+    return facts
+
+
+def hypotheses_at(scope: Scope, terms: Sequence[Term]) -> tuple[list[Fact], list[Fact]]:
+    """The comparisons, with the recurrences unfolded; and the statements of independence."""
+    given = all_clauses(scope)
+    general = [f for f in given if has_chance(f.formula) and f.formula.op in ("forall", "implies")]
+    facts = [each for each in given if each not in general]
+    wanted = [f for f in general if head(f.formula).op not in _NO_COMPARISONS]
+    flat = (f.formula for f in facts if f.formula.op not in (*_NO_COMPARISONS, "forall"))
+    seen = _random_names(*terms, *flat)
+    equations = list(_unfolded(scope, seen))
+    seen |= _random_names(*(each.formula for each in equations))
+    drawn = {each for each in seen if not recurrence_of(scope, each)}
+    found = at_indices(scope, wanted, indices_of(drawn))
+    seen |= _random_names(*(each.formula for each in found))
+    others = at_indices(scope, wanted, indices_of(seen))
+    found += [each for each in others if _random_names(each.formula) <= seen]
+    free = (f for f in given if head(f.formula).op == "independent")
+    kept = {
+        f.formula: f for f in (*facts, *equations, *found) if f.formula.op not in _NO_COMPARISONS
+    }
+    return list(kept.values()), at_indices(scope, free, indices_of(drawn))
+
+
+def _random_names(*terms: Term) -> set[Term]:
+    return {each for term in terms for each in in_sight(term) if is_random_name(each)}
+
+
+def _place(member: Term) -> tuple[Term, int]:
+    offset = int(expanded(member.indices[-1]).get((), 0))
+    return normal(sub(member.indices[-1], number(offset))), offset
+
+
+def _unfolded(scope: Scope, names: set[Term]) -> Iterator[Fact]:
+    """Back to the start from a number, and from an index such as t + 2 back to t."""
+    waiting = sorted(each for each in names if recurrence_of(scope, each))
+    seen, floors = set(waiting), dict[Term, int]()
+    for base, offset in map(_place, waiting):
+        floors[base] = min(floors.get(base, 0), offset)
+    for member in waiting:
+        base, offset = _place(member)
+        if len(seen) > MAX_UNFOLDED * len(scope.recurrences):
+            raise LimitError(
+                f"a random recurrence would be unrolled more than {MAX_UNFOLDED} times"
+            )
+        if (not base.free or offset > floors.get(base, 0)) and (fact := unfolded(scope, member)):
+            yield fact
+            new = {
+                each for each in _random_names(fact.formula) if recurrence_of(scope, each)
+            } - seen
+            seen |= new
+            waiting += sorted(new)
+
+
+def _at_points(scope: Scope, formulas: Sequence[Term]) -> Iterator[Fact]:
+    """Each "for all" over vectors wherever a function is taken, and each family's class there."""
+    uses = sorted({x for f in formulas for x in visible(normal(f)) if x.op in ("value", "grad")})
+    for function in dict.fromkeys(each.args[0] for each in uses if each.args[0].indices):
+        yield from class_of(scope, function)
+    for fact in all_clauses(scope):
+        if fact.formula.op == "every" and not has_chance(fact.formula):
+            for point in dict.fromkeys(each.args[1] for each in uses):
+                if point.shape == fact.formula.args[0].shape:
+                    yield from parts(memoised.specialise(fact, point))
+
+
+def _of_draws(scope: Scope, formulas: Sequence[Term]) -> Iterator[Fact]:
+    """Each sum over the range of a random index, as the mean of the term that the index picks."""
+    whole = Term(
+        "and", *(Term("eq", f, f) if f.sort != "boolean" else f for f in formulas if not f.shape)
+    )
+    sums = sorted(
+        {x for f in formulas for x in visible(normal(f)) if x.op in ("sum", "matrix_sum")}
+    )
+    for draw in sampling.draws(scope, whole):
+        for index, first, last, body in (each.args for each in sums):
+            member = substitute(body, {index: draw.counter})
+            is_over = (first, last) == (normal(draw.first), normal(draw.last))
+            if is_over and index.free <= body.free and not has_op(body, *MEANS):
+                with suppress(*FAILURES):
+                    yield sampling.of_member(scope, draw, member)
+
+
+def _of_independence(
+    scope: Scope, free: Sequence[Fact], formulas: Sequence[Term], step: Term | None
+) -> Iterator[Fact]:
+    means = sorted({x for f in formulas for x in in_sight(f) if x.op == "mean" and not x.shape})
+    for fact in free:
+        one, other = sorted(fact.formula.args, key=lambda each: each.op == "past")
+        if other.op == "past":
+            own = [each for each in [body_of(one)] if each.shape]
+            for body in own + [body_of(each.args[0]) for each in means if step is not None]:
+                with suppress(*FAILURES):
+                    yield independence.unconditioned(scope, body, other.args[0])
+        elif body_of(one).shape and body_of(one).shape == body_of(other).shape:
+            with suppress(*FAILURES):
+                yield independence.of_independent(scope, body_of(one), body_of(other))[1]
