@@ -1,9 +1,12 @@
 """Random variables, means and the past: as they are read, shown, read back and exported."""
 
+import re
 import tomllib
+from random import Random
 
 import pytest
 import sympy
+from latex2mathml.converter import convert
 
 from certiform.verify.checking.ledger.entries import Entry
 from certiform.verify.checking.readback.reading import read_back
@@ -288,3 +291,51 @@ def test_latex_shows_the_usual_signs():
         r"\left( \mathbb{P}_{t}\left[ X > 0 \right] \le \mathrm{Var}\left[ Z_{t} \right]"
         r" \;\text{ a.s.} \right) \;\text{ and }\; X \perp\!\!\!\perp Y"
     )
+
+
+FORMS = {
+    "formula": [
+        *("{n} <= {n}", "{n} = {n}", "{v} = {v}", "integrable({v})", "known({n}, {t})"),
+        *("independent({n}, {v})", "independent({n}, past({t}))", "gaussian({n}, c, 1)"),
+        *("({f}) and ({f})", "({f}) or ({f})", "not ({f})", "almost_surely({f})"),
+        *("for all k >= 0: {f}", "if c > 0 then ({f})"),
+    ],
+    "number": [
+        *("E({n})", "E_{{{t}}}({n})", "Var({n})", "Var_k({n})", "P({f})", "P_{{{t}}}({f})"),
+        *("({n} - {n})", "{n}*{n}", "({n})^2", "dot({v}, {v})", "f({v})", "h[N]({v})"),
+        "Sum({n}, (k, 1, {t}))",
+    ],
+    "vector": ["E({v})", "E_k({v})", "A*{v}", "({n})*{v}", "({v} + {v})", "grad(h[J(k)], {v})"],
+}
+LEAVES = {
+    "formula": ["X > 0", "N = 1"],
+    "number": ["X", "Y", "Z(k)", "Z(N)", "N", "f(x(0))"],
+    "vector": ["u", "g(k)", "x(k + 1)", "x(0)"],
+}
+
+
+def typed(draw, sort, depth):
+    def part(found):
+        inner = {"f": "formula", "n": "number", "v": "vector"}.get(found[1])
+        return typed(draw, inner, depth - 1) if inner else draw.choice(["k", "k - 1", "10", "n"])
+
+    form = draw.choice(FORMS[sort] if depth else LEAVES[sort])
+    return re.sub(r"\{([fnvt])\}", part, form).replace("{{", "{").replace("}}", "}")
+
+
+def test_random_formulas_are_read_back_and_damaged_ones_get_a_message():
+    draw, read, refused = Random(0), 0, 0
+    for _ in range(60):
+        formula = typed(draw, "formula", 3)
+        at = draw.randrange(len(formula))
+        damaged = formula[:at] + draw.choice(["_", "_{", "E", "(", ",", "past"]) + formula[at + 1 :]
+        for each in formula, damaged:
+            try:
+                statement = claim(each, recurrence=SGD).statement
+            except InputError:
+                refused += 1
+                continue
+            assert read_back(statement).problem == "", each
+            assert "\\" not in convert(latex(statement.conclusion)), each
+            read += 1
+    assert min(read, refused) > 40
