@@ -29,7 +29,7 @@ from certiform.verify.checking.provers import (
 from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.checking.results import proofs_of
 from certiform.verify.checking.workers import TimeLimitError, WorkerError
-from certiform.verify.kernel.draws import Auxiliary, Normal
+from certiform.verify.kernel.draws import Auxiliary, Geometric, Normal
 from certiform.verify.kernel.points import Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.claims import MAX_ID
@@ -251,7 +251,8 @@ def _reservation(checked: WitnessCheck, shown: Shown, statement: Statement, poin
     if checked.standing == "partly confirmed":
         window = window_for(point)
         extent = f"to 30 digits, or for indices from {window[0]} to {window[-1]}"
-        extent += ", or with a normal draw's first seven moments" * (Normal() in point.values())
+        if any(isinstance(value, Normal | Geometric) for value in point.values()):
+            extent += ", or with a finite draw in place of one that is not"
         return f"the independent evaluator agrees only {extent}, on: {formula}"
     return f"the independent evaluator cannot tell at the witness whether: {formula}"
 

@@ -7,6 +7,7 @@ each value of that draw. So it visits finitely many leaves, and each has a posit
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations, combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from flint import fmpq
 
 from certiform.verify.checking.certificates.spot import matrices
 from certiform.verify.checking.certificates.spot.classes import certainly
-from certiform.verify.checking.certificates.spot.series import ONE, ZERO, sign
+from certiform.verify.checking.certificates.spot.series import ONE, ZERO, UndefinedError, sign
 
 Weighted = tuple[tuple[fmpq, fmpq], ...]
 """Values, each with its weight."""
@@ -24,12 +25,25 @@ LIKE_NORMAL: Weighted = tuple({fmpq(s * x): p for x, p in _HALF_OF_NORMAL for s 
 """It has a standard normal's first seven moments. It serves to count points, never to reject."""
 
 
+CUT = 400
+"""A geometric draw is cut off at this count, which also serves only to count points."""
+
+
+@cache
+def like_geometric(base: fmpq) -> Weighted:
+    return tuple((base**j, fmpq(1, 2) ** min(j, CUT - 1)) for j in range(1, CUT + 1))
+
+
 class Draw(NamedTuple):
     """It is independent of all the others, and known after its step."""
 
     name: str
     step: int
     law: Weighted
+    is_cut: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +62,10 @@ class Outcome:
         if draw not in self.drawn:
             raise _NotDrawnError(self, draw)
         return self.drawn[draw]
+
+
+class DivergentError(UndefinedError):
+    """A mean seems not to exist."""
 
 
 class _NotDrawnError(Exception):
@@ -80,11 +98,14 @@ def leaves(variable: Variable, history: tuple[Outcome, int] | None = None) -> It
 
 
 def mean(variable: Variable, history: tuple[Outcome, int] | None = None) -> Any:
-    first, *others = (
-        matrices.scaled(weight, value) if hasattr(value, "flat") else value * weight
-        for _, weight, value in leaves(variable, history)
-    )
-    return sum(others, first)
+    """Raises `DivergentError` if the last count of a geometric draw still adds much."""
+    parts = []
+    for drawn, weight, value in leaves(variable, history):
+        parts.append(matrices.scaled(weight, value) if hasattr(value, "flat") else value * weight)
+        is_last = any(draw.is_cut and x == draw.law[-1][0] for draw, x in drawn.items())
+        if is_last and any(abs(x) > fmpq(1, 1000) for x in _entries(parts[-1])):
+            raise DivergentError
+    return sum(parts[1:], parts[0])
 
 
 def is_known(variable: Variable, step: int) -> bool:

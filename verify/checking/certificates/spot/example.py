@@ -23,7 +23,7 @@ from certiform.verify.checking.certificates.spot.series import (
     UnknownError,
     sign,
 )
-from certiform.verify.kernel.draws import Drawn, Finite, Law, Normal
+from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
 from certiform.verify.kernel.formulas import ARGUMENT, Formula
 from certiform.verify.kernel.members import Affine, Hull, Samples
 from certiform.verify.kernel.points import INDEX, Listed
@@ -91,11 +91,15 @@ def _draw(law: Any, meaning: Meaning, cell: Cell, outcome: chance.Outcome) -> An
             (fmpq(*x.as_integer_ratio()), fmpq(*p.as_integer_ratio())) for x, p in pairs
         )
         certainly(all(p > 0 for _, p in weighted) and sum((p for _, p in weighted), ZERO) == 1)
-        return outcome[chance.Draw(cell.name, *cell.indices, weighted)]
-    certainly(isinstance(law, Normal) and meaning.nearly)
+        return outcome[chance.Draw(cell.name, cell.indices[0], weighted)]
+    certainly(meaning.nearly)
+    if isinstance(law, Geometric) and not cell.shape:
+        counts = chance.like_geometric(fmpq(*law.base.as_integer_ratio()))
+        return outcome[chance.Draw(cell.name, cell.indices[0], counts, is_cut=True)]
+    certainly(isinstance(law, Normal))
 
     def entry(row: int, column: int) -> fmpq:
-        return outcome[chance.Draw(f"{cell.name} {row}", *cell.indices, chance.LIKE_NORMAL)]
+        return outcome[chance.Draw(f"{cell.name} {row}", cell.indices[0], chance.LIKE_NORMAL)]
 
     return matrices.filled(cell.shape, entry) if cell.shape else entry(1, 1)
 

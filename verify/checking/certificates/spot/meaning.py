@@ -316,7 +316,12 @@ class Meaning:
                 return chance.is_gaussian(variable, *given)
         # It must be defined at every outcome, and not only after this past.
         if (whole := (first, *(_key(scope.get(x)) for x in first.free))) not in self._means:
-            self._means[whole] = chance.mean(variable)
+            try:
+                self._means[whole] = chance.mean(variable)
+            except chance.DivergentError:
+                if term.op == "integrable":
+                    return False
+                raise
         if term.op == "conditional":
             return chance.mean(variable, (given[1], series.whole(given[0])))
         return True if term.op == "integrable" else self._means[whole]

@@ -59,11 +59,12 @@ from certiform.verify.prover.witnesses.samplers.noise_roles import roles_in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
 from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values
 
-ROUND_SECONDS = 0.5, 4.0
-PLAN_SECONDS = 0.07, 0.2
-"""For all plans and for each: in the first round, when proofs are waiting, and in later ones."""
-EXAMPLE_SECONDS = 0.6
-"""For each plan, where any point of the hypotheses will do."""
+FIRST_SECONDS, LATER_SECONDS = 0.4, 1.5
+"""For one pass over the plans: in the first round, when proofs are waiting, and in later ones."""
+PASS_SHARE = 0.6
+"""The most of the remaining time that a pass may take."""
+GLANCE_SECONDS, LOOK_SECONDS, EXAMPLE_SECONDS = 0.07, 0.2, 0.4
+"""For one sampler on one plan: the first time, later, and where any point at all will do."""
 MAX_OFFERS = 4
 """If the kernel takes none of so many points of a plan, the next plan gets its turn."""
 MAX_STEPS = 4
@@ -82,21 +83,30 @@ class DrawSampler:
     def __init__(self, statement: Statement, scope: Scope) -> None:
         self._statement, self._scope = statement, scope
         self._roles = roles_in(statement)
-        self._trials: dict[int, _Trial | None] = {}
+        self._trials: list[_Trial | None] = []
         self._seen: set[Statement] = set()
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
+        """A glance at plans that are new, and after the first round a longer look at all."""
         is_example = self._statement.conclusion == FALSE
-        seconds = EXAMPLE_SECONDS if is_example else PLAN_SECONDS[bool(effort)]
-        end = timing.now() + ROUND_SECONDS[bool(effort or is_example)] * max(effort, 1)
-        for place, (style, integers) in enumerate(self._choices):
-            self._scope.state.seconds_left()
+        seconds = FIRST_SECONDS if not (effort or is_example) else LATER_SECONDS
+        for trial in self._for(seconds, self._new_trials()):
+            yield from trial.candidates(0, EXAMPLE_SECONDS if is_example else GLANCE_SECONDS)
+        for trial in self._for(LATER_SECONDS * effort, iter(self._trials if effort else ())):
+            yield from trial.candidates(effort, LOOK_SECONDS * effort)
+
+    def _for(self, seconds: float, trials: Iterator["_Trial | None"]) -> Iterator["_Trial"]:
+        end = timing.now() + min(seconds, self._scope.state.seconds_left() * PASS_SHARE)
+        for trial in trials:
+            if trial:
+                yield trial
             if timing.now() > end:
                 return
-            if place not in self._trials:
-                self._trials[place] = self._trial(style, integers)
-            if trial := self._trials[place]:
-                yield from trial.candidates(effort, seconds * max(effort, 1))
+
+    def _new_trials(self) -> Iterator["_Trial | None"]:
+        for style, integers in self._choices[len(self._trials) :]:
+            self._trials.append(self._trial(style, integers))
+            yield self._trials[-1]
 
     @cached_property
     def _choices(self) -> list[tuple[Style, Mapping[Term, int]]]:
