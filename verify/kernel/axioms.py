@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from certiform.verify.kernel import classes, norms, probability
+from certiform.verify.kernel import classes, gaussians, norms, probability
 from certiform.verify.kernel.building import (
     MINUS_ONE,
     ONE,
@@ -276,4 +276,5 @@ TEXTBOOK: Mapping[str, Axiom] = {
     **{name: Axiom(*fact) for name, fact in classes.FACTS.items()},
     **{name: Axiom(*fact) for name, fact in norms.FACTS.items()},
     **{name: Axiom(*fact) for name, fact in probability.FACTS.items()},
+    **{name: Axiom(*fact) for name, fact in gaussians.FACTS.items()},
 }

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeVar
 
-from certiform.verify.kernel import kinds, probability, solver
+from certiform.verify.kernel import gaussians, kinds, probability, solver
 from certiform.verify.kernel.axioms import TEXTBOOK
 from certiform.verify.kernel.boxes import Box, holds_throughout
 from certiform.verify.kernel.building import (
@@ -305,6 +305,20 @@ def freeze(body: Term, independence: Term, parts: Sequence[Term] = ()) -> Fact:
     parts = tuple(parts)
     formula = probability.freezing(body, independence, parts)
     return Fact(formula, frozenset(), "freeze", (body, independence, parts), _SEAL)
+
+
+@_rule
+def gaussian_moment(law: Term, x: Term, polynomial: Term) -> Fact:
+    """A polynomial in x is integrable, where x is the Gaussian of a formula `law`."""
+    formula = gaussians.moment(law, x, polynomial)
+    return Fact(formula, frozenset(), "gaussian_moment", (law, x, polynomial), _SEAL)
+
+
+@_rule
+def stein(law: Term, x: Term, field: Term, jacobian: Term) -> Fact:
+    """Stein's identity for that Gaussian, and a polynomial in x with its derivative."""
+    formula = gaussians.stein(law, x, field, jacobian)
+    return Fact(formula, frozenset(), "stein", (law, x, field, jacobian), _SEAL)
 
 
 @_rule

@@ -38,6 +38,8 @@ RULES = {
     "almost_equal": ("term", "term"),
     "composed": ("term", "terms"),
     "freeze": ("term", "term", "terms"),
+    "gaussian_moment": ("term", "term", "term"),
+    "stein": ("term", "term", "term", "term"),
 }
 """All that a certificate can call, with the kind of each argument."""
 
