@@ -40,7 +40,7 @@ from certiform.verify.kernel.terms import Term
 from tests.verify.kernel.chain_terms import NUMBERS, REALS, same
 
 MOVES = ("normalise_chance", "instance_chance", "refute_chance", "refute_process")
-MOVES += ("almost_everywhere", "almost_equal", "composed", "freeze")
+MOVES += ("almost_everywhere", "almost_equal", "composed", "freeze", "stein")
 X, Y = (Term("function", OUTCOME, value=name) for name in "XY")
 K = Term("random_integer", OUTCOME, value="K")
 V = Term("matrix", number(2), ONE, OUTCOME, value="V")
@@ -167,6 +167,15 @@ class ChanceMoves:
         held = random_term(draw, draw.randint(0, 1), draw.choice([(Y,), (Y,), (Y, X)]))
         body = Term(draw.choice(["mul", "max"]), drawn, held)
         return rules.freeze(body, independent(X, draw.choice([Y, past(step(draw))])))
+
+    def stein(self):
+        """Of finite draws only a constant is Gaussian, so this tests what the law is needed for."""
+        draw, x = self.draw, REALS[0]
+        drawn = random_term(draw, draw.randint(0, 1))
+        law, degree = gaussian(drawn, mean(drawn), draw.choice([ZERO, ONE])), draw.randint(2, 4)
+        if draw.random() < 0.5:
+            return rules.gaussian_moment(law, x, power(x, degree))
+        return rules.stein(law, x, power(x, degree), mul(number(degree), power(x, degree - 1)))
 
     def refute_chance(self):
         self.either_way(chance_formula(self.draw), chance_point(self.draw))

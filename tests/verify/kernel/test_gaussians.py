@@ -22,7 +22,10 @@ OPERATIONS = {
     "matrix_mul": lambda *xs: reduce(np.dot, xs),
     "dot": np.vdot,
     "norm2": lambda a: np.vdot(a, a),
-    "pow": pow, "exp": math.exp, "trace": np.trace, "transpose": np.transpose,
+    "pow": pow,
+    "exp": math.exp,
+    "trace": np.trace,
+    "transpose": np.transpose,
     "eq": lambda a, b: math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-9),
 }
 OF_A_NUMBER, OF_A_VECTOR = gaussian(*NUMBER[:3]), gaussian(*VECTOR[:3])
