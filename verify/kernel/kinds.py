@@ -1,20 +1,16 @@
 """What the kind of a name promises. A statement that breaks a promise gets no judgement.
 
-A reader of "convex f" or "noise w" takes much for granted that no term says. So a certificate,
+A reader of "convex f" takes much for granted that no term says. So a certificate,
 which passes through no reader, could otherwise be shown as one statement and mean another.
 """
 
-from collections.abc import Iterator, Sequence
-
-from certiform.verify.kernel import noise
 from certiform.verify.kernel.building import ONE, conjuncts, ge
-from certiform.verify.kernel.classes import CLASSES, LIPSCHITZ, MAPS, field_of
+from certiform.verify.kernel.classes import CLASSES, MAPS, field_of
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 
 _FIELDS = {"value": "grad", "prox": "grad", "has_prox": "grad", "inside": "proj"}
-_RESERVED = noise.OUTCOME.free | noise.OUTCOMES.free | noise.WEIGHT.free
 
 
 def positive_sizes(statement: Statement) -> tuple[Term, ...]:
@@ -63,35 +59,3 @@ def check(statement: Statement) -> None:
             raise MalformedError(f"{subject.value} may have no gradient. Declare it differentiable")
         if fields[subject.symbol] != field:
             raise MalformedError(f"{subject.value} must be just one of a function, a map and a set")
-    if any(term.symbol in _RESERVED for term in statement.terms):
-        _check_noise(statement, members)
-
-
-def _check_noise(statement: Statement, members: Sequence[Term]) -> None:
-    if any(term.sort == "outcome" for term in statement.terms):
-        raise MalformedError("a noise and a random variable cannot stand in one statement")
-    given = [each for each in statement.hypotheses if each not in noise.DISTRIBUTION]
-    noises = {term.symbol: term for term in statement.terms if noise.is_noise(term)}
-    if not {*noise.DISTRIBUTION, *map(noise.centred, noises.values())} <= {*statement.hypotheses}:
-        raise MalformedError("a noise needs a distribution, and the mean 0")
-    fixed = Term("and", *members, *statement.equations).subterms()
-    if any(term.symbol in _RESERVED or term.symbol in noises for term in fixed):
-        raise MalformedError("a recurrence or a parameter cannot be random, or hold a mean")
-    lipschitz = {each.args[0].value for each in members if each.op in LIPSCHITZ}
-    noise.check_means(Term("and", *given, statement.conclusion), lipschitz)
-    bodies = (noise.almost_sure(each) or each for each in given)
-    for term in _outside_notation(Term("and", *bodies, statement.conclusion)):
-        if term.symbol in _RESERVED or term.symbol in noises:
-            raise MalformedError("outcomes and their weights belong only to a noise and its means")
-
-
-def _outside_notation(term: Term) -> Iterator[Term]:
-    """The subterms, without those that merely spell out a noise or a mean."""
-    if noise.is_noise(term):
-        yield from term.sizes[0].subterms()
-    elif body := noise.integrand(term):
-        yield from _outside_notation(body)
-    else:
-        yield term
-        for arg in term.args:
-            yield from _outside_notation(arg)

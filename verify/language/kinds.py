@@ -38,7 +38,8 @@ class Kind(NamedTuple):
         is_told = not self.indexed or self.word == "sequence"
         many = " family" if self.word in MAPS else " sequence"
         told = f"{self.word}{self.arguments}{'' if is_told else many}"
-        return f"random {told}".removesuffix(" real") if self.is_random else told
+        is_said = self.is_random and self.word != "noise"
+        return f"random {told}".removesuffix(" real") if is_said else told
 
     @property
     def has_shape(self) -> bool:
@@ -70,7 +71,7 @@ def kind_of(declared: str) -> Kind:
         raise InputError("cannot be such a sequence. One holds reals, vectors or matrices.")
     if word not in ("vector", "noise", "norm") and bool(arguments) != ("(" in FORMS[word]):
         raise InputError(f'must be declared as "{FORMS[word]}".')
-    return Kind(word, arguments, indexed=bool(sequence) or word == "sequence")
+    return Kind(word, arguments, bool(sequence) or word == "sequence", is_random=word == "noise")
 
 
 def _random(values: str) -> Kind:

@@ -68,9 +68,14 @@ def test_bound_names_never_clash(claim, shown):
     [
         ("hidden-dimension", "a size must be at least 1"),
         ("value-or-image", "just one of a function, a map and a set"),
-        ("noise-without-mean", "the mean 0"),
     ],
 )
 def test_a_statement_that_would_be_shown_as_another_is_rejected(cli, name, cause):
     done = cli("recheck", FAULTS / f"{name}.json")
     assert (done.returncode, cause in done.stdout) == (1, True)
+
+
+def test_weighted_outcomes_are_shown_as_the_sums_that_they_are(cli):
+    shown = cli("recheck", FAULTS / "noise-without-mean.json").stdout
+    assert 'Sum("weights of outcomes"(i)*' in shown
+    assert "E(" not in shown

@@ -240,7 +240,6 @@ def test_what_is_visibly_known(given):
         ("E(" * 9 + "X" + ")" * 9 + " <= 1", {}, "nested at most 8"),
         ("f(y) <= E(X)", {"variables": {"f": "smooth(X)"}}, "a parameter cannot be random"),
         ("norm(y) <= E(X)", {"variables": {"y": "vector(N)"}}, "a size cannot be random"),
-        ("E(dot(u, w)) = 0", {"variables": {"w": "noise(d)"}}, "random vector"),
         ("X <= 1", {"variables": {"f": "random convex"}}, "take a family"),
         (r"u \perp v", {}, "orthogonal or independent"),
         (r"\mathbb{E}[X] < \infty", {}, "may or may not say"),

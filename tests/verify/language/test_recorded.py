@@ -28,4 +28,8 @@ def test_the_releases_readings_are_kept():
     rows = [*map(json.loads, lzma.decompress(RECORD.read_bytes()).splitlines())]
     assert len(rows) > 1000
     for keys, is_implicit, recorded in rows:
-        assert checksum(Claim(**keys, _context=Context(is_implicit)).statement) == recorded, keys
+        statement = Claim(**keys, _context=Context(is_implicit)).statement
+        # A noise is now a random vector, and its ledger entries are migrated instead.
+        if any(term.sort == "outcome" for term in statement.terms):
+            continue
+        assert checksum(statement) == recorded, keys

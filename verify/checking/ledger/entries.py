@@ -1,6 +1,7 @@
 """The ledger file: what each claim says, what it rests on, and its verdict."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -13,10 +14,16 @@ from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.language.origin import UNREAD
 from certiform.verify.language.printing.chance import is_random_name
-from certiform.verify.language.printing.text import recurrence_text, text
+from certiform.verify.language.printing.text import name_text, recurrence_text, text
 
 FORMAT = 1
 MAX_BYTES = 20_000_000
+_COUNT, _WEIGHTS = "number of outcomes", "weights of outcomes"
+_AT_EACH = re.compile(rf'^for all "an outcome" = 1\.\."{_COUNT}": (.+)')
+_STATISTICS = {
+    re.compile(r"E\(\(1 if (.{1,500}?) else 0\)\)"): r"P(\1)",
+    re.compile(r"E\(\((.{1,500}?) - E\(\1\)\)\^2\)"): r"Var(\1)",
+}
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,7 +72,33 @@ def save(path: Path, ledger: Ledger) -> None:
 def load(path: Path) -> Ledger:
     remedy = "Restore it from version control, or delete it and run with --update."
     content = read_text(path, MAX_BYTES)
-    return parse_document(content, _Document, FORMAT, path, "a ledger", remedy).claims
+    stored = parse_document(content, _Document, FORMAT, path, "a ledger", remedy).claims
+    return {name: _without_outcomes(entry) for name, entry in stored.items()}
+
+
+def _without_outcomes(entry: Entry) -> Entry:
+    """An entry that spells a noise out as weighted outcomes, as that of the random vector."""
+    kinds = dict(each.rpartition(": ")[::2] for each in entry.variables)
+    if not (kinds.pop(_COUNT, None) and kinds.pop(_WEIGHTS, None)):
+        return entry
+    lines = (_AT_EACH.sub(r"almost_surely(\1)", x) for x in entry.hypotheses if _WEIGHTS not in x)
+    hypotheses = [each for each in lines if _COUNT not in each]
+    for name in kinds:
+        if f"E({name_text(name)}) = 0" in hypotheses:
+            kinds[name] = f"random {kinds[name]}"
+            hypotheses.append(f"integrable(||{name_text(name)}||^2)")
+    return msgspec.structs.replace(
+        entry,
+        variables=tuple(f"{name}: {kind}" for name, kind in kinds.items()),
+        hypotheses=tuple(map(_abbreviated, hypotheses)),
+        conclusion=tuple(map(_abbreviated, entry.conclusion)),
+    )
+
+
+def _abbreviated(formula: str) -> str:
+    for pattern, short in _STATISTICS.items():
+        formula = pattern.sub(short, formula)
+    return formula
 
 
 def _variables(statement: Statement) -> tuple[str, ...]:

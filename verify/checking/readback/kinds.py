@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.printing.kinds import BOUND, CLASS_WORDS, FAMILIES, NO_NOISE
+from certiform.verify.language.printing.kinds import BOUND, CLASS_WORDS, FAMILIES
 
 _WORD = r"(\S+)"
 """A name, a number, or anything in brackets, whose blanks have been hidden."""
@@ -12,7 +12,7 @@ _BLANK = "\0"
 _NAME = r"([^\s(]+)(\(\S+\))?"
 """Or a free first value, such as x(0)."""
 _GROUP = re.compile(rf"(?:(.+?) )??{_NAME}(?:(?: on vectors| on matrices)? of size {_WORD})?")
-_SHAPED = re.compile(rf"(sequences of )?(random )?(?:(vectors|noise)|{_WORD} x {_WORD} matrices)")
+_SHAPED = re.compile(rf"(sequences of )?(random )?(?:(vectors)|{_WORD} x {_WORD} matrices)")
 _UNIT = re.compile(rf"a unit vector e\(j\) has {_WORD} entries")
 _PLAIN = {
     "real": "real",
@@ -40,8 +40,6 @@ class Kinds:
     """Such as smooth(f, L). A declaration can give only the first of a name's."""
     unit_size: str = ""
     """Of every e(j), if there is just one."""
-    has_means: bool = False
-    """Whether it has E(...) with no noise."""
 
 
 def read_kinds(sentence: str) -> Kinds:
@@ -51,7 +49,6 @@ def read_kinds(sentence: str) -> Kinds:
             groups += listed[1].split(", ")
         elif unit := _UNIT.fullmatch(clause):
             kinds.unit_size = _unhidden(unit[1])
-        kinds.has_means |= clause == NO_NOISE
     for common in [each for each in groups if each.startswith("in any dimension ")]:
         groups.remove(common)
         kinds.declared[dimension := common.split()[-1]] = "integer"

@@ -15,7 +15,6 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel import kinds
 from certiform.verify.kernel.building import number, variable
 from certiform.verify.kernel.names import appearance
-from certiform.verify.kernel.noise import OUTCOME, OUTCOMES, WEIGHT
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
@@ -117,7 +116,6 @@ def _read(lines: _Lines, shown: Shown) -> tuple[list[list[Term]], dict[str, str]
     # As a sequence, e(j) has the size that the kinds give it, and not the one that happens to fit.
     has_unit = told.unit_size and shown.text is text and _UNIT not in declared
     declared |= {_UNIT: f"vector({told.unit_size}) sequence"} if has_unit else {}
-    declared |= {spelling.unused(): "noise(1)"} if told.has_means else {}
     anchors = []  # Each says nothing, but gives the reader the dimension of a map.
     for name, dimension in told.dimensions.items():
         x, one = spelling.unused(), name + "[0]" * declared[name].endswith(" family")
@@ -144,7 +142,7 @@ def _read(lines: _Lines, shown: Shown) -> tuple[list[list[Term]], dict[str, str]
 def _require_kinds(formulas: Iterable[Term], told: Iterable[str]) -> None:
     """The reader would take a name that the kinds leave out for a real."""
     free = {appearance(name) for formula in formulas for name, _ in formula.free}
-    if lost := free - {*map(appearance, (*told, OUTCOMES.value[0], WEIGHT.value))}:
+    if lost := free - {*map(appearance, told)}:
         raise InputError(f"{min(lost)} is shown with no kind")
 
 
@@ -171,7 +169,7 @@ def _introduced(shown: Shown) -> Iterator[tuple[str, str]]:
     """The names that the formulas themselves introduce: indices, and short names."""
     terms = Term("and", *shown.definitions, *shown.hypotheses, shown.conclusion).subterms()
     heads = [each.args[0] for each in shown.definitions]
-    bound = [each.args[0] for each in terms if each.op in BINDERS and each.args[0] != OUTCOME]
+    bound = [each.args[0] for each in terms if each.op in BINDERS]
     for index in *bound, *chain.from_iterable(head.indices for head in heads):
         yield from (x for x in index.free if x[1] == "integer" and not index.shape)
     for head in heads[len(shown.recurrences) :]:

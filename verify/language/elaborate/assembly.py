@@ -3,15 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import TRUE, ZERO, all_of
-from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.hypotheses import implied
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.noise import Definitions
 from certiform.verify.language.elaborate.processes import Process
-from certiform.verify.language.elaborate.randomness import Noise
 from certiform.verify.language.elaborate.recurrences import from_the_start, recurrences_of
 from certiform.verify.language.places import located
 
@@ -32,7 +30,7 @@ class Symbolic(NamedTuple):
 class Assembled(NamedTuple):
     statement: Statement
     closed_forms: Sequence[Term]
-    chance: Noise | Process | None
+    process: Process | None
     """Reads the steps as it has read the statement."""
 
 
@@ -40,11 +38,7 @@ def assembled(
     claim_id: str, placed: Placed, names: Names, members: Mapping[str, Term], symbolic: Symbolic
 ) -> Assembled:
     """`members` has the hypothesis that puts each function, map and set in its class."""
-    words = {name: meaning.kind.word for name, meaning in names.meanings.items()}
-    noise = Noise(words) if "noise" in words.values() and not names.has_random else None
     read = {key: [term for _, term in formulas] for key, formulas in placed.items()}
-    if noise:
-        read = _with_noise(placed, noise, members)
     (conclusion,) = read["claim"]
     stated = Term("and", *read["given"], conclusion, *read["closed_form"])
     with located("recurrence"):
@@ -54,31 +48,31 @@ def assembled(
         first = [from_the_start(each, recurrences) for each in read["closed_form"]]
     process, assumed = None, symbolic.assumed
     if names.has_random:
+        with located("given"):
+            definitions = Definitions(names, read["given"])
         with located("recurrence"):
-            recurrences = (process := Process(names, recurrences)).recurrences
-        read |= _with_outcomes(placed, process, members, names)
+            recurrences = (process := Process(names, recurrences, definitions)).recurrences
+        read |= _with_outcomes(placed, process, members)
         (conclusion,), first = read["claim"], [*map(process.read, first)]
         assumed = [*map(process.read, assumed)]
     if first:
         # A closed form is claimed too, so that a wrong one is refuted and not merely unused.
         conclusion = all_of(*first, conclusion)
     given = [*assumed, *(each for each in read["given"] if each != TRUE)]
-    if noise:
-        with located("given"):
-            starts = {each.head.symbol: each.start for each in recurrences if each.head.symbol}
-            given += [each for each in noise.conditions(Domain(starts)) if each not in given]
     formulas = [*given, conclusion, *read["recurrence"]]
     if process:
         equations = [x for each in recurrences for x in each.equations]
         given += [*process.adapted([*given, conclusion, *equations], given)]
-    relevant = [x for x in words if not (symbolic.is_published and names.evidence(x) == "symbol")]
+    relevant = [
+        x for x in names.meanings if not (symbolic.is_published and names.evidence(x) == "symbol")
+    ]
     if names.context.defaults is not None:
         used = {name for formula in formulas for name, _ in formula.free}
         relevant = [name for name in relevant if name in used]
     given += implied(names, relevant, members, formulas, given)
     with located("recurrence" if recurrences else "claim"):
         statement = Statement(claim_id, tuple(given), conclusion, recurrences)
-    return Assembled(statement, first, noise or process)
+    return Assembled(statement, first, process)
 
 
 def _may_start_anywhere(names: Names, stated: Term) -> set[str]:
@@ -89,39 +83,20 @@ def _may_start_anywhere(names: Names, stated: Term) -> set[str]:
 
 
 def _with_outcomes(
-    placed: Placed, process: Process, members: Mapping[str, Term], names: Names
+    placed: Placed, process: Process, members: Mapping[str, Term]
 ) -> dict[str, list[Term]]:
+    """Without the equations that define names from a noise, which are written out instead."""
     read: dict[str, list[Term]] = {"given": [], "claim": []}
     for key, formulas in placed.items():
         for place, term in formulas:
             with located(place):
-                if noise := sorted(name for name, _ in term.free if names.word(name) == "noise"):
-                    fix = f'Declare it a "random vector", and give E({noise[0]}) = 0.'
-                    raise InputError(
-                        f"the noise {noise[0]} cannot stand beside what is random. {fix}"
-                    )
-                if key in read:
+                if key == "recurrence":
+                    process.definitions.check_recurrence(term)
+                if key == "claim" or (key == "given" and term not in process.definitions.equations):
                     read[key].append(process.read(term))
+    with located("given"):
+        read["given"] += [each for each in process.conditions() if each not in read["given"]]
     for name, member in members.items():
         with located(f"the kind of {name}"):
             process.refuse(member, "a parameter")
-    return read
-
-
-def _with_noise(placed: Placed, noise: Noise, members: Mapping[str, Term]) -> dict[str, list[Term]]:
-    """Without the equations that define random variables, which are written out instead."""
-    with located("given"):
-        definitions = noise.define([term for _, term in placed["given"]])
-    read: dict[str, list[Term]] = {key: [] for key in placed}
-    for key, formulas in placed.items():
-        for place, term in formulas:
-            with located(place):
-                if key == "recurrence":
-                    noise.refuse(term, "a recurrence")
-                if key != "given" or term not in definitions:
-                    read[key].append(noise.read(term))
-    for name, member in members.items():
-        with located(f"the kind of {name}"):
-            for parameter in member.args[1:]:
-                noise.refuse(parameter, "a parameter")
     return read

@@ -185,8 +185,7 @@ def _is_mean(head: Node, names: Names) -> bool:
     """An E that is not blackboard bold is a mean only where something is declared random."""
     stem = head.args[0] if head.op == "index" else head
     is_free = stem.label == "E" and names.meanings.keys().isdisjoint(("E", head.label))
-    has_noise = any(each.kind.word == "noise" for each in names.meanings.values())
-    return is_free and (has_noise or names.has_random)
+    return is_free and names.has_random
 
 
 def argument_of(factor: Node) -> Node | None:

@@ -18,11 +18,11 @@ def step_of(mean: Node, usage: Usage, hypotheses: Sequence[Node]) -> list[Node]:
     names, (body, *scripts) = usage.names, mean.args
     if scripts[1:]:
         raise NotationError("a mean has a subscript or a condition, but not both.", mean.at)
-    if not names.has_random and any(each.op == "given" for each in scripts):
+    if scripts and not names.has_past and (mean.op != "mean" or scripts[0].op == "given"):
         declared = names.context.declare("X", "random")
         problem = f"a conditional mean needs something random. Declare it, as in {declared}"
         raise NotationError(problem, mean.at)
-    if not (scripts and names.has_random):
+    if not (scripts and names.has_past):
         return []
     (script,) = scripts
     if script.op == "given":

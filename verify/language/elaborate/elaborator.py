@@ -79,7 +79,7 @@ class Elaborated:
         for tree in bound:
             with _placed(tree, self._places):
                 term = (terms.formula if as_formulas else terms.anything)(notation.plain(tree))
-                found.append(chance.read(term) if (chance := self.built.chance) else term)
+                found.append(process.read(term) if (process := self.built.process) else term)
         return found
 
 

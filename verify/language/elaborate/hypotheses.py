@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from certiform.verify.kernel import noise
 from certiform.verify.kernel.building import ONE, ZERO, conjuncts, ge, sub
 from certiform.verify.kernel.kinds import membership, parameter_conditions
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import SIGNS
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.noise import moments
 
 _MIRRORED = {"lt": "gt", "le": "ge"}
 
@@ -31,9 +31,8 @@ def implied(
         if name in members:
             found += [members[name]] if name in used else []
             conditions += parameter_conditions(membership(members[name]) or members[name])
-        elif names.word(name) == "noise" and noise.OUTCOMES.value[0] in used:
-            each = Term("matrix", *names.shape(name), noise.OUTCOME, value=name)
-            found += [*noise.DISTRIBUTION, *[noise.centred(each)] * (name in used)]
+        elif names.word(name) == "noise" and name in used:
+            found += moments(name, names)
     sizes = dict.fromkeys(size for name in relevant for size in names.shape(name))
     conditions += [ge(size, ONE) for size in (*sizes, names.dimension) if size.free]
     known = {*map(_upright, given)}

@@ -106,6 +106,11 @@ class Names:
     def has_random(self) -> bool:
         return any(each.kind.is_random for each in self.meanings.values())
 
+    @property
+    def has_past(self) -> bool:
+        """A noise alone is one draw, so there is no step to condition on."""
+        return any(x.kind.is_random and x.kind.word != "noise" for x in self.meanings.values())
+
     def is_map(self, name: str) -> bool:
         """Or a function, or a set."""
         return self.word(name) in MAPS

@@ -8,14 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from certiform.verify.kernel.building import ONE, add, variable
+from certiform.verify.kernel.building import ONE, add, all_of, conjuncts, variable
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.outcomes import OUTCOME, is_random, known
+from certiform.verify.kernel.outcomes import OUTCOME, almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.noise import Definitions
 from certiform.verify.language.printing.chance import first_value, is_random_name, written_indices
 
 MAX_NESTED_MEANS = 8
@@ -27,7 +29,10 @@ TIMED = ("conditional", "known", "past")
 class Process:
     """The random part of one claim."""
 
-    def __init__(self, names: Names, recurrences: Sequence[Recurrence]) -> None:
+    def __init__(
+        self, names: Names, recurrences: Sequence[Recurrence], definitions: Definitions
+    ) -> None:
+        self.definitions = definitions
         self._names, self._defined = names, {each.head.value for each in recurrences}
         self._random = {x for x, y in names.meanings.items() if y.kind.is_random} - self._defined
         self._firsts: dict[Term, Term] = {}
@@ -39,13 +44,19 @@ class Process:
 
     def read(self, term: Term) -> Term:
         """A formula, or a number or a matrix in a hint."""
-        term = self._indexed(term)
+        term = self._indexed(self.definitions.written_out(term))
         if _nested_means(term) > MAX_NESTED_MEANS:
             raise MalformedError(f"means are nested at most {MAX_NESTED_MEANS} deep")
         return _closed(term) if term.sort == "boolean" else term
 
+    def conditions(self) -> Iterator[Term]:
+        """What is left of the definitions: each value is almost surely defined."""
+        domain = Domain({x.head.symbol: x.start for x in self.recurrences if x.head.symbol})
+        values = map(self._indexed, self.definitions.values.values())
+        return map(almost_surely, conjuncts(all_of(*map(domain.defined, values))))
+
     def refuse(self, term: Term, what: str) -> None:
-        if is_random(term) or self._indexed(term) != term:
+        if is_random(term) or self._indexed(self.definitions.written_out(term)) != term:
             raise MalformedError(f"{what} cannot be random. Bound it by a constant")
 
     def adapted(self, formulas: Sequence[Term], given: Sequence[Term]) -> Iterator[Term]:

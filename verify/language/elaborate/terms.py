@@ -5,7 +5,6 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
-from certiform.verify.kernel import noise
 from certiform.verify.kernel.building import (
     FALSE,
     MINUS_ONE,
@@ -233,12 +232,10 @@ class Terms:
         return in_class(op, self._map(subject), *map(self.number, arguments))
 
     def _mean(self, node: Node) -> Term:
-        """With nothing random and no noise, E[a*b^T] is a moment, as the catalogue has it."""
+        """With nothing random, E[a*b^T] is a moment, as the catalogue has it."""
         if self._names.has_random:
             return self._of_chance(STATISTICS["E"], node)
-        body, names = self.value(node.args[0]), self._names
-        if any(each.kind.word == "noise" for each in names.meanings.values()):
-            return noise.mean(body)
+        body = self.value(node.args[0])
         match node.text, body.op, body.args:
             case "[", "matrix_mul", (*left, Term(op="transpose") as right):
                 return Term(
@@ -256,7 +253,7 @@ class Terms:
         return self._of_chance(word, node)
 
     def _of_chance(self, word: Word, node: Node) -> Term:
-        if not self._names.has_random:
+        if not (self._names.has_past if node.text in ("known", "past") else self._names.has_random):
             raise self._nothing_random(node.text)
         step = partial(self.integer, what="a step")
 

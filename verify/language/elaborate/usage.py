@@ -186,7 +186,7 @@ class Usage:
                 return node.args[1:]
             case "call" if node.text in _OF_INTEGERS:
                 return node.args
-            case "mean" | "statistic" if self.names.has_random:
+            case "mean" | "statistic" if self.names.has_past:
                 return node.args[1:]
             case "given" if node.args[0].op == "index":
                 return node.args[0].args[1:]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from certiform.verify.kernel.building import ONE
 from certiform.verify.kernel.kinds import memberships
-from certiform.verify.kernel.noise import DISTRIBUTION, OUTCOMES, WEIGHT, is_noise
 from certiform.verify.kernel.operators import OVER_VALUES
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
@@ -31,7 +30,6 @@ CLASS_WORDS = {
 }
 PAST = "E_t, P_t and past(t) are of what is known before step t, whose draws are known at t + 1"
 BOUND, FAMILIES = "bound in a formula,", "families of "
-NO_NOISE = "E(...) is a mean of what is not random"
 
 
 def kinds_text(statement: Statement, shown: Sequence[Term] = (), exactly: bool = False) -> str:
@@ -42,7 +40,6 @@ def kinds_text(statement: Statement, shown: Sequence[Term] = (), exactly: bool =
     dimension = _dimension(statement)
     free = {each.head.value: each.free_values for each in statement.recurrences}
     firsts = first_values(statement.recurrences)
-    unlisted = {each.symbol for each in (OUTCOMES, WEIGHT, dimension) if each}
     kinds: list[tuple[str, str]] = []
     for name, head in sorted(statement.heads.items(), key=lambda pair: pair[1].op == "map"):
         if head.op == "map":
@@ -51,13 +48,11 @@ def kinds_text(statement: Statement, shown: Sequence[Term] = (), exactly: bool =
                 size = f" on matrices of size ({', '.join(map(exact_text, head.sizes))})"
             many = FAMILIES if head.indices else ""
             kinds.append((f"{many}{_class(head, statement)} {{}}{size}", name_text(name)))
-        elif is_noise(head):
-            kinds.append(("noise {}" + _size("", head, dimension), name_text(name)))
         elif name in free:
             kinds += [(_kind(head, dimension), text(each)) for each in free[name]]
         elif head in firsts:
             kinds.append((_kind(head, dimension), text(firsts[head])))
-        elif head.symbol not in unlisted:
+        elif head != dimension:
             kinds.append((_kind(head, dimension, bool(written_indices(head))), name_text(name)))
     started = {each.value for each in firsts.values()}
     heads = (
@@ -133,8 +128,8 @@ def parameter_texts(membership: Term, spelt: Callable[[Term], str]) -> list[str]
 
 def _unwritten(statement: Statement) -> Iterator[str]:
     """What the meaning depends on, though the printed formulas leave it out."""
-    given = (each for each in statement.hypotheses if each not in DISTRIBUTION)
-    if any(term.op == "forall" for term in Term("and", *given, statement.conclusion).subterms()):
+    stated = Term("and", *statement.hypotheses, statement.conclusion)
+    if any(term.op == "forall" for term in stated.subterms()):
         other = "other " * any(term.op == "every" for term in statement.terms)
         yield f'the index of each {other}"for all" is an integer'
     terms = statement.terms
@@ -142,8 +137,6 @@ def _unwritten(statement: Statement) -> Iterator[str]:
         yield "a matrix's norm is Frobenius's"
     if sizes := sorted({_word(term.shape[0]) for term in terms if term.op == "unit"}):
         yield f"a unit vector e(j) has {' or '.join(sizes)} entries"
-    if WEIGHT in terms and not any(map(is_noise, terms)):
-        yield NO_NOISE
     if any(term.op in ("conditional", "known", "past") for term in terms):
         yield PAST
     if any(term.op == "almost_surely" for term in statement.conclusion.subterms()):

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from flint import fmpz
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
-from certiform.verify.kernel.noise import OUTCOME, integrand
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
@@ -81,8 +80,7 @@ class Printer(ABC):
                 return Piece(self.norm_name(term, is_matrix=True), Binding.ATOM)
             case _ if term.symbol and not (term.op == "map" and term.indices):
                 name, indices = self.name(term.symbol[0]), written_indices(term)
-                is_plain = not indices or (term.shape and indices == (OUTCOME,))
-                shown = name if is_plain else self.member(name, self.listed(*indices))
+                shown = self.member(name, self.listed(*indices)) if indices else name
                 return Piece(shown, Binding.ATOM)
             case "random":
                 return self.show(args[1])
@@ -142,8 +140,6 @@ class Printer(ABC):
                 return "sqrt", args[:1]
             case "svd_power" if args[1] == ZERO:
                 return "polar", args[:1]
-            case "sum" | "matrix_sum" if body := integrand(term):
-                return "mean", (body,)
             case "mean" | "conditional":
                 word, operand = statistic(term)
                 if term.op == "mean":

@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, product
+from math import prod
 from typing import Any
 
 from certiform.verify.kernel.building import number
 from certiform.verify.kernel.classes import field_of
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Invariant, Law, Normal
+from certiform.verify.kernel.evaluation import Evaluator
 from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Member, Samples
-from certiform.verify.kernel.noise import OUTCOMES, WEIGHT, is_noise
+from certiform.verify.kernel.numbers import UndefinedError, UnknownError, fraction, is_exact
 from certiform.verify.kernel.points import INDEX, Listed, Point
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing.chance import first_values, written_indices
+from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.text import name_text, rational_text, text
 
-MAX_OUTCOMES = 100
-"""A noise with more is shown as a sequence, beside its weights."""
+MAX_OUTCOMES = 16
+"""Random variables with more are shown as formulas in their draws."""
 _POWER_OF_TEN = re.compile(r"^(-?(?:1/)?)1(0{101,})$")
 """With more zeros than anyone would count."""
 MAX_SPELT_OUT = 3
@@ -37,6 +40,8 @@ _OF_MAPS = {
 @dataclass(frozen=True)
 class _Outcomes:
     weighted: Sequence[tuple[Any, Any]]
+    is_first: bool = True
+    """Later names take their values at the same outcomes, in the same order."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ def stated_text(point: Point, statement: Statement, names: Mapping[str, str] | N
 
 def explicit(point: Point, statement: Statement) -> dict[str, Any]:
     """The point as the statement takes it, for `point_text` and `plain_value`."""
+    with suppress(UndefinedError, UnknownError):
+        point = _by_outcome(point, statement)
     shown: dict[str, Any] = {n: x for n, x in point.items() if not isinstance(x, Invariant)}
     free = {each.head.value: each.free_values for each in statement.recurrences}
     maps = {term.args[0].value for term in statement.terms if term.op == "image"}
@@ -74,16 +81,46 @@ def explicit(point: Point, statement: Statement) -> dict[str, Any]:
         elif written_indices(head) and _at(value, 0, head) is value:
             is_like_a_formula = isinstance(value, Term) and INDEX.free <= value.free
             shown[name] = value if is_like_a_formula else Listed(0, (), value)
-    count = point.get(OUTCOMES.value[0])
-    noises = [name for name, head in statement.heads.items() if is_noise(head)]
-    if noises and count in range(MAX_OUTCOMES + 1):
-        outcomes = range(1, int(shown[OUTCOMES.value[0]]) + 1)
-        weights = [_at(point[WEIGHT.value], at, WEIGHT) for at in outcomes]
-        for name in noises:
-            values = [_at(point[name], at, statement.heads[name]) for at in outcomes]
-            shown[name] = _Outcomes([*zip(weights, values, strict=True)])
-        del shown[WEIGHT.value], shown[OUTCOMES.value[0]]
     return shown
+
+
+def _by_outcome(point: Point, statement: Statement) -> dict[str, Any]:
+    """Random variables as a table, if that is short and no step or sequence is in it."""
+    heads = {name: head for name, head in statement.heads.items() if is_random_name(head)}
+    laws = {name: law for name, law in point.items() if isinstance(law, Law)}
+    formulas = {name: x.formula for name, x in point.items() if isinstance(x, Drawn)}
+    is_timed = any(term.op in ("conditional", "known", "past") for term in statement.terms)
+    if is_timed or any(map(written_indices, heads.values())) or not laws.keys().isdisjoint(heads):
+        return dict(point)
+    draws = {x: laws[x.value] for f in formulas.values() for x in f.subterms() if x.value in laws}
+    finite = [[*zip(x.weights, x.values, strict=True)] for x in draws.values() if type(x) is Finite]
+    if len(finite) < len(draws) or prod(map(len, finite)) > MAX_OUTCOMES:
+        return dict(point)
+
+    def fixed(term: Term, values: Mapping[Term, Fraction]) -> Term:
+        if term in values:
+            return number(values[term])
+        return term.with_args(*(fixed(arg, values) for arg in term.args))
+
+    shown: dict[str, Any] = {name: x for name, x in point.items() if name not in laws}
+    for at, name in enumerate(name for name in heads if name in point):
+        weighted = []
+        for outcome in product(*finite):
+            values = {draw: value for draw, (_, value) in zip(draws, outcome, strict=True)}
+            value: Any = point[name]
+            if name in formulas:
+                value = _rational(Evaluator(point).value(fixed(formulas[name], values)))
+            weighted.append((prod((weight for weight, _ in outcome), start=Fraction(1)), value))
+        shown[name] = _Outcomes(weighted, is_first=not at)
+    return shown
+
+
+def _rational(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_rational, value))
+    if not is_exact(value):
+        raise UnknownError("a value is not rational")
+    return fraction(value)
 
 
 def _by_index(formula: Any) -> Listed:
@@ -150,6 +187,8 @@ def _clause(name: str, value: object) -> str:
             return f"{name}(x) = {text(height)} with gradient {text(slope)}"
         case Hull(points):
             return f"{name} is the convex hull of {', '.join(map(_text, points))}"
+        case _Outcomes(weighted, is_first=False):
+            return f"{name} = {', '.join(_text(value) for _, value in weighted)} at those outcomes"
         case _Outcomes(weighted):
             outcomes = (f"{_text(value)} with probability {_text(p)}" for p, value in weighted)
             return f"{name} = {', '.join(outcomes)}"

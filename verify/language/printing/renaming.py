@@ -5,7 +5,6 @@ from itertools import count
 
 from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.names import appearance, is_name
-from certiform.verify.kernel.noise import OUTCOME
 from certiform.verify.kernel.operators import BINDERS, OPERATORS
 from certiform.verify.kernel.substitution import named_like, substitute
 from certiform.verify.kernel.terms import Term
@@ -50,7 +49,6 @@ def new_names(formulas: Iterable[Term], words: Collection[str] = ()) -> dict[str
     terms = {term for formula in formulas for term in formula.subterms()}
     names = {appearance(term.symbol[0]) for term in terms if term.symbol}
     letters = {_LETTERS[term.op] for term in terms if term.op in _LETTERS}
-    letters |= {"E"} if OUTCOME in terms else set()
     letters |= {"E", "P"} if any(term.sort == "source" for term in terms) else set()
     found = {}
     for term in terms:
@@ -76,7 +74,7 @@ def renamed(term: Term, names: Mapping[str, str]) -> Term:
 def _rebound(binder: Term, taken: Collection[str]) -> Term:
     old, *ends, body = binder.args
     name = _name(old)
-    if old == OUTCOME or old.sort == "outcome" or (is_name(name) and appearance(name) not in taken):
+    if old.sort == "outcome" or (is_name(name) and appearance(name) not in taken):
         return binder
     new = named_like(old, _unused(name if is_name(name) else "u" if old.shape else "i", taken))
     return binder.with_args(new, *ends, substitute(body, {old: new}))

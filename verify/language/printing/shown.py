@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from certiform.verify.kernel.building import ONE, ZERO, eq
+from certiform.verify.kernel.building import eq
 from certiform.verify.kernel.names import appearance
-from certiform.verify.kernel.noise import DISTRIBUTION, almost_sure, mean
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
@@ -64,8 +63,7 @@ def show(
 
     count = len(statement.equations)
     recurrences = tuple(short(bare_equation(each)) for each in stated[:count])
-    # The kinds say "noise", for the distribution.
-    hypotheses = tuple(short(sayable(x)) for x in stated[count:-1] if x not in DISTRIBUTION)
+    hypotheses = tuple(short(sayable(x)) for x in stated[count:-1])
     conclusion = short(stated[-1])
     lines = tuple(
         ProvedStep(x.text, short(x.formula), tuple(map(short, x.assuming))) for x in steps
@@ -77,14 +75,12 @@ def show(
 
 
 def sayable(hypothesis: Term) -> Term:
-    """The same, where the language has no word for what a random variable needs to be defined."""
+    """The same, where the language has no word for a series that converges."""
     args = hypothesis.args
     match hypothesis.op:
-        case "forall" if body := almost_sure(hypothesis):
-            return eq(mean(Term("ite", sayable(body), ONE, ZERO)), ONE)
         case "and" | "or":
             return hypothesis.with_args(*map(sayable, args))
-        case "forall" | "every" | "implies":
+        case "forall" | "every" | "implies" | "almost_surely":
             return hypothesis.with_args(args[0], sayable(args[1]))
         case "converges":
             return eq(Term("series", *args), Term("series", *args))

@@ -7,8 +7,9 @@ import pytest
 from certiform import Claim
 from certiform.verify.checking.certificates.spot.witness import check_witness
 from certiform.verify.kernel.building import ONE, number, power, variable
+from certiform.verify.kernel.draws import Drawn, Finite
 from certiform.verify.kernel.members import Affine, Hull, Samples
-from certiform.verify.kernel.noise import OUTCOMES, WEIGHT
+from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.points import INDEX, Listed
 from certiform.verify.kernel.terms import Term
 
@@ -28,9 +29,8 @@ FALLING = Samples("convex", (), [(((0,),), ((1,),), 0), (((1,),), ((2,),), -5)])
 GROWING = Listed(0, (), Term("scale", INDEX, Term("unit", variable("d", "integer"), ONE)))
 U = {"u": ((1,),)}
 COIN = {
-    OUTCOMES.value[0]: 2,
-    WEIGHT.value: Fraction(1, 2),
-    "w": Listed(1, [((1,),), ((-1,),)], ((0,),)),
+    "coin": Finite((Fraction(1), Fraction(-1)), (Fraction(1, 2),) * 2),
+    "w": Drawn(Term("scale", Term("function", OUTCOME, ONE, value="coin"), Term("identity", ONE))),
 }
 
 

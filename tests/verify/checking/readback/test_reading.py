@@ -10,6 +10,7 @@ from certiform import Claim, catalogue, prove
 from certiform.verify.checking.catalogue import abbreviations
 from certiform.verify.checking.checker import claims_in
 from certiform.verify.checking.readback.reading import read_back
+from certiform.verify.kernel.building import TRUE
 from certiform.verify.language.printing import kinds, layout, reading, renaming, shown
 
 ROOT = Path(__file__).parents[4]
@@ -52,10 +53,10 @@ def test_every_shipped_claim_is_read_back(path):
         (Claim("E(norm(y)^2) >= 0", "y = prox(f, g, x - w)", variables=NOISY), "has_prox(f, g)"),
         (
             Claim("c >= 0", "r = log(w[1] + c)", variables=NOISY),
-            "E((1 if w[1] + c > 0 else 0)) = 1",
+            "almost_surely(w[1] + c > 0)",
         ),
         (Claim("E(r) = 0", "r = w[1]*Sum(q^i, (i, 0, oo))", variables=NOISY), "oo)) = Sum("),
-        (Claim("E(h(x + w)) >= h(x)", variables=NOISY), "noise w"),
+        (Claim("E(h(x + w)) >= h(x)", variables=NOISY), "random vectors w"),
         (Claim("norm(zeros(m, n)) = 0", variables=SHAPED), "norm(zeros(m, n))"),
         (Claim("norm(unit(1, n)) = norm(A) + norm(unit(2, m))", variables=SHAPED), "unit(2, m)"),
         (Claim("f(v) >= u[1]", variables=SHAPED), "convex f on vectors of size m"),
@@ -107,7 +108,7 @@ FAULTS = {
         "_rebound",
         lambda binder, _: renaming.renamed(binder, {"i": "n"}),
     ),
-    "a hypothesis is hidden": (shown, "DISTRIBUTION", [Claim("b > 1").statement.conclusion]),
+    "a hypothesis is hidden": (shown, "sayable", lambda x: TRUE if x.op == "gt" else x),
 }
 SQUARE = Claim(
     "b*(c - 1)^2 + Sum(n^2*i, (i, 1, 2)) + (f(u) - f(u))^2 >= 0",

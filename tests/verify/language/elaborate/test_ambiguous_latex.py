@@ -158,7 +158,7 @@ REFUSED = r"""
     \sum_{t=1}^T \eta \le 1 ¦ \eta = 1/t  @  depend on t
     \frac{d}{dx}(xz) = z ¦ y = x^2 ¦ z = 2y  @  depend on x
     \frac{d}{dx}(xy) = y ¦ xy = 1  @  depend on x
-    \mathbb{E}\|x\|^2 \le \mathbb{E}\|x + \xi\|^2 ¦ @noise  @  nothing in this mean is random
+    \mathbb{E}\|x\|^2 \le \mathbb{E}\|x + \xi\|^2 ¦ @noise  @  is random, yet it stands in a mean
     \mathbb{E}_t \|\xi\|^2 = \mathbb{E}\|\xi\|^2 ¦ @noise  @  what this mean is over
     \mathbb{E}_\xi \|\xi + \zeta\|^2 \ge 0 ¦ @noises  @  what this mean is over
     \mathbb{E}_i \|g_i + \xi\|^2 \ge 0 ¦ @noise  @  what this mean is over

@@ -7,7 +7,6 @@ from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.members import Samples
-from certiform.verify.kernel.noise import OUTCOMES
 from certiform.verify.kernel.points import INDEX
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.printing.points import plain_value, point_text, stated_text
@@ -30,7 +29,7 @@ def test_a_noise_has_mean_zero_even_if_no_formula_takes_a_mean():
     statement = Claim("c >= 0", "r = sqrt(w + c)", variables={"w": "noise(1)"}).statement
     assert "E(w) = 0" in map(text, statement.hypotheses)
     with pytest.raises(rules.RefusedError):
-        rules.refute(statement, {"c": -1, OUTCOMES.value[0]: 1, "w": ((1,),)})
+        rules.refute(statement, {"c": -1, "w": ((1,),)})
 
 
 @pytest.mark.parametrize(

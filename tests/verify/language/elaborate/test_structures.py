@@ -8,9 +8,12 @@ import sympy
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, ZERO, variable
+from certiform.verify.kernel.draws import Drawn, Finite
 from certiform.verify.kernel.members import Affine, Hull, Samples
-from certiform.verify.kernel.noise import OUTCOMES, WEIGHT
+from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.points import INDEX, Listed
+from certiform.verify.kernel.terms import Term
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.printing.kinds import kinds_text
 from certiform.verify.language.printing.points import explicit, plain_value, point_text
@@ -148,7 +151,8 @@ def test_the_kinds_in_words():
     statement = read("E(f(x + w)) + a(k) > norm(z(k)) + norm(A*u) and y in C")
     assert kinds_text(statement) == (
         "for all real L, integers k, n, n x n matrices A, sequences a, vectors u of size n, "
-        "noise w, vectors x, y, sequences of vectors z, closed convex sets C, L-smooth f, "
+        "random vectors w, vectors x, y, sequences of vectors z, closed convex sets C, "
+        "L-smooth f, "
         "in any dimension dim"
     )
     assert "outcome" not in " ".join(map(text, show(statement).hypotheses))
@@ -188,7 +192,7 @@ def test_recurrences(recurrence, equations):
         (["x(k + 1) = y(k + 1)", "y(k + 1) = x(k + 1)"], "implicit"),
         (["x(k + 1) = y(k)", "y(1) = 0", "y(k + 1) = x(k)"], '"x(1) = x(1)"'),
         (["x(0) = y(0)", "y(0) = x(0)", "x(k + 1) = y(k)", "y(k + 1) = x(k)"], "each other"),
-        (["x(k + 1) = x(k) + w"], "State one step"),
+        (["x(k + 1) = x(k) + w"], "the same draw at every step"),
         (["a(0) = m", "a(k + 1) = 0", "b(m, 0) = a(0)", "b(m, k + 1) = 0"], "Rename one"),
         (["b(k + 1) = b(k)"], "To start anywhere"),
     ],
@@ -212,44 +216,24 @@ def test_what_equations_define_from_noise_is_written_out():
     assert ("k", "integer") in captured.symbols
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        *("f(x + w)", "norm(grad(f, w))^2", "norm(prox(h, g, w))*norm(proj(C, w))", "h(x)*w[1]"),
-        *("sin(norm(w)^4)*dot(w, w)", "(f(w) if w in C else 0)", "norm(w - E(w))^2"),
-    ],
-)
-def test_a_mean_that_exists_is_read(body):
-    assert WEIGHT.symbol in read(f"E({body}) > 0").symbols
+def test_a_noise_is_a_random_vector_with_mean_0_and_second_moments():
+    formula, spelt = "E(f(x + w)) > norm(w)", ["E(w) = 0", "integrable(norm(w)^2)"]
+    short, full = read(formula), read(formula, spelt, variables=KINDS | {"w": "random vector"})
+    assert (short.conclusion, {*short.hypotheses}) == (full.conclusion, {*full.hypotheses})
 
 
 @pytest.mark.parametrize(
-    "body",
+    ("formula", "keys", "advice"),
     [
-        *("h(w)", "norm(grad(h, w))", "norm(F(w))", "norm(w)^3", "f(norm(w)*w)", "f(w)*w[1]"),
-        *("1/norm(w)", "log(norm(w))", "exp(w[1])", "norm(w)^k", "Product(w[1], (i, 1, n))"),
-        *("a(floor(w[1]))", "norm(prox(h, norm(w), x))", "Sum(i, (i, 1, floor(w[1])))"),
+        ("E(norm(w)) > 0", {"given": ["L = w[1]"]}, "a parameter cannot be random"),
+        ("g > 0", {"recurrence": "y(k + 1) = y(k) - w"}, "the same draw at every step"),
+        ("known(w, 0)", {}, "known needs something random"),
+        ("P_k(w[1] > 0) > 0", {}, "needs something random"),
     ],
 )
-def test_a_mean_that_may_not_exist_is_refused(body):
-    with pytest.raises(InputError, match="may not exist"):
-        read(f"E({body}) > 0")
-
-
-@pytest.mark.parametrize(
-    ("formula", "given", "advice"),
-    [
-        ("norm(w) > 0", [], "claim: something random"),
-        ("g > 0", ["x1 = x + w", "norm(x1) < 1"], "given 2: something random"),
-        ("g > 0", ["x1 = x + w", "x1 = x - w"], "something random"),
-        ("for all k >= 0: E(sin(k*w[1])) = 0", [], "no last index"),
-        ("Sum(E(sin(i*w[1])), (i, 1, oo)) = 0", [], "infinite sum"),
-        ("E(norm(w)) > 0", ["L = w[1]"], "a parameter cannot be random"),
-    ],
-)
-def test_noise_stays_inside_finitely_many_means(formula, given, advice):
+def test_a_noise_is_one_draw(formula, keys, advice):
     with pytest.raises(InputError, match=advice):
-        read(formula, given)
+        read(formula, **keys)
 
 
 def column(*entries):
@@ -257,6 +241,11 @@ def column(*entries):
 
 
 HALF = Fraction(1, 2)
+COIN, TOSS = (
+    Finite((Fraction(1), Fraction(-1)), (HALF, HALF)),
+    Term("function", OUTCOME, ZERO, value="coin"),
+)
+FIRST = Term("unit", variable("dim", "integer"), ONE)
 THEOREM = "Taylor, Hendrickx and Glineur's interpolation theorem"
 
 
@@ -295,12 +284,7 @@ THEOREM = "Taylor, Hendrickx and Glineur's interpolation theorem"
         ),
         (
             "E(norm(w)^2) = 0",
-            {
-                "dim": 1,
-                OUTCOMES.value[0]: 2,
-                WEIGHT.value: HALF,
-                "w": Listed(1, [column(1)], column(-1)),
-            },
+            {"dim": 1, "coin": COIN, "w": Drawn(Term("scale", TOSS, FIRST))},
             "dim = 1; w = (1) with probability 1/2, (-1) with probability 1/2",
             {"outcomes": [{"probability": "1/2", "value": [[x]]} for x in ("1", "-1")]},
         ),

@@ -62,7 +62,7 @@ def means(node: Node, usage: Usage) -> None:
     scripts = {
         str(x.args[1].outline()) if x.args[1:] else "" for x in usage.nodes if x.op == "mean"
     }
-    if scripts == {""} or usage.names.has_random or node.args[-1].op == "given":
+    if scripts == {""} or usage.names.has_past or node.args[-1].op == "given":
         return
     noises = [name for name in usage.names.meanings if usage.names.word(name) == "noise"]
     letters = [x for each in node.args[1:] for x in each.walk() if x.label]

@@ -97,7 +97,7 @@ def operators(product: Node, usage: Usage) -> None:
         else:
             is_operator = name != "Delta" or (first.op == "name" and bool(letters))
         if is_operator and (not is_alone or (is_upright and name == "E")):
-            fix = r"Declare what is random, as a noise" if name == "E" else r"Give the two one name"
+            fix = r"Declare what is random" if name == "E" else r"Give the two one name"
             raise NotationError(
                 f"{first.shown} may act on what follows it. {fix}; or for a product, write "
                 rf'\cdot, or declare {first.label or name} "real".',

@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel import noise
 from certiform.verify.kernel.building import ONE, PI, conjuncts, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
@@ -77,7 +76,7 @@ class Ambiguities:
         for recurrence in self._statement.recurrences:
             yield recurrence.counter.value[0], recurrence.step, "step of the recurrence"
         for term in self._statement.terms:
-            if term.op in _INDEXING and term.args[0] != noise.OUTCOME:
+            if term.op in _INDEXING:
                 place = 'case of "for all"' if term.op == "forall" else "term of the sum"
                 yield term.args[0].value[0], term.args[-1], place
 
@@ -164,13 +163,12 @@ class Ambiguities:
         return {name for each in (*equated, *ends) for name, _ in each.free}
 
     def _means(self) -> None:
-        """An author who takes the mean of something holds it to be random."""
+        """An author who writes a moment holds its vectors to be random."""
         terms = self._statement.terms
-        bodies = filter(None, map(noise.integrand, terms))
         is_typed = any(each.op == "mean" and each.text == "[" for each in self._usage.nodes)
         outcomes = {x.args[0].shape[1] for x in terms if x.op == "moment" and is_typed}
-        if not all(map(noise.is_random, bodies)) or any(_mixes(x, outcomes) for x in terms):
-            declared = self._names.context.declare("w", "noise")
+        if any(_mixes(x, outcomes) for x in terms):
+            declared = self._names.context.declare("X", "random")
             problem = f"nothing in this mean is random. Declare what is, as in {declared}"
             mean = next((each for each in self._usage.nodes if each.op == "mean"), None)
             raise NotationError(problem, mean.at) if mean else InputError(problem)

@@ -1,6 +1,6 @@
-"""Proves a goal about a whole run, or about all the outcomes of a noise, one index at a time.
+"""Proves a goal about a whole run, one index at a time.
 
-Some facts hold of sums: a potential telescopes, a noise has mean 0, a moment is bounded. The goal
+Some facts hold of sums: a potential telescopes, or a hypothesis bounds a sum. The goal
 less multiples of those is a sum over the index, once each term takes its share of what stands
 outside the sums. The search finds the multiples, and then each term is a goal about a few points.
 """

@@ -89,7 +89,7 @@ FALSE = {
     ),
     "a set": (written("x + y in f", "x in f", "y in f", f="convex_set"), Hull),
     "an undefined prox": (written("f(prox(f, g, x)) <= f(x)", f="convex"), Samples),
-    "noise": (written("E(f(x + w)) <= f(x)", f=SMOOTH, w="noise"), Samples),
+    "noise": (written("E(f(x + w)) <= f(x)", f=SMOOTH, w="noise"), Affine),
     "from the third step on": (
         written(
             "f(z(n)) - f(u) <= L*norm(z(0) - u)^2/(5*n)",
