@@ -28,9 +28,10 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
-from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws.expectation_laws import closed, here
+from certiform.verify.prover.numbers.atoms import atoms, has_matrices, has_op, replaced
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     all_clauses,
@@ -56,9 +57,12 @@ def at_one_outcome(goal: Goal) -> Iterator[Move]:
         yield Move("", partial(pointwise, goal.scope, goal.written), CLOSING)
 
 
-def pointwise(scope: Scope, formula: Term, prove: Method = Scope.prove) -> Fact:
-    """A formula at `OUTCOME`, almost surely. One that is not random sees no fact that is."""
-    names, sure = _Names(), is_random(formula)
+def pointwise(scope: Scope, formula: Term, numbers_only: bool = False) -> Fact:
+    """A formula at `OUTCOME`, almost surely. One that is not random sees no fact that is.
+
+    With `numbers_only`, inner products and the values of functions are unknown numbers too.
+    """
+    names, sure = _Names(numbers_only), is_random(formula)
     wanted = names.plain(formula)
     origins: dict[Term, Fact] = {}
     for fact in all_clauses(scope):
@@ -73,7 +77,7 @@ def pointwise(scope: Scope, formula: Term, prove: Method = Scope.prove) -> Fact:
                 origins |= zip(plain.equations, map(memoised.assume, each.equations), strict=True)
     inner = replace(scope.blank(), counters=scope.counters)
     inner = inner.with_recurrences(recurrences).assuming(all_of(*stated), told=False)
-    shown = restated(wanted, _with_invariants(inner, wanted, prove))
+    shown = restated(wanted, inner.knowing(*_invariants(inner)).prove(wanted))
     used = sorted(shown.assumptions)
     for assumption in used:
         shown = memoised.discharge(assumption, shown)
@@ -83,28 +87,20 @@ def pointwise(scope: Scope, formula: Term, prove: Method = Scope.prove) -> Fact:
     return closed(restated(formula, shown), *(origins[each] for each in used))
 
 
-def _with_invariants(scope: Scope, formula: Term, prove: Method) -> Fact:
-    """If it fails at first: with each sequence of numbers that never falls below its start."""
-    try:
-        return prove(scope, formula)
-    except RefusedError:
-        own = (each for each in scope.recurrences if each.head.op == "function")
-        rising = (
-            from_on(each.counter, number(each.start), ge(each.head, each.initial[0]))
-            for each in own
-            if len(each.head.indices) == 1
-        )
-        found = []
-        for guess in rising:
-            with suppress(*FAILURES):
-                found.append(scope.briefly(partial(scope.prove, guess), INVARIANT_SECONDS))
-        if not found:
-            raise
-    return prove(scope.knowing(*found), formula)
+def _invariants(scope: Scope) -> Iterator[Fact]:
+    """That a sequence of numbers never falls below its start, where it only adds up squares."""
+    for each in scope.recurrences:
+        if each.head.op == "function" and len(each.head.indices) == 1:
+            guess = from_on(each.counter, number(each.start), ge(each.head, each.initial[0]))
+            added = normal(sub(each.step, each.head))
+            if each.head.symbol not in added.free and has_op(each.step, "norm2", "pow", "abs"):
+                with suppress(*FAILURES):
+                    yield scope.briefly(partial(scope.prove, guess), INVARIANT_SECONDS)
 
 
 class _Names:
-    def __init__(self) -> None:
+    def __init__(self, numbers_only: bool) -> None:
+        self._numbers_only = numbers_only
         self.values: dict[Term, Term] = {}
         """What each new name stands for."""
         self._names: dict[Term, Term] = {}
@@ -117,7 +113,14 @@ class _Names:
         )
 
     def plain(self, term: Term, bound: tuple[Term, ...] = ()) -> Term:
-        if not has_chance(term):
+        if self._numbers_only and term.op not in MEANS and any(x.shape for x in term.args):
+            if term.sort != "real":
+                raise RefusedError("it is not about numbers")
+            names = {x: self._atom(x, bound) if has_matrices(x) else x for x in atoms(term)}
+            return replaced(normal(term), names)
+        if self._numbers_only and (term.shape or term.sort == "map"):
+            raise RefusedError("it is not about numbers")
+        if not has_chance(term) and not (self._numbers_only and has_matrices(term)):
             return term
         if term.op in MEANS or term.op == "random_integer":
             return self._atom(normal_mean(term), bound)
@@ -152,7 +155,7 @@ class _Names:
 
 
 def normal_mean(atom: Term) -> Term:
-    return atom.with_args(*map(normal, atom.args))
+    return atom.with_args(*map(normal, atom.args)) if has_chance(atom) else normal(atom)
 
 
 def _place(at: int) -> Term:

@@ -1,22 +1,22 @@
 """The ways in, for a comparison or an equation that has means."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from certiform.verify.kernel.building import ZERO, ge, le, neg
 from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.outcomes import body_of, is_random
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import LimitError
 from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws.expectation_laws import surely
 from certiform.verify.prover.numbers.atoms import (
+    depends,
     has_matrices,
     has_op,
     relation,
@@ -29,11 +29,14 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     all_clauses,
     has_chance,
     in_sight,
+    is_random_name,
     said,
+    visible,
 )
 from certiform.verify.prover.tactics.processes.linearity import averaged, stripped
 from certiform.verify.prover.tactics.processes.moments import evident_means, expanded_means
 from certiform.verify.prover.tactics.processes.one_step import OneStep
+from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
 
 GIVEN_SECONDS, GUESS_SECONDS = 3.0, 0.7
 """For the tactics on sequences, where the steps are given; and for a move that may be idle."""
@@ -51,16 +54,15 @@ def by_given_steps(goal: Goal) -> Iterator[Move]:
     After: a(n) <= q^n*c, given a(t + 1) <= q*a(t)
     """
     scope, formula = goal.scope, claimed(goal)
-    if fact := memoised.linearly(goal.written, scope.facts):
-        yield Move("", lambda: fact, CLOSING)
     steps = (each.formula for each in all_clauses(scope) if each.formula.op == "forall")
     if any(has_op(f, "mean") and is_recursive(*f.args[::-1]) for f in steps) and not scope.counters:
-        run = partial(_as_numbers, scope, formula)
+        run = partial(_as_numbers, scope, formula, True)
         yield Move("", partial(scope.briefly, run, GIVEN_SECONDS), CLOSING)
 
 
-def _as_numbers(scope: Scope, formula: Term) -> Fact:
-    return pointwise(scope.knowing(*evident_means(scope, formula)), formula)
+def _as_numbers(scope: Scope, formula: Term, numbers_only: bool = False) -> Fact:
+    known = scope.knowing(*evident_means(scope, formula))
+    return pointwise(known, formula, numbers_only)
 
 
 def in_the_mean(goal: Goal) -> Iterator[Move]:
@@ -105,22 +107,35 @@ def _by_squares(scope: Scope, formula: Term) -> Fact:
 
 
 def by_linearity(goal: Goal) -> Iterator[Move]:
-    """With each mean opened, the rest is algebra on the moments.
+    """With each mean opened, the goal follows by linear reasoning.
 
     Before: Var(X + Y) = Var(X) + Var(Y), given independent(X, Y)
     After: the same in E(X), E(Y), E(X^2) and E(Y^2), with E(X*Y) = E(X)*E(Y)
     """
-    formula = claimed(goal)
-    if _has_means(formula):
-        run = partial(_by_moments, goal.scope, formula)
+    if _has_means(formula := claimed(goal)):
         line = "linearity: open the means, and take out what is known"
+        yield Move(line, partial(_opened, goal.scope, formula), CLOSING)
+
+
+def _opened(scope: Scope, formula: Term) -> Fact:
+    equations, facts = expanded_means(scope, formula)
+    return surely(formula, *facts, rewriting=equations)
+
+
+def by_moments(goal: Goal) -> Iterator[Move]:
+    """With each mean opened, the rest is a goal about numbers or matrices: the moments.
+
+    Before: E(X*Y) <= sqrt(E(X^2)*E(Y^2))
+    After: c <= sqrt(a*b), given c^2 <= a*b
+    """
+    if _has_means(formula := claimed(goal)):
+        run = partial(_by_moments, goal.scope, formula)
+        line = "linearity: open the means, and compare the moments"
         yield Move(line, partial(goal.scope.briefly, run, GUESS_SECONDS), CLOSING)
 
 
 def _by_moments(scope: Scope, formula: Term) -> Fact:
     equations, facts = expanded_means(scope, formula)
-    with suppress(RefusedError):
-        return surely(formula, *facts, rewriting=equations)
     rules = tuple(said(each) for each in equations)
     simpler = [surely(normal(said(each), rules), each, rewriting=equations) for each in facts]
     general = (f for f in all_clauses(scope) if not has_chance(f.formula))
@@ -157,8 +172,11 @@ def by_induction(goal: Goal) -> Iterator[Move]:
     Before: E(norm(x(n))^2) <= q^n*c
     After: E(norm(x(m + 1))^2) <= q^(m + 1)*c, given E(norm(x(m))^2) <= q^m*c
     """
-    if has_op(goal.written, "mean") and goal.f.op not in ("or", "not"):
-        for n in counters(goal.f):
+    scope, seen = goal.scope, visible(goal.f)
+    ends = [x.args[2] for x in seen if x.op in FOLDS and has_chance(x)]
+    ends += [x.indices[-1] for x in seen if is_random_name(x) and recurrence_of(scope, x)]
+    for n in counters(goal.f) if has_op(goal.written, "mean") else ():
+        if any(depends(end, n) for end in ends):
             yield from induction.moves(goal, n, weight=CLOSING)
 
 

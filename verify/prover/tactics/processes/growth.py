@@ -49,6 +49,7 @@ from certiform.verify.prover.numbers.atoms import (
     coefficients,
     grouped,
     has_matrices,
+    has_op,
     is_inverse,
     replaced,
     root_degree,
@@ -246,16 +247,17 @@ def at_the_points(
 ) -> tuple[Term, Callable[[], Fact]] | None:
     """Jensen's bound on a function of a weighted sum of vectors, and its almost sure proof.
 
-    The `floor` is taken off each value before it is weighted.
+    The `floor` is taken off each value, if the weights differ.
     """
     for part in term.subterms() if term.op in ("value", "norm2") else ():
         scale, total = part.args if part.op == "scale" else (ONE, part)
         if total.op == "matrix_sum" and len(own := summands(total.args[3])) == 1:
             [(vector, weight)] = own.items()
+            floor = floor if total.args[0].free <= weight.free else ZERO
             each = mul(scale, weight, minus(replaced(term, {part: vector}), floor))
             bound = add(floor, Term("sum", *total.args[:3], each))
-            certain = (f for f in all_clauses(scope) if not has_chance(f.formula))
-            bare = replace(scope, stated=tuple(certain), recurrences=())
+            facts = (f for f in all_clauses(scope) if not has_op(f.formula, "outcome", "matrix"))
+            bare = replace(scope, stated=tuple(facts), recurrences=())
             return bound, partial(bare.prove, almost_surely(le(term, bound)))
     return None
 

@@ -79,7 +79,9 @@ def _bounds(scope: Scope, goal: Term, atom: Term, is_upper: bool) -> Iterator[tu
                 yield "take the mean of a known bound", partial(_in_the_mean, scope, sure, False)
     values = (x for x in sorted(visible(goal)) if x.op == body.op == "value")
     floor = next((x for x in values if x.args[0] == body.args[0] and is_anchor(x.args[1])), ZERO)
-    if is_upper and (found := at_the_points(scope, body, floor)):
+    # The noises in a squared norm cancel, which this bound would forget.
+    is_likely = body.op == "value" or scope.state.effort
+    if is_upper and is_likely and (found := at_the_points(scope, body, floor)):
         yield "Jensen's inequality, for an average", partial(_in_the_mean, scope, found[1], True)
     if _is_convex(body) == (not is_upper):
         yield "Jensen's inequality", partial(_by_tangent, scope, goal, body, compare)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from certiform.verify.kernel.building import ONE, ZERO, le, mul, power, sub
+from certiform.verify.kernel.building import ONE, ZERO, eq, le, mul, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.outcomes import is_random, mean
@@ -12,15 +12,16 @@ from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import named_values
 from certiform.verify.prover.laws.expectation_laws import minus, nothing, square
-from certiform.verify.prover.numbers.atoms import has_matrices
+from certiform.verify.prover.numbers.atoms import branches, has_matrices
 from certiform.verify.prover.squares.interpolation import Known
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.squares.setting import Row
 from certiform.verify.prover.tactics.processes.hypotheses import has_chance, visible
 from certiform.verify.prover.tactics.processes.one_step import OneStep
+from certiform.verify.prover.tactics.processes.premises import least_of
 from certiform.verify.prover.tactics.vectors.potentials import Run
 from certiform.verify.prover.tactics.vectors.run_sums import Summing
 from certiform.verify.prover.tactics.vectors.runs import normalised_by
@@ -35,6 +36,11 @@ def telescoping(goal: Goal) -> Iterator[Move]:
     scope, term = goal.scope, goal.f
     if goal.op != "ge" or not has_matrices(term):
         return
+    for fact in scope.facts:
+        if found := least_of(fact):
+            line = f"cases: which of its values {text(found[0])} takes"
+            yield Move(line, partial(_by_cases, goal, fact, *found), CLOSING)
+            return
     i = scope.fresh("i", "integer", term)
     folds = (x for x in term.subterms() if x.op in FOLDS and x.free <= term.free and has_chance(x))
     for first, last in dict.fromkeys(each.args[1:3] for each in folds):
@@ -43,6 +49,15 @@ def telescoping(goal: Goal) -> Iterator[Move]:
             for chosen in _potentials(scope, term, run):
                 line = f"telescoping: add up the changes in {', '.join(map(text, chosen))}"
                 yield Move(line, partial(_by_potentials, scope, term, run, chosen), CLOSING)
+
+
+def _by_cases(goal: Goal, fact: Fact, name: Term, least: Term) -> Fact:
+    def prove(value: Term, scope: Scope, formula: Term) -> Fact:
+        equation = restated(eq(name, value), *scope.facts)
+        return scope.forgetting([fact]).knowing(equation).prove(formula)
+
+    cases = {case: partial(prove, value) for case, value in branches(least).items()}
+    return goal.scope.by_cases(goal.formula, cases)
 
 
 def _potentials(scope: Scope, term: Term, run: Run) -> Iterator[list[Term]]:

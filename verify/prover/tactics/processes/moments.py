@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from certiform.verify.kernel.building import ONE, TRUE, ZERO, eq, ge, mul, number, power, sub
+from certiform.verify.kernel.building import ONE, TRUE, ZERO, eq, ge, mul, number, power
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import (
     OUTCOME,
@@ -23,7 +23,6 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.engine.universals import pieces
 from certiform.verify.prover.laws import moment_laws
 from certiform.verify.prover.laws.deriving import A, B, algebraic, at
 from certiform.verify.prover.laws.expectation_laws import (
@@ -37,7 +36,6 @@ from certiform.verify.prover.laws.expectation_laws import (
     surely,
     use,
 )
-from certiform.verify.prover.laws.range_laws import one_more
 from certiform.verify.prover.numbers.atoms import (
     Relation,
     atoms,
@@ -56,10 +54,9 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     is_random_name,
     said,
     step_of,
-    visible,
 )
 from certiform.verify.prover.tactics.processes.linearity import mean_of, of_mean, opened
-from certiform.verify.prover.tactics.processes.premises import at_one_step
+from certiform.verify.prover.tactics.processes.premises import at_one_step, last_terms
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of, unfolded
 
 MAX_MEANS = 60
@@ -156,22 +153,16 @@ class _Expansion:
     def _unfolded(self, atom: Term) -> Fact:
         """With the almost sure equations, and a sum's last term in an induction, in its body."""
         body = body_of(atom.args[0])
-        equations = [*self._sure, *self._last_terms(body)]
+        equations = [*self._sure, *last_terms(self._scope, body)]
         simpler = normal(body, tuple(map(said, equations)))
         return alike(atom, simpler, surely(eq(body, simpler), rewriting=equations))
-
-    def _last_terms(self, body: Term) -> Iterator[Fact]:
-        for total in sorted(x for x in visible(body) if x.op in ("sum", "matrix_sum")):
-            index, first, last, summand = total.args
-            if any(normal(sub(last, m)) == ONE for m in self._scope.counters):
-                longer = one_more(total.op, summand, normal(sub(last, ONE)), first, index)
-                yield from (f for f in pieces(self._scope, longer) if f.formula.op != "implies")
 
     def _conditioned(self, atom: Term) -> Fact:
         """By the tower rule, at the latest step that the hypotheses say something at."""
         scope, body, step = self._scope, body_of(atom.args[0]), step_of(atom)
         drawn = (x for x in in_sight(body) if is_random_name(x) and not recurrence_of(scope, x))
-        for later in (each for each in indices_of(drawn) if each != step):
+        inside = [x for x in in_sight(body) if x.op == "conditional"]
+        for later in (each for each in indices_of([*drawn, *inside]) if each != step):
             with suppress(*FAILURES):
                 given = conditional(body, later)
                 equations = [opened(scope, given), *self._sure]
@@ -179,7 +170,8 @@ class _Expansion:
                 same = surely(eq(given, value), rewriting=equations)
                 facts = of_mean(scope, given, step), alike(average(given, step), value, same)
                 whole = chained(atom, average(value, step), *facts)
-                if not any(x.op == "conditional" for x in in_sight(value)):
+                is_simpler = all(x in inside for x in in_sight(value) if x.op == "conditional")
+                if is_simpler and value != normal(body):
                     return whole
                 self._bounded(value, step)
         raise RefusedError("no conditional mean simplifies it")

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
-from certiform.verify.kernel.building import number, sub
+from certiform.verify.kernel.building import ONE, eq, gt, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.outcomes import body_of
+from certiform.verify.kernel.outcomes import body_of, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES, LimitError
+from certiform.verify.prover.engine.universals import pieces
 from certiform.verify.prover.laws.deriving import parts
-from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.laws.range_laws import one_more
+from certiform.verify.prover.numbers.atoms import atoms, has_op
+from certiform.verify.prover.squares.interpolation import Member, memberships
+from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.processes import independence, sampling
 from certiform.verify.prover.tactics.processes.growth import class_of
 from certiform.verify.prover.tactics.processes.hypotheses import (
@@ -42,7 +47,26 @@ def at_one_step(scope: Scope, terms: Sequence[Term], step: Term | None) -> list[
     formulas = [*terms, *(each.formula for each in facts if each.formula.op != "forall")]
     for derived in _of_draws(scope, formulas), _of_independence(scope, free, formulas, step):
         facts += derived
-    return facts
+    return [each for fact in facts for each in _relaxed(scope, fact)]
+
+
+def least_of(fact: Fact) -> tuple[Term, Term] | None:
+    """The name and the value, if a fact says that a parameter is the least of some numbers."""
+    if fact.formula.op == "eq" and not has_chance(fact.formula):
+        own = sorted(atoms(sub(*fact.formula.args)), key=lambda each: each.op)
+        if [each.op for each in own] == ["min", "variable"]:
+            return (own[1], own[0]) if normal(eq(*own)) == normal(fact.formula) else None
+    return None
+
+
+def _relaxed(scope: Scope, fact: Fact) -> list[Fact]:
+    """Of a step size that is the least of some numbers, only its bounds and its sign."""
+    if (found := least_of(fact)) is None:
+        return [fact]
+    name, least = found
+    classes = (Member(each, ()).conditions() for each in memberships(scope))
+    sign = shown(scope.knowing(*chain(*classes)), gt(name))
+    return [*(restated(le(name, each), fact) for each in least.args), *filter(None, [sign])]
 
 
 def hypotheses_at(scope: Scope, terms: Sequence[Term]) -> tuple[list[Fact], list[Fact]]:
@@ -53,7 +77,8 @@ def hypotheses_at(scope: Scope, terms: Sequence[Term]) -> tuple[list[Fact], list
     wanted = [f for f in general if head(f.formula).op not in _NO_COMPARISONS]
     flat = (f.formula for f in facts if f.formula.op not in (*_NO_COMPARISONS, "forall"))
     seen = _random_names(*terms, *flat)
-    equations = list(_unfolded(scope, seen))
+    equations = [fact for term in terms for fact in last_terms(scope, term)]
+    equations += _unfolded(scope, seen | _random_names(*(each.formula for each in equations)))
     seen |= _random_names(*(each.formula for each in equations))
     drawn = {each for each in seen if not recurrence_of(scope, each)}
     found = at_indices(scope, wanted, indices_of(drawn))
@@ -95,6 +120,25 @@ def _unfolded(scope: Scope, names: set[Term]) -> Iterator[Fact]:
             } - seen
             seen |= new
             waiting += sorted(new)
+
+
+def last_terms(scope: Scope, term: Term) -> Iterator[Fact]:
+    """In the step of an induction, each random sum that has grown gives up its last term."""
+    for total in sorted(x for x in visible(term) if x.op in ("sum", "matrix_sum") and is_random(x)):
+        index, first, last, summand = total.args
+        gaps = (normal(sub(last, m)) for m in scope.counters)
+        if any(each.op == "number" and each.value >= 0 for each in gaps) and _has_shorter(
+            scope, total
+        ):
+            longer = one_more(total.op, summand, normal(sub(last, ONE)), first, index)
+            yield from (each for each in pieces(scope, longer) if each.formula.op != "implies")
+
+
+def _has_shorter(scope: Scope, total: Term) -> bool:
+    index, first, last, summand = total.args
+    shorter = normal(total.with_args(index, first, sub(last, ONE), summand))
+    seen = (x for formula in scope.known for x in visible(formula) if x.op == total.op)
+    return any(normal(each) == shorter for each in seen)
 
 
 def _at_points(scope: Scope, formulas: Sequence[Term]) -> Iterator[Fact]:
