@@ -16,6 +16,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.engine.universals import instances, named_values
 from certiform.verify.prover.laws.deriving import of_a_map, parts
 from certiform.verify.prover.numbers.atoms import by_size, has_op, relation
 from certiform.verify.prover.numbers.rational_functions import linear
@@ -161,7 +162,8 @@ class _Extremum:
         """Minimisers; or the values there, and the bounds that the facts have."""
         u, is_place = self._u, self._term.op == "argmin"
         points = [*stationary_points(u, self._body)] if is_place else []
-        for fact in () if is_place else quantified(self._others):
+        named = named_values(self._body)
+        for fact in () if is_place else instances(self._others, quantified(self._others), named):
             if fact.formula.op == "every" and fact.formula.args[0].shape == u.shape:
                 found = relation(substitute(fact.formula.args[1], {fact.formula.args[0]: u}))
                 rest = found and normal(sub(self._body, found.f))

@@ -83,9 +83,9 @@ class FormulaSampler:
                     self._sources += [
                         (chart, x.sampler(plain, self._scope)) for x in entries_for(plain)
                     ]
-        for chart, sampler in self._sources or ():
+        for line, sampler in self._sources or ():
             drawn = for_a_while(sampler.candidates(effort - 1), SECONDS, self._scope.state)
-            yield from map(chart.lifted, drawn)
+            yield from map(line.lifted, drawn)
 
 
 class _Line(Coordinates):
