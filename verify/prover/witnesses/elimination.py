@@ -5,6 +5,7 @@ from fractions import Fraction
 from certiform.verify.kernel.building import (
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     all_of,
     div,
@@ -92,7 +93,9 @@ def _lowest(u: Term, body: Term, op: str) -> Term:
     if (parts := _quadratic(body, u)) is None:
         if op == "argmin":
             raise RefusedError("no formula gives the minimiser")
-        return Term("min", *(substitute(body, {u: each}) for each in _TRIED))
+        points = (x for x in stationary_points(u, body) if Domain({}).defined(x) == TRUE)
+        tried = (*_TRIED, *points)
+        return Term("min", *(substitute(body, {u: each}) for each in tried))
     c, b, a = parts
     vertex = neg(div(b, mul(number(2), a)))
     if op == "argmin":

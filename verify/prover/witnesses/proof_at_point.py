@@ -37,7 +37,7 @@ from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.numbers import is_exact
 from certiform.verify.kernel.obligations import definitions
-from certiform.verify.kernel.operators import BINDERS, FOLDS
+from certiform.verify.kernel.operators import BINDERS, EXTREMA, FOLDS
 from certiform.verify.kernel.points import Listed, Point
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Statement
@@ -50,7 +50,7 @@ from certiform.verify.prover.laws import deriving, range_laws
 from certiform.verify.prover.laws.deriving import R
 from certiform.verify.prover.laws.range_laws import for_each_of, g, parts_of
 from certiform.verify.prover.laws.vector_laws import isotropic_quadratic, substituting
-from certiform.verify.prover.numbers.atoms import by_size, replaced
+from certiform.verify.prover.numbers.atoms import by_size, has_op, replaced
 from certiform.verify.prover.numbers.indices import indexed, range_in, shifts
 from certiform.verify.prover.numbers.rational_functions import rational
 from certiform.verify.prover.numbers.words import matrix_sub, zeros
@@ -264,6 +264,9 @@ class ProofAtPoint:
         scope = scope.allowing(all_of(*(f for each in equations for f in each.assumptions)))
         if indexed(normal(formula, tuple(each.formula for each in equations))):
             scope = self._with_all_values(scope, formula)
+        if has_op(formula, *EXTREMA):  # No equation reaches a function's value under a binder.
+            every = (x for x in self._definitions if x.op == "every" and x.args[1].op == "eq")
+            scope = scope.knowing(*map(memoised.assume, every))
         return scope.by_rewriting(formula, equations, _by_coefficients)
 
     def _with_all_values(self, scope: Scope, formula: Term) -> Scope:

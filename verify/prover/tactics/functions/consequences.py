@@ -49,7 +49,7 @@ class Consequences:
             own = [x for x in general if x.formula.op == "every" and f.symbol in x.formula.free]
             found += self._at_minimisers(member, [x for x in own if has_op(x.formula, "value")])
             if member.formula.op == "differentiable" and f not in self._scope.asked:
-                for each in (x for x in own if x.formula.args[1].op == "every"):
+                for each in filter(_bounds_curvature, own):
                     found += self._descent_lemmas(member, each)
         return found
 
@@ -99,6 +99,11 @@ class Consequences:
                 fact = scope.remember(key, scope.briefly(prove, SECONDS))
             failed[key, scope.key] = SECONDS
         return fact and restated(formula, fact)
+
+
+def _bounds_curvature(fact: Fact) -> bool:
+    """Whether it may: it has gradients, and two points or an equation."""
+    return has_op(fact.formula, "grad") and fact.formula.args[1].op in ("every", "matrix_eq")
 
 
 def _constants(formula: Term) -> list[Term]:

@@ -5,7 +5,23 @@ from contextlib import suppress
 from functools import partial
 
 from certiform.verify.kernel import classes, rules
-from certiform.verify.kernel.building import ZERO, all_of, eq, ge, gt, implies, le, neg, sub
+from certiform.verify.kernel.building import (
+    ZERO,
+    add,
+    all_of,
+    div,
+    eq,
+    for_each,
+    ge,
+    gt,
+    implies,
+    le,
+    mul,
+    neg,
+    number,
+    sub,
+    variable,
+)
 from certiform.verify.kernel.extrema import qualifies
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import EXTREMA
@@ -18,8 +34,10 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import instances, named_values
 from certiform.verify.prover.laws.deriving import of_a_map, parts
-from certiform.verify.prover.numbers.atoms import by_size, has_op, relation
+from certiform.verify.prover.laws.function_laws import bregman
+from certiform.verify.prover.numbers.atoms import by_size, has_op, relation, replaced
 from certiform.verify.prover.numbers.rational_functions import linear
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.prover.squares.interpolation import memberships
 from certiform.verify.prover.tactics.functions.instantiation import quantified
 from certiform.verify.prover.tactics.functions.points import Sight, stationary_points
@@ -27,6 +45,7 @@ from certiform.verify.prover.tactics.functions.points import Sight, stationary_p
 SECONDS = 1.0
 """For each guess at a lower bound or a minimiser."""
 MAX_GUESSES = 8
+_CONVEX = "convex", "smooth_convex", "strongly_convex", "smooth_strongly_convex"
 
 
 def characterised(goal: Goal) -> Iterator[Move]:
@@ -35,6 +54,9 @@ def characterised(goal: Goal) -> Iterator[Move]:
     Before: inf(f) <= f(x), given for all u: f(u) >= c
     After: z <= f(x), given z >= c and for all u: z <= f(u)
     """
+    if summed := next(_in_sums(goal.written), None):
+        yield Move("", partial(_as_a_sequence, goal.scope, goal.written, *summed), COMMITTING)
+        return
     formulas = goal.written, *(fact.formula for fact in goal.scope.known.values())
     found = [x for each in formulas for x in _extrema(each)]
     if found:
@@ -43,6 +65,23 @@ def characterised(goal: Goal) -> Iterator[Move]:
         yield Move(
             f"what {text} is", partial(_Extremum(goal.scope, term).prove, goal.written), COMMITTING
         )
+
+
+def _in_sums(formula: Term) -> Iterator[tuple[Term, Term]]:
+    """Each sum with an `inf` that depends on its index, such as that of each member of a family."""
+    for total in (x for x in formula.subterms() if x.op == "sum" and x.free <= formula.free):
+        own = (x for x in _extrema(total.args[3]) if total.args[0].symbol in x.free)
+        yield from ((total, each) for each in own if each.op == "inf")
+
+
+def _as_a_sequence(scope: Scope, formula: Term, total: Term, term: Term) -> Fact:
+    index, first, last, _ = total.args
+    name = fresh(variable("lowest"), {(x, "real") for x, _ in scope.symbols | formula.free})
+    z = Term("function", index, value=name.value[0])
+    exists = scope.prove(for_each(index, first, last, qualifies(term, term)))
+    given, wanted = for_each(index, first, last, qualifies(term, z)), replaced(formula, {term: z})
+    shown = memoised.discharge(given, scope.assuming(given, told=False).prove(wanted))
+    return restated(formula, memoised.instance(shown, {z: term}), exists)
 
 
 def _extrema(formula: Term) -> list[Term]:
@@ -172,7 +211,28 @@ class _Extremum:
             seen = Sight(self._others, [wanted])
             points += [x for x in seen.points(u, self._body) if x.free <= self._scope.symbols]
         points = [each for each in points if z.symbol not in each.free]
+        if not is_place:
+            yield from self._below_tangents(next(iter(points), None))
+            parts = (x for fact in quantified(self._others) for x in fact.formula.subterms())
+            sides = (x.args[x.op == "ge"] for x in parts if x.op in ("le", "ge"))
+            yield from (x for x in sides if x.sort == "real" and x.free <= self._scope.symbols)
         yield from points if is_place else [*map(self._at, points), ZERO]
+
+    def _below_tangents(self, point: Term | None) -> Iterator[Term]:
+        """The least value with each convex function's tangent, or parabola, in its place."""
+        u, table = self._u, {}
+        for member in (fact.formula for fact in memberships(self._scope)):
+            f = member.args[0]
+            if member.op in _CONVEX and f.point_shape == u.shape:
+                x = point or zeros(u)
+                mu = member.args[1] if "strongly" in member.op else ZERO
+                parabola = div(mul(mu, Term("norm2", matrix_sub(u, x))), number(2))
+                table[Term("value", f, u)] = add(
+                    Term("value", f, u), neg(bregman(f, u, x)), parabola
+                )
+        if (lower := replaced(self._body, table)) != self._body:
+            lower = normal(lower)
+            yield from (substitute(lower, {u: each}) for each in stationary_points(u, lower))
 
     def _of_strongly_convex(self) -> Fact | None:
         """That argmin(f) is a minimiser, if the body is f(u) for such a function."""

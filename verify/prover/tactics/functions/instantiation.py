@@ -1,6 +1,7 @@
 """Takes each "for all" over reals, vectors or matrices at the points in sight."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -34,11 +35,30 @@ def instantiation(goal: Goal) -> Iterator[Move]:
         text = 'take each "for all" at the points in sight'
         first = partial(_with_instances, scope, formula, False)
         yield Move(text, partial(scope.briefly, first, FIRST_SECONDS), CLOSING)
+        if any(_defines_by_a_sum(x) for f in quantified(scope) for x in f.formula.subterms()):
+            expanded = partial(_with_sums, scope, formula)
+            yield Move(
+                "write out the sum", partial(scope.briefly, expanded, FIRST_SECONDS), CLOSING
+            )
         yield Move(f"{text}, and beyond", partial(_with_instances, scope, formula, True), CLOSING)
 
 
 def _with_instances(scope: Scope, formula: Term, further: bool) -> Fact:
     return specialised(scope, formula, further=further).prove(formula)
+
+
+def _with_sums(scope: Scope, formula: Term) -> Fact:
+    """With each value and gradient of a sum of functions as the sum of theirs."""
+    inner = specialised(scope, formula)
+    equations = [fact for fact in inner.stated if _defines_by_a_sum(fact.formula)]
+    equations = [fact for fact in equations if normal(fact.formula) not in scope.known]
+    rest = replace(inner, stated=tuple(fact for fact in inner.stated if fact not in equations))
+    return rest.by_rewriting(formula, equations)
+
+
+def _defines_by_a_sum(formula: Term) -> bool:
+    is_equation = formula.op in ("eq", "matrix_eq") and formula.args[0].op in ("value", "grad")
+    return is_equation and has_op(formula.args[1], "sum", "matrix_sum")
 
 
 def quantified(scope: Scope) -> list[Fact]:
@@ -72,11 +92,11 @@ class _Instances:
         formula = fact.formula
         if formula.op == "implies" and not has_op(formula.args[0], "every"):
             yield from self._guarded(fact, points)
-        elif not has_op(formula, "every"):
-            yield fact
         elif formula.op == "and":
             for part in formula.args:
                 yield from self.of(restated(part, fact), points)
+        elif not has_op(formula, "every"):
+            yield fact
         elif formula.op == "forall":
             index = apart(formula, self._sight.symbols).args[0]
             for each in self.of(memoised.specialise(fact, index), points):

@@ -5,8 +5,9 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, div, mul, neg, number
+from certiform.verify.kernel.building import FALSE, MINUS_ONE, ONE, ZERO, add, div, mul, neg, number
 from certiform.verify.kernel.calculus import differentiate
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import COMPARISONS, SMOOTH
 from certiform.verify.kernel.substitution import substitute
@@ -113,6 +114,8 @@ class Sight:
             yield from (x for x in variables(term) if x.sort == "real")
             if term.sort == "boolean" and (found := relation(term)):
                 yield div(neg(found.f), _TWO)
+        if body.op == "le" and u.symbol not in body.args[0].free:  # Half way below a lower bound.
+            yield from _roots(add(body.args[1], neg(div(body.args[0], _TWO))), u)
         guards = (x.args[0] for x in body.subterms() if x.op == "implies")
         for each in (x for guard in guards for x in guard.subterms() if x.op in ("le", "ge")):
             yield from _roots(add(each.args[0], neg(each.args[1])), u)
@@ -125,8 +128,15 @@ def stationary_points(u: Term, body: Term) -> Iterator[Term]:
         term = add(part.args[0], neg(part.args[1])) if part.op in COMPARISONS else part
         if (part.op in COMPARISONS or part == body) and term.sort == "real":
             with suppress(*FAILURES):
-                found = _vertex(u, term) if u.shape else _roots(differentiate(term, u), u)
+                found = _vertex(u, term) if u.shape else _critical(u, term)
                 yield from (x for x in found if x.free <= body.free - {u.symbol})
+
+
+def _critical(u: Term, term: Term) -> Iterator[Term]:
+    """At a kink, or where the slope is 0."""
+    yield from (x for each in term.subterms() if each.op == "abs" for x in _roots(each.args[0], u))
+    found = _roots(differentiate(term, u), u)
+    yield from (x for x in found if normal(Domain({}).defined(x)) != FALSE)
 
 
 def _roots(term: Term, u: Term) -> tuple[Term, ...]:

@@ -36,6 +36,12 @@ def judged(claim, given=(), f="convex"):
         ("norm(grad(f, x))^2 <= 2*L*(f(x) - inf(f))", ["for all u: f(u) >= c"], "smooth(L)"),
         ("f(x) - inf(f) >= mu/2*norm(x - argmin(f))^2", ["mu > 0"], "strongly_convex(mu)"),
         ("argmin(f(u) + norm(u - x)^2/2, u) = prox(f, 1, x)", [], "convex"),
+        ("inf(f(u) + norm(u - x)^2, u) <= f(x)", [], "convex"),
+        (
+            "inf(f) >= Sum(inf(h[j]), (j, 1, m))/m",
+            [*MEAN, "for all j = 1..m: for all u: h[j](u) >= c"],
+            "convex",
+        ),
         ("grad(f, x) = 0", ["for all u: f(x) <= f(u)"], "differentiable"),
         ("f(x - grad(f, x)/L) <= f(x)", ["L > 0", LIPSCHITZ], "differentiable"),
         ("f(y) >= f(x) + Sum(dot(grad(h[j], x), y - x), (j, 1, m))/m", MEAN, "convex"),
