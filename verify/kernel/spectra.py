@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cmp_to_key
 from itertools import chain
 
-from flint import fmpq, fmpq_mat
+from flint import acb_poly, arb, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from certiform.verify.kernel import matrices, numbers
 from certiform.verify.kernel.matrices import Matrix, entrywise, plus, scaled, times, transpose
@@ -17,8 +17,19 @@ from certiform.verify.kernel.numbers import Number, UndefinedError, UnknownError
 MAX_SIZE = 16
 MAX_BITS = 20_000
 """Of a matrix whose eigenvalues are taken: its rows, and those times the bits of an entry."""
+MAX_PRECISION = 1024
 DUALS = {"2": "2", "oo": "1", "1": "oo", "op": "nuc", "nuc": "op"}
-_HALF = fmpq(1, 2)
+_HALF, _GRID = fmpq(1, 2), 2**32
+
+
+def _roots(factor: fmpq_poly) -> list[Number]:
+    """They are real and distinct. The work is limited, since close ones take long to tell apart."""
+    bits = min(ctx.prec, MAX_PRECISION)
+    try:
+        found = acb_poly(factor).roots(tol=arb(2) ** -(bits // 2), maxprec=2 * bits)
+        return [root.real for root in found]
+    except ValueError:
+        raise UnknownError("two eigenvalues are too close") from None
 
 
 def _distinct(symmetric: Matrix) -> list[tuple[Number, int]]:
@@ -32,7 +43,7 @@ def _distinct(symmetric: Matrix) -> list[tuple[Number, int]]:
         if factor.degree() == 1:
             found.append((-factor[0] / factor[1], count))
         else:
-            found += [(root.real, count) for root, _ in factor.complex_roots()]
+            found += [(root, count) for root in _roots(factor)]
     return sorted(found, key=cmp_to_key(lambda one, other: numbers.sign(other[0] - one[0])))
 
 
@@ -40,12 +51,7 @@ def _eigenvalues(symmetric: Matrix) -> list[Number]:
     """In falling order. By Weyl, balls move each by at most the sum of their errors."""
 
     def centre(entry: Number) -> Number:
-        if is_exact(entry):
-            return entry
-        mantissa, exponent = numbers.bounded(entry).mid().man_exp()
-        if abs(exponent) > MAX_BITS:
-            raise UnknownError("an entry is out of range")
-        return mantissa * fmpq(2) ** int(exponent)
+        return entry if is_exact(entry) else numbers.floor(entry.mid() * _GRID) / _GRID
 
     near = entrywise(centre, symmetric)
     near = scaled(_HALF, plus(near, 1, transpose(near)))
@@ -135,13 +141,17 @@ def _positive(matrix: Matrix, what: str) -> Matrix:
     return matrix
 
 
+def stretch(norm: str, shape: tuple[int, int]) -> int:
+    """The least c with ‖d‖₂² ≤ c·‖d‖² for all d of this shape."""
+    return {"oo": shape[0] * shape[1], "op": min(shape)}.get(norm, 1)
+
+
 def is_smooth(hessian: Matrix, bound: Number, norm: str, shape: tuple[int, int]) -> bool:
     """Enough, not needed, for a quadratic on matrices of this shape to be that smooth in a norm.
 
-    If ‖d‖₂² ≤ c·‖d‖² for all d, then the dual norm of H·d is at most c·‖H‖·‖d‖.
+    With c the `stretch`, the dual norm of H·d is at most c·‖H‖·‖d‖.
     """
-    stretch = {"oo": len(hessian), "op": min(shape)}.get(norm, 1)
-    room = scaled(bound / stretch, matrices.identity(len(hessian)))
+    room = scaled(bound / stretch(norm, shape), matrices.identity(len(hessian)))
     return numbers.sign(bound) > 0 and all(matrices.is_psd(plus(room, s, hessian)) for s in (1, -1))
 
 

@@ -87,6 +87,7 @@ CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan", "asinh")
 EXTREMES = ("range_min", "range_max")
 MATRICES = ("matrix", "identity", "diag", "unit", "zeros")
 OPAQUE = (*SMOOTH, *COUNTING, *RANGES, "power", "function")
+NORMS = ("norm_in", "steepest", "smooth_in", "eig", "entry_sign", "svd_power")
 INDUCTION = Nesting(T.INDUCTION)
 
 # A row: rank, function, label; when it applies, its triggers, a claim that needs it, its nesting.
@@ -120,6 +121,8 @@ TACTICS = Registry([
            with_means, ("outcome",), "least-mean-below-average"),
     Tactic(4, "functions.extrema.characterised", "what an extremum is",
            certain, EXTREMA, "conjugate-of-the-square"),
+    Tactic(5, "norms.duality.best_steps", "the best step",
+           certain, ("smooth_in",), "gradient-gap-in-any-norm"),
     Tactic(6, "functions.instantiation.instantiation", "the points in sight",
            certain, ("every",), "pl-linear-rate"),
     Tactic(8, "functions.chain_rule.chain_rule", "the chain rule",
@@ -134,6 +137,12 @@ TACTICS = Registry([
            compound, ("not",), "invertible-is-not-zero"),
     Tactic(50, "analysis.derivatives.derivatives", "differentiating",
            sampled, ("derivative",), "implicit-bias-potential-derivative"),
+    Tactic(52, "norms.duality.duality", "Hölder's inequality",
+           certain, NORMS, "young-in-any-norm"),
+    Tactic(54, "norms.descent_rates.at_every_step", "the descent lemma",
+           certain, NORMS, "sign-descent-rate"),
+    Tactic(56, "norms.loewner.loewner", "Loewner's order",
+           certain, (*NORMS, "pd"), "rayleigh-quotient"),
     Tactic(60, "matrices.matrix_goals.cases", "cases",
            with_matrices, ("matrix",), "interpolants-are-pinv-plus-kernel"),
     Tactic(70, "matrices.contraction.contraction", "contraction",

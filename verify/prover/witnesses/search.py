@@ -12,6 +12,7 @@ from functools import cached_property
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import FALSE, all_of
 from certiform.verify.kernel.evaluation import Evaluator
+from certiform.verify.kernel.norms import EUCLIDEAN
 from certiform.verify.kernel.points import Point, Value
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.statement import Statement
@@ -85,6 +86,7 @@ class WitnessSearch:
                 raise RefusedError("no point is found that satisfies the hypotheses")
             point.update(found.point or {})
         heads = self._statement.heads
+        point = {name: EUCLIDEAN for name, head in heads.items() if head.sort == "norm"} | point
         point = {name: Fraction(1) for name, head in heads.items() if not head.shape} | point
         for name in heads.keys() - point.keys():
             with suppress(ArithmeticError):

@@ -16,7 +16,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.laws import norm_laws
 from certiform.verify.prover.laws.deriving import at, parts
-from certiform.verify.prover.numbers.atoms import has_matrices, has_op, opaque_atoms
+from certiform.verify.prover.numbers.atoms import RANGES, has_matrices, has_op, opaque_atoms
 from certiform.verify.prover.squares.interpolation import Member
 from certiform.verify.prover.tactics.algebra.abstraction import by_names
 from certiform.verify.prover.tactics.norms.eigenvalues import Spectra
@@ -93,8 +93,6 @@ def prove(scope: Scope, formula: Term) -> Fact:
         lengths.holder()
         if fact := _solved(lengths, formula):
             return fact
-    if fact := _with_steepest_steps(scope, formula):
-        return fact
     return _by_other_tactics(_lengths(scope, formula), formula)
 
 
@@ -123,11 +121,15 @@ def _solved(lengths: Lengths, formula: Term) -> Fact | None:
     return quickly or ask_solver(lengths.scope, formula, premises, lengths.equations)
 
 
-def _with_steepest_steps(scope: Scope, formula: Term) -> Fact | None:
-    """With each "for all" at the points in sight, and at the best step from each."""
-    found = []
+def best_steps(goal: Goal) -> Iterator[Move]:
+    """Each "for all" at the points in sight, and at the best step from each in the function's norm.
+
+    Before: norm(grad(f, x), dual(N))^2 <= 2*L*(f(x) - c), given for all u: f(u) >= c
+    After: the same, given f(x - norm(g, dual(N))/L*steepest(g, N)) >= c for g = grad(f, x)
+    """
+    scope, found = goal.scope, []
     for smooth in smooth_functions(scope):
-        for point in Member(smooth.membership, [normal(formula)]).points:
+        for point in Member(smooth.membership, [goal.f]).points:
             slope = smooth.grad(point)
             length = neg(div(norm_in(slope, dual(smooth.norm)), smooth.bound))
             step = norm_laws.scale(length, norm_laws.direction(slope, smooth.norm))
@@ -135,12 +137,8 @@ def _with_steepest_steps(scope: Scope, formula: Term) -> Fact | None:
                 if fact.formula.op == "every" and fact.formula.args[0].shape == point.shape:
                     places = point, Term("matrix_add", point, step)
                     found += [memoised.specialise(fact, each) for each in places]
-    if not found:
-        return None
-    lengths = _lengths(scope.knowing(*found), formula)
-    lengths.triangles()
-    lengths.holder()
-    return _solved(lengths, formula)
+    if found and goal.is_comparison and not has_op(goal.f, *RANGES):
+        yield Move(TEXT, partial(prove, scope.knowing(*found), goal.written), CLOSING)
 
 
 def _by_other_tactics(lengths: Lengths, formula: Term) -> Fact:

@@ -198,7 +198,7 @@ class MatrixSampler:
         bare = MatrixPoint(self._statement, whole, dict(cells), terms)
         marks = self._marks(bare)
         for name, head in self._statement.heads.items():
-            if head.op == "variable":
+            if head.op in ("variable", "named_norm"):
                 continue
             sizes = [int(*bare.numbers(size)) for size in head.sizes] or [1, 1]
             if not all(1 <= size <= MAX_SIZE for size in sizes):

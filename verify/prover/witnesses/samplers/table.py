@@ -45,6 +45,12 @@ def _has_family(statement: Statement) -> bool:
     return any(head.op == "map" and head.indices for head in statement.heads.values())
 
 
+def _has_norms(statement: Statement) -> bool:
+    """Whether it has a norm or a spectrum, of which the other samplers know nothing."""
+    ops = ("eig", "sv", "pd", "matrix_root", "weighted_norm")
+    return any(term.sort == "norm" or term.op in ops for term in statement.terms)
+
+
 def _is_in_inner_products(statement: Statement) -> bool:
     """Whether its arrays are vectors and maps, and no matrix is made of them."""
     ops = {part.op for part in statement.terms}
@@ -66,10 +72,13 @@ SAMPLERS = (
 """All that apply are tried, in this order."""
 OF_CHANCE = Entry("draw_sampler:DrawSampler", is_about_chance)
 """It takes the chance out of a statement, and hands what is left to the others."""
+OF_NORMS = Entry("norm_sampler:NormSampler", _has_norms)
 
 
 def entries_for(statement: Statement) -> list[Entry]:
     if OF_CHANCE.applies(statement):
         return [OF_CHANCE]
+    if OF_NORMS.applies(statement):
+        return [OF_NORMS]
     found = [entry for entry in SAMPLERS if entry.applies(statement)]
     return [entry for entry in found if entry.takes_quantifiers or not is_quantified(statement)]
