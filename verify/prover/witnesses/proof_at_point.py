@@ -111,7 +111,10 @@ class ProofAtPoint:
                 return restated(formula, *self._ended(scope, formula))
             case "implies" if self._truth(scope, args[0]) is Truth.TRUE:
                 return memoised.discharge(args[0], self.show(scope, args[1]))
-            case "implies" if args[1].op in ("and", "every") and args[0].free & scope.bound:
+            case "implies" if args[1].op == "and" and args[0].free & scope.bound:
+                parts = (formula.with_args(args[0], part) for part in args[1].args)
+                return restated(formula, *(self.show(scope, part) for part in parts))
+            case "implies" if args[1].op == "every" and args[0].free & scope.bound:
                 return memoised.discharge(args[0], self.show(scope.assuming(args[0]), args[1]))
         try:
             return self._by_values(scope, formula)

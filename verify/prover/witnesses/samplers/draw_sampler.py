@@ -43,14 +43,20 @@ from certiform.verify.prover.witnesses.elimination import eliminated
 from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
 from certiform.verify.prover.witnesses.samplers.grid_sampler import GridSampler
-from certiform.verify.prover.witnesses.samplers.noise_invariants import with_invariants
+from certiform.verify.prover.witnesses.samplers.noise_invariants import (
+    has_bounded_run,
+    with_invariants,
+)
 from certiform.verify.prover.witnesses.samplers.noise_plans import (
     APART,
     ENTRYWISE,
+    FROZEN,
     HEAVY,
+    NOISY_RUN,
+    ORDINARY,
     QUIET,
+    QUIET_RUN,
     STYLES,
-    WRITTEN_OUT,
     Plan,
     Style,
     without_idle_draws,
@@ -73,6 +79,8 @@ MAX_QUIET_STEPS = 20
 """With no noise. Exact values of a longer run take too long."""
 LATE_PLACE = 20
 """Among the plans, of the one that runs a recurrence with no noise for any number of steps."""
+ORDINARY_PLACE = 6
+"""So many plans after that, each member of a random sequence is an unknown of its own."""
 _ANY_AFFINE = Affine((), ())
 """Stands for a map that is not yet drawn: a polynomial in normal draws stays one under it."""
 _Lift = Callable[[Candidate], Candidate]
@@ -125,7 +133,7 @@ class DrawSampler:
 
         usual, styles = allowed(counters), self._styles()
         if statement.recurrences and statement.conclusion != FALSE:
-            styles.insert(0, WRITTEN_OUT)
+            styles[:1] = QUIET_RUN, styles[0], *[NOISY_RUN] * has_bounded_run(statement)
         noisy = {
             (rank + place, place): (style, values)
             for rank, style in enumerate(styles)
@@ -135,13 +143,15 @@ class DrawSampler:
         ordered = [noisy[key] for key in sorted(noisy)]
         is_late = statement.recurrences and statement.conclusion != FALSE
         place = LATE_PLACE if is_late else 0
-        return [*ordered[:place], *quiet, *ordered[place:]]
+        ordinary = [(ORDINARY, values) for _, values in quiet]
+        later = place + ORDINARY_PLACE
+        return [*ordered[:place], *quiet, *ordered[place:later], *ordinary, *ordered[later:]]
 
     def _styles(self) -> list[Style]:
         """Heavy tails come early if the conclusion needs a mean of more than a probability."""
         statement, roles = self._statement, self._roles.values()
         if not any(role.is_free for role in roles):
-            return [STYLES[0], ENTRYWISE, APART]
+            return [STYLES[0], ENTRYWISE, FROZEN, APART]
         needed = conjuncts(statement.domain.holds(statement.conclusion))
         bodies = (part.args[0].args[1] for part in needed if part.op == "integrable")
         heavy = HEAVY if any(body.op != "ite" for body in bodies) else ()
@@ -237,8 +247,8 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
         name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"
     }
     given = all_of(*statement.conditions)
-    if plan.style is WRITTEN_OUT:  # Any invariant has the kernel write out the recurrences.
-        maps[""], given = Invariant(TRUE), first_cases(given)
+    if plan.style.seen:  # Any invariant has the kernel write out the recurrences.
+        maps[""], given = Invariant(TRUE), first_cases(given, plan.style.seen)
     there = Realisation(statement, {**maps, **plan.values})
     fixed = plan.integers
 

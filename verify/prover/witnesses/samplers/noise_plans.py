@@ -66,6 +66,8 @@ class Style(NamedTuple):
     is_centred: bool = True
     """If not, a centre that follows a recurrence is a constant instead."""
     heavy: Law | None = None
+    seen: int = 0
+    """If positive, the search sees so many steps of each hypothesis, and the kernel the rest."""
 
 
 def _heavy(base: Fraction, waves: Callable[[Waves], list[Term]]) -> Style:
@@ -73,12 +75,14 @@ def _heavy(base: Fraction, waves: Callable[[Waves], list[Term]]) -> Style:
 
 
 QUIET, APART, ENTRYWISE = Style(None), Style(COIN, is_shared=False), Style(COIN, is_entrywise=True)
-WRITTEN_OUT = Style(None, steps=1)
-"""No noise either. The search sees only the first steps, and the kernel the rest."""
+ORDINARY = Style(None, is_centred=False)
+"""No noise and no formulas: the samplers draw each member of a random sequence."""
+QUIET_RUN, NOISY_RUN = Style(None, seen=6), Style(COIN, seen=2)
+FROZEN = Style(COIN, lambda z: [z.common])
 STYLES = (
     Style(COIN),
     Style(SKEWED),
-    Style(COIN, lambda z: [z.common], steps=4),
+    FROZEN,
     Style(THREE, lambda z: [z.new, power(z.new, 2)]),
     ENTRYWISE,
     Style(RARE),
@@ -86,6 +90,7 @@ STYLES = (
     APART,
     Style(SPARSE),
     Style(COIN, lambda z: [z.new, mul(z.new, z.common)], steps=4),
+    FROZEN._replace(steps=4),
     Style(SKEWED, steps=3, is_steady=False),
     Style(COIN, lambda z: [z.last]),
     Style(RARE, is_shared=False),
@@ -118,7 +123,8 @@ class Plan:
         self._names = [name for name in names if name not in taken]
         self._draws: dict[tuple[Law, object], str] = {}
         self._first = _first_step(statement)
-        formulas = {name: Drawn(self._given(role)) for name, role in roles.items()}
+        planned = (x for x in roles.items() if style is not ORDINARY or not x[1].is_free)
+        formulas = {name: Drawn(self._given(role)) for name, role in planned}
         self.values = without_idle_draws(self.values | formulas)
 
     def _given(self, role: Role) -> Term | Listed:
@@ -141,7 +147,8 @@ class Plan:
         if self.style.law is None or not low < high < low + MAX_SAMPLED:
             return number(low)
         uniform = _finite(*((k, 1) for k in range(low, high + 1)))
-        return Term("floor", self._draw(uniform, self._owner(role), self._latest(role)))
+        waves = self._waves(role, uniform)
+        return Term("floor", waves.common if self.style is FROZEN else waves.new)
 
     def _centre(self, role: Role) -> Term:
         given = role.centre or role.target
@@ -152,15 +159,18 @@ class Plan:
         return role.centre or _plus(given, self._unknown(role.head))
 
     def _noise(self, role: Role, law: Law) -> list[Term]:
-        head, owner, at = role.head, self._owner(role), self._latest(role)
-        law = law if role.is_free else Normal()
+        head, law = role.head, law if role.is_free else Normal()
         if self.style.is_entrywise and head.shape[1:] == (ONE,):
             return self._entrywise(role, law)
+        waves = self._waves(role, law)
+        chosen = self.style.waves(waves) if role.is_free or self.style is FROZEN else [waves.new]
+        return [_times(wave, self._unknown(head)) for wave in chosen]
+
+    def _waves(self, role: Role, law: Law) -> Waves:
+        owner, at = self._owner(role), self._latest(role)
         common = number(self._first - 1) if role.is_sequence else earlier(at, 1)
         new, last, shared = (self._draw(law, owner, step) for step in (at, earlier(at, 1), common))
-        waves = Waves(new, last, shared, self._draw(self.style.heavy or law, owner, at))
-        chosen = self.style.waves(waves) if role.is_free else [waves.new]
-        return [_times(wave, self._unknown(head)) for wave in chosen]
+        return Waves(new, last, shared, self._draw(self.style.heavy or law, owner, at))
 
     def _entrywise(self, role: Role, law: Law) -> list[Term]:
         """A long Gaussian vector is drawn as a whole, which is enough for an example."""

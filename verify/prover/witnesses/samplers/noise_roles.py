@@ -97,7 +97,7 @@ class _Reading:
         """Such as E_t(g(t)) = grad(f, x(t)), or P(i = j) = 1/m for each j of a range."""
         if (body := _averaged(side)) is None:
             return
-        for role, (centre,) in self._about(body, value):
+        for role, (centre,) in self._about(body, _averaged(value) or value):
             role.centre = role.centre or centre
         if body.op == "ite" and body.args[0].op == "eq":
             name, taken = body.args[0].args
@@ -110,7 +110,9 @@ class _Reading:
         if role := self._roles.get(subject.value if subject.symbol else ""):
             own = subject.indices[1:2]
             others = {subject.symbol, *(i.symbol for i in self._ranges if i not in own)}
-            if set(own) <= set(self._ranges) and all(others.isdisjoint(x.free) for x in terms):
+            parts = (part for term in terms for part in term.subterms())
+            is_usable = all(part.sort != "source" and part.symbol not in others for part in parts)
+            if is_usable and set(own) <= set(self._ranges):
                 yield role, [substitute(term, dict.fromkeys(own, INDEX)) for term in terms]
 
 
