@@ -400,7 +400,8 @@ class Realisation:
             return TRUE
         draws = self._draws(self._inside(body))
         if term.op == "gaussian":
-            return averaging.is_gaussian(body, *map(self._fixed, given), draws, self._is_affine)
+            centre, spread = map(self._fixed, given)
+            return averaging.is_gaussian(body, centre, spread, draws, self._is_affine)
         way = averaging.averaged if term.op == "mean" else averaging.has_mean
         return way(body, draws, self._is_affine)
 

@@ -10,5 +10,8 @@ vacuous statement, it counts when a hypothesis certainly fails. No point counts 
 needs irrational numbers or infinitely many indices, if balls cannot settle the claim, or if a
 series is other than polynomials times geometric terms.
 
+A mean walks the tree of the draws that its argument reads. The search's own space has three biased
+coins, two at step 0 and one at step 1, and a random name is a table over some of them.
+
 A refutation has no search: `witness` evaluates the statement at the certificate's own point.
 """

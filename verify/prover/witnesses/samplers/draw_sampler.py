@@ -23,7 +23,6 @@ from certiform.verify.kernel.building import (
     number,
 )
 from certiform.verify.kernel.draws import Drawn, Invariant
-from certiform.verify.kernel.evaluation import Truth, decide
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.points import Listed, Point, Value
@@ -157,6 +156,8 @@ class DrawSampler:
         heavy = HEAVY if any(body.op != "ite" for body in bodies) else ()
         has_vectors = any(role.head.shape for role in roles)
         light = [style for style in STYLES if has_vectors or not style.is_entrywise]
+        if any(role.spread is not None and role.head.shape for role in roles):
+            light.sort(key=lambda style: not style.is_entrywise)
         return [*light[:2], *heavy[:2], *light[2:6], *heavy[2:], *light[6:]]
 
     def _trial(self, style: Style, integers: Mapping[Term, int]) -> "_Trial | None":
@@ -182,7 +183,7 @@ class _Trial:
         sources = self._on_a_grid
         if not sources or effort or self._plain.conclusion == FALSE:
             sources = sources + self._on_a_line
-        if not sources or effort > 1:
+        if not sources or effort or self._is_one_step:
             sources = sources + self._anywhere
         for sampler, lifted in sources:
             drawn = for_a_while(sampler.candidates(effort), seconds, self._scope.state)
@@ -195,10 +196,18 @@ class _Trial:
         """A statement about numbers, and the way back from its points."""
         if not self._has_arrays:
             return self._plain, lambda candidate: candidate
+        axes = [term.args[1] for term in self._plain.terms if term.op == "unit"]
+        dimension = 2 if number(2) in axes else 1
         with suppress(*FAILURES):
-            chart = Coordinates(self._plain, 1, 1)
+            chart = Coordinates(self._plain, dimension, dimension)
             return chart.statement, chart.lifted
         return None
+
+    @property
+    def _is_one_step(self) -> bool:
+        """With a fair coin and a function, which may have to be other than quadratic."""
+        has_map = any(head.op == "map" for head in self._plain.heads.values())
+        return has_map and self._plan.style is STYLES[0] and not self._plan.statement.recurrences
 
     @property
     def _has_arrays(self) -> bool:
@@ -246,7 +255,7 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
     maps: dict[str, Value] = {
         name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"
     }
-    given = all_of(*statement.conditions)
+    given = all_of(*(f for f in statement.conditions if not _is_built_in(f, plan)))
     if plan.style.seen:  # Any invariant has the kernel write out the recurrences.
         maps[""], given = Invariant(TRUE), first_cases(given, plan.style.seen)
     there = Realisation(statement, {**maps, **plan.values})
@@ -271,6 +280,11 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
     return Statement(statement.id, hypotheses, conclusion, tuple(recurrences))
 
 
+def _is_built_in(condition: Term, plan: Plan) -> bool:
+    laws = (term for term in condition.subterms() if term.op == "gaussian")
+    return any(law.args[0].args[1].symbol in plan.isotropic for law in laws)
+
+
 def _counters(statement: Statement) -> list[Term]:
     whole = (x for x in statement.heads.values() if x.op == "variable" and x.sort == "integer")
     return [x for x in whole if x not in dimensions(statement)]
@@ -285,8 +299,6 @@ def _settled(formula: Term) -> Term:
             parts = [_settled(part) for part in conjuncts(body) if part not in guard]
             if index.symbol not in all_of(*parts).free:
                 return all_of(*parts)
-    if formula.op == "matrix_eq" and not formula.free and decide(formula, {}) is Truth.UNKNOWN:
-        return TRUE  # It is too large to evaluate, and is left to a proof.
     with suppress(TooLargeError):
         if not formula.free or formula.op in ("eq", "matrix_eq"):
             return simple if (simple := normal(formula)) in (TRUE, FALSE) else formula

@@ -15,7 +15,7 @@ from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.points import Listed, Point, Value, parts_of
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.witnesses.samplers.noise_roles import Role, earlier
 
@@ -77,7 +77,7 @@ def _heavy(base: Fraction, waves: Callable[[Waves], list[Term]]) -> Style:
 QUIET, APART, ENTRYWISE = Style(None), Style(COIN, is_shared=False), Style(COIN, is_entrywise=True)
 ORDINARY = Style(None, is_centred=False)
 """No noise and no formulas: the samplers draw each member of a random sequence."""
-QUIET_RUN, NOISY_RUN = Style(None, seen=6), Style(COIN, seen=2)
+QUIET_RUN, NOISY_RUN = Style(None, seen=6), Style(COIN, steps=3, seen=3)
 FROZEN = Style(COIN, lambda z: [z.common])
 STYLES = (
     Style(COIN),
@@ -117,6 +117,8 @@ class Plan:
         self.values: dict[str, Value] = {x.value[0]: Fraction(k) for x, k in integers.items()}
         """The integers that are fixed, the laws and the formulas."""
         self.coefficients: list[Term] = []
+        self.isotropic: set[Symbol | None] = set()
+        """The Gaussian vectors whose formulas give them their laws."""
         self.statement, self.style = statement, style
         taken = {term.symbol[0] for term in statement.terms if term.symbol}
         names = (letter + suffix for suffix in ("", *"123456789") for letter in _LETTERS)
@@ -177,13 +179,15 @@ class Plan:
         rows, at = role.head.shape[0], self._latest(role)
         factor = role.spread and _isotropic(role.spread)
         length = factor and normal(power(self._fixed(factor), Fraction(1, 2)))
+        self.isotropic |= {role.head.symbol} if length else set()
         if (size := int(self._fixed(rows).value)) > MAX_ENTRIES:
             whole = self._draw(Normal(), role.head.value, at, *role.head.shape)
             return [Term("scale", length or self._unknown(ONE), whole)]
         owners = {number(place): (self._owner(role), place) for place in range(1, size + 1)}
+        waves = {place: self._draw(law, owner, at) for place, owner in owners.items()}
         return [
-            _times(mul(self._unknown(ONE), self._draw(law, owner, at)), Term("unit", rows, place))
-            for place, owner in owners.items()
+            _times(mul(length or self._unknown(ONE), wave), Term("unit", rows, place))
+            for place, wave in waves.items()
         ]
 
     def _fixed(self, term: Term) -> Term:
