@@ -1,4 +1,4 @@
-"""Points on a line, where a function is Huber's, |x|, softplus, a double well or a wave.
+"""Points on a line, where a function is Huber's, |x|, softplus or a wave.
 
 Such a function can be bounded below with a bounded gradient, have a kink, or have no minimiser.
 """
@@ -43,7 +43,7 @@ from certiform.verify.prover.witnesses.samplers.table import entries_for
 
 SECONDS = 0.15
 """For each shape and round, from the second on: quadratics refute most false claims."""
-_HALF, _TWO, _SIZE = number(Fraction(1, 2)), number(2), Term("abs", X)
+_HALF, _SIZE = number(Fraction(1, 2)), Term("abs", X)
 
 
 class Shape(NamedTuple):
@@ -55,27 +55,16 @@ class Shape(NamedTuple):
     has_kink: bool = False
 
 
-def _parabola(x: Term) -> Term:
-    return mul(_HALF, power(x, 2))
-
-
 SHAPES = (
     Shape(
         Formula(
-            Term("ite", le(_SIZE, ONE), _parabola(X), sub(_SIZE, _HALF)),
+            Term("ite", le(_SIZE, ONE), mul(_HALF, power(X, 2)), sub(_SIZE, _HALF)),
             Term("max", MINUS_ONE, Term("min", X, ONE)),
         ),
         (ZERO, ONE),
     ),
     Shape(Formula(_SIZE, Term("ite", ge(X), ONE, MINUS_ONE)), (ZERO,), has_kink=True),
     Shape(Formula(log(add(ONE, exp(X))), div(exp(X), add(ONE, exp(X)))), (ZERO, power(_HALF, 2))),
-    Shape(
-        Formula(
-            Term("ite", le(_SIZE, ONE), sub(ONE, _parabola(X)), _parabola(sub(_SIZE, _TWO))),
-            Term("ite", le(_SIZE, ONE), neg(X), sub(X, mul(_TWO, Term("sign", X)))),
-        ),
-        (MINUS_ONE, ONE),
-    ),
     Shape(Formula(add(ONE, neg(Term("cos", X))), Term("sin", X)), (MINUS_ONE, ONE)),
 )
 

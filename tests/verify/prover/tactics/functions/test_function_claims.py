@@ -58,6 +58,7 @@ def test_it_is_proved(claim, given, f):
         ("inf(f) <= f(x)", [], "smooth(L)", "H = "),
         ("f(argmin(f)) <= f(x)", ["for all u: f(u) >= c"], "smooth_convex(L)", "H = [[0]]"),
         ("grad(h[1], x) = 0", [*MEAN, "grad(f, x) = 0"], "convex", "h[1](x) = "),
+        ("f(y) >= f(x) + dot(grad(f, x), y - x)", ["for all u: f(u) >= 0"], "smooth(L)", "cos(x)"),
         # At a kink, a minimiser's `grad` need not be 0.
         ("grad(f, x) = 0", ["for all u: f(x) <= f(u)"], "convex", "abs(x)"),
         (
