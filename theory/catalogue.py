@@ -41,12 +41,14 @@ from certiform.theory.specgd import (
     sharp,
     sharp_minority,
     signgd,
+    steepest,
     theorem3,
     theorem3_flow,
     window,
 )
 
 CLAIMS: tuple[Claim, ...] = (
+    *steepest.CLAIMS,
     *lemma1.CLAIMS,
     *losses.CLAIMS,
     *decoupling.CLAIMS,

@@ -14,12 +14,16 @@ from certiform.verify.language.sympy.nodes import All as All
 from certiform.verify.language.sympy.nodes import Completion as Completion
 from certiform.verify.language.sympy.nodes import Diag as Diag
 from certiform.verify.language.sympy.nodes import EntrySign as EntrySign
+from certiform.verify.language.sympy.nodes import EntrySum as EntrySum
 from certiform.verify.language.sympy.nodes import ForAll as ForAll
 from certiform.verify.language.sympy.nodes import Held as Held
 from certiform.verify.language.sympy.nodes import If as If
+from certiform.verify.language.sympy.nodes import MaxNorm as MaxNorm
 from certiform.verify.language.sympy.nodes import Member as Member
 from certiform.verify.language.sympy.nodes import Moment as Moment
 from certiform.verify.language.sympy.nodes import Norm2 as Norm2
+from certiform.verify.language.sympy.nodes import NuclearNorm as NuclearNorm
+from certiform.verify.language.sympy.nodes import OperatorNorm as OperatorNorm
 from certiform.verify.language.sympy.nodes import Slope as Slope
 from certiform.verify.language.sympy.nodes import Sorting as Sorting
 from certiform.verify.language.sympy.nodes import SvdPower as SvdPower

@@ -31,6 +31,7 @@ from certiform.theory.specgd import (
     muon,
     optimizers,
     scaled,
+    steepest,
 )
 from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
 from certiform.theory.specgd.model import W, W_gd, c, d, j, k, t, w
@@ -123,6 +124,9 @@ _error = generalisation.c(min_norm.i)
 _sgd_quotient = eq(near_orthogonal.SGD_QUOTIENT, reals("quotient"))
 
 CHECKS: dict[str, Check] = {
+    **_for("steepest.ngd", steps.FROBENIUS_BALL, eq(steepest.NGD_STEP, _matrix("ngd"))),
+    **_for("steepest.specgd", steps.SPECTRAL_BALL, eq(steepest.SPECGD_STEP, _matrix("specgd"))),
+    **_for("steepest.signgd", steps.MAX_BALL, eq(steepest.SIGNGD_STEP, _matrix("signgd"))),
     **_for("moments", classes.WEIGHTS, *_sampled),
     **_for("lemma1", classes.WEIGHTS, *_spectra),
     **_for("lemma1.exists", classes.LATE, *_sorted_spectra),

@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb
 
 from certiform.verify.dynamics.run import Floats
+from certiform.verify.kernel import norms
 from certiform.verify.kernel.building import stated, variable
 from certiform.verify.kernel.calculus import expand_derivative
 from certiform.verify.kernel.numbers import exact
@@ -59,6 +60,14 @@ class Instance:
     def value(self, term: Term, scope: _Scope = ()) -> arb:
         """An Arb ball or, for a matrix, a `Measured`."""
         return _Place(self, scope).value(term)
+
+
+_NORMS: dict[Term, Callable[[Floats], np.floating]] = {
+    norms.OPERATOR: lambda matrix: np.linalg.norm(matrix, 2),
+    norms.NUCLEAR: lambda matrix: np.linalg.norm(matrix, "nuc"),
+    norms.MAX: lambda matrix: np.abs(matrix).max(),
+    norms.SUM: lambda matrix: np.abs(matrix).sum(),
+}
 
 
 class _Place(NamedTuple):
@@ -112,6 +121,8 @@ class _Measuring(WithLogic[_Place]):
             case "sum", (index, first, last, body):
                 summand, points = self.compiled(body), partial(self.points, index, first, last)
                 return lambda place: sum(map(summand, points(place)), arb(0))
+            case "norm_in", (matrix, norm) if norm in _NORMS:
+                return lambda place: _norm_in(place.value(matrix), norm)
             case "implies", (condition, consequence):
                 return partial(_implied, condition, consequence)
         return partial(_sparse, term)
@@ -171,6 +182,13 @@ def _ball(value: float, error: float) -> arb:
 
 def _norm(matrix: Floats) -> float:
     return math.sqrt(np.vdot(matrix, matrix))
+
+
+def _norm_in(matrix: Measured, norm: Term) -> arb:
+    """No norm here exceeds Frobenius's by more than the root of the number of entries."""
+    if not np.isfinite(matrix.value).all():
+        raise NoValueError("a value overflowed")
+    return _ball(float(_NORMS[norm](matrix.value)), matrix.error * math.sqrt(matrix.value.size))
 
 
 def _sign(x: arb) -> int:

@@ -136,6 +136,9 @@ def faults() -> Iterator[Fault]:
             yield _fault(
                 claim, f"{name} {change}", {name: _altered(getattr(SIMULATOR, name), alter)}
             )
+    for name, other in ("ngd", "specgd"), ("specgd", "signgd"), ("signgd", "ngd"):
+        wrong_rule = {name: getattr(SIMULATOR, other)}
+        yield _fault(f"specgd.steepest.{name}", f"{name} takes {other}'s step", wrong_rule)
     for name, other in _MIX_UPS:
         yield _fault(_NOTICED_BY[name], f"{name} runs {other}", {name: getattr(SIMULATOR, other)})
     for claim, name, wrong in _WRONG_SETTINGS:

@@ -1,6 +1,8 @@
-"""One or two steps: Adam and Shampoo without memory, and SpecGD near its 2-cycle."""
+"""One or two steps: steepest descent, Adam and Shampoo without memory, and the 2-cycle."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -25,6 +27,28 @@ from certiform.verify.optimizers.base import Optimizer
 
 def _first_step(optimizer: Optimizer, gradient: Floats) -> Floats:
     return optimizer.update(gradient, optimizer.init(gradient))[0]
+
+
+def _draw_steepest(norm: Callable[[Floats], np.floating], random: Random) -> Values:
+    """A gradient of any rank and scale. The other step is often near the best, on the sphere."""
+    k, d, numbers = random.randint(2, 8), random.randint(2, 8), generator(random)
+    r = random.randint(1, min(k, d))
+    left, right = rotation(random, k)[:, :r], rotation(random, d)[:, :r]
+    gradient = (left * numbers.uniform(0.1, 1, r)) @ right.T
+    other = random.choice((gradient, np.sign(gradient), left @ right.T))
+    other = other + random.choice((0, 0.01, 1)) * numbers.standard_normal((k, d))
+    length = random.choice((1, 1, between(random, 0, 1))) / norm(other)
+    return {"k": k, "d": d, "G": scale(random, 1e-3, 1e3) * gradient, "Delta": length * other}
+
+
+def _run_steepest(values: Values, simulator: Simulator) -> Values:
+    rules = {"ngd": simulator.ngd, "specgd": simulator.specgd, "signgd": simulator.signgd}
+    steps = {name: _first_step(rule(1), values["G"]) for name, rule in rules.items()}
+    return {name: Measured(step, EARLY_ERROR) for name, step in steps.items()}
+
+
+def _in_a_ball(name: str, norm: Callable[[Floats], np.floating]) -> Family:
+    return Family(f"a step in the {name} ball", partial(_draw_steepest, norm), _run_steepest)
 
 
 def _draw_adam(random: Random) -> Values:
@@ -119,6 +143,9 @@ def _run_cycle(values: Values, simulator: Simulator) -> Values:
     return {"alpha": alpha, "f": fraction, "growth": Measured(growth, CYCLE_ERROR)}
 
 
+FROBENIUS_BALL = _in_a_ball("Frobenius", np.linalg.norm)
+SPECTRAL_BALL = _in_a_ball("spectral", lambda step: np.linalg.norm(step, 2))
+MAX_BALL = _in_a_ball("max", lambda step: np.abs(step).max())
 ADAM = Family("Adam", _draw_adam, _run_adam)
 SHAMPOO = Family("Shampoo", _draw_shampoo, _run_shampoo)
 ROWS = Family("errors off the means", _draw_rows, _run_rows)

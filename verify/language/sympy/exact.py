@@ -8,6 +8,7 @@ import sympy
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
+from certiform.verify.kernel import norms
 from certiform.verify.kernel.building import (
     FALSE,
     ONE,
@@ -85,6 +86,10 @@ _BUILDERS: dict[type, Callable[..., Term]] = {
     sympy.Eq: eq,
     sympy.UnevaluatedExpr: add,
     nodes.Held: add,
+    nodes.OperatorNorm: partial(norms.norm_in, norm=norms.OPERATOR),
+    nodes.NuclearNorm: partial(norms.norm_in, norm=norms.NUCLEAR),
+    nodes.MaxNorm: partial(norms.norm_in, norm=norms.MAX),
+    nodes.EntrySum: partial(norms.norm_in, norm=norms.SUM),
     nodes.If: partial(Term, "implies"),
     nodes.All: lambda *parts: Term(
         "and", *(each for part in parts for each in (part.args if part.op == "and" else (part,)))

@@ -40,6 +40,22 @@ class Norm2(_Number):
     """The squared Frobenius norm of a matrix, or the squared length of a column."""
 
 
+class OperatorNorm(_Number):
+    """A matrix's largest singular value."""
+
+
+class NuclearNorm(_Number):
+    """The sum of its singular values."""
+
+
+class MaxNorm(_Number):
+    """The largest absolute value of an entry."""
+
+
+class EntrySum(_Number):
+    """The sum of the entries' absolute values."""
+
+
 class Slope(_Number):
     """Slope(x, point, f): the derivative of f in x, at a point."""
 
