@@ -23,7 +23,8 @@ from certiform.verify.prover.numbers.sampling import sample_of
 from certiform.verify.prover.witnesses.unroll import first_cases
 
 MAX_EXACT_DIGITS = 40
-FIRST_CASES = 60
+FIRST_CASES, FIRST_CASES_WITH_DRAWS = 60, 5
+_COMPARED = *COMPARISONS, "matrix_eq"
 
 
 def describe_failure(statement: Statement, point: Point) -> str:
@@ -49,32 +50,49 @@ def evaluated_failure(statement: Statement, point: Point) -> str:
 
 def _by_chance(statement: Statement, point: Point) -> str:
     """A mean that does not exist, or else what fails once the chance is taken out."""
-    there, conclusion = Realisation(statement, point), statement.conclusion
-    for part in conjuncts(statement.domain.holds(conclusion)):
+    there = Realisation(statement, point)
+
+    def fails(formula: Term) -> bool:
         with suppress(MalformedError):
-            if part.op == "integrable" and decide(there.of(part, -1), point) is Truth.FALSE:
+            holds = there.of(statement.domain.holds(formula), -1)
+            return decide(holds, point, there.recurrences) is Truth.FALSE
+        return False
+
+    def described(formula: Term) -> str:
+        for place, part in _cases(formula, Evaluator(point)):
+            if fails(part):
+                return place + described(part)
+        for part in conjuncts(statement.domain.holds(formula)):
+            if part.op == "integrable" and fails(part):
                 return f"the mean of {text(body_of(part.args[0]))} does not exist"
-    with suppress(MalformedError):
-        plain = Statement(statement.id, (), there.of(conclusion, -1), there.recurrences)
-        is_at_outcome = any(term.op == "almost_surely" for term in conclusion.subterms())
-        if plain.conclusion != FALSE and (found := evaluated_failure(plain, point)):
-            return "with positive probability, " * is_at_outcome + found
-    return ""
+        is_at_outcome = formula.op == "almost_surely"
+        with suppress(MalformedError):
+            plain = Statement(statement.id, (), there.of(formula, -1), there.recurrences)
+            is_compared = (body_of(formula) if is_at_outcome else formula).op in _COMPARED
+            if is_compared and plain.conclusion != FALSE:
+                found = evaluated_failure(plain, point)
+                return found and "with positive probability, " * is_at_outcome + found
+        return f"{text(formula)} does not hold"
+
+    return described(first_cases(statement.conclusion, FIRST_CASES_WITH_DRAWS))
+
+
+def _cases(formula: Term, evaluator: Evaluator) -> list[tuple[str, Term]]:
+    """The parts that must all hold, each after the words for its place."""
+    if formula.op in ("and", "implies"):
+        return [("", part) for part in formula.args[formula.op == "implies" :]]
+    with suppress(ArithmeticError):
+        if formula.op == "forall" and (found := range_of(formula)):
+            index, (first, last) = formula.args[0], map(evaluator.value, found[:2])
+            return [
+                (f"at {text(index)} = {at}, ", substitute(found[2], {index: number(at)}))
+                for at in range(int(first), int(last) + 1)
+            ]
+    return []
 
 
 def _describe(formula: Term, evaluator: Evaluator) -> str:
-    parts: list[tuple[str, Term]] = []
-    if formula.op == "and":
-        parts = [("", part) for part in formula.args]
-    elif formula.op == "implies":
-        parts = [("", formula.args[1])]
-    elif formula.op == "forall" and (found := range_of(formula)):
-        index, (first, last) = formula.args[0], (int(evaluator.value(end)) for end in found[:2])
-        parts = [
-            (f"at {text(index)} = {at}, ", substitute(found[2], {index: number(at)}))
-            for at in range(first, last + 1)
-        ]
-    for place, part in parts:
+    for place, part in _cases(formula, evaluator):
         if evaluator.truth(part) in (Truth.FALSE, Truth.UNDEFINED):
             return place + _describe(part, evaluator)
     if evaluator.truth(formula) is Truth.UNDEFINED and evaluator.undefined:
@@ -82,7 +100,7 @@ def _describe(formula: Term, evaluator: Evaluator) -> str:
     if formula.op == "psd":
         rows = (", ".join(map(_number, row)) for row in evaluator.value(formula.args[0]))
         return f"[[{'], ['.join(rows)}]] is not symmetric and positive semidefinite"
-    if formula.op not in (*COMPARISONS, "matrix_eq"):
+    if formula.op not in _COMPARED:
         return f"{text(formula)} is false"
     left, right = (evaluator.value(side) for side in formula.args)
     if formula.op == "matrix_eq":

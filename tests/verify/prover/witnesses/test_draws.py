@@ -88,3 +88,17 @@ def test_a_witness_is_shown_as_formulas_in_draws():
         "z": {"draws": "finite", "outcomes": outcomes},
         "g": {"start": 0, "values": [], "otherwise": "z(t)"},
     }
+
+
+@pytest.mark.parametrize(
+    ("claim", "detail"),
+    [
+        ("known(g(0), 0)", "known(g(0), 0) does not hold"),
+        ("E(g(0)^2) >= 0", "the mean of g(0)^2 does not exist"),
+        ("for all t >= 0: P(g(t) = 0) >= t - 1", "at t = "),
+        ("g(0) = E(g(0))", "with positive probability, the left side is "),
+    ],
+)
+def test_a_failure_is_told_in_the_terms_of_the_claim(claim, detail):
+    statement = read_claim(claim, {"g": "random sequence"}, given=["E(g(0)) = 0"]).statement
+    assert decide(statement, SECONDS).detail.startswith(detail)

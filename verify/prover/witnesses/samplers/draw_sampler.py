@@ -8,61 +8,48 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse, takewhile
-from typing import Any
+from itertools import takewhile
 
 from certiform.verify.kernel.building import (
     FALSE,
-    ONE,
     TRUE,
-    ZERO,
     all_of,
     conjuncts,
     le,
-    mul,
     number,
 )
-from certiform.verify.kernel.draws import Drawn, Invariant
+from certiform.verify.kernel.draws import Invariant
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.points import Listed, Point, Value
+from certiform.verify.kernel.points import Point, Value
 from certiform.verify.kernel.polynomial import TooLargeError
-from certiform.verify.kernel.realisation import Realisation, has_chance
+from certiform.verify.kernel.realisation import Realisation
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.numbers.atoms import has_matrices, variables
+from certiform.verify.prover.numbers.atoms import has_matrices
 from certiform.verify.prover.numbers.indices import range_in
 from certiform.verify.prover.numbers.sampling import Sample
 from certiform.verify.prover.witnesses.candidate import Candidate, CandidateSampler, for_a_while
 from certiform.verify.prover.witnesses.elimination import eliminated
-from certiform.verify.prover.witnesses.point_values import as_term, as_value
 from certiform.verify.prover.witnesses.samplers.coordinate_sampler import Coordinates
 from certiform.verify.prover.witnesses.samplers.grid_sampler import GridSampler
 from certiform.verify.prover.witnesses.samplers.noise_invariants import (
-    has_bounded_run,
     with_invariants,
 )
+from certiform.verify.prover.witnesses.samplers.noise_order import choices, counters_of
 from certiform.verify.prover.witnesses.samplers.noise_plans import (
-    APART,
-    ENTRYWISE,
-    FROZEN,
-    HEAVY,
-    NOISY_RUN,
-    ORDINARY,
-    QUIET,
-    QUIET_RUN,
     STYLES,
     Plan,
     Style,
-    without_idle_draws,
 )
+from certiform.verify.prover.witnesses.samplers.noise_points import filled
 from certiform.verify.prover.witnesses.samplers.noise_roles import roles_in
 from certiform.verify.prover.witnesses.samplers.table import entries_for
-from certiform.verify.prover.witnesses.unroll import dimensions, first_cases, integer_values
+from certiform.verify.prover.witnesses.unroll import first_cases
 
 FIRST_SECONDS, LATER_SECONDS = 0.4, 1.5
 """For one pass over the plans: in the first round, when proofs are waiting, and in later ones."""
@@ -72,14 +59,8 @@ GLANCE_SECONDS, LOOK_SECONDS, EXAMPLE_SECONDS = 0.07, 0.2, 0.4
 """For one sampler on one plan: the first time, later, and where any point at all will do."""
 MAX_OFFERS = 4
 """If the kernel takes none of so many points of a plan, the next plan gets its turn."""
-MAX_STEPS = 4
-"""How far past its bound an integer may be. Each step may double the outcomes."""
 MAX_QUIET_STEPS = 20
 """With no noise. Exact values of a longer run take too long."""
-LATE_PLACE = 20
-"""Among the plans, of the one that runs a recurrence with no noise for any number of steps."""
-ORDINARY_PLACE = 6
-"""So many plans after that, each member of a random sequence is an unknown of its own."""
 _ANY_AFFINE = Affine((), ())
 """Stands for a map that is not yet drawn: a polynomial in normal draws stays one under it."""
 _Lift = Callable[[Candidate], Candidate]
@@ -90,6 +71,7 @@ class DrawSampler:
     def __init__(self, statement: Statement, scope: Scope) -> None:
         self._statement, self._scope = statement, scope
         self._roles = roles_in(statement)
+        self._choices = choices(statement, self._roles.values())
         self._trials: list[_Trial | None] = []
         self._seen: set[Statement] = set()
 
@@ -114,51 +96,6 @@ class DrawSampler:
         for style, integers in self._choices[len(self._trials) :]:
             self._trials.append(self._trial(style, integers))
             yield self._trials[-1]
-
-    @cached_property
-    def _choices(self) -> list[tuple[Style, Mapping[Term, int]]]:
-        """No noise first. Then likely styles at small integers, before either grows."""
-        statement, roles = self._statement, self._roles.values()
-        ends = (end for role in roles if role.head.sort == "integer" for end in role.support)
-        sampled = {x for end in ends for x in variables(end)}
-        counters = sorted({*_counters(statement), *sampled})
-        whole = sorted({*counters, *dimensions(statement)})
-        plain = Statement(statement.id, (*filterfalse(has_chance, statement.conditions),), FALSE)
-
-        def allowed(names: list[Term]) -> list[dict[Term, int]]:
-            positive = sampled.union(dimensions(statement)).intersection(names)
-            found = integer_values(plain, names, MAX_STEPS)
-            return [each for each in found if all(each[x] >= 1 for x in positive)]
-
-        usual, styles = allowed(counters), self._styles()
-        if statement.recurrences and statement.conclusion != FALSE:
-            styles[:1] = QUIET_RUN, styles[0], *[NOISY_RUN] * has_bounded_run(statement)
-        noisy = {
-            (rank + place, place): (style, values)
-            for rank, style in enumerate(styles)
-            for place, values in enumerate(allowed(whole) if style.is_entrywise else usual)
-        }
-        quiet = [(QUIET, {x: values[x] for x in sampled}) for values in usual[:1]]
-        ordered = [noisy[key] for key in sorted(noisy)]
-        is_late = statement.recurrences and statement.conclusion != FALSE
-        place = LATE_PLACE if is_late else 0
-        ordinary = [(ORDINARY, values) for _, values in quiet]
-        later = place + ORDINARY_PLACE
-        return [*ordered[:place], *quiet, *ordered[place:later], *ordinary, *ordered[later:]]
-
-    def _styles(self) -> list[Style]:
-        """Heavy tails come early if the conclusion needs a mean of more than a probability."""
-        statement, roles = self._statement, self._roles.values()
-        if not any(role.is_free for role in roles):
-            return [STYLES[0], ENTRYWISE, FROZEN, APART]
-        needed = conjuncts(statement.domain.holds(statement.conclusion))
-        bodies = (part.args[0].args[1] for part in needed if part.op == "integrable")
-        heavy = HEAVY if any(body.op != "ite" for body in bodies) else ()
-        has_vectors = any(role.head.shape for role in roles)
-        light = [style for style in STYLES if has_vectors or not style.is_entrywise]
-        if any(role.spread is not None and role.head.shape for role in roles):
-            light.sort(key=lambda style: not style.is_entrywise)
-        return [*light[:2], *heavy[:2], *light[2:6], *heavy[2:], *light[6:]]
 
     def _trial(self, style: Style, integers: Mapping[Term, int]) -> "_Trial | None":
         with suppress(*FAILURES):
@@ -245,7 +182,7 @@ class _Trial:
             for numbers in candidate.points(sample):
                 self._offered += 1
                 with suppress(*FAILURES):
-                    yield from with_invariants(self._plan.statement, _filled(self._plan, numbers))
+                    yield from with_invariants(self._plan.statement, filled(self._plan, numbers))
 
         return candidate._replace(points=points)
 
@@ -275,7 +212,7 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
         )
         for r in there.recurrences
     )
-    counters = _counters(statement) if there.recurrences and conclusion != FALSE else []
+    counters = counters_of(statement) if there.recurrences and conclusion != FALSE else []
     hypotheses += tuple(le(x, number(MAX_QUIET_STEPS)) for x in counters if x not in fixed)
     return Statement(statement.id, hypotheses, conclusion, tuple(recurrences))
 
@@ -283,11 +220,6 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
 def _is_built_in(condition: Term, plan: Plan) -> bool:
     laws = (term for term in condition.subterms() if term.op == "gaussian")
     return any(law.args[0].args[1].symbol in plan.isotropic for law in laws)
-
-
-def _counters(statement: Statement) -> list[Term]:
-    whole = (x for x in statement.heads.values() if x.op == "variable" and x.sort == "integer")
-    return [x for x in whole if x not in dimensions(statement)]
 
 
 def _settled(formula: Term) -> Term:
@@ -303,68 +235,3 @@ def _settled(formula: Term) -> Term:
         if not formula.free or formula.op in ("eq", "matrix_eq"):
             return simple if (simple := normal(formula)) in (TRUE, FALSE) else formula
     return formula
-
-
-def _filled(plan: Plan, numbers: Point) -> Point:
-    """The plan with numbers for its coefficients. One that nothing has kept is 0."""
-    known: dict[Term, Term] = {}
-    for x in plan.coefficients:
-        given = numbers.get(x.value if x.shape else x.value[0])
-        known[x] = _array(x, given or ()) if x.shape else as_term(given or 0)
-    for _ in known:
-        known = {x: substitute(value, known) for x, value in known.items()}
-
-    def put(value: Any) -> Any:
-        if isinstance(value, Drawn):
-            return Drawn(formula(value.formula))
-        if isinstance(value, Listed):
-            return _trimmed(value)
-        return as_value(substitute(value, known)) if isinstance(value, Term) else value
-
-    def formula(given: Any) -> Any:
-        if isinstance(given, Listed):
-            return _trimmed(
-                Listed(given.start, (*map(formula, given.values),), formula(given.rest))
-            )
-        return _tidied(substitute(given, known))
-
-    own = {name: x for name, x in numbers.items() if name in plan.statement.heads}
-    return without_idle_draws({name: put(x) for name, x in {**own, **plan.values}.items()})
-
-
-def _trimmed(listed: Listed) -> Listed:
-    """Without the values at its ends that the rest gives too."""
-    own = [at for at, value in enumerate(listed.values) if value != listed.rest] or [0, -1]
-    return Listed(listed.start + own[0], listed.values[own[0] : own[-1] + 1], listed.rest)
-
-
-def _tidied(term: Term) -> Term:
-    """Without terms that are 0 and factors that are 1, and with the numbers first."""
-    if term.op not in ("add", "mul", "matrix_add", "scale"):
-        return term
-    parts = [_tidied(arg) for arg in term.args]
-    nothing = Term("zeros", *term.shape) if term.shape else ZERO
-    if term.op in ("add", "matrix_add"):
-        kept = [part for part in parts if part != nothing] or [nothing]
-        return term.with_args(*kept) if kept[1:] else kept[0]
-    if ZERO in parts or nothing in parts:
-        return nothing
-    if term.op == "mul":
-        return mul(*sorted((x for x in parts if x != ONE), key=lambda x: x.op != "number"))
-    if parts[1].op == "scale":
-        return _tidied(Term("scale", mul(parts[1].args[0], parts[0]), parts[1].args[1]))
-    return parts[1] if parts[0] == ONE else term.with_args(*parts)
-
-
-def _array(like: Term, rows: Any) -> Term:
-    if isinstance(rows, Term):
-        return rows
-    parts = [Term("zeros", *like.shape)]
-    for i, row in enumerate(rows, 1):
-        for j, entry in enumerate(row, 1):
-            unit = Term("unit", like.shape[0], number(i))
-            if like.shape[1] != ONE:
-                across = Term("transpose", Term("unit", like.shape[1], number(j)))
-                unit = Term("matrix_mul", unit, across)
-            parts.append(Term("scale", as_term(entry), unit))
-    return Term("matrix_add", *parts) if parts[1:] else parts[0]

@@ -46,6 +46,7 @@ class GridSampler:
         self._wanted = self._window.written_out(self._window.wanted)
         named = (head for head in statement.heads.values() if head.op == "variable")
         self._unknowns = [*named, *map(member_variable, sorted(self._window.members))]
+        self._judged(np.zeros((1, len(self._unknowns)), dtype=int))  # Refuses what it cannot judge.
 
     def candidates(self, effort: int) -> Iterator[Candidate]:
         """Those that fail, the simplest first; and one that does not, to show that there is one."""

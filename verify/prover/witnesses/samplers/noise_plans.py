@@ -6,6 +6,7 @@ gradient, and otherwise unknown. A name whose law the hypotheses give gets draws
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from itertools import count
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE, add, mul, number, power, variable
@@ -13,6 +14,7 @@ from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.points import Listed, Point, Value, parts_of
+from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Symbol, Term
@@ -121,8 +123,8 @@ class Plan:
         """The Gaussian vectors whose formulas give them their laws."""
         self.statement, self.style = statement, style
         taken = {term.symbol[0] for term in statement.terms if term.symbol}
-        names = (letter + suffix for suffix in ("", *"123456789") for letter in _LETTERS)
-        self._names = [name for name in names if name not in taken]
+        names = (f"{letter}{suffix or ''}" for suffix in count() for letter in _LETTERS)
+        self._names = (name for name in names if name not in taken)
         self._draws: dict[tuple[Law, object], str] = {}
         self._first = _first_step(statement)
         planned = (x for x in roles.items() if style is not ORDINARY or not x[1].is_free)
@@ -140,12 +142,12 @@ class Plan:
             return centre
         if not (style.steps and role.is_sequence and role.is_free):
             return _plus(centre, *self._noise(role, style.law))
-        count = 1 if style.is_steady else style.steps
-        members = [_plus(centre, *self._noise(role, style.law)) for _ in range(count)]
-        return Listed(self._first, tuple(members * (style.steps // count)), centre)
+        distinct = 1 if style.is_steady else style.steps
+        members = [_plus(centre, *self._noise(role, style.law)) for _ in range(distinct)]
+        return Listed(self._first, tuple(members * (style.steps // distinct)), centre)
 
     def _sampled(self, role: Role) -> Term:
-        low, high = (int(self._fixed(end).value) for end in role.support)
+        low, high = map(self._whole, role.support)
         if self.style.law is None or not low < high < low + MAX_SAMPLED:
             return number(low)
         uniform = _finite(*((k, 1) for k in range(low, high + 1)))
@@ -180,7 +182,7 @@ class Plan:
         factor = role.spread and _isotropic(role.spread)
         length = factor and normal(power(self._fixed(factor), Fraction(1, 2)))
         self.isotropic |= {role.head.symbol} if length else set()
-        if (size := int(self._fixed(rows).value)) > MAX_ENTRIES:
+        if (size := self._whole(rows)) > MAX_ENTRIES:
             whole = self._draw(Normal(), role.head.value, at, *role.head.shape)
             return [Term("scale", length or self._unknown(ONE), whole)]
         owners = {number(place): (self._owner(role), place) for place in range(1, size + 1)}
@@ -192,6 +194,11 @@ class Plan:
 
     def _fixed(self, term: Term) -> Term:
         return normal(substitute(term, self.integers))
+
+    def _whole(self, term: Term) -> int:
+        if (fixed := self._fixed(term)).op != "number":
+            raise RefusedError("a range or a size is not fixed")
+        return int(fixed.value)
 
     def _latest(self, role: Role) -> Term:
         return role.latest if role.is_sequence else self._fixed(role.latest)
@@ -206,7 +213,7 @@ class Plan:
         return made
 
     def _draw(self, law: Law, owner: object, at: Term, *shape: Term) -> Term:
-        name = self._draws.setdefault((law, owner), self._names[len(self._draws)])
+        name = self._draws[law, owner] = self._draws.get((law, owner)) or next(self._names)
         self.values[name] = law
         return Term("matrix" if shape else "function", *shape, OUTCOME, at, value=name)
 
