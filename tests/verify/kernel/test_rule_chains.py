@@ -35,7 +35,7 @@ SEEDS = range(max(CHAINS, int(os.environ.get("CERTIFORM_CHAINS", "0"))))
 def tally():
     """Raises at the first false result."""
     tally = run_chains(SEEDS[::6], chain_chance.MOVES, run_chains(SEEDS))
-    return run_chains(SEEDS[::25], SELDOM_ACCEPTED, tally)
+    return run_chains(SEEDS[::10], SELDOM_ACCEPTED, tally)
 
 
 def test_every_rule_gives_results_that_hold(tally):

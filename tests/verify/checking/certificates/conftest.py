@@ -2,10 +2,12 @@ from fractions import Fraction
 
 import pytest
 
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import FALSE, ONE, ZERO, variable
+from certiform.verify.kernel import probability, rules
+from certiform.verify.kernel.building import FALSE, ONE, ZERO, eq, variable
 from certiform.verify.kernel.obligations import induction_cases, monotone_condition
+from certiform.verify.kernel.outcomes import OUTCOME, gaussian, independent, known, mean
 from certiform.verify.kernel.statement import Statement
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import State
@@ -19,6 +21,19 @@ def formula(text):
 
 def statement(name, conclusion, *hypotheses):
     return Statement(name, tuple(map(formula, hypotheses)), formula(conclusion))
+
+
+def facts_about_chance():
+    X, Y, z = probability.X, probability.Y, variable("z")
+    law, drawn = gaussian(X, ZERO, ONE), substitute(X, {OUTCOME: probability.DRAWN})
+    return [
+        rules.almost_everywhere(OUTCOME, rules.arithmetic(eq(X, X))),
+        rules.almost_equal(mean(X), mean(Y)),
+        rules.composed(known(X, ZERO)),
+        rules.freeze(drawn, independent(X, Y)),
+        rules.gaussian_moment(law, z, z),
+        rules.stein(law, z, z, ONE),
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +59,7 @@ def judgements():
         rules.specialise(by_induction, ONE),
         rules.extremum(Term("inf", x, double), y),
         rules.monotone(double, x, ZERO, ONE, True, slope),
+        *facts_about_chance(),
     ]
     impossible = statement("impossible", "x = 7", "x > 1", "x < 0")
     contradictory = blank.assuming(Term("and", *impossible.conditions))

@@ -141,4 +141,5 @@ def test_it_shares_only_syntax_with_the_kernel():
     assert shared == {
         *("Term", "Symbol", "Statement", "Recurrence", "BINDERS", "COMPARISONS"),
         *("Listed", "INDEX", "Samples", "Affine", "Hull", "Formula", "ARGUMENT"),
+        *("Drawn", "Law", "Finite", "Geometric", "Normal"),
     }

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from certiform.verify.kernel.building import ONE, add, mul, number, power, variable
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Law, Normal
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import OUTCOME
+from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.points import Listed, Point, Value, parts_of
 from certiform.verify.kernel.rules import RefusedError
 from certiform.verify.kernel.statement import Statement
@@ -227,9 +227,11 @@ def without_idle_draws(point: Point) -> dict[str, Value]:
 
 
 def _first_step(statement: Statement) -> int:
-    """Where the recurrences start, or else the ranges."""
+    """Where the recurrences start, or else the ranges and the members that are named."""
     ranges = [range_in(term).first for term in statement.terms if term.op == "forall"]
-    firsts = [int(each.value) for each in ranges if each is not None and each.op == "number"]
+    named = (term for term in statement.terms if term.symbol and is_random(term))
+    places = (*ranges, *(at for term in named for at in term.indices[1:2]))
+    firsts = [int(each.value) for each in places if each is not None and each.op == "number"]
     return min([r.start for r in statement.recurrences] or firsts or [1])
 
 
