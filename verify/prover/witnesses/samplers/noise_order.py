@@ -58,12 +58,17 @@ def choices(statement: Statement, roles: Collection[Role]) -> list[Choice]:
     if statement.recurrences and statement.conclusion != FALSE:
         bounded = [NOISY_RUN] if has_bounded_run(statement) else []
         styles, first = [QUIET_RUN, styles[0], *bounded, *styles[1:]], LATE_PLACE
+
+    def suited(style: Style) -> list[dict[Term, int]]:
+        """Sampling from one value is no noise, and from several it is."""
+        found = allowed({*counters, *sizes}) if style.is_entrywise else usual
+        is_noisy = style.law is not None
+        return sorted(found, key=lambda values: any(values[x] > 1 for x in sampled) != is_noisy)
+
     ranked = {
         (rank + place, place): (style, values)
         for rank, style in enumerate(styles)
-        for place, values in enumerate(
-            allowed({*counters, *sizes}) if style.is_entrywise else usual
-        )
+        for place, values in enumerate(suited(style))
     }
     ordered: list[Choice] = [ranked[key] for key in sorted(ranked)]
     for least in usual[:1]:
