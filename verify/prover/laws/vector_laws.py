@@ -96,7 +96,7 @@ def norm(vector: Term) -> Term:
 
 
 @cache
-def _dot_below_norms() -> Fact:
+def dot_below_norms() -> Fact:
     squares = [cauchy_schwarz(), norm_positive(U), norm_positive(W)]
     return prove(le(dot(U, W), mul(norm(U), norm(W))), by=squares)
 
@@ -104,7 +104,7 @@ def _dot_below_norms() -> Fact:
 @cache
 def below_norm() -> Fact:
     """‖W‖ ≥ ⟨U, W⟩/x, where ‖U‖ ≤ x."""
-    return prove(ge(norm(W), div(dot(U, W), X)), le(norm(U), X), by=[_dot_below_norms()])
+    return prove(ge(norm(W), div(dot(U, W), X)), le(norm(U), X), by=[dot_below_norms()])
 
 
 @cache
@@ -118,7 +118,7 @@ def scaled_norm() -> Fact:
 def triangle_over_a_range() -> Fact:
     """‖ΣA(i)‖ ≤ Σ‖A(i)‖, unless the range from `M` to `J` runs backwards."""
     both, before = Term("matrix_add", U, W), sub(M, ONE)
-    squares = [_dot_below_norms(), *map(norm_positive, (U, W, both))]
+    squares = [dot_below_norms(), *map(norm_positive, (U, W, both))]
     two = prove(le(norm(both), add(norm(U), norm(W))), by=squares)
     total, lengths = over("matrix_sum", summand(), K), norm(summand())
     longer = at(one_more("matrix_sum", summand()), {}, rules.assume(ge(K, before)))

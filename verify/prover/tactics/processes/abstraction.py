@@ -32,6 +32,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws.expectation_laws import closed, here
 from certiform.verify.prover.numbers.atoms import atoms, has_matrices, has_op, replaced
+from certiform.verify.prover.tactics.processes import sampling
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     all_clauses,
@@ -64,6 +65,9 @@ def pointwise(scope: Scope, formula: Term, numbers_only: bool = False) -> Fact:
     """
     names, sure = _Names(numbers_only), is_random(formula)
     wanted = names.plain(formula)
+    for draw in sampling.draws(scope, formula) if sure else ():
+        with suppress(*FAILURES):
+            scope = scope.knowing(sampling.in_range(scope, draw))
     origins: dict[Term, Fact] = {}
     for fact in all_clauses(scope):
         if sure or here(fact) is fact:

@@ -23,6 +23,7 @@ from certiform.verify.prover.numbers.atoms import (
 )
 from certiform.verify.prover.numbers.indices import counters, is_recursive
 from certiform.verify.prover.tactics import induction
+from certiform.verify.prover.tactics.functions.extrema import characterised
 from certiform.verify.prover.tactics.processes.abstraction import pointwise
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
@@ -37,6 +38,7 @@ from certiform.verify.prover.tactics.processes.linearity import averaged, stripp
 from certiform.verify.prover.tactics.processes.moments import evident_means, expanded_means
 from certiform.verify.prover.tactics.processes.one_step import OneStep
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
+from certiform.verify.prover.tactics.sequences.termwise import termwise
 
 GIVEN_SECONDS, GUESS_SECONDS = 3.0, 0.7
 """For the tactics on sequences, where the steps are given; and for a move that may be idle."""
@@ -45,6 +47,15 @@ GIVEN_SECONDS, GUESS_SECONDS = 3.0, 0.7
 def claimed(goal: Goal) -> Term:
     """The goal at `OUTCOME`."""
     return body_of(goal.written) if goal.written.op == "almost_surely" else goal.written
+
+
+def by_extrema(goal: Goal) -> Iterator[Move]:
+    """An infimum beside some means becomes a lower bound, as it does anywhere else.
+
+    Before: E(f(x)) >= inf(f)
+    After: E(f(x)) >= z, given for all u: f(u) >= z
+    """
+    yield from characterised(goal)
 
 
 def by_given_steps(goal: Goal) -> Iterator[Move]:
@@ -178,6 +189,16 @@ def by_induction(goal: Goal) -> Iterator[Move]:
     for n in counters(goal.f) if has_op(goal.written, "mean") else ():
         if any(depends(end, n) for end in ends):
             yield from induction.moves(goal, n, weight=CLOSING)
+
+
+def by_terms(goal: Goal) -> Iterator[Move]:
+    """Sums of means compare as their terms do.
+
+    Before: Sum(E(X(i))^2, (i, 1, n)) <= Sum(E(X(i)^2), (i, 1, n))
+    After: E(X(i))^2 <= E(X(i)^2), given 1 <= i <= n
+    """
+    if goal.is_comparison:
+        yield from termwise(goal)
 
 
 def as_numbers(goal: Goal) -> Iterator[Move]:

@@ -58,6 +58,7 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.tactics.processes.hypotheses import (
+    about,
     all_clauses,
     at_indices,
     has_chance,
@@ -173,12 +174,16 @@ def _of_power(scope: Scope, term: Term) -> Iterator[Growth]:
 
 
 def _at_rest(scope: Scope, term: Term) -> Term:
-    """A guess at the least value: each recurrence at its start, and all else that is random 0."""
+    """A guess at the least value: each random part at its lower bound, its start, or else 0."""
     names = (each for each in term.subterms() if is_random_name(each))
     values = {
         each: own.initial[0] if (own := recurrence_of(scope, each)) else nothing(each)
         for each in names
     }
+    for fact in about(scope, term, "almost_surely"):
+        if (formula := body_of(fact.formula)).op in ("le", "lt", "ge", "gt"):
+            low, name = formula.args[:: 1 if formula.op in ("le", "lt") else -1]
+            values |= {name: low} if not has_chance(low) else {}
     return normal(replaced(term, values))
 
 

@@ -43,6 +43,7 @@ from certiform.verify.prover.laws.expectation_laws import (
 )
 from certiform.verify.prover.laws.moment_laws import (
     ORDERS,
+    TWO,
     as_integrable,
     as_moment,
     finite,
@@ -101,6 +102,8 @@ class Moments:
         return scope.remember(normal(wanted), restated(wanted, self._integrable(term)))
 
     def _integrable(self, term: Term) -> Fact:
+        if root_degree(term) == 2 and term.args[0].args[1:] == (TWO,) and term.args[0].op == "pow":
+            return self.moment(term.args[0].args[0], 1)
         subject, degree = peeled(term)
         if degree.denominator == 1 and normal(raised(square(subject), int(degree))) == normal(term):
             with suppress(RefusedError):

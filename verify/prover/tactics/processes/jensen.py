@@ -5,9 +5,12 @@ from functools import partial
 
 from certiform.verify.kernel import probability
 from certiform.verify.kernel.building import (
+    ONE,
+    TRUE,
     ZERO,
     add,
     all_of,
+    div,
     ge,
     gt,
     implies,
@@ -19,14 +22,14 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import almost_surely, body_of, integrable, is_random, mean
-from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.laws.deriving import A, B, at, parts
 from certiform.verify.prover.laws.expectation_laws import granted, surely, use
-from certiform.verify.prover.numbers.atoms import atoms, coefficients, is_inverse, replaced
+from certiform.verify.prover.numbers.atoms import atoms, coefficients, grouped, is_inverse, replaced
 from certiform.verify.prover.squares.interpolation import is_anchor
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.processes.growth import at_the_points
@@ -70,6 +73,9 @@ def _replaced(goal: Goal, atom: Term, sign: Fact, bound: Bound) -> Fact:
 
 def _bounds(scope: Scope, goal: Term, atom: Term, is_upper: bool) -> Iterator[tuple[str, Bound]]:
     body, compare = body_of(atom.args[0]), le if is_upper else ge
+    if body.op == ("range_min" if is_upper else "range_max"):
+        line = "the mean of an extreme is beyond the average of the means"
+        yield line, partial(_of_extreme, scope, body, compare)
     for fact in about(scope, body, "almost_surely"):
         formula = said(fact)
         if formula.op in ("le", "lt", "ge", "gt"):
@@ -77,6 +83,10 @@ def _bounds(scope: Scope, goal: Term, atom: Term, is_upper: bool) -> Iterator[tu
             if normal(own) == normal(body):
                 sure = partial(surely, compare(body, other), fact)
                 yield "take the mean of a known bound", partial(_in_the_mean, scope, sure, False)
+    if {tuple((x.op, k) for x, k in each) for each in grouped(body, is_random) if each} == {
+        (("sum", 1),)
+    }:
+        yield "a mean goes inside a sum", partial(_exchanged, scope, atom, compare)
     values = (x for x in sorted(visible(goal)) if x.op == body.op == "value")
     floor = next((x for x in values if x.args[0] == body.args[0] and is_anchor(x.args[1])), ZERO)
     # The noises in a squared norm cancel, which this bound would forget.
@@ -94,6 +104,21 @@ def _in_the_mean(scope: Scope, sure: Bound, is_opened: bool) -> Fact:
         same = opened(scope, right)
         return restated(fact.formula.with_args(left, same.formula.args[1]), fact, same)
     return fact
+
+
+def _exchanged(scope: Scope, atom: Term, compare: Callable[..., Term]) -> Fact:
+    same = opened(scope, atom)
+    if normal(same.formula) == TRUE:
+        raise RefusedError("the mean stays outside")
+    return restated(compare(*same.formula.args), same)
+
+
+def _of_extreme(scope: Scope, fold: Term, compare: Callable[..., Term]) -> Fact:
+    """The mean of the least is at most each mean, and so at most their average."""
+    index, first, last, body = fold.args
+    count = add(sub(last, first), ONE)
+    sure = almost_surely(compare(fold, div(Term("sum", index, first, last, body), count)))
+    return _in_the_mean(scope, partial(scope.prove, sure), True)
 
 
 def _is_convex(body: Term) -> bool | None:

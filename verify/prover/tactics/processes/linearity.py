@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import probability
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, eq, ge, le, mul, neg, sub
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.outcomes import body_of, integrable, is_random, known
+from certiform.verify.kernel.outcomes import body_of, integrable, is_random, known, mean
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.engine.universals import plainly
-from certiform.verify.prover.laws.deriving import parts
+from certiform.verify.prover.laws.deriving import M, N, parts
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
     average,
@@ -29,14 +30,17 @@ from certiform.verify.prover.laws.expectation_laws import (
     times,
     tower,
 )
+from certiform.verify.prover.laws.range_laws import congruent, f, g
 from certiform.verify.prover.numbers.atoms import atoms, grouped
 from certiform.verify.prover.numbers.presentation import inner_factors
-from certiform.verify.prover.numbers.words import letters
+from certiform.verify.prover.numbers.words import letters, transposed, turned, turns, word_of
+from certiform.verify.prover.numbers.words import times as product_of
 from certiform.verify.prover.tactics.processes import independence, sampling
 from certiform.verify.prover.tactics.processes.growth import by_constants
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, said, step_of
 from certiform.verify.prover.tactics.processes.integrability import over_its_range
 from certiform.verify.prover.tactics.processes.measurability import is_known
+from certiform.verify.prover.tactics.summing import by_terms
 
 
 def is_settled(scope: Scope, term: Term, step: Term | None) -> bool:
@@ -154,7 +158,8 @@ def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
     if unit.op in ("sum", "matrix_sum") and not any(map(is_random, unit.args[1:3])):
         law = mean_of_sum(bool(unit.shape))
         shown = over_its_range(scope, law, unit, (probability.t, step or ZERO))
-        return [parts(shown)[1 if step is None else 2]]
+        inside = _under_a_sum(scope, unit) if step is None and unit.op == "sum" else []
+        return [parts(shown)[1 if step is None else 2], *inside]
     for product in _products(scope, unit, step):
         for place, factor in enumerate(product.args):
             if factor != ONE and is_settled(scope, factor, step):
@@ -173,14 +178,28 @@ def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
     return []
 
 
+def _under_a_sum(scope: Scope, total: Term) -> list[Fact]:
+    """A factor that varies with the index, but is not random, comes out of each term's mean."""
+    index, first, last, body = total.args
+    [(weight, unit)] = by_constants(body)
+    if weight == ONE:
+        return []
+    values = {f(index): mean(body), g(index): mul(weight, mean(unit)), M: first, N: last}
+
+    def prove(inner: Scope, equation: Term) -> Fact:
+        factor, rest = equation.args[1].args
+        return restated(equation, of_combination(inner, [(factor, body_of(rest.args[0]))], None))
+
+    return [by_terms(scope, congruent("sum"), values, prove)]
+
+
 def _products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
     """The ways to write a product of atoms as one of two factors."""
     if not unit.shape:
         own = [each for each in atoms(unit) if is_settled(scope, each, step)]
         [(monomial, rest)] = grouped(unit, own.__contains__).items()
         yield mul(poly.to_term({monomial: Fraction(1)}), poly.to_term(rest))
-        if pair := inner_factors(unit):
-            yield Term("dot", *pair)
+        yield from _inner_products(scope, unit, step)
     elif unit.op == "scale":
         scalar, word = unit.args
         yield unit
@@ -195,3 +214,17 @@ def _products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
         rest = (unit.with_args(*each) if each[1:] else each[0] for each in (word[1:], word[:-1]))
         yield unit.with_args(word[0], next(rest))
         yield unit.with_args(next(rest), word[-1])
+
+
+def _inner_products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
+    """A trace, or a product of two inner products, as the inner product with its settled part."""
+    factors = [atom for monomial in expanded(unit) for atom, k in monomial for _ in range(k)]
+    if [each.op for each in factors] == ["trace"]:
+        for word in turns(word_of(unit)):
+            own = len(list(takewhile(lambda x: is_settled(scope, x, step), word)))
+            if 0 < own < len(word) and not is_settled(scope, word[-1], step):
+                yield Term("dot", product_of(*transposed(word[:own])), product_of(*word[own:]))
+    elif len(factors) == 2 and all(pairs := [inner_factors(each) for each in factors]):
+        (u, a), (v, b) = (sorted(x, key=lambda y: not is_settled(scope, y, step)) for x in pairs)
+        if u.shape[1] == v.shape[1] == ONE:
+            yield Term("dot", product_of(u, turned(v)), product_of(a, turned(b)))

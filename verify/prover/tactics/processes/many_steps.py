@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from certiform.verify.kernel.building import ONE, ZERO, eq, le, mul, power, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, eq, le, mul, number, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.outcomes import is_random, mean
@@ -15,7 +15,7 @@ from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.universals import named_values
 from certiform.verify.prover.laws.expectation_laws import minus, nothing, square
-from certiform.verify.prover.numbers.atoms import branches, has_matrices
+from certiform.verify.prover.numbers.atoms import atoms, branches, depends, has_matrices
 from certiform.verify.prover.squares.interpolation import Known
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.squares.setting import Row
@@ -25,6 +25,9 @@ from certiform.verify.prover.tactics.processes.premises import least_of
 from certiform.verify.prover.tactics.vectors.potentials import Run
 from certiform.verify.prover.tactics.vectors.run_sums import Summing
 from certiform.verify.prover.tactics.vectors.runs import normalised_by
+
+SHIFTS = (0, 1), (-1, 0), (0, 0), (1, 1), (1, 2)
+"""An average with linear weights has a potential (i + j)·(i + k) times a squared distance."""
 
 
 def telescoping(goal: Goal) -> Iterator[Move]:
@@ -61,12 +64,14 @@ def _by_cases(goal: Goal, fact: Fact, name: Term, least: Term) -> Fact:
 
 
 def _potentials(scope: Scope, term: Term, run: Run) -> Iterator[list[Term]]:
-    """The kind that the goal starts from; both kinds; and those times powers of the index."""
+    """The kind that the goal starts from; both kinds; and a distance that grows with the index."""
     own = [r for r in scope.recurrences if is_random(r.head) and len(r.head.indices) == 2]
     lag = ONE if any(normal(sub(run.first, ONE)).value == r.start for r in own) else ZERO
     moving = [substitute(r.head, {r.counter: sub(run.index, lag)}) for r in own if r.head.shape]
     seen = sorted(visible(term))
-    starts = {part for r in own for value in r.initial for part in value.subterms()}
+    starts = {
+        part for r in own for value in r.initial for part in named_values(value) if part.shape
+    }
     facts = (each for each in scope.known if each.op != "forall")
     fixed = sorted(x for x in named_values(term, *facts) - starts if x.shape and not x.indices)
     distances = [
@@ -82,8 +87,12 @@ def _potentials(scope: Scope, term: Term, run: Run) -> Iterator[list[Term]]:
         if not f.indices and f.point_shape == x.shape
     ]
     from_a_value = any(x.op == "value" and not starts.isdisjoint(x.subterms()) for x in seen)
-    growing = [mul(power(run.index, k), x) for x in distances for k in (1, 2)]
-    choices = values if from_a_value else distances, distances + values, distances + growing
+    choices = [values if from_a_value else distances, distances + values]
+    sums = (x for x in seen if x.op == "sum" and has_chance(x))
+    if any(depends(a, x.args[0]) and not has_chance(a) for x in sums for a in atoms(x.args[3])):
+        i = run.index
+        for j, k in SHIFTS:
+            choices.append([mul(add(i, number(j)), add(i, number(k)), x) for x in distances])
     yield from map(list, dict.fromkeys(tuple(each) for each in choices if each))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
 
 from certiform.verify.kernel.building import ONE, TRUE, ZERO, eq, ge, mul, number, power
 from certiform.verify.kernel.normal import normal
@@ -12,29 +11,26 @@ from certiform.verify.kernel.outcomes import (
     almost_surely,
     body_of,
     conditional,
-    integrable,
     is_random,
     mean,
 )
-from certiform.verify.kernel.probability import U, V, X, Y
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.laws import moment_laws
 from certiform.verify.prover.laws.deriving import A, B, algebraic, at
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
     average,
     chained,
-    inner,
-    positive,
-    square,
+    closed,
+    here,
+    minus,
     square_sign,
     surely,
-    use,
+    times,
 )
 from certiform.verify.prover.numbers.atoms import (
     Relation,
@@ -45,7 +41,8 @@ from certiform.verify.prover.numbers.atoms import (
     relation,
     replaced,
 )
-from certiform.verify.prover.tactics.processes.growth import peeled
+from certiform.verify.prover.squares.linear_forms import summands
+from certiform.verify.prover.tactics.processes import inequalities
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     all_clauses,
@@ -61,8 +58,6 @@ from certiform.verify.prover.tactics.processes.recurrences import recurrence_of,
 
 MAX_MEANS = 60
 """That are opened for one goal."""
-MAX_PAIRED = 4
-"""Of more second moments than this, no two are put into Cauchy and Schwarz's inequality."""
 
 
 def evident_means(scope: Scope, formula: Term) -> Iterator[Fact]:
@@ -107,21 +102,39 @@ def _floors(scope: Scope, body: Term) -> Iterator[Fact]:
 def expanded_means(scope: Scope, formula: Term) -> tuple[list[Fact], list[Fact]]:
     """Equations that open the means of a formula and of the facts about it; and those facts."""
     steps = sorted({each.args[1] for each in in_sight(formula) if each.op == "conditional"})
-    facts = at_one_step(scope, [formula], steps[0] if steps else None)
-    facts = [each for each in facts if each.formula.op != "forall"]
+    step = steps[0] if steps and is_random(formula) else None
+    facts = [each for each in at_one_step(scope, [formula], step) if each.formula.op != "forall"]
     expansion = _Expansion(scope, facts)
+    facts += inequalities.suggested(scope, formula, facts, step)
     for each in formula, *(fact.formula for fact in facts):
         expansion.visit(each)
     facts += expansion.facts
-    facts += expansion.squares()
-    return expansion.equations, facts
+    for fact in inequalities.of_moments(scope, list(expansion.left)):
+        expansion.visit(fact.formula)
+        facts.append(fact)
+    equations = expansion.equations
+    for fact in (each for each in facts if said(each).op == "matrix_eq"):
+        equations += _solved(fact, equations)
+    return equations, facts
+
+
+def _solved(fact: Fact, equations: list[Fact]) -> list[Fact]:
+    """An equation between matrices, with a mean alone on its left."""
+    gap = normal(minus(*said(fact).args), tuple(map(said, equations)))
+    for word, factor in summands(gap).items():
+        if word.op in MEANS and factor.op == "number":
+            value = normal(minus(word, times(power(factor, -1), gap)))
+            rewrites = tuple(map(here, equations))
+            shown = memoised.algebraically(eq(word, value), (here(fact),), rewrites, 0)
+            return [closed(shown, fact, *equations)]
+    return []
 
 
 class _Expansion:
     def __init__(self, scope: Scope, facts: list[Fact]) -> None:
         self._scope, self._given = scope, facts
         self._seen: set[Term] = set()
-        self._left: list[Term] = []
+        self.left: list[Term] = []
         """The means that cannot be opened."""
         self.equations: list[Fact] = []
         """The inner means come first, since each left side is rewritten by those before it."""
@@ -132,6 +145,11 @@ class _Expansion:
             for fact, (left, _) in sides
             if is_random(left) and (left.op == "conditional" or is_random_name(left))
         ]
+
+        for value in (said(fact).args[1] for fact in list(self._sure)):
+            is_square = value.op == "matrix" and value.shape[0] == value.shape[1] != ONE
+            if is_square and "psd" in scope.operators and not is_random(value):
+                self._sure += filter(None, [scope.attempt(eq(Term("transpose", value), value))])
 
     def visit(self, term: Term) -> None:
         for atom in sorted((x for x in in_sight(term) if x.op in MEANS), key=by_size):
@@ -148,7 +166,7 @@ class _Expansion:
                     self.visit(said(fact).args[1])
                     self.equations.append(fact)
                     return
-        self._left.append(atom)
+        self.left.append(atom)
 
     def _unfolded(self, atom: Term) -> Fact:
         """With the almost sure equations, and a sum's last term in an induction, in its body."""
@@ -171,7 +189,7 @@ class _Expansion:
                 facts = of_mean(scope, given, step), alike(average(given, step), value, same)
                 whole = chained(atom, average(value, step), *facts)
                 is_simpler = all(x in inside for x in in_sight(value) if x.op == "conditional")
-                if is_simpler and value != normal(body):
+                if is_simpler and value not in (normal(body), normal(atom)):
                     return whole
                 self._bounded(value, step)
         raise RefusedError("no conditional mean simplifies it")
@@ -197,30 +215,3 @@ class _Expansion:
         )
         self.facts.append(whole)
         self.visit(whole.formula)
-
-    def squares(self) -> Iterator[Fact]:
-        """Cauchy and Schwarz's inequality for the second moments, with each other and with 1."""
-        scope, roots = self._scope, []
-        for atom in (each for each in self._left if not each.shape):
-            subject, degree = peeled(body_of(atom.args[0]))
-            if degree % 2 == 0 and (not subject.shape or degree == 2):
-                roots.append(
-                    (subject if subject.shape else power(subject, degree / 2), step_of(atom))
-                )
-        pairs = [((root, step), (ONE, step)) for root, step in roots if not root.shape]
-        pairs += combinations(roots, 2) if len(roots) <= MAX_PAIRED else ()
-        for root, step in roots:
-            with suppress(*FAILURES):
-                yield positive(scope.prove(integrable(square(root))), square_sign(root), step)
-        for (one, step), (other, same) in pairs:
-            if step is None and same is None and one.shape == other.shape:
-                with suppress(*FAILURES):
-                    fact = cauchy_schwarz(scope, one, other)
-                    self.visit(fact.formula)
-                    yield fact
-
-
-def cauchy_schwarz(scope: Scope, one: Term, other: Term) -> Fact:
-    exist = [scope.prove(integrable(x)) for x in (square(one), square(other), inner(one, other))]
-    values = {U: one, V: other} if one.shape else {X: one, Y: other}
-    return use(moment_laws.cauchy_schwarz(bool(one.shape)), values, *exist)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from certiform.verify.kernel.building import ONE, eq, gt, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
@@ -124,7 +124,9 @@ def _unfolded(scope: Scope, names: set[Term]) -> Iterator[Fact]:
 
 def last_terms(scope: Scope, term: Term) -> Iterator[Fact]:
     """In the step of an induction, each random sum that has grown gives up its last term."""
-    for total in sorted(x for x in visible(term) if x.op in ("sum", "matrix_sum") and is_random(x)):
+    for total in sorted(
+        x for x in visible(term) if x.op in ("sum", "matrix_sum") and has_chance(x)
+    ):
         index, first, last, summand = total.args
         gaps = (normal(sub(last, m)) for m in scope.counters)
         if any(each.op == "number" and each.value >= 0 for each in gaps) and _has_shorter(
@@ -162,6 +164,8 @@ def _of_draws(scope: Scope, formulas: Sequence[Term]) -> Iterator[Fact]:
         {x for f in formulas for x in visible(normal(f)) if x.op in ("sum", "matrix_sum")}
     )
     for draw in sampling.draws(scope, whole):
+        with suppress(*FAILURES):
+            yield from sampling.picked(scope, draw)
         for index, first, last, body in (each.args for each in sums):
             member = substitute(body, {index: draw.counter})
             is_over = (first, last) == (normal(draw.first), normal(draw.last))

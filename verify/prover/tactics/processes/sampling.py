@@ -19,8 +19,10 @@ from certiform.verify.prover.laws import sampling_laws
 from certiform.verify.prover.laws.deriving import C, J, M, N, at, parts
 from certiform.verify.prover.laws.expectation_laws import (
     between_integrable,
+    closed,
     constant,
     granted,
+    here,
     square,
     square_sign,
 )
@@ -101,6 +103,16 @@ def _law(scope: Scope, fact: Fact, index: Term, term: Term) -> Draw | None:
 
 def in_range(scope: Scope, draw: Draw) -> Fact:
     return draw.by_law(scope, sampling_laws.in_range(draw.kind), {})
+
+
+def picked(scope: Scope, draw: Draw) -> Iterator[Fact]:
+    """What holds for every index in the range holds almost surely of the one that is drawn."""
+    for fact in all_clauses(scope):
+        is_ranged = fact.formula.op == "forall" and fact.formula.args[1].op == "implies"
+        if is_ranged and not has_chance(fact.formula):
+            inside, there = in_range(scope, draw), memoised.specialise(fact, draw.index)
+            with suppress(RefusedError):
+                yield closed(granted(there, here(inside)), inside)
 
 
 def of_member(scope: Scope, draw: Draw, member: Term) -> Fact:
