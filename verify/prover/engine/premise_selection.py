@@ -4,6 +4,7 @@ Such a hypothesis can leave a goal with no samples, bring instances without end,
 down. So the search has a glance with those nearest the goal, then tries fewer, and then all.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +20,7 @@ from certiform.verify.prover.numbers.indices import is_recursive
 
 GLANCE_SECONDS, GLANCE_SHARE = 2.0, 0.4
 """For the first attempt. Nine in ten proofs of the benchmarks take under a third of that."""
-TRIALS_SHARE = 0.3
+TRIALS_SHARE = 0.4
 """For all the smaller selections together. Most goals that fail do so for another reason."""
 TRIAL_SECONDS, TRIAL_SHARE = 0.6, 0.7
 """For each of them, out of that. The seconds double with each round."""
@@ -55,7 +56,7 @@ def prove(scope: Scope, formula: Term, search: Method) -> Fact:
 def _first_seconds(scope: Scope, formula: Term) -> float:
     """With samples the first round is short by itself, since it drops false subgoals at once."""
     left = scope.state.seconds_left()
-    if scope.can_sample(formula) or next(_selections(scope, formula), None) is None:
+    if scope.samples(formula) or next(_selections(scope, formula), None) is None:
         return left
     return min(GLANCE_SECONDS, GLANCE_SHARE * left)
 
@@ -99,12 +100,32 @@ def _with_only(scope: Scope, formula: Term, kept: Sequence[Term]) -> Scope:
 
 
 def _selections(scope: Scope, formula: Term) -> Iterator[Scope]:
-    """Each once, the smallest first."""
+    """Each once."""
     seen = {frozenset(scope.known)}
-    for kept in (_by_samples if scope.can_sample(formula) else _by_symbols)(scope, formula):
+    others = _by_samples if scope.can_sample(formula) else _by_structures
+    for kept in chain(_by_names(scope, formula), others(scope, formula)):
         if frozenset(kept) not in seen:
             seen.add(frozenset(kept))
             yield _with_only(scope, formula, kept)
+
+
+def _by_names(scope: Scope, formula: Term) -> Iterator[list[Term]]:
+    """Those with no name that the goal lacks; and then Hoder and Voronkov's SInE.
+
+    There a fact is about its rarest names. Once one of those is reached, so are all its names.
+    """
+    known, reached = list(scope.known), _with_definitions(scope, _names, formula)
+    yield [f for f in known if f.free <= reached]
+    counts = Counter(name for f in known for name in f.free)
+    rarest = {f: min(map(counts.__getitem__, f.free), default=0) for f in known}
+    while True:
+        kept = [
+            f for f in known if not f.free or any(counts[x] == rarest[f] for x in f.free & reached)
+        ]
+        if (wider := _with_definitions(scope, _names, formula, *kept)) == reached:
+            yield kept
+            return
+        reached = wider
 
 
 def _names(term: Term) -> frozenset[Symbol]:
@@ -131,7 +152,7 @@ def _is_enough(scope: Scope, formula: Term) -> bool:
     return bool(samples) and all(sample.truth(formula) for sample in samples)
 
 
-def _by_symbols(scope: Scope, formula: Term) -> Iterator[list[Term]]:
+def _by_structures(scope: Scope, formula: Term) -> Iterator[list[Term]]:
     """Those about numbers; about the goal's own structures too; and all but the recursions."""
     own, known = _with_definitions(scope, _structures, formula), list(scope.known)
     recursions = {
