@@ -15,6 +15,7 @@ from certiform.verify.kernel.building import (
     ge,
     le,
     mul,
+    variable,
 )
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import almost_surely, body_of, integrable, is_random
@@ -25,7 +26,7 @@ from certiform.verify.prover.engine.goals import COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.laws import moment_laws
-from certiform.verify.prover.laws.deriving import A, B, C, M, N, algebraic, at, parts, variable
+from certiform.verify.prover.laws.deriving import A, B, C, M, N, algebraic, at, parts
 from certiform.verify.prover.laws.expectation_laws import (
     combined,
     constant,
