@@ -36,7 +36,7 @@ class Nesting(NamedTuple):
 @dataclass(frozen=True)
 class Tactic:
     rank: int
-    """Tactics are tried from the lowest rank up."""
+    """Tactics are tried from the lowest rank up, and those of one rank in the table's order."""
     name: str
     """Its function, below `tactics/`. The module is loaded when the tactic is first triggered."""
     label: str

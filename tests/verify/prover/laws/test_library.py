@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 
 from certiform.verify.kernel.building import ONE, TRUE, ZERO
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.prover import laws
 from certiform.verify.prover.laws import library
 
@@ -38,21 +39,21 @@ ARGUMENTS = {
 
 
 def each_law():
-    """The cached functions. Those that take a formula are ways to derive, and no laws."""
+    """The cached functions. Those that take a formula or give no single fact are no laws."""
     for found in pkgutil.iter_modules(laws.__path__, f"{laws.__name__}."):
         for name, law in vars(import_module(found.name)).items():
             if hasattr(law, "cache_info") and law.__module__ == found.name and name[0] != "_":
-                takes = inspect.signature(law).parameters
+                signature = inspect.signature(law, eval_str=True)
+                takes = signature.parameters or signature.return_annotation is not Fact
                 for arguments in ARGUMENTS.get(name, []) if takes else [()]:
                     yield pytest.param(law, arguments, id=name)
 
 
 @pytest.mark.parametrize(("law", "arguments"), list(each_law()))
 def test_a_law_is_derived_and_assumes_nothing(law, arguments):
-    derived = law(*arguments)
-    for fact in derived.values() if isinstance(derived, dict) else [derived]:
-        assert not fact.assumptions
-        assert fact.formula != TRUE
+    fact = law(*arguments)
+    assert not fact.assumptions
+    assert fact.formula != TRUE
 
 
 @pytest.mark.parametrize("name", library.CITABLE)
