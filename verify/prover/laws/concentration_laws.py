@@ -263,7 +263,11 @@ def best_rate() -> Fact:
     """From `chernoff_bound`: p ≤ exp(−T), if −μ `is_far_enough`. The variance may be 0."""
     gap, shape = neg(CENTRE), (CENTRE, VARIANCE, SCALE)
     every = memoised.assume(chernoff_bound(RATE, CHANCE, *shape))
-    given = ge(SCALE), is_far_enough(gap, VARIANCE, SCALE, EXPONENT)
+    given = (
+        ge(SCALE),
+        any_of(ge(VARIANCE), eq(SCALE)),
+        is_far_enough(gap, VARIANCE, SCALE, EXPONENT),
+    )
     cases = {
         le(EXPONENT): ZERO,
         all_of(gt(EXPONENT), le(VARIANCE)): div(EXPONENT, gap),
@@ -273,7 +277,7 @@ def best_rate() -> Fact:
     for case, rate in cases.items():
         bound = cumulant(rate, *shape)
         good = all_of(admissible(rate, SCALE), le(bound, neg(EXPONENT)))
-        facts += [algebraic(good, case, ge(VARIANCE), *given), rules.specialise(every, rate)]
+        facts += [algebraic(good, case, *given), rules.specialise(every, rate)]
         facts.append(of(exp_increasing(), bound, neg(EXPONENT)))
-    assumed = [every, *map(memoised.assume, (ge(VARIANCE), *given))]
+    assumed = [every, *map(memoised.assume, given)]
     return law_of([restated(le(CHANCE, exp(neg(EXPONENT))), *facts, *assumed[1:])], *assumed)

@@ -150,6 +150,21 @@ def shifted(is_conditional: bool) -> Fact:
     return law_of([exists, surely(wanted, same, bound, below)], *given)
 
 
+@cache
+def independent_sum() -> Fact:
+    """If X and Y generate at most a and b, and E(exp(X)·exp(Y)) splits, X + Y does a + b."""
+    one, other = mean(exp(X)), mean(exp(Y))
+    product = mul(exp(X), exp(Y))
+    splits = integrable(product), eq(mean(product), mul(one, other))
+    given = _assumed(*splits, generates(X, None, A), generates(Y, None, B))
+    exists, same = _as_exp_of_sum(X, Y, given[0], None)
+    sign = positive(given[4], of("exp-positive", Y), None)
+    by = _scaled(one, exp(A), other), _scaled(other, exp(B), exp(A)), of("exp-positive", A)
+    bound = le(mean(exp(add(X, Y))), exp(add(A, B)))
+    shown = restated(bound, same, sign, of("exp-of-sum", A, B), *by, *given)
+    return law_of([exists, shown], *given)
+
+
 def _known_so_far(term: Term, each: Fact, step: Term) -> Fact:
     """A term in the members up to `K` is known at a step, if each is known by then."""
     inside = map(memoised.assume, (le(M, INDEX), le(INDEX, K), le(NEXT, N)))

@@ -171,6 +171,13 @@ def beyond_each_term(op: str) -> Fact:
 
 
 @cache
+def counted() -> Fact:
+    """A sum of ones is the number of its terms."""
+    wanted = eq(over("sum", ONE, K), sub(NEXT, M))
+    return inductive(wanted, BEFORE, le(BEFORE, N), by=[one_more("sum", ONE)])
+
+
+@cache
 def telescoping() -> Fact:
     """The falls of a potential f add up to its whole fall, unless the range runs backwards."""
     fall = sub(f(), f(add(INDEX, ONE)))

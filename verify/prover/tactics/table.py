@@ -43,6 +43,20 @@ def with_means(goal: Goal) -> bool:
     return is_compared and has_op(goal.written, "mean", "conditional")
 
 
+def with_chance(goal: Goal) -> bool:
+    return has_op(goal.written, "outcome")
+
+
+def without_chance(goal: Goal) -> bool:
+    return goal.is_comparison and not with_chance(goal)
+
+
+def with_probabilities(goal: Goal) -> bool:
+    """A comparison with the mean of an indicator."""
+    bodies = (each.args[0].args[1] for each in all_atoms(goal.f) if each.op == "mean")
+    return goal.is_comparison and any(body.op == "ite" for body in bodies)
+
+
 def sampled(goal: Goal) -> bool:
     return goal.holds_at_samples
 
@@ -93,12 +107,30 @@ INDUCTION = Nesting(T.INDUCTION)
 # A row: rank, function, label; when it applies, its triggers, a claim that needs it, its nesting.
 # fmt: off
 TACTICS = Registry([
+    Tactic(0, "tails.gaussians.by_stein", "Stein's identity",
+           with_chance, ("gaussian",), "gaussian-fourth-moment"),
+    Tactic(0, "tails.chernoff.generating_function", "the generating function",
+           with_chance, ("exp",), "hoeffding-lemma"),
+    Tactic(0, "tails.signs.of_means", "the signs of means",
+           without_chance, ("mean",), "bernstein"),
     Tactic(1, "processes.measurability.by_parts", "what is known",
            compound, ("known",), "sgd-conditional-descent"),
     Tactic(1, "processes.integrability.by_growth", "growth",
            compound, ("integrable",), "sgd-conditional-descent"),
     Tactic(1, "processes.independence.of_functions", "independence",
            compound, ("independent",), "independent-squares"),
+    Tactic(2, "tails.unions.by_cells", "the cells of the events",
+           with_probabilities, ("ite",), "two-good-events"),
+    Tactic(2, "tails.markov.by_a_mean", "Markov's inequality",
+           with_probabilities, ("ite",), "markov"),
+    Tactic(2, "tails.chernoff.by_an_exponential", "Chernoff's method",
+           with_probabilities, ("ite",), "azuma"),
+    Tactic(2, "tails.ville.maximal", "Ville's inequality",
+           with_probabilities, ("range_max",), "ville"),
+    Tactic(2, "tails.unions.by_union", "the union bound",
+           with_probabilities, ("ite",), "union-bound"),
+    Tactic(2, "tails.markov.by_a_new_mean", "Markov's inequality",
+           with_probabilities, ("ite",), "weak-law"),
     Tactic(3, "processes.comparisons.by_extrema", "what an extremum is",
            with_means, EXTREMA, "sgd-mean-of-the-least"),
     Tactic(3, "processes.jensen.through_a_bound", "Jensen's inequality",

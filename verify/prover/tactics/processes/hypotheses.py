@@ -45,6 +45,10 @@ def clauses(fact: Fact) -> tuple[Fact, ...]:
             inner = clauses(memoised.detach(fact, memoised.assume(formula.args[0])))
             if inner[1:]:
                 return tuple(memoised.discharge(formula.args[0], each) for each in inner)
+        case "every" if formula.args[1].op == "and":
+            x, body = formula.args  # What does not use x, as that a mean exists, is a clause too.
+            there = memoised.specialise(fact, x)
+            return fact, *(restated(each, there) for each in body.args if x.symbol not in each.free)
         case "almost_surely" if formula.args[1].op == "and":
             return tuple(surely(part, fact) for part in body_of(formula).args)
     return (fact,)

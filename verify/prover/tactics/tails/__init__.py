@@ -1,0 +1,1 @@
+"""Tactics for probabilities, generating functions and Gaussians."""

@@ -1,0 +1,158 @@
+"""Chernoff's method, and goals about a generating function itself."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    all_of,
+    conjuncts,
+    div,
+    ge,
+    le,
+    log,
+    mul,
+    neg,
+    power,
+)
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import body_of, probability
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import concentration_laws as laws
+from certiform.verify.prover.laws.concentration_laws import admissible
+from certiform.verify.prover.laws.deriving import A, B, C, at, of, parts, scaled
+from certiform.verify.prover.laws.event_laws import by_markov
+from certiform.verify.prover.laws.exp_log import exp_increasing
+from certiform.verify.prover.laws.expectation_laws import granted, surely
+from certiform.verify.prover.numbers.atoms import atoms, relation
+from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.tactics.processes.comparisons import claimed
+from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of
+from certiform.verify.prover.tactics.tails.cumulants import Cumulant, cumulants
+from certiform.verify.prover.tactics.tails.events import (
+    Tail,
+    events_in,
+    excess,
+    numerically,
+    tail_moves,
+)
+
+
+def by_an_exponential(goal: Goal) -> Iterator[Move]:
+    """Chernoff's method: Markov's inequality for exp(λ·X), at the best λ.
+
+    Before: P(Sum(X(i), (i, 1, n)) >= c) <= exp(-c^2/(2*n)), for a martingale's steps in [-1, 1]
+    After: E(exp(λ*Sum(X(i), (i, 1, n)))) <= exp(n*λ^2/2)
+    """
+    return tail_moves(goal, "Chernoff's method: bound the generating function", _exponentials)
+
+
+def _exponentials(tail: Tail) -> Iterator[Callable[[], Fact]]:
+    if (found := excess(tail.event)) and not events_in(tail.bound):
+        yield partial(_by_chernoff, tail, found[0])
+
+
+def _by_chernoff(tail: Tail, term: Term) -> Fact:
+    scope = tail.goal.scope
+    rate = scope.fresh("λ", "real", tail.goal.f)
+    for found in cumulants(scope, term, rate):
+        every = _at_every_rate(tail.event, found, rate)
+        for exponent, facts in _exponents(tail.bound, found):
+            with suppress(RefusedError):
+                shown = _at_the_best_rate(scope, tail.event, found, every, exponent)
+                return tail.conclude(shown, *facts)
+    raise RefusedError("no bound on a generating function gives it")
+
+
+def _at_every_rate(event: Term, found: Cumulant, rate: Term) -> Fact:
+    exists, bound = parts(found.fact)
+    exponent, allowed = mul(rate, found.subject), admissible(rate, found.scale)
+    sign = at(scaled("le"), {A: ZERO, B: found.subject, C: rate}), memoised.assume(ge(rate))
+    above = of("exp-tangent", exponent), of("exp-positive", exponent)
+    line = by_markov(event, ONE, exists, *sign, *above)
+    shown = restated(le(probability(event), bound.formula.args[1]), line, bound)
+    return memoised.generalise(rate, _admitted(shown, allowed))
+
+
+def _admitted(fact: Fact, allowed: Term) -> Fact:
+    """With no assumption about the rate left, though a part may have had another scale."""
+    rate, given = allowed.args[0].args[0], memoised.assume(allowed)
+    for assumption in sorted(x for x in fact.assumptions if rate.free <= x.free):
+        fact = memoised.detach(memoised.discharge(assumption, fact), restated(assumption, given))
+    return memoised.discharge(allowed, fact)
+
+
+def _exponents(bound: Term, found: Cumulant) -> Iterator[tuple[Term, tuple[Fact, ...]]]:
+    """Each T for which exp(−T) may be within the bound, with facts that help to show that."""
+    powers = [each for each in atoms(bound) if each.op == "exp"]
+    if len(powers) == 1:
+        yield neg(powers[0].args[0]), ()
+    elif not powers:
+        odds = normal(tidy(div(ONE, bound)))
+        undone = of("exp-of-log", odds), of("exp-of-sum", log(odds), neg(log(odds)))
+        yield log(odds), undone
+    gap = neg(found.centre)
+    yield div(power(gap, 2), mul(laws.TWO, add(found.variance, mul(found.scale, gap)))), ()
+
+
+def _at_the_best_rate(
+    scope: Scope, event: Term, found: Cumulant, every: Fact, exponent: Term
+) -> Fact:
+    values = {laws.CENTRE: found.centre, laws.VARIANCE: found.variance, laws.SCALE: found.scale}
+    values |= {laws.CHANCE: probability(event), laws.EXPONENT: exponent}
+    law = at(laws.best_rate(), values)
+    rest = all_of(*conjuncts(law.formula.args[0])[1:])
+    return granted(law, every, numerically(scope, rest, *found.signs))
+
+
+def generating_function(goal: Goal) -> Iterator[Move]:
+    """The mean of an exponential exists, and is at most what Hoeffding's lemma and its kin give.
+
+    Before: E(exp(s*X)) <= exp(s^2/2), given abs(X) <= 1 and E(X) = 0
+    After: s^2/2 <= s^2/2
+    """
+    if goal.f.op == "integrable":
+        if (body := body_of(goal.written.args[0])).op == "exp":
+            yield Move("", partial(_exists, goal.scope, body.args[0]), CLOSING)
+    elif (found := relation(claimed(goal))) and found.op in ("ge", "gt"):
+        for atom in (each for each in atoms(found.f) if each.op in MEANS):
+            if (body := body_of(atom.args[0])).op == "exp":
+                run = partial(_bounded, goal, found.f, body.args[0], step_of(atom))
+                yield Move("bound the generating function", run, CLOSING)
+
+
+def _at_rate_one(scope: Scope, exponent: Term, step: Term | None) -> Iterator[list[Fact]]:
+    rate = scope.fresh("λ", "real", exponent)
+    for found in cumulants(scope, exponent, rate, step):
+        with suppress(RefusedError):
+            law = memoised.generalise(rate, _admitted(found.fact, admissible(rate, found.scale)))
+            there = memoised.specialise(law, ONE)
+            yield parts(memoised.detach(there, numerically(scope, there.formula.args[0])))
+
+
+def _exists(scope: Scope, exponent: Term) -> Fact:
+    for exists, _ in _at_rate_one(scope, exponent, None):
+        return exists
+    raise RefusedError("nothing bounds its generating function")
+
+
+def _bounded(goal: Goal, gap: Term, exponent: Term, step: Term | None) -> Fact:
+    scope, formula = goal.scope, claimed(goal)
+    for _, bound in _at_rate_one(scope, exponent, step):
+        own, limit = (bound.formula if step is None else body_of(bound.formula)).args
+        powers = [each.args[0] for each in atoms(gap) if each.op == "exp"]
+        with suppress(RefusedError):
+            if len(powers) == 1:
+                order = numerically(scope, le(limit.args[0], powers[0]))
+                return surely(formula, bound, order, of(exp_increasing(), limit.args[0], powers[0]))
+        with suppress(RefusedError):
+            other = normal(formula, (Term("eq", own, limit),))
+            return surely(formula, bound, numerically(scope, other))
+    raise RefusedError("no bound on its generating function gives it")

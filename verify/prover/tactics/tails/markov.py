@@ -1,0 +1,210 @@
+"""Markov's inequality, for whichever size has a mean in sight; and Ville's, along a process."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    div,
+    eq,
+    ge,
+    gt,
+    le,
+    mul,
+    neg,
+    power,
+    sub,
+)
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import (
+    almost_surely,
+    body_of,
+    integrable,
+    is_random,
+    mean,
+)
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.goals import Goal, Move
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.solver import FIRST_SECONDS
+from certiform.verify.prover.laws.event_laws import (
+    by_markov,
+    null_if_no_mean,
+)
+from certiform.verify.prover.laws.expectation_laws import (
+    positive,
+    surely,
+)
+from certiform.verify.prover.numbers.atoms import (
+    all_atoms,
+    atoms,
+    coefficients,
+    collected,
+    relation,
+    replaced,
+    root_degree,
+)
+from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.tactics.processes.hypotheses import about, said
+from certiform.verify.prover.tactics.processes.linearity import opened
+from certiform.verify.prover.tactics.tails.events import (
+    GUESS_SECONDS,
+    Tail,
+    event_of,
+    excess,
+    linear_in,
+    plain_facts,
+    tail_moves,
+)
+from certiform.verify.prover.tactics.tails.unions import COMPARISONS
+
+
+def by_a_mean(goal: Goal) -> Iterator[Move]:
+    """Markov's inequality, and so Chebyshev's: in the event, something with a known mean is large.
+
+    Before: P(abs(X - m) >= c) <= v/c^2, given E((X - m)^2) <= v
+    After: almost surely (X - m)^2 >= c^2 in the event
+    """
+    return tail_moves(goal, "Markov's inequality", _by_means_in_sight)
+
+
+def _by_means_in_sight(tail: Tail) -> Iterator[Callable[[], Fact]]:
+    scope, event = tail.goal.scope, tail.event
+    given = about(scope, event, *COMPARISONS)
+    for size, more in _sizes(tail, given):
+        for level in _levels(event, size):
+            run = partial(_by_its_mean, tail, size, level, given, more)
+            yield partial(scope.briefly, run, GUESS_SECONDS)
+
+
+def _sizes(tail: Tail, given: list[Fact]) -> Iterator[tuple[Term, bool]]:
+    """What has a mean in sight; and what a hypothesis makes positive, whose mean is then opened."""
+    scope, event = tail.goal.scope, tail.event
+    formulas = tail.bound, event, *(each.formula for each in given)
+    means = (x for f in formulas for x in all_atoms(f) if x.op == "mean" and not event_of(x))
+    bodies = list(dict.fromkeys(body_of(each.args[0]) for each in means))
+    yield from ((body, False) for body in bodies)
+    for fact in about(scope, event, "almost_surely") if bodies else ():
+        if (found := excess(said(fact))) and found[0] not in bodies:
+            yield found[0], True
+    for body in bodies:
+        yield from ((each, True) for each in _shifted_squares(tail, body))
+
+
+def _shifted_squares(tail: Tail, body: Term) -> Iterator[Term]:
+    """Cantelli's square, for an event f ≥ 0: the one that makes the bound B exact.
+
+    It is (f + u)² with u = −E(f)/(1 − B).
+    """
+    if (found := excess(tail.event)) and (line := linear_in(found[0])):
+        slope, atom, rest = line
+        if atom.symbol and len(coefficients(body, atom)) == 3:
+            centre = add(mul(slope, mean(atom)), rest)
+            yield power(sub(found[0], mul(centre, tidy(div(ONE, sub(ONE, tail.bound))))), 2)
+
+
+def _levels(event: Term, size: Term) -> list[Term]:
+    """The size's values on the event's boundary."""
+    sides = (each.f for x in event.subterms() if x.sort == "boolean" and (each := relation(x)))
+    found = (level for f in dict.fromkeys(sides) for level in _where_zero(f, normal(size)))
+    return list(dict.fromkeys(map(tidy, found)))
+
+
+def _where_zero(f: Term, size: Term) -> Iterator[Term]:
+    """Solves f = 0 for one random atom after another, until nothing random is left in the size."""
+    for atom in [each for each in atoms(f) if is_random(each)][:1]:
+        rest, *slopes = coefficients(f, atom)
+        if set(slopes[:-1]) <= {ZERO}:
+            value = tidy(div(neg(rest), slopes[-1]))
+            if slopes[1:]:
+                yield from _as_a_power(size, atom, len(slopes), value)
+            elif not is_random(there := normal(replaced(size, {atom: value}))):
+                yield there
+            else:
+                for inner in _inner_equations(atom, value):
+                    yield from _where_zero(normal(inner), there)
+
+
+def _as_a_power(size: Term, atom: Term, degree: int, value: Term) -> Iterator[Term]:
+    if not is_random(there := normal(size, (eq(power(atom, degree), value),))):
+        yield there
+
+
+def _inner_equations(atom: Term, value: Term) -> list[Term]:
+    if atom.op == "abs":
+        return [sub(atom.args[0], value), add(atom.args[0], value)]
+    if degree := root_degree(atom):
+        return [sub(atom.args[0], power(value, degree))]
+    return [atom.args[0]] if atom.op == "sign" else []
+
+
+def _sure(scope: Scope, formula: Term) -> Fact:
+    """Almost surely. z3 by itself is tried first."""
+    with suppress(RefusedError):
+        facts = *about(scope, formula, "almost_surely"), *plain_facts(scope)
+        return surely(formula, *facts, seconds=FIRST_SECONDS)
+    return scope.prove(almost_surely(formula))
+
+
+def _markov(scope: Scope, event: Term, size: Term, level: Term) -> list[Fact]:
+    """The inequality, the sign of the mean, and for a strict event what holds if the mean is 0."""
+    sign = _sure(scope, ge(size))
+    beyond = _sure(scope, Term("implies", event, ge(size, level)))
+    exists = scope.prove(integrable(size))
+    facts = [by_markov(event, level, exists, sign, beyond), positive(exists, sign, None)]
+    if (found := excess(event)) and found[1]:
+        with suppress(RefusedError):
+            strict = _sure(scope, Term("implies", event, gt(size)))
+            facts.append(null_if_no_mean(event, exists, sign, strict))
+    return facts
+
+
+def _by_its_mean(tail: Tail, size: Term, level: Term, given: list[Fact], is_opened: bool) -> Fact:
+    scope = tail.goal.scope
+    facts = _markov(scope, tail.event, size, level)
+    if is_opened:
+        means = (x for f in (tail.bound, *(g.formula for g in given)) for x in all_atoms(f))
+        wanted = mean(size), *(x for x in means if x.op == "mean" and not event_of(x))
+        facts += [opened(scope, each) for each in dict.fromkeys(wanted)]
+    return tail.conclude(*facts, *given)
+
+
+def by_a_new_mean(goal: Goal) -> Iterator[Move]:
+    """Markov's inequality for what the event is about, or Chebyshev's for its square.
+
+    Before: P(norm(x(n))^2 >= c) <= q^n/c
+    After: E(norm(x(n))^2) <= q^n
+    """
+    return tail_moves(goal, "Markov's inequality", _by_new_means)
+
+
+def _by_new_means(tail: Tail) -> Iterator[Callable[[], Fact]]:
+    if (found := excess(tail.event)) is None or any(map(event_of, all_atoms(tail.bound))):
+        return
+    f = found[0]
+    drawn = add(*(mul(x, weight) for x, weight in collected(f, is_random).items() if x != ONE))
+    values = [x for x in atoms(f) if not is_random(x) and x.op in ("value", "inf", "mean")]
+    shifts = [mul(coefficients(f, x)[1], x) for x in values if len(coefficients(f, x)) == 2]
+    size = normal(add(drawn, *shifts))
+    level = normal(sub(size, f))
+    is_length = (line := linear_in(f)) and (line[1].op == "abs" or root_degree(line[1]) == 2)
+    for degree in (2, 1) if is_length else (1, 2):
+        raised = power(size, degree)
+        if is_length and degree == 2 and size == normal(drawn):
+            inside = line[1].args[0]
+            raised = mul(power(line[0], 2), power(inside, 2) if line[1].op == "abs" else inside)
+        yield partial(_with_its_mean, tail, raised, tidy(power(level, degree)))
+
+
+def _with_its_mean(tail: Tail, size: Term, level: Term) -> Fact:
+    scope = tail.goal.scope
+    facts = scope.briefly(lambda: _all(_markov(scope, tail.event, size, level)), GUESS_SECONDS)
+    return tail.conclude(facts, scope.prove(le(mean(size), tidy(mul(level, tail.bound)))))
+
+
+def _all(facts: list[Fact]) -> Fact:
+    return restated(Term("and", *(each.formula for each in facts)), *facts)
