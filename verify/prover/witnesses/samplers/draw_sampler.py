@@ -19,6 +19,7 @@ from certiform.verify.kernel.building import (
     number,
 )
 from certiform.verify.kernel.draws import Invariant
+from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.points import Point, Value
@@ -192,9 +193,10 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
     maps: dict[str, Value] = {
         name: _ANY_AFFINE for name, head in statement.heads.items() if head.op == "map"
     }
-    given = all_of(*(f for f in statement.conditions if not _is_built_in(f, plan)))
+    given = [f for f in statement.conditions if not _is_built_in(f, plan)]
     if plan.style.seen:  # Any invariant has the kernel write out the recurrences.
-        maps[""], given = Invariant(TRUE), first_cases(given, plan.style.seen)
+        maps[""] = Invariant(TRUE)
+        given = [f if membership(f) else first_cases(f, plan.style.seen) for f in given]
     there = Realisation(statement, {**maps, **plan.values})
     fixed = plan.integers
 
@@ -202,7 +204,7 @@ def _without_chance(statement: Statement, plan: Plan) -> Statement:
         parts = conjuncts(substitute(there.of(formula, sign), fixed))
         return all_of(*(_settled(part) for part in parts))
 
-    hypotheses = conjuncts(plain(given, 1))
+    hypotheses = conjuncts(plain(all_of(*given), 1))
     conclusion = plain(statement.domain.holds(statement.conclusion), -1)
     recurrences = (
         replace(
