@@ -24,6 +24,7 @@ from certiform.verify.kernel.building import (
     implies,
     le,
     mul,
+    number,
     power,
     sub,
     variable,
@@ -76,6 +77,7 @@ def _each_entry(formula: Term) -> Term:
 
 
 _entry, _polar = Term("entry", U, i, j), Term("svd_power", U, ZERO)
+_root = Term("svd_power", Q, number(Fraction(1, 2)))
 _length, _exists = power(Term("norm2", U), Fraction(1, 2)), between(ONE, j, n)
 
 FACTS: Mapping[str, tuple[str, Term]] = {
@@ -127,6 +129,13 @@ FACTS: Mapping[str, tuple[str, Term]] = {
             eq(Term("matrix_mul", _polar, Term("transpose", _polar), U), U),
             eq(Term("matrix_mul", U, gram(_polar)), U),
             Term("psd", Term("matrix_mul", Term("transpose", _polar), U)),
+        ),
+    ),
+    "positive-root": (
+        "the square root of a matrix is its only positive semidefinite one",
+        all_of(
+            implies(Term("psd", Q), Term("psd", _root)),
+            implies(all_of(Term("psd", R), eq(Term("matrix_mul", R, R), Q)), eq(_root, R)),
         ),
     ),
     "singular-values": (

@@ -149,8 +149,11 @@ def stretch(norm: str, shape: tuple[int, int]) -> int:
 def is_smooth(hessian: Matrix, bound: Number, norm: str, shape: tuple[int, int]) -> bool:
     """Enough, not needed, for a quadratic on matrices of this shape to be that smooth in a norm.
 
-    With c the `stretch`, the dual norm of H·d is at most c·‖H‖·‖d‖.
+    With c the `stretch`, the dual norm of H·d is at most c·‖H‖·‖d‖. For the norms 1 and oo it is
+    also at most ‖d‖ times the largest entry of H, and times the sum of all.
     """
+    if norm in ("1", "oo") and numbers.signs(bound - _norm(hessian, DUALS[norm])) <= {0, 1}:
+        return numbers.sign(bound) > 0
     room = scaled(bound / stretch(norm, shape), matrices.identity(len(hessian)))
     return numbers.sign(bound) > 0 and all(matrices.is_psd(plus(room, s, hessian)) for s in (1, -1))
 

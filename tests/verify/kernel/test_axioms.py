@@ -185,6 +185,8 @@ def random_matrices(generator, are_frames):
 
     @cache
     def matrix(name, shape, *indices):
+        if name == "R" and not generator.integers(4):
+            return svd_power(matrix("Q", shape), 0.5)
         if name == "R" and generator.integers(3):
             return np.linalg.pinv(matrix("Q", shape), 1e-9)
         if name == "Q" and generator.integers(3):

@@ -6,16 +6,22 @@ from certiform.verify.kernel import axioms, rules
 from certiform.verify.kernel.building import (
     ONE,
     ZERO,
+    add,
     all_of,
     between,
+    div,
     dual,
     eq,
     ge,
+    gt,
+    implies,
     le,
     mul,
     neg,
+    number,
     power,
     sub,
+    variable,
 )
 from certiform.verify.kernel.norms import (
     EUCLIDEAN,
@@ -26,6 +32,7 @@ from certiform.verify.kernel.norms import (
     Q,
     R,
     U,
+    V,
     eig,
     gram,
     i,
@@ -55,6 +62,7 @@ from certiform.verify.prover.laws.norm_laws import (
 )
 from certiform.verify.prover.laws.range_laws import added_up, for_each_of
 from certiform.verify.prover.laws.vector_laws import dot, norm2, norm_positive
+from certiform.verify.prover.numbers.atoms import sqrt
 from certiform.verify.prover.numbers.words import times, turned
 
 W = Term("matrix", r, n, value="W")
@@ -350,7 +358,7 @@ def of_gram() -> Fact:
     """The first eigenvalue of UᵀU is the squared operator norm, and the last is not negative."""
     square, top = gram(U), operator(U)
     first, filled = eig(square, ONE), rules.assume(ge(r, ONE))
-    root = power(first, Term("number", value=ONE.value / 2))
+    root = sqrt(first)
     positive = at(matrix_laws.gram(), {vector_laws.U: U})
     by = [extremes(square, bound, filled) for bound in (ZERO, mul(top, top), first)]
     by += [positive, _in_its_ball(U), at(between_extremes(), {Q: square, j: ONE}, filled), filled]
@@ -365,3 +373,113 @@ def of_gram() -> Fact:
 def mirrored_value(matrix: Term, place: Term) -> Fact:
     """A singular value that exists is also that of the transpose."""
     return rules.specialise(parts(at("singular-values", {U: matrix}))[0], place)
+
+
+@cache
+def operator_of_symmetric() -> Fact:
+    """A symmetric Q's operator norm is its largest eigenvalue in size."""
+    given = symmetric(Q), ge(n, ONE)
+    mirror, filled = map(rules.assume, given)
+    top = Term("max", eig(Q, ONE), neg(eig(Q, n)))
+    values = {matrix_laws.Q: less(Q, neg(top)), A: ONE, C: add(top, top)}
+    by = [extremes(Q, bound, mirror, filled) for bound in (top, neg(top))]
+    by += [at(matrix_laws.between_bounds(), values), ball(Q, top), below_operator()]
+    by.append(at(between_extremes(), {j: ONE}))
+    return prove(eq(operator(Q), top), *given, by=by, rewriting=[mirror])
+
+
+@cache
+def singular_weyl() -> Fact:
+    """A singular value of U + V exceeds that of U by at most the operator norm of V.
+
+    With s and t for the two and b for that norm, let t > s + b and choose w = (t + s − b)/2.
+    Then (U + V)ᵀ(U + V) lies below (1 + b/w)·UᵀU + (b + w)·b·I, so t² < (w + b)², which is false.
+    """
+    both, b, tester = Term("matrix_add", U, V), operator(V), _tester(r)
+    given = gt(X), le(ONE, j), le(j, r)
+    known = [*map(rules.assume, given)]
+    factor, shift = add(ONE, div(b, X)), mul(add(b, X), b)
+    upper = less(scale(factor, gram(U)), neg(shift))
+    room, near, far = less(upper, gram(both)), times(U, tester), times(V, tester)
+    a, c, d, z = map(variable, ("uu", "uv", "vv", "zz"))
+    conditions = gt(X), ge(B), ge(a), ge(d), le(mul(c, c), mul(a, d)), le(d, mul(B, B, z))
+    total = add(mul(div(B, X), a), mul(add(B, X), B, z), neg(add(c, c, d)))
+    numbers = {a: norm2(near), c: dot(near, far), d: norm2(far), z: norm2(tester), B: b}
+    by = at(vector_laws.cauchy_schwarz(), {vector_laws.U: near, vector_laws.W: far}), known[0]
+    by += (stretch(V, tester), not_negative(V, OPERATOR), *map(norm_positive, (near, far, tester)))
+    shown = at(algebraic(ge(total), *conditions, ge(z)), numbers, *by)
+    shown = restated(ge(dot(tester, times(room, tester))), shown)
+    below = matrix_laws.tested(room, restated(symmetric(room)), tester, shown)
+    facts = [at("eig-monotone", {Q: gram(both), R: upper}), below, not_negative(V, OPERATOR)]
+    facts.append(at("eig-affine", {Q: gram(U), Y: factor, X: neg(shift)}))
+    squares = eig(gram(both), j), eig(gram(U), j)
+    positive = prove(ge(factor), by=[known[0], facts[2]])
+    bound = le(squares[0], add(mul(factor, squares[1]), shift))
+    any_weight = rules.discharge(gt(X), restated(bound, positive, *facts, *known))
+    t, s = (Term("sv", each, j) for each in (both, U))
+    facts = [at(any_weight, {X: div(sub(add(t, s), b), number(2))}), not_negative(V, OPERATOR)]
+    facts += [at(of_gram(), {U: each}) for each in (both, U)]
+    facts += [at(between_extremes(), {Q: gram(each)}) for each in (both, U)]
+    weight = div(sub(add(sqrt(A), sqrt(C)), B), number(2))
+    mixed = le(A, add(mul(add(ONE, div(B, weight)), C), mul(add(B, weight), B)))
+    law = algebraic(le(sqrt(A), add(sqrt(C), B)), ge(A), ge(B), ge(C), implies(gt(weight), mixed))
+    shown = at(law, {A: squares[0], C: squares[1], B: b}, *facts, *known[1:])
+    return rules.discharge(all_of(*given[1:]), restated(le(t, add(s, b)), shown))
+
+
+@cache
+def sum_of_sizes() -> Fact:
+    """A vector's 1-norm is the sum of its entries' absolute values."""
+    x = Term("matrix", m, ONE, value="U")
+    signs, entry = direction(x, MAX), Term("entry", x, i, ONE)
+    each = rules.specialise(parts(at("max-norm", {U: x}))[-1], i)
+    each = rules.specialise(at(each, {}, rules.assume(between(ONE, i, m))), ONE)
+    gap = sub(mul(entry, Term("entry", signs, i, ONE)), size(entry))
+    sums = [added_up(i, ONE, m, prove(ge(side), by=[each])) for side in (gap, neg(gap))]
+    by = at("trace-entries", {axioms.Q: times(x, turned(signs))}), attained(x, MAX)[1]
+    length = eq(norm2(Term("unit", n, j)), ONE)
+    one = prove(length, between(ONE, j, n), rewriting=[_unit_length(n, j)])
+    wanted = eq(norm_in(x, SUM), Term("sum", i, ONE, m, size(entry)))
+    return prove(wanted, by=[*sums, *by], rewriting=[at(one, {n: ONE, j: ONE}, restated(ge(ONE)))])
+
+
+def _positive_form(room: Term, tester: Term, by: list[Fact], equations: list[Fact]) -> Fact:
+    shown = prove(ge(dot(tester, times(room, tester))), by=by, rewriting=equations)
+    return matrix_laws.tested(room, prove(symmetric(room), rewriting=equations), tester, shown)
+
+
+@cache
+def of_inverse() -> Fact:
+    """If Q is `psd` with the inverse R, so is R, and Q's last eigenvalue is 1 over R's first."""
+    given = symmetric(Q), symmetric(R), eq(times(Q, R), Term("identity", n)), psd(Q), ge(n, ONE)
+    *equations, positive, filled = map(rules.assume, given)
+    z, low, top = _tester(n), eig(Q, n), eig(R, ONE)
+    w, ends = times(R, z), {Q: (equations[0], filled), R: (equations[1], filled)}
+    above = rules.assume(gt(X)), form(rules.assume(psd(less(X, R))), z)
+    by = [*above, form(positive, less(scale(X, z), w))]
+    lower = _positive_form(less(Q, div(ONE, X)), z, by, equations)
+    lower = rules.discharge(psd(less(X, R)), lower)
+    by = [lower, extremes(R, X, *ends[R]), extremes(Q, div(ONE, X), *ends[Q])]
+    lower = rules.discharge(gt(X), restated(implies(le(top, X), ge(low, div(ONE, X))), *by))
+    sign = prove(gt(low), by=[at(lower, {X: add(size(top), ONE)})])
+    tight = restated(psd(less(Q, low)), extremes(Q, low, *ends[Q]))
+    by = [sign, form(tight, w), norm_positive(less(z, scale(low, w)))]
+    by = [_positive_form(less(div(ONE, low), R), z, by, equations), sign]
+    by += [extremes(R, div(ONE, low), *ends[R])]
+    by += [at(lower, {X: div(add(Term("max", top, ZERO), div(ONE, low)), number(2))})]
+    by += [_positive_form(R, z, [form(positive, w)], equations)]
+    return prove(all_of(gt(low), eq(mul(low, top), ONE), psd(R)), *given, by=by)
+
+
+@cache
+def root_of_gram() -> Fact:
+    """The square root of UᵀU is polar(U)ᵀ·U."""
+    _, kept, _, positive = parts(rules.textbook("polar-decomposition"))
+    [half] = positive.formula.args
+    mirror = at(matrix_laws.symmetric(), {Q: half}, positive)
+    square = prove(eq(times(turned(half), half), gram(U)), rewriting=[kept])
+    given = symmetric(R), eq(gram(R), Q)
+    same = prove(eq(times(R, R), Q), *given, rewriting=[rules.assume(given[0])])
+    equal = at(same, {R: half, Q: gram(U)}, mirror, square)
+    law = parts(at("positive-root", {Q: gram(U), R: half}))[1]
+    return restated(eq(matrix_laws.root(gram(U)), half), law, equal, positive)

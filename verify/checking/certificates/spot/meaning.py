@@ -210,6 +210,8 @@ class Meaning:
                 return norms.NORMS[choice % len(norms.NORMS)]
             case "smooth_in":  # Enough, and not needed: `smooth`, with room for the unit ball.
                 member, bound, norm = (self.value(arg, scope) for arg in args)
+                if norms.fits_by_entries(getattr(member, "matrix", None), bound, norm):
+                    return True
                 room = norms.stretch(norm, self._shape(args[0].point_shape, scope))
                 return self.apply("smooth", [member, bound * (ONE / room)])
             case "ite":

@@ -111,6 +111,13 @@ def stretch(norm: str, shape: tuple[int, ...]) -> fmpq:
     return dot(corner, corner) if norm in ("op", "oo") and corner.size else ONE
 
 
+def fits_by_entries(hessian: Matrix | None, bound: Number, norm: str) -> bool:
+    """Whether a quadratic's entries alone show that it is that smooth in the norm 1 or oo."""
+    if hessian is None or norm not in ("1", "oo") or any(map(sign, (hessian + -hessian.T).flat)):
+        return False
+    return sign(bound) > 0 and sign(bound + -norm_in(hessian, "oo" if norm == "1" else "1")) >= 0
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "euclidean": lambda: "2",
     "max_norm": lambda: "oo",

@@ -16,11 +16,11 @@ Parts = list[tuple[Term, Term]]
 
 
 def decompositions(whole: Term, others: Sequence[Term], most: int = MAX_PARTS) -> Iterator[Parts]:
-    """Each part cancels the first word of what is left, so no division needs a condition."""
+    """Each part cancels the last word of what is left, so no division needs a condition."""
     if not (left := combination(whole)):
         yield []
         return
-    word = min(left)
+    word = max(left)
     for other in others if most else ():
         if own := combination(other).get(word):
             weight = tidy(div(poly.to_term(left[word]), poly.to_term(own)))

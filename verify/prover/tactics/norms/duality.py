@@ -111,7 +111,7 @@ def _stages(lengths: Lengths) -> list[Callable[[], object]]:
         lengths.summands()
         lengths.comparisons(with_new=True)
 
-    return [lambda: None, lengths.products, partial(lengths.comparisons, with_new=False), widest]
+    return [lengths.entries, lengths.products, partial(lengths.comparisons, with_new=False), widest]
 
 
 def _solved(lengths: Lengths, formula: Term) -> Fact | None:
@@ -133,7 +133,7 @@ def best_steps(goal: Goal) -> Iterator[Move]:
             slope = smooth.grad(point)
             length = neg(div(norm_in(slope, dual(smooth.norm)), smooth.bound))
             step = norm_laws.scale(length, norm_laws.direction(slope, smooth.norm))
-            for fact in scope.facts:
+            for fact in scope.known.values():
                 if fact.formula.op == "every" and fact.formula.args[0].shape == point.shape:
                     places = point, Term("matrix_add", point, step)
                     found += [memoised.specialise(fact, each) for each in places]

@@ -1,16 +1,16 @@
 """The eigenvalues in sight as numbers, and the instances of the laws that relate them."""
 
-from itertools import permutations
+from itertools import permutations, product
 
-from certiform.verify.kernel.building import ONE, ZERO, add, between, neg, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, between, eq, neg, sub
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.norms import OPERATOR, Q, R, U, gram, j, less, m, symmetric
+from certiform.verify.kernel.norms import OPERATOR, Q, R, U, V, gram, j, less, m, symmetric
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws import spectral_laws
-from certiform.verify.prover.laws.deriving import X, Y, at
+from certiform.verify.prover.laws.deriving import X, Y, at, parts
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.tactics.norms.decomposition import decompositions
 from certiform.verify.prover.tactics.norms.lengths import Lengths, free_parts
@@ -42,9 +42,20 @@ class Spectra:
                 lengths.learn(at("eig-order", values, *self._given[one, place]))
             elif one.shape == other.shape and not self._affine(one, place, other):
                 self._weyl(one, other, place)
-        for fact in self._scope.facts if own else ():
+        for one, other in permutations([x.args for x in lengths.written if x.op == "sv"], 2):
+            self._singular_weyl(*one, *other)
+        self._sums()
+        bounded = [matrix for matrix, norm in lengths.seen if norm == OPERATOR]
+        for fact in self._scope.facts if own or bounded else ():
             if fact.formula.op == "psd" and self._add(matrix := fact.formula.args[0], ONE):
                 lengths.learn(spectral_laws.extremes(matrix, ZERO, *self._given[matrix, ONE]), fact)
+        for matrix in [*{each: None for each, _ in self._given}]:
+            self._of_an_inverse(matrix)
+        for matrix, (other, _) in product(bounded, [*self._given]):
+            if matrix.shape == other.shape:
+                identity = normal(Term("identity", matrix.shape[0]))
+                if any(decompositions(matrix, [other, identity])):
+                    self._add(matrix, ONE)
         matrices = [*{matrix: None for matrix, _ in self._given}]
         for one, other in permutations(matrices, 2):
             for place in (ONE, one.shape[0]) if one.shape == other.shape else ():
@@ -52,8 +63,40 @@ class Spectra:
         for matrix in matrices:
             self._of_a_gram_matrix(matrix)
             if OPERATOR in lengths.norms:
-                lengths.learn(at(spectral_laws.below_operator(), {Q: matrix}, *self._of(matrix)))
+                law = spectral_laws.operator_of_symmetric()
+                lengths.learn(at(law, {Q: matrix}, *self._of(matrix)))
                 lengths.add(matrix, OPERATOR)
+
+    def _of_an_inverse(self, matrix: Term) -> None:
+        """If it is known to be positive definite."""
+        inverse, size = normal(Term("inverse", matrix)), matrix.shape[0]
+        needed = Term("psd", matrix), eq(words.times(matrix, inverse), Term("identity", size))
+        known = [self._scope.known.get(normal(each)) for each in needed]
+        if all(known) and self._add(inverse, ONE):
+            law = spectral_laws.of_inverse()
+            given = *filter(None, known), *self._of(matrix), *self._of(inverse)
+            first = at(law, {Q: matrix, R: inverse}, *given)
+            turned = at("one-sided-inverse", {Q: matrix, R: inverse}, *given)
+            self._lengths.learn(first, at(law, {Q: inverse, R: matrix}, first, turned, *given))
+
+    def _sums(self) -> None:
+        """Of all the eigenvalues or singular values of a matrix."""
+        lengths = self._lengths
+        for total in (each for each in lengths.written if each.op == "sum"):
+            for part in (each for each in total.subterms() if each.op in ("eig", "sv")):
+                if not (matrix := part.args[0]).free <= total.free:
+                    continue
+                square = gram(matrix) if part.op == "sv" else matrix
+                if self._add(lengths.simple(square), ONE):
+                    lengths.learn(at("eig-order", {Q: square}, *self._of(lengths.simple(square))))
+                if part.op == "sv":
+                    lengths.learn(parts(at("singular-values", {U: matrix}))[1])
+
+    def _singular_weyl(self, one: Term, place: Term, other: Term, same: Term) -> None:
+        if (one.shape, place) == (other.shape, same):
+            values = {U: other, V: less(one, other), j: place}
+            self._lengths.learn(at(spectral_laws.singular_weyl(), values))
+            self._lengths.add(values[V], OPERATOR)
 
     def _of(self, matrix: Term) -> list[Fact]:
         return next(given for (each, _), given in self._given.items() if each == matrix)
@@ -71,8 +114,8 @@ class Spectra:
         """If the one is a multiple of the other plus a multiple of the identity."""
         size = one.shape[0]
         identity = normal(Term("identity", size))
-        for parts in decompositions(one, [other, identity]):
-            weights = {matrix: weight for weight, matrix in parts}
+        for way in decompositions(one, [other, identity]):
+            weights = {matrix: weight for weight, matrix in way}
             if other in weights and self._add(other, place):
                 values = {
                     Q: other,

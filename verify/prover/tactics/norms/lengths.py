@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 from itertools import combinations, islice, permutations, product
 
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, add, all_of, dual, ge, le, mul, power
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, N, Q, U, V, norm_in
+from certiform.verify.kernel.norms import (
+    EUCLIDEAN,
+    MAX,
+    NUCLEAR,
+    OPERATOR,
+    SUM,
+    N,
+    Q,
+    U,
+    V,
+    norm_in,
+)
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -16,6 +28,7 @@ from certiform.verify.prover.laws.norm_laws import scale, size
 from certiform.verify.prover.laws.spectral_laws import W, ratio
 from certiform.verify.prover.laws.vector_laws import dot
 from certiform.verify.prover.numbers import words
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.numbers.words import combination, times, turned
 from certiform.verify.prover.tactics.norms.decomposition import Parts, as_multiple, decompositions
 
@@ -195,6 +208,24 @@ class Lengths:
                     self.learn(at(spectral_laws.compared(*link), {U: matrix}, filled))
                     for norm in link:
                         self.add(matrix, norm)
+
+    def entries(self) -> None:
+        """Each is at most the max norm, and a vector's add up to its 1-norm."""
+        for part in (each for each in self.written if each.op == "entry"):
+            matrix, *places = part.args
+            law = at(spectral_laws.entries_below_max(), {U: matrix})
+            for place in places:
+                law = rules.specialise(law, place)
+                if (exists := plainly(self.scope, law.formula.args[0])) is None:
+                    break
+                law = rules.detach(law, exists)
+            else:
+                self.learn(law)
+                self.add(matrix, MAX)
+        for matrix, norm in self.seen if has_op(Term("and", *self.terms), "sum") else ():
+            if norm == SUM and matrix.shape[1] == ONE:
+                vector = Term("matrix", U.shape[0], ONE, value=U.value)
+                self.learn(at(spectral_laws.sum_of_sizes(), {vector: matrix}))
 
     def summands(self) -> None:
         """The norm of each term of a sum."""

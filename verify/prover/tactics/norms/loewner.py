@@ -6,7 +6,7 @@ from functools import partial
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, all_of, div, eq, ge, le, mul, neg, stated
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.norms import NUCLEAR, OPERATOR, U, gram, less
+from certiform.verify.kernel.norms import NUCLEAR, OPERATOR, Q, R, U, gram, less
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
@@ -14,7 +14,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
-from certiform.verify.prover.laws import norm_laws, spectral_laws
+from certiform.verify.prover.laws import matrix_laws, norm_laws, spectral_laws
 from certiform.verify.prover.laws.deriving import at, parts
 from certiform.verify.prover.laws.matrix_laws import psd
 from certiform.verify.prover.numbers.atoms import (
@@ -26,7 +26,9 @@ from certiform.verify.prover.numbers.atoms import (
     sqrt,
 )
 from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.numbers.words import times
 from certiform.verify.prover.squares.parameters import shown
+from certiform.verify.prover.tactics.norms.decomposition import as_multiple
 from certiform.verify.prover.tactics.norms.eigenvalues import given_of
 from certiform.verify.prover.tactics.norms.lengths import directed, free_parts
 from certiform.verify.prover.tactics.vectors.relevance import with_instances
@@ -93,6 +95,8 @@ def loewner(goal: Goal) -> Iterator[Move]:
     for atom in sorted(own, key=by_size, reverse=True) if goal.op == "ge" else ():
         if atom in atoms(goal.f) and (found := _bound_in(scope, goal.f, atom)):
             yield Move(TEXT, partial(_as_a_goal, goal, atom, *found), CLOSING)
+    if new := [x for x in _of_roots(goal) if normal(x.formula) not in scope.known]:
+        yield Move("the square root", partial(scope.knowing(*new).prove, goal.written), CLOSING)
     if any(map(_sides, free_parts(formula, *scope.known))):
         yield Move(TEXT, partial(_with_facts, scope, goal.written), CLOSING)
     elif polars := [part for part in free_parts(formula) if _is_polar(part)]:
@@ -101,6 +105,23 @@ def loewner(goal: Goal) -> Iterator[Move]:
             best = [norm_laws.attained(part.args[0], OPERATOR)[1] for part in polars]
             run = partial(scope.knowing(*new, *best).prove, goal.written)
             yield Move("the polar decomposition", run, CLOSING)
+
+
+def _of_roots(goal: Goal) -> Iterator[Fact]:
+    """Each square root that is written is `psd`. That of a square, or of AᵀA, has a closed form."""
+    scope = goal.scope
+    for root in (each for each in free_parts(goal.written) if each.op == "matrix_root"):
+        square = normal(root.args[0])
+        _, word = as_multiple(square) or (ONE, square)
+        half = times(*word.args[len(word.args) // 2 :]) if word.op == "matrix_mul" else word
+        known = scope.known.get(Term("psd", normal(half))) if half.shape == square.shape else None
+        if known and normal(times(half, half)) == square:
+            unique = parts(at("positive-root", {Q: square, R: half}))[1]
+            yield restated(eq(matrix_laws.root(square), half), unique, known)
+        elif normal(gram(half)) == square:
+            yield at(spectral_laws.root_of_gram(), {U: half})
+        elif known := scope.known.get(psd(square)):
+            yield memoised.detach(parts(at("positive-root", {Q: square}))[0], known)
 
 
 def _is_polar(term: Term) -> bool:

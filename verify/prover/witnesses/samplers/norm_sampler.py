@@ -1,19 +1,21 @@
 """Small matrices again, with a named norm for each name of one, and quadratics that suit it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq, fmpq_mat
 
 from certiform.verify.kernel import classes
-from certiform.verify.kernel.building import ONE, ZERO, eq, sub
+from certiform.verify.kernel.building import FALSE, ONE, ZERO, eq, sub
 from certiform.verify.kernel.evaluation import Evaluator, Truth
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.points import Value
 from certiform.verify.kernel.spectra import stretch
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.numbers.sampling import Sample
+from certiform.verify.prover.witnesses.candidate import Candidate, Outlook
 from certiform.verify.prover.witnesses.samplers import small_matrices
 from certiform.verify.prover.witnesses.samplers.matrix_sampler import (
     Cell,
@@ -23,15 +25,41 @@ from certiform.verify.prover.witnesses.samplers.matrix_sampler import (
 
 NORMS = MAX, SUM, EUCLIDEAN, OPERATOR, NUCLEAR
 """The last two are Euclid's on vectors."""
+MULTIPLES = tuple(map(fmpq, ("0", "1", "1", "1", "-1", "2", "10", "1/10", "-1/10", "-1/10")))
+
+
+def _decisive(check: Callable[[Sample], Outlook]) -> Callable[[Sample], Outlook]:
+    return lambda sample: Outlook.HOLDS if (found := check(sample)) is Outlook.TIE else found
 
 
 class NormSampler(MatrixSampler):
+    def candidates(self, effort: int) -> Iterator[Candidate]:
+        """Sides that balls cannot tell apart are likely equal, so such points are passed over."""
+        for candidate in super().candidates(effort):
+            is_example = self._statement.conclusion == FALSE
+            yield candidate if is_example else candidate._replace(check=_decisive(candidate.check))
+
     def _unmended(self, numbers: Mapping[str, Value], attempt: int) -> MatrixPoint:
         trial, heads = super()._unmended(numbers, attempt), self._statement.heads
         is_wide = any(head.shape and ONE not in head.shape for head in heads.values())
         names = (name for name, head in heads.items() if head.sort == "norm")
         chosen = {name: self._random.choice(NORMS if is_wide else NORMS[:3]) for name in names}
+        trial = self._aligned(trial) if attempt % 3 else trial
         return replace(trial, terms={**trial.terms, **chosen})
+
+    def _aligned(self, trial: MatrixPoint) -> MatrixPoint:
+        """Each matrix, and each gradient at 0, is a multiple of one. Hölder is tight there."""
+        cells, bases, random = dict(trial.cells), dict[tuple[int, ...], fmpq_mat](), self._random
+        for (name, at), old in trial.cells.items():
+            head = self._statement.heads[name]
+            if (head.op, at) == ("map", 0) and random.random() < 0.6:
+                cells[name, at] = old * 0
+            elif shape := head.point_shape if (head.op, at) == ("map", 1) else head.shape:
+                sizes = tuple(int(*trial.numbers(size)) for size in shape)
+                draw = small_matrices.orthonormal if random.random() < 0.7 else small_matrices.plain
+                base = bases.setdefault(sizes, draw(random, *sizes)) * random.choice(MULTIPLES)
+                cells[name, at] = fmpq_mat(old.nrows(), old.ncols(), base.entries())
+        return replace(trial, cells=cells)
 
     def _mend(self, trial: MatrixPoint, formula: Term, cells: list[Cell]) -> MatrixPoint:
         if formula.op in classes.DIFFERENTIABLE and formula.args[1:]:
@@ -58,6 +86,9 @@ class NormSampler(MatrixSampler):
         )
         basis = small_matrices.orthogonal(random, size)
         hessian = basis * small_matrices.diagonal(values, size, size) * basis.transpose()
+        if given.get(classes.N) and random.random() < 0.3:  # The edge of the class in the norm 1
+            signs = fmpq_mat(size, 1, random.choices((1, -1), k=size))
+            hessian = signs * signs.transpose() * high
         return trial.with_cell((function.value, 0), hessian)
 
     def _bounded_below(self, trial: MatrixPoint, formula: Term, cells: list[Cell]) -> MatrixPoint:
