@@ -23,7 +23,6 @@ from certiform.verify.kernel.building import (
     mul,
     number,
     power,
-    sub,
     variable,
 )
 from certiform.verify.kernel.normal import normal
@@ -46,7 +45,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import restated
 from certiform.verify.prover.laws.deriving import INDEX, NEXT, A, K, M, N, at, parts
 from certiform.verify.prover.laws.range_laws import BEFORE, EXTREMES, empty, one_more, over
-from certiform.verify.prover.laws.vector_laws import norm_positive
+from certiform.verify.prover.laws.vector_laws import norm_positive, vanishes
 
 
 def average(body: Term, step: Term | None) -> Term:
@@ -345,6 +344,13 @@ def pulled_out(product: Term, place: int, step: Term | None, *facts: Fact) -> Fa
     return use(f"conditional-factor-{name}", {**values, t: step}, *facts)
 
 
-def gap(formula: Term) -> Term:
-    """The side of a comparison that is not the smaller, less the other."""
-    return sub(*formula.args[:: -1 if formula.op in ("le", "lt") else 1])
+@cache
+def mean_of_transpose() -> Fact:
+    """E(Uᵀ) = E(U)ᵀ, since their difference is orthogonal to itself."""
+    turned = Term("transpose", U)
+    given = [memoised.assume(integrable(each)) for each in (U, turned)]
+    gap = minus(mean(turned), Term("transpose", mean(U)))
+    products = Term("dot", Term("transpose", gap), U), Term("dot", gap, turned)
+    facts = (pulled_out(x, 0, None, exists) for x, exists in zip(products, given, strict=True))
+    same = vanishes(gap, restated(le(square(gap)), *facts))
+    return law_of([restated(eq(mean(turned), Term("transpose", mean(U))), same)], *given)

@@ -15,13 +15,15 @@ from certiform.verify.kernel.building import (
     all_of,
     from_on,
     ge,
+    le,
     number,
     sub,
     variable,
 )
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.outcomes import OUTCOME, body_of, is_random
+from certiform.verify.kernel.outcomes import OUTCOME, body_of, integrable, is_random
+from certiform.verify.kernel.probability import X
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.substitution import substitute
@@ -30,9 +32,11 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
-from certiform.verify.prover.laws.expectation_laws import closed, here
+from certiform.verify.prover.laws.deriving import parts
+from certiform.verify.prover.laws.expectation_laws import closed, granted, here, square_sign, use
 from certiform.verify.prover.numbers.atoms import atoms, has_matrices, has_op, replaced
 from certiform.verify.prover.tactics.processes import sampling
+from certiform.verify.prover.tactics.processes.growth import peeled
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     all_clauses,
@@ -40,6 +44,7 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     in_sight,
     indices_of,
     is_random_name,
+    visible,
 )
 
 INVARIANT_SECONDS = 0.3
@@ -53,9 +58,23 @@ def at_one_outcome(goal: Goal) -> Iterator[Move]:
     After: x + 1 > 0, given x >= 0
     """
     if goal.f.op == "almost_surely":
-        yield Move("", partial(pointwise, goal.scope, body_of(goal.written)), COMMITTING)
+        yield Move("", partial(_surely, goal.scope, body_of(goal.written)), COMMITTING)
     elif not has_chance(goal.written) and goal.f != FALSE:
         yield Move("", partial(pointwise, goal.scope, goal.written), CLOSING)
+
+
+def _surely(scope: Scope, formula: Term) -> Fact:
+    """A square whose mean is at most 0 is almost surely 0."""
+    flat = (each.formula for each in scope.stated if each.formula.op in ("le", "ge", "eq"))
+    for atom in sorted({x for f in flat for x in visible(f) if x.op == "mean" and not x.shape}):
+        body = body_of(atom.args[0])
+        root, degree = peeled(body)
+        if degree == 2 and (small := memoised.linearly(le(atom), scope.facts)):
+            with suppress(*FAILURES):
+                given = scope.prove(integrable(body)), square_sign(root)
+                weak, _, vanishes = parts(use("mean-positive", {X: body}, *given))
+                scope = scope.knowing(granted(vanishes, weak, small))
+    return pointwise(scope, formula)
 
 
 def pointwise(scope: Scope, formula: Term, numbers_only: bool = False) -> Fact:

@@ -1,8 +1,11 @@
 """The ways in, for a comparison or an equation that has means."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from certiform.verify.kernel.building import ZERO, ge, le, neg
 from certiform.verify.kernel.normal import normal
@@ -12,7 +15,7 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.engine.state import LimitError
+from certiform.verify.prover.engine.state import FAILURES, LimitError
 from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws.expectation_laws import surely
 from certiform.verify.prover.numbers.atoms import (
@@ -22,6 +25,7 @@ from certiform.verify.prover.numbers.atoms import (
     relation,
 )
 from certiform.verify.prover.numbers.indices import counters, is_recursive
+from certiform.verify.prover.squares.gram_proof import nonnegative
 from certiform.verify.prover.tactics import induction
 from certiform.verify.prover.tactics.functions.extrema import characterised
 from certiform.verify.prover.tactics.processes.abstraction import pointwise
@@ -39,6 +43,7 @@ from certiform.verify.prover.tactics.processes.moments import evident_means, exp
 from certiform.verify.prover.tactics.processes.one_step import OneStep
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
 from certiform.verify.prover.tactics.sequences.termwise import termwise
+from certiform.verify.prover.tactics.vectors.norms import readied
 
 GIVEN_SECONDS, GUESS_SECONDS = 3.0, 0.7
 """For the tactics on sequences, where the steps are given; and for a move that may be idle."""
@@ -142,7 +147,7 @@ def by_moments(goal: Goal) -> Iterator[Move]:
     if _has_means(formula := claimed(goal)):
         run = partial(_by_moments, goal.scope, formula)
         line = "linearity: open the means, and compare the moments"
-        yield Move(line, partial(goal.scope.briefly, run, GUESS_SECONDS), CLOSING)
+        yield Move(line, partial(goal.scope.briefly, run, 2 * GUESS_SECONDS), CLOSING)
 
 
 def _by_moments(scope: Scope, formula: Term) -> Fact:
@@ -150,8 +155,18 @@ def _by_moments(scope: Scope, formula: Term) -> Fact:
     rules = tuple(said(each) for each in equations)
     simpler = [surely(normal(said(each), rules), each, rewriting=equations) for each in facts]
     general = (f for f in all_clauses(scope) if not has_chance(f.formula))
-    plain = replace(scope, stated=(*general, *simpler))
-    return surely(formula, pointwise(plain, normal(formula, rules)), rewriting=equations)
+    plain, wanted = replace(scope, stated=(*general, *simpler)), normal(formula, rules)
+    if (
+        (found := relation(wanted))
+        and found.op == "ge"
+        and has_matrices(wanted)
+        and not is_random(wanted)
+    ):
+        with suppress(*FAILURES), np.errstate(all="ignore"):
+            linear = [f for f in simpler if not has_op(f.formula, "almost_surely", "conditional")]
+            inner = readied(replace(scope, stated=tuple(linear), recurrences=()), found.f)
+            return surely(formula, nonnegative(inner, found.f), rewriting=equations)
+    return surely(formula, pointwise(plain, wanted), rewriting=equations)
 
 
 def by_monotonicity(goal: Goal) -> Iterator[Move]:

@@ -56,6 +56,7 @@ from certiform.verify.prover.numbers.atoms import (
     sqrt,
 )
 from certiform.verify.prover.numbers.presentation import inner_factors
+from certiform.verify.prover.numbers.words import letters, product, turned
 from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.tactics.processes.hypotheses import (
     about,
@@ -102,6 +103,9 @@ def by_form(scope: Scope, term: Term) -> Iterator[Growth]:
             yield _cauchy_schwarz(args[0], args[-1])
         case "trace" if pair := inner_factors(term):
             yield _cauchy_schwarz(*pair)
+        case "trace":
+            first, *rest = letters(args[0]) or args
+            yield _cauchy_schwarz(turned(first), product(tuple(rest), first.shape[1]))
         case "matrix_mul":
             one, other = _halves(term)
             values = {matrix_laws.U: one, matrix_laws.V: other}

@@ -153,9 +153,7 @@ class Moments:
                 yield partial(as_moment, fact)
         if order not in ORDERS:
             return
-        if (term.op in ("value", "grad", "image") and is_random(term.args[0])) or (
-            term.symbol and not is_random_name(term)
-        ):
+        if has_op(term, "random_integer") and term.op not in ("add", "matrix_add"):
             yield partial(sampling.moment, self._scope, term, order)
         for each in self._growths(term, [subject for _, subject, d in given if d >= order]):
             yield partial(self._grown, term, order, each)

@@ -23,12 +23,14 @@ from certiform.verify.prover.laws.expectation_laws import (
     constant,
     granted,
     mean_of_sum,
+    mean_of_transpose,
     own_mean,
     positive,
     pulled_out,
     surely,
     times,
     tower,
+    use,
 )
 from certiform.verify.prover.laws.range_laws import congruent, f, g
 from certiform.verify.prover.numbers.atoms import atoms, grouped
@@ -155,6 +157,13 @@ def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
         return [of_settled(scope, unit, step)]
     if unit.op == "conditional":
         return [of_mean(scope, unit, step), opened(scope, average(body_of(unit.args[0]), step))]
+    if unit.op == "transpose" and step is None:
+        [upright] = unit.args
+        exist = (scope.prove(integrable(each)) for each in (upright, unit))
+        return [
+            use(mean_of_transpose(), {probability.U: upright}, *exist),
+            opened(scope, mean(upright)),
+        ]
     if unit.op in ("sum", "matrix_sum") and not any(map(is_random, unit.args[1:3])):
         law = mean_of_sum(bool(unit.shape))
         shown = over_its_range(scope, law, unit, (probability.t, step or ZERO))

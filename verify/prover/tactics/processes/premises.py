@@ -76,7 +76,7 @@ def hypotheses_at(scope: Scope, terms: Sequence[Term]) -> tuple[list[Fact], list
     facts = [each for each in given if each not in general]
     wanted = [f for f in general if head(f.formula).op not in _NO_COMPARISONS]
     flat = (f.formula for f in facts if f.formula.op not in (*_NO_COMPARISONS, "forall"))
-    seen = _random_names(*terms, *flat)
+    seen = _random_names(*terms, *map(normal, terms), *flat)
     equations = [fact for term in terms for fact in last_terms(scope, term)]
     equations += _unfolded(scope, seen | _random_names(*(each.formula for each in equations)))
     seen |= _random_names(*(each.formula for each in equations))
