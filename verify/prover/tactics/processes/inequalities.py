@@ -22,6 +22,7 @@ from certiform.verify.prover.laws.expectation_laws import (
     closed,
     here,
     inner,
+    mean_of_transpose,
     minus,
     positive,
     square,
@@ -88,6 +89,14 @@ def _of_bodies(scope: Scope, formula: Term, facts: Sequence[Fact]) -> Iterator[_
         if atom.shape and atom.shape[0] == atom.shape[1] != ONE:
             whole = Term("dot", Term("identity", atom.shape[0]), body_of(atom.args[0]))
             yield partial(of_product, scope, whole, 0, step_of(atom))
+            if atom.op == "mean":
+                yield partial(_symmetric, scope, whole.args[1])
+
+
+def _symmetric(scope: Scope, body: Term) -> Fact:
+    """The mean of a symmetric matrix is symmetric."""
+    exists = scope.prove(integrable(body))
+    return use(mean_of_transpose(), {U: body}, exists)
 
 
 def _sign(scope: Scope, root: Term, step: Term | None) -> Fact:

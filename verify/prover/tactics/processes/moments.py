@@ -115,6 +115,8 @@ def expanded_means(scope: Scope, formula: Term) -> tuple[list[Fact], list[Fact]]
     equations = expansion.equations
     for fact in (each for each in facts if said(each).op == "matrix_eq"):
         equations += _solved(fact, equations)
+    for each in formula, *map(said, facts):  # Those equations may have changed a mean's body.
+        expansion.visit(normal(each, tuple(map(said, equations))))
     return equations, facts
 
 
