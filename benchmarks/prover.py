@@ -46,6 +46,7 @@ TARGET_SECONDS = 5
 TARGET_DECIDED = 59
 TARGET_MEDIAN = 0.3
 TARGET_SHARES = {"structured": 0.85, "rates": 0.6, "metitarski": 0.8, "olympiad": 0.65}
+TARGET_SHARES |= {"stochastic": 0.85}
 OUTCOMES = ("right", "wrong", "vacuous", "undecided", "unread")
 GRACE = 1.0
 """How long after its limit a tool is stopped."""

@@ -163,7 +163,11 @@ def _by_moments(scope: Scope, formula: Term) -> Fact:
         and not is_random(wanted)
     ):
         with suppress(*FAILURES), np.errstate(all="ignore"):
-            linear = [f for f in simpler if not has_op(f.formula, "almost_surely", "conditional")]
+            own = {each for each in in_sight(wanted) if each.op in MEANS}
+            linear = [
+                f for f in simpler if {x for x in in_sight(f.formula) if x.op in MEANS} <= own
+            ]
+            linear = [each for each in linear if each.formula.op != "almost_surely"]
             inner = readied(replace(scope, stated=tuple(linear), recurrences=()), found.f)
             return surely(formula, nonnegative(inner, found.f), rewriting=equations)
     return surely(formula, pointwise(plain, wanted), rewriting=equations)

@@ -54,7 +54,7 @@ def suggested(scope: Scope, formula: Term, facts: Sequence[Fact], step: Term | N
     kinds = (
         _of_bodies(scope, formula, facts),
         _of_bounds(scope, facts, step),
-        _of_steps(scope, facts, step),
+        _of_steps(scope, formula, facts, step),
     )
     return _kept(chain(*kinds))
 
@@ -118,10 +118,15 @@ def _of_size(scope: Scope, size: Term, subject: Term, step: Term | None) -> Fact
     return surely(le(length, average(size, step)), *facts, seconds=seconds)
 
 
-def _of_steps(scope: Scope, facts: Sequence[Fact], step: Term | None) -> Iterator[_Proposal]:
+def _of_steps(
+    scope: Scope, formula: Term, facts: Sequence[Fact], step: Term | None
+) -> Iterator[_Proposal]:
     """For a step ⟨a, e⟩·a: its weight's square, that times the slack in ‖a‖, and psd facts at e."""
     equations = (said(each) for each in facts if said(each).op == "matrix_eq")
-    products = (x for each in equations for x in visible(each) if x.op == "dot" and is_random(x))
+    scaled = (x for each in (formula, *equations) for x in visible(each) if x.op == "scale")
+    products = (
+        x for each in scaled for x in visible(each.args[0]) if x.op == "dot" and is_random(x)
+    )
     for product in sorted(set(products)):
         yield partial(_sign, scope, product, step)
         for vector in product.args:
