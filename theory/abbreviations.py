@@ -5,7 +5,7 @@ from sympy import ceiling
 from certiform.theory.direction import any_data, dominant, iterates, near_orthogonal, orthogonal
 from certiform.theory.direction.min_norm import i, n
 from certiform.theory.notation import Expr, functions, reals
-from certiform.theory.specgd import assumption1, cycle, flow_steps, ngd
+from certiform.theory.specgd import assumption1, cycle, flow_steps, groups, ngd
 from certiform.theory.specgd.early_phase import g
 from certiform.theory.specgd.model import (
     W_gd,
@@ -31,6 +31,13 @@ _sorted_target = assumption1.sigma(c) / (assumption1.sigma(c) + v) / eta
 ABBREVIATIONS: tuple[tuple[Expr, Expr], ...] = (
     *((functions(f"Lbal_{name}")(s), balanced_loss(W(s))) for name, W in _METHODS.items()),
     *((functions(f"L_{name}")(c, s), class_loss(W(s), c)) for name, W in _METHODS.items()),
+    *(
+        (functions(f"{feature}_{name}")(s), groups.weight(method, s, direction))
+        for name, method in zip(("gd", "spec"), groups.TWO_ROWS, strict=True)
+        for feature, direction in (("core", groups.core), ("spurious", groups.spurious))
+    ),
+    (functions("g_1")(s), groups.entry(1 - groups.q, s)),
+    (functions("g_2")(s), groups.entry(groups.q, s)),
     (reals("G_m"), flow_steps.MINORITY_GAP),
     (reals("G_bal"), flow_steps.BALANCED_GAP),
     (reals("Psi"), flow_steps.Psi),

@@ -14,7 +14,9 @@ from certiform.theory.direction import (
     orthogonal,
     overlaps,
     phases,
+    probable,
     random_data,
+    random_overlaps,
     sgd,
     toy,
 )
@@ -29,6 +31,7 @@ from certiform.theory.specgd import (
     gap_bounds,
     general,
     gradient_descent,
+    groups,
     lemma1,
     losses,
     muon,
@@ -74,6 +77,7 @@ CLAIMS: tuple[Claim, ...] = (
     *shampoo.CLAIMS,
     *scaled.CLAIMS,
     *deep.CLAIMS,
+    *groups.CLAIMS,
     *min_norm.CLAIMS,
     *toy.CLAIMS,
     *crossover.CLAIMS,
@@ -88,6 +92,8 @@ CLAIMS: tuple[Claim, ...] = (
     *phases.CLAIMS,
     *dominant.CLAIMS,
     *near_orthogonal.CLAIMS,
+    *random_overlaps.CLAIMS,
+    *probable.CLAIMS,
     *random_data.CLAIMS,
 )
 

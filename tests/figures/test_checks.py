@@ -264,3 +264,12 @@ def test_newton_schulz_slows_the_classes_below_one_in_five_hundred():
         assert rates[common].min() > 0.68 and rates.max() < 1.21
     assert first[rare].max() < 0.5 and (first <= 485 * shares).all()
     assert plot.y("muon later").min() < 0.01
+
+
+def test_specgd_ignores_the_spurious_direction_with_two_outputs_and_not_with_one():
+    plot = Plotted("groups")
+    assert_allclose(plot.y("specgd one output"), plot.y("ngd one output"), atol=1e-12)
+    assert (plot.y("specgd one output")[1:] > 0).all()
+    for name in "gd", "specgd":
+        plot.markers_lie_on_lines(name, 1e-10)
+    assert (plot.y("gd simulated")[1:] > 0).all()

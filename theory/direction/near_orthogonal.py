@@ -45,6 +45,7 @@ from certiform.theory.notation import Expr, both, each, eq, given, held, ne, rea
 
 _numerator, _denominator = in_weights(k * J)
 SGD_QUOTIENT = held(_numerator / _denominator)
+SQUARED_ERROR = _denominator
 _SETTING = (*PROBLEM, *OVERLAPS, *BATCHES, n >= 2, b > 0, epsilon > 0, epsilon <= 1, lam(n) > 0)
 _NOTE = (
     "The letters are those of direction.overlap.coefficients, and the quotient is that of w − w* "

@@ -1,5 +1,5 @@
-"""Theorems 1 to 4 on random, nearly orthogonal data. They hold with high probability only, so they
-can be checked and not proved.
+"""Theorems 1 to 4 on random, nearly orthogonal data. They name no probability and no dimension, so
+they are only checked. `probable` proves versions of Theorems 1 and 3 that do.
 
 The rates and the numbers of epochs are those of the orthogonal theorems, with λᵢ = ‖xᵢ‖². The
 conclusions are theirs too, with the eigenvalues γᵢ of XXᵀ in place of λᵢ.

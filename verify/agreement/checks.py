@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sympy import MatrixSymbol, Trace, sign
 
+from certiform.theory.claim import Claim
 from certiform.theory.direction import (
     any_data,
     coordinates,
@@ -16,9 +17,20 @@ from certiform.theory.direction import (
     min_norm,
     near_orthogonal,
     orthogonal,
+    probable,
+    random_overlaps,
     toy,
 )
-from certiform.theory.notation import Formula, Moment, Slope, each, eq, functions, polar, reals
+from certiform.theory.notation import (
+    Formula,
+    Moment,
+    Slope,
+    each,
+    eq,
+    functions,
+    polar,
+    reals,
+)
 from certiform.theory.specgd import (
     assumption1,
     cycle,
@@ -34,12 +46,15 @@ from certiform.theory.specgd import (
     steepest,
 )
 from certiform.theory.specgd.gradient_descent import flow_entry, gd_entry, lambda_i, sigma_i, time
+from certiform.theory.specgd.groups import core, spurious
 from certiform.theory.specgd.model import W, W_gd, c, d, j, k, t, w
 from certiform.theory.specgd.proposition2 import printed_entry, specgd_entry
 from certiform.verify.agreement.families import (
+    chance,
     classes,
     directions,
     flows,
+    groups,
     history,
     networks,
     overlaps,
@@ -48,12 +63,15 @@ from certiform.verify.agreement.families import (
     steps,
 )
 from certiform.verify.agreement.families.drawing import Family
+from certiform.verify.kernel.building import ge, implies
+from certiform.verify.kernel.outcomes import OUTCOME, almost_surely, probability
+from certiform.verify.kernel.terms import Term
 
 
 @dataclass(frozen=True)
 class Check:
     family: Family
-    links: tuple[Formula, ...] = ()
+    links: tuple[Formula | Term, ...] = ()
 
 
 def _for(ids: str, family: Family, *links: Formula, paper: str = "specgd") -> dict[str, Check]:
@@ -122,6 +140,17 @@ _factors = tuple(
 _numerator, _denominator = (part.rhs for part in coordinates.QUOTIENT.claim.args)
 _error = generalisation.c(min_norm.i)
 _sgd_quotient = eq(near_orthogonal.SGD_QUOTIENT, reals("quotient"))
+_features = eq(core, MatrixSymbol("core", d, 1)), eq(spurious, MatrixSymbol("spurious", d, 1))
+
+
+def _by_outcomes(exact: Claim) -> tuple[Term, Term]:
+    """Where no overlap is large, the quotient is the simulator's and the conclusion holds."""
+    simulated = Term("function", OUTCOME, value="quotient")
+    same = Term("eq", probable.random(near_orthogonal.SGD_QUOTIENT), simulated)
+    small = probable.random(random_overlaps.ALL_SMALL)
+    holds = ge(probability(probable.success(exact)), probability(small))
+    return almost_surely(implies(small, same)), holds
+
 
 CHECKS: dict[str, Check] = {
     **_for("steepest.ngd", steps.FROBENIUS_BALL, eq(steepest.NGD_STEP, _matrix("ngd"))),
@@ -180,6 +209,8 @@ CHECKS: dict[str, Check] = {
     **_for("scaled.minority", classes.RARE_ENOUGH, eq(scaled.MINORITY_GAP, _minority)),
     **_for("scaled.balanced", classes.SHORT_MEANS, eq(scaled.BALANCED_GAP, _balanced)),
     **_for("deep.early", networks.ALIGNED, eq(deep.PRODUCT, _matrix("product"))),
+    **_for("groups.one-output", groups.ONE_OUTPUT, *_features),
+    **_for("groups.two-outputs", groups.TWO_OUTPUTS, *_features),
     **_direction("min-norm", regression.SGD_POINTS),
     **_direction("min-norm.residual", regression.GD_POINTS),
     **_direction("toy.gd", regression.TOY_GD),
@@ -220,5 +251,8 @@ CHECKS: dict[str, Check] = {
         "overlap.quotient", overlaps.DOMINANT, eq(dominant.COEFFICIENT_QUOTIENT, reals("quotient"))
     ),
     **_direction("overlap.spectrum", overlaps.SPECTRUM),
+    **_direction("random.overlaps", chance.DIRECTIONS),
+    **_direction("probable.thm1", chance.MODERATE_SGD, *_by_outcomes(near_orthogonal.THEOREM_1)),
+    **_direction("probable.thm3", chance.SMALL_SGD, *_by_outcomes(near_orthogonal.THEOREM_3)),
 }
-"""By claim id. The claims about random data have their trials instead."""
+"""By claim id. The `checked` claims about random data have their trials instead."""

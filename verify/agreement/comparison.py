@@ -12,7 +12,7 @@ import numpy as np
 from certiform.theory.claim import Claim
 from certiform.verify.agreement.checks import CHECKS
 from certiform.verify.agreement.families.drawing import MAX_CLASSES, Family, Values
-from certiform.verify.agreement.instance import Instance, Measured, NoValueError
+from certiform.verify.agreement.instance import OUTCOMES, Instance, Measured, NoValueError
 from certiform.verify.agreement.simulator import SIMULATOR, Simulator
 from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, eq
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -38,7 +38,8 @@ def disagreement(statement: Statement, instance: Instance) -> str | None:
     for recurrence in statement.recurrences:
         if not _follows(recurrence, instance):
             return f"the simulator does not follow the definition of {recurrence.head.value}"
-    for link in map(from_sympy, CHECKS[statement.id].links):
+    for written in CHECKS[statement.id].links:
+        link = written if isinstance(written, Term) else from_sympy(written)
         if not instance.truth(link).holds:
             return f"the simulator contradicts {text(link)}"
     for part in conjuncts(statement.conclusion):
@@ -108,7 +109,7 @@ def _seeded(family: Family, simulator: Simulator, seed: int) -> Instance:
 
 def _changed(value: Any, sort: str) -> Iterable[Any]:
     value = value.value if isinstance(value, Measured) else value
-    if callable(value):
+    if callable(value) or (isinstance(value, list) and isinstance(value[0], Measured)):
         return ()
     if sort == "integer":
         return dict.fromkeys((value + 1, value - 1, 0, -1, 1, 2 * value + 3))
@@ -124,7 +125,10 @@ def _follows(recurrence: Recurrence, instance: Instance) -> bool:
     first = eq(substitute(head, {counter: ZERO}), recurrence.initial[0])
     step = eq(substitute(head, {counter: add(counter, ONE)}), recurrence.step)
     symbols, steps = [index.symbol for index in head.indices], 0
-    for entry in product(range(MAX_CLASSES + 1), repeat=len(symbols) - 1):
+    outcomes, entries = range(1, instance.values.get(OUTCOMES, 0) + 1), range(MAX_CLASSES + 1)
+    for entry in product(
+        *(outcomes if x.sort == "outcome" else entries for x in head.indices[:-1])
+    ):
         with suppress(NoValueError):
             for at in count():
                 scope = tuple(zip(symbols, (*entry, at), strict=True))

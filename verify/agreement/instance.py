@@ -5,8 +5,9 @@ tolerance of its own. Two sides that are within their errors of each other count
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ from certiform.verify.language.evaluating import Truth as Truth
 ROUNDING = 1e-14
 """The relative error of a given number or matrix."""
 MAX_RANGE = 10_000
+OUTCOMES = "outcomes"
+"""The name for how many there are. All are equally likely, and a random name lists its values."""
 
 _Scope = tuple[tuple[Symbol | None, int], ...]
 
@@ -125,7 +128,36 @@ class _Measuring(WithLogic[_Place]):
                 return lambda place: _norm_in(place.value(matrix), norm)
             case "implies", (condition, consequence):
                 return partial(_implied, condition, consequence)
+            case "almost_surely", _:
+                return lambda place: min(_at_each_outcome(term, place))
+            case "mean", (source,):
+                return lambda place: _average(_at_each_outcome(source, place))
+            case "independent", sources:
+                return lambda place: _independent(*(_at_each_outcome(x, place) for x in sources))
         return partial(_sparse, term)
+
+
+def _at_each_outcome(binder: Term, place: _Place) -> list[Any]:
+    (outcome, body), count = binder.args, place.instance.values[OUTCOMES]
+    return [place.binding(outcome, at + 1).value(body) for at in range(count)]
+
+
+def _average(values: list[Any]) -> arb | Measured:
+    if isinstance(values[0], Measured):
+        return _scale(1 / arb(len(values)), reduce(_OPERATIONS["matrix_add"], values))
+    return sum(values) / len(values)
+
+
+def _independent(*variables: list[Measured]) -> Truth:
+    """Of two matrices: each pair of values has the product of their probabilities."""
+    ones, others = ([each.value.tobytes() for each in values] for values in variables)
+    pairs = Counter(zip(ones, others, strict=True))
+    holds = all(
+        pairs[one, other] * len(ones) == ones.count(one) * others.count(other)
+        for one in set(ones)
+        for other in set(others)
+    )
+    return Truth.TRUE if holds else Truth.FALSE
 
 
 def _implied(condition: Term, consequence: Term, place: _Place) -> Truth:
@@ -141,6 +173,8 @@ def _given(term: Term, place: _Place) -> arb | Measured:
     if name not in place.instance.values:
         raise NoValueError(f"{name} has no value")
     given, indices = place.instance.values[name], [place.whole(index) for index in term.indices]
+    if indices and term.indices[0].sort == "outcome":
+        given = given[indices.pop(0) - 1]
     if callable(given):
         given, indices = given(*indices), []
     value, error = given if isinstance(given, Measured) else (given, 0.0)

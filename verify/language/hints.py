@@ -116,6 +116,13 @@ class Diagonal(Generic[F]):
 
 
 @dataclass(frozen=True, eq=False)
+class Surely(Generic[F]):
+    """Almost surely, a step about one outcome. There, all that holds almost surely is assumed."""
+
+    source: "Hint[F] | F"
+
+
+@dataclass(frozen=True, eq=False)
 class Rising(Generic[F]):
     """f(low) <= f(high), because the derivative of f in x is not negative between them."""
 
@@ -127,7 +134,16 @@ class Rising(Generic[F]):
 
 
 Hint: TypeAlias = (
-    Cited | TextbookFact | Law | Step[F] | Use[F] | Rewrite[F] | Summed[F] | Diagonal[F] | Rising[F]
+    Cited
+    | TextbookFact
+    | Law
+    | Step[F]
+    | Use[F]
+    | Rewrite[F]
+    | Summed[F]
+    | Diagonal[F]
+    | Surely[F]
+    | Rising[F]
 )
 Reason: TypeAlias = Hint[F] | Citable | F
 """A hint, a claim, or a formula, which is a step with no text."""
@@ -152,7 +168,7 @@ def read_hints(reasons: Iterable[object], read: Callable[[Any], Term]) -> tuple[
                 return TextbookFact(name)
             case Law():
                 return reason
-            case Step() | Use() | Rewrite() | Summed() | Diagonal() | Rising():
+            case Step() | Use() | Rewrite() | Summed() | Diagonal() | Surely() | Rising():
                 key: object = reason
             case Citable():
                 return Cited(reason.id)
@@ -175,6 +191,8 @@ def read_hints(reasons: Iterable[object], read: Callable[[Any], Term]) -> tuple[
                 return Rewrite(hint(source))
             case Summed(source):
                 return Summed(hint(source))
+            case Surely(source):
+                return Surely(hint(source))
             case Diagonal(source, columns):
                 return Diagonal(hint(source), None if columns is None else term(columns))
             case Rising(f, x, low, high, by):
@@ -189,7 +207,7 @@ def cited(reasons: Iterable[object]) -> tuple[Citable, ...]:
     seen: set[object] = set()
 
     def claims(reason: object) -> Iterator[Citable]:
-        if isinstance(reason, Use | Rewrite | Summed | Diagonal):
+        if isinstance(reason, Use | Rewrite | Summed | Diagonal | Surely):
             yield from claims(reason.source)
         elif isinstance(reason, Step | Rising):
             if reason not in seen:

@@ -125,6 +125,8 @@ _OF_THE_PROBLEM: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("direction.orthogonal.thm1", "SGD takes the full batch", {"regression": _FullBatch}),
     ("direction.orthogonal.thm1.sgd", "SGD takes the full batch", {"regression": _FullBatch}),
     ("direction.overlap.thm3", "a batch is summed, not averaged", {"regression": _Summed}),
+    ("direction.probable.thm1", "SGD takes the full batch", {"regression": _FullBatch}),
+    ("specgd.groups.two-outputs", "the gradient takes Σx for I", {"moments": _Whitened}),
     ("direction.general.thm2", f"the gradient has weight decay {SLIGHT:g}", {"regression": _Ridge}),
 )
 

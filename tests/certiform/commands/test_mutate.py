@@ -28,7 +28,7 @@ def test_a_survivor_is_named_and_fails_the_run(cli, monkeypatch):
     ("arguments", "words"),
     [
         (["specgd.thm4"], "No claim's id starts with"),
-        (["direction.random"], "Only proved claims"),
+        (["direction.random.thm"], "Only proved claims"),
         (["--sample", "0"], "at least one"),
     ],
 )

@@ -5,11 +5,13 @@
 `spectra`     any moments that satisfy Assumption 1, and single components
 `classes`     the data model: its moments and losses, and the early phase
 `flows`       the data model in continuous time
+`groups`      group imbalance, with one output and with two
 `steps`       single steps: Adam, Shampoo and the 2-cycle
 `history`     rules that remember their gradients: Muon, Newton-Schulz and Shampoo
 `regression`  linear regression: the minimum norm, the toy, orthogonal data
 `directions`  the directional bias in the weights themselves
 `overlaps`    the same for points that overlap
+`chance`      the same for random points, at each outcome of a finite space
 
 Together they cover tied, unsorted, heavy-tailed and STEP priors, k up to 50, d = k and d > k,
 random means and random U and V, no noise, both ends of Theorem 3's window, t = t*, and GD step

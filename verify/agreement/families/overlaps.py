@@ -28,14 +28,18 @@ from certiform.verify.agreement.simulator import Simulator
 from certiform.verify.dynamics.run import Floats
 from certiform.verify.language.sympy.exact import from_sympy
 
+Sizes = tuple[tuple[int, int], ...]
+SIZES: Sizes = (2, 1), (2, 2), (3, 1), (4, 2)
+"""Of the data, and of a batch."""
+
 
 def _value(expression: Expr, values: Values) -> float:
     return float(Instance(values).value(from_sympy(expression)).mid())
 
 
-def _draw_points(random: Random) -> Values:
+def _draw_points(random: Random, sizes: Sizes = SIZES) -> Values:
     """Each overlap is ν times its entry of `pattern`, which is most often ±1."""
-    (n, b), numbers = random.choice(((2, 1), (2, 2), (3, 1), (4, 2))), generator(random)
+    (n, b), numbers = random.choice(sizes), generator(random)
     pattern = np.triu(np.clip(numbers.uniform(-3, 3, (n, n)), -1, 1), 1)
     d = n + random.choice((0, 1))
     values = {"n": n, "b": b, "J": n // b, "d": d, "pattern": pattern + pattern.T}
@@ -50,27 +54,36 @@ def _draw_points(random: Random) -> Values:
     }
 
 
-def _points(values: Values) -> tuple[Floats, Values]:
-    """The points as columns, and their overlaps."""
+def _points(values: Values) -> Floats:
+    """As columns."""
     gram = np.diag(values["lambda"]) + values["nu"] * values["pattern"]
-    inputs = values["directions"] @ np.linalg.cholesky(gram).T
-    return inputs, {"x": Measured(inputs.T, GD_ERROR), "G": Measured(inputs.T @ inputs, GD_ERROR)}
+    return np.asarray(values["directions"] @ np.linalg.cholesky(gram).T)
+
+
+def _overlaps(inputs: Floats) -> Values:
+    return {"x": Measured(inputs.T, GD_ERROR), "G": Measured(inputs.T @ inputs, GD_ERROR)}
 
 
 def _run(rates: Rates, values: Values, simulator: Simulator) -> Values:
-    (inputs, overlaps), solution = _points(values), values["w_star"]
+    return run_on(_points(values), rates, values, simulator)
+
+
+def run_on(inputs: Floats, rates: Rates, values: Values, simulator: Simulator) -> Values:
+    solution = values["w_star"]
     data = simulator.regression(inputs, solution @ inputs)
     start = solution + inputs @ values["alpha_0"]
     path, batches = shuffled_run(data, start, rates(values), values)
+    inverse = np.linalg.pinv(inputs)
+    gain = max(float(np.linalg.norm(inverse, 2)), 1)  # Nearly parallel points magnify rounding.
 
     def error(step: int) -> float:
         return GD_ERROR * float(np.abs(path[: step + 1]).max())
 
-    return (overlaps | batches) | {
+    return (_overlaps(inputs) | batches) | {
         "y": Measured(data.targets, GD_ERROR),
         "w_0": Measured(start, GD_ERROR),
         "w": sequence(lambda: path, error),
-        "alpha": sequence(lambda: (path - solution) @ np.linalg.pinv(inputs).T, error),
+        "alpha": sequence(lambda: (path - solution) @ inverse.T, lambda at: gain * error(at)),
         "quotient": Measured(data.rayleigh_quotient(path[values["k"] * values["J"]]), GD_ERROR),
     }
 
@@ -99,8 +112,8 @@ def _fewest(narrowing: Expr, values: Values) -> int:
     return max(math.ceil(math.log(values["theta"] / values["R"], _value(narrowing, values))), 0)
 
 
-def _draw_moderate(random: Random) -> Values:
-    values, decayed = _draw_points(random), random.randint(0, 2)
+def draw_moderate(random: Random, sizes: Sizes = SIZES) -> Values:
+    values, decayed = _draw_points(random, sizes), random.randint(0, 2)
     squares, b = values["lambda"], values["b"]
     squares[0] *= between(random, 3, 5)
     values["eta"] = between(random, 0.5, 0.8) * b / squares[1]
@@ -113,8 +126,8 @@ def _draw_moderate(random: Random) -> Values:
     return values | {"k_1": moderate, "k": moderate + decayed}
 
 
-def _draw_small(random: Random) -> Values:
-    values = _draw_points(random)
+def draw_small(random: Random, sizes: Sizes = SIZES) -> Values:
+    values = _draw_points(random, sizes)
     squares = values["lambda"]
     squares[-1] *= between(random, 0.2, 0.4)
     values["eta_2"] = between(random, 0.8, 0.99) * values["b"] / (2 * squares[0])
@@ -126,9 +139,9 @@ def _draw_small(random: Random) -> Values:
 
 EPOCHS = Family("any epochs on points that overlap", _draw_epochs, partial(_run, listed_rates))
 MODERATE_SGD = Family(
-    "moderate-rate SGD on points that overlap", _draw_moderate, partial(_run, two_rates)
+    "moderate-rate SGD on points that overlap", draw_moderate, partial(_run, two_rates)
 )
-SMALL_SGD = Family("small-rate SGD on points that overlap", _draw_small, MODERATE_SGD.run)
+SMALL_SGD = Family("small-rate SGD on points that overlap", draw_small, MODERATE_SGD.run)
 
 
 def _draw_dominant(random: Random) -> Values:
@@ -142,9 +155,11 @@ def _draw_dominant(random: Random) -> Values:
 
 
 def _run_dominant(values: Values, simulator: Simulator) -> Values:
-    inputs, overlaps = _points(values)
+    inputs = _points(values)
     data = simulator.regression(inputs, np.zeros(values["n"]))
-    return overlaps | {"quotient": Measured(data.rayleigh_quotient(inputs @ values["v"]), GD_ERROR)}
+    return _overlaps(inputs) | {
+        "quotient": Measured(data.rayleigh_quotient(inputs @ values["v"]), GD_ERROR)
+    }
 
 
 def _draw_spectrum(random: Random) -> Values:
@@ -154,9 +169,9 @@ def _draw_spectrum(random: Random) -> Values:
 
 def _run_spectrum(values: Values, simulator: Simulator) -> Values:
     """The eigenvalue is the simulator's quotient along the eigenvector."""
-    inputs, overlaps = _points(values)
+    inputs = _points(values)
     vector = np.linalg.eigh(inputs.T @ inputs).eigenvectors[:, values["l"] - 1]
-    return overlaps | {
+    return _overlaps(inputs) | {
         "v": Measured(vector, GD_ERROR),
         "gamma": _run_dominant(values | {"v": vector}, simulator)["quotient"],
     }

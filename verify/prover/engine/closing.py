@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from certiform.verify.kernel.building import ONE, add, eq, sub
+from certiform.verify.kernel.building import ONE, add, conjuncts, eq, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, COUNTING, SMOOTH
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.engine.universals import evident, instances, named_values, unfoldings
-from certiform.verify.prover.numbers.atoms import has_matrices
+from certiform.verify.prover.numbers.atoms import has_matrices, has_op
 
 
 def close(
@@ -22,6 +22,7 @@ def close(
     values = named_values(goal)
     wider = values | named_values(*(each.formula for each in instances(scope, facts, values)))
     offered = instances(scope, [*facts, *unfoldings(scope, values)], wider)
+    offered += _quoted(goal, facts)
     values = wider | named_values(*(each.formula for each in offered))
     assumed, equations = (instances(scope, each, values) for each in (scope.stated, rewrites))
     if any(map(has_matrices, (goal, *(fact.formula for fact in offered)))):
@@ -43,6 +44,14 @@ def close(
         if fact := ask_solver(scope, goal, choice, equations):
             return fact
     return scope.knowing(*facts, *premises).by_rewriting(goal, equations)
+
+
+def _quoted(goal: Term, facts: Sequence[Fact]) -> list[Fact]:
+    """Each "for all" of the facts that stands inside the goal, which needs it whole."""
+    if not has_op(goal, "forall"):
+        return []
+    inside = {term for term in goal.subterms() if term.op == "forall"}
+    return [restated(x, fact) for fact in facts for x in conjuncts(fact.formula) if x in inside]
 
 
 def _lengths(scope: Scope, unknowns: frozenset[Term]) -> list[Fact]:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from certiform.verify.kernel import axioms, rules
-from certiform.verify.kernel.building import conjuncts, range_of
+from certiform.verify.kernel.building import all_of, conjuncts, range_of
 from certiform.verify.kernel.obligations import induction_cases, monotone_condition
 from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.outcomes import OUTCOME
+from certiform.verify.kernel.probability import at_outcome
 from certiform.verify.kernel.rules import Fact, Judgement, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.hints import (
@@ -18,6 +20,7 @@ from certiform.verify.language.hints import (
     Rising,
     Step,
     Summed,
+    Surely,
     TextbookFact,
     Use,
 )
@@ -99,6 +102,8 @@ class Script:
                 return _summed(self._fact(hint.source, earlier, scope), scope)
             case Diagonal():
                 return _diagonal(self._fact(hint.source, earlier, scope), hint.columns, scope)
+            case Surely():
+                return self._surely(hint.source, earlier, scope)
             case Rising(f, x, low, high, by):
                 needed = monotone_condition(f, x, low, high, False)
                 condition = self.prove(scope.binding(x), needed, by)
@@ -125,6 +130,18 @@ class Script:
             assuming = tuple(dict.fromkeys(scope.local))
             self.steps.setdefault(step, ProvedStep(step.text, goal, assuming))
         return fact
+
+    def _surely(self, source: Hint[Term] | Term, earlier: _Hints, scope: Scope) -> Fact:
+        """At one outcome, where the hypotheses, the recurrences and the earlier reasons hold."""
+        equations = (memoised.assume(each) for r in scope.recurrences for each in r.equations)
+        shown = (fact for hint in earlier for fact in self._facts.get(hint, ()))
+        facts = *scope.stated, *equations, *filter(scope.admits, shown)
+        opened = {at_outcome(fact.formula): fact for fact in facts}
+        there = scope.assuming(all_of(*(f for f in opened if f != opened[f].formula)), told=False)
+        fact = self._fact(source, earlier, there)
+        own = fact.assumptions - scope.assumed
+        used = [each for formula, each in opened.items() if own.intersection(conjuncts(formula))]
+        return rules.almost_everywhere(OUTCOME, fact, used)
 
     def _use(self, use: Use[Term], earlier: _Hints, scope: Scope) -> Fact:
         match use.source:
@@ -176,7 +193,9 @@ def _entrywise(rule: str, fact: Fact, values: tuple[Term, ...], scope: Scope) ->
     heads = [axioms.m, axioms.n]
     heads += [Term("function", index, value=name) for name in "fg"]
     instance = memoised.instance(memoised.textbook(rule), dict(zip(heads, rest, strict=True)))
-    condition = take_apart(scope, instance.formula.args[0], partial(close, facts=[fact]))
+    needed = instance.formula.args[0]
+    case = memoised.specialise(fact, needed.args[0])
+    condition = take_apart(scope, needed, partial(close, facts=[case]))
     return memoised.detach(instance, condition)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from certiform.verify.kernel.building import ge, mul
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.prover.laws import exp_log
+from certiform.verify.prover.laws import exp_log, expectation_laws, matrix_laws, sampling_laws
 from certiform.verify.prover.laws.deriving import X, Y, algebraic
 
 CITABLE: Mapping[str, Callable[[], Fact]] = {
@@ -13,6 +13,9 @@ CITABLE: Mapping[str, Callable[[], Fact]] = {
     "log-of-product": exp_log.log_of_product,
     "decay": exp_log.decay,
     "product": lambda: algebraic(ge(mul(X, Y)), ge(X), ge(Y)),
+    "orthogonal-units": matrix_laws.orthogonal_units,
+    "mean-of-sum": lambda: expectation_laws.mean_of_sum(False),
+    "independent-matrices": lambda: sampling_laws.independent_product(True),
 }
 
 

@@ -6,9 +6,12 @@ import sys
 import pytest
 from sympy import MatrixSymbol, Sum, exp, log
 
-from certiform.theory.claim import Citation, Claim, Rising, Step, Summed, Use
+from certiform.theory import textbook
+from certiform.theory.chance import Random
+from certiform.theory.claim import Citation, Claim, Rising, Step, Summed, Surely, Use
 from certiform.theory.elementary import exp_tangent, power_step
 from certiform.theory.notation import Norm2, always, each, eq, functions, held, integers, reals
+from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.prover.decide import attempt_proof, decide
 
 x, y = reals("x y")
@@ -124,3 +127,19 @@ def test_the_prover_loads_no_large_library():
     code = "import sys, certiform.verify.prover.decide; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sympy", "scipy", "numpy"} & set(loaded)
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(2, "proved"), (3, "undecided")])
+def test_a_step_at_one_outcome_assumes_what_is_almost_sure_and_no_more(least, verdict):
+    random = Random(f(i))
+    bound = random(exp(f(1)) >= least)
+    tangent = Use(textbook.exp_tangent, {x: random(f(1))})
+    written = claim(
+        almost_surely(bound),
+        almost_surely(random(f(1) >= 1)),
+        steps=(Surely(Step("at one outcome", bound, (tangent,))),),
+        point={f: 1},
+    )
+    attempt = run(written, attempt_proof, seconds=1)
+    assert attempt.verdict == verdict
+    assert ("at one outcome" in attempt.detail) == (verdict == "undecided")
