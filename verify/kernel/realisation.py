@@ -37,6 +37,7 @@ from certiform.verify.kernel.building import (
     sub,
     variable,
 )
+from certiform.verify.kernel.calculus import has_derivative
 from certiform.verify.kernel.draws import Auxiliary, Drawn, Finite, Invariant, Law, Normal
 from certiform.verify.kernel.members import Affine
 from certiform.verify.kernel.operators import BINDERS, FOLDS, SIGNS
@@ -83,6 +84,8 @@ def realised(statement: Statement, point: Point, refuting: bool) -> tuple[Statem
     if is_used or any(part.sort == "source" for e in statement.equations for part in e.subterms()):
         formulas += [recurrence.defined(domain) for recurrence in statement.recurrences]
     if refuting:
+        # `holds` asks more of a derivative than that it exists, so its failure shows nothing.
+        require(not has_derivative(statement.conclusion), "a derivative must be evaluated")
         formulas.append(Term("not", domain.holds(statement.conclusion)))
     hypotheses = *(there.of(formula, 1) for formula in formulas), *there.inductions()
     plain = {name: x for name, x in point.items() if not isinstance(x, Auxiliary | Drawn)}

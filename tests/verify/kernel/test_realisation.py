@@ -130,6 +130,13 @@ def test_noise_cannot_define_a_recurrence_by_itself():
     assert verdict("x(0) = 1", WALK, g=Listed(0, [NOW] * 3, later)) is None
 
 
+def test_a_derivative_that_is_not_smooth_by_its_form_refutes_nothing():
+    claim = "if s = 0 then d/ds[sqrt(s^4)] <= P(X >= 0)"
+    statement = read_claim(claim, KINDS | {"s": "real"}).statement
+    with pytest.raises(rules.RefusedError):
+        rules.refute(statement, {"s": 0, "w": Normal(), "X": Drawn(w0)})
+
+
 def test_an_invariant_is_used_only_if_it_is_kept():
     statement = read_claim("0 > 1", KINDS, given=["for all t >= 9: x(t) >= -8"], recurrence=WALK)
     point = {"g": Drawn(NOW), "z": COIN, "x(0)": 1, "x": Invariant(ge(variable("x"), number(-8)))}
