@@ -114,3 +114,25 @@ def test_scan_suggests_the_weakest_kind_of_function(tmp_path):
     (path := tmp_path / "paper.tex").write_text("\n".join(rf"\[ {x} \]" for x in suggested))
     comments = ["".join(each.comment).partition("{ ")[2].removesuffix(" }") for each in scan(path)]
     assert comments == [*suggested.values()]
+
+
+STEPS = {"recurrence": ["y(0) = 1", "y(t + 1) = y(t) - s"]}
+
+
+@pytest.mark.parametrize(
+    ("claim", "rest"),
+    [
+        ("for all 0 < s < 1: y(1) > 0", STEPS),
+        ("inf(y(1), s) = y(1)", STEPS),
+        ("sup(c, s) = c", {"given": ["c = s^2"]}),
+        ("for all s > 0: norm(grad(p, u) - grad(p, v)) <= s*norm(u - v)", {}),
+    ],
+)
+def test_what_depends_on_a_bound_name_is_not_held_fixed(claim, rest):
+    with pytest.raises(InputError, match="depends on s, but would not change"):
+        Claim(claim, variables=KINDS | {"p": "smooth(s)"}, **rest).statement  # noqa: B018
+
+
+def test_a_name_may_be_bound_and_free_if_nothing_hides_it():
+    assert Claim("y(1) = 1 - s + inf(s^2, s)", variables=KINDS, **STEPS).statement
+    assert Claim("f(x) = inf(f(x), x)", ["grad(f, x) = 0"], variables=KINDS).statement

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import ONE, PI, conjuncts, sub
+from certiform.verify.kernel.kinds import memberships
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS
+from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS, OVER_VALUES
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.ambiguity.past import Past
@@ -35,6 +36,7 @@ class Ambiguities:
         self._hidden_indices()
         self._beside_a_recurrence()
         self._dependence()
+        self._bound_parameters()
         self._free_indices()
         self._means()
         self._optimal_values()
@@ -128,6 +130,29 @@ class Ambiguities:
                     frozen[0],
                     f"a hypothesis makes {frozen[0]} depend on {index}, but it would be one "
                     f"constant {place}. Write it out there, or give that {index} another name",
+                )
+
+    def _bound_parameters(self) -> None:
+        """Under "for all s", x(n) would keep the s of its recurrence, and f that of its class."""
+        statement = self._statement
+        steps = {symbol for each in statement.equations for symbol in each.free}
+        parameters = {each.head.symbol: steps for each in statement.recurrences}
+        parameters |= {each.args[0].symbol: {*each.free} for each in memberships(statement)}
+        equations = [each for each in self._hypotheses if each.op in ("eq", "matrix_eq")]
+        for binder in (each for each in statement.terms if each.op in OVER_VALUES):
+            bound, body = binder.args
+            if not bound.symbol or bound.symbol not in statement.symbols:
+                continue
+            name = bound.symbol[0]
+            frozen = {x for x, kind in body.free if bound.symbol in parameters.get((x, kind), ())}
+            values = {x for x, kind in body.free if kind in ("real", "matrix")}
+            if frozen := frozen | (_dependents(name, equations) & values):
+                what = '"for all"' if binder.op == "every" else binder.op
+                raise self._refusal(
+                    name,
+                    f"{min(frozen)} depends on {name}, but would not change with the {name} of the "
+                    f"{what}. State the range of {name} as a hypothesis, write {min(frozen)} out "
+                    f"there, or give that {name} another name",
                 )
 
     def _free_indices(self) -> None:
