@@ -26,6 +26,8 @@ from certiform.verify.kernel.building import (
     lt,
     mul,
     neg,
+    number,
+    power,
     sub,
 )
 from certiform.verify.kernel.outcomes import (
@@ -52,6 +54,7 @@ from certiform.verify.prover.laws.expectation_laws import (
     mean_of_sum,
     member,
     positive,
+    square_sign,
     surely,
     use,
 )
@@ -161,5 +164,24 @@ def markov() -> Fact:
     return law_of([prove(le(probability(ge(X, C)), div(mean(X), C)), by=[line, given[2]])], *given)
 
 
-def is_implied(event: Term, consequence: Term) -> Term:
-    return almost_surely(implies(event, consequence))
+@cache
+def cantelli() -> Fact:
+    """If E(X) ≤ 0: P(X ≥ 0)·E(X²) ≤ E(X²) − E(X)². That is Markov's inequality for (1 − a·X)²."""
+    given = [memoised.assume(integrable(each)) for each in (X, power(X, 2))]
+    (one, own), first, second, chance = (
+        constant(ONE),
+        mean(X),
+        mean(power(X, 2)),
+        probability(ge(X)),
+    )
+    weighted = [(ONE, one), (mul(number(-2), A), given[0]), (power(A, 2), given[1])]
+    exists, opened, _ = combined(weighted)
+    size, negative = body_of(exists.formula.args[0]), memoised.assume(le(A))
+    large = surely(all_of(ge(size), implies(ge(X), ge(size, ONE))), negative, seconds=rules.SECONDS)
+    line = by_markov(ge(X), ONE, exists, large)
+    value = add(ONE, mul(number(-2), A, first), mul(power(A, 2), second))
+    general = rules.discharge(le(A), restated(le(chance, value), line, opened, own))
+    by = [at(general, {A: each}) for each in (div(first, second), div(ONE, first))]
+    by += [positive(given[1], square_sign(X), None), from_0_to_1(ge(X))]
+    bound = le(mul(chance, second), sub(second, power(first, 2)))
+    return law_of([prove(implies(le(first), bound), by=by)], *given)

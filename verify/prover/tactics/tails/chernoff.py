@@ -11,30 +11,36 @@ from certiform.verify.kernel.building import (
     all_of,
     conjuncts,
     div,
+    eq,
     ge,
     le,
     log,
     mul,
     neg,
+    number,
     power,
+    sub,
 )
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import body_of, probability
+from certiform.verify.kernel.outcomes import OUTCOME, almost_surely, body_of, probability
 from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.universals import plainly
 from certiform.verify.prover.laws import concentration_laws as laws
 from certiform.verify.prover.laws.concentration_laws import admissible
 from certiform.verify.prover.laws.deriving import A, B, C, at, of, parts, scaled
-from certiform.verify.prover.laws.event_laws import by_markov
+from certiform.verify.prover.laws.event_laws import by_markov, union_bound
 from certiform.verify.prover.laws.exp_log import exp_increasing
 from certiform.verify.prover.laws.expectation_laws import granted, surely
-from certiform.verify.prover.numbers.atoms import atoms, relation
+from certiform.verify.prover.numbers.atoms import atoms, coefficients, relation, replaced
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.processes.comparisons import claimed
-from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of
+from certiform.verify.prover.tactics.processes.hypotheses import MEANS, is_random_name, step_of
+from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
 from certiform.verify.prover.tactics.tails.cumulants import Cumulant, cumulants
 from certiform.verify.prover.tactics.tails.events import (
     Tail,
@@ -56,7 +62,33 @@ def by_an_exponential(goal: Goal) -> Iterator[Move]:
 
 def _exponentials(tail: Tail) -> Iterator[Callable[[], Fact]]:
     if (found := excess(tail.event)) and not events_in(tail.bound):
+        for member, total in _as_sums(tail.goal.scope, found[0]):
+            yield partial(_by_its_steps, tail, found[0], member, total)
         yield partial(_by_chernoff, tail, found[0])
+
+
+def _as_sums(scope: Scope, term: Term) -> Iterator[tuple[Term, Term]]:
+    """A member of a sequence, and a guess at it: an earlier member, plus the steps between."""
+    members = [x for x in atoms(term) if is_random_name(x) and len(x.indices) == 2]
+    i = scope.fresh("t", "integer", term)
+    for member in members:
+        now, later = (member.with_args(OUTCOME, x) for x in (i, add(i, ONE)))
+        last = sub(member.indices[1], ONE)
+        if (own := recurrence_of(scope, member)) and not own.initial[1:]:
+            step = normal(sub(substitute(own.step, {own.counter: i}), now))
+            yield member, add(own.initial[0], Term("sum", i, number(own.start), last, step))
+        for other in (x for x in members if x.symbol == member.symbol and x != member):
+            if plainly(scope, le(other.indices[1], member.indices[1])):
+                yield member, add(other, Term("sum", i, other.indices[1], last, sub(later, now)))
+
+
+def _by_its_steps(tail: Tail, term: Term, member: Term, total: Term) -> Fact:
+    scope, event = tail.goal.scope, ge(replaced(term, {member: total}))
+    shown = scope.prove(le(probability(event), tail.bound))
+    same = scope.prove(almost_surely(eq(member, total)))
+    slope = coefficients(term, member)[1]
+    moved = at(scaled("eq"), {A: member, B: total, C: slope})
+    return tail.conclude(shown, union_bound(tail.event, [event], same, moved))
 
 
 def _by_chernoff(tail: Tail, term: Term) -> Fact:

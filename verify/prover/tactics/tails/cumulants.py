@@ -237,7 +237,9 @@ def _of_a_bounded_size(scope: Scope, term: Term, rate: Term, step: Term | None) 
     """Hoeffding's lemma for a product, such as a martingale's step times a known weight."""
     groups = collected(term, is_random)
     subject = add(*(mul(x, weight) for x, weight in groups.items() if x != ONE))
-    if (bounded := Moments(scope).bound(subject)) is None:
+    with scope.state.within(0, min(GUESS_SECONDS / 2, scope.state.seconds_left())):
+        bounded = Moments(scope).bound(subject)
+    if bounded is None:
         raise RefusedError("it is not shown to be bounded")
     limit, fact = bounded
     law = algebraic(between(neg(sqrt(B)), A, sqrt(B)), le(power(A, 2), B))

@@ -15,6 +15,7 @@ from certiform.verify.kernel.building import (
     add,
     eq,
     exp,
+    ge,
     mul,
     number,
     power,
@@ -33,7 +34,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES, LimitError
-from certiform.verify.prover.laws.deriving import A, B, C, at, of, parts, scaled
+from certiform.verify.prover.laws.deriving import A, B, C, algebraic, at, of, parts, scaled
 from certiform.verify.prover.laws.exp_log import exp_increasing
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
@@ -47,10 +48,22 @@ from certiform.verify.prover.laws.expectation_laws import (
     plus,
     pulled_out,
     square,
+    square_sign,
+    surely,
     times,
 )
 from certiform.verify.prover.numbers import words
-from certiform.verify.prover.numbers.atoms import atoms, by_size, collected, depends, replaced
+from certiform.verify.prover.numbers.atoms import (
+    atoms,
+    by_size,
+    collected,
+    depends,
+    has_op,
+    replaced,
+    root_degree,
+    sqrt,
+)
+from certiform.verify.prover.tactics.processes.growth import peeled
 from certiform.verify.prover.tactics.processes.hypotheses import (
     about,
     all_clauses,
@@ -58,8 +71,10 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     head,
     in_sight,
     is_random_name,
+    visible,
 )
 from certiform.verify.prover.tactics.processes.independence import of_independent
+from certiform.verify.prover.tactics.tails.events import events_in
 
 MAX_DEGREE = 12
 """Of a polynomial whose mean is worked out. For vectors the work grows as its factorial."""
@@ -262,14 +277,31 @@ def by_stein(goal: Goal) -> Iterator[Move]:
     elif any(each.op == "mean" for each in in_sight(goal.written)):
         yield Move("work out the means at a Gaussian", partial(_evaluated, goal), CLOSING)
     laws = [each for each in all_clauses(scope) if head(each.formula).op == "gaussian"]
-    if laws and goal.f.op not in ("gaussian", "known", "independent"):
+    is_tail = goal.is_comparison and events_in(goal.f) and has_op(goal.f, "exp", "log")
+    if laws and not is_tail and has_op(goal.written, "integrable", "mean", "conditional"):
         yield Move("", partial(_from_moments, goal, laws), CLOSING)
 
 
 def _exists(scope: Scope, body: Term) -> Fact:
     if body.op == "exp":
         return of_an_exponential(scope, body.args[0])[0]
-    return _by_some_law(scope, body, Gaussian.exists)
+    simpler, same = _without_sizes(body)
+    return passed_on(_by_some_law(scope, simpler, Gaussian.exists), body, same)
+
+
+def _without_sizes(body: Term) -> tuple[Term, Fact]:
+    """An even power of a norm or of an absolute value is a polynomial."""
+    equations = []
+    for each in sorted(visible(body)):
+        if each.op == "abs":
+            equations.append(
+                at(algebraic(eq(power(Term("abs", A), 2), power(A, 2))), {A: each.args[0]})
+            )
+        elif root_degree(each) == 2 and (found := peeled(normal(each)))[0].shape:
+            law = algebraic(eq(power(sqrt(A), 2), A), ge(A))
+            equations.append(at(law, {A: each.args[0]}, square_sign(found[0])))
+    simpler = normal(body, tuple(each.formula for each in equations))
+    return simpler, rules.arithmetic(eq(simpler, body), (), equations, 0)
 
 
 def _by_some_law(scope: Scope, body: Term, method: Callable[[Gaussian, Term], Fact]) -> Fact:
@@ -285,10 +317,16 @@ def _by_some_law(scope: Scope, body: Term, method: Callable[[Gaussian, Term], Fa
 
 
 def _value(scope: Scope, atom: Term, inner_values: list[Fact]) -> Fact:
-    body = normal(body_of(atom.args[0]), tuple(each.formula for each in inner_values))
+    """With the values of the means inside it."""
+    written = body_of(atom.args[0])
+    body, same = _without_sizes(written)
+    moved = alike(atom, body, surely(eq(written, body), same))
+    body = normal(body, tuple(each.formula for each in inner_values))
     if body.op == "exp":
-        return of_an_exponential(scope, body.args[0])[1]
-    return _by_some_law(scope, body, Gaussian.mean)
+        value = of_an_exponential(scope, body.args[0])[1]
+    else:
+        value = _by_some_law(scope, body, Gaussian.mean)
+    return rules.arithmetic(eq(atom, value.formula.args[1]), [moved, value], inner_values, 0)
 
 
 def _evaluated(goal: Goal) -> Fact:

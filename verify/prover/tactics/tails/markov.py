@@ -1,4 +1,4 @@
-"""Markov's inequality, for whichever size has a mean in sight; and Ville's, along a process."""
+"""Markov's inequality, for a size whose mean is in sight or can be bounded."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,6 +8,7 @@ from certiform.verify.kernel.building import (
     ONE,
     ZERO,
     add,
+    all_of,
     div,
     eq,
     ge,
@@ -26,6 +27,7 @@ from certiform.verify.kernel.outcomes import (
     is_random,
     mean,
 )
+from certiform.verify.kernel.probability import X
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.goals import Goal, Move
@@ -33,11 +35,14 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.laws.event_laws import (
     by_markov,
+    cantelli,
     null_if_no_mean,
+    union_bound,
 )
 from certiform.verify.prover.laws.expectation_laws import (
     positive,
     surely,
+    use,
 )
 from certiform.verify.prover.numbers.atoms import (
     all_atoms,
@@ -79,32 +84,33 @@ def _by_means_in_sight(tail: Tail) -> Iterator[Callable[[], Fact]]:
         for level in _levels(event, size):
             run = partial(_by_its_mean, tail, size, level, given, more)
             yield partial(scope.briefly, run, GUESS_SECONDS)
+    if (found := excess(event)) and linear_in(found[0], "function") and _means(tail, given):
+        yield partial(scope.briefly, partial(_by_cantelli, tail, found[0], given), GUESS_SECONDS)
+
+
+def _means(tail: Tail, given: list[Fact]) -> list[Term]:
+    """Those in sight that are no probabilities."""
+    formulas = tail.bound, tail.event, *(each.formula for each in given)
+    found = (x for f in formulas for x in all_atoms(f) if x.op == "mean" and not event_of(x))
+    return list(dict.fromkeys(found))
+
+
+def _by_cantelli(tail: Tail, f: Term, given: list[Fact]) -> Fact:
+    scope = tail.goal.scope
+    exist = (scope.prove(integrable(each)) for each in (f, power(f, 2)))
+    facts = use(cantelli(), {X: f}, *exist), union_bound(tail.event, [ge(f)])
+    means = dict.fromkeys([mean(f), mean(power(f, 2)), *_means(tail, given)])
+    return tail.conclude(*facts, *given, *(opened(scope, each) for each in means))
 
 
 def _sizes(tail: Tail, given: list[Fact]) -> Iterator[tuple[Term, bool]]:
     """What has a mean in sight; and what a hypothesis makes positive, whose mean is then opened."""
     scope, event = tail.goal.scope, tail.event
-    formulas = tail.bound, event, *(each.formula for each in given)
-    means = (x for f in formulas for x in all_atoms(f) if x.op == "mean" and not event_of(x))
-    bodies = list(dict.fromkeys(body_of(each.args[0]) for each in means))
+    bodies = [body_of(each.args[0]) for each in _means(tail, given)]
     yield from ((body, False) for body in bodies)
     for fact in about(scope, event, "almost_surely") if bodies else ():
         if (found := excess(said(fact))) and found[0] not in bodies:
             yield found[0], True
-    for body in bodies:
-        yield from ((each, True) for each in _shifted_squares(tail, body))
-
-
-def _shifted_squares(tail: Tail, body: Term) -> Iterator[Term]:
-    """Cantelli's square, for an event f ≥ 0: the one that makes the bound B exact.
-
-    It is (f + u)² with u = −E(f)/(1 − B).
-    """
-    if (found := excess(tail.event)) and (line := linear_in(found[0])):
-        slope, atom, rest = line
-        if atom.symbol and len(coefficients(body, atom)) == 3:
-            centre = add(mul(slope, mean(atom)), rest)
-            yield power(sub(found[0], mul(centre, tidy(div(ONE, sub(ONE, tail.bound))))), 2)
 
 
 def _levels(event: Term, size: Term) -> list[Term]:
@@ -150,7 +156,7 @@ def _sure(scope: Scope, formula: Term) -> Fact:
     return scope.prove(almost_surely(formula))
 
 
-def _markov(scope: Scope, event: Term, size: Term, level: Term) -> list[Fact]:
+def _markov(scope: Scope, event: Term, size: Term, level: Term) -> Fact:
     """The inequality, the sign of the mean, and for a strict event what holds if the mean is 0."""
     sign = _sure(scope, ge(size))
     beyond = _sure(scope, Term("implies", event, ge(size, level)))
@@ -160,16 +166,14 @@ def _markov(scope: Scope, event: Term, size: Term, level: Term) -> list[Fact]:
         with suppress(RefusedError):
             strict = _sure(scope, Term("implies", event, gt(size)))
             facts.append(null_if_no_mean(event, exists, sign, strict))
-    return facts
+    return restated(all_of(*(each.formula for each in facts)), *facts)
 
 
 def _by_its_mean(tail: Tail, size: Term, level: Term, given: list[Fact], is_opened: bool) -> Fact:
     scope = tail.goal.scope
-    facts = _markov(scope, tail.event, size, level)
+    facts = [_markov(scope, tail.event, size, level)]
     if is_opened:
-        means = (x for f in (tail.bound, *(g.formula for g in given)) for x in all_atoms(f))
-        wanted = mean(size), *(x for x in means if x.op == "mean" and not event_of(x))
-        facts += [opened(scope, each) for each in dict.fromkeys(wanted)]
+        facts += [opened(scope, x) for x in dict.fromkeys([mean(size), *_means(tail, given)])]
     return tail.conclude(*facts, *given)
 
 
@@ -202,9 +206,5 @@ def _by_new_means(tail: Tail) -> Iterator[Callable[[], Fact]]:
 
 def _with_its_mean(tail: Tail, size: Term, level: Term) -> Fact:
     scope = tail.goal.scope
-    facts = scope.briefly(lambda: _all(_markov(scope, tail.event, size, level)), GUESS_SECONDS)
+    facts = scope.briefly(partial(_markov, scope, tail.event, size, level), GUESS_SECONDS)
     return tail.conclude(facts, scope.prove(le(mean(size), tidy(mul(level, tail.bound)))))
-
-
-def _all(facts: list[Fact]) -> Fact:
-    return restated(Term("and", *(each.formula for each in facts)), *facts)

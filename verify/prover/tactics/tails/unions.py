@@ -9,12 +9,14 @@ from certiform.verify.kernel.building import (
     ONE,
     add,
     all_of,
+    any_of,
     between,
     div,
     ge,
     implies,
     le,
     mul,
+    neg,
     number,
     sub,
 )
@@ -27,7 +29,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import FIRST_SECONDS
-from certiform.verify.prover.laws.deriving import M, N, at
+from certiform.verify.prover.laws.deriving import C, M, N, at
 from certiform.verify.prover.laws.event_laws import (
     fails,
     from_0_to_1,
@@ -37,7 +39,7 @@ from certiform.verify.prover.laws.event_laws import (
     union_over_a_range,
 )
 from certiform.verify.prover.laws.expectation_laws import constant, surely
-from certiform.verify.prover.laws.range_laws import EXTREMES, f, for_each_of, g
+from certiform.verify.prover.laws.range_laws import EXTREMES, f, for_each_of, g, keeps
 from certiform.verify.prover.numbers.atoms import atoms, coefficients, opposite, relation
 from certiform.verify.prover.numbers.rational_functions import tidy
 from certiform.verify.prover.tactics.processes.hypotheses import about
@@ -152,8 +154,10 @@ def _along_a_range(event: Term, i: Term) -> tuple[Term, Term, Term] | None:
     """The range and the event at i, of an event that happens at some index."""
     if event.op == "not" and event.args[0].op == "forall":
         index, body = event.args[0].args
-        ends = _ends(index, body.args[0]) if body.op == "implies" else None
-        return ends and (*ends, fails(substitute(body.args[1], {index: i})))
+        for guard in body.args if body.op == "or" else ():
+            if ends := _ends(index, fails(guard)):
+                holds = any_of(*(each for each in body.args if each != guard))
+                return *ends, fails(substitute(holds, {index: i}))
     if (found := excess(event)) and (line := linear_in(found[0], *EXTREMES)):
         slope, (index, first, last, body), rest = line[0], line[1].args, line[2]
         each = add(mul(slope, substitute(body, {index: i})), rest)
@@ -172,10 +176,29 @@ def _ends(index: Term, condition: Term) -> tuple[Term, Term] | None:
     return (ends[ONE], ends[number(-1)]) if len(ends) == 2 else None
 
 
+def _by_the_extreme(
+    scope: Scope, event: Term, i: Term, first: Term, last: Term, each: Term
+) -> Fact:
+    """If no term passes a level, neither does the greatest, or the least."""
+    none = memoised.assume(none_of(i, first, last, each))
+    if not (found := excess(event)) or not (line := linear_in(found[0], *EXTREMES)):
+        return scope.prove(almost_surely(implies(none.formula, fails(event))))
+    slope, extreme, rest = line
+    level, body = div(neg(rest), slope), substitute(extreme.args[3], {extreme.args[0]: i})
+    op = ("le", "lt", "ge", "gt")[2 * (extreme.op == "range_min") + (not found[1])]
+    inside, plain = memoised.assume(between(first, i, last)), plain_facts(scope)
+    premises = memoised.specialise(none, i), inside, *plain
+    one = memoised.algebraically(Term(op, body, level), premises, (), FIRST_SECONDS)
+    values = {f(i): body, M: first, N: last, C: level}
+    whole = at(keeps(extreme.op, op, C), values, for_each_of(i, first, last, one), *plain)
+    shown = memoised.algebraically(fails(event), (whole, *plain), (), FIRST_SECONDS)
+    return memoised.discharge(none.formula, shown)
+
+
 def _over_a_range(tail: Tail, i: Term, first: Term, last: Term, each: Term) -> Fact:
     scope, event = tail.goal.scope, tail.event
     covered = implies(none_of(i, first, last, each), fails(event))
-    cover = memoised.linearly(covered, ()) or scope.prove(almost_surely(covered))
+    cover = memoised.linearly(covered, ()) or _by_the_extreme(scope, event, i, first, last, each)
     whole = union_over_a_range(event, i, first, last, each, cover)
     if shown := memoised.linearly(tail.goal.formula, [whole, *tail.equations, *plain_facts(scope)]):
         return shown
