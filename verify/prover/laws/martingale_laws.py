@@ -125,7 +125,7 @@ def _as_exp_of_sum(one: Term, other: Term, exists: Fact, step: Term | None) -> l
 
 
 @cache
-def shifted(is_conditional: bool) -> Fact:
+def plus_known(is_conditional: bool) -> Fact:
     """If X generates at most Z, a known Y has Y + Z ≤ c: then X + Y generates at most c.
 
     For the plain mean, a and b stand for Y and Z.

@@ -35,6 +35,7 @@ ARGUMENTS = {
     "at_part_of_pi": [(parts,) for parts in (1, 2, 3, 4, 6)],
     "of_arc": [(*wave, *arc) for wave in WAVES for arc in ARCS],
     "arc_range": ARCS,
+    **dict.fromkeys(("hoeffding_lemma", "bernstein_lemma", "plus_known"), ((True,), (False,))),
 }
 
 

@@ -229,7 +229,7 @@ def _inner_products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Ter
     """A trace, or a product of two inner products, as the inner product with its settled part."""
     factors = [atom for monomial in expanded(unit) for atom, k in monomial for _ in range(k)]
     if [each.op for each in factors] == ["trace"]:
-        for word in turns(word_of(unit)):
+        for word in sorted(turns(word_of(unit)), key=lambda x: x[-1].op == "transpose"):
             own = len(list(takewhile(lambda x: is_settled(scope, x, step), word)))
             if 0 < own < len(word) and not is_settled(scope, word[-1], step):
                 yield Term("dot", product_of(*transposed(word[:own])), product_of(*word[own:]))

@@ -67,7 +67,7 @@ from certiform.verify.prover.laws.expectation_laws import (
 from certiform.verify.prover.laws.martingale_laws import (
     generates,
     independent_sum,
-    shifted,
+    plus_known,
     sum_generates,
 )
 from certiform.verify.prover.laws.range_laws import added_up, for_each_of, g
@@ -351,7 +351,7 @@ def _completed(scope: Scope, term: Term, rate: Term, step: Term | None, part: Cu
     values |= {X: mul(rate, part.subject), C: found.bound(rate), t: step or ZERO}
     if step is not None:
         facts.append(scope.prove(known(mul(rate, rest), step)))
-    fact = use(shifted(step is not None), values, *facts)
+    fact = use(plus_known(step is not None), values, *facts)
     signs = (surely(ge(variance), *part.signs, spread),) if part.signs else ()
     return _stated(found._replace(fact=fact, signs=signs), rate, step)
 

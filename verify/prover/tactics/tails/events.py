@@ -59,17 +59,19 @@ def numerically(scope: Scope, formula: Term, *facts: Fact) -> Fact:
     plain = plain_facts(scope)
     if shown := ask_solver(scope, formula, [*facts, *plain], counts):
         return shown
-    rules = tuple(each.formula for each in counts)
-    simple = [_rewritten(normal(f.formula, rules), f, counts) for f in facts]
-    wanted = normal(formula, rules)
+    simple = [with_counts(scope, each) for each in facts]
+    wanted = normal(formula, tuple(each.formula for each in counts))
     is_along = has_op(wanted, "sum", "product", "range_min", "range_max")
     inner = scope.knowing(*simple) if is_along else replace(scope, stated=(*plain, *simple))
     shown = scope.briefly(partial(pointwise, inner, wanted), GUESS_SECONDS)
-    return _rewritten(formula, shown, counts)
+    return memoised.algebraically(formula, (shown,), tuple(counts), 0)
 
 
-def _rewritten(formula: Term, fact: Fact, equations: list[Fact]) -> Fact:
-    return memoised.algebraically(formula, (fact,), tuple(equations), 0)
+def with_counts(scope: Scope, fact: Fact) -> Fact:
+    """With a number for each sum of ones, which is also what an identity's trace is."""
+    counts = tuple(_counts(scope, fact.formula))
+    simpler = normal(fact.formula, tuple(each.formula for each in counts))
+    return memoised.algebraically(simpler, (fact,), counts, 0) if counts else fact
 
 
 def _counts(scope: Scope, *formulas: Term) -> Iterator[Fact]:

@@ -74,7 +74,7 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     visible,
 )
 from certiform.verify.prover.tactics.processes.independence import of_independent
-from certiform.verify.prover.tactics.tails.events import events_in
+from certiform.verify.prover.tactics.tails.events import events_in, with_counts
 
 MAX_DEGREE = 12
 """Of a polynomial whose mean is worked out. For vectors the work grows as its factorial."""
@@ -365,7 +365,7 @@ def _is_gaussian(goal: Goal) -> Fact:
 def _from_moments(goal: Goal, laws: list[Fact]) -> Fact:
     """With each Gaussian hypothesis traded for its first moments, which other tactics can use."""
     others = [each for each in all_clauses(goal.scope) if each not in laws]
-    traded = [fact for law in laws for fact in _moments(law)]
+    traded = [with_counts(goal.scope, fact) for law in laws for fact in _moments(law)]
     return replace(goal.scope, stated=(*others, *traded)).prove(goal.written)
 
 
