@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import MatrixSymbol, Rational, Trace, sqrt
+from sympy import Gt, Le, MatrixSymbol, Rational, Trace, sqrt
 
 from certiform.theory.claim import Claim
 from certiform.theory.notation import (
@@ -41,7 +41,7 @@ NGD = Claim(
     id="specgd.steepest.ngd",
     title="NGD is steepest descent in the Frobenius norm",
     citation=PAPER.at("Eq. (1)"),
-    given=(*_SIZES, Norm2(G) > 0, Norm2(Delta) <= 1),
+    given=(*_SIZES, Gt(Norm2(G), 0), Le(Norm2(Delta), 1)),
     claim=_is_steepest(NGD_STEP, Norm2, sqrt(Norm2(G))),
     point=_POINT,
     note="G is the gradient and Δ is any step in the unit ball. At G = 0 the step is 0/0.",
@@ -51,7 +51,7 @@ SPECGD = Claim(
     id="specgd.steepest.specgd",
     title="SpecGD is steepest descent in the spectral norm",
     citation=PAPER.at("Eq. (1)"),
-    given=(*_SIZES, OperatorNorm(Delta) <= 1),
+    given=(*_SIZES, Le(OperatorNorm(Delta), 1)),
     claim=_is_steepest(SPECGD_STEP, OperatorNorm, NuclearNorm(G)),
     point=_POINT,
     note="The gradient G has any rank. " + _TEXTBOOK.format("the polar factor"),
@@ -61,7 +61,7 @@ SIGNGD = Claim(
     id="specgd.steepest.signgd",
     title="SignGD is steepest descent in the max norm",
     citation=PAPER.at("Eq. (1)"),
-    given=(*_SIZES, MaxNorm(Delta) <= 1),
+    given=(*_SIZES, Le(MaxNorm(Delta), 1)),
     claim=_is_steepest(SIGNGD_STEP, MaxNorm, EntrySum(G)),
     point=_POINT,
     note="The max norm is the largest absolute value of an entry. " + _TEXTBOOK.format("the sign"),

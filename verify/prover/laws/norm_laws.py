@@ -36,8 +36,23 @@ from certiform.verify.kernel.obligations import monotone_condition
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import restated
-from certiform.verify.prover.laws.deriving import A, B, C, X, Y, algebraic, at, parts, prove
-from certiform.verify.prover.laws.vector_laws import dot, norm2, norm_positive
+from certiform.verify.prover.laws.deriving import (
+    A,
+    B,
+    C,
+    J,
+    K,
+    M,
+    X,
+    Y,
+    algebraic,
+    at,
+    inductive,
+    parts,
+    prove,
+)
+from certiform.verify.prover.laws.range_laws import one_more, over
+from certiform.verify.prover.laws.vector_laws import dot, norm2, norm_positive, summand
 from certiform.verify.prover.numbers.words import zeros
 
 L = classes.L
@@ -207,3 +222,15 @@ def descent(kind: str, is_wide: bool) -> Fact:
     wanted = le(size(gap), div(mul(L, A), number(2)))
     positive = at(lipschitz(kind, is_wide), {}, known)
     return prove(wanted, member, le(power(length, 2), A), by=[*ends, wider, positive])
+
+
+@cache
+def triangle_over_a_range() -> Fact:
+    """‖ΣA(i)‖ ≤ Σ‖A(i)‖, unless the range from `M` to `J` runs backwards."""
+    before, lengths = sub(M, ONE), norm_in(summand(), N)
+    total = over("matrix_sum", summand(), K)
+    longer = at(one_more("matrix_sum", summand()), {}, rules.assume(ge(K, before)))
+    by = [at(triangle(), {X: ONE, U: total, V: summand(add(K, ONE))}), one_more("sum", lengths)]
+    by.append(at(of_zero(), {U: total}))
+    wanted = le(norm_in(total, N), over("sum", lengths, K))
+    return inductive(wanted, before, le(before, J), by=by, rewriting=[longer], last=J)

@@ -170,8 +170,8 @@ class Search:
                     point[cell] = draws.member(self.random, cell, asked)
                 return asked is not None
             case "smooth_in", (name, bound, norm):
-                shape = cell_of(name).shape
-                room = norms.stretch(meaning.value(norm, scope), (*shape, 1)[:2])
+                shape = tuple(max(int(meaning.value(x, scope)), 0) for x in name.point_shape)
+                room = norms.stretch(meaning.value(norm, scope), shape)
                 less = Term("mul", bound, Term("number", value=Fraction(1, int(room))))
                 return self._fit(point, Term("smooth", name, less), scope)
             case "psd" | "pd", (name,) if name.op == "matrix" and not name.indices:

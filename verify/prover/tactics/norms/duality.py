@@ -5,20 +5,31 @@ from contextlib import suppress
 from functools import partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import div, dual, le, neg
+from certiform.verify.kernel.building import ONE, div, dual, eq, ge, le, mul, neg
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.norms import EUCLIDEAN, MAX, OPERATOR, N, U, less, norm_in
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, OPERATOR, N, U, gram, less, norm_in
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
-from certiform.verify.prover.laws import norm_laws
-from certiform.verify.prover.laws.deriving import at, parts
-from certiform.verify.prover.numbers.atoms import RANGES, has_matrices, has_op, opaque_atoms
+from certiform.verify.prover.engine.universals import plainly
+from certiform.verify.prover.laws import matrix_laws, norm_laws, spectral_laws
+from certiform.verify.prover.laws.deriving import A, B, C, J, M, X, algebraic, at, parts
+from certiform.verify.prover.laws.vector_laws import summand
+from certiform.verify.prover.numbers.atoms import (
+    RANGES,
+    has_matrices,
+    has_op,
+    opaque_atoms,
+    replaced,
+)
+from certiform.verify.prover.numbers.words import turned
 from certiform.verify.prover.squares.interpolation import Member
+from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.algebra.abstraction import by_names
+from certiform.verify.prover.tactics.norms.decomposition import as_multiple
 from certiform.verify.prover.tactics.norms.eigenvalues import Spectra
 from certiform.verify.prover.tactics.norms.lengths import Lengths, directed, free_parts
 from certiform.verify.prover.tactics.norms.smoothness import add_classes, smooth_functions
@@ -41,8 +52,39 @@ def duality(goal: Goal) -> Iterator[Move]:
         return
     if goal.is_comparison:
         yield Move(TEXT, partial(prove, goal.scope, goal.written), CLOSING)
+        if goal.is_inequality and (bounds := [*_over_ranges(goal)]):
+            run = partial(_with_bounds, bounds, goal)
+            yield Move("the triangle inequality, over a range", run, CLOSING)
     elif goal.f.op == "matrix_eq" and goal.f.args[0] not in goal.scope.asked:
         yield from _equation(goal)
+
+
+def _with_bounds(facts: list[Fact], goal: Goal) -> Fact:
+    """With each norm replaced by its bound."""
+    table = {each.formula.args[0]: each.formula.args[1] for each in facts}
+    wider = goal.scope.knowing(*facts, goal.scope.prove(goal.like(replaced(goal.f, table))))
+    if found := ask_solver(wider, goal.formula, wider.facts):
+        return found
+    raise RefusedError("the bounds do not give it")
+
+
+def _over_ranges(goal: Goal) -> Iterator[Fact]:
+    """The norm of a multiple of a sum is at most that multiple of the sum of the terms' norms."""
+    scope = goal.scope
+    for length in (each for each in free_parts(goal.f) if each.op == "norm_in"):
+        matrix, norm = length.args
+        weight, total = as_multiple(matrix) or (ONE, matrix)
+        if total.op != "matrix_sum" or (positive := shown(scope, ge(weight))) is None:
+            continue
+        index, first, last, body = total.args
+        values = {summand(index): body, M: first, J: last, N: norm}
+        law = at(norm_laws.triangle_over_a_range(), values)
+        if forwards := plainly(scope, law.formula.args[0]):
+            own, bound = (within := memoised.detach(law, forwards)).formula.args
+            scaled = at(norm_laws.homogeneous(), {X: weight, U: total, N: norm})
+            given = eq(A, mul(norm_laws.size(X), B)), ge(X), le(B, C)
+            numbers = {A: length, X: weight, B: own, C: bound}
+            yield at(algebraic(le(A, mul(X, C)), *given), numbers, scaled, positive, within)
 
 
 def _equation(goal: Goal) -> Iterator[Move]:
@@ -83,6 +125,15 @@ def _definitions(scope: Scope) -> list[Fact]:
     return [*found.values()]
 
 
+def _isometries(scope: Scope) -> Iterator[tuple[Term, Fact]]:
+    """Each matrix Q of which QᵀQ = I is known, with that equation."""
+    for fact in (each for each in scope.known.values() if each.formula.op == "matrix_eq"):
+        left, right = fact.formula.args
+        is_product = (left.op, right.op, len(left.args)) == ("matrix_mul", "identity", 2)
+        if is_product and normal(gram(left.args[1])) == normal(left):
+            yield left.args[1], fact
+
+
 def prove(scope: Scope, formula: Term) -> Fact:
     """A comparison, with ever more of the laws."""
     scope = with_instances(scope, formula)
@@ -100,7 +151,15 @@ def _lengths(scope: Scope, formula: Term) -> Lengths:
     stated = [f.formula for f in scope.stated if has_matrices(f.formula)]
     terms = [formula, *(each for each in stated if each.op not in ("forall", "every"))]
     equations = [*_definitions(scope), *_named_directions(terms, MAX, OPERATOR)]
-    lengths = Lengths(scope, terms, equations)
+    for root in (each for each in free_parts(*terms) if each.op == "matrix_root"):
+        if positive := scope.known.get(normal(Term("psd", *root.args))):
+            equations += matrix_laws.root_equations(positive)
+    isometries = [*_isometries(scope)]
+    lengths = Lengths(scope, terms, [*equations, *(equation for _, equation in isometries)])
+    for matrix, equation in isometries:
+        lengths.learn(at(spectral_laws.of_isometry(), {U: matrix}, equation))
+        lengths.add(matrix, OPERATOR)
+        lengths.add(turned(matrix), OPERATOR)
     add_classes(lengths)
     Spectra(lengths).relate()
     return lengths
@@ -117,7 +176,7 @@ def _stages(lengths: Lengths) -> list[Callable[[], object]]:
 def _solved(lengths: Lengths, formula: Term) -> Fact | None:
     own = (each for each in lengths.scope.facts if each.formula.op != "every")
     premises = [*own, *lengths.facts.values()]
-    quickly = memoised.linearly(formula, premises, lengths.equations)
+    quickly = memoised.linearly(formula, premises, [*lengths.equations, *lengths.attained])
     return quickly or ask_solver(lengths.scope, formula, premises, lengths.equations)
 
 

@@ -9,7 +9,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.universals import plainly
-from certiform.verify.prover.laws import spectral_laws
+from certiform.verify.prover.laws import eigenvalue_laws
 from certiform.verify.prover.laws.deriving import X, Y, at, parts
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.tactics.norms.decomposition import decompositions
@@ -42,15 +42,19 @@ class Spectra:
                 lengths.learn(at("eig-order", values, *self._given[one, place]))
             elif one.shape == other.shape and not self._affine(one, place, other):
                 self._weyl(one, other, place)
-        for one, other in permutations([x.args for x in lengths.written if x.op == "sv"], 2):
-            self._singular_weyl(*one, *other)
+        for first, second in permutations([x for x in lengths.written if x.op == "sv"], 2):
+            self._singular_weyl(*first.args, *second.args)
         self._sums()
         bounded = [matrix for matrix, norm in lengths.seen if norm == OPERATOR]
         for fact in self._scope.facts if own or bounded else ():
             if fact.formula.op == "psd" and self._add(matrix := fact.formula.args[0], ONE):
-                lengths.learn(spectral_laws.extremes(matrix, ZERO, *self._given[matrix, ONE]), fact)
+                lengths.learn(
+                    eigenvalue_laws.extremes(matrix, ZERO, *self._given[matrix, ONE]), fact
+                )
         for matrix in [*{each: None for each, _ in self._given}]:
             self._of_an_inverse(matrix)
+        for matrix in (each for each in bounded if self._roots(each)):
+            self._add(matrix, ONE)
         for matrix, (other, _) in product(bounded, [*self._given]):
             if matrix.shape == other.shape:
                 identity = normal(Term("identity", matrix.shape[0]))
@@ -63,7 +67,7 @@ class Spectra:
         for matrix in matrices:
             self._of_a_gram_matrix(matrix)
             if OPERATOR in lengths.norms:
-                law = spectral_laws.operator_of_symmetric()
+                law = eigenvalue_laws.operator_of_symmetric()
                 lengths.learn(at(law, {Q: matrix}, *self._of(matrix)))
                 lengths.add(matrix, OPERATOR)
 
@@ -73,7 +77,7 @@ class Spectra:
         needed = Term("psd", matrix), eq(words.times(matrix, inverse), Term("identity", size))
         known = [self._scope.known.get(normal(each)) for each in needed]
         if all(known) and self._add(inverse, ONE):
-            law = spectral_laws.of_inverse()
+            law = eigenvalue_laws.of_inverse()
             given = *filter(None, known), *self._of(matrix), *self._of(inverse)
             first = at(law, {Q: matrix, R: inverse}, *given)
             turned = at("one-sided-inverse", {Q: matrix, R: inverse}, *given)
@@ -95,7 +99,7 @@ class Spectra:
     def _singular_weyl(self, one: Term, place: Term, other: Term, same: Term) -> None:
         if (one.shape, place) == (other.shape, same):
             values = {U: other, V: less(one, other), j: place}
-            self._lengths.learn(at(spectral_laws.singular_weyl(), values))
+            self._lengths.learn(at(eigenvalue_laws.singular_weyl(), values))
             self._lengths.add(values[V], OPERATOR)
 
     def _of(self, matrix: Term) -> list[Fact]:
@@ -107,7 +111,9 @@ class Spectra:
             if not (given := given_of(self._scope, matrix, place)):
                 return False
             self._given[matrix, place] = given
-            self._lengths.learn(at(spectral_laws.between_extremes(), {Q: matrix, j: place}, *given))
+            self._lengths.learn(
+                at(eigenvalue_laws.between_extremes(), {Q: matrix, j: place}, *given)
+            )
         return True
 
     def _affine(self, one: Term, place: Term, other: Term) -> bool:
@@ -132,16 +138,21 @@ class Spectra:
         gap = self._lengths.simple(less(one, other))
         if self._add(other, place) and self._add(gap, ONE):
             given = *self._given[one, place], *self._given[other, place]
-            self._lengths.learn(at(spectral_laws.weyl(), {Q: one, R: other, j: place}, *given))
+            self._lengths.learn(at(eigenvalue_laws.weyl(), {Q: one, R: other, j: place}, *given))
+
+    def _roots(self, matrix: Term) -> list[Term]:
+        """Those in sight of which it is the Gram matrix."""
+        lengths = self._lengths
+        roots = [each.args[0] for each in lengths.written if each.op == "sv"]
+        roots += [each for each in lengths.written if each.op == "matrix_root"]
+        for word in words.combination(matrix):
+            roots += [words.times(*word[len(word) // 2 :])] if word[1:] else []
+        return [root for root in dict.fromkeys(roots) if lengths.simple(gram(root)) == matrix]
 
     def _of_a_gram_matrix(self, matrix: Term) -> None:
         lengths = self._lengths
-        roots = [each.args[0] for each in lengths.written if each.op == "sv"]
-        for word in words.combination(matrix):
-            roots += [words.times(*word[len(word) // 2 :])] if word[1:] else []
-        for root in dict.fromkeys(roots):
-            if lengths.simple(gram(root)) == matrix:
-                lengths.learn(at(spectral_laws.of_gram(), {U: root}, *self._of(matrix)))
-                lengths.add(root, OPERATOR)
-                for place in [place for each, place in self._given if each == matrix]:
-                    lengths.learn(spectral_laws.mirrored_value(root, place))
+        for root in self._roots(matrix):
+            lengths.learn(at(eigenvalue_laws.of_gram(), {U: root}, *self._of(matrix)))
+            lengths.add(root, OPERATOR)
+            for place in [place for each, place in self._given if each == matrix]:
+                lengths.learn(eigenvalue_laws.mirrored_value(root, place))

@@ -68,6 +68,8 @@ class Lengths:
         self.seen: dict[Length, None] = {}
         self.short: dict[Term, Fact] = {}
         """For each steepest direction: that its own norm is at most 1."""
+        self.attained: list[Fact] = []
+        """Each dual norm as an inner product. To rewrite by these saves z3 a multiplication."""
         self.terms = [*map(self.simple, terms)]
         self.written = free_parts(*terms)
         for part in free_parts(*self.terms):
@@ -105,6 +107,7 @@ class Lengths:
         unit = self.simple(short.formula.args[0].args[0])
         self.short[unit] = short
         self.learn(short, best)
+        self.attained.append(restated(Term("eq", *best.formula.args[::-1]), best))
         self.add(unit, norm)
         self.add(matrix, dual(norm))
 

@@ -14,7 +14,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
-from certiform.verify.prover.laws import matrix_laws, norm_laws, spectral_laws
+from certiform.verify.prover.laws import eigenvalue_laws, matrix_laws, norm_laws, spectral_laws
 from certiform.verify.prover.laws.deriving import at, parts
 from certiform.verify.prover.laws.matrix_laws import psd
 from certiform.verify.prover.numbers.atoms import (
@@ -55,7 +55,7 @@ def _meaning(scope: Scope, atom: Term, bound: Term, is_upper: bool) -> tuple[Fac
     if not (given := given_of(scope, matrix)):
         raise RefusedError("the matrix is not known to have eigenvalues")
     room = psd(less(bound, matrix) if is_upper else less(matrix, bound))
-    return spectral_laws.extremes(matrix, bound, *given), compared, room
+    return eigenvalue_laws.extremes(matrix, bound, *given), compared, room
 
 
 def _bound_in(scope: Scope, term: Term, atom: Term) -> tuple[Term, bool] | None:

@@ -58,6 +58,7 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.numbers.words import letters, product, turned
 from certiform.verify.prover.squares.linear_forms import summands
+from certiform.verify.prover.tactics.norms import equivalence
 from certiform.verify.prover.tactics.processes.hypotheses import (
     about,
     all_clauses,
@@ -121,6 +122,11 @@ def by_form(scope: Scope, term: Term) -> Iterator[Growth]:
             yield within(low, term, args[0], lambda: [*law(), scope.prove(sign)])
         case "pow":
             yield from _of_power(scope, term)
+        case "norm_in" | "entry_sign" | "svd_power" | "steepest":
+            if found := equivalence.comparable(term):
+                subject, weight = found
+                proof = partial(equivalence.compared, scope, term, weight)
+                yield Growth(subject, ZERO, weight, proof)
         case "grad" | "image" | "proj" | "prox" | "value":
             yield from _by_class(scope, term)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from flint import fmpq, fmpq_mat
 
@@ -11,6 +12,7 @@ from certiform.verify.kernel import classes
 from certiform.verify.kernel.building import FALSE, ONE, ZERO, eq, sub
 from certiform.verify.kernel.evaluation import Evaluator, Truth
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
+from certiform.verify.kernel.numbers import UnknownError
 from certiform.verify.kernel.points import Value
 from certiform.verify.kernel.spectra import stretch
 from certiform.verify.kernel.terms import Term
@@ -25,6 +27,8 @@ from certiform.verify.prover.witnesses.samplers.matrix_sampler import (
 
 NORMS = MAX, SUM, EUCLIDEAN, OPERATOR, NUCLEAR
 """The last two are Euclid's on vectors."""
+FEW_COORDINATES = 4
+"""Under a "for all", one draw in twenty may have more."""
 MULTIPLES = tuple(map(fmpq, ("0", "1", "1", "1", "-1", "2", "10", "1/10", "-1/10", "-1/10")))
 
 
@@ -33,6 +37,10 @@ def _decisive(check: Callable[[Sample], Outlook]) -> Callable[[Sample], Outlook]
 
 
 class NormSampler(MatrixSampler):
+    @cached_property
+    def _has_quantifier(self) -> bool:
+        return any(term.op == "every" for term in self._statement.terms)
+
     def candidates(self, effort: int) -> Iterator[Candidate]:
         """Sides that balls cannot tell apart are likely equal, so such points are passed over."""
         for candidate in super().candidates(effort):
@@ -41,6 +49,9 @@ class NormSampler(MatrixSampler):
 
     def _unmended(self, numbers: Mapping[str, Value], attempt: int) -> MatrixPoint:
         trial, heads = super()._unmended(numbers, attempt), self._statement.heads
+        sizes = (trial.cells[name, 1].nrows() for name, head in heads.items() if head.op == "map")
+        if self._has_quantifier and attempt % 20 != 19 and max(sizes, default=0) > FEW_COORDINATES:
+            raise UnknownError("a quantifier over so many coordinates is slow to evaluate")
         is_wide = any(head.shape and ONE not in head.shape for head in heads.values())
         names = (name for name, head in heads.items() if head.sort == "norm")
         chosen = {name: self._random.choice(NORMS if is_wide else NORMS[:3]) for name in names}
