@@ -44,7 +44,11 @@ def _distinct(symmetric: Matrix) -> list[tuple[Number, int]]:
             found.append((-factor[0] / factor[1], count))
         else:
             found += [(root, count) for root in _roots(factor)]
-    return sorted(found, key=cmp_to_key(lambda one, other: numbers.sign(other[0] - one[0])))
+    return sorted(found, key=cmp_to_key(_falling))
+
+
+def _falling(one: tuple[Number, int], other: tuple[Number, int]) -> int:
+    return numbers.sign(other[0] - one[0])
 
 
 def _eigenvalues(symmetric: Matrix) -> list[Number]:

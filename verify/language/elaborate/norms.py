@@ -7,7 +7,8 @@ star of LaTeX, or `dual` around another. `Norms` gives it its term, once the sha
 from collections.abc import Iterable
 from functools import cached_property
 
-from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM, dual
+from certiform.verify.kernel.building import dual
+from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names, Shape
 from certiform.verify.language.elaborate.shapes import is_matrix

@@ -203,8 +203,8 @@ def descent(kind: str, is_wide: bool) -> Fact:
     there, length = Term("matrix_add", v, scale(s, step)), norm_in(step, norm)
     change = less(Term("grad", f, there), Term("grad", f, v))
     slow = at(lipschitz(kind, is_wide), {u: there}, known)
-    facts = slow, holder(change, step, norm), not_negative(step, norm)
-    facts += (at(homogeneous(), {X: s, U: step, N: norm}),)
+    facts = [slow, holder(change, step, norm), not_negative(step, norm)]
+    facts.append(at(homogeneous(), {X: s, U: step, N: norm}))
     law = algebraic(
         implies(gt(s), le(size(A), mul(L, s, X, X))),
         *(le(size(A), mul(B, X)), le(B, mul(L, C)), eq(C, mul(size(s), X)), ge(X)),

@@ -121,8 +121,8 @@ def transposed(norm: Term) -> Fact:
         short, best = attained(mirror, OPERATOR)
         back = turned(direction(mirror, OPERATOR))
         same = at(transposed(OPERATOR), {U: direction(mirror, OPERATOR)})
-        by = best, tested(U, restated(le(operator(back), ONE), short, same))
-        half = restated(le(*wanted.args), *by)
+        bounded = tested(U, restated(le(operator(back), ONE), short, same))
+        half = restated(le(*wanted.args), best, bounded)
     else:
         tester = tester_for(m)
         image = times(mirror, tester)
@@ -153,10 +153,10 @@ def of_product(norm: Term) -> Fact:
         pulled = prove(le(operator(times(turned(U), unit)), operator(U)), by=by)
         return restated(wanted, best, tested(W, pulled))
     tester = tester_for(n)
-    given = le(A, mul(X, X, B)), le(B, mul(Y, Y, C))
+    in_turn = le(A, mul(X, X, B)), le(B, mul(Y, Y, C))
     numbers |= {A: norm2(times(both, tester)), B: norm2(times(W, tester)), C: norm2(tester)}
     by = stretch(U, times(W, tester)), stretch(W, tester)
-    shown = at(algebraic(le(A, mul(X, X, Y, Y, C)), *given), numbers, *by)
+    shown = at(algebraic(le(A, mul(X, X, Y, Y, C)), *in_turn), numbers, *by)
     return _in_ball(both, wanted.args[1], prove(ge(wanted.args[1]), by=signs), shown, tester)
 
 
