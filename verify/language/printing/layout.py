@@ -74,8 +74,8 @@ class Printer(ABC):
                 return Piece(rational_text(term.value), Binding.ATOM)
             case "norm_in" | "steepest" | "smooth_in":
                 is_matrix = ONE not in (args[0].shape or args[0].point_shape)
-                parts = self.listed(*args[:-1]), self.norm_name(args[-1], is_matrix)
-                return self.with_norm(term.op, *parts)
+                norm = self.norm_name(args[-1], is_matrix)
+                return self.with_norm(term.op, self.listed(*args[:-1]), norm)
             case _ if term.sort == "norm":
                 return Piece(self.norm_name(term, is_matrix=True), Binding.ATOM)
             case _ if term.symbol and not (term.op == "map" and term.indices):
