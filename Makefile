@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: certify test lint recheck lowest tree
+.PHONY: certify test lint recheck verdicts lowest tree
 
 certify: $(READY) tree
 	$(BIN)/certiform certify
@@ -12,6 +12,11 @@ test: $(READY) tree
 
 recheck: $(READY)
 	$(BIN)/certiform recheck
+
+# Decides each shipped claim that has a recorded verdict, and took under SECONDS then.
+SECONDS ?= inf
+verdicts: $(READY)
+	$(BIN)/python benchmarks/prover.py --check --decided --jobs 2 --under $(SECONDS)
 
 lowest: $(READY)
 	.ci/lowest

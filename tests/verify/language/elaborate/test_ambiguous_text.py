@@ -241,3 +241,9 @@ def test_numbers_of_more_than_4300_digits(tmp_path):
 def test_a_greek_letter_joined_to_a_name_of_the_latex_may_be_a_product():
     with pytest.raises(InputError, match="may be one variable or a product"):
         _ = Claim(r"\eta L \le 1", given="ηL <= 1").statement
+
+
+def test_a_sequence_does_not_change_with_a_bound_name_that_is_its_parameter():
+    recurrence, kinds = ["x(0) = 0", "x(n + 1) = x(n) + m"], {"m": "integer"}
+    with pytest.raises(InputError, match="would not change with the m"):
+        typed("for all m = 1..3: x(1) > 0", variables=kinds, recurrence=recurrence)

@@ -139,15 +139,15 @@ class Ambiguities:
         parameters = {each.head.symbol: steps for each in statement.recurrences}
         parameters |= {each.args[0].symbol: {*each.free} for each in memberships(statement)}
         equations = [each for each in self._hypotheses if each.op in ("eq", "matrix_eq")]
-        for binder in (each for each in statement.terms if each.op in OVER_VALUES):
-            bound, body = binder.args
+        for binder in (each for each in statement.terms if each.op in (*OVER_VALUES, *_INDEXING)):
+            bound, *_, body = binder.args
             if not bound.symbol or bound.symbol not in statement.symbols:
                 continue
             name = bound.symbol[0]
             frozen = {x for x, kind in body.free if bound.symbol in parameters.get((x, kind), ())}
             values = {x for x, kind in body.free if kind in ("real", "matrix")}
             if frozen := frozen | (_dependents(name, equations) & values):
-                what = '"for all"' if binder.op == "every" else binder.op
+                what = '"for all"' if binder.op in ("every", "forall") else binder.op
                 raise self._refusal(
                     name,
                     f"{min(frozen)} depends on {name}, but would not change with the {name} of the "
