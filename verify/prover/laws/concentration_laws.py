@@ -211,8 +211,8 @@ def _below_a_parabola() -> Fact:
     by = of("exp-tangent", neg(_h)), of("exp-of-sum", _h, neg(_h)), of("exp-positive", _h)
     bend = prove(le(mul(sub(ONE, _h), exp(_h)), ONE), by=by)
     bound = le(rest, mul(_weight(C), power(_h, 2)))
-    by = _least_at_zero(gap, bend), restated(ge(rest), of("exp-tangent", _h))
-    return prove(bound, le(_h, mul(THREE, C)), lt(C, ONE), by=by)
+    signs = _least_at_zero(gap, bend), restated(ge(rest), of("exp-tangent", _h))
+    return prove(bound, le(_h, mul(THREE, C)), lt(C, ONE), by=signs)
 
 
 @cache

@@ -204,10 +204,10 @@ def sum_generates() -> Fact:
         )
         joined, same = _as_exp_of_sum(total, new, product, None)
         by = _scaled(mean(exp(total)), exp(bound), rate), of("exp-positive", g(NEXT))
-        by += of("exp-of-sum", bound, g(NEXT)), earlier, opened, means, same
+        facts = of("exp-of-sum", bound, g(NEXT)), earlier, opened, means, same
         ends = (one_longer("sum", body) for body in (F, g()))
         ends = (rules.arithmetic(eq(*map(exp, end.formula.args)), (), [end], 0) for end in ends)
-        return moved(NEXT, add(total, new), joined, *by, *ends)
+        return moved(NEXT, add(total, new), joined, *by, *facts, *ends)
 
     return law_of([by_range("sum", generates(total, None, bound), first, step)], adapted, each)
 

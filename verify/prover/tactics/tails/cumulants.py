@@ -175,11 +175,12 @@ def _as_given(scope: Scope, term: Term, rate: Term, step: Term | None, fact: Fac
     """From "for all l: E exp(l·S) ≤ exp(a quadratic in l)", which is what `subgaussian` says."""
     x, body = fact.formula.args
     bounds = (body_of(f) if f.op == "almost_surely" else f for f in conjuncts(body))
-    for small, large in (f.args[:: 1 if f.op == "le" else -1] for f in bounds if excess(f)):
+    ordered = (f.args[:: 1 if f.op == "le" else -1] for f in bounds if f.op in ("le", "ge"))
+    for small, large in ordered:
         inside = body_of(small.args[0]) if small.op in MEANS and step_of(small) == step else ZERO
         if not x.shape and inside.op == large.op == "exp":
             subject = add(*coefficients(inside.args[0], x)[1:2])
-            _, centre, half, *_ = *coefficients(large.args[0], x), ZERO, ZERO
+            centre, half = [*coefficients(large.args[0], x), ZERO, ZERO][1:3]
             if factor := _factor(scope, term, subject, step):
                 there = memoised.specialise(fact, mul(rate, factor))
                 moments = mul(factor, centre), mul(TWO, power(factor, 2), half)
@@ -273,8 +274,8 @@ def _by_bernstein(
     law = laws.bernstein_lemma(step is not None)
     fact = use(law, values, *exist, *allowed, bound, sign, *interval.facts)
     second, weight = average(square, step), power(factor, 2)
-    signs = positive(exist[1], square_sign(subject), step), square_sign(factor)
-    signs += (at(scaled("le"), {A: ZERO, B: second, C: weight}),)
+    product = at(scaled("le"), {A: ZERO, B: second, C: weight})
+    signs = positive(exist[1], square_sign(subject), step), square_sign(factor), product
     moments = mul(factor, average(subject, step)), mul(weight, second)
     return Cumulant(mul(factor, subject), *moments, scale, fact, signs)
 

@@ -191,16 +191,18 @@ def _by_new_means(tail: Tail) -> Iterator[Callable[[], Fact]]:
         return
     f = found[0]
     drawn = add(*(mul(x, weight) for x, weight in collected(f, is_random).items() if x != ONE))
+    # f(x) - f(xs) is one size, though only its first term is random.
     values = [x for x in atoms(f) if not is_random(x) and x.op in ("value", "inf", "mean")]
     shifts = [mul(coefficients(f, x)[1], x) for x in values if len(coefficients(f, x)) == 2]
     size = normal(add(drawn, *shifts))
     level = normal(sub(size, f))
-    is_length = (line := linear_in(f)) and (line[1].op == "abs" or root_degree(line[1]) == 2)
-    for degree in (2, 1) if is_length else (1, 2):
-        raised = power(size, degree)
-        if is_length and degree == 2 and size == normal(drawn):
-            inside = line[1].args[0]
-            raised = mul(power(line[0], 2), power(inside, 2) if line[1].op == "abs" else inside)
+    sizes = {1: size, 2: power(size, 2)}
+    if line := linear_in(size):
+        slope, length, rest = line
+        if rest == ZERO and (length.op == "abs" or root_degree(length) == 2):
+            square = power(length.args[0], 2) if length.op == "abs" else length.args[0]
+            sizes = {2: mul(power(slope, 2), square), 1: size}
+    for degree, raised in sizes.items():
         yield partial(_with_its_mean, tail, raised, tidy(power(level, degree)))
 
 

@@ -222,8 +222,9 @@ def _shares(
         if atom.op == "sum":
             yield mul(coefficients(bound, atom)[1], substitute(atom.args[3], {atom.args[0]: i}))
     for fact in about(scope, each, *COMPARISONS):
-        gap = relation(fact.formula)
-        for event in events_in(fact.formula) if gap and i.free <= fact.formula.free else ():
+        if (gap := relation(fact.formula)) is None or not i.free <= fact.formula.free:
+            continue
+        for event in events_in(fact.formula):
             rest, *slopes = coefficients(gap.f, normal(probability(event)))
             if slopes in ([ONE], [number(-1)]):
                 yield normal(add(ONE, rest)) if slopes == [ONE] else rest
