@@ -256,10 +256,8 @@ def has_vectors(term: Term) -> bool:
 
 @lru_cache(maxsize=1_000)
 def is_about_matrices(term: Term) -> bool:
-    """Whether it has more than inner products, of vectors or of noises' outcomes."""
+    """Whether it has more than inner products of vectors."""
     wide = [each for each in term.subterms() if each.shape and ONE not in each.shape]
-    if has_op(term, "moment"):
-        wide = [each for each in wide if each.op == "matrix" and each.shape[0] == each.shape[1]]
     return bool(wide) or has_op(term, "entry", "psd", "inverse")
 
 

@@ -31,6 +31,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.derivation import derivation
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.laws import matrix_laws, vector_laws
@@ -68,6 +69,7 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     is_random_name,
 )
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
+from certiform.verify.prover.tactics.vectors import inner_products
 
 GUESS_SECONDS = 0.5
 """For a bound that is only a guess."""
@@ -97,7 +99,7 @@ def by_form(scope: Scope, term: Term) -> Iterator[Growth]:
             for at_place, one in enumerate(args):
                 yield Growth(one, mul(*args[:at_place], *args[at_place + 1 :]), None, list)
         case "scale":
-            yield Growth(*args, None, list)
+            yield Growth(args[0], args[1], None, list)
         case "transpose":
             yield Growth(ONE, args[0], None, list)
         case "dot" | "norm2":
@@ -109,7 +111,7 @@ def by_form(scope: Scope, term: Term) -> Iterator[Growth]:
             yield _cauchy_schwarz(turned(first), product(tuple(rest), first.shape[1]))
         case "matrix_mul":
             one, other = _halves(term)
-            values = {matrix_laws.U: one, matrix_laws.V: other}
+            values = {vector_laws.U: one, matrix_laws.V: other}
             yield Growth(one, other, None, lambda: [at(matrix_laws.submultiplicative(), values)])
         case "abs" | "ite":
             one, other = args[-2:] if args[1:] else (args[0], ZERO)
@@ -229,7 +231,11 @@ def _by_class(scope: Scope, term: Term) -> Iterator[Growth]:
             f for f in scope.facts if not has_matrices(f.formula) and not has_chance(f.formula)
         )
         bare = replace(scope, stated=(membership, *numbers), recurrences=(), path=(), counters=())
-        return [memoised.instance(bare.prove(claim(anywhere)), {anywhere: point})]
+        formula = claim(anywhere)
+        fact = bare.recall(formula) or bare.remember(formula, inner_products.prove(bare, formula))
+        for each in derivation(fact):  # That a mean exists is routine, and is not told.
+            scope.state.accounts.pop(each, None)
+        return [memoised.instance(fact, {anywhere: point})]
 
     for membership in class_of(scope, function):
         kind, slope = membership.formula.op, membership.formula.args[-1]
@@ -316,7 +322,8 @@ def by_hypotheses(facts: Sequence[Fact]) -> Iterator[tuple[Term, Growth]]:
             for one, other in formula.args, formula.args[::-1]:
                 yield one, Growth(other, ZERO, ONE, partial(_same_square, one, other, fact))
         if formula.op in ("le", "lt", "ge", "gt", "eq"):
-            orders.append((*formula.args[:: -1 if formula.op in ("ge", "gt") else 1], fact))
+            small, large = formula.args[:: -1 if formula.op in ("ge", "gt") else 1]
+            orders.append((small, large, fact))
     for small, large, fact in orders:
         subject, degree = peeled(small)
         if small != subject and degree in (1, 2):

@@ -27,7 +27,7 @@ from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws.deriving import at, parts
 from certiform.verify.prover.laws.expectation_laws import granted
 from certiform.verify.prover.laws.sampling_laws import independent_product
-from certiform.verify.prover.numbers.atoms import grouped
+from certiform.verify.prover.numbers.atoms import atoms, grouped
 from certiform.verify.prover.tactics.processes.hypotheses import about, in_sight
 
 
@@ -85,7 +85,7 @@ def factors(scope: Scope, product: Term) -> Iterator[tuple[Term, Term]]:
     if product.shape or not (given := about(scope, product, "independent")):
         return
     for names in (in_sight(each.formula.args[0]) for each in given):
-        groups = grouped(product, lambda atom, names=names: not names.isdisjoint(in_sight(atom)))
+        groups = grouped(product, {x for x in atoms(product) if names & in_sight(x)}.__contains__)
         for own, rest in groups.items() if len(groups) == 1 else ():
             if own and is_random(other := poly.to_term(rest)):
                 yield poly.to_term({own: Fraction(1)}), other

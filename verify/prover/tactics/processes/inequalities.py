@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import partial, reduce
 from itertools import chain, combinations
 
-from certiform.verify.kernel.building import ONE, eq, ge, le, mul, neg, power, sub
+from certiform.verify.kernel.building import ONE, ZERO, eq, ge, le, mul, neg, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import almost_surely, body_of, integrable, is_random, mean
 from certiform.verify.kernel.probability import U, V, X, Y
-from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.engine.state import FAILURES
@@ -31,6 +32,7 @@ from certiform.verify.prover.laws.expectation_laws import (
     use,
 )
 from certiform.verify.prover.numbers.atoms import atoms, relation, sqrt
+from certiform.verify.prover.squares.linear_forms import summands
 from certiform.verify.prover.tactics.processes.growth import peeled
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, said, step_of, visible
 from certiform.verify.prover.tactics.processes.integrability import Moments
@@ -82,7 +84,8 @@ def _of_bodies(scope: Scope, formula: Term, facts: Sequence[Fact]) -> Iterator[_
         subject, degree = peeled(body)
         if degree == 2 and normal(square(subject)) == normal(body):
             yield partial(_sign, scope, subject, step)
-            yield partial(_sign, scope, minus(subject, average(subject, step)), step)
+            if not scope.counters:  # The variance of an unfolded step is long, and of no use.
+                yield partial(_sign, scope, minus(subject, average(subject, step)), step)
         elif degree == 1 and subject != body:
             yield partial(_of_size, scope, body, subject, step)
     for atom in sorted({x for each in facts for x in visible(each.formula) if x.op in MEANS}):
@@ -133,9 +136,10 @@ def _of_steps(
             yield partial(_sign, scope, vector, step)
             if found := Moments(scope).bound(vector):
                 yield partial(_of_slack, scope, vector, product, *found, step)
-                continue
             for matrix in (each.formula.args[0] for each in facts if each.formula.op == "psd"):
-                if matrix.shape[1] == vector.shape[0]:
+                if found:
+                    yield partial(_below_the_trace, scope, matrix, vector, found[0])
+                elif matrix.shape[1] == vector.shape[0]:
                     form = ge(Term("dot", vector, Term("matrix_mul", matrix, vector)))
                     yield partial(_in_the_mean, scope, almost_surely(form), step)
 
@@ -146,6 +150,19 @@ def _of_slack(
     slack = sub(limit, square(vector))
     law = at(algebraic(ge(mul(A, square(B))), ge(A)), {A: slack, B: weight})
     return mean_of(scope, surely(ge(mul(slack, square(weight))), law, bound), step)
+
+
+def _below_the_trace(scope: Scope, matrix: Term, vector: Term, limit: Term) -> Fact:
+    """From psd(H − μ·I), where H is the vector's second moment: μ is at most its square's bound."""
+    identity = Term("identity", matrix.shape[0])
+    least, count = neg(summands(matrix).get(identity, ZERO)), Term("trace", identity)
+    if matrix in scope.asked:
+        raise RefusedError("that is being asked already")
+    total = mean(square(vector))
+    links = le(mul(least, count), total), le(total, limit), ge(total), ge(count, ONE)
+    asking = scope.asking(matrix).knowing(scope.prove(ge(Term("trace", matrix))))
+    facts = tuple(map(asking.prove, links))
+    return memoised.algebraically(le(least, limit), facts, (), 4 * FIRST_SECONDS)
 
 
 def _in_the_mean(scope: Scope, formula: Term, step: Term | None) -> Fact:

@@ -28,6 +28,7 @@ from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.laws import moment_laws
 from certiform.verify.prover.laws.deriving import A, B, C, M, N, algebraic, at, parts
 from certiform.verify.prover.laws.expectation_laws import (
+    between_integrable,
     combined,
     constant,
     granted,
@@ -212,7 +213,7 @@ class Moments:
             size = self.moment(term.args[0], 1)
             inside = le(square(term), body_of(size.formula.args[0]))
             bounds = surely(inside, seconds=4 * FIRST_SECONDS), square_sign(term)
-            return moment_laws.between_integrable(square(term), constant(ZERO)[0], size, *bounds)
+            return between_integrable(square(term), constant(ZERO)[0], size, *bounds)
         if root_degree(term) == 2 and order == 1:
             return _lowered(self.moment(term, 2), term, 2, 1)
         raise RefusedError("its growth is not known")

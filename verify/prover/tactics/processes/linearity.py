@@ -219,10 +219,9 @@ def _products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
                 for one, other in product.args, product.args[::-1]:
                     outer = Term("matrix_mul", word, Term("transpose", one))
                     yield Term("matrix_mul", outer, other)
-    elif (word := letters(unit))[1:]:
-        rest = (unit.with_args(*each) if each[1:] else each[0] for each in (word[1:], word[:-1]))
-        yield unit.with_args(word[0], next(rest))
-        yield unit.with_args(next(rest), word[-1])
+    elif (row := letters(unit))[1:]:
+        yield product_of(row[0], product_of(*row[1:]))
+        yield product_of(product_of(*row[:-1]), row[-1])
 
 
 def _inner_products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:

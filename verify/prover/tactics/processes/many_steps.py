@@ -67,7 +67,9 @@ def _potentials(scope: Scope, term: Term, run: Run) -> Iterator[list[Term]]:
     """The kind that the goal starts from; both kinds; and a distance that grows with the index."""
     own = [r for r in scope.recurrences if is_random(r.head) and len(r.head.indices) == 2]
     lag = ONE if any(normal(sub(run.first, ONE)).value == r.start for r in own) else ZERO
-    moving = [substitute(r.head, {r.counter: sub(run.index, lag)}) for r in own if r.head.shape]
+    moving = [
+        substitute(r.head, {r.counter: normal(sub(run.index, lag))}) for r in own if r.head.shape
+    ]
     seen = sorted(visible(term))
     starts = {
         part for r in own for value in r.initial for part in named_values(value) if part.shape

@@ -73,9 +73,8 @@ def evident_means(scope: Scope, formula: Term) -> Iterator[Fact]:
                 bodies[general] = number(own.start)
     for body, start in bodies.items():
         first = substitute(body, {t: start})
-        members = filter(is_random_name, in_sight(first))
         with suppress(*FAILURES):
-            equations = [fact for each in members if (fact := unfolded(scope, each))]
+            equations = [fact for x in in_sight(first) if x.symbol and (fact := unfolded(scope, x))]
             value = normal(first, tuple(map(said, equations)))
             same = alike(mean(first), value, surely(eq(first, value), rewriting=equations))
             yield surely(eq(mean(first), value), same, opened(scope, mean(value)))

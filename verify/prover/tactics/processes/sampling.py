@@ -42,9 +42,9 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
 
 
 class Draw(NamedTuple):
-    """`index` is each `counter` from `first` to `last` with probability `chance`."""
+    """`drawn` is each `counter` from `first` to `last` with probability `chance`."""
 
-    index: Term
+    drawn: Term
     step: Term | None
     counter: Term
     first: Term
@@ -55,12 +55,12 @@ class Draw(NamedTuple):
     def at_counter(self, term: Term) -> Term:
         """What the index picks, as a member of a family."""
         names = (each for each in term.subterms() if each.op == "random_integer")
-        return replaced(term, {x: self.counter for x in names if normal_atom(x) == self.index})
+        return replaced(term, {x: self.counter for x in names if normal_atom(x) == self.drawn})
 
     def by_law(self, scope: Scope, law: Fact, values: dict[Term, Term]) -> Fact:
         varies = depends(self.chance, self.counter)
         scale, weight = (ONE, self.chance) if varies else (self.chance, ONE)
-        values = {DRAW: self.index, M: self.first, N: self.last, C: scale, **values}
+        values = {DRAW: self.drawn, M: self.first, N: self.last, C: scale, **values}
         values |= {f(self.counter): weight, probability.t: self.step or ONE}
         fact = at(law, values)
         return granted(fact, self.fact, *map(scope.prove, conjuncts(fact.formula.args[0])[1:]))
@@ -110,7 +110,7 @@ def picked(scope: Scope, draw: Draw) -> Iterator[Fact]:
     for fact in all_clauses(scope):
         is_ranged = fact.formula.op == "forall" and fact.formula.args[1].op == "implies"
         if is_ranged and not has_chance(fact.formula):
-            inside, there = in_range(scope, draw), memoised.specialise(fact, draw.index)
+            inside, there = in_range(scope, draw), memoised.specialise(fact, draw.drawn)
             with suppress(RefusedError):
                 yield closed(granted(there, here(inside)), inside)
 
@@ -132,7 +132,7 @@ def moment(scope: Scope, term: Term, order: int) -> Fact:
             size = raised(square(member), order)
             ends = draw.counter, draw.first, draw.last
             sign = memoised.algebraically(ge(size), (square_sign(member),), (), 4 * FIRST_SECONDS)
-            values = {f(draw.counter): size, M: draw.first, N: draw.last, J: draw.index}
+            values = {f(draw.counter): size, M: draw.first, N: draw.last, J: draw.drawn}
             facts = at("sum-exceeds-term", values), for_each_of(*ends, sign), in_range(scope, draw)
             total = scope.prove(integrable(Term("sum", *ends, size)))
             own = raised(square(term), order)

@@ -54,8 +54,7 @@ def _has_norms(statement: Statement) -> bool:
 def _is_in_inner_products(statement: Statement) -> bool:
     """Whether its arrays are vectors and maps, and no matrix is made of them."""
     ops = {part.op for part in statement.terms}
-    arrays = (part for part in statement.terms if part.op == "matrix" or "moment" not in ops)
-    is_thin = all(ONE in part.shape for part in arrays if part.shape)
+    is_thin = all(ONE in part.shape for part in statement.terms if part.shape)
     return _has_arrays(statement) and is_thin and ops.isdisjoint(("entry", "psd", "inverse"))
 
 
