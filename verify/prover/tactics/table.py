@@ -111,7 +111,7 @@ TACTICS = Registry([
     Tactic(-240, "tails.gaussians.by_stein", "Stein's identity",
            with_chance, ("gaussian",), "gaussian-fourth-moment"),
     Tactic(-230, "tails.chernoff.generating_function", "the generating function",
-           with_chance, ("exp",), "hoeffding-lemma"),
+           with_chance, ("exp",), "hoeffding-lemma-for-a-mean"),
     Tactic(-220, "tails.signs.of_means", "the signs of means",
            without_chance, ("mean",), "bernstein"),
     Tactic(-210, "processes.measurability.by_parts", "what is known",

@@ -57,7 +57,7 @@ def test_a_textbook_bound_is_proved(name):
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("hoeffding-lemma", "/8", "/9"),
+        ("hoeffding-lemma-for-a-mean", "/8", "/9"),
         ("subgaussian-tail", "subgaussian(X, s)", "Var(X) <= s^2"),
         ("conditionally-subgaussian-steps", "E_t(", "E("),
         ("sum-of-independent-gaussians", "independent(X, Y)", "E(X*Y) = a*b"),
