@@ -115,10 +115,17 @@ def test_a_formula_is_shown_as_it_is_typed(formula):
         (r"X \le 1 \quad \text{a.s.}", "almost_surely(X <= 1)"),
         (r"X \overset{\text{a.s.}}{=} Y", "almost_surely(X = Y)"),
         (r"\mathbb{E}[u \mid y] = y", "E(u) = y"),
+        (r"\mathbb E X \mathbb E Y \le \mathbb E|X|/c", "E(X)*E(Y) <= E(abs(X))/c"),
+        (r"\mathbb E[X - c] Y \le \mathbb E(X) Y", "almost_surely(E(X - c)*Y <= E(X)*Y)"),
     ],
 )
 def test_what_a_formula_means(formula, meaning):
     assert shown(formula) == [meaning]
+
+
+def test_one_text_may_say_almost_surely_and_for_all():
+    lines = shown("c > 0", r"Z_t \le c \text{ a.s. for all } t")
+    assert lines[0] == "for all t: almost_surely(Z(t) <= c)"
 
 
 def test_a_sequence_is_adapted_wherever_the_past_can_matter():
@@ -155,6 +162,8 @@ def test_a_symbol_of_sympys_is_random_if_it_is_declared_so():
 
 def test_a_declared_name_beats_a_word():
     assert shown("E(P(1)) >= 0", variables={"P": "random sequence"}) == ["E(P_seq(1)) >= 0"]
+    beside = claim(r"\mathbb E_0[X] \le E", variables={"E": "real"})
+    assert read_back(beside.statement).problem == ""
 
 
 @pytest.mark.parametrize(
@@ -245,6 +254,24 @@ def test_what_is_visibly_known(given):
         (r"\mathbb{E}[X] < \infty", {}, "may or may not say"),
         (r"\Pr(0 \le X, Y \le 1) \le 1", {}, "this comma"),
         (r"\Pr(B) \le 1", {}, "write the event out"),
+        (r"\mathbb E(X - a)(Y - b) \le 1", {}, "how far this mean reaches"),
+        (r"\mathbb E[X - a][Y - b] \le 1", {}, "how far this mean reaches"),
+        (r"\mathbb E X \log X \ge 0", {}, "how far this mean reaches"),
+        (r"\mathbb E\|g_k\|/\|x_k\| \le 1", {"recurrence": SGD}, "how far this mean reaches"),
+        (r"\|X\|_2 \ge \mathbb E X", {}, "over the outcomes"),
+        (r"\mathbb E_i[Z_i] \le 1", {}, "subscript is a step"),
+        (r"X \sim \mathcal N(m, \sigma)", {}, "a variance or its root"),
+        (r"X \perp Y \perp N", {}, "in pairs, or jointly"),
+        (r"X \overset{st}{\le} Y", {}, "changes what it means"),
+        (r"X = Y \quad \text{(in law)}", {}, "may change the claim"),
+        (r"X \le Y \tag{w.h.p.}", {}, "may change the claim"),
+        ("c > 0", {"given": r"Z_i \overset{iid}{\sim} N(0, 1)"}, "changes what it means"),
+        ("c > 0", {"given": r"Z_1 \ge Z_2 \quad \text{(i.i.d.)}"}, "may change the claim"),
+        (
+            r"\mathbb E[X \mid \mathcal G_k] \le 1",
+            {"given": r"\mathbb E[Z_k \mid \mathcal F_k] = 0"},
+            "one filtration",
+        ),
     ],
 )
 def test_what_is_refused(formula, keys, message):

@@ -60,6 +60,8 @@ def bind(node: Node, names: Names, scope: Scope | None = None) -> Node:
             return chance
         case "apply" | "index" if is_stem and node.text != "_":
             return with_norm(_function(node, names, scope) or node, names)
+        case "extremum" if _is_of_a_function(node, names):
+            return node.with_args(node.args[1].args[0])
         case "norm" | "call":
             return with_norm(node, names)
         case "relation" if node.is_latex:
@@ -91,6 +93,15 @@ def _is_extremum(call: Node, names: Names) -> bool:
     head = call.args[0]
     is_call = call.op == "apply" and len(call.args) <= 3 and not call.is_latex
     return is_call and head.op == "name" and head.text in {*EXTREMA} - names.meanings.keys()
+
+
+def _is_of_a_function(extremum: Node, names: Names) -> bool:
+    """inf_x f(x) is inf f, also where x names the iterates."""
+    index, *others = extremum.args
+    if [each.op for each in others] != ["apply"] or not names.is_sequence(index.label):
+        return False
+    function, *points = others[0].args
+    return names.is_map(function.label) and [x.bare.label for x in points] == [index.label]
 
 
 def _is_word(letters: Node, scope: Scope) -> bool:

@@ -31,10 +31,20 @@ def step_of(mean: Node, usage: Usage, hypotheses: Sequence[Node]) -> list[Node]:
     is_drawn = any(names.is_random(x) or names.shape(x) or names.is_sequence(x) for x in labels)
     chosen = {x.label for each in body.walk() if each.op == "member" for x in each.args}
     is_step = all(_counts(each, usage) for each in script.walk() if each.label)
+    is_step = is_step and not _may_be_sampled(mean, usage)
     if is_drawn or not is_step or script.op in ("list", "letters") or labels & chosen:
         problem = "a mean's subscript is a step, and this one may name what the mean is over."
         raise NotationError(f"{problem} {_FIX} For the whole mean, leave it out.", mean.at)
     return [script]
+
+
+def _may_be_sampled(mean: Node, usage: Usage) -> bool:
+    """As the i of a paper's E_i[g_i] is, unless some other mean runs through the steps i."""
+    body, script = mean.args
+    is_free = mean.is_latex and script.op == "name" and script.label in ("i", "j")
+    others = (x.args[1] for x in usage.nodes if x.op in ("mean", "statistic") and x.args[1:])
+    is_counted = any(x.op == "bound" for each in others for x in each.walk())
+    return is_free and body.mentions(script.label) and not is_counted
 
 
 def _counts(letter: Node, usage: Usage) -> bool:
@@ -76,7 +86,10 @@ def _given(condition: Node, names: Names, hypotheses: Sequence[Node]) -> list[No
 
 def _step(filtration: Node, names: Names, hypotheses: Sequence[Node]) -> Node:
     """The t for which it is what is known before step t."""
-    leads = {_lead(each, names) for each in nodes_in(hypotheses)} - {None}
+    nodes = nodes_in(hypotheses)
+    if len({x.args[0].label for x in (filtration, *nodes) if _is_filtration(x, names)}) > 1:
+        raise NotationError(f"a claim has one filtration, and this has two. {_FIX}", filtration.at)
+    leads = {_lead(each, names) for each in nodes} - {None}
     if leads not in ({0}, {1}):
         problem = f"the hypotheses do not fix whether {filtration.shown} holds that step's draw."
         raise NotationError(f"{problem} {_FIX}", filtration.at)

@@ -39,6 +39,10 @@ def marked(node: Node, names: Names) -> Node:
     if bare.op == "apply" and bare.args[0].label == "dual" and len(bare.args) == 2:
         inner = marked(bare.args[1], names)
         return Node("norm_name", bare.at, (inner,), "dual") if inner.op == "norm_name" else node
+    if bare.is_latex and names.word(stem := bare.label.removesuffix("star")) == "norm":
+        named = Node("norm_name", bare.at, text=stem)
+        if bare.label not in names.meanings:  # As N^* is.
+            return Node("norm_name", bare.at, (named,), "dual")
     word = bare.label or (bare.text if bare.op in ("number", "word") else "")
     is_word = word in (*WORDS, STAR) and not names.shape(word) and bare.op != "bound"
     return Node("norm_name", bare.at, text=word) if is_word or names.word(word) == "norm" else node
@@ -62,6 +66,8 @@ def takes_norm(call: Node) -> bool:
 class Norms:
     def __init__(self, names: Names, nodes: Iterable[Node]) -> None:
         self._names, self._nodes = names, nodes
+        self._unnamed: set[bool] = set()
+        """For each pair of bars that leaves the declared norm unnamed: whether it is a matrix's."""
 
     @cached_property
     def _declared(self) -> list[str]:
@@ -76,12 +82,15 @@ class Norms:
         """The norm that a pair of bars means. With no subscript, LaTeX's is the declared one."""
         word = bars.text or "F"
         if bars.args[1:]:
+            if bars.args[1].text == STAR:
+                self._check_one_space(bars, shape)
             return self.plain(bars.args[1], shape)
         if bars.text == "F" and self._names.shape("F") and not is_matrix(shape):
             fix = "Write the subscript 2, or give the matrix another name."
             raise NotationError(f"this may be Euclid's norm, or weighted by F. {fix}", bars.at)
         if bars.is_latex and not bars.text and self._declared:
             word = self._only(bars)
+            self._check_one_space(bars, shape)
             if any(x.op == "norm" and x.args[1:] and x.args[1].text == word for x in self._nodes):
                 fix = f"Write the subscript {word} or 2 here too."
                 raise NotationError(f"this may be the norm {word} or Euclid's. {fix}", bars.at)
@@ -89,6 +98,14 @@ class Norms:
             fix = f"Write the subscript F or op, or declare {self._example('op')}."
             raise NotationError(f"a matrix has several norms. {fix}", bars.at)
         return self.plain(Node("norm_name", bars.at, text=word), shape)
+
+    def _check_one_space(self, bars: Node, shape: Shape) -> None:
+        """Beside a vector's norm, a matrix's is the one that it induces, or the nuclear one."""
+        self._unnamed.add(is_matrix(shape))
+        is_either = self._named(self._only(bars), ()) in (EUCLIDEAN, OPERATOR, NUCLEAR)
+        if len(self._unnamed) > 1 and not is_either:
+            fix = "Give the matrix's norm a subscript, such as op or nuc."
+            raise NotationError(f"a vector's norm and a matrix's may be two. {fix}", bars.at)
 
     def _term(self, node: Node, shape: Shape) -> Term:
         word = node.text

@@ -37,6 +37,10 @@ def check_bound(binder: Node, names: Names) -> None:
         declared = " or ".join(names.context.declare(name or "u", x) for x in ("real", "vector"))
         problem = f"{what} needs a name for a real, a vector or a matrix here. Declare {declared}"
         raise NotationError(problem, index.at)
+    may_be_pair = binder.op == "extremum" and not (names.shape(name) or names.context.is_printed)
+    if may_be_pair and not body.mentions(name):
+        problem = f"{what} is over all values of {name}, which its body does not have."
+        raise NotationError(f"{problem} For one of two numbers, write min or max.", index.at)
     for each in body.walk():
         is_scripted = each.op == "index" and each.text == "_" and each.args[1].mentions(name)
         if is_scripted and not names.is_declared(each.label):

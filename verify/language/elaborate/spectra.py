@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from certiform.verify.language.elaborate.names import Names
+from certiform.verify.language.elaborate.shapes import Shapes, is_matrix
 from certiform.verify.language.spelling import letter_of
 from certiform.verify.language.syntax import ORDERS, Node
 
@@ -31,11 +32,9 @@ def _letter(head: Node, factor: Node, names: Names) -> str:
     is_free = is_free and (head.op == "index" or end in _ENDS)
     if not (is_free and factor.follows and (bracket := _bracket(factor))):
         return ""
-    labels = (each.label for each in bracket.walk())
-    may_be_matrix = (
-        names.shape(x) or (names.is_open(x) and letter_of(x).isupper()) for x in labels
-    )
-    return letter if any(may_be_matrix) else ""
+    capitals = (x.label for x in bracket.walk() if letter_of(x.label).isupper())
+    is_known = is_matrix(Shapes(names).of(bracket))
+    return letter if is_known or any(map(names.is_open, capitals)) else ""
 
 
 def _bracket(factor: Node) -> Node | None:
@@ -47,7 +46,7 @@ def _certain(node: Node, names: Names, is_number: bool) -> Iterator[str]:
     """Its bracket holds one name; or a declared matrix, where only a number can stand."""
     for head, factor in pairwise(node.args if node.op == "mul" else ()):
         if (letter := _letter(head, factor, names)) and (bracket := _bracket(factor)):
-            has_matrix = any(names.shape(each.label) for each in bracket.walk())
+            has_matrix = is_matrix(Shapes(names).of(bracket))
             is_end = head.label.partition("_")[2] in _ENDS
             if bracket.bare.label or (has_matrix and (is_end or (is_number and _alone(node)))):
                 yield letter

@@ -107,4 +107,5 @@ class _Nameless(Exact):
 def _words(formulas: Sequence[Term]) -> set[str]:
     """Those that spell the formulas' operators."""
     spelt = _Nameless().listed(*map(sayable, formulas))
-    return set(re.findall(r"[a-zA-Z]\w*", spelt)) - {"x", "T", "d0"}
+    stems = re.findall(r"\b(E|P|Var)_", spelt)
+    return {*re.findall(r"[a-zA-Z]\w*", spelt), *stems} - {"x", "T", "d0"}

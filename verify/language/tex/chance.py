@@ -88,7 +88,11 @@ class Chance(Grammar):
         is_normal = spelt(family).translate(dict.fromkeys(map(ord, "{} "))) in _NORMAL
         if sign.text == r"\sim" and is_normal and bracket.text == "(" and not bracket.problem:
             self._check_closer(bracket)
-            parts = (self._read(each, bracket) for each in split(bracket.inside, ","))
+            parts = [self._read(each, bracket) for each in split(bracket.inside, ",")]
+            spread = [*parts[-1].walk()]
+            if any(x.label == "sigma" for x in spread) and all(x.op != "pow" for x in spread):
+                fix = r"Write the variance, as \sigma^2 or with another letter."
+                raise NotationError(f"this may be a variance or its root. {fix}", parts[-1].at)
             return Node("property", sign, (self._read(left, sign), *parts), "gaussian")
         is_finite = sign.text == "<" and spelt(right).replace(" ", "").lstrip("+") == r"\infty"
         if is_finite and left[0].text in known.STATISTICS:

@@ -40,7 +40,7 @@ _BOXES = {r"\resizebox": 3, r"\scalebox": 2, r"\multicolumn": 3, r"\IEEEeqnarray
 """The last of their arguments is the formula."""
 _DEFINING = re.compile(r"(?i)def(?:n|inition)?\.?|df\.?|\\(?:[a-z]*triangle(?:up)?|Delta)")
 _QUALIFYING = re.compile(
-    r"[cdDpP+]|\\(?:times|math[a-z]+ ?[DLP]|cal ?[DLP])"
+    r"[cdDpP+]|st|\\(?:times|math[a-z]+ ?[DELP]|cal ?[DLP])"
     r"|(?i:law|dist\w*\.?|a\.? ?[se]\.?|w\.?h?\.?p.*)"
 )
 """Above a relation, these make it one in distribution, up to a constant, or with a probability."""
@@ -291,7 +291,7 @@ def _annotated(sign: Token, script: Sequence[Token]) -> Token:
         return sign.saying(BY_DEFINITION)
     if sign.text in known.COMPARISONS and _SURELY.fullmatch(words):
         return sign._replace(words=ALMOST_SURELY)
-    if _QUALIFYING.fullmatch(words):
+    if _QUALIFYING.fullmatch(words) or sign.text == r"\sim":
         return sign.refused(f"{words} above a relation changes what it means.")
     return sign._replace(inside=(*sign.inside, _formula_remark(sign, script)))
 
@@ -342,6 +342,9 @@ def _text(command: Token, inside: Sequence[Token]) -> Iterator[Token]:
             yield from _cleaned(part)
         elif CONDITION.match(words.lstrip(", ")):
             yield command.saying(r"\forall")._replace(words=words.lstrip(", ").lower())
+        elif (surely := _SURELY.match(words)) and CONDITION.match(words[surely.end() :].lstrip()):
+            yield command.saying(r"\text")._replace(words=surely[0])
+            yield command.saying(r"\forall")._replace(words=words[surely.end() :].lstrip().lower())
         elif words in (".", ",", ";"):
             yield command.saying(words)
         elif words in known.OPERATOR_NAMES:

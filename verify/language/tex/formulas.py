@@ -16,6 +16,7 @@ from certiform.verify.language.syntax import (
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.conditions import condition, may_be_condition, quantified
 from certiform.verify.language.tex.relations import Relations
+from certiform.verify.language.tex.remarks import INDEPENDENCE
 from certiform.verify.language.tex.rows import Link, links
 from certiform.verify.language.tex.source.expansion import expanded
 from certiform.verify.language.tex.source.macros import Macro
@@ -55,7 +56,8 @@ def assumed(formula: str, macros: Mapping[str, Macro]) -> list[Node]:
     for link in _links(formula, macros):
         stated, _ = _stated(link)
         for remark in link.remarks:  # Without its condition, a hypothesis would assume too much.
-            if remark.problem or (remark.relations and not remark.is_reason):
+            states = remark.relations or INDEPENDENCE.search(remark.words)
+            if remark.problem or (states and not remark.is_reason):
                 raise remark.problem or remark.refusal
         for quantifier in reversed(link.conditions):
             stated = quantified(quantifier, stated)
@@ -85,6 +87,9 @@ def _stated(link: Link) -> tuple[Node, list[Node]]:
     """The link with what its braces claim, and the names that its braces give."""
     captions: list[Node] = []
     formula = Relations((), link.sign, captions).link(link)
+    if link.continues and (formula.op, formula.text) == ("property", "independent"):
+        fix = "State each pair, or that each is independent of the past."
+        raise NotationError(f"this may say independent in pairs, or jointly. {fix}", link.sign)
     if link.continues:  # The link before has those of the left side.
         captions = [each for each in captions if each.at.offset > link.sign.offset]
     claims = [each for each in captions if each.op == "relation"]

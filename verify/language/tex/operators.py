@@ -117,6 +117,7 @@ class Operators(Atoms):
             raise unclear
         # Another function surely ends it. A sum or a root may be its second factor.
         is_ended = after.text in known.FUNCTIONS and after.text not in (r"\exp", r"\trace")
+        is_ended = is_ended or name.text == after.text == known.EXPECTATION
         if self._starts_factor() and not is_ended:
             raise unclear
         return argument

@@ -101,7 +101,7 @@ class Relations(Chance):
         if (ends := self._whole_set(tokens, sign)) and element.op == "name":
             return _ranging([element], *ends)
         if len(tokens) != 1 or first.text not in known.ROUND or first.problem:
-            return Node("inside", sign, (element, self._read(tokens, sign)))
+            return _inside(element, sign, self._read(tokens, sign))
         items = split(first.inside, ",")
         if first.text == r"\{":
             self._check_closer(first)
@@ -192,6 +192,13 @@ def _related(left: Node, sign: Token, text: str, right: Node) -> Node:
     if text == BY_DEFINITION and not any(is_named):
         text = "="
     return Node("relation", sign, (left, right), text)
+
+
+def _inside(element: Node, sign: Token, of: Node) -> Node:
+    if of.op == "extremum":
+        fix = r"Write = if there is just one, or f(x) = \inf f."
+        raise NotationError(f"a set of minimisers is not supported. {fix}", sign)
+    return Node("inside", sign, (element, of))
 
 
 def _ranging(indices: Sequence[Node], first: Node, last: Node) -> Node:

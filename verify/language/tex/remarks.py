@@ -26,7 +26,8 @@ _CONDITIONAL = re.compile(
     r"|^\W*for\b|\bfor\b.*(?:[<>=]|\\[lg]e)|^\W*(?:on|over) \W*(?:[0-9]|mathbb)"
 )
 _QUALIFYING = re.compile(
-    r"(?i)\b(?:unless|except|in (?:expectation|probability|distribution)|almost|with prob\w+"
+    r"(?i)\b(?:unless|except|in (?:expectation|probability|distribution|law)|almost|with prob\w+"
+    r"|on average|w\.(?:h\.)?p|whp"
     r"|with high|up to|asymptotic\w*|eventually|otherwise|mod(?:ulo)?|a\.e|order terms)\b"
     r"|\\to\b|^(?:\+|plus\b)"
 )
@@ -34,6 +35,8 @@ _QUALIFYING = re.compile(
 _RESTRICTING = re.compile(
     r"(?i)\b(?:(?:non-?)?(?:positive|negative|zero)|even|odd|integers?|small|large|enough)\b"
 )
+INDEPENDENCE = re.compile(r"(?i)\bi\.? ?i\.? ?d\b|\bindep")
+"""Beside a hypothesis, it is one too."""
 RELATED = re.compile(
     r"[<>=≤≥]|\\(?:[lg]eq?(?:slant)?|neq?|in|[lg]t|(?:succ|prec)(?:eq)?)(?![a-z]{2})"
 )

@@ -123,8 +123,8 @@ STEPS = {"recurrence": ["y(0) = 1", "y(t + 1) = y(t) - s"]}
     ("claim", "rest"),
     [
         ("for all 0 < s < 1: y(1) > 0", STEPS),
-        ("inf(y(1), s) = y(1)", STEPS),
-        ("sup(c, s) = c", {"given": ["c = s^2"]}),
+        ("inf(y(1) + s^2, s) = y(1)", STEPS),
+        ("sup(c - s^2, s) = c", {"given": ["c = s^2"]}),
         ("for all s > 0: norm(grad(p, u) - grad(p, v)) <= s*norm(u - v)", {}),
     ],
 )

@@ -18,7 +18,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.syntax import NotationError
+from certiform.verify.language.syntax import Node, NotationError
 
 CONVENTION = "E_t is given what is known before step t, and what step t draws is known at t + 1"
 
@@ -35,6 +35,8 @@ class Past:
         self._equations()
         self._skipped_steps()
         self._iterates()
+        self._reaches()
+        self._moment_norms()
 
     def _refusal(self, problem: str) -> InputError:
         """At a conditional mean, if there is one."""
@@ -97,6 +99,33 @@ class Past:
                 problem = f"it is not clear what is known with {given.args[0].shown}"
                 raise NotationError(f"{problem}. Write a subscript: {CONVENTION}", given.at)
 
+    def _reaches(self) -> None:
+        """Without brackets, E X log X and E(X - a)(Y - b) are means of the whole product."""
+        for product in (x for x in self._usage.nodes if x.op == "mul" and x.is_latex):
+            for at, factor in enumerate(product.args[:-1], 1):
+                later = product.args[at:]
+                if _is_open(factor, later[0]) and any(map(self._varies, later)):
+                    fix = "Put square brackets around what it covers."
+                    raise NotationError(
+                        f"it is not clear how far this mean reaches. {fix}", factor.at
+                    )
+
+    def _moment_norms(self) -> None:
+        """Outside a mean, the ‖X‖₂ of a random number is the root of its second moment."""
+        averaged = {part for each in self._means for part in each.walk()}
+        for bars in (x for x in self._usage.nodes if x.op == "norm" and x not in averaged):
+            operand = bars.args[0]
+            if bars.is_latex and not self._usage.shapes.of(operand) and self._varies(operand):
+                fix = r"Write \lvert X \rvert, or \sqrt{\mathbb{E}[X^2]}."
+                raise NotationError(f"this norm may be taken over the outcomes. {fix}", bars.at)
+
+    def _varies(self, node: Node) -> bool:
+        """Whether something in it is random, outside the means that are given nothing."""
+        if node.op in ("mean", "statistic"):
+            return bool(node.args[1:]) and self._usage.names.has_past
+        is_named = self._usage.names.is_random(node.label) or node.label in self._delays
+        return is_named or any(map(self._varies, node.args))
+
     @cached_property
     def _delays(self) -> dict[str, float]:
         """For each random recurrence x, a d such that x(t) is known at t + d."""
@@ -143,6 +172,17 @@ class Past:
             elif is_random_name(term) and part.symbol == term.symbol:
                 own, other = (written_indices(each)[:1] or (ZERO,) for each in (term, part))
                 yield _offset(add(when, *own), add(step, *other))
+
+
+def _is_open(factor: Node, after: Node) -> bool:
+    """Whether it is a mean with no bracket that plainly ends it."""
+    if factor.op not in ("mean", "statistic") or factor.text == "P":
+        return False
+    operand = factor.args[0]
+    opener = operand.at.text if operand.op == "bracket" else ""
+    if opener in ("[", r"\{"):
+        return after.follows == "closely" and after.at.text == opener
+    return not (opener == "(" and operand.bare.label)
 
 
 def _asserted(formula: Term) -> Iterator[Term]:

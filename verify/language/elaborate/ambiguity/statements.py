@@ -13,6 +13,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, COMPARISONS, FOLDS, OVER_VALUES
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
+from certiform.verify.language.elaborate.ambiguity import ranges
 from certiform.verify.language.elaborate.ambiguity.past import Past
 from certiform.verify.language.elaborate.binding import INDEX_LETTERS
 from certiform.verify.language.elaborate.usage import Usage
@@ -37,6 +38,7 @@ class Ambiguities:
         self._beside_a_recurrence()
         self._dependence()
         self._bound_parameters()
+        self._ranges()
         self._free_indices()
         self._means()
         self._optimal_values()
@@ -154,6 +156,18 @@ class Ambiguities:
                     f"{what}. State the range of {name} as a hypothesis, write {min(frozen)} out "
                     f"there, or give that {name} another name",
                 )
+
+    def _ranges(self) -> None:
+        for node in self._usage.nodes:
+            if node.op in ("every", "extremum") and node.args[1:]:
+                ranges.check_binder(node, self._statement, self._hypotheses)
+        if name := ranges.defined_at_one_point(self._statement, self._hypotheses):
+            raise self._refusal(
+                name,
+                f"a hypothesis may define {name}, or be about one point. To define it, leave out "
+                "the point, as in f = Sum(h[j], (j, 1, m))/m. For one point, equate the "
+                "difference to 0",
+            )
 
     def _free_indices(self) -> None:
         """A hypothesis on a_i that is meant for every i, and an index that has left its sum."""
