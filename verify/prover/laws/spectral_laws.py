@@ -8,6 +8,7 @@ from certiform.verify.kernel.building import (
     between,
     dual,
     eq,
+    for_each,
     ge,
     le,
     mul,
@@ -324,3 +325,17 @@ def of_isometry() -> Fact:
     equation, tester = eq(gram(U), Term("identity", r)), tester_for(r)
     same = prove(le(norm2(times(U, tester)), norm2(tester)), rewriting=[rules.assume(equation)])
     return rules.discharge(equation, _in_ball(U, ONE, restated(ge(ONE)), same, tester))
+
+
+@cache
+def max_by_entries() -> Fact:
+    """A bound on each entry of a vector that has some is a bound on its max norm."""
+    x = Term("matrix", m, ONE, value="U")
+    given = ge(m, ONE), for_each(i, ONE, m, le(size(Term("entry", x, i, ONE)), X))
+    filled, bounded = map(rules.assume, given)
+    column = restated(eq(j, ONE), rules.assume(between(ONE, j, ONE)))
+    by = rules.specialise(bounded, i), rules.assume(between(ONE, i, m))
+    each = prove(le(size(Term("entry", x, i, j)), X), by=by, rewriting=[column])
+    every = for_each_of(i, ONE, m, for_each_of(j, ONE, ONE, each))
+    facts = at("max-norm", {U: x}), every, rules.specialise(bounded, ONE), filled
+    return prove(le(norm_in(x, MAX), X), *given, by=facts)

@@ -4,9 +4,21 @@ from collections.abc import Iterator
 from functools import partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ZERO, all_of, div, eq, ge, le, mul, neg, stated
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    all_of,
+    div,
+    eq,
+    ge,
+    le,
+    lt,
+    mul,
+    neg,
+    stated,
+)
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.norms import NUCLEAR, OPERATOR, Q, R, U, gram, less
+from certiform.verify.kernel.norms import MAX, NUCLEAR, OPERATOR, Q, R, U, gram, less
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
@@ -15,7 +27,7 @@ from certiform.verify.prover.engine.goals import CLOSING, COMMITTING, Goal, Move
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.solver import ask_solver
 from certiform.verify.prover.laws import eigenvalue_laws, matrix_laws, norm_laws, spectral_laws
-from certiform.verify.prover.laws.deriving import at, parts
+from certiform.verify.prover.laws.deriving import X, at, parts
 from certiform.verify.prover.laws.matrix_laws import psd
 from certiform.verify.prover.numbers.atoms import (
     atoms,
@@ -25,7 +37,7 @@ from certiform.verify.prover.numbers.atoms import (
     relation,
     sqrt,
 )
-from certiform.verify.prover.numbers.rational_functions import tidy
+from certiform.verify.prover.numbers.rational_functions import linear, tidy
 from certiform.verify.prover.numbers.words import times
 from certiform.verify.prover.squares.parameters import shown
 from certiform.verify.prover.tactics.norms.decomposition import as_multiple
@@ -95,6 +107,10 @@ def loewner(goal: Goal) -> Iterator[Move]:
     for atom in sorted(own, key=by_size, reverse=True) if goal.op == "ge" else ():
         if atom in atoms(goal.f) and (found := _bound_in(scope, goal.f, atom)):
             yield Move(TEXT, partial(_as_a_goal, goal, atom, *found), CLOSING)
+    for atom in atoms(goal.f) if goal.op == "ge" else ():
+        is_max = atom.op == "norm_in" and (atom.args[0].shape[1], atom.args[1]) == (ONE, MAX)
+        if is_max and (line := linear(goal.f, atom)) and shown(scope, lt(line[0])):
+            yield Move("entry by entry", partial(_by_entries, goal, atom, line[1]), CLOSING)
     if new := [x for x in _of_roots(goal) if normal(x.formula) not in scope.known]:
         yield Move("the square root", partial(scope.knowing(*new).prove, goal.written), CLOSING)
     if any(map(_sides, free_parts(formula, *scope.known))):
@@ -129,12 +145,22 @@ def _is_polar(term: Term) -> bool:
     return is_nuclear or (term.op == "svd_power" and directed(term) is not None)
 
 
+def _by_entries(goal: Goal, atom: Term, bound: Term) -> Fact:
+    scope, vector = goal.scope, Term("matrix", U.shape[0], ONE, value=U.value)
+    law = at(spectral_laws.max_by_entries(), {vector: atom.args[0], X: bound})
+    return _from_a_bound(goal, scope.apply(law, {}))
+
+
 def _as_a_goal(goal: Goal, atom: Term, bound: Term, is_upper: bool) -> Fact:
     scope = goal.scope
     law, compared, needed = _meaning(scope, atom, bound, is_upper)
     fact = restated(compared, law, _with_facts(scope, needed))
     signs = [norm_laws.not_negative(*atom.args)] if atom.op == "norm_in" else []
-    if found := ask_solver(scope, goal.formula, [fact, *signs, *scope.facts]):
+    return _from_a_bound(goal, fact, *signs)
+
+
+def _from_a_bound(goal: Goal, *facts: Fact) -> Fact:
+    if found := ask_solver(goal.scope, goal.formula, [*facts, *goal.scope.facts]):
         return found
     raise RefusedError("the bound does not give the goal")
 

@@ -34,6 +34,7 @@ TRUE = [
     ("abs(norm(x, N) - norm(y, N)) <= norm(x - y, N)", [], {}),
     ("x = y", ["norm(x - y, N) = 0"], {}),
     ("norm(x, 1) = Sum(abs(x[i]), (i, 1, d))", [], {"i": "integer"}),
+    ("norm(x, oo) <= L", ["for all i = 1..d: abs(x[i]) <= L"], {"i": "integer"}),
     ("norm(A*B, nuc) <= norm(A, nuc)*norm(B, op)", [], {}),
     ("abs(eig(A + B, k) - eig(A, k)) <= norm(B, op)", ["A^T = A", "B^T = B", "1 <= k <= d"], {}),
     ("abs(sv(A + B, k) - sv(A, k)) <= norm(B, op)", ["1 <= k <= d"], {}),
