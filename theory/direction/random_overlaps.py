@@ -146,19 +146,17 @@ _UNION: Step[object] = Step(
     ),
     general=True,
 )
-_overlaps = {c(i, m): random(overlap(i, m))}
+_overlaps: dict[Expr, object] = {c(i, m): random(overlap(i, m))}
 _weight = neg(random(nu**2))
+_union: Step[object] = Step(
+    "the union bound",
+    building.implies(random(_total <= nu**2), random(ALL_SMALL)),
+    (Use(_UNION, _overlaps),),
+)
 _markov: Step[object] = Step(
     "so the sum of the squares is at least ν² wherever an overlap exceeds ν",
     le(ZERO, building.add(building.mul(_weight, indicator(SOME_LARGE)), random(_total))),
-    (
-        Use[object](_positive, _overlaps),
-        Step(
-            "the union bound",
-            building.implies(random(_total <= nu**2), random(ALL_SMALL)),
-            (Use[object](_UNION, _overlaps),),
-        ),
-    ),
+    (Use(_positive, _overlaps), _union),
 )
 
 RANDOM_OVERLAPS = Claim(
