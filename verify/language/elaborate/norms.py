@@ -11,7 +11,8 @@ from certiform.verify.kernel.building import dual
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.names import Names, Shape
-from certiform.verify.language.elaborate.shapes import is_matrix
+from certiform.verify.language.elaborate.shapes import is_matrix, is_vector
+from certiform.verify.language.kinds import SORTS
 from certiform.verify.language.printing.text import Text
 from certiform.verify.language.syntax import Node, NotationError
 
@@ -34,7 +35,7 @@ CHOICES = "1, 2, oo, op, nuc, F, max, dual(...), or a name that is declared as a
 
 
 def marked(node: Node, names: Names) -> Node:
-    """As a `norm_name`, if it is one. Only a declared norm or matrix beats a word."""
+    """As a `norm_name`, if it is one. A declared number, matrix or norm beats a word."""
     bare = node.bare
     if bare.op == "apply" and bare.args[0].label == "dual" and len(bare.args) == 2:
         inner = marked(bare.args[1], names)
@@ -44,8 +45,9 @@ def marked(node: Node, names: Names) -> Node:
         if bare.label not in names.meanings:  # As N^* is.
             return Node("norm_name", bare.at, (named,), "dual")
     word = bare.label or (bare.text if bare.op in ("number", "word") else "")
-    is_word = word in (*WORDS, STAR) and not names.shape(word) and bare.op != "bound"
-    return Node("norm_name", bare.at, text=word) if is_word or names.word(word) == "norm" else node
+    is_taken = names.shape(word) or (names.word(word) in SORTS and not names.context.is_printed)
+    is_norm = names.word(word) == "norm" or (word in (*WORDS, STAR) and not is_taken)
+    return Node("norm_name", bare.at, text=word) if is_norm and bare.op != "bound" else node
 
 
 def with_norm(node: Node, names: Names) -> Node:
@@ -63,6 +65,11 @@ def takes_norm(call: Node) -> bool:
     return (call.text, len(call.args)) in _WITH_A_NORM
 
 
+def _has_columns(shape: Shape) -> bool:
+    """A row counts too: as a matrix, its norm 1 may be its largest entry."""
+    return bool(shape) and not is_vector(shape)
+
+
 class Norms:
     def __init__(self, names: Names, nodes: Iterable[Node]) -> None:
         self._names, self._nodes = names, nodes
@@ -75,7 +82,7 @@ class Norms:
 
     def plain(self, node: Node, shape: Shape) -> Node:
         """The name of a norm for this shape, with its term, and spelt as it is printed."""
-        shown = Text().norm_name(term := self._term(node, shape), is_matrix(shape))
+        shown = Text().norm_name(term := self._term(node, shape), _has_columns(shape))
         return Node("norm_name", node.at, text=shown, term=term)
 
     def of_bars(self, bars: Node, shape: Shape) -> Node:
@@ -118,7 +125,7 @@ class Norms:
             return dual(self._named(self._only(node), shape))
         if word in self._declared:
             return self._named(word, shape)
-        if word not in _TWO_MEANINGS or not is_matrix(shape):
+        if word not in _TWO_MEANINGS or not (is_matrix if word == "2" else _has_columns)(shape):
             return WORDS[word]
         meanings, known, fix = _TWO_MEANINGS[word]
         chosen = {x for name in self._declared for x in known if self._is_chosen(name, x)}
@@ -135,7 +142,7 @@ class Norms:
         words = (each.text for each in chosen[0].walk() if not each.args)
         if any(word not in WORDS or word in self._declared for word in words):
             raise NotationError(f'declare {name} as "norm", or such as "norm(op)".', chosen[0].at)
-        if is_matrix(shape) and any(each.text in _TWO_MEANINGS for each in chosen[0].walk()):
+        if _has_columns(shape) and any(each.text in _TWO_MEANINGS for each in chosen[0].walk()):
             fix = 'Declare it as "norm(op)", "norm(F)", "norm(max)" or a dual of one.'
             raise NotationError(f"for a matrix, {name} has two meanings. {fix}", chosen[0].at)
         return self._term(chosen[0], shape)

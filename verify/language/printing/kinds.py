@@ -122,7 +122,7 @@ def _class(head: Term, statement: Statement) -> str:
 def parameter_texts(membership: Term, spelt: Callable[[Term], str]) -> list[str]:
     """The name of a norm depends on whether the function takes matrices."""
     member, *parameters = membership.args
-    is_matrix = ONE not in member.point_shape
+    is_matrix = member.point_shape[1] != ONE
     return [Text().norm_name(x, is_matrix) if x.sort == "norm" else spelt(x) for x in parameters]
 
 

@@ -73,7 +73,7 @@ class Printer(ABC):
             case "number" if term.sort == "integer":
                 return Piece(rational_text(term.value), Binding.ATOM)
             case "norm_in" | "steepest" | "smooth_in":
-                is_matrix = ONE not in (args[0].shape or args[0].point_shape)
+                is_matrix = (args[0].shape or args[0].point_shape)[1] != ONE
                 norm = self.norm_name(args[-1], is_matrix)
                 return self.with_norm(term.op, self.listed(*args[:-1]), norm)
             case _ if term.sort == "norm":
