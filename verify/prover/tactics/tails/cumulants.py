@@ -210,6 +210,8 @@ def _intervals(scope: Scope, term: Term) -> list[Interval]:
 
 
 def _sides(formula: Term) -> Iterator[tuple[Term, Term | None, Term | None]]:
+    if formula.op == "or":
+        yield from _of_values(formula.args)
     if (found := excess(formula)) is None:
         return
     groups = collected(found[0], is_random)
@@ -221,6 +223,14 @@ def _sides(formula: Term) -> Iterator[tuple[Term, Term | None, Term | None]]:
         yield subject.args[0], neg(end), end
     else:
         yield (subject, end, None) if weight.value > 0 else (subject, None, end)
+
+
+def _of_values(cases: tuple[Term, ...]) -> Iterator[tuple[Term, Term, Term]]:
+    """For X = 0 or X = 1, and the like."""
+    if all(each.op == "eq" and each.args[1].op == "number" for each in cases):
+        values = sorted((each.args[1] for each in cases), key=lambda each: each.value)
+        if len({each.args[0] for each in cases}) == 1:
+            yield normal(cases[0].args[0]), values[0], values[-1]
 
 
 def _by_hoeffding(factor: Term, interval: Interval, rate: Term, step: Term | None) -> Cumulant:

@@ -40,6 +40,7 @@ from certiform.verify.prover.laws.event_laws import (
     union_bound,
 )
 from certiform.verify.prover.laws.expectation_laws import (
+    constant,
     positive,
     surely,
     use,
@@ -54,8 +55,8 @@ from certiform.verify.prover.numbers.atoms import (
     root_degree,
 )
 from certiform.verify.prover.numbers.rational_functions import tidy
-from certiform.verify.prover.tactics.processes.hypotheses import about, said
-from certiform.verify.prover.tactics.processes.linearity import opened
+from certiform.verify.prover.tactics.processes.hypotheses import about, all_clauses, said
+from certiform.verify.prover.tactics.processes.linearity import mean_of, opened
 from certiform.verify.prover.tactics.tails.events import (
     GUESS_SECONDS,
     Tail,
@@ -100,7 +101,11 @@ def _by_cantelli(tail: Tail, f: Term, given: list[Fact]) -> Fact:
     exist = (scope.prove(integrable(each)) for each in (f, power(f, 2)))
     facts = use(cantelli(), {X: f}, *exist), union_bound(tail.event, [ge(f)])
     means = dict.fromkeys([mean(f), mean(power(f, 2)), *_means(tail, given)])
-    return tail.conclude(*facts, *given, *(opened(scope, each) for each in means))
+    given = [*given, *(opened(scope, each) for each in means)]
+    with suppress(RefusedError):
+        never_above = surely(le(f), *about(scope, f, "almost_surely"))
+        given += [mean_of(scope, never_above), constant(ZERO)[1]]
+    return tail.conclude(*facts, *given)
 
 
 def _sizes(tail: Tail, given: list[Fact]) -> Iterator[tuple[Term, bool]]:
@@ -192,7 +197,13 @@ def _by_new_means(tail: Tail) -> Iterator[Callable[[], Fact]]:
     f = found[0]
     drawn = add(*(mul(x, weight) for x, weight in collected(f, is_random).items() if x != ONE))
     # f(x) - f(xs) is one size, though only its first term is random.
-    values = [x for x in atoms(f) if not is_random(x) and x.op in ("value", "inf", "mean")]
+    floors = [each.formula for each in all_clauses(tail.goal.scope) if each.formula.op == "every"]
+    values = [
+        x
+        for x in atoms(f)
+        if not is_random(x)
+        and (x.op in ("value", "inf", "mean") or any(x in each.args[1].args for each in floors))
+    ]
     shifts = [mul(coefficients(f, x)[1], x) for x in values if len(coefficients(f, x)) == 2]
     size = normal(add(drawn, *shifts))
     level = normal(sub(size, f))
