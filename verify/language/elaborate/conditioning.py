@@ -31,7 +31,7 @@ def step_of(mean: Node, usage: Usage, hypotheses: Sequence[Node]) -> list[Node]:
     is_drawn = any(names.is_random(x) or names.shape(x) or names.is_sequence(x) for x in labels)
     chosen = {x.label for each in body.walk() if each.op == "member" for x in each.args}
     is_step = all(_counts(each, usage) for each in script.walk() if each.label)
-    is_step = is_step and not _may_be_sampled(mean, usage)
+    is_step = is_step and not (_may_be_sampled(mean, usage) or (mean.is_latex and "B" in labels))
     if is_drawn or not is_step or script.op in ("list", "letters") or labels & chosen:
         problem = "a mean's subscript is a step, and this one may name what the mean is over."
         raise NotationError(f"{problem} {_FIX} For the whole mean, leave it out.", mean.at)

@@ -11,6 +11,7 @@ from certiform.verify.kernel.polynomial import TooLargeError
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import ambiguity
+from certiform.verify.language.elaborate.ambiguity.past import Past
 from certiform.verify.language.elaborate.ambiguity.remarks import check_remark
 from certiform.verify.language.elaborate.ambiguity.statements import Ambiguities
 from certiform.verify.language.elaborate.assembly import Assembled, Symbolic, assembled
@@ -176,6 +177,9 @@ class Elaborator:
         with _placed(claimed.conclusion, self._places):
             if self._is_checked:
                 Ambiguities(built.statement, self._usage).check()
+            if self._names.has_random and claimed.hypotheses:
+                past = Past(built.statement, self._usage)
+                past.check_conditions(claimed.hypotheses, claimed.conclusion)
             for remark in claimed.remarks:
                 check_remark(remark, built.statement, self._usage)
         hypotheses = [plain for plain, _ in (*read["recurrence"], *given)]

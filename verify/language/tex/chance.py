@@ -34,6 +34,9 @@ class Chance(Grammar):
         scripts = [self._read(lower, token)] if lower else []
         scripts += self._condition()
         word = known.STATISTICS[token.text]
+        if upper and any(each.label for each in self._read(upper, token).walk()):
+            fix = "Put a power after the brackets."
+            raise NotationError(f"this superscript may name a measure or a step. {fix}", token)
         operand = self._event(token) if word == "P" else self._operand(token)
         op, text = ("mean", "") if word == "E" else ("statistic", word)
         return self._powered(Node(op, token, (operand, *scripts), text), token, upper)

@@ -51,10 +51,12 @@ class _Grammar(Atoms):
         return self._joined("and", self._negation)
 
     def _joined(self, op: str, read: Callable[[], Node], between_formulas: str = "") -> Node:
-        parts = [read()]
-        while self._take(op) or (_is_formula(parts[0]) and self._take(between_formulas)):
+        parts, signs = [read()], set()
+        while sign := self._take(op) or (_is_formula(parts[0]) and self._take(between_formulas)):
+            signs.add(sign.text)
             parts.append(read())
-        return joined(op, parts)
+        node = joined(op, parts)
+        return replace(node, text="|") if "|" in signs else node
 
     def _negation(self) -> Node:
         start = self._next

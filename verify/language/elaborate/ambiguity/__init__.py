@@ -28,6 +28,7 @@ _CHECKS: Mapping[str, tuple[Callable[[Node, Usage], None], ...]] = {
     "for_all": (binders.integers,),
     "derivative": (binders.derivatives,),
     "mean": (binders.means,),
+    "statistic": (binders.events,),
     "add": (symbols.identity,),
     "relation": (binders.definitions, binders.surely, symbols.identity),
 }

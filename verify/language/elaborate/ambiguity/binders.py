@@ -72,6 +72,12 @@ def means(node: Node, usage: Usage) -> None:
         raise NotationError(problem, node.at)
 
 
+def events(probability: Node, usage: Usage) -> None:
+    if any(x.op == "or" and x.text == "|" for x in probability.args[0].walk()):
+        fix = 'Write "or", or P(A and B)/P(B).'
+        raise NotationError(f'this bar may mean "or", or "given". {fix}', probability.at)
+
+
 def surely(relation: Node, usage: Usage) -> None:
     if getattr(relation.at, "words", "") == ALMOST_SURELY and not usage.names.has_random:
         declared = usage.names.context.declare("X", "random")

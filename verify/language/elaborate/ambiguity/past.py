@@ -4,7 +4,8 @@ E_t conditions on what is known before step t, and member t of a random sequence
 """
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from certiform.verify.errors import InputError
@@ -18,9 +19,14 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.printing.chance import first_values, is_random_name, written_indices
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.syntax import Node, NotationError
+from certiform.verify.language.spelling import letter_of
+from certiform.verify.language.syntax import BY_DEFINITION, Node, NotationError, nodes_in
 
 CONVENTION = "E_t is given what is known before step t, and what step t draws is known at t + 1"
+_DRAWN = ("X", "Y", "Z", "W", "xi")
+"""Under a mean, papers use these letters for what is random."""
+_EXTREME = re.compile("star|max|min|inf")
+"""With these, such a letter names an optimum or a bound."""
 
 
 class Past:
@@ -37,6 +43,18 @@ class Past:
         self._iterates()
         self._reaches()
         self._moment_norms()
+        self._undeclared()
+
+    def check_conditions(self, conditions: Sequence[Node], conclusion: Node) -> None:
+        """A closing "if Y ≥ 0" is a hypothesis, but beside a random claim it may pick outcomes."""
+        for each in (x for x in nodes_in(conditions) if x.op in ("relation", "inside")):
+            is_definition = each.text in ("=", ":=", BY_DEFINITION) and self._varies(each.args[1])
+            if self._varies(each) and self._varies(conclusion) and not is_definition:
+                raise NotationError(
+                    "this random condition may be meant to hold almost surely, or to pick out "
+                    r"some outcomes. Put it among the hypotheses, or write it before \implies.",
+                    each.at,
+                )
 
     def _refusal(self, problem: str) -> InputError:
         """At a conditional mean, if there is one."""
@@ -68,10 +86,12 @@ class Past:
     def _definitions(self) -> None:
         """y = x - g, for a y that is not random, would silently assume that g is constant."""
         averaged = {s for x in self._statement.terms if x.op == "random" for s in x.free}
+        declared = self._usage.names.is_declared
         for equation in (x for x in self._stated if x.op in ("eq", "matrix_eq")):
             for name, value in equation.args, equation.args[::-1]:
                 is_fixed = name.symbol and not is_random(name)
-                is_suspect = name.shape or name.symbol in averaged
+                is_new = name is equation.args[0] and not (name.symbol and declared(name.symbol[0]))
+                is_suspect = name.shape or name.symbol in averaged or is_new
                 if is_fixed and is_suspect and any(map(is_random_name, _pieces(value))):
                     raise self._refusal(
                         f"{text(name)} is not random, so a hypothesis makes {text(value)[:60]} "
@@ -119,12 +139,37 @@ class Past:
                 fix = r"Write \lvert X \rvert, or \sqrt{\mathbb{E}[X^2]}."
                 raise NotationError(f"this norm may be taken over the outcomes. {fix}", bars.at)
 
+    def _undeclared(self) -> None:
+        """A name with no kind is not random. Under a mean, some look as if they were."""
+        names = self._usage.names
+        letters = {*_DRAWN, *(letter_of(x) for x in names.meanings if names.is_random(x))}
+        means = (x for x in self._statement.terms if x.op in ("mean", "conditional"))
+        for mean in means if names.has_past else ():
+            for name, _ in sorted(mean.args[0].free & {*self._statement.symbols}):
+                is_iterate = mean.op == "mean" and names.is_sequence(name) and names.shape(name)
+                is_drawn = letter_of(name) in letters and not _EXTREME.search(name)
+                is_open = not (names.is_declared(name) or name in names.recurrent)
+                if is_open and (is_iterate or is_drawn) and name in self._usage.spelt:
+                    fix = f"Declare it either way, as in {names.context.declare(name, 'random')}"
+                    problem = f"{name} may be random, or the same at every outcome. {fix}"
+                    raise NotationError(problem, self._usage.spelt[name][0].at)
+
     def _varies(self, node: Node) -> bool:
         """Whether something in it is random, outside the means that are given nothing."""
         if node.op in ("mean", "statistic"):
             return bool(node.args[1:]) and self._usage.names.has_past
-        is_named = self._usage.names.is_random(node.label) or node.label in self._delays
-        return is_named or any(map(self._varies, node.args))
+        names, label = self._usage.names, node.label
+        if names.is_random(label) or label in self._delays:
+            return True
+        # What a noise defines has been written out.
+        is_gone = not names.has_past and names.shape(label) and label not in self._kept
+        return bool(is_gone) or (node.op != "property" and any(map(self._varies, node.args)))
+
+    @cached_property
+    def _kept(self) -> set[str]:
+        return {
+            x.symbol[0] for x in self._statement.terms if x.symbol
+        } | self._usage.names.recurrent
 
     @cached_property
     def _delays(self) -> dict[str, float]:
