@@ -12,6 +12,7 @@ from certiform.verify.kernel.building import (
     conjuncts,
     div,
     eq,
+    exp,
     ge,
     le,
     log,
@@ -95,30 +96,32 @@ def _by_chernoff(tail: Tail, term: Term) -> Fact:
     scope = tail.goal.scope
     rate = scope.fresh("λ", "real", tail.goal.f)
     for found in cumulants(scope, term, rate):
-        every = _at_every_rate(tail.event, found, rate)
+        bound = _at_any_rate(tail.event, found, rate)
         for exponent, facts in _exponents(tail.bound, found):
-            with suppress(RefusedError):
-                shown = _at_the_best_rate(scope, tail.event, found, every, exponent)
-                return tail.conclude(shown, *facts)
+            for way in _at_the_best_rate, _at_the_usual_rate:
+                with suppress(RefusedError):
+                    return tail.conclude(way(scope, bound, found, rate, exponent), *facts)
     raise RefusedError("no bound on a generating function gives it")
 
 
-def _at_every_rate(event: Term, found: Cumulant, rate: Term) -> Fact:
+def _at_any_rate(event: Term, found: Cumulant, rate: Term) -> Fact:
     exists, bound = parts(found.fact)
-    exponent, allowed = mul(rate, found.subject), admissible(rate, found.scale)
+    exponent = mul(rate, found.subject)
     sign = at(scaled("le"), {A: ZERO, B: found.subject, C: rate}), memoised.assume(ge(rate))
     above = of("exp-tangent", exponent), of("exp-positive", exponent)
     line = by_markov(event, ONE, exists, *sign, *above)
-    shown = restated(le(probability(event), bound.formula.args[1]), line, bound)
-    return memoised.generalise(rate, _admitted(shown, allowed))
+    return restated(le(probability(event), bound.formula.args[1]), line, bound)
 
 
-def _admitted(fact: Fact, allowed: Term) -> Fact:
-    """With no assumption about the rate left, though a part may have had another scale."""
-    rate, given = allowed.args[0].args[0], memoised.assume(allowed)
-    for assumption in sorted(x for x in fact.assumptions if rate.free <= x.free):
-        fact = memoised.detach(memoised.discharge(assumption, fact), restated(assumption, given))
-    return memoised.discharge(allowed, fact)
+def _about_the_rate(fact: Fact, rate: Term) -> list[Term]:
+    return sorted(each for each in fact.assumptions if rate.free <= each.free)
+
+
+def _at_a_rate(scope: Scope, fact: Fact, rate: Term, value: Term) -> Fact:
+    """With what it assumes of the rate proved of a value."""
+    general = memoised.discharge(all_of(*_about_the_rate(fact, rate)), fact)
+    there = memoised.specialise(memoised.generalise(rate, general), value)
+    return memoised.detach(there, numerically(scope, there.formula.args[0]))
 
 
 def _exponents(bound: Term, found: Cumulant) -> Iterator[tuple[Term, tuple[Fact, ...]]]:
@@ -135,13 +138,36 @@ def _exponents(bound: Term, found: Cumulant) -> Iterator[tuple[Term, tuple[Fact,
 
 
 def _at_the_best_rate(
-    scope: Scope, event: Term, found: Cumulant, every: Fact, exponent: Term
+    scope: Scope, bound: Fact, found: Cumulant, rate: Term, exponent: Term
 ) -> Fact:
+    allowed = memoised.assume(admissible(rate, found.scale))
+    for assumption in _about_the_rate(bound, rate):
+        bound = memoised.detach(
+            memoised.discharge(assumption, bound), restated(assumption, allowed)
+        )
     values = {laws.CENTRE: found.centre, laws.VARIANCE: found.variance, laws.SCALE: found.scale}
-    values |= {laws.CHANCE: probability(event), laws.EXPONENT: exponent}
+    values |= {laws.CHANCE: bound.formula.args[0], laws.EXPONENT: exponent}
     law = at(laws.best_rate(), values)
+    every = memoised.generalise(rate, memoised.discharge(allowed.formula, bound))
     rest = all_of(*conjuncts(law.formula.args[0])[1:])
     return granted(law, every, numerically(scope, rest, *found.signs))
+
+
+def _at_the_usual_rate(
+    scope: Scope, bound: Fact, found: Cumulant, rate: Term, exponent: Term
+) -> Fact:
+    """Where a hypothesis allows only some rates: 2·T over the deviation, or half of that."""
+    if set(_about_the_rate(bound, rate)) <= set(admissible(rate, found.scale).args):
+        raise RefusedError("the best rate is allowed")
+    for multiple in laws.TWO, ONE:
+        with suppress(RefusedError):
+            value = tidy(div(mul(multiple, exponent), neg(found.centre)))
+            there = _at_a_rate(scope, bound, rate, value)
+            chance, reached = there.formula.args[0], there.formula.args[1].args[0]
+            order = numerically(scope, le(reached, neg(exponent)))
+            rises = of(exp_increasing(), reached, neg(exponent))
+            return restated(le(chance, exp(neg(exponent))), there, order, rises)
+    raise RefusedError("neither rate is allowed and gives it")
 
 
 def generating_function(goal: Goal) -> Iterator[Move]:
@@ -164,9 +190,7 @@ def _at_rate_one(scope: Scope, exponent: Term, step: Term | None) -> Iterator[li
     rate = scope.fresh("λ", "real", exponent)
     for found in cumulants(scope, exponent, rate, step):
         with suppress(RefusedError):
-            law = memoised.generalise(rate, _admitted(found.fact, admissible(rate, found.scale)))
-            there = memoised.specialise(law, ONE)
-            yield parts(memoised.detach(there, numerically(scope, there.formula.args[0])))
+            yield parts(_at_a_rate(scope, found.fact, rate, ONE))
 
 
 def _exists(scope: Scope, exponent: Term) -> Fact:

@@ -172,8 +172,12 @@ def _factor(scope: Scope, term: Term, subject: Term, step: Term | None) -> Term 
 
 
 def _as_given(scope: Scope, term: Term, rate: Term, step: Term | None, fact: Fact) -> Cumulant:
-    """From "for all l: E exp(l·S) ≤ exp(a quadratic in l)", which is what `subgaussian` says."""
+    """From "for all l: E exp(l·S) ≤ exp(a quadratic in l)", which is what `subgaussian` says.
+
+    If that is for some l only, the fact assumes that the rate gives one of them.
+    """
     x, body = fact.formula.args
+    body = body.args[1] if body.op == "implies" else body
     bounds = (body_of(f) if f.op == "almost_surely" else f for f in conjuncts(body))
     ordered = (f.args[:: 1 if f.op == "le" else -1] for f in bounds if f.op in ("le", "ge"))
     for small, large in ordered:
@@ -183,6 +187,8 @@ def _as_given(scope: Scope, term: Term, rate: Term, step: Term | None, fact: Fac
             centre, half = [*coefficients(large.args[0], x), ZERO, ZERO][1:3]
             if factor := _factor(scope, term, subject, step):
                 there = memoised.specialise(fact, mul(rate, factor))
+                if there.formula.op == "implies":
+                    there = memoised.detach(there, memoised.assume(there.formula.args[0]))
                 moments = mul(factor, centre), mul(TWO, power(factor, 2), half)
                 return _stated(Cumulant(mul(factor, subject), *moments, ZERO, there), rate, step)
     raise RefusedError("it is no bound on this generating function")

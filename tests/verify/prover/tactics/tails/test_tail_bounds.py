@@ -48,6 +48,7 @@ def is_proved(table, seconds, old="", new=""):
         *("conditionally-subgaussian-steps", "bernstein-for-a-sample-mean"),
         *("sum-of-independent-gaussians", "linear-image-of-a-gaussian", "log-normal-mean"),
         *("gaussian-norm-fourth-moment", "gaussian-fourth-moment-matrix"),
+        *("sub-exponential-near-the-centre", "coins-fall-short"),
     ],
 )
 def test_a_textbook_bound_is_proved(name):
