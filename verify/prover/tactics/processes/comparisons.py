@@ -204,8 +204,11 @@ def by_induction(goal: Goal) -> Iterator[Move]:
     """
     scope, seen = goal.scope, visible(goal.f)
     ends = [x.args[2] for x in seen if x.op in FOLDS and has_chance(x)]
-    ends += [x.indices[-1] for x in seen if is_random_name(x) and recurrence_of(scope, x)]
-    for n in counters(goal.f) if has_op(goal.written, "mean") else ():
+    steps = (each.formula for each in all_clauses(scope) if each.formula.op == "forall")
+    tied = {name for f in steps if is_recursive(*f.args[::-1]) for name in f.free}
+    members = (x for x in seen if is_random_name(x) and x.indices[1:])
+    ends += [x.indices[-1] for x in members if recurrence_of(scope, x) or x.symbol in tied]
+    for n in counters(goal.f):
         if any(depends(end, n) for end in ends):
             yield from induction.moves(goal, n, weight=CLOSING)
 

@@ -53,9 +53,16 @@ from certiform.verify.prover.laws.moment_laws import (
 )
 from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import has_op, root_degree
+from certiform.verify.prover.numbers.indices import shifts
+from certiform.verify.prover.tactics.induction import starts, up_to
 from certiform.verify.prover.tactics.processes import growth, independence, sampling
 from certiform.verify.prover.tactics.processes.growth import Growth, peeled
-from certiform.verify.prover.tactics.processes.hypotheses import about, is_random_name
+from certiform.verify.prover.tactics.processes.hypotheses import (
+    about,
+    all_clauses,
+    head,
+    is_random_name,
+)
 from certiform.verify.prover.tactics.processes.recurrences import (
     of_every_member,
     recurrence_of,
@@ -227,6 +234,15 @@ class Moments:
         with suppress(RefusedError):
             fact = of_every_member(scope, term, claim)
             return as_moment(fact) if order == 1 else fact
+        if (
+            (n := term.indices[-1]).op == "variable"
+            and n.sort == "integer"
+            and self._is_given_later(term)
+        ):
+            for start in starts(scope, n):
+                with suppress(RefusedError):
+                    fact = up_to(scope, claim(term), n, start)
+                    return as_moment(fact) if order == 1 else fact
         if (equation := unfolded(scope, term)) is None:
             raise RefusedError("nothing says that it has the moment")
         value = body_of(equation.formula).args[1]
@@ -235,6 +251,14 @@ class Moments:
         whole = raised(square(term), order)
         same = surely(eq(raised(square(value), order), whole), rewriting=[equation])
         return passed_on(self.moment(value, order), whole, same)
+
+    def _is_given_later(self, member: Term) -> bool:
+        """Whether a hypothesis is about each next member, so that the first stands apart."""
+        scope = self._scope
+        own = (f.formula for f in all_clauses(scope) if member.symbol in f.formula.free)
+        general = (f for f in own if f.op == "forall" and head(f).op == "integrable")
+        is_free = not scope.counters and not recurrence_of(scope, member)
+        return is_free and any(1 in shifts(*each.args[::-1]) for each in general)
 
     def _if_bounded(self, term: Term, order: int) -> Fact:
         found = self.bound(term)

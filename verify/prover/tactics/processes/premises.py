@@ -4,18 +4,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from certiform.verify.kernel.building import ONE, eq, gt, le, number, sub
+from certiform.verify.kernel.building import ONE, ZERO, eq, for_each, gt, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.outcomes import body_of
+from certiform.verify.kernel.outcomes import almost_surely, body_of
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.substitution import apart, substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES, LimitError
 from certiform.verify.prover.engine.universals import pieces
-from certiform.verify.prover.laws.deriving import parts
-from certiform.verify.prover.laws.range_laws import one_more
+from certiform.verify.prover.laws.deriving import J, M, at, parts
+from certiform.verify.prover.laws.expectation_laws import (
+    alike,
+    average,
+    closed,
+    here,
+    nothing,
+    surely,
+)
+from certiform.verify.prover.laws.range_laws import keeps, one_more, parts_of
+from certiform.verify.prover.laws.vector_laws import W, dot_with_sum, summand
 from certiform.verify.prover.numbers.atoms import atoms, has_op
 from certiform.verify.prover.squares.interpolation import Member, memberships
 from certiform.verify.prover.squares.parameters import shown
@@ -32,6 +41,7 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     is_random_name,
     visible,
 )
+from certiform.verify.prover.tactics.processes.linearity import opened
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of, unfolded
 
 MAX_UNFOLDED = 12
@@ -45,8 +55,9 @@ def at_one_step(scope: Scope, terms: Sequence[Term], step: Term | None) -> list[
     formulas = [*terms, *(each.formula for each in facts if each.formula.op != "forall")]
     facts += _at_points(scope, formulas)
     formulas = [*terms, *(each.formula for each in facts if each.formula.op != "forall")]
-    for derived in _of_draws(scope, formulas), _of_independence(scope, free, formulas, step):
-        facts += derived
+    facts += _of_draws(scope, formulas)
+    facts += _of_independence(scope, free, formulas, step)
+    facts += _orthogonal(scope, terms, step)
     return [each for fact in facts for each in _relaxed(scope, fact)]
 
 
@@ -150,6 +161,9 @@ def _at_points(scope: Scope, formulas: Sequence[Term]) -> Iterator[Fact]:
         yield from class_of(scope, function)
     for fact in all_clauses(scope):
         if fact.formula.op == "every" and not has_chance(fact.formula):
+            for value in sorted(x for x in visible(fact.formula) if x.op == "value"):
+                slope = Term("grad", *value.args)  # At a lowest point, by Fermat's rule.
+                yield from filter(None, [scope.attempt(eq(slope, nothing(slope)))])
             for point in dict.fromkeys(each.args[1] for each in uses):
                 if point.shape == fact.formula.args[0].shape:
                     yield from parts(memoised.specialise(fact, point))
@@ -188,3 +202,27 @@ def _of_independence(
         elif body_of(one).shape and body_of(one).shape == body_of(other).shape:
             with suppress(*FAILURES):
                 yield independence.of_independent(scope, body_of(one), body_of(other))[1]
+
+
+def _orthogonal(scope: Scope, terms: Sequence[Term], step: Term | None) -> Iterator[Fact]:
+    """Where noises are given as orthogonal in pairs, the last term of a sum is so to the rest."""
+    pairs = (f.formula for f in all_clauses(scope) if f.formula.op == "forall")
+    if not any(has_op(f, "dot") and has_op(f.args[1], "forall") and has_chance(f) for f in pairs):
+        return
+    for equation in (fact.formula for term in terms for fact in last_terms(scope, term)):
+        if equation.op == "matrix_eq":
+            with suppress(*FAILURES):
+                yield _to_a_sum(scope, *equation.args[1].args, step)
+
+
+def _to_a_sum(scope: Scope, total: Term, vector: Term, step: Term | None) -> Fact:
+    index, first, last, body = apart(total, scope.symbols).args
+    term, whole = Term("dot", vector, body), average(Term("dot", vector, total), step)
+    zeros = scope.prove(for_each(index, first, last, almost_surely(eq(average(term, step)))))
+    values = {summand(index): body, W: vector, M: first, J: last}
+    inside = at(dot_with_sum(), values, scope.prove(le(sub(first, ONE), last)))
+    products = Term("sum", index, first, last, term)
+    means = products.with_args(index, first, last, average(term, step))
+    none = at(keeps("sum", "eq", ZERO), parts_of(means), here(zeros))
+    facts = alike(whole, products, inside), opened(scope, average(products, step))
+    return surely(eq(whole), *facts, closed(none, zeros))
