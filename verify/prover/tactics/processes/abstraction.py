@@ -59,7 +59,7 @@ def at_one_outcome(goal: Goal) -> Iterator[Move]:
     """
     if goal.f.op == "almost_surely":
         yield Move("", partial(_surely, goal.scope, body_of(goal.written)), COMMITTING)
-    elif not has_chance(goal.written) and goal.f != FALSE:
+    elif goal.f.op == "converges" or (not has_chance(goal.written) and goal.f != FALSE):
         yield Move("", partial(pointwise, goal.scope, goal.written), CLOSING)
 
 

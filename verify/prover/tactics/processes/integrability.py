@@ -241,7 +241,7 @@ class Moments:
         ):
             for start in starts(scope, n):
                 with suppress(RefusedError):
-                    fact = up_to(scope, claim(term), n, start)
+                    fact = up_to(scope.asking(term), claim(term), n, start)
                     return as_moment(fact) if order == 1 else fact
         if (equation := unfolded(scope, term)) is None:
             raise RefusedError("nothing says that it has the moment")
@@ -257,7 +257,8 @@ class Moments:
         scope = self._scope
         own = (f.formula for f in all_clauses(scope) if member.symbol in f.formula.free)
         general = (f for f in own if f.op == "forall" and head(f).op == "integrable")
-        is_free = not scope.counters and not recurrence_of(scope, member)
+        is_asked = any(each.symbol == member.symbol for each in scope.asked)
+        is_free = not is_asked and not recurrence_of(scope, member)
         return is_free and any(1 in shifts(*each.args[::-1]) for each in general)
 
     def _if_bounded(self, term: Term, order: int) -> Fact:

@@ -212,7 +212,8 @@ def _orthogonal(scope: Scope, terms: Sequence[Term], step: Term | None) -> Itera
     for equation in (fact.formula for term in terms for fact in last_terms(scope, term)):
         if equation.op == "matrix_eq":
             with suppress(*FAILURES):
-                yield _to_a_sum(scope, *equation.args[1].args, step)
+                total, last = equation.args[1].args
+                yield _to_a_sum(scope, total, last, step)
 
 
 def _to_a_sum(scope: Scope, total: Term, vector: Term, step: Term | None) -> Fact:
