@@ -15,7 +15,7 @@ from certiform.verify.language.printing.points import explicit, plain_value, sta
 from certiform.verify.prover.decide import decide
 from tests.reading import read_claim
 
-FILE = Path(__file__).parents[4] / "benchmarks" / "claims" / "stochastic-fresh-draws.toml"
+FILE = Path(__file__).parents[4] / "benchmarks" / "claims" / "stochastic-fresh.toml"
 SECONDS = 60
 
 
