@@ -5,6 +5,7 @@ Run it on 2 idle cores. It exits 1 if a ratio is over its target.
 """
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -50,6 +51,9 @@ def seconds(executable, arguments, folder, again=False):
 def is_on_target(row, other, folder, repeats):
     """The first pair of runs is not counted: it compiles the bytecode."""
     name, arguments, again, target = row
+    if arguments == ["certify"]:  # Both get the claims that the other has.
+        listed = subprocess.run([other, "certify", "--json", "--no-cache"], capture_output=True)
+        arguments = ["certify", *(each["id"] for each in json.loads(listed.stdout)["claims"])]
     _, *pairs = (
         (
             seconds(OURS if again else other, arguments, folder),

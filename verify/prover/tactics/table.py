@@ -161,7 +161,7 @@ TACTICS = Registry([
     Tactic(5, "norms.duality.best_steps", "the best step",
            certain, ("smooth_in",), "gradient-gap-in-any-norm"),
     Tactic(6, "functions.instantiation.instantiation", "the points in sight",
-           certain, ("every",), "pl-linear-rate"),
+           certain, ("every",), "pl-rate-for-all-points"),
     Tactic(8, "functions.chain_rule.chain_rule", "the chain rule",
            certain, ("derivative", "differentiable"), "slope-along-a-line"),
     Tactic(10, "algebra.solver.small_goals", "z3",

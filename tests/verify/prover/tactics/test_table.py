@@ -18,7 +18,7 @@ from certiform.verify.prover.tactics.table import TACTICS
 GENEROUS = 30
 POWERS, SORTS = ("root", "reciprocal", "power"), ("real", "integer", "outcome")
 FOLDER = Path(__file__).parents[4] / "benchmarks" / "claims"
-FILES = (tomllib.loads(path.read_text(encoding="utf-8")) for path in FOLDER.glob("*.toml"))
+FILES = (tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(FOLDER.glob("*.toml")))
 CLAIMS = {table["id"]: table for each in FILES for table in each["claim"]}
 each_tactic = pytest.mark.parametrize("tactic", TACTICS.tactics, ids=lambda tactic: tactic.name)
 
