@@ -249,6 +249,8 @@ TACTICS = Registry([
            sampled, (), "a-denominator-with-exp"),
     Tactic(410, "analysis.bounds.from_facts", "a known bound",
            sampled, OPAQUE, "suffix-average-weights"),
+    Tactic(420, "algebra.combination.cancelling", "a multiple of a hypothesis",
+           sampled, ("sum", "function"), "square-of-a-recurrence-that-may-vanish"),
     Tactic(430, "algebra.substitution.arguments", "a change of variable",
            sampled, SMOOTH, "log-of-a-sum"),
     Tactic(440, "sequences.series.as_a_bound", "a bound on a sum",
