@@ -154,6 +154,8 @@ TACTICS = Registry([
            with_means, CHANCE, "mean-of-the-larger"),
     Tactic(-20, "processes.abstraction.at_one_outcome", "one outcome at a time",
            anything, CHANCE, "adagrad-norm-log-sum"),
+    Tactic(-15, "processes.comparisons.by_averaged_hypotheses", "the mean of a hypothesis",
+           without_chance, ("almost_surely",), "floor-below-the-mean"),
     Tactic(-10, "processes.comparisons.as_numbers", "means as numbers",
            with_means, CHANCE, "series-of-means"),
     Tactic(4, "functions.extrema.characterised", "what an extremum is",

@@ -1,4 +1,4 @@
-"""The ways in, for a comparison or an equation that has means."""
+"""The ways in, for a comparison or an equation that has means or follows from some."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from certiform.verify.kernel.building import ZERO, ge, le, neg
+from certiform.verify.kernel.building import ZERO, ge, le, neg, variable
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.outcomes import body_of, is_random
@@ -33,20 +33,24 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     all_clauses,
     has_chance,
+    head,
     in_sight,
     is_random_name,
     said,
     visible,
 )
-from certiform.verify.prover.tactics.processes.linearity import averaged, stripped
+from certiform.verify.prover.tactics.processes.linearity import averaged, mean_of, stripped
 from certiform.verify.prover.tactics.processes.moments import evident_means, expanded_means
 from certiform.verify.prover.tactics.processes.one_step import OneStep
+from certiform.verify.prover.tactics.processes.premises import hypotheses_at
 from certiform.verify.prover.tactics.processes.recurrences import recurrence_of
 from certiform.verify.prover.tactics.sequences.termwise import termwise
 from certiform.verify.prover.tactics.vectors.norms import readied
 
 GIVEN_SECONDS, GUESS_SECONDS = 3.0, 0.7
 """For the tactics on sequences, where the steps are given; and for a move that may be idle."""
+_AVERAGING = variable("#averaging")
+"""Marks a scope that is taking the means of its hypotheses, so that its subgoals do not."""
 
 
 def claimed(goal: Goal) -> Term:
@@ -171,6 +175,32 @@ def _by_moments(scope: Scope, formula: Term) -> Fact:
             inner = readied(replace(scope, stated=tuple(linear), recurrences=()), found.f)
             return surely(formula, nonnegative(inner, found.f), rewriting=equations)
     return surely(formula, pointwise(plain, wanted), rewriting=equations)
+
+
+def by_averaged_hypotheses(goal: Goal) -> Iterator[Move]:
+    """What holds almost surely holds in the mean, which may bound a number that is not random.
+
+    Before: c <= 0, given E(X) = 0 and almost surely X >= c
+    After: the same, given E(X) >= c
+    """
+    scope = goal.scope
+    heads = [head(each.formula) for each in all_clauses(scope)]
+    bears = any(f.op == "almost_surely" and f.free & goal.f.free for f in heads)
+    if bears and any(has_op(f, *MEANS) for f in heads) and _AVERAGING not in scope.asked:
+        run = partial(_averaging, replace(scope, asked=scope.asked | {_AVERAGING}), goal.written)
+        line = "take the mean of what holds almost surely"
+        yield Move(line, partial(scope.briefly, run, 2 * GUESS_SECONDS), CLOSING)
+
+
+def _averaging(scope: Scope, formula: Term) -> Fact:
+    means = []
+    for fact in hypotheses_at(scope, [formula])[0]:
+        if fact.formula.op == "almost_surely" and said(fact).op in ("eq", "le", "lt", "ge", "gt"):
+            with suppress(*FAILURES):
+                means.append(mean_of(scope, fact))
+    if not means:
+        raise RefusedError("no almost sure comparison has a mean")
+    return _by_moments(scope.knowing(*means), formula)
 
 
 def by_monotonicity(goal: Goal) -> Iterator[Move]:
