@@ -5,10 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.syntax import Source as Source
-
-TexError = NotationError
 
 MARK = "%"
 """The text of a token that is a comment addressed to certiform."""

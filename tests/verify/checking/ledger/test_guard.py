@@ -21,7 +21,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("order", permutations(FILES))
+@pytest.mark.parametrize("order", list(permutations(FILES)))
 @pytest.mark.parametrize("at_once", [False, True])
 def test_files_of_one_stem_keep_a_ledger_each(cli, order, at_once):
     for name in FILES if at_once else ():

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.tokens import (
     ADDRESS,
     MARK,
@@ -14,7 +15,6 @@ from certiform.verify.language.tex.tokens import (
     UNDECODED,
     VERBATIM,
     Source,
-    TexError,
     Token,
 )
 
@@ -47,11 +47,13 @@ def marks_in(source: Source) -> Iterator[Token]:
         mark = Token(MARK, source, found.start(), words=found[0])
         if _ADDRESS.match(mark.words):
             if UNDECODED in mark.words:
-                raise TexError(NOT_UTF8, mark)
+                raise NotationError(NOT_UTF8, mark)
             yield mark
         elif _looks_like_mark(mark.words.lower()):
             starts = "`% certiform: ...` or `% certiform default: ...`"
-            raise TexError(f"this comment looks like a mark. On each line, write {starts}.", mark)
+            raise NotationError(
+                f"this comment looks like a mark. On each line, write {starts}.", mark
+            )
 
 
 def _comments(text: str, start: int, stop: int) -> Iterator[re.Match[str]]:

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from certiform.verify.errors import InputError
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.source.comments import switched_off_above, unaddressed
 from certiform.verify.language.tex.source.loading import Loader
 from certiform.verify.language.tex.source.macros import Macro
@@ -16,7 +17,7 @@ from certiform.verify.language.tex.source.scopes import DEFAULTS
 from certiform.verify.language.tex.source.standard import CLOSERS, LAYOUT, commands
 from certiform.verify.language.tex.source.stream import DEPTHS, Stream, UnclosedError, joined
 from certiform.verify.language.tex.source.substitution import RUNAWAY
-from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
+from certiform.verify.language.tex.tokens import MARK, Source, Token, lex, spelt
 
 _HEADINGS = commands("part chapter section subsection subsubsection paragraph")
 _DECLARED = re.compile(r"\*? ?(?:\[[^]]*\])? ?\{(.*?)\} ?(?:\[[^]]*\])? ?(?:\{(.*?)\})?")
@@ -61,7 +62,7 @@ def displays(path: Path) -> list[Display]:
     """In order. Whatever stops the document from being read is an `InputError`."""
     try:
         return _Reader(Loader(path)).displays()
-    except TexError as error:
+    except NotationError as error:
         raise InputError(f"{error.place}: {error}") from None
 
 
@@ -110,11 +111,11 @@ class _Reader:
     def _account(self) -> None:
         """Every mark of every file that was opened has been used."""
         if self._marks:
-            raise TexError(_DIRECTLY, self._marks[0])
+            raise NotationError(_DIRECTLY, self._marks[0])
         self._use(self._loader.skipped_defaults)
         for mark in self._loader.folder.marks:
             if (mark.source, mark.offset) not in self._used:
-                raise TexError(_UNUSED, mark)
+                raise NotationError(_UNUSED, mark)
         self._loader.folder.refuse_suspects()
 
     def _use(self, marks: Sequence[Token]) -> None:
@@ -134,7 +135,7 @@ class _Reader:
         if token.text.startswith(r"\begin{") and not self._prose.kind_of(token.text[7:-1]):
             return True
         if not _SPACING.fullmatch(token.text):
-            raise TexError(_DIRECTLY, self._marks[0])
+            raise NotationError(_DIRECTLY, self._marks[0])
         return True
 
     def _text(self, token: Token) -> None:
@@ -161,7 +162,7 @@ class _Reader:
             self._display(opener, "$")
             return
         if self._marks:
-            raise TexError(_DIRECTLY, self._marks[0])
+            raise NotationError(_DIRECTLY, self._marks[0])
         self._loader.enter_formula(is_certain=False)
         tokens: list[Token] = []
         depth = 0
@@ -211,14 +212,14 @@ class _Reader:
                     self._loader.skip("$")
                 return tokens
             if marks and token.problem.endswith(RUNAWAY):
-                raise TexError(token.problem, token)
+                raise NotationError(token.problem, token)
             tokens.append(token)
             depth += DEPTHS.get(token.text, 0)
         unclosed = f"{opener.text} is never closed."
         if token and (marks or not any(each.text == r"\par" for each in tokens)):
-            raise TexError("this comment is inside a display. Put it above.", token)
+            raise NotationError("this comment is inside a display. Put it above.", token)
         if marks:
-            raise TexError(unclosed, opener)
+            raise NotationError(unclosed, opener)
         self._tokens.push([token] if token else [])
         return [opener.saying("=").refused(unclosed)]
 
@@ -226,13 +227,13 @@ class _Reader:
         for mark, following in pairwise([*own, display.opener]):
             if _holds_display(_between(mark, following), display.macros):
                 problem = "the display below this comment is commented out or skipped."
-                raise TexError(f"{problem} Put the comment directly above its own.", mark)
+                raise NotationError(f"{problem} Put the comment directly above its own.", mark)
         if not display.marks and (mark_off := switched_off_above(display.opener)):
             problem = "this mark is commented out, but its display is not."
-            raise TexError(f"{problem} Restore the mark or delete it.", mark_off)
+            raise NotationError(f"{problem} Restore the mark or delete it.", mark_off)
         if display.marks and DEFAULTS in display.macros and display.macros[DEFAULTS].problem:
             problem = "whether this default holds depends on a condition that is not followed."
-            raise TexError(f"{problem} Move it out.", display.macros[DEFAULTS].definer)
+            raise NotationError(f"{problem} Move it out.", display.macros[DEFAULTS].definer)
         self._use([*self._shared, *own])
         if display.defaults is not self._defaults:
             self._defaults = display.defaults
@@ -269,7 +270,9 @@ def _refuse_below(closer: Token | None, mark: Token) -> None:
     if closer and closer.source is mark.source and closer.offset < mark.offset:
         is_set_off = re.compile(r"(?:[ \t]*%.*\n)++[ \t]*\n").match(mark.source.text, mark.offset)
         if closer.line == mark.line or (is_set_off and closer.line + 1 == mark.line):
-            raise TexError("this comment follows a display. Put it directly above its own.", mark)
+            raise NotationError(
+                "this comment follows a display. Put it directly above its own.", mark
+            )
 
 
 def _between(mark: Token, following: Token) -> str:
@@ -282,7 +285,7 @@ def _between(mark: Token, following: Token) -> str:
     else:
         between = re.compile(r"(?:\s*%.*)*+\s*").match(text, mark.offset)[0]  # type: ignore[index]
         if mark.offset + len(between) == len(text):
-            raise TexError(_DIRECTLY, mark)
+            raise NotationError(_DIRECTLY, mark)
     return re.sub(r"(?i)%\s*certiform.*|(?<!\\)%", "", between)
 
 

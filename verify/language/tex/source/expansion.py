@@ -13,6 +13,7 @@ from functools import cache
 from itertools import pairwise
 
 from certiform.verify.errors import InputError
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.source import standard
 from certiform.verify.language.tex.source.macros import DEFINING, Definitions, Macro, opaque
 from certiform.verify.language.tex.source.scopes import Group, Meanings, Scopes, either
@@ -25,7 +26,7 @@ from certiform.verify.language.tex.source.substitution import (
     Substituter,
     braces,
 )
-from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
+from certiform.verify.language.tex.tokens import MARK, Source, Token, lex, spelt
 
 MAX_BRANCH_DEPTH = 20
 """Of unknown conditions within each other. Only a loop that one of them ends goes so deep."""
@@ -102,12 +103,12 @@ class Expander:
             except UnclosedError:
                 self._lacked_argument = self._follows_command = True
                 yield token.refused(f"an argument of {text} is missing, or never closed.")
-            except TexError:
+            except NotationError:
                 raise
             except InputError as error:
-                raise TexError(str(error), token) from None
+                raise NotationError(str(error), token) from None
             except RecursionError:
-                raise TexError("the macros are nested too deeply.", token) from None
+                raise NotationError("the macros are nested too deeply.", token) from None
 
     def _step(self, token: Token, stream: Stream) -> Iterator[Token]:
         name = token.text

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.source.comments import marks_in
 from certiform.verify.language.tex.source.standard import GENERATED, INSTALLED, STYLES
-from certiform.verify.language.tex.tokens import NOT_UTF8, UNDECODED, Source, TexError, Token
+from certiform.verify.language.tex.tokens import NOT_UTF8, UNDECODED, Source, Token
 
 MAX_FILE_BYTES = 100_000_000
 MAX_FILE_CHARACTERS = 2_000_000
@@ -108,7 +109,7 @@ class Folder:
                 raise InputError(f"{name} is larger than the limit of 2 MB, without its pictures.")
             text = ""  # It is data, which changes nothing outside it.
         if UNDECODED in text and not name.endswith(STYLES) and re.search(_UTF8, text):
-            raise TexError(NOT_UTF8, Token("", Source(text, name), text.index(UNDECODED)))
+            raise NotationError(NOT_UTF8, Token("", Source(text, name), text.index(UNDECODED)))
         self._characters += len(text)
         self._count += 1
         if self._characters > MAX_CHARACTERS or self._count > MAX_FILES:
@@ -136,7 +137,7 @@ class Folder:
                     and self._matters(path, pattern)
                 ):
                     problem = f"this may load {_shown(str(path))}, but is not followed."
-                    raise TexError(f"{problem} Use \\input with a plain name.", command)
+                    raise NotationError(f"{problem} Use \\input with a plain name.", command)
 
     def _matters(self, path: Path, pattern: str) -> bool:
         if not (self._is_inside(path) and path.is_file()):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from certiform.verify.errors import InputError
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.source import standard
 from certiform.verify.language.tex.source.comments import is_default
 from certiform.verify.language.tex.source.expansion import Expander, prelude
@@ -17,7 +18,7 @@ from certiform.verify.language.tex.source.scopes import DEFAULTS
 from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.source.stream import Stream, UnclosedError, is_command, joined
 from certiform.verify.language.tex.source.substitution import MAX_TOKENS, unsettled
-from certiform.verify.language.tex.tokens import MARK, Source, TexError, Token, lex, spelt
+from certiform.verify.language.tex.tokens import MARK, Source, Token, lex, spelt
 
 STYLE_TOKENS = 200_000
 """That the macros of a style file may give, beyond its length. Then its rest is not run."""
@@ -138,7 +139,7 @@ class Loader(Expander):
         try:
             for _ in self.tokens(stream):
                 pass
-        except TexError as error:
+        except NotationError as error:
             self._distrust_all(cast(Token, error.token), stream.drained())
         self._in_style, self.scopes.groups, self._substituter.spent = outer
         self._follows_command = False
