@@ -82,6 +82,13 @@ def test_scan_proves_nothing(cli, paper):
     assert "Read 1 of 2 displays in full, and 3 of 4 links." in cli("scan", paper).stdout
 
 
+def test_scan_keeps_an_iterate_from_one_display_to_the_next(cli, paper):
+    paper.write_text(r"\[ b^{t+1} \le 2 b^t \] \[ b^{t+1} \le c^t \]")
+    displays = json.loads(cli("scan", paper, "--json").stdout)["displays"]
+    assert [x["read_as"] for x in displays] == ["b(t + 1) <= 2*b(t)", "b(t + 1) <= c^t"]
+    assert 'b = "sequence"' in displays[1]["comment"]
+
+
 def test_pytest_collects_the_files_that_the_setting_names(paper, capsys):
     Path("tests").mkdir()
     Path("unnamed.tex").write_text(PAPER)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from certiform.verify.language.elaborate.advice import SOME_FAMILY, SOME_FUNCTION, SOME_MATRIX
+from certiform.verify.language.elaborate.ambiguity.scripts import counter_in
 from certiform.verify.language.files.marks import added, keyed_displays
 from certiform.verify.language.files.paper import Read, links_of, read_display
 from certiform.verify.language.origin import Origin
@@ -43,8 +44,8 @@ class Scanned:
     links: Sequence[Origin]
     comment: Sequence[str]
     """The lines to put above it. There are none if it is marked, or if no link has a reading."""
-    guessed: Sequence[str]
-    """The names whose kind in the comment is one of several that the notation allows."""
+    guessed: Mapping[str, str]
+    """The kinds in the comment that are one of several that the notation allows."""
 
     @property
     def reason(self) -> str | None:
@@ -93,13 +94,21 @@ def summary(displays: Sequence[Scanned]) -> str:
 
 def scan(path: Path) -> list[Scanned]:
     """Each display that has a relation."""
-    found: list[Scanned] = []
     displays = [*keyed_displays(path)]
     sloped = {name for display, _ in displays for name in _with_gradients(display)}
-    for display, keys in displays:
-        if display.marks or _has_relation(display):
-            with located(display.opener.place):
-                found.append(_scanned(display, keys, sloped))
+    displays = [each for each in displays if each[0].marks or _has_relation(each[0])]
+    found = [_scanned(display, keys, sloped) for display, keys in displays]
+    # If x^t is an iterate in one display, it is no power in the next.
+    raised = [{*_raised_to_a_counter(display)} for display, _ in displays]
+    iterates = {
+        name
+        for names, each in zip(raised, found, strict=True)
+        for name in names
+        if each.guessed.get(name) == "sequence"
+    }
+    for at, (display, keys) in enumerate(displays):
+        if missed := (raised[at] & iterates) - {*found[at].guessed, *keys["variables"]}:
+            found[at] = _scanned(display, keys, sloped, sorted(missed))
     return found
 
 
@@ -121,16 +130,30 @@ def _with_gradients(display: Display) -> Iterator[str]:
                 yield from (function.label, *(f"{x.label}_" for x in function.args[:1]))
 
 
-def _scanned(display: Display, keys: Mapping[str, Any], sloped: Collection[str]) -> Scanned:
+def _raised_to_a_counter(display: Display) -> Iterator[str]:
+    with suppress(NotationError):
+        links = assertions(links_of(display))
+        for node in nodes_in(x.formula for x in links if isinstance(x, Assertion)):
+            if node.op == "pow" and counter_in(node.args[1]):
+                yield node.args[0].label
+
+
+def _scanned(
+    display: Display, keys: Mapping[str, Any], sloped: Collection[str], iterates: Sequence[str] = ()
+) -> Scanned:
     keys = {x: keys[x] for x in keys if x not in ("uses", "repair")} | {"id": "display"}
-    tried = _Trial(read_display(display, keys, {}), [], {}, sloped)
-    if not display.marks:
-        tried = _with_guesses(display, keys, tried)
-        tried = _with_conditions(display, keys, tried, _conditions(display))
+    with located(display.opener.place):
+        tried = _Trial(read_display(display, keys, {}), [], {}, sloped)
+        if not display.marks:
+            if iterates:
+                guessed = dict.fromkeys(iterates, "sequence")
+                tried = _trial(display, keys, tried._replace(guessed=guessed))
+            tried = _with_guesses(display, keys, tried)
+            tried = _with_conditions(display, keys, tried, _conditions(display))
     comment = _comment(tried.guessed, tried.given) if tried.links_read and not display.marks else []
     opener, origins = display.opener, [x.origin for x in tried.read.claims if x.origin]
     label = next(iter(display.labels), None)
-    unsure = [name for name, kind in tried.guessed.items() if kind != "integer"]
+    unsure = {name: kind for name, kind in tried.guessed.items() if kind != "integer"}
     read_as = tried.read.read_as
     return Scanned(opener.source.name, opener.line, label, read_as, origins, comment, unsure)
 

@@ -62,13 +62,13 @@ def iterates(power: Node, usage: Usage) -> None:
 @lru_cache
 def _is_numbered_above(stem: str, usage: Usage) -> bool:
     exponents = [each.args[1] for each in usage.scripts[stem] if each.op == "pow"]
-    counted = {str(each.outline()): counter for each in exponents if (counter := _counter(each))}
+    counted = {str(each.outline()): counter for each in exponents if (counter := counter_in(each))}
     is_stepped = len({*counted.values()}) < len(counted) or f"{stem}star" in usage.spelt
     has_first = any(each.op == "number" and each.text in "01" for each in exponents)
     return bool(counted) and (has_first or (is_stepped and stem not in usage.unraised))
 
 
-def _counter(exponent: Node) -> str:
+def counter_in(exponent: Node) -> str:
     """The k of k or k + 1."""
     first, *others = exponent.args if exponent.op == "add" else (exponent,)
     is_shifted = not any(x.label for each in others for x in each.walk())
