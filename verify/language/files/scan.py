@@ -16,7 +16,7 @@ from certiform.verify.language.files.paper import Read, links_of, read_display
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
-from certiform.verify.language.syntax import Assertion, NotationError, nodes_in
+from certiform.verify.language.syntax import Assertion, Node, NotationError, nodes_in
 from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.formulas import assertions, assumed
@@ -119,12 +119,16 @@ def _has_relation(display: Display) -> bool:
         return True
 
 
+def _nodes_of(display: Display) -> Iterator[Node]:
+    links = assertions(links_of(display))
+    yield from nodes_in(each.formula for each in links if isinstance(each, Assertion))
+
+
 def _with_gradients(display: Display) -> Iterator[str]:
     """The functions whose gradient it takes. For f_i that is f_ too, which stands for a family."""
     with suppress(NotationError):
         has_one = any(each.text == r"\nabla" for each in flattened(display.tokens))
-        links = assertions(links_of(display)) if has_one else ()
-        for node in nodes_in(x.formula for x in links if isinstance(x, Assertion)):
+        for node in _nodes_of(display) if has_one else ():
             if (node.op, node.text) == ("call", "grad"):
                 function = node.args[0]
                 yield from (function.label, *(f"{x.label}_" for x in function.args[:1]))
@@ -132,8 +136,7 @@ def _with_gradients(display: Display) -> Iterator[str]:
 
 def _raised_to_a_counter(display: Display) -> Iterator[str]:
     with suppress(NotationError):
-        links = assertions(links_of(display))
-        for node in nodes_in(x.formula for x in links if isinstance(x, Assertion)):
+        for node in _nodes_of(display):
             if node.op == "pow" and counter_in(node.args[1]):
                 yield node.args[0].label
 
@@ -215,8 +218,7 @@ def _with_conditions(
 
 def _conditions(display: Display) -> list[str]:
     """The statement's assumptions that share a name with the display."""
-    parsed = (x.formula for x in assertions(links_of(display)) if isinstance(x, Assertion))
-    names = {each.label for each in nodes_in(parsed)} - {""}
+    names = {each.label for each in _nodes_of(display)} - {""}
     found = (typed for typed, own in map(_condition, display.assumed) if not names.isdisjoint(own))
     return list(dict.fromkeys(found))[:MAX_CONDITIONS]
 
