@@ -130,6 +130,8 @@ class Evaluator:
                 except UndefinedError as error:
                     self.undefined = term, str(error)
                     raise
+            case "opaque" | "opaque_matrix":
+                raise UnknownError("an opaque term has no value")
             case "series" | "converges":
                 raise UnknownError("an infinite sum cannot be evaluated")
             case "derivative":

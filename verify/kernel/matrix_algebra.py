@@ -124,7 +124,7 @@ class MatrixAlgebra:
                 return self._reduce((self._scalars.binder(matrix),))
             case "argmin":
                 return self._reduce((self._scalars.binder(matrix),))
-        sizes = {"matrix": 2, "unit": 1}.get(matrix.op, 0)
+        sizes = {"matrix": 2, "opaque_matrix": 2, "unit": 1}.get(matrix.op, 0)
         factor = matrix.with_args(*args[:sizes], *map(self._scalars.term, args[sizes:]))
         return self._reduce((factor,))
 

@@ -105,6 +105,9 @@ OPERATORS: Mapping[str, Operator] = {
         "nn", "alike", value=numbers.power, spellings=("pow",), sympy="Pow", numpy="float_power"
     ),
     "ite": Operator("bnn", "alike"),
+    # Some function of its arguments, told apart by its name. A fact holds whichever it is.
+    "opaque": Operator("q*", "real"),
+    "opaque_matrix": Operator("iiq*", "matrix"),  # rows, columns, arguments
     "sum": Operator("iiin", "real", binds=True, folds="add"),
     "product": Operator("iiin", "real", binds=True, folds="mul"),
     "range_min": Operator("iiin", "real", binds=True, folds="min"),
@@ -313,6 +316,8 @@ COMPARISONS = tuple(SIGNS)
 BINDERS = tuple(op for op, operator in OPERATORS.items() if operator.binds)
 FOLDS = tuple(op for op, operator in OPERATORS.items() if operator.folds)
 NAMED = ("function", "matrix", "map", "random_integer", "named_norm")
+OPAQUE = "opaque", "opaque_matrix"
+"""They have a name but are no symbol: no point gives them a value, and nothing replaces them."""
 EXTREMA = "inf", "sup", "argmin"
 OVER_VALUES = "every", *EXTREMA
 """The binders whose variable is real, or is a named matrix with no indices."""

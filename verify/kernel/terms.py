@@ -16,7 +16,7 @@ from threading import RLock
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
-from certiform.verify.kernel.operators import BINDERS, NAMED, OPERATORS, OVER_VALUES
+from certiform.verify.kernel.operators import BINDERS, NAMED, OPAQUE, OPERATORS, OVER_VALUES
 
 Sort = Literal["real", "integer", "boolean", "matrix", "map", "outcome", "source", "norm"]
 Symbol = tuple[str, str]
@@ -166,7 +166,8 @@ def _check(op: str, args: tuple[Term, ...], value: Any) -> None:
         fits = type(value) is tuple and len(value) == 2 and value[1] in (*_ACCEPTS["n"], "outcome")
         fits = fits and type(value[0]) is str
     else:
-        fits = type(value) is (str if op in NAMED else Fraction if op == "number" else type(None))
+        is_named = op in NAMED or op in OPAQUE
+        fits = type(value) is (str if is_named else Fraction if op == "number" else type(None))
     if not fits:
         raise MalformedError(f"{op} cannot have the value {value!r}")
 
@@ -202,7 +203,7 @@ def _check_occurrences(bound: Term, body: Term) -> None:
 def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
     """The shape of a matrix, or (). Sizes that must agree must be written the same way."""
     match op:
-        case "matrix" | "zeros":
+        case "matrix" | "zeros" | "opaque_matrix":
             return args[:2]
         case "identity":
             return args[0], args[0]

@@ -1,0 +1,1 @@
+"""Reviews a paper that has no marks: its structure, its context, premises and slips."""

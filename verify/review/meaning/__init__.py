@@ -1,0 +1,1 @@
+"""The kinds of a paper's names, and its formulas as the kernel's terms."""

@@ -1,0 +1,1 @@
+"""Formulas as papers type them: every link of a display, with what has no meaning kept opaque."""
