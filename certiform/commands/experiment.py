@@ -43,9 +43,18 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Estimate time and memory, and write nothing.")
     ] = False,
+    device_name: Annotated[
+        str, typer.Option("--device", metavar="D", help="cpu, or cuda for a GPU through CuPy.")
+    ] = "cpu",
+    gpu_chunk: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Samples on the GPU at once. Default: 2048."),
+    ] = None,
     jobs: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Runs at a time. Default: one a core, up to 8."),
+        typer.Option(
+            metavar="N", min=1, help="Runs at a time. Default: one a core, up to 8; one on a GPU."
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
@@ -62,6 +71,7 @@ def command(
     """Run one of the papers' experiments, or go on with it, and draw its figure."""
     from certiform.figures.experiments import terminal
     from certiform.verify.experiments.catalogue import experiment_named
+    from certiform.verify.experiments.devices import device_named
     from certiform.verify.experiments.estimate import estimate
     from certiform.verify.experiments.parallel import local_workers
     from certiform.verify.experiments.plan import make_plan
@@ -69,8 +79,10 @@ def command(
     from certiform.verify.experiments.settings import parse_overrides
 
     overrides = parse_overrides(changes or [])
+    settings = experiment_named(name).settings(preset, overrides)
+    given_chunk = int(settings.values()["chunk"]) if "chunk" in overrides else None
+    device = device_named(device_name.lower(), gpu_chunk or given_chunk)
     if show_settings:
-        settings = experiment_named(name).settings(preset, overrides)
         if as_json:
             print_json({"experiment": name, "preset": preset, "settings": settings.values()})
         else:
@@ -78,14 +90,18 @@ def command(
         return
     if jobs and scheduler:
         raise InputError("Give --jobs or --scheduler, not both: a cluster has its own workers.")
+    if not scheduler:  # A cluster's workers check their own.
+        device.require()
 
     chosen = None if optimizers is None else optimizers.lower().replace(",", " ").split()
-    plan = make_plan(name, preset, overrides, optimizers=chosen, seeds=seeds, data_dir=data_dir)
+    plan = make_plan(
+        name, preset, overrides, optimizers=chosen, seeds=seeds, data_dir=data_dir, device=device
+    )
     for note in plan.notes():
         print(note, file=sys.stderr)
     if dry_run:
         print("Timing a few steps of each optimiser...", file=sys.stderr)
-        cost = estimate(plan, local_workers(jobs, plan.settings.threads))
+        cost = estimate(plan, local_workers(jobs, plan.settings.threads, device))
         if as_json:
             print_json({**asdict(plan.setup), "preset": preset, "estimate": asdict(cost)})
         else:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import rich.progress
 from rich.console import Console
 from rich.table import Table
 
+from certiform.verify.experiments.devices import CPU
 from certiform.verify.experiments.estimate import Estimate
 from certiform.verify.experiments.plan import Plan
 from certiform.verify.experiments.progress import Progress
@@ -75,21 +77,30 @@ def print_settings(settings: Settings) -> None:
 
 def print_estimate(plan: Plan, estimate: Estimate) -> None:
     """The cost of one run of each optimiser, and of the whole plan."""
+    headers = ["Optimiser", "Steps", "Time a step", "Time a run", "Memory a run"]
     rows = [
-        (
+        [
             cost.optimizer,
             f"{cost.steps:,}",
             duration(cost.step_seconds),
             duration(cost.seconds),
             f"{cost.memory_bytes / 1e9:.2f} GB",
-        )
+        ]
         for cost in estimate.costs
     ]
-    _print_table(("Optimiser", "Steps", "Time a step", "Time a run", "Memory a run"), rows)
+    if estimate.gpu_bytes:
+        headers.append("On the GPU")
+        for row, cost in zip(rows, estimate.costs, strict=True):
+            row.append(f"{cost.gpu_bytes / 1e9:.2f} GB")
+    _print_table(headers, rows)
     print(
         f"\n{len(plan.runs())} runs, {estimate.workers} at a time: about "
         f"{duration(estimate.seconds)} and {estimate.memory_bytes / 1e9:.1f} GB of memory."
     )
+    if estimate.gpu_bytes:
+        needed, total = estimate.gpu_bytes / 1e9, estimate.gpu_total_bytes / 1e9
+        advice = " Use fewer --jobs, or a smaller --gpu-chunk." if needed > total else ""
+        print(f"They need {needed:.1f} GB of the GPU's {total:.1f} GB.{advice}")
 
 
 def print_results(results: Results, files: Sequence[Path]) -> None:
@@ -110,6 +121,10 @@ def print_results(results: Results, files: Sequence[Path]) -> None:
     for run in results.runs:
         if run.status != FINISHED:
             print(f"{run.optimizer}, seed {run.seed}: {run.status} after {run.steps:,} steps")
+    older = (CPU.name, results.setup.settings["dtype"])
+    used = Counter((run.device, run.precision) if run.device else older for run in results.runs)
+    if used.keys() != {older}:
+        print("Runs:", "; ".join(f"{n} on {where} in {how}" for (where, how), n in used.items()))
     if results.preset != "smoke":
         for finding in findings(results) + extra_findings(results):
             print(f"\n{finding.outcome.capitalize()} ({finding.tally}): {finding.claim}")

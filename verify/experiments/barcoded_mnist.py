@@ -15,8 +15,8 @@ from certiform.verify.experiments.losses import CrossEntropy
 from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.optimizer_settings import OptimizerSettings
 from certiform.verify.experiments.settings import Value, count
-from certiform.verify.experiments.training import Experiment, Preset, Training, stream, timed
-from certiform.verify.optimizers.base import Array
+from certiform.verify.experiments.training import Experiment, NetworkTraining, Preset, stream
+from certiform.verify.optimizers.arrays import Array, to_host
 
 DIGITS = 10
 MNIST_IMAGES = 60_000
@@ -33,7 +33,7 @@ class BarcodedSettings(OptimizerSettings):
     conv1_channels: int = count(32, "Filters of the first convolution", high=4096)
     conv2_channels: int = count(100, "Filters of the second convolution", high=4096)
     steps: int = count(300, "Full-batch steps")
-    chunk: int = count(512, "Images that pass through the network at once")
+    chunk: int = count(512, "Images that pass through the network at once on the CPU")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -92,7 +92,7 @@ def scaled_step_sizes(settings: BarcodedSettings) -> dict[str, float]:
     return {"sgd_step_size": settings.sgd_step_size * ratio}
 
 
-class BarcodedTraining(Training):
+class BarcodedTraining(NetworkTraining):
     """Full-batch training, accumulated in chunks."""
 
     def __init__(self, settings: BarcodedSettings, name: str, seed: int, images: Images) -> None:
@@ -111,7 +111,7 @@ class BarcodedTraining(Training):
     def measure(self, step: int) -> dict[str, float]:
         """The training loss and accuracy, on all classes and on each kind."""
         losses, correct = self.network.evaluate(self.parameters, self.inputs, self.labels)
-        majority = self.labels < DIGITS
+        majority = to_host(self.labels) < DIGITS
         return {
             "train_loss": losses.mean(),
             "majority_loss": losses[majority].mean(),
@@ -129,15 +129,15 @@ class BarcodedTraining(Training):
         """The seconds of the gradient, scaled up from a few chunks, and of the optimiser."""
         inputs, labels = self._few_chunks()
         gradient: Parameters = {}
-        part = timed(
+        part = self.timed(
             lambda: gradient.update(self.network.gradient(self.parameters, inputs, labels))
         )
-        return part * len(self.labels) / len(labels) + timed(lambda: self.descend(gradient))
+        return part * len(self.labels) / len(labels) + self.timed(lambda: self.descend(gradient))
 
     def time_measurement(self) -> float:
         """The seconds of a measurement, scaled up from a few chunks."""
         inputs, labels = self._few_chunks()
-        part = timed(lambda: self.network.evaluate(self.parameters, inputs, labels))
+        part = self.timed(lambda: self.network.evaluate(self.parameters, inputs, labels))
         return part * len(self.labels) / len(labels)
 
 

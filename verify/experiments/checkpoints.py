@@ -1,10 +1,12 @@
 """The folder in which unfinished runs keep their state and show their progress."""
 
 import json
+import os
 import secrets
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ from certiform.verify.optimizers.base import State
 from certiform.verify.optimizers.nesting import nest
 
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_SET_ASIDE = ".overwritten"
 
 
 def run_name(optimizer: str, seed: int) -> str:
@@ -77,6 +80,27 @@ class Checkpoints:
         """Remove a run's checkpoint."""
         self.path(run).unlink(missing_ok=True)
 
+    @contextmanager
+    def overwriting(self, results: Path, token: str) -> Iterator[None]:
+        """Set the `results` and all checkpoints aside, for `tidy` to remove.
+
+        They come back if the block fails before it has saved anything, as when memory is short.
+        """
+        if results.is_dir():
+            raise InputError(f"Cannot remove {results}: it is a folder.")
+        paths = [path for path in (results, *map(self.path, self.runs())) if os.path.lexists(path)]
+        try:
+            moved = {path: path.replace(self.folder / (path.name + _SET_ASIDE)) for path in paths}
+        except OSError as error:
+            raise InputError(f"Cannot remove {error.filename}: {error.strerror}.") from error
+        try:
+            yield
+        except Exception:
+            if self.owner() == token and not results.exists() and not self.runs():
+                for path, aside in moved.items():
+                    aside.replace(path)
+            raise
+
     def claim(self) -> str:
         """Take the folder over, which stops the runs of any earlier owner. Returns a token."""
         token = secrets.token_hex(8)
@@ -98,7 +122,7 @@ class Checkpoints:
     def tidy(self) -> None:
         """Remove all that is not a checkpoint, and the folder if that leaves it empty."""
         with suppress(OSError):
-            for pattern in ("owner", "*.progress", ".*.partial"):
+            for pattern in ("owner", "*.progress", ".*.partial", f"*{_SET_ASIDE}"):
                 for path in self.folder.glob(pattern):
                     path.unlink(missing_ok=True)
             self.folder.rmdir()

@@ -17,7 +17,14 @@ from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.optimizer_settings import OptimizerSettings
 from certiform.verify.experiments.settings import count, positive, setting
 from certiform.verify.experiments.shortcuts import input_basis
-from certiform.verify.experiments.training import Batches, Experiment, Preset, Training, stream
+from certiform.verify.experiments.training import (
+    Batches,
+    Experiment,
+    NetworkTraining,
+    Preset,
+    stream,
+)
+from certiform.verify.optimizers.arrays import to_host
 from certiform.verify.optimizers.base import Array, Optimizer
 from certiform.verify.optimizers.momentum import Muon, NormalizedMomentum, Signum
 
@@ -106,9 +113,10 @@ def _network(inputs: int, width: int) -> Network:
     return Network(layers, Logistic(), frozen=("head",))
 
 
-class ColoredTraining(Training):
+class ColoredTraining(NetworkTraining):
     """A hidden ReLU layer under a frozen head of ±1/√width."""
 
+    batches: Batches
     spacing = 2
 
     def __init__(self, settings: ColoredSettings, name: str, seed: int, images: Images) -> None:
@@ -167,7 +175,7 @@ class ColoredTraining(Training):
 
     def learned(self) -> Array:
         """The hidden weights' change since the start, on the original inputs."""
-        change: Array = self.parameters["hidden_w"] - self._reduce(self.initial)
+        change: Array = to_host(self.parameters["hidden_w"]) - self._reduce(self.initial)
         return change if self.basis is None else (change @ self.basis.T).astype(change.dtype)
 
     def gradient(self, step: int) -> Parameters:
@@ -176,10 +184,13 @@ class ColoredTraining(Training):
         return self.network.gradient(self.parameters, self.inputs[batch], self.labels[batch])
 
     def measure(self, step: int) -> dict[str, float]:
-        """The paper's four curves, and two that help to explain them."""
+        """The paper's four curves, and two that help to explain them.
+
+        The test images are coloured on the host, a chunk at a time, and so are classified there.
+        """
         losses, correct = self.network.evaluate(self.parameters, self.inputs, self.labels)
-        learned = self.learned()
-        parameters = {**self.parameters, "hidden_w": self.initial + learned}
+        parameters = {name: to_host(array) for name, array in self.parameters.items()}
+        parameters["hidden_w"] = self.initial + self.learned()
         majority, _ = self._test(parameters, self.test_labels)
         minority, active = self._test(parameters, ~self.test_labels)
         metrics = {

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from certiform.verify.experiments.network import Network, Parameters
+from certiform.verify.optimizers.arrays import namespace, to_host
 from certiform.verify.optimizers.base import Array, DivergedError, require_finite
 
 TOLERANCE = 1e-2
@@ -13,19 +14,23 @@ TOLERANCE = 1e-2
 def gradient_curvature(
     network: Network, parameters: Parameters, inputs: Array, labels: Array, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """The Hessian's Rayleigh quotient along the gradient, and its largest absolute eigenvalue."""
+    """The Hessian's Rayleigh quotient along the gradient, and its largest absolute eigenvalue.
+
+    Only the products are taken on the inputs' device. ARPACK works on the host.
+    """
     gradient = network.gradient(parameters, inputs, labels)
     ends = np.cumsum([array.size for array in gradient.values()])
 
     def flatten(arrays: Parameters) -> Array:
-        flat = np.concatenate([arrays[name].ravel() for name in gradient], dtype=np.float64)
+        flat = to_host(np.concatenate([arrays[name].ravel() for name in gradient]))
         require_finite(flat)
-        return flat
+        return flat.astype(np.float64)
 
     def hessian_times(vector: Array) -> Array:
         pieces = zip(gradient.items(), np.split(vector, ends[:-1]), strict=True)
         direction = {
-            name: piece.reshape(like.shape).astype(like.dtype) for (name, like), piece in pieces
+            name: namespace(like).asarray(piece.reshape(like.shape).astype(like.dtype))
+            for (name, like), piece in pieces
         }
         return flatten(network.hessian_times(parameters, inputs, labels, direction))
 

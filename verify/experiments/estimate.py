@@ -1,5 +1,6 @@
 """A dry run: the time and memory of a plan, from a few measured steps of each optimiser."""
 
+import heapq
 import math
 import time
 import tracemalloc
@@ -9,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from certiform.verify.errors import InputError
+from certiform.verify.experiments.devices import CPU
 from certiform.verify.experiments.plan import Plan, within_memory
 from certiform.verify.optimizers.base import DivergedError
 
@@ -28,6 +30,7 @@ class Cost:
     step_seconds: float
     seconds: float
     memory_bytes: int
+    gpu_bytes: int
 
 
 @dataclass(frozen=True)
@@ -38,18 +41,32 @@ class Estimate:
     workers: int
     seconds: float
     memory_bytes: int
+    device: str
+    gpu_bytes: int
+    gpu_total_bytes: int
+    """What the GPU has."""
 
 
 def estimate(plan: Plan, workers: int) -> Estimate:
     """Measure each optimiser, and deal the runs out to the workers as the runner would."""
+    costs, device = {}, plan.device
     with within_memory(), threadpool_limits(plan.settings.threads), np.errstate(all="ignore"):
-        costs = {name: _measure(plan, name) for name in plan.optimizers}
+        for name in plan.optimizers:
+            with device.session(plan.settings):
+                costs[name] = _measure(plan, name)
     runs = [costs[name] for name, _ in plan.runs()]
     busy = [0.0] * min(workers, len(runs))
     for run in runs:
         busy[busy.index(min(busy))] += run.seconds
-    largest = sorted((run.memory_bytes for run in runs), reverse=True)[: len(busy)]
-    return Estimate(tuple(costs.values()), len(busy), max(busy), sum(largest))
+    return Estimate(
+        tuple(costs.values()),
+        len(busy),
+        max(busy) if device == CPU else sum(busy),  # Workers take turns on a GPU.
+        sum(heapq.nlargest(len(busy), (run.memory_bytes for run in runs))),
+        device.name,
+        sum(heapq.nlargest(len(busy), (run.gpu_bytes for run in runs))),
+        device.total_bytes(),
+    )
 
 
 def _measure(plan: Plan, optimizer: str) -> Cost:
@@ -57,14 +74,17 @@ def _measure(plan: Plan, optimizer: str) -> Cost:
     try:
         start = time.perf_counter()
         training = plan.experiment.start(plan.settings, optimizer, 0, plan.images)
+        training.move(plan.device)
         setup = time.perf_counter() - start
         period = min(training.period, training.steps, MAX_PERIOD)
         # Two periods, since in the second the first one's state is held beside the new.
         times = [training.time_step(step) for step in range(2 * period)][period:]
         measurement = training.time_measurement()
+        training.snapshot()  # A checkpoint copies what is on a GPU to the host.
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        if sum(times) < SAMPLE_SECONDS:  # Tracing slows short steps down: time them without it.
+        # Tracing slows short steps down, and a GPU compiles each kernel on its first use.
+        if sum(times) < SAMPLE_SECONDS or plan.device != CPU:
             more = period * min(math.ceil(SAMPLE_SECONDS / sum(times)), 200)
             times = [training.time_step(step) for step in range(2 * period, 2 * period + more)]
             measurement = training.time_measurement()
@@ -76,4 +96,5 @@ def _measure(plan: Plan, optimizer: str) -> Cost:
     measurements = len(training.measured_steps(plan.settings.measurements))
     seconds = setup + training.steps * step_seconds + measurements * measurement
     images = plan.images.train.pixels.nbytes + plan.images.test.pixels.nbytes if plan.images else 0
-    return Cost(optimizer, training.steps, step_seconds, seconds, peak + images + INTERPRETER_BYTES)
+    memory = peak + images + INTERPRETER_BYTES
+    return Cost(optimizer, training.steps, step_seconds, seconds, memory, plan.device.used_bytes())

@@ -7,13 +7,20 @@ that direction is the full training gradient.
 from dataclasses import dataclass
 
 from certiform.verify.experiments.curvature import gradient_curvature
+from certiform.verify.experiments.devices import Device
 from certiform.verify.experiments.images import Images, Split, choose, resize
 from certiform.verify.experiments.layers import ConvPool, Linear
 from certiform.verify.experiments.losses import CrossEntropy
 from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
 from certiform.verify.experiments.settings import count, setting
-from certiform.verify.experiments.training import Batches, Experiment, Preset, stream
+from certiform.verify.experiments.training import (
+    Batches,
+    Experiment,
+    NetworkTraining,
+    Preset,
+    stream,
+)
 from certiform.verify.optimizers.base import Array
 
 
@@ -26,7 +33,7 @@ class FashionSettings(ScheduleSettings):
     standardize: bool = setting(True, "Give the training pixels mean 0 and variance 1")
     channels: int = count(10, "Filters of each convolution", high=4096)
     width: int = count(50, "Units of the hidden linear layer", high=2**16)
-    chunk: int = count(100, "Images that pass through the network at once")
+    chunk: int = count(100, "Images that pass through the network at once on the CPU")
 
 
 def build_network(settings: FashionSettings) -> Network:
@@ -39,7 +46,7 @@ def build_network(settings: FashionSettings) -> Network:
     return Network(layers, CrossEntropy(), settings.chunk)
 
 
-class FashionTraining(ScheduledTraining):
+class FashionTraining(ScheduledTraining, NetworkTraining):
     """GD or SGD on the cross-entropy, without momentum."""
 
     def __init__(self, settings: FashionSettings, name: str, seed: int, images: Images) -> None:
@@ -59,6 +66,11 @@ class FashionTraining(ScheduledTraining):
         parameters = self.network.initialize(stream(seed, "weights"), settings.dtype)
         batches = Batches(len(self.labels), settings.batch_size, seed)
         super().__init__(parameters, settings, name, batches)
+
+    def move(self, device: Device) -> None:
+        """With the test images."""
+        super().move(device)
+        self.test = device.put(self.test[0]), device.put(self.test[1])
 
     def gradient(self, step: int) -> Parameters:
         """The gradient on the step's images."""

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from certiform.verify.errors import InputError
 from certiform.verify.experiments.checkpoints import Checkpoints, Position, run_name
+from certiform.verify.experiments.devices import CPU, Device
 from certiform.verify.experiments.images import Images
 from certiform.verify.experiments.results import DIVERGED, FINISHED, Results, Run, Setup
 from certiform.verify.experiments.settings import Settings
@@ -34,6 +35,7 @@ class Job:
     checkpoints: Checkpoints
     token: str
     checkpoint_seconds: float
+    device: Device = CPU
 
     @property
     def name(self) -> str:
@@ -47,9 +49,9 @@ def execute(job: Job, images: Images | None) -> Run:
     threadpool_limits(job.settings.threads)
     # A worker on another machine may not see the folder. It then runs without checkpoints.
     shared = job.checkpoints.owner() is not None
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), job.device.session(job.settings) as precision:
         training = job.experiment.start(job.settings, job.optimizer, job.seed, images)
-        loop = _Loop(job, training, shared)
+        loop = _Loop(job, training, shared, precision)
         try:
             loop.run()
         except DivergedError:
@@ -58,19 +60,24 @@ def execute(job: Job, images: Images | None) -> Run:
 
 
 class _Loop:
-    def __init__(self, job: Job, training: Training, shared: bool) -> None:
+    def __init__(self, job: Job, training: Training, shared: bool, precision: str) -> None:
         self.job, self.training, self.shared = job, training, shared
         self.step, self.earlier_seconds = 0, 0.0
         self.metrics: dict[str, list[float]] = {}
+        self.device, self.precision = job.device.name, precision
         # Several jobs can share a process, each in a thread of its own.
         self.clock = time.thread_time if job.settings.threads == 1 else time.process_time
+        if job.device != CPU:
+            self.clock = time.perf_counter
         self.started = self.clock()
         if shared and job.checkpoints.path(job.name).exists():
             self._resume()
+        training.move(job.device)
 
     def as_run(self, status: str) -> Run:
         seconds = round(self.earlier_seconds + self.clock() - self.started, 3)
-        return Run(self.job.optimizer, self.job.seed, status, self.step, seconds, self.metrics)
+        job, arithmetic = self.job, (self.device, self.precision)
+        return Run(job.optimizer, job.seed, status, self.step, seconds, self.metrics, *arithmetic)
 
     def run(self) -> None:
         job, training = self.job, self.training
@@ -113,3 +120,9 @@ class _Loop:
             raise InputError(f"{path} is not a checkpoint of this run. Delete it to start again.")
         self.training.restore(arrays)
         self.step, self.earlier_seconds, self.metrics = run.steps, run.seconds, dict(run.metrics)
+        self.device = _joined(run.device or CPU.name, self.device)
+        self.precision = _joined(run.precision or job.settings.dtype, self.precision)
+
+
+def _joined(earlier: str, now: str) -> str:
+    return earlier if now in earlier.split("+") else f"{earlier}+{now}"

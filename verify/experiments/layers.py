@@ -8,9 +8,7 @@ network the sample axis comes last, so that patches are copied in long contiguou
 import itertools
 from dataclasses import dataclass
 
-import numpy as np
-
-from certiform.verify.optimizers.base import Array
+from certiform.verify.optimizers.arrays import Array, namespace
 
 Shape = tuple[int, ...]
 
@@ -66,6 +64,12 @@ class Linear:
 _CORNERS = tuple(itertools.product((0, 1), repeat=2))
 
 
+def _zeros(shape: Shape, like: Array) -> Array:
+    """In the precision of `like`, and on its device."""
+    zeros: Array = namespace(like).zeros(shape, like.dtype)
+    return zeros
+
+
 @dataclass(frozen=True)
 class ConvPool:
     """A convolution with stride 1, a ReLU and a 2×2 max pool.
@@ -98,15 +102,22 @@ class ConvPool:
 
     def unfold(self, inputs: Array) -> Array:
         """(channels, rows, columns, samples) → (entries of a patch, windows · samples)."""
-        padded, inside = self._padded(inputs.shape, inputs.dtype)
+        padded, inside = self._padded(inputs.shape, inputs)
         inside[...] = inputs
+        _, height, width, samples = self.output_shape(inputs.shape)
         span = self.kernel + 1
-        windows = np.lib.stride_tricks.sliding_window_view(padded, (span, span), axis=(1, 2))
-        return windows[:, ::2, ::2].transpose(0, 4, 5, 1, 2, 3).reshape(self.inputs * span**2, -1)
+        channel, row, column, sample = padded.strides
+        # CuPy's `sliding_window_view` would wait for the GPU, to check its arguments there.
+        patches: Array = namespace(inputs).lib.stride_tricks.as_strided(
+            padded,
+            (self.inputs, span, span, height, width, samples),
+            (channel, row, column, 2 * row, 2 * column, sample),
+        )
+        return patches.reshape(self.inputs * span**2, -1)
 
     def fold(self, columns: Array, shape: Shape) -> Array:
         """The adjoint of `unfold`."""
-        padded, inside = self._padded(shape, columns.dtype)
+        padded, inside = self._padded(shape, columns)
         _, height, width, samples = self.output_shape(shape)
         span = self.kernel + 1
         patches = columns.reshape(self.inputs, span, span, height, width, samples)
@@ -118,7 +129,7 @@ class ConvPool:
     def expand(self, weight: Array) -> Array:
         """The kernels at each corner of the patch: (4 · output channels, entries of a patch)."""
         size = self.kernel
-        matrix = np.zeros((4, self.outputs, self.inputs, size + 1, size + 1), weight.dtype)
+        matrix = _zeros((4, self.outputs, self.inputs, size + 1, size + 1), weight)
         for corner, (row, column) in zip(matrix, _CORNERS, strict=True):
             corner[..., row : row + size, column : column + size] = weight
         return matrix.reshape(4 * self.outputs, -1)
@@ -127,7 +138,7 @@ class ConvPool:
         """The adjoint of `expand`."""
         size = self.kernel
         corners = matrix.reshape(4, self.outputs, self.inputs, size + 1, size + 1)
-        weight = np.zeros(self.weight_shape, matrix.dtype)
+        weight = _zeros(self.weight_shape, matrix)
         for corner, (row, column) in zip(corners, _CORNERS, strict=True):
             weight += corner[..., row : row + size, column : column + size]
         return weight
@@ -135,7 +146,8 @@ class ConvPool:
     def pool(self, product: Array, winners: Array | None = None) -> Array:
         """The largest of each window's four values, or the one that `winners` marks."""
         corners = product.reshape(4, self.outputs, -1)
-        return np.asarray(corners.max(axis=0) if winners is None else (corners * winners).sum(0))
+        pooled: Array = corners.max(axis=0) if winners is None else (corners * winners).sum(0)
+        return pooled
 
     def winners(self, product: Array, pooled: Array) -> Array | None:
         """A mask of each window's maximum. On a tie, as on a flat background, the first wins."""
@@ -153,11 +165,11 @@ class ConvPool:
         spread *= upstream
         return spread.reshape(4 * self.outputs, -1)
 
-    def _padded(self, shape: Shape, dtype: np.dtype[np.generic]) -> tuple[Array, Array]:
+    def _padded(self, shape: Shape, like: Array) -> tuple[Array, Array]:
         """Zeros with a border around `shape`, and the view of what is inside the border."""
         channels, height, width, samples = shape
         edge = self.padding
-        padded = np.zeros((channels, height + 2 * edge, width + 2 * edge, samples), dtype)
+        padded = _zeros((channels, height + 2 * edge, width + 2 * edge, samples), like)
         return padded, padded[:, edge : edge + height, edge : edge + width]
 
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from certiform.verify.errors import InputError
+from certiform.verify.experiments.devices import Device
 from certiform.verify.experiments.layers import Linear
 from certiform.verify.experiments.losses import CrossEntropy
 from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.settings import Settings, count, positive, precision, setting
-from certiform.verify.experiments.training import Experiment, Preset, Training, stream
+from certiform.verify.experiments.training import Experiment, NetworkTraining, Preset, stream
+from certiform.verify.optimizers.arrays import to_host
 from certiform.verify.optimizers.base import Array, require_finite
 from certiform.verify.optimizers.steepest import NGD, SignGD, SpecGD
 
@@ -51,7 +53,7 @@ def draw_labels(settings: LinearSettings, rng: np.random.Generator) -> Array:
     )
 
 
-class LinearTraining(Training):
+class LinearTraining(NetworkTraining):
     """Full-batch normalised steepest descent on the cross-entropy."""
 
     spacing = 3
@@ -81,19 +83,25 @@ class LinearTraining(Training):
         }
         super().__init__({"classifier_w": weights.astype(settings.dtype)}, rules[name])
 
+    def move(self, device: Device) -> None:
+        """With the test samples."""
+        super().move(device)
+        self.test_inputs = device.put(self.test_inputs)
+        self.test_labels = device.put(self.test_labels)
+
     def gradient(self, step: int) -> Parameters:
         """The gradient on all training samples."""
         return self.network.gradient(self.parameters, self.inputs, self.labels)
 
     def measure(self, step: int) -> dict[str, float]:
         """Test accuracies, and the training margin over each of the three norms."""
-        weights = self.parameters["classifier_w"]
+        weights = to_host(self.parameters["classifier_w"])
         require_finite(weights)
         losses, _ = self.network.evaluate(self.parameters, self.inputs, self.labels)
         _, correct = self.network.evaluate(self.parameters, self.test_inputs, self.test_labels)
         accuracies = correct.reshape(self.classes, -1).mean(axis=1)
-        logits = self.network.logits(self.parameters, self.inputs)
-        own = (np.arange(len(self.labels)), self.labels)
+        logits = to_host(self.network.logits(self.parameters, self.inputs))
+        own = (np.arange(len(self.labels)), to_host(self.labels))
         leads = logits[own][:, None] - logits
         leads[own] = np.inf
         return {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from certiform.verify.optimizers.base import Array
+from certiform.verify.optimizers.arrays import Array, namespace
 
 
 def _softmax(logits: Array) -> Array:
@@ -21,15 +21,16 @@ class CrossEntropy:
 
     def values(self, logits: Array, labels: Array) -> Array:
         """Each sample's loss."""
-        samples, top = np.arange(len(labels)), logits.argmax(axis=0)
+        samples, top = namespace(labels).arange(len(labels)), logits.argmax(axis=0)
         shifted = logits - logits[top, samples]
         others = np.exp(shifted)
         others[top, samples] = 0
-        return np.asarray(np.log1p(others.sum(axis=0)) - shifted[labels, samples])
+        losses: Array = np.log1p(others.sum(axis=0)) - shifted[labels, samples]
+        return losses
 
     def slope(self, logits: Array, labels: Array) -> Array:
         """The derivative of each sample's loss by its logits."""
-        slope, own = _softmax(logits), (labels, np.arange(len(labels)))
+        slope, own = _softmax(logits), (labels, namespace(labels).arange(len(labels)))
         slope[own] = 0
         slope[own] = -slope.sum(axis=0)  # p − 1 would cancel to 0, and mislead normalised rules.
         return slope
@@ -37,11 +38,13 @@ class CrossEntropy:
     def curvature(self, logits: Array, tangent: Array) -> Array:
         """The derivative of `slope` along `tangent`."""
         shares = _softmax(logits)
-        return np.asarray(shares * (tangent - (shares * tangent).sum(axis=0)))
+        change: Array = shares * (tangent - (shares * tangent).sum(axis=0))
+        return change
 
     def predict(self, logits: Array) -> Array:
         """The most likely labels."""
-        return np.asarray(logits.argmax(axis=0))
+        labels: Array = logits.argmax(axis=0)
+        return labels
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,23 @@ class Logistic:
 
     def values(self, logits: Array, labels: Array) -> Array:
         """Each sample's loss."""
-        return np.asarray(np.logaddexp(0, np.where(labels, -logits[0], logits[0])))
+        losses: Array = np.logaddexp(0, np.where(labels, -logits[0], logits[0]))
+        return losses
 
     def slope(self, logits: Array, labels: Array) -> Array:
         """The derivative of each sample's loss by its logit."""
-        return np.asarray(np.where(labels, -expit(-logits), expit(logits)))
+        slope: Array = np.where(labels, -expit(-logits), expit(logits))
+        return slope
 
     def curvature(self, logits: Array, tangent: Array) -> Array:
         """The derivative of `slope` along `tangent`."""
-        return np.asarray(expit(logits) * expit(-logits) * tangent)
+        change: Array = expit(logits) * expit(-logits) * tangent
+        return change
 
     def predict(self, logits: Array) -> Array:
         """The most likely labels."""
-        return np.asarray(logits[0] > 0, np.int64)
+        positive: Array = logits[0] > 0
+        return positive.astype(np.int64)
 
 
 Loss = CrossEntropy | Logistic

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from certiform.verify.experiments.layers import Layer, Shape
 from certiform.verify.experiments.losses import Loss
-from certiform.verify.optimizers.base import Array
+from certiform.verify.optimizers.arrays import Array, namespace, to_host
 
 Parameters = dict[str, Array]
 """`NAME_w` and `NAME_b` for each layer `NAME`."""
@@ -60,13 +60,14 @@ class Network:
         )
 
     def evaluate(self, parameters: Parameters, inputs: Array, labels: Array) -> tuple[Array, Array]:
-        """Each sample's loss, and whether it is classified correctly."""
-        losses, correct = np.empty(len(labels)), np.empty(len(labels), bool)
+        """Each sample's loss, and whether it is classified correctly. Both are on the host."""
+        xp = namespace(inputs)
+        losses, correct = xp.empty(len(labels)), xp.empty(len(labels), bool)
         for part in self._parts(len(labels)):
             logits = self._forward(parameters, inputs[part])
             losses[part] = self.loss.values(logits, labels[part])
             correct[part] = self.loss.predict(logits) == labels[part]
-        return losses, correct
+        return to_host(losses), to_host(correct)
 
     def gradient(self, parameters: Parameters, inputs: Array, labels: Array) -> Parameters:
         """The gradient of the mean loss."""

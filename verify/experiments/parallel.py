@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from certiform.verify.checking.workers import follow
 from certiform.verify.errors import InputError
+from certiform.verify.experiments.devices import CPU, Device
 from certiform.verify.experiments.images import Images
 from certiform.verify.experiments.job import Job, execute
 from certiform.verify.experiments.results import Run
@@ -29,8 +30,13 @@ class Pool(NamedTuple):
     run: Callable[[Sequence[Job], Images | None], Iterator[Run]]
 
 
-def local_workers(requested: int | None, threads: int) -> int:
-    """As many as asked for, or as many as fill the cores with `threads` each."""
+def local_workers(requested: int | None, threads: int, device: Device = CPU) -> int:
+    """As many as asked for, or as many as fill the cores with `threads` each.
+
+    On a GPU it is one: processes would take turns on it, and each needs memory of its own.
+    """
+    if device != CPU:
+        return requested or 1
     return requested or max(1, min(int(joblib.cpu_count()) // threads, MAX_DEFAULT_WORKERS))
 
 

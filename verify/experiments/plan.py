@@ -8,6 +8,7 @@ from typing import Any
 
 from certiform.verify.errors import InputError
 from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.devices import CPU, Device
 from certiform.verify.experiments.images import GENERATED, Images, find_images
 from certiform.verify.experiments.results import LATER_SETTINGS, Results, Setup
 from certiform.verify.experiments.settings import Settings, Value
@@ -31,6 +32,7 @@ class Plan:
     """The settings that the user gave."""
     has_usual_optimizers: bool
     """Whether the user left the optimisers to the preset."""
+    device: Device
 
     def resuming(self, stored: Sequence[Results]) -> "Plan":
         """Under the saved settings, if this preset made them. What the user gave still holds."""
@@ -70,7 +72,12 @@ class Plan:
         return [(name, seed) for seed in range(self.seeds) for name in self.optimizers]
 
     def notes(self) -> list[str]:
-        """Where the images are not what the settings ask for."""
+        """Where the run cannot be what the settings ask for."""
+        if self.settings.tf32 and (self.device == CPU or self.settings.dtype != "float32"):
+            return ["tf32 has an effect only in float32 on --device cuda.", *self._image_notes()]
+        return self._image_notes()
+
+    def _image_notes(self) -> list[str]:
         if self.images is None:
             return []
         if self.images.name == GENERATED:
@@ -91,6 +98,7 @@ def make_plan(
     optimizers: Sequence[str] | None = None,
     seeds: int | None = None,
     data_dir: Path | None = None,
+    device: Device = CPU,
 ) -> Plan:
     """Check a request, and only then load its images."""
     experiment = experiment_named(name)
@@ -119,6 +127,7 @@ def make_plan(
         setup,
         overrides or {},
         optimizers is None,
+        device,
     )
 
 

@@ -14,6 +14,7 @@ from certiform.verify.experiments.network import Parameters
 from certiform.verify.experiments.schedules import RUNS, ScheduledTraining, ScheduleSettings
 from certiform.verify.experiments.settings import count, positive, precision, setting
 from certiform.verify.experiments.training import Batches, Experiment, Preset, stream
+from certiform.verify.optimizers.arrays import nonzero_norm
 from certiform.verify.optimizers.base import Array
 
 
@@ -59,10 +60,10 @@ class RegressionTraining(ScheduledTraining):
         self._normalize()
 
     def _normalize(self) -> None:
-        length = np.linalg.norm(self.parameters["error"])
-        if length:  # A step that lands on w* exactly leaves no direction: keep the zero.
-            self.parameters["error"] /= length
-            self.parameters["log_length"] += np.log10(length)
+        # A step that lands on w* exactly leaves no direction: keep the zero.
+        length = nonzero_norm(self.parameters["error"])
+        self.parameters["error"] /= length
+        self.parameters["log_length"] += np.log10(length)
 
     def gradient(self, step: int) -> Parameters:
         """The gradient on the step's samples, over the error's length."""

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -27,6 +27,7 @@ LATER_SETTINGS = frozenset(
     }
 )
 """A file may lack these: it was then made before there were such optimisers to run."""
+_History = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9+]+\Z", max_length=40)]
 _KIND = "a file of certiform's results"
 _REMEDY = "Choose another --out, or discard it with --overwrite."
 
@@ -76,8 +77,13 @@ class Run:
     steps: int
     """The number of steps taken."""
     seconds: float
-    """The processor time that they took."""
+    """The processor time that they took, or on a GPU the time on the clock."""
     metrics: Mapping[str, list[int | float]]
+    device: _History | None = None
+    """`cpu` or `cuda`, or both joined by `+` in the order of their first use. A run from before
+    there was a choice has none: it used the CPU, at its settings' `dtype`."""
+    precision: _History | None = None
+    """Of its matrix products: `float64`, `float32` or `tf32`, joined likewise."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,7 @@ class Results:
 
     def fields(self) -> dict[str, Any]:
         """As JSON, without the format."""
-        runs = [asdict(run) for run in self.runs]
+        runs = [{key: x for key, x in asdict(run).items() if x is not None} for run in self.runs]
         return {**asdict(self.setup), "preset": self.preset, "runs": runs}
 
 
@@ -149,6 +155,7 @@ def parse_results(content: str | bytes, path: Path) -> Results:
     stored = parse_document(content, _Document, FORMAT, path, _KIND, _REMEDY)
     if "muon_step_size" in stored.settings:  # Before this setting, Muon's step was not scaled.
         stored.settings.setdefault("muon_scaled", False)
+    stored.settings.setdefault("tf32", False)  # Before this setting, there was only the CPU.
     setup = Setup(stored.experiment, stored.settings, stored.data)
     return Results(setup, stored.preset, stored.runs)
 

@@ -1,11 +1,10 @@
 """Carry out a plan: go on from what the output folder holds, and lose nothing of it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from certiform.verify.errors import InputError
 from certiform.verify.experiments.checkpoints import Checkpoints, run_name
 from certiform.verify.experiments.job import Job
 from certiform.verify.experiments.parallel import dask_pool, local_pool, local_workers
@@ -51,12 +50,10 @@ def run_plan(
     if not missing:
         return results
 
-    count = local_workers(workers, plan.settings.threads)
+    count = local_workers(workers, plan.settings.threads, plan.device)
     with within_memory(), dask_pool(scheduler) if scheduler else local_pool(count) as pool:
         checkpoints.tidy()
         token = checkpoints.claim()
-        if overwrite:
-            _discard(path, checkpoints)
         jobs = [
             Job(
                 plan.experiment,
@@ -68,11 +65,15 @@ def run_plan(
                 checkpoints,
                 token,
                 checkpoint_seconds,
+                plan.device,
             )
             for optimizer, seed in missing
         ]
         try:
-            with watching(jobs, pool.workers, show) as end:
+            with (
+                checkpoints.overwriting(path, token) if overwrite else nullcontext(),
+                watching(jobs, pool.workers, show) as end,
+            ):
                 for run in pool.run(jobs, plan.images):
                     checkpoints.require_owner(token)
                     results = replace(results, setup=plan.setup).with_runs([*results.runs, run])
@@ -96,13 +97,3 @@ def _stored(plan: Plan, path: Path, checkpoints: Checkpoints) -> tuple[Plan, Res
     results = files.get(path, Results(plan.setup, plan.preset))
     results.require_whole(plan.experiment.all_optimizers, plan.experiment.metrics, path)
     return plan, results
-
-
-def _discard(path: Path, checkpoints: Checkpoints) -> None:
-    try:
-        for run in checkpoints.runs():
-            checkpoints.discard(run)
-        with suppress(FileNotFoundError):
-            path.unlink()
-    except OSError as error:
-        raise InputError(f"Cannot remove {error.filename}: {error.strerror}.") from error

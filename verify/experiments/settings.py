@@ -82,6 +82,7 @@ class Settings:
     """What every experiment has. An instance is always valid."""
 
     dtype: str = precision("float32")
+    tf32: bool = setting(False, "On a GPU, round the factors of float32 matrix products to TF32")
     measurements: int = count(50, "Points on each curve after the start, at most", high=10**5)
     threads: int = count(1, "BLAS threads of each run", high=1024)
 

@@ -4,15 +4,17 @@ import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from certiform.verify.errors import InputError
-from certiform.verify.experiments.network import Parameters
+from certiform.verify.experiments.devices import CPU, Device
+from certiform.verify.experiments.network import Network, Parameters
 from certiform.verify.experiments.settings import Settings, Value
-from certiform.verify.optimizers.base import Array, Optimizer, State
+from certiform.verify.optimizers.arrays import to_host
+from certiform.verify.optimizers.base import Array, Optimizer, State, checks_read_together
 from certiform.verify.optimizers.nesting import nest, unnest
 
 S = TypeVar("S", bound=Settings)
@@ -21,13 +23,6 @@ S = TypeVar("S", bound=Settings)
 def stream(seed: int, purpose: str, number: int = 0) -> np.random.Generator:
     """Random numbers that depend on these alone, so that no generator needs a checkpoint."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode()), number])
-
-
-def timed(action: Callable[[], object]) -> float:
-    """The seconds that `action` takes."""
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def _layout(parameters: Parameters) -> dict[str, object]:
@@ -41,12 +36,18 @@ class Batches:
         self.samples, self.size, self.seed = samples, size, seed
         self.per_epoch = -(-samples // size)
         self._epoch, self._order = -1, np.arange(samples)
+        self._device = CPU
+
+    def move(self, device: Device) -> None:
+        """Give indices on `device`, which gets each epoch's order in one piece."""
+        self._epoch, self._device = -1, device
 
     def __getitem__(self, step: int) -> Array:
         epoch, position = divmod(step, self.per_epoch)
         if epoch != self._epoch:
             self._epoch = epoch
-            self._order = stream(self.seed, "shuffle", epoch).permutation(self.samples)
+            order = stream(self.seed, "shuffle", epoch).permutation(self.samples)
+            self._order = self._device.put(order)
         return self._order[position * self.size : (position + 1) * self.size]
 
 
@@ -54,6 +55,9 @@ class Training(ABC):
     """One optimiser on one seed. All that changes from step to step is in `snapshot`."""
 
     steps: int
+    inputs: Array
+    batches: Batches | None = None
+    device = CPU
     spacing = 1
     """Measurements are even in step^(1/spacing): a higher value puts more of them early."""
     period = 1
@@ -77,29 +81,46 @@ class Training(ABC):
 
     def descend(self, gradient: Parameters) -> None:
         """Let the optimiser move each parameter that has a gradient."""
-        for name, array in gradient.items():
-            change, self.states[name] = self.optimizer.update(array, self.states[name])
-            self.parameters[name] -= change
+        with checks_read_together():
+            for name, array in gradient.items():
+                change, self.states[name] = self.optimizer.update(array, self.states[name])
+                self.parameters[name] -= change
+
+    def move(self, device: Device) -> None:
+        """Go from the host to `device`, with all that a step reads. Step counters stay behind."""
+        self.device, self.inputs = device, device.put(self.inputs)
+        for arrays in (self.parameters, *self.states.values()):
+            arrays |= {name: device.put(array) for name, array in arrays.items() if name != "step"}
+        if self.batches:
+            self.batches.move(device)
 
     def measured_steps(self, measurements: int) -> set[int]:
         """The steps after which to measure, with the start and the end."""
         shares = np.linspace(0, 1, measurements + 1) ** self.spacing
         return {round(self.steps * share) for share in shares.tolist()}
 
+    def timed(self, action: Callable[[], object]) -> float:
+        """The seconds until the device has done `action`."""
+        self.device.wait()
+        start = time.perf_counter()
+        action()
+        self.device.wait()
+        return time.perf_counter() - start
+
     def time_step(self, step: int) -> float:
         """The seconds of one step, for an estimate. It may spoil the run."""
-        return timed(lambda: self.advance(step))
+        return self.timed(lambda: self.advance(step))
 
     def time_measurement(self) -> float:
         """The seconds of one measurement, for an estimate."""
-        return timed(lambda: self.measure(0))
+        return self.timed(lambda: self.measure(0))
 
     def snapshot(self) -> State:
-        """The arrays that a checkpoint must hold."""
+        """The arrays that a checkpoint must hold, on the host."""
         arrays = nest("parameter", self.parameters)
         for name, state in self.states.items():
             arrays |= nest(f"optimizer/{name}", state)
-        return arrays
+        return {name: to_host(array) for name, array in arrays.items()}
 
     def fits(self, arrays: State) -> bool:
         """Whether a `snapshot` has this run's parameters."""
@@ -107,9 +128,22 @@ class Training(ABC):
         return _layout(stored) == _layout(self.parameters)
 
     def restore(self, arrays: State) -> None:
-        """Go back to a `snapshot`."""
+        """Go back to a `snapshot`, before any `move`."""
         self.parameters = unnest("parameter", arrays)
         self.states = {name: unnest(f"optimizer/{name}", arrays) for name in self.states}
+
+
+class NetworkTraining(Training):
+    """Of a network on labelled inputs."""
+
+    network: Network
+    labels: Array
+
+    def move(self, device: Device) -> None:
+        """With the labels, and in chunks that suit the device."""
+        super().move(device)
+        self.labels = device.put(self.labels)
+        self.network = replace(self.network, chunk=device.chunk_size(self.network.chunk))
 
 
 @dataclass(frozen=True)
@@ -120,6 +154,8 @@ class Preset:
     seeds: int
     extras: bool = False
     """Whether the experiment's `extra_optimizers` run by default."""
+    calibration: Mapping[str, float] = field(default_factory=dict)
+    """Factors on the experiment's `scaled_step_sizes`, found by comparison with a full-size run."""
 
 
 def _none_scaled(settings: Settings) -> Mapping[str, float]:
@@ -159,5 +195,9 @@ class Experiment(Generic[S]):
             raise InputError(f"There is no preset {preset!r:.40}: use {', '.join(self.presets)}.")
         given = {**self.presets[preset].changes, **(overrides or {})}
         settings = self.paper.changed(given)
-        scaled = self.scaled_step_sizes(settings)
-        return settings.changed({name: f"{size:.3g}" for name, size in scaled.items()} | given)
+        factors = self.presets[preset].calibration
+        scaled: dict[str, Value] = {
+            name: f"{size * factors.get(name, 1):.3g}"
+            for name, size in self.scaled_step_sizes(settings).items()
+        }
+        return settings.changed(scaled | given)

@@ -25,8 +25,9 @@ def adam_direction(
     root_correction = math.sqrt(1 - betas[1] ** step)
     quotient = np.sqrt(mean_square)
     quotient += float(eps) * root_correction
-    # Without eps, an entry that has seen no gradient would be 0/0: it stays 0.
-    np.divide(mean, quotient, out=quotient, where=True if eps else quotient > 0)
+    if not eps:  # An entry that has seen no gradient would be 0/0: it stays 0.
+        quotient = np.where(quotient == 0, np.inf, quotient)
+    np.divide(mean, quotient, out=quotient)
     return quotient, float(root_correction / (1 - betas[0] ** step))
 
 

@@ -1,12 +1,17 @@
 """What every optimiser is: a pure update of one parameter, with explicit state."""
 
+import functools
+import operator
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from certiform.verify.optimizers.arrays import Array as Array
+from certiform.verify.optimizers.arrays import on_host
+
 State = dict[str, Array]
 """Named arrays only, so that a checkpoint needs no pickle."""
 
@@ -36,9 +41,39 @@ class Optimizer(Protocol):
         """The step to subtract from the parameter, and the next state."""
 
 
+_unread_checks: ContextVar[list[Any] | None] = ContextVar("unread_checks", default=None)
+
+
 def require_finite(array: Array) -> None:
     """Stop a run before LAPACK sees inf or NaN, on which it can hang or return nonsense."""
-    if not np.isfinite(array).all():
+    finite = np.isfinite(array).all()
+    if not on_host(array) and (unread := _unread_checks.get()) is not None:
+        unread.append(finite)
+    else:
+        _require(finite)
+
+
+@contextmanager
+def checks_read_together() -> Iterator[None]:
+    """Read what `require_finite` finds on a GPU at the end of the block: one wait for them all."""
+    token = _unread_checks.set([])
+    try:
+        yield
+        read_checks()
+    finally:
+        _unread_checks.reset(token)
+
+
+def read_checks() -> None:
+    """Do not wait for the end of that block, because a factorisation comes next."""
+    if unread := _unread_checks.get():
+        finite = functools.reduce(operator.and_, unread)
+        unread.clear()
+        _require(finite)
+
+
+def _require(finite: object) -> None:
+    if not finite:
         raise DivergedError("the gradient holds inf or NaN")
 
 

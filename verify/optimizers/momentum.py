@@ -123,4 +123,5 @@ class Signum(_Momentum):
 
     def direction(self, buffer: Array) -> Array:
         """The sign of each entry, with sign(0) = 0."""
-        return np.asarray(np.sign(buffer))
+        signs: Array = np.sign(buffer)
+        return signs

@@ -11,11 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from certiform.verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.arrays import on_host
+from certiform.verify.optimizers.base import Array, State, read_checks, require_finite
 
 
 def _eigh(matrix: Array) -> tuple[Array, Array]:
     require_finite(matrix)
+    read_checks()
+    if not on_host(matrix):
+        return np.linalg.eigh(matrix)  # cuSOLVER's, by the same divide and conquer.
     values, vectors = scipy.linalg.eigh(matrix, driver="evd", check_finite=False)
     return values, vectors
 
@@ -24,12 +28,12 @@ def inverse_root(matrix: Array, power: float, eps: float = 0.0) -> Array:
     """(matrix + eps·I)^(−power) of a positive semidefinite matrix; a pseudo-inverse if eps = 0."""
     values, vectors = _eigh(matrix)
     if eps:
-        values = values - min(values[0], 0.0) + eps  # Only rounding makes one negative.
+        values = values - np.minimum(values[0], 0.0) + eps  # Only rounding makes one negative.
     else:
         rounding = len(values) * np.finfo(values.dtype).eps * values[-1]
         values = np.where(values > rounding, values, np.inf)
     vectors *= values ** (-power / 2)
-    return np.asarray(vectors @ vectors.T)
+    return vectors @ vectors.T
 
 
 def _correction(history: Array, power: float, eps: float) -> Array:
@@ -38,7 +42,8 @@ def _correction(history: Array, power: float, eps: float) -> Array:
     ratios = np.maximum(values / eps, 1e-100)
     # (eps^−power − (value + eps)^−power) / value, in a form that does not cancel near 0.
     weights = -np.expm1(-power * np.log1p(ratios)) / ratios * eps ** (-power - 1)
-    return np.asarray(history @ (vectors * np.sqrt(weights)))
+    correction: Array = history @ (vectors * np.sqrt(weights))
+    return correction
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,7 @@ class Preconditioner:
     def apply(self, matrix: Array, state: State) -> Array:
         """(root · matrix)ᵀ. The transpose brings the block's next axis to the front."""
         if "root" in state:
-            return np.asarray(matrix.T @ state["root"])
+            return matrix.T @ state["root"]
         rows, correction = matrix.T.astype(np.float64), state["correction"]
-        result = rows * self.eps**-self.power - (rows @ correction) @ correction.T
-        return np.asarray(result, dtype=matrix.dtype)
+        result: Array = rows * self.eps**-self.power - (rows @ correction) @ correction.T
+        return result.astype(matrix.dtype, copy=False)

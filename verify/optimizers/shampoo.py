@@ -14,6 +14,11 @@ from certiform.verify.optimizers.preconditioner import Preconditioner
 Grafting = Literal["sgd", "adam", "none"]
 
 
+def _norm(array: Array) -> np.float64:
+    """The Frobenius norm, widened where it is: `float` would wait for a GPU."""
+    return np.linalg.norm(array).astype(np.float64)
+
+
 @dataclass(frozen=True)
 class Shampoo:
     """Precondition the averaged gradient along every axis, then graft another rule's step length.
@@ -96,13 +101,14 @@ class Shampoo:
             axes = self._observe(merged[block], axes, step)
             for axis, statistics in enumerate(axes):
                 following |= nest(f"{number}.{axis}", statistics)
-            direction, stretch = graft[block], 1.0
+            direction, stretch = graft[block], np.float64(1)
             if step >= self.frequency:
                 direction = self._precondition(mean[block], axes)
                 if self.grafting != "none":
-                    length = float(np.linalg.norm(direction)) + 1e-16 * (1 - self.beta1**step)
-                    stretch = float(np.linalg.norm(graft[block])) / length
-            np.multiply(direction, float(self.step_size * scale * stretch), out=change[block])
+                    length = _norm(direction) + 1e-16 * float(1 - self.beta1**step)
+                    stretch = _norm(graft[block]) / length
+            factor = float(self.step_size * scale) * stretch
+            np.multiply(direction, factor.astype(direction.dtype), out=change[block])
         return change.reshape(gradient.shape), following
 
     def _preconditioner(self, axes: int) -> Preconditioner:

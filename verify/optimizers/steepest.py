@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certiform.verify.optimizers.base import Array, State, require_finite
+from certiform.verify.optimizers.arrays import nonzero_norm, on_host
+from certiform.verify.optimizers.base import Array, State, read_checks, require_finite
 
 
 def _near_unit_scale(array: Array) -> Array:
     """`array` times a power of two, which is exact, so that its squares stay in range."""
     _, exponent = np.frexp(np.abs(array).max())
-    return np.asarray(np.ldexp(array, -exponent))
+    scaled: Array = np.ldexp(array, -exponent)
+    return scaled
 
 
 def normalized(array: Array) -> Array:
     """`array` over its Frobenius norm, at any scale. Zero stays zero."""
     scaled = _near_unit_scale(array)
-    return scaled / (float(np.linalg.norm(scaled)) or 1.0)
+    return scaled / nonzero_norm(scaled)
 
 
 def as_matrix(array: Array) -> Array:
@@ -26,9 +28,11 @@ def as_matrix(array: Array) -> Array:
 
 def polar_factor(matrix: Array) -> Array:
     """U·Vᵀ from the SVD of `matrix`, without the singular values that are only rounding error."""
+    read_checks()
     left, values, right = np.linalg.svd(_near_unit_scale(matrix), full_matrices=False)
     kept = values > values[0] * max(matrix.shape) * np.finfo(values.dtype).eps
-    return np.asarray(left[:, kept] @ right[kept])
+    factor: Array = left[:, kept] @ right[kept]
+    return factor
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class _Stateless:
     step_size: float
 
     def direction(self, gradient: Array) -> Array:
-        """The step at step size 1, for a finite gradient that is not all zero."""
+        """The step at step size 1, for a finite gradient."""
         raise NotImplementedError
 
     def init(self, parameter: Array) -> State:
@@ -48,7 +52,7 @@ class _Stateless:
     def update(self, gradient: Array, state: State) -> tuple[Array, State]:
         """The step to subtract, in the gradient's shape and precision."""
         require_finite(gradient)
-        if not gradient.any():
+        if on_host(gradient) and not gradient.any():  # A shortcut, not worth a wait for a GPU.
             return np.zeros_like(gradient), state
         # A Python float takes the array's precision; a NumPy scalar would impose its own.
         return float(self.step_size) * self.direction(gradient), state
@@ -111,4 +115,5 @@ class SignGD(_Stateless):
 
     def direction(self, gradient: Array) -> Array:
         """The sign of each entry, with sign(0) = 0."""
-        return np.asarray(np.sign(gradient))
+        signs: Array = np.sign(gradient)
+        return signs

@@ -64,6 +64,7 @@ def test_a_dry_run_and_the_list_of_settings_write_nothing(cli, tmp_path):
     [
         (["cifar"], "no experiment 'cifar'"),
         (["linear", "--preset", "huge"], "smoke, quick, paper"),
+        (["linear", "--device", "cuda:1"], "use cpu or cuda"),
         (["linear", "--seeds", "0"], "seeds"),
         (["linear", "--optimizers", "adam"], "ngd, specgd, signgd"),
         (["linear", "--optimizers", ","], "ngd, specgd, signgd"),

@@ -94,6 +94,16 @@ def test_a_checkpoint_with_other_settings_is_refused_and_kept(monkeypatch, tmp_p
     assert outcome(run_plan(tiny(noise=0.2), tmp_path, workers=1, overwrite=True)) == outcome(fresh)
 
 
+def test_overwriting_keeps_the_old_runs_until_there_is_something_new(tmp_path):
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    with pytest.raises(InputError, match="all 3 classes"):
+        run_plan(tiny(samples=2), tmp_path, workers=1, overwrite=True)
+    for name in "linear.json", "linear.checkpoints/signgd-0.npz":
+        assert (tmp_path / name).read_bytes() == (SAMPLES / name).read_bytes()
+    assert len(run_plan(tiny(optimizers=["ngd"]), tmp_path, overwrite=True).runs) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["linear.json"]
+
+
 def test_a_folder_resumes_under_its_saved_settings_but_not_as_another_preset(monkeypatch, tmp_path):
     interrupt(monkeypatch, tiny(noise=0.2), tmp_path, after=5)
     with pytest.raises(InputError, match="other settings"):
@@ -162,6 +172,7 @@ def test_finished_runs_are_kept_and_added_to_but_never_replaced(tmp_path):
         (lambda text: text.replace('"format": 1', '"format": 1, "my notes": 1'), "my notes"),
         (lambda text: text.replace('"train_loss":[', '"train_loss":[1,'), "train_loss"),
         (lambda text: text.replace('"train_loss"', '"loss"'), "has no train_loss"),
+        (lambda text: text.replace('"seed"', '"device":"\\u001b[2J","seed"'), "device"),
         (lambda text: text.replace('"ngd"', '"muon"'), "unknown optimiser"),
         (lambda text: text.replace('"ngd"', '"specgd"'), "listed twice"),
     ],
