@@ -1,0 +1,30 @@
+"""The methods that `derive` tries on a goal, and the sources of facts about its terms."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.review.derivation import ground
+
+
+class Method(NamedTuple):
+    prove: Callable[[Scope, Term], Fact | None]
+    """It may also fail by raising `RefusedError`."""
+    triggers: tuple[str, ...] = ()
+    """Operators, of which the goal must have one, if there are any."""
+    share: float = 0.6
+    """Of the time that is left."""
+
+
+class Source(NamedTuple):
+    facts: Callable[[Scope, Sequence[Term]], Iterable[Fact]]
+    triggers: tuple[str, ...]
+    """It is given the subterms with these operators, of the goal and of the facts in use."""
+
+
+SOURCES: tuple[Source, ...] = ()
+
+METHODS: tuple[Method, ...] = (Method(ground.from_premises),)
+"""In the order in which they are tried."""
