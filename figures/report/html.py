@@ -1,14 +1,10 @@
-"""A document as one HTML page, with no script and nothing to fetch. Maths is MathML."""
+"""A document as one HTML page."""
 
 from base64 import b64encode
 from collections.abc import Sequence
-from functools import lru_cache
-from html import escape, unescape
-from importlib.resources import files
-from xml.etree.ElementTree import tostring
+from html import escape
 
-from latex2mathml.converter import convert_to_element
-
+from certiform.figures.html import framed, mathml
 from certiform.figures.report.document import (
     Badge,
     Block,
@@ -27,37 +23,12 @@ from certiform.figures.report.document import (
     Table,
     anchor,
 )
-from certiform.verify.kernel.terms import Term
-from certiform.verify.language.printing.latex import latex
-from certiform.verify.language.printing.text import text
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PIXELS_PER_INCH = 125
 
 
 def page(title: str, blocks: Sequence[Block]) -> str:
-    style = files(__package__).joinpath("report.css").read_text("utf-8")
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n</head>\n"
-        f"<body>\n<main>\n{_blocks(blocks)}\n</main>\n</body>\n</html>\n"
-    )
-
-
-@lru_cache(maxsize=4096)
-def mathml(term: Term) -> str:
-    """A term, typeset. One that is nested too deeply for the converter is shown as text."""
-    try:
-        root = convert_to_element(latex(term))
-        root.attrib = {"displaystyle": "true"}
-        for element in root.iter():
-            # The converter writes signs as character references, inside the elements' text.
-            element.text = element.text and unescape(element.text)
-        return tostring(root, "unicode", short_empty_elements=False)
-    except RecursionError:
-        return _inline(Code(text(term)))
+    return framed(title, _blocks(blocks))
 
 
 def _blocks(blocks: Sequence[Block]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from certiform.verify.checking.results import Result
+    from certiform.verify.review.findings import Review
 
 _IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
 _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
@@ -30,6 +31,13 @@ def annotations(results: Iterable["Result"]) -> Iterator[str]:
             _, *findings = (line.strip() for line in result.entry())
             message, origin = "\n".join([_surprise(result), *findings]), result.origin
             yield from _annotation(message, origin.file, origin.line, origin.column)
+
+
+def suspect_annotations(review: "Review") -> Iterator[str]:
+    """Likewise for a review, unless its files are in an archive."""
+    for each in () if review.is_unpacked else review.suspects:
+        at = each.entry.at
+        yield from _annotation(f"suspect: {review.told(each)}", at.source.name, at.line, at.column)
 
 
 def error_annotations(message: str) -> Iterator[str]:

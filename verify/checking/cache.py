@@ -1,22 +1,14 @@
 """Certificates of earlier runs. Nothing in an entry is believed: the kernel replays it."""
 
-import json
-import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
-import z3
-
+from certiform.verify.checking import shelves
 from certiform.verify.checking.certificates.proofs import replay, written
-from certiform.verify.checking.certificates.tables import Reader, Writer, checksum, typed
+from certiform.verify.checking.certificates.tables import Reader, Writer, typed
 from certiform.verify.checking.tasks import Task
-from certiform.verify.errors import InputError
-from certiform.verify.files import write_text
 from certiform.verify.kernel.rules import Judgement, RefusedError
 from certiform.verify.language.hints import digest
 from certiform.verify.language.outline import ProvedStep
@@ -24,33 +16,25 @@ from certiform.verify.language.printing.text import one_line
 from certiform.verify.prover.decide import Attempt
 from certiform.verify.prover.witnesses import explanation
 
-SHELF_BYTES = 16_000_000
-SHELF_ENTRIES = 1_000
-"""The entries are spread over 16 folders, so that keeping to the limits takes a look at one."""
-_OURS = re.compile(r"[0-9a-f]{64}\.json|\.[0-9a-f]{64}\.json\.\w+\.partial")
-_DAMAGE = OSError, RefusedError, LookupError, TypeError, ValueError, RecursionError
+_DAMAGE = RefusedError, LookupError, TypeError, ValueError, RecursionError
 
 
 def recall(task: Task, lemmas: Mapping[str, Judgement]) -> Attempt | None:
     """The earlier attempt, if its certificate proves this very statement from these lemmas."""
-    path = _path(task)
     with suppress(*_DAMAGE):
-        if not (path and path.is_file() and path.stat().st_size <= SHELF_BYTES):
+        if (entry := shelves.stored(_path(task))) is None:
             return None
-        stored, entry = json.loads(path.read_bytes())
         table, detail = Reader(entry["terms"]), typed(entry["detail"], str)
         steps = tuple(
             ProvedStep(typed(text, str), table.term(formula), table.terms(assuming))
             for text, formula, assuming in entry["steps"]
         )
         # A sentence that starts like this cannot pass for a verdict or a witness.
-        if stored != checksum([path.name, entry]) or detail[:4] not in ("", "the "):
+        if detail[:4] not in ("", "the "):
             return None
         judgement = replay(entry["proof"], lemmas, task.seconds)
         if judgement.statement != task.statement:
             return None
-        with suppress(OSError):
-            path.touch()
         return Attempt(judgement=judgement, steps=steps, detail=detail)
     return None
 
@@ -76,19 +60,7 @@ def keep(task: Task, attempt: Attempt) -> None:
         "steps": [[s.text, table.term(s.formula), table.terms(s.assuming)] for s in attempt.steps],
         "terms": table.rows,
     }
-    with suppress(OSError, InputError):
-        write_text(path, json.dumps([checksum([path.name, entry]), entry], separators=(",", ":")))
-        _trim(path.parent)
-
-
-def _trim(shelf: Path) -> None:
-    """Keep the entries that were used last. Files with other names are not ours."""
-    files = [(each.stat(), each) for each in os.scandir(shelf) if _OURS.fullmatch(each.name)]
-    size = 0
-    for count, (stat, file) in enumerate(sorted(files, key=lambda pair: -pair[0].st_mtime_ns), 1):
-        size += stat.st_size
-        if count > SHELF_ENTRIES or size > SHELF_BYTES:
-            Path(file).unlink(missing_ok=True)
+    shelves.store(path, entry)
 
 
 def _path(task: Task) -> Path | None:
@@ -98,13 +70,4 @@ def _path(task: Task) -> Path | None:
     table = Writer()
     point = [[name, table.value(value)] for name, value in task.point.items()]
     given = table.statement(task.statement), point, table.rows, [*task.lemmas.items()]
-    key = checksum([_version(), *given, digest(task.hints), task.seconds])
-    return task.cache / key[0] / f"{key}.json"
-
-
-@cache
-def _version() -> str:
-    """Of the code that finds a proof."""
-    root, folders = Path(__file__).parents[1], ("kernel", "language", "prover", "checking")
-    files = sorted(file for folder in folders for file in (root / folder).rglob("*.py"))
-    return f"{z3.get_version_string()} {sha256(b''.join(map(Path.read_bytes, files))).hexdigest()}"
+    return shelves.place(task.cache, [*given, digest(task.hints), task.seconds])

@@ -13,6 +13,8 @@ from certiform.verify.errors import InputError
 
 SERVICE = "certiform.verify.checking.service"
 SECONDS = 10.0
+LINK_SECONDS = 2.0
+"""A review has hundreds of links, and most that follow at all do so at once."""
 MAX_SECONDS = 86_400.0
 REPLAY_SECONDS = 60.0
 TIMEOUT_FLAG = "--timeout SECONDS"

@@ -38,3 +38,16 @@ class Suspicion:
     """That edit, as in "write 2*eta for eta"."""
     weight: float = 0.0
     """From 0 to 1: how likely it is a slip, and no hypothesis that was missed."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    used: tuple[int, ...] | None = None
+    """If it follows: the places of the premises that its proof assumes."""
+    granted: tuple[Term, ...] = ()
+    suspicion: Suspicion | None = None
+    has_failed: bool = False
+    """Whether it fails at a point where its premises hold."""
+    contradicting: tuple[int, ...] = ()
+    """The premises that gave it only because they cannot hold together."""
+    timed_out: bool = False

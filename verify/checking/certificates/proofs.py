@@ -1,6 +1,7 @@
 """Writes a judgement's derivation down, and replays it by calling the kernel's rules again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -60,7 +61,25 @@ def _write(judgement: Judgement, used: dict[str, Proof]) -> Proof:
         used.update(written(lemma))
         return next(reversed(written(lemma)))
 
-    table, rows = Writer(), dict[Fact, int]()
+    table, point = Writer(), judgement.point
+    statement = table.statement(judgement.statement)
+    steps, rows = written_steps(table, (judgement.fact, judgement.point_fact), cite)
+    return {
+        "statement": statement,
+        "verdict": judgement.verdict,
+        "point": None if point is None else {k: table.value(v) for k, v in point.items()},
+        "fact": judgement.fact and rows[judgement.fact],
+        "point_fact": judgement.point_fact and rows[judgement.point_fact],
+        "terms": table.rows,
+        "steps": steps,
+    }
+
+
+def written_steps(
+    table: Writer, facts: Sequence[Fact | None], cite: Callable[[Judgement], str]
+) -> tuple[list[Any], dict[Fact, int]]:
+    """The calls of the kernel's rules that make the facts, and the row of each fact."""
+    steps, rows = list[Any](), dict[Fact, int]()
     writers: dict[str, Callable[[Any], Any]] = {
         "term": table.term,
         "terms": table.terms,
@@ -77,40 +96,21 @@ def _write(judgement: Judgement, used: dict[str, Proof]) -> Proof:
         "flag": bool,
         "count": int,
     }
-    statement, steps = table.statement(judgement.statement), list[Any]()
-    for fact in derivation(judgement.fact, judgement.point_fact):
+    for fact in derivation(*facts):
         arguments = zip(RULES[fact.rule], fact.arguments, strict=True)
         rows[fact] = len(steps)
         steps.append([fact.rule, *(writers[kind](argument) for kind, argument in arguments)])
-    point = judgement.point
-    return {
-        "statement": statement,
-        "verdict": judgement.verdict,
-        "point": None if point is None else {k: table.value(v) for k, v in point.items()},
-        "fact": judgement.fact and rows[judgement.fact],
-        "point_fact": judgement.point_fact and rows[judgement.point_fact],
-        "terms": table.rows,
-        "steps": steps,
-    }
+    return steps, rows
 
 
 def replay(proof: Proof, lemmas: Mapping[str, Judgement], seconds: float) -> Judgement:
     """The judgement, made anew. Raises `RefusedError` with the place that does not hold."""
-    place, facts = "the statement", list[Fact]()
-    try:
+    with _placed("the statement"):
         table = Reader(proof["terms"])
-        statement = table.statement(proof["statement"])
-        readers = _readers(table, facts, lemmas)
-        for position, step in enumerate(typed(proof["steps"], list)):
-            place = f"step {position}"
-            rule, *given = typed(step, list)
-            if rule not in RULES:
-                raise RefusedError("the kernel has no such rule")
-            place += f" ({rule})"
-            arguments = [readers[kind](each) for kind, each in zip(RULES[rule], given, strict=True)]
-            limit = {"seconds": seconds} if rule == "arithmetic" else {}
-            facts.append(getattr(rules, rule)(*arguments, **limit))
-        place, point = "the verdict", table.point(proof["point"])
+        statement, steps = table.statement(proof["statement"]), typed(proof["steps"], list)
+    facts = replayed_steps(table, steps, lemmas, seconds)
+    with _placed("the verdict"):
+        point = table.point(proof["point"])
         at_point = None if proof["point_fact"] is None else item(facts, proof["point_fact"])
         match proof["verdict"]:
             case "proved" if proof["fact"] is not None:
@@ -120,6 +120,29 @@ def replay(proof: Proof, lemmas: Mapping[str, Judgement], seconds: float) -> Jud
             case "vacuous" if proof["fact"] is not None:
                 return rules.contradict(statement, item(facts, proof["fact"]))
         raise RefusedError("nothing supports it")
+
+
+def replayed_steps(
+    table: Reader, steps: Sequence[object], lemmas: Mapping[str, Judgement], seconds: float
+) -> list[Fact]:
+    facts = list[Fact]()
+    readers = _readers(table, facts, lemmas)
+    for position, step in enumerate(steps):
+        with _placed(f"step {position}"):
+            rule, *given = typed(step, list)
+            if rule not in RULES:
+                raise RefusedError("the kernel has no such rule")
+        with _placed(f"step {position} ({rule})"):
+            arguments = [readers[kind](each) for kind, each in zip(RULES[rule], given, strict=True)]
+            limit = {"seconds": seconds} if rule == "arithmetic" else {}
+            facts.append(getattr(rules, rule)(*arguments, **limit))
+    return facts
+
+
+@contextmanager
+def _placed(place: str) -> Iterator[None]:
+    try:
+        yield
     except (RefusedError, MalformedError) as error:
         raise RefusedError(f"{place} is refused: {error}") from error
     except (LookupError, TypeError, ValueError, RecursionError) as error:

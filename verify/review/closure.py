@@ -1,0 +1,166 @@
+"""What a line of a paper says to other lines: for which values, and under which conditions.
+
+A paper leaves most "for all" unsaid. A line is generalised over a name only together with each
+hypothesis in force that speaks of that name, as the kernel's own rule demands.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import all_of, conjuncts, implies
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.outcomes import OUTCOME, almost_surely
+from certiform.verify.kernel.substitution import is_pattern, substitute
+from certiform.verify.kernel.terms import MalformedError, Symbol, Term
+from certiform.verify.review.context.paper import Paper
+from certiform.verify.review.entries import Entry
+from certiform.verify.review.meaning.meanings import Meanings
+
+GIVEN = "assumption", "definition"
+_STEPS = frozenset("ijklrst") | {"tau", "ell"}
+"""These count steps, even where a sum ends at one. Any other end of a range is one number."""
+
+
+class Line(NamedTuple):
+    """One entry, or the links of a chain from its first side to its last."""
+
+    entries: tuple[Entry, ...]
+    formula: Term
+    conditions: tuple[Term, ...]
+    arbitrary: tuple[Term, ...]
+    counters: tuple[Term, ...]
+
+
+class Closures:
+    def __init__(self, paper: Paper, meanings: Meanings) -> None:
+        self._paper, self._meanings = paper, meanings
+        formulas = [*filter(None, (meanings.of(each).formula for each in paper.entries))]
+        parts = [*Term("and", *formulas).subterms()]
+        ends = (x for each in parts for x in (each.args[2:3] if each.op in FOLDS else each.sizes))
+        self._horizons = {x for each in ends for x in each.free if x[0] not in _STEPS}
+        self.given = cache(self._given)
+        self.givens = cache(self._givens)
+        self.general = cache(self._general)
+
+    def line(self, entry: Entry) -> Line | None:
+        read = self._meanings.of(entry)
+        if read.formula is None:
+            return None
+        return Line((entry,), read.formula, read.conditions, read.arbitrary, read.counters)
+
+    def _given(self, entry: Entry) -> Term | None:
+        """An assumption or a definition, for all that it is meant for."""
+        if (line := self.line(entry)) is None:
+            return None
+        counters = (each for each in line.counters if self._is_generic(entry, each))
+        return closed(line, (*line.arbitrary, *counters))
+
+    def _is_generic(self, entry: Entry, counter: Term) -> bool:
+        """Whether it is given for every step, and not for one, as an induction hypothesis is."""
+        if entry.role == "definition":
+            head = self._meanings.of(entry).defines
+            return head is not None and counter.symbol in head.free
+        passage = entry.passage
+        if counter.symbol in self._horizons:
+            return False
+        if passage.kind != "statement":
+            return True
+        claimed = (self._meanings.of(each).formula for each in passage.conclusions)
+        is_claimed = any(each is None or counter.symbol in each.free for each in claimed)
+        return entry in passage.hypotheses and not is_claimed
+
+    def _givens(self, entry: Entry) -> tuple[Entry, ...]:
+        """Those in force at an entry, the nearest first."""
+        return tuple(each for each in self._paper.in_force(entry) if each.role in GIVEN)
+
+    def _general(self, line: Line) -> Term | None:
+        """A claim, for use at other steps of its own proof."""
+        return self._guarded(line, (*line.arbitrary, *line.counters), ())
+
+    def exported(self, line: Line, user: Entry) -> Term | None:
+        """A claim, for use where its hypotheses may not be in force."""
+        shared = {*self.givens(user)}
+        own = [each for each in self.givens(line.entries[-1]) if each not in shared]
+        others = (self.given(each) for each in self.givens(line.entries[-1]) if each in shared)
+        taken = _symbols(filter(None, others))
+        if any(self.given(each) is None for each in own):
+            return None  # It has a hypothesis that cannot be read.
+        guards = [*filter(None, map(self.given, own))]
+        for each in own:
+            line, guards = self._expanded(each, line, guards, taken)
+        return self._guarded(line, (*line.arbitrary, *line.counters), guards, shared)
+
+    def _expanded(
+        self, entry: Entry, line: Line, guards: list[Term], taken: frozenset[Symbol]
+    ) -> tuple[Line, list[Term]]:
+        """A lemma's own abbreviation is written out, since it means nothing elsewhere."""
+        read, guard = self._meanings.of(entry), self.given(entry)
+        head, formula = read.defines, read.formula
+        if head is None or formula is None or head.symbol in taken or read.conditions:
+            return line, guards
+        rest = [each for each in guards if each != guard]
+        mentioned = _symbols([line.formula, *line.conditions, *rest])
+        named = head.args[0] if head.op == "value" else head
+        is_used = named.symbol in mentioned if named.symbol else named.value in _opaque(line, rest)
+        if not is_used and (named.symbol is None or named.symbol not in taken):
+            return line, rest
+        if head.symbol and is_pattern(head) and formula.args[:1] == (head,):
+            body = formula.args[1]
+            with suppress(MalformedError):
+                if head.symbol not in body.free and body.free & OUTCOME.free <= head.free:
+                    new, *conditions = (
+                        substitute(each, {head: body}) for each in (line.formula, *line.conditions)
+                    )
+                    expanded = line._replace(formula=new, conditions=tuple(conditions))
+                    return expanded, [substitute(each, {head: body}) for each in rest]
+        return line, guards
+
+    def _guarded(
+        self,
+        line: Line,
+        names: Sequence[Term],
+        guards: Sequence[Term],
+        shared: set[Entry] | None = None,
+    ) -> Term | None:
+        givens = (x for x in self.givens(line.entries[-1]) if shared is None or x in shared)
+        stated = [*filter(None, map(self.given, givens))]
+        stated += [formula for formula, _ in self._meanings.implicit([line.formula, *guards])]
+        quantified = _symbols(names) - _symbols(size for each in names for size in each.sizes)
+        about = [each for each in stated if each.free & quantified]
+        return closed(line._replace(conditions=(*guards, *about, *line.conditions)), names)
+
+
+def closed(line: Line, names: Sequence[Term]) -> Term | None:
+    """For all values of the names at which its conditions hold and its own arithmetic is defined."""
+    try:
+        names = [*dict.fromkeys(names)]
+        quantified = frozenset(each.symbol for each in names if each.symbol)
+        defined = conjuncts(Domain({}).defined(line.formula))
+        limits = [each for each in defined if each.op != "and" and _computes_with(each, quantified)]
+        conditions = all_of(*map(almost_surely, (*line.conditions, *limits)))
+        formula = implies(conditions, almost_surely(line.formula))
+        for name in sorted(names, key=lambda each: each.sort == "integer"):
+            if name.symbol in formula.free:
+                formula = Term("forall" if name.sort == "integer" else "every", name, formula)
+    except MalformedError:
+        return None
+    return formula
+
+
+def _computes_with(term: Term, symbols: frozenset[Symbol]) -> bool:
+    """Whether one occurs other than as an index. A mean is granted to exist at every step."""
+    if term.symbol or term.op == "integrable":
+        return term.symbol in symbols
+    return bool(term.free & symbols) and any(_computes_with(each, symbols) for each in term.args)
+
+
+def _symbols(terms: Iterable[Term]) -> frozenset[Symbol]:
+    return frozenset[Symbol]().union(*(each.free for each in terms))
+
+
+def _opaque(line: Line, others: Sequence[Term]) -> Iterator[object]:
+    parts = Term("and", line.formula, *line.conditions, *others).subterms()
+    return (each.value for each in parts if each.op.startswith("opaque"))

@@ -1,0 +1,62 @@
+"""Gives one line its status. Only here is a kernel's fact accepted as "follows"."""
+
+from collections.abc import Iterator
+
+from certiform.verify.kernel.building import ZERO, conjuncts
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import timing
+from certiform.verify.review.derivation.search import contradictory, derive
+from certiform.verify.review.problems import Judged, Problem
+from certiform.verify.review.slips.search import fails, suspicion
+
+GLANCE_SHARE, WITNESS_SHARE, CONTRADICTION_SHARE = 0.15, 0.2, 0.25
+"""Of a line's time: for a first derivation, for points at which it fails, and for its premises."""
+_WRAPPERS = "forall", "every", "implies", "almost_surely"
+
+
+def judge(problem: Problem, seconds: float) -> tuple[Judged, Fact | None]:
+    deadline = timing.now() + seconds
+    if (fact := derive(problem, GLANCE_SHARE * seconds)) is None:
+        if found := fails(problem, WITNESS_SHARE * seconds):
+            suspected = suspicion(problem, found, deadline - timing.now())
+            return Judged(suspicion=suspected, has_failed=True), None
+        fact = derive(problem, deadline - timing.now())
+    if fact is None or (judged := accepted(problem, fact, seconds)) is None:
+        return Judged(timed_out=timing.now() >= deadline), None
+    return judged, fact
+
+
+def accepted(problem: Problem, fact: Fact, seconds: float) -> Judged | None:
+    """None unless it is the goal, and assumes only premises and what papers take for granted."""
+    places = {
+        part: at
+        for at, premise in reversed([*enumerate(problem.premises)])
+        for part in (premise.formula, *conjuncts(premise.formula))
+    }
+    used = tuple(sorted({places[each] for each in fact.assumptions if each in places}))
+    granted = tuple(sorted(fact.assumptions - places.keys()))
+    defined = {*_atoms(Domain({}).defined(problem.goal))}
+    is_granted = all(x in defined or _is_customary(x) for each in granted for x in _atoms(each))
+    if fact.formula != problem.goal or not is_granted:
+        return None
+    if fact.assumptions and contradictory(
+        sorted(fact.assumptions), CONTRADICTION_SHARE * seconds, fact
+    ):
+        return Judged(contradicting=used)
+    return Judged(used, granted)
+
+
+def _atoms(formula: Term) -> Iterator[Term]:
+    """What it asserts, whatever for and under whichever conditions."""
+    if formula.op in ("and", *_WRAPPERS):
+        for part in formula.args if formula.op == "and" else formula.args[1:]:
+            yield from _atoms(part)
+    else:
+        yield formula
+
+
+def _is_customary(formula: Term) -> bool:
+    """That a mean exists, or that a denominator is not 0."""
+    return formula.op == "integrable" or (formula.op == "ne" and formula.args[1] == ZERO)

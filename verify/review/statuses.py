@@ -1,0 +1,136 @@
+"""Turns what became of a link into its status, with the reason in words."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from certiform.verify.kernel.operators import OPAQUE
+from certiform.verify.kernel.outcomes import body_of
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.text import text
+from certiform.verify.review.closure import GIVEN
+from certiform.verify.review.context.paper import Paper
+from certiform.verify.review.entries import Entry
+from certiform.verify.review.findings import Cited, Finding
+from certiform.verify.review.meaning.meanings import Meanings
+from certiform.verify.review.premises import Mended as Mended
+from certiform.verify.review.premises import Posed, Premises
+from certiform.verify.review.problems import Judged, Problem
+
+SUSPECT_WEIGHT = 0.5
+"""Below this a failure is more likely a hypothesis that was missed than a slip."""
+MAX_NAMED, MAX_NAME = 4, 40
+"""Of the terms that a reason names, and of the length of each."""
+
+
+class Statuses:
+    def __init__(self, paper: Paper) -> None:
+        self.paper, self.meanings = paper, Meanings(paper)
+        self.premises = Premises(paper, self.meanings)
+
+    def is_claim(self, entry: Entry) -> bool:
+        """Whether there is anything to judge."""
+        return entry.role not in GIVEN and self.meanings.of(entry).formula is not None
+
+    def unjudged(self, entry: Entry, why: str = "the review was interrupted") -> Finding:
+        read = self.meanings.of(entry)
+        if read.formula is None:
+            return Finding(entry, "unread", reason=read.problem or entry.problem)
+        if entry.role in GIVEN:
+            kind = "an assumption" if entry.role == "assumption" else "a definition or an update"
+            return Finding(entry, "given", read.read_as, reason=kind)
+        return Finding(entry, "open", read.read_as, reason=f"not judged: {why}")
+
+    def finding(self, entry: Entry, posed: Posed, judged: Judged) -> Finding:
+        read_as, found = self.meanings.of(entry).read_as, judged.suspicion
+        if judged.used is not None:
+            granted = [*dict.fromkeys(map(text, judged.granted))]
+            return Finding(entry, "follows", read_as, self._cited(posed, judged.used), granted)
+        if judged.contradicting:
+            cited = self._cited(posed, judged.contradicting)
+            return Finding(
+                entry, "open", read_as, cited, reason="its premises contradict each other"
+            )
+        if found and found.weight >= SUSPECT_WEIGHT:
+            told = {"witness": found.witness, "repair": found.repair, "repaired": found.repaired}
+            reason = f"it says {found.failure}" if found.failure else "it fails"
+            return Finding(entry, "suspect", read_as, reason=reason, weight=found.weight, **told)  # type: ignore[arg-type]
+        return Finding(entry, "open", read_as, reason=_why_open(posed.problem, judged))
+
+    def _cited(self, posed: Posed, places: Iterable[int]) -> list[Cited]:
+        """A chain that was used from end to end is listed link by link."""
+        cited: list[Cited] = []
+        for at in places:
+            entries, formula = posed.sources[at], posed.problem.premises[at].formula
+            if entries[1:]:
+                cited += [Cited(each, self.meanings.of(each).read_as) for each in entries]
+            else:
+                cited.append(Cited(entries[0], text(formula)))
+        return [*dict.fromkeys(cited)]
+
+    def mended(self, suspects: Mapping[Entry, Finding]) -> dict[Entry, Mended]:
+        """For each suspect that may rest on an earlier one: the paper with that one repaired."""
+        order = {each: at for at, each in enumerate(self.paper.entries)}
+        repairs = {x: _bare(y.repaired) for x, y in suspects.items() if y.repaired}
+        found: dict[Entry, Mended] = {}
+        for entry in suspects:
+            mended: dict[Entry, Term] = {}
+            used = {x for each in self.premises.posed(entry).sources for x in each}
+            for other in sorted(used & repairs.keys() - {entry}, key=order.__getitem__):
+                mended |= self._with_neighbours(other, repairs[other])
+            if mended:
+                found[entry] = mended
+        return found
+
+    def _with_neighbours(self, entry: Entry, repaired: Term) -> dict[Entry, Term]:
+        """A side is typed once, so its repair is that of the next link too."""
+        mended, after = {entry: repaired}, self.premises.after.get(entry)
+        own, following = (x and self.meanings.of(x).formula for x in (entry, after))
+        if after and own and following and own.args[1:] == following.args[:1]:
+            mended[after] = following.with_args(repaired.args[-1], *following.args[1:])
+        return mended
+
+    def explained(self, suspect: Finding, again: Finding, mended: Mended) -> Finding:
+        """It is no slip of its own if it follows once an earlier one is mended."""
+        if again.status != "follows":
+            return suspect
+        causes = [each.entry for each in again.premises if each.entry in mended]
+        causes = causes or [self.premises.before.get(suspect.entry, suspect.entry)]
+        reason = f"it follows once the suspect on line {causes[0].at.line} is mended"
+        return replace(self.unjudged(suspect.entry), reason=reason)
+
+
+def _bare(formula: Term) -> Term:
+    return body_of(formula) if formula.op == "almost_surely" else formula
+
+
+def _why_open(problem: Problem, judged: Judged) -> str:
+    told = [x.formula for x in problem.premises if x.role != "kind"]
+    mentioned = {x.symbol or x.value for x in Term("and", *told).subterms()}
+    parts = [*problem.goal.subterms()]
+    opaque = [x for x in parts if x.op in OPAQUE]
+    unknown = [
+        x
+        for x in parts
+        if x.symbol in problem.goal.free
+        and x.symbol not in mentioned
+        and x.sort not in ("integer", "outcome")
+    ]
+    notes = [f"nothing is said of {_listed(x.symbol[0] for x in unknown if x.symbol)}"] * bool(
+        unknown
+    )
+    notes += [f"it may rest on what {_listed(map(text, opaque))} means"] * bool(opaque)
+    if judged.has_failed:
+        start = "the premises that were found do not give it"
+        notes = notes or ["a hypothesis or an earlier result seems to be missing"]
+    elif judged.timed_out:
+        start = "no proof was found in the time"
+        notes = notes or ["a step may be left out, or --timeout too short"]
+    else:
+        start = "no proof was found"
+        notes = notes or ["a step or a known result may be left out"]
+    return "; ".join([start, *notes])
+
+
+def _listed(names: Iterable[str]) -> str:
+    short = (x if len(x) <= MAX_NAME else f"{x[:MAX_NAME]}…" for x in dict.fromkeys(names))
+    return ", ".join([*short][:MAX_NAMED])
