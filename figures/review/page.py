@@ -33,7 +33,7 @@ class _Page:
         review = self._review
         yield f'<h1 id="top">Review of {escape(review.main.name)}</h1>'
         if review.is_interrupted:
-            yield "<p><strong>This review was interrupted, so some links are not judged.</strong></p>"
+            yield "<p><strong>Interrupted: some links are not judged.</strong></p>"
         yield from (f'<p class="quiet">{escape(each)}</p>' for each in review.warnings)
         yield '<div class="legend">'
         for status in STATUSES:

@@ -134,7 +134,7 @@ class Closures:
 
 
 def closed(line: Line, names: Sequence[Term]) -> Term | None:
-    """For all values of the names at which its conditions hold and its own arithmetic is defined."""
+    """For all values of the names at which its conditions hold and it is defined."""
     try:
         names = [*dict.fromkeys(names)]
         quantified = frozenset(each.symbol for each in names if each.symbol)

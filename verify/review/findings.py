@@ -86,10 +86,8 @@ class Review:
         notes = [f"from {', '.join(dict.fromkeys(places))}"] if finding.premises else []
         notes += [f"granting {'; '.join(finding.granted)}"] if finding.granted else []
         notes += [finding.reason] if finding.reason else []
-        told = "; ".join(notes)
-        return (
-            f"{finding.read_as} [{told}]" if finding.read_as and told else finding.read_as or told
-        )
+        told, read_as = "; ".join(notes), finding.read_as
+        return f"{read_as} [{told}]" if read_as and told else read_as or told
 
     def _beside(self, premise: Entry, link: Entry) -> str:
         is_near = premise.at.source.name == link.at.source.name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from certiform.verify.kernel.operators import OPAQUE
@@ -37,8 +37,7 @@ class Premises:
     def __init__(self, paper: Paper, meanings: Meanings) -> None:
         self._paper, self._meanings = paper, meanings
         self._closures = Closures(paper, meanings)
-        links = [each for each in paper.entries if each.link]
-        pairs = [*zip(links, links[1:], strict=False)]
+        pairs = pairwise(each for each in paper.entries if each.link)
         self.before = {x: y for y, x in pairs if x.link and x.link.continues}
         self.after = {x: y for y, x in self.before.items()}
 
@@ -108,9 +107,7 @@ class Premises:
     def _lines(self, entries: Sequence[Entry], mended: Mended) -> list[Line]:
         """Each chain from end to end, and then each entry alone."""
         among = {*entries}
-        last = (
-            each for each in entries if each in self.before and self.after.get(each) not in among
-        )
+        last = (x for x in entries if x in self.before and self.after.get(x) not in among)
         whole = {each: self._joined([*self._chain(each)], mended) for each in last}
         lines = (x for each in entries for x in (whole.get(each), self._line(each, mended)))
         return [*dict.fromkeys(filter(None, lines))]
@@ -150,9 +147,8 @@ class Premises:
                 role: Literal["assumption", "definition"] = (
                     "definition" if self._meanings.of(each).defines else "assumption"
                 )
-                yield _Chosen(
-                    Premise(formula, role, bool({*each.labels} & {*entry.cites})), (each,)
-                )
+                is_cited = not {*each.labels}.isdisjoint(entry.cites)
+                yield _Chosen(Premise(formula, role, is_cited), (each,))
             reached = reached.union(*map(_names, near)) if hop == 0 else reached
 
 

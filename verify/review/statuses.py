@@ -46,14 +46,20 @@ class Statuses:
             granted = [*dict.fromkeys(map(text, judged.granted))]
             return Finding(entry, "follows", read_as, self._cited(posed, judged.used), granted)
         if judged.contradicting:
+            reason = "its premises contradict each other"
             cited = self._cited(posed, judged.contradicting)
-            return Finding(
-                entry, "open", read_as, cited, reason="its premises contradict each other"
-            )
+            return Finding(entry, "open", read_as, cited, reason=reason)
         if found and found.weight >= SUSPECT_WEIGHT:
-            told = {"witness": found.witness, "repair": found.repair, "repaired": found.repaired}
-            reason = f"it says {found.failure}" if found.failure else "it fails"
-            return Finding(entry, "suspect", read_as, reason=reason, weight=found.weight, **told)  # type: ignore[arg-type]
+            return Finding(
+                entry,
+                "suspect",
+                read_as,
+                witness=found.witness,
+                repair=found.repair,
+                reason=f"it says {found.failure}" if found.failure else "it fails",
+                repaired=found.repaired,
+                weight=found.weight,
+            )
         return Finding(entry, "open", read_as, reason=_why_open(posed.problem, judged))
 
     def _cited(self, posed: Posed, places: Iterable[int]) -> list[Cited]:
@@ -105,19 +111,10 @@ def _bare(formula: Term) -> Term:
 
 def _why_open(problem: Problem, judged: Judged) -> str:
     told = [x.formula for x in problem.premises if x.role != "kind"]
-    mentioned = {x.symbol or x.value for x in Term("and", *told).subterms()}
-    parts = [*problem.goal.subterms()]
-    opaque = [x for x in parts if x.op in OPAQUE]
-    unknown = [
-        x
-        for x in parts
-        if x.symbol in problem.goal.free
-        and x.symbol not in mentioned
-        and x.sort not in ("integer", "outcome")
-    ]
-    notes = [f"nothing is said of {_listed(x.symbol[0] for x in unknown if x.symbol)}"] * bool(
-        unknown
-    )
+    unsaid = problem.goal.free - Term("and", *told).free
+    unknown = sorted(name for name, kind in unsaid if kind not in ("integer", "outcome"))
+    opaque = [x for x in problem.goal.subterms() if x.op in OPAQUE]
+    notes = [f"nothing is said of {_listed(unknown)}"] * bool(unknown)
     notes += [f"it may rest on what {_listed(map(text, opaque))} means"] * bool(opaque)
     if judged.has_failed:
         start = "the premises that were found do not give it"

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from certiform.figures.report.html import mathml
+from certiform.figures.html import mathml
 from certiform.verify.kernel.building import add, div, number, variable
 from certiform.verify.kernel.terms import Term
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from certiform import Claim, prove
-from certiform.verify.checking import cache, service
+from certiform.verify.checking import cache, service, shelves
 from certiform.verify.checking.certificates.proofs import written
 from certiform.verify.checking.certificates.tables import checksum
 from certiform.verify.checking.provers import Prover
@@ -154,7 +154,7 @@ def test_a_full_disk_is_no_error_and_leaves_nothing(folder, monkeypatch):
 
 @pytest.mark.parametrize(("limit", "value"), [("SHELF_ENTRIES", 2), ("SHELF_BYTES", 1000)])
 def test_the_oldest_entries_go_and_other_files_stay(folder, monkeypatch, limit, value):
-    monkeypatch.setattr(cache, limit, value)
+    monkeypatch.setattr(shelves, limit, value)
     attempt = service.decide(FALSE.statement, 60)
     (folder / "0").mkdir(parents=True)
     (own := folder / "0" / "notes.json").write_text("mine")
