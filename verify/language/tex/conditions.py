@@ -56,13 +56,13 @@ def _chains(quantifier: Token) -> Iterator[list[Node]]:
                     yield chain
                     chain = []
                 chain.append(grammar.link(link))
-                _check_list(link.left, chain[-1])
+                check_list(link.left, chain[-1])
             yield chain
         elif clause:
             yield from ([each] for each in grammar.names(clause, quantifier))
 
 
-def _check_list(left: Sequence[Token], formula: Node) -> None:
+def check_list(left: Sequence[Token], formula: Node) -> None:
     """In "for all x, η > 0" the bound may be that of η alone."""
     commas = [(x, y) for x, y in pairwise(left) if x.text == ","]
     if commas and all(each.op == "relation" for each in formula.args):

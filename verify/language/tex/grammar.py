@@ -33,10 +33,7 @@ class Grammar(Operators):
         raise NotImplementedError
 
     def _sum(self) -> Node:
-        terms = [self._term()]
-        while sign := self._take(*known.SIGNS):
-            term = self._term()
-            terms.append(Node("minus", sign, (held(term),)) if sign.text == "-" else term)
+        terms = self._terms()
         for position, term in enumerate(terms):
             for ranged in open_ranges(term):
                 index = ranged.args[0].text
@@ -47,6 +44,13 @@ class Grammar(Operators):
                         ranged.at,
                     )
         return joined("add", terms)
+
+    def _terms(self) -> list[Node]:
+        terms = [self._term()]
+        while sign := self._take(*known.SIGNS):
+            term = self._term()
+            terms.append(Node("minus", sign, (held(term),)) if sign.text == "-" else term)
+        return terms
 
     def _term(self) -> Node:
         sign = self._take(*known.SIGNS)
@@ -62,11 +66,7 @@ class Grammar(Operators):
                 factor = self._factor()
                 factors.append(Node("neg", minus, (held(factor),)) if minus else factor)
             elif slash := self._take("/"):
-                divisor = self._factor(is_enclosed=False)
-                if self._starts_factor() or _is_loose(divisor):
-                    fix = r"Write \frac{a}{bc} or \frac{a}{b}c, or use brackets."
-                    raise NotationError(f"it is not clear how far this / reaches. {fix}", slash)
-                factors.append(Node("over", slash, (divisor,)))
+                factors.append(Node("over", slash, (self._divisor(slash),)))
             elif self._starts_factor():
                 factors.append(self._juxtaposed(factors[-1]))
             else:
@@ -75,6 +75,17 @@ class Grammar(Operators):
             return factors[0]
         typed = signs.pop() if len(signs) == 1 else ""
         return Node("mul", factors[0].at, tuple(map(held, factors)), typed)
+
+    def _divisor(self, slash: Token) -> Node:
+        divisor = self._factor(is_enclosed=False)
+        if self._goes_past(divisor) or _is_loose(divisor):
+            fix = r"Write \frac{a}{bc} or \frac{a}{b}c, or use brackets."
+            raise NotationError(f"it is not clear how far this / reaches. {fix}", slash)
+        return divisor
+
+    def _goes_past(self, divisor: Node) -> bool:
+        """Whether a factor follows that may be meant to divide too."""
+        return self._starts_factor()
 
     def _juxtaposed(self, before: Node) -> Node:
         last, start = self._ahead(-1), self._ahead()

@@ -194,7 +194,7 @@ class Operators(Atoms):
         self, name: Token, lower: Sequence[Token], upper: Sequence[Token] | None, is_enclosed: bool
     ) -> Node:
         indices, first, last, is_whole = self.range(name, lower, upper)
-        if _counts_down(first, last):
+        if counts_down(first, last):
             fix = "Give the lower end first: a range from a higher one is empty."
             raise NotationError(f"this {name.text} seems to count down. {fix}", name)
         body = held(self._term(), ends=("add",))
@@ -293,7 +293,7 @@ def _is_fraction(node: Node) -> bool:
     return node.op == "frac" or "." in node.text or any(x.op == "over" for x in node.args)
 
 
-def _counts_down(first: Node, last: Node) -> bool:
+def counts_down(first: Node, last: Node) -> bool:
     """As a product from T to 1 does, which is how papers order matrices."""
     if not last.text.isdecimal():
         return False

@@ -92,14 +92,14 @@ class Relations(Chance):
 
     def in_range(self, where: Token, tokens: Sequence[Token]) -> Node:
         indices, first, last, _ = self.range(where, tokens)
-        return _ranging(indices, first, last)
+        return ranging(indices, first, last)
 
     def _member(self, element: Node, sign: Token, tokens: Sequence[Token]) -> Node:
         first = tokens[0] if tokens else sign
         if first.text in _SETS:
             return self._within(tokens, sign)._number_set(element)
         if (ends := self._whole_set(tokens, sign)) and element.op == "name":
-            return _ranging([element], *ends)
+            return ranging([element], *ends)
         if len(tokens) != 1 or first.text not in known.ROUND or first.problem:
             return _inside(element, sign, self._read(tokens, sign))
         items = split(first.inside, ",")
@@ -201,7 +201,7 @@ def _inside(element: Node, sign: Token, of: Node) -> Node:
     return Node("inside", sign, (element, of))
 
 
-def _ranging(indices: Sequence[Node], first: Node, last: Node) -> Node:
+def ranging(indices: Sequence[Node], first: Node, last: Node) -> Node:
     parts = []
     for index in indices:
         parts += [Node("kind", index.at, (index,), "integer")]

@@ -4,7 +4,7 @@ from certiform.verify.language.spelling import CAPITAL_GREEK, SMALL_GREEK
 from certiform.verify.language.syntax import BY_DEFINITION
 
 
-def _commands(names: str) -> list[str]:
+def commands(names: str) -> list[str]:
     return [f"\\{name}" for name in names.split()]
 
 
@@ -13,7 +13,7 @@ LETTERS = {
     **{rf"\var{name}": name for name in ("epsilon", *CAPITAL_GREEK)},
 }
 ACCENTS = {
-    **{each: each[1:] for each in _commands("hat tilde bar check breve dot ddot vec")},
+    **{each: each[1:] for each in commands("hat tilde bar check breve dot ddot vec")},
     r"\widehat": "hat",
     r"\widetilde": "tilde",
     r"\overline": "bar",
@@ -29,7 +29,7 @@ MARKS = {"*": "star", r"\star": "star", "+": "plus", "-": "minus", r"\dagger": "
 """Scripts that make another name."""
 
 FUNCTIONS = {
-    **{each: each[1:] for each in _commands("exp log sin cos tan sinh cosh tanh sign trace polar")},
+    **{each: each[1:] for each in commands("exp log sin cos tan sinh cosh tanh sign trace polar")},
     **{rf"\arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh")},
     r"\ln": "log",
 }
@@ -56,7 +56,7 @@ OPERATOR_NAMES = {
     "Proj": r"\proj",
 }
 """By the word in \\operatorname."""
-NOT_STANDARD = frozenset(_commands("trace sign polar prox proj arcsinh Var"))
+NOT_STANDARD = frozenset(commands("trace sign polar prox proj arcsinh Var"))
 """The reader's own spellings. In a source they are macros, whose meaning is not known."""
 
 ORDERS = {"<": "<", r"\le": "<=", r"\ge": ">=", ">": ">"}
@@ -65,16 +65,16 @@ DEFINITIONS = (":=", "=:", BY_DEFINITION)
 ARROWS = (r"\implies", r"\impliedby", r"\iff")
 _HIDDEN = "hides a constant or an error. State a bound with <, \\le or =."
 REFUSED_RELATIONS = {
-    **dict.fromkeys(_commands("approx lesssim gtrsim simeq asymp ll gg propto cong"), _HIDDEN),
-    **dict.fromkeys(_commands("lessapprox gtrapprox sim"), _HIDDEN),
-    **dict.fromkeys(_commands("to rightarrow longrightarrow mapsto"), "is a limit or a map."),
-    **dict.fromkeys(_commands("gets leftarrow"), "is an assignment. Index the values, with =."),
-    **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is about sets."),
+    **dict.fromkeys(commands("approx lesssim gtrsim simeq asymp ll gg propto cong"), _HIDDEN),
+    **dict.fromkeys(commands("lessapprox gtrapprox sim"), _HIDDEN),
+    **dict.fromkeys(commands("to rightarrow longrightarrow mapsto"), "is a limit or a map."),
+    **dict.fromkeys(commands("gets leftarrow"), "is an assignment. Index the values, with =."),
+    **dict.fromkeys(commands("subset subseteq supset supseteq notin ni"), "is about sets."),
     r"\equiv": "has several meanings. Write = or :=.",
     **dict.fromkeys((r"\perp", INDEPENDENT), "stands between two random variables."),
 }
 RELATIONS = frozenset(
-    {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, *_commands("succ prec succeq preceq in")}
+    {*COMPARISONS, *DEFINITIONS, *REFUSED_RELATIONS, *commands("succ prec succeq preceq in")}
 )
 PRODUCTS = (r"\cdot", r"\times", "*")
 SIGNS = ("+", "-")
@@ -95,19 +95,19 @@ WORDS_IN = (r"\text", r"\mathrm", r"\operatorname")
 REFUSED = {
     **REFUSED_RELATIONS,
     r"\dots": r"leaves terms to be guessed. Write \sum_{i=1}^n or \prod_{i=1}^n.",
-    **dict.fromkeys(_commands("pm mp"), "is two formulas. State each."),
-    **dict.fromkeys(_commands("int iint oint"), "is an integral, which is not supported."),
-    **dict.fromkeys(_commands("lim limsup liminf"), "is a limit, which is not supported."),
-    **dict.fromkeys(_commands("odot otimes oplus circ det"), "is not supported."),
-    **dict.fromkeys(_commands("wedge vee"), r"has two meanings. Write \min, \max, \land or \lor."),
-    **dict.fromkeys(_commands("bmod pmod mod"), "is not supported. Use the text form mod(a, b)."),
+    **dict.fromkeys(commands("pm mp"), "is two formulas. State each."),
+    **dict.fromkeys(commands("int iint oint"), "is an integral, which is not supported."),
+    **dict.fromkeys(commands("lim limsup liminf"), "is a limit, which is not supported."),
+    **dict.fromkeys(commands("odot otimes oplus circ det"), "is not supported."),
+    **dict.fromkeys(commands("wedge vee"), r"has two meanings. Write \min, \max, \land or \lor."),
+    **dict.fromkeys(commands("bmod pmod mod"), "is not supported. Use the text form mod(a, b)."),
     r"\mid": r"is read only in \mathbb{E}[...]. For an absolute value, write \lvert x \rvert.",
     r"\partial": r"is not supported. Write \nabla f(x), or \frac{d}{dx}(...).",
     r"\infty": "is no number. Only a sum may run to it.",
     r"\exists": "is not supported. Give the value.",
     r"\lg": r"has no agreed base. Write \log_2 or \log_{10}.",
     r"\%": "is not supported. Write 5 per cent as 0.05.",
-    **dict.fromkeys(_commands("over choose"), r"needs braces around it, as in {a \over b}."),
+    **dict.fromkeys(commands("over choose"), r"needs braces around it, as in {a \over b}."),
     r"\not": r"is read only in \not=. Write the opposite relation.",
     r"\top": "belongs in a superscript.",
     "$": "ends the formula early. Give one formula, and put words in \\text{...}.",
@@ -170,7 +170,7 @@ ROUND = ("(", "[", r"\{")
 """The brackets that only group."""
 
 UNPRINTED = frozenset(
-    _commands(
+    commands(
         "! big Big bigg Bigg bigm Bigm middle displaystyle textstyle scriptstyle scriptscriptstyle "
         "IEEEnonumber IEEEyesnumber "
         "limits nolimits nonumber notag qedhere qed blacksquare square Box allowbreak displaybreak "
@@ -182,12 +182,12 @@ UNPRINTED = frozenset(
     )
 )
 WITH_ARGUMENT = frozenset(
-    _commands("label vspace phantom hphantom vphantom color textcolor noalign stepcounter")
+    commands("label vspace phantom hphantom vphantom color textcolor noalign stepcounter")
 )
 """Each goes with its first argument."""
-TEXTS = frozenset(_commands("text textrm textup textnormal textit textbf textsf textsc mbox hbox"))
-UPRIGHT = frozenset(_commands("mathrm mathit mathsf mathtt operatorname"))
-BOLD = frozenset(_commands("mathbf boldsymbol bm pmb"))
+TEXTS = frozenset(commands("text textrm textup textnormal textit textbf textsf textsc mbox hbox"))
+UPRIGHT = frozenset(commands("mathrm mathit mathsf mathtt operatorname"))
+BOLD = frozenset(commands("mathbf boldsymbol bm pmb"))
 SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
 
 INNER_DISPLAYS = frozenset({"aligned", "alignedat", "split", "gathered", "multlined"})
