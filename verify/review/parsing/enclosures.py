@@ -96,9 +96,8 @@ class Enclosures(Symbols):
         texts = [each.text for each in token.inside]
         is_pair = texts.count(",") == 1 and token.closer in (")", "]")
         is_argument = bool(before.text) and before.text not in (*known.PRODUCTS, *known.SIGNS)
-        if is_pair and (token.closer != known.BRACKETS[token.text] or "[" in token.text):
-            if not is_argument or self._at == 1:
-                return self._interval(token)
+        if is_pair and not is_argument and token.text + token.closer in ("[]", "[)", "(]"):
+            return self._interval(token)
         self._check_closer(token)
         if token.text == r"\{" and (built := self._set_builder(token)):
             return built

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from certiform.verify.language.tex import vocabulary as known
@@ -18,6 +18,7 @@ Arrow = Literal["", "implies", "iff"]
 _WORDED = (*known.WORDS_IN, known.FOR_ALL, "(", "[")
 _OPTIMA = (r"\min", r"\max", r"\argmin", r"\argmax", r"\inf", r"\sup")
 _UNCLEAR_ROW = "this row may go on with the last, or not."
+_SIDE_BY_SIDE = "it is not clear which chain above this goes on with."
 _ALTERNATIVE = "this is one of several alternatives."
 _EXISTENTIAL = "it is stated only for some value of a name."
 _CONSTRAINED = "this is part of a problem with constraints, and no claim."
@@ -315,13 +316,9 @@ class _Layout:
             goes_on = False
         else:
             goes_on = self._goes_on(before[0], tokens, row, precedes_sign)
-        if goes_on and not self._own and self._above[1:] and not self._above[-1].arrow:
-            if first.text in known.RELATIONS and not is_unfinished(before[0].tokens[-2:]):
-                self._problem, goes_on = (
-                    "it is not clear which chain above this goes on with.",
-                    False,
-                )
-                self._lasting_problem = self._problem
+        has_choice = not self._own and self._above[1:] and not self._above[-1].arrow
+        if goes_on and has_choice and first.text in known.RELATIONS:
+            self._problem, goes_on = _SIDE_BY_SIDE, False
         if goes_on is False:
             chain = self._started()
             chain.is_flush_left = row[0].text == "&" and len(self._own) == 1
@@ -372,7 +369,7 @@ def _varying(claim: Sequence[Token]) -> set[str]:
     """Its letters. Of a plain bound such as "x_i ≥ 0", only those of the subscripts."""
     if not subject_of(claim):
         return cut.letters_in(claim)
-    return cut.letters_in(y for x, y in zip(claim, claim[1:], strict=False) if x.text == "_")
+    return cut.letters_in(y for x, y in pairwise(claim) if x.text == "_")
 
 
 def conditions_of(found: Sequence[Chain]) -> Iterator[list[list[Condition]]]:

@@ -5,7 +5,7 @@ The trees are those of the strict grammar, with these additions.
 | `op` | `args` | `text` |
 |---|---|---|
 | opaque | The parts, of whose values it is a function | A template, such as `#\odot#` |
-| binder | A `list` of the bound names, an `and` of their range, the body | sum, min, int, set, ... |
+| binder | A `list` of the bound names, an `and` of their range, the body | sum, min, set, ... |
 | maps | A function, its domain and its codomain | |
 | through | The two ends of x_1, ..., x_k after the bar of a mean | |
 | call | A function, and the arguments if it has any | grad, hessian or subdifferential |
@@ -146,7 +146,7 @@ def _replaced(formula: Node, term: Node) -> Node:
 
 
 def _names_objective(left: Sequence[Token], sign: Token, right: Sequence[Token]) -> bool:
-    """Whether it is "min_x F(x) = f(x) + h(x)", which says what F is, and nothing of the minimum."""
+    """Whether it is "min_x F(x) = f(x) + h(x)", which only says what F is."""
     if not (left[4:] and left[0].text in _OPTIMA and left[1].text == "_" and left[-1].text == "("):
         return False
     variables = letters_in(split(left[2].inside or left[2:3], *known.RELATIONS)[0])

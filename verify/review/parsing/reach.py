@@ -71,9 +71,9 @@ class Reach(Enclosures):
         has_power = any(each.op in ("pow", "transpose") for each in factors[1:])
         is_alone = not self._ahead().text and (is_whole or not is_numeral) and self._depth > 1
         is_last = not self._starts_factor() and self._ahead().text not in ("/", *known.PRODUCTS)
-        if factors[1:] and is_last and not (is_numeral and has_power):
-            if is_alone or not (is_numeral or has_power):
-                return Node("bracket", slash, (Node("mul", slash, tuple(factors)),))
+        is_settled = not (is_numeral and has_power) if is_alone else not (is_numeral or has_power)
+        if factors[1:] and is_last and is_settled:
+            return Node("bracket", slash, (Node("mul", slash, tuple(factors)),))
         if not factors[1:] and not self._starts_factor() and factors[0].text != "{":
             return factors[0]
         self._at = start

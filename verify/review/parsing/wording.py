@@ -13,8 +13,9 @@ Purpose = Literal[
     "reason", "some", "qualifier", "such that", "condition", "or", "implies", "then", "problem", ""
 ]
 _PURPOSES: dict[Purpose, str] = {
-    "reason": r"(?:(?:this|which) )?(?:follows |holds )?(?:we )?(?:by|since|because|us(?:ing|e[sd]?)"
-    r"|from|due to|see|cf|via|recall\w*|as(?! well| long| soon|$|.*(?:\\to|\\rightarrow)\b))\b",
+    "reason": r"(?:(?:this|which) )?(?:follows |holds )?(?:we )?(?:by|since|because"
+    r"|us(?:ing|e[sd]?)|from|due to|see|cf|via|recall\w*"
+    r"|as(?! well| long| soon|$|.*(?:\\to|\\rightarrow)\b))\b",
     "some": r".*\b(?:for some|there (?:exists?|is|are))\b",
     "qualifier": r"as$|as\b.*(?:\\to|\\rightarrow)\b|.*\b(?:unless|except|with (?:high )?prob\w*"
     r"|in (?:expectation|probability|distribution|law)|on average|w\.? ?(?:h\.?)?p|up to|a\.e"
