@@ -2,29 +2,55 @@
 
     python benchmarks/experiment_gallery.py [NAME=RESULTS.json ...]
 
-NAME is a key of `TITLES`, `VARIATIONS` or `SWEEP` in `certiform.figures.experiments.published`.
+NAME is a key of `TITLES` or `VARIATIONS` in `certiform.figures.experiments.published`.
 """
 
+import json
 import re
 import sys
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
-from certiform.figures.experiments.barcoded_mnist import stalls
-from certiform.figures.experiments.findings import Comparison
-from certiform.figures.experiments.published import CURVES, SWEEP, TITLES, VARIATIONS, published
+import numpy as np
+
+from certiform.figures.experiments.findings import label
+from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, Published, published
 from certiform.figures.experiments.results import extra_findings
 from certiform.figures.experiments.terminal import duration
 from certiform.figures.ownership import save
-from certiform.verify.experiments.results import read_results, write_results
+from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.results import (
+    FINISHED,
+    Results,
+    Run,
+    Setup,
+    read_results,
+    write_results,
+)
 from certiform.verify.files import write_text
 
 GALLERY = Path(__file__).parents[1] / "figures" / "gallery" / "experiments"
 PAGE = Path(__file__).parents[1] / "docs" / "experiment-results.md"
-SIDE_BY_SIDE = {
-    "colored-mnist": {"Long": "colored-mnist-long", "Reduced": "colored-mnist"},
-    "regression": {"k counts steps": "regression", "k counts epochs": "regression-epochs"},
+BARCODED_PILOT = Path(__file__).parents[1] / "tests" / "reference" / "barcoded_full_size.json"
+PILOT = "PyTorch pilot"
+COLUMNS = {
+    "linear": {"Full size": "linear"},
+    "colored-mnist": {"Long": "colored-mnist-long", "Preview": "colored-mnist"},
+    "barcoded-mnist": {PILOT: "barcoded-mnist-pilot", "Preview": "barcoded-mnist"},
+    "regression": {"k counts steps": "regression", "Epochs": "regression-epochs"},
+    "fashion-mnist": {"Preview": "fashion-mnist"},
 }
+PILOT_SUMMARIES = {
+    "colored-mnist": ["**0/22**", "**3/22** Default variant: 0.52, 0.35, 0.53"],
+    "fashion-mnist": [
+        "**2/5** 0.806, 0.745, 0.807, 0.748",
+        "SGD, small: 0.745; GD, small: 0.748",
+        "Before the decay: 0.79, -0.08, 0.73, -0.15",
+        "After: 0.70, 0.63, 0.01, 0.00",
+    ],
+}
+"""Rule by rule, the full-size pilots in PyTorch whose curves were not kept."""
 
 
 def rounded(run):
@@ -36,65 +62,55 @@ def rounded(run):
     return replace(run, metrics=metrics)
 
 
-def table(headers, rows):
-    lines = [headers, ["---"] * len(headers), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def barcoded_pilot():
+    """The full-size run in PyTorch, in our form, so that the same rules judge it."""
+    stored, runs = json.loads(BARCODED_PILOT.read_text()), []
+    paper = experiment_named("barcoded-mnist").paper
+    sizes = {"majority_loss": paper.samples, "minority_loss": 10 * 2**paper.bits * paper.per_class}
+    for name in ("gd", "adam", "shampoo"):
+        loss = np.average([stored[name][kind] for kind in sizes], 0, list(sizes.values()))
+        metrics = {"step": list(range(len(loss))), "train_loss": loss.tolist(), **stored[name]}
+        runs.append(Run(name, 0, FINISHED, paper.steps, 0.0, metrics))
+    results = Results(Setup("barcoded-mnist", paper.values(), None), "paper", tuple(runs))
+    title = "Barcoded MNIST at full size: a pilot in PyTorch"
+    return Published("barcoded-mnist-pilot", title, results)
 
 
-def means(finding):
-    """What was measured, without the ranges over the seeds, which the figures show."""
-    return re.sub(r" \(\S+ to \S+\)", "", finding.measured)
+def cell(finding, optimizers):
+    """The tally and the means. The ranges are in the figures, and a full list needs no names."""
+    means = re.sub(r" \(\S+ to \S+\)", "", finding.measured)
+    for names in optimizers:
+        listed = "; ".join(rf"{label(name)}: (-?[\d.]*\d)" for name in names)
+        means = re.sub(f", (?={listed})", ": ", means)
+        means = re.sub(listed, lambda found: ", ".join(found.groups()), means)
+    return f"**{sum(finding.holds)}/{len(finding.holds)}** {means}"
 
 
-def findings_table(columns):
-    """A row for each claim, and a column for each of these results of one experiment."""
-    rows = {}
-    for heading, result in columns.items():
-        for item in result.findings + extra_findings(result.results):
-            cells = rows.setdefault(f"{item.claim} *{item.rule}*", dict.fromkeys(columns, ""))
-            cells[heading] = f"**{sum(item.holds)}/{len(item.holds)}** {means(item)}"
-    commands = "\n".join(result.command for result in columns.values())
-    lines = [[claim, *cells.values()] for claim, cells in rows.items()]
-    return f"```console\n{commands}\n```\n\n{table(['Claim', *columns], lines)}"
-
-
-def sweep_table(results):
-    """GD on seed 0 of each of these results, by step size."""
-    rows = {}
-    for result in results:
-        [run] = [run for run in result.results.runs if (run.optimizer, run.seed) == ("gd", 0)]
-        runs = Comparison(result.results.with_runs([run]), ["gd"])
-        losses = [f"{run.metrics[f'{kind}_loss'][-1]:.2f}" for kind in ("majority", "minority")]
-        verdict = ("yes" if stalls(runs).all() else "no") if runs.seeds else run.status
-        rows[runs.settings["sgd_step_size"]] = [*losses, verdict]
-    headers = ["GD's step size", "Majority loss", "Minority loss", "First claim met"]
-    return table(headers, [[f"{size:g}", *rows[size]] for size in sorted(rows)])
-
-
-def tables():
-    """The page's generated parts, by the name in their markers."""
-    results = {result.name: result for result in published(TITLES | VARIATIONS)}
-    summary = [
-        [
-            result.title,
-            duration(sum(run.seconds for run in result.results.runs)),
-            f"**{result.outcome}**",
-        ]
-        for result in published()
+def findings_table(name, results):
+    """A row for each rule, and a column for each result of the experiment, the largest first."""
+    experiment = experiment_named(name)
+    groups = [names for names in (experiment.optimizers, experiment.extra_optimizers) if names]
+    shown = {heading: results[run] for heading, run in COLUMNS[name].items()}
+    columns = {PILOT: PILOT_SUMMARIES[name]} if name in PILOT_SUMMARIES else {}
+    for heading, result in shown.items():
+        found = result.findings + extra_findings(result.results)
+        columns[f"{heading}: {result.outcome}"] = [cell(item, groups) for item in found]
+    # The last column has every rule.
+    rows = zip_longest((item.rule for item in found), *columns.values(), fillvalue="")
+    order = " / ".join(map(label, experiment.optimizers))
+    lines = [[f"Rule ({order})", *columns], ["---"] * (1 + len(columns)), *rows]
+    commands = [
+        f"{result.command}  # {duration(sum(run.seconds for run in result.results.runs))}"
+        for heading, result in shown.items()
+        if heading != PILOT
     ]
-    return {
-        **{name: findings_table({"Measured": results[name]}) for name in TITLES},
-        **{
-            name: findings_table({heading: results[run] for heading, run in columns.items()})
-            for name, columns in SIDE_BY_SIDE.items()
-        },
-        "summary": table(["Run", "Processor time", "Outcome"], summary),
-        "barcoded-mnist-sweep": sweep_table([results["barcoded-mnist"], *published(SWEEP)]),
-    }
+    table = [f"| {' | '.join(line)} |" for line in lines]
+    return "\n".join([*table, "", "```console", *commands, "```"])
 
 
 def with_tables(page):
-    parts = tables()
+    results = {each.name: each for each in [*published(TITLES | VARIATIONS), barcoded_pilot()]}
+    parts = {name: findings_table(name, results) for name in COLUMNS}
     marked = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
     return marked.sub(lambda found: f"{found[1]}{parts[found[2]]}\n{found[3]}", page)
 
@@ -106,6 +122,10 @@ def main():
         write_results(CURVES / f"{name}.json", results.with_runs(map(rounded, results.runs)))
     for result in published():
         print(*save(result.draw(), GALLERY / result.name, ("png",), overwrite=True))
+    pilot = barcoded_pilot()
+    figure = pilot.draw()
+    figure.texts[0].set_text(f"{pilot.title}\n(one seed)")
+    print(*save(figure, GALLERY / pilot.name, ("png",), overwrite=True))
     write_text(PAGE, with_tables(PAGE.read_text(encoding="utf-8")))
 
 

@@ -6,13 +6,10 @@ from matplotlib.figure import Figure
 from certiform.figures.experiments.findings import Comparison, Finding, describe, finding
 from certiform.figures.experiments.panels import Metric, plot, sheet
 from certiform.verify.experiments.results import Results
-from certiform.verify.optimizers.base import Array
 
 SOURCE = "Vasudeva, Deora and Thrampoulidis, Figure 3"
 LEARNED, STALLED = 0.1, 0.5
 """Shares of the first loss: below one it has gone towards 0, above the other it has stalled."""
-SWEPT = (0.005, 0.01, 0.02, 0.03, 0.05)
-"""GD's step sizes in the sweep, on seed 0, besides the one that the scaling rule gives."""
 
 PANELS = (
     Metric("train_loss", "Train loss, all classes"),
@@ -30,13 +27,6 @@ def draw(results: Results) -> Figure:
     return figure
 
 
-def stalls(runs: Comparison) -> Array:
-    """For each seed, whether GD fits the majority classes and not the minority classes."""
-    majority, minority = runs.final("majority_loss")["gd"], runs.final("minority_loss")["gd"]
-    first = runs.each(lambda run: run.metrics["train_loss"][0])["gd"]
-    return np.asarray((majority < LEARNED * first) & (minority > STALLED * first))
-
-
 def findings(runs: Comparison) -> list[Finding]:
     """Appendix C's claims."""
     majority, minority = runs.final("majority_loss"), runs.final("minority_loss")
@@ -45,28 +35,28 @@ def findings(runs: Comparison) -> list[Finding]:
 
     def measured(*names: str) -> str:
         return (
-            f"Minority loss, {describe(minority, only=names)}. "
-            f"Majority loss, {describe(majority, only=names)}. Both start near {first.mean():.1f}"
+            f"From {first.mean():.1f}. Majority, {describe(majority, only=names)}. "
+            f"Minority, {describe(minority, only=names)}"
         )
 
     worst = np.max([losses[name] for losses in (majority, minority) for name in fast], axis=0)
     return [
         finding(
             "GD fits the majority classes, and makes little progress on the minority classes.",
-            f"Its majority loss ends below {LEARNED:.0%} of the first loss, "
+            f"GD's majority loss ends below {LEARNED:.0%} of the first loss, "
             f"and its minority loss above {STALLED:.0%}.",
             measured("gd"),
-            stalls(runs),
+            (majority["gd"] < LEARNED * first) & (minority["gd"] > STALLED * first),
         ),
         finding(
             "GD is behind Adam and Shampoo on the minority classes.",
-            "Its minority loss ends above both of theirs.",
+            "GD ends with the highest minority loss.",
             describe(minority),
             minority["gd"] > np.max([minority[name] for name in fast], axis=0),
         ),
         finding(
             "Adam and Shampoo drive the loss towards 0 on majority and minority classes.",
-            f"All four losses end below {LEARNED:.0%} of the first loss.",
+            f"Adam's and Shampoo's four losses end below {LEARNED:.0%} of the first.",
             measured(*fast),
             worst < LEARNED * first,
         ),

@@ -65,25 +65,26 @@ def findings(runs: Comparison) -> list[Finding]:
         finding(
             "At comparable train loss, Shampoo is much more accurate on the minority groups "
             "than SGD and Adam.",
-            f"At the lowest train loss that all three reach, it leads both by over {LEAD}.",
+            f"At the lowest train loss that all reach, Shampoo's minority accuracy leads by "
+            f"over {LEAD}.",
             f"At a loss of {np.mean(losses):.2g}, {describe(matched)}",
             leads(matched, "shampoo", LEAD),
         ),
         finding(
             "Shampoo ends with a much higher minority accuracy.",
-            f"After the last epoch, it leads both by over {LEAD}.",
+            f"At the end, Shampoo leads by over {LEAD}.",
             describe(minority),
             leads(minority, "shampoo", LEAD),
         ),
         finding(
             "All three optimisers are near perfect on the majority groups.",
-            "Each ends with a majority accuracy of 0.98 or more.",
+            "Each majority accuracy ends at 0.98 or more.",
             describe(majority),
             np.min(list(majority.values()), axis=0) >= 0.98,
         ),
         finding(
             "All three reach a low train loss.",
-            f"Each ends below {LOW_LOSS}; the colour alone gives 0.056.",
+            f"Each train loss ends below {LOW_LOSS}; the colour alone gives 0.056.",
             describe(final_losses, ".2g"),
             np.max(list(final_losses.values()), axis=0) < LOW_LOSS,
         ),
@@ -98,13 +99,13 @@ def extra_findings(runs: Comparison) -> list[Finding]:
         finding(
             "Not the paper's: at comparable train loss, Muon is much more accurate on the "
             "minority groups than normalised momentum and Signum.",
-            f"At the lowest train loss that these three reach, it leads both by over {LEAD}.",
+            f"At the lowest train loss that these three reach, Muon leads by over {LEAD}.",
             f"At a loss of {np.mean(losses):.2g}, {describe(matched)}",
             leads(matched, "muon", LEAD),
         ),
         finding(
             "Not the paper's: Muon ends with a much higher minority accuracy than those two.",
-            f"After the last epoch, it leads both by over {LEAD}.",
+            f"At the end, Muon leads by over {LEAD}.",
             describe(minority),
             leads(minority, "muon", LEAD),
         ),

@@ -60,13 +60,13 @@ def findings(runs: Comparison) -> list[Finding]:
     return [
         finding(
             "SGD at a moderate step size reaches the highest test accuracy.",
-            "It ends above the other three.",
+            "Moderate SGD ends with the highest test accuracy.",
             describe(accuracies),
             leads(accuracies, "sgd-moderate"),
         ),
         finding(
             "GD and SGD at a small step size perform similarly.",
-            f"Their test accuracies end within {SIMILAR}.",
+            f"Small SGD's and small GD's accuracies end within {SIMILAR}.",
             describe(accuracies, only=small),
             np.abs(accuracies[small[0]] - accuracies[small[1]]) <= SIMILAR,
         ),
@@ -74,7 +74,7 @@ def findings(runs: Comparison) -> list[Finding]:
             finding(
                 f"{phase} the decay, SGD at a moderate step size moves along directions of the "
                 "largest curvature.",
-                f"Over steps {steps}, its mean relative Rayleigh quotient is the highest.",
+                f"Over steps {steps}, moderate SGD has the highest mean relative quotient.",
                 describe(quotients),
                 leads(quotients, "sgd-moderate"),
             )

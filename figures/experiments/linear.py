@@ -38,7 +38,7 @@ def findings(runs: Comparison) -> list[Finding]:
             finding(
                 f"Early-stopped SpecGD has a higher {words} test accuracy than NGD or SignGD "
                 "at any stopping point.",
-                "SpecGD's best value is above both others' best.",
+                f"SpecGD's best {words} accuracy is the highest.",
                 describe(best),
                 leads(best, "specgd"),
             )
@@ -48,9 +48,8 @@ def findings(runs: Comparison) -> list[Finding]:
     others = {name: np.max([margins[name][o] for o in NORMS if o != name], 0) for name in NORMS}
     margin = finding(
         "Each rule tends to the largest margin in its own norm.",
-        "At the end, each has the largest margin of the three in its own norm.",
-        f"In its own norm, {describe(own, '.3g')}. "
-        f"The better of the other two in that norm, {describe(others, '.3g')}",
+        "Each ends with the largest margin in its own norm.",
+        f"Its own, {describe(own, '.3g')}. The runner-up's, {describe(others, '.3g')}",
         np.all([own[name] > others[name] for name in NORMS], axis=0),
     )
     return [*found, margin]

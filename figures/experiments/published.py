@@ -7,9 +7,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from certiform.figures.experiments import results as reading
-from certiform.figures.experiments.barcoded_mnist import SWEPT
 from certiform.figures.experiments.findings import Finding, Outcome, outcome_of
 from certiform.verify.experiments.catalogue import experiment_named
+from certiform.verify.experiments.devices import GPU
 from certiform.verify.experiments.results import Results, read_results
 
 CURVES = Path(__file__).parent / "curves"
@@ -19,18 +19,15 @@ TITLES = {
     "colored-mnist-long": (
         "Colored-MNIST, {samples:,} images for {epochs} epochs at {image_size}×{image_size}"
     ),
-    "colored-mnist": "Colored-MNIST, reduced",
-    "barcoded-mnist": "Barcoded MNIST, reduced",
+    "colored-mnist": "Colored-MNIST, a reduced preview",
+    "barcoded-mnist": "Barcoded MNIST, a reduced preview with GD's step size calibrated",
     "regression": "Linear regression",
-    "fashion-mnist": "Fashion-MNIST, reduced",
+    "fashion-mnist": "Fashion-MNIST, a reduced preview",
 }
 """By the name of the file in `CURVES`, in reading order. Settings fill the braces."""
 
 VARIATIONS = {"regression-epochs": "Linear regression, with k in epochs"}
 """Runs of `quick` with some choices made differently, as checks on the results above."""
-
-SWEEP = {f"barcoded-mnist-gd-{size}": f"Barcoded MNIST, GD at {size}" for size in SWEPT}
-"""GD alone, on seed 0 of `quick`."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +87,8 @@ class Published:
         ran = {run.optimizer for run in self.results.runs}
         if ran != set(experiment.usual_optimizers(preset)):
             changes.insert(0, f" --optimizers {','.join(sorted(ran))}")
+        if any(GPU.name in (run.device or "") for run in self.results.runs):
+            changes.append(f" --device {GPU.name}")
         start = f"certiform experiment {setup.experiment} --preset {preset} --seeds {self.seeds}"
         return start + "".join(changes)
 
@@ -99,7 +98,7 @@ class Published:
 
 
 def published(titles: Mapping[str, str] = TITLES) -> list[Published]:
-    """The main results in reading order, or the `VARIATIONS` or the `SWEEP`."""
+    """The main results in reading order, or the `VARIATIONS`."""
     stored = {name: read_results(CURVES / f"{name}.json") for name in titles}
     return [
         Published(name, titles[name].format_map(results.setup.settings), results)

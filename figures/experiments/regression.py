@@ -36,14 +36,14 @@ def findings(runs: Comparison) -> list[Finding]:
     return [
         finding(
             "For SGD at a moderate step size, the Rayleigh quotient converges to its maximum γ₁.",
-            f"It ends at {1 - EPSILON}·γ₁ or more.",
-            f"Quotient over γ₁, {describe(largest, '.2f', ['sgd-moderate'])}",
+            f"Moderate SGD's Rayleigh quotient ends at {1 - EPSILON}·γ₁ or more.",
+            f"Over γ₁, {describe(largest, '.2f', ['sgd-moderate'])}",
             largest["sgd-moderate"] >= 1 - EPSILON,
         ),
         finding(
             "For GD, and for SGD at a small step size, it converges to its minimum γₙ.",
-            f"All three end at {1 + EPSILON}·γₙ or less.",
-            f"Quotient over γₙ, {describe(smallest, '.2f', rest)}",
+            f"The others' end at {1 + EPSILON}·γₙ or less.",
+            f"Over γₙ, {describe(smallest, '.2f', rest)}",
             np.max([smallest[name] for name in rest], axis=0) <= 1 + EPSILON,
         ),
     ]

@@ -1,4 +1,6 @@
-"""The papers' experiments in NumPy.
+"""The papers' experiments in NumPy, or on a GPU in CuPy (`devices`).
+
+Each experiment's module lists the choices that its paper leaves open.
 
 These shortcuts change rounding only, and each is tested against the plain computation:
 
@@ -15,7 +17,7 @@ To add an experiment:
 
 1. Write a `Settings`, a `Training` and an `Experiment`, and list it in `catalogue`. Take all
    randomness from `stream(seed, purpose)`: checkpoints hold only the parameters and the optimiser's
-   state.
+   state. In `move`, send to the device whatever else a step reads.
 2. In `figures/experiments/`, write `draw` and `findings`, and list the module in `results.py`.
 3. To commit a result, add its title to `published.py` there, and run
    `benchmarks/experiment_gallery.py`.

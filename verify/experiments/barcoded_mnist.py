@@ -2,6 +2,9 @@
 
 Kunstner et al.'s heavy-tailed data set: the ten digits, and for each barcode ten more classes of
 a few images that carry the code in their top row.
+
+Open choices follow Kunstner et al.: the network, 300 steps, momentum 0.9, standardised pixels.
+Code 0 changes no image, so the loss cannot reach 0. Shampoo's factors are in float64.
 """
 
 from dataclasses import dataclass
@@ -144,6 +147,10 @@ class BarcodedTraining(NetworkTraining):
 # A few hundred steps at the paper's step sizes teach a small network almost nothing.
 _TENFOLD: dict[str, Value] = {"adam_step_size": 1e-3, "shampoo_step_size": 1e-3}
 _REDUCED = _TENFOLD | {"image_size": 14, "conv1_channels": 8, "conv2_channels": 25, "chunk": 128}
+QUICK_PACE = 0.64
+"""The share of the paper's `minority_progress` at which GD's *majority* loss in `quick` ends where
+it does at full size: at 0.25, by `tests/reference/barcoded_full_size.json`. At the whole pace it
+ends three times lower, and the stall is already over. The minority loss played no part in this."""
 
 EXPERIMENT: Experiment[BarcodedSettings] = Experiment(
     name="barcoded-mnist",
@@ -166,8 +173,10 @@ EXPERIMENT: Experiment[BarcodedSettings] = Experiment(
             seeds=1,
         ),
         "quick": Preset(
+            # At the paper's `shampoo_max_dim`, these small weights would be merged into vectors.
             _REDUCED | {"samples": 1280, "bits": 7, "per_class": 1, "shampoo_max_dim": 128},
             seeds=3,
+            calibration={"sgd_step_size": QUICK_PACE},
         ),
         "paper": Preset({}, seeds=1),
     },

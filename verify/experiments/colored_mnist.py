@@ -2,6 +2,16 @@
 
 Tell digits below 5 from the rest, when a colour gives the answer away in 99% of the training
 images. Every test image is shown in both colours: its label's (majority) and the other (minority).
+
+Open choices:
+
+- A white digit on red or green; pixels in [0, 1]; exactly 1% minority. Images shrink by averaging.
+- One logit, the logistic loss, alternating head signs, a hidden bias, PyTorch's initialisation.
+- The train loss is the whole training set's. Adam's cosine falls to 0.
+- Distributed Shampoo of May 2025, with float64 factors where the library's default is float32.
+  It grafts the *averaged* gradient: a tenth of SGD's momentum sum.
+- Muon (five Newton-Schulz steps), normalised momentum and Signum are not the paper's. They have
+  momentum 0.9 and barely tuned step sizes: 0.01, 0.03 and 0.0003 in `quick`.
 """
 
 import math
@@ -186,6 +196,7 @@ class ColoredTraining(NetworkTraining):
     def measure(self, step: int) -> dict[str, float]:
         """The paper's four curves, and two that help to explain them.
 
+        `active_units` counts the hidden units that fire on some minority test image.
         The test images are coloured on the host, a chunk at a time, and so are classified there.
         """
         losses, correct = self.network.evaluate(self.parameters, self.inputs, self.labels)

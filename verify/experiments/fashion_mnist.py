@@ -1,7 +1,11 @@
 """A CNN on a subset of Fashion-MNIST: Wu, Zou, Braverman and Gu, Figures 2(b) and 3.
 
 The slides give neither the architecture, nor the batch size, nor the "convergence direction". Here
-that direction is the full training gradient.
+that direction is the full training gradient, and its Rayleigh quotient is taken relative to the
+largest absolute eigenvalue, from Lanczos's method.
+
+Other open choices: two pooled 5×5 convolutions of 10 filters, then 50 hidden units; ReLU; batch
+size 50; no momentum; cross-entropy; standardised pixels; k counts steps.
 """
 
 from dataclasses import dataclass

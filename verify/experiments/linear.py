@@ -1,6 +1,9 @@
 """A linear classifier on heavy-tailed classes: Vasudeva, Deora and Thrampoulidis, Figure 2.
 
 Section 3.3 has the settings: priors in proportion to 1/c, random unit means, isotropic noise.
+
+Open choices: 5,000 steps; 500 test samples a class; no bias; SpecGD's SVD is truncated at rounding
+level.
 """
 
 from dataclasses import dataclass

@@ -72,10 +72,15 @@ class Plan:
         return [(name, seed) for seed in range(self.seeds) for name in self.optimizers]
 
     def notes(self) -> list[str]:
-        """Where the run cannot be what the settings ask for."""
+        """What was calibrated, and where the run cannot be what the settings ask for."""
+        notes = [
+            f"This preset's {name} was calibrated against a full-size run."
+            for name in self.experiment.presets[self.preset].calibration
+            if name not in self.overrides
+        ]
         if self.settings.tf32 and (self.device == CPU or self.settings.dtype != "float32"):
-            return ["tf32 has an effect only in float32 on --device cuda.", *self._image_notes()]
-        return self._image_notes()
+            notes.append("tf32 has an effect only in float32 on --device cuda.")
+        return notes + self._image_notes()
 
     def _image_notes(self) -> list[str]:
         if self.images is None:

@@ -3,6 +3,9 @@
 The error P(w − w*) ranges over hundreds of orders of magnitude, and subtracting w* from w loses it
 near 1e-14. So the error itself is iterated, in a basis of the samples' span, as a unit vector and
 the logarithm of its length. The updates are linear in it, so this changes nothing.
+
+Open choices: batch size 1, reshuffled each epoch; w₀ = 0; noiseless labels from a standard normal
+w*; ξ uniform on the sphere; the gradient keeps its factor 2.
 """
 
 from dataclasses import dataclass

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.experiment_gallery import PAGE, means, with_tables
+from benchmarks.experiment_gallery import PAGE, barcoded_pilot, with_tables
 from certiform.figures import style
-from certiform.figures.experiments.barcoded_mnist import SWEPT
+from certiform.figures.experiments.findings import Comparison
 from certiform.figures.experiments.panels import look
-from certiform.figures.experiments.published import CURVES, SWEEP, TITLES, VARIATIONS, published
+from certiform.figures.experiments.published import CURVES, TITLES, VARIATIONS, published
 from certiform.verify.experiments.catalogue import EXPERIMENTS
 from certiform.verify.experiments.plan import make_plan
 from certiform.verify.experiments.runner import run_plan
@@ -19,7 +19,7 @@ each = pytest.mark.parametrize("result", PUBLISHED.values(), ids=PUBLISHED)
 
 
 def test_every_file_of_curves_is_published():
-    assert {path.stem for path in CURVES.iterdir()} == {*PUBLISHED, *SWEEP}
+    assert {path.stem for path in CURVES.iterdir()} == set(PUBLISHED)
 
 
 def test_every_experiment_is_published_over_three_seeds_or_more():
@@ -30,7 +30,7 @@ def test_every_experiment_is_published_over_three_seeds_or_more():
 def test_the_results_page_has_the_numbers_of_the_curves():
     page = PAGE.read_text(encoding="utf-8")
     assert with_tables(page) == page
-    assert all(means(item) in page for result in PUBLISHED.values() for item in result.findings)
+    assert all(item.rule in page for result in PUBLISHED.values() for item in result.findings)
 
 
 @each
@@ -60,11 +60,19 @@ def test_each_main_result_is_todays_quick_preset(name):
     assert result.command == f"certiform experiment {name} --preset quick --seeds {result.seeds}"
 
 
-def test_the_sweep_changes_gds_step_size_and_nothing_else():
-    start = "certiform experiment barcoded-mnist --preset quick --seeds 1 --optimizers gd"
-    for size, result in zip(SWEPT, published(SWEEP), strict=True):
-        assert result.command == f"{start} --set sgd_step_size={size}"
-        assert result.results.setup.data == PUBLISHED["barcoded-mnist"].results.setup.data
+def test_a_result_from_a_gpu_says_so_in_its_command():
+    result = PUBLISHED["linear"]
+    runs = [replace(run, device="cpu+cuda") for run in result.results.runs]
+    moved = replace(result, results=result.results.with_runs(runs))
+    assert moved.command == f"{result.command} --device cuda"
+
+
+def test_the_reduced_gd_ends_at_the_full_sizes_majority_loss():
+    reduced, full = (
+        Comparison(results, ["gd"]).final("majority_loss")["gd"].mean()
+        for results in (PUBLISHED["barcoded-mnist"].results, barcoded_pilot().results)
+    )
+    assert reduced == pytest.approx(full, rel=0.02)
 
 
 @pytest.mark.parametrize(("name", "optimizer"), [("linear", "ngd"), ("regression", "sgd-moderate")])

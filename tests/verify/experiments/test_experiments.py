@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from certiform.verify.errors import InputError
-from certiform.verify.experiments import barcoded_mnist, fashion_mnist, linear, regression
+from certiform.verify.experiments import barcoded_mnist, fashion_mnist, linear, plan, regression
 from certiform.verify.experiments.catalogue import EXPERIMENTS
 from certiform.verify.experiments.colored_mnist import colorize
 from certiform.verify.experiments.images import find_images, generate, resize
@@ -192,7 +192,16 @@ def test_a_step_size_that_is_given_is_not_scaled():
 )
 def test_a_reduced_barcoded_mnist_keeps_gds_pace_on_a_rare_class(preset, changes, share, inputs):
     step_size = barcoded_mnist.EXPERIMENT.settings(preset, changes).sgd_step_size
-    assert step_size * share * inputs == pytest.approx(0.005 * 5 / 101_200 * 4900, rel=0.005)
+    pace = 0.005 * 5 / 101_200 * 4900 * (barcoded_mnist.QUICK_PACE if preset == "quick" else 1)
+    assert step_size * share * inputs == pytest.approx(pace, rel=0.005)
+
+
+def test_a_calibrated_step_size_is_named_unless_it_is_given(monkeypatch):
+    monkeypatch.setattr(plan, "find_images", lambda *_, **__: None)
+    (note,) = plan.make_plan("barcoded-mnist").notes()
+    assert "sgd_step_size was calibrated" in note
+    given = plan.make_plan("barcoded-mnist", overrides={"sgd_step_size": 0.02})
+    assert (given.notes(), given.settings.sgd_step_size) == ([], 0.02)
 
 
 def test_barcodes_mark_copies_of_the_right_digit_most_significant_bit_first():
