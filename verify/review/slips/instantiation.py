@@ -1,0 +1,172 @@
+"""The instances of the premises that bear on what a model has evaluated so far.
+
+A universal premise is taken at the indices and points at which its names already occur. Its
+instances bring new names and points, so this goes round a few times.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from itertools import combinations, islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.review.slips.clauses import Clause, arguments_of, name_of
+from certiform.verify.review.slips.model import Model
+from certiform.verify.review.slips.slacks import Scope, unless
+from certiform.verify.review.slips.tape import (
+    STEPS,
+    Node,
+    UndefinedError,
+    UnsupportedError,
+    Value,
+    fingerprint,
+)
+
+ROUNDS = 3
+INSTANCES = 16
+"""Of one clause in one round, at each value of its counters."""
+COUNTERS = 3
+"""A clause with more has too many instances to look through."""
+NODES = 2_500
+"""Beyond this the search for points would take seconds."""
+
+
+class Constraint(NamedTuple):
+    slacks: list[Value]
+    clause: Clause
+
+
+def constraints(model: Model) -> list[Constraint]:
+    found: list[Constraint] = []
+    done: set[Hashable] = set()
+    for _ in range(ROUNDS):
+        before = len(done)
+        for clause in model.theory.clauses:
+            if not _bears(model, clause):
+                continue
+            for scope in _scopes(model, clause):
+                if (key := (clause, *map(fingerprint, scope.values()))) not in done:
+                    done.add(key)
+                    found += _instance(model, clause, scope)
+        if len(done) == before:
+            break
+    return found
+
+
+def _instance(model: Model, clause: Clause, scope: Scope) -> list[Constraint]:
+    try:
+        if len(model.tape.nodes) > NODES:
+            raise UnsupportedError
+        return [Constraint(unless(model, clause.conditions, clause.body, scope), clause)]
+    except UndefinedError:
+        return []
+    except UnsupportedError:
+        if clause.premise.role != "claim":
+            model.unsure.add(clause.body.op)
+        return []
+
+
+def is_parameter(name: Symbol) -> bool:
+    return name[1] == "real"
+
+
+def _bears(model: Model, clause: Clause) -> bool:
+    """Whether it could rule out some values of the names in use.
+
+    What is said of a further sequence or function can mostly be met by a choice of that one. A
+    claim should follow from the rest, so it brings in nothing new unless it is cited.
+    """
+    body = clause.body
+    if len(clause.counters) > COUNTERS:
+        return False
+    if body.op == "known" and (drawn := name_of(body.args[0].args[1])):
+        if drawn not in model.theory.definitions:
+            return False  # It was drawn to be so.
+    if (name := name_of(body.args[0]) if body.args else None) and name not in model.seen:
+        if clause in model.theory.definitions.get(name, ()):
+            return False
+    shared = {name for name in clause.names if _is_settled(model, name)}
+    new = clause.names - shared
+    if all(map(is_parameter, new)):
+        return bool(shared) and not (new and _is_aside(clause))
+    return not all(map(is_parameter, shared)) and not _is_aside(clause)
+
+
+def _is_aside(clause: Clause) -> bool:
+    return clause.premise.role == "claim" and not clause.premise.is_cited
+
+
+def _is_settled(model: Model, name: Symbol) -> bool:
+    """Whether it is in use, or is short for a formula in the names that are."""
+    return name in model.seen or any(
+        (others := clause.names - {name}) and others <= model.seen.keys()
+        for clause in model.theory.definitions.get(name, ())
+        if clause.premise.role == "definition"
+    )
+
+
+def _scopes(model: Model, clause: Clause) -> Iterator[Scope]:
+    choices = [_candidates(model, clause, variable) for variable in clause.others]
+    symbols = [each.symbol for each in clause.others if each.symbol]
+    for counts in [each for each in clause.counts() if _is_near(model, clause, each)]:
+        for values in islice(product(*choices), INSTANCES):
+            yield counts | dict(zip(symbols, values, strict=True))
+
+
+def _is_near(model: Model, clause: Clause, counts: Scope) -> bool:
+    """Whether the instance is about a member that is in use, and about none that comes later."""
+    if not counts:
+        return True
+    with suppress(UndefinedError, UnsupportedError):
+        verdicts = set()
+        for use in clause.uses:
+            places = model.seen.get(name_of(use) or ("", ""))
+            for place, index in enumerate(arguments_of(use)):
+                if places and index.sort == "integer" and _is_counted(model, index, counts):
+                    used = [
+                        x
+                        for each in places.values()
+                        for x in each[place : place + 1]
+                        if isinstance(x, float)
+                    ]
+                    value = model.integer(index, counts)
+                    verdicts.add("later" if value > max(used, default=value) else value in used)
+        is_early = max(x for x in counts.values() if isinstance(x, float)) < STEPS
+        is_about = True in verdicts if verdicts else is_early
+        return is_about and "later" not in verdicts and model.admits(clause, counts)
+    return False
+
+
+def _is_counted(model: Model, index: Term, counts: Scope) -> bool:
+    is_plain = all(each in counts or each in model.integers for each in index.free)
+    return is_plain and not index.free.isdisjoint(counts)
+
+
+def _candidates(model: Model, clause: Clause, variable: Term) -> list[Value]:
+    """The values for a variable that stands for any real number, or for any matrix."""
+    exact: list[Value] = []
+    near: list[Value] = []
+    for use in clause.uses:
+        places = model.seen.get(name_of(use) or ("", ""), {})
+        for place, argument in enumerate(arguments := arguments_of(use)):
+            there = [each[place] for each in places.values() if len(each) == len(arguments)]
+            if argument == variable:
+                exact += there
+            elif variable.free <= argument.free:
+                near += there
+    if not exact:
+        steps = (pair for a, b in combinations(near[:3], 2) for pair in ((a, b), (b, a)))
+        exact = [model.tape.apply(np.subtract, *pair) for pair in steps] + near
+    with suppress(UndefinedError, UnsupportedError):
+        if variable.symbol in model.seen:
+            exact.insert(0, model.value(variable, {}))
+        shape = model.shape(variable.shape, {})[STEPS:]
+        fitting = (
+            x
+            for x in exact
+            if (x.value.shape[STEPS:-1] if isinstance(x, Node) else (1, 1)) == shape
+        )
+        return list({fingerprint(x): x for x in fitting}.values())
+    return []

@@ -1,0 +1,218 @@
+"""Points at which the premises of a line hold, for one choice of its integers."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certiform.verify.kernel.clock import now
+from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.review.problems import Problem
+from certiform.verify.review.slips.arrays import FUNCTIONS
+from certiform.verify.review.slips.clauses import Theory
+from certiform.verify.review.slips.instantiation import constraints
+from certiform.verify.review.slips.integers import assignments
+from certiform.verify.review.slips.model import Model
+from certiform.verify.review.slips.projection import projected
+from certiform.verify.review.slips.slacks import ROUNDING, STRICT, gap
+from certiform.verify.review.slips.tape import (
+    POINTS,
+    Array,
+    Node,
+    Program,
+    UndefinedError,
+    UnsupportedError,
+    Value,
+    at_points,
+)
+
+FAILS_BY = 4e-3
+"""A line fails if it misses by this much. Where premises hold to `ROUNDING`, and force a square
+to be 0, what is squared may still be 1e-5, and a factor of 1/`STRICT` makes that 1e-3."""
+PUSHED_BY = 5 * FAILS_BY
+HOLDS_TO = 1e-4
+"""A line holds if it misses by less. In between, a point says nothing."""
+STARTS = POINTS // 2
+"""The other points are room for those that a later search finds."""
+SETTLED, PUSHED = 8, 2
+"""A search for the premises, and one for something more, may stop once it has this many points."""
+
+Mask = NDArray[np.bool_]
+
+
+class Sample:
+    def __init__(
+        self,
+        goal: Term,
+        theory: Theory,
+        integers: Mapping[Symbol, float],
+        beside: Iterable[Term] = (),
+    ) -> None:
+        """The premises that bear on the formulas `beside` the goal are met too."""
+        self.goal, self.model = goal, Model(theory, integers)
+        self.gap = gap(self.model, goal)
+        self.names = frozenset(self.model.seen)
+        """Those of the goal, and of the definitions that it uses."""
+        self.is_understood = not self.model.unsure
+        """Whether the model gives all in the goal its full meaning."""
+        for formula in beside:
+            with suppress(UndefinedError, UnsupportedError):
+                gap(self.model, formula)
+        self.constraints = constraints(self.model)
+        self.valid: Mask = np.zeros(POINTS, bool)
+        """At which points the premises hold, and all is defined."""
+        self._slacks: list[Value] = []
+
+    def integers_used(self) -> dict[Symbol, float]:
+        return {name: self.model.integers[name] for name in self.model.counted}
+
+    def settle(self, deadline: float) -> bool:
+        """Meet the premises. A claim about other names gives way, if it is what cannot be met."""
+        near = [
+            x
+            for x in self.constraints
+            if x.clause.premise.role != "claim" or x.clause.names <= self.names
+        ]
+        for chosen in [self.constraints, near][: 1 + (len(near) < len(self.constraints))]:
+            slacks = [slack for each in chosen for slack in each.slacks] + self._defined(0)
+            self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
+            if self._moved([], np.arange(STARTS), deadline, SETTLED).any():
+                return True
+        return False
+
+    def _defined(self, first: int) -> list[Value]:
+        """The slacks of the model's domains, from one on."""
+        apply, found = self.model.tape.apply, []
+        for sign, value in self.model.domains[first:]:
+            size = apply(np.abs, value) if sign == "nonzero" else value
+            found.append(size if sign == "nonnegative" else apply(np.subtract, size, STRICT / 10))
+        return found
+
+    def push(self, slacks: Sequence[Value], deadline: float, starts: Mask | None = None) -> Mask:
+        """Move copies of valid points, until these slacks are met too. It says where they are."""
+        sources = np.flatnonzero(self.valid if starts is None else starts)[:STARTS]
+        return self._moved(slacks, sources, deadline, PUSHED)
+
+    def roundest(self, deadline: float) -> int:
+        """A point at which the goal fails: with round values, as far as the premises allow."""
+        failing = self.failing()
+        sources = np.flatnonzero(
+            failing & self.sane() if (failing & self.sane()).any() else failing
+        )
+        violation = [self.below(self.gap, -PUSHED_BY)]
+        named = [node for node, term in self.model.free.items() if term.op == "variable"]
+        for frozen in self.model.tape.unknowns, named, []:
+            found = self._moved(violation, sources[:STARTS], deadline, 1, frozen)
+            if (found := found & self.sane() if self.sane()[sources[0]] else found).any():
+                return int(found.argmax())
+        return int(sources[0])
+
+    def sane(self) -> Mask:
+        """The points at which each parameter is positive, unless it is so at no valid point."""
+        found = self.valid.copy()
+        for node, term in self.model.free.items():
+            is_positive = (at_points(node) > 0).all(axis=0)
+            if not term.shape and term.symbol in self.names and (is_positive & self.valid).any():
+                found &= is_positive
+        return found
+
+    def below(self, value: Value, bound: float) -> Value:
+        return self.model.tape.apply(np.subtract, bound, value)
+
+    def _moved(
+        self,
+        extra: Sequence[Value],
+        sources: NDArray[np.intp],
+        deadline: float,
+        enough: int,
+        frozen: Sequence[Node] | None = None,
+    ) -> Mask:
+        """If some unknowns are `frozen`, even none, all start from round values."""
+        slacks, found = [*self._slacks, *extra], np.zeros(POINTS, bool)
+        if any(_is_fixed(x) and at_points(x).min() < -ROUNDING for x in slacks):
+            return found
+        program = Program(x for x in slacks if isinstance(x, Node) and not x.is_fixed)
+        start, moving = program.start()[:, sources], _rows(program.unknowns, program.unknowns)
+        if frozen is not None:
+            start, moving = _rounded(start), np.setdiff1d(moving, _rows(program.unknowns, frozen))
+        moved, arrived = projected(program, start, moving, deadline, enough)
+        if arrived.any():
+            # They take the places of invalid points, and then of those at which the goal holds.
+            places = np.lexsort((-np.arange(POINTS), self.failing(), self.valid))[: arrived.sum()]
+            targets = places if self.valid.any() else sources[arrived]
+            unknowns = self.model.tape.unknowns
+            everything = Program(unknowns).start()
+            everything[:, targets] = everything[:, sources[arrived]]
+            everything[np.ix_(_rows(unknowns, program.unknowns), targets)] = moved[:, arrived]
+            self.model.tape.move(unknowns, everything)
+            found[targets] = self.valid[targets] = True
+        return found
+
+    def gaps(self, formula: Term) -> Array | None:
+        """At each point, by how much a formula holds. It is None if that has no value."""
+        first = len(self.model.domains)
+        with suppress(UndefinedError, UnsupportedError):
+            found = at_points(gap(self.model, formula))[0]
+            for slack in self._defined(first):
+                found = np.where(at_points(slack).min(axis=0) < -ROUNDING, np.nan, found)
+            return found
+        return None
+
+    def failing(self) -> Mask:
+        gaps = at_points(self.gap)[0]
+        return self.valid & np.isfinite(gaps) & (gaps < -FAILS_BY)
+
+    def holds(self, formula: Term) -> bool:
+        """At every valid point where it is defined, and at one at least where the goal fails."""
+        if (gaps := self.gaps(formula)) is None:
+            return False
+        is_defined = self.valid & np.isfinite(gaps)
+        is_mended = (is_defined & self.failing()).any() or not self.failing().any()
+        return bool(is_mended and (gaps[is_defined] > -HOLDS_TO).all())
+
+    def refute(self, value: Value, deadline: float) -> bool:
+        """Whether some valid point has this gap negative, after a search for one."""
+        if (self.valid & (at_points(value)[0] < -FAILS_BY)).any():
+            return True
+        return bool(self.push([self.below(value, -PUSHED_BY)], deadline).any())
+
+
+def _rows(unknowns: Sequence[Node], chosen: Sequence[Node]) -> NDArray[np.intp]:
+    wanted = set(chosen)
+    sizes = [node.value[..., 0].size for node in unknowns]
+    return np.flatnonzero(np.repeat([node in wanted for node in unknowns], sizes))
+
+
+def _rounded(points: Array) -> Array:
+    """To a whole number, or a small one to a power of 1/2."""
+    halved = np.sign(points) * 2 ** np.log2(abs(points)).round()
+    return np.where(abs(points) > 1, points.round(), np.where(abs(points) < STRICT, 0.0, halved))
+
+
+def _is_fixed(slack: Value) -> bool:
+    return not isinstance(slack, Node) or slack.is_fixed
+
+
+def _is_trivial(slack: Value) -> bool:
+    """As for an equation that has computed its own left side."""
+    return bool((abs(at_points(slack)) < ROUNDING).all()) and (
+        _is_fixed(slack) or _is_difference(slack)
+    )
+
+
+def _is_difference(slack: Value) -> bool:
+    return isinstance(slack, Node) and slack.function is not FUNCTIONS["max"]
+
+
+def samples(problem: Problem, deadline: float, beside: Sequence[Term] = ()) -> Iterator[Sample]:
+    """One for each choice of the integers at which the premises can be met, until time is up."""
+    theory, tried = Theory(problem.premises), list[dict[Symbol, float]]()
+    for integers in assignments(problem.goal, theory):
+        if now() > deadline or any(each.items() <= integers.items() for each in tried):
+            continue
+        with suppress(UndefinedError, UnsupportedError):
+            sample = Sample(problem.goal, theory, integers, beside)
+            tried.append(sample.integers_used())
+            if sample.settle(deadline):
+                yield sample
