@@ -16,7 +16,7 @@ from certiform.verify.review.slips.tape import COLUMNS, ROWS, STEPS, Array
 Function = Callable[..., Any]
 _ENTRIES = ROWS, COLUMNS
 _NEGLIGIBLE = 1e-7
-"""A singular value below this is rounding's, and counts as 0."""
+"""Less than this is left by rounding, and must not decide a sign, a floor or a rank."""
 
 
 def _folded(function: Function) -> Function:
@@ -116,6 +116,9 @@ FUNCTIONS: Mapping[str, Function] = {
     **dict.fromkeys(("mul", "scale"), _folded(np.multiply)),
     "min": _folded(np.minimum),
     "max": _folded(np.maximum),
+    "floor": lambda x: np.floor(x + _NEGLIGIBLE),
+    "ceil": lambda x: np.ceil(x - _NEGLIGIBLE),
+    **dict.fromkeys(("sign", "entry_sign"), lambda x: np.sign(x) * (abs(x) > _NEGLIGIBLE)),
     "pow": power,
     "log": lambda x: np.log(np.abs(x)),
     "asin": lambda x: np.arcsin(np.clip(x, -1, 1)),
@@ -126,7 +129,6 @@ FUNCTIONS: Mapping[str, Function] = {
     ).round(),
     "matrix_mul": _folded(product),
     "transpose": transpose,
-    "entry_sign": np.sign,
     "trace": lambda x: x.trace(axis1=ROWS, axis2=COLUMNS)[..., None, None, :],
     "norm2": lambda x: dot(x, x),
     "dot": dot,

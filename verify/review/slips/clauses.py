@@ -1,12 +1,12 @@
 """Premises taken apart: each clause is one formula, with its variables and its conditions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
 
-from certiform.verify.kernel.building import MINUS_ONE, conjuncts, eq
+from certiform.verify.kernel.building import MINUS_ONE, TRUE, all_of, conjuncts, eq, le
 from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.operators import BINDERS, NAMED, OPAQUE
 from certiform.verify.kernel.substitution import substitute
@@ -76,6 +76,21 @@ class Clause:
         parts = (part for each in (self.body, *self.conditions) for part in each.subterms())
         return tuple(x for x in parts if name_of(x) in self.names and arguments_of(x))
 
+    @cached_property
+    def indices(self) -> tuple[tuple[Symbol, int, Term], ...]:
+        """Each integer that a name is taken at, with the name and its place."""
+        places = (
+            (name_of(use), *each) for use in self.uses for each in enumerate(arguments_of(use))
+        )
+        return tuple((name, i, x) for name, i, x in places if name and x.sort == "integer")
+
+    @property
+    def timed(self) -> Symbol | None:
+        """The name that it says is known before a step, or is independent of the past."""
+        op, args = self.body.op, self.body.args
+        is_timing = op == "known" or (op == "independent" and args[1].op == "past")
+        return name_of(args[0].args[1]) if is_timing else None
+
     def counts(self, fixed: Collection[Symbol] = ()) -> Iterator[dict[Symbol, float]]:
         """Each way to give values to its counters, but for those that are `fixed`."""
         counters = [each for each in self.counters if each not in fixed]
@@ -98,14 +113,12 @@ class Theory:
         ]
         self.definitions = defaultdict[Symbol, list[Clause]](list)
         self.timings = defaultdict[Symbol, list[Clause]](list)
-        """That it is known before a step, or is independent of the past."""
         for clause in sorted(self.clauses, key=lambda x: x.premise.role != "definition"):
             body = clause.body
             if _can_define(clause) and (name := name_of(body.args[0])):
                 self.definitions[name].append(clause)
-            elif body.op == "known" or (body.op == "independent" and body.args[1].op == "past"):
-                if name := name_of(body.args[0].args[1]):
-                    self.timings[name].append(clause)
+            elif name := clause.timed:
+                self.timings[name].append(clause)
 
 
 def _can_define(clause: Clause) -> bool:
@@ -148,9 +161,10 @@ def _clauses(premise: Premise) -> tuple[Clause, ...]:
                     yield from split(
                         substitute(CLASSES[op].conditions, given), variables, conditions
                     )
-                if stationary := _stationary(formula, variables, conditions):
-                    others = tuple(x for x in conditions if x.op != "inside")
-                    yield from split(stationary, variables, others)
+                if op in ("le", "ge") and (points := {x.symbol for x in variables if x.shape}):
+                    limits = [x for x in conditions if x.free & points]
+                    others = tuple(x for x in conditions if x not in limits)
+                    yield from split(_at_minimiser(formula, variables, limits), variables, others)
                 used = formula.free.union(*(each.free for each in conditions))
                 kept = tuple(each for each in variables if each.symbol in used)
                 yield Clause(kept, conditions, formula, premise)
@@ -158,22 +172,24 @@ def _clauses(premise: Premise) -> tuple[Clause, ...]:
     return tuple(split(premise.formula, (), ()))
 
 
-def _stationary(
-    formula: Term, variables: tuple[Term, ...], conditions: tuple[Term, ...]
-) -> Term | None:
-    """If a function is least at some point, a projected gradient step stays there."""
-    if formula.op not in ("le", "ge") or any(side.op != "value" for side in formula.args):
-        return None
-    (f, best), (same, other) = (
-        side.args for side in formula.args[:: 1 if formula.op == "le" else -1]
-    )
-    limits = [each for each in conditions if other.symbol in each.free]
-    if f != same or other not in variables or other.symbol in best.free:
-        return None
+def _at_minimiser(formula: Term, variables: tuple[Term, ...], limits: Sequence[Term]) -> Term:
+    """What a lower bound on a function comes to, for a quadratic: it holds at a stationary point.
+
+    The points that a line mentions would not show that. The `limits` may be a set to stay in.
+    """
+    low, high = formula.args[:: 1 if formula.op == "le" else -1]
+    if high.op != "value" or high.args[1] not in variables or high.args[1].symbol in low.free:
+        return TRUE
+    f, point = high.args
+    best = Term("matrix", *point.shape, *f.indices, value=f"argmin {f.value}")
+    if low.op == "value" and low.args[0] == f:
+        best = low.args[1]
     slope = Term("grad", f, best)
     if not limits:
-        return eq(slope, Term("zeros", *slope.shape))
-    if limits[1:] or limits[0].op != "inside":
-        return None
-    step = Term("matrix_add", best, Term("scale", MINUS_ONE, slope))
-    return eq(Term("proj", limits[0].args[0], step), best)
+        stays = eq(slope, Term("zeros", *slope.shape))
+    elif limits[1:] or limits[0].op != "inside":
+        return TRUE
+    else:
+        step = Term("matrix_add", best, Term("scale", MINUS_ONE, slope))
+        stays = eq(Term("proj", limits[0].args[0], step), best)
+    return all_of(Term("convex", f), stays, le(low, Term("value", f, best)))

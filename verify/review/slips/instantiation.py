@@ -33,6 +33,10 @@ NODES = 2_500
 """Beyond this the search for points would take seconds."""
 
 
+Horizons = dict[tuple[Symbol, int], float]
+"""For a name and the place of an index: one past the last that was in use at first."""
+
+
 class Constraint(NamedTuple):
     slacks: list[Value]
     clause: Clause
@@ -41,12 +45,13 @@ class Constraint(NamedTuple):
 def constraints(model: Model) -> list[Constraint]:
     found: list[Constraint] = []
     done: set[Hashable] = set()
+    horizons: Horizons = {}
     for _ in range(ROUNDS):
         before = len(done)
         for clause in model.theory.clauses:
             if not _bears(model, clause):
                 continue
-            for scope in _scopes(model, clause):
+            for scope in _scopes(model, clause, horizons):
                 if (key := (clause, *map(fingerprint, scope.values()))) not in done:
                     done.add(key)
                     found += _instance(model, clause, scope)
@@ -81,12 +86,11 @@ def _bears(model: Model, clause: Clause) -> bool:
     body = clause.body
     if len(clause.counters) > COUNTERS:
         return False
-    if body.op == "known" and (drawn := name_of(body.args[0].args[1])):
-        if drawn not in model.theory.definitions:
-            return False  # It was drawn to be so.
-    if (name := name_of(body.args[0]) if body.args else None) and name not in model.seen:
-        if clause in model.theory.definitions.get(name, ()):
-            return False
+    if body.op == "known" and clause.timed and clause.timed not in model.theory.definitions:
+        return False  # It was drawn to be so.
+    head = name_of(body.args[0]) if body.args else None
+    if head and head not in model.seen and clause in model.theory.definitions.get(head, ()):
+        return False
     shared = {name for name in clause.names if _is_settled(model, name)}
     new = clause.names - shared
     if all(map(is_parameter, new)):
@@ -107,35 +111,30 @@ def _is_settled(model: Model, name: Symbol) -> bool:
     )
 
 
-def _scopes(model: Model, clause: Clause) -> Iterator[Scope]:
+def _scopes(model: Model, clause: Clause, horizons: Horizons) -> Iterator[Scope]:
     choices = [_candidates(model, clause, variable) for variable in clause.others]
     symbols = [each.symbol for each in clause.others if each.symbol]
-    for counts in [each for each in clause.counts() if _is_near(model, clause, each)]:
+    for counts in [each for each in clause.counts() if _is_near(model, clause, each, horizons)]:
         for values in islice(product(*choices), INSTANCES):
             yield counts | dict(zip(symbols, values, strict=True))
 
 
-def _is_near(model: Model, clause: Clause, counts: Scope) -> bool:
-    """Whether the instance is about a member that is in use, and about none that comes later."""
+def _is_near(model: Model, clause: Clause, counts: Scope, horizons: Horizons) -> bool:
+    """Whether the instance is about a member that is in use, and about none past the horizon."""
     if not counts:
         return True
     with suppress(UndefinedError, UnsupportedError):
-        verdicts = set()
-        for use in clause.uses:
-            places = model.seen.get(name_of(use) or ("", ""))
-            for place, index in enumerate(arguments_of(use)):
-                if places and index.sort == "integer" and _is_counted(model, index, counts):
-                    used = [
-                        x
-                        for each in places.values()
-                        for x in each[place : place + 1]
-                        if isinstance(x, float)
-                    ]
-                    value = model.integer(index, counts)
-                    verdicts.add("later" if value > max(used, default=value) else value in used)
-        is_early = max(x for x in counts.values() if isinstance(x, float)) < STEPS
-        is_about = True in verdicts if verdicts else is_early
-        return is_about and "later" not in verdicts and model.admits(clause, counts)
+        are_used = []
+        for name, place, index in clause.indices:
+            if name in model.seen and _is_counted(model, index, counts):
+                there = (x for each in model.seen[name].values() for x in each[place : place + 1])
+                used = [x for x in there if isinstance(x, float)]
+                value = model.integer(index, counts)
+                if used and value > horizons.setdefault((name, place), max(used) + 1):
+                    return False
+                are_used.append(value in used)
+        is_early = all(isinstance(x, float) and x < STEPS for x in counts.values())
+        return (any(are_used) if are_used else is_early) and model.admits(clause, counts)
     return False
 
 

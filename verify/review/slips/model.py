@@ -41,6 +41,8 @@ OUTCOMES = 2
 """Of each draw. A random integer is 1 or 2, with equal chances."""
 LONGEST = 12
 """Of a range or a size. A longer one costs more than a quick search has."""
+LARGEST_NUMBER = 1e8
+"""With a larger constant, rounding could decide a formula."""
 BEYOND_NUMBERS = *EXTREMA, "series", "derivative", "steepest", "completion", "sorting", "moment"
 """The model takes these for unknown functions, as it does opaque terms."""
 
@@ -71,6 +73,8 @@ class Model:
 
     def value(self, term: Term, scope: Scope) -> Value:
         if term.op == "number":
+            if abs(term.value) > LARGEST_NUMBER:
+                raise UnsupportedError
             return float(term.value)
         key = term, *[each for each in scope.items() if each[0] in term.free]
         if (found := self._values.get(key)) is None:
@@ -155,6 +159,8 @@ class Model:
                 return self._selected(partial(self._entry, term.op, first), values[1:])
             case "svd_power" if isinstance(last, Node):
                 raise UnsupportedError
+        if any(isinstance(x, float) and abs(x) > LARGEST_NUMBER for x in values):
+            raise UnsupportedError
         return self.tape.apply(FUNCTIONS[term.op], *values)
 
     def _entry(self, op: str, matrix: Node, places: Sequence[Value]) -> Value:

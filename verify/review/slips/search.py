@@ -25,7 +25,7 @@ class Counterexample:
 
     @property
     def is_certain(self) -> bool:
-        """Otherwise the model left out the meaning of some term or premise, such as an infimum's."""
+        """Otherwise the model left out the meaning of something, such as an infimum."""
         return self.sample.model.unsure <= {"opaque", "opaque_matrix"}
 
 

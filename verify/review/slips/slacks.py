@@ -134,7 +134,7 @@ def _implied(model: "Model", formula: Term, scope: Scope, margin: float) -> Iter
 
 
 def _moments(model: "Model", formula: Term) -> Iterator[Term]:
-    """Equations between means, which on draws with two outcomes say what a formula of chance does."""
+    """Equations between means, which say as much as it does if a draw has two outcomes."""
     source, other, *spread = formula.args
     outcome, body = source.args
     square = Term("norm2", body) if body.shape else mul(body, body)

@@ -76,7 +76,7 @@ def witness_text(sample: Sample, point: int) -> tuple[dict[str, str], str]:
 
 
 def _parts(term: Term, sample: Sample, is_averaged: bool = False) -> Iterator[tuple[Term, bool]]:
-    """The names, members and function values that a formula is made of, with its ranges unrolled."""
+    """The names, members and function values in a formula, with its ranges written out."""
     if term.op in FOLDS:
         index, first, last, body = term.args
         yield from _parts(last, sample)
