@@ -169,7 +169,7 @@ def _of_unit(scope: Scope, unit: Term, step: Term | None) -> list[Fact]:
         shown = over_its_range(scope, law, unit, (probability.t, step or ZERO))
         inside = _under_a_sum(scope, unit) if step is None and unit.op == "sum" else []
         return [parts(shown)[1 if step is None else 2], *inside]
-    for product in _products(scope, unit, step):
+    for product in products(scope, unit, step):
         for place, factor in enumerate(product.args):
             if factor != ONE and is_settled(scope, factor, step):
                 rest = opened(scope, average(product.args[1 - place], step))
@@ -202,7 +202,7 @@ def _under_a_sum(scope: Scope, total: Term) -> list[Fact]:
     return [by_terms(scope, congruent("sum"), values, prove)]
 
 
-def _products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
+def products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
     """The ways to write a product of atoms as one of two factors."""
     if not unit.shape:
         own = [each for each in atoms(unit) if is_settled(scope, each, step)]
@@ -212,7 +212,7 @@ def _products(scope: Scope, unit: Term, step: Term | None) -> Iterator[Term]:
     elif unit.op == "scale":
         scalar, word = unit.args
         yield unit
-        for product in _products(scope, scalar, step):
+        for product in products(scope, scalar, step):
             if product.op == "mul":
                 yield times(product.args[0], times(product.args[1], word))
             elif word.shape[1] == ONE == product.args[0].shape[1]:

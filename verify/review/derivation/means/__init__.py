@@ -1,0 +1,1 @@
+"""The lines of a proof that have expectations, or that hold almost surely."""

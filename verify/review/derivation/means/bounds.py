@@ -1,0 +1,84 @@
+"""Facts at the typical outcome whose means are the classical inequalities."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, ZERO, add, div, ge, le, mul, power, sub
+from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.laws import vector_laws
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.laws.expectation_laws import (
+    average,
+    minus,
+    plus,
+    square,
+    square_sign,
+)
+from certiform.verify.prover.laws.moment_laws import TWO
+from certiform.verify.prover.numbers.atoms import root_degree
+from certiform.verify.prover.tactics.processes.hypotheses import step_of, visible
+from certiform.verify.review.derivation.means.typical import later
+
+MAX_SUMMANDS = 4
+"""The square of a longer sum has too many pairs to compare."""
+
+
+def signs(scope: Scope, atom: Term) -> Iterator[Fact]:
+    """The squares, norms and indicators under a mean are not negative."""
+    for term in _under(atom):
+        if base := _squared(term):
+            yield later(scope, ge(term), partial(square_sign, base))
+        elif term.op == "abs" or root_degree(term):
+            yield later(scope, ge(term), partial(rules.arithmetic, ge(term)))
+        elif term.op == "ite" and term.args[1:] == (ONE, ZERO):
+            yield from (later(scope, x, partial(rules.arithmetic, x)) for x in (ge(term), le(term, ONE)))
+
+
+def classical(scope: Scope, atom: Term) -> Iterator[Fact]:
+    """Young's inequality for the pairs under a mean, and the tangents that give Jensen's."""
+    step = step_of(atom)
+    for term in _under(atom):
+        bases: list[Term] = []
+        if base := _squared(term):
+            bases.append(minus(base, average(base, step)))
+            if base.op in ("add", "matrix_add") and len(base.args) <= MAX_SUMMANDS:
+                bases += (minus(*pair) for pair in combinations(base.args, 2))
+        elif term.op == "dot":
+            bases += minus(*term.args), plus(*term.args)
+        yield from (later(scope, ge(square(x)), partial(square_sign, x)) for x in bases)
+    yield from _tangents(scope, body_of(atom.args[0]), atom)
+
+
+def _under(atom: Term) -> list[Term]:
+    return sorted(filter(is_random, visible(body_of(atom.args[0]))))
+
+
+def _squared(term: Term) -> Term | None:
+    return term.args[0] if term.op == "norm2" or term.args[1:] == (TWO,) and term.op == "pow" else None
+
+
+def _tangents(scope: Scope, body: Term, atom: Term) -> Iterator[Fact]:
+    if body.op not in ("exp", "log", "abs") and root_degree(body) != 2:
+        return
+    inside = body.args[0]
+    centre = average(inside, step_of(atom))
+    there, change = body.with_args(centre, *body.args[1:]), sub(inside, centre)
+    match body.op:
+        case "exp":
+            lines = [ge(body, mul(there, add(ONE, change)))]
+        case "log":
+            lines = [le(body, add(there, div(change, centre)))]
+        case "abs":
+            lines = [le(inside, body), ge(add(inside, body))]
+        case _:
+            lines = [le(mul(TWO, atom, body), add(inside, power(atom, 2)))]
+    yield from (later(scope, line, partial(scope.prove, line)) for line in lines)
+    if inside.op == "norm2":
+        vector = inside.args[0]
+        ends = {vector_laws.U: average(vector, step_of(atom)), vector_laws.W: vector}
+        yield at(vector_laws.dot_below_norms(), ends)

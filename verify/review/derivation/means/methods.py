@@ -1,0 +1,159 @@
+"""The methods for a goal with chance in it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import TRUE
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.laws.expectation_laws import average, minus
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.tactics.processes import linearity
+from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
+from certiform.verify.review.derivation import ground, scopes
+from certiform.verify.review.derivation.means import bounds, draws
+from certiform.verify.review.derivation.means.opening import Opener
+from certiform.verify.review.derivation.means.typical import checked, closed, later, typical
+
+COMPARISONS = {"le": "le", "lt": "le", "ge": "ge", "gt": "ge", "eq": "eq", "matrix_eq": "matrix_eq"}
+"""What each becomes when its mean is taken."""
+
+
+def at_a_typical_outcome(scope: Scope, goal: Term) -> Fact | None:
+    """What holds almost surely is shown at one outcome, where the premises hold too."""
+    if goal.op != "almost_surely":
+        return None
+    inner, claim = typical(scope), body_of(goal)
+    if any(has_op(fact.formula, "random_integer") for fact in inner.stated):
+        opener = Opener(inner, claim)
+        inner = inner.knowing(*draws.in_range(opener.conditions, opener.unfolded(claim).term))
+    return closed(inner, inner.prove(claim))
+
+
+def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
+    """Opens the goal's means, and takes those of what holds at each outcome.
+
+    Before: E_t(‖x(t) - η·g(t)‖²) <= b
+    After: ‖x(t)‖² - 2η·⟨x(t), ∇f(x(t))⟩ + η²·E_t(‖g(t)‖²) <= b
+    """
+    if goal.op not in COMPARISONS or goal in scope.asked:
+        return None
+    if not any(has_op(each, *MEANS) for each in (goal, *(f.formula for f in scope.stated))):
+        return None
+    opener = Opener(typical(scope), goal)
+    if not has_op(opener.unfolded(goal).term, *MEANS):
+        return None
+    line = _Line(opener, goal)
+    ways: list[tuple[Callable[[], Fact | None], float]] = [
+        (line.from_means, 0.3),
+        (line.pointwise, 0.5),
+        (line.from_inequalities, 0.7),
+        (line.with_sums_outside, 1),
+    ]
+    for way, share in ways:
+        if fact := scopes.within(scope, share, partial(line.restored, way)):
+            return fact
+    return None
+
+
+class _Line:
+    """A goal with means. Each of its ways proves the goal's opened form."""
+
+    def __init__(self, opener: Opener, goal: Term) -> None:
+        self._goal, self._written = goal, opener.unfolded(goal).term
+        extra = [
+            *draws.in_range(opener.conditions, self._written),
+            *draws.at_iterates(opener.conditions, self._written),
+        ]
+        self._opener = Opener(opener.scope.knowing(*extra), goal) if extra else opener
+        self._scope = self._opener.scope
+        self._opened, self._equations = self._opener.opened(goal)
+        self._means = sorted(x for x in visible(self._written) if x.op in MEANS)
+        self._steps = list(dict.fromkeys(map(step_of, self._means)))
+        sides = (side for each in (goal, self._written, self._opened) for side in each.args)
+        self._terms = list(dict.fromkeys([*sides, *(body_of(x.args[0]) for x in self._means)]))
+
+    def restored(self, way: Callable[[], Fact | None]) -> Fact | None:
+        shown = way()
+        return shown and checked(self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0))
+
+    def from_means(self) -> Fact | None:
+        """From the premises, and from their means."""
+        if normal(self._opened) == TRUE:
+            return rules.arithmetic(self._opened)
+        signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
+        facts = self._averaged([*ground.instances(self._scope, self._terms), *signs])
+        return ground.from_facts(self._scope, self._opened, facts)
+
+    def from_inequalities(self) -> Fact | None:
+        """From the means of the inequalities of the functions and the norms too."""
+        sources = bounds.signs, bounds.classical
+        own = (fact for atom in self._means for each in sources for fact in each(self._scope, atom))
+        facts = self._averaged([*POOL(self._scope, self._terms), *own])
+        return ground.from_premises(self._scope.knowing(*facts), self._opened)
+
+    def pointwise(self) -> Fact | None:
+        """From the same claim with its outermost means left off."""
+        claim = self._written.with_args(*map(_stripped, self._written.args))
+        steps = [None] if None in self._steps else self._steps
+        if claim == self._written or steps[1:] or claim.op in ("lt", "gt"):
+            return None
+        wanted = self._mean(later(self._scope, claim, partial(self._scope.prove, claim)), steps[0])
+        if normal(wanted.formula) != normal(self._opened):
+            return None
+        return wanted
+
+    def with_sums_outside(self) -> Fact | None:
+        """By the methods for sums, which take a mean for a number."""
+        if not any(has_op(x, "sum") for x in self._means):
+            return None
+        return self._scope.asking(self._opened).prove(self._opened)
+
+    def _averaged(self, facts: Iterable[Fact]) -> list[Fact]:
+        found = {}
+        for fact in facts:
+            for each in self._consequences(fact):
+                found.setdefault(normal(each.formula), each)
+        return [fact for formula, fact in found.items() if formula != TRUE]
+
+    def _consequences(self, fact: Fact) -> Iterator[Fact]:
+        if fact.formula.op not in COMPARISONS:
+            return
+        opened = self._opener.fact(fact)
+        if normal(opened.formula) == TRUE:
+            return
+        gap = minus(*opened.formula.args)
+        settled = [step for step in self._steps if self._opener.is_settled(gap, step)]
+        if settled:
+            yield opened
+        yield from (self._mean(opened, step) for step in self._steps if step not in settled)
+
+    def _mean(self, fact: Fact, step: Term | None) -> Fact:
+        """Of both sides of a comparison at the typical outcome, opened."""
+        sides = (average(side, step) for side in fact.formula.args)
+
+        def prove() -> Fact:
+            return linearity.mean_of(self._opener.conditions, closed(self._scope, fact), step)
+
+        return self._opener.fact(later(self._scope, Term(COMPARISONS[fact.formula.op], *sides), prove))
+
+
+def POOL(scope, terms):
+    return getattr(ground, "pool", ground.instances)(scope, terms)
+
+
+def _stripped(term: Term) -> Term:
+    """Without the means on which it depends linearly."""
+    if term.op in MEANS:
+        return body_of(term.args[0])
+    if term.op in ("add", "matrix_add", "sum", "matrix_sum", "transpose"):
+        return term.with_args(*map(_stripped, term.args))
+    if term.op in ("mul", "scale", "dot", "matrix_mul"):
+        with_means = [arg for arg in term.args if has_op(arg, *MEANS)]
+        if len(with_means) == 1:
+            return term.with_args(*map(_stripped, term.args))
+    return term
