@@ -7,6 +7,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.means import methods as means
 
 
 class Method(NamedTuple):
@@ -26,5 +27,9 @@ class Source(NamedTuple):
 
 SOURCES: tuple[Source, ...] = ()
 
-METHODS: tuple[Method, ...] = (Method(ground.from_premises),)
+METHODS: tuple[Method, ...] = (
+    Method(means.at_a_typical_outcome, ("almost_surely",), 1),
+    Method(ground.from_premises),
+    Method(means.by_laws_of_means, share=1),
+)
 """In the order in which they are tried."""

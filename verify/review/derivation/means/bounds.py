@@ -36,7 +36,9 @@ def signs(scope: Scope, atom: Term) -> Iterator[Fact]:
         elif term.op == "abs" or root_degree(term):
             yield later(scope, ge(term), partial(rules.arithmetic, ge(term)))
         elif term.op == "ite" and term.args[1:] == (ONE, ZERO):
-            yield from (later(scope, x, partial(rules.arithmetic, x)) for x in (ge(term), le(term, ONE)))
+            yield from (
+                later(scope, x, partial(rules.arithmetic, x)) for x in (ge(term), le(term, ONE))
+            )
 
 
 def classical(scope: Scope, atom: Term) -> Iterator[Fact]:
@@ -59,7 +61,11 @@ def _under(atom: Term) -> list[Term]:
 
 
 def _squared(term: Term) -> Term | None:
-    return term.args[0] if term.op == "norm2" or term.args[1:] == (TWO,) and term.op == "pow" else None
+    return (
+        term.args[0]
+        if term.op == "norm2" or (term.args[1:] == (TWO,) and term.op == "pow")
+        else None
+    )
 
 
 def _tangents(scope: Scope, body: Term, atom: Term) -> Iterator[Fact]:

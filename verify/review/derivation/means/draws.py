@@ -81,7 +81,9 @@ def _surely(scope: Scope, draw: sampling.Draw) -> sampling.Draw:
 
 def _sampled(scope: Scope, draw: sampling.Draw, member: Term) -> Law:
     """The family's weighted sum; or the function that is defined as that sum."""
-    over = partial(Term, "matrix_sum" if member.shape else "sum", draw.counter, draw.first, draw.last)
+    over = partial(
+        Term, "matrix_sum" if member.shape else "sum", draw.counter, draw.first, draw.last
+    )
     varies = depends(draw.chance, draw.counter)
     value = over(times(draw.chance, member)) if varies else times(draw.chance, over(member))
 
@@ -136,7 +138,9 @@ def at_iterates(scope: Scope, term: Term) -> Iterator[Fact]:
                 table = {x: conditional(body, step) for x, body in held.items()}
                 formula = replaced(there.formula, {**table, w: point})
                 if means and w.symbol in there.formula.free:
-                    yield later(scope, formula, partial(_frozen, scope, there, w, point, step, formula))
+                    yield later(
+                        scope, formula, partial(_frozen, scope, there, w, point, step, formula)
+                    )
 
 
 def _at(scope: Scope, fact: Fact, w: Term, step: Term) -> Iterator[Fact]:
@@ -145,7 +149,9 @@ def _at(scope: Scope, fact: Fact, w: Term, step: Term) -> Iterator[Fact]:
         for part in parts(fact):
             yield from _at(scope, part, w, step)
     elif formula.op == "forall" or (formula.op == "every" and formula.args[0].shape == w.shape):
-        yield from _at(scope, memoised.specialise(fact, w if formula.op == "every" else step), w, step)
+        yield from _at(
+            scope, memoised.specialise(fact, w if formula.op == "every" else step), w, step
+        )
     elif formula.op == "almost_surely":
         yield from _at(scope, here(scope, fact), w, step)
     elif formula.op == "implies":
@@ -161,7 +167,9 @@ def _frozen(scope: Scope, fact: Fact, w: Term, point: Term, step: Term, wanted: 
     plain = replaced(fact.formula, {atom: mean(body) for atom, body in bodies.items()})
     given = (body for atom, body in bodies.items() if atom.op == "conditional")
     same = [here(scope, independence.unconditioned(scope, body, step)) for body in given]
-    everywhere = scopes.generalised(w, TRUE, closed(scope, rules.arithmetic(plain, [fact], same, 0)))
+    everywhere = scopes.generalised(
+        w, TRUE, closed(scope, rules.arithmetic(plain, [fact], same, 0))
+    )
     held = [_held(scope, body, w, point, step) for body in bodies.values()]
     return rules.arithmetic(wanted, [memoised.specialise(everywhere, point)], held, 0)
 

@@ -6,7 +6,7 @@ from functools import partial
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
@@ -79,7 +79,9 @@ class _Line:
 
     def restored(self, way: Callable[[], Fact | None]) -> Fact | None:
         shown = way()
-        return shown and checked(self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0))
+        return shown and checked(
+            self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0)
+        )
 
     def from_means(self) -> Fact | None:
         """From the premises, and from their means."""
@@ -139,7 +141,9 @@ class _Line:
         def prove() -> Fact:
             return linearity.mean_of(self._opener.conditions, closed(self._scope, fact), step)
 
-        return self._opener.fact(later(self._scope, Term(COMPARISONS[fact.formula.op], *sides), prove))
+        return self._opener.fact(
+            later(self._scope, Term(COMPARISONS[fact.formula.op], *sides), prove)
+        )
 
 
 def POOL(scope, terms):

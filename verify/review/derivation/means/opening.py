@@ -8,23 +8,21 @@ from certiform.verify.kernel import probability, rules
 from certiform.verify.kernel.building import ONE, TRUE, ZERO, between, eq, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
-from certiform.verify.kernel.outcomes import body_of, conditional, integrable, is_random, mean
+from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.deriving import M, N, at, parts
-from certiform.verify.prover.laws.range_laws import congruent, f, g
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
     average,
     mean_of_sum,
     plus,
     times,
-    tower,
 )
+from certiform.verify.prover.laws.range_laws import congruent, f, g
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.growth import by_constants
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
@@ -89,7 +87,10 @@ class Opener:
             value, more = self._rewritten(first.formula.args[1], done, rule)
             if normal(eq(term, value)) != TRUE:
                 both = partial(rules.arithmetic, eq(term, value), [first], more, 0)
-                new, equations = value, (later(self.scope, eq(term, value), both) if more else first,)
+                new, equations = (
+                    value,
+                    (later(self.scope, eq(term, value), both) if more else first,),
+                )
         done[term] = Rewritten(new, equations)
         return done[term]
 
@@ -139,9 +140,7 @@ class Opener:
             return later(self.scope, eq(term, value), prove)
         return None
 
-    def _laws(
-        self, atom: Term, body: Term, step: Term | None
-    ) -> Iterator[draws.Law]:
+    def _laws(self, atom: Term, body: Term, step: Term | None) -> Iterator[draws.Law]:
         """The value of a mean by each law that applies, and how to prove that."""
         side = self.conditions
         simpler, equations = self.opened(body)
@@ -171,9 +170,7 @@ class Opener:
         whole = plus(*(times(*each) for each in settled))
         return [(ONE, whole), *(each for each in weighted if each not in settled)]
 
-    def _of_unit(
-        self, atom: Term, unit: Term, step: Term | None
-    ) -> Iterator[draws.Law]:
+    def _of_unit(self, atom: Term, unit: Term, step: Term | None) -> Iterator[draws.Law]:
         side = self.conditions
         for fact in clauses.stating(self.scope, clauses.averaged, average(unit, step)):
             [other] = (each for each in fact.formula.args if not has_op(each, *MEANS))
@@ -188,7 +185,9 @@ class Opener:
         for product in linearity.products(side, unit, step):
             for place, factor in enumerate(product.args):
                 if factor != ONE and self.is_settled(factor, step):
-                    args = (x if n == place else average(x, step) for n, x in enumerate(product.args))
+                    args = (
+                        x if n == place else average(x, step) for n, x in enumerate(product.args)
+                    )
                     prove = partial(linearity.of_product, side, product, place, step)
                     yield product.with_args(*args), prove
         yield from draws.laws(self.conditions, unit, step)
