@@ -1,5 +1,6 @@
 """Pairs plain bars as a reader does, where more than one pairing would parse."""
 
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -19,22 +20,31 @@ def paired(tokens: Sequence[Token]) -> Sequence[Token]:
         return tokens
     plain = [each for each in tokens if each.text not in _LAYOUT]
     doubled = _doubled(plain)
+    if found := _in_turn(plain) or _in_turn(doubled):
+        return found
     for reading in (doubled, plain) if len(doubled) < len(plain) else (plain,):
-        if found := _in_turn(reading):
-            return found
         with suppress(NotationError):
             return barred(reading)
     return tokens
 
 
 def _doubled(tokens: Sequence[Token]) -> list[Token]:
-    """As in ||x||."""
+    """As in ||x||. In |a||b| the first of the two ends an absolute value."""
     kept: list[Token] = []
-    for token in tokens:
-        if kept and kept[-1].text == token.text == "|" and token.after == "nothing":
-            kept[-1] = kept[-1].saying(r"\|")
-        else:
-            kept.append(token)
+    unclosed: list[str] = []
+    rest = deque(tokens)
+    while rest:
+        token = rest.popleft()
+        is_ended = bool(kept) and kept[-1].text not in (*known.OPERATORS, "|")
+        is_pair = bool(rest) and token.text == rest[0].text == "|" and rest[0].after == "nothing"
+        if is_pair and not (is_ended and unclosed[-1:] == ["|"]):
+            token = token.saying(r"\|")
+            rest.popleft()
+        if unclosed[-1:] == [token.text]:
+            unclosed.pop()
+        elif token.text in _OPENERS:
+            unclosed.append(token.text)
+        kept.append(token)
     return kept
 
 

@@ -18,6 +18,8 @@ INTEGRALS = (r"\int", r"\iint", r"\oint")
 _LIMITING = (r"\to", r"\uparrow", r"\downarrow", r"\nearrow", r"\searrow")
 _DRAWING = (r"\in", r"\sim", "=", r"\subset", r"\subseteq")
 """The names on the left of these are bound, whatever stands on the right."""
+_INDICES = frozenset("ijklst")
+_JOINING = (*known.BLANKS, *known.STOPS, known.AND, r"\land")
 
 
 class Binders(Reach):
@@ -33,7 +35,9 @@ class Binders(Reach):
         if ends and counts_down(ends[1], ends[2]):
             raise NotationError(f"this {name.text} seems to count down.", name)
         names, conditions = (ends[0], []) if ends else self._limits(lower or (), upper, name)
+        outer, self._outer = self._outer, self._outer | {*map(key, names)}
         body, outside = self._covered(name, names)
+        self._outer = outer
         if outside and not is_enclosed:
             raise unclear(name)
         if ends:
@@ -91,7 +95,13 @@ class Binders(Reach):
         return opaque(f"{word}:#", at, self._read(tokens, at))
 
     def _binding(self, script: Sequence[Token], at: Token) -> tuple[list[Node], list[Node]]:
-        script = _unstacked(script)
+        with suppress(NotationError):
+            return self._bound_by_clauses(script, at)
+        return [], [self._label(script, at)]
+
+    def _bound_by_clauses(
+        self, script: Sequence[Token], at: Token
+    ) -> tuple[list[Node], list[Node]]:
         head, *tails = split(script, ":")
         if not tails and (bar := around_bar(script)):
             head, tails = list(bar[0]), [list(bar[2])]
@@ -112,9 +122,8 @@ class Binders(Reach):
                 found = self._restricted(tokens, said, names, at)
                 is_certain &= found is not None
                 names += found or []
-        if any(x.text in known.WORDS_IN for each in cut.clauses(head) for x in each.lead):
-            text, parts = self.verbatim(head)
-            own.append(opaque(f"condition:{text}", at, *parts))
+        if any(x.text not in _JOINING for each in cut.clauses(head) for x in each.lead):
+            own = [self._label(head, at)]
         if not (is_certain and all(each.label for each in names)):
             return [], [*own, *(opaque("over:#", at, each) for each in names), *conditions]
         return names, [*own, *conditions]
@@ -142,7 +151,7 @@ class Binders(Reach):
         if len(mentioned) == 1 and mentioned == {*names}:
             return [*names.values()]
         others = [each for each in sides if each != subject and cut.is_name(each)]
-        is_alike = any(x[0].text in "ijklst" and len(x) == 1 for x in others)
+        is_alike = any(len(x) == 1 and x[0].text in _INDICES - self._outer for x in others)
         if not subject or not cut.are_names(subject) or is_alike:
             return None
         return self._bound_names(subject, at)
@@ -240,13 +249,6 @@ def _through(item: Node) -> Node:
     _, low, high = conjuncts(bounds)
     ends = (term.with_args(term.args[0], each) for each in (low.args[0], high.args[1]))
     return Node("through", item.at, tuple(ends))
-
-
-def _unstacked(script: Sequence[Token]) -> Sequence[Token]:
-    if len(script) != 2 or script[0].text != r"\substack":
-        return script
-    rows = script[1].inside
-    return [x.saying(known.AND) if x.text == "\\\\" else x for x in rows]
 
 
 def _is_whole_space(names: Sequence[Node], conditions: Sequence[Node]) -> bool:

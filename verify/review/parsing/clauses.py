@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.remarks import is_unfinished
 from certiform.verify.language.tex.tokens import Token, flattened, split
+from certiform.verify.review.parsing.tidying import BINDERS
 from certiform.verify.review.parsing.wording import is_aside, is_prose
 
 EXISTS = r"\exists"
@@ -165,7 +166,13 @@ def _may_part(blanks: Sequence[Token], before: Sequence[Token], token: Token) ->
     """Whether a space between two relations may end a formula, as in "a = b \\; c = d"."""
     if blanks:
         return token.text == "-" and not is_unfinished(before[-2:])
-    return token.after == "wide space" and _JOINING.isdisjoint((before[-1].text, token.text))
+    is_operand = any(x.text in (*BINDERS, r"\int", r"\frac") for x in before[-5:][::-2][1:])
+    is_inner = is_operand or "d" in (token.text, token.words) or token.text in BINDERS
+    return (
+        token.after == "wide space"
+        and not is_inner
+        and _JOINING.isdisjoint((before[-1].text, token.text))
+    )
 
 
 def _with_angles(row: list[Token]) -> list[Token]:

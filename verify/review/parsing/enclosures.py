@@ -1,7 +1,6 @@
 """What stands in brackets: arguments, tuples, sets, events, matrices, norms and inner products."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from certiform.verify.language.syntax import Node, NotationError, name
 from certiform.verify.language.tex import vocabulary as known
@@ -19,6 +18,7 @@ from certiform.verify.review.parsing.trees import (
     positions,
     run_of,
 )
+from certiform.verify.review.parsing.wording import purpose_of
 
 _EUCLIDEAN = ("", "2", "F")
 
@@ -99,6 +99,8 @@ class Enclosures(Symbols):
         if is_pair and not is_argument and token.text + token.closer in ("[]", "[)", "(]"):
             return self._interval(token)
         self._check_closer(token)
+        if token.text == r"\{" and texts[-1:] == [r"\infty"] and {*texts[:-1]} <= {*known.SIGNS}:
+            return opaque(rf"\{{{''.join(texts).lstrip('+')}\}}", token)
         if token.text == r"\{" and (built := self._set_builder(token)):
             return built
         if signs_in(token.inside) and not around_bar(token.inside):
@@ -166,7 +168,7 @@ class Enclosures(Symbols):
 
     def _inner_product(self, bracket: Token) -> Node:
         bar = around_bar(bracket.inside)
-        sides = [bar[0], bar[2]] if bar else [*split(bracket.inside, ",")]
+        sides = [bar[0], bar[2]] if bar else split(bracket.inside, ",", ";")
         parts = tuple(self._item(each, bracket) for each in sides)
         script = self._script_argument() if self._take("_") else ()
         is_plain = "".join(each.words or each.text for each in script) in _EUCLIDEAN
@@ -209,10 +211,18 @@ class Enclosures(Symbols):
             words = condition[0].words.rstrip(".,").lower() if len(condition) == 1 else ""
             if words in ("otherwise", "else", "o.w", "o/w") and row is rows[-1] and rows[1:]:
                 break
-            parts.append(self._logic(condition, token))
+            parts.append(self._case(condition, token))
         if not parts:
             raise NotationError("these cases are empty.", token)
-        return replace(Node("cases", token), args=tuple(parts))
+        return Node("cases", token, tuple(parts))
+
+    def _case(self, condition: Sequence[Token], where: Token) -> Node:
+        """One in words is opaque, unless they make the value random."""
+        words = [each for each in condition if each.text == r"\text"]
+        if words and not any(purpose_of(each) == "qualifier" for each in words):
+            label = self._label(condition, where)
+            return opaque("condition:#", where, label)
+        return self._logic(condition, where)
 
 
 def _bare(cell: Sequence[Token]) -> Sequence[Token]:

@@ -20,13 +20,14 @@ derivative does, or does not show which names it binds. A condition that cannot 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from certiform.verify.language.syntax import Node, NotationError
+from certiform.verify.language.syntax import BY_DEFINITION, Node, NotationError
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.source.stream import DEPTHS
 from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.review.entries import Parsed
+from certiform.verify.review.parsing.chains import Chain, Condition, conditions_of
 from certiform.verify.review.parsing.clauses import clauses, letters_in, sides_of, signs_in
-from certiform.verify.review.parsing.layout import Chain, Condition, chains, conditions_of
+from certiform.verify.review.parsing.layout import chains
 from certiform.verify.review.parsing.relations import Formulas
 from certiform.verify.review.parsing.tidying import tidied
 
@@ -38,7 +39,7 @@ _OPTIMA = (r"\min", r"\max", r"\inf", r"\sup")
 def parsed(tokens: Sequence[Token]) -> list[Parsed]:
     """One for each relation that is no condition and no part of a remark, readable or not."""
     try:
-        found = chains(_with_objective(tidied(tokens)))
+        found = chains(_unwrapped(tidied(tokens)))
     except NotationError as error:
         return [Parsed(sign, None, str(error)) for sign in _signs(tokens)]
     read: dict[int, list[Node]] = {}
@@ -69,17 +70,20 @@ def _signs(tokens: Sequence[Token]) -> Iterator[Token]:
             yield token._replace(text=text)
 
 
-def _with_objective(tokens: list[Token]) -> list[Token]:
-    """In "min_x {F(x) := ...}" the brackets hold a definition."""
+def _unwrapped(tokens: list[Token]) -> list[Token]:
+    """Relations may stand in the cases of a system, or in the brackets of "min_x {F(x) := ...}"."""
     formula = [each for each in tokens if each.text not in ("\\\\", *known.BLANKS, *known.STOPS)]
+    if signs_in(formula):
+        return tokens
     if len(formula) == 4 and formula[0].text in _OPTIMA and formula[3].text in known.ROUND:
         inside = formula[3].inside
-        if (
-            signs_in(inside)[:1] in (["="], [":="], [known.DEFINITIONS[2]])
-            and not clauses(inside)[1:]
-        ):
-            return list(inside)
-    return tokens
+        is_defined = signs_in(inside)[:1] in (["="], [":="], [BY_DEFINITION])
+        return list(inside) if is_defined and not clauses(inside)[1:] else tokens
+    unwrapped: list[Token] = []
+    for token in tokens:
+        is_system = token.text == r"\begin{cases}" and signs_in(split(token.inside, "\\\\")[0])
+        unwrapped += [token.saying("\\\\"), *token.inside] if is_system else [token]
+    return unwrapped
 
 
 def _links(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from certiform.verify.language.syntax import Node, NotationError, name, number
 from certiform.verify.language.tex import vocabulary as known
@@ -77,8 +78,10 @@ class Operators(Binders):
         if self._ahead().text == r"\inf" and self._ahead().inside:
             self._advance()
         token = self._ahead()
-        if token.text in known.FUNCTIONS or token.text in (r"\prox", r"\proj"):
+        if token.text in known.FUNCTIONS:
             return super()._operator(is_enclosed)
+        if token.text in (r"\prox", r"\proj"):
+            return self._proximal(is_enclosed)
         self._advance()
         if token.text in BINDERS:
             return self._ranging(token, is_enclosed)
@@ -93,6 +96,17 @@ class Operators(Binders):
         if token.text == r"\emptyset":
             return opaque(token.text, token)
         return self._word(token) if token.words or token.text in _COMMANDS else self._macro(token)
+
+    def _proximal(self, is_enclosed: bool) -> Node:
+        """One with a metric or several scripts is opaque."""
+        start = self._at
+        with suppress(NotationError):
+            return super()._operator(is_enclosed)
+        self._at = start
+        token, scripts = self._advance(), self._scripts()
+        parts = [self._script(each, token) for each in scripts if each is not None]
+        shape = "".join(f"{x}{{#}}" for x, each in zip("_^", scripts, strict=True) if each)
+        return functional(f"{token.text}{shape}(#)", token, *parts, *self._arguments())
 
     def _word(self, token: Token) -> Node:
         word = token.words or token.text[1:]
@@ -122,7 +136,7 @@ class Operators(Binders):
         """After a ∇ or a ∂. One that acts on nothing is a name, as ∇_t often is."""
         start = self._at
         lower, upper = self._scripts()
-        is_transposed = upper is not None and spelt(upper) in (r"\top", "T", r"\mathrm{T}")
+        is_transposed = upper is not None and _is_transposition(upper)
         acts = self._starts_name() or self._ahead().text in (*known.PREFIXES, "{")
         if not self._starts_factor() or (lower is not None and (is_transposed or not acts)):
             if sign == _PARTIAL or (self._bracket_ahead() and not is_transposed):
@@ -176,6 +190,8 @@ class Operators(Binders):
         after = below[1].text if below[1:] else "+"
         is_ratio = after in known.OPERATORS or (signs == {"d"} and after in ("^", "_"))
         if signs not in ({"d"}, {_PARTIAL}) or is_ratio:
+            if self._ahead().text == "^" and _is_transposition([self._ahead(1)]):
+                return self._read(self._tokens[start - 1 : self._at], token)
             self._at = start
             return super()._fraction(token)
         rest = above[3 if above[1:] and above[1].text == "^" else 1 :]
@@ -193,6 +209,10 @@ class Operators(Binders):
 
 
 _CALLS = {(_NABLA, "1"): "grad", (_NABLA, "2"): "hessian", (_PARTIAL, "1"): "subdifferential"}
+
+
+def _is_transposition(script: Sequence[Token]) -> bool:
+    return [x.words or x.text for x in _unbraced(script)] in ([r"\top"], ["T"])
 
 
 def _differ(first: Node, second: Node) -> bool:

@@ -37,7 +37,7 @@ class Reach(Enclosures):
         later: list[tuple[Node, set[str]]] = []  # The nearest is last.
         for term in reversed(terms):
             extended = _extended(term, later, False) if later else term
-            later.append((extended, free(extended) if terms[1:] else set()))
+            later.append((extended, _surely_free(extended) if terms[1:] else set()))
         return joined("add", [term for term, _ in reversed(later)])
 
     def _operation(self, first: Node) -> Node:
@@ -200,8 +200,18 @@ def _keys(term: Node, in_body: set[str]) -> set[str]:
             key(x) for x in names
         }
     if conditions := term.args[1].args:
-        return {key(x) for x in conditions[0].walk() if x.op == "name"} & in_body
+        listed = (key(x) for x in conditions[0].walk() if x.op == "name")
+        return {*[each for each in listed if each in in_body][:2]}
     return {each for each in in_body if len(each) == 1 and each in "uvwxyz"}
+
+
+def _surely_free(term: Node) -> set[str]:
+    """Without the names that a sum within it may bind."""
+    names = free(term)
+    for each in term.walk():
+        if each.op == "binder" and not bound_by(each) and each.text.startswith(_OPEN):
+            names -= _keys(each, names)
+    return names
 
 
 def _with(node: Node, at: int, argument: Node) -> Node:

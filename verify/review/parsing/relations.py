@@ -11,7 +11,7 @@ from certiform.verify.language.tex.relations import ranging
 from certiform.verify.language.tex.remarks import remark_of
 from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.review.parsing import clauses as cut
-from certiform.verify.review.parsing.layout import Condition
+from certiform.verify.review.parsing.chains import Condition
 from certiform.verify.review.parsing.operators import Operators
 from certiform.verify.review.parsing.symbols import is_number_space
 from certiform.verify.review.parsing.trees import (
@@ -22,7 +22,7 @@ from certiform.verify.review.parsing.trees import (
     positions,
     run_of,
 )
-from certiform.verify.review.parsing.wording import only_announces, words_of
+from certiform.verify.review.parsing.wording import DEFINING, only_announces, words_of
 
 _SAME = {r"\gets": ":=", r"\equiv": "=", r"\sim": "~"}
 _MIRRORED = {r"\supset": r"\subset", r"\supseteq": r"\subseteq", r"\ni": r"\in"}
@@ -162,16 +162,18 @@ class Formulas(Operators):
         typed = tokens or [each for part in remark_of([word]).relations for each in part]
         text, names = self.verbatim(typed)
         words = words_of(word) if is_worded or word.words else ""
-        return [opaque(f"condition:{words} {text if tokens else ''}".strip(), word, *names)]
+        said = " ".join(filter(None, [words, text if tokens else ""]))
+        # Two claims that each hold "with high probability" need not hold together.
+        return [opaque(f"condition:{said} ({word.place})", word, *names)]
 
     def _stated(self, word: Token, tokens: Sequence[Token]) -> list[Node]:
         if not cut.signs_in(tokens):
-            if not words_of(word).startswith(("for", known.FOR_ALL)):
+            if "for" not in words_of(word):
                 raise NotationError("this condition has no relation.", word)
             return self.names(tokens, word)
         found = self.formulas(tokens, word)
         check_list(cut.sides_of(tokens)[0], joined("and", found))
-        if word.words != "where":
+        if word.words.strip(", ") not in DEFINING:
             return found
         return [
             Node("relation", x.at, x.args, ":=") if x.text == "=" and x.args[0].label else x

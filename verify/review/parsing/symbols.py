@@ -9,11 +9,12 @@ from typing import Self
 
 from certiform.verify.language.syntax import Node, NotationError, name
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.relations import Relations
 from certiform.verify.language.tex.tokens import Token, flattened, spelt, split
 from certiform.verify.review.parsing.bars import paired
 from certiform.verify.review.parsing.tidying import BINDERS
-from certiform.verify.review.parsing.trees import functional, opaque
+from certiform.verify.review.parsing.trees import binder, functional, opaque
 
 MAX_READINGS = 20_000
 """Of brackets and scripts in one link. A reading that fails may be tried again in another way."""
@@ -35,12 +36,14 @@ class Symbols(Relations):
     ) -> None:
         super().__init__(paired(tokens), where, captions, depth)
         self._readings = count()
+        self._outer = frozenset[str]()
+        """The names that are bound around this place."""
 
     def _within(self, tokens: Sequence[Token], where: Token) -> Self:
         if next(self._readings) > MAX_READINGS:
             raise NotationError("this formula is too involved to read.", where)
         inner = super()._within(tokens, where)
-        inner._readings = self._readings
+        inner._readings, inner._outer = self._readings, self._outer
         return inner
 
     def verbatim(self, tokens: Sequence[Token]) -> tuple[str, list[Node]]:
@@ -53,19 +56,22 @@ class Symbols(Relations):
         return re.sub(r" (?![A-Za-z])|(?<![A-Za-z]) ", "", spelt(tokens)), [*names.values()]
 
     def _script(self, tokens: Sequence[Token], where: Token) -> Node:
-        """A label such as "t,*" or "1:t" is opaque."""
         with suppress(NotationError):
             return self._read(tokens, where)
-        for token in flattened(tokens):
-            if token.problem or token.text in _HIDING or is_macro(token):
-                self._read([token], where)
-        if not tokens:
-            raise NotationError("something is missing here.", where)
         ends = split(tokens, ":")
         if len(ends) == 2 and all(ends):
             return functional("#:#", where, *(self._read(each, where) for each in ends))
+        return self._label(tokens, where)
+
+    def _label(self, tokens: Sequence[Token], where: Token) -> Node:
+        """A script such as "t,*", which is known only by how it is typed."""
+        for token in flattened(tokens):
+            if token.problem or token.text in _HIDING or is_macro(token):
+                raise NotationError(unknown(token), token)
+        if not tokens:
+            raise NotationError("something is missing here.", where)
         text, names = self.verbatim(tokens)
-        return opaque(f"script:{text}", where, *names)
+        return binder(f"script:{text}", where, (), (), Node("list", where, tuple(names)))
 
     def _starts_name(self) -> bool:
         return super()._starts_name() or _is_blackboard(self._ahead())
@@ -124,7 +130,8 @@ class Symbols(Relations):
         head = self._with_scripts(letter, is_name and letter.op == "name")
         if not self._bracket_ahead():
             return head
-        if _ASYMPTOTIC.fullmatch(letter.text):
+        is_entry = head.op == "index" and letter.text in ("Theta", "Omega")
+        if _ASYMPTOTIC.fullmatch(letter.text) and not is_entry:
             raise NotationError(f"{letter.shown}(...) hides a constant.", letter.at)
         is_operator = letter.font == "operator" and letter.text[0].islower() and self._at == start
         stem = head.args[0] if head.op == "pow" and head.args[1].op == "name" else head
@@ -222,6 +229,6 @@ _KNOWN = (
         known.BRACKETS,
         known.WORDS_IN,
         known.PRODUCTS,
-        known.commands("frac sqrt binom setminus cup cap substack oslash"),
+        known.commands("frac sqrt binom setminus cup cap and land lor forall oslash quad"),
     ),
 )

@@ -48,16 +48,22 @@ _UNPRINTED = {
     **dict.fromkeys(commands("allowdisplaybreaks noindent centering linebreak nolinebreak"), 0),
     **dict.fromkeys(commands("footnotemark hline mathpunct LARGE huge unboldmath numberthis"), 0),
     **dict.fromkeys(commands("footnote marginpar marginnote todo index raisetag leftroot"), 1),
-    **dict.fromkeys(commands("uproot refstepcounter cancelto"), 1),
+    **dict.fromkeys(commands("uproot refstepcounter cancelto tikz tikzmark"), 1),
     **dict.fromkeys(commands("rule setlength setcounter"), 2),
 }
 """With how many arguments each goes."""
-_BOXES = {r"\colorbox": 1, r"\fcolorbox": 2, r"\raisebox": 1, r"\makebox": 0, r"\parbox": 1}
+_BOXES = {
+    **dict.fromkeys(commands("makebox framebox"), 0),
+    **dict.fromkeys(commands("colorbox raisebox parbox"), 1),
+    r"\fcolorbox": 2,
+}
 """How many arguments come before the text."""
 _ITALIC_PROSE = re.compile(r"for|and|where|if|with|otherwise")
 _ABBREVIATION = re.compile(r"(?:w\.h\.p|w\.p|s\.t|a\.s|a\.e|i\.e|i\.i\.d)\.")
 _MAX_ABBREVIATION = 6
 _FONT_SWITCHES = {**known.SWITCHES, r"\it": r"\mathit", r"\tt": r"\mathtt"}
+_STATISTIC = re.compile(r"\{?(V|C)\}? ?(ar|ov)")
+_JOINING = re.compile(r"\b(?:and|or|if|for|when|where)\b")
 _WORD = re.compile(r"[A-Za-z][a-z]{2,}")
 _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 _NAMED = {x[1:]: x for x in BINDERS} | {"Argmin": r"\argmin", "Argmax": r"\argmax"}
@@ -76,6 +82,10 @@ def tidied(tokens: Sequence[Token]) -> list[Token]:
 
 def _group(at: Token, inside: Sequence[Token]) -> Token:
     return at.saying("{", *inside)._replace(closer="}")
+
+
+def _words(at: Token, words: str) -> Token:
+    return _group(at, [at.saying(each)._replace(after="nothing") for each in words])
 
 
 def _with_prose(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -120,8 +130,8 @@ def _before(tokens: Sequence[Token]) -> list[Token]:
         token = rest.popleft()
         if token.text in _ALIASES:
             token = token.saying(_ALIASES[token.text])
-        is_layout = all(x.text == "&" or x.text.startswith((r"\begin", r"\[")) for x in kept[:2])
-        if MATRIX.fullmatch(token.text) and _is_matrix(token, kept, is_layout):
+        is_enclosed = bool(kept) and kept[-1].text in ("(", "[", "|")
+        if MATRIX.fullmatch(token.text) and ("array" not in token.text or is_enclosed):
             kept.append(_matrix(token, rest))
         else:
             kept += _rewritten(token, rest)
@@ -151,7 +161,7 @@ def _rewritten(token: Token, rest: deque[Token]) -> list[Token]:
         return [row, token.saying(r"\@intertext"), row] if is_prose else []
     if name == r"\eqref":
         _argument(rest)
-        return [token.saying(r"\text"), _group(token, [*map(token.saying, "(see)")])]
+        return [token.saying(r"\text"), _words(token, "(see)")]
     if name in (r"\underbrace", r"\overbrace"):
         spanned = _group(token, _before(_argument(rest)))
         if rest and rest[0].text in ("_", "^") and rest.popleft():
@@ -159,6 +169,12 @@ def _rewritten(token: Token, rest: deque[Token]) -> list[Token]:
                 rest.popleft()
             _argument(rest)
         return [spanned]
+    if name == r"\substack":
+        return [x.saying(known.AND) if x.text == "\\\\" else x for x in _before(_argument(rest))]
+    if name == r"\mathbb" and (word := _STATISTIC.match(spelt(islice(rest, 3)))):
+        for _ in range(3):
+            rest.popleft()
+        return [token.saying(r"\mathrm"), _words(token, "".join(word.groups("")))]
     if name in (r"\xrightarrow", r"\xleftarrow"):
         _argument(rest)
         return [token.saying(r"\to")]
@@ -166,7 +182,7 @@ def _rewritten(token: Token, rest: deque[Token]) -> list[Token]:
         sign = rest.popleft()
         return [sign.saying(r"\notin") if sign.text == r"\in" else sign.refused("it is negated.")]
     if name == r"\because":
-        return [token.saying(r"\text"), _group(token, [*map(token.saying, "because")])]
+        return [token.saying(r"\text"), _words(token, "because")]
     if name in known.TEXTS and rest:
         return _text(token, _argument(rest))
     if name in known.BOLD and following[:1] == ["{"] and _WORD.fullmatch(spelt(rest[0].inside)):
@@ -193,14 +209,12 @@ def _text(command: Token, inside: Sequence[Token]) -> list[Token]:
     if parts[1:] and not any(each.is_letter for words in parts[::2] for each in words):
         formula = _before([each for part in parts for each in part])
         return formula if parts[3:] or parts[0] or parts[-1] else [_group(command, formula)]
+    if parts[1:] and not parts[0] and not any(map(_JOINING.search, map(spelt, parts[2::2]))):
+        return [
+            command,
+            _group(command, [command.saying("("), *_before(inside), command.saying(")")]),
+        ]
     return [command, _group(command, _before(inside))]
-
-
-def _is_matrix(opener: Token, before: Sequence[Token], is_first: bool) -> bool:
-    """An array may also set rows, or cases."""
-    if "array" not in opener.text:
-        return True
-    return bool(before) and before[-1].text in ("(", "[", "|") and not is_first
 
 
 def _matrix(opener: Token, rest: deque[Token]) -> Token:

@@ -26,15 +26,19 @@ _PURPOSES: dict[Purpose, str] = {
     "or": r"or$|either$",
     "implies": r"(?:(?:which|this) )?implies|only if",
     "then": r"(?:and|but|so|hence|thus|then|therefore|while|whence|which|equivalently|or|i\.e"
-    r"|that is|we (?:have|get)|it holds|as well as|let)\b",
+    r"|that is|we (?:have|get|obtain)|it holds|as well as|let|gives|yields|leads to"
+    r"|becomes|is equivalent)\b",
     "problem": r"(?:min|max)imi[sz]e\b",
 }
 """The first that matches decides. Any other words are a title or a remark."""
+DEFINING = ("where", "with")
+"""After these, an equation with a name on its left defines the name."""
 _PATTERNS = {purpose: re.compile(rf"(?i)\W*(?:{x})") for purpose, x in _PURPOSES.items()}
 _LABEL = re.compile(r"[0-9.]+[a-z]?|[a-z]|[ivx]+|[A-Z]+[0-9.]*|(?:\*|\\star|\\dagger|\\#)+")
 _ANNOUNCING = re.compile(
     r"(?i)(?:\W|(?:for|all|any|every|each|if|when|whenever|where|with|and|provided|that|assuming)\b)*"
 )
+_RESTRICTING = re.compile(r"(?i)\b(?:even|odd|integer|enough|sufficiently)\W*$|\bsufficiently\b")
 _AFTER_A_NAME = {*known.RELATIONS, *known.OPERATORS, "_", "^"}
 _MAX_WORDS = 300
 """Of the characters of a remark, so many are looked at."""
@@ -52,7 +56,8 @@ def purpose_of(token: Token) -> Purpose:
     found = next((purpose for purpose, x in _PATTERNS.items() if x.match(words)), "")
     if found == "condition" and token.text == known.REMARK and not remark_of([token]).is_condition:
         return ""
-    return found or ("condition" if remark_of([token]).is_condition else "")
+    is_restricting = token.text != known.REMARK and _RESTRICTING.search(words)
+    return found or ("condition" if is_restricting or remark_of([token]).is_condition else "")
 
 
 def is_prose(token: Token, before: Sequence[Token], after: Sequence[Token], is_apart: bool) -> bool:
