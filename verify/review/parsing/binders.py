@@ -10,9 +10,10 @@ from certiform.verify.language.tex.operators import counts_down
 from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.review.parsing import clauses as cut
 from certiform.verify.review.parsing.bars import around_bar
+from certiform.verify.review.parsing.enclosures import infinity_in
 from certiform.verify.review.parsing.reach import Reach, unclear
 from certiform.verify.review.parsing.tidying import BINDERS
-from certiform.verify.review.parsing.trees import binder, free, key, opaque
+from certiform.verify.review.parsing.trees import at_position, binder, free, key, opaque
 
 INTEGRALS = (r"\int", r"\iint", r"\oint")
 _LIMITING = (r"\to", r"\uparrow", r"\downarrow", r"\nearrow", r"\searrow")
@@ -85,12 +86,11 @@ class Binders(Reach):
 
     def _end_point(self, word: str, tokens: Sequence[Token], at: Token) -> Node:
         """Of a range or of a limit. It may be infinite, or approached from one side."""
-        texts = [each.text for each in tokens]
-        if texts[-1:] == [r"\infty"] and {*texts[:-1]} <= {*known.SIGNS}:
-            return opaque(f"{word}:{'-' * ('-' in texts)}\\infty", at)
+        if infinity := infinity_in(tokens):
+            return opaque(f"{word}:{infinity}", at)
         side = self.verbatim(tokens[-1:])[0].strip("{}") if tokens[1:] else ""
         if side in known.SIGNS:
-            value = tokens[: -2 if texts[-2] in ("^", "_") else -1]
+            value = tokens[: -2 if tokens[-2].text in ("^", "_") else -1]
             return opaque(f"{word}:#^{side}", at, self._read(value, at))
         return opaque(f"{word}:#", at, self._read(tokens, at))
 
@@ -247,7 +247,7 @@ def _through(item: Node) -> Node:
         return item
     _, bounds, term = item.args
     _, low, high = conjuncts(bounds)
-    ends = (term.with_args(term.args[0], each) for each in (low.args[0], high.args[1]))
+    ends = (at_position(term, each) for each in (low.args[0], high.args[1]))
     return Node("through", item.at, tuple(ends))
 
 

@@ -11,6 +11,7 @@ from certiform.verify.review.parsing.tidying import BINDERS
 from certiform.verify.review.parsing.wording import is_aside, is_prose
 
 EXISTS = r"\exists"
+MAPS = (r"\to", r"\mapsto")
 _SEPARATORS = {known.FOR_ALL, known.AND, EXISTS, *known.LOGIC, *known.STOPS, ":"}
 _JOINING = {*known.RELATIONS, *known.OPERATORS, *known.PREFIXES, "^", "_"}
 _BOUNDS = {*known.ORDERS, r"\in", r"\notin", r"\ne", r"\subset", r"\subseteq", r"\sim"}
@@ -141,7 +142,7 @@ def _separates(row: Sequence[Token], at: int, before: Sequence[Token], is_apart:
     if token.text == ".":
         return not (after and after[0].is_digit and after[0].after == "nothing")
     if token.text == ":" and is_name(before):  # As in f: X \to Y.
-        return next((x.text for x in row[at:] if x.text in known.RELATIONS), "") != r"\to"
+        return next((x.text for x in row[at:] if x.text in known.RELATIONS), "") not in MAPS
     if token.text in _SEPARATORS:
         return True
     is_apart = is_apart or not before

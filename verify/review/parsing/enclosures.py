@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from certiform.verify.language.syntax import Node, NotationError, name
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.cleaning import unknown
-from certiform.verify.language.tex.tokens import Token, spelt, split
+from certiform.verify.language.tex.tokens import Token, split
 from certiform.verify.review.parsing.bars import around_bar
 from certiform.verify.review.parsing.clauses import are_names, signs_in
 from certiform.verify.review.parsing.symbols import Symbols
@@ -99,8 +99,8 @@ class Enclosures(Symbols):
         if is_pair and not is_argument and token.text + token.closer in ("[]", "[)", "(]"):
             return self._interval(token)
         self._check_closer(token)
-        if token.text == r"\{" and texts[-1:] == [r"\infty"] and {*texts[:-1]} <= {*known.SIGNS}:
-            return opaque(rf"\{{{''.join(texts).lstrip('+')}\}}", token)
+        if token.text == r"\{" and (infinity := infinity_in(token.inside)):
+            return opaque(rf"\{{{infinity}\}}", token)
         if token.text == r"\{" and (built := self._set_builder(token)):
             return built
         if signs_in(token.inside) and not around_bar(token.inside):
@@ -117,15 +117,9 @@ class Enclosures(Symbols):
 
     def _interval(self, bracket: Token) -> Node:
         ends = split(bracket.inside, ",")
-        endless = [
-            spelt(each).replace(" ", "")
-            if each[-1:] and each[-1].text == r"\infty" and len(each) < 3
-            else ""
-            for each in ends
-        ]
-        template = bracket.text + ",".join(each or "#" for each in endless) + bracket.closer
-        parts = [self._read(x, bracket) for x, text in zip(ends, endless, strict=True) if not text]
-        return opaque(template, bracket, *parts)
+        template = ",".join(infinity_in(each) or "#" for each in ends)
+        parts = [self._read(each, bracket) for each in ends if not infinity_in(each)]
+        return opaque(bracket.text + template + bracket.closer, bracket, *parts)
 
     def _set_builder(self, bracket: Token) -> Node | None:
         head, *tails = split(bracket.inside, ":")
@@ -137,10 +131,7 @@ class Enclosures(Symbols):
             names, conditions = self._binding(head, bracket)
             conditions += self.formulas(tails[0], bracket)
             body = self._read(split(head, *known.RELATIONS)[0], bracket)
-            if not signs_in(head) or names:
-                return binder("set", bracket, names, conditions, body)
-            return binder("set", bracket, (), conditions, body)
-        # Which names of "{f(x, y) : x ∈ C}" are bound is only certain if there is one clause.
+            return binder("set", bracket, names, conditions, body)
         names, conditions = self._binding(tails[0], bracket)
         return binder("set", bracket, names, conditions, self._read(head, bracket))
 
@@ -230,3 +221,9 @@ def _bare(cell: Sequence[Token]) -> Sequence[Token]:
     idle = (*known.BLANKS, *known.STOPS, known.FOR_ALL)
     kept = [at for at, each in enumerate(cell) if each.text not in idle]
     return cell[kept[0] : kept[-1] + 1] if kept else ()
+
+
+def infinity_in(tokens: Sequence[Token]) -> str:
+    """How ∞ or -∞ is spelt in a template, if the tokens are just that."""
+    typed = "".join(each.text for each in tokens).removeprefix("+")
+    return typed if typed in (r"\infty", r"-\infty") else ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.cleaning import unknown
 from certiform.verify.language.tex.remarks import remark_of
 from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import Token, split
@@ -137,6 +138,8 @@ class _Layout:
         """In a condition they are part of it, as in "for n large". Else they start a remark."""
         if is_conditional and not clause.is_led_by(*known.BLANKS):
             self._condition(token, (), is_worded=True)
+        elif self._mode == "claim" and self._own and _is_inline(token, clause):
+            self._own[-1].tokens.append(token.refused(unknown(token)))
         elif token.words.lower() in ("since", "because") or (
             self._own and not token.words.endswith((":", ")", "]"))
         ):
@@ -279,6 +282,11 @@ class _Layout:
         if self._own:
             return False if is_related or is_parted or not last.rows else None
         return False if is_parted else last.goes_on(clause.tokens, row)
+
+
+def _is_inline(words: Token, clause: Clause) -> bool:
+    """Whether words of no known purpose follow a formula as if they were more of it."""
+    return clause.lead[0] is words and words.words[:1].islower() and not purpose_of(words)
 
 
 def _is_index(tokens: Sequence[Token]) -> bool:

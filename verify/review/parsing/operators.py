@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from certiform.verify.language.syntax import Node, NotationError, name, number
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import Token, flattened, spelt
 from certiform.verify.review.parsing.bars import around_bar
 from certiform.verify.review.parsing.binders import INTEGRALS, Binders
@@ -13,19 +14,22 @@ from certiform.verify.review.parsing.clauses import is_name, signs_in
 from certiform.verify.review.parsing.reach import unclear
 from certiform.verify.review.parsing.symbols import is_macro, is_number_space
 from certiform.verify.review.parsing.tidying import BINDERS, MATRIX
-from certiform.verify.review.parsing.trees import functional, opaque
+from certiform.verify.review.parsing.trees import bound_by, functional, opaque
 
 _NABLA, _PARTIAL = r"\nabla", r"\partial"
-_POINTWISE = "det diag Diag rank dim ker span vec erf erfc cot sec csc coth lg deg gcd arg angle"
-_OF_FUNCTIONS = "dom epi ri relint int cl bd conv aff range Range supp diam vol Cov cov Corr"
+_POINTWISE = (
+    "det diag Diag rank dim ker span vec erf erfc cot sec csc coth lg deg gcd arg angle "
+    "dom epi ri relint int cl bd conv aff range Range supp diam vol"
+)
 _WORDS = {
     **dict.fromkeys(_POINTWISE.split(), opaque),
-    **dict.fromkeys(_OF_FUNCTIONS.split(), opaque),
     **dict.fromkeys(("Cov", "cov", "Corr", "corr", "sd", "std"), functional),
 }
 """Operators that need no brackets around their operand, and have no meaning in the kernel."""
 _COMMANDS = known.commands("det dim ker cot sec csc coth lg deg gcd arg angle")
 _STARTS = {*BINDERS, *INTEGRALS, *_COMMANDS, _PARTIAL, r"\emptyset"}
+_VALUES = (r"\|", "|", r"\langle", r"\begin", r"\operatorname", "sum", "int", r"#\odot")
+"""How the texts start of those opaque nodes that are surely no functions."""
 _ORDER_MACRO = re.compile(r"(?i)\\(?:big|little|small|tilde|cal|soft|[cot])?(?:oh?|ord\w*|poly\w*)")
 
 
@@ -51,7 +55,18 @@ class Operators(Binders):
         if token.text in _STARTS - {*known.PREFIXES} or is_word or self._is_unknown_call():
             # The strict grammar takes it for an operator, and keeps count of the depth.
             self._tokens.insert(self._at, token.saying(r"\inf", token))
-        return super()._factor(is_enclosed)
+        return self._applied(super()._factor(is_enclosed))
+
+    def _applied(self, head: Node) -> Node:
+        """What is opaque may be a function, as f ∘ g is, so a bracket after it may be no factor."""
+        inner = head.bare
+        is_unknown = inner.op == "opaque" or (inner.op == "binder" and not bound_by(inner))
+        is_call = self._ahead().text == "(" and not is_spaced(self._ahead())
+        if not (is_unknown and is_call) or inner.text.startswith(_VALUES):
+            return head
+        arguments = self._arguments()
+        template = f"#({','.join('#' * len(arguments))})"
+        return self._with_scripts(functional(template, head.at, inner, *arguments), False)
 
     def _name_statistic(self) -> None:
         """An E is a mean before a square bracket. An upright one is before any operand."""
@@ -119,7 +134,9 @@ class Operators(Binders):
         groups = []
         while self._ahead().text == "{":
             groups.append(self._advance().inside)
-        if _ORDER_MACRO.fullmatch(token.text) or any(x[0].text in known.SIGNS for x in groups):
+        if _ORDER_MACRO.fullmatch(token.text) or not all(
+            x and x[0].text not in known.SIGNS for x in groups
+        ):
             raise NotationError(f"the macro {token.text} is not known.", token)
         parts = (self._listing(token.saying("(", *each)) for each in groups)
         return opaque(token.text + "{#}" * len(groups), token, *parts)

@@ -14,7 +14,7 @@ from certiform.verify.review.parsing.trees import bound_by, free, is_call, key, 
 
 _PRODUCTS = (r"\odot", r"\otimes", r"\circ", r"\oslash")
 """Operations that bind more tightly than + and more loosely than a product."""
-_LOOSE = (*known.commands("cup cap setminus oplus wedge vee bmod mod"),)
+_LOOSE = known.commands("cup cap setminus oplus wedge vee")
 """Readers differ on whether these bind more tightly than +."""
 _CLOSED = ("bracket", "abs", "norm", "dot", "frac", "call")
 _SPINE = ("mul", "neg", "minus", "mean")
@@ -93,8 +93,10 @@ class Reach(Enclosures):
             return self._averaged(name)
         if self._bracket_ahead() or not self._starts_factor():
             return super()._operand(name)
+        if name.text == r"\trace":
+            return self._averaged(name)
         start, first = self._at, self._ahead()
-        if first.is_digit and name.text != r"\trace":
+        if first.is_digit:
             whole = self._number()
             if self._ahead().text == "/" and whole.text == "1":  # The log of 1 is never meant.
                 slash = self._advance()
@@ -112,7 +114,7 @@ class Reach(Enclosures):
         return super()._operand(name)
 
     def _averaged(self, name: Token) -> Node:
-        """A mean covers a square bracket, or else the product up to the next mean."""
+        """A mean or a trace covers a bracket, or else the product up to the next one."""
         if bracket := self._bracket_ahead():
             after = self._ahead(1)
             is_sum = any(each.text in known.SIGNS for each in bracket.inside[1:])
@@ -126,7 +128,7 @@ class Reach(Enclosures):
                     raise unclear(name)
                 return argument
         factors = [self._factor()]
-        while self._starts_factor() and self._ahead().text not in known.STATISTICS:
+        while self._starts_factor() and self._ahead().text not in (*known.STATISTICS, name.text):
             factors.append(self._juxtaposed(factors[-1]))
         after = self._ahead(1)
         is_ended = after.is_digit or after.text in (*known.STATISTICS, r"\sqrt")

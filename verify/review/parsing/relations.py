@@ -18,6 +18,7 @@ from certiform.verify.review.parsing.trees import (
     POSITION,
     at_position,
     binder,
+    free,
     opaque,
     positions,
     run_of,
@@ -40,7 +41,7 @@ class Formulas(Operators):
             raise NotationError(sign.problem, sign)
         if sign.text == r"\notin":
             return Node("not", sign, (self.relation(left, sign.saying(r"\in"), right),))
-        if sign.text == r"\to" and len(parts := split(left, ":")) == 2:
+        if sign.text in cut.MAPS and len(parts := split(left, ":")) == 2:
             sets = self._read(parts[1], sign), self._read(right, sign)
             functions = self.items(parts[0], sign)
             return _each([Node("maps", sign, (each, *sets)) for each in functions], sign)
@@ -60,7 +61,7 @@ class Formulas(Operators):
         lefts, value = self._side(left, sign), self._read(right, sign)
         if sign.text == r"\sim" and not _is_law(lefts, value):
             raise NotationError(r"this \sim may hide a constant or an error.", sign)
-        if sign.text == r"\gets" and any(x.outline() == lefts[0].outline() for x in value.walk()):
+        if sign.text == r"\gets" and any(_occurs(each, value) for each in lefts):
             raise NotationError("this assignment overwrites a name that it uses.", sign)
         text = _SAME.get(sign.text, sign.text)
         return _each([Node("relation", sign, (each, value), text) for each in lefts], sign)
@@ -115,13 +116,10 @@ class Formulas(Operators):
         return joined("and", self.formulas(tokens, where))
 
     def _quantified(self, word: Token, tokens: Sequence[Token]) -> Node:
+        """An event such as "∃ h ∈ H: L(h) > ε"."""
         first, *others = cut.clauses([word, *tokens])
-        start = (
-            next((at for at, x in enumerate(tokens) if others and x is others[0].tokens[0]), 0)
-            if others and others[0].tokens
-            else 0
-        )
-        if not start:
+        start = len(first.tokens) + sum(len(each.lead) for each in others[:1])
+        if not others or not tokens[start:]:
             raise NotationError("it is not clear where this quantifier's names end.", word)
         names, conditions = self._binding(first.tokens, word)
         body = self._within((), word)._logic(tokens[start:], word)
@@ -195,6 +193,12 @@ class Formulas(Operators):
 
 def _each(formulas: Sequence[Node], sign: Token) -> Node:
     return Node("and", sign, tuple(formulas), ",") if formulas[1:] else formulas[0]
+
+
+def _occurs(part: Node, whole: Node) -> bool:
+    if part.op == "name":
+        return part.text in free(whole)
+    return any(x.op == part.op and x.outline() == part.outline() for x in whole.walk())
 
 
 def _is_raised(tokens: Sequence[Token]) -> bool:

@@ -119,7 +119,8 @@ class Symbols(Relations):
         if _UNNAMED.fullmatch(token.words):
             raise NotationError(f"{token.words!r} may stand for another value each time.", token)
         is_spelt = re.fullmatch(r"[A-Za-z]\w*(?:[ -]\w+)?", token.words, re.ASCII)
-        if not is_spelt or token.words in ("e", "d"):
+        is_verb = token.text == r"\text" and token.words.islower() and self._starts_name()
+        if not is_spelt or is_verb or token.words in ("e", "d"):
             return super()._upright(token)
         font = "operator" if token.text == r"\operatorname" else "upright"
         label = re.sub("[ -]", "_", token.words)
@@ -168,8 +169,9 @@ class Symbols(Relations):
             return functional(f"#^{texts[0]}", script[0], base)
         if texts[:1] in ([r"\otimes"], [r"\odot"], [r"\circ"]):
             return opaque(f"#^{{{texts[0]}#}}", script[0], base, self._read(script[1:], script[0]))
-        if is_name and texts == ["("] and any(x.text == "," for x in script[0].inside):
-            items = tuple(self._read(x, script[0]) for x in split(script[0].inside, ","))
+        indices = split(script[0].inside if texts == ["("] else script, ",")
+        if is_name and indices[1:]:
+            items = tuple(self._script(each, script[0]) for each in indices)
             return Node("index", base.at, (base, Node("list", script[0], items)), "^")
         if is_name and texts[1:] and texts[0] in ("*", r"\star") and texts[1] in ("2", r"\top"):
             return self._raised(self._raised(base, script[:1], True), script[1:], False)
@@ -192,7 +194,7 @@ class Symbols(Relations):
         texts = [each.text for each in group.inside]
         is_bold = all(each.bold for each in group.inside) and not {*texts} & {*known.SIGNS}
         is_value = texts[-1:] == ["("] and not {*texts} & {*known.OPERATORS} and is_raised
-        if not group.problem and (is_bold or (is_value and len(texts) in (2, 4))):
+        if texts and not group.problem and (is_bold or (is_value and len(texts) in (2, 4))):
             first = group.inside[0]._replace(after=group.after)
             self._tokens[self._at : self._at + 1] = paired([first, *group.inside[1:]])
             return self._factor(is_enclosed)

@@ -1,8 +1,9 @@
 """Builds the nodes that the strict grammar lacks, and finds the names that are free in a tree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from certiform.verify.language.syntax import INFINITY, Located, Node, name, number
+from certiform.verify.language.syntax import INFINITY, Located, Node, joined, name, number
 from certiform.verify.language.tex.relations import ranging
 
 POSITION = "idx"
@@ -56,24 +57,52 @@ def is_call(before: Node, after: Node) -> bool:
     )
 
 
-def run_of(items: Iterable[Node]) -> tuple[Node, Node, Node] | None:
-    """For the terms that are shown of x_1, x_2, ..., x_n: the general one, and the two ends."""
-    first, *others = items
-    if not others or any(x.op != "index" or x.args[1].op == "list" for x in (first, *others)):
-        return None
-    if any(x.args[0].outline() != first.args[0].outline() for x in others):
-        return None
-    start, *middle, end = (each.args[1] for each in (first, *others))
-    for step, each in enumerate(middle, 1):
-        if not (start.text.isdecimal() and each.text == str(int(start.text) + step)):
+def run_of(items: Sequence[Node]) -> tuple[Node, Node, Node] | None:
+    """For the terms that are shown of x_1, x_2, ..., x_n: the general one, and the two ends.
+
+    They must differ in one subscript only, which goes up in steps of one, or be 1, 2, ..., n.
+    """
+    first, last = items[0], items[-1]
+    if first.text in ("0", "1") and last.op != "mul":
+        term, (start, end) = name(POSITION, first.at), (first, last)
+    else:
+        changes: list[tuple[Node, Node]] = []
+        general = _generalised(first, last, changes)
+        if general is None or len({(*x.outline(), *y.outline()) for x, y in changes}) != 1:
             return None
-    if end.op == "number" and not (start.text.isdecimal() and float(start.text) < float(end.text)):
+        term, (start, end) = general, changes[0]
+    for step, each in enumerate(items[1:-1], 1):
+        value = number(str(int(start.text) + step), each.at) if start.text.isdecimal() else None
+        if value is None or at_position(term, value).outline() != each.outline():
+            return None
+    if end.op == "number":
+        is_rising = start.op == "number" and float(start.text) < float(end.text)
+    else:
+        is_rising = not (free(start) & free(end) and any(x.op == "minus" for x in end.walk()))
+    return (term, start, end) if is_rising else None
+
+
+def _generalised(first: Node, last: Node, changes: list[tuple[Node, Node]]) -> Node | None:
+    """With the index of the list for each subscript in which they differ."""
+    if (first.op, first.text, len(first.args)) != (last.op, last.text, len(last.args)):
         return None
-    return at_position(first, name(POSITION, first.at)), start, end
+    if first.op != "index":
+        parts = [_generalised(x, y, changes) for x, y in zip(first.args, last.args, strict=True)]
+        return None if None in parts else first.with_args(*filter(None, parts))
+    own, other = (x.args if x.op == "list" else (x,) for x in (first.args[1], last.args[1]))
+    if first.args[0].outline() != last.args[0].outline() or len(own) != len(other):
+        return None
+    pairs = [(x, y) for x, y in zip(own, other, strict=True) if x.outline() != y.outline()]
+    changes += pairs
+    parts = [name(POSITION, x.at) if any(x is y for y, _ in pairs) else x for x in own]
+    script = joined("list", [*filter(None, parts)])
+    return replace(first, args=(first.args[0], script), label="", typed="") if pairs else first
 
 
 def at_position(term: Node, position: Node) -> Node:
-    return Node("index", term.at, (term.args[0], position), term.text, font=term.font)
+    if (term.op, term.text) == ("name", POSITION):
+        return position
+    return term.with_args(*(at_position(each, position) for each in term.args))
 
 
 def positions(first: Node, last: Node | None) -> Sequence[Node]:
