@@ -1,6 +1,8 @@
 """What every method may do in a scope, beyond what the prover's `Scope` offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE, conjuncts, implies
@@ -8,7 +10,40 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.engine.state import FAILURES, State
+
+_T = TypeVar("_T")
+
+
+class Source(NamedTuple):
+    facts: Callable[[Scope, Sequence[Term]], Iterable[Fact]]
+    triggers: tuple[str, ...]
+    """It is given the subterms with these operators, of the goal and of the facts in use."""
+
+
+class Search(State):
+    """What the scopes of one line share."""
+
+    def __init__(self, deadline: float, sources: Sequence[Source]) -> None:
+        super().__init__(deadline)
+        self.sources = sources
+        self.goals: list[Term] = []
+        self.conditions: list[Term] = []
+        """The goals and the side conditions that are under way, the outermost first."""
+
+
+def search_of(scope: Scope) -> Search:
+    assert isinstance(scope.state, Search)
+    return scope.state
+
+
+@contextmanager
+def under_way(stack: list[Term], formula: Term) -> Iterator[None]:
+    stack.append(formula)
+    try:
+        yield
+    finally:
+        stack.pop()
 
 
 def granted(formula: Term) -> Fact:
@@ -49,3 +84,12 @@ def within(scope: Scope, share: float, run: Callable[[], Fact | None]) -> Fact |
             return run()
     except FAILURES:
         return None
+
+
+def fewest(items: Sequence[_T], suffices: Callable[[list[_T]], object]) -> list[_T]:
+    """Those that are left when each is dropped that can be, the last first."""
+    kept = list(items)
+    for item in reversed(items):
+        if suffices(fewer := [each for each in kept if each is not item]):
+            kept = fewer
+    return kept

@@ -1,6 +1,6 @@
 """The methods that `derive` tries on a goal, and the sources of facts about its terms."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from certiform.verify.kernel.rules import Fact
@@ -8,6 +8,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.means import methods as means
+from certiform.verify.review.derivation.scopes import Source
 
 
 class Method(NamedTuple):
@@ -19,17 +20,12 @@ class Method(NamedTuple):
     """Of the time that is left."""
 
 
-class Source(NamedTuple):
-    facts: Callable[[Scope, Sequence[Term]], Iterable[Fact]]
-    triggers: tuple[str, ...]
-    """It is given the subterms with these operators, of the goal and of the facts in use."""
-
-
 SOURCES: tuple[Source, ...] = ()
 
 METHODS: tuple[Method, ...] = (
     Method(means.at_a_typical_outcome, ("almost_surely",), 1),
     Method(ground.from_premises),
+    Method(ground.by_cases, ("abs", "min", "max")),
     Method(means.by_laws_of_means, share=1),
 )
 """In the order in which they are tried."""

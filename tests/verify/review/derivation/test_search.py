@@ -1,0 +1,103 @@
+"""Lines of textbook proofs follow, from the premises that they need, and their slips do not."""
+
+# ruff: noqa: E501
+
+import re
+
+import pytest
+
+from certiform import Claim
+from certiform.verify.review.derivation.search import contradictory, derive
+from certiform.verify.review.problems import Premise, Problem
+
+SECONDS = 20
+KINDS = {
+    **dict.fromkeys(("u", "v", "w", "y", "z", "xs"), "vector"),
+    **dict.fromkeys(("x", "g", "m", "e"), "vector sequence"),
+    **dict.fromkeys(("eta", "delta", "gam", "al"), "sequence"),
+    **dict.fromkeys(("k", "K"), "integer"),
+    **dict.fromkeys(("f", "h", "F"), "differentiable"),
+    "C": "convex_set",
+    "A": "matrix(dim, dim)",
+}
+DESCENT = "for all t >= 0: x(t + 1) = x(t) - a*grad(f, x(t))"
+ONLINE = "for all t >= 1: x(t + 1) = proj(C, x(t) - eta(t)*g(t))"
+DISTANCE = "for all t >= 1: delta(t) = norm(x(t) - u)^2"
+PL = "for all w: norm(grad(f, w))^2/2 >= mu*(f(w) - fs)"
+MINIMISER = "for all w: f(xs) <= f(w)"
+SMOOTH, CONVEX, STRONG = {"f": "smooth(L)"}, {"f": "convex"}, {"f": "strongly_convex(mu)"}
+
+# The line, with [what is right|a slip]; its premises; and kinds other than the usual ones.
+LINES = {
+    "update": ("norm(x(k + 1) - xs)^2 = norm(x(k) - xs)^2 - [2|1]*a*dot(grad(f, x(k)), x(k) - xs) + a^2*norm(grad(f, x(k)))^2", ["k >= 0", DESCENT], {}),
+    "descent": ("f(x(k + 1)) <= f(x(k)) - a*(1 - L*a/[2|4])*norm(grad(f, x(k)))^2", ["k >= 0", DESCENT], SMOOTH),
+    "short step": ("-a*(1 - r*L*a/2)*norm(u)^2 <= -a/[2|1]*norm(u)^2", ["a > 0", "L > 0", "r >= 1", "a <= 1/(r*L)"], {}),
+    "pl": ("-a/2*(2 - L*a)*norm(grad(f, x(k)))^2 <= -[1|2]*a*mu*(2 - L*a)*(f(x(k)) - fs)", ["L > 0", "a > 0", "a < 2/L", PL], {}),
+    "projection": ("delta(k + 1) <= norm(x(k) [-|+] eta(k)*g(k) - u)^2", ["k >= 1", ONLINE, DISTANCE, "u in C"], {}),
+    "bounded gradient": ("delta(k) + eta(k)^2*norm(g(k))^2 <= delta(k) + eta(k)^2*G^[2|1]", ["k >= 1", "for all t >= 1: norm(g(t)) <= G"], {}),
+    "rearranged": ("dot(g(k), x(k) - u) <= (delta(k) - delta(k + 1))/(2*eta(k)) + eta(k)*G^2/[2|4]", ["k >= 1", "for all t >= 1: eta(t) > 0", "delta(k + 1) <= delta(k) - 2*eta(k)*dot(g(k), x(k) - u) + eta(k)^2*G^2"], {}),
+    "strong convexity": ("f(x(k)) - f(u) <= dot(grad(f, x(k)), x(k) - u) - mu/[2|1]*delta(k)", ["k >= 1", DISTANCE], STRONG),
+    "growth": ("f(u) - f(xs) >= mu/[2|1]*norm(u - xs)^2", [MINIMISER], STRONG),
+    "strongly convex is pl": ("f(u) - f(v) <= norm(grad(f, u))^2/([2|4]*mu)", ["mu > 0"], STRONG),
+    "gradient bound": ("norm(grad(f, u))^2 <= [2|1]*L*(f(u) - fs)", ["for all w: f(w) >= fs"], SMOOTH),
+    "fermat": ("f(u) - f(xs) <= L/[2|4]*norm(u - xs)^2", [MINIMISER], SMOOTH),
+    "cocoercive": ("norm(grad(f, u) - grad(f, v))^2 <= L/[1|2]*dot(grad(f, u) - grad(f, v), u - v)", [], {"f": "smooth_convex(L)"}),
+    "lipschitz gradient": ("norm(grad(f, u) - grad(f, v)) <= L/[1|2]*norm(u - v)", [], SMOOTH),
+    "two points": ("f(a*u + (1 - a)*v) <= a*f(u) + (1 [-|+] a)*f(v)", ["a >= 0", "a <= 1"], CONVEX),
+    "prox": ("h(y) <= h(z) + dot(w - grad(f, u), [y - z|z - y])", ["a > 0", "w = (u - prox(h, a, u - a*grad(f, u)))/a", "y = u - a*w"], {"h": "convex"}),
+    "sum of functions": ("F(y) <= F(z) + [a + b|a]", ["for all w: F(w) = f(w) + h(w)", "f(y) <= f(z) + a", "h(y) <= h(z) + b"], {}),
+    "lemma": ("f(x(k + 1)) <= f(x(k)) - [1|2]*a*norm(grad(f, x(k)))^2 + L/2*a^2*norm(grad(f, x(k)))^2", ["k >= 0", DESCENT, "for all u: for all w: f(u + w) <= f(u) + dot(grad(f, u), w) + L/2*norm(w)^2"], {}),
+    "young": ("dot(u, v) <= norm(u)^2/(2*a) + a/[2|4]*norm(v)^2", ["a > 0"], {}),
+    "error feedback": ("norm(u + v)^2 <= (1 + a)*norm(u)^2 + (1 + [1/a|a])*norm(v)^2", ["a > 0"], {}),
+    "three terms": ("norm(u + v - w)^2 <= [3|2]*(norm(u)^2 + norm(v)^2 + norm(w)^2)", [], {}),
+    "young and bounds": ("norm(u + v)^2 <= [2|1]*a + 2*b", ["norm(u)^2 <= a", "norm(v)^2 <= b"], {}),
+    "momentum": ("norm(a*u + (1 - a)*v)^2 <= a*norm(u)^2 + (1 - [a|2*a])*norm(v)^2", ["a >= 0", "a <= 1"], {}),
+    "cauchy-schwarz": ("dot(u, v - w) <= G*D/[1|2]", ["norm(u) <= G", "norm(v - w) <= D"], {}),
+    "triangle": ("norm(u - w) <= norm(u - v) [+|-] norm(w - v)", [], {}),
+    "weight decay": ("norm(x(k + 1)) <= (1 - [a|2*a])*norm(x(k)) + b*norm(g(k))", ["k >= 0", "a <= 1", "b >= 0", "for all t >= 0: x(t + 1) = (1 - a)*x(t) - b*g(t)"], {}),
+    "square roots": ("norm(u) <= [a|a^2]*norm(v)", ["a >= 0", "norm(u)^2 <= a^2*norm(v)^2"], {}),
+    "holder": ("dot(u, v) <= norm(u, [1|inf])*norm(v, inf)", [], {}),
+    "equivalent norms": ("-norm(u, [1|inf])^2/(2*L) <= -norm(u)^2/(2*L)", ["L > 0"], {}),
+    "sign step": ("-a*dot(u, sign(u)) + a^2*norm(sign(u), inf)^2 <= -a*norm(u, 1) + a^2/[1|2]", [], {}),
+    "quadratic form": ("dot(u, A*u) [>=|<=] 0", ["psd(A)"], {}),
+    "estimating sequence": ("u - al(k)*gam(k)/(gam(k) + al(k)*mu)*(u - v) = (gam(k + 1)*u + al(k)*[gam(k)|mu]*v)/(gam(k) + al(k)*mu)", ["k >= 0", "for all t >= 0: gam(t + 1) = (1 - al(t))*gam(t) + al(t)*mu"], {}),
+    "solved for a vector": ("g(k) = (x(k) [-|+] x(k + 1))/a", ["k >= 0", "for all t >= 0: x(t + 1) = x(t) - a*g(t)"], {}),
+    "implicit step": ("u = (v [-|+] b*w)/(1 + a)", ["(1 + a)*u + b*w = v"], {}),
+    "armijo": ("a <= [2|1]*(1 - c)/L", ["a > 0", "L > 0", "c*a*norm(u)^2 <= a*(1 - L*a/2)*norm(u)^2", "norm(u)^2 > 0"], {}),
+    "min of steps": ("f(u) - a*(f(v) - fs) <= f(u) - [min|max](b, c)*(f(v) - fs)", ["a >= min(b, c)", "for all w: f(w) >= fs"], {}),
+    "polyak step": ("-2*a*(f(u) - fs) + a^2*norm(v)^2 = -[1|2]*(f(u) - fs)^2/norm(v)^2", ["a = (f(u) - fs)/norm(v)^2"], {}),
+    "tuned step": ("R^2/(2*a*K) + a*M^2/2 = R*M/[sqrt(K)|K]", ["K >= 1", "R > 0", "M > 0", "a = R/(M*sqrt(K))"], {}),
+    "absolute value": ("abs(f(u) - f(v) - dot(grad(f, v), u - v)) <= L/[2|4]*norm(u - v)^2", [], SMOOTH),
+    "decay": ("(1 - a*mu)^K*(f(u) - fs) <= exp(-[1|2]*a*mu*K)*(f(u) - fs)", ["K >= 1", "a*mu <= 1", "for all w: f(w) >= fs"], {}),
+    "confidence": ("2*H*exp(-2*K*c^2) = [d|2*d]", ["K >= 1", "H >= 1", "d > 0", "d < 1", "c = sqrt(log(2*H/d)/(2*K))"], {}),
+    "adagrad": ("norm(u)^2/sqrt(b + norm(u)^2) <= [2|1]*(sqrt(b + norm(u)^2) - sqrt(b))", ["b > 0"], {}),
+    "geometric": ("c*(1 - (1 - a*mu)^K)/(a*mu) <= c/([1|2]*a*mu)", ["K >= 1", "c >= 0", "a > 0", "mu > 0", "a*mu <= 1"], {}),
+}  # fmt: skip
+IDLE = ["q > 0", "q < 1", "norm(e(0)) <= q", "for all t >= 0: e(t + 1) = q*e(t) + m(t)"]
+
+
+def problem_of(line, given, kinds):
+    names = set(re.findall(r"\w+", " ".join([line, *given])))
+    variables = {name: kind for name, kind in (KINDS | kinds).items() if name in names}
+    statement = Claim(line, given=given, variables=variables).reading.statement
+    return Problem(statement.conclusion, tuple(Premise(x, "claim") for x in statement.hypotheses))
+
+
+def version(line, which):
+    return re.sub(r"\[(.*?)\|(.*?)\]", rf"\{which}", line)
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_a_line_follows_with_no_idle_premise(name):
+    line, given, kinds = LINES[name]
+    problem = problem_of(version(line, 1), [*IDLE, *given], kinds)
+    fact = derive(problem, SECONDS)
+    assert fact.formula == problem.goal
+    assert not any(name in "qem" for each in fact.assumptions for name, _ in each.free)
+    assert not contradictory(sorted(fact.assumptions), SECONDS, fact)
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_its_slip_does_not(name):
+    line, given, kinds = LINES[name]
+    assert derive(problem_of(version(line, 2), given, kinds), 0.3) is None

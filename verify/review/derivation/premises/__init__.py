@@ -1,0 +1,1 @@
+"""Finds what the premises say of the terms of a goal."""
