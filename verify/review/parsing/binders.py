@@ -19,6 +19,7 @@ INTEGRALS = (r"\int", r"\iint", r"\oint")
 _LIMITING = (r"\to", r"\uparrow", r"\downarrow", r"\nearrow", r"\searrow")
 _DRAWING = (r"\in", r"\sim", "=", r"\subset", r"\subseteq")
 """The names on the left of these are bound, whatever stands on the right."""
+_OVER_VALUES = (*known.commands("min max inf sup argmin argmax lim"), *known.STATISTICS)
 _INDICES = frozenset("ijklst")
 _JOINING = (*known.BLANKS, *known.STOPS, known.AND, r"\land")
 
@@ -105,7 +106,7 @@ class Binders(Reach):
         head, *tails = split(script, ":")
         if not tails and (bar := around_bar(script)):
             head, tails = list(bar[0]), [list(bar[2])]
-        conditions = [x for tail in tails for x in self.formulas(tail, at)]
+        conditions = [x for tail in tails for x in self._restriction(tail, at)]
         names: list[Node] = []
         is_certain, own = True, list[Node]()
         for tokens in (each.tokens for each in cut.clauses(head) if each.tokens):
@@ -124,7 +125,9 @@ class Binders(Reach):
                 names += found or []
         if any(x.text not in _JOINING for each in cut.clauses(head) for x in each.lead):
             own = [self._label(head, at)]
-        if not (is_certain and all(each.label for each in names)):
+        # A sum over "y_i = 1" or over "x_i ∈ C" binds i. A minimum or a mean may bind x_i.
+        is_valued = at.text in _OVER_VALUES and "=" not in cut.signs_in(head)
+        if not (is_certain and all(x.op == "name" or (x.label and is_valued) for x in names)):
             return [], [*own, *(opaque("over:#", at, each) for each in names), *conditions]
         return names, [*own, *conditions]
 

@@ -9,7 +9,7 @@ from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.remarks import is_unfinished
 from certiform.verify.language.tex.tokens import Token
 from certiform.verify.review.parsing import clauses as cut
-from certiform.verify.review.parsing.clauses import letters_in, signs_in, subject_of
+from certiform.verify.review.parsing.clauses import Clause, letters_in, signs_in, subject_of
 
 Arrow = Literal["", "implies", "iff"]
 
@@ -85,8 +85,9 @@ class Chain:
         return True if is_indented else None
 
 
-def restricts(tokens: Sequence[Token], claims: Sequence[Chain]) -> bool:
+def restricts(clause: Clause, claims: Sequence[Chain]) -> bool:
     """Whether a clause bounds a name of these claims, and is not just one more like them."""
+    tokens, is_apart = clause.tokens, clause.is_led_by(*known.BLANKS)
     if cut.is_range(tokens):
         return True
     name, *values = cut.sides_of(tokens)
@@ -94,12 +95,16 @@ def restricts(tokens: Sequence[Token], claims: Sequence[Chain]) -> bool:
     is_bound = any(x in known.ORDERS for each in claims for x in signs_in(each.tokens))
     subject = name if is_value and is_bound else subject_of(tokens)
     stems = [y for x, y in pairwise([*subject[:1], *subject]) if x.text not in ("_", "^")]
-    return any(letters_in(stems) & _varying(each.tokens) for each in claims)
+    return any(letters_in(stems) & _varying(each.tokens, is_apart) for each in claims)
 
 
-def _varying(claim: Sequence[Token]) -> set[str]:
+def _varying(claim: Sequence[Token], is_apart: bool) -> set[str]:
     """Its letters. Of a plain bound such as "x_i ≥ 0", only those of the subscripts."""
-    if not subject_of(claim):
+    has_power = any(x.text == "^" and y.is_digit for x, y in pairwise(claim))
+    are_simple = all(cut.are_names(x) or cut.is_number(x) for x in cut.sides_of(claim))
+    is_typed = signs_in(claim) == [r"\in"]
+    is_plain = is_typed or not (has_power or (is_apart and not are_simple))
+    if not (is_plain and subject_of(claim)):
         return letters_in(claim)
     return letters_in(y for x, y in pairwise(claim) if x.text == "_")
 

@@ -1,6 +1,7 @@
 """What stands in brackets: arguments, tuples, sets, events, matrices, norms and inner products."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from certiform.verify.language.syntax import Node, NotationError, name
 from certiform.verify.language.tex import vocabulary as known
@@ -20,6 +21,7 @@ from certiform.verify.review.parsing.trees import (
 )
 from certiform.verify.review.parsing.wording import purpose_of
 
+_JOINING = (*known.OPERATORS, r"\cup", r"\cap", r"\setminus")
 _EUCLIDEAN = ("", "2", "F")
 
 
@@ -31,6 +33,12 @@ class Enclosures(Symbols):
     def formulas(self, tokens: Sequence[Token], where: Token) -> list[Node]:
         """Relations that are joined by commas or by "and"."""
         raise NotImplementedError
+
+    def _restriction(self, tokens: Sequence[Token], where: Token) -> list[Node]:
+        """What follows the colon of a set or of a range."""
+        with suppress(NotationError):
+            return self.formulas(tokens, where)
+        return [self._label(tokens, where)]
 
     def _item(self, tokens: Sequence[Token], where: Token) -> Node:
         """A dot holds the place of an argument."""
@@ -95,7 +103,7 @@ class Enclosures(Symbols):
         self._advance()
         texts = [each.text for each in token.inside]
         is_pair = texts.count(",") == 1 and token.closer in (")", "]")
-        is_argument = bool(before.text) and before.text not in (*known.PRODUCTS, *known.SIGNS)
+        is_argument = bool(before.text) and before.text not in _JOINING
         if is_pair and not is_argument and token.text + token.closer in ("[]", "[)", "(]"):
             return self._interval(token)
         self._check_closer(token)
@@ -129,7 +137,7 @@ class Enclosures(Symbols):
             return None
         if signs_in(head) or (are_names(head) and "_" not in (each.text for each in head)):
             names, conditions = self._binding(head, bracket)
-            conditions += self.formulas(tails[0], bracket)
+            conditions += self._restriction(tails[0], bracket)
             body = self._read(split(head, *known.RELATIONS)[0], bracket)
             return binder("set", bracket, names, conditions, body)
         names, conditions = self._binding(tails[0], bracket)

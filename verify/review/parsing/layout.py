@@ -126,7 +126,7 @@ class _Layout:
             if not clause.tokens and token.text != known.FOR_ALL:
                 self._condition(token, (), is_worded=True)
         elif purpose == "qualifier":
-            opens = not self._own and (ahead or not self._chains)
+            opens = not self._own and (ahead > 0 or not self._chains)
             self._begin("opening" if opens else "qualifier", token)
             self._condition(token, (), is_worded=True)
         elif purpose in ("then", "problem") or (token.text == ":" and self._mode == "opening"):
@@ -212,7 +212,7 @@ class _Layout:
             return False
         has_own = any(each.is_led_by(known.FOR_ALL) for each in following)
         if has_own and clause.is_led_by(*known.BLANKS, known.AND):
-            return not restricts(clause.tokens, self._chains[-1:])
+            return not restricts(clause, self._chains[-1:])
         is_joined = clause.is_led_by(known.AND) and clause.is_led_by(",", *known.BLANKS)
         return (is_joined or clause.is_led_by(".")) and not subject_of(clause.tokens)
 
@@ -243,7 +243,7 @@ class _Layout:
         elif is_margin and self._is_step(row) and tokens[0].text not in known.OPERATORS:
             return True
         elif signs_in(tokens):
-            is_condition = restricts(tokens, self._own[-_NEAR:])
+            is_condition = restricts(clause, self._own[-_NEAR:])
         else:
             is_condition = has_words and cut.is_name(tokens)
         if is_condition:

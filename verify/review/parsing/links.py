@@ -14,7 +14,8 @@ The trees are those of the strict grammar, with these additions.
 
 A `binder` that lists no names depends on its body as a function or as a random variable, as a
 derivative does, or does not show which names it binds. A condition that cannot be read is an
-`opaque` whose text starts with "condition:".
+`opaque` whose text starts with "condition:". The terms x_1, ..., x_n are a `binder` "list".
+A definition has its name on the left, so "a + b =: c" has its sides exchanged.
 """
 
 from collections.abc import Iterator, Sequence

@@ -53,7 +53,7 @@ def purpose_of(token: Token) -> Purpose:
     words = words_of(token)
     if token.text == known.FOR_ALL or words.startswith(known.FOR_ALL):
         return "condition"
-    found = next((purpose for purpose, x in _PATTERNS.items() if x.match(words)), "")
+    found: Purpose = next((purpose for purpose, x in _PATTERNS.items() if x.match(words)), "")
     if found == "condition" and token.text == known.REMARK and not remark_of([token]).is_condition:
         return ""
     is_restricting = token.text != known.REMARK and _RESTRICTING.search(words)
