@@ -10,7 +10,7 @@ from certiform.verify.language.tex.spacing import is_spaced
 from certiform.verify.language.tex.tokens import Token
 from certiform.verify.review.parsing.clauses import letters_in
 from certiform.verify.review.parsing.enclosures import Enclosures
-from certiform.verify.review.parsing.trees import bound_by, free, is_call, key, opaque
+from certiform.verify.review.parsing.trees import binder, bound_by, free, is_call, key, opaque
 
 _PRODUCTS = (r"\odot", r"\otimes", r"\circ", r"\oslash")
 """Operations that bind more tightly than + and more loosely than a product."""
@@ -36,7 +36,7 @@ class Reach(Enclosures):
             return self._operation(terms[0])
         later: list[tuple[Node, set[str]]] = []  # The nearest is last.
         for term in reversed(terms):
-            extended = _extended(term, later, False) if later else term
+            extended = _extended(term, later, False)
             later.append((extended, _surely_free(extended) if terms[1:] else set()))
         return joined("add", [term for term, _ in reversed(later)])
 
@@ -192,6 +192,13 @@ def _extended(term: Node, later: list[tuple[Node, set[str]]], is_negative: bool)
         del later[reaching[0] :]
         body = joined("add", [body, *covered])
         body = Node("bracket", body.at, (body,))
+    if term.op != "ranged" and (names := bound_by(term)):
+        in_body = free(body)
+        if any(key(x) not in in_body and f"{key(x)}_" in in_body for x in names):
+            # In "min_x f(x_1, x_2)" the subscripts pick entries, so x_1 is not free.
+            conditions = term.args[1].args if term.op == "binder" else term.args[2:]
+            over = [opaque("over:#", term.at, each) for each in names]
+            return binder(term.text, term.at, (), [*conditions, *over], body)
     return _with(term, at, body)
 
 

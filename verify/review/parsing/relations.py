@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import PurePath
 
-from certiform.verify.language.syntax import Node, NotationError, conjuncts, joined, name, number
+from certiform.verify.language.syntax import (
+    BY_DEFINITION,
+    Node,
+    NotationError,
+    conjuncts,
+    joined,
+    name,
+    number,
+)
 from certiform.verify.language.tex import vocabulary as known
 from certiform.verify.language.tex.conditions import check_list
 from certiform.verify.language.tex.relations import ranging
@@ -19,6 +28,7 @@ from certiform.verify.review.parsing.trees import (
     at_position,
     binder,
     free,
+    is_call,
     opaque,
     positions,
     run_of,
@@ -51,7 +61,11 @@ class Formulas(Operators):
             raise NotationError("a list after = is not read.", sign)
         if sign.text in _SAME or sign.text in _OF_SETS:
             return self._other(left, sign, right)
-        return self._relation(left, sign, right)
+        formula = self._relation(left, sign, right)
+        is_defined = (
+            sign.text == BY_DEFINITION and formula.text == "=" and _is_head(formula.args[0])
+        )
+        return Node("relation", sign, formula.args, sign.text) if is_defined else formula
 
     def _other(self, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
         if sign.text == r"\sim" and cut.is_name(left):
@@ -162,7 +176,8 @@ class Formulas(Operators):
         words = words_of(word) if is_worded or word.words else ""
         said = " ".join(filter(None, [words, text if tokens else ""]))
         # Two claims that each hold "with high probability" need not hold together.
-        return [opaque(f"condition:{said} ({word.place})", word, *names)]
+        place = f"{PurePath(word.source.name).name}:{word.line}:{word.column}".lstrip(":")
+        return [opaque(f"condition:{said} ({place})", word, *names)]
 
     def _stated(self, word: Token, tokens: Sequence[Token]) -> list[Node]:
         if not cut.signs_in(tokens):
@@ -174,7 +189,7 @@ class Formulas(Operators):
         if word.words.strip(", ") not in DEFINING:
             return found
         return [
-            Node("relation", x.at, x.args, ":=") if x.text == "=" and x.args[0].label else x
+            Node("relation", x.at, x.args, ":=") if x.text == "=" and _is_head(x.args[0]) else x
             for x in found
         ]
 
@@ -193,6 +208,13 @@ class Formulas(Operators):
 
 def _each(formulas: Sequence[Node], sign: Token) -> Node:
     return Node("and", sign, tuple(formulas), ",") if formulas[1:] else formulas[0]
+
+
+def _is_head(side: Node) -> bool:
+    """Whether it can be defined: a name, or a function at some names."""
+    if side.op != "mul" or len(side.args) != 2 or not is_call(*side.args):
+        return side.op in ("name", "index")
+    return all(each.op == "name" for each in side.args[1].args)
 
 
 def _occurs(part: Node, whole: Node) -> bool:

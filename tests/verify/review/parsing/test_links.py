@@ -219,6 +219,7 @@ def test_a_formula_reads_as_its_plain_spelling(typed, plain):
         (r"\mathbb E[y | x_1, \dots, x_k]", "mean(y, given(through(index(x, 1), index(x, k))))"),
         (r"\int_0^b t \, dt", "int(list(t), and(from:#(0), up to:#(b)), t)"),
         (r"\{x \in C \mid x > a\}", "set(list(x), and(inside(x, C), x > a), x)"),
+        (r"\inf_x x_1 + x_2", "inf(list(), and(over:#(x)), add(index(x, 1), index(x, 2)))"),
         (r"\sum_{i \ne j} a", "sum(list(), and(i != j), a)"),
         (r"\sum_{y_i = 1} a", "sum(list(), and(index(y, i) = 1, over:#(index(y, i))), a)"),
         (r"\sum_i \sum_{j < i} j", "sum(list(i), and(), sum(list(j), and(j < i), j))"),
