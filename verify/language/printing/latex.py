@@ -109,6 +109,9 @@ _GREEK = {
     for name, letter in zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True)
     for spelling in (name, letter)
 }
+_ESCAPED = {"\\": " ", "{": "(", "}": ")", "_": r"}\_\text{", "^": r"}\wedge\text{"}
+_ESCAPED |= {sign: rf"}}{sign}\text{{" for sign in "<>|"}
+"""Inside \\text."""
 _LOWERED_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
@@ -162,6 +165,10 @@ class _Latex(Printer):
         if not is_name(name):
             return rf"\text{{“}}{shown}\text{{”}}"
         return shown if self._names[shown] < 2 else _spelt(name, "text")
+
+    def words(self, words: str) -> str:
+        kept = (_ESCAPED.get(c) or (c if c in " ()[]+-*/=,.:;!" else _character(c)) for c in words)
+        return rf"\text{{{''.join(kept)}}}" if words else ""
 
     def member(self, name: str, indices: str) -> str:
         """Indices are subscripts, unless the name has one or the result is another's name."""

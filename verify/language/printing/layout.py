@@ -11,6 +11,7 @@ from typing import NamedTuple
 from flint import fmpz
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, mul, number, range_of
+from certiform.verify.kernel.names import is_name
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
 from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.terms import Term
@@ -54,6 +55,10 @@ class Printer(ABC):
     def name(self, name: str) -> str: ...
 
     @abstractmethod
+    def words(self, words: str) -> str:
+        """Any text, which must stay text."""
+
+    @abstractmethod
     def member(self, name: str, indices: str) -> str: ...
 
     @abstractmethod
@@ -84,6 +89,8 @@ class Printer(ABC):
                 return Piece(shown, Binding.ATOM)
             case "random":
                 return self.show(args[1])
+            case "opaque" | "opaque_matrix":
+                return self.opaque(term.value, args[len(term.shape) :])
             case "add" | "matrix_add":
                 shown = self.at(Binding.SUM, args[0])
                 for arg in args[1:]:
@@ -108,6 +115,20 @@ class Printer(ABC):
                     shown += literal + (part and self.at(least, args[int(part)]))
                 return Piece(shown, binding)
         return self.call(_FUNCTION_NAMES.get(form, form), self.listed(*args))
+
+    def opaque(self, name: str, parts: Sequence[Term]) -> Piece:
+        """Its name is a word, or a template with a # for each of its first parts."""
+        first, *others = name.split("#")
+        if len(others) > len(parts):
+            first, others = name, []
+        filled = (self.at(Binding.POWER, x) + self.words(y) for x, y in zip(parts, others, strict=False))
+        shown = self.words(first) + "".join(filled)
+        if is_name(name):
+            shown = self.name(name)
+        elif not (shown.endswith(("]", ")")) and first[:1].isalpha() and " " not in first.partition("[")[0]):
+            shown = self.brackets.format(shown)
+        rest = parts[len(others) :]
+        return Piece(shown + (self.brackets.format(self.listed(*rest)) if rest else ""), Binding.ATOM)
 
     def norm_name(self, norm: Term, is_matrix: bool) -> str:
         """For a matrix, 1, 2 and oo would have two meanings."""

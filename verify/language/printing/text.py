@@ -69,6 +69,9 @@ class Text(Printer):
     def name(self, name: str) -> str:
         return name_text(name)
 
+    def words(self, words: str) -> str:
+        return "".join(c if c.isprintable() else " " for c in words)
+
     def member(self, name: str, indices: str) -> str:
         return f"{name}({indices})"
 

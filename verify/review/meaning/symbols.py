@@ -1,0 +1,214 @@
+"""The term of each name, and of each construct that has no meaning in the language."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from certiform.verify.kernel.building import ONE, ZERO, variable
+from certiform.verify.kernel.outcomes import OUTCOME, indicator
+from certiform.verify.kernel.terms import Term
+from certiform.verify.review.meaning.chance import Chance
+from certiform.verify.review.meaning.kinds import Kinds, Symbols
+from certiform.verify.review.meaning.ranks import MATRIX, NUMBER, VECTOR, Rank
+from certiform.verify.review.meaning.trees import Name, Tree, UnreadError, named, shown
+from certiform.verify.review.meaning.usage import Usage
+
+SEED = Term("function", OUTCOME, value="chance")
+"""An argument of each opaque term that hides something random. It is known at no step."""
+_FORMULAS = ("relation", "inside", "and", "or", "not", "implies", "kind", "phrase", "property")
+_PLACES = ("i", "j", "l", "ell", "r")
+"""The letters that number a vector's entries."""
+
+
+@dataclass
+class Known:
+    """What holds throughout a paper."""
+
+    usage: Usage
+    chance: Chance
+    symbols: Symbols
+    has_any_norm: bool
+    steps: set[Name]
+    """The names whose last index is somewhere no place in a vector, as 0 or k + 1 is."""
+    names: dict[tuple[str, str], Name]
+    """By the kernel's symbol."""
+
+
+class Naming:
+    def __init__(self, paper: Known, kinds: Kinds) -> None:
+        self.paper, self.kinds, self.symbols = paper, kinds, paper.symbols
+        self.bound: dict[Name, Term] = {}
+
+    def value(self, tree: Tree) -> Term:
+        raise NotImplementedError
+
+    def formula(self, tree: Tree) -> Term:
+        raise NotImplementedError
+
+    def rank(self, name: Name) -> Rank:
+        return self.kinds.ranks.get(name, NUMBER)
+
+    def shape(self, name: Name) -> tuple[Term, ...]:
+        if (rank := self.rank(name)) is NUMBER:
+            return ()
+        told = self.symbols.told(self.kinds.sizes.get(name), rank)
+        return self.symbols.shape((name, rank), name.text, rank, told)
+
+    def _variant(self, name: Name) -> object:
+        return (rank := self.rank(name)), self.symbols.told(self.kinds.sizes.get(name), rank)
+
+    def is_random(self, names: Iterable[Name], when: object = True) -> bool:
+        return bool(when) and any(x in self.paper.chance.random and x not in self.bound for x in names)
+
+    def part(self, tree: Tree) -> Term:
+        """An argument of an opaque term. A number stands for an event, a set or a function."""
+        if tree.op in _FORMULAS:
+            return indicator(self.formula(tree))
+        if tree.op == "name":
+            return self._named(tree)
+        if tree.op in ("subgradient", "list") or any(map(self._is_set, tree.args)):
+            return self.opaque_term(f"{tree.op}{tree.text}", (), [*map(self.part, tree.args)])
+        if (tree.op, tree.text) == ("number", "oo"):
+            return Term("opaque", value="oo")
+        return self.value(tree)
+
+    def _is_set(self, tree: Tree) -> bool:
+        return tree.op == "name" and tree.name in self.paper.usage.sets and tree.name not in self.bound
+
+    def _name(self, tree: Tree) -> Term:
+        if self._is_set(tree) and self.rank(tree.name) is NUMBER and "cal" in tree.name.text:
+            raise UnreadError(f"{tree.name.text} is a set, and has no value")
+        return self._named(tree)
+
+    def _named(self, tree: Tree) -> Term:
+        name = tree.name
+        if name in self.bound:
+            if tree.args:
+                raise UnreadError("a member of a sequence is bound here")
+            return self.bound[name]
+        if name.arguments:
+            points = [*map(self.part, tree.arguments)]
+            if self.rank(name) is NUMBER and (member := self.member(tree, points)):
+                return Term("value", member, points[0])
+            return self.unknown(self.title(tree), self.shape(name), tree, *points)
+        indices, shape = [*map(self.part, tree.args)], self.shape(name)
+        if any(each.sort != "integer" for each in indices):
+            return self.unknown(self.title(tree), shape, tree)
+        if not shape and (whole := self._vector_of(tree)):
+            return Term("entry", self._named(whole[0]), *(*indices[-whole[1] :], ONE)[:2])
+        return self.symbol(name, indices)
+
+    def symbol(self, name: Name, indices: Sequence[Term]) -> Term:
+        indices = [OUTCOME] * (name in self.paper.chance.random) + [*indices]
+        if shape := self.shape(name):
+            spelt = self.symbols.spelling(name, "matrix", self._variant(name))
+            term = Term("matrix", *shape, *indices, value=spelt)
+        elif not indices:
+            spelt = self.symbols.spelling(name, "variable")
+            term = variable(spelt, "integer" if name.is_whole else "real")
+        else:
+            op = "random_integer" if name.is_whole and indices[0] == OUTCOME else "function"
+            term = Term(op, *indices, value=self.symbols.spelling(name, "function"))
+        self.paper.names[term.symbol or ("", "")] = name
+        return Term("floor", term) if name.is_whole and term.sort != "integer" else term
+
+    def _vector_of(self, tree: Tree) -> tuple[Tree, int] | None:
+        """The vector or the matrix of which this is an entry, and its number of places."""
+        name = tree.name
+        if name in self.paper.steps or name.is_whole:
+            return None
+        for count, rank in (1, VECTOR), (2, MATRIX):
+            if name.scripts.endswith("_" * count) or (name.scripts.endswith("(") and count == 1):
+                for font in dict.fromkeys((name.font, f"bold {name.font}".strip())):
+                    whole = Name(name.text, font, name.scripts[:-count])
+                    if self.kinds.ranks.get(whole) is rank:
+                        return named(whole, *tree.args[:-count]), count
+        return None
+
+    def title(self, function: Tree) -> str:
+        """A subscript that is no integer may be an argument or a label, so it counts as both."""
+        name = function.name._replace(arguments=0, is_whole=False)
+        labels = [x.name.text for x in function.indices if x.is_variable and not x.name.is_whole]
+        return "_".join([self.symbols.spelling(name, "map"), *labels])
+
+    def member(self, function: Tree, points: Sequence[Term], is_set: bool = False) -> Term | None:
+        """The map of a function of one vector or matrix, or of a set of them."""
+        name = function.name._replace(arguments=0, is_whole=False)
+        if function.op != "name" or len(points) != 1 or (is_set and function.arguments):
+            return None
+        shape = points[0].shape or (self.shape(name.points) if points[0] == ZERO else ())
+        indices = [*map(self.part, function.indices)]
+        is_plain = all(each.sort == "integer" for each in indices)
+        if not points[0].shape or not is_plain or self.is_random([name, name._replace(arguments=1)]):
+            return None
+        own = self.shape(name.points)
+        if not own or [x == ONE for x in own] != [x == ONE for x in shape]:
+            return None
+        self.symbols.unite(own, shape)
+        return self.map(name, indices)
+
+    def map(self, name: Name, indices: Sequence[Term]) -> Term:
+        shape, first = self.shape(name.points), self.symbols.spelling(name, "map")
+        spelt = self.symbols.spelling(Name(first), "shaped map", self._variant(name.points))
+        self.paper.names[spelt, "map"] = name
+        return Term("map", *(shape if indices or shape[1] != ONE else shape[:1]), *indices, value=spelt)
+
+    def unknown(self, title: str, shape: Sequence[Term], function: Tree, *points: Term) -> Term:
+        parts = [*map(self.part, function.indices), *points]
+        is_random = self.is_random([function.name, function.name._replace(arguments=len(points))])
+        return self.opaque_term(title, shape, parts + [SEED] * is_random)
+
+    def opaque_term(self, title: str, shape: Sequence[Term], parts: Sequence[Term]) -> Term:
+        return Term("opaque_matrix" if shape else "opaque", *shape, *parts, value=title)
+
+    def _opaque(self, tree: Tree) -> Term:
+        parts = [*map(self.part, tree.args)]
+        if not (shape := self.shape(tree.name)):
+            return self.opaque_term(tree.text, (), parts)
+        is_entrywise = tree.text.replace("#", "").strip() in (r"\odot", r"\oslash")
+        for each in (x for x in parts if is_entrywise and [y == ONE for y in x.shape] == [y == ONE for y in shape]):
+            self.symbols.unite(shape, each.shape)
+        return self.opaque_term(tree.text, shape, parts)
+
+    def abstracted(self, tree: Tree, shape: Sequence[Term]) -> Term:
+        """A binder as an unknown function of its largest parts in which no bound name occurs.
+
+        Its text, with the bound names numbered, tells it from others. If it does not say which
+        names it binds, its text has all of them, and its arguments are only the bare names.
+        """
+        parts: list[Term] = []
+        hidden: list[Name] = []
+
+        def outline(part: Tree, bound: dict[Name, int], is_sure: bool) -> Tree:
+            names = part.names() if part.op != "list" else [*bound]
+            is_free = bound.keys().isdisjoint(names) and not _is_structure(part)
+            if is_free and part is not tree and (is_sure or part.is_variable) and names:
+                parts.append(self.part(part))
+                return Tree("number", text="#" if is_sure else f"{shown(part)}:#")
+            if part.op == "name" and part.name in bound:
+                part = replace(part, name=part.name._replace(text=f"_{bound[part.name]}", font=""))
+            elif part.op == "name":
+                hidden.append(part.name)
+            inner = bound | {x: len(bound) + at for at, x in enumerate(part.bound, 1)}
+            is_sure = is_sure and (part.op != "binder" or bool(part.bound))
+            if part.op == "opaque":
+                part = replace(part, text=part.text.replace("#", "·"))
+            is_applied = part.op in ("grad", "hessian", "prox", "subgradient")
+            args = [
+                _function(x, outline, inner, is_sure, hidden) if is_applied and not at else outline(x, inner, is_sure)
+                for at, x in enumerate(part.args)
+            ]
+            return part.with_args(*args)
+
+        text = shown(outline(tree, {}, tree.op == "binder"))
+        is_averaged = tree.op == "mean" and not tree.text
+        return self.opaque_term(text, shape, parts + [SEED] * (self.is_random(hidden) and not is_averaged))
+
+
+def _function(function, outline, bound, is_sure, hidden):  # type: ignore[no-untyped-def]
+    hidden.append(function.name)
+    return function.with_args(*(outline(x, bound, is_sure) for x in function.args))
+
+
+def _is_structure(tree: Tree) -> bool:
+    """Whether it has no value by itself."""
+    return tree.op in ("over", "and", "kind") or (tree.op == "relation" and tree.text in ("~", "at"))

@@ -1,0 +1,219 @@
+"""A formula whose notation is settled: each call, index and power is known for what it is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from certiform.verify.kernel.terms import MalformedError
+from certiform.verify.language.spelling import letter_of
+
+
+class UnreadError(MalformedError):
+    """A formula has no certain meaning. The message says why."""
+
+
+class Name(NamedTuple):
+    """What a paper means one thing by: x, x_t, x^k and x(t) are four names."""
+
+    text: str
+    """With its accents and labels, such as what_star."""
+    font: str = ""
+    scripts: str = ""
+    """A character for each index: ^ above, _ below, ( in brackets."""
+    arguments: int = 0
+    is_whole: bool = False
+
+    @property
+    def letter(self) -> str:
+        return letter_of(self.text)
+
+    @property
+    def is_capital(self) -> bool:
+        return self.letter[:1].isupper()
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.scripts or self.arguments)
+
+    @property
+    def bare(self) -> "Name":
+        return Name(self.text, self.font)
+
+    @property
+    def points(self) -> "Name":
+        """Stands for the points of this function or set, which have a kind as any name has."""
+        return Name(self.text, self.font, arguments=-1)
+
+
+NAMELESS = Name("")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Tree:
+    """
+    | `op` | `args` | `text` |
+    |---|---|---|
+    | number | | Its digits |
+    | name | Its indices, and then its arguments | |
+    | add, mul, neg, over, pow, transpose, abs, dot | The operands | Of `mul`: `.` for a dot |
+    | turned | The base and the T, which is a power of a number, or transposes | |
+    | call | The arguments | A function of the text language |
+    | norm | The operand, and any subscript that is no word | That word |
+    | entry, identity | The operand and its places; any size | |
+    | grad, prox, proj, subgradient | The function or the set, others, and last the point | |
+    | ranged | The index, its first and last value, the body | Sum, Product, min or max |
+    | binder | A `list` of the bound names, their range, the body | Which it is |
+    | optimum | A point, and the `binder` of which it is a solution | |
+    | mean | The operand, and any step or draw | Which of them |
+    | opaque | Its parts | A template, with # for each part |
+    | relation, inside, and, or, not, implies, cases, kind, property | As in a `Node` | |
+    """
+
+    op: str
+    args: tuple["Tree", ...] = ()
+    text: str = ""
+    name: Name = NAMELESS
+    """Of a name; or what tells an opaque term from others, for finding its kind."""
+
+    @property
+    def indices(self) -> tuple["Tree", ...]:
+        return self.args[: len(self.name.scripts)]
+
+    @property
+    def arguments(self) -> tuple["Tree", ...]:
+        return self.args[len(self.name.scripts) :]
+
+    @property
+    def is_variable(self) -> bool:
+        return self.op == "name" and self.name.is_bare
+
+    @property
+    def bound(self) -> tuple[Name, ...]:
+        """The names that it binds."""
+        if self.op == "binder":
+            return tuple(each.name for each in self.args[0].args)
+        return (self.args[0].name,) if self.op == "ranged" else ()
+
+    def walk(self) -> Iterator["Tree"]:
+        """Parents first."""
+        waiting = [self]
+        while waiting:
+            tree = waiting.pop()
+            yield tree
+            waiting += reversed(tree.args)
+
+    def free(self, outside: str = "") -> Iterator["Tree"]:
+        """Each occurrence of a name that nothing binds, but for those under the op `outside`."""
+        waiting: list[tuple[Tree, tuple[Name, ...]]] = [(self, ())]
+        while waiting:
+            tree, bound = waiting.pop()
+            if tree.op == "name" and tree.name not in bound:
+                yield tree
+            if tree.op != outside:
+                inside = bound + tree.bound
+                ends = tree.args[1:3] if tree.op == "ranged" else ()
+                waiting += [(x, bound if x in ends else inside) for x in reversed(tree.args)]
+
+    def names(self, outside: str = "") -> list[Name]:
+        return [*dict.fromkeys(each.name for each in self.free(outside))]
+
+    def with_args(self, *args: "Tree") -> "Tree":
+        return replace(self, args=args)
+
+
+TRUTH = Tree("and")
+
+
+def numeral(value: int | str) -> Tree:
+    return Tree("number", text=str(value))
+
+
+def named(name: Name, *args: Tree) -> Tree:
+    return Tree("name", args, name=name)
+
+
+def applied(function: Tree, *arguments: Tree) -> Tree:
+    return named(function.name._replace(arguments=len(arguments)), *function.indices, *arguments)
+
+
+def related(left: Tree, sign: str, right: Tree) -> Tree:
+    return Tree("relation", (left, right), sign)
+
+
+def minus(left: Tree, right: Tree) -> Tree:
+    return Tree("add", (left, Tree("neg", (right,))))
+
+
+def binder(word: str, names: list[Tree], within: Tree, body: Tree) -> Tree:
+    return opaque_as(Tree("binder", (Tree("list", tuple(names)), within, body), word))
+
+
+def opaque(template: str, *parts: Tree) -> Tree:
+    return opaque_as(Tree("opaque", parts, template))
+
+
+def opaque_as(tree: Tree) -> Tree:
+    return replace(tree, name=Name(shown(tree), "opaque"))
+
+
+def summands(tree: Tree) -> Iterator[Tree]:
+    """Without their signs."""
+    if tree.op in ("add", "neg"):
+        for each in tree.args:
+            yield from summands(each)
+    else:
+        yield tree
+
+
+def shifted(index: Tree) -> tuple[str, int] | None:
+    """Such as ("k", 1) for k + 1, and ("", 0) for 0."""
+    counter, shift = "", 0
+    for each in index.args if index.op == "add" else (index,):
+        sign, term = (-1, each.args[0]) if each.op == "neg" else (1, each)
+        if term.op == "number" and term.text.isdecimal():
+            shift += sign * int(term.text)
+        elif term.is_variable and sign > 0 and not counter:
+            counter = term.name.text
+        else:
+            return None
+    return counter, shift
+
+
+_FORMS = {
+    "neg": "-{}",
+    "over": "1/{}",
+    "pow": "{}^{}",
+    "turned": "{}^{}",
+    "transpose": "{}^T",
+    "abs": "|{}|",
+    "inside": "({} in {})",
+}
+_JOINS = {"add": " + ", "mul": "*", "and": " and ", "or": " or ", "list": ", "}
+
+
+def shown(tree: Tree) -> str:
+    """Much as in the text language. Two trees that differ in meaning are never shown alike."""
+    parts = [*map(shown, tree.args)]
+    match tree.op:
+        case "number":
+            return tree.text
+        case "name":
+            name = tree.name
+            scripts = "".join(map("{}{{{}}}".format, name.scripts.replace("(", "@"), parts))
+            arguments = f"({', '.join(parts[len(name.scripts) :])})" if name.arguments else ""
+            return f"{name.font and name.font + '.'}{name.text}{scripts}{arguments}"
+        case "relation":
+            return f"({parts[0]} {tree.text} {parts[1]})"
+        case "binder":
+            within = f" with {parts[1]}" if tree.args[1].args else ""
+            return f"{tree.text}[{parts[0][1:-1]}{within}: {parts[2]}]"
+        case "opaque":
+            first, *others = tree.text.split("#")
+            if len(others) == len(parts):
+                return "{" + first + "".join(map(str.__add__, parts, others)) + "}"
+        case op if op in _FORMS:
+            return _FORMS[op].format(*(f"({x})" if x[:1] == "-" or "^" in x else x for x in parts))
+        case op if op in _JOINS:
+            return f"({(' . ' if tree.text == '.' else _JOINS[op]).join(parts)})"
+    word = tree.text if tree.op in ("call", "ranged", "opaque") else f"{tree.op}{tree.text}"
+    return f"{word}({', '.join(parts)})"

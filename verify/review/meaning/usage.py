@@ -1,0 +1,353 @@
+"""How a paper uses its letters: which count, which are iterated by a superscript, which are called.
+
+In doubt a name is a sequence or a function. That only forgets how it depends on the bare letter,
+while a false power or product would obey laws that the thing itself does not.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from certiform.verify.language.spelling import COUNTERS, letter_of, looks_real
+from certiform.verify.language.syntax import ORDERS, Node
+from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.meaning.trees import Name
+
+OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable")
+SLOPES = ("grad", "hessian", "subdifferential")
+_FUNCTION_LETTERS = (*"fghFGHR", "ell", "phi", "varphi", "psi", "sigma", "Gamma", "Phi", "Psi")
+"""Before a bracket, these are factors only where the same passage shows them to be numbers."""
+_SIGNED = ("add", "minus", "neg", "bracket")
+
+Places = defaultdict[Name, set[Passage]]
+
+
+def nodes_of(entry: Entry) -> list[Node]:
+    return [*filter(None, [entry.formula]), *entry.conditions, *entry.arbitrary]
+
+
+def summed(node: Node) -> Iterator[Node]:
+    """Its terms, without their signs."""
+    if node.op in _SIGNED:
+        for each in node.args:
+            yield from summed(each)
+    else:
+        yield node
+
+
+def scripted(node: Node) -> tuple[Node, list[Node], list[Node]]:
+    """The base, the superscripts in brackets, and the subscripts."""
+    scripts: dict[bool, list[Node]] = {True: [], False: []}
+    while node.op == "index":
+        script = node.args[1]
+        scripts[node.text == "^"][:0] = script.args if script.op == "list" else [script]
+        node = node.args[0]
+    return node, scripts[True], scripts[False]
+
+
+def stem(node: Node) -> Name:
+    is_word = node.font in ("upright", "operator") and len(letter_of(node.text)) > 1
+    return Name(node.text, "" if is_word else node.font)
+
+
+def bracket_after(factor: Node) -> Node | None:
+    """The bracket with which a factor starts, if that may hold the arguments of the one before."""
+    follows = factor.follows
+    while factor.op in ("pow", "transpose", "index"):
+        factor = factor.args[0]
+    is_bracket = factor.op in ("bracket", "list") and factor.at.text in ("(", "[", r"\{", "{")
+    if is_bracket and factor.text == "{":
+        inner = factor.args[0]
+        return inner if follows and inner.op in ("bracket", "list") and inner.text != "{" else None
+    return factor if follows and is_bracket else None
+
+
+class Usage:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._nodes = [
+            (node, entry.passage)
+            for entry in entries
+            for node in dict.fromkeys(x for each in nodes_of(entry) for x in each.walk())
+        ]
+        self._counts, self._is_real, self._may_be_real = (Places(set) for _ in range(3))
+        self.bound: set[Name] = set()
+        self.sizes: set[Name] = set()
+        self.horizons: set[Name] = set()
+        """The names at which a sum ends."""
+        self.ranges = defaultdict[Name, dict[str, Sequence[Node]]](dict)
+        self._sequences: set[Name] = set()
+        self.has_top = any(node.op == "transpose" for node, _ in self._nodes)
+        for node, passage in self._nodes:
+            self._note_integers(node, passage)
+        for node, _ in self._nodes:
+            base, _, below = scripted(node)
+            if below and base.op == "name" and not below[0].text.isdecimal() and self._is_index(below[0]):
+                self._sequences.add(stem(base))
+        self._is_number, self._is_called, self._is_loose = (Places(set) for _ in range(3))
+        self.functions: set[Name] = set()
+        """Those that the paper says are functions, or whose gradient it takes."""
+        self.sets: set[Name] = set()
+        self.finite: set[Name] = set()
+        self.defined: set[Name] = set()
+        self.projections: dict[Name, Node] = {}
+        self._points: set[Name] = set()
+        self._iterated: set[Name] = set()
+        self._raised: set[Name] = set()
+        self._has_points: set[Name] = set()
+        """The functions that are somewhere taken at other things than integers."""
+        for node, passage in self._nodes:
+            self._note_statement(node, passage)
+            self._note_operands(node, passage)
+        for node, passage in self._nodes:
+            if node.op == "pow" and self.is_iterate(node):
+                self._count(node.args[1], passage)
+
+    # Integers
+
+    def _note_integers(self, node: Node, passage: Passage) -> None:
+        args = node.args
+        match node.op, node.text:
+            case "ranged", _:
+                self.bound.add(stem(args[0]))
+                self._counts[stem(args[0])].add(passage)
+                self.ranges[stem(args[0])][str([x.outline() for x in args[1:3]])] = args[1:3]
+                self.horizons |= {stem(x) for x in summed(args[2]) if x.op == "name"}
+                for end in args[1:3]:
+                    self._count(end, passage, is_sure=True)
+            case "index", _:
+                for script in args[1].args if args[1].op in ("list", "letters") else args[1:]:
+                    self._count(script, passage)
+            case ("kind", "integer") | ("property", "counter" | "uniform"):
+                for each in args:
+                    self._count(each, passage, is_sure=True)
+            case "kind", "vector" | "matrix":
+                self._note_sizes(args[1:], passage)
+            case "opaque", text if text.startswith(r"\mathbb{R}^"):
+                self._note_sizes(args, passage)
+            case ("kind", "real" | "interval") | ("property", "step_size") | ("derivative", _):
+                self._is_real[self.key(args[0])].add(passage)
+            case "binder", text:
+                self.bound |= {stem(x) for x in args[0].args if x.op == "name"}
+                for each in args[0].args if text.startswith(("int", "derivative")) else ():
+                    self._is_real[self.key(each)].add(passage)
+            case "extremum", _ if args[1:]:
+                self.bound.add(stem(args[0]))
+            case "relation", sign if sign in ORDERS:
+                low, high = args if sign[0] == "<" else args[::-1]
+                if (high.text, high.op) == ("1", "number") or high.op == "frac":
+                    self._may_be_real[self.key(low)].add(passage)
+                if (low.text, low.op) == ("0", "number") and sign in "<>" and high.text.islower():
+                    self._may_be_real[self.key(high)].add(passage)
+
+    def _note_sizes(self, sizes: Sequence[Node], passage: Passage) -> None:
+        for size in (x for each in sizes for x in each.walk() if x.op == "name"):
+            self.sizes.add(stem(size))
+            self._counts[stem(size)].add(passage)
+
+    def _count(self, script: Node, passage: Passage, is_sure: bool = False) -> None:
+        for each in summed(script):
+            for part in each.args if each.op == "mul" and each.args[0].op == "number" else [each]:
+                key = self.key(part)
+                is_shifted = script.op == "add" and not looks_real(key.text)
+                is_counter = key.letter in COUNTERS and key.font != "bold" and "cal" not in key.text
+                if key.text and (is_sure or is_shifted or is_counter):
+                    self._counts[key].add(passage)
+
+    def key(self, node: Node) -> Name:
+        """A name with its subscripts, before it is known which of them are labels."""
+        base, _, below = scripted(node.bare)
+        if base.op != "name":
+            return Name("")
+        labels = [each.text for each in below if each.op in ("number", "word")]
+        key = stem(base)
+        is_indexed = len(labels) < len(below)
+        return Name("_".join([key.text, *labels]), key.font, "_" * is_indexed)
+
+    def is_whole(self, key: Name, passage: Passage) -> bool:
+        if key not in self._counts or passage in self._is_real.get(key, ()):
+            return False
+        if passage in self._counts[key]:
+            return not any(x.kind != "statement" for x in self._is_real.get(key, ())) or key in self.sizes or key in self.ranges
+        return key not in self._is_real and passage not in self._may_be_real.get(key, ())
+
+    def is_count(self, node: Node) -> bool:
+        """Whether it is a sum of numerals and of letters that count."""
+        return all(
+            each.text.isdecimal()
+            or (each.op == "mul" and each.args[0].op == "number" and all(map(self.is_count, each.args)))
+            or ((key := self.key(each)).letter in COUNTERS and "cal" not in key.text)
+            or key in self.ranges
+            for each in summed(node)
+        )
+
+    # Subscripts
+
+    def _is_index(self, script: Node) -> bool:
+        if script.op == "name":
+            key = stem(script)
+            is_real = key in self._is_real and key not in self.ranges
+            return key in self.bound or (key in self._counts and not is_real)
+        if script.op == "letters":
+            return all(map(self._is_index, script.args))
+        return script.op != "word"
+
+    def head(self, node: Node) -> tuple[Name, list[Node]] | None:
+        """A name with its labels, and its indices."""
+        base, above, below = scripted(node)
+        if base.op != "name":
+            return None
+        (text, font, *_), indices = stem(base), []
+        for script in below:
+            is_numeral = script.op == "number"
+            if (stem(base) in self._sequences) if is_numeral else self._is_index(script):
+                indices += script.args if script.op == "letters" else [script]
+            else:
+                text += f"_{script.text.replace('.', '_')}"
+        return Name(text, font, "^" * len(above) + "_" * len(indices)), [*above, *indices]
+
+    def _name(self, node: Node) -> Name:
+        return (self.head(node) or (Name(""),))[0]
+
+    def callee(self, node: Node) -> Name:
+        """The name that may be called here. A superscript does not change whether it is."""
+        return self._name(node.args[0] if node.op == "pow" else node)
+
+    # Functions, sets and iterates
+
+    def _note_statement(self, node: Node, passage: Passage) -> None:
+        if node.op not in ("kind", "property", "maps", "call", "inside", "relation", "extremum"):
+            return
+        if not node.args:
+            return
+        first, last = self._name(node.args[0].bare), self._name(node.args[-1].bare)
+        match node.op, node.text:
+            case ("kind", "function") | ("maps", _):
+                self.functions.add(first)
+            case "property", word if word in OF_FUNCTIONS:
+                self.functions.add(first)
+            case "property", "minimiser" | "minimum" | "lower_bound" if node.args[1:]:
+                self.functions.add(self._name(node.args[1].bare))
+            case "call", word if word in (*SLOPES, "prox"):
+                self.functions.add(first)
+                self._note_points(node.args[1:][-1:] if word == "prox" else node.args[1:2])
+            case "extremum", _ if not node.args[1:]:
+                self.functions.add(first)
+            case "property", "projection" if node.args[1:]:
+                self.functions.add(first)
+                self.projections[first] = node.args[1]
+                self.sets.add(last)
+            case ("kind", "set") | ("property", "convex_set" | "diameter" | "finite"):
+                self.sets.add(first)
+                self.finite |= {first} if node.text == "finite" else set()
+            case "inside", _:
+                self.sets.add(last)
+            case "relation", r"\subseteq" | r"\subset":
+                self.sets |= {first, last}
+            case "kind", "vector" | "matrix":
+                self._note_points(node.args[:1])
+                self.defined.add(first)
+            case ("kind", "real" | "interval" | "integer") | ("property", "positive" | "step_size"):
+                self._is_number[first].add(passage)
+                self.defined.add(first)
+            case "relation", "=" | ":=" | "≝" | r"\gets":
+                self.defined.add(first)
+                left = node.args[0]
+                if left.op == "pow" and left.args[1].op == "add" and self.is_count(left.args[1]):
+                    self._iterated.add(self._name(left.args[0]).bare)
+
+    def _note_points(self, nodes: Sequence[Node]) -> None:
+        """A small letter that stands by itself where a vector does has no powers."""
+        for each in (x for node in nodes for x in summed(node)):
+            name = self.callee(each)
+            if not name.is_capital or nodes[0] is each:
+                self._points.add(name.bare)
+
+    def _note_operands(self, node: Node, passage: Passage) -> None:
+        args = node.args
+        if node.op in ("norm", "dot", "transpose"):
+            self._note_points([x for x in args[: 1 + (node.op == "dot")] if not self.callee(x).is_capital])
+        if node.op == "pow" and (args[1].op, args[1].text) in (("number", "0"), ("number", "1")):
+            self._iterated.add(self._name(args[0]).bare)
+        if node.op == "apply":
+            self._note_call(args[0], args[1:], passage)
+        if node.op == "mul":
+            for factor, after in zip_longest(args, args[1:]):
+                self._note_factor(factor, after, passage)
+        elif node.op in ("frac", "over", "root") or (node.op == "relation" and node.text in ORDERS):
+            for each in args:
+                self._note_factor(each.bare, None, passage)
+        elif node.op in ("add", "minus", "neg", "relation", "call", "abs", "norm", "dot"):
+            for each in args[node.text in (*SLOPES, "prox") :]:
+                self._is_loose[self._name(each.bare)].add(passage)
+                if each.bare.op == "pow":
+                    self._note_factor(each.bare, None, passage)
+
+    def _note_factor(self, factor: Node, after: Node | None, passage: Passage) -> None:
+        bracket = bracket_after(after) if after else None
+        if bracket is None:
+            is_raised = factor.op == "pow" and not factor.args[1].text.isdecimal()
+            if not (is_raised and self.is_count(factor.args[1])):
+                self._is_number[self.callee(factor)].add(passage)
+            return
+        inner = bracket.bare
+        is_single = bracket.op == "list" or inner.op == "number" or self.head(inner)
+        is_sure = is_single and (after is bracket or bracket.op == "list")
+        self._note_call(factor, bracket.args, passage if is_sure else None)
+
+    def _note_call(self, head: Node, arguments: Sequence[Node], passage: Passage | None) -> None:
+        if passage:
+            self._is_called[self.callee(head)].add(passage)
+            if not all(map(self.is_count, arguments)):
+                self._has_points.add(self.callee(head))
+
+    def is_iterate(self, power: Node) -> bool:
+        """Whether x^k is the k-th x."""
+        name, script = self._name(power.args[0]), power.args[1]
+        if not name.text or script.op == "neg" or not self.is_count(script):
+            return False
+        if name.is_bare and name.text in ("e", "pi") and name not in self._iterated:
+            return False
+        if script.op == "number":
+            return script.text in ("0", "1")
+        if name.bare in self._iterated or (name.bare in self._points and not name.is_capital):
+            return True
+        return name not in self._is_number and name not in self._is_loose and name not in self.defined
+
+    def is_call(self, head: Node, factor: Node, passage: Passage) -> bool:
+        name, bracket = self.callee(head), bracket_after(factor)
+        if not name.text or bracket is None:
+            return False
+        if bracket.op == "list":
+            return True
+        if name.is_bare and name.text in ("e", "pi") and head.op == "pow":
+            return False
+        if factor.op == "transpose" and name not in self._is_called and name not in self.functions:
+            return name not in self._is_number and name not in self._is_loose and name.is_capital
+        numbers, calls = self._is_number.get(name, set()), self._is_called.get(name, set())
+        if name not in self.functions and not calls:
+            shown = numbers | self._is_loose.get(name, set())
+            if head.op == "pow" and head.args[1].op != "number" and self.is_iterate(head):
+                return name.letter in _FUNCTION_LETTERS
+            return passage not in shown if name.letter in _FUNCTION_LETTERS else not shown
+        inner = bracket.bare
+        if not numbers or (factor is bracket and (inner.op == "number" or self.head(inner))):
+            return True
+        if self.is_count(inner) and name not in self._has_points and calls:
+            return True
+        is_constant = name not in self.functions and name.letter not in _FUNCTION_LETTERS
+        if is_constant and name not in self._has_points:
+            return False  # It is a sequence such as λ(t) too, and this is no index.
+        is_number_here = passage in numbers and passage not in calls
+        return not (is_number_here and (is_constant or name.letter == "L"))
+
+    def is_sequence(self, name: Name, arguments: Sequence[Node]) -> bool:
+        """Whether brackets hold its indices, as in e(t + 1)."""
+        is_function = name in self.functions or name in self._has_points or name.text == "Gamma"
+        return not is_function and all(map(self.is_count, arguments))
+
+    def is_value(self, name: Name) -> bool:
+        """Whether the paper gives a letter such as e or I a meaning of its own."""
+        return name in self.defined or name in self._points
+
+    def has_horizon(self) -> bool:
+        return any(Name("T") in each for each in (self.horizons, self._counts, self._is_number))
