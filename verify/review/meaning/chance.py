@@ -14,7 +14,8 @@ from certiform.verify.review.meaning.dependence import Definition
 from certiform.verify.review.meaning.ranks import NUMBER, Known
 from certiform.verify.review.meaning.trees import Name, Tree, shifted
 
-_DRAWN = ("random", "uniform", "gaussian", "independent", "unbiased")
+_DRAWN: tuple[str, ...] = ("random", "uniform", "gaussian", "independent", "unbiased", "iid", "variance", "mean")
+_DRAWN += ("independent_of_past",)
 _CLASSES = ("smooth", "strongly_convex", "lipschitz", "diameter")
 _NOISES = ("X", "Y", "Z", "z", "xi", "zeta", "omega")
 _PARAMETERS = {*SMALL_GREEK, "L"} - {*_NOISES, "theta", "epsilon", "phi", "psi"}

@@ -19,6 +19,7 @@ from certiform.verify.kernel.building import (
     implies,
     le,
     number,
+    power,
     variable,
 )
 from certiform.verify.kernel.norms import EUCLIDEAN
@@ -224,8 +225,11 @@ class Formulas(Values):
                 return Term(word, self.square(matrix))
             case "integrable" if is_random(term := self.value(first)):
                 return outcomes.integrable(term)
-            case "uniform" | "unbiased":
+            case "uniform" | "unbiased" | "variance":
                 return self._drawn(word, first, others[0])
+            case "independent_of_past" if first.indices and is_random(term := self.value(first)):
+                step = self._step(Tree("mean", (first, first), "draw"))
+                return step and outcomes.independent(term, outcomes.past(step))
             case "gaussian":
                 drawn, centre = self.alike(args[:2])
                 spread = self.value(args[2])
@@ -265,6 +269,10 @@ class Formulas(Values):
 
         if word == "unbiased":
             return arithmetic.compared("eq", averaged(value), target)
+        if word == "variance":
+            centred = arithmetic.total(value, negative(averaged(value)))
+            size = Term("norm2", centred) if value.shape else power(centred, 2)
+            return le(averaged(size), target)
         if value.sort != "integer" or target.sort != "integer":
             return None
         j = fresh(variable("j", "integer"), value.free | target.free)

@@ -16,14 +16,19 @@ from certiform.verify.review.meaning.trees import (
     related,
     shown,
 )
+from certiform.verify.review.meaning.usage import OF_FUNCTIONS
 
 _SERIALS = count()
 _OF_THE_KERNEL = {
     **dict.fromkeys(("convex", "differentiable", "convex_set", "psd", "pd", "integrable"), 1),
     **dict.fromkeys(("strongly_convex", "smooth", "independent", "uniform", "unbiased"), 2),
     "gaussian": 3,
+    "independent_of_past": 1,
+    "variance": 2,
 }
 """Those that need the kinds to be known, with the number of their arguments."""
+_OF_KINDS = ("random", "counter", "constant", "step_mean", "projection")
+"""These only say what kind of thing a name is."""
 
 
 def unique(name: Name) -> Name:
@@ -54,10 +59,9 @@ def stated(word: str, args: Sequence[Tree]) -> Tree:
 
 def _subjects(word: str, args: Sequence[Tree]) -> Sequence[Tree]:
     """The functions, sets and sequences among them."""
-    if word in ("minimiser", "minimum", "lower_bound"):
+    if word in ("minimiser", "minimum", "infimum", "lower_bound", "subgradient", "gradient"):
         return args[1:2]
-    is_of_a_value = word in ("positive", "psd", "pd", "symmetric", "integrable", "independent")
-    return args[: not is_of_a_value and word not in ("gaussian", "unbiased", "random")]
+    return args[: word in (*OF_FUNCTIONS, "bounded_below", "convex_set", "finite", "nonempty")]
 
 
 def _every(points: Sequence[Tree], within: Sequence[Tree], formula: Tree) -> Tree:
@@ -125,10 +129,33 @@ def _monotone(sign: str) -> Callable[[Tree], Tree]:
     return build
 
 
-def _values(function: Tree, low: Tree, high: Tree) -> Tree:
-    points = [any_point() for _ in range(function.name.arguments or 1)]
-    value = applied(function, *points)
+def _values(value: Tree, low: Tree, high: Tree) -> Tree:
+    """A function comes with a point for each of its arguments."""
+    points = [each for each in value.arguments if ":" in each.name.font]
     return _every(points, (), _both(related(low, "<=", value), related(value, "<=", high)))
+
+
+def _bounded_below(function: Tree) -> Tree:
+    u = any_point()
+    return _lower_bound(binder("inf", [u], TRUTH, _value(function, u)), function)
+
+
+def _invertible(matrix: Tree) -> Tree:
+    inverse = Tree("pow", (matrix, Tree("neg", (numeral(1),))))
+    return related(Tree("mul", (matrix, inverse)), "=", Tree("identity"))
+
+
+def _orthogonal(matrix: Tree) -> Tree:
+    if not matrix.name.is_capital:
+        return opaque("orthogonal", matrix)
+    return related(Tree("mul", (Tree("transpose", (matrix,)), matrix)), "=", Tree("identity"))
+
+
+def _orthonormal(vector: Tree) -> Tree:
+    """Only the lengths: for which indices the vectors are orthogonal, the phrase does not say."""
+    if vector.name.is_capital or not vector.indices:
+        return opaque("orthonormal", vector)
+    return related(Tree("dot", (vector, vector)), "=", numeral(1))
 
 
 def _positive(value: Tree) -> Tree:
@@ -137,14 +164,24 @@ def _positive(value: Tree) -> Tree:
 
 _FORMULAS: dict[tuple[str, int], Callable[..., Tree]] = {
     **{("minimiser", arity): _minimiser for arity in (2, 3)},
-    **{("minimum", arity): _minimum for arity in (2, 3)},
+    **{(word, arity): _minimum for word in ("minimum", "infimum") for arity in (2, 3)},
     **{("lower_bound", arity): _lower_bound for arity in (2, 3)},
-    **{(word, 1): lambda _: TRUTH for word in ("random", "counter", "constant")},
+    **{(word, 1): lambda _: TRUTH for word in _OF_KINDS},
     ("projection", 2): lambda *_: TRUTH,
+    ("bounded_below", 1): _bounded_below,
+    ("subgradient", 3): lambda g, f, x: Tree("inside", (g, Tree("subgradient", (f, x)))),
+    ("gradient", 3): lambda g, f, x: related(g, "=", Tree("grad", (f, x))),
+    ("mean", 2): lambda drawn, centre: related(Tree("mean", (drawn,)), "=", centre),
+    ("nonnegative", 1): lambda value: related(value, ">=", numeral(0)),
+    ("nonzero", 1): lambda value: related(value, "!=", numeral(0)),
+    ("nonempty", 1): lambda of: related(named(size_of(of.name)), ">=", numeral(1)),
+    ("invertible", 1): _invertible,
+    ("orthogonal", 1): _orthogonal,
+    ("orthonormal", 1): _orthonormal,
     ("concave", 1): _concave,
     ("lipschitz", 2): _lipschitz,
     ("diameter", 2): _diameter,
-    ("values", 3): _values,
+    ("values_in", 3): _values,
     ("positive", 1): _positive,
     ("step_size", 1): _positive,
     ("increasing", 1): _monotone("<="),

@@ -380,7 +380,11 @@ class Resolution:
         return Tree("and", tuple(filter(None, kinds)))
 
     def _property(self, node: Node) -> Tree:
-        return properties.stated(node.text, self._trees(node.args))
+        args = [*self._trees(node.args)]
+        if node.text == "values_in" and args[0].op == "name" and not args[0].arguments:
+            for arity in sorted(self._usage.arities.get(args[0].name, ()))[-1:]:
+                args[0] = applied(args[0], *map(properties.any_point, "uvw"[:arity]))
+        return properties.stated(node.text, args)
 
 
 def shifted_step(tree: Tree) -> bool:

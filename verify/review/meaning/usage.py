@@ -93,6 +93,7 @@ class Usage:
         self._points: set[Name] = set()
         self._iterated: set[Name] = set()
         self._raised: set[Name] = set()
+        self.arities = defaultdict[Name, set[int]](set)
         self._has_points: set[Name] = set()
         """The functions that are somewhere taken at other things than integers."""
         for node, passage in self._nodes:
@@ -225,7 +226,7 @@ class Usage:
                 self.functions.add(first)
             case "property", word if word in OF_FUNCTIONS:
                 self.functions.add(first)
-            case "property", "minimiser" | "minimum" | "lower_bound" if node.args[1:]:
+            case "property", "minimiser" | "minimum" | "infimum" | "lower_bound" if node.args[1:]:
                 self.functions.add(self._name(node.args[1].bare))
             case "call", word if word in (*SLOPES, "prox"):
                 self.functions.add(first)
@@ -297,6 +298,7 @@ class Usage:
     def _note_call(self, head: Node, arguments: Sequence[Node], passage: Passage | None) -> None:
         if passage:
             self._is_called[self.callee(head)].add(passage)
+            self.arities[self.callee(head)].add(len(arguments))
             if not all(map(self.is_count, arguments)):
                 self._has_points.add(self.callee(head))
 
