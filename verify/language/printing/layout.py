@@ -121,14 +121,22 @@ class Printer(ABC):
         first, *others = name.split("#")
         if len(others) > len(parts):
             first, others = name, []
-        filled = (self.at(Binding.POWER, x) + self.words(y) for x, y in zip(parts, others, strict=False))
+        filled = (
+            self.at(Binding.POWER, x) + self.words(y) for x, y in zip(parts, others, strict=False)
+        )
         shown = self.words(first) + "".join(filled)
         if is_name(name):
             shown = self.name(name)
-        elif not (shown.endswith(("]", ")")) and first[:1].isalpha() and " " not in first.partition("[")[0]):
+        elif not (
+            shown.endswith(("]", ")"))
+            and first[:1].isalpha()
+            and " " not in first.partition("[")[0]
+        ):
             shown = self.brackets.format(shown)
         rest = parts[len(others) :]
-        return Piece(shown + (self.brackets.format(self.listed(*rest)) if rest else ""), Binding.ATOM)
+        return Piece(
+            shown + (self.brackets.format(self.listed(*rest)) if rest else ""), Binding.ATOM
+        )
 
     def norm_name(self, norm: Term, is_matrix: bool) -> str:
         """For a matrix, 1, 2 and oo would have two meanings."""

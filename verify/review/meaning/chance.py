@@ -14,7 +14,16 @@ from certiform.verify.review.meaning.dependence import Definition
 from certiform.verify.review.meaning.ranks import NUMBER, Known
 from certiform.verify.review.meaning.trees import Name, Tree, shifted
 
-_DRAWN: tuple[str, ...] = ("random", "uniform", "gaussian", "independent", "unbiased", "iid", "variance", "mean")
+_DRAWN: tuple[str, ...] = (
+    "random",
+    "uniform",
+    "gaussian",
+    "independent",
+    "unbiased",
+    "iid",
+    "variance",
+    "mean",
+)
 _DRAWN += ("independent_of_past",)
 _CLASSES = ("smooth", "strongly_convex", "lipschitz", "diameter")
 _NOISES = ("X", "Y", "Z", "z", "xi", "zeta", "omega")
@@ -74,7 +83,9 @@ class Chance:
                         if each.op == "name" and not each.name.arguments:
                             self.random.setdefault(each.name, entry)
                     self.uniform |= {tree.args[1].name} if word == "uniform" else set()
-                case "relation", "~" if tree.args[0].op == "name" and ":" not in tree.args[0].name.font:
+                case "relation", "~" if (
+                    tree.args[0].op == "name" and ":" not in tree.args[0].name.font
+                ):
                     self.random.setdefault(tree.args[0].name, entry)
                 case "phrase", word if word in (*_CLASSES, "step_size", "constant", "lower_bound"):
                     constants.update(subjects)
@@ -100,7 +111,9 @@ class Chance:
             if (averaged := means(other)) and not means(side):
                 bodies = {each.args[0].name for each in averaged}
                 names = (x for x in side.names() if x.is_bare and x not in bodies)
-                is_total = not any(each.text == "given" and not each.args[1].args for each in averaged)
+                is_total = not any(
+                    each.text == "given" and not each.args[1].args for each in averaged
+                )
                 yield from (x for x in names if x.letter not in _NOISES and is_total)
 
     def _is_constant(self, name: Name, passage: Passage) -> bool:
@@ -127,7 +140,9 @@ class Chance:
             bodies[each.head.name].append(each)
             for name in _varying(each):
                 users[name].append(each)
-        waiting = [(x, entry, entry.passage) for y, entry in self._means for x in _values(y.args[0])]
+        waiting = [
+            (x, entry, entry.passage) for y, entry in self._means for x in _values(y.args[0])
+        ]
         seen: set[tuple[Name, Passage]] = set()
         while waiting:
             name, entry, passage = waiting.pop()
@@ -151,9 +166,13 @@ class Chance:
         for tree in body.walk():
             function = tree.args[0] if tree.op in ("grad", "hessian", "prox") else tree
             if function.op == "name" and (function is not tree or tree.name.arguments):
-                free = [x.name for x in function.indices if x.is_variable and x.name not in self.random]
+                free = [
+                    x.name for x in function.indices if x.is_variable and x.name not in self.random
+                ]
                 is_member = any(x in body.names() for x in free)
-                is_estimate = _ESTIMATE.search(function.name.text) and function.name not in self.random
+                is_estimate = (
+                    _ESTIMATE.search(function.name.text) and function.name not in self.random
+                )
                 if is_member or (is_estimate and not tree.args[2:]):
                     return True
         return False
@@ -173,7 +192,9 @@ class Chance:
     def _find_lags(self) -> None:
         rules = [x for x in self._definitions if x.head.name in self.random and x.head.indices]
         rules = [x for x in rules if (at := shifted(x.head.indices[0])) and at[0]]
-        ruled = {x.head.name for x in rules if _scope(x.entry) is None or x.head.name in x.body.names()}
+        ruled = {
+            x.head.name for x in rules if _scope(x.entry) is None or x.head.name in x.body.names()
+        }
         ruled |= {x.head.name for x in rules} - self._drawn - self._assumed_of()
         draws = {name for name in self.random if name.scripts and name not in ruled}
         leads = defaultdict[tuple[Name, str], set[int]](set)
@@ -184,7 +205,9 @@ class Chance:
                 for name in (x for x, shift in inside if shift == newest):
                     leads[name, mean.text].add(newest - step[1])
         for entry, trees in self._trees.items():
-            steps = {shifted(x.args[-1]) for x in means(trees[0]) if x.text == "step"} if trees else ()
+            steps = (
+                {shifted(x.args[-1]) for x in means(trees[0]) if x.text == "step"} if trees else ()
+            )
             for each in trees[0].free("mean") if steps and entry.role == "assumption" else ():
                 if each.indices and shifted(each.indices[0]) in steps:
                     outside.add(each.name)
@@ -201,7 +224,9 @@ class Chance:
         assumed = (mean for mean, entry in self._means if entry.role == "assumption")
         return {name for mean in assumed for name in mean.args[0].names()}
 
-    def _pass_on(self, rules: Sequence[Definition], leads: Mapping[tuple[Name, str], set[int]]) -> None:
+    def _pass_on(
+        self, rules: Sequence[Definition], leads: Mapping[tuple[Name, str], set[int]]
+    ) -> None:
         """A defined sequence is known as soon as all that it is defined from is."""
         lags, changed = self.lags, set[Name]()
         for name in {x.head.name for x in rules}:
@@ -227,7 +252,9 @@ class Chance:
         body = _at_its_step(rule.body)
         inside = self._newest(body, counter)
         steps = [at + self.lags.get(name, _MAX_ROUNDS) for name, at in inside]
-        is_drawn = self.is_doubtful(body) or any(not x.scripts and x in self.random for x in _varying(rule))
+        is_drawn = self.is_doubtful(body) or any(
+            not x.scripts and x in self.random for x in _varying(rule)
+        )
         steps += [max((at for _, at in inside), default=shift) + 1] if is_drawn else []
         for each in (x for x in body.walk() if x.op == "ranged"):
             last = shifted(each.args[2])
@@ -250,7 +277,9 @@ class Chance:
                 if each.text in (*_DRAWN, "~") and each.op in ("phrase", "relation"):
                     drawn |= {x.name for x, _ in _numbered(each.args[each.op == "phrase"])}
         for each in self._definitions:
-            if [*_numbered(each.head)] and any(x in self.random for x in each.body.names() if x != each.head.name):
+            if [*_numbered(each.head)] and any(
+                x in self.random for x in each.body.names() if x != each.head.name
+            ):
                 drawn.add(each.head.name)
         starts = {x: min(firsts[x]) for x in recurrent - drawn if firsts[x]}
         return {x: at for x, at in starts.items() if at <= 1 and (x, at) in free}
@@ -262,7 +291,11 @@ def _scope(entry: Entry) -> Passage | None:
 
 def _values(tree: Tree, outside: str = "") -> list[Name]:
     """Its free names, but for the functions and the sets."""
-    subjects = [x.args[x.op == "inside"] for x in tree.walk() if x.op in ("grad", "hessian", "prox", "proj", "subgradient", "inside")]
+    subjects = [
+        x.args[x.op == "inside"]
+        for x in tree.walk()
+        if x.op in ("grad", "hessian", "prox", "proj", "subgradient", "inside")
+    ]
     return [*dict.fromkeys(x.name for x in tree.free(outside) if x not in subjects)]
 
 

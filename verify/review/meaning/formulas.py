@@ -113,7 +113,12 @@ class Formulas(Values):
         names, within, body = tree.args
         is_unlimited = all(x.op == "kind" and x.text != "integer" for x in within.args)
         is_single = len(names.args) == 1 and names.args[0].is_variable
-        if tree.text in _EXTREMES and is_single and is_unlimited and not names.args[0].name.is_whole:
+        if (
+            tree.text in _EXTREMES
+            and is_single
+            and is_unlimited
+            and not names.args[0].name.is_whole
+        ):
             with self._binding(tree) as (point,):
                 self.formula(within)
                 term = self.number(body)
@@ -131,7 +136,9 @@ class Formulas(Values):
         if len(values) == len(conditions):
             is_covered = _covers(conditions)
             rest = self.opaque_term("otherwise", (), [*values, *map(indicator, conditions)])
-            values, conditions = (values, conditions[:-1]) if is_covered else ([*values, rest], conditions)
+            values, conditions = (
+                (values, conditions[:-1]) if is_covered else ([*values, rest], conditions)
+            )
         pairs = reversed([*zip(conditions, values, strict=False)])
         return reduce(lambda rest, pair: Term("ite", *pair, rest), pairs, values[-1])
 

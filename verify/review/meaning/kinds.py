@@ -39,7 +39,9 @@ class Kinds(NamedTuple):
         ranks = Ranks(trees, kept | _ranks(own), _numbers(self.ranks))
         ranks.gather({})
         ranks.complete(self.ranks)
-        return Kinds(ranks.known, own, {x: self.sizes[x] for x in ranks.names if x in self.sizes} | own)
+        return Kinds(
+            ranks.known, own, {x: self.sizes[x] for x in ranks.names if x in self.sizes} | own
+        )
 
 
 def inferred(trees: Mapping[Entry, Sequence[Tree]]) -> dict[Passage, Kinds]:
@@ -49,7 +51,9 @@ def inferred(trees: Mapping[Entry, Sequence[Tree]]) -> dict[Passage, Kinds]:
     own_kinds = {passage: declared(each) for passage, each in passages.items()}
     around: dict[Name, Tree] = {}
     found, ranks = defaultdict[Name, list[tuple[int, Rank]]](list), {}
-    anywhere = {x: y for kinds in reversed(own_kinds.values()) for x, y in kinds.items() if y.args[1:]}
+    anywhere = {
+        x: y for kinds in reversed(own_kinds.values()) for x, y in kinds.items() if y.args[1:]
+    }
     numbers = {x for each in own_kinds.values() for x in _numbers(_ranks(each))}
     sizes = {}
     for at, (passage, each) in enumerate(passages.items()):
@@ -118,7 +122,9 @@ class Symbols:
             self._taken.add((self._spelt[key], space))
         return self._spelt[key]
 
-    def shape(self, owner: Hashable, label: str, rank: Rank, told: Sequence[Term] = ()) -> tuple[Term, Term]:
+    def shape(
+        self, owner: Hashable, label: str, rank: Rank, told: Sequence[Term] = ()
+    ) -> tuple[Term, Term]:
         """Of the vector or matrix `owner`, which may have been `told` its sizes."""
         words = ("rows", "columns") if rank is MATRIX else ("dim",)
         sizes = told or [self.size((owner, word), f"{word}_{label}") for word in words]
@@ -143,7 +149,9 @@ class Symbols:
         if not all(x.text.isdecimal() or (x.is_variable and x.name.is_whole) for x in sizes):
             return ()
         return tuple(
-            variable(self.spelling(x.name, "variable"), "integer") if x.is_variable else number(int(x.text))
+            variable(self.spelling(x.name, "variable"), "integer")
+            if x.is_variable
+            else number(int(x.text))
             for x in sizes
         )
 

@@ -86,8 +86,14 @@ class Meanings:
         self._dependence = Dependence(found, paper.entries)
         chance = Chance(trees, found, {x: y.ranks for x, y in self._kinds.items()})
         parts = [x for own in trees.values() for tree in own for x in tree.walk()]
-        steps = {x.name for x in parts if x.op == "name" and x.indices and not _is_place(x.indices[-1], usage)}
-        arrays = (x for kinds in self._kinds.values() for x, y in kinds.ranks.items() if y is not NUMBER)
+        steps = {
+            x.name
+            for x in parts
+            if x.op == "name" and x.indices and not _is_place(x.indices[-1], usage)
+        }
+        arrays = (
+            x for kinds in self._kinds.values() for x, y in kinds.ranks.items() if y is not NUMBER
+        )
         self._known = Known(usage, chance, Symbols(arrays), self._has_any_norm(paper), steps, {})
         self._kinked = {x.args[0].name.bare for x in parts if x.op == "subgradient"}
         self._steps = self._one_step_means()
@@ -113,7 +119,9 @@ class Meanings:
             chains[-1].append(entry) if goes_on else chains.append([entry])
         for chain in chains:
             formulas = [self._stated[each].formula for each in chain]
-            outside = {chance.step(x) for y in formulas for x in y.free("mean") if x.name in chance.random}
+            outside = {
+                chance.step(x) for y in formulas for x in y.free("mean") if x.name in chance.random
+            }
             outside -= {x for x in outside if x and not x[0]}
             if len(outside) == 1 and (step := outside.pop()) and any(map(means, formulas)):
                 if any(x.text == step[0] and x.is_whole for y in formulas for x in y.names()):
@@ -169,18 +177,34 @@ class Meanings:
             raise UnreadError("it is an assignment")
         if head:
             inside = own[0].body.names()
-            arbitrary = [*arbitrary, *(x for x in head.arguments if x.name in inside and _is_generic(x))]
+            arbitrary = [
+                *arbitrary,
+                *(x for x in head.arguments if x.name in inside and _is_generic(x)),
+            ]
         trees = [tree, *conditions]
         self._check_bound(trees, entry)
         names = [*dict.fromkeys(x for each in trees for x in each.names())]
         offered = {x.name for x in arbitrary if x.is_variable}
-        offered -= {x for x in offered if self._dependence.is_defined_outside(x, entry.passage) and not head}
-        others = (x for x in names if x not in offered and not (head and x == head.name and x.arguments))
+        offered -= {
+            x for x in offered if self._dependence.is_defined_outside(x, entry.passage) and not head
+        }
+        others = (
+            x for x in names if x not in offered and not (head and x == head.name and x.arguments)
+        )
         hidden = self._dependence.hidden(others, entry.passage)
-        generic = (terms.part(x) for x in arbitrary if x.name in offered - hidden and x.name in names)
+        generic = (
+            terms.part(x) for x in arbitrary if x.name in offered - hidden and x.name in names
+        )
         generic = (x for x in generic if x.op in ("variable", "matrix") and not x.indices)
-        counters = [x for x in _counters([formula, *limits]) if self._known.names.get(x.value) not in hidden]
-        counters = [x for x in counters if (name := self._known.names.get(x.value)) and (name.bare not in self._known.usage.sizes or (head and name in head.names()))]
+        counters = [
+            x for x in _counters([formula, *limits]) if self._known.names.get(x.value) not in hidden
+        ]
+        counters = [
+            x
+            for x in counters
+            if (name := self._known.names.get(x.value))
+            and (name.bare not in self._known.usage.sizes or (head and name in head.names()))
+        ]
         defines = terms.part(head) if head else None
         return Meaning(formula, limits, tuple(dict.fromkeys(generic)), defines, tuple(counters))
 
@@ -188,8 +212,12 @@ class Meanings:
         for each in (x for tree in trees for x in tree.walk() if x.op in ("ranged", "binder")):
             bound = {x._replace(font=x.font.partition(":")[0]) for x in each.bound}
             for name in (x for x in each.args[-1].names() if x not in each.bound):
-                if name.is_bare and (hidden := self._dependence.hidden([name], entry.passage) & bound):
-                    raise UnreadError(f"{name.text} may depend on the bound name {min(hidden).text}")
+                if name.is_bare and (
+                    hidden := self._dependence.hidden([name], entry.passage) & bound
+                ):
+                    raise UnreadError(
+                        f"{name.text} may depend on the bound name {min(hidden).text}"
+                    )
 
     def implicit(self, terms: Iterable[Term]) -> Iterator[tuple[Term, Entry]]:
         """What the kinds of the names in these terms say, each with the entry that tells it."""
@@ -197,7 +225,9 @@ class Meanings:
         names, chance = self._known.names, self._known.chance
         for term in Term("and", *terms).subterms():
             if term.op == "grad" and (name := names.get((term.args[0].value, "map"))):
-                if name.bare not in self._kinked and (entry := self._first.get((term.args[0].value, "map"))):
+                if name.bare not in self._kinked and (
+                    entry := self._first.get((term.args[0].value, "map"))
+                ):
                     member, indices = _generic(term.args[0])
                     found[_for_all(indices, Term("differentiable", member))] = entry
             name = names.get(term.symbol) if term.symbol else None
@@ -205,7 +235,9 @@ class Meanings:
                 continue
             if term.op == "variable" and name.is_whole and name.bare in self._known.usage.sizes:
                 found[ge(term, ONE)] = entry
-            elif term.op == "variable" and name.is_whole and name.bare in self._known.usage.horizons:
+            elif (
+                term.op == "variable" and name.is_whole and name.bare in self._known.usage.horizons
+            ):
                 found[ge(term)] = entry
             elif name in chance.lags and term.op != "map" and term.indices[:1] == (OUTCOME,):
                 member, indices = _generic(term)
@@ -218,7 +250,9 @@ class Meanings:
                 if name in chance.starts:
                     first = member.with_args(*member.sizes, OUTCOME, number(chance.starts[name]))
                     spelt = f"{term.value}({chance.starts[name]})"
-                    value = Term("matrix", *term.shape, value=spelt) if term.shape else variable(spelt)
+                    value = (
+                        Term("matrix", *term.shape, value=spelt) if term.shape else variable(spelt)
+                    )
                     found[almost_surely(eq(first, value))] = entry
         yield from found.items()
 
@@ -296,9 +330,17 @@ def _counters(formulas: Sequence[Term]) -> list[Term]:
     for term in whole.subterms():
         if term.op in ("opaque", "opaque_matrix"):
             places += [x for x in term.args[len(term.shape) :] if x.sort == "integer"]
-        places += term.args[1:2] if term.op == "conditional" else term.args[1:] if term.op == "entry" else ()
+        places += (
+            term.args[1:2]
+            if term.op == "conditional"
+            else term.args[1:]
+            if term.op == "entry"
+            else ()
+        )
         places += term.indices if term.symbol else ()
-    found = (x for each in places for x in each.subterms() if x.op == "variable" and x.sort == "integer")
+    found = (
+        x for each in places for x in each.subterms() if x.op == "variable" and x.sort == "integer"
+    )
     return [*dict.fromkeys(each for each in found if each.symbol in whole.free)]
 
 

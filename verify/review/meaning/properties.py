@@ -103,7 +103,9 @@ def _concave(function: Tree) -> Tree:
 
     chord = between(_value(function, u), _value(function, v))
     is_share = _both(related(numeral(0), "<=", t), related(t, "<=", numeral(1)))
-    return binder("every", [u, v, t], is_share, related(chord, "<=", _value(function, between(u, v))))
+    return binder(
+        "every", [u, v, t], is_share, related(chord, "<=", _value(function, between(u, v)))
+    )
 
 
 def _lipschitz(function: Tree, constant: Tree) -> Tree:

@@ -86,7 +86,9 @@ class Ranks:
         count = -1
         while count < len(self.known):
             count, known = len(self.known), self.known
-            self._open = {x: y for x, y in self._open.items() if not all(map(known.__contains__, y))}
+            self._open = {
+                x: y for x, y in self._open.items() if not all(map(known.__contains__, y))
+            }
             for tree in self._open:
                 self._visit(tree)
 
@@ -324,7 +326,9 @@ class Ranks:
                 if is_capital and (self._by_convention or len(unknown) == 1):
                     self._demand(each, MATRIX)
         elif all(self._of[each] is MATRIX for each in arrays):
-            later = [x for x in tree.args[tree.args.index(arrays[-1]) if arrays else 0 :] if x in unknown]
+            later = [
+                x for x in tree.args[tree.args.index(arrays[-1]) if arrays else 0 :] if x in unknown
+            ]
             later = [each for each in later if not arrays or self._odds(each) > 2 or rank is VECTOR]
             if found := self._likeliest(later):
                 self._demand(found, rank)

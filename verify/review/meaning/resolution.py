@@ -300,7 +300,11 @@ class Resolution:
         if len(within.args) != 1:
             return None
         (limit,) = within.args
-        if limit.op == "inside" and limit.args[0].name == point.name and (size := self._size(limit.args[1])):
+        if (
+            limit.op == "inside"
+            and limit.args[0].name == point.name
+            and (size := self._size(limit.args[1]))
+        ):
             place = named(Name(f"i_{point.name.text}", is_whole=True))
             member = named(Name(f"member_{limit.args[1].name.text}", scripts="("), place)
             parts = place, numeral(1), size, replaced(body, point.name, member)

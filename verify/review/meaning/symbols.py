@@ -57,7 +57,9 @@ class Naming:
         return (rank := self.rank(name)), self.symbols.told(self.kinds.sizes.get(name), rank)
 
     def is_random(self, names: Iterable[Name], when: object = True) -> bool:
-        return bool(when) and any(x in self.paper.chance.random and x not in self.bound for x in names)
+        return bool(when) and any(
+            x in self.paper.chance.random and x not in self.bound for x in names
+        )
 
     def part(self, tree: Tree) -> Term:
         """An argument of an opaque term. A number stands for an event, a set or a function."""
@@ -72,7 +74,9 @@ class Naming:
         return self.value(tree)
 
     def _is_set(self, tree: Tree) -> bool:
-        return tree.op == "name" and tree.name in self.paper.usage.sets and tree.name not in self.bound
+        return (
+            tree.op == "name" and tree.name in self.paper.usage.sets and tree.name not in self.bound
+        )
 
     def _name(self, tree: Tree) -> Term:
         if self._is_set(tree) and self.rank(tree.name) is NUMBER and "cal" in tree.name.text:
@@ -138,7 +142,11 @@ class Naming:
         shape = points[0].shape or (self.shape(name.points) if points[0] == ZERO else ())
         indices = [*map(self.part, function.indices)]
         is_plain = all(each.sort == "integer" for each in indices)
-        if not points[0].shape or not is_plain or self.is_random([name, name._replace(arguments=1)]):
+        if (
+            not points[0].shape
+            or not is_plain
+            or self.is_random([name, name._replace(arguments=1)])
+        ):
             return None
         own = self.shape(name.points)
         if not own or [x == ONE for x in own] != [x == ONE for x in shape]:
@@ -150,7 +158,9 @@ class Naming:
         shape, first = self.shape(name.points), self.symbols.spelling(name, "map")
         spelt = self.symbols.spelling(Name(first), "shaped map", self._variant(name.points))
         self.paper.names[spelt, "map"] = name
-        return Term("map", *(shape if indices or shape[1] != ONE else shape[:1]), *indices, value=spelt)
+        return Term(
+            "map", *(shape if indices or shape[1] != ONE else shape[:1]), *indices, value=spelt
+        )
 
     def unknown(self, title: str, shape: Sequence[Term], function: Tree, *points: Term) -> Term:
         parts = [*map(self.part, function.indices), *points]
@@ -165,7 +175,11 @@ class Naming:
         if not (shape := self.shape(tree.name)):
             return self.opaque_term(tree.text, (), parts)
         is_entrywise = tree.text.replace("#", "").strip() in (r"\odot", r"\oslash")
-        for each in (x for x in parts if is_entrywise and [y == ONE for y in x.shape] == [y == ONE for y in shape]):
+        for each in (
+            x
+            for x in parts
+            if is_entrywise and [y == ONE for y in x.shape] == [y == ONE for y in shape]
+        ):
             self.symbols.unite(shape, each.shape)
         return self.opaque_term(tree.text, shape, parts)
 
@@ -194,14 +208,18 @@ class Naming:
                 part = replace(part, text=part.text.replace("#", "·"))
             is_applied = part.op in ("grad", "hessian", "prox", "subgradient")
             args = [
-                _function(x, outline, inner, is_sure, hidden) if is_applied and not at else outline(x, inner, is_sure)
+                _function(x, outline, inner, is_sure, hidden)
+                if is_applied and not at
+                else outline(x, inner, is_sure)
                 for at, x in enumerate(part.args)
             ]
             return part.with_args(*args)
 
         text = shown(outline(tree, {}, tree.op == "binder"))
         is_averaged = tree.op == "mean" and not tree.text
-        return self.opaque_term(text, shape, parts + [SEED] * (self.is_random(hidden) and not is_averaged))
+        return self.opaque_term(
+            text, shape, parts + [SEED] * (self.is_random(hidden) and not is_averaged)
+        )
 
 
 def _function(function, outline, bound, is_sure, hidden):  # type: ignore[no-untyped-def]
@@ -211,4 +229,6 @@ def _function(function, outline, bound, is_sure, hidden):  # type: ignore[no-unt
 
 def _is_structure(tree: Tree) -> bool:
     """Whether it has no value by itself."""
-    return tree.op in ("over", "and", "kind") or (tree.op == "relation" and tree.text in ("~", "at"))
+    return tree.op in ("over", "and", "kind") or (
+        tree.op == "relation" and tree.text in ("~", "at")
+    )

@@ -175,7 +175,9 @@ class Values(Naming):
             return Term("abs", term) if is_plain else Term("opaque", term, value=f"norm_{word}")
         if word == "0" or (word[:1].isdecimal() and float(word) < 1):
             return Term("opaque", term, value=f"norm_{word}")
-        norm = self.norm(word, is_vector=term.shape[1] == ONE or (term.shape[0] == ONE and word in "2"))
+        norm = self.norm(
+            word, is_vector=term.shape[1] == ONE or (term.shape[0] == ONE and word in "2")
+        )
         return arithmetic.norm(term) if norm == EUCLIDEAN else Term("norm_in", term, norm)
 
     def norm(self, word: str, is_vector: bool) -> Term:

@@ -81,7 +81,12 @@ class Usage:
             self._note_integers(node, passage)
         for node, _ in self._nodes:
             base, _, below = scripted(node)
-            if below and base.op == "name" and not below[0].text.isdecimal() and self._is_index(below[0]):
+            if (
+                below
+                and base.op == "name"
+                and not below[0].text.isdecimal()
+                and self._is_index(below[0])
+            ):
                 self._sequences.add(stem(base))
         self._is_number, self._is_called, self._is_loose = (Places(set) for _ in range(3))
         self.functions: set[Name] = set()
@@ -168,14 +173,22 @@ class Usage:
         if key not in self._counts or passage in self._is_real.get(key, ()):
             return False
         if passage in self._counts[key]:
-            return not any(x.kind != "statement" for x in self._is_real.get(key, ())) or key in self.sizes or key in self.ranges
+            return (
+                not any(x.kind != "statement" for x in self._is_real.get(key, ()))
+                or key in self.sizes
+                or key in self.ranges
+            )
         return key not in self._is_real and passage not in self._may_be_real.get(key, ())
 
     def is_count(self, node: Node) -> bool:
         """Whether it is a sum of numerals and of letters that count."""
         return all(
             each.text.isdecimal()
-            or (each.op == "mul" and each.args[0].op == "number" and all(map(self.is_count, each.args)))
+            or (
+                each.op == "mul"
+                and each.args[0].op == "number"
+                and all(map(self.is_count, each.args))
+            )
             or ((key := self.key(each)).letter in COUNTERS and "cal" not in key.text)
             or key in self.ranges
             for each in summed(node)
@@ -266,7 +279,9 @@ class Usage:
     def _note_operands(self, node: Node, passage: Passage) -> None:
         args = node.args
         if node.op in ("norm", "dot", "transpose"):
-            self._note_points([x for x in args[: 1 + (node.op == "dot")] if not self.callee(x).is_capital])
+            self._note_points(
+                [x for x in args[: 1 + (node.op == "dot")] if not self.callee(x).is_capital]
+            )
         if node.op == "pow" and (args[1].op, args[1].text) in (("number", "0"), ("number", "1")):
             self._iterated.add(self._name(args[0]).bare)
         if node.op == "apply":
@@ -313,7 +328,9 @@ class Usage:
             return script.text in ("0", "1")
         if name.bare in self._iterated or (name.bare in self._points and not name.is_capital):
             return True
-        return name not in self._is_number and name not in self._is_loose and name not in self.defined
+        return (
+            name not in self._is_number and name not in self._is_loose and name not in self.defined
+        )
 
     def is_call(self, head: Node, factor: Node, passage: Passage) -> bool:
         name, bracket = self.callee(head), bracket_after(factor)
