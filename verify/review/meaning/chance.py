@@ -1,4 +1,4 @@
-# ruff: noqa: SIM102, B007, E501, RUF007
+# ruff: noqa: SIM102, B007
 """Which names are random, and at which step each of them becomes known.
 
 Taking a constant for random only loses proofs. The opposite would let a factor out of a mean, so

@@ -1,8 +1,8 @@
 """The kind of each name in each passage, and the one symbol and size that it has in all of them."""
 
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE, number, variable
@@ -29,19 +29,22 @@ class Kinds(NamedTuple):
     ranks: Known
     declared: Mapping[Name, Tree]
     """In the passage itself."""
-    sizes: Mapping[Name, Tree]
+    sizes: MutableMapping[Name, Tree]
     """The declaration that gives a name its sizes."""
 
-    def alone(self, trees: Sequence[Tree]) -> "Kinds":
-        """For a formula that uses a letter otherwise than its passage. A matrix stays one."""
+    def choices(self, trees: Sequence[Tree]) -> Iterator["Kinds"]:
+        """These, and then others for a formula that uses a letter otherwise than its passage.
+
+        A matrix stays one, and so does whatever the passage declares.
+        """
+        yield self
         own = declared(trees)
         kept = {x: y for x, y in self.ranks.items() if y is MATRIX or x in self.declared}
-        ranks = Ranks(trees, kept | _ranks(own), _numbers(self.ranks))
-        ranks.gather({})
-        ranks.complete(self.ranks)
-        return Kinds(
-            ranks.known, own, {x: self.sizes[x] for x in ranks.names if x in self.sizes} | own
-        )
+        for elsewhere in self.ranks, {}:
+            ranks = Ranks(trees, kept | _ranks(own), _numbers(self.ranks))
+            ranks.gather({})
+            ranks.complete(elsewhere)
+            yield Kinds(ranks.known, own, ChainMap(own, self.sizes))
 
 
 def inferred(trees: Mapping[Entry, Sequence[Tree]]) -> dict[Passage, Kinds]:

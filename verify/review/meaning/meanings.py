@@ -1,8 +1,9 @@
-# ruff: noqa: SIM102, B007, E501, RUF007
+# ruff: noqa: SIM102, B007, E501
 """Each entry of a paper as the kernel's terms, which fit together across the whole paper."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -22,7 +23,7 @@ from certiform.verify.review.entries import Entry
 from certiform.verify.review.meaning.chance import Chance, means
 from certiform.verify.review.meaning.dependence import Dependence, definitions
 from certiform.verify.review.meaning.formulas import Formulas
-from certiform.verify.review.meaning.kinds import Kinds, ResizedError, Symbols, inferred
+from certiform.verify.review.meaning.kinds import ResizedError, Symbols, inferred
 from certiform.verify.review.meaning.ranks import NUMBER
 from certiform.verify.review.meaning.resolution import Resolution
 from certiform.verify.review.meaning.symbols import Known
@@ -87,11 +88,10 @@ class Meanings:
         self._dependence = Dependence(found, paper.entries)
         chance = Chance(trees, found, {x: y.ranks for x, y in self._kinds.items()})
         parts = [x for own in trees.values() for tree in own for x in tree.walk()]
-        steps = {
-            x.name
-            for x in parts
-            if x.op == "name" and x.indices and not _is_place(x.indices[-1], usage)
-        }
+        indices = (
+            (x.name, *each) for x in parts if x.op == "name" for each in enumerate(x.indices)
+        )
+        steps = {(name, at) for name, at, index in indices if not _is_place(index, usage)}
         arrays = (
             x for kinds in self._kinds.values() for x, y in kinds.ranks.items() if y is not NUMBER
         )
@@ -134,7 +134,6 @@ class Meanings:
         waiting, symbols = [*self._stated], self._known.symbols
         waiting.sort(key=lambda entry: entry.role == "claim")
         self._first: dict[tuple[str, str], Entry] = {}
-        self._used: dict[Entry, Kinds] = {}
         while waiting:
             self._meanings |= {entry: self._read(entry) for entry in waiting}
             terms = ((entry, self._meanings[entry].terms) for entry in self._stated)
@@ -144,19 +143,17 @@ class Meanings:
                 self._first.setdefault(symbol, entry)
 
     def _read(self, entry: Entry) -> Meaning:
-        stated, kinds = self._stated[entry], self._kinds[entry.passage]
-        failed: Meaning | None = None
-        while True:
+        """With the kinds of its passage, or else with those that the formula itself shows."""
+        formula, conditions, arbitrary = self._stated[entry]
+        errors = []
+        for kinds in self._kinds[entry.passage].choices([formula, *conditions, *arbitrary]):
             try:
-                self._used[entry] = kinds
-                return self._built(entry, Formulas(self._known, kinds))
-            except ResizedError:
-                continue
+                while True:
+                    with suppress(ResizedError):
+                        return self._built(entry, Formulas(self._known, kinds))
             except (MalformedError, RecursionError) as error:
-                if failed:
-                    return failed
-                failed = _unread(error)
-                kinds = kinds.alone([stated.formula, *stated.conditions, *stated.arbitrary])
+                errors.append(error)
+        return _unread(errors[0])
 
     def _built(self, entry: Entry, terms: Formulas) -> Meaning:
         tree, conditions, arbitrary = self._stated[entry]

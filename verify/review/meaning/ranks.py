@@ -3,8 +3,9 @@
 Evidence for a vector or a matrix is weighed first, since what holds of them holds of numbers too.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
+from itertools import pairwise
 
 from certiform.verify.language.spelling import SMALL_GREEK
 from certiform.verify.language.syntax import ORDERS
@@ -54,6 +55,11 @@ class Ranks:
         self._open = {tree: _names(tree) for tree in trees}
         self.names = [*dict.fromkeys(name for names in self._open.values() for name in names)]
         self.known |= {name: NUMBER for name in self.names if name.is_whole}
+        self._divisors = {x.name for tree in trees for x in _divisors(tree)}
+        self._numbers |= self._divisors
+        products = (x for tree in trees for x in tree.walk() if x.op == "mul")
+        self._inner = {x.name for y in products for x, z in pairwise(y.args) if z.op == "transpose"}
+        """As X is in e^T X X^T e, where it is no column."""
         self._of: dict[Tree, Rank | None] = {}
         self._finds_numbers = self._by_convention = False
 
@@ -78,7 +84,8 @@ class Ranks:
     def _adopt(self, others: Known) -> None:
         for takes_numbers in False, True:
             for name in self.names:
-                if name in others and (takes_numbers or others[name] is not NUMBER):
+                is_array = others.get(name, NUMBER) is not NUMBER and name not in self._divisors
+                if is_array or (takes_numbers and others.get(name) is NUMBER):
                     self.known.setdefault(name, others[name])
             self._settle()
 
@@ -104,8 +111,12 @@ class Ranks:
             case "number":
                 return None if tree.text == "0" else NUMBER
             case "name":
-                if tree.name.arguments:
-                    self._link(tree.name.points, tree.arguments[0])
+                if tree.name.arguments and not _is_stacked(
+                    tree.arguments[0], self.known.get(tree.name.points)
+                ):
+                    point = self._link(tree.name.points, tree.arguments[0])
+                    if point is NUMBER and self.known.get(tree.name.points, NUMBER) is not NUMBER:
+                        return NUMBER  # It acts on a vector entry by entry.
                 if "bold" in tree.name.font or "vec" in tree.name.text[1:]:
                     self._give(tree.name, ARRAY)
                 return self.known.get(tree.name)
@@ -245,7 +256,7 @@ class Ranks:
         if self._of[tree]:
             return 0 if self._of[tree] is NUMBER else 4
         match tree.op:
-            case "name" if tree.name in self._numbers:
+            case "name" if tree.name in self._numbers or wholes(tree.name, self.known):
                 return 1
             case "name":
                 is_factor = tree.name.letter in (*_GREEK_FACTORS, *"cijknt") or tree.name.is_capital
@@ -269,6 +280,8 @@ class Ranks:
     def _give(self, name: Name, rank: Rank | None) -> None:
         if rank is ARRAY and name.is_capital:
             rank = MATRIX if self._by_convention else None
+        if name in self._divisors and rank is not MATRIX and "bold" not in name.font:
+            rank = rank and NUMBER
         if rank and (rank is not NUMBER or self._finds_numbers):
             self.known.setdefault(name, VECTOR if rank is ARRAY else rank)
 
@@ -278,6 +291,8 @@ class Ranks:
         if self._of[tree] and tree.op != "mul":
             return
         match tree.op:
+            case "name" if rank is VECTOR and tree.name.is_capital and tree.name in self._inner:
+                self._give(tree.name, ARRAY)
             case "name" | "opaque" | "binder":
                 self._give(tree.name, rank)
             case "add" | "neg" | "cases":
@@ -332,6 +347,32 @@ class Ranks:
             later = [each for each in later if not arrays or self._odds(each) > 2 or rank is VECTOR]
             if found := self._likeliest(later):
                 self._demand(found, rank)
+
+
+def wholes(name: Name, known: Known) -> list[tuple[Name, slice]]:
+    """The vectors and matrices of which this may be an entry, each with where its places are."""
+    found = []
+    end = len(name.scripts.rstrip("(") if "_" in name.scripts else name.scripts)
+    for rank, places in (VECTOR, "_"), (VECTOR, "("), (MATRIX, "__"):
+        start = end - len(places)
+        if name.scripts[:end].endswith(places) and not name.arguments:
+            scripts = name.scripts[:start] + name.scripts[end:]
+            for font in dict.fromkeys((name.font, f"bold {name.font}".strip())):
+                if known.get(whole := Name(name.text, font, scripts)) is rank:
+                    found.append((whole, slice(start, end)))
+    return found
+
+
+def _is_stacked(point: Tree, points: Rank | None) -> bool:
+    """As in f(X), where a function of vectors may be taken at each row."""
+    return points is VECTOR and point.is_variable and point.name.is_capital
+
+
+def _divisors(tree: Tree) -> Iterator[Tree]:
+    """The names that are divided by, or that are exponents. A root may be taken by entries."""
+    for each in (x for x in tree.walk() if x.op in ("over", "pow")):
+        for factor in each.args[-1].args if each.args[-1].op == "mul" else each.args[-1:]:
+            yield factor.args[0] if factor.op == "pow" and factor.args[1].op == "number" else factor
 
 
 def _names(tree: Tree) -> list[Name]:

@@ -1,4 +1,4 @@
-# ruff: noqa: SIM102, B007, E501, RUF007
+# ruff: noqa: SIM102, E501
 """Settles the notation of a syntax tree: calls or products, iterates or powers, labels or indices."""
 
 from collections.abc import Callable, Sequence

@@ -8,8 +8,8 @@ from certiform.verify.kernel.outcomes import OUTCOME, indicator
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.meaning.chance import Chance
 from certiform.verify.review.meaning.kinds import Kinds, Symbols
-from certiform.verify.review.meaning.ranks import MATRIX, NUMBER, VECTOR, Rank
-from certiform.verify.review.meaning.trees import Name, Tree, UnreadError, named, shown
+from certiform.verify.review.meaning.ranks import NUMBER, Rank, wholes
+from certiform.verify.review.meaning.trees import Name, Tree, UnreadError, shown
 from certiform.verify.review.meaning.usage import Usage
 
 SEED = Term("function", OUTCOME, value="chance")
@@ -27,8 +27,8 @@ class Known:
     chance: Chance
     symbols: Symbols
     has_any_norm: bool
-    steps: set[Name]
-    """The names whose last index is somewhere no place in a vector, as 0 or k + 1 is."""
+    steps: set[tuple[Name, int]]
+    """The indices of names that are somewhere no place in a vector, as 0 or k + 1 is."""
     names: dict[tuple[str, str], Name]
     """By the kernel's symbol."""
 
@@ -91,14 +91,18 @@ class Naming:
             return self.bound[name]
         if name.arguments:
             points = [*map(self.part, tree.arguments)]
+            if not points[0].shape and self.rank(name.points) is not NUMBER:
+                return self.unknown(self.title(tree), (), tree, *points)
             if self.rank(name) is NUMBER and (member := self.member(tree, points)):
                 return Term("value", member, points[0])
             return self.unknown(self.title(tree), self.shape(name), tree, *points)
         indices, shape = [*map(self.part, tree.args)], self.shape(name)
         if any(each.sort != "integer" for each in indices):
             return self.unknown(self.title(tree), shape, tree)
-        if not shape and (whole := self._vector_of(tree)):
-            return Term("entry", self._named(whole[0]), *(*indices[-whole[1] :], ONE)[:2])
+        for whole, at in () if shape or name.is_whole else wholes(name, self.kinds.ranks):
+            if (name, at.start) not in self.paper.steps:
+                vector = self.symbol(whole, indices[: at.start] + indices[at.stop :])
+                return Term("entry", vector, *(*indices[at], ONE)[:2])
         return self.symbol(name, indices)
 
     def symbol(self, name: Name, indices: Sequence[Term]) -> Term:
@@ -114,19 +118,6 @@ class Naming:
             term = Term(op, *indices, value=self.symbols.spelling(name, "function"))
         self.paper.names[term.symbol or ("", "")] = name
         return Term("floor", term) if name.is_whole and term.sort != "integer" else term
-
-    def _vector_of(self, tree: Tree) -> tuple[Tree, int] | None:
-        """The vector or the matrix of which this is an entry, and its number of places."""
-        name = tree.name
-        if name in self.paper.steps or name.is_whole:
-            return None
-        for count, rank in (1, VECTOR), (2, MATRIX):
-            if name.scripts.endswith("_" * count) or (name.scripts.endswith("(") and count == 1):
-                for font in dict.fromkeys((name.font, f"bold {name.font}".strip())):
-                    whole = Name(name.text, font, name.scripts[:-count])
-                    if self.kinds.ranks.get(whole) is rank:
-                        return named(whole, *tree.args[:-count]), count
-        return None
 
     def title(self, function: Tree) -> str:
         """A subscript that is no integer may be an argument or a label, so it counts as both."""

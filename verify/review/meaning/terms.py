@@ -1,4 +1,4 @@
-# ruff: noqa: SIM102, B007, E501, RUF007
+# ruff: noqa: SIM102, RUF007
 """Builds the kernel's term for a tree whose names have their kinds. Nothing is simplified."""
 
 from collections.abc import Callable, Sequence
