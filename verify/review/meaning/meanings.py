@@ -1,4 +1,4 @@
-# ruff: noqa: SIM102, B007, E501
+# ruff: noqa: SIM102, B007
 """Each entry of a paper as the kernel's terms, which fit together across the whole paper."""
 
 import re

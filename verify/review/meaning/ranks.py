@@ -363,9 +363,10 @@ def wholes(name: Name, known: Known) -> list[tuple[Name, slice]]:
     return found
 
 
-def _is_stacked(point: Tree, points: Rank | None) -> bool:
+def _is_stacked(call: Tree, known: Known) -> bool:
     """As in f(X), where a function of vectors may be taken at each row."""
-    return points is VECTOR and point.is_variable and point.name.is_capital
+    point = call.arguments[0]
+    return known.get(call.name.points) is VECTOR and point.is_variable and point.name.is_capital
 
 
 def _divisors(tree: Tree) -> Iterator[Tree]:
