@@ -9,6 +9,8 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.means import methods as means
 from certiform.verify.review.derivation.scopes import Source
+from certiform.verify.review.derivation.sums import methods as sums
+from certiform.verify.review.derivation.sums import standard
 
 
 class Method(NamedTuple):
@@ -20,12 +22,13 @@ class Method(NamedTuple):
     """Of the time that is left."""
 
 
-SOURCES: tuple[Source, ...] = ()
+SOURCES: tuple[Source, ...] = (Source(standard.facts, ("sum",)),)
 
 METHODS: tuple[Method, ...] = (
     Method(means.at_a_typical_outcome, ("almost_surely",), 1),
     Method(ground.from_premises),
     Method(ground.by_cases, ("abs", "min", "max")),
+    Method(sums.over_ranges, share=0.8),
     Method(means.by_laws_of_means, share=1),
 )
 """In the order in which they are tried."""

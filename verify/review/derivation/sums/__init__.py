@@ -1,0 +1,1 @@
+"""Derives the lines that are about ranges: sums, products, averages and recursions."""

@@ -1,0 +1,162 @@
+"""Puts an average in the place of a term that it bounds, and orders a monotone sequence's terms."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import permutations
+
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    div,
+    ge,
+    gt,
+    le,
+    mul,
+    neg,
+    number,
+    sub,
+)
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import range_laws, sum_laws
+from certiform.verify.prover.laws.deriving import A, B, C, M, N, X, Y, at
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, variables
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.sums import jensen
+from certiform.verify.review.derivation.sums.jensen import Bound
+from certiform.verify.review.derivation.sums.lines import Definitions, has_recursion, lines
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    at_index,
+    excess,
+    linear_in,
+    member,
+    parts_with,
+    put,
+    span_of,
+    steps_of,
+)
+from certiform.verify.review.derivation.sums.steps import concluded, directly, each_index, first_of
+
+
+def by_jensen(scope: Scope, goal: Term) -> Fact | None:
+    """A convex function, a square or a norm, at an average or a sum."""
+    definitions = Definitions(scope)
+
+    def has_average(atom: Term) -> bool:
+        names = (definitions.of(x) for x in atom.subterms() if x.op == "matrix")
+        return any(x and has_op(x, "sum", "matrix_sum") for x in (atom, *names))
+
+    return _by_bounds(scope, goal, has_average, partial(jensen.bounds, scope))
+
+
+def by_averaging(scope: Scope, goal: Term) -> Fact | None:
+    """The least term, or the last of a falling sequence, is at most any average of the terms.
+
+    Before: min(gap(k), k, 1, n) <= c/n
+    After: sum(gap(k), k, 1, n)/n <= c/n
+    """
+
+    def is_least(atom: Term) -> bool:
+        return atom.op in range_laws.EXTREMES or bool(_horizon(scope, goal, atom))
+
+    return _by_bounds(scope, goal, is_least, partial(_averages, scope, goal))
+
+
+def _by_bounds(
+    scope: Scope,
+    goal: Term,
+    is_wanted: Callable[[Term], bool],
+    bounds: Callable[[Term, int], Iterator[Bound]],
+) -> Fact | None:
+    op, term = excess(goal) or ("eq", ZERO)
+    _, atoms = linear_in(term, lambda x: x.op != "sum" and x not in scope.asked and is_wanted(x))
+
+    def bounded(atom: Term, side: int, sign: Fact, bound: Bound) -> Fact:
+        inner, rest = scope.asking(atom), linear_in(term, lambda x: x == atom)[0]
+        positive = directly(scope, gt(bound.weight))
+        average = bound.total if bound.weight == ONE else div(bound.total, bound.weight)
+        wanted = ge(mul(number(side), sub(bound.total, mul(bound.weight, atom))))
+        others = inner.prove(Term(op, add(rest, mul(atoms[atom], average)), ZERO))
+        values = {A: rest, C: sign.formula.args[0], Y: bound.weight}
+        values |= {X: mul(number(side), atom), B: mul(number(side), bound.total)}
+        law = at(sum_laws.below_average(op), values)
+        return restated(goal, law, positive, sign, others, bound.prove(inner, wanted))
+
+    def attempts() -> Iterator[Callable[[], Fact]]:
+        for atom in () if op == "eq" else atoms:
+            for side in 1, -1:
+                if sign := ground.from_premises(scope, ge(mul(number(-side), atoms[atom]))):
+                    yield from (partial(bounded, atom, side, sign, x) for x in bounds(atom, side))
+                    break
+
+    return first_of(scope, attempts())
+
+
+def _horizon(scope: Scope, goal: Term, atom: Term) -> Term | None:
+    """The one index of an atom that a premise takes a step on, if the goal counts up to it."""
+    own = steps_of(atom)
+    if len(own) != 1 or len(variables(own[0])) != 1 or has_op(atom, *FOLDS):
+        return None
+    [n], rest = variables(own[0]), linear_in(sub(*goal.args), lambda x: x == atom)[0]
+    is_alone = not any(depends(step, n) for step in steps_of(rest, of_ranges=False))
+    counts = depends(rest, n) and n.symbol not in scope.bound
+    return own[0] if is_alone and counts and has_recursion(scope, atom) else None
+
+
+def _averages(scope: Scope, goal: Term, atom: Term, side: int) -> Iterator[Bound]:
+    i, sums = scope.fresh("i", "integer", goal), parts_with(goal, "sum")
+    if atom.op in range_laws.EXTREMES:
+        if (atom.op == "range_min") != (side == 1):
+            return
+        options = {span_of(atom): member(atom, i)}
+    elif (last := _horizon(scope, goal, atom)) and side == 1:
+        term = at_index(atom, last, i)
+        stated = (x for line in lines(scope) for x in parts_with(line.formula, "sum"))
+        near = [x for x in map(span_of, (*sums, *stated)) if constant_gap(last, x.last) in (0, 1)]
+        span = near[0] if near else Span(ONE, last)
+        options = {span: put(term, i, add(i, sub(last, span.last)))}
+    else:
+        return
+    for span, term in options.items():
+        below = (x.args[0] for x in parts_with(goal, "pow") if x.args[1] == MINUS_ONE)
+        weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
+        for total in weights[:1]:
+            yield Bound(span.total(i, mul(member(total, i), term)), total, side, Scope.prove)
+        yield Bound(span.total(i, term), span.count, side, Scope.prove)
+
+
+def by_monotony(scope: Scope, goal: Term) -> Fact | None:
+    """Orders two terms of a sequence by its steps between them.
+
+    Before: f(x(n)) <= f(x(k)), where k <= n
+    After: f(x(i + 1)) <= f(x(i)), where k <= i < n
+    """
+    i, families = scope.fresh("i", "integer", goal), dict[Term, dict[Term, Term]]()
+    for atom in parts_with(goal, "function", "value", "mean", "norm2", "norm_in", "opaque"):
+        if len(own := steps_of(atom)) == 1:
+            family = at_index(atom, own[0], i)
+            families.setdefault(normal(family), {})[own[0]] = family
+
+    def ordered(family: Term, early: Term, late: Term) -> Fact:
+        span = Span(early, normal(sub(late, ONE)))
+        steps = each_index(scope, i, span, le(put(family, i, add(i, ONE)), family))
+        values = {range_laws.f(i): family, M: span.first, N: span.last}
+        law = concluded(scope, sum_laws.falling(), values, steps)
+        known = restated(le(put(family, i, late), put(family, i, early)), law)
+        return scope.knowing(known).asking(i).prove(goal)
+
+    def attempts() -> Iterator[Callable[[], Fact]]:
+        for members in families.values():
+            for early, late in permutations(members, 2):
+                family = members[early]
+                if constant_gap(early, late) is None and has_recursion(scope, family):
+                    if ground.evident(scope, le(early, late)):
+                        yield from (partial(ordered, x, early, late) for x in (family, neg(family)))
+
+    return None if i in scope.asked else first_of(scope, attempts())

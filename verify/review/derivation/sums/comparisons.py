@@ -1,0 +1,130 @@
+"""What holds of a range as a whole: its sign, its extremes, and how it compares with another."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import combinations, permutations
+
+from certiform.verify.kernel.building import ONE, ZERO, add, all_of, between, ge, le, mul, power
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import mean_laws, range_laws, sum_laws
+from certiform.verify.prover.laws.deriving import A, C, J, M, N
+from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, f, g, h, parts_of
+from certiform.verify.prover.numbers.atoms import variables
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.sums.identities import linear_sums
+from certiform.verify.review.derivation.sums.shapes import (
+    excess,
+    linear_in,
+    member,
+    parts_with,
+    span_of,
+    steps_of,
+)
+from certiform.verify.review.derivation.sums.steps import (
+    concluded,
+    directly,
+    each_index,
+    each_term,
+    first_of,
+)
+
+
+def signs(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Of each range that is a factor or stands inside an operator, if its terms have one."""
+    added = linear_sums(goal)
+    factors = {x for coefficient in added.values() for x in parts_with(coefficient, "sum")}
+    inner = {x for atom in parts_with(goal, "pow", "log") for x in parts_with(atom, "sum")}
+    for fold in parts_with(goal, *SCALAR_FOLDS):
+        if (fold not in added or fold in factors | inner) and Term("sign", fold) not in scope.asked:
+            yield from _sign(scope, fold)
+
+
+def _sign(scope: Scope, fold: Term) -> list[Fact]:
+    for op in ("gt", "ge")[not ground.evident(scope, le(*span_of(fold))) :]:
+        with suppress(RefusedError):
+            each = each_term(scope, fold, lambda x, op=op: Term(op, x, ZERO), directly)  # type: ignore[misc]
+            return [concluded(scope, range_laws.keeps(fold.op, op, ZERO), parts_of(fold), each)]
+    return []
+
+
+def by_attainment(scope: Scope, goal: Term) -> Fact | None:
+    """An extreme is one of the terms.
+
+    Before: max(a(i), i, 1, n) <= c
+    After: a(i) <= c, where 1 <= i <= n
+    """
+    op, term = excess(goal) or ("eq", ZERO)
+    if op == "eq":
+        is_split = goal.op == "eq" and parts_with(goal, *EXTREMES)
+        return restated(goal, *(scope.prove(x(*goal.args)) for x in (le, ge))) if is_split else None
+
+    def attained(extreme: Term, factor: Term) -> Fact:
+        rest = linear_in(term, lambda x: x == extreme)[0]
+        each = each_term(
+            scope, extreme, lambda x: Term(op, add(rest, mul(factor, x)), ZERO), Scope.prove
+        )
+        values = {**parts_of(extreme), A: rest, C: factor}
+        return restated(goal, concluded(scope, sum_laws.attained(extreme.op, op), values, each))
+
+    _, extremes = linear_in(term, lambda x: x.op in EXTREMES)
+    adverse = (
+        (x, c)
+        for x, c in extremes.items()
+        if ground.evident(scope, (ge if x.op == "range_min" else le)(c))
+    )
+    return first_of(scope, (partial(attained, *each) for each in adverse))
+
+
+def by_comparison(scope: Scope, goal: Term) -> Fact | None:
+    """A range beside one of its terms or another range, and Cauchy and Schwarz's inequality."""
+    folds, added = parts_with(goal, *SCALAR_FOLDS), linear_sums(goal)
+    facts = [fact for fold in folds for fact in _beside_terms(scope, goal, fold)]
+    inside = [fold for fold in folds if fold not in added]
+    for one, other in permutations(inside, 2):
+        if one.op == other.op and span_of(one) == span_of(other):
+            with suppress(RefusedError):
+                facts.append(_ordered(scope, one, other))
+    facts += _cauchy_schwarz(scope, [x for x in folds if x.op == "sum"]) if inside else ()
+    return ground.from_premises(scope.knowing(*facts), goal) if facts else None
+
+
+def _beside_terms(scope: Scope, goal: Term, fold: Term) -> Iterator[Fact]:
+    if fold.op == "product":
+        return
+    arbitrary = (x for x in variables(goal) if x.symbol in scope.bound and x.sort == "integer")
+    for place in dict.fromkeys((*steps_of(goal, of_ranges=False), *arbitrary)):
+        if ground.evident(scope, span_of(fold).holds(place)):
+            with suppress(RefusedError):
+                given = [each_term(scope, fold, ge, directly)] if fold.op == "sum" else []
+                law = "sum-exceeds-term" if given else range_laws.beyond_each_term(fold.op)
+                yield concluded(scope, law, {**parts_of(fold), J: place}, *given)
+
+
+def _ordered(scope: Scope, less: Term, more: Term) -> Fact:
+    if less.op != "product":
+        return scope.prove(le(less, more))
+    i, values = (
+        scope.fresh("i", "integer", less, more),
+        {**parts_of(less), g(more.args[0]): more.args[3]},
+    )
+    each = each_index(scope, i, span_of(less), between(ZERO, member(less, i), member(more, i)))
+    return concluded(scope, sum_laws.ordered_products(), values, each)
+
+
+def _cauchy_schwarz(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
+    """For three sums, one of them perhaps of ones, whose terms have h² ≤ f·g."""
+    i = scope.fresh("i", "integer", *sums)
+    for total in sums:
+        span, mixed = span_of(total), member(total, i)
+        others = [member(x, i) for x in sums if x != total and span_of(x) == span]
+        for one, other in combinations(dict.fromkeys([*others, ONE]), 2):
+            if (one.free | other.free) >= {x for x in mixed.free if x[1] in ("function", "matrix")}:
+                with suppress(RefusedError):
+                    given = all_of(le(power(mixed, 2), mul(one, other)), ge(one), ge(other))
+                    each = each_index(scope, i, span, given)
+                    values = {f(i): one, g(i): other, h(i): mixed, M: span.first, N: span.last}
+                    yield concluded(scope, mean_laws.cauchy_schwarz_for_sums(), values, each)
+                    return

@@ -1,0 +1,210 @@
+"""Equations that bring a goal's ranges into the form in which they add up."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, permutations
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, ZERO, add, eq, ge, gt, log, mul, number, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import FOLDS, OPERATORS
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_laws
+from certiform.verify.prover.laws.deriving import M, N, R, X, Y, at
+from certiform.verify.prover.laws.range_laws import g, parts_of
+from certiform.verify.prover.numbers.atoms import constant_gap, has_op
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.sums.lines import Definitions
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    closed_parts,
+    excess,
+    linear_in,
+    member,
+    parts_with,
+    span_of,
+)
+from certiform.verify.review.derivation.sums.steps import (
+    concluded,
+    directly,
+    each_index,
+    each_term,
+    required,
+)
+
+
+def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Those that are sums over a range of the goal, and those of a function taken at an average.
+
+    Before: P(w) <= sum(h(i, w), i, 1, n)/n
+    After: sum(f(i, w), i, 1, n)/n <= sum(h(i, w), i, 1, n)/n
+    """
+    spans = {span_of(fold) for fold in parts_with(goal, *FOLDS)}
+    for name, meaning in _defined(scope, goal):
+        own = {span_of(fold) for fold in parts_with(meaning, *FOLDS)}
+        is_average = name.op == "matrix" and bool(own)
+        if own & spans or is_average or (not own and has_op(name, "matrix_sum")):
+            yield from _definition(scope, name, meaning)
+
+
+def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """All those that are sums, products or extremes."""
+    for name, meaning in _defined(scope, goal):
+        if has_op(meaning, *FOLDS):
+            yield from _definition(scope, name, meaning)
+
+
+def _defined(scope: Scope, goal: Term) -> list[tuple[Term, Term]]:
+    definitions = Definitions(scope)
+    return [(x, meaning) for x in closed_parts(goal) if (meaning := definitions.of(x))]
+
+
+def _definition(scope: Scope, name: Term, meaning: Term) -> Iterator[Fact]:
+    wanted = eq(name, meaning)
+    same = scope.known.get(normal(wanted)) or ground.from_premises(scope, wanted)
+    yield from [restated(wanted, same)] if same else []
+
+
+def powers(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Of two powers of one base, the higher by the lower.
+
+    Before: q^(k + 1) <= q^k
+    After: q*q^k <= q^k
+    """
+    found = [x for x in parts_with(goal, "pow", "matrix_power") if x.args[1].free]
+    for high in found:
+        base, exponent = high.args
+        lower = (x for x in found if x.op == high.op and normal(x.args[0]) == normal(base))
+        if any((constant_gap(exponent, x.args[1]) or 0) >= 1 for x in lower):
+            with suppress(RefusedError):
+                yield power_step(scope, base, normal(sub(exponent, ONE)), high)
+
+
+def power_step(scope: Scope, base: Term, exponent: Term, high: Term) -> Fact:
+    """`high` is the base times its power at the exponent."""
+    low = high.with_args(base, exponent)
+    if base.shape:
+        begun = required(scope, ge(exponent))
+        longer = at(
+            range_laws.one_more(
+                "matrix_product", base, exponent, ONE, scope.fresh("i", "integer", high)
+            ),
+            {},
+            begun,
+        )
+        same = dict.fromkeys((matrix_laws.Q, matrix_laws.U, matrix_laws.P), base)
+        passes = at(matrix_laws.power_passes(), {**same, matrix_laws.T: exponent}, begun)
+        flipped = rules.arithmetic(eq(high, Term("matrix_mul", low, base)), [longer], (), 0)
+        return rules.arithmetic(eq(high, Term("matrix_mul", base, low)), [passes], [flipped], 0)
+    if exponent.sort == "integer" and (known := ground.evident(scope, ge(exponent))):
+        law = at("power-step", {X: base, N: exponent}, known)
+    else:
+        values = {X: base, Y: exponent}
+        law = at(sum_laws.power_step_of_positive(), values, directly(scope, gt(base)))
+    return restated(eq(high, mul(base, low)), law)
+
+
+def last_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Of two ranges inside other operators, the longer by the shorter.
+
+    Before: sqrt(sum(a(i), i, 1, t)) - sqrt(sum(a(i), i, 1, t - 1))
+    After: sqrt(sum(a(i), i, 1, t - 1) + a(t)) - sqrt(sum(a(i), i, 1, t - 1))
+    """
+    found, outermost = parts_with(goal, *FOLDS), linear_sums(goal)
+    for long, short in permutations(found, 2):
+        index, first, last, body = long.args
+        shorter = long.with_args(index, first, sub(last, ONE), body)
+        if long not in outermost and long.op == short.op and normal(shorter) == normal(short):
+            with suppress(RefusedError):
+                law = range_laws.one_more(long.op, body, sub(last, ONE), first, index)
+                joined = Term(OPERATORS[long.op].folds, short, member(long, last))
+                yield restated(eq(long, joined), concluded(scope, law, {}))
+
+
+def linear_sums(goal: Term) -> dict[Term, Term]:
+    """The sums that a comparison adds, each with its coefficient."""
+    found = excess(goal)
+    return linear_in(found[1], lambda x: x.op == "sum")[1] if found else {}
+
+
+def logs_of_products(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """The log of a product of positive factors, perhaps times a number, as a sum."""
+    for atom in parts_with(goal, "log"):
+        rest, products = linear_in(atom.args[0], lambda x: x.op == "product")
+        for product, factor in products.items() if rest == ZERO and len(products) == 1 else ():
+            with suppress(RefusedError):
+                positive = each_term(scope, product, gt, directly)
+                law = concluded(scope, sum_laws.log_of_a_product(), parts_of(product), positive)
+                index, first, last, body = product.args
+                value = add(log(factor), Term("sum", index, first, last, log(body)))
+                apart = at(exp_log.log_of_product(), {X: factor, Y: product})
+                yield restated(eq(atom, value), law, apart, directly(scope, gt(factor)))
+
+
+def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """A double sum in the other order, if the goal has another sum over its inner range.
+
+    Before: sum(sum(a(i, j), j, 1, i), i, 1, n) <= sum(b(j), j, 1, n)
+    After: sum(sum(a(i, j), i, j, n), j, 1, n) <= sum(b(j), j, 1, n)
+    """
+    sums = list(linear_sums(goal))
+    for outer in sums:
+        i = scope.fresh("i", "integer", goal)
+        j, span = scope.fresh("j", "integer", goal, i), span_of(outer)
+        rest, inner = linear_in(member(outer, i), lambda x: x.op == "sum")
+        for total, factor in list(inner.items())[:1]:
+            own, body = span_of(total), mul(factor, member(total, j))
+            values = {sum_laws.table(i, j): body, M: span.first, N: span.last}
+            if own.first == span.first and constant_gap(i, own.last) in (0, 1):
+                lag = int(constant_gap(i, own.last) or 0)
+                law = sum_laws.triangle_exchanged(lag)
+                turned = span.total(j, Span(normal(add(j, number(lag))), span.last).total(i, body))
+            elif any(span_of(other) == own for other in sums if other != outer):
+                law, turned = sum_laws.exchanged(), own.total(j, span.total(i, body))
+                values |= {R: own.first, sum_laws.LAST: own.last}
+            else:
+                continue
+            others = [mul(c, x) for x, c in inner.items() if x != total] + [rest] * (rest != ZERO)
+            value = add(turned, *(span.total(i, each) for each in others))
+            yield restated(eq(outer, value), concluded(scope, law, values))
+            return
+
+
+def subranges(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """A sum in two parts, if the goal has another over the one part.
+
+    Before: sum(a(i), i, 1, k) <= sum(a(i), i, 1, n)
+    After: sum(a(i), i, 1, k) <= sum(a(i), i, 1, k) + sum(a(i), i, k + 1, n)
+    """
+    for whole, part in permutations(linear_sums(goal), 2):
+        (first, last), own, (index, *_, body) = span_of(whole), span_of(part), whole.args
+        cut = own.last if own.first == first else normal(sub(own.first, ONE))
+        is_inside = own.first == first or own.last == last
+        if is_inside and constant_gap(cut, last) is None and constant_gap(cut, first) is None:
+            with suppress(RefusedError):
+                law = concluded(scope, range_laws.split("sum"), {**parts_of(whole), R: cut})
+                halves = Span(first, cut), Span(normal(add(cut, ONE)), last)
+                yield restated(eq(whole, add(*(x.total(index, body) for x in halves))), law)
+                return
+
+
+def equal_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Of two ranges inside other operators whose terms are equal, the one by the other."""
+    inside = [fold for fold in parts_with(goal, *FOLDS) if fold not in linear_sums(goal)]
+    for one, other in combinations(inside, 2):
+        is_alike = (one.op, one.shape, span_of(one)) == (other.op, other.shape, span_of(other))
+        if is_alike and normal(one) != normal(other):
+            with suppress(RefusedError):
+                yield restated(eq(one, other), _congruent(scope, one, other))
+                return
+
+
+def _congruent(scope: Scope, one: Term, other: Term) -> Fact:
+    if one.shape:
+        return scope.prove(eq(one, other))
+    i, span = scope.fresh("i", "integer", one, other), span_of(one)
+    same = each_index(scope, i, span, eq(member(one, i), member(other, i)))
+    values = {**parts_of(one), g(other.args[0]): other.args[3]}
+    return concluded(scope, range_laws.congruent(one.op), values, same)

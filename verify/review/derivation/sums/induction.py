@@ -1,0 +1,137 @@
+"""Induction on a goal's horizon, which unrolls a recursion."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    all_of,
+    eq,
+    ge,
+    le,
+    mul,
+    number,
+    sub,
+)
+from certiform.verify.kernel.obligations import induction_cases
+from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import inference
+from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, variables
+from certiform.verify.prover.numbers.indices import shifts
+from certiform.verify.prover.numbers.words import matrix_sub, zeros
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.scopes import generalised
+from certiform.verify.review.derivation.sums.lines import has_recursion
+from certiform.verify.review.derivation.sums.shapes import excess, member, parts_with, put, steps_of
+from certiform.verify.review.derivation.sums.steps import (
+    by_equations,
+    directly,
+    first_of,
+    written_out,
+)
+
+STARTS = 2, 1, 0
+"""The horizon's least value is the first of these that it is known to reach."""
+_UNDER_WAY = number(0)
+"""Among what a scope has `asked`, this marks an induction. There is none inside another."""
+
+
+def by_induction(scope: Scope, goal: Term) -> Fact | None:
+    """The goal one step on is a multiple of the goal, plus what the premises give.
+
+    Before: a(n) <= q^n*a(0) + b/(1 - q)
+    After: a(k + 1) <= q*a(k) + b, and q >= 0
+    """
+    if _UNDER_WAY in scope.asked or not (excess(goal) or goal.op == "matrix_eq"):
+        return None
+    inner = scope.asking(_UNDER_WAY)
+    horizons = (n for n in variables(goal) if n.sort == "integer" and _is_horizon(scope, goal, n))
+    return first_of(scope, (partial(_up_to, inner, goal, n) for n in horizons))
+
+
+def _is_horizon(scope: Scope, goal: Term, n: Term) -> bool:
+    """A line about two steps follows from the premises at those steps, if at all."""
+    if any(depends(fold.args[2], n) for fold in parts_with(goal, *FOLDS)):
+        return n.symbol not in scope.bound or has_recursion(scope, goal)
+    return len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
+
+
+def _up_to(scope: Scope, goal: Term, n: Term) -> Fact:
+    start, begun = _start(scope, goal, n)
+    k = scope.fresh("k", "integer", goal)
+    here, after = put(goal, n, k), put(goal, n, add(k, ONE))
+    claim = Term("forall", k, Term("implies", ge(k, start), Term("implies", le(k, n), here)))
+    first_case, successor = induction_cases(claim)
+    base = restated(first_case, written_out(scope, put(goal, n, start)))
+    inside = all_of(ge(k, start), le(add(k, ONE), n))
+    stepped = _step(scope.binding(k).assuming(inside), here, after, k)
+    step = memoised.specialise(generalised(k, inside, memoised.discharge(here, stepped)), k)
+    each = rules.generalise(k, restated(successor.args[1], step))
+    return restated(goal, memoised.specialise(rules.induction(claim, base, each), n), begun)
+
+
+def _start(scope: Scope, goal: Term, n: Term) -> tuple[Term, Fact]:
+    """Another index of the goal that the horizon reaches, or else a number."""
+    others = [x for x in steps_of(goal, of_ranges=False) if not depends(x, n)]
+    least = [x for x in others if not x.free and ground.evident(scope, ge(n, x))]
+    named = [x for x in others if x.free]
+    numbers = [number(k) for k in STARTS]
+    is_unrolled = not any(x.op == "pow" and depends(x.args[0], n) for x in goal.subterms())
+    for start in *named, *(least if is_unrolled and len(least) == 1 else ()), *numbers:
+        if known := ground.evident(scope, ge(n, start)):
+            return start, known
+    raise RefusedError("the horizon has no least value")
+
+
+def _step(scope: Scope, here: Term, after: Term, k: Term) -> Fact:
+    """`after`, assuming `here`."""
+    assumed = memoised.assume(here)
+
+    def by_ratio(ratio: Term) -> Fact:
+        if here.op == "matrix_eq":
+            old, new = matrix_sub(*here.args), matrix_sub(*after.args)
+            times = "matrix_mul" if ratio.shape else "scale"
+            shown = scope.prove(eq(new, Term(times, ratio, old)))
+            vanishes = restated(eq(old, zeros(old)), assumed)
+            nothing = by_equations(
+                scope, eq(Term(times, ratio, old), zeros(old)), [vanishes], directly
+            )
+            return restated(
+                after, by_equations(scope, eq(new, zeros(old)), [shown], lambda *_: nothing)
+            )
+        (op, old), (_, new) = (excess(each) or ("", ZERO) for each in (here, after))
+        known = restated(Term(op, old, ZERO), assumed)
+        if op == "eq":
+            scaled = inference.multiple(ratio, known)
+        else:
+            scaled = inference.product(directly(scope, Term(op, ratio, ZERO)), known)
+        gain = Term("eq" if op == "eq" else "ge", sub(new, mul(ratio, old)), ZERO)
+        return restated(after, scaled, scope.prove(gain))
+
+    attempts = [partial(by_ratio, ratio) for ratio in dict.fromkeys(_ratios(here, k))]
+    attempts.append(partial(scope.assuming(here).prove, after))
+    if fact := first_of(scope, attempts):
+        return fact
+    raise RefusedError("the step of the induction is not derived")
+
+
+def _ratios(goal: Term, k: Term) -> Iterator[Term]:
+    """The factor by which the goal's powers or products grow in one step."""
+    moving = [
+        x for x in goal.subterms() if x.op in ("pow", "matrix_power") and depends(x.args[1], k)
+    ]
+    for x in moving:
+        slope = coefficients(x.args[1], k)[1:]
+        if len(slope) == 1 and x.args[0].free <= goal.free and not depends(x.args[0], k):
+            yield x.args[0] if slope == [ONE] else x.with_args(x.args[0], slope[0])
+    products = [x for x in parts_with(goal, "product") if depends(x.args[2], k)]
+    yield from (member(x, add(x.args[2], ONE)) for x in products)
+    if not moving and not products and has_op(goal, *FOLDS):
+        yield ONE

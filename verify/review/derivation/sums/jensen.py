@@ -1,0 +1,215 @@
+"""Bounds a term at an average by the average of such terms: Jensen's and the triangle inequality."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import ONE, ZERO, add, eq, ge, mul, neg, number, sub
+from certiform.verify.kernel.calculus import differentiate
+from certiform.verify.kernel.norms import N as NORM
+from certiform.verify.kernel.outcomes import almost_surely, mean
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import inference, norm_laws, range_laws, vector_laws
+from certiform.verify.prover.laws.deriving import J, M, N, X
+from certiform.verify.prover.laws.mean_laws import beside_tangent
+from certiform.verify.prover.laws.vector_laws import dot, summand
+from certiform.verify.prover.numbers.atoms import depends
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.scopes import for_all
+from certiform.verify.review.derivation.sums.lines import Definitions
+from certiform.verify.review.derivation.sums.shapes import (
+    closed_parts,
+    exchanged,
+    inside_mean,
+    linear_in,
+    member,
+    put,
+    span_of,
+)
+from certiform.verify.review.derivation.sums.steps import concluded, directly
+from certiform.verify.review.derivation.sums.vectors import opened
+
+_CURVED = "value", "norm2", "pow", "exp", "log", "abs"
+
+
+class Bound(NamedTuple):
+    """`side` times (`total` - `weight`·atom) is at least 0, and `prove` shows that formula."""
+
+    total: Term
+    weight: Term
+    side: int
+    prove: Callable[[Scope, Term], Fact]
+
+
+class _Average(NamedTuple):
+    """`node` is `factor` times the sum `total` of `share`·`point`, which vary with the `index`."""
+
+    node: Term
+    factor: Term
+    total: Term
+    index: Term
+    share: Term
+    point: Term
+
+    @property
+    def weight(self) -> Term:
+        span = span_of(self.total)
+        return span.count if self.share == ONE else span.total(self.index, self.share)
+
+
+def bounds(scope: Scope, atom: Term, side: int) -> Iterator[Bound]:
+    """From above, if `side` is 1.
+
+    Before: f(sum(x(k), k, 1, n)/n)
+    After: sum(f(x(k)), k, 1, n)/n
+    """
+    body = inside_mean(atom)
+    if _is_length(atom):
+        yield from _triangle(scope, atom) if side == 1 else ()
+    elif atom.op == "mean" or (atom.op in _CURVED and not (atom.op == "pow" and atom.args[1].free)):
+        for average in _averages(scope, body):
+            whole = mul(average.factor, average.weight)
+            is_one = ground.from_premises(scope, eq(sub(ONE, whole)))
+            point = average.point if is_one else _times(whole, average.point)
+            there, span = exchanged(body, {average.node: point}), span_of(average.total)
+            total, in_mean = (
+                span.total(average.index, mul(average.share, x)) for x in (there, mean(there))
+            )
+            if atom.op == "mean":
+                claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
+                yield Bound(in_mean, average.weight, side, partial(_in_the_mean, claim))
+            else:
+                prove = partial(_by_tangent, atom, average, point, is_one, side)
+                yield Bound(total, average.weight, side, prove)
+
+
+def _times(factor: Term, term: Term) -> Term:
+    return Term("scale", factor, term) if term.shape else mul(factor, term)
+
+
+def _averages(scope: Scope, body: Term) -> Iterator[_Average]:
+    """The first sum inside a term, with its own weights and with equal ones."""
+    definitions = Definitions(scope)
+    for node in closed_parts(body)[1:]:
+        factor, total = _unscaled((node.op == "matrix" and definitions.of(node)) or node)
+        if total.op in ("sum", "matrix_sum"):
+            i = scope.fresh("i", "integer", body, total)
+            term = member(total, i)
+            if term.op in ("scale", "mul"):
+                share, *others = term.args
+                point = others[0] if term.shape else mul(*others)
+                yield from [_Average(node, factor, total, i, share, point)] * depends(share, i)
+            yield _Average(node, factor, total, i, ONE, term)
+            return
+
+
+def _unscaled(term: Term) -> tuple[Term, Term]:
+    if term.op == "scale":
+        factor, rest = _unscaled(term.args[1])
+        return mul(term.args[0], factor), rest
+    if term.op == "mul":
+        rest, sums = linear_in(term, lambda x: x.op == "sum")
+        if rest == ZERO and len(sums) == 1:
+            [(total, factor)] = sums.items()
+            return factor, total
+    return ONE, term
+
+
+def _in_the_mean(claim: Term, scope: Scope, goal: Term) -> Fact:
+    return scope.knowing(scope.prove(almost_surely(claim))).prove(goal)
+
+
+def _by_tangent(
+    atom: Term,
+    average: _Average,
+    point: Term,
+    is_one: Fact | None,
+    side: int,
+    scope: Scope,
+    goal: Term,
+) -> Fact:
+    """Each term lies beside the tangent at the average, and the tangent's values average out."""
+    node, factor, total, i, share, _ = average
+    span, slope, there = span_of(total), _slope(atom), exchanged(atom, {node: point})
+    pair = dot if node.shape else mul
+    gap = mul(number(side), sub(sub(there, atom), sub(pair(slope, point), pair(slope, node))))
+
+    def at_index(inner: Scope) -> Fact:
+        if atom.op in ("exp", "log"):
+            law = beside_tangent(ge(gap), there.args[0], atom.args[0], atom.op == "exp")
+            signs = [directly(inner, law.formula.args[0])] if atom.op == "log" else []
+            beside = restated(ge(gap), law, *signs)
+        else:
+            beside = directly(inner, ge(gap))
+        return inference.product(directly(inner, ge(share)), beside)
+
+    each = for_all(scope, i, span.holds(i), at_index)
+    values = {range_laws.f(i): mul(share, gap), M: span.first, N: span.last}
+    facts = [concluded(scope, range_laws.keeps("sum", "ge", ZERO), values, each)]
+    if node.shape:
+        facts += opened(
+            scope, slope if is_one else _times(mul(factor, average.weight), slope), total
+        )[1]
+    if is_one:
+        facts.append(inference.multiple(pair(slope, total), is_one))
+    if share == ONE:
+        counted = concluded(scope, range_laws.counted(), {M: span.first, N: span.last})
+        counted = restated(eq(sub(*counted.formula.args)), counted)
+        facts.append(inference.multiple(sub(atom, pair(slope, node)), counted))
+    return restated(goal, *facts)
+
+
+def _slope(atom: Term) -> Term:
+    """Of a curved term in its argument."""
+    match atom.op:
+        case "value":
+            return Term("grad", *atom.args)
+        case "norm2":
+            return Term("scale", number(2), atom.args[0])
+        case "abs":
+            return Term("sign", atom.args[0])
+    return put(differentiate(atom.with_args(X, *atom.args[1:]), X), X, atom.args[0])
+
+
+def _is_length(atom: Term) -> bool:
+    is_root = (
+        atom.op == "pow"
+        and atom.args[0].op == "norm2"
+        and atom == vector_laws.norm(atom.args[0].args[0])
+    )
+    return is_root or atom.op == "norm_in"
+
+
+def _triangle(scope: Scope, atom: Term) -> Iterator[Bound]:
+    """The length of a multiple of a sum plus other vectors is at most the sum of the lengths."""
+    is_named = atom.op == "norm_in"
+    vector = atom.args[0] if is_named else atom.args[0].args[0]
+
+    def length(term: Term) -> Term:
+        return exchanged(atom, {vector: term})
+
+    parts = vector.args if vector.op == "matrix_add" else (vector,)
+    for part in parts:
+        factor, total = _unscaled(part)
+        if total.op == "matrix_sum":
+            i, span = scope.fresh("i", "integer", atom), span_of(total)
+            values = {summand(i): member(total, i), M: span.first, J: span.last}
+            laws = norm_laws if is_named else vector_laws
+            law = concluded(
+                scope,
+                laws.triangle_over_a_range(),
+                values | ({NORM: atom.args[1]} if is_named else {}),
+            )
+            others = [x for x in parts if x != part]
+            rest = (
+                [length(Term("matrix_add", *others) if others[1:] else others[0])] if others else []
+            )
+            size = next(
+                (x for x in (factor, neg(factor)) if ground.evident(scope, ge(x))),
+                Term("abs", factor),
+            )
+            bound = add(mul(size, span.total(i, length(member(total, i)))), *rest)
+            yield Bound(bound, ONE, 1, lambda inner, goal: directly(inner.knowing(law), goal))
+            return

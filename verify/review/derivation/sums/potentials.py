@@ -1,0 +1,258 @@
+"""Guesses how the terms of a sum add up: which potential rises by them, and what is left."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count, permutations
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import ONE, ZERO, add, div, mul, neg, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import is_random
+from certiform.verify.kernel.substitution import substitute
+from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.numbers.atoms import depends, has_op
+from certiform.verify.prover.numbers.function_field import Quotient
+from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.review.derivation.sums.algebra import Algebra
+from certiform.verify.review.derivation.sums.lines import Definitions, Line, lines, matched
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    at_index,
+    averaged,
+    excess,
+    inside_mean,
+    is_unknown,
+    linear_in,
+    member,
+    span_of,
+    summands,
+)
+
+MAX_STATES = 30
+"""Of the search for a combination of the premises. Each takes about two milliseconds."""
+MAX_PLANS = 2
+"""Of each kind, since a wrong plan costs a failed proof."""
+
+
+class Sum(NamedTuple):
+    """The goal: `rest` plus the sum of `summand` over the `span` is at least 0, or is 0."""
+
+    rest: Term
+    summand: Term
+    index: Term
+    span: Span
+    is_equation: bool
+
+
+class Plan(NamedTuple):
+    """Each summand is at least the rise of the `potential`, plus `steady`, plus `kept`."""
+
+    potential: Term = ZERO
+    steady: Term = ZERO
+    """The same at each index."""
+    kept: Term = ZERO
+    """Its sum is a standard one, or a premise bounds it."""
+    skips_first: bool = False
+    """Summation by parts looks one index back, so the first term stays outside."""
+
+
+class _Row(NamedTuple):
+    """What a premise says is at least 0, or is 0: at the index, or in the sum of `summand`."""
+
+    value: Quotient
+    is_equation: bool
+    summand: Term | None = None
+
+
+class _State(NamedTuple):
+    slack: Quotient
+    """The summand, less the multiples of the rows and the rise of the plan's potential."""
+    plan: Plan
+    rows: frozenset[int] = frozenset()
+
+
+def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
+    """The likeliest first."""
+    is_bare = normal(goal.rest) == ZERO
+    if is_bare and is_unknown(goal.summand):
+        yield Plan()
+    loose: list[Plan] = []
+    yield from _Search(scope, goal).exact(loose)
+    yield from _from_the_ends(goal)
+    yield from loose[:MAX_PLANS]
+    yield Plan()
+
+
+class _Search:
+    """Eliminates the summand's unknowns by the premises, until what is left telescopes."""
+
+    def __init__(self, scope: Scope, goal: Sum) -> None:
+        self._scope, self._goal, self._algebra = scope, goal, Algebra(goal.index)
+        self._definitions, self._lines = Definitions(scope), lines(scope)
+        self._rows: dict[Term, _Row] = {}
+        self._asked: set[int] = set()
+
+    def exact(self, loose: list[Plan]) -> Iterator[Plan]:
+        """The plans that leave no unknown. Those that drop one go to `loose`."""
+        algebra, order, seen, found = self._algebra, count(), set(), 0
+        start = self._telescoped(_State(algebra.read(self._seen(self._goal.summand)), Plan()))
+        waiting = [(0, 0, next(order), start)]
+        for _ in range(MAX_STATES):
+            if not waiting or found == MAX_PLANS:
+                return
+            self._scope.state.seconds_left()
+            state = heapq.heappop(waiting)[-1]
+            if not algebra.unknowns(state.slack):
+                found += 1
+                yield self._plan(state)
+                continue
+            if state.plan != Plan() and len(loose) < MAX_PLANS:
+                loose += dict.fromkeys([self._plan(state), state.plan])
+            for child in map(self._telescoped, self._children(state)):
+                if (key := repr(child.slack)) not in seen:
+                    seen.add(key)
+                    left = len(algebra.unknowns(child.slack))
+                    heapq.heappush(waiting, (left, len(child.rows), next(order), child))
+
+    def _seen(self, term: Term) -> Term:
+        """With definitions unfolded; and in the mean, unless the goal is about one outcome."""
+        if is_random(self._goal.summand):
+            return self._definitions.unfolded(term)
+        return averaged(self._definitions.unfolded(averaged(term)))
+
+    def _plan(self, state: _State) -> Plan:
+        algebra, explicit = self._algebra, state.slack
+        for letter in algebra.unknowns(explicit):
+            explicit = algebra.without(explicit, letter)
+        steady = explicit
+        for letter in algebra.moving(steady):
+            steady = algebra.without(steady, letter)
+        kept = _plus(state.plan.kept, algebra.term(explicit - steady))
+        return state.plan._replace(steady=algebra.term(steady), kept=kept)
+
+    def _telescoped(self, state: _State) -> _State:
+        for letter, earlier in self._neighbours(state.slack):
+            moved = self._moved_back(state, letter)
+            if earlier not in self._algebra.moving(moved.slack):
+                return self._telescoped(moved)
+        return state
+
+    def _neighbours(self, slack: Quotient) -> list[tuple[int, int]]:
+        letters = self._algebra.moving(slack)
+        pairs = ((letter, self._algebra.predecessor(letter)) for letter in letters)
+        return [
+            (letter, earlier)
+            for letter, earlier in pairs
+            if earlier is not None and earlier in letters
+        ]
+
+    def _moved_back(self, state: _State, letter: int) -> _State:
+        """With the terms that have a letter taken one index earlier."""
+        algebra = self._algebra
+        rest = algebra.without(state.slack, letter)
+        earlier = algebra.earlier(algebra.term(state.slack - rest))
+        plan = state.plan._replace(potential=_plus(state.plan.potential, earlier))
+        return _State(rest + algebra.read(earlier), plan, state.rows)
+
+    def _children(self, state: _State) -> Iterator[_State]:
+        algebra, letters = self._algebra, self._algebra.unknowns(state.slack)
+        for letter, _ in self._neighbours(state.slack):
+            if slope := algebra.slope(state.slack, letter):
+                moved, has_weights = self._moved_back(state, letter), bool(algebra.moving(slope))
+                yield moved._replace(plan=moved.plan._replace(skips_first=has_weights))
+        slopes = {at: slope for at in letters if (slope := algebra.slope(state.slack, at))}
+        for letter in set(slopes) - self._asked:
+            self._ask(letter, letters)
+        for at, row in enumerate(self._rows.values()):
+            for letter in () if at in state.rows else slopes:
+                own = algebra.slope(row.value, letter)
+                if own and self._fits(row, weight := slopes[letter] / own):
+                    kept = mul(algebra.term(weight), row.summand) if row.summand else ZERO
+                    plan = state.plan._replace(kept=_plus(state.plan.kept, kept))
+                    yield _State(state.slack - weight * row.value, plan, state.rows | {at})
+
+    def _fits(self, row: _Row, weight: Quotient) -> bool:
+        """A multiplier is made of weights, and is not negative for all their positive values."""
+        atoms = [self._algebra.atoms[at] for at in self._algebra.moving(weight)]
+        if atoms and (row.summand or has_op(add(*atoms), "matrix", "mean")):
+            return False
+        signs = {c > 0 for c in (weight.top * weight.bottom).coeffs()}
+        return row.is_equation or (True in signs and not self._goal.is_equation)
+
+    def _ask(self, letter: int, beside: list[int]) -> None:
+        """Add the rows that may have a letter."""
+        self._asked.add(letter)
+        atom = inside_mean(self._algebra.atoms[letter])
+        for line in self._lines:
+            if (found := excess(line.formula)) and is_unknown(line.formula):
+                with suppress(MalformedError, ZeroDivisionError):
+                    self._add_instances(line, found[0] == "eq", self._seen(found[1]), atom)
+        for x, y in permutations(
+            [atom, *(inside_mean(self._algebra.atoms[at]) for at in beside)], 2
+        ):
+            if x.op == y.op == "value" and x.args[0] == y.args[0] and x != y:
+                rise = Term("dot", Term("grad", *x.args), matrix_sub(y.args[1], x.args[1]))
+                self._add(self._seen(sub(sub(y, x), rise)), False)
+
+    def _add_instances(self, line: Line, is_equation: bool, term: Term, atom: Term) -> None:
+        index, span = self._goal.index, self._goal.span
+        if not any(kind in ("function", "matrix", "map") for _, kind in term.free & atom.free):
+            if not has_op(atom, "opaque", "opaque_matrix"):
+                return
+        _, parts = linear_in(term, is_unknown)
+        for part in parts:
+            if part.op == "sum":
+                values = matched(part.args[2], span.last, line.variables) or {}
+                _, sums = linear_in(
+                    substitute(term, values), lambda x: x.op == "sum" and span_of(x) == span
+                )
+                summand = add(*(mul(c, member(x, index)) for x, c in sums.items()))
+                self._add(summand, is_equation, self._as_stated(line, values))
+            elif values := matched(inside_mean(part), atom, line.variables):
+                if len(values) == len(line.variables):
+                    self._add(substitute(term, values), is_equation)
+        if len(line.variables) == 1 and line.variables[0].sort == "integer":
+            self._add(substitute(term, {line.variables[0]: index}), is_equation)
+
+    def _as_stated(self, line: Line, values: dict[Term, Term]) -> Term:
+        """The summand of a premise about sums, in its own names."""
+        _, term = excess(substitute(line.formula, values)) or ("", ZERO)
+        term = term if is_random(self._goal.summand) else averaged(term)
+        _, sums = linear_in(term, lambda x: x.op == "sum" and span_of(x) == self._goal.span)
+        return add(*(mul(c, member(x, self._goal.index)) for x, c in sums.items()))
+
+    def _add(self, term: Term, is_equation: bool, summand: Term | None = None) -> None:
+        if (key := normal(term)) not in self._rows and depends(key, self._goal.index):
+            self._rows[key] = _Row(self._algebra.read(term), is_equation, summand)
+
+
+def _plus(one: Term, other: Term) -> Term:
+    return add(*(each for each in (one, other) if each != ZERO))
+
+
+def _from_the_ends(goal: Sum) -> Iterator[Plan]:
+    """The terms outside the sum that look at an end of the range are the potential's values."""
+    pieces, (first, last) = list(summands(goal.rest)), goal.span
+    upper, lower = (
+        {x: there for x in pieces if (there := at_index(x, end, goal.index, reach=1)) != x}
+        for end in (add(last, ONE), first)
+    )
+    if upper:
+        others = [x for x in pieces if x not in upper and x not in lower]
+        yield _with_share(goal, neg(add(*upper.values())), others)
+        singles = [Plan(neg(there)) for there in upper.values()] if len(upper) > 1 else []
+        yield from () if goal.is_equation else singles[:MAX_PLANS]
+    elif lower:
+        yield _with_share(goal, add(*lower.values()), [x for x in pieces if x not in lower])
+    yield Plan(steady=neg(div(goal.rest, goal.span.count)))
+
+
+def _with_share(goal: Sum, potential: Term, others: list[Term]) -> Plan:
+    """Each index takes its share of the terms that grow with the range, as the potential does not."""
+    algebra, length = Algebra(goal.index), goal.span.count
+    _, parts = linear_in(potential, lambda x: depends(x, goal.index))
+    scale = algebra.read(next(iter(parts.values()), ONE)) or algebra.field.one
+    growing = [x for x in others if algebra.term(algebra.read(x) / scale).free & length.free]
+    return Plan(potential, algebra.term(algebra.read(neg(div(add(*growing), length)))))

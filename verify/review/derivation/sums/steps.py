@@ -1,0 +1,128 @@
+"""The few kernel steps that every method on ranges takes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ZERO, eq, le, lt, sub, variable
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Method, Scope, restated
+from certiform.verify.prover.laws import range_laws
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.numbers.atoms import constant_gap, variables
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.scopes import for_all, within
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    exchanged,
+    member,
+    parts_with,
+    span_of,
+)
+
+ATTEMPT_SHARE = 0.8
+"""Of the time left. The first attempt is mostly right, and a wrong one mostly fails early."""
+
+
+def required(scope: Scope, condition: Term) -> Fact:
+    """A range or a sign that follows at a glance."""
+    if fact := ground.evident(scope, condition):
+        return fact
+    raise RefusedError("a condition is not evident")
+
+
+def directly(scope: Scope, goal: Term) -> Fact:
+    """From the premises, with no method on ranges."""
+    if fact := ground.from_premises(scope, goal):
+        return restated(goal, fact)
+    raise RefusedError("it does not follow from the premises")
+
+
+def each_index(scope: Scope, i: Term, span: Span, body: Term, prove: Method = Scope.prove) -> Fact:
+    """For each `i` in the span: the body."""
+    return for_all(scope, i, span.holds(i), lambda inner: prove(inner, body))
+
+
+def each_term(scope: Scope, fold: Term, says: Callable[[Term], Term], prove: Method) -> Fact:
+    """What `says` says of each term of a sum, or of the like."""
+    i = scope.fresh("i", "integer", fold, says(ZERO))
+    return each_index(scope, i, span_of(fold), says(member(fold, i)), prove)
+
+
+def concluded(scope: Scope, law: Fact | str, values: dict[Term, Term], *given: Fact) -> Fact:
+    """The conclusion of an instance of a law, whose other conditions are evident."""
+    fact = at(law, values)
+    if fact.formula.op != "implies":
+        return fact
+    condition, shown = fact.formula.args[0], {normal(each.formula) for each in given}
+    parts = condition.args if condition.op == "and" else [condition]
+    others = [required(scope, part) for part in parts if normal(part) not in shown]
+    return memoised.detach(fact, restated(condition, *given, *others))
+
+
+def by_equations(scope: Scope, goal: Term, equations: Sequence[Fact], prove: Method) -> Fact:
+    """Prove the goal with each equation's right side in place of its left, as it is written."""
+    sides = dict(each.formula.args for each in equations)  # type: ignore[misc]
+    if (simpler := exchanged(goal, sides)) == goal:
+        raise RefusedError("the equations change nothing")
+    shown = restated(simpler) if normal(simpler) == Term("and") else prove(scope, simpler)
+    olds, news = ([_name(f"{age} {k}", x) for k, x in enumerate(sides)] for age in ("old", "new"))
+    shape = exchanged(goal, dict(zip(sides, olds, strict=True)))
+    values = dict(zip(olds + news, [*sides, *sides.values()], strict=True))
+    law = rules.instance(_leibniz(shape, tuple(olds), tuple(news)), values)
+    return restated(goal, law, shown, *equations)
+
+
+def _name(name: str, like: Term) -> Term:
+    return Term("matrix", *like.shape, value=name) if like.shape else variable(name, like.sort)
+
+
+@lru_cache(maxsize=1_000)
+def _leibniz(formula: Term, olds: tuple[Term, ...], news: tuple[Term, ...]) -> Fact:
+    """Equals may replace equals."""
+    given = [memoised.assume(eq(*pair)) for pair in zip(olds, news, strict=True)]
+    renamed = memoised.assume(exchanged(formula, dict(zip(olds, news, strict=True))))
+    fact = rules.arithmetic(formula, [renamed], given, 0)
+    for each in (renamed, *given):
+        fact = rules.discharge(each.formula, fact)
+    return fact
+
+
+def unless_empty(scope: Scope, goal: Term, span: Span, prove: Method) -> Fact:
+    """A goal by `prove` where the span has an index, and with no terms where it has none."""
+    has_terms = le(*span)
+    if ground.evident(scope, has_terms):
+        return prove(scope, goal)
+    shown = prove(scope.assuming(has_terms), goal)
+    if has_terms not in shown.assumptions:
+        return shown
+    is_empty = lt(span.last, span.first)
+    other = _with_no_terms(scope.assuming(is_empty), goal, span)
+    return restated(goal, memoised.discharge(has_terms, shown), memoised.discharge(is_empty, other))
+
+
+def _with_no_terms(scope: Scope, goal: Term, span: Span) -> Fact:
+    for n in variables(span.last):
+        if constant_gap(span.last, n) is not None and n.free <= goal.free:
+            if known := ground.evident(scope, eq(n, normal(sub(n, span.count)))):
+                return by_equations(scope, goal, [known], written_out)
+    return written_out(scope, goal)
+
+
+def written_out(scope: Scope, goal: Term) -> Fact:
+    """With each sum or product that has no terms replaced by its value."""
+    equations = []
+    for fold in parts_with(goal, "sum", "product", "matrix_sum"):
+        index, first, last, body = fold.args
+        if known := ground.evident(scope, lt(last, first)):
+            law = memoised.detach(range_laws.empty(fold.op, body, last, first, index), known)
+            equations.append(restated(eq(fold, law.formula.args[1]), law))
+    return by_equations(scope, goal, equations, Scope.prove) if equations else scope.prove(goal)
+
+
+def first_of(scope: Scope, attempts: Iterable[Callable[[], Fact | None]]) -> Fact | None:
+    """What the first attempt that succeeds shows."""
+    return next(filter(None, (within(scope, ATTEMPT_SHARE, run) for run in attempts)), None)

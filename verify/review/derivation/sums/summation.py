@@ -1,0 +1,164 @@
+"""Derives a comparison with sums from one at each index, and one about the ends of the range."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from certiform.verify.kernel.building import ONE, ZERO, add, le, mul, neg, number, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import range_laws, sum_laws
+from certiform.verify.prover.laws.deriving import C, M, N, R, at
+from certiform.verify.prover.laws.range_laws import f, g, h
+from certiform.verify.prover.numbers.atoms import constant_gap
+from certiform.verify.review.derivation.scopes import within
+from certiform.verify.review.derivation.sums.algebra import Algebra
+from certiform.verify.review.derivation.sums.potentials import Plan, Sum, plans
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    excess,
+    linear_in,
+    member,
+    put,
+    span_of,
+)
+from certiform.verify.review.derivation.sums.steps import (
+    each_index,
+    first_of,
+    required,
+    unless_empty,
+)
+
+
+def by_summation(scope: Scope, goal: Term) -> Fact | None:
+    """Termwise comparison, telescoping and summation by parts.
+
+    Before: sum(gap(t), t, 1, T) <= d(1) + T*c
+    After: gap(t) <= d(t) - d(t + 1) + c, and d(T + 1) >= 0
+    """
+    if not (found := excess(goal)):
+        return None
+    op, term = found
+    _, sums = linear_in(term, lambda x: x.op == "sum")
+    for span in dict.fromkeys(_longest(each, list(sums)) for each in sums):
+        if span.holds(ZERO) not in scope.asked:
+            prove = partial(_over, term=term, op=op, span=span)
+            if fact := within(scope, 1, partial(unless_empty, scope, goal, span, prove)):
+                return fact
+    return None
+
+
+def _is_near(span: Span, other: Span) -> bool:
+    return all(constant_gap(*ends) is not None for ends in zip(span, other, strict=True))
+
+
+def _longest(total: Term, sums: list[Term]) -> Span:
+    """Of the ranges whose ends differ from its own by numbers."""
+    own = span_of(total)
+    near = (span for span in map(span_of, sums) if _is_near(span, own))
+    return max(near, key=lambda span: constant_gap(span.count, own.count) or 0)
+
+
+def _over(scope: Scope, goal: Term, term: Term, op: str, span: Span) -> Fact:
+    index = scope.fresh("i", "integer", goal)
+    rest, sums = linear_in(term, lambda x: x.op == "sum" and _is_near(span_of(x), span))
+    totals = [Term("sum", index, *span_of(x), mul(c, member(x, index))) for x, c in sums.items()]
+    totals, laws = _shifted(totals, span)
+    firsts, lasts = zip(*map(span_of, totals), strict=True)
+    common = Span(max(firsts, key=_from(span.first)), min(lasts, key=_from(span.last)))
+    for total in totals:
+        outside, known = _peeled(scope, total, common)
+        rest, laws = add(rest, *outside), laws + known
+    whole = Sum(rest, add(*(total.args[3] for total in totals)), index, common, op == "eq")
+    ends = scope.asking(span.holds(ZERO), common.holds(ZERO))
+    attempts = (
+        partial(_by_plan, scope, ends, whole, op, x) for x in _distinct(plans(scope, whole))
+    )
+    if fact := first_of(scope, attempts):
+        return restated(goal, fact, *laws)
+    raise RefusedError("the terms are not found to add up")
+
+
+def _from(end: Term) -> Callable[[Term], int]:
+    return lambda other: int(constant_gap(other, end) or 0)
+
+
+def _distinct(found: Iterator[Plan]) -> Iterator[Plan]:
+    seen = set()
+    for plan in found:
+        if (key := (*map(normal, plan[:3]), plan.skips_first)) not in seen:
+            seen.add(key)
+            yield plan
+
+
+def _shifted(totals: list[Term], span: Span) -> tuple[list[Term], list[Fact]]:
+    """Each sum counted so that it starts or ends with the longest, whichever cancels more."""
+    index = totals[0].args[0]
+    if all(span_of(total) == span for total in totals):
+        return totals, []
+    algebra, done, laws = Algebra(index), list[Term](), []
+
+    def size(total: Term) -> tuple[int, int]:
+        both = algebra.read(add(*(each.args[3] for each in (*done, total))))
+        return len(algebra.moving(both)), both.size[0]
+
+    for total in sorted(totals, key=lambda each: span_of(each) != span):
+        options = {}
+        for shift in sorted(
+            {_from(a)(b) for a, b in zip(span_of(total), span, strict=True)}, key=abs
+        ):
+            ends = (normal(add(end, number(shift))) for end in span_of(total))
+            options[Term("sum", index, *ends, member(total, sub(index, number(shift))))] = shift
+        done.append(min(options, key=size))
+        if shift := options[done[-1]]:
+            laws.append(
+                at(range_laws.shifted("sum"), {**range_laws.parts_of(total), R: number(shift)})
+            )
+    return done, laws
+
+
+def _peeled(scope: Scope, total: Term, common: Span) -> tuple[list[Term], list[Fact]]:
+    """The terms of a sum that lie outside a range, and the laws that say so."""
+    first, last = own = span_of(total)
+    if own == common:
+        return [], []
+    before = [add(first, number(k)) for k in range(_from(first)(common.first))]
+    after = [add(common.last, number(k + 1)) for k in range(_from(common.last)(last))]
+    split, values = range_laws.split("sum"), range_laws.parts_of(total)
+    laws = [
+        required(scope, le(sub(common.first, ONE), common.last)),
+        at(split, {**values, R: common.last}),
+        at(split, {**values, R: sub(common.first, ONE), N: common.last}),
+    ]
+    return [member(total, place) for place in before + after], laws
+
+
+def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fact:
+    """`whole`, in the form `op`. The subgoal about the ends is proved in the `outer` scope."""
+    rest, summand, index, span, _ = whole
+    wanted, laws = Term(op, add(rest, span.total(index, summand)), ZERO), list[Fact]()
+    if plan.skips_first:
+        later = Span(normal(add(span.first, ONE)), span.last)
+        outside, laws = _peeled(scope, span.total(index, summand), later)
+        rest, span, outer = add(rest, *outside), later, outer.asking(later.holds(ZERO))
+    potential, steady, kept, _ = plan
+
+    def rise(start: Term, end: Term) -> Term:
+        return sub(put(potential, index, end), put(potential, index, start))
+
+    least = rise(span.first, add(span.last, ONE)), mul(steady, span.count), span.total(index, kept)
+    ends = outer.prove(Term(op, _total(rest, *least), ZERO))
+    each_op = "eq" if op == "eq" else "ge"
+    taken = _total(rise(index, add(index, ONE)), steady, kept)
+    step = Term(each_op, _total(summand, neg(taken)), ZERO)
+    values = {f(index): summand, g(index): potential, h(index): kept, C: steady}
+    law = memoised.instance(sum_laws.by_potential(each_op), values | {M: span.first, N: span.last})
+    begun = required(scope, le(sub(span.first, ONE), span.last))
+    steps = each_index(scope, index, span, step)
+    return restated(wanted, law, begun, steps, ends, *laws)
+
+
+def _total(*terms: Term) -> Term:
+    return add(*(term for term in terms if normal(term) != ZERO))
