@@ -17,6 +17,7 @@ from certiform.verify.kernel.building import (
     neg,
     number,
     sub,
+    variable,
 )
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
@@ -41,7 +42,16 @@ from certiform.verify.review.derivation.sums.shapes import (
     span_of,
     steps_of,
 )
-from certiform.verify.review.derivation.sums.steps import concluded, directly, each_index, first_of
+from certiform.verify.review.derivation.sums.steps import (
+    INSIDE,
+    concluded,
+    directly,
+    each_index,
+    first_of,
+)
+
+_ORDERED = variable("ordered")
+"""Among what a scope has `asked`: that two terms of a sequence have been put in order."""
 
 
 def by_jensen(scope: Scope, goal: Term) -> Fact | None:
@@ -65,7 +75,11 @@ def by_averaging(scope: Scope, goal: Term) -> Fact | None:
     def is_least(atom: Term) -> bool:
         return atom.op in range_laws.EXTREMES or bool(_horizon(scope, goal, atom))
 
-    return _by_bounds(scope, goal, is_least, partial(_averages, scope, goal))
+    return (
+        None
+        if INSIDE in scope.asked
+        else _by_bounds(scope, goal, is_least, partial(_averages, scope, goal))
+    )
 
 
 def _by_bounds(
@@ -149,14 +163,14 @@ def by_monotony(scope: Scope, goal: Term) -> Fact | None:
         values = {range_laws.f(i): family, M: span.first, N: span.last}
         law = concluded(scope, sum_laws.falling(), values, steps)
         known = restated(le(put(family, i, late), put(family, i, early)), law)
-        return scope.knowing(known).asking(i).prove(goal)
+        return scope.knowing(known).asking(_ORDERED).prove(goal)
 
     def attempts() -> Iterator[Callable[[], Fact]]:
         for members in families.values():
             for early, late in permutations(members, 2):
                 family = members[early]
-                if constant_gap(early, late) is None and has_recursion(scope, family):
-                    if ground.evident(scope, le(early, late)):
-                        yield from (partial(ordered, x, early, late) for x in (family, neg(family)))
+                is_far = constant_gap(early, late) is None and has_recursion(scope, family)
+                if is_far and ground.evident(scope, le(early, late)):
+                    yield from (partial(ordered, x, early, late) for x in (family, neg(family)))
 
-    return None if i in scope.asked else first_of(scope, attempts())
+    return None if _ORDERED in scope.asked else first_of(scope, attempts())

@@ -14,10 +14,10 @@ from certiform.verify.prover.laws.deriving import A, C, J, M, N
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, f, g, h, parts_of
 from certiform.verify.prover.numbers.atoms import variables
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.sums.identities import linear_sums
 from certiform.verify.review.derivation.sums.shapes import (
     excess,
     linear_in,
+    linear_sums,
     member,
     parts_with,
     span_of,

@@ -20,8 +20,8 @@ from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     closed_parts,
-    excess,
     linear_in,
+    linear_sums,
     member,
     parts_with,
     span_of,
@@ -123,12 +123,6 @@ def last_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
                 yield restated(eq(long, joined), concluded(scope, law, {}))
 
 
-def linear_sums(goal: Term) -> dict[Term, Term]:
-    """The sums that a comparison adds, each with its coefficient."""
-    found = excess(goal)
-    return linear_in(found[1], lambda x: x.op == "sum")[1] if found else {}
-
-
 def logs_of_products(scope: Scope, goal: Term) -> Iterator[Fact]:
     """The log of a product of positive factors, perhaps times a number, as a sum."""
     for atom in parts_with(goal, "log"):
@@ -161,7 +155,7 @@ def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
                 lag = int(constant_gap(i, own.last) or 0)
                 law = sum_laws.triangle_exchanged(lag)
                 turned = span.total(j, Span(normal(add(j, number(lag))), span.last).total(i, body))
-            elif any(span_of(other) == own for other in sums if other != outer):
+            elif own != span and own in map(span_of, sums):
                 law, turned = sum_laws.exchanged(), own.total(j, span.total(i, body))
                 values |= {R: own.first, sum_laws.LAST: own.last}
             else:

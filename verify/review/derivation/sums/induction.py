@@ -29,8 +29,17 @@ from certiform.verify.prover.numbers.words import matrix_sub, zeros
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import generalised
 from certiform.verify.review.derivation.sums.lines import has_recursion
-from certiform.verify.review.derivation.sums.shapes import excess, member, parts_with, put, steps_of
+from certiform.verify.review.derivation.sums.shapes import (
+    excess,
+    is_unknown,
+    linear_sums,
+    member,
+    parts_with,
+    put,
+    steps_of,
+)
 from certiform.verify.review.derivation.sums.steps import (
+    INSIDE,
     by_equations,
     directly,
     first_of,
@@ -39,8 +48,6 @@ from certiform.verify.review.derivation.sums.steps import (
 
 STARTS = 2, 1, 0
 """The horizon's least value is the first of these that it is known to reach."""
-_UNDER_WAY = number(0)
-"""Among what a scope has `asked`, this marks an induction. There is none inside another."""
 
 
 def by_induction(scope: Scope, goal: Term) -> Fact | None:
@@ -49,18 +56,20 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
     Before: a(n) <= q^n*a(0) + b/(1 - q)
     After: a(k + 1) <= q*a(k) + b, and q >= 0
     """
-    if _UNDER_WAY in scope.asked or not (excess(goal) or goal.op == "matrix_eq"):
+    if INSIDE in scope.asked or not (excess(goal) or goal.op == "matrix_eq"):
         return None
-    inner = scope.asking(_UNDER_WAY)
+    inner = scope.asking(INSIDE)
     horizons = (n for n in variables(goal) if n.sort == "integer" and _is_horizon(scope, goal, n))
     return first_of(scope, (partial(_up_to, inner, goal, n) for n in horizons))
 
 
 def _is_horizon(scope: Scope, goal: Term, n: Term) -> bool:
-    """A line about two steps follows from the premises at those steps, if at all."""
-    if any(depends(fold.args[2], n) for fold in parts_with(goal, *FOLDS)):
-        return n.symbol not in scope.bound or has_recursion(scope, goal)
-    return len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
+    """A line about two steps needs no induction, nor one whose sums add up term by term."""
+    folds = [fold for fold in parts_with(goal, *FOLDS) if depends(fold.args[2], n)]
+    if not folds:
+        return len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
+    is_plain = set(folds) <= set(linear_sums(goal)) and all(map(is_unknown, folds))
+    return not is_plain or has_op(goal, "power", "matrix_power", "product")
 
 
 def _up_to(scope: Scope, goal: Term, n: Term) -> Fact:
@@ -116,7 +125,7 @@ def _step(scope: Scope, here: Term, after: Term, k: Term) -> Fact:
         return restated(after, scaled, scope.prove(gain))
 
     attempts = [partial(by_ratio, ratio) for ratio in dict.fromkeys(_ratios(here, k))]
-    attempts.append(partial(scope.assuming(here).prove, after))
+    attempts += [partial(scope.assuming(here).prove, after)] * (not linear_sums(here))
     if fact := first_of(scope, attempts):
         return fact
     raise RefusedError("the step of the induction is not derived")

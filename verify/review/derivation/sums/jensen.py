@@ -1,4 +1,4 @@
-"""Bounds a term at an average by the average of such terms: Jensen's and the triangle inequality."""
+"""Bounds a term at an average by an average of terms: Jensen's and the triangle inequality."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -161,6 +161,10 @@ def _by_tangent(
     return restated(goal, *facts)
 
 
+def _knowing(fact: Fact, scope: Scope, goal: Term) -> Fact:
+    return directly(scope.knowing(fact), goal)
+
+
 def _slope(atom: Term) -> Term:
     """Of a curved term in its argument."""
     match atom.op:
@@ -211,5 +215,5 @@ def _triangle(scope: Scope, atom: Term) -> Iterator[Bound]:
                 Term("abs", factor),
             )
             bound = add(mul(size, span.total(i, length(member(total, i)))), *rest)
-            yield Bound(bound, ONE, 1, lambda inner, goal: directly(inner.knowing(law), goal))
+            yield Bound(bound, ONE, 1, partial(_knowing, law))
             return

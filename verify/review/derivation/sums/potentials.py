@@ -26,6 +26,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     is_unknown,
     linear_in,
     member,
+    names,
     span_of,
     summands,
 )
@@ -75,8 +76,10 @@ class _State(NamedTuple):
 
 def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
     """The likeliest first."""
-    is_bare = normal(goal.rest) == ZERO
-    if is_bare and is_unknown(goal.summand):
+    if normal(goal.summand) == ZERO:
+        yield Plan()
+        return
+    if normal(goal.rest) == ZERO and is_unknown(goal.summand):
         yield Plan()
     loose: list[Plan] = []
     yield from _Search(scope, goal).exact(loose)
@@ -111,7 +114,7 @@ class _Search:
             if state.plan != Plan() and len(loose) < MAX_PLANS:
                 loose += dict.fromkeys([self._plan(state), state.plan])
             for child in map(self._telescoped, self._children(state)):
-                if (key := repr(child.slack)) not in seen:
+                if (key := (repr(child.slack), normal(child.plan.potential))) not in seen:
                     seen.add(key)
                     left = len(algebra.unknowns(child.slack))
                     heapq.heappush(waiting, (left, len(child.rows), next(order), child))
@@ -197,29 +200,25 @@ class _Search:
                 self._add(self._seen(sub(sub(y, x), rise)), False)
 
     def _add_instances(self, line: Line, is_equation: bool, term: Term, atom: Term) -> None:
-        index, span = self._goal.index, self._goal.span
-        if not any(kind in ("function", "matrix", "map") for _, kind in term.free & atom.free):
-            if not has_op(atom, "opaque", "opaque_matrix"):
-                return
-        _, parts = linear_in(term, is_unknown)
-        for part in parts:
+        index, last, variables = self._goal.index, self._goal.span.last, line.variables
+        if names(term).isdisjoint(names(atom)):
+            return
+        for part in linear_in(term, is_unknown)[1]:
             if part.op == "sum":
-                values = matched(part.args[2], span.last, line.variables) or {}
-                _, sums = linear_in(
-                    substitute(term, values), lambda x: x.op == "sum" and span_of(x) == span
+                values = matched(part.args[2], last, variables) or {}
+                _, stated = excess(substitute(line.formula, values)) or ("", ZERO)
+                stated = stated if is_random(self._goal.summand) else averaged(stated)
+                self._add(
+                    self._summand(substitute(term, values)), is_equation, self._summand(stated)
                 )
-                summand = add(*(mul(c, member(x, index)) for x, c in sums.items()))
-                self._add(summand, is_equation, self._as_stated(line, values))
-            elif values := matched(inside_mean(part), atom, line.variables):
-                if len(values) == len(line.variables):
-                    self._add(substitute(term, values), is_equation)
-        if len(line.variables) == 1 and line.variables[0].sort == "integer":
-            self._add(substitute(term, {line.variables[0]: index}), is_equation)
+            values = matched(inside_mean(part), atom, variables)
+            if values and len(values) == len(variables):
+                self._add(substitute(term, values), is_equation)
+        if [x.sort for x in variables] == ["integer"]:
+            self._add(substitute(term, {variables[0]: index}), is_equation)
 
-    def _as_stated(self, line: Line, values: dict[Term, Term]) -> Term:
-        """The summand of a premise about sums, in its own names."""
-        _, term = excess(substitute(line.formula, values)) or ("", ZERO)
-        term = term if is_random(self._goal.summand) else averaged(term)
+    def _summand(self, term: Term) -> Term:
+        """Of a premise's sums over the goal's range."""
         _, sums = linear_in(term, lambda x: x.op == "sum" and span_of(x) == self._goal.span)
         return add(*(mul(c, member(x, self._goal.index)) for x, c in sums.items()))
 
@@ -250,7 +249,7 @@ def _from_the_ends(goal: Sum) -> Iterator[Plan]:
 
 
 def _with_share(goal: Sum, potential: Term, others: list[Term]) -> Plan:
-    """Each index takes its share of the terms that grow with the range, as the potential does not."""
+    """Each index takes its share of the terms that grow with the range."""
     algebra, length = Algebra(goal.index), goal.span.count
     _, parts = linear_in(potential, lambda x: depends(x, goal.index))
     scale = algebra.read(next(iter(parts.values()), ONE)) or algebra.field.one

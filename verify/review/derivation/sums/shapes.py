@@ -66,6 +66,12 @@ def is_unknown(term: Term) -> bool:
 
 
 @lru_cache(maxsize=20_000)
+def names(term: Term) -> frozenset[str]:
+    """Of its sequences, vectors, functions and opaque terms."""
+    return frozenset(part.value for part in term.subterms() if part.op in _UNKNOWN)
+
+
+@lru_cache(maxsize=20_000)
 def closed_parts(term: Term) -> tuple[Term, ...]:
     """The subterms that use no variable bound inside the term, parents first."""
     inner = (part for arg in term.args for part in closed_parts(arg))
@@ -103,6 +109,12 @@ def linear_in(term: Term, is_wanted: Callable[[Term], object]) -> tuple[Term, di
             scaled = {x: mul(*others, *[c] * (c != ONE)) for x, c in parts.items()}
             return ZERO if rest == ZERO else mul(*others, rest), scaled
     return term, {}
+
+
+def linear_sums(goal: Term) -> dict[Term, Term]:
+    """The sums that a comparison adds, each with its coefficient."""
+    found = excess(goal)
+    return linear_in(found[1], lambda x: x.op == "sum")[1] if found else {}
 
 
 def summands(term: Term) -> Iterator[Term]:

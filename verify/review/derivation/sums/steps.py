@@ -25,6 +25,8 @@ from certiform.verify.review.derivation.sums.shapes import (
 
 ATTEMPT_SHARE = 0.8
 """Of the time left. The first attempt is mostly right, and a wrong one mostly fails early."""
+INSIDE = variable("inside a range")
+"""Among what a scope has `asked`, this marks a part of a sum's or an induction's proof."""
 
 
 def required(scope: Scope, condition: Term) -> Fact:
@@ -105,10 +107,9 @@ def unless_empty(scope: Scope, goal: Term, span: Span, prove: Method) -> Fact:
 
 
 def _with_no_terms(scope: Scope, goal: Term, span: Span) -> Fact:
-    for n in variables(span.last):
-        if constant_gap(span.last, n) is not None and n.free <= goal.free:
-            if known := ground.evident(scope, eq(n, normal(sub(n, span.count)))):
-                return by_equations(scope, goal, [known], written_out)
+    for n in (n for n in variables(goal) if constant_gap(span.last, n) is not None):
+        if known := ground.evident(scope, eq(n, normal(sub(n, span.count)))):
+            return by_equations(scope, goal, [known], written_out)
     return written_out(scope, goal)
 
 

@@ -7,7 +7,6 @@ from certiform.verify.kernel.building import ONE, ZERO, add, le, mul, neg, numbe
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import C, M, N, R, at
@@ -25,6 +24,8 @@ from certiform.verify.review.derivation.sums.shapes import (
     span_of,
 )
 from certiform.verify.review.derivation.sums.steps import (
+    INSIDE,
+    concluded,
     each_index,
     first_of,
     required,
@@ -72,6 +73,7 @@ def _over(scope: Scope, goal: Term, term: Term, op: str, span: Span) -> Fact:
         outside, known = _peeled(scope, total, common)
         rest, laws = add(rest, *outside), laws + known
     whole = Sum(rest, add(*(total.args[3] for total in totals)), index, common, op == "eq")
+    scope = scope.asking(INSIDE)
     ends = scope.asking(span.holds(ZERO), common.holds(ZERO))
     attempts = (
         partial(_by_plan, scope, ends, whole, op, x) for x in _distinct(plans(scope, whole))
@@ -153,11 +155,14 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
     each_op = "eq" if op == "eq" else "ge"
     taken = _total(rise(index, add(index, ONE)), steady, kept)
     step = Term(each_op, _total(summand, neg(taken)), ZERO)
-    values = {f(index): summand, g(index): potential, h(index): kept, C: steady}
-    law = memoised.instance(sum_laws.by_potential(each_op), values | {M: span.first, N: span.last})
-    begun = required(scope, le(sub(span.first, ONE), span.last))
+    if normal(potential) == normal(steady) == ZERO:  # Then the range may run backwards.
+        law, values = range_laws.keeps("sum", each_op, ZERO), {f(index): step.args[0]}
+    else:
+        law = sum_laws.by_potential(each_op)
+        values = {f(index): summand, g(index): potential, h(index): kept, C: steady}
     steps = each_index(scope, index, span, step)
-    return restated(wanted, law, begun, steps, ends, *laws)
+    added = concluded(scope, law, values | {M: span.first, N: span.last}, steps)
+    return restated(wanted, added, ends, *laws)
 
 
 def _total(*terms: Term) -> Term:
