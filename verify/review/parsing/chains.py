@@ -80,6 +80,8 @@ class Chain:
             return False
         if not self.rows:
             return None
+        if "&" in margin and not (is_related or self.is_flush_left):
+            return True
         if is_own:
             return None if is_indented and not subject_of(tokens) else False
         return True if is_indented else None

@@ -233,6 +233,8 @@ class _Layout:
     def _is_unannounced(self, clause: Clause, following: Sequence[Clause], row: Row) -> bool:
         """Whether it is a condition or a remark with no word before it, as in "f(x) ≥ 0, x ∈ C"."""
         tokens = clause.tokens
+        if self._own and self._own[-1].rows and clause.is_led_by(":") and cut.is_name(tokens):
+            return True  # The multiplier of an inequality.
         is_plain = all(x.text in (*known.BLANKS, ",", ";") for x in clause.lead) and not self._arrow
         if not (self._chains and self._chains[-1].rows and is_plain) or clause.is_aligned:
             return False

@@ -77,7 +77,17 @@ def tidied(tokens: Sequence[Token]) -> list[Token]:
         or sum(len(x.text) for x in tokens if x.text.isalpha()) > MAX_TOKENS
     ):
         raise NotationError(f"a formula has at most {MAX_TOKENS:,} tokens.", tokens[0])
-    return _after(cleaned(_before(grouped(_with_bars_mended([*_with_prose(tokens)])))))
+    rewritten = _before(grouped(_with_bars_mended([*_with_prose(tokens)])))
+    return [*_with_signs_freed(_after(cleaned(rewritten)))]
+
+
+def _with_signs_freed(tokens: Sequence[Token]) -> Iterator[Token]:
+    """The relations in a bracket that is never closed may be links. None of them is read."""
+    for token in tokens:
+        yield token
+        if token.text in known.BRACKETS and not token.closer:
+            for sign in (x for x in _with_signs_freed(token.inside) if x.text in known.RELATIONS):
+                yield from (sign, token._replace(inside=()))
 
 
 def _group(at: Token, inside: Sequence[Token]) -> Token:
