@@ -7,23 +7,25 @@ import re
 import pytest
 
 from certiform import Claim
+from certiform.verify.kernel.terms import Term
 from certiform.verify.review.derivation.search import contradictory, derive
 from certiform.verify.review.problems import Premise, Problem
 
 SECONDS = 20
 KINDS = {
-    **dict.fromkeys(("u", "v", "w", "y", "z", "xs"), "vector"),
-    **dict.fromkeys(("x", "g", "m", "e"), "vector sequence"),
+    **dict.fromkeys(("u", "v", "w", "y", "z", "xs"), "vector(n)"),
+    **dict.fromkeys(("x", "g", "m", "e"), "vector(n) sequence"),
     **dict.fromkeys(("eta", "delta", "gam", "al"), "sequence"),
     **dict.fromkeys(("k", "K"), "integer"),
     **dict.fromkeys(("f", "h", "F"), "differentiable"),
     "C": "convex_set",
-    "A": "matrix(dim, dim)",
+    "A": "matrix(n, n)",
 }
 DESCENT = "for all t >= 0: x(t + 1) = x(t) - a*grad(f, x(t))"
 ONLINE = "for all t >= 1: x(t + 1) = proj(C, x(t) - eta(t)*g(t))"
 DISTANCE = "for all t >= 1: delta(t) = norm(x(t) - u)^2"
 PL = "for all w: norm(grad(f, w))^2/2 >= mu*(f(w) - fs)"
+DIAMETER = "for all w: for all z: implies(w in C and z in C, norm(w - z) <= D)"
 MINIMISER = "for all w: f(xs) <= f(w)"
 SMOOTH, CONVEX, STRONG = {"f": "smooth(L)"}, {"f": "convex"}, {"f": "strongly_convex(mu)"}
 
@@ -72,6 +74,32 @@ LINES = {
     "confidence": ("2*H*exp(-2*K*c^2) = [d|2*d]", ["K >= 1", "H >= 1", "d > 0", "d < 1", "c = sqrt(log(2*H/d)/(2*K))"], {}),
     "adagrad": ("norm(u)^2/sqrt(b + norm(u)^2) <= [2|1]*(sqrt(b + norm(u)^2) - sqrt(b))", ["b > 0"], {}),
     "geometric": ("c*(1 - (1 - a*mu)^K)/(a*mu) <= c/([1|2]*a*mu)", ["K >= 1", "c >= 0", "a > 0", "mu > 0", "a*mu <= 1"], {}),
+    "nonexpansive": ("norm(proj(C, u) - v) <= norm(u [-|+] v)", ["v in C"], {}),
+    "two projections": ("norm(proj(C, u) - proj(C, v))^2 <= norm(u - v)^2/[1|2]", [], {}),
+    "inside by its step": ("delta(k + 1) <= D^2/[1|2]", ["k >= 1", ONLINE, DISTANCE, "u in C", DIAMETER], {}),
+    "inside at every step": ("delta(k) <= D^2/[1|2]", ["k >= 1", "x(1) in C", ONLINE, DISTANCE, "u in C", DIAMETER], {}),
+    "frank-wolfe": ("f(x(k + 1)) <= f(x(k)) + gam(k)*dot(grad(f, x(k)), g(k) - x(k)) + L/[2|4]*gam(k)^2*D^2", ["k >= 0", "for all t >= 0: x(t + 1) = (1 - gam(t))*x(t) + gam(t)*g(t)", "for all t >= 0: x(t) in C and g(t) in C", DIAMETER], SMOOTH),
+    "linear oracle": ("dot(grad(f, x(k)), g(k) - x(k)) <= [1|2]*(f(xs) - f(x(k)))", ["k >= 0", "xs in C", "for all t >= 0: for all w: implies(w in C, dot(grad(f, x(t)), g(t)) <= dot(grad(f, x(t)), w))"], CONVEX),
+    "heavy ball": ("y - z = -a/(1 [-|+] b)*g(k)", ["k >= 1", "for all t >= 1: x(t + 1) = x(t) - a*g(t) + b*(x(t) - x(t - 1))", "y = x(k + 1) + b/(1 - b)*(x(k + 1) - x(k))", "z = x(k) + b/(1 - b)*(x(k) - x(k - 1))"], {}),
+    "nesterov": ("al(k + 1)^2*(f(u) - fs) - al(k)^2*(f(v) - fs) <= [1|2]*c", ["k >= 0", "for all t >= 0: al(t)^2 = al(t + 1)^2 - al(t + 1)", "for all t >= 0: al(t) >= 1", "f(u) - f(v) <= a", "f(u) - fs <= b", "al(k + 1)*((al(k + 1) - 1)*a + b) <= c"], {}),
+    "contraction": ("norm(x(k + 1) - xs)^2 <= (1 - [1|3]*a*mu)*norm(x(k) - xs)^2", ["k >= 0", DESCENT, MINIMISER, "a > 0", "a <= 1/L"], {"f": "smooth_strongly_convex(mu, L)"}),
+    "coercive": ("dot(grad(f, u) - grad(f, v), u - v) >= [1|2]*mu*L/(mu + L)*norm(u - v)^2 + norm(grad(f, u) - grad(f, v))^2/(mu + L)", [], {"f": "smooth_strongly_convex(mu, L)"}),
+    "compression": ("norm(v - u)^2 <= (1 - d)*[(1 + a)|1]*norm(y)^2 + (1 - d)*(1 + 1/a)*norm(z)^2", ["a > 0", "d <= 1", "u = y + z", "norm(v - u)^2 <= (1 - d)*norm(u)^2"], {}),
+    "smooth in a norm": ("f(u - a*sign(grad(f, u))) <= f(u) - a*norm(grad(f, u), 1) + L/[2|4]*a^2", [], {"f": "smooth(L, inf)"}),
+    "normalised step": ("dot(u, u/norm(u)) = norm(u)^[1|2]", [], {}),
+    "clipping": ("norm(min(1, c/norm(u))*u) <= c/[1|2]", ["c > 0"], {}),
+    "logarithms": ("log(a*(1 + b)/c) = log(a) + log(1 + b) [-|+] log(c)", ["a > 0", "b > 0", "c > 0"], {}),
+    "tangent of the log": ("norm(u)^2/(b + norm(u)^2) <= log(b + norm(u)^2) - log([b|2*b])", ["b > 0"], {}),
+    "exp of a bound": ("exp(a*dot(u, v)) <= exp(a*G/[1|2])", ["a > 0", "dot(u, v) <= G"], {}),
+    "root of a bound": ("sqrt(f(u) - fs) <= sqrt(L/[2|4])*norm(u - xs)", ["L > 0", "f(u) - fs <= L/2*norm(u - xs)^2"], {}),
+    "product of bounds": ("(f(u) - fs)^2 <= norm(grad(f, u))^2*D^2/[1|2]", ["f(u) >= fs", "f(u) - fs <= norm(grad(f, u))*norm(u - xs)", "norm(u - xs) <= D"], {}),
+    "reciprocals": ("1/delta(k + 1) >= 1/delta(k) + [1|2]*c", ["k >= 0", "c > 0", "for all t >= 0: delta(t) > 0", "delta(k + 1) <= delta(k) - c*delta(k)^2"], {}),
+    "schedule": ("1/eta(k + 1) - 1/eta(k) = mu/[1|2]", ["k >= 1", "for all t >= 1: eta(t) = 1/(mu*t)"], {}),
+    "falling steps": ("eta(k + 1) <= eta(k)/[1|2]", ["k >= 1", "D > 0", "G > 0", "for all t >= 1: eta(t) = D/(G*sqrt(t))"], {}),
+    "power's step": ("(1 - a)*(1 - a)^k*f(u) = (1 - a)^(k + [1|2])*f(u)", ["k >= 0"], {}),
+    "constrained minimiser": ("dot(grad(f, xs), u - xs) [>=|<=] 0", ["u in C", "xs in C", "for all w: implies(w in C, f(xs) <= f(w))"], SMOOTH),
+    "equal arguments": ("f(u/(1 + a) + a*u/(1 + a)) = f([u|a*u])", ["a > 0"], {}),
+    "least squares": ("x(k + 1) - xs = (x(k) - xs) [-|+] a*A*(x(k) - xs)", ["k >= 0", "A*xs = y", "for all t >= 0: x(t + 1) = x(t) - a*(A*x(t) - y)"], {}),
 }  # fmt: skip
 IDLE = ["q > 0", "q < 1", "norm(e(0)) <= q", "for all t >= 0: e(t + 1) = q*e(t) + m(t)"]
 
@@ -80,7 +108,16 @@ def problem_of(line, given, kinds):
     names = set(re.findall(r"\w+", " ".join([line, *given])))
     variables = {name: kind for name, kind in (KINDS | kinds).items() if name in names}
     statement = Claim(line, given=given, variables=variables).reading.statement
-    return Problem(statement.conclusion, tuple(Premise(x, "claim") for x in statement.hypotheses))
+    formulas = (part for each in statement.hypotheses for part in classes_apart(each))
+    return Problem(statement.conclusion, tuple(Premise(each, "claim") for each in formulas))
+
+
+def classes_apart(formula):
+    """A paper says in two phrases that a function is smooth, and that it is convex."""
+    if formula.op not in ("smooth_convex", "smooth_strongly_convex"):
+        return [formula]
+    f, *modulus, bound = formula.args
+    return [Term("smooth", f, bound), Term(formula.op.removeprefix("smooth_"), f, *modulus)]
 
 
 def version(line, which):

@@ -135,21 +135,19 @@ def support(rows: Sequence[Row], point: Point, has_goal: bool) -> list[Row] | No
     if not np.isfinite(values).all():
         return None
     values /= np.where((largest := abs(values).max(axis=0)) > 0, largest, 1)
-    other = WITHOUT_THE_GOAL if has_goal and rows[0].op == "gt" else 1
-    strictness = [(rows[at].op == "gt") * (other if at else 1) for at, _ in columns]
-    constant = np.eye(len(places))[0]
-    matrix = np.column_stack([*(s * values[:, at] for at, s in columns), constant])
+    signed = np.column_stack([*(s * values[:, at] for at, s in columns), np.eye(len(places))[0]])
     costs = [LAW_COST + len(rows[at].fact.assumptions) * (1 + PLACE_COST * at) for at, _ in columns]
-    found = linprog(
-        [*costs, 0],
-        A_eq=np.vstack([matrix, [*strictness, other]]),
-        b_eq=np.eye(len(places) + 1)[-1],
-        method="highs-ds",
-    )
-    if found.status != 0:
-        return None
-    weights = zip(columns, found.x[:-1], strict=True)
-    return [rows[at] for (at, _), x in weights if x > NEGLIGIBLE * found.x.max()] or None
+    strict = np.array([*(rows[at].op == "gt" for at, _ in columns), 0], dtype=float)
+    first, *_, constant = np.eye(len(strict))
+    # What makes the sum false: the strict denial, a constant, or else any strict row.
+    causes = [constant, strict] if strict.any() else [constant]
+    for cause in [first + WITHOUT_THE_GOAL * constant] if has_goal and strict[0] else causes:
+        sums = np.vstack([signed, cause])
+        found = linprog([*costs, 0], A_eq=sums, b_eq=np.eye(len(sums))[-1], method="highs-ds")
+        if found.status == 0:
+            weights = zip(columns, found.x[:-1], strict=True)
+            return [rows[at] for (at, _), x in weights if x > NEGLIGIBLE * found.x.max()] or None
+    return None
 
 
 def _side(fact: Fact) -> Term:

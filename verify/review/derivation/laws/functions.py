@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import permutations
+from itertools import combinations, permutations
 
 from certiform.verify.kernel import classes, rules
 from certiform.verify.kernel.building import (
     ONE,
     ZERO,
+    add,
     all_of,
     conjuncts,
     div,
@@ -18,16 +19,18 @@ from certiform.verify.kernel.building import (
     neg,
     number,
     power,
+    sub,
 )
 from certiform.verify.kernel.classes import CLASSES, L, mu
 from certiform.verify.kernel.norms import norm_in
 from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import State
 from certiform.verify.prover.laws import function_laws
-from certiform.verify.prover.laws.deriving import of_a_map
+from certiform.verify.prover.laws.deriving import A, B, C, X, algebraic, at, of_a_map
 from certiform.verify.prover.laws.function_laws import F, U, V, bregman
 from certiform.verify.prover.laws.vector_laws import norm2, norm_positive
 from certiform.verify.prover.numbers.words import matrix_sub
@@ -36,7 +39,7 @@ from certiform.verify.review.derivation.closing.facts import Facts
 
 MAX_POINTS = 5
 """Of one function. Each ordered pair of them brings up to five inequalities."""
-_SMOOTH = ("smooth", "smooth_convex", "smooth_strongly_convex", "quadratic")
+_SMOOTH = ("smooth", "smooth_convex")
 _CONVEX = ("convex", "strongly_convex", "smooth_convex", "smooth_strongly_convex")
 _TWO = number(2)
 _STEP, _TURN = matrix_sub(U, V), matrix_sub(Term("grad", F, U), Term("grad", F, V))
@@ -94,7 +97,8 @@ def projections(facts: Sequence[Fact], written: Written, points: Sequence[Term])
             for v in dict.fromkeys([*points, *own]):
                 if v.shape == nearest.shape:
                     yield _pair(is_set, nearest.args[1], v)
-            yield norm_positive(matrix_sub(nearest.args[1], nearest))
+        gaps = [matrix_sub(nearest.args[1], nearest) for nearest in own]
+        yield from map(norm_positive, (*gaps, *(matrix_sub(*two) for two in combinations(gaps, 2))))
 
 
 def at_minimisers(scope: Scope, facts: Sequence[Fact], written: Written) -> Iterator[Fact]:
@@ -154,7 +158,7 @@ def _between(members: Sequence[Fact], u: Term, v: Term, both_sloped: bool) -> It
             yield from (smooth.descent(u, v, restated(le(square, square))), smooth.lipschitz(u, v))
         elif CLASSES[kind].forms and (both_sloped or kind != "smooth"):
             yield _pair(fact, u, v)
-        if kind in _SMOOTH and kind != "quadratic":
+        if kind in _SMOOTH:
             laws = _smoothness(kind)[: 3 if both_sloped else 2]
             yield from (_instance(law, [fact], u, v) for law in laws)
         if kind in _CONVEX[2:]:
@@ -168,6 +172,11 @@ def _between(members: Sequence[Fact], u: Term, v: Term, both_sloped: bool) -> It
     for smooth, convex in permutations(members, 2):
         if smooth.formula.op == "smooth" and convex.formula.op in _CONVEX[:2]:
             yield _instance(_cocoercivity(convex.formula.op), [smooth, convex], u, v)
+            yield norm_positive(
+                matrix_sub(*(Term("grad", smooth.formula.args[0], x) for x in (u, v)))
+            )
+            if convex.formula.op == "strongly_convex" and both_sloped:
+                yield _instance(_interpolation(), [smooth, convex], u, v)
 
 
 def _values(fact: Fact) -> dict[Term, Term]:
@@ -211,7 +220,7 @@ def _derived(goal: Term, members: Sequence[Fact], by: Iterable[Fact]) -> Fact:
 def _smoothness(kind: str) -> list[Fact]:
     """The descent lemma from above and from below, and how far the gradient can change."""
     member, room = _member(kind), div(mul(L, norm2(_STEP)), _TWO)
-    slopes = (L, neg(L), mu, ZERO)
+    slopes = (L, neg(L), ZERO)
     by = [_pair(member, U, V), _pair(member, V, U), norm_positive(_STEP)]
     by += [norm_positive(matrix_sub(_TURN, Term("scale", c, _STEP))) for c in slopes]
     gap = bregman(F, U, V)
@@ -227,3 +236,26 @@ def _cocoercivity(kind: str) -> Fact:
     by = [_instance(_smoothness("smooth")[0], members[:1], further, U), *signs_of(members[0])]
     by += [_pair(members[1], further, V), norm_positive(matrix_sub(further, V))]
     return _derived(ge(bregman(F, U, V), div(norm2(_TURN), mul(_TWO, L))), members, by)
+
+
+@cache
+def _interpolation() -> Fact:
+    """The same for f less mu/2 times the square. Where mu = L the step is as long as need be."""
+    members, room = (_member("smooth"), _member("strongly_convex")), sub(L, mu)
+    slope = matrix_sub(_TURN, Term("scale", mu, _STEP))
+    gap = sub(bregman(F, U, V), div(mul(mu, norm2(_STEP)), _TWO))
+    steps = div(ONE, C), div(add(B, ONE), A)
+    gains = (ge(B, sub(mul(s, A), div(mul(C, s, s, A), _TWO))) for s in steps)
+    law = algebraic(
+        ge(mul(_TWO, C, B), A), *gains, ge(A), ge(B), ge(X), le(mul(_TWO, B), mul(C, X))
+    )
+    values = {A: norm2(slope), B: gap, C: room, X: norm2(_STEP)}
+    by = [norm_positive(slope), norm_positive(_STEP)]
+    for s in (ZERO, *(substitute(each, values) for each in steps)):
+        further = matrix_sub(U, Term("scale", s, slope))
+        by += [
+            _instance(_smoothness("smooth")[0], members[:1], further, U),
+            _pair(members[1], further, V),
+        ]
+    by.append(_instance(_smoothness("smooth")[0], members[:1], U, V))
+    return rules.discharge(all_of(*(x.formula for x in members)), at(law, values, *by))

@@ -22,7 +22,7 @@ MAX_VECTORS = 6
 """In a quadratic form whose squares are completed."""
 MAX_BOUNDS = 2
 """Of the facts that are taken from the goal first, to see what square is left."""
-_CANCELLED = ("value", "mean", "conditional", "sum", "opaque", "function")
+_CANCELLED = ("value", "mean", "conditional", "sum", "opaque", "function", "trace")
 MAX_SIZE = 600
 """Of a quadratic form, in nodes. Completing a square doubles the degree of its coefficients."""
 
@@ -66,13 +66,13 @@ def of_positive_matrices(facts: Sequence[Fact], written: Written) -> Iterator[Fa
 
 
 def _less(gap: Term, fact: Fact, simplified: Simplify) -> Term | None:
-    """The gap, without the multiple of a fact that cancels a function's value or a mean in it."""
+    """The gap, without the multiple of a fact that cancels one of its terms."""
     if not (found := relation(fact.formula)) or found.op == "ne":
         return None
     side = simplified(found.f)
     ours, theirs = (grouped(x, lambda atom: atom.op in _CANCELLED) for x in (gap, side))
-    for key in (key for key in ours if key and key in theirs):
-        if c := poly.as_constant(theirs[key]):
+    for key in sorted((x for x in ours if x and x in theirs), key=lambda x: x[0][0].op == "trace"):
+        if (c := poly.as_constant(theirs[key])) and (c < 0 or key[0][0].op != "trace"):
             return normal(sub(gap, mul(number(1 / c), poly.to_term(ours[key]), side)))
     return None
 

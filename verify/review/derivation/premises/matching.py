@@ -12,7 +12,7 @@ from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.substitution import named_like, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.numbers import words
-from certiform.verify.prover.numbers.atoms import atoms
+from certiform.verify.prover.numbers.atoms import atoms, has_op
 
 MAX_GUESSES = 40
 """For one premise. Two arbitrary points among six give 36."""
@@ -27,6 +27,9 @@ _SHAPES = frozenset(("norm2", "dot", "norm_in", "abs", "pow", "inside", "min", "
 _ANY = "?"
 """The name of a variable that is bound inside a term. No value may have it."""
 
+ANY_POINT = "point"
+"""The head of a vector that is a trigger by itself, as z is in "for all z in C: <g, z> >= 0"."""
+
 Values = tuple[tuple[Term, Term], ...]
 Targets = Mapping[object, Sequence[Term]]
 """Terms, by their `head`."""
@@ -40,6 +43,8 @@ class Pattern(NamedTuple):
 
 
 def head(term: Term) -> object:
+    if term.op == "matrix" and term.value.startswith(_ANY):
+        return ANY_POINT
     of_a_map = term.args[0].value if term.args and term.args[0].op == "map" else None
     return term.op, term.value, of_a_map
 
@@ -87,6 +92,8 @@ def pattern_of(formula: Term) -> Pattern:
     triggers = [part for part in open_ if part.op in KEYS]
     lone = [x for x in variables if not any(_has(trigger, x) for trigger in triggers)]
     triggers += [p for p in open_ if p.op in _SHAPES and any(_has(p, x) for x in lone)]
+    if len(lone) == 1 or has_op(formula, "inside"):
+        triggers += [x for x in lone if x.shape and _has(body, x)]
     return Pattern(variables, body, tuple(triggers))
 
 
@@ -155,7 +162,7 @@ def _matched(pattern: Term, target: Term, values: Values) -> Values | None:
 def _solved(pattern: Term, target: Term, symbol: object) -> tuple[Term, Term] | None:
     """The variable and its value, if the pattern is a multiple of it plus something else."""
     if pattern.symbol == symbol:
-        return pattern, target
+        return pattern, normal(target) if target.sort == "integer" else target
     if pattern.op not in ("add", "mul", "matrix_add", "scale"):
         return None
     x = next(part for part in pattern.subterms() if part.symbol == symbol)

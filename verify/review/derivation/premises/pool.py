@@ -1,14 +1,18 @@
 """Gathers the ground facts that bear on a goal, from the nearest outwards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import TRUE, conjuncts, ne
+from certiform.verify.kernel import polynomial as poly
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import ONE, TRUE, add, conjuncts, eq, ge, ne
 from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -43,7 +47,7 @@ class _Candidate(NamedTuple):
 
 
 class Pool:
-    def __init__(self, scope: Scope, terms: Iterable[Term]) -> None:
+    def __init__(self, scope: Scope, terms: Sequence[Term]) -> None:
         self.scope = scope
         self.terms: dict[Term, None] = {}
         """The subterms in sight, as they are written."""
@@ -55,6 +59,9 @@ class Pool:
         self._targets: dict[object, list[Term]] = {}
         self._tried: set[tuple[Fact, Values]] = set()
         self._candidates: list[_Candidate] | None = None
+        self._steps: dict[Term, set[Fraction]] = {}
+        for step, shift in (each for term in terms for each in _steps(term)):
+            self._steps.setdefault(step, set()).add(shift)
         self.see(*terms)
 
     @property
@@ -79,6 +86,8 @@ class Pool:
                 if part not in self.terms:
                     self.terms[part] = None
                     self._targets.setdefault(matching.head(part), []).append(part)
+                    if part.op == "matrix":
+                        self._targets.setdefault(matching.ANY_POINT, []).append(part)
                     if part.op in KEYS:
                         self._candidates = None
 
@@ -116,16 +125,22 @@ class Pool:
                 break
         self.take_own()
 
-    def widen(self) -> bool:
-        """Take the nearest of the facts that bring new terms. Say whether there were any."""
+    def look_back(self) -> None:
+        """The steps that have led to the terms in sight."""
+        for each in self._untried():
+            if each.body.op == "matrix_eq" and own_keys(each.body.args[0]) <= self._keys:
+                self._take(each)
+
+    def widen(self) -> None:
+        """Take the nearest of the facts that bring new terms."""
         near = [each for each in self._untried() if self._shares(each.body)]
+        near = [each for each in near if not self._strays(each.body)]
         near.sort(key=self._distance)
         taken: list[Fact] = []
         for each in near:
             if len(taken) < MAX_FURTHER and taken.count(each.premise) < MAX_FURTHER_EACH:
                 taken += [each.premise] * self._take(each)
         self.unfold()
-        return bool(taken)
 
     def _shares(self, body: Term) -> bool:
         is_real = (kind == "real" for _, kind in body.free & self._names)
@@ -143,27 +158,26 @@ class Pool:
         )
 
     def _is_a_class(self, body: Term) -> bool:
-        return any(x.op in MAPS and normal(x.args[0]) in self._keys for x in conjuncts(body))
+        return body.op in MAPS and normal(body.args[0]) in self._keys
 
     def _defines(self, candidate: _Candidate, fold: bool) -> bool:
         body = candidate.body
         body = body.args[1] if body.op == "almost_surely" else body
-        for left, right in (x.args for x in conjuncts(body) if x.op in ("eq", "matrix_eq")):
-            if left.op == "variable" and left.symbol in self._names:
-                return True
-            if left.op not in (*KEYS, "variable"):
-                continue
-            earlier = {
-                key for x in parts(right) if x.symbol == left.symbol and x.symbol for key in keys(x)
-            }
-            if not own_keys(left) <= self._keys:
-                if fold and keys(right) and keys(right) <= self._keys:
-                    return True
-            elif not (earlier and _looks_back(candidate.values)) or keys(
-                right
-            ) & self._keys & _indexed(right):
-                return True
-        return False
+        if body.op not in ("eq", "matrix_eq") or body.args[0].op not in (*KEYS, "variable"):
+            return False
+        left, right = body.args
+        is_a_step = bool(left.indices) and left.symbol in right.free
+        if left.symbol not in self._names if left.op == "variable" else own_keys(left) - self._keys:
+            return fold and not is_a_step and bool(keys(right)) and keys(right) <= self._keys
+        is_backwards = is_a_step and _looks_back(candidate.values)
+        return not is_backwards or not self._keys.isdisjoint(_indexed(right))
+
+    def _strays(self, body: Term) -> bool:
+        """Whether it is about a step that is more than one away from all of the goal's."""
+        return any(
+            min((abs(shift - own) for own in self._steps.get(step, ())), default=0) > 1
+            for step, shift in _steps(body)
+        )
 
     def _untried(self) -> list[_Candidate]:
         if self._candidates is None:
@@ -223,13 +237,33 @@ def _evident(scope: Scope, condition: Term) -> Fact | None:
     if len(asked) >= MAX_NESTED_CONDITIONS or condition in asked:
         return None
     with under_way(asked, condition):
-        return _from_own_terms(Pool(scope, [condition]), condition)
+        return _from_own_terms(Pool(scope, [condition]), condition) or _from_start(scope, condition)
+
+
+def _from_start(scope: Scope, condition: Term) -> Fact | None:
+    """An iterate lies in a set if the first does, and each later one is a projection."""
+    if condition.op != "inside" or (point := condition.args[1]).op != "matrix" or not point.indices:
+        return None
+    for start in (fact for fact in _index(scope.stated).premises if fact.formula.op == "inside"):
+        step, first = point.indices[-1], start.formula.args[1]
+        if first.symbol == point.symbol and step.op == "variable" and first != point:
+            is_first, is_later = eq(step, first.indices[-1]), ge(step, add(first.indices[-1], ONE))
+            begun = evident(scope, ge(*is_first.args))
+            if begun and (
+                later := _from_own_terms(Pool(scope.assuming(is_later), [condition]), condition)
+            ):
+                there = rules.arithmetic(condition, [start], [memoised.assume(is_first)], 0)
+                cases = map(memoised.discharge, (is_first, is_later), (there, later))
+                return restated(condition, begun, *cases)
+    return None
 
 
 def _from_own_terms(pool: Pool, condition: Term) -> Fact | None:
     pool.take_own()
     if fact := Facts(pool.scope, pool.facts, condition, rewrite=False).derived():
         return fact
+    if condition.op == "inside":
+        pool.look_back()
     pool.unfold()
     pool.add(fact for each in pool.written("proj") for fact in _lands_inside(pool, each))
     return Facts(pool.scope, pool.facts, condition, rewrite=True).derived()
@@ -260,7 +294,32 @@ def _index(stated: tuple[Fact, ...]) -> _Index:
 def pieces(fact: Fact) -> tuple[Fact, ...]:
     if fact.formula.op == "and":
         return tuple(p for part in fact.formula.args for p in pieces(restated(part, fact)))
+    if fact.formula.op == "implies" and _has_parts(fact.formula):
+        condition = fact.formula.args[0]
+        inner = pieces(memoised.detach(fact, memoised.assume(condition)))
+        return tuple(memoised.discharge(condition, piece) for piece in inner)
+    if _has_parts(fact.formula):
+        x = apart(
+            fact.formula, frozenset[Symbol]().union(*(a.free for a in fact.assumptions))
+        ).args[0]
+        return tuple(memoised.generalise(x, p) for p in pieces(memoised.specialise(fact, x)))
     return fact, *signs_of(fact)
+
+
+def _has_parts(formula: Term) -> bool:
+    is_wrapped = formula.op in ("forall", "every", "implies")
+    return _has_parts(formula.args[1]) if is_wrapped else formula.op == "and"
+
+
+@lru_cache(maxsize=20_000)
+def _steps(term: Term) -> frozenset[tuple[Term, Fraction]]:
+    """The last index of each member of a sequence: its part that varies, and the constant rest."""
+    members = (x for x in parts(term) if x.op in ("matrix", "function") and x.indices)
+    steps = (expanded(x.indices[-1]) for x in members if x.indices[-1].sort == "integer")
+    return frozenset(
+        (poly.to_term({m: c for m, c in step.items() if m}), step.get((), Fraction(0)))
+        for step in steps
+    )
 
 
 def _is_about_numbers(body: Term) -> bool:
