@@ -110,11 +110,14 @@ class Grammar(Operators):
         is_number = token.is_digit or (self._has_decimals() and not self._ahead(-1).is_digit)
         return is_number or token.text in _STARTS or self._starts_name()
 
+    def _starts_operator(self) -> bool:
+        return self._ahead().text in known.PREFIXES
+
     def _factor(self, is_enclosed: bool = True) -> Node:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise NotationError(TOO_DEEP, self._ahead())
-        if self._ahead().text in known.PREFIXES:
+        if self._starts_operator():
             node = self._with_scripts(self._operator(is_enclosed), False)
         elif self._starts_name():
             letter = self._letter()

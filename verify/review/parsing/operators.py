@@ -39,6 +39,12 @@ class Operators(Binders):
         is_new = token.text in _STARTS or is_number_space(token) or MATRIX.fullmatch(token.text)
         return bool(is_new) or self._is_unknown_call() or super()._starts_factor()
 
+    def _starts_operator(self) -> bool:
+        token = self._ahead()
+        is_word = token.words in _WORDS and self._ahead(1).text not in ("", "_", *known.OPERATORS)
+        is_new = token.text in _STARTS or is_word or self._is_unknown_call()
+        return is_new or super()._starts_operator()
+
     def _is_unknown_call(self) -> bool:
         return self._ahead(1).text == "{" and is_macro(self._ahead())
 
@@ -51,10 +57,6 @@ class Operators(Binders):
         if token.text in known.ACCENTS and spelt([self._ahead(1)]).strip("{ }") == _NABLA:
             self._at += 2
             return self._differential(token, _NABLA, known.ACCENTS[token.text])
-        is_word = token.words in _WORDS and self._ahead(1).text not in ("", "_", *known.OPERATORS)
-        if token.text in _STARTS - {*known.PREFIXES} or is_word or self._is_unknown_call():
-            # The strict grammar takes it for an operator, and keeps count of the depth.
-            self._tokens.insert(self._at, token.saying(r"\inf", token))
         return self._applied(super()._factor(is_enclosed))
 
     def _applied(self, head: Node) -> Node:
@@ -90,8 +92,6 @@ class Operators(Binders):
             self._tokens[self._at] = token.saying(known.INDICATOR)
 
     def _operator(self, is_enclosed: bool) -> Node:
-        if self._ahead().text == r"\inf" and self._ahead().inside:
-            self._advance()
         token = self._ahead()
         if token.text in known.FUNCTIONS:
             return super()._operator(is_enclosed)

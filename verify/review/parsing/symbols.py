@@ -27,7 +27,7 @@ _UNNAMED = re.compile(r"(?i)const(?:ants?)?\.?|.*\bterms?\b ?(?![0-9A-Z]).*|h\.o
 _ITALIC_WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}")
 _MAX_WORD = 25
 _MARKS = ("*", "+", "-", r"\star", r"\dagger", r"\perp", r"\circ", r"\#", r"\sharp", r"\ddagger")
-_HIDING = {r"\dots", r"\pm", r"\mp"}
+_HIDING = known.commands("dots pm mp approx lesssim gtrsim simeq asymp ll gg")
 
 
 class Symbols(Relations):
@@ -68,6 +68,9 @@ class Symbols(Relations):
         for token in flattened(tokens):
             if token.problem or token.text in _HIDING or is_macro(token):
                 raise NotationError(unknown(token), token)
+        for letter, bracket in pairwise(x for x in flattened(tokens) if x.text != "{"):
+            if bracket.text == "(" and _ASYMPTOTIC.fullmatch(letter.text.lstrip("\\")):
+                raise NotationError(f"{letter.text}(...) hides a constant.", letter)
         if not tokens:
             raise NotationError("something is missing here.", where)
         text, names = self.verbatim(tokens)

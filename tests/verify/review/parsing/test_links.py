@@ -252,6 +252,8 @@ def test_different_constructs_have_different_trees():
         (r"y = \tilde O(n)", "hides a constant"),
         (r"y = \Theta(n)", "hides a constant"),
         (r"y = \int o(t) dt", "hides a constant"),
+        (r"y = \sum_{i \le O(n)} i", "hides a constant"),
+        (r"y = \sum_{i \lesssim n} i", "hides a constant"),
         (r"y = \bigO{n}", "not known"),
         (r"y = \text{const}", "another value"),
         (r"y = a \pm b", "two formulas"),
