@@ -13,19 +13,26 @@ from certiform.verify.review.slips.search import fails, suspicion
 
 GLANCE_SHARE, WITNESS_SHARE, CONTRADICTION_SHARE = 0.15, 0.2, 0.25
 """Of a line's time: for a first derivation, for points at which it fails, and for its premises."""
+DOUBT_SHARE = 0.5
+"""Of the rest, for a derivation, if a line fails only at a point that leaves some meaning out."""
 _WRAPPERS = "forall", "every", "implies", "almost_surely"
 
 
 def judge(problem: Problem, seconds: float) -> tuple[Judged, Fact | None]:
-    deadline = timing.now() + seconds
+    deadline, failure = timing.now() + seconds, None
+
+    def left() -> float:
+        return deadline - timing.now()
+
     if (fact := derive(problem, GLANCE_SHARE * seconds)) is None:
-        if found := fails(problem, WITNESS_SHARE * seconds):
-            suspected = suspicion(problem, found, deadline - timing.now())
-            return Judged(suspicion=suspected, has_failed=True), None
-        fact = derive(problem, deadline - timing.now())
-    if fact is None or (judged := accepted(problem, fact, seconds)) is None:
-        return Judged(timed_out=timing.now() >= deadline), None
-    return judged, fact
+        failure = fails(problem, WITNESS_SHARE * seconds)
+        if failure is None or not failure.is_certain:
+            fact = derive(problem, left() * (DOUBT_SHARE if failure else 1))
+    if fact and (judged := accepted(problem, fact, seconds)):
+        return judged, fact
+    if failure:
+        return Judged(suspicion=suspicion(problem, failure, left()), has_failed=True), None
+    return Judged(timed_out=left() <= 0), None
 
 
 def accepted(problem: Problem, fact: Fact, seconds: float) -> Judged | None:
