@@ -9,6 +9,9 @@ sigma*(1 - (-eta*lambda + 1)**t)/lambda
 p is the smallest prior, v the noise variance and k the number of classes. For a class of prior q,
 σ = q and λ = q + v. A gap is another method's loss minus SpecGD's. Losses and gaps are without
 the ½, so they are twice those of `certiform.simulate`.
+
+Where rounding would cost more than 1e-12 of a value, or cross a jump, that point is redone in
+extended precision and, if that is not enough, in exact or ball arithmetic, which is slower.
 """
 
 from functools import partial

@@ -33,3 +33,11 @@ def test_links_and_claim_ids_exist(page):
         assert (page.parent / target).exists(), target
     for prefix in re.findall(r"`((?:specgd|direction)\.[\w.-]+)\*?`", content):
         assert any(claim.id.startswith(prefix) for claim in CLAIMS), prefix
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_anchors_exist(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text()):
+        content = (page.parent / (target or page.name)).read_text()
+        titles = re.findall(r"(?m)^#+ (.*)", content.lower())
+        assert anchor in {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}

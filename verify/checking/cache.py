@@ -1,4 +1,14 @@
-"""Certificates of earlier runs. Nothing in an entry is believed: the kernel replays it."""
+"""Certificates of earlier runs. Nothing in an entry is believed: the kernel replays it.
+
+It is replayed against the claim's own statement, and only the claims that it declares. The outline
+of steps that `explain` shows is stored under a checksum, and is not replayed. `undecided` and
+`checked` are never stored. A claim is proved afresh when its statement, id, steps, lemmas or time
+limit change, or certiform or z3 does.
+
+A replay skips the search but not the algebra, since to store z3's answers would be to believe the
+entry. So it gains least on written proofs. At most 16,000 entries are kept, and a full or read-only
+folder is no error.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,4 +1,11 @@
-"""A claims file or a .tex file, as pytest sees it: one test a claim."""
+"""A claims file or a .tex file, as pytest sees it: one test a claim.
+
+A file that `certiform_tex` names is checked whatever `testpaths` and `norecursedirs` say. Only the
+command line leaves it out: with other paths, `--ignore` or `-k`.
+
+A failure shows `explain`. With no claims file the plugin loads nothing else, and a project's own
+`theory`, `verify` or `figures` module keeps its name.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,4 +1,10 @@
-"""Replays proofs with no search, gives their goals to cvc5, and tests the statements at points."""
+"""Replays proofs with no search, gives their goals to cvc5, and tests the statements at points.
+
+A proof can use only accepted proofs before it in the file. cvc5 replaces only the trust in z3: the
+kernel, Arb and the textbook facts are the same in both runs. The points are there to show a fault
+in those. Rounding never rejects a proof, and a statement that was tested at no point is named and
+fails nothing.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

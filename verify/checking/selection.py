@@ -1,4 +1,7 @@
-"""The claims of several files, each once. A .tex file may be an input of another, or unmarked."""
+r"""The claims of several files, each once. A .tex file may be an input of another, or unmarked.
+
+With `--changed`, a main file is one with `\documentclass` or `\begin{document}`.
+"""
 
 import os
 import re

@@ -1,6 +1,10 @@
 """A process that answers requests and is killed when one takes too much CPU time.
 
 Requests and replies are pickled: both ends are our own code, and the pipes are private.
+
+Each job is a process, with 4 GiB on Linux, that is killed at its limit of CPU time. Against hangs
+it is also stopped after 60 s plus 20 times the limit, not counting pauses; on Windows that is the
+only hard limit.
 """
 
 import atexit

@@ -1,4 +1,8 @@
-"""Python's numbers and priors, read as the exact numbers that they stand for."""
+"""Python's numbers and priors, read as the exact numbers that they stand for.
+
+A float is read as the decimal that it prints as or, if that has over 12 digits, as a fraction with
+a denominator up to 10⁶ that rounds to it: `1 / 90` is 1/90.
+"""
 
 import os
 import warnings

@@ -1,4 +1,12 @@
-"""Class priors, typed or from a table as people save it."""
+"""Class priors, typed or from a table as people save it.
+
+A file holds the numbers in one column or one row, or is pandas' printed `value_counts()`. It may
+have titles, a header, `#` comments and class names, with commas, semicolons, tabs, bars or spaces
+between cells, in UTF-8, UTF-16 or a Windows encoding. Of several numeric columns, the one with a
+name such as `count` or `share` is used. A number that is the sum of the others is left out if it is
+labelled as a total or is the shares' 100%; else you get a warning. A file that can be read in two
+ways is refused, with the fix.
+"""
 
 import csv
 import io

@@ -1,4 +1,8 @@
-"""One instance of the data model and a run on it, in exact numbers."""
+"""One instance of the data model and a run on it, in exact numbers.
+
+A number has at most 1,000 characters, and is 0 or from 1e-300 to 1e300. The norm of the means is
+from 1e-100 to 1e100.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,6 +1,10 @@
 """All the mathematics that the kernel takes on trust, beyond logic, algebra and the operators.
 
 Each fact holds for all values of its variables. A property test checks each.
+
+They take for granted that every matrix has an SVD, by which `polar` and `svd_power` are defined. A
+claim that assumes a decomposition is proved for every such decomposition. That a list can be
+sorted, and that orthonormal columns extend to a basis, are textbook facts too.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,9 @@
-"""Formal derivatives, and conditions under which they are true derivatives."""
+"""Formal derivatives, and conditions under which they are true derivatives.
+
+In `d/dt[f]`, f cannot be piecewise, and a hypothesis cannot hold a derivative. t may occur in sums
+and products of matrices and under a differentiable function, but not under `inv`, `polar` or
+`grad`.
+"""
 
 from certiform.verify.kernel.building import (
     MINUS_ONE,

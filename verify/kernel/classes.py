@@ -3,6 +3,10 @@
 The inequalities for functions are those of Taylor, Hendrickx and Glineur, “Smooth strongly convex
 interpolation and exact worst-case performance of first-order methods” and “Exact worst-case
 performance of first-order methods for composite convex optimization”.
+
+Trusted of each class is an inequality between any two points, and what a prox or a projection
+satisfies. Also trusted: a smooth function is differentiable, a strongly convex one has a minimiser,
+and Fermat's rule. Descent lemmas are derived, from the chain rule.
 """
 
 from collections.abc import Mapping

@@ -2,6 +2,9 @@
 
 Both are in Vershynin, “High-dimensional probability”. A Gaussian is m + R·z for a standard normal z
 and any R with R·Rᵀ = v, so they hold for a variance or a covariance v that is singular, too.
+
+The generating function determines the law, and polynomials in a Gaussian are integrable. Quadrature
+tests both facts, at singular covariances too. Every tail bound is derived.
 """
 
 import math

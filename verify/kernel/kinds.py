@@ -2,6 +2,11 @@
 
 A reader of "convex f" takes much for granted that no term says. So a certificate,
 which passes through no reader, could otherwise be shown as one statement and mean another.
+
+- Vector, matrix, function: its sizes are at least 1 at the example or the witness. A proof may use
+  that only if a hypothesis says so, so the verdict stands either way.
+- Function, map, set: it is just one of the three, and a hypothesis gives its class. A class is
+  empty unless its parameters are allowed, so `smooth(f, L)` implies L > 0.
 """
 
 from certiform.verify.kernel.building import ONE, conjuncts, ge

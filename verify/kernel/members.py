@@ -3,6 +3,16 @@
 A point holds one with exact entries; `Evaluator` asks a copy that holds their numbers.
 A vector is a matrix of one column, such as ((1,), (2,)). So is a matrix at which a map is taken:
 its rows come one after another.
+
+A witness that gives a function or a map at only a few points also rests on an interpolation
+theorem: data that satisfy the class's inequality in pairs belong to some member. It is Taylor,
+Hendrickx and Glineur's for functions, Kirszbraun's for `lipschitz` and `cocoercive`, and Debrunner
+and Flor's for `monotone`. These have no test. The inequalities of `quadratic` and
+`monotone_lipschitz` are not enough, so their witnesses are affine maps. Interpolation holds only in
+Euclid's norm, so a witness of `smooth(L, N)` is a quadratic whose Hessian is small enough. Such
+data say nothing of a `for all` over vectors. For that a witness is a quadratic, which the kernel
+evaluates by completing squares, or a formula on a line. A formula is of a class if it is proved to
+satisfy the class's inequality between any two points, or at every second derivative.
 """
 
 from collections.abc import Callable, Sequence

@@ -3,6 +3,15 @@
 A term of the sort `norm` gives each shape of matrix a norm, and to that norm and its dual a Borel
 choice of `steepest`. An empty matrix has the norm 0. The triangle inequality, homogeneity and every
 comparison of two norms are derived from these facts.
+
+For the norms 1 and `nuc`, `steepest` is the mean over the entries or singular values that tie for
+the largest. For a named norm it is 0 at 0.
+
+Every norm is positive off 0 and obeys Hölder's inequality, which `steepest` attains. The normal
+form takes a dual's dual for the norm. For the max and operator norms the textbook has their unit
+balls, and that `sign` and `polar` are their `steepest`. Of spectra it has the polar decomposition,
+the unique `psd` root, and that eigenvalues are ordered, add up to the trace, scale and shift with
+the matrix and respect Loewner's order. Weyl's inequalities are derived.
 """
 
 from collections.abc import Mapping

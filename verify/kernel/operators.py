@@ -1,6 +1,10 @@
 """The table of operators: all that the kernel, the readers and the printers know of each.
 
 A new function of one number is one entry here. Its bounds are derived, in the prover's lemmas.
+
+`completion(A)` is the orthogonal matrix that Gram-Schmidt makes of A's columns and then the
+standard basis. `sorting(D)` is the permutation matrix P that puts the diagonal of PᵀDP in falling
+order; ties keep their order.
 """
 
 from collections.abc import Callable, Mapping

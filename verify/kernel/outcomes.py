@@ -5,6 +5,8 @@ Borel, so each term that can stand under a binder of its outcome is measurable t
 
 A source is a random variable up to a null set, or the past before some step. The mean of one that
 is not integrable is 0, and so is its conditional mean. Otherwise that is one fixed version.
+
+Nothing depends on which version it is. A random recurrence must be defined almost surely.
 """
 
 from certiform.verify.kernel.building import ONE, ZERO, all_of, conjuncts, power, sub, variable

@@ -2,6 +2,14 @@
 
 All of it is in Kallenberg, “Foundations of modern probability”, in the chapters on integration, on
 independence and on conditioning. Sizes are finite, so a matrix's mean is that of each entry.
+
+Means are linear and positive, and so are conditional means, which obey the tower rule and let known
+factors out. What lies between integrable terms is integrable, and Tonelli's theorem holds for a
+known factor. Four rules say that what follows at one outcome from countably many almost sure facts
+is almost sure; that almost surely equal variables are alike; that being known or independent passes
+to a function of the parts; and that a mean over an independent variable may hold the rest fixed.
+They are tested on finite spaces, in which a very large value on a very rare outcome stands for what
+is not integrable.
 """
 
 from collections.abc import Callable, Collection, Mapping

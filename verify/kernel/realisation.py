@@ -9,6 +9,18 @@ is that it is a function of earlier draws.
 
 Terms have their total values here, and a mean is right only where it exists. So a formula must
 come with its conditions of definedness, from `Domain.holds`.
+
+- A mean, conditional or not, becomes a weighted sum over the draws that it does not know. Draws
+  that are not finite must stand in a polynomial, or normal ones in the exp of a line.
+- `integrable`, on the same condition, says that the powers of a geometric draw with no mean cancel.
+- `known` and `independent` are true if the draws differ. Otherwise they become equations, and the
+  shared draws must be finite.
+- `gaussian` of what is linear in normal draws becomes equations for the mean and the covariance.
+- A "for all" with no end must hold whatever a recurrence's value, or by an invariant that the
+  kernel confirms by induction.
+
+It refuses the rest, and more than 1,024 outcomes under one mean, 2,000 cases or degree 16. So no
+witness has a Gaussian's tail probability.
 """
 
 import math

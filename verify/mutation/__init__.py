@@ -10,4 +10,7 @@ equation to the simulation.
 runs on instances that break it. The kernel also evaluates it at the claim's example. A proof's
 limit is CPU time: little more than its claim took if the mutant is known to be false, and else
 `certify`'s own. So the split between refused and timed-out proofs depends on the processor.
+
+A few mutants that are still true show that a hypothesis is not needed, such as Σp = 1 in
+`specgd.eq15`; the run drops only one hypothesis a claim.
 """

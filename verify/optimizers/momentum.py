@@ -1,4 +1,8 @@
-"""Normalised steepest descent along a momentum buffer: Muon, normalised momentum and Signum."""
+"""Normalised steepest descent along a momentum buffer: Muon, normalised momentum and Signum.
+
+As in Jordan's and PyTorch's Muon, the step on a matrix with more rows than columns is longer by
+√(rows/columns). That never applies to the data model, where k ≤ d.
+"""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Gives a verdict to a statement. It follows the hints, and the tactics do the rest."""
+"""Gives a verdict to a statement. It follows the hints, and the tactics do the rest.
+
+Rounds of search and of proof alternate, each with more effort, until there is a verdict or the time
+is up.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress

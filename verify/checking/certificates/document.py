@@ -1,4 +1,7 @@
-"""The certificate file: a list of proofs, each after those that it uses."""
+"""The certificate file: a list of proofs, each after those that it uses.
+
+Saving never replaces a file that is not a certificate.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""The ledger file: what each claim says, what it rests on, and its verdict."""
+"""The ledger file: what each claim says, what it rests on, and its verdict.
+
+An `unread` link's `conclusion` is its LaTeX, with macros expanded; if that list is empty, the next
+`--update` fills it.
+"""
 
 import json
 import re

@@ -1,4 +1,12 @@
-"""Holds the catalogue, or a user's claims file, against its ledger."""
+"""Holds the catalogue, or a user's claims file, against its ledger.
+
+If `paper.tex` and `paper.toml` both have claims, `paper.ledger.json` could be either's. `--update`
+then writes `paper.tex.ledger.json`, and a ledger with such a full name is always the one used.
+
+A claim that runs out of time, or whose worker fails, has no verdict to record. The command names it
+(`timed_out` or `crashed` in the JSON), exits 1 and writes nothing, unless the claim is already
+recorded as `undecided` or expects that. An unchanged claim is replayed from the cache.
+"""
 
 from pathlib import Path
 from typing import NamedTuple

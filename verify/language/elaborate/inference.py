@@ -2,6 +2,16 @@
 
 Nothing is refused here. What stays unclear is refused where it occurs, so that the other links of
 a display can still be read.
+
+What the notation makes of a name:
+
+- A subscript that is bound or computed with: `Sum(a_i, (i, 1, n))`, `x_{t+1}`, `g_{t,i}`: a
+  sequence. `beta_1`, `x_min`, a lone `eta_t` and any declared name stay names.
+- An index, or the end of a sum: an integer.
+- `||x + y||`, `<x, y>`, `x^T*y`, a bold small letter, a term beside a vector: vectors. In
+  `||x - eta*g||`, a small Greek factor is a number.
+- `x^{k+1}` where a vector is needed: a sequence of vectors.
+- A capital that is added to a matrix: a matrix. Declare any other.
 """
 
 from collections.abc import Iterator, Sequence

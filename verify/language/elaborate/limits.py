@@ -1,4 +1,15 @@
-"""Refuses terms that are too large to work with, without computing them."""
+"""Refuses terms that are too large to work with, without computing them.
+
+With the limits of the other modules, these are:
+
+- A claim: 100 variables that are not numbers, and 100 formulas a list.
+- A formula: 10,000 characters, brackets and powers 40 deep, 20,000 operations nested 120 deep.
+- A display: 10,000 tokens, 500 rows, cells and relations, 30 levels.
+- A number: 1,000 digits, an exponent of 10,000. A constant power: 10^±100000. A size in digits:
+  1,000.
+- Means: nested 8 deep.
+- A recurrence: a start and offsets of 10,000; 100 free first values.
+"""
 
 import math
 from functools import reduce

@@ -1,4 +1,10 @@
-"""Which of a paper's inline formulas gives a name its kind at a display."""
+"""Which of a paper's inline formulas gives a name its kind at a display.
+
+A matrix whose size is not told must be declared. The prose gives only the kind, and no bound. A
+mention in the display's statement or paragraph, or a matrix in its section, is binding: a conflict
+with a declaration or the notation is refused. One from farther away gives way to them. An unrelated
+lemma's prose does not count.
+"""
 
 from certiform.verify.language.elaborate.usage import Usage
 from certiform.verify.language.spelling import COUNTERS, letter_of

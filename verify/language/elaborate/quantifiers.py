@@ -2,6 +2,9 @@
 
 A name that `every` or an `extremum` binds stays a plain name, since it has the kind that it is
 declared with. The kernel's term binds it.
+
+A name under `for all` ranges over its declared kind. An undeclared one is an integer if it is an
+index, has a `..` range or stands in `steps`, and is refused elsewhere.
 """
 
 from collections.abc import Callable

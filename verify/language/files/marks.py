@@ -1,4 +1,16 @@
-"""The comments of a .tex file, as the keys of a claims file."""
+r"""The comments of a .tex file, as the keys of a claims file.
+
+Spacing, sizes, colours, labels and other comments may stand between a mark and its display. A
+`default` in a branch that TeX skips has no effect, and `verbatim` holds no marks. Each of these
+stops the check, with its line:
+
+- A comment that looks like a mark: `% certifrom: check`, `% certiform`, `% given = ['x > 0']`.
+- A mark that reaches no display: in `\iffalse`, a `comment` environment or an unused macro; after
+  `\end{document}`; a `default` with no display in its group.
+- A mark that could land on another display: above prose or a display that is commented out; inside
+  a display, or clinging to its end.
+- A mark that is commented out while its display is not: `% % certiform: check`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,23 @@
-"""Reads the marked displays of a .tex file: one claim for each link."""
+r"""Reads the marked displays of a .tex file: one claim for each link.
+
+What a LaTeX source's files may hold, and the result:
+
+- A style file that loops, or needs more of TeX: it stops nothing. A copy of a well-known package,
+  such as natbib, is not read.
+- A missing figure, table, bibliography or part of TeX, told by its name or environment: passed
+  over, as is a missing file under an unknown condition.
+- Any other missing file, a circular input, or a path that leads outside: exit code 2.
+- An unknown command, or an unknown macro in a name, that may load a file with marks or
+  redefinitions: exit code 2.
+- A byte-order mark, CRLF or UTF-16: no difference.
+- Latin-1: no difference in prose and comments. In a formula or a mark, or mixed with UTF-8, the
+  message asks for UTF-8.
+- A control character: shown as its picture, such as ␛.
+
+A macro that the branches of a condition leave with different meanings is refused. So is one that is
+redefined in the argument of an unknown command, changed by a command such as `\appto`, or given a
+second `\newcommand`.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""Lists a .tex file's displays with their readings, and suggests comments. It proves nothing."""
+r"""Lists a .tex file's displays with their readings, and suggests comments. It proves nothing.
+
+A function is guessed `differentiable` if the paper takes its gradient, and an f or ℓ of a vector
+otherwise `any_function`. No stronger class is guessed. A letter that one display numbers above, as
+in `x^{t+1} \le 2x^t`, is guessed a sequence wherever it is raised to a counter.
+"""
 
 import json
 import re

@@ -1,4 +1,9 @@
-"""A witness or an example, as text and as JSON."""
+"""A witness or an example, as text and as JSON.
+
+A witness shows a vector as `(1, 2)`, a sequence's values and how it goes on, a function's values
+and gradients at a few points, and a random variable's outcomes, or its formula in independent
+draws. It has at most 200 rows, and 100 points a function.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""The laws that a written proof may cite by name."""
+"""The laws that a written proof may cite by name.
+
+A written proof can cite a law as `Law("name")` once it is listed here.
+"""
 
 from collections.abc import Callable, Mapping
 

@@ -1,6 +1,20 @@
 """Every tactic's record. This module imports no tactic: the registry loads each when it is needed.
 
 To add one, write a function from a `Goal` to its `Move`s, and give it a row here.
+
+`goal.f` is the goal's normal form, compared with 0 by `goal.op`, and `goal.written` is the goal as
+it was typed. Look first, and call the kernel only in the move's `run`. The function's docstring is
+the tactic's description: it names the method, and shows a goal before and after. `one_sign` in
+`algebra/comparisons.py` is a short example.
+
+- `rank`: lower is tried first. Ranks are tens, to leave room. Those on chance are negative.
+- `name`: the function's path below `tactics/`.
+- `label`: what a user is told was tried.
+- `applies`: the sort of goal, such as `sampled`, `unsampled` or `compound`.
+- `triggers`: operators, of which the goal or a fact must have one. "root", "reciprocal", "power",
+  "real" and "integer" count too.
+- `needed_by`: the id of a claim in `benchmarks/claims/tactics.toml` that is undecided without it.
+- `nesting`: for a tactic whose subgoals look like its goal.
 """
 
 from certiform.verify.kernel.operators import COUNTING, EXTREMA, SMOOTH

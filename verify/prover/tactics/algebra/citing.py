@@ -1,4 +1,8 @@
-"""Instances of lemmas, steps and each "for all", where their atoms match the goal's."""
+"""Instances of lemmas, steps and each "for all", where their atoms match the goal's.
+
+A lemma that does not close the goal serves as a premise wherever its exp, log, roots, sums and
+sequences match the goal's.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

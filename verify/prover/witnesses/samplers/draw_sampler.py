@@ -2,6 +2,15 @@
 
 The kernel's own translation turns it into a statement about the plan's coefficients and the
 ordinary names, and the other samplers draw those.
+
+Each random name is its centre, which a hypothesis such as `E_t(g(t)) = grad(f, x(t))` gives, plus
+unknown multiples of draws. The search tries no noise, fair and skewed coins, members that share a
+draw, and heavy tails, at integers up to 5 past their bounds. The numbers are first sought among
+small round ones, and then by the other samplers.
+
+Out of reach: a Gaussian's tail probability, noise under a projection that moves, a hypothesis on
+the unconditional mean of a noisy recurrence at every step, and a claim that fails only because a
+random step is undefined.
 """
 
 from collections.abc import Callable, Iterator, Mapping

@@ -1,6 +1,12 @@
 """Points with vectors, whose inner products a semidefinite program chooses.
 
 The steps are unrolled, and the hypotheses and the failure of the conclusion are split into cases.
+
+A witness gives a function by its values and gradients at a few points, which an interpolation
+theorem extends, or is affine. A false rate is unrolled.
+
+An integer is tried up to 9 past its bound, and at most at 40. A witness with irrational points is
+out of reach, unless it is affine.
 """
 
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,7 @@
-"""Points with small matrices: drawn, mended to fit the hypotheses, and moved towards failure."""
+"""Points with small matrices: drawn, mended to fit the hypotheses, and moved towards failure.
+
+Witnesses have sizes up to 3 past their bounds, and at most 16, and a few steps.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

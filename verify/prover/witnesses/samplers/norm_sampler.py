@@ -1,4 +1,8 @@
-"""Small matrices again, with a named norm for each name of one, and quadratics that suit it."""
+"""Small matrices again, with a named norm for each name of one, and quadratics that suit it.
+
+A witness has small rational matrices, quadratic functions, and one of the five named norms for each
+`norm`.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping

@@ -2,6 +2,9 @@
 
 The other samplers draw for a statement that has none of these. It is equivalent where each body is
 quadratic, and otherwise only alike: the kernel judges each point on the statement itself.
+
+A witness has quadratic functions, or on a line a multiple of Huber's function, |x|, softplus or
+1 − cos.
 """
 
 from collections.abc import Iterator

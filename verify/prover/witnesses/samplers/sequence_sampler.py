@@ -1,4 +1,9 @@
-"""Points with sequences of numbers: their first members are drawn, and then extrapolated."""
+"""Points with sequences of numbers: their first members are drawn, and then extrapolated.
+
+The search builds sequences of up to about 250 members: each at an end of what the hypotheses allow,
+after a shape such as 1/t, or at random. A formula says how each goes on, and a proof confirms the
+hypotheses there. So a nonlinear recursion with equality belongs in `recurrence`, not in `given`.
+"""
 
 import math
 from collections.abc import Iterator
