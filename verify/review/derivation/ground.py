@@ -3,22 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import FALSE, eq
-from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.building import FALSE
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import PIECEWISE, atoms, branches, has_op, relation
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.closing.facts import Facts
-from certiform.verify.review.derivation.closing.points import is_computed
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
 from certiform.verify.review.derivation.laws import functions, norms, squares
 from certiform.verify.review.derivation.premises.pool import Pool, evident, pieces
 from certiform.verify.review.derivation.scopes import search_of, within
 
-__all__ = ["absurdity", "by_cases", "evident", "from_facts", "from_premises", "instances", "pool"]
+__all__ = ["absurdity", "evident", "from_facts", "from_premises", "instances", "pool"]
 
 WIDENINGS = 2
 """How many facts may stand between a line and a premise that it needs."""
@@ -69,22 +66,6 @@ def absurdity(scope: Scope, terms: Sequence[Term]) -> Fact | None:
     facts = Facts(scope, near.facts, FALSE, rewrite=True)
     laws = _of_functions(near, facts.rewriting, everywhere=False)
     return facts.derived([*laws, *norms.signs(near.written)])
-
-
-def by_cases(scope: Scope, goal: Term) -> Fact | None:
-    """Take apart an absolute value, a max or a min of inner products or of a function's values."""
-    found = relation(goal)
-    for atom in atoms(found.f) if found else ():
-        if atom.op in PIECEWISE and not is_computed(atom):
-            return scope.by_cases(
-                goal, {case: partial(_in_case, atom, x) for case, x in branches(atom).items()}
-            )
-    return None
-
-
-def _in_case(atom: Term, value: Term, scope: Scope, goal: Term) -> Fact:
-    equation = restated(eq(atom, value), *scope.stated[-len(atom.args) :])
-    return rules.arithmetic(goal, [scope.prove(normal(goal, (equation.formula,)))], [equation], 0)
 
 
 def _stages(scope: Scope, goal: Term) -> Iterator[tuple[Facts, list[Fact]]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation import compound, ground
 from certiform.verify.review.derivation.means import methods as means
 from certiform.verify.review.derivation.scopes import Source
 from certiform.verify.review.derivation.sums import methods as sums
@@ -27,8 +27,10 @@ SOURCES: tuple[Source, ...] = (Source(standard.facts, ("sum",)),)
 METHODS: tuple[Method, ...] = (
     Method(means.at_a_typical_outcome, ("almost_surely",), 1),
     Method(ground.from_premises),
-    Method(ground.by_cases, ("abs", "min", "max")),
+    Method(compound.by_cases, ("abs", "min", "max")),
+    Method(compound.by_extremum, ("inf", "sup")),
     Method(sums.over_ranges, share=0.8),
     Method(means.by_laws_of_means, share=1),
+    Method(compound.by_the_prover, ("psd", "pd", "eig", "sv", "inverse", "trace", "derivative")),
 )
 """In the order in which they are tried."""

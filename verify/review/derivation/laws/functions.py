@@ -122,7 +122,10 @@ def at_minimisers(scope: Scope, facts: Sequence[Fact], written: Written) -> Iter
 
 
 def gradient_steps(facts: Sequence[Fact], written: Written) -> Iterator[Fact]:
-    """What the step 1/L gains. With a lower bound on f, that is a bound on the gradient."""
+    """What a step along a gradient changes. With a bound on f, that is one on the gradient."""
+    for fact in (each for each in facts if each.formula.op == "convex"):
+        for slope in [x for x in written("grad") if x.args[0] == fact.formula.args[0]][:1]:
+            yield _pair(fact, Term("matrix_add", slope.args[1], slope), slope.args[1])
     for fact in (each for each in facts if each.formula.op in _SMOOTH):
         f, *_, bound = fact.formula.args
         for slope in [x for x in written("grad") if x.args[0] == f][:2]:
