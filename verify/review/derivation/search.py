@@ -1,6 +1,6 @@
 """Derives one line of a paper from its premises."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -52,21 +52,19 @@ def derive(problem: Problem, seconds: float) -> Fact | None:
 
 
 def contradictory(formulas: Sequence[Term], seconds: float, fact: Fact | None = None) -> bool:
-    """Whether the formulas are found not to hold together. `fact` is the proof that used them."""
-    try:
+    """Whether the formulas are found not to hold together. `fact` is the proof that used them.
+
+    Each "for all" is taken where the proof took it, and at an arbitrary step of its range.
+    """
+    deadline = timing.now() + seconds
+    with suppress(OutOfTimeError, *FAILURES):
         typical = [formula if is_random(formula) else at_outcome(formula) for formula in formulas]
-        scope = scope_of(typical, seconds)
+        opened = [_opened(formula) for formula in typical]
         used = [each.formula for each in derivation(fact) if each.rule == "specialise"]
-        terms = [*typical, *used, *([fact.formula] if fact else [])]
-        for ranges in {(): None, tuple(_ranges(typical)): None}:
-            inner = scope_of([*typical, *ranges], scope.state.seconds_left())
-            is_possible = not ranges or not ground.evident(inner, FALSE)
-            if is_possible and ground.absurdity(
-                inner, [*terms, *(_opened(typical) if ranges else ())]
-            ):
-                return True
-    except (OutOfTimeError, *FAILURES):
-        pass
+        scope = scope_of([*typical, *(x for _, ranges in opened for x in ranges)], seconds)
+        if ground.evident(scope, FALSE):  # Perhaps only the ranges exclude each other.
+            scope = scope_of(typical, deadline - timing.now())
+        return bool(ground.absurdity(scope, [*(body for body, _ in opened), *used]))
     return False
 
 
@@ -83,20 +81,13 @@ def _has_a_normal_form(formula: Term) -> bool:
     return False
 
 
-def _opened(formulas: Iterable[Term]) -> Iterator[Term]:
-    """What each "for all" says at its own variables."""
-    for formula in formulas:
-        if formula.op in ("forall", "every"):
-            yield formula.args[1]
-            yield from _opened(
-                [formula.args[1].args[1] if formula.args[1].op == "implies" else formula.args[1]]
-            )
-
-
-def _ranges(formulas: Iterable[Term]) -> Iterator[Term]:
-    for body in _opened(formulas):
-        conditions = conjuncts(body.args[0]) if body.op == "implies" else ()
-        yield from (x for x in conditions if all(kind == "integer" for _, kind in x.free))
+def _opened(formula: Term) -> tuple[Term, list[Term]]:
+    """What a "for all" says at its own integers, and the conditions on those."""
+    if formula.op not in ("forall", "implies"):
+        return formula, []
+    body, ranges = _opened(formula.args[1])
+    conditions = conjuncts(formula.args[0]) if formula.op == "implies" else ()
+    return body, [*(x for x in conditions if {kind for _, kind in x.free} == {"integer"}), *ranges]
 
 
 def _prove(scope: Scope, goal: Term) -> Fact:

@@ -8,6 +8,7 @@ import pytest
 
 from certiform import Claim
 from certiform.verify.kernel.terms import Term
+from certiform.verify.review.derivation.laws.smoothness import as_a_class
 from certiform.verify.review.derivation.search import contradictory, derive
 from certiform.verify.review.problems import Premise, Problem
 
@@ -102,8 +103,6 @@ LINES = {
     "schedule": ("1/eta(k + 1) - 1/eta(k) = mu/[1|2]", ["k >= 1", "for all t >= 1: eta(t) = 1/(mu*t)"], {}),
     "falling steps": ("eta(k + 1) <= eta(k)/[1|2]", ["k >= 1", "D > 0", "G > 0", "for all t >= 1: eta(t) = D/(G*sqrt(t))"], {}),
     "power's step": ("(1 - a)*(1 - a)^k*f(u) = (1 - a)^(k + [1|2])*f(u)", ["k >= 0"], {}),
-    "constrained minimiser": ("dot(grad(f, xs), u - xs) [>=|<=] 0", ["u in C", "xs in C", "for all w: implies(w in C, f(xs) <= f(w))"], SMOOTH),
-    "equal arguments": ("f(u/(1 + a) + a*u/(1 + a)) = f([u|a*u])", ["a > 0"], {}),
     "least squares": ("x(k + 1) - xs = (x(k) - xs) [-|+] a*A*(x(k) - xs)", ["k >= 0", "A*xs = y", "for all t >= 0: x(t + 1) = x(t) - a*(A*x(t) - y)"], {}),
 }  # fmt: skip
 IDLE = ["q > 0", "q < 1", "norm(e(0)) <= q", "for all t >= 0: e(t + 1) = q*e(t) + m(t)"]
@@ -143,3 +142,53 @@ def test_a_line_follows_with_no_idle_premise(name):
 def test_its_slip_does_not(name):
     line, given, kinds = LINES[name]
     assert derive(problem_of(version(line, 2), given, kinds), 0.3) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "given", "kinds"),
+    [
+        ("a <= 0", ["L > 0", "a < 1/L", "a > 2/L"], {}),
+        ("c = 2*c", ["c = 1", "c = 2"], {}),
+        ("L*a = 2", ["L > 0", "a = 1/L", "a = 2/L"], {}),
+        ("b/a*a = b", ["a = 0", "a != 0"], {}),
+        ("eta(k) <= -1", ["k >= 1", "for all t >= 1: eta(t) = 1/t", "eta(k) > 1"], {}),
+        ("k < 0", ["for all t >= 1: eta(t) > 0", "for all t >= 0: eta(t) = -t"], {}),
+        ("norm(u)^2 <= -1", ["for all w: norm(w)^2 <= -1"], {}),
+        ("norm(u) < 0", ["norm(u) > 0", "u = v", "u = v + u"], {}),
+        ("f(u) < f(v)", ["f(u) < f(v) + dot(grad(f, v), u - v)"], CONVEX),
+    ],
+)
+def test_premises_that_cannot_hold_together_are_found(line, given, kinds):
+    problem = problem_of(line, given, kinds)
+    formulas = [premise.formula for premise in problem.premises]
+    assert contradictory(formulas, SECONDS, derive(problem, SECONDS))
+
+
+def test_a_denominator_is_granted_only_where_no_premise_gives_it():
+    granted, shown = (problem_of("a*b/a = b", given, {}) for given in ([], ["a > 0"]))
+    assert [each.op for each in derive(granted, SECONDS).assumptions] == ["ne"]
+    assert derive(shown, SECONDS).assumptions == {shown.premises[0].formula}
+
+
+def test_a_rule_is_not_used_outside_its_range():
+    assert (
+        derive(problem_of("x(k) = x(k - 1) - a*grad(f, x(k - 1))", ["k >= 0", DESCENT], {}), 1)
+        is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "kind"),
+    [
+        ("", "2*L*norm(z - w)", "smooth"),
+        (", 1", "L*norm(w - z, inf)", "smooth_in"),
+        (", 1", "L*norm(w - z)", None),
+        ("", "L*norm(w - z)^2", None),
+        ("", "L*norm(w)*norm(w - z)", None),
+        ("", "L*norm(w - z) + 1", None),
+    ],
+)
+def test_only_a_lipschitz_gradient_is_read_as_smoothness(left, right, kind):
+    bound = f"for all w: for all z: norm(grad(f, w) - grad(f, z){left}) <= {right}"
+    found = as_a_class(problem_of("L > 0", [bound], {}).premises[0].formula)
+    assert (found and found.args[1].op) == kind

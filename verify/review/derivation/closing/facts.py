@@ -111,7 +111,7 @@ class _Search:
         self, scope: Scope, facts: Sequence[Fact], rewriting: Rewriting, goal: Term
     ) -> None:
         self._scope, self._rewriting, self._goal = scope, rewriting, goal
-        usable = {}
+        usable: dict[Term, Fact] = {}
         for fact in facts:
             scope.state.seconds_left()
             if (formula := rewriting(fact.formula)) != TRUE and is_numerical(formula):
@@ -138,7 +138,7 @@ class _Search:
             return fact
         coefficients = (poly.to_term(c) for row in rows for c in row.form.values())
         names = sorted({x for term in (wanted, *coefficients) for x in unknowns(term)})
-        constraints = self._parameters.about(names)
+        constraints = self._parameters.about(() if self._goal == FALSE else names)
         for _ in range(MAX_CASES):
             self._scope.state.seconds_left()
             point: Point | None = Point()

@@ -70,9 +70,9 @@ class Parameters:
         return None
 
     def about(self, atoms: Sequence[Term]) -> list[Term]:
-        """The constraints that a chain of shared unknowns links to some, and the constant ones."""
+        """The constraints that a chain of shared unknowns links to some. For none, all of them."""
         found = set(linked(atoms, list(self._facts), unknowns))
-        return [f for f in self._facts if f in found or not unknowns(f)]
+        return [f for f in self._facts if f in found or not (atoms and unknowns(f))]
 
     def _required(self, condition: Term) -> Fact:
         if fact := self._solved(condition):
@@ -81,7 +81,7 @@ class Parameters:
 
     def _solved(self, condition: Term) -> Fact | None:
         goal, values = normal(condition), dict[Term, Term]()
-        near = self.about(unknowns(goal)) if unknowns(goal) else list(self._facts)
+        near = self.about(unknowns(goal))
         given = {hidden(formula, _is_hidden, values): formula for formula in near}
         if not (found := _law(hidden(goal, _is_hidden, values), tuple(given))):
             return None

@@ -156,9 +156,9 @@ def _between(members: Sequence[Fact], u: Term, v: Term, both_sloped: bool) -> It
     for fact in members:
         kind = fact.formula.op
         if kind == "smooth_in":
-            smooth = Smooth(fact)
-            square = power(norm_in(matrix_sub(u, v), smooth.norm), 2)
-            yield from (smooth.descent(u, v, restated(le(square, square))), smooth.lipschitz(u, v))
+            own = Smooth(fact)
+            square = power(norm_in(matrix_sub(u, v), own.norm), 2)
+            yield from (own.descent(u, v, restated(le(square, square))), own.lipschitz(u, v))
         elif CLASSES[kind].forms and (both_sloped or kind != "smooth"):
             yield _pair(fact, u, v)
         if kind in _SMOOTH:
@@ -214,7 +214,11 @@ def _member(kind: str) -> Fact:
 
 def _derived(goal: Term, members: Sequence[Fact], by: Iterable[Fact]) -> Fact:
     facts = [restated(part, fact) for fact in by for part in conjuncts(fact.formula)]
-    if not (fact := Facts(Scope(State(), restated), facts, goal, rewrite=False).derived()):
+    if not (
+        fact := Facts(
+            Scope(State(), lambda _, x: restated(x)), facts, goal, rewrite=False
+        ).derived()
+    ):
         raise RefusedError("a law of a class is not derived")
     return rules.discharge(all_of(*(member.formula for member in members)), fact)
 

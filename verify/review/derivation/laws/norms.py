@@ -18,6 +18,7 @@ from certiform.verify.kernel.building import (
     neg,
     power,
 )
+from certiform.verify.kernel.matrix_algebra import Combination
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, OPERATOR, N, U, V, norm_in
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
@@ -69,10 +70,10 @@ def inequalities(written: Written, simplified: Simplify, everywhere: bool) -> It
     for length in lengths if everywhere else ():
         yield from _parts(length)
         for x in written("dot"):
-            for one, other in (x.args, x.args[::-1]):
-                if simplified(one) == simplified(length.vector):
-                    yield _law(_holder, length, (V, other))
-                    yield _law(_not_negative, Length(other, dual(length.norm)))
+            for own, partner in (x.args, x.args[::-1]):
+                if simplified(own) == simplified(length.vector):
+                    yield _law(_holder, length, (V, partner))
+                    yield _law(_not_negative, Length(partner, dual(length.norm)))
 
 
 def _lengths(written: Written) -> list[Length]:
@@ -128,7 +129,7 @@ def _triangles(lengths: Sequence[Length], simplified: Simplify) -> Iterator[Fact
                     yield _law(norm_laws.homogeneous, other, (X, part.args[0]))
 
 
-def _factors(whole: words.Combination, part: words.Combination) -> list[poly.Polynomial]:
+def _factors(whole: Combination, part: Combination) -> list[poly.Polynomial]:
     """Those with which the part cancels a term of the whole."""
     found = [poly.constant(1), poly.constant(-1)]
     for word, coefficient in part.items():
@@ -140,7 +141,7 @@ def _factors(whole: words.Combination, part: words.Combination) -> list[poly.Pol
     return found
 
 
-def _ratio(whole: words.Combination, part: words.Combination) -> poly.Polynomial | None:
+def _ratio(whole: Combination, part: Combination) -> poly.Polynomial | None:
     if whole.keys() != part.keys():
         return None
     return next((c for c in _factors(whole, part) if words.added([(c, part)]) == whole), None)

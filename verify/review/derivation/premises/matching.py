@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import ZERO, mul, number, sub
+from certiform.verify.kernel.building import ZERO, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS, NAMED, OPAQUE, SMOOTH
 from certiform.verify.kernel.outcomes import OUTCOME
@@ -168,21 +168,16 @@ def _solved(pattern: Term, target: Term, symbol: object) -> tuple[Term, Term] | 
     x = next(part for part in pattern.subterms() if part.symbol == symbol)
     if x.shape != pattern.shape:
         return None
-    linear = (
-        words.combination(pattern).get((x,), {})
-        if x.shape
-        else {(): expanded(pattern).get(((x, 1),), 0)}
-    )
-    if not (slope := poly.as_constant(linear)):
+    if x.shape:
+        slope = poly.as_constant(words.combination(pattern).get((x,), {}))
+    else:
+        slope = expanded(pattern).get(((x, 1),))
+    if not slope:
         return None
-    less, times = (
-        (words.matrix_sub, Term("scale", number(slope), x))
-        if x.shape
-        else (sub, mul(number(slope), x))
-    )
-    if symbol in (rest := normal(less(pattern, times))).free:
+    less, times = (words.matrix_sub, "scale") if x.shape else (sub, "mul")
+    if symbol in (rest := normal(less(pattern, Term(times, number(slope), x)))).free:
         return None
-    return x, normal(Term("scale" if x.shape else "mul", number(1 / slope), less(target, rest)))
+    return x, normal(Term(times, number(1 / slope), less(target, rest)))
 
 
 def _zero(x: Term) -> Term:
