@@ -1,7 +1,7 @@
 """A paper as a list of what it states: each link of its displays, and each fact of its prose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from certiform.verify.language.syntax import Node
@@ -41,6 +41,11 @@ class Passage:
     """As a reader would call it, such as "Lemma 2"."""
     labels: Sequence[str] = ()
     at: Token | None = None
+    hypotheses: list["Entry"] = field(default_factory=list, repr=False)
+    """What it supposes and defines itself. `Paper.rests_on` adds what is in force around it."""
+    conclusions: list["Entry"] = field(default_factory=list, repr=False)
+    lines: list["Entry"] = field(default_factory=list, repr=False)
+    """All the entries of its proof."""
 
 
 @dataclass(eq=False)
@@ -58,6 +63,8 @@ class Entry:
     """The names for all of whose values it is stated, by a "for all" or as a lemma's variables."""
     is_conclusion: bool = False
     """Whether it is what a statement claims, and no line of its proof."""
+    is_asserted: bool = True
+    """It is not if it is only wanted, denied or hedged. Then it is no premise elsewhere."""
     cites: Sequence[str] = ()
     """The labels that its own row, and then the sentences around it, refer to."""
     labels: Sequence[str] = ()

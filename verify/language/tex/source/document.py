@@ -6,21 +6,26 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.source.comments import switched_off_above, unaddressed
+from certiform.verify.language.tex.source.inputs import Folder
 from certiform.verify.language.tex.source.loading import Loader
 from certiform.verify.language.tex.source.macros import Macro
-from certiform.verify.language.tex.source.prose import Inline, Position, Prose
+from certiform.verify.language.tex.source.prose import Block, Declared, Inline, Position, Prose
 from certiform.verify.language.tex.source.scopes import DEFAULTS
 from certiform.verify.language.tex.source.standard import CLOSERS, LAYOUT, commands
 from certiform.verify.language.tex.source.stream import DEPTHS, Stream, UnclosedError, joined
 from certiform.verify.language.tex.source.substitution import RUNAWAY
 from certiform.verify.language.tex.tokens import MARK, Source, Token, lex, spelt
 
-_HEADINGS = commands("part chapter section subsection subsubsection paragraph")
+HEADINGS = commands("part chapter section subsection subsubsection paragraph")
 _DECLARED = re.compile(r"\*? ?(?:\[[^]]*\])? ?\{(.*?)\} ?(?:\[[^]]*\])? ?(?:\{(.*?)\})?")
+_NUMBERING = re.compile(r"(?:\{[^{}]*\} ?\[(\w+)\])?(?:\{[^{}]*\} ?\{[^{}]*\} ?\[(\w+)\])?")
+_OPTION = r"[^{}]*?\b(?:%s) ?= ?\{?(\w+)"
+"""Of \\declaretheorem, which has them before its argument."""
 _TITLE = re.compile(r"\*? ?(?:\[([^]]*)\]|\{(.*?)\}(?: |$))?")
 _RESTATED = re.compile(r"(?:\[.*?\])? ?\{\w+\} ?\{(\w+)\}")
 _SPACING = re.compile(r"[-+=.,*\d{}]|pt|em|ex|mm|cm|in|\\baselineskip")
@@ -58,19 +63,38 @@ class Display:
         return self.macros[DEFAULTS].body if DEFAULTS in self.macros else ()
 
 
-def displays(path: Path) -> list[Display]:
-    """In order. Whatever stops the document from being read is an `InputError`."""
+class Document(NamedTuple):
+    displays: list[Display]
+    prose: Prose
+    marked: list[Block]
+    """The statements that have a mark above them."""
+    warnings: list[str]
+
+
+def document(path: Path, root: Path | None = None, is_lenient: bool = False) -> Document:
+    """Whatever stops it from being read is an `InputError`.
+
+    If it `is_lenient`, a missing file or a misplaced mark is only a warning.
+    """
     try:
-        return _Reader(Loader(path)).displays()
+        return _Reader(Loader(Folder(path, root, is_lenient))).document()
     except NotationError as error:
         raise InputError(f"{error.place}: {error}") from None
 
 
+def displays(path: Path) -> list[Display]:
+    """In order. It is an error if a statement is marked, since that mark would be lost."""
+    found = document(path)
+    if found.marked:
+        raise InputError(f"{found.marked[0].marks[0].place}: {_DIRECTLY}")
+    return found.displays
+
+
 def files_read(path: Path) -> set[Path]:
     """The file and all that it loads, resolved, as far as it can be read."""
-    loader = Loader(path)
+    loader = Loader(Folder(path))
     with suppress(InputError):
-        _Reader(loader).displays()
+        _Reader(loader).document()
     return loader.folder.files
 
 
@@ -80,6 +104,8 @@ class _Reader:
         self._tokens = Stream(self._loader.document())
         self._prose = Prose()
         self._found: list[tuple[Display, Position]] = []
+        self._marked: list[Block] = []
+        self._tolerating = loader.folder.tolerating
         self._seen: set[tuple[object, ...]] = set()
         self._marks: list[Token] = []
         """Those that wait for their display."""
@@ -90,28 +116,37 @@ class _Reader:
         self._closer: Token | None = None
         """Of the latest display, if nothing has come since."""
 
-    def displays(self) -> list[Display]:
+    def document(self) -> Document:
         while token := self._tokens.take():
             closer, self._closer = self._closer, None
             if token.text == MARK:
-                _refuse_below(closer, token)
-                self._marks.append(token)
+                with self._tolerating():
+                    _refuse_below(closer, token)
+                    self._marks.append(token)
             elif token.text in CLOSERS:
                 self._display(token, CLOSERS[token.text])
             elif token.text in ("$", r"\(", r"\ensuremath", r"\begin{math}"):
                 self._maths(token)
             elif not (self._marks and self._is_layout(token)):
                 self._text(token)
-        self._account()
+        with self._tolerating():
+            self._account()
         for display, position in self._found:
             display.prose = self._prose.in_scope(position)
             display.assumed = self._prose.assumed(position)
-        return [display for display, _ in self._found]
+        found = [display for display, _ in self._found]
+        return Document(found, self._prose, self._marked, self._loader.folder.warnings)
+
+    def _refuse_marks(self) -> None:
+        marks, self._marks = self._marks, []
+        self._use(marks)
+        with self._tolerating():
+            raise NotationError(_DIRECTLY, marks[0])
 
     def _account(self) -> None:
         """Every mark of every file that was opened has been used."""
         if self._marks:
-            raise NotationError(_DIRECTLY, self._marks[0])
+            self._refuse_marks()
         self._use(self._loader.skipped_defaults)
         for mark in self._loader.folder.marks:
             if (mark.source, mark.offset) not in self._used:
@@ -132,37 +167,55 @@ class _Reader:
         if token.text == _GROUP:
             self._shared, self._marks = self._marks, []
             return True
-        if token.text.startswith(r"\begin{") and not self._prose.kind_of(token.text[7:-1]):
+        self._declare()
+        kind = self._prose.kind_of(token.text[7:-1]) if token.text.startswith(r"\begin{") else ""
+        if kind is None:
+            self._prose.keep(token)
+        if kind is None or _SPACING.fullmatch(token.text):
             return True
-        if not _SPACING.fullmatch(token.text):
-            raise NotationError(_DIRECTLY, self._marks[0])
-        return True
+        if kind != "statement":
+            self._refuse_marks()
+        return False
+
+    def _declare(self) -> None:
+        while self._loader.theorems:
+            source = self._loader.theorems.pop()
+            name, title = _groups(_DECLARED, source)
+            shared, within = _groups(_NUMBERING, source)
+            shared += _groups(re.compile(_OPTION % "sibling|numberlike|sharenumber"), source)[0]
+            within += _groups(re.compile(_OPTION % "numberwithin|within|parent"), source)[0]
+            counter = "" if source.startswith("*") else shared or name
+            self._prose.declared[name] = Declared(title or name, counter, within)
 
     def _text(self, token: Token) -> None:
         text, prose, ahead = token.text, self._prose, self._loader.ahead
-        while self._loader.theorems:
-            name, title = _groups(_DECLARED, self._loader.theorems.pop())
-            prose.declare(name, title or name)
+        self._declare()
         if text.startswith(r"\begin{") and prose.kind_of(name := text[7:-1]):
-            prose.begin(name, "".join(_groups(_TITLE, ahead())))
+            marks, self._marks = self._marks, []
+            self._use(marks)
+            title = "".join(_groups(_TITLE, ahead()))
+            block = prose.begin(token, title, [unaddressed(each) for each in marks])
+            self._marked += [block] if marks else []
             if name.startswith("restatable"):
                 prose.name(f"\\{_groups(_RESTATED, ahead())[0]}")
-        elif text.startswith(r"\end{"):
+            return
+        if text.startswith(r"\end{"):
             self._shared = [] if text == r"\end{subequations}" else self._shared
             prose.end(text[5:-1])
-        elif text in _HEADINGS:
+        elif text in HEADINGS:
             prose.heading(text, "".join(_groups(_TITLE, ahead())))
         else:
             if text == r"\label":
                 prose.name(_groups(_DECLARED, ahead())[0].strip())
             prose.token(text)
+        prose.keep(token)
 
     def _maths(self, opener: Token) -> None:
         if opener.text == "$" and self._loader.skip("$"):
             self._display(opener, "$")
             return
         if self._marks:
-            raise NotationError(_DIRECTLY, self._marks[0])
+            self._refuse_marks()
         self._loader.enter_formula(is_certain=False)
         tokens: list[Token] = []
         depth = 0
@@ -193,33 +246,39 @@ class _Reader:
         if opener.text.startswith(r"\begin{empheq"):
             tokens = _emphasised(opener, inside)
         display = Display(opener, tokens, [unaddressed(each) for each in marks], macros)
-        self._check_marks(display, own)
+        with self._tolerating():
+            self._check_marks(display, own)
         # An id is that of the first display of a group.
         self._shared = [_without_id(each) for each in self._shared]
         identity = opener.source, opener.offset, spelt(tokens), joined(own)
         if identity not in self._seen:  # Several branches may hold the same display.
             self._seen.add(identity)
             has_full_stop = bool(_FULL_STOP.search(spelt(tokens[-12:])))
+            self._prose.keep(display)
             self._found.append((display, self._prose.display(has_full_stop)))
 
     def _inside(self, opener: Token, closer: str, marks: Sequence[Token]) -> list[Token]:
         tokens: list[Token] = []
         depth = 0
-        while (token := self._tokens.take()) and token.text != MARK:
+        is_lenient = self._loader.folder.is_lenient
+        while (token := self._tokens.take()) and (token.text != MARK or is_lenient):
+            if token.text == MARK:
+                continue
             if token.text == closer and (depth <= 0 or closer != "$"):
                 self._closer = token
                 if closer == "$":
                     self._loader.skip("$")
                 return tokens
-            if marks and token.problem.endswith(RUNAWAY):
+            if marks and not is_lenient and token.problem.endswith(RUNAWAY):
                 raise NotationError(token.problem, token)
             tokens.append(token)
             depth += DEPTHS.get(token.text, 0)
         unclosed = f"{opener.text} is never closed."
         if token and (marks or not any(each.text == r"\par" for each in tokens)):
             raise NotationError("this comment is inside a display. Put it above.", token)
-        if marks:
-            raise NotationError(unclosed, opener)
+        if marks or is_lenient:
+            with self._tolerating():
+                raise NotationError(unclosed, opener)
         self._tokens.push([token] if token else [])
         return [opener.saying("=").refused(unclosed)]
 

@@ -1,4 +1,4 @@
-"""The files of a document. None outside its repository, or else its folder, is ever opened."""
+"""The files of a document. None is opened outside its root: by default its repository or folder."""
 
 import os
 import re
@@ -40,8 +40,11 @@ _CONTROLS = {
 
 
 class Folder:
-    def __init__(self, main: Path) -> None:
+    def __init__(self, main: Path, root: Path | None = None, is_lenient: bool = False) -> None:
         self.main = main
+        self.is_lenient = is_lenient
+        self.warnings: list[str] = []
+        """What a lenient reading has passed over."""
         self.folders = [main.parent]
         """Where TeX runs, and then each folder of an \\import that is being read."""
         self.reading: list[Path] = []
@@ -50,11 +53,23 @@ class Folder:
         folder = Path(os.path.realpath(main.parent))
         repositories = (x for x in (folder, *folder.parents) if os.path.exists(x / ".git"))
         repository = next(repositories, None)
-        self._root = repository or folder
+        self._root = Path(os.path.realpath(root)) if root else repository or folder
         self._extent = "repository" if repository else "folder, which is in no Git repository"
+        self._extent = "folder" if root else self._extent
         self.files: set[Path] = set()
         self._suspects: dict[str, Token] = {}
         self._characters = self._count = 0
+
+    @contextmanager
+    def tolerating(self, at: Token | None = None) -> Iterator[None]:
+        """A lenient reading notes bad input in here, and goes on."""
+        try:
+            yield
+        except InputError as error:
+            if not self.is_lenient:
+                raise
+            place = error.place if isinstance(error, NotationError) else at and at.place
+            self.warnings.append(f"{place}: {error}" if place else str(error))
 
     def find(self, name: str, extra: Sequence[str] = (), is_relative: bool = True) -> Path | None:
         """As TeX searches, with the `extra` folders of \\input@path, and then beside the file."""
@@ -92,7 +107,8 @@ class Folder:
             raise InputError(f"inputs are nested at most {MAX_DEPTH} deep.")
         self.files.add(Path(os.path.realpath(path)))
         source = self._source(path, only_preamble)
-        self.marks += marks_in(source)
+        with self.tolerating():
+            self.marks += marks_in(source)
         self.reading.append(path)
         try:
             yield source
@@ -109,7 +125,8 @@ class Folder:
                 raise InputError(f"{name} is larger than the limit of 2 MB, without its pictures.")
             text = ""  # It is data, which changes nothing outside it.
         if UNDECODED in text and not name.endswith(STYLES) and re.search(_UTF8, text):
-            raise NotationError(NOT_UTF8, Token("", Source(text, name), text.index(UNDECODED)))
+            with self.tolerating():
+                raise NotationError(NOT_UTF8, Token("", Source(text, name), text.index(UNDECODED)))
         self._characters += len(text)
         self._count += 1
         if self._characters > MAX_CHARACTERS or self._count > MAX_FILES:

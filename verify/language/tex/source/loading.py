@@ -37,9 +37,9 @@ class _EndOfDocument(Exception):
 
 
 class Loader(Expander):
-    def __init__(self, main: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         super().__init__(prelude())
-        self.folder = Folder(main)
+        self.folder = folder
         self.theorems: list[str] = []
         """The source after each \\newtheorem, until the reader takes it."""
         self._files: list[Stream] = []
@@ -164,9 +164,12 @@ class Loader(Expander):
         extra = re.findall(r"\{([^{}]*)\}", joined(search.body)) if search else []
         is_known = not re.search(r"[\\#]", name)
         is_relative = command.text not in _IMPORTS or command.text.startswith(r"\sub")
-        path = self.folder.find(name, extra, is_relative) if is_known else None
+        path = None
+        with self.folder.tolerating(command):
+            path = self.folder.find(name, extra, is_relative) if is_known else None
+            if path is None:
+                self._refuse_missing(name, command, is_known)
         if path is None:
-            self._refuse_missing(name, command, is_known)
             yield command.refused(f"the file {name[:80]!r} is not read.")
             return
         levels = 1 if is_subfile else len(Path(name).parts) - len(Path(folder).parts)
@@ -200,7 +203,9 @@ class Loader(Expander):
         self._has_class |= command.text == r"\documentclass"
         for name in names:
             file = name + (".cls" if command.text in _CLASSES else ".sty")
-            path = self.folder.find(file) if "\\" not in file else None
+            path = None
+            with self.folder.tolerating(command):
+                path = self.folder.find(file) if "\\" not in file else None
             if file in self._packages or (path and not self.folder.is_new(path)):
                 continue
             self._packages.add(file)

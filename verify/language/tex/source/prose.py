@@ -1,10 +1,10 @@
-"""The formulas of the prose: which are in scope at a display, and which a statement assumes."""
+"""A document's blocks, and which formulas of their prose are in scope at a display or assumed."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from certiform.verify.language.tex.source.assumptions import Hypotheses, hypotheses
 from certiform.verify.language.tex.tokens import Token
@@ -81,14 +81,29 @@ class _Sentence:
         return self.start + sum(isinstance(each, Inline) for each in self.parts)
 
 
+class Declared(NamedTuple):
+    """What \\newtheorem says of an environment."""
+
+    title: str
+    counter: str
+    """The environment whose numbers it shares, or its own name. It is empty if it has none."""
+    within: str
+    """The kind of heading at which its numbers start again."""
+
+
 @dataclass(eq=False)
-class _Block:
+class Block:
     """A theorem-like environment, a proof, or the running text."""
 
     name: str
     kind: Literal["text", "standing", "statement", "proof"]
-    proves: "_Block | str | None" = None
+    proves: "Block | str | None" = None
     """The statement, or its label."""
+    opener: Token | None = None
+    marks: Sequence[Token] = ()
+    """The comments above it."""
+    items: list[object] = field(default_factory=list)
+    """Its tokens, inline formulas, displays and blocks, in order."""
     inlines: list[Inline] = field(default_factory=list)
     sentences: list[_Sentence] = field(default_factory=lambda: [_Sentence(0)])
 
@@ -101,7 +116,7 @@ class _Block:
 class Position:
     """Where a display stands."""
 
-    blocks: Sequence[tuple[_Block, int, int]]
+    blocks: Sequence[tuple[Block, int, int]]
     """Each open block, with how many formulas it has had and the number of its sentence."""
     section: int
     """How many formulas the running text had when the section began."""
@@ -113,11 +128,12 @@ class Prose:
     """Is told of all that stands outside formulas, in order."""
 
     def __init__(self) -> None:
-        self._blocks = [_Block("", "text")]
-        self._titles: dict[str, str] = {}
-        self._named: dict[str, _Block] = {}
+        self._blocks = [Block("", "text")]
+        self.text = self._blocks[0]
+        self.declared: dict[str, Declared] = {}
+        self.named: dict[str, Block] = {}
         """Statements by their labels, and by the commands that restate them."""
-        self._latest: _Block | None = None
+        self._latest: Block | None = None
         """The statement that has just ended, with no word since."""
         self._section = 0
         self._paragraphs = 0, 0
@@ -127,30 +143,32 @@ class Prose:
         self._skipped_to = ""
         """The end of a label or a title, whose words are no part of the sentence."""
 
-    def declare(self, environment: str, title: str) -> None:
-        self._titles[environment] = title.lower()
+    def keep(self, item: object) -> None:
+        self._blocks[-1].items.append(item)
 
     def kind_of(self, environment: str) -> Literal["standing", "statement", "proof", None]:
         name = environment.rstrip("*").lower()
-        title = self._titles.get(environment)
+        title = self.declared[environment].title.lower() if environment in self.declared else None
         if _PROOF.fullmatch(name):
             return "proof"
         if _STANDING.match(title or name):
             return "standing"
         return "statement" if title is not None or _STATEMENT.fullmatch(name) else None
 
-    def begin(self, environment: str, title: str) -> None:
+    def begin(self, opener: Token, title: str, marks: Sequence[Token]) -> Block:
         """A proof belongs to the statement that its title names, or that it directly follows."""
-        if kind := self.kind_of(environment):
-            block = _Block(environment, kind)
-            title = re.split(r"\b(?:using|by|via|from|assuming|given)\b", title)[0]
-            if kind == "proof" and (named := _REFERENCE.search(title)):
-                block.proves = named[1].strip()
-            elif kind == "proof" and not re.search(r"\d|\bof\b(?! proof)", title.lower()):
-                block.proves = self._latest or self._section_proves
-            self.stop()
-            self._blocks.append(block)
-            self._latest = None
+        environment = opener.text[7:-1]
+        kind = self.kind_of(environment) or "statement"
+        self.keep(block := Block(environment, kind, None, opener, marks))
+        title = re.split(r"\b(?:using|by|via|from|assuming|given)\b", title)[0]
+        if kind == "proof" and (named := _REFERENCE.search(title)):
+            block.proves = named[1].strip()
+        elif kind == "proof" and not re.search(r"\d|\bof\b(?! proof)", title.lower()):
+            block.proves = self._latest or self._section_proves
+        self.stop()
+        self._blocks.append(block)
+        self._latest = None
+        return block
 
     def end(self, environment: str) -> None:
         if self._blocks[1:] and self._blocks[-1].name == environment:
@@ -162,7 +180,7 @@ class Prose:
 
     def name(self, name: str) -> None:
         if self._blocks[-1].kind == "statement":
-            self._named.setdefault(name, self._blocks[-1])
+            self.named.setdefault(name, self._blocks[-1])
 
     def heading(self, command: str, title: str) -> None:
         named = _REFERENCE.search(title) if title.lower().startswith("proof") else None
@@ -190,11 +208,12 @@ class Prose:
         elif text == r"\par":
             self._may_end = self._may_end or self._last() == "$$"
             self._after_par = not self._blocks[1:]
-        elif text.startswith("\\") and text in self._named:
-            self._latest = self._named[text]
+        elif text.startswith("\\") and text in self.named:
+            self._latest = self.named[text]
 
     def inline(self, tokens: Sequence[Token]) -> None:
         inline, last = Inline(tuple(tokens)), self._last()
+        self.keep(inline)
         self._add(inline, begins=not (isinstance(last, str) and len(last) == 1))  # As in "s.t."
         parts = self._blocks[-1].sentences[-1].parts
         self._blocks[-1].inlines.append(Inline(inline.tokens, "statement", parts, len(parts) - 1))
@@ -257,5 +276,5 @@ class Prose:
                 spans.append((own, range(len(own)), "sentence"))
         return InScope(spans)
 
-    def _proved(self, block: _Block) -> _Block | None:
-        return self._named.get(block.proves) if isinstance(block.proves, str) else block.proves
+    def _proved(self, block: Block) -> Block | None:
+        return self.named.get(block.proves) if isinstance(block.proves, str) else block.proves

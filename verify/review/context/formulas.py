@@ -1,0 +1,212 @@
+"""A formula of the text, and what its shape tells before any name has a meaning."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from certiform.verify.language.syntax import BY_DEFINITION, ORDERS, Node, conjuncts, name
+from certiform.verify.language.tex.source.document import Display
+from certiform.verify.language.tex.tokens import Token, spelt
+from certiform.verify.review.entries import Parsed
+from certiform.verify.review.parsing.links import expression, parsed
+
+DEFINING = (":=", BY_DEFINITION, r"\gets")
+_WRAPPED = re.compile(r"(?:\\left ?)?\\\{.*\\\}(?: ?[_^].*)?|\(.*\) ?_.*")
+"""A sequence in brackets, such as \\{x_k\\}_{k \\ge 0}."""
+_DOTS = re.compile(r"\\[lc]?dots\w?")
+
+
+class Row(NamedTuple):
+    """A relation, with what its row of a display adds."""
+
+    link: Parsed
+    labels: Sequence[str] = ()
+    cites: Sequence[str] = ()
+
+
+@dataclass(eq=False)
+class Formula:
+    """An inline formula, or the rows of a display between two stretches of prose."""
+
+    tokens: Sequence[Token]
+    rows: Sequence[Row] = ()
+    display: Display | None = None
+    asides: list[Sequence[Token]] = field(default_factory=list)
+    """The words beside its rows."""
+
+    @classmethod
+    def inline(cls, tokens: Sequence[Token]) -> "Formula":
+        return cls(tokens, [Row(each) for each in parsed(tokens)])
+
+    @cached_property
+    def letter(self) -> str:
+        """D is a display, F has no relation, S bounds or places plain names, and R is the rest."""
+        if self.display or not self.rows:
+            return "D" if self.display else "F"
+        is_plain = self.subjects and all(each.op == "name" for each in self.subjects)
+        return "S" if is_plain and not any(map(is_equation, self.parts)) else "R"
+
+    @property
+    def parts(self) -> list[Node]:
+        return [x for each in self.rows if each.link.formula for x in conjuncts(each.link.formula)]
+
+    @cached_property
+    def subjects(self) -> list[Node]:
+        """What a phrase beside it is about: L in "L > 0", and f_i in "f_1, ..., f_n"."""
+        if not self.rows:
+            return _listed(self.tokens)
+        found = {text_of(x): x for each in self.parts if (x := subject_of(each))}
+        if len(self.rows) == 2 and self.rows[1].link.continues and len(self.parts) == 2:
+            first, second = self.parts
+            if first.text in ORDERS and second.text in ORDERS and head_of(first.args[1]):
+                return [first.args[1]]
+        if self.rows[1:] and self.rows[1].link.continues:
+            return [*found.values()][:1]
+        return [*found.values()] or _listed(self.rows[0].link.left)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.parts if self.rows else self.subjects)
+
+
+def _listed(tokens: Sequence[Token]) -> list[Node]:
+    texts = [each.text for each in tokens]
+    if _WRAPPED.fullmatch(spelt(tokens)) and (opener := next(x for x in texts if x in "\\{(")):
+        closer = len(texts) - texts[::-1].index(r"\}" if opener == r"\{" else ")") - 1
+        inside = tokens[texts.index(opener) + 1 : closer]
+        return _listed([each for each in inside if each.text != r"\right"])
+    if any(map(_DOTS.fullmatch, texts)) and "," in texts:
+        first = expression(tokens[: texts.index(",")])
+        return [
+            Node("index", x.at, (x.args[0], name("i", x.at)), x.text, f"{x.args[0].text}_i")
+            for x in first
+            if x.op == "index"
+        ]
+    if texts[-3:] == ["(", r"\cdot", ")"]:
+        tokens = tokens[:-3]
+    return expression(tokens) if tokens else []
+
+
+def is_equation(node: Node) -> bool:
+    return node.op == "relation" and node.text in ("=", *DEFINING)
+
+
+def subject_of(part: Node) -> Node | None:
+    if part.op in ("kind", "inside", "maps"):
+        return part.args[0]
+    if part.op != "relation":
+        return None
+    left, right = part.args
+    return left if head_of(left) else right if left.op == "number" and head_of(right) else None
+
+
+class Head(NamedTuple):
+    """The left side of a definition."""
+
+    stem: str
+    script: str = ""
+    """Its index if that is a number, and else _ if it has one."""
+    parameters: tuple[Node, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.stem, self.script
+
+
+def head_of(node: Node) -> Head | None:
+    """Of a name, perhaps with indices and with arguments."""
+    if node.op == "name":
+        return Head(node.text)
+    if node.op in ("index", "pow") and (base := head_of(node.args[0])):
+        script = node.args[1].bare
+        if script.op == "number":
+            is_power = node.op == "pow" and script.text not in ("0", "1")
+            return None if is_power else Head(base.stem, base.script + script.text)
+        is_shift = all(x.op in ("name", "number", "add", "minus", "list") for x in script.walk())
+        is_label = node.op == "index" and not any(x.op == "mul" for x in script.walk())
+        return Head(base.stem, "_") if is_shift or is_label else None
+    if node.op == "mul" and len(node.args) == 2 and node.args[1].op in ("bracket", "list"):
+        base, arguments = head_of(node.args[0]), node.args[1].args
+        if base and all(each.op == "name" for each in arguments):
+            return base._replace(parameters=arguments)
+        if base and _is_step(arguments[0]) and not arguments[1:]:
+            return Head(base.stem, arguments[0].text if arguments[0].op == "number" else "_")
+    return None
+
+
+def _is_step(node: Node) -> bool:
+    return node.op == "number" or (node.op == "add" and node.args[-1].op == "number")
+
+
+def defined_by(formula: Node | None) -> Head | None:
+    """What it would define, if it were a definition."""
+    if formula is None or not is_equation(formula) or not (head := head_of(formula.args[0])):
+        return None
+    used, parameters = names_in(formula.args[1:]), {each.text for each in head.parameters}
+    if formula.text != "=":
+        return head
+    if any(re.search("star|hat|bar|tilde", each) for each in parameters):
+        return None
+    is_circular = head.stem in used and not head.script and not parameters
+    return None if is_circular or (parameters and parameters.isdisjoint(used)) else head
+
+
+def is_recurrence(formula: Node | None) -> bool:
+    head = defined_by(formula)
+    if not (formula and head and head.script == "_"):
+        return False
+    is_shifted = any(each.op == "add" for each in formula.args[0].walk())
+    return is_shifted or head.stem in names_in(formula.args[1:])
+
+
+def names_in(nodes: Iterable[Node]) -> set[str]:
+    """Without those that a sum or the like binds."""
+    found: set[str] = set()
+    for node in nodes:
+        if node.op == "name":
+            found.add(node.text)
+        elif node.op in ("ranged", "extremum", "binder") and node.args[1:]:
+            bound = node.args[0].args if node.op == "binder" else node.args[:1]
+            found |= names_in(node.args[1:]) - {each.text for each in bound}
+        else:
+            found |= names_in(node.args)
+    return found
+
+
+def counters_in(formula: Node) -> Iterator[str]:
+    """The small letters that index something. A power counts only if it is shifted."""
+    for node in formula.walk():
+        if node.op == "index" or (node.op == "pow" and node.args[1].op == "add"):
+            yield from (x for x in names_in(node.args[1:]) if len(x) == 1 and x.islower())
+
+
+def points_in(formula: Node) -> list[Node]:
+    """The plain names at which it takes a function or a gradient."""
+    found: dict[str, Node] = {}
+    for node in formula.walk():
+        is_call = node.op == "mul" or (node.op == "call" and node.text == "grad")
+        for each in node.args[1:] if is_call else ():
+            for x in each.args[:1] if each.op in ("bracket", "list") else ():
+                if x.op == "name" and re.fullmatch("(?:[u-z]|theta)'*", x.text):
+                    found[x.text] = x
+    free = names_in([formula])
+    return [node for text, node in found.items() if text in free]
+
+
+def text_of(node: Node) -> str:
+    """The same for two trees that are typed alike."""
+    return repr(node.outline())
+
+
+def renamed(node: Node, names: Mapping[str, Node]) -> Node:
+    if node.op == "name" and node.text in names:
+        return replace(names[node.text], follows=node.follows)
+    return node.with_args(*(renamed(each, names) for each in node.args))
+
+
+def unknown(words: str, at: Token, about: Iterable[Node] = ()) -> Node:
+    """A hypothesis that is not understood."""
+    found = {x.text: x for each in about for x in each.walk() if x.op == "name"}
+    return Node("property", at, tuple(found[x] for x in sorted(found)), f"unknown:{words}")
