@@ -44,7 +44,7 @@ class Passage:
     hypotheses: list["Entry"] = field(default_factory=list, repr=False)
     """What it supposes and defines itself. `Paper.rests_on` adds what is in force around it."""
     conclusions: list["Entry"] = field(default_factory=list, repr=False)
-    lines: list["Entry"] = field(default_factory=list, repr=False)
+    proof: list["Entry"] = field(default_factory=list, repr=False)
     """All the entries of its proof."""
 
 

@@ -6,16 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from certiform.verify.language.syntax import BY_DEFINITION, ORDERS, Node, conjuncts, name
+from certiform.verify.language.syntax import BY_DEFINITION, ORDERS, Node, conjuncts
 from certiform.verify.language.tex.source.document import Display
-from certiform.verify.language.tex.tokens import Token, spelt
+from certiform.verify.language.tex.tokens import Token
 from certiform.verify.review.entries import Parsed
 from certiform.verify.review.parsing.links import expression, parsed
 
 DEFINING = (":=", BY_DEFINITION, r"\gets")
-_WRAPPED = re.compile(r"(?:\\left ?)?\\\{.*\\\}(?: ?[_^].*)?|\(.*\) ?_.*")
-"""A sequence in brackets, such as \\{x_k\\}_{k \\ge 0}."""
-_DOTS = re.compile(r"\\[lc]?dots\w?")
 
 
 class Row(NamedTuple):
@@ -72,21 +69,18 @@ class Formula:
 
 
 def _listed(tokens: Sequence[Token]) -> list[Node]:
-    texts = [each.text for each in tokens]
-    if _WRAPPED.fullmatch(spelt(tokens)) and (opener := next(x for x in texts if x in "\\{(")):
-        closer = len(texts) - texts[::-1].index(r"\}" if opener == r"\{" else ")") - 1
-        inside = tokens[texts.index(opener) + 1 : closer]
-        return _listed([each for each in inside if each.text != r"\right"])
-    if any(map(_DOTS.fullmatch, texts)) and "," in texts:
-        first = expression(tokens[: texts.index(",")])
-        return [
-            Node("index", x.at, (x.args[0], name("i", x.at)), x.text, f"{x.args[0].text}_i")
-            for x in first
-            if x.op == "index"
-        ]
-    if texts[-3:] == ["(", r"\cdot", ")"]:
+    if [each.text for each in tokens[-3:]] == ["(", r"\cdot", ")"]:
         tokens = tokens[:-3]
-    return expression(tokens) if tokens else []
+    return [member_of(each) for each in expression(tokens)] if tokens else []
+
+
+def member_of(node: Node) -> Node:
+    """The x_i of a list x_1, ..., x_n or of a sequence {x_i}. Anything else stands for itself."""
+    bare = node.bare
+    if bare.op == "binder" and bare.text.startswith(("list", "sequence")):
+        return member_of(bare.args[2])
+    is_braced = bare.op == "opaque" and bare.text == r"\{#\}"
+    return member_of(bare.args[0]) if is_braced else node
 
 
 def is_equation(node: Node) -> bool:

@@ -22,7 +22,7 @@ _CUES: dict[str, str] = {
     r"with (?:\w+ )?probability |(?:even|as) (?:if|when) |in the sense that |"
     r"(?:sufficient|necessary) conditions? |step size choice ",
     "want": r"(?:want|wish|need|aim|going|remains?|suffices?|sufficient|enough|like|goal is|left|"
-    r"have|order|seek|try) to (?:\w+ly )?(?:show|prove|verify|check|establish|ensure|have|guarantee) |"
+    r"have|order|seek|try) to (?:\w+ly )?(?:show|prove|verify|check|establish|ensure|have|guarantee) |"  # noqa: E501
     r"(?:will|shall|now|first|next|must|we) (?:show|prove|verify|establish|claim) |"
     r"to (?:show|prove|ensure|guarantee) |(?:we|to) (?:\w+ )?(?:require|need|want) |requires |"
     r"requiring |it (?:suffices|is (?:enough|sufficient)) (?:that|if) |equivalent to |"
@@ -30,7 +30,7 @@ _CUES: dict[str, str] = {
     "suppose": r"suppos(?:e|ed|ing) |assume[sd]? |impose |(?:are|is) (?:always )?taken to |"
     r"(?:induct\w+) (?:hypothesis|assumption) (?:is |states )?(?:that |: )",
     "let": rf"let |{_VERB}(?:fix|consider) ",
-    "define": r"defin(?:e|es|ed|ing) (?:by )?|denot(?:e|es|ed|ing) (?:by )?|abbreviat\w+ |shorthand |"
+    "define": r"defin(?:e|es|ed|ing) (?:by )?|denot(?:e|es|ed|ing) (?:by )?|abbreviat\w+ |shorthand |"  # noqa: E501
     rf"{_VERB}(?:write|writing|introduce|introducing) ",
     "choose": rf"{_VERB}(?:set|setting|choose|choosing|take|taking|pick|picking|select|selecting|"
     r"put|putting|letting|substitut\w+|plug\w*|insert\w*|replac\w+) |(?:the|this) choice (?:of )?",
@@ -41,7 +41,7 @@ _CUES: dict[str, str] = {
     "with": "with (?!D )|using (?:an? |the )?(?:constant |fixed )?(?=step|learning)",
     "recall": r"recall\w* |(?:well|is) known that ",
     "reason": rf"since |because |due to |thanks to |owing to |in view of |the fact that |"
-    rf"us(?:ed|es|ing) |we use |appl(?:y|ying|ied) |{_OPENING}(?:by |from |as (?=[FSR] )|combining |summing )",
+    rf"us(?:ed|es|ing) |we use |appl(?:y|ying|ied) |{_OPENING}(?:by |from |as (?=[FSR] )|combining |summing )",  # noqa: E501
     "then": "then ",
     "infer": r"hence |thus |therefore |consequently |impl(?:y|ies|ying) |giv(?:es|ing) |"
     r"yield(?:s|ing)? |shows? |it follows |obtain\w* |get |conclude |deduce |arrive |leads? to |"
@@ -84,7 +84,7 @@ _DOUBTS = words(
     # A denied supposition, an example and a case of equality last to the end of the sentence.
     r"(?:not|never|without|no|dont|nor|than|instead of) (?:\w+ ){0,2}(?:assum|suppos|requir)\w* .*|"
     r"(?:for (?:example|instance)|eg|such as) [^)]*|(?:with equality|equality (?:holds|is|if)) .*|"
-    r"(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*|.*(?:if and only if|only if|iff) .*|"
+    r"(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*|.*(?:if and only if|only if|iff) .*|"  # noqa: E501
     rf"{_CLAUSE}(?:not|no|never|neither|nor|cannot|\w+nt(?<=snt)|dont|fails?|false|violat\w+|unless|"
     rf"without|except|whether|may|might|could|would|often|typically|usually|sometimes|roughly|"
     rf"approximately|ideally|even (?:if|when|though)) {_CLAUSE}"
@@ -112,7 +112,12 @@ def moods_of(sentence: Sentence, start: Mood = "plain", has_iff: bool = False) -
     found = _moods(sentence, start, inside)
     harmless = {x for each in _HARMLESS.finditer(sentence.text) for x in sentence.span(each)}
     doubted = _doubted(sentence, found, harmless, has_iff)
-    return Moods(["each" if at in inside else x for at, x in enumerate(found)], doubted, quantifiers, harmless)
+    return Moods(
+        ["each" if at in inside else x for at, x in enumerate(found)],
+        doubted,
+        quantifiers,
+        harmless,
+    )
 
 
 def _moods(sentence: Sentence, start: Mood, quantified: set[int]) -> list[Mood]:
@@ -124,7 +129,11 @@ def _moods(sentence: Sentence, start: Mood, quantified: set[int]) -> list[Mood]:
         found += [mood] * (span.start - len(found))
         if span.start in quantified or name == "neutral":
             continue
-        before = (x for at, x in enumerate(sentence.words[: span.start]) if at >= since and at not in quantified)
+        before = (
+            x
+            for at, x in enumerate(sentence.words[: span.start])
+            if at >= since and at not in quantified
+        )
         has_stated = bool(_STATES.search("".join(f"{x} " for x in before)))
         after: Mood = "infer" if outer == "plain" else outer
         previous = sentence.words[span.start - 1] if span.start else ""
@@ -133,12 +142,18 @@ def _moods(sentence: Sentence, start: Mood, quantified: set[int]) -> list[Mood]:
             new = _after_stop(sentence, cue, mood, outer, has_stated)
             since = span.stop if cue[0] == "that " else since
         elif name == "then":
-            new = after if mood == "when" or start == "suppose" and span.start else "infer"
+            new = after if mood == "when" or (start == "suppose" and span.start) else "infer"
         elif name == "weak":
             is_inside = mood in SUPPOSING and (not has_stated or previous == "and")
             is_inside &= mood in ("suppose", "let", "choose") or previous in ("if", "when")
             is_kept = is_inside or mood in ("want", "recall")
-            new = mood if is_kept else "suppose" if start == "suppose" and "so" not in cue[0] else "infer"
+            new = (
+                mood
+                if is_kept
+                else "suppose"
+                if start == "suppose" and "so" not in cue[0]
+                else "infer"
+            )
         elif name == "verb":
             is_over = mood == "with" or (mood in ("when", "where") and previous == ",")
             new = outer if is_over else mood
@@ -147,19 +162,26 @@ def _moods(sentence: Sentence, start: Mood, quantified: set[int]) -> list[Mood]:
                 new = "where" if {"D", "R"} & {*sentence.words[: span.start][-2:]} else "with"
         elif name == "where" and _GIVES_REASON.match(sentence.text, cue.end()):
             new = "reason"
-        elif name == "want" and (start == "suppose" or _is_restated(sentence, cue, span)):
-            pass
-        elif name in ("reason", "recall", "define", "choose") and _is_aside(sentence, cue, mood, start):
+        elif (name == "want" and (start == "suppose" or _is_restated(sentence, cue, span))) or (
+            name in ("reason", "recall", "define", "choose")
+            and _is_aside(sentence, cue, mood, start)
+        ):
             pass
         else:
             new = name  # type: ignore[assignment]
         if new != mood:
-            outer = mood if new in ("when", "with", "where") and mood not in ("when", "with", "where") else outer
+            outer = (
+                mood
+                if new in ("when", "with", "where") and mood not in ("when", "with", "where")
+                else outer
+            )
             mood, since = new, span.stop
     return found + [mood] * (len(sentence.words) - len(found))
 
 
-def _after_stop(sentence: Sentence, cue: re.Match[str], mood: Mood, outer: Mood, has_stated: bool) -> Mood:
+def _after_stop(
+    sentence: Sentence, cue: re.Match[str], mood: Mood, outer: Mood, has_stated: bool
+) -> Mood:
     """A condition ends at its comma, unless a list goes on. So does what was supposed before D."""
     text, sign, end = sentence.text, cue[0][0], cue.end()
     after: Mood = "infer" if outer == "plain" and has_stated else outer
@@ -172,12 +194,22 @@ def _after_stop(sentence: Sentence, cue: re.Match[str], mood: Mood, outer: Mood,
         return mood
     if sign == ")":
         opened = text.rfind("( ", 0, end)
-        return outer if _CUE.match(text, opened + 2) and re.match("if|wh|wi|pro|ass", text[opened + 2 :]) else mood
+        return (
+            outer
+            if _CUE.match(text, opened + 2) and re.match("if|wh|wi|pro|ass", text[opened + 2 :])
+            else mood
+        )
     is_list = text[end : end + 1] in "FSR" and _ENDS_CONDITION.search(text, end)
     if sign == "," and (is_list or _GOES_ON.match(text, end) or mood == "where"):
-        is_new_clause = mood == "with" and text.startswith("and ", end) and text[end + 4] not in "SR"
+        is_new_clause = (
+            mood == "with" and text.startswith("and ", end) and text[end + 4] not in "SR"
+        )
         return outer if is_new_clause else mood
-    return mood if sign == ":" and mood == "when" and "following" in text[:end] and not has_stated else after
+    return (
+        mood
+        if sign == ":" and mood == "when" and "following" in text[:end] and not has_stated
+        else after
+    )
 
 
 def _is_restated(sentence: Sentence, cue: re.Match[str], span: range) -> bool:

@@ -88,6 +88,7 @@ class Outline:
         self._by_text: dict[str, Unit] = {}
         self.text = Unit("text", Passage("text"))
         self._fill(self.text, self._prose.text.items)
+        self.assumptions = [each for each in self.text.walk() if each.kind == "assumption"]
 
     def _title(self, items: Sequence[object]) -> Sentence:
         return next(Cutter(self._numbering).sentences(items), Sentence())
@@ -97,7 +98,9 @@ class Outline:
         while at < len(items):
             item, text = items[at], text_at(items, at)
             is_float = unit.kind != "algorithm" and (_CODE.match(text) or _FLOAT.match(text))
-            is_proof = text == "Proof" and _is_bold(items, at) and not (unit.kind == "proof" and at < 9)
+            is_proof = (
+                text == "Proof" and _is_bold(items, at) and not (unit.kind == "proof" and at < 9)
+            )
             if text == r"\appendix":
                 self._in_appendix, self._counts["section"] = True, 0
             if not (isinstance(item, Block) or text in _LEVELS or is_float or is_proof):
@@ -112,7 +115,11 @@ class Outline:
             elif is_float:
                 at = self._float(unit, items, at)
             else:
-                at = self._typed_proof(unit, items, at) if is_proof else self._heading(unit, items, at)
+                at = (
+                    self._typed_proof(unit, items, at)
+                    if is_proof
+                    else self._heading(unit, items, at)
+                )
             start = at
         unit.body += cutter.sentences(items[start:])
 
@@ -200,7 +207,9 @@ class Outline:
         if title.words == ["proof"] and self._latest:
             end = _end_of_proof(items, start)
         elif _PROOF_OF.match(title.text) and self._statements(title):
-            ends = (x for x in range(start, len(items)) if _LEVELS.get(text_at(items, x), 9) <= level)
+            ends = (
+                x for x in range(start, len(items)) if _LEVELS.get(text_at(items, x), 9) <= level
+            )
             end, self._latest = next(ends, len(items)), None
         else:
             self._latest = None
@@ -224,7 +233,9 @@ class Outline:
         """It belongs to the statement that it names, restates or follows."""
         means = _MEANS.search(title.text)
         named = self._statements(title, title.span(means).start if means else len(title.words))
-        followed = self._units.get(block.proves) if block and isinstance(block.proves, Block) else None
+        followed = (
+            self._units.get(block.proves) if block and isinstance(block.proves, Block) else None
+        )
         if not (named or title.references):
             before = outer.body[-1] if outer.body else None
             if followed and followed.kind == "statement":
@@ -234,7 +245,9 @@ class Outline:
             elif nearest := (outer.proves if block else None) or self._latest:
                 named = [nearest]
         proves = named[0] if len(named) == 1 else None
-        unit = Unit("proof", proves.passage if proves else Passage("text", "Proof"), title, proves=proves)
+        unit = Unit(
+            "proof", proves.passage if proves else Passage("text", "Proof"), title, proves=proves
+        )
         if proves:
             proves.proofs.append(unit)
         self._latest = None

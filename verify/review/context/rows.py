@@ -39,7 +39,10 @@ class Numbering:
         """Its rows, with the prose between them."""
         pieces, between, lines = [Formula([], [], display)], list[list[Token]](), [_Line(0)]
         places: list[tuple[Token, int]] = []
-        stream, depth = Stream(display.tokens[1:] if display.opener.text != "$" else display.tokens), 0
+        stream, depth = (
+            Stream(display.tokens[1:] if display.opener.text != "$" else display.tokens),
+            0,
+        )
         while token := stream.take():
             depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
             if token.text in _BETWEEN:

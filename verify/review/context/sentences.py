@@ -79,7 +79,9 @@ class Sentence:
         """For the reader."""
         formulas = self.formulas
         parts = (
-            f"${spelt(formulas[x].tokens)}$" if x in formulas else self.references.get(x, self.words[x])
+            f"${spelt(formulas[x].tokens)}$"
+            if x in formulas
+            else self.references.get(x, self.words[x])
             for x in span
         )
         return " ".join(parts).replace(" - ", "-").replace(" ,", ",")
@@ -172,8 +174,10 @@ class Cutter:
     def _inline(self, tokens: list[Token]) -> None:
         is_stop = tokens[1:] and tokens[-1].text in ".,-" and tokens[-2].text not in r".\right"
         ending = [tokens.pop()] if is_stop else []
-        if tokens[0].text in (r"\forall", r"\exists") and tokens[1:] and not any(
-            each.text == ":" for each in tokens
+        if (
+            tokens[0].text in (r"\forall", r"\exists")
+            and tokens[1:]
+            and not any(each.text == ":" for each in tokens)
         ):
             self._add("for", first := tokens.pop(0))
             self._add("all" if first.text == r"\forall" else "some", first)
@@ -181,7 +185,9 @@ class Cutter:
             self._read(tokens)
         else:
             formula = Formula.inline(tokens)
-            self._add(formula.letter, tokens[0].saying("$") if self._last == "D" else tokens[0], formula)
+            self._add(
+                formula.letter, tokens[0].saying("$") if self._last == "D" else tokens[0], formula
+            )
         self._read(ending)
 
     def _token(self, token: Token, items: Sequence[object], at: int) -> int:
@@ -195,7 +201,9 @@ class Cutter:
                 text, at = text + text_at(items, at), at + 1
             self._number(text, token, text_at(items, at))
         elif text == "." and touches and self._is_joined and _is_letter(text_at(items, at)):
-            self._found[-1].words[-1] += "." * (self._last == "a")  # "i.e." is ie, but "a.s." is no as.
+            self._found[-1].words[-1] += "." * (
+                self._last == "a"
+            )  # "i.e." is ie, but "a.s." is no as.
         elif text in (".", "?", "!"):
             self._may_end, self._is_joined = True, False
         elif text in (",", ";", ":", "(", ")"):
@@ -208,7 +216,11 @@ class Cutter:
                 self._add("-", token)
         elif text in "{}" and self._is_code:
             self._depth += DEPTHS[text]
-            if text == "}" and self._found[-1].opens in HEADERS and self._depth == self._found[-1].depth:
+            if (
+                text == "}"
+                and self._found[-1].opens in HEADERS
+                and self._depth == self._found[-1].depth
+            ):
                 self._stop()
         elif text.startswith("\\"):
             return self._command(token, items, at)
@@ -249,7 +261,9 @@ class Cutter:
         argument, end = group(items, after_option)
         self._is_joined &= len(text) == 2 and text[1] in "\"'`^~"
         if text == r"\label":
-            (self._item_labels if self._depth and not self._is_code else sentence.labels).append(key_of(argument))
+            (self._item_labels if self._depth and not self._is_code else sentence.labels).append(
+                key_of(argument)
+            )
         elif text == r"\hyperref":
             self._reference(key_of(option), token)
         elif REFERENCE.fullmatch(text):
