@@ -44,12 +44,22 @@ Law = tuple[Term, Callable[[], Fact]]
 _MEMBER = variable("#member", "integer")
 
 
-def laws(scope: Scope, unit: Term, step: Term | None) -> Iterator[Law]:
-    """For the mean of one product, in a scope `for_conditions`."""
+def by_sampling(scope: Scope, unit: Term, step: Term | None) -> Iterator[Law]:
+    """The mean of what a random index picks, in a scope `for_conditions`."""
     for draw in _draws(scope, unit):
         member = draw.at_counter(unit)
-        if draw.step == step and linearity.is_settled(scope, member, step):
+        inner = scope.assuming(between(draw.first, draw.counter, draw.last))
+        if draw.step == step and linearity.is_settled(inner, member, step):
             yield _sampled(scope, draw, member)
+
+
+def steps(scope: Scope, term: Term) -> list[Term]:
+    """At which its sampled indices are drawn."""
+    return [draw.step for draw in _draws(scope, term) if draw.step]
+
+
+def by_independence(scope: Scope, unit: Term, step: Term | None) -> Iterator[Law]:
+    """The past changes nothing of a fresh draw, and the mean of independent factors splits."""
     if "independent" not in scope.operators:
         return
     pairs = [*independence.factors(scope, unit), *filter(None, [inner_factors(unit)])]

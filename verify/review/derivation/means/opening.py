@@ -159,7 +159,7 @@ class Opener:
         if [weight for weight, _ in weighted] != [ONE]:
             value = plus(*(times(weight, average(unit, step)) for weight, unit in weighted))
             yield value, partial(linearity.of_combination, side, weighted, step)
-        yield from self._of_unit(atom, weighted[0][1], step)
+        yield from self._of_unit(weighted[0][1], step)
 
     def _weighted(self, body: Term, step: Term | None) -> list[tuple[Term, Term]]:
         """The body's products with their constant weights. The known ones count as one."""
@@ -170,7 +170,7 @@ class Opener:
         whole = plus(*(times(*each) for each in settled))
         return [(ONE, whole), *(each for each in weighted if each not in settled)]
 
-    def _of_unit(self, atom: Term, unit: Term, step: Term | None) -> Iterator[draws.Law]:
+    def _of_unit(self, unit: Term, step: Term | None) -> Iterator[draws.Law]:
         side = self.conditions
         for fact in clauses.stating(self.scope, clauses.averaged, average(unit, step)):
             [other] = (each for each in fact.formula.args if not has_op(each, *MEANS))
@@ -182,6 +182,8 @@ class Opener:
         if unit.op in ("sum", "matrix_sum") and not any(map(is_random, unit.args[1:3])):
             value = unit.with_args(*unit.args[:3], average(unit.args[3], step))
             yield value, partial(self._of_sum, unit, step)
+        if has_op(unit, "unit"):  # A sampled coordinate stays with its vector.
+            yield from draws.by_sampling(side, unit, step)
         for product in linearity.products(side, unit, step):
             for place, factor in enumerate(product.args):
                 if factor != ONE and self.is_settled(factor, step):
@@ -190,18 +192,17 @@ class Opener:
                     )
                     prove = partial(linearity.of_product, side, product, place, step)
                     yield product.with_args(*args), prove
-        yield from draws.laws(self.conditions, unit, step)
-        for earlier in _steps_of(unit):
-            yield from self._by_tower(atom, unit, step, earlier)
+        yield from draws.by_sampling(side, unit, step)
+        yield from draws.by_independence(side, unit, step)
+        for last in sorted(set(map(normal, [*_indices(unit), *draws.steps(side, unit)]))):
+            yield from self._by_tower(unit, step, last)
 
     def _of_sum(self, total: Term, step: Term | None) -> Fact:
         law = mean_of_sum(bool(total.shape))
         shown = over_its_range(self.conditions, law, total, (probability.t, step or ZERO))
         return parts(shown)[1 if step is None else 2]
 
-    def _by_tower(
-        self, atom: Term, unit: Term, step: Term | None, last: Term
-    ) -> Iterator[draws.Law]:
+    def _by_tower(self, unit: Term, step: Term | None, last: Term) -> Iterator[draws.Law]:
         """Through the mean over the last draw, if the premises give that."""
         if step is not None and not ground.evident(self.scope, le(step, sub(last, ONE))):
             return
@@ -227,8 +228,3 @@ def _earliest(term: Term) -> dict[Term, int]:
         base = normal(sub(index, number(offset)))
         found[base] = min(found.get(base, offset), offset)
     return found
-
-
-def _steps_of(unit: Term) -> list[Term]:
-    """The steps at which its draws may be made."""
-    return sorted(set(map(normal, _indices(unit))))
