@@ -20,8 +20,8 @@ from certiform.verify.prover.laws.expectation_laws import (
     square_sign,
 )
 from certiform.verify.prover.laws.moment_laws import TWO
-from certiform.verify.prover.numbers.atoms import root_degree
-from certiform.verify.prover.tactics.processes.hypotheses import step_of, visible
+from certiform.verify.prover.numbers.atoms import has_op, root_degree
+from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation.means.typical import later
 
 MAX_SUMMANDS = 4
@@ -54,6 +54,12 @@ def classical(scope: Scope, atom: Term) -> Iterator[Fact]:
             bases += minus(*term.args), plus(*term.args)
         yield from (later(scope, ge(square(x)), partial(square_sign, x)) for x in bases)
     yield from _tangents(scope, body_of(atom.args[0]), atom)
+
+
+def slopes(goal: Term) -> list[Term]:
+    """A function's gradient at each mean where it is taken: the tangent there gives Jensen's."""
+    values = (x for x in sorted(visible(goal)) if x.op == "value" and has_op(x, *MEANS))
+    return [Term("grad", *each.args) for each in values]
 
 
 def _under(atom: Term) -> list[Term]:

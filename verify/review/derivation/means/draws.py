@@ -1,6 +1,6 @@
 """What the law of a draw says of means: a sampled index, and independence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -115,9 +115,10 @@ def _summands(formula: Term) -> list[Term]:
     return [substitute(each.args[3], {each.args[0]: _MEMBER}) for each in sums]
 
 
-def in_range(scope: Scope, term: Term) -> Iterator[Fact]:
-    """Each sampled index of a term is one of the values that it is drawn from."""
-    for draw in _draws(scope, term):
+def in_range(scope: Scope, terms: Collection[Term]) -> Iterator[Fact]:
+    """Each sampled index among some terms is one of the values that it is drawn from."""
+    indices = sorted(each for each in terms if each.op == "random_integer")
+    for draw in (draw for index in indices for draw in _draws(scope, index)):
         inside = between(draw.first, draw.drawn, draw.last)
         yield later(scope, inside, partial(_in_range, scope, draw))
 
@@ -126,10 +127,10 @@ def _in_range(scope: Scope, draw: sampling.Draw) -> Fact:
     return sampling.in_range(scope, _surely(scope, draw))
 
 
-def at_iterates(scope: Scope, term: Term) -> Iterator[Fact]:
+def at_iterates(scope: Scope, terms: Collection[Term]) -> Iterator[Fact]:
     """What holds of the mean over a fresh draw at every point, at each iterate that is queried."""
     general = [f for f in scope.stated if has_op(f.formula, "every") and has_op(f.formula, *MEANS)]
-    queries = [x for x in sorted(visible(term)) if x.op in clauses.APPLICATIONS] if general else []
+    queries = [x for x in sorted(terms) if x.op in clauses.APPLICATIONS] if general else []
     places = {
         (point, step)
         for query in queries
@@ -140,7 +141,7 @@ def at_iterates(scope: Scope, term: Term) -> Iterator[Fact]:
         for step in indices_of(filter(is_random_name, visible(other)))
     }
     for point, step in sorted(places):
-        w = fresh(Term("matrix", *point.shape, value="w"), scope.symbols | term.free)
+        w = fresh(Term("matrix", *point.shape, value="w"), scope.symbols | point.free)
         for fact in general if linearity.is_settled(scope, point, step) else ():
             for there in _at(scope, fact, w, step):
                 means = [x for x in sorted(visible(there.formula)) if x.op in MEANS]

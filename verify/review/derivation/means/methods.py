@@ -1,7 +1,7 @@
 """The methods for a goal with chance in it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE
@@ -11,6 +11,8 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.expectation_laws import average, minus
+from certiform.verify.review.derivation.premises.pool import Pool
+from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
@@ -21,6 +23,8 @@ from certiform.verify.review.derivation.means.typical import checked, closed, la
 
 COMPARISONS = {"le": "le", "lt": "le", "ge": "ge", "gt": "ge", "eq": "eq", "matrix_eq": "matrix_eq"}
 """What each becomes when its mean is taken."""
+QUICK_SHARE, SLOW_SHARE = 0.6, 0.6
+_Way = Callable[[], Fact | None]
 
 
 def at_a_typical_outcome(scope: Scope, goal: Term) -> Fact | None:
@@ -30,7 +34,7 @@ def at_a_typical_outcome(scope: Scope, goal: Term) -> Fact | None:
     inner, claim = typical(scope), body_of(goal)
     if any(has_op(fact.formula, "random_integer") for fact in inner.stated):
         opener = Opener(inner, claim)
-        inner = inner.knowing(*draws.in_range(opener.conditions, opener.unfolded(claim).term))
+        inner = inner.knowing(*draws.in_range(opener.conditions, opener.sight(claim)))
     return closed(inner, inner.prove(claim))
 
 
@@ -40,24 +44,41 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
     Before: E_t(‖x(t) - η·g(t)‖²) <= b
     After: ‖x(t)‖² - 2η·⟨x(t), ∇f(x(t))⟩ + η²·E_t(‖g(t)‖²) <= b
     """
+    if not (opener := _opener(scope, goal)):
+        return None
+    if fact := scopes.within(scope, QUICK_SHARE, partial(_as_written, opener.scope, goal)):
+        return checked(opener.scope, fact)
+    line = _Line(opener, goal)
+    fact = line.first_of([line.from_means, line.with_sums_outside], QUICK_SHARE)
+    return fact or (None if is_over_ranges(goal) else line.by_inequalities())
+
+
+def after_the_ranges(scope: Scope, goal: Term) -> Fact | None:
+    """The slower ways, for a goal that the methods for sums were likelier to derive."""
+    opener = _opener(scope, goal) if is_over_ranges(goal) else None
+    return opener and _Line(opener, goal).by_inequalities()
+
+
+def is_over_ranges(goal: Term) -> bool:
+    """Whether it has a sum, a product, an extreme or a power to the number of steps."""
+    return has_op(goal, *SCALAR_FOLDS, "power")
+
+
+def _opener(scope: Scope, goal: Term) -> Opener | None:
+    """For a comparison with means, or with names for them."""
     if goal.op not in COMPARISONS or goal in scope.asked:
         return None
     if not any(has_op(each, *MEANS) for each in (goal, *(f.formula for f in scope.stated))):
         return None
     opener = Opener(typical(scope), goal)
-    if not has_op(opener.unfolded(goal).term, *MEANS):
-        return None
-    line = _Line(opener, goal)
-    ways: list[tuple[Callable[[], Fact | None], float]] = [
-        (line.from_means, 0.3),
-        (line.pointwise, 0.5),
-        (line.from_inequalities, 0.7),
-        (line.with_sums_outside, 1),
-    ]
-    for way, share in ways:
-        if fact := scopes.within(scope, share, partial(line.restored, way)):
-            return fact
-    return None
+    return opener if has_op(opener.unfolded(goal).term, *MEANS) else None
+
+
+def _as_written(scope: Scope, goal: Term) -> Fact | None:
+    """Many a line only carries its means along, and then nothing is granted of them."""
+    near = Pool(scope, [goal])
+    near.take_own()
+    return ground.from_facts(scope, goal, near.found)
 
 
 class _Line:
@@ -66,8 +87,8 @@ class _Line:
     def __init__(self, opener: Opener, goal: Term) -> None:
         self._goal, self._written = goal, opener.unfolded(goal).term
         extra = [
-            *draws.in_range(opener.conditions, self._written),
-            *draws.at_iterates(opener.conditions, self._written),
+            *draws.in_range(opener.conditions, opener.sight(goal)),
+            *draws.at_iterates(opener.conditions, opener.sight(goal)),
         ]
         self._opener = Opener(opener.scope.knowing(*extra), goal) if extra else opener
         self._scope = self._opener.scope
@@ -77,43 +98,57 @@ class _Line:
         sides = (side for each in (goal, self._written, self._opened) for side in each.args)
         self._terms = list(dict.fromkeys([*sides, *(body_of(x.args[0]) for x in self._means)]))
 
-    def restored(self, way: Callable[[], Fact | None]) -> Fact | None:
-        shown = way()
-        return shown and checked(
-            self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0)
-        )
+    def first_of(self, ways: Iterable[_Way], share: float) -> Fact | None:
+        def restored(way: _Way) -> Fact | None:
+            if not (shown := way()):
+                return None
+            return checked(self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0))
+
+        found = (scopes.within(self._scope, share, partial(restored, way)) for way in ways)
+        return next(filter(None, found), None)
+
+    def by_inequalities(self) -> Fact | None:
+        return self.first_of([self._from_classes, self._pointwise, self._from_all], SLOW_SHARE)
 
     def from_means(self) -> Fact | None:
         """From the premises, and from their means."""
         if normal(self._opened) == TRUE:
             return rules.arithmetic(self._opened)
-        signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
-        facts = self._averaged([*ground.instances(self._scope, self._terms), *signs])
-        return ground.from_facts(self._scope, self._opened, facts)
-
-    def from_inequalities(self) -> Fact | None:
-        """From the means of the inequalities of the functions and the norms too."""
-        sources = bounds.signs, bounds.classical
-        own = (fact for atom in self._means for each in sources for fact in each(self._scope, atom))
-        facts = self._averaged([*POOL(self._scope, self._terms), *own])
-        return ground.from_premises(self._scope.knowing(*facts), self._opened)
-
-    def pointwise(self) -> Fact | None:
-        """From the same claim with its outermost means left off."""
-        claim = self._written.with_args(*map(_stripped, self._written.args))
-        steps = [None] if None in self._steps else self._steps
-        if claim == self._written or steps[1:] or claim.op in ("lt", "gt"):
-            return None
-        wanted = self._mean(later(self._scope, claim, partial(self._scope.prove, claim)), steps[0])
-        if normal(wanted.formula) != normal(self._opened):
-            return None
-        return wanted
+        return ground.from_facts(self._scope, self._opened, self._premises)
 
     def with_sums_outside(self) -> Fact | None:
         """By the methods for sums, which take a mean for a number."""
         if not any(has_op(x, "sum") for x in self._means):
             return None
         return self._scope.asking(self._opened).prove(self._opened)
+
+    def _from_classes(self) -> Fact | None:
+        """From the means of the inequalities of the functions and the norms too."""
+        return ground.from_facts(self._scope, self._opened, self._inequalities)
+
+    def _from_all(self) -> Fact | None:
+        return ground.from_premises(self._scope.knowing(*self._inequalities), self._opened)
+
+    def _pointwise(self) -> Fact | None:
+        """From the same claim with its outermost means left off."""
+        claim = self._written.with_args(*map(_stripped, self._written.args))
+        steps = [None] if None in self._steps else self._steps
+        if claim == self._written or steps[1:] or claim.op in ("lt", "gt"):
+            return None
+        fact = self._mean(later(self._scope, claim, partial(self._scope.prove, claim)), steps[0])
+        return fact if normal(fact.formula) == normal(self._opened) else None
+
+    @cached_property
+    def _premises(self) -> list[Fact]:
+        signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
+        return self._averaged([*ground.instances(self._scope, self._terms), *signs])
+
+    @cached_property
+    def _inequalities(self) -> list[Fact]:
+        own = (fact for atom in self._means for fact in bounds.classical(self._scope, atom))
+        terms = [*self._terms, *bounds.slopes(self._written)]
+        more = self._averaged([*ground.pool(self._scope, terms), *own])
+        return list(dict.fromkeys([*self._premises, *more]))
 
     def _averaged(self, facts: Iterable[Fact]) -> list[Fact]:
         found = {}
@@ -144,10 +179,6 @@ class _Line:
         return self._opener.fact(
             later(self._scope, Term(COMPARISONS[fact.formula.op], *sides), prove)
         )
-
-
-def POOL(scope, terms):
-    return getattr(ground, "pool", ground.instances)(scope, terms)
 
 
 def _stripped(term: Term) -> Term:

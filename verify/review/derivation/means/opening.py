@@ -57,6 +57,12 @@ class Opener:
         """With the values of the defined names that are random or stand for means."""
         return self._rewritten(term, self._unfolded, self._definition)
 
+    def sight(self, term: Term) -> frozenset[Term]:
+        """The subterms once it is unfolded, under its means too."""
+        seen = visible(self.unfolded(term).term)
+        bodies = (self.unfolded(body_of(x.args[0])).term for x in seen if x.op in MEANS)
+        return seen.union(*map(visible, bodies))
+
     def opened(self, term: Term) -> Rewritten:
         """The same, with each mean opened."""
         return self._rewritten(term, self._opened, self._equation)
@@ -174,7 +180,8 @@ class Opener:
         side = self.conditions
         for fact in clauses.stating(self.scope, clauses.averaged, average(unit, step)):
             [other] = (each for each in fact.formula.args if not has_op(each, *MEANS))
-            yield other, partial(closed, self.scope, fact)
+            if self.is_settled(other, step):
+                yield other, partial(closed, self.scope, fact)
         if unit.op == "conditional" and (
             step is None or ground.evident(self.scope, le(step, unit.args[1]))
         ):
