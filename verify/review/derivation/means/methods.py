@@ -11,7 +11,6 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.expectation_laws import average, minus
-from certiform.verify.review.derivation.premises.pool import Pool
 from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.tactics.processes import linearity
@@ -20,6 +19,7 @@ from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import bounds, draws
 from certiform.verify.review.derivation.means.opening import Opener
 from certiform.verify.review.derivation.means.typical import checked, closed, later, typical
+from certiform.verify.review.derivation.premises.pool import Pool
 
 COMPARISONS = {"le": "le", "lt": "le", "ge": "ge", "gt": "ge", "eq": "eq", "matrix_eq": "matrix_eq"}
 """What each becomes when its mean is taken."""
