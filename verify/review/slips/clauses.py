@@ -77,12 +77,10 @@ class Clause:
         return tuple(x for x in parts if name_of(x) in self.names and arguments_of(x))
 
     @cached_property
-    def indices(self) -> tuple[tuple[Symbol, int, Term], ...]:
-        """Each integer that a name is taken at, with the name and its place."""
-        places = (
-            (name_of(use), *each) for use in self.uses for each in enumerate(arguments_of(use))
-        )
-        return tuple((name, i, x) for name, i, x in places if name and x.sort == "integer")
+    def indices(self) -> tuple[tuple[Term, int, Term], ...]:
+        """Each use with the place of an integer that it is taken at, and that integer."""
+        places = ((use, *each) for use in self.uses for each in enumerate(arguments_of(use)))
+        return tuple(each for each in places if each[2].sort == "integer")
 
     @property
     def timed(self) -> Symbol | None:

@@ -13,6 +13,7 @@ import numpy as np
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
+from certiform.verify.review.slips.clauses import name_of
 from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
 from certiform.verify.review.slips.samples import HOLDS_TO, PUSHED_BY, Sample, samples
 from certiform.verify.review.slips.slacks import gap
@@ -36,6 +37,7 @@ PRIORS: dict[Kind, float] = {
 }
 """The weight of a tight edit that the kernel derives. One name for another may be a missed
 definition, and an equation that holds as an inequality may be one of equality's cases."""
+UNREPAIRED = 0.52
 EXAMINED = 6
 """Of the edits that hold at the samples, this many are put to a search."""
 
@@ -155,4 +157,9 @@ def _holds(sample: Sample, formula: Term) -> bool:
 
 
 def unrepaired(problem: Problem, sample: Sample) -> float:
-    return 0.0
+    """The weight of a link that rewrites a formula in the very same terms, and is never right."""
+    is_link = _is_equation(problem.goal) and bool(problem.before or problem.after)
+    if not is_link or sample.model.unsure or (sample.sane() & ~sample.failing()).any():
+        return 0.0
+    left, right = ({x for x in side.subterms() if name_of(x)} for side in sides_of(problem.goal))
+    return UNREPAIRED if left == right and len(left) > 1 else 0.0

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.review.slips.clauses import Clause, arguments_of, name_of
+from certiform.verify.review.slips.clauses import APPLIED, Clause, arguments_of, name_of
+from certiform.verify.review.slips.members import axes
 from certiform.verify.review.slips.model import Model
 from certiform.verify.review.slips.slacks import Scope, unless
 from certiform.verify.review.slips.tape import (
@@ -29,12 +31,10 @@ INSTANCES = 16
 """Of one clause in one round, at each value of its counters."""
 COUNTERS = 3
 """A clause with more has too many instances to look through."""
+TYPICAL = 1.0, -1.0, 0.25
+"""For a variable that stands for any number, where the line suggests none."""
 NODES = 2_500
 """Beyond this the search for points would take seconds."""
-
-
-Horizons = dict[tuple[Symbol, int], float]
-"""For a name and the place of an index: one past the last that was in use at first."""
 
 
 class Constraint(NamedTuple):
@@ -45,13 +45,14 @@ class Constraint(NamedTuple):
 def constraints(model: Model) -> list[Constraint]:
     found: list[Constraint] = []
     done: set[Hashable] = set()
-    horizons: Horizons = {}
+    indices = (x for places in model.seen.values() for each in places.values() for x in each)
+    horizon = 1 + max((x for x in indices if isinstance(x, float)), default=0.0)
     for _ in range(ROUNDS):
         before = len(done)
         for clause in model.theory.clauses:
             if not _bears(model, clause):
                 continue
-            for scope in _scopes(model, clause, horizons):
+            for scope in _scopes(model, clause, horizon):
                 if (key := (clause, *map(fingerprint, scope.values()))) not in done:
                     done.add(key)
                     found += _instance(model, clause, scope)
@@ -73,15 +74,10 @@ def _instance(model: Model, clause: Clause, scope: Scope) -> list[Constraint]:
         return []
 
 
-def is_parameter(name: Symbol) -> bool:
-    return name[1] == "real"
-
-
 def _bears(model: Model, clause: Clause) -> bool:
     """Whether it could rule out some values of the names in use.
 
-    What is said of a further sequence or function can mostly be met by a choice of that one. A
-    claim should follow from the rest, so it brings in nothing new unless it is cited.
+    A claim should follow from the rest, so it brings in nothing new unless it is cited.
     """
     body = clause.body
     if len(clause.counters) > COUNTERS:
@@ -92,10 +88,7 @@ def _bears(model: Model, clause: Clause) -> bool:
     if head and head not in model.seen and clause in model.theory.definitions.get(head, ()):
         return False
     shared = {name for name in clause.names if _is_settled(model, name)}
-    new = clause.names - shared
-    if all(map(is_parameter, new)):
-        return bool(shared) and not (new and _is_aside(clause))
-    return not all(map(is_parameter, shared)) and not _is_aside(clause)
+    return bool(shared) and (shared == clause.names or not _is_aside(clause))
 
 
 def _is_aside(clause: Clause) -> bool:
@@ -111,29 +104,44 @@ def _is_settled(model: Model, name: Symbol) -> bool:
     )
 
 
-def _scopes(model: Model, clause: Clause, horizons: Horizons) -> Iterator[Scope]:
+def _scopes(model: Model, clause: Clause, horizon: float) -> Iterator[Scope]:
     choices = [_candidates(model, clause, variable) for variable in clause.others]
+    chosen = [*_along_axes(model, clause), *islice(product(*choices), INSTANCES)]
     symbols = [each.symbol for each in clause.others if each.symbol]
-    for counts in [each for each in clause.counts() if _is_near(model, clause, each, horizons)]:
-        for values in islice(product(*choices), INSTANCES):
+    for counts in [each for each in clause.counts() if _is_near(model, clause, each, horizon)]:
+        for values in chosen:
             yield counts | dict(zip(symbols, values, strict=True))
 
 
-def _is_near(model: Model, clause: Clause, counts: Scope, horizons: Horizons) -> bool:
+def _along_axes(model: Model, clause: Clause) -> Iterator[tuple[Value, ...]]:
+    """What is said of a function at any two points limits its curvature in each direction."""
+    is_pair = len(clause.others) == 2 and clause.others[0].shape == clause.others[1].shape != ()
+    is_assumed = clause.premise.role != "claim" and not clause.conditions
+    if is_pair and is_assumed and all(use.op in APPLIED for use in clause.uses):
+        with suppress(UndefinedError, UnsupportedError):
+            origin = model.value(Term("zeros", *clause.others[0].shape), {})
+            for axis in axes(model.shape(clause.others[0].shape, {})):
+                yield origin, model.tape.constant(axis)
+
+
+def _is_near(model: Model, clause: Clause, counts: Scope, horizon: float) -> bool:
     """Whether the instance is about a member that is in use, and about none past the horizon."""
     if not counts:
         return True
     with suppress(UndefinedError, UnsupportedError):
         are_used = []
-        for name, place, index in clause.indices:
-            if name in model.seen and _is_counted(model, index, counts):
-                there = (x for each in model.seen[name].values() for x in each[place : place + 1])
-                used = [x for x in there if isinstance(x, float)]
-                value = model.integer(index, counts)
-                if used and value > horizons.setdefault((name, place), max(used) + 1):
+        for use, place, index in clause.indices:
+            if _is_counted(model, index, counts):
+                there = model.seen.get(name_of(use), {}).values()
+                used = [
+                    x for each in there for x in each[place : place + 1] if isinstance(x, float)
+                ]
+                # A further draw would double the work.
+                last = max(used, default=horizon - 1) if is_random(use) else horizon
+                if (value := model.integer(index, counts)) > last:
                     return False
-                are_used.append(value in used)
-        is_early = all(isinstance(x, float) and x < STEPS for x in counts.values())
+                are_used += [value in used] * bool(used)
+        is_early = all(isinstance(x, float) and x <= horizon for x in counts.values())
         return (any(are_used) if are_used else is_early) and model.admits(clause, counts)
     return False
 
@@ -148,7 +156,7 @@ def _candidates(model: Model, clause: Clause, variable: Term) -> list[Value]:
     exact: list[Value] = []
     near: list[Value] = []
     for use in clause.uses:
-        places = model.seen.get(name_of(use) or ("", ""), {})
+        places = model.seen.get(name_of(use), {})
         for place, argument in enumerate(arguments := arguments_of(use)):
             there = [each[place] for each in places.values() if len(each) == len(arguments)]
             if argument == variable:
@@ -158,6 +166,9 @@ def _candidates(model: Model, clause: Clause, variable: Term) -> list[Value]:
     if not exact:
         steps = (pair for a, b in combinations(near[:3], 2) for pair in ((a, b), (b, a)))
         exact = [model.tape.apply(np.subtract, *pair) for pair in steps] + near
+        if not variable.shape and clause.premise.role != "claim":
+            model.unsure.add("every")
+            exact += TYPICAL
     with suppress(UndefinedError, UnsupportedError):
         if variable.symbol in model.seen:
             exact.insert(0, model.value(variable, {}))

@@ -84,7 +84,7 @@ def _differenced(
 ) -> Value:
     tape, (*indices, x), parts = model.tape, values, []
     with model.unnoticed():
-        for axis in _axes(shape):
+        for axis in axes(shape):
             moved = (
                 tape.apply(np.add, x, tape.constant(h * axis)) for h in (DIFFERENCE, -DIFFERENCE)
             )
@@ -93,7 +93,7 @@ def _differenced(
     return tape.apply(FUNCTIONS["add"], *parts)
 
 
-def _axes(shape: tuple[int, ...]) -> Array:
+def axes(shape: tuple[int, ...]) -> Array:
     return np.eye(int(np.prod(shape))).reshape(-1, *shape, 1)
 
 
@@ -102,15 +102,16 @@ def membership(model: "Model", member: Term, scope: "Scope") -> Iterator[Value]:
     f, apply = member.args[0], model.tape.apply
     parameters = [model.value(x, scope) for x in member.args[1:] if x.sort != "norm"]
     indices = [model.value(index, scope) for index in f.indices]
-    axes = _axes(model.shape(f.point_shape, scope))
+    units = axes(model.shape(f.point_shape, scope))
     gradient = Term("grad", f, Term("zeros", *f.point_shape))
     is_diagonal = f.symbol and not model.is_computed(f.symbol, "value") and member.op != "smooth_in"
-    for direction in axes if is_diagonal else (*axes, axes.sum(0), axes.sum(0) - 2 * axes[0]):
+    for direction in units if is_diagonal else (*units, units.sum(0), units.sum(0) - 2 * units[0]):
         ends = [model.tape.constant(each * direction) for each in (1.0, 0.0)]
         with model.unnoticed():
             slopes = [model.selected(gradient, scope, [*indices, x]) for x in ends]
         change = apply(np.subtract, *slopes)
         if member.op == "smooth_in":
+            model.unsure.add(member.op)  # In another norm, a few directions are not enough.
             allowed = apply(np.multiply, parameters[0], model.norm(ends[0], member.args[2]))
             yield apply(np.subtract, allowed, model.norm(change, dual(member.args[2])))
         else:

@@ -57,7 +57,7 @@ class Model:
         self.integers = defaultdict(lambda: float(OUTCOMES), integers)
         self.counted: set[Symbol] = set()
         """The integers that have been used."""
-        self.seen = defaultdict[Symbol, dict[Hashable, tuple[Value, ...]]](dict)
+        self.seen = defaultdict[Symbol | None, dict[Hashable, tuple[Value, ...]]](dict)
         """For each name, the arguments at which it has been taken."""
         self.free: dict[Node, Term] = {}
         """The unknowns that are a name's own value."""

@@ -14,6 +14,8 @@ from certiform.verify.review.slips.tape import Array, Program
 ITERATIONS = 30
 PATIENCE = 6
 """A point is given up after this many steps that have not halved its violation."""
+WORK, FEWEST = 1e6, 3
+"""In a large model fewer points are moved, so that a step takes about this many operations."""
 ACTIVE_SETS = 4
 """How often one step reconsiders which outputs it has to raise."""
 DAMPING = 1e-9
@@ -36,7 +38,8 @@ def projected(
     """Only the `moving` unknowns change. It says which points arrived, and stops at `enough`."""
     points, count = points.copy(), points.shape[1]
     arrived, best, idle = np.zeros(count, bool), np.full(count, np.inf), np.zeros(count)
-    live = np.arange(count)
+    work = (program.size + len(moving) ** 2 / 4) * len(moving) + 1
+    live = np.arange(count)[: max(FEWEST, int(WORK / work))]
     for _ in range(ITERATIONS):
         slacks = program(points[:, live])
         violation = -slacks.min(axis=0, initial=0.0)

@@ -136,6 +136,8 @@ class Program:
                 stack.extend(arg for arg in node.args if isinstance(arg, Node))
         nodes = sorted(needed, key=lambda node: node.place)
         self.unknowns = [node for node in nodes if node.function is None]
+        self.size = sum(node.value[..., 0].size for node in nodes)
+        """How many numbers it computes at one point."""
         self._steps = [
             (node, node.function, [_settled(arg) for arg in node.args])
             for node in nodes
