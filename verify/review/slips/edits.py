@@ -20,7 +20,7 @@ Kind = Literal[
 ]  # fmt: skip
 FACTORS = tuple(map(Fraction, ("2", "1/2", "4", "1/4", "3/2", "2/3", "3", "1/3")))
 """By which a constant is often wrong, the likeliest first."""
-NEARBY = 10
+NEARBY = 14
 """How many factors and names of the line and its neighbours are tried."""
 _OPPOSITES = {"le": "ge", "lt": "gt", "min": "max", "range_min": "range_max"}
 _OPPOSITES |= {new: old for old, new in _OPPOSITES.items()}
@@ -59,13 +59,17 @@ def with_sides(goal: Term, sides: Sequence[Term]) -> Term:
     return goal.with_args(*sides)
 
 
-def edits(goal: Term, neighbours: Sequence[Term]) -> Iterator[Edit]:
-    """Those of the relation, of one part of a side, and of each occurrence of one part."""
+def edits(goal: Term, neighbours: Sequence[Term], parameters: Sequence[Term]) -> Iterator[Edit]:
+    """Those of the relation, of one part of a side, and of each occurrence of one part.
+
+    What is missing is looked for in the line itself, its neighbours and its premises' parameters.
+    """
     sides, relation = sides_of(goal), relation_of(goal)
     for kind, other in _relations(relation):
         edited = goal.with_args(goal.args[0], other) if goal != relation else other
         yield Edit(edited, kind, relation, other, ())
-    editor = _Editor([*sides, *(side for each in neighbours for side in sides_of(each))], goal.free)
+    beside = (side for each in neighbours for side in sides_of(each))
+    editor = _Editor([*sides, *beside, *parameters], goal.free)
     for place, side in reversed([*enumerate(sides)]):
         for kind, old, new, whole in editor.within(side, None, frozenset()):
             edited = with_sides(goal, [*sides[:place], whole, *sides[place + 1 :]])
@@ -134,7 +138,8 @@ def _times(factor: Term, term: Term) -> Term:
         return term.args[1] if scalar == ONE else term.with_args(scalar, term.args[1])
     if term.shape:
         return Term("scale", factor, term)
-    parts = [factor, *_factors(term)]
+    parts = [*_factors(term)]
+    parts.insert(0 if factor.op == "number" else len(parts), factor)
     if factor.op == "number":
         constants = [x for x in parts if _constant(x)]
         total = Fraction(1)
@@ -188,7 +193,7 @@ class _Editor:
         for kind, new in self.of(term, parent, bound, is_whole):
             if new != term:
                 yield kind, term, new, new
-        for place in _places(term):
+        for place in () if parent and _is_index(term, parent) else _places(term):
             is_inside = term.op in BINDERS and place == len(term.args) - 1
             inner = bound | {term.args[0].symbol or ("", "")} if is_inside else bound
             for kind, old, new, part in self.within(term.args[place], term, inner):
@@ -230,8 +235,9 @@ class _Editor:
             yield "sign", _times(MINUS_ONE, term)
             yield from (("constant", _times(number(each), term)) for each in FACTORS)
             for factor in self._nearby(self._factors, bound):
-                yield "supplied", _times(factor, term)
-                yield "supplied", _times(power(factor, -1), term)
+                for each in factor, power(factor, -1):
+                    if _inverse(each) not in _factors(term):
+                        yield "supplied", _times(each, term)
 
 
 def _rewritten(term: Term) -> Iterator[tuple[Kind, Term]]:

@@ -4,19 +4,19 @@ A line also fails if a hypothesis was missed. Then an edit may well hold too, bu
 it gives away much, or it undoes the step that the line takes, or it spoils the next link.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
 from certiform.verify.review.slips.clauses import name_of
 from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
-from certiform.verify.review.slips.samples import HOLDS_TO, PUSHED_BY, Sample, samples
-from certiform.verify.review.slips.slacks import gap
+from certiform.verify.review.slips.samples import HOLDS_TO, Sample, samples
 from certiform.verify.review.slips.tape import fingerprint
 
 SUSPECT = 0.5
@@ -38,6 +38,8 @@ PRIORS: dict[Kind, float] = {
 """The weight of a tight edit that the kernel derives. One name for another may be a missed
 definition, and an equation that holds as an inequality may be one of equality's cases."""
 UNREPAIRED = 0.52
+TIGHT = 0.05
+"""An edit is tight if it can hold by as little as this share of what the line fails by."""
 EXAMINED = 6
 """Of the edits that hold at the samples, this many are put to a search."""
 
@@ -52,46 +54,55 @@ class Candidate(NamedTuple):
 def candidates(problem: Problem, sample: Sample, deadline: float) -> list[Candidate]:
     """The likeliest first."""
     neighbours = [each for each in (problem.after, problem.before) if each]
-    made = edits(problem.goal, neighbours)
-    passed = [*_distinct(sample, (x for x in made if now() < deadline and sample.holds(x.goal)))]
-    if not passed:
+    parameters = [variable(*name) for name in sample.model.seen if name and name[1] == "real"]
+    made = takewhile(lambda _: now() < deadline, edits(problem.goal, neighbours, parameters))
+    if not (passed := [edit for edit in made if sample.holds(edit.goal)]):
         return []
-    others = [*islice(samples(problem, deadline, [problem.after] if problem.after else []), 2)]
+    others = [*samples(problem, deadline, [problem.after] if problem.after else [])]
+    everywhere = [sample, *(each for each in others if each.refute(deadline))]
+    passed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
     found: list[Candidate] = []
-    for edit in sorted(passed, key=lambda x: (_looseness(sample, x), -PRIORS[x.kind], x.places)):
+    for edit in sorted(_distinct(everywhere, passed), key=lambda x: _rank(sample, x)):
         if len(found) == EXAMINED or (found and now() > deadline):
             break
-        if _survives(edit, sample, others, deadline):
-            found.append(_weighed(problem, edit, sample, others, deadline))
+        if _survives(edit, everywhere, deadline):
+            found.append(_weighed(problem, edit, everywhere, deadline))
     return sorted(found, key=lambda each: -each.weight)
 
 
-def _distinct(sample: Sample, passed: Iterator[Edit]) -> Iterator[Edit]:
-    """Of the edits that give the sides the same values, the likeliest."""
+def _distinct(everywhere: Sequence[Sample], passed: Sequence[Edit]) -> Iterable[Edit]:
+    """Of the edits that give the sides the same values, the likeliest.
+
+    A supplied factor is kept apart, since it may be an integer that is 2 in every sample.
+    """
     best: dict[Hashable, Edit] = {}
-    for edit in passed:
-        sides = (fingerprint(sample.model.value(side, {})) for side in sides_of(edit.goal))
-        rival = best.setdefault(key := (relation_of(edit.goal).op, *sides), edit)
-        if PRIORS[edit.kind] > PRIORS[rival.kind]:
-            best[key] = edit
-    return iter(best.values())
+    for edit in sorted(passed, key=lambda x: -PRIORS[x.kind]):
+        models = [each.model for each in everywhere if each.gaps(edit.goal) is not None]
+        sides = (fingerprint(x.value(side, {})) for x in models for side in sides_of(edit.goal))
+        is_counted = edit.kind == "supplied" and _integers(edit.new) != _integers(edit.old)
+        best.setdefault((relation_of(edit.goal).op, is_counted, *sides), edit)
+    return best.values()
 
 
-def _looseness(sample: Sample, edit: Edit) -> float:
-    """By how much it holds where the line fails, against how much the line fails by."""
+def _integers(term: Term) -> int:
+    return sum(map(_integers, term.args)) + (term.op == "variable" and term.sort == "integer")
+
+
+def _rank(sample: Sample, edit: Edit) -> tuple[float, ...]:
+    """First come those that hold by least, against how much the line fails by."""
     new, old = sample.gaps(edit.goal), sample.gaps(sample.goal)
     assert new is not None and old is not None
-    if edit.kind in ("reversed", "loosened"):
-        return 0.5
-    return round(float(np.nanmin((new / -old)[sample.failing()])), 3)
+    looseness = 0.0 if edit.kind == "reversed" else np.nanmin((new / -old)[sample.failing()])
+    return round(float(looseness), 2), -PRIORS[edit.kind], edit.places
 
 
-def _survives(edit: Edit, sample: Sample, others: Sequence[Sample], deadline: float) -> bool:
-    if not all(
-        each.holds(edit.goal) for each in (sample, *others) if each.gaps(edit.goal) is not None
-    ):
+def _survives(edit: Edit, everywhere: Sequence[Sample], deadline: float) -> bool:
+    if not all(each.allows(edit.goal) for each in everywhere):
         return False
-    return _is_equation(edit.goal) or not sample.refute(gap(sample.model, edit.goal), deadline)
+    defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
+    return _is_equation(edit.goal) or not any(
+        x.reaches(edit.goal, -TIGHT, deadline) for x in defined
+    )
 
 
 def _is_equation(goal: Term) -> bool:
@@ -99,28 +110,29 @@ def _is_equation(goal: Term) -> bool:
 
 
 def _weighed(
-    problem: Problem, edit: Edit, sample: Sample, others: Sequence[Sample], deadline: float
+    problem: Problem, edit: Edit, everywhere: Sequence[Sample], deadline: float
 ) -> Candidate:
+    sample = everywhere[0]
     weight = PRIORS[edit.kind] - 0.03 * (edit.places > 1) - 0.02 * (0 in edit.sides)
+    defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
     is_exact = _is_equation(edit.goal) or edit.kind == "reversed"
-    is_tight = is_exact or _is_tight(edit, sample, deadline)
+    is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
         weight -= 0.25 if edit.kind == "constant" else 0.4
     if _undoes(edit):
         weight -= 0.35
-    if not (sample.failing() & sample.sane()).any():
+    elif not is_exact and all(_is_identity(each, edit.goal) for each in everywhere):
+        weight -= 0.12
+    if not any((each.failing() & each.sane()).any() for each in everywhere):
         weight -= 0.3
-    weight += 0.15 * _effect_on_neighbours(problem, edit, others[0] if others else sample)
-    is_plain = sample.is_understood and not sample.model.unsure
-    return Candidate(edit, weight, weight - (0.2 if is_plain and is_tight else 0.5))
+    weight += 0.15 * _effect_on_neighbours(problem, edit, everywhere[min(len(everywhere) - 1, 1)])
+    doubt = 0.2 if is_tight and not sample.model.unsure else 0.5
+    return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))
 
 
-def _is_tight(edit: Edit, sample: Sample, deadline: float) -> bool:
-    """Whether it can hold with equality at a point where the line fails."""
-    if _looseness(sample, edit) < HOLDS_TO:
-        return True
-    slacks = [sample.below(gap(sample.model, edit.goal), 0.0), sample.below(sample.gap, -PUSHED_BY)]
-    return bool(sample.push(slacks, deadline, sample.failing()).any())
+def _is_identity(sample: Sample, formula: Term) -> bool:
+    gaps = sample.gaps(formula)
+    return gaps is None or not (abs(gaps[sample.valid]) > HOLDS_TO).any()
 
 
 def _undoes(edit: Edit) -> bool:
@@ -147,13 +159,8 @@ def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> int:
             if sides[1 - own] != sides_of(problem.goal)[own]:
                 continue
             sides[1 - own] = sides_of(edit.goal)[own]
-            effect += _holds(sample, with_sides(link, sides)) - _holds(sample, link)
+            effect += sample.allows(with_sides(link, sides)) - sample.allows(link)
     return effect
-
-
-def _holds(sample: Sample, formula: Term) -> bool:
-    gaps = sample.gaps(formula)
-    return gaps is not None and not (gaps[sample.valid] < -HOLDS_TO).any()
 
 
 def unrepaired(problem: Problem, sample: Sample) -> float:

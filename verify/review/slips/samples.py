@@ -100,10 +100,9 @@ class Sample:
         sources = np.flatnonzero(
             failing & self.sane() if (failing & self.sane()).any() else failing
         )
-        violation = [self.below(self.gap, -PUSHED_BY)]
         named = [node for node, term in self.model.free.items() if term.op == "variable"]
         for frozen in self.model.tape.unknowns, named, []:
-            found = self._moved(violation, sources[:STARTS], deadline, 1, frozen)
+            found = self._moved([self._violation()], sources[:STARTS], deadline, 1, frozen)
             if (found := found & self.sane() if self.sane()[sources[0]] else found).any():
                 return int(found.argmax())
         return int(sources[0])
@@ -116,9 +115,6 @@ class Sample:
             if not term.shape and term.symbol in self.names and (is_positive & self.valid).any():
                 found &= is_positive
         return found
-
-    def below(self, value: Value, bound: float) -> Value:
-        return self.model.tape.apply(np.subtract, bound, value)
 
     def _moved(
         self,
@@ -163,19 +159,32 @@ class Sample:
         gaps = at_points(self.gap)[0]
         return self.valid & np.isfinite(gaps) & (gaps < -FAILS_BY)
 
-    def holds(self, formula: Term) -> bool:
-        """At every valid point where it is defined, and at one at least where the goal fails."""
-        if (gaps := self.gaps(formula)) is None:
-            return False
-        is_defined = self.valid & np.isfinite(gaps)
-        is_mended = (is_defined & self.failing()).any() or not self.failing().any()
-        return bool(is_mended and (gaps[is_defined] > -HOLDS_TO).all())
+    def allows(self, formula: Term) -> bool:
+        """Whether it fails at no valid point."""
+        gaps = self.gaps(formula)
+        return gaps is None or not (gaps[self.valid] < -HOLDS_TO).any()
 
-    def refute(self, value: Value, deadline: float) -> bool:
-        """Whether some valid point has this gap negative, after a search for one."""
-        if (self.valid & (at_points(value)[0] < -FAILS_BY)).any():
+    def holds(self, formula: Term) -> bool:
+        """Whether it is allowed, and is defined at some point where the goal fails."""
+        if (gaps := self.gaps(formula)) is None or (gaps[self.valid] < -HOLDS_TO).any():
+            return False
+        return bool(np.isfinite(gaps[self.failing()]).any())
+
+    def refute(self, deadline: float) -> bool:
+        """Whether the goal fails at some valid point, after a search for one."""
+        return bool(self.failing().any() or self.push([self._violation()], deadline).any())
+
+    def reaches(self, formula: Term, share: float, deadline: float) -> bool:
+        """Whether, where the goal fails by 1, another formula can be left a gap of just `share`."""
+        apply = self.model.tape.apply
+        excess = apply(np.add, gap(self.model, formula), apply(np.multiply, self.gap, share))
+        if (self.failing() & (at_points(excess)[0] <= 0)).any():
             return True
-        return bool(self.push([self.below(value, -PUSHED_BY)], deadline).any())
+        slacks = [apply(np.negative, excess), self._violation()]
+        return bool(self.failing().any() and self.push(slacks, deadline, self.failing()).any())
+
+    def _violation(self) -> Value:
+        return self.model.tape.apply(np.subtract, -PUSHED_BY, self.gap)
 
 
 def _rows(unknowns: Sequence[Node], chosen: Sequence[Node]) -> NDArray[np.intp]:

@@ -33,7 +33,7 @@ class Counterexample:
 def fails(problem: Problem, seconds: float) -> Counterexample | None:
     deadline = now() + seconds
     for sample in samples(problem, deadline):
-        if sample.refute(sample.gap, deadline):
+        if sample.refute(deadline):
             return Counterexample(sample)
     return None
 
