@@ -22,6 +22,7 @@ from certiform.verify.review.slips.tape import fingerprint
 SUSPECT = 0.5
 """The weight from which a line is reported."""
 PRIORS: dict[Kind, float] = {
+    "reversed": 0.82,
     "sign": 0.8,
     "constant": 0.8,
     "exponent": 0.78,
@@ -31,7 +32,6 @@ PRIORS: dict[Kind, float] = {
     "inverted": 0.75,
     "index": 0.72,
     "norm": 0.72,
-    "reversed": 0.7,
     "name": 0.6,
     "loosened": 0.4,
 }
@@ -152,7 +152,10 @@ def _unordered(term: Term) -> Hashable:
 
 
 def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> int:
-    """1 if it mends a link that shares the edited side, and -1 if it spoils one."""
+    """1 if it mends a link that shares its side, or the chain's direction; -1 if it spoils."""
+    if edit.kind == "reversed":
+        ways = {_way(link) for link in (problem.before, problem.after) if link}
+        return (_way(edit.goal) in ways) - (_way(problem.goal) in ways)
     effect = 0
     for own, link in enumerate((problem.before, problem.after)):
         if link and own in edit.sides and len(sides := [*sides_of(link)]) == 2:
@@ -161,6 +164,10 @@ def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> int:
             sides[1 - own] = sides_of(edit.goal)[own]
             effect += sample.allows(with_sides(link, sides)) - sample.allows(link)
     return effect
+
+
+def _way(link: Term) -> str:
+    return {"le": "<", "lt": "<", "ge": ">", "gt": ">"}.get(relation_of(link).op, "")
 
 
 def unrepaired(problem: Problem, sample: Sample) -> float:

@@ -15,7 +15,7 @@ from certiform.verify.review.slips.tape import UndefinedError, UnsupportedError
 WISHES = (1, 2), (2, 3), (0, 1)
 """For a counter, and for the end of a range. The first is the cheapest that is not degenerate."""
 DIMENSION = 2
-"""The least in which norms differ, and matrices need not commute."""
+"""The least in which norms differ, and matrices need not commute. It varies where it shows."""
 TRIES = 500
 """Premises that no small integers meet must not cost a search of all of them."""
 
@@ -32,9 +32,10 @@ def assignments(goal: Term, theory: Theory) -> Iterator[dict[Symbol, float]]:
     checks = [x for x in theory.clauses if not x.names and not x.variables]
     free = _integers(goal).union(*(_integers(x.premise.formula) for x in theory.clauses))
     order = sorted(free, key=lambda x: (x not in sizes | drawn, x not in goal.free, x))
+    has_norms = any(x.op == "norm_in" for x in goal.subterms())
     for counter, end in WISHES:
         wishes = dict.fromkeys(order, end) | dict.fromkeys(counters - ends, counter)
-        wishes |= {x: max(DIMENSION, end * (x in own_ends)) for x in sizes}
+        wishes |= {x: max(DIMENSION, end * (x in own_ends or has_norms)) for x in sizes}
         wishes |= dict.fromkeys(drawn, OUTCOMES)
         if (found := _nearest({x: wishes[x] for x in order}, checks, theory)) is not None:
             yield found

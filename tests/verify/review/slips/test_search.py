@@ -1,9 +1,14 @@
 """Lines as papers have them: right, with a slip, and with a hypothesis that was missed."""
 
+from dataclasses import replace
+
 import pytest
 
 from certiform import Claim
+from certiform.verify.kernel.building import eq, le, mul, number, sub, variable
+from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Premise, Problem
+from certiform.verify.review.slips.evidence import SUSPECT
 from certiform.verify.review.slips.search import fails, suspicion
 
 SECONDS = 20.0
@@ -75,3 +80,85 @@ def weight(problem):
 def test_a_true_line_does_not_fail_and_its_slip_does(line, right, wrong, setting):
     assert fails(posed(line.format(right), *setting), SECONDS) is None
     assert fails(posed(line.format(wrong), *setting), SECONDS)
+
+
+@pytest.mark.parametrize(("line", "right", "wrong", "setting"), LINES)
+def test_a_slip_is_suspect(line, right, wrong, setting):
+    assert weight(posed(line.format(wrong), *setting)) >= SUSPECT
+
+
+@pytest.mark.parametrize(
+    ("place", "repair"),
+    [
+        (1, "on the right, write -2*eta*dot(x, y) for -eta*dot(x, y)"),
+        (3, "on the left, write 4*L*(1 - c) for 4*L"),
+        (4, "on the right, write min(2/L, eta) for max(2/L, eta)"),
+        (6, "reverse the inequality"),
+    ],
+)
+def test_the_repair_undoes_the_slip_and_is_derived(place, repair):
+    line, _, wrong, setting = LINES[place]
+    problem = posed(line.format(wrong), *setting)
+    found = suspected(problem)
+    assert found.repair == repair
+    assert fails(replace(problem, goal=found.repaired), SECONDS) is None
+
+
+def test_the_witness_meets_the_premises_and_gives_what_the_line_comes_to():
+    found = suspected(posed("(a + b)^2 = a^2 + a*b + b^2", None, ["a > b", "b > 1"]))
+    a, b = (float(found.witness[name]) for name in "ab")
+    left, right = map(float, found.failure.split(" = "))
+    assert a > b > 1
+    assert (left, right) == pytest.approx(((a + b) ** 2, a**2 + a * b + b**2), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("line", "given"),
+    [
+        ("-eta*(1 - L*eta/2)*norm(x)^2 <= -eta/2*norm(x)^2", ["eta > 0", "L > 0"]),  # eta <= 1/L
+        ("-eta*(1 - L*eta/2)*norm(x)^2 <= -eta/2*norm(x)^2", ["0 < eta < 2/L", "L > 0"]),
+        ("norm(x)^2 + a <= rho*norm(x)^2 + a", ["rho > 0"]),  # rho >= 1
+        ("a - eta*b <= a", ["eta > 0"]),  # b >= 0
+        ("eta*(1 - L*eta/2) = 1/(2*L)", ["L > 0"]),  # eta = 1/L
+        ("dot(x, y) + a = dot(x, u) + a", []),  # y = u
+        ("dot(x, y)*a <= G*norm(y)*a", ["G > 0"]),  # a >= 0 and norm(x) <= G
+    ],
+)
+def test_a_missed_hypothesis_is_not_suspect(line, given):
+    used = {name: kind for name, kind in VECTORS.items() if name in line}
+    assert weight(posed(line, used, given)) < SUSPECT
+
+
+def test_premises_that_cannot_be_met_leave_no_witness():
+    assert fails(posed("a <= 1", None, ["a <= b", "b <= c", "c + 1 <= a"]), SECONDS) is None
+
+
+def test_a_premise_about_other_names_is_left_alone():
+    assert fails(posed("a <= 1", None, ["b^2 < 0"]), SECONDS)
+
+
+def test_the_next_link_tells_which_side_to_mend():
+    problem = posed("a*(b + c) = 2*(a*b + a*c)")
+    after = posed("2*(a*b + a*c) = a*c + a*b").goal
+    assert weight(replace(problem, after=after)) > weight(problem)
+    kept = posed("2*(a*b + a*c) = 2*a*c + 2*a*b").goal
+    assert suspected(replace(problem, after=kept)).repair.startswith("on the left")
+
+
+def test_an_opaque_term_may_stand_by_but_is_never_the_cause():
+    x, one, two = variable("x"), number(1), number(2)
+
+    def gamma(at):
+        return Term("opaque", at, value="Gamma")
+
+    assert weight(Problem(eq(gamma(x), mul(sub(x, one), gamma(sub(x, one)))), ())) < SUSPECT
+    assert weight(Problem(le(mul(number(-1), gamma(x)), number(0)), ())) < SUSPECT
+    expanded = sub(mul(x, gamma(x)), gamma(x))
+    assert weight(Problem(eq(mul(sub(x, two), gamma(x)), expanded), ())) >= SUSPECT
+
+
+def test_a_rewriting_that_no_one_edit_mends_is_suspect_without_a_repair():
+    problem = posed("(a + b)^3 = a^3 + 7*a^2*b + 5*a*b^2 + b^3")
+    found = suspected(replace(problem, before=posed("c = (a + b)^3").goal))
+    assert found.weight >= SUSPECT
+    assert found.repaired is None
