@@ -29,7 +29,7 @@ def _on_matrices(function: Function) -> Function:
     @wraps(function)
     def moved(matrix: Array, *numbers: float) -> Array:
         finite = np.nan_to_num(np.moveaxis(matrix, -1, ROWS), posinf=0.0, neginf=0.0)
-        return np.moveaxis(function(finite, *numbers), ROWS, -1)
+        return np.moveaxis(np.asarray(function(finite, *numbers), float), ROWS, -1)
 
     return moved
 
@@ -75,12 +75,12 @@ def eigenvalues(matrix: Array) -> Array:
 
 
 @_on_matrices
-def singular_values(matrix: Array) -> Array:
+def singular_values(matrix: Array) -> Any:
     return np.linalg.svd(matrix, compute_uv=False)[..., None]
 
 
 @_on_matrices
-def _svd_power(matrix: Array, exponent: float) -> Array:
+def _svd_power(matrix: Array, exponent: float) -> Any:
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
     return left * np.where(values > _NEGLIGIBLE, values**exponent, 0.0)[..., None, :] @ right
 

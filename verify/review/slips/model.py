@@ -99,7 +99,7 @@ class Model:
 
     def _computed(self, term: Term, scope: Scope) -> Value:
         op, args, apply = term.op, term.args, self.tape.apply
-        if (symbol := term.symbol) in scope:
+        if (symbol := term.symbol) and symbol in scope:
             return scope[symbol]
         if op == "variable" and term.sort == "integer":
             self.counted.add(term.value)

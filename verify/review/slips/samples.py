@@ -10,7 +10,7 @@ from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.problems import Problem
 from certiform.verify.review.slips.arrays import FUNCTIONS
-from certiform.verify.review.slips.clauses import Theory
+from certiform.verify.review.slips.clauses import Theory, name_of
 from certiform.verify.review.slips.instantiation import constraints
 from certiform.verify.review.slips.integers import assignments
 from certiform.verify.review.slips.model import Model
@@ -112,7 +112,7 @@ class Sample:
         found = self.valid.copy()
         for node, term in self.model.free.items():
             is_positive = (at_points(node) > 0).all(axis=0)
-            if not term.shape and term.symbol in self.names and (is_positive & self.valid).any():
+            if not term.shape and name_of(term) in self.names and (is_positive & self.valid).any():
                 found &= is_positive
         return found
 
@@ -149,14 +149,14 @@ class Sample:
         """At each point, by how much a formula holds. It is None if that has no value."""
         first = len(self.model.domains)
         with suppress(UndefinedError, UnsupportedError):
-            found = at_points(gap(self.model, formula))[0]
+            found: Array = at_points(gap(self.model, formula))[0]
             for slack in self._defined(first):
                 found = np.where(at_points(slack).min(axis=0) < -ROUNDING, np.nan, found)
             return found
         return None
 
     def failing(self) -> Mask:
-        gaps = at_points(self.gap)[0]
+        gaps: Array = at_points(self.gap)[0]
         return self.valid & np.isfinite(gaps) & (gaps < -FAILS_BY)
 
     def allows(self, formula: Term) -> bool:
