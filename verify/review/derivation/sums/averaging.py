@@ -17,7 +17,6 @@ from certiform.verify.kernel.building import (
     neg,
     number,
     sub,
-    variable,
 )
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import FOLDS
@@ -44,14 +43,12 @@ from certiform.verify.review.derivation.sums.shapes import (
 )
 from certiform.verify.review.derivation.sums.steps import (
     INSIDE,
+    ORDERED,
     concluded,
     directly,
     each_index,
     first_of,
 )
-
-_ORDERED = variable("ordered")
-"""Among what a scope has `asked`: that two terms of a sequence have been put in order."""
 
 
 def by_jensen(scope: Scope, goal: Term) -> Fact | None:
@@ -163,7 +160,7 @@ def by_monotony(scope: Scope, goal: Term) -> Fact | None:
         values = {range_laws.f(i): family, M: span.first, N: span.last}
         law = concluded(scope, sum_laws.falling(), values, steps)
         known = restated(le(put(family, i, late), put(family, i, early)), law)
-        return scope.knowing(known).asking(_ORDERED).prove(goal)
+        return scope.knowing(known).asking(ORDERED).prove(goal)
 
     def attempts() -> Iterator[Callable[[], Fact]]:
         for members in families.values():
@@ -173,4 +170,4 @@ def by_monotony(scope: Scope, goal: Term) -> Fact | None:
                 if is_far and ground.evident(scope, le(early, late)):
                     yield from (partial(ordered, x, early, late) for x in (family, neg(family)))
 
-    return None if _ORDERED in scope.asked else first_of(scope, attempts())
+    return None if ORDERED in scope.asked else first_of(scope, attempts())

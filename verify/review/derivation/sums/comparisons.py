@@ -38,7 +38,9 @@ def signs(scope: Scope, goal: Term) -> Iterator[Fact]:
     factors = {x for coefficient in added.values() for x in parts_with(coefficient, "sum")}
     inner = {x for atom in parts_with(goal, "pow", "log") for x in parts_with(atom, "sum")}
     for fold in parts_with(goal, *SCALAR_FOLDS):
-        if (fold not in added or fold in factors | inner) and Term("sign", fold) not in scope.asked:
+        if (fold in factors | inner or not (fold in added or fold.op in EXTREMES)) and Term(
+            "sign", fold
+        ) not in scope.asked:
             yield from _sign(scope, fold)
 
 

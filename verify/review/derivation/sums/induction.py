@@ -23,6 +23,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, variables
 from certiform.verify.prover.numbers.indices import shifts
 from certiform.verify.prover.numbers.words import matrix_sub, zeros
@@ -63,11 +64,19 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
     return first_of(scope, (partial(_up_to, inner, goal, n) for n in horizons))
 
 
+def is_unrolled(scope: Scope, goal: Term) -> bool:
+    """Whether a goal has a power or a product up to a step of a recursion."""
+    growing = [x.args[1] for x in parts_with(goal, "pow", "matrix_power")]
+    growing += [x.args[2] for x in parts_with(goal, "product")]
+    steps = steps_of(goal, of_ranges=False)
+    return any(x.free & step.free for x in growing for step in steps) and has_recursion(scope, goal)
+
+
 def _is_horizon(scope: Scope, goal: Term, n: Term) -> bool:
     """A line about two steps needs no induction, nor one whose sums add up term by term."""
     folds = [fold for fold in parts_with(goal, *FOLDS) if depends(fold.args[2], n)]
-    if not folds:
-        return len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
+    if not folds or has_op(goal, *EXTREMES):
+        return not folds and len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
     is_plain = set(folds) <= set(linear_sums(goal)) and all(map(is_unknown, folds))
     return not is_plain or has_op(goal, "power", "matrix_power", "product")
 
@@ -92,8 +101,8 @@ def _start(scope: Scope, goal: Term, n: Term) -> tuple[Term, Fact]:
     least = [x for x in others if not x.free and ground.evident(scope, ge(n, x))]
     named = [x for x in others if x.free]
     numbers = [number(k) for k in STARTS]
-    is_unrolled = not any(x.op == "pow" and depends(x.args[0], n) for x in goal.subterms())
-    for start in *named, *(least if is_unrolled and len(least) == 1 else ()), *numbers:
+    is_closed = not any(x.op == "pow" and depends(x.args[0], n) for x in goal.subterms())
+    for start in *named, *(least if is_closed and len(least) == 1 else ()), *numbers:
         if known := ground.evident(scope, ge(n, start)):
             return start, known
     raise RefusedError("the horizon has no least value")

@@ -9,7 +9,7 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums import averaging, comparisons, identities, vectors
-from certiform.verify.review.derivation.sums.induction import by_induction
+from certiform.verify.review.derivation.sums.induction import by_induction, is_unrolled
 from certiform.verify.review.derivation.sums.shapes import parts_with
 from certiform.verify.review.derivation.sums.steps import by_equations, first_of
 from certiform.verify.review.derivation.sums.summation import by_summation
@@ -45,8 +45,8 @@ _METHODS: tuple[_Method, ...] = (
     comparisons.by_comparison,
     averaging.by_monotony,
     _rewriting(identities.definitions_by_sums),
-    by_induction,
     averaging.by_averaging,
+    by_induction,
 )
 
 
@@ -57,4 +57,6 @@ def over_ranges(scope: Scope, goal: Term) -> Fact | None:
         *(Term("sign", x) for x in parts_with(goal, *SCALAR_FOLDS))
     )
     methods = (*[ground.from_premises] * bool(facts), *_METHODS)
+    if is_unrolled(scope, goal):
+        methods = (by_induction, *(method for method in methods if method is not by_induction))
     return first_of(scope, (partial(method, scope, goal) for method in methods))

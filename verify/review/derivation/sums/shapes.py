@@ -158,7 +158,7 @@ def at_index(term: Term, place: Term, index: Term, reach: int = 0) -> Term:
     if term.op in ("function", "matrix", "map"):
         return term.with_args(*term.sizes, *term.indices[:-1], *map(moved, term.indices[-1:]))
     args = [at_index(arg, place, index, reach) for arg in term.args]
-    ends = {"opaque": range(len(args)), "pow": [1], **dict.fromkeys(FOLDS, (2,))}.get(term.op, ())
+    ends = {"opaque": range(len(args)), "pow": [1], "sum": [2], "product": [2]}.get(term.op, ())
     return term.with_args(
         *(moved(x) if at in ends and place.free else x for at, x in enumerate(args))
     )

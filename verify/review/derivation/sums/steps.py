@@ -25,6 +25,8 @@ from certiform.verify.review.derivation.sums.shapes import (
 
 ATTEMPT_SHARE = 0.8
 """Of the time left. The first attempt is mostly right, and a wrong one mostly fails early."""
+ORDERED = variable("ordered")
+"""Among what a scope has `asked`, this ends the search for monotone sequences."""
 INSIDE = variable("inside a range")
 """Among what a scope has `asked`, this marks a part of a sum's or an induction's proof."""
 

@@ -25,6 +25,7 @@ from certiform.verify.review.derivation.sums.shapes import (
 )
 from certiform.verify.review.derivation.sums.steps import (
     INSIDE,
+    ORDERED,
     concluded,
     each_index,
     first_of,
@@ -74,7 +75,7 @@ def _over(scope: Scope, goal: Term, term: Term, op: str, span: Span) -> Fact:
         rest, laws = add(rest, *outside), laws + known
     whole = Sum(rest, add(*(total.args[3] for total in totals)), index, common, op == "eq")
     scope = scope.asking(INSIDE)
-    ends = scope.asking(span.holds(ZERO), common.holds(ZERO))
+    ends = scope.asking(span.holds(ZERO), common.holds(ZERO), ORDERED)
     attempts = (
         partial(_by_plan, scope, ends, whole, op, x) for x in _distinct(plans(scope, whole))
     )
