@@ -48,6 +48,7 @@ from certiform.verify.review.derivation.sums.steps import (
     directly,
     each_index,
     first_of,
+    unless_empty,
 )
 
 
@@ -88,7 +89,7 @@ def _by_bounds(
     op, term = excess(goal) or ("eq", ZERO)
     _, atoms = linear_in(term, lambda x: x.op != "sum" and x not in scope.asked and is_wanted(x))
 
-    def bounded(atom: Term, side: int, sign: Fact, bound: Bound) -> Fact:
+    def bounded(atom: Term, side: int, sign: Fact, bound: Bound, scope: Scope, _: Term) -> Fact:
         inner, rest = scope.asking(atom), linear_in(term, lambda x: x == atom)[0]
         positive = directly(scope, gt(bound.weight))
         average = bound.total if bound.weight == ONE else div(bound.total, bound.weight)
@@ -103,7 +104,9 @@ def _by_bounds(
         for atom in () if op == "eq" else atoms:
             for side in 1, -1:
                 if sign := ground.from_premises(scope, ge(mul(number(-side), atoms[atom]))):
-                    yield from (partial(bounded, atom, side, sign, x) for x in bounds(atom, side))
+                    for bound in bounds(atom, side):
+                        prove = partial(bounded, atom, side, sign, bound)
+                        yield partial(unless_empty, scope, goal, bound.span, prove)
                     break
 
     return first_of(scope, attempts())
@@ -138,8 +141,8 @@ def _averages(scope: Scope, goal: Term, atom: Term, side: int) -> Iterator[Bound
         below = (x.args[0] for x in parts_with(goal, "pow") if x.args[1] == MINUS_ONE)
         weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
         for total in weights[:1]:
-            yield Bound(span.total(i, mul(member(total, i), term)), total, side, Scope.prove)
-        yield Bound(span.total(i, term), span.count, side, Scope.prove)
+            yield Bound(span.total(i, mul(member(total, i), term)), total, span, Scope.prove)
+        yield Bound(span.total(i, term), span.count, span, Scope.prove)
 
 
 def by_monotony(scope: Scope, goal: Term) -> Fact | None:

@@ -16,6 +16,7 @@ from certiform.verify.prover.numbers.atoms import variables
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.shapes import (
     excess,
+    is_unknown,
     linear_in,
     linear_sums,
     member,
@@ -30,6 +31,7 @@ from certiform.verify.review.derivation.sums.steps import (
     each_term,
     first_of,
 )
+from certiform.verify.review.derivation.sums.summation import estimates
 
 
 def signs(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -89,6 +91,9 @@ def by_comparison(scope: Scope, goal: Term) -> Fact | None:
         if one.op == other.op and span_of(one) == span_of(other):
             with suppress(RefusedError):
                 facts.append(_ordered(scope, one, other))
+    facts += (
+        fact for x in inside if x.op == "sum" and is_unknown(x) for fact in estimates(scope, x)
+    )
     facts += _cauchy_schwarz(scope, [x for x in folds if x.op == "sum"]) if inside else ()
     return ground.from_premises(scope.knowing(*facts), goal) if facts else None
 

@@ -10,12 +10,14 @@ from certiform.verify.kernel.building import (
     add,
     all_of,
     eq,
+    exp,
     ge,
     le,
     mul,
     number,
     sub,
 )
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import induction_cases
 from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact, RefusedError
@@ -23,6 +25,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference
+from certiform.verify.prover.laws.deriving import of
 from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, variables
 from certiform.verify.prover.numbers.indices import shifts
@@ -33,6 +36,7 @@ from certiform.verify.review.derivation.sums.lines import has_recursion
 from certiform.verify.review.derivation.sums.shapes import (
     excess,
     is_unknown,
+    linear_in,
     linear_sums,
     member,
     parts_with,
@@ -67,6 +71,7 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
 def is_unrolled(scope: Scope, goal: Term) -> bool:
     """Whether a goal has a power or a product up to a step of a recursion."""
     growing = [x.args[1] for x in parts_with(goal, "pow", "matrix_power")]
+    growing += [x.args[0] for x in parts_with(goal, "exp")]
     growing += [x.args[2] for x in parts_with(goal, "product")]
     steps = steps_of(goal, of_ranges=False)
     return any(x.free & step.free for x in growing for step in steps) and has_recursion(scope, goal)
@@ -89,7 +94,11 @@ def _up_to(scope: Scope, goal: Term, n: Term) -> Fact:
     first_case, successor = induction_cases(claim)
     base = restated(first_case, written_out(scope, put(goal, n, start)))
     inside = all_of(ge(k, start), le(add(k, ONE), n))
-    stepped = _step(scope.binding(k).assuming(inside), here, after, k)
+    inner, prove = scope.binding(k).assuming(inside), partial(_step, here, k)
+    if exps := [_exp_step(inner, x, k) for x in parts_with(here, "exp") if depends(x, k)]:
+        stepped = by_equations(inner, after, exps, prove)
+    else:
+        stepped = prove(inner, after)
     step = memoised.specialise(generalised(k, inside, memoised.discharge(here, stepped)), k)
     each = rules.generalise(k, restated(successor.args[1], step))
     return restated(goal, memoised.specialise(rules.induction(claim, base, each), n), begun)
@@ -108,7 +117,20 @@ def _start(scope: Scope, goal: Term, n: Term) -> tuple[Term, Fact]:
     raise RefusedError("the horizon has no least value")
 
 
-def _step(scope: Scope, here: Term, after: Term, k: Term) -> Fact:
+def _gain(atom: Term, k: Term) -> Term:
+    """What an exponent gains in one step."""
+    rest, sums = linear_in(atom.args[0], lambda x: x.op == "sum" and depends(x.args[2], k))
+    terms = (mul(c, member(x, add(x.args[2], ONE))) for x, c in sums.items())
+    return add(normal(sub(put(rest, k, add(k, ONE)), rest)), *terms)
+
+
+def _exp_step(scope: Scope, atom: Term, k: Term) -> Fact:
+    after, gain = put(atom, k, add(k, ONE)), _gain(atom, k)
+    same = scope.prove(eq(after.args[0], add(gain, atom.args[0])))
+    return restated(eq(after, mul(exp(gain), atom)), same, of("exp-of-sum", gain, atom.args[0]))
+
+
+def _step(here: Term, k: Term, scope: Scope, after: Term) -> Fact:
     """`after`, assuming `here`."""
     assumed = memoised.assume(here)
 
@@ -151,5 +173,7 @@ def _ratios(goal: Term, k: Term) -> Iterator[Term]:
             yield x.args[0] if slope == [ONE] else x.with_args(x.args[0], slope[0])
     products = [x for x in parts_with(goal, "product") if depends(x.args[2], k)]
     yield from (member(x, add(x.args[2], ONE)) for x in products)
-    if not moving and not products and has_op(goal, *FOLDS):
+    exps = [x for x in parts_with(goal, "exp") if depends(x, k)]
+    yield from (exp(_gain(x, k)) for x in exps)
+    if not (moving or products or exps) and has_op(goal, *FOLDS):
         yield ONE

@@ -20,6 +20,7 @@ from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import for_all
 from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
+    Span,
     closed_parts,
     exchanged,
     inside_mean,
@@ -35,11 +36,11 @@ _CURVED = "value", "norm2", "pow", "exp", "log", "abs"
 
 
 class Bound(NamedTuple):
-    """`side` times (`total` - `weight`·atom) is at least 0, and `prove` shows that formula."""
+    """An atom is on one side of `total`/`weight`, if the span has terms. `prove` shows that."""
 
     total: Term
     weight: Term
-    side: int
+    span: Span
     prove: Callable[[Scope, Term], Fact]
 
 
@@ -72,6 +73,8 @@ def bounds(scope: Scope, atom: Term, side: int) -> Iterator[Bound]:
         for average in _averages(scope, body):
             whole = mul(average.factor, average.weight)
             is_one = ground.from_premises(scope, eq(sub(ONE, whole)))
+            if not is_one and atom.op in ("exp", "log"):
+                continue
             point = average.point if is_one else _times(whole, average.point)
             there, span = exchanged(body, {average.node: point}), span_of(average.total)
             total, in_mean = (
@@ -79,10 +82,10 @@ def bounds(scope: Scope, atom: Term, side: int) -> Iterator[Bound]:
             )
             if atom.op == "mean":
                 claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
-                yield Bound(in_mean, average.weight, side, partial(_in_the_mean, claim))
+                yield Bound(in_mean, average.weight, span, partial(_in_the_mean, claim))
             else:
                 prove = partial(_by_tangent, atom, average, point, is_one, side)
-                yield Bound(total, average.weight, side, prove)
+                yield Bound(total, average.weight, span, prove)
 
 
 def _times(factor: Term, term: Term) -> Term:
@@ -215,5 +218,5 @@ def _triangle(scope: Scope, atom: Term) -> Iterator[Bound]:
                 Term("abs", factor),
             )
             bound = add(mul(size, span.total(i, length(member(total, i)))), *rest)
-            yield Bound(bound, ONE, 1, partial(_knowing, law))
+            yield Bound(bound, ONE, span, partial(_knowing, law))
             return

@@ -88,6 +88,11 @@ def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
     yield Plan()
 
 
+def exact_plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
+    """Those by which the premises account for each unknown of the summand."""
+    return _Search(scope, goal).exact([])
+
+
 class _Search:
     """Eliminates the summand's unknowns by the premises, until what is left telescopes."""
 

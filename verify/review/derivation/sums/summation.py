@@ -1,7 +1,9 @@
 """Derives a comparison with sums from one at each index, and one about the ends of the range."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from certiform.verify.kernel.building import ONE, ZERO, add, le, mul, neg, number, sub
 from certiform.verify.kernel.normal import normal
@@ -14,7 +16,7 @@ from certiform.verify.prover.laws.range_laws import f, g, h
 from certiform.verify.prover.numbers.atoms import constant_gap
 from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums.algebra import Algebra
-from certiform.verify.review.derivation.sums.potentials import Plan, Sum, plans
+from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_plans, plans
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     excess,
@@ -50,6 +52,18 @@ def by_summation(scope: Scope, goal: Term) -> Fact | None:
             if fact := within(scope, 1, partial(unless_empty, scope, goal, span, prove)):
                 return fact
     return None
+
+
+def estimates(scope: Scope, total: Term) -> Iterator[Fact]:
+    """The bounds on a sum that come from the premises about its terms."""
+    i, span = scope.fresh("i", "integer", total), span_of(total)
+    for side in neg, add:
+        whole = Sum(ZERO, side(member(total, i)), i, span, is_equation=False)
+        for plan in islice(exact_plans(scope, whole), 1):
+            rest = neg(_least(whole, plan))
+            inner = scope.asking(INSIDE, span.holds(ZERO))
+            with suppress(RefusedError):
+                yield _by_plan(inner, inner, whole._replace(rest=rest), "ge", plan)
 
 
 def _is_near(span: Span, other: Span) -> bool:
@@ -148,13 +162,9 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
         rest, span, outer = add(rest, *outside), later, outer.asking(later.holds(ZERO))
     potential, steady, kept, _ = plan
 
-    def rise(start: Term, end: Term) -> Term:
-        return sub(put(potential, index, end), put(potential, index, start))
-
-    least = rise(span.first, add(span.last, ONE)), mul(steady, span.count), span.total(index, kept)
-    ends = outer.prove(Term(op, _total(rest, *least), ZERO))
+    ends = outer.prove(Term(op, _total(rest, _least(whole._replace(span=span), plan)), ZERO))
     each_op = "eq" if op == "eq" else "ge"
-    taken = _total(rise(index, add(index, ONE)), steady, kept)
+    taken = _total(put(potential, index, add(index, ONE)), neg(potential), steady, kept)
     step = Term(each_op, _total(summand, neg(taken)), ZERO)
     if normal(potential) == normal(steady) == ZERO:  # Then the range may run backwards.
         law, values = range_laws.keeps("sum", each_op, ZERO), {f(index): step.args[0]}
@@ -164,6 +174,13 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
     steps = each_index(scope, index, span, step)
     added = concluded(scope, law, values | {M: span.first, N: span.last}, steps)
     return restated(wanted, added, ends, *laws)
+
+
+def _least(whole: Sum, plan: Plan) -> Term:
+    """What the sum comes to, at the least."""
+    span, (potential, steady, kept, _) = whole.span, plan
+    start, end = (put(potential, whole.index, x) for x in (span.first, add(span.last, ONE)))
+    return _total(end, neg(start), mul(steady, span.count), span.total(whole.index, kept))
 
 
 def _total(*terms: Term) -> Term:
