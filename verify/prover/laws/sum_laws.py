@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from certiform.verify.kernel import rules
+from certiform.verify.kernel import axioms, norms, rules
 from certiform.verify.kernel.building import (
     ONE,
     ZERO,
@@ -27,7 +27,7 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.laws import exp_log, vector_laws
+from certiform.verify.prover.laws import exp_log, norm_laws, vector_laws
 from certiform.verify.prover.laws.deriving import (
     INDEX,
     NEXT,
@@ -45,6 +45,7 @@ from certiform.verify.prover.laws.deriving import (
     at,
     inductive,
     of,
+    parts,
     prove,
 )
 from certiform.verify.prover.laws.range_laws import (
@@ -260,3 +261,37 @@ def below_average(op: str) -> Fact:
     """`A` - `C`·`X` compares with 0 as it does with `X` raised to `B`/`Y`."""
     given = gt(Y), ge(C), ge(sub(B, mul(Y, X))), Term(op, sub(A, mul(C, div(B, Y))), ZERO)
     return algebraic(Term(op, sub(A, mul(C, X)), ZERO), *given)
+
+
+COLUMN, OTHER = (Term("matrix", N, ONE, value=name) for name in "UW")
+
+
+def entry(vector: Term, index: Term = INDEX) -> Term:
+    return Term("entry", vector, index, ONE)
+
+
+@cache
+def dot_by_entries() -> Fact:
+    """The inner product of two vectors is the sum of the products of their entries."""
+    one = Term("unit", ONE, ONE)
+    length = at("unit-length", {J: ONE, N: ONE}, prove(between(ONE, ONE, ONE)))
+    is_one = prove(eq(mul(Term("trace", one), Term("trace", one)), ONE), rewriting=[length])
+    trace = at("trace-entries", {axioms.Q: Term("moment", COLUMN, OTHER)})
+    wanted = eq(Term("dot", COLUMN, OTHER), over("sum", mul(entry(COLUMN), entry(OTHER)), N, ONE))
+    return prove(wanted, by=[trace], rewriting=[is_one])
+
+
+@cache
+def one_norm_by_entries() -> Fact:
+    """The 1-norm of a vector is the sum of the sizes of its entries."""
+    signs, x = Term("entry_sign", COLUMN), entry(COLUMN)
+    entries = parts(at("max-norm", {norms.U: COLUMN}))[-1]
+    row = rules.detach(rules.specialise(entries, INDEX), rules.assume(between(ONE, INDEX, N)))
+    sign = at(rules.specialise(row, ONE), {}, prove(between(ONE, ONE, ONE)))
+    size = of(algebraic(eq(mul(X, Y), Term("abs", X)), eq(Y, Term("sign", X))), x, entry(signs))
+    gap = sub(*size.formula.args[1].args)
+    each_one = for_each_of(INDEX, ONE, N, prove(eq(gap), by=[sign, size]))
+    added = rules.detach(at(keeps("sum", "eq", ZERO), {f(): gap, M: ONE}), each_one)
+    by = added, at(dot_by_entries(), {OTHER: signs}), norm_laws.attained(COLUMN, norms.MAX)[1]
+    wanted = eq(norms.norm_in(COLUMN, norms.SUM), over("sum", Term("abs", x), N, ONE))
+    return prove(wanted, by=by)

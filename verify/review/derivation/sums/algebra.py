@@ -1,6 +1,6 @@
 """Numbers as rational functions of their written atoms, in which a guess is worked out."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel.building import MINUS_ONE, add, div, mul, number, power, variable
@@ -67,6 +67,10 @@ class Algebra:
         if len(tops) <= len(lower) or not all(each.is_zero() for each in lower):
             return self.field.zero
         return self.field.quotient(tops[len(lower)], bottom)
+
+    def steady(self, quotient: Quotient) -> Quotient:
+        """Its terms that do not vary with the index."""
+        return reduce(self.without, self.moving(quotient), quotient)
 
     def _quotient(self, term: Term) -> Quotient:
         if term.op == "number":

@@ -35,6 +35,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     at_index,
     excess,
     linear_in,
+    linear_sums,
     member,
     parts_with,
     put,
@@ -55,12 +56,20 @@ from certiform.verify.review.derivation.sums.steps import (
 def by_jensen(scope: Scope, goal: Term) -> Fact | None:
     """A convex function, a square or a norm, at an average or a sum."""
     definitions = Definitions(scope)
+    summed = {_curve(x) for total in linear_sums(goal) for x in total.subterms()}
 
-    def has_average(atom: Term) -> bool:
-        names = (definitions.of(x) for x in atom.subterms() if x.op == "matrix")
-        return any(x and has_op(x, "sum", "matrix_sum") for x in (atom, *names))
+    def side(atom: Term) -> int:
+        named = (definitions.of(x) for x in atom.subterms() if x.op == "matrix")
+        if any(x and has_op(x, "matrix_sum") for x in (atom, *named)):
+            return jensen.side_of(atom)
+        is_likely = _curve(atom) in summed or atom.op in ("abs", "mean")
+        return jensen.side_of(atom) if is_likely and has_op(atom, "sum") else 0
 
-    return _by_bounds(scope, goal, has_average, partial(jensen.bounds, scope))
+    return _by_bounds(scope, goal, side, partial(jensen.bounds, scope))
+
+
+def _curve(atom: Term) -> tuple[object, ...]:
+    return atom.op, *atom.args[1:2]
 
 
 def by_averaging(scope: Scope, goal: Term) -> Fact | None:
@@ -70,44 +79,42 @@ def by_averaging(scope: Scope, goal: Term) -> Fact | None:
     After: sum(gap(k), k, 1, n)/n <= c/n
     """
 
-    def is_least(atom: Term) -> bool:
-        return atom.op in range_laws.EXTREMES or bool(_horizon(scope, goal, atom))
+    def side(atom: Term) -> int:
+        return {"range_min": 1, "range_max": -1}.get(atom.op) or bool(_horizon(scope, goal, atom))
 
     return (
         None
         if INSIDE in scope.asked
-        else _by_bounds(scope, goal, is_least, partial(_averages, scope, goal))
+        else _by_bounds(scope, goal, side, partial(_averages, scope, goal))
     )
 
 
 def _by_bounds(
     scope: Scope,
     goal: Term,
-    is_wanted: Callable[[Term], bool],
-    bounds: Callable[[Term, int], Iterator[Bound]],
+    side_of: Callable[[Term], int],
+    bounds: Callable[[Term], Iterator[Bound]],
 ) -> Fact | None:
+    """Replaces an atom by a bound: an upper one if its side is 1, a lower one if it is -1."""
     op, term = excess(goal) or ("eq", ZERO)
-    _, atoms = linear_in(term, lambda x: x.op != "sum" and x not in scope.asked and is_wanted(x))
+    _, atoms = linear_in(term, lambda x: x.op != "sum" and x not in scope.asked and side_of(x))
 
-    def bounded(atom: Term, side: int, sign: Fact, bound: Bound, scope: Scope, _: Term) -> Fact:
-        inner, rest = scope.asking(atom), linear_in(term, lambda x: x == atom)[0]
-        positive = directly(scope, gt(bound.weight))
+    def bounded(atom: Term, sign: Fact, bound: Bound, scope: Scope, _: Term) -> Fact:
+        inner, rest = scope.asking(atom, INSIDE), linear_in(term, lambda x: x == atom)[0]
+        side, positive = number(int(side_of(atom))), directly(scope, gt(bound.weight))
         average = bound.total if bound.weight == ONE else div(bound.total, bound.weight)
-        wanted = ge(mul(number(side), sub(bound.total, mul(bound.weight, atom))))
+        wanted = ge(mul(side, sub(bound.total, mul(bound.weight, atom))))
         others = inner.prove(Term(op, add(rest, mul(atoms[atom], average)), ZERO))
-        values = {A: rest, C: sign.formula.args[0], Y: bound.weight}
-        values |= {X: mul(number(side), atom), B: mul(number(side), bound.total)}
-        law = at(sum_laws.below_average(op), values)
+        values = {A: rest, B: mul(side, bound.total), C: sign.formula.args[0]}
+        law = at(sum_laws.below_average(op), values | {X: mul(side, atom), Y: bound.weight})
         return restated(goal, law, positive, sign, others, bound.prove(inner, wanted))
 
     def attempts() -> Iterator[Callable[[], Fact]]:
         for atom in () if op == "eq" else atoms:
-            for side in 1, -1:
-                if sign := ground.from_premises(scope, ge(mul(number(-side), atoms[atom]))):
-                    for bound in bounds(atom, side):
-                        prove = partial(bounded, atom, side, sign, bound)
-                        yield partial(unless_empty, scope, goal, bound.span, prove)
-                    break
+            if sign := ground.from_premises(scope, ge(mul(number(-side_of(atom)), atoms[atom]))):
+                for bound in bounds(atom):
+                    prove = partial(bounded, atom, sign, bound)
+                    yield partial(unless_empty, scope, goal, bound.span, prove)
 
     return first_of(scope, attempts())
 
@@ -123,26 +130,21 @@ def _horizon(scope: Scope, goal: Term, atom: Term) -> Term | None:
     return own[0] if is_alone and counts and has_recursion(scope, atom) else None
 
 
-def _averages(scope: Scope, goal: Term, atom: Term, side: int) -> Iterator[Bound]:
-    i, sums = scope.fresh("i", "integer", goal), parts_with(goal, "sum")
-    if atom.op in range_laws.EXTREMES:
-        if (atom.op == "range_min") != (side == 1):
-            return
-        options = {span_of(atom): member(atom, i)}
-    elif (last := _horizon(scope, goal, atom)) and side == 1:
-        term = at_index(atom, last, i)
-        stated = (x for line in lines(scope) for x in parts_with(line.formula, "sum"))
-        near = [x for x in map(span_of, (*sums, *stated)) if constant_gap(last, x.last) in (0, 1)]
-        span = near[0] if near else Span(ONE, last)
-        options = {span: put(term, i, add(i, sub(last, span.last)))}
+def _averages(scope: Scope, goal: Term, atom: Term) -> Iterator[Bound]:
+    """With the weights whose sum the goal divides by, and with equal ones."""
+    i = scope.fresh("i", "integer", goal)
+    if last := _horizon(scope, goal, atom):
+        formulas = goal, *(line.formula for line in lines(scope))
+        spans = (span_of(x) for formula in formulas for x in parts_with(formula, "sum"))
+        span = next((x for x in spans if constant_gap(last, x.last) in (0, 1)), Span(ONE, last))
+        term = put(at_index(atom, last, i), i, add(i, sub(last, span.last)))
     else:
-        return
-    for span, term in options.items():
-        below = (x.args[0] for x in parts_with(goal, "pow") if x.args[1] == MINUS_ONE)
-        weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
-        for total in weights[:1]:
-            yield Bound(span.total(i, mul(member(total, i), term)), total, span, Scope.prove)
-        yield Bound(span.total(i, term), span.count, span, Scope.prove)
+        span, term = span_of(atom), member(atom, i)
+    below = (x.args[0] for x in parts_with(goal, "pow") if x.args[1] == MINUS_ONE)
+    weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
+    for total in weights[:1]:
+        yield Bound(span.total(i, mul(member(total, i), term)), total, span, Scope.prove)
+    yield Bound(span.total(i, term), span.count, span, Scope.prove)
 
 
 def by_monotony(scope: Scope, goal: Term) -> Fact | None:

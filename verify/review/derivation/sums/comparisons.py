@@ -121,6 +121,10 @@ def _ordered(scope: Scope, less: Term, more: Term) -> Fact:
     return concluded(scope, sum_laws.ordered_products(), values, each)
 
 
+def _each_directly(scope: Scope, goal: Term) -> Fact:
+    return restated(goal, *(directly(scope, part) for part in goal.args))
+
+
 def _cauchy_schwarz(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
     """For three sums, one of them perhaps of ones, whose terms have h² ≤ f·g."""
     i = scope.fresh("i", "integer", *sums)
@@ -131,7 +135,7 @@ def _cauchy_schwarz(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
             if (one.free | other.free) >= {x for x in mixed.free if x[1] in ("function", "matrix")}:
                 with suppress(RefusedError):
                     given = all_of(le(power(mixed, 2), mul(one, other)), ge(one), ge(other))
-                    each = each_index(scope, i, span, given)
+                    each = each_index(scope, i, span, given, _each_directly)
                     values = {f(i): one, g(i): other, h(i): mixed, M: span.first, N: span.last}
                     yield concluded(scope, mean_laws.cauchy_schwarz_for_sums(), values, each)
                     return

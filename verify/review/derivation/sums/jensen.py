@@ -7,7 +7,7 @@ from typing import NamedTuple
 from certiform.verify.kernel.building import ONE, ZERO, add, eq, ge, mul, neg, number, sub
 from certiform.verify.kernel.calculus import differentiate
 from certiform.verify.kernel.norms import N as NORM
-from certiform.verify.kernel.outcomes import almost_surely, mean
+from certiform.verify.kernel.outcomes import almost_surely, is_random, mean
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -28,11 +28,12 @@ from certiform.verify.review.derivation.sums.shapes import (
     member,
     put,
     span_of,
+    unscaled,
 )
 from certiform.verify.review.derivation.sums.steps import concluded, directly
 from certiform.verify.review.derivation.sums.vectors import opened
 
-_CURVED = "value", "norm2", "pow", "exp", "log", "abs"
+_SIDES = {"value": 1, "norm2": 1, "norm_in": 1, "exp": 1, "abs": 1, "log": -1}
 
 
 class Bound(NamedTuple):
@@ -60,32 +61,41 @@ class _Average(NamedTuple):
         return span.count if self.share == ONE else span.total(self.index, self.share)
 
 
-def bounds(scope: Scope, atom: Term, side: int) -> Iterator[Bound]:
-    """From above, if `side` is 1.
+def side_of(atom: Term) -> int:
+    """1 if a term may be convex in what it is taken at, -1 if concave, and otherwise 0."""
+    if atom.op == "mean":
+        _, inner = linear_in(inside_mean(atom), lambda x: x.op != "number" and is_random(x))
+        return next(map(side_of, inner), 0)
+    if atom.op == "pow" and atom.args[1].op == "number" and not _is_length(atom):
+        return -1 if 0 < atom.args[1].value < 1 else 1
+    return 1 if _is_length(atom) else _SIDES.get(atom.op, 0)
+
+
+def bounds(scope: Scope, atom: Term) -> Iterator[Bound]:
+    """From above, if the atom is convex.
 
     Before: f(sum(x(k), k, 1, n)/n)
     After: sum(f(x(k)), k, 1, n)/n
     """
-    body = inside_mean(atom)
+    body, side = inside_mean(atom), side_of(atom)
     if _is_length(atom):
-        yield from _triangle(scope, atom) if side == 1 else ()
-    elif atom.op == "mean" or (atom.op in _CURVED and not (atom.op == "pow" and atom.args[1].free)):
-        for average in _averages(scope, body):
-            whole = mul(average.factor, average.weight)
-            is_one = ground.from_premises(scope, eq(sub(ONE, whole)))
-            if not is_one and atom.op in ("exp", "log"):
-                continue
-            point = average.point if is_one else _times(whole, average.point)
-            there, span = exchanged(body, {average.node: point}), span_of(average.total)
-            total, in_mean = (
-                span.total(average.index, mul(average.share, x)) for x in (there, mean(there))
-            )
-            if atom.op == "mean":
-                claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
-                yield Bound(in_mean, average.weight, span, partial(_in_the_mean, claim))
-            else:
-                prove = partial(_by_tangent, atom, average, point, is_one, side)
-                yield Bound(total, average.weight, span, prove)
+        yield from _triangle(scope, atom)
+        return
+    for average in _averages(scope, body):
+        whole, span = mul(average.factor, average.weight), span_of(average.total)
+        is_one = ground.from_premises(scope, eq(sub(ONE, whole)))
+        if not is_one and atom.op in ("exp", "log"):
+            continue
+        point = average.point if is_one else _times(whole, average.point)
+        there = exchanged(body, {average.node: point})
+        total = span.total(average.index, mul(average.share, there))
+        if atom.op == "mean":
+            claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
+            total = span.total(average.index, mul(average.share, mean(there)))
+            yield Bound(total, average.weight, span, partial(_in_the_mean, claim))
+        else:
+            prove = partial(_by_tangent, atom, average, point, is_one, side)
+            yield Bound(total, average.weight, span, prove)
 
 
 def _times(factor: Term, term: Term) -> Term:
@@ -96,7 +106,7 @@ def _averages(scope: Scope, body: Term) -> Iterator[_Average]:
     """The first sum inside a term, with its own weights and with equal ones."""
     definitions = Definitions(scope)
     for node in closed_parts(body)[1:]:
-        factor, total = _unscaled((node.op == "matrix" and definitions.of(node)) or node)
+        factor, total = unscaled((node.op == "matrix" and definitions.of(node)) or node)
         if total.op in ("sum", "matrix_sum"):
             i = scope.fresh("i", "integer", body, total)
             term = member(total, i)
@@ -106,18 +116,6 @@ def _averages(scope: Scope, body: Term) -> Iterator[_Average]:
                 yield from [_Average(node, factor, total, i, share, point)] * depends(share, i)
             yield _Average(node, factor, total, i, ONE, term)
             return
-
-
-def _unscaled(term: Term) -> tuple[Term, Term]:
-    if term.op == "scale":
-        factor, rest = _unscaled(term.args[1])
-        return mul(term.args[0], factor), rest
-    if term.op == "mul":
-        rest, sums = linear_in(term, lambda x: x.op == "sum")
-        if rest == ZERO and len(sums) == 1:
-            [(total, factor)] = sums.items()
-            return factor, total
-    return ONE, term
 
 
 def _in_the_mean(claim: Term, scope: Scope, goal: Term) -> Fact:
@@ -199,7 +197,7 @@ def _triangle(scope: Scope, atom: Term) -> Iterator[Bound]:
 
     parts = vector.args if vector.op == "matrix_add" else (vector,)
     for part in parts:
-        factor, total = _unscaled(part)
+        factor, total = unscaled(part)
         if total.op == "matrix_sum":
             i, span = scope.fresh("i", "integer", atom), span_of(total)
             values = {summand(i): member(total, i), M: span.first, J: span.last}

@@ -8,7 +8,13 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.sums import averaging, comparisons, identities, vectors
+from certiform.verify.review.derivation.sums import (
+    averaging,
+    comparisons,
+    identities,
+    recursions,
+    vectors,
+)
 from certiform.verify.review.derivation.sums.induction import by_induction, is_unrolled
 from certiform.verify.review.derivation.sums.shapes import parts_with
 from certiform.verify.review.derivation.sums.steps import by_equations, first_of
@@ -34,19 +40,22 @@ _METHODS: tuple[_Method, ...] = (
     _rewriting(identities.last_terms),
     _rewriting(identities.definitions_in_play),
     _rewriting(vectors.inner_products),
+    _rewriting(vectors.coordinates),
+    recursions.by_displacement,
     _rewriting(identities.logs_of_products),
     _rewriting(identities.subranges),
     comparisons.by_attainment,
+    comparisons.by_comparison,
     averaging.by_jensen,
     _rewriting(identities.double_sums),
     by_summation,
     vectors.by_inner_products,
     _rewriting(identities.equal_terms),
-    comparisons.by_comparison,
     averaging.by_monotony,
     _rewriting(identities.definitions_by_sums),
     averaging.by_averaging,
     by_induction,
+    recursions.by_unrolling,
 )
 
 

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import count, permutations
 from typing import NamedTuple
 
@@ -131,12 +132,9 @@ class _Search:
         return averaged(self._definitions.unfolded(averaged(term)))
 
     def _plan(self, state: _State) -> Plan:
-        algebra, explicit = self._algebra, state.slack
-        for letter in algebra.unknowns(explicit):
-            explicit = algebra.without(explicit, letter)
-        steady = explicit
-        for letter in algebra.moving(steady):
-            steady = algebra.without(steady, letter)
+        algebra = self._algebra
+        explicit = reduce(algebra.without, algebra.unknowns(state.slack), state.slack)
+        steady = algebra.steady(explicit)
         kept = _plus(state.plan.kept, algebra.term(explicit - steady))
         return state.plan._replace(steady=algebra.term(steady), kept=kept)
 
@@ -197,12 +195,24 @@ class _Search:
             if (found := excess(line.formula)) and is_unknown(line.formula):
                 with suppress(MalformedError, ZeroDivisionError):
                     self._add_instances(line, found[0] == "eq", self._seen(found[1]), atom)
+        if atom.op == "dot" and any(self._has_total(x, y) for x, y in permutations(atom.args)):
+            self._add(self._algebra.atoms[letter], True, self._algebra.atoms[letter])
         for x, y in permutations(
             [atom, *(inside_mean(self._algebra.atoms[at]) for at in beside)], 2
         ):
             if x.op == y.op == "value" and x.args[0] == y.args[0] and x != y:
                 rise = Term("dot", Term("grad", *x.args), matrix_sub(y.args[1], x.args[1]))
                 self._add(self._seen(sub(sub(y, x), rise)), False)
+
+    def _has_total(self, vector: Term, other: Term) -> bool:
+        """Whether a premise may give the sum of the one factor, while the other stays the same."""
+        totals = (
+            x for line in self._lines for x in line.formula.subterms() if x.op == "matrix_sum"
+        )
+        is_given = any(
+            names(x) & names(vector) and x.args[1] == self._goal.span.first for x in totals
+        )
+        return is_given and not depends(other, self._goal.index)
 
     def _add_instances(self, line: Line, is_equation: bool, term: Term, atom: Term) -> None:
         index, last, variables = self._goal.index, self._goal.span.last, line.variables

@@ -10,7 +10,7 @@ from certiform.verify.kernel.operators import BINDERS, FOLDS
 from certiform.verify.kernel.outcomes import body_of, is_random, mean
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.numbers.atoms import constant_gap, has_op, written_gap
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, written_gap
 from certiform.verify.prover.numbers.indices import places
 
 _UNKNOWN = "function", "matrix", "map", "opaque", "opaque_matrix", "random_integer"
@@ -115,6 +115,19 @@ def linear_sums(goal: Term) -> dict[Term, Term]:
     """The sums that a comparison adds, each with its coefficient."""
     found = excess(goal)
     return linear_in(found[1], lambda x: x.op == "sum")[1] if found else {}
+
+
+def unscaled(term: Term, index: Term | None = None) -> tuple[Term, Term]:
+    """The factor of a vector or of a sum, as far as it is free of the index; and the rest."""
+    if term.op == "scale" and not (index and depends(term.args[0], index)):
+        factor, rest = unscaled(term.args[1], index)
+        return term.args[0] if factor == ONE else mul(term.args[0], factor), rest
+    if term.op == "mul":
+        rest, sums = linear_in(term, lambda x: x.op == "sum")
+        if rest == ZERO and len(sums) == 1:
+            [(total, factor)] = sums.items()
+            return factor, total
+    return ONE, term
 
 
 def summands(term: Term) -> Iterator[Term]:

@@ -11,10 +11,11 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log, sum_laws
 from certiform.verify.prover.laws.deriving import M, N, R, X, Y, at
-from certiform.verify.prover.numbers.atoms import all_atoms, coefficients, depends
+from certiform.verify.prover.numbers.atoms import all_atoms, coefficients, depends, has_op
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.shapes import is_unknown
 from certiform.verify.review.derivation.sums.steps import concluded, required
+from certiform.verify.review.derivation.sums.vectors import closed_inner_products
 
 MAX_DEGREE = 3
 
@@ -24,6 +25,8 @@ def facts(scope: Scope, terms: Sequence[Term]) -> Iterator[Fact]:
     for total in dict.fromkeys(x for term in terms for x in all_atoms(term) if x.op == "sum"):
         with suppress(RefusedError):
             yield from _about(scope, total)
+        if has_op(total, "trace") and any(has_op(x.formula, "matrix_sum") for x in scope.stated):
+            yield from closed_inner_products(scope, total)
 
 
 def _about(scope: Scope, total: Term) -> Iterator[Fact]:

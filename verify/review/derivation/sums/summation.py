@@ -14,6 +14,7 @@ from certiform.verify.prover.laws import range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import C, M, N, R, at
 from certiform.verify.prover.laws.range_laws import f, g, h
 from certiform.verify.prover.numbers.atoms import constant_gap
+from certiform.verify.prover.numbers.indices import patterns
 from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_plans, plans
@@ -112,28 +113,36 @@ def _distinct(found: Iterator[Plan]) -> Iterator[Plan]:
 
 def _shifted(totals: list[Term], span: Span) -> tuple[list[Term], list[Fact]]:
     """Each sum counted so that it starts or ends with the longest, whichever cancels more."""
-    index = totals[0].args[0]
-    if all(span_of(total) == span for total in totals):
-        return totals, []
-    algebra, done, laws = Algebra(index), list[Term](), []
+    algebra, done, laws = Algebra(totals[0].args[0]), list[Term](), list[Fact]()
 
-    def size(total: Term) -> tuple[int, int]:
-        both = algebra.read(add(*(each.args[3] for each in (*done, total))))
+    def size(option: tuple[Term, list[Fact]]) -> tuple[int, int]:
+        both = algebra.read(add(*(each.args[3] for each in (*done, option[0]))))
         return len(algebra.moving(both)), both.size[0]
 
+    is_reversed = any(map(_runs_back, totals))
     for total in sorted(totals, key=lambda each: span_of(each) != span):
-        options = {}
-        for shift in sorted(
-            {_from(a)(b) for a, b in zip(span_of(total), span, strict=True)}, key=abs
-        ):
-            ends = (normal(add(end, number(shift))) for end in span_of(total))
-            options[Term("sum", index, *ends, member(total, sub(index, number(shift))))] = shift
-        done.append(min(options, key=size))
-        if shift := options[done[-1]]:
-            laws.append(
-                at(range_laws.shifted("sum"), {**range_laws.parts_of(total), R: number(shift)})
-            )
+        options = list(_recounted(total, span, is_reversed and bool(done)))
+        moved, known = min(options, key=size) if options[1:] else options[0]
+        done.append(moved)
+        laws += known
     return done, laws
+
+
+def _runs_back(total: Term) -> bool:
+    return any(each.sign < 0 for each in patterns(total.args[3], total.args[0]))
+
+
+def _recounted(total: Term, span: Span, reflects: bool) -> Iterator[tuple[Term, list[Fact]]]:
+    """The same sum with an end of the span, and the law that says so."""
+    index, own, values = total.args[0], span_of(total), range_laws.parts_of(total)
+    for shift in sorted({_from(a)(b) for a, b in zip(own, span, strict=True)}, key=abs):
+        moved = Span(*(normal(add(end, number(shift))) for end in own))
+        laws = [at(range_laws.shifted("sum"), values | {R: number(shift)})] if shift else []
+        yield moved.total(index, member(total, sub(index, number(shift)))), laws
+    for pivot in (add(own.first, span.last), add(own.last, span.first)) if reflects else ():
+        moved = Span(*(normal(sub(pivot, end)) for end in reversed(own)))
+        law = at(range_laws.reflected("sum"), values | {R: pivot})
+        yield moved.total(index, member(total, sub(pivot, index))), [law]
 
 
 def _peeled(scope: Scope, total: Term, common: Span) -> tuple[list[Term], list[Fact]]:

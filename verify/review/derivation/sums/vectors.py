@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from certiform.verify.kernel.building import TRUE, add, eq, le
+from certiform.verify.kernel.building import ONE, TRUE, add, eq, le, mul
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.norms import MAX, SUM
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Term
@@ -10,11 +12,19 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import sum_laws
 from certiform.verify.prover.laws.deriving import J, M, at
+from certiform.verify.prover.laws.norm_laws import attained
+from certiform.verify.prover.laws.sum_laws import COLUMN, OTHER, entry
 from certiform.verify.prover.laws.vector_laws import W, dot, norm2, summand, vanishes
-from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.prover.numbers.atoms import depends, has_op
+from certiform.verify.prover.numbers.words import matrix_sub, times, transposed, turns, word_of
 from certiform.verify.review.derivation.scopes import generalised
-from certiform.verify.review.derivation.sums.shapes import member, parts_with, span_of
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    linear_in,
+    member,
+    parts_with,
+    span_of,
+)
 
 
 def by_inner_products(scope: Scope, goal: Term) -> Fact | None:
@@ -46,6 +56,45 @@ def inner_products(scope: Scope, goal: Term) -> Iterator[Fact]:
             term, laws = opened(scope, other, side)
             if laws:
                 yield restated(eq(atom, term), *laws)
+                break
+
+
+def coordinates(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Inner products, squares and 1-norms as sums, if the goal has a sum over those entries."""
+    sizes = {x.args[2] for x in parts_with(goal, "sum") if has_op(x, "entry")}
+    for atom in parts_with(goal, "dot", "norm2", "norm_in") if sizes else ():
+        vector, other = atom.args[0], atom.args[-1]
+        if vector.shape not in {(size, ONE) for size in sizes}:
+            continue
+        signed = (
+            next((x for x in atom.args if Term("entry_sign", x) in atom.args), None)
+            if atom.op == "dot"
+            else None
+        )
+        i, span = scope.fresh("i", "integer", goal), Span(ONE, vector.shape[0])
+        if signed or other == SUM:
+            vector = signed or vector
+            laws = at(sum_laws.one_norm_by_entries(), {COLUMN: vector}), attained(vector, MAX)[1]
+            yield restated(eq(atom, span.total(i, Term("abs", entry(vector, i)))), *laws)
+        elif other.shape:
+            law = at(sum_laws.dot_by_entries(), {COLUMN: vector, OTHER: other})
+            yield restated(eq(atom, span.total(i, mul(entry(vector, i), entry(other, i)))), law)
+
+
+def closed_inner_products(scope: Scope, total: Term) -> Iterator[Fact]:
+    """A sum in normal form as one inner product, if only one of its vectors varies."""
+    i = scope.fresh("i", "integer", total)
+    _, traces = linear_in(normal(member(total, i)), lambda x: x.op == "trace")
+    for atom, weight in traces.items():
+        for first, *others in turns(word_of(atom)):
+            if (
+                others
+                and first.op != "transpose"
+                and not any(depends(x, i) for x in (*others, *([weight] * has_op(weight, "trace"))))
+            ):
+                vector = first if weight == ONE else Term("scale", weight, first)
+                other = times(*transposed(tuple(others)))
+                yield from opened(scope, other, span_of(total).total(i, vector))[1]
                 break
 
 

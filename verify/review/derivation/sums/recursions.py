@@ -1,0 +1,126 @@
+"""What a recursion says of its two ends, where the goal is not that statement itself."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, permutations
+
+from certiform.verify.kernel.building import MINUS_ONE, ONE, add, eq, le, mul, number, power, sub
+from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.outcomes import is_random
+from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.numbers.atoms import constant_gap
+from certiform.verify.prover.numbers.indices import shifts
+from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.sums.algebra import Algebra
+from certiform.verify.review.derivation.sums.induction import by_induction
+from certiform.verify.review.derivation.sums.lines import Definitions, lines
+from certiform.verify.review.derivation.sums.shapes import (
+    Span,
+    averaged,
+    excess,
+    names,
+    parts_with,
+    put,
+    steps_of,
+    unscaled,
+)
+from certiform.verify.review.derivation.sums.steps import INSIDE, ORDERED, by_equations, first_of
+
+MAX_RECURSIONS = 2
+"""The nearest ones are tried."""
+
+
+def by_unrolling(scope: Scope, goal: Term) -> Fact | None:
+    """Unrolls a premise's potential between two steps of the goal, which may drop a part of it.
+
+    Before: a(n) <= q^n*(a(0) + b(0))
+    After: a(n) + b(n) <= q^n*(a(0) + b(0)), and b(n) >= 0
+    """
+
+    def unrolled(lemma: Term) -> Fact | None:
+        shown = by_induction(scope, lemma)
+        return shown and scope.knowing(shown).asking(INSIDE, ORDERED).prove(goal)
+
+    if INSIDE in scope.asked or not excess(goal):
+        return None
+    steps = steps_of(goal, of_ranges=False)
+    spans = (Span(*ends) for ends in permutations(steps, 2) if _is_far(scope, *ends))
+    lemmas = (lemma for span in spans for lemma in _closed_forms(scope, goal, span))
+    return first_of(scope, (partial(unrolled, x) for x in islice(lemmas, MAX_RECURSIONS)))
+
+
+def _is_far(scope: Scope, early: Term, late: Term) -> bool:
+    return constant_gap(early, late) is None and bool(ground.evident(scope, le(early, late)))
+
+
+def _steps(scope: Scope, goal: Term, i: Term) -> Iterator[Term]:
+    """The premises about a step from `i`, that share a name with the goal."""
+    own = names(Definitions(scope).unfolded(goal)) | names(goal)
+    for variables, formula in lines(scope):
+        if [x.sort for x in variables] == ["integer"] and own & names(formula):
+            offsets = shifts(formula, variables[0])
+            if len(offsets) == 2:
+                yield put(formula, variables[0], sub(i, number(offsets[0])))
+
+
+def _closed_forms(scope: Scope, goal: Term, span: Span) -> Iterator[Term]:
+    """Of each premise V(i + 1) <= q·V(i) + c, less some unknowns."""
+    i, (first, last) = scope.fresh("i", "integer", goal), span
+    for _, term in filter(None, map(excess, _steps(scope, goal, i))):
+        algebra = Algebra(i)
+        rest = algebra.read(term if is_random(goal) else averaged(term))
+        step, moving = rest, algebra.moving(rest)
+        for letter in (x for x in moving if algebra.predecessor(x) in moving):
+            rest = algebra.without(rest, letter)
+        potential = algebra.earlier(algebra.term(rest - step))
+        before = algebra.read(potential)
+        slopes = (
+            (algebra.slope(rest, x), algebra.slope(before, x)) for x in algebra.unknowns(before)
+        )
+        if not (ratio := next((a / b for a, b in slopes if a and b), None)) or algebra.moving(
+            ratio
+        ):
+            continue
+        gain = algebra.steady(rest - ratio * before)
+        start, end = put(potential, i, first), put(potential, i, last)
+        if not ratio - algebra.field.one:
+            yield le(end, add(start, mul(algebra.term(gain), sub(last, first))))
+        else:
+            limit = algebra.term(gain / (algebra.field.one - ratio))
+            factor = power(algebra.term(ratio), normal(sub(last, first)))
+            yield le(sub(end, limit), mul(factor, sub(start, limit)))
+
+
+def by_displacement(scope: Scope, goal: Term) -> Fact | None:
+    """An iterate is an earlier one plus the moves between them.
+
+    Before: norm(x(n) - x(0)) <= c
+    After: norm(-s*sum(g(i), i, 0, n - 1)) <= c
+    """
+    i = scope.fresh("i", "integer", goal)
+    for gap in () if goal.op == "matrix_eq" else parts_with(goal, "matrix_add"):
+        for early, late in permutations([x for x in parts_with(gap, "matrix") if x.indices], 2):
+            is_gap = normal(gap) in map(normal, (matrix_sub(late, early), matrix_sub(early, late)))
+            ends = early.indices[-1], late.indices[-1]
+            if is_gap and early.value == late.value and _is_far(scope, *ends):
+                here = late.with_args(*late.args[:-1], i)
+                for move in _moves(scope, here, i):
+                    factor, vector = unscaled(move, i)
+                    sign = ONE if normal(gap) == normal(matrix_sub(late, early)) else MINUS_ONE
+                    whole = Span(ends[0], normal(sub(ends[1], ONE))).total(i, vector)
+                    same = scope.prove(eq(gap, Term("scale", mul(sign, factor), whole)))
+                    return by_equations(scope, goal, [same], Scope.prove)
+    return None
+
+
+def _moves(scope: Scope, here: Term, i: Term) -> Iterator[Term]:
+    """What an update rule adds to the iterate at `i`."""
+    after = normal(put(here, i, add(i, ONE)))
+    for rule in _steps(scope, here, i):
+        left, right = rule.args
+        if normal(left) == after and right.op == "matrix_add" and here in right.args:
+            others = [x for x in right.args if x != here]
+            yield Term("matrix_add", *others) if others[1:] else others[0]
