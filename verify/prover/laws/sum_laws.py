@@ -273,9 +273,8 @@ def entry(vector: Term, index: Term = INDEX) -> Term:
 @cache
 def dot_by_entries() -> Fact:
     """The inner product of two vectors is the sum of the products of their entries."""
-    one = Term("unit", ONE, ONE)
     length = at("unit-length", {J: ONE, N: ONE}, prove(between(ONE, ONE, ONE)))
-    is_one = prove(eq(mul(Term("trace", one), Term("trace", one)), ONE), rewriting=[length])
+    is_one = prove(eq(Term("trace", length.formula.args[0]), ONE), rewriting=[length])
     trace = at("trace-entries", {axioms.Q: Term("moment", COLUMN, OTHER)})
     wanted = eq(Term("dot", COLUMN, OTHER), over("sum", mul(entry(COLUMN), entry(OTHER)), N, ONE))
     return prove(wanted, by=[trace], rewriting=[is_one])

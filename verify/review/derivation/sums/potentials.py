@@ -7,13 +7,13 @@ from functools import reduce
 from itertools import count, permutations
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ONE, ZERO, add, div, mul, neg, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, div, le, mul, neg, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.numbers.atoms import depends, has_op
+from certiform.verify.prover.numbers.atoms import depends, has_op, sqrt
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation.sums.algebra import Algebra
@@ -100,6 +100,7 @@ class _Search:
     def __init__(self, scope: Scope, goal: Sum) -> None:
         self._scope, self._goal, self._algebra = scope, goal, Algebra(goal.index)
         self._definitions, self._lines = Definitions(scope), lines(scope)
+        self._lines += [x for x in map(_squared, self._lines) if x not in self._lines]
         self._rows: dict[Term, _Row] = {}
         self._asked: set[int] = set()
 
@@ -240,6 +241,13 @@ class _Search:
     def _add(self, term: Term, is_equation: bool, summand: Term | None = None) -> None:
         if (key := normal(term)) not in self._rows and depends(key, self._goal.index):
             self._rows[key] = _Row(self._algebra.read(term), is_equation, summand)
+
+
+def _squared(line: Line) -> Line:
+    """From a bound on a length, the bound on its square."""
+    left, right = line.formula.args
+    is_bound = line.formula.op == "le" and left.op == "pow" and left == sqrt(left.args[0])
+    return line._replace(formula=le(left.args[0], power(right, 2))) if is_bound else line
 
 
 def _plus(one: Term, other: Term) -> Term:

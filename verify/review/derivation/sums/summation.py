@@ -21,6 +21,7 @@ from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     excess,
+    is_unknown,
     linear_in,
     member,
     put,
@@ -60,7 +61,7 @@ def estimates(scope: Scope, total: Term) -> Iterator[Fact]:
     i, span = scope.fresh("i", "integer", total), span_of(total)
     for side in neg, add:
         whole = Sum(ZERO, side(member(total, i)), i, span, is_equation=False)
-        for plan in islice(exact_plans(scope, whole), 1):
+        for plan in islice((x for x in exact_plans(scope, whole) if not is_unknown(x.kept)), 1):
             rest = neg(_least(whole, plan))
             inner = scope.asking(INSIDE, span.holds(ZERO))
             with suppress(RefusedError):
