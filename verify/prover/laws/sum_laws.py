@@ -274,7 +274,9 @@ def entry(vector: Term, index: Term = INDEX) -> Term:
 def dot_by_entries() -> Fact:
     """The inner product of two vectors is the sum of the products of their entries."""
     length = at("unit-length", {J: ONE, N: ONE}, prove(between(ONE, ONE, ONE)))
-    is_one = prove(eq(Term("trace", length.formula.args[0]), ONE), rewriting=[length])
+    squares = [Term("matrix", ONE, ONE, value=name) for name in "UW"]
+    same = vector_laws.substituting(eq(*squares), eq(*(Term("trace", x) for x in squares)))
+    is_one = at(same, dict(zip(squares, length.formula.args, strict=True)), length)
     trace = at("trace-entries", {axioms.Q: Term("moment", COLUMN, OTHER)})
     wanted = eq(Term("dot", COLUMN, OTHER), over("sum", mul(entry(COLUMN), entry(OTHER)), N, ONE))
     return prove(wanted, by=[trace], rewriting=[is_one])
