@@ -5,15 +5,17 @@ from functools import partial
 from itertools import combinations
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ZERO, add, div, ge, le, mul, power, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, conjuncts, div, ge, le, mul, power, sub
 from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.probability import U, V, X, Y
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws import vector_laws
+from certiform.verify.prover.laws import moment_laws, vector_laws
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.expectation_laws import (
     average,
+    granted,
     minus,
     plus,
     square,
@@ -54,6 +56,18 @@ def classical(scope: Scope, atom: Term) -> Iterator[Fact]:
             bases += minus(*term.args), plus(*term.args)
         yield from (later(scope, ge(square(x)), partial(square_sign, x)) for x in bases)
     yield from _tangents(scope, body_of(atom.args[0]), atom)
+
+
+def cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """For the mean of each product of two, if the goal is not linear in its means."""
+    if not any(x.op in ("pow", "norm2") and has_op(x, "mean") for x in visible(goal)):
+        return
+    for body in (body_of(x.args[0]) for x in sorted(visible(goal)) if x.op == "mean"):
+        if body.op in ("dot", "mul") and len(body.args) == 2:
+            is_dot = body.op == "dot"
+            heads = (U, V) if is_dot else (X, Y)
+            law = at(moment_laws.cauchy_schwarz(is_dot), dict(zip(heads, body.args, strict=True)))
+            yield granted(law, *map(scope.prove, conjuncts(law.formula.args[0])))
 
 
 def slopes(goal: Term) -> list[Term]:

@@ -34,7 +34,8 @@ def for_conditions(scope: Scope) -> Scope:
     def search(inner: Scope, goal: Term) -> Fact:
         if (key := (goal, inner.assumed)) not in answers:
             answers[key] = None  # So a name that is defined by itself is not known.
-            answers[key] = _shown(inner, goal)
+            with suppress(RefusedError):
+                answers[key] = _shown(inner, goal)
         if (fact := answers[key]) is None:
             raise RefusedError("a condition of a law of means is not shown")
         return restated(goal, fact)
@@ -49,6 +50,8 @@ def _shown(scope: Scope, goal: Term) -> Fact | None:
             return scopes.granted(goal) if is_random(body) else constant(body)[0]
         case "known":
             return _known(scope, body_of(goal.args[0]), goal.args[1])
+        case "and":
+            return restated(goal, *map(scope.prove, goal.args))
         case "forall":
             x, body = apart(goal, scope.symbols).args
             condition, body = body.args if body.op == "implies" else (TRUE, body)

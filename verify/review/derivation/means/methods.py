@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import body_of
+from certiform.verify.kernel.outcomes import body_of, conditional
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
@@ -17,7 +17,7 @@ from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import bounds, draws
-from certiform.verify.review.derivation.means.opening import Opener
+from certiform.verify.review.derivation.means.opening import SUMS, Opener
 from certiform.verify.review.derivation.means.typical import checked, closed, later, typical
 from certiform.verify.review.derivation.premises.pool import Pool
 
@@ -94,7 +94,7 @@ class _Line:
         self._scope = self._opener.scope
         self._opened, self._equations = self._opener.opened(goal)
         self._means = sorted(x for x in visible(self._written) if x.op in MEANS)
-        self._steps = list(dict.fromkeys(map(step_of, self._means)))
+        self._steps = list(dict.fromkeys(_steps(self._written)))
         sides = (side for each in (goal, self._written, self._opened) for side in each.args)
         self._terms = list(dict.fromkeys([*sides, *(body_of(x.args[0]) for x in self._means)]))
 
@@ -108,7 +108,8 @@ class _Line:
         return next(filter(None, found), None)
 
     def by_inequalities(self) -> Fact | None:
-        return self.first_of([self._from_classes, self._pointwise, self._from_all], SLOW_SHARE)
+        ways = self._from_classes, self._stepwise, self._pointwise, self._from_all, self._sampled
+        return self.first_of(ways, SLOW_SHARE)
 
     def from_means(self) -> Fact | None:
         """From the premises, and from their means."""
@@ -118,7 +119,13 @@ class _Line:
 
     def with_sums_outside(self) -> Fact | None:
         """By the methods for sums, which take a mean for a number."""
-        if not any(has_op(x, "sum") for x in self._means):
+        if not any(has_op(x, *SUMS) for x in self._means):
+            return None
+        return self._scope.asking(self._opened).prove(self._opened)
+
+    def _sampled(self) -> Fact | None:
+        """The same, where the sums come from a sampled index."""
+        if not any(x.op == "random_integer" for x in self._opener.sight(self._goal)):
             return None
         return self._scope.asking(self._opened).prove(self._opened)
 
@@ -131,9 +138,20 @@ class _Line:
 
     def _pointwise(self) -> Fact | None:
         """From the same claim with its outermost means left off."""
-        claim = self._written.with_args(*map(_stripped, self._written.args))
+        return self._as_a_mean(lambda body: body)
+
+    def _stepwise(self) -> Fact | None:
+        """From the same claim given the past, where a random weight counts as a constant."""
+        bodies = (body_of(x.args[0]) for x in visible(self._opened) if x.op == "mean")
+        is_weighted = any(normal(body).op == "mul" for body in bodies if not body.shape)
+        if self._steps != [None] or not is_weighted or not self._opener.first_steps:
+            return None
+        return self._as_a_mean(lambda body: conditional(body, self._opener.first_steps[0]))
+
+    def _as_a_mean(self, instead: Callable[[Term], Term]) -> Fact | None:
+        claim = self._written.with_args(*(_stripped(x, instead) for x in self._written.args))
         steps = [None] if None in self._steps else self._steps
-        if claim == self._written or steps[1:] or claim.op in ("lt", "gt"):
+        if claim == self._written or len(steps) != 1 or claim.op in ("lt", "gt"):
             return None
         fact = self._mean(later(self._scope, claim, partial(self._scope.prove, claim)), steps[0])
         return fact if normal(fact.formula) == normal(self._opened) else None
@@ -145,7 +163,8 @@ class _Line:
 
     @cached_property
     def _inequalities(self) -> list[Fact]:
-        own = (fact for atom in self._means for fact in bounds.classical(self._scope, atom))
+        own = [fact for atom in self._means for fact in bounds.classical(self._scope, atom)]
+        own += bounds.cauchy_schwarz(self._opener.conditions, self._written)
         terms = [*self._terms, *bounds.slopes(self._written)]
         more = self._averaged([*ground.pool(self._scope, terms), *own])
         return list(dict.fromkeys([*self._premises, *more]))
@@ -181,14 +200,22 @@ class _Line:
         )
 
 
-def _stripped(term: Term) -> Term:
-    """Without the means on which it depends linearly."""
+def _steps(term: Term) -> Iterator[Term | None]:
+    """Of the outermost means. A plain mean has none."""
     if term.op in MEANS:
-        return body_of(term.args[0])
-    if term.op in ("add", "matrix_add", "sum", "matrix_sum", "transpose"):
-        return term.with_args(*map(_stripped, term.args))
-    if term.op in ("mul", "scale", "dot", "matrix_mul"):
-        with_means = [arg for arg in term.args if has_op(arg, *MEANS)]
-        if len(with_means) == 1:
-            return term.with_args(*map(_stripped, term.args))
+        yield step_of(term)
+        return
+    for step in (step for arg in term.args for step in _steps(arg)):
+        if step is None or step.free <= term.free:
+            yield step
+
+
+def _stripped(term: Term, instead: Callable[[Term], Term]) -> Term:
+    """With something else for each mean on which it depends linearly, given that mean's body."""
+    if term.op in MEANS:
+        return instead(body_of(term.args[0]))
+    is_product = term.op in ("mul", "scale", "dot", "matrix_mul")
+    is_linear = is_product and sum(has_op(arg, *MEANS) for arg in term.args) == 1
+    if is_linear or term.op in ("add", "matrix_add", *SUMS, "transpose"):
+        return term.with_args(*(_stripped(arg, instead) for arg in term.args))
     return term

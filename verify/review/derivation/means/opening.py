@@ -5,15 +5,17 @@ from functools import partial
 from typing import NamedTuple
 
 from certiform.verify.kernel import probability, rules
-from certiform.verify.kernel.building import ONE, TRUE, ZERO, between, eq, le, number, sub
+from certiform.verify.kernel.building import ONE, TRUE, ZERO, add, between, eq, le, number, sub
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws.deriving import M, N, at, parts
+from certiform.verify.prover.laws import vector_sum_laws
+from certiform.verify.prover.laws.deriving import J, M, N, at, parts
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
     average,
@@ -22,7 +24,9 @@ from certiform.verify.prover.laws.expectation_laws import (
     times,
 )
 from certiform.verify.prover.laws.range_laws import congruent, f, g
+from certiform.verify.prover.laws.vector_laws import summand
 from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.growth import by_constants
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
@@ -31,6 +35,8 @@ from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import clauses, draws
 from certiform.verify.review.derivation.means.conditions import for_conditions
 from certiform.verify.review.derivation.means.typical import closed, here, later
+
+SUMS = "sum", "matrix_sum"
 
 
 class Rewritten(NamedTuple):
@@ -50,6 +56,7 @@ class Opener:
         own = (normal(x.args[1]) for x in visible(goal) if x.op == "conditional")
         self.steps = sorted({*own, *steps})
         self._earliest = _earliest(goal)
+        self.first_steps = [normal(add(k, number(c))) for k, c in self._earliest.items() if k.free]
         self._unfolded: dict[Term, Rewritten] = {}
         self._opened: dict[Term, Rewritten] = {}
 
@@ -114,12 +121,15 @@ class Opener:
         def prove() -> Fact:
             same = closed(inner, rules.arithmetic(eq(body, value), (), equations, 0))
             each = here(self.scope, scopes.generalised(i, inside, same))
+            if body.shape:
+                bodies = {summand(i): body, vector_sum_laws.other_summand(i): value}
+                return at(vector_sum_laws.congruent(), {**bodies, M: first, J: last}, each)
             return at(congruent("sum"), {f(i): body, g(i): value, M: first, N: last}, each)
 
-        return later(self.scope, eq(total, Term("sum", i, first, last, value)), prove)
+        return later(self.scope, eq(total, total.with_args(i, first, last, value)), prove)
 
     def _definition(self, name: Term) -> Fact | None:
-        if name.op == "sum":
+        if name.op in SUMS:
             return self._termwise(name, Opener.unfolded)
         if not name.symbol and name.op not in clauses.APPLICATIONS:
             return None
@@ -137,7 +147,7 @@ class Opener:
 
     def _equation(self, term: Term) -> Fact | None:
         """One step: a name's definition, or a law whose left side is this mean."""
-        if term.op == "sum":
+        if term.op in SUMS:
             return self._termwise(term, Opener.opened)
         if term.op not in MEANS:
             return self._definition(term)
@@ -186,7 +196,7 @@ class Opener:
             step is None or ground.evident(self.scope, le(step, unit.args[1]))
         ):
             yield average(body_of(unit.args[0]), step), partial(linearity.of_mean, side, unit, step)
-        if unit.op in ("sum", "matrix_sum") and not any(map(is_random, unit.args[1:3])):
+        if unit.op in SUMS and not any(map(is_random, unit.args[1:3])):
             value = unit.with_args(*unit.args[:3], average(unit.args[3], step))
             yield value, partial(self._of_sum, unit, step)
         if has_op(unit, "unit"):  # A sampled coordinate stays with its vector.
@@ -200,6 +210,7 @@ class Opener:
                     prove = partial(linearity.of_product, side, product, place, step)
                     yield product.with_args(*args), prove
         yield from draws.by_sampling(side, unit, step)
+        yield from self._of_orthogonal(unit, step)
         yield from draws.by_independence(side, unit, step)
         for last in sorted(set(map(normal, [*_indices(unit), *draws.steps(side, unit)]))):
             yield from self._by_tower(unit, step, last)
@@ -208,6 +219,26 @@ class Opener:
         law = mean_of_sum(bool(total.shape))
         shown = over_its_range(self.conditions, law, total, (probability.t, step or ZERO))
         return parts(shown)[1 if step is None else 2]
+
+    def _of_orthogonal(self, unit: Term, step: Term | None) -> Iterator[draws.Law]:
+        """The variance of a sum, if each term has mean 0 against those before it."""
+        pair = inner_factors(unit)
+        if not pair or pair[0] != pair[1] or pair[0].op != "matrix_sum":
+            return
+        i, first, last, body = apart(pair[0], self.scope.symbols).args
+        law = at(vector_sum_laws.square_of_sum(), {summand(i): body, M: first, J: last})
+        if not (is_forwards := ground.evident(self.scope, law.formula.args[0])):
+            return
+        same = memoised.detach(law, is_forwards)
+        value = average(same.formula.args[1], step)
+        squares = Term("sum", i, first, last, average(Term("norm2", body), step))
+        if normal(self.opened(eq(value, squares)).term) == TRUE:
+            yield (
+                value,
+                lambda: alike(
+                    average(unit, step), *same.formula.args[1:], closed(self.scope, same)
+                ),
+            )
 
     def _by_tower(self, unit: Term, step: Term | None, last: Term) -> Iterator[draws.Law]:
         """Through the mean over the last draw, if the premises give that."""
