@@ -74,24 +74,24 @@ class Closures:
 
     def _givens(self, entry: Entry) -> tuple[Entry, ...]:
         """Those in force at an entry, the nearest first."""
-        return tuple(each for each in self._paper.in_force(entry) if each.role in GIVEN)
+        return tuple(self._paper.givens_in_force(entry))
 
     def _general(self, line: Line) -> Term | None:
         """A claim, for use at other steps of its own proof."""
-        return self._guarded(line, (*line.arbitrary, *line.counters), ())
+        return self._guarded(line, (), self._paper.rests_on(line.entries[-1]))
 
     def exported(self, line: Line, user: Entry) -> Term | None:
         """A claim, for use where its hypotheses may not be in force."""
-        shared = {*self.givens(user)}
-        own = [each for each in self.givens(line.entries[-1]) if each not in shared]
-        others = (self.given(each) for each in self.givens(line.entries[-1]) if each in shared)
-        taken = _symbols(filter(None, others))
+        in_force, stated = {*self.givens(user)}, [*self._paper.rests_on(line.entries[-1])]
+        own = [each for each in stated if each not in in_force]
+        shared = [each for each in stated if each in in_force]
+        taken = _symbols(filter(None, map(self.given, shared)))
         if any(self.given(each) is None for each in own):
             return None  # It has a hypothesis that cannot be read.
         guards = [*filter(None, map(self.given, own))]
         for each in own:
             line, guards = self._expanded(each, line, guards, taken)
-        return self._guarded(line, (*line.arbitrary, *line.counters), guards, shared)
+        return self._guarded(line, guards, shared)
 
     def _expanded(
         self, entry: Entry, line: Line, guards: list[Term], taken: frozenset[Symbol]
@@ -118,14 +118,9 @@ class Closures:
                     return expanded, [substitute(each, {head: body}) for each in rest]
         return line, guards
 
-    def _guarded(
-        self,
-        line: Line,
-        names: Sequence[Term],
-        guards: Sequence[Term],
-        shared: set[Entry] | None = None,
-    ) -> Term | None:
-        givens = (x for x in self.givens(line.entries[-1]) if shared is None or x in shared)
+    def _guarded(self, line: Line, guards: Sequence[Term], givens: Iterable[Entry]) -> Term | None:
+        """Under the guards, and under those of the givens that speak of what is generalised."""
+        names = *line.arbitrary, *line.counters
         stated = [*filter(None, map(self.given, givens))]
         stated += [formula for formula, _ in self._meanings.implicit([line.formula, *guards])]
         quantified = _symbols(names) - _symbols(size for each in names for size in each.sizes)

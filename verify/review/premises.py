@@ -71,7 +71,7 @@ class Premises:
         earlier = [each for each in seen if each.role not in GIVEN]
         lemmas = [*islice(self._paper.conclusions_before(entry), MAX_SEEN)]
         labelled = (x for label in entry.cites for x in self._paper.labelled(label))
-        cited = [x for x in dict.fromkeys(labelled) if x.role not in GIVEN and x is not entry]
+        cited = [x for x in dict.fromkeys(labelled) if _is_result(x) and x is not entry]
         chain = [*self._chain(entry)][1:]
         if chain and chain[0] in seen:
             for line in (self._line(chain[0], mended), self._joined(chain, mended)):
@@ -156,6 +156,11 @@ def _chosen(
     formula: Term, role: Literal["kind", "assumption", "claim"], entries: tuple[Entry, ...]
 ) -> _Chosen:
     return _Chosen(Premise(formula, role), entries)
+
+
+def _is_result(entry: Entry) -> bool:
+    """A fact that is quoted without proof is given, but has hypotheses as a lemma does."""
+    return entry.role not in GIVEN or entry.is_conclusion
 
 
 def _as_stated(line: Line, user: Line) -> Term | None:
