@@ -10,6 +10,7 @@ from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.closure import GIVEN, Closures, Line, closed
 from certiform.verify.review.context.paper import Paper
+from certiform.verify.review.derivation.laws.smoothness import as_a_class
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.problems import Premise, Problem
@@ -148,7 +149,8 @@ class Premises:
                     "definition" if self._meanings.of(each).defines else "assumption"
                 )
                 is_cited = not {*each.labels}.isdisjoint(entry.cites)
-                yield _Chosen(Premise(formula, role, is_cited), (each,))
+                for said in filter(None, (formula, as_a_class(formula))):
+                    yield _Chosen(Premise(said, role, is_cited), (each,))
             reached = reached.union(*map(_names, near)) if hop == 0 else reached
 
 
