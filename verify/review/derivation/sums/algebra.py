@@ -1,5 +1,6 @@
 """Numbers as rational functions of their written atoms, in which a guess is worked out."""
 
+from fractions import Fraction
 from functools import lru_cache, reduce
 
 from certiform.verify.kernel import polynomial as poly
@@ -119,5 +120,5 @@ def _key(atom: Term) -> tuple[Term, Term]:
         key, scale = _key(body_of(atom.args[0]))
         return mean(key), scale
     polynomial = expanded(atom)
-    leading = poly.leading(polynomial) if polynomial else 1
+    leading = poly.leading(polynomial) if polynomial else Fraction(1)
     return poly.to_term(poly.scaled(polynomial, 1 / leading)), number(leading)

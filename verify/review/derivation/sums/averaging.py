@@ -144,7 +144,7 @@ def _averages(scope: Scope, goal: Term, atom: Term) -> Iterator[Bound]:
     weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
     for total in weights[:1]:
         yield Bound(span.total(i, mul(member(total, i), term)), total, span, Scope.prove)
-    yield Bound(span.total(i, term), span.count, span, Scope.prove)
+    yield Bound(span.total(i, term), span.length, span, Scope.prove)
 
 
 def by_monotony(scope: Scope, goal: Term) -> Fact | None:

@@ -14,6 +14,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import M, N, R, X, Y, at
 from certiform.verify.prover.laws.range_laws import g, parts_of
+from certiform.verify.prover.laws.vector_laws import U
 from certiform.verify.prover.numbers.atoms import constant_gap, has_op
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.lines import Definitions
@@ -94,7 +95,7 @@ def power_step(scope: Scope, base: Term, exponent: Term, high: Term) -> Fact:
             {},
             begun,
         )
-        same = dict.fromkeys((matrix_laws.Q, matrix_laws.U, matrix_laws.P), base)
+        same = dict.fromkeys((matrix_laws.Q, U, matrix_laws.P), base)
         passes = at(matrix_laws.power_passes(), {**same, matrix_laws.T: exponent}, begun)
         flipped = rules.arithmetic(eq(high, Term("matrix_mul", low, base)), [longer], (), 0)
         return rules.arithmetic(eq(high, Term("matrix_mul", base, low)), [passes], [flipped], 0)

@@ -46,19 +46,19 @@ class Bound(NamedTuple):
 
 
 class _Average(NamedTuple):
-    """`node` is `factor` times the sum `total` of `share`·`point`, which vary with the `index`."""
+    """`node` is `factor` times the sum `total` of `share`·`point`, which vary with the `counter`."""
 
     node: Term
     factor: Term
     total: Term
-    index: Term
+    counter: Term
     share: Term
     point: Term
 
     @property
     def weight(self) -> Term:
         span = span_of(self.total)
-        return span.count if self.share == ONE else span.total(self.index, self.share)
+        return span.length if self.share == ONE else span.total(self.counter, self.share)
 
 
 def side_of(atom: Term) -> int:
@@ -88,10 +88,10 @@ def bounds(scope: Scope, atom: Term) -> Iterator[Bound]:
             continue
         point = average.point if is_one else _times(whole, average.point)
         there = exchanged(body, {average.node: point})
-        total = span.total(average.index, mul(average.share, there))
+        total = span.total(average.counter, mul(average.share, there))
         if atom.op == "mean":
             claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
-            total = span.total(average.index, mul(average.share, mean(there)))
+            total = span.total(average.counter, mul(average.share, mean(there)))
             yield Bound(total, average.weight, span, partial(_in_the_mean, claim))
         else:
             prove = partial(_by_tangent, atom, average, point, is_one, side)

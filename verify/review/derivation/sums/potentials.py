@@ -43,7 +43,7 @@ class Sum(NamedTuple):
 
     rest: Term
     summand: Term
-    index: Term
+    counter: Term
     span: Span
     is_equation: bool
 
@@ -98,7 +98,7 @@ class _Search:
     """Eliminates the summand's unknowns by the premises, until what is left telescopes."""
 
     def __init__(self, scope: Scope, goal: Sum) -> None:
-        self._scope, self._goal, self._algebra = scope, goal, Algebra(goal.index)
+        self._scope, self._goal, self._algebra = scope, goal, Algebra(goal.counter)
         self._definitions, self._lines = Definitions(scope), lines(scope)
         self._lines += [x for x in map(_squared, self._lines) if x not in self._lines]
         self._rows: dict[Term, _Row] = {}
@@ -213,20 +213,18 @@ class _Search:
         is_given = any(
             names(x) & names(vector) and x.args[1] == self._goal.span.first for x in totals
         )
-        return is_given and not depends(other, self._goal.index)
+        return is_given and not depends(other, self._goal.counter)
 
     def _add_instances(self, line: Line, is_equation: bool, term: Term, atom: Term) -> None:
-        index, last, variables = self._goal.index, self._goal.span.last, line.variables
+        index, last, variables = self._goal.counter, self._goal.span.last, line.variables
         if names(term).isdisjoint(names(atom)):
             return
         for part in linear_in(term, is_unknown)[1]:
             if part.op == "sum":
-                values = matched(part.args[2], last, variables) or {}
-                _, stated = excess(substitute(line.formula, values)) or ("", ZERO)
+                ends = matched(part.args[2], last, variables) or {}
+                _, stated = excess(substitute(line.formula, ends)) or ("", ZERO)
                 stated = stated if is_random(self._goal.summand) else averaged(stated)
-                self._add(
-                    self._summand(substitute(term, values)), is_equation, self._summand(stated)
-                )
+                self._add(self._summand(substitute(term, ends)), is_equation, self._summand(stated))
             values = matched(inside_mean(part), atom, variables)
             if values and len(values) == len(variables):
                 self._add(substitute(term, values), is_equation)
@@ -236,10 +234,10 @@ class _Search:
     def _summand(self, term: Term) -> Term:
         """Of a premise's sums over the goal's range."""
         _, sums = linear_in(term, lambda x: x.op == "sum" and span_of(x) == self._goal.span)
-        return add(*(mul(c, member(x, self._goal.index)) for x, c in sums.items()))
+        return add(*(mul(c, member(x, self._goal.counter)) for x, c in sums.items()))
 
     def _add(self, term: Term, is_equation: bool, summand: Term | None = None) -> None:
-        if (key := normal(term)) not in self._rows and depends(key, self._goal.index):
+        if (key := normal(term)) not in self._rows and depends(key, self._goal.counter):
             self._rows[key] = _Row(self._algebra.read(term), is_equation, summand)
 
 
@@ -258,7 +256,7 @@ def _from_the_ends(goal: Sum) -> Iterator[Plan]:
     """The terms outside the sum that look at an end of the range are the potential's values."""
     pieces, (first, last) = list(summands(goal.rest)), goal.span
     upper, lower = (
-        {x: there for x in pieces if (there := at_index(x, end, goal.index, reach=1)) != x}
+        {x: there for x in pieces if (there := at_index(x, end, goal.counter, reach=1)) != x}
         for end in (add(last, ONE), first)
     )
     if upper:
@@ -268,13 +266,13 @@ def _from_the_ends(goal: Sum) -> Iterator[Plan]:
         yield from () if goal.is_equation else singles[:MAX_PLANS]
     elif lower:
         yield _with_share(goal, add(*lower.values()), [x for x in pieces if x not in lower])
-    yield Plan(steady=neg(div(goal.rest, goal.span.count)))
+    yield Plan(steady=neg(div(goal.rest, goal.span.length)))
 
 
 def _with_share(goal: Sum, potential: Term, others: list[Term]) -> Plan:
     """Each index takes its share of the terms that grow with the range."""
-    algebra, length = Algebra(goal.index), goal.span.count
-    _, parts = linear_in(potential, lambda x: depends(x, goal.index))
+    algebra, length = Algebra(goal.counter), goal.span.length
+    _, parts = linear_in(potential, lambda x: depends(x, goal.counter))
     scale = algebra.read(next(iter(parts.values()), ONE)) or algebra.field.one
     growing = [x for x in others if algebra.term(algebra.read(x) / scale).free & length.free]
     return Plan(potential, algebra.term(algebra.read(neg(div(add(*growing), length)))))

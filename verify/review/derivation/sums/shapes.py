@@ -21,7 +21,7 @@ class Span(NamedTuple):
     last: Term
 
     @property
-    def count(self) -> Term:  # type: ignore[override]
+    def length(self) -> Term:
         return normal(add(sub(self.last, self.first), ONE))
 
     def holds(self, index: Term) -> Term:
@@ -57,7 +57,7 @@ def excess(goal: Term) -> tuple[str, Term] | None:
     if goal.op == "eq":
         return "eq", sub(*goal.args)
     gap = written_gap(goal)
-    return gap and ("gt" if goal.op in ("gt", "lt") else "ge", gap)
+    return ("gt" if goal.op in ("gt", "lt") else "ge", gap) if gap else None
 
 
 def is_unknown(term: Term) -> bool:

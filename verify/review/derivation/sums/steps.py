@@ -69,7 +69,7 @@ def concluded(scope: Scope, law: Fact | str, values: dict[Term, Term], *given: F
 
 def by_equations(scope: Scope, goal: Term, equations: Sequence[Fact], prove: Method) -> Fact:
     """Prove the goal with each equation's right side in place of its left, as it is written."""
-    sides = dict(each.formula.args for each in equations)  # type: ignore[misc]
+    sides = {each.formula.args[0]: each.formula.args[1] for each in equations}
     if (simpler := exchanged(goal, sides)) == goal:
         raise RefusedError("the equations change nothing")
     shown = restated(simpler) if normal(simpler) == Term("and") else prove(scope, simpler)
@@ -110,7 +110,7 @@ def unless_empty(scope: Scope, goal: Term, span: Span, prove: Method) -> Fact:
 
 def _with_no_terms(scope: Scope, goal: Term, span: Span) -> Fact:
     for n in (n for n in variables(goal) if constant_gap(span.last, n) is not None):
-        if known := ground.evident(scope, eq(n, normal(sub(n, span.count)))):
+        if known := ground.evident(scope, eq(n, normal(sub(n, span.length)))):
             return by_equations(scope, goal, [known], written_out)
     return written_out(scope, goal)
 

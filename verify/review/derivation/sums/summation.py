@@ -76,7 +76,7 @@ def _longest(total: Term, sums: list[Term]) -> Span:
     """Of the ranges whose ends differ from its own by numbers."""
     own = span_of(total)
     near = (span for span in map(span_of, sums) if _is_near(span, own))
-    return max(near, key=lambda span: constant_gap(span.count, own.count) or 0)
+    return max(near, key=lambda span: constant_gap(span.length, own.length) or 0)
 
 
 def _over(scope: Scope, goal: Term, term: Term, op: str, span: Span) -> Fact:
@@ -189,8 +189,8 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
 def _least(whole: Sum, plan: Plan) -> Term:
     """What the sum comes to, at the least."""
     span, (potential, steady, kept, _) = whole.span, plan
-    start, end = (put(potential, whole.index, x) for x in (span.first, add(span.last, ONE)))
-    return _total(end, neg(start), mul(steady, span.count), span.total(whole.index, kept))
+    start, end = (put(potential, whole.counter, x) for x in (span.first, add(span.last, ONE)))
+    return _total(end, neg(start), mul(steady, span.length), span.total(whole.counter, kept))
 
 
 def _total(*terms: Term) -> Term:
