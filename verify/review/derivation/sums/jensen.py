@@ -46,7 +46,7 @@ class Bound(NamedTuple):
 
 
 class _Average(NamedTuple):
-    """`node` is `factor` times the sum `total` of `share`·`point`, which vary with the `counter`."""
+    """`node` is `factor` times `total`, the sum over the `counter` of `share`·`point`."""
 
     node: Term
     factor: Term
