@@ -20,7 +20,7 @@ from certiform.verify.kernel import (
 )
 from certiform.verify.kernel.building import TRUE, all_of, joined, number
 from certiform.verify.kernel.evaluation import Truth
-from certiform.verify.kernel.operators import OPERATORS
+from certiform.verify.kernel.operators import OPAQUE, OPERATORS
 from certiform.verify.kernel.realisation import Realisation
 from tests.verify.kernel import chain_chance
 from tests.verify.kernel.chain_moves import run_chains
@@ -48,7 +48,7 @@ def test_every_rule_gives_results_that_hold(tally):
 
 
 def test_every_operator_is_in_a_result_that_was_evaluated(tally):
-    assert tally.operators == set(OPERATORS)
+    assert tally.operators == set(OPERATORS) - set(OPAQUE)  # No point gives those a value.
 
 
 def test_most_moves_are_accepted_and_most_results_are_evaluated(tally):

@@ -13,7 +13,7 @@ from certiform.verify.kernel.building import number
 from certiform.verify.kernel.draws import Drawn, Finite, Geometric, Invariant, Normal
 from certiform.verify.kernel.formulas import Formula
 from certiform.verify.kernel.members import Affine, Hull, Samples
-from certiform.verify.kernel.operators import NAMED
+from certiform.verify.kernel.operators import NAMED, OPAQUE
 from certiform.verify.kernel.points import Listed
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
@@ -71,7 +71,8 @@ class Writer:
             if term.op == "number":
                 label = [write_rational(term.value)]
             else:
-                label = [*term.value] if term.op == "variable" else [term.value] * bool(term.symbol)
+                is_named = term.op in (*NAMED, *OPAQUE)
+                label = [*term.value] if term.op == "variable" else [term.value] * is_named
             self.rows.append([term.op, *label, *self.terms(term.args)])
             self._places[term] = len(self.rows) - 1
         return self._places[term]
@@ -142,7 +143,7 @@ class Reader:
             elif op == "variable":
                 term, rest = Term(op, value=tuple(rest)), []
             else:
-                name = rest.pop(0) if op in NAMED else None
+                name = rest.pop(0) if op in (*NAMED, *OPAQUE) else None
                 term = Term(typed(op, str), *self.terms(rest), value=name)
             self._terms.append(term)
             self._sizes.append(1 + sum(self._sizes[each] for each in rest))

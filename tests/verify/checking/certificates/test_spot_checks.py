@@ -9,6 +9,7 @@ from certiform.verify.checking import recheck
 from certiform.verify.checking.certificates import document
 from certiform.verify.checking.certificates.spot import check
 from certiform.verify.checking.certificates.spot.check import spot_check
+from certiform.verify.checking.certificates.tables import Reader, Writer
 from certiform.verify.kernel.building import ONE, ZERO, add, eq, for_each, mul, number, variable
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import Term
@@ -143,3 +144,14 @@ def test_it_shares_only_syntax_with_the_kernel():
         *("Listed", "INDEX", "Samples", "Affine", "Hull", "Formula", "ARGUMENT"),
         *("Drawn", "Law", "Finite", "Geometric", "Normal"),
     }
+
+
+def test_an_opaque_term_is_stored_whole_and_confirmed_at_no_point():
+    column = Term("opaque_matrix", n, ONE, x, value=r"#\odot#")
+    claim = Term("ge", Term("opaque", column, y, value="D"), ZERO)
+    writer = Writer()
+    row = writer.term(claim)
+    assert Reader(json.loads(json.dumps(writer.rows))).term(row) == claim
+    for stated in claim, Term("ge", Term("norm2", column), ZERO), Term("not", claim):
+        found = spot_check(Statement("claim", (), stated))
+        assert found == check.SpotCheck(0)

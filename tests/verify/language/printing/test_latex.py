@@ -59,6 +59,7 @@ def test_each_operator_has_a_form_of_its_own():
     samples["f"] = Term("map", number(1), value="g")
     values = {"number": Fraction(7), "variable": ("z", "real"), "function": "f", "matrix": "B"}
     values |= {"map": "h", "random_integer": "N", "named_norm": "M"}
+    values |= {"opaque": "D", "opaque_matrix": "G"}
     samples["N"] = Term("named_norm", value="K")
     shown = [
         latex(Term(op, *(samples[x] for x in letters.replace("*", "")), value=values.get(op)))
