@@ -30,10 +30,9 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate import arithmetic
 from certiform.verify.language.elaborate.functions import negative
 from certiform.verify.language.syntax import COMPARISONS
-from certiform.verify.review.meaning.dependence import EQUALS
 from certiform.verify.review.meaning.ranks import LOEWNER, NUMBER, rank_of_kind
 from certiform.verify.review.meaning.terms import Values
-from certiform.verify.review.meaning.trees import Tree, UnreadError
+from certiform.verify.review.meaning.trees import EQUALS, Tree, UnreadError
 
 _FOLDS = {"Sum": "sum", "Product": "product", "min": "range_min", "max": "range_max"}
 _EXTREMES = {"inf": "inf", "min": "inf", "sup": "sup", "max": "sup"}
@@ -145,20 +144,20 @@ class Formulas(Values):
     def _mean(self, tree: Tree) -> Term:
         chance, body = self.paper.chance, self.value(tree.args[0])
         step = self._step(tree)
-        is_plain = is_random(body) and not chance.is_doubtful(tree.args[0])
+        is_plain = is_random(body) and not chance.has_drawn_member(tree.args[0], self.bound)
         if is_plain and step:
             return conditional(body, step)
         return mean(body) if is_plain and not tree.text else self.abstracted(tree, body.shape)
 
     def _step(self, tree: Tree) -> Term | None:
-        chance = self.paper.chance
+        steps = self.paper.steps
         if not tree.text:
             return self.step
-        script, shift = tree.args[1], chance.history if tree.text == "history" else 0
+        script, shift = tree.args[1], steps.history if tree.text == "history" else 0
         if tree.text in ("given", "draw"):
-            if script.name not in chance.lags:
+            if script.name not in steps.lags:
                 return None
-            script, shift = script.args[0], chance.lags[script.name] - (tree.text == "draw")
+            script, shift = script.args[0], steps.lags[script.name] - (tree.text == "draw")
         step = self.number(script)
         return (add(step, number(shift)) if shift else step) if step.sort == "integer" else None
 
@@ -218,10 +217,10 @@ class Formulas(Values):
         subject, rank = tree.args[0], rank_of_kind(tree)
         if subject.op != "name" or (tree.text == "integer" and not subject.name.is_whole):
             return self.proposition(f"# is {tree.text}", tree.args[:1])
-        if rank and rank is not self.rank(subject.name) and ":" not in subject.name.font:
+        if rank and rank is not self.rank(subject.name) and not subject.name.is_bound:
             raise UnreadError(f"{subject.name.text} is declared to be of two kinds")
         told = self.symbols.told(tree, rank or NUMBER)
-        if told and ":" in subject.name.font and rank is self.rank(subject.name):
+        if told and subject.name.is_bound and rank is self.rank(subject.name):
             self.symbols.unite(told, self.shape(subject.name)[: len(told)])
         return TRUE
 

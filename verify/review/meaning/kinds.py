@@ -20,7 +20,7 @@ from certiform.verify.review.meaning.ranks import (
     declared,
     rank_of_kind,
 )
-from certiform.verify.review.meaning.trees import Name, Tree, UnreadError
+from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -47,10 +47,10 @@ class Kinds(NamedTuple):
             yield Kinds(ranks.known, own, ChainMap(own, self.sizes))
 
 
-def inferred(trees: Mapping[Entry, Sequence[Tree]]) -> dict[Passage, Kinds]:
+def inferred(stated: Mapping[Entry, Stated]) -> dict[Passage, Kinds]:
     passages = defaultdict[Passage, list[Tree]](list)
-    for entry, own in trees.items():
-        passages[entry.passage] += own
+    for entry, each_stated in stated.items():
+        passages[entry.passage] += each_stated.trees
     own_kinds = {passage: declared(each) for passage, each in passages.items()}
     around: dict[Name, Tree] = {}
     found, ranks = defaultdict[Name, list[tuple[int, Rank]]](list), {}
@@ -115,7 +115,7 @@ class Symbols:
         """Its own text, unless another thing of this `space` of the kernel has taken that."""
         key = name, space, variant
         if key not in self._spelt:
-            font = name.font.partition(":")[0].replace(" ", "_")
+            font = name.unbound.font.replace(" ", "_")
             choices = [name.text, f"{name.text}_{font}"]
             if space == "matrix" and name.is_bare and name in self._sequences:
                 del choices[0]

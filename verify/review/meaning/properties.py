@@ -44,6 +44,10 @@ def size_of(finite: Name) -> Name:
     return Name(f"card_{finite.text}", finite.font, is_whole=True)
 
 
+def member_of(finite: Name, place: Tree) -> Tree:
+    return named(Name(f"member_{finite.text}", finite.font, "("), place)
+
+
 def stated(word: str, args: Sequence[Tree]) -> Tree:
     """A `phrase`: its formula, and then what it is about."""
     build = _FORMULAS.get((word, len(args)))
@@ -110,14 +114,14 @@ def _concave(function: Tree) -> Tree:
 
 def _lipschitz(function: Tree, constant: Tree) -> Tree:
     u, v = any_point(), any_point("v")
-    change = Tree("norm", (minus(_value(function, u), _value(function, v)),))
-    bound = Tree("mul", (constant, Tree("norm", (minus(u, v),))))
+    change = Tree("size", (minus(_value(function, u), _value(function, v)),))
+    bound = Tree("mul", (constant, Tree("size", (minus(u, v),))))
     return _every([u, v], (), related(change, "<=", bound))
 
 
 def _diameter(of: Tree, bound: Tree) -> Tree:
     u, v = any_point(), any_point("v")
-    return _every([u, v], [of], related(Tree("norm", (minus(u, v),)), "<=", bound))
+    return _every([u, v], [of], related(Tree("size", (minus(u, v),)), "<=", bound))
 
 
 def _monotone(sign: str) -> Callable[[Tree], Tree]:
@@ -133,7 +137,7 @@ def _monotone(sign: str) -> Callable[[Tree], Tree]:
 
 def _values(value: Tree, low: Tree, high: Tree) -> Tree:
     """A function comes with a point for each of its arguments."""
-    points = [each for each in value.arguments if ":" in each.name.font]
+    points = [each for each in value.arguments if each.name.is_bound]
     return _every(points, (), _both(related(low, "<=", value), related(value, "<=", high)))
 
 
@@ -158,6 +162,13 @@ def _orthonormal(vector: Tree) -> Tree:
     if vector.name.is_capital or not vector.indices:
         return opaque("orthonormal", vector)
     return related(Tree("dot", (vector, vector)), "=", numeral(1))
+
+
+def _finite(of: Tree) -> Tree:
+    size, place = named(size_of(of.name)), named(Name("i", is_whole=True))
+    within = _both(related(numeral(1), "<=", place), related(place, "<=", size))
+    members = binder("every", [place], within, Tree("inside", (member_of(of.name, place), of)))
+    return _both(related(size, ">=", numeral(0)), members)
 
 
 def _positive(value: Tree) -> Tree:
@@ -189,5 +200,5 @@ _FORMULAS: dict[tuple[str, int], Callable[..., Tree]] = {
     ("increasing", 1): _monotone("<="),
     ("decreasing", 1): _monotone(">="),
     ("symmetric", 1): lambda matrix: related(Tree("transpose", (matrix,)), "=", matrix),
-    ("finite", 1): lambda of: related(named(size_of(of.name)), ">=", numeral(0)),
+    ("finite", 1): _finite,
 }

@@ -1,32 +1,26 @@
-# ruff: noqa: SIM102, E501
-"""Settles the notation of a syntax tree: calls or products, iterates or powers, labels or indices."""
+"""Settles a syntax tree's notation: calls or products, iterates or powers, labels or indices."""
 
 from collections.abc import Callable, Sequence
 
 from certiform.verify.language.spelling import is_order_of_growth
-from certiform.verify.language.syntax import BY_DEFINITION, INFINITY, Node
+from certiform.verify.language.syntax import BY_DEFINITION, Node
 from certiform.verify.review.entries import Passage
 from certiform.verify.review.meaning import properties
 from certiform.verify.review.meaning.trees import (
-    TRUTH,
     Name,
     Tree,
     UnreadError,
     applied,
-    binder,
     named,
     numeral,
     opaque,
     related,
     shown,
 )
-from certiform.verify.review.meaning.usage import Usage, bracket_after, scripted, stem
+from certiform.verify.review.meaning.usage import Usage, bracket_after, scripted
 
 _PLAIN = ("add", "neg", "over", "transpose", "dot", "and", "or", "not", "implies", "cases")
-_RANGED = {"sum": "Sum", "prod": "Product", "min": "min", "max": "max"}
 _SPECTRA = {"lambda": "eig", "sigma": "sv"}
-_HISTORIES = ("F", "G", "H", "xi", "Sigma")
-"""The letters of a filtration."""
 
 
 class Resolution:
@@ -61,13 +55,12 @@ class Resolution:
         name, scripts = found
         if name in self._bound:
             return named(self._bound[name], *self._trees(scripts))
-        if name.text in ("e", "pi") and name.is_bare and not usage.is_value(name):
-            is_vector = name.text == "pi" and usage.is_value(name._replace(scripts="_"))
-            if not (name.font or is_vector):
-                return self._euler(node) if name.text == "e" else Tree("call", text="pi")
-        if name.text == "I" and name not in usage.defined and name not in usage.sets:
-            if all(stem(each) in usage.sizes for each in scripts):
-                return Tree("identity", self._trees(scripts[:1]))
+        if name in (Name("e"), Name("pi")) and not usage.is_value(name):
+            return self._euler(node) if name.text == "e" else Tree("call", text="pi")
+        base, _, below = scripted(node)
+        is_sized = all(x.op == "name" and x.text not in "ijkt" for x in below) and not below[1:]
+        if base.text == "I" and is_sized and name not in usage.defined and name not in usage.sets:
+            return Tree("identity")
         is_whole = usage.is_whole(usage.key(node), self._passage)
         return named(name._replace(is_whole=is_whole), *self._trees(scripts))
 
@@ -188,13 +181,16 @@ class Resolution:
             name, scripts = self._usage.head(node.args[0]) or (Name(""), [])
             name = name._replace(scripts=f"^{name.scripts}")
             return named(name, *self._trees([node.args[1], *scripts]))
-        if (node.args[0].op, node.args[0].text, node.args[0].font) == ("name", "e", ""):
-            if not self._usage.is_value(Name("e")) or node.args[1].op not in ("number", "name"):
-                return Tree("call", self._trees(node.args[1:]), "exp")
+        base, script = node.args
+        if (base.op, base.text, base.font) == ("name", "e", "") and script.op not in (
+            "number",
+            "name",
+        ):
+            return Tree("call", (self.tree(script),), "exp")
         return self._raised(self.tree(node.args[0]), node.args[1])
 
     def _raised(self, base: Tree, script: Node) -> Tree:
-        if shown(base) == "exp(1)" if base.op == "call" else False:
+        if (base.op, base.text) == ("call", "exp") and shown(base.args[0]) == "1":
             return Tree("call", (self.tree(script),), "exp")
         if (script.op, script.text) != ("name", "T"):
             return Tree("pow", (base, self.tree(script)))
@@ -240,120 +236,7 @@ class Resolution:
         return Tree("call", self._trees(node.args), word)
 
     def _opaque(self, node: Node) -> Tree:
-        if node.text.startswith("condition:"):
-            return opaque(node.text.replace("#", ""), *self._trees(node.args))
         return opaque(node.text, *self._trees(node.args))
-
-    # Binders
-
-    def _under(self, names: Sequence[Node], nodes: Sequence[Node], is_whole: bool) -> list[Tree]:
-        """The names and the nodes, with the names bound. One that is no integer is made unique."""
-        outer = self._bound
-        self._bound = dict(outer)
-        try:
-            for each in names:
-                if (found := self._usage.head(each)) is None:
-                    raise UnreadError("only a name can be bound")
-                name = found[0]
-                if is_whole or self._usage.is_whole(self._usage.key(each), self._passage):
-                    self._bound[name] = name._replace(is_whole=True)
-                else:
-                    self._bound[name] = properties.unique(name)
-            return [*self._trees([*names, *nodes])]
-        finally:
-            self._bound = outer
-
-    def _ranged(self, node: Node) -> Tree:
-        index, body = self._under(node.args[:1], node.args[3:], is_whole=True)
-        first, last = self._trees(node.args[1:3])
-        if last.text == INFINITY and node.text != "Sum":
-            return binder(node.text, [index], related(first, "<=", index), body)
-        return Tree("ranged", (index, first, last, body), node.text)
-
-    def _extremum(self, node: Node) -> Tree:
-        if not node.args[1:]:
-            point = properties.any_point()
-            return binder(node.text, [point], TRUTH, applied(self._function(node.args[0]), point))
-        point, body, *kinds = self._under(node.args[:1], node.args[1:], is_whole=False)
-        return binder(node.text, [point], Tree("and", tuple(kinds)), body)
-
-    def _derivative(self, node: Node) -> Tree:
-        point, body = self._under(node.args[:1], node.args[1:2], is_whole=False)
-        return binder("derivative", [point], related(point, "at", self.tree(node.args[0])), body)
-
-    def _binder(self, node: Node) -> Tree:
-        names, word = node.args[0].args, node.text
-        if not names:
-            return opaque_as_a_whole(word, self._trees(node.args[1:]))
-        *bound, within, body = self._under(names, node.args[1:], is_whole=False)
-        if word in _RANGED and len(bound) == 1 and bound[0].is_variable:
-            ranges = [*self._usage.ranges.get(stem(names[0]), {}).values()]
-            if not within.args and len(ranges) == 1 and bound[0].name.is_whole:
-                ends = self._trees(ranges[0])
-                if ends[1].text != INFINITY and bound[0].name not in ends[1].names():
-                    return Tree("ranged", (bound[0], *ends, body), _RANGED[word])
-            if found := self._over_a_set(word, bound[0], within, body):
-                return found
-        return binder(word, bound, within, body)
-
-    def _over_a_set(self, word: str, point: Tree, within: Tree, body: Tree) -> Tree | None:
-        """A finite set's members have some order, and a listed set's extreme is that of a list."""
-        if len(within.args) != 1:
-            return None
-        (limit,) = within.args
-        if (
-            limit.op == "inside"
-            and limit.args[0].name == point.name
-            and (size := self._size(limit.args[1]))
-        ):
-            place = named(Name(f"i_{point.name.text}", is_whole=True))
-            member = named(Name(f"member_{limit.args[1].name.text}", scripts="("), place)
-            parts = place, numeral(1), size, replaced(body, point.name, member)
-            return Tree("ranged", parts, _RANGED[word])
-        values = [x.args[1] for x in limit.args if x.text == "=" and x.args[0].name == point.name]
-        if limit.op == "or" and word in ("min", "max") and len(values) == len(limit.args) > 1:
-            if not any(each.names() for each in values):
-                return Tree("call", tuple(replaced(body, point.name, x) for x in values), word)
-        return None
-
-    # Chance
-
-    def _mean(self, node: Node) -> Tree:
-        return self._averaged(self.tree(node.args[0]), node.args[1:])
-
-    def _statistic(self, node: Node) -> Tree:
-        operand = self.tree(node.args[0])
-        if node.text == "P":
-            return self._averaged(Tree("cases", (numeral(1), operand, numeral(0))), node.args[1:])
-        centred = Tree("add", (operand, Tree("neg", (self._averaged(operand, node.args[1:]),))))
-        return self._averaged(Tree("call", (centred,), "square"), node.args[1:])
-
-    def _averaged(self, body: Tree, scripts: Sequence[Node]) -> Tree:
-        if not scripts:
-            return Tree("mean", (body,))
-        given = [x.args[-1] if x.op == "through" else x for x in scripts[-1].args]
-        items = self._trees(given if scripts[-1].op == "given" else scripts[-1:])
-        last = items[-1]
-        has_step = last.op == "name" and len(last.args) == 1 and shifted_step(last.args[0])
-        if scripts[-1].op == "given" and len(items) == 1 and has_step:
-            name = last.name
-            if name.letter in _HISTORIES and name.is_capital:
-                return Tree("mean", (body, last.args[0]), "history")
-            return Tree("mean", (body, last), "given")
-        if scripts[-1].op != "given" and has_step and not last.name.is_capital:
-            return Tree("mean", (body, last), "draw")
-        is_step = shifted_step(last) and all(x.letter in "ktnms" for x in last.names())
-        if scripts[-1].op != "given" and is_step and not self._indexes_a_function(last, body):
-            return Tree("mean", (body, last), "step")
-        others = self._trees([x for x in scripts if x.op != "given" and x is not scripts[-1]])
-        word = "mean:given" if scripts[-1].op == "given" else "mean:over"
-        return opaque_as_a_whole(word, (Tree("list", (*others, *items)), body))
-
-    def _indexes_a_function(self, step: Tree, body: Tree) -> bool:
-        """As n does in E_n[f_n(x)], where it is what is drawn."""
-        indexed = [x for x in body.free() if step.name in (i.name for i in x.indices)]
-        is_called = (x.name.arguments or x.name in self._usage.functions for x in indexed)
-        return step.is_variable and step.name.text not in "kt" and bool(indexed) and all(is_called)
 
     # Logic
 
@@ -392,12 +275,6 @@ class Resolution:
         return properties.stated(node.text, args)
 
 
-def shifted_step(tree: Tree) -> bool:
-    """Whether it is a counter, give or take a number."""
-    parts = [x.args[0] if x.op == "neg" else x for x in (tree.args if tree.op == "add" else [tree])]
-    return all(x.op == "number" or (x.is_variable and x.name.is_whole) for x in parts)
-
-
 def _space(subject: Tree, space: Tree, of_points: bool) -> Tree | None:
     """The kind that membership in a space of reals gives."""
     text = space.text.removeprefix(r"\mathbb{R}")
@@ -406,16 +283,3 @@ def _space(subject: Tree, space: Tree, of_points: bool) -> Tree | None:
     sizes = [x for each in space.args for x in (each.args if each.op == "mul" else [each])]
     subject = named(subject.name.points) if of_points else subject
     return Tree("kind", (subject, *sizes), ("real", "vector", "matrix")[min(len(sizes), 2)])
-
-
-def opaque_as_a_whole(word: str, parts: Sequence[Tree]) -> Tree:
-    """Which names it binds is not known. So its text identifies it, and no part has a value."""
-    return binder(word, [], Tree("and", tuple(parts[:-1])), parts[-1])
-
-
-def replaced(tree: Tree, name: Name, value: Tree) -> Tree:
-    if tree.op == "name" and tree.name == name:
-        return value
-    if name in tree.bound or not tree.args:
-        return tree
-    return tree.with_args(*(replaced(each, name, value) for each in tree.args))

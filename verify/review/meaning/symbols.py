@@ -1,15 +1,18 @@
 """The term of each name, and of each construct that has no meaning in the language."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from certiform.verify.kernel.building import ONE, ZERO, variable
 from certiform.verify.kernel.outcomes import OUTCOME, indicator
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.meaning.chance import Chance
 from certiform.verify.review.meaning.kinds import Kinds, Symbols
-from certiform.verify.review.meaning.ranks import NUMBER, Rank, wholes
-from certiform.verify.review.meaning.trees import Name, Tree, UnreadError, shown
+from certiform.verify.review.meaning.opaque import template
+from certiform.verify.review.meaning.ranks import NUMBER, Known, Rank, wholes
+from certiform.verify.review.meaning.steps import Steps
+from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError, shifted
 from certiform.verify.review.meaning.usage import Usage
 
 SEED = Term("function", OUTCOME, value="chance")
@@ -19,23 +22,56 @@ _PLACES = ("i", "j", "l", "ell", "r")
 """The letters that number a vector's entries."""
 
 
-@dataclass
-class Known:
+_ANY_NORM = re.compile(
+    r"\b(arbitrary|general|generic|any|some|a\s+given|non-Euclidean)\s+norm\b|\ba\s+norm\s+[oi]n\b",
+    re.IGNORECASE,
+)
+
+
+class Whole:
     """What holds throughout a paper."""
 
-    usage: Usage
-    chance: Chance
-    symbols: Symbols
-    has_any_norm: bool
-    steps: set[tuple[Name, int]]
-    """The indices of names that are somewhere no place in a vector, as 0 or k + 1 is."""
-    names: dict[tuple[str, str], Name]
-    """By the kernel's symbol."""
+    def __init__(
+        self,
+        stated: Mapping[Entry, Stated],
+        ranks: Iterable[Known],
+        usage: Usage,
+        chance: Chance,
+        steps: Steps,
+    ) -> None:
+        self.usage, self.chance, self.steps = usage, chance, steps
+        self.symbols = Symbols(x for known in ranks for x in known if known[x] is not NUMBER)
+        self.names: dict[Symbol, Name] = {}
+        """By the kernel's symbol."""
+        parts = [x for own in stated.values() for tree in own.trees for x in tree.walk()]
+        self.kinked = {x.args[0].name.bare for x in parts if x.op == "subgradient"}
+        sloped = (
+            x
+            for x in parts
+            if x.op == "grad" or (x.op == "property" and x.text in ("smooth", "differentiable"))
+        )
+        self.smooth = {x.args[0].name.bare for x in sloped} - self.kinked
+        indices = ((x.name, *each) for x in parts for each in enumerate(x.indices))
+        self.no_places = {(name, at) for name, at, index in indices if not self._is_place(index)}
+        """The indices of names that are somewhere no place in a vector, as 0 or k + 1 is."""
+        duals = (x for x in parts if (x.op, x.text) == ("norm", "*"))
+        sources = {entry.at.source for entry in stated}
+        self.has_any_norm = any(
+            not any(x.is_capital for x in each.names()) for each in duals
+        ) or any(_ANY_NORM.search(each.text) for each in sources)
+        """Whether bars with no subscript may be another norm than Euclid's."""
+
+    def _is_place(self, index: Tree) -> bool:
+        counter, shift = shifted(index) or (index.name.text, -1)
+        if not counter:
+            return shift >= 1
+        return (counter in _PLACES and shift <= 0) or Name(counter) in self.usage.sizes
 
 
 class Naming:
-    def __init__(self, paper: Known, kinds: Kinds) -> None:
+    def __init__(self, paper: Whole, kinds: Kinds, passage: Passage) -> None:
         self.paper, self.kinds, self.symbols = paper, kinds, paper.symbols
+        self._passage = passage
         self.bound: dict[Name, Term] = {}
 
     def value(self, tree: Tree) -> Term:
@@ -56,10 +92,9 @@ class Naming:
     def _variant(self, name: Name) -> object:
         return (rank := self.rank(name)), self.symbols.told(self.kinds.sizes.get(name), rank)
 
-    def is_random(self, names: Iterable[Name], when: object = True) -> bool:
-        return bool(when) and any(
-            x in self.paper.chance.random and x not in self.bound for x in names
-        )
+    def is_random(self, *names: Name) -> bool:
+        chance = self.paper.chance
+        return any(chance.is_random(x, self._passage) and x not in self.bound for x in names)
 
     def part(self, tree: Tree) -> Term:
         """An argument of an opaque term. A number stands for an event, a set or a function."""
@@ -100,15 +135,15 @@ class Naming:
         if any(each.sort != "integer" for each in indices):
             return self.unknown(self.title(tree), shape, tree)
         for whole, at in () if shape or name.is_whole else wholes(name, self.kinds.ranks):
-            if (name, at.start) not in self.paper.steps:
+            if (name, at.start) not in self.paper.no_places:
                 vector = self.symbol(whole, indices[: at.start] + indices[at.stop :])
                 return Term("entry", vector, *(*indices[at], ONE)[:2])
         return self.symbol(name, indices)
 
     def symbol(self, name: Name, indices: Sequence[Term]) -> Term:
-        indices = [OUTCOME] * (name in self.paper.chance.random) + [*indices]
+        indices = [OUTCOME] * self.is_random(name) + [*indices]
         if shape := self.shape(name):
-            spelt = self.symbols.spelling(name, "matrix", self._variant(name))
+            spelt = self.symbols.spelling(name, "matrix", (self._variant(name), len(indices)))
             term = Term("matrix", *shape, *indices, value=spelt)
         elif not indices:
             spelt = self.symbols.spelling(name, "variable")
@@ -133,11 +168,7 @@ class Naming:
         shape = points[0].shape or (self.shape(name.points) if points[0] == ZERO else ())
         indices = [*map(self.part, function.indices)]
         is_plain = all(each.sort == "integer" for each in indices)
-        if (
-            not points[0].shape
-            or not is_plain
-            or self.is_random([name, name._replace(arguments=1)])
-        ):
+        if not points[0].shape or not is_plain or self.is_random(name, name._replace(arguments=1)):
             return None
         own = self.shape(name.points)
         if not own or [x == ONE for x in own] != [x == ONE for x in shape]:
@@ -155,7 +186,7 @@ class Naming:
 
     def unknown(self, title: str, shape: Sequence[Term], function: Tree, *points: Term) -> Term:
         parts = [*map(self.part, function.indices), *points]
-        is_random = self.is_random([function.name, function.name._replace(arguments=len(points))])
+        is_random = self.is_random(function.name, function.name._replace(arguments=len(points)))
         return self.opaque_term(title, shape, parts + [SEED] * is_random)
 
     def opaque_term(self, title: str, shape: Sequence[Term], parts: Sequence[Term]) -> Term:
@@ -175,51 +206,8 @@ class Naming:
         return self.opaque_term(tree.text, shape, parts)
 
     def abstracted(self, tree: Tree, shape: Sequence[Term]) -> Term:
-        """A binder as an unknown function of its largest parts in which no bound name occurs.
-
-        Its text, with the bound names numbered, tells it from others. If it does not say which
-        names it binds, its text has all of them, and its arguments are only the bare names.
-        """
-        parts: list[Term] = []
-        hidden: list[Name] = []
-
-        def outline(part: Tree, bound: dict[Name, int], is_sure: bool) -> Tree:
-            names = part.names() if part.op != "list" else [*bound]
-            is_free = bound.keys().isdisjoint(names) and not _is_structure(part)
-            if is_free and part is not tree and (is_sure or part.is_variable) and names:
-                parts.append(self.part(part))
-                return Tree("number", text="#" if is_sure else f"{shown(part)}:#")
-            if part.op == "name" and part.name in bound:
-                part = replace(part, name=part.name._replace(text=f"_{bound[part.name]}", font=""))
-            elif part.op == "name":
-                hidden.append(part.name)
-            inner = bound | {x: len(bound) + at for at, x in enumerate(part.bound, 1)}
-            is_sure = is_sure and (part.op != "binder" or bool(part.bound))
-            if part.op == "opaque":
-                part = replace(part, text=part.text.replace("#", "·"))
-            is_applied = part.op in ("grad", "hessian", "prox", "subgradient")
-            args = [
-                _function(x, outline, inner, is_sure, hidden)
-                if is_applied and not at
-                else outline(x, inner, is_sure)
-                for at, x in enumerate(part.args)
-            ]
-            return part.with_args(*args)
-
-        text = shown(outline(tree, {}, tree.op == "binder"))
-        is_averaged = tree.op == "mean" and not tree.text
-        return self.opaque_term(
-            text, shape, parts + [SEED] * (self.is_random(hidden) and not is_averaged)
-        )
-
-
-def _function(function, outline, bound, is_sure, hidden):  # type: ignore[no-untyped-def]
-    hidden.append(function.name)
-    return function.with_args(*(outline(x, bound, is_sure) for x in function.args))
-
-
-def _is_structure(tree: Tree) -> bool:
-    """Whether it has no value by itself."""
-    return tree.op in ("over", "and", "kind") or (
-        tree.op == "relation" and tree.text in ("~", "at")
-    )
+        found = template(tree)
+        called = (name._replace(arguments=1) for name in found.hidden)
+        is_total = tree.op == "mean" and not tree.text
+        seeds = [SEED] * (self.is_random(*found.hidden, *called) and not is_total)
+        return self.opaque_term(found.text, shape, [*map(self.part, found.parts), *seeds])

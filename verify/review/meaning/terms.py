@@ -1,9 +1,9 @@
-# ruff: noqa: SIM102, RUF007
 """Builds the kernel's term for a tree whose names have their kinds. Nothing is simplified."""
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, PI, ZERO, number
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
@@ -72,9 +72,8 @@ class Values(Naming):
         factors: list[Term] = []
         for each in tree.args:
             term = self.value(each)
-            if each.op == "over" and len(factors) == 1 and term.op == "pow":
-                if is_fraction(factors[0], term.args[0]):
-                    term = quotient(factors.pop(), term.args[0])
+            if each.op == "over" and len(factors) == 1 and is_fraction(factors[0], term.args[0]):
+                term = quotient(factors.pop(), term.args[0])
             factors.append(term)
         vectors = [at for at, each in enumerate(factors) if each.shape]
         if tree.text and [factors[at].shape[1] for at in vectors] == [ONE, ONE]:
@@ -85,7 +84,7 @@ class Values(Naming):
 
     def _times(self, factors: Sequence[Term]) -> Term:
         shaped = [each for each in factors if each.shape]
-        for left, right in zip(shaped, shaped[1:], strict=False):
+        for left, right in pairwise(shaped):
             if ONE not in (left.shape[1], right.shape[0]):
                 self.symbols.unite(left.shape[1:], right.shape[:1])
         return arithmetic.product(*factors)
@@ -172,7 +171,7 @@ class Values(Naming):
                 return Term("weighted_norm", term, which)
             return Term("opaque", term, which, value="norm")
         if not term.shape:
-            is_plain = word in ("", "2") and not self.is_random(tree.args[0].names(), word)
+            is_plain = not word or (word == "2" and not self.is_random(*tree.args[0].names()))
             return Term("abs", term) if is_plain else Term("opaque", term, value=f"norm_{word}")
         if word == "0" or (word[:1].isdecimal() and float(word) < 1):
             return Term("opaque", term, value=f"norm_{word}")
@@ -180,6 +179,8 @@ class Values(Naming):
             word, is_vector=term.shape[1] == ONE or (term.shape[0] == ONE and word in "2")
         )
         return arithmetic.norm(term) if norm == EUCLIDEAN else Term("norm_in", term, norm)
+
+    _size = _norm
 
     def norm(self, word: str, is_vector: bool) -> Term:
         if word == "" and is_vector and not self.paper.has_any_norm:

@@ -40,6 +40,15 @@ class Name(NamedTuple):
         return Name(self.text, self.font)
 
     @property
+    def is_bound(self) -> bool:
+        """Whether it is a binder's own. Such a name has a serial number, unless it is whole."""
+        return ":" in self.font
+
+    @property
+    def unbound(self) -> "Name":
+        return self._replace(font=self.font.partition(":")[0])
+
+    @property
     def points(self) -> "Name":
         """Stands for the points of this function or set, which have a kind as any name has."""
         return Name(self.text, self.font, arguments=-1)
@@ -59,12 +68,14 @@ class Tree:
     | turned | The base and the T, which is a power of a number, or transposes | |
     | call | The arguments | A function of the text language |
     | norm | The operand, and any subscript that is no word | That word |
+    | size | A number or a vector, whose absolute value or norm it is | |
     | entry, identity | The operand and its places; any size | |
-    | grad, prox, proj, subgradient | The function or the set, others, and last the point | |
+    | grad, hessian, subgradient, proj | The function or the set, and the point | |
+    | prox | The function, the step, the point | |
     | ranged | The index, its first and last value, the body | Sum, Product, min or max |
     | binder | A `list` of the bound names, their range, the body | Which it is |
-    | optimum | A point, and the `binder` of which it is a solution | |
-    | mean | The operand, and any step or draw | Which of them |
+    | phrase | Its formula, and then what it is about | Its word |
+    | mean | The operand, and any step or draw | step, history, given or draw |
     | opaque | Its parts | A template, with # for each part |
     | relation, inside, and, or, not, implies, cases, kind, property | As in a `Node` | |
     """
@@ -121,7 +132,22 @@ class Tree:
         return replace(self, args=args)
 
 
+class Stated(NamedTuple):
+    """An entry's trees."""
+
+    formula: Tree
+    conditions: list[Tree]
+    arbitrary: list[Tree]
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [self.formula, *self.conditions, *self.arbitrary]
+
+
 TRUTH = Tree("and")
+EQUALS = ("=", ":=", r"\gets")
+OF_A_FUNCTION = ("grad", "hessian", "prox", "subgradient")
+"""Their first argument is a function."""
 
 
 def numeral(value: int | str) -> Tree:
@@ -153,16 +179,8 @@ def opaque(template: str, *parts: Tree) -> Tree:
 
 
 def opaque_as(tree: Tree) -> Tree:
+    """Its text is its name."""
     return replace(tree, name=Name(shown(tree), "opaque"))
-
-
-def summands(tree: Tree) -> Iterator[Tree]:
-    """Without their signs."""
-    if tree.op in ("add", "neg"):
-        for each in tree.args:
-            yield from summands(each)
-    else:
-        yield tree
 
 
 def shifted(index: Tree) -> tuple[str, int] | None:
@@ -179,41 +197,50 @@ def shifted(index: Tree) -> tuple[str, int] | None:
     return counter, shift
 
 
-_FORMS = {
-    "neg": "-{}",
-    "over": "1/{}",
-    "pow": "{}^{}",
-    "turned": "{}^{}",
-    "transpose": "{}^T",
-    "abs": "|{}|",
-    "inside": "({} in {})",
-}
-_JOINS = {"add": " + ", "mul": "*", "and": " and ", "or": " or ", "list": ", "}
+_FORMS = {"neg": "-{}", "over": "1/{}", "pow": "{}^{}", "abs": "|{}|"}
+_FORMS |= {"turned": "{}^{}", "transpose": "{}^top"}
+_LEVELS = {"or": 0, "and": 1, "relation": 2, "inside": 2, "add": 3, "neg": 4, "mul": 5, "over": 6}
+_LEVELS |= dict.fromkeys(("pow", "turned", "transpose"), 7)
+_ATOM = 8
 
 
 def shown(tree: Tree) -> str:
     """Much as in the text language. Two trees that differ in meaning are never shown alike."""
-    parts = [*map(shown, tree.args)]
+    return _shown(tree)[0]
+
+
+def _shown(tree: Tree) -> tuple[str, int]:
+    """With how tightly it holds together."""
+    pieces = [*map(_shown, tree.args)]
+    parts = [text for text, _ in pieces]
+    level = _LEVELS.get(tree.op, _ATOM)
+    held = [x if own > level else f"({x})" for x, own in pieces]
     match tree.op:
         case "number":
-            return tree.text
+            return tree.text, level
         case "name":
-            name = tree.name
+            name = tree.name.unbound
             scripts = "".join(map("{}{{{}}}".format, name.scripts.replace("(", "@"), parts))
             arguments = f"({', '.join(parts[len(name.scripts) :])})" if name.arguments else ""
-            return f"{name.font and name.font + '.'}{name.text}{scripts}{arguments}"
-        case "relation":
-            return f"({parts[0]} {tree.text} {parts[1]})"
+            return f"{name.font and name.font + '.'}{name.text}{scripts}{arguments}", level
+        case "add":
+            return " + ".join(held).replace(" + -", " - "), level
+        case "mul":
+            return (" . " if tree.text else "*").join(held), level
+        case "and" | "or" | "relation" | "inside":
+            return f" {tree.text or tree.op.removesuffix('side')} ".join(held), level
         case "binder":
             within = f" with {parts[1]}" if tree.args[1].args else ""
-            return f"{tree.text}[{parts[0][1:-1]}{within}: {parts[2]}]"
-        case "opaque":
-            first, *others = tree.text.split("#")
-            if len(others) == len(parts):
-                return "{" + first + "".join(map(str.__add__, parts, others)) + "}"
+            return (
+                f"{tree.text}[{', '.join(map(shown, tree.args[0].args))}{within}: {parts[2]}]",
+                level,
+            )
+        case "opaque" if len(others := tree.text.split("#")) == len(parts) + 1:
+            return "{" + others[0] + "".join(map("({}){}".format, parts, others[1:])) + "}", level
+        case "mean" if (event := tree.args[0]).op == "cases" and not tree.text:
+            if [x.text for x in event.args[::2]] == ["1", "0"] and len(event.args) == 3:
+                return f"P({shown(event.args[1])})", level
         case op if op in _FORMS:
-            return _FORMS[op].format(*(f"({x})" if x[:1] == "-" or "^" in x else x for x in parts))
-        case op if op in _JOINS:
-            return f"({(' . ' if tree.text == '.' else _JOINS[op]).join(parts)})"
+            return _FORMS[op].format(*(parts if op == "abs" else held)), level
     word = tree.text if tree.op in ("call", "ranged", "opaque") else f"{tree.op}{tree.text}"
-    return f"{word}({', '.join(parts)})"
+    return f"{word}({', '.join(parts)})", level

@@ -1,0 +1,74 @@
+"""For which of its names an entry may be said to hold whatever their values."""
+
+from collections.abc import Iterable, Sequence
+
+from certiform.verify.kernel.operators import OPAQUE
+from certiform.verify.kernel.terms import Term
+from certiform.verify.review.entries import Entry
+from certiform.verify.review.meaning.dependence import Definition, Dependence
+from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError, shown
+
+
+class Generality:
+    """A name that another one depends on without showing it keeps its value."""
+
+    def __init__(
+        self, entry: Entry, stated: Stated, own: Sequence[Definition], dependence: Dependence
+    ) -> None:
+        self._passage, self._dependence = entry.passage, dependence
+        formula = stated.formula
+        is_definition = entry.role == "definition" or formula.text == ":="
+        is_definition = is_definition and bool(own) and formula.op in ("relation", "inside")
+        self.head = own[0].head if is_definition else None
+        """What it defines."""
+        arbitrary = [*stated.arbitrary, *(_placeholders(own[0]) if is_definition else ())]
+        if formula.text == r"\gets" and not is_definition:
+            raise UnreadError("it is an assignment")
+        if is_definition and shown(own[0].head) in map(shown, own[0].body.free()):
+            raise UnreadError("it overwrites a name, so that the name has two values")
+        whole = Tree("and", (formula, *stated.conditions))
+        self._check_binders(whole)
+        names = whole.names()
+        offered = {x.name: x for x in arbitrary if x.is_variable and x.name in names}
+        is_function = self.head and self.head.arguments
+        others = (
+            x for x in names if x not in offered and not (is_function and x == own[0].head.name)
+        )
+        self.hidden = dependence.hidden(others, entry.passage)
+        self.arbitrary = [tree for name, tree in offered.items() if name not in self.hidden]
+
+    def _check_binders(self, whole: Tree) -> None:
+        """An opaque binder needs no check: it takes nothing out as a constant."""
+        for each in (x for x in whole.walk() if x.op == "ranged" or x.text in _INTERPRETED):
+            bound = {name.unbound for name in each.bound}
+            for name in (x for x in each.args[-1].names() if bound and x not in each.bound):
+                if name.is_bare and (
+                    hidden := self._dependence.hidden([name], self._passage) & bound
+                ):
+                    raise UnreadError(
+                        f"{name.text} may depend on the bound name {min(hidden).text}"
+                    )
+
+
+_INTERPRETED = ("inf", "sup", "min", "max", "argmin", "argmax")
+
+
+def _placeholders(definition: Definition) -> Iterable[Tree]:
+    """The arguments of a defined function that are no particular points."""
+    inside: list[Name] = definition.body.names()
+    plain = (x for x in definition.head.arguments if x.is_variable and x.name in inside)
+    return (each for each in plain if each.name.text.rstrip("'") == each.name.letter)
+
+
+def counters(formulas: Sequence[Term]) -> list[Term]:
+    """The free integers that index a sequence, a family, an entry or a step."""
+    whole, places = Term("and", *formulas), list[Term]()
+    for term in whole.subterms():
+        if term.op in OPAQUE:
+            places += [x for x in term.args[len(term.shape) :] if x.sort == "integer"]
+        elif term.op in ("conditional", "entry"):
+            places += term.args[1:]
+        elif term.symbol:
+            places += term.indices
+    found = (x for each in places for x in each.subterms() if x.op == "variable")
+    return [*dict.fromkeys(x for x in found if x.sort == "integer" and x.symbol in whole.free)]
