@@ -20,6 +20,8 @@ _OF_CONSTANTS = ("smooth", "strongly_convex", "lipschitz", "diameter", "step_siz
 _NOISES = ("X", "Y", "Z", "z", "xi", "zeta", "omega")
 _PARAMETERS = {*SMALL_GREEK, "L"} - {*_NOISES, "theta", "epsilon", "phi", "psi"}
 _ESTIMATE = re.compile("hat|tilde|bar|_[SZ]")
+_FIXED = re.compile("^member_|^[A-KM-Z]cal")
+"""A member of a finite set, and a set or a distribution."""
 _OPTIMUM = re.compile("star|_m(in|ax)|opt")
 _ADAPTIVE = re.compile(r"line.?search|adapti|armijo|backtrack|polyak.step|adagrad", re.IGNORECASE)
 _NEARBY = 300
@@ -73,12 +75,13 @@ class Chance:
         """A plain letter may be random in one lemma only, and a lemma may use one afresh."""
         if name not in self.random or name.scripts or passage in self._scopes[name]:
             return name in self.random
-        is_afresh = (name, passage) in self._arbitrary and name not in self.drawn
+        is_afresh = (name, passage) in self._arbitrary and name.letter not in _NOISES
         return None in self._scopes[name] and not is_afresh
 
-    def _add(self, name: Name, entry: Entry) -> bool:
-        """Whether that is news."""
-        scopes = {entry.passage, scope(entry)}
+    def _add(self, name: Name, entry: Entry, is_presumed: bool = False) -> bool:
+        """Whether that is news. Each passage presumes for itself, but for a noise's letter."""
+        is_local = is_presumed and name.is_bare and name.letter not in _NOISES
+        scopes = {entry.passage} if is_local else {entry.passage, scope(entry)}
         if name.is_bound or scopes <= self._scopes[name]:
             return False
         self.random.setdefault(name, entry)
@@ -97,7 +100,7 @@ class Chance:
     def _is_constant(self, name: Name, passage: Passage) -> bool:
         """By itself. It is still random if it is defined from something that is."""
         is_number = self._ranks[passage].get(name, NUMBER) is NUMBER
-        if (name.is_whole and name.is_bare) or name.text.startswith("member_"):
+        if (name.is_whole and name.is_bare) or _FIXED.search(name.text):
             return True
         if name.scripts and not (is_number or name.arguments):
             return False
@@ -107,27 +110,39 @@ class Chance:
             return not _ESTIMATE.search(name.text)
         if name in self._adaptive:
             return False
-        if not self._constant.isdisjoint([(name, None), (name, passage)]):
+        is_arbitrary = (name, passage) in self._arbitrary and name.letter not in _NOISES
+        if is_arbitrary or not self._constant.isdisjoint([(name, None), (name, passage)]):
             return True
         is_parameter = is_number and name.letter in _PARAMETERS and not _ESTIMATE.search(name.text)
         return name.is_bare and (is_parameter or bool(_OPTIMUM.search(name.text)))
+
+    def _is_firm(self, definition: Definition) -> bool:
+        """Whether it is of an optimum, a class's parameter or an objective that is built of data.
+
+        An example may define those from letters that are presumed random elsewhere.
+        """
+        head, name = definition.head, definition.head.name
+        is_stepped = any(_is_stepped(each) for each in (head, *definition.body.free()))
+        is_kept = name.arguments or _OPTIMUM.search(name.text) or (name, None) in self._constant
+        return bool(is_kept) and not is_stepped and not _ESTIMATE.search(name.text)
 
     def _from_means(self, definitions: Sequence[Definition]) -> None:
         """What a name under a mean is defined from is under that mean too."""
         bodies = defaultdict[tuple[Name, Scope], list[Definition]](list)
         for each in definitions:
-            bodies[each.head.name, scope(each.entry)] += [each] * each.is_given
-        waiting = [(x, entry) for mean, entry in self.means for x in _values(mean.args[0])]
-        seen: set[tuple[Name, Passage]] = set()
+            if each.is_given and not self._is_firm(each):
+                bodies[each.head.name, scope(each.entry)].append(each)
+        waiting = [(x, at, at.passage) for mean, at in self.means for x in _values(mean.args[0])]
+        seen: set[tuple[Name, Passage, Passage]] = set()
         while waiting:
-            name, entry = waiting.pop()
-            if (name, entry.passage) in seen:
+            name, entry, user = waiting.pop()
+            if (name, entry.passage, user) in seen:
                 continue
-            seen.add((name, entry.passage))
-            if not self._is_constant(name, entry.passage):
-                self._add(name, entry)
-            for each in (*bodies[name, None], *bodies[name, entry.passage]):
-                waiting += [(x, each.entry) for x in varying(each)]
+            seen.add((name, entry.passage, user))
+            if not (self._is_constant(name, entry.passage) or self._is_constant(name, user)):
+                self._add(name, entry, is_presumed=True)
+            for each in (*bodies[name, None], *bodies[name, user]):
+                waiting += [(x, each.entry, user) for x in varying(each)]
                 if not name.arguments and self.has_drawn_member(each.body):
                     self._add(name, each.entry)
 
@@ -135,7 +150,8 @@ class Chance:
         users = defaultdict[Name, list[Definition]](list)
         for each in (x for x in definitions if x.is_given):
             for name in varying(each):
-                users[name].append(each)
+                if name in self.drawn or _ESTIMATE.search(name.text) or not self._is_firm(each):
+                    users[name].append(each)
         names = [*self.random]
         for name in names:
             for head, _, entry, _ in users[name]:
@@ -171,6 +187,11 @@ def _shown_constant(tree: Tree, entry: Entry) -> Iterator[Name]:
             is_conditional = any(each.text in ("step", "history", "given") for each in averaged)
             is_told = entry.role != "claim" or not is_conditional
             yield from (x for x in names if x.is_bare and x not in bodies and is_told)
+
+
+def _is_stepped(tree: Tree) -> bool:
+    counters = (x for each in tree.indices for x in each.names())
+    return any(x.is_whole and x.text not in ("i", "j") for x in counters)
 
 
 def _values(tree: Tree) -> list[Name]:

@@ -29,8 +29,14 @@ def definitions(formula: Tree, entry: Entry) -> Iterator[Definition]:
         is_solution = args[1].op == "subgradient" or args[1].text.startswith("arg")
         is_given = entry.role != "claim" or formula.text == ":="
         is_equation = formula.text in EQUALS or (formula.op == "inside" and is_solution)
-        if is_equation and (is_given or args[0].is_variable):
+        is_general = all(map(is_placeholder, args[0].arguments)) or entry.role == "definition"
+        if is_equation and is_general and (is_given or args[0].is_variable):
             yield Definition(args[0], args[1], entry, is_given)
+
+
+def is_placeholder(argument: Tree) -> bool:
+    """Whether it is a plain letter, and no particular point such as x^* or x_0."""
+    return argument.is_variable and argument.name.text.rstrip("'") == argument.name.letter
 
 
 class Dependence:

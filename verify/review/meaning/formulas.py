@@ -1,7 +1,7 @@
 """Builds the terms of sums, means and other binders, and of relations and phrases."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 
 from certiform.verify.kernel import outcomes
@@ -26,7 +26,7 @@ from certiform.verify.kernel.norms import EUCLIDEAN
 from certiform.verify.kernel.operators import SIGNS
 from certiform.verify.kernel.outcomes import almost_surely, conditional, indicator, is_random, mean
 from certiform.verify.kernel.substitution import fresh, named_like, substitute
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import arithmetic
 from certiform.verify.language.elaborate.functions import negative
 from certiform.verify.language.syntax import COMPARISONS
@@ -51,7 +51,9 @@ class Formulas(Values):
             case "or" | "not" | "implies":
                 return Term(tree.op, *map(self.formula, args))
             case "phrase":
-                return self.formula(args[0])
+                with suppress(MalformedError):
+                    return self.formula(args[0])
+                return eq(self.abstracted(tree, ()), ONE)
             case "relation":
                 return self._relation(tree)
             case "inside":
@@ -233,7 +235,9 @@ class Formulas(Values):
                 return outcomes.integrable(term)
             case "uniform" | "unbiased" | "variance":
                 return self._drawn(word, first, others[0])
-            case "independent_of_past" if first.indices and is_random(term := self.value(first)):
+            case "independent_of_past" | "iid" if first.indices and is_random(
+                term := self.value(first)
+            ):
                 step = self._step(Tree("mean", (first, first), "draw"))
                 return step and outcomes.independent(term, outcomes.past(step))
             case "gaussian":

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.entries import Entry
-from certiform.verify.review.meaning.dependence import Definition, Dependence
-from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError, shown
+from certiform.verify.review.meaning.dependence import Definition, Dependence, is_placeholder
+from certiform.verify.review.meaning.trees import Stated, Tree, UnreadError, shown
 
 
 class Generality:
@@ -55,9 +55,8 @@ _INTERPRETED = ("inf", "sup", "min", "max", "argmin", "argmax")
 
 def _placeholders(definition: Definition) -> Iterable[Tree]:
     """The arguments of a defined function that are no particular points."""
-    inside: list[Name] = definition.body.names()
-    plain = (x for x in definition.head.arguments if x.is_variable and x.name in inside)
-    return (each for each in plain if each.name.text.rstrip("'") == each.name.letter)
+    inside = definition.body.names()
+    return (x for x in definition.head.arguments if is_placeholder(x) and x.name in inside)
 
 
 def counters(formulas: Sequence[Term]) -> list[Term]:

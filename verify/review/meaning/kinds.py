@@ -1,7 +1,7 @@
 """The kind of each name in each passage, and the one symbol and size that it has in all of them."""
 
 from bisect import bisect
-from collections import ChainMap, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from certiform.verify.review.meaning.ranks import (
     declared,
     rank_of_kind,
 )
-from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError
+from certiform.verify.review.meaning.trees import Name, Stated, Tree, UnreadError, shown
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -35,9 +35,14 @@ class Kinds(NamedTuple):
     def choices(self, trees: Sequence[Tree]) -> Iterator["Kinds"]:
         """These, and then others for a formula that uses a letter otherwise than its passage.
 
-        A matrix stays one, and so does whatever the passage declares.
+        A vector's size may be a slip of the pen. A matrix stays one, and so does whatever the passage declares.
         """
         yield self
+        told = {x: shown(y.args[1]) for x, y in self.sizes.items() if not y.args[2:]}
+        for usual, _ in Counter(told.values()).most_common(1) if len({*told.values()}) > 1 else ():
+            yield self._replace(
+                sizes={x: y for x, y in self.sizes.items() if told.get(x, usual) == usual}
+            )
         own = declared(trees)
         kept = {x: y for x, y in self.ranks.items() if y is MATRIX or x in self.declared}
         for elsewhere in self.ranks, {}:

@@ -77,9 +77,10 @@ class Meanings:
     def implicit(self, terms: Iterable[Term]) -> Iterator[tuple[Term, Entry]]:
         """What the kinds of the names in these terms say, each with the name's first entry."""
         found: dict[Term, Entry] = {}
-        for term in Term("and", *terms).subterms():
+        whole = Term("and", *terms)
+        for term in whole.subterms():
             symbol = (term.args[0] if term.op == "grad" else term).symbol
-            if symbol and (entry := self._first.get(symbol)):
+            if symbol and symbol in whole.free and (entry := self._first.get(symbol)):
                 found |= dict.fromkeys(implicit.facts(term, self._whole), entry)
         yield from found.items()
 

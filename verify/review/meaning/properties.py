@@ -24,6 +24,7 @@ _OF_THE_KERNEL = {
     **dict.fromkeys(("strongly_convex", "smooth", "independent", "uniform", "unbiased"), 2),
     "gaussian": 3,
     "independent_of_past": 1,
+    "iid": 1,
     "variance": 2,
 }
 """Those that need the kinds to be known, with the number of their arguments."""

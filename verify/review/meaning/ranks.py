@@ -111,9 +111,7 @@ class Ranks:
             case "number":
                 return None if tree.text == "0" else NUMBER
             case "name":
-                if tree.name.arguments and not _is_stacked(
-                    tree.arguments[0], self.known.get(tree.name.points)
-                ):
+                if tree.arguments and not _is_stacked(tree, self.known):
                     point = self._link(tree.name.points, tree.arguments[0])
                     if point is NUMBER and self.known.get(tree.name.points, NUMBER) is not NUMBER:
                         return NUMBER  # It acts on a vector entry by entry.
@@ -246,7 +244,7 @@ class Ranks:
             stem = before.args[0] if before.op == "pow" else before
             if last and stem.name.is_capital and stem.name not in self._numbers:
                 self._demand(before, MATRIX)
-        may_go_on = [each for each in later if self._odds(each) > 2]
+        may_go_on = [each for each in later if self._odds(each) > 1 + self._by_convention]
         if tree.text == "." and rank is VECTOR:
             may_go_on = [each for each in unknown if self._odds(each) > 2]
         return None if rank is ROW or (may_go_on and (rank is MATRIX or tree.text)) else rank

@@ -6,6 +6,7 @@ from certiform.verify.language.spelling import is_order_of_growth
 from certiform.verify.language.syntax import BY_DEFINITION, Node
 from certiform.verify.review.entries import Passage
 from certiform.verify.review.meaning import properties
+from certiform.verify.review.meaning.letters import scripted
 from certiform.verify.review.meaning.trees import (
     Name,
     Tree,
@@ -17,7 +18,7 @@ from certiform.verify.review.meaning.trees import (
     related,
     shown,
 )
-from certiform.verify.review.meaning.usage import Usage, bracket_after, scripted
+from certiform.verify.review.meaning.usage import Usage, bracket_after
 
 _PLAIN = ("add", "neg", "over", "transpose", "dot", "and", "or", "not", "implies", "cases")
 _SPECTRA = {"lambda": "eig", "sigma": "sv"}

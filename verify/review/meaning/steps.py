@@ -159,6 +159,8 @@ class Steps:
         found: dict[Entry, Step] = {}
         for chain in chains:
             whole = Tree("and", tuple(self._stated[each].formula for each in chain))
+            if any(each.op != "relation" for each in whole.args):
+                continue
             bare = (
                 x for x in whole.free("mean") if self._chance.is_random(x.name, chain[0].passage)
             )

@@ -124,7 +124,7 @@ class Naming:
             if tree.args:
                 raise UnreadError("a member of a sequence is bound here")
             return self.bound[name]
-        if name.arguments:
+        if tree.arguments:
             points = [*map(self.part, tree.arguments)]
             if not points[0].shape and self.rank(name.points) is not NUMBER:
                 return self.unknown(self.title(tree), (), tree, *points)
