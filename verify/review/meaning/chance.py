@@ -1,7 +1,8 @@
 """Which names are random.
 
 Taking a constant for random only loses proofs. The opposite would let a factor out of a mean, so
-a name under a mean is random unless the paper shows that it is not.
+a name under a mean is random unless the paper shows that it is not. Where a paper takes no
+mean, nothing needs to be random: what holds for all values holds for each outcome.
 """
 
 import re
@@ -63,13 +64,12 @@ class Chance:
         self._adaptive: set[Name] = set()
         self._defined = {(x.head.name, scope(x.entry)) for x in definitions if x.is_given}
         self._arbitrary = {(x.name, at.passage) for at, y in stated.items() for x in y.arbitrary}
-        for entry, own in stated.items():
+        for entry, own in stated.items() if self.means else ():
             self._note(entry, own.trees)
         self.drawn = {*self.random}
         """Those that the paper says are random."""
-        if self.means or self.drawn:
-            self._from_means(definitions)
-            self._through(definitions)
+        self._from_means(definitions)
+        self._through(definitions)
 
     def is_random(self, name: Name, passage: Passage) -> bool:
         """A plain letter may be random in one lemma only, and a lemma may use one afresh."""

@@ -55,8 +55,8 @@ class Dependence:
             if passage.kind != "statement" and self._own[passage]:
                 around = around | self._own[passage]
 
-    def hidden(self, names: Iterable[Name], passage: Passage) -> set[Name]:
-        """All that these depend on, at any remove.
+    def hidden(self, names: Iterable[Name], passage: Passage, sequences: bool = True) -> set[Name]:
+        """All that these depend on, at any remove, and perhaps through `sequences`.
 
         A label may be a name, as z is in L_z; and a sequence may be a power, or a call a product.
         """
@@ -69,7 +69,7 @@ class Dependence:
             is_doubtful = name.arguments or (name.scripts[:1] == "^" and name.letter in _BASES)
             new = (direct | labels | ({name.bare} if is_doubtful else set())) - found
             found |= new
-            waiting += new
+            waiting += [each for each in new if sequences or not each.scripts]
         return found
 
 

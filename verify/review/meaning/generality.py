@@ -39,18 +39,15 @@ class Generality:
 
     def _check_binders(self, whole: Tree) -> None:
         """An opaque binder needs no check: it takes nothing out as a constant."""
-        for each in (x for x in whole.walk() if x.op == "ranged" or x.text in _INTERPRETED):
+        for each in (x for x in whole.walk() if x.bound and x.text in _INTERPRETED):
             bound = {name.unbound for name in each.bound}
-            for name in (x for x in each.args[-1].names() if bound and x not in each.bound):
-                if name.is_bare and (
-                    hidden := self._dependence.hidden([name], self._passage) & bound
-                ):
-                    raise UnreadError(
-                        f"{name.text} may depend on the bound name {min(hidden).text}"
-                    )
+            for name in (x for x in each.args[-1].names() if x not in each.bound and not x.scripts):
+                hidden = self._dependence.hidden([name], self._passage, sequences=False) & bound
+                if hidden - {name.bare}:
+                    raise UnreadError(f"{name.text} may depend on the bound {min(hidden).text}")
 
 
-_INTERPRETED = ("inf", "sup", "min", "max", "argmin", "argmax")
+_INTERPRETED = ("Sum", "Product", "inf", "sup", "min", "max", "argmin", "argmax")
 
 
 def _placeholders(definition: Definition) -> Iterable[Tree]:

@@ -31,11 +31,14 @@ class Kinds(NamedTuple):
     """In the passage itself."""
     sizes: MutableMapping[Name, Tree]
     """The declaration that gives a name its sizes."""
+    variant: int = 0
+    """Sets the vectors and matrices of one passage apart from those of the same names elsewhere."""
 
     def choices(self, trees: Sequence[Tree]) -> Iterator["Kinds"]:
         """These, and then others for a formula that uses a letter otherwise than its passage.
 
-        A vector's size may be a slip of the pen. A matrix stays one, and so does whatever the passage declares.
+        A vector's size may be a slip of the pen, or another than elsewhere in the paper.
+        A matrix stays one, and so does whatever the passage declares.
         """
         yield self
         told = {x: shown(y.args[1]) for x, y in self.sizes.items() if not y.args[2:]}
@@ -43,6 +46,8 @@ class Kinds(NamedTuple):
             yield self._replace(
                 sizes={x: y for x, y in self.sizes.items() if told.get(x, usual) == usual}
             )
+        sized = {name: kind for name, kind in self.declared.items() if kind.args[1:]}
+        yield self._replace(sizes=sized, variant=id(self.declared))
         own = declared(trees)
         kept = {x: y for x, y in self.ranks.items() if y is MATRIX or x in self.declared}
         for elsewhere in self.ranks, {}:

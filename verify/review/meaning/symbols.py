@@ -87,10 +87,11 @@ class Naming:
         if (rank := self.rank(name)) is NUMBER:
             return ()
         told = self.symbols.told(self.kinds.sizes.get(name), rank)
-        return self.symbols.shape((name, rank), name.text, rank, told)
+        return self.symbols.shape((name, rank, self.kinds.variant), name.text, rank, told)
 
     def _variant(self, name: Name) -> object:
-        return (rank := self.rank(name)), self.symbols.told(self.kinds.sizes.get(name), rank)
+        told = self.symbols.told(self.kinds.sizes.get(name), rank := self.rank(name))
+        return rank, told or self.kinds.variant
 
     def is_random(self, *names: Name) -> bool:
         chance = self.paper.chance
