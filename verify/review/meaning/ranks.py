@@ -239,12 +239,15 @@ class Ranks:
         last = max(at for at, each in enumerate(ranks) if each and each is not NUMBER)
         later = [each for each in tree.args[last:] if each in unknown and self._odds(each)]
         if rank is ROW and (column := self._likeliest(later)):
-            self._demand(column, VECTOR)
+            self._demand(
+                column, VECTOR if self._by_convention or not column.name.is_capital else None
+            )
         elif rank is not ROW and self._by_convention and (before := tree.args[last - 1]) in unknown:
             stem = before.args[0] if before.op == "pow" else before
             if last and stem.name.is_capital and stem.name not in self._numbers:
                 self._demand(before, MATRIX)
         may_go_on = [each for each in later if self._odds(each) > 1 + self._by_convention]
+        may_go_on += [x for x in later[:1] if x.indices and x.name not in self._numbers]
         if tree.text == "." and rank is VECTOR:
             may_go_on = [each for each in unknown if self._odds(each) > 2]
         return None if rank is ROW or (may_go_on and (rank is MATRIX or tree.text)) else rank
@@ -276,7 +279,9 @@ class Ranks:
         return best[-1] if len(best) == 1 or (best and self._by_convention) else None
 
     def _give(self, name: Name, rank: Rank | None) -> None:
-        if rank is ARRAY and name.is_capital:
+        if rank is ARRAY and name.font == "opaque" and not self._by_convention:
+            return
+        if rank is ARRAY and name.is_capital and name.font != "opaque":
             rank = MATRIX if self._by_convention else None
         if name in self._divisors and rank is not MATRIX and "bold" not in name.font:
             rank = rank and NUMBER
@@ -326,7 +331,7 @@ class Ranks:
         elif rank is NUMBER and rows:
             self._demand(rows[0].args[0], VECTOR if self._of[arrays[0]] is not ROW else MATRIX)
         elif rank is NUMBER:
-            is_open = tree.text == "." and [self._of[each] for each in arrays] == [VECTOR]
+            is_open = [self._of[each] for each in arrays] == [VECTOR if tree.text else ROW]
             if is_open and (other := self._likeliest(unknown)):
                 self._demand(other, VECTOR)
             for each in unknown if self._of[arrays[0]] is ROW else ():

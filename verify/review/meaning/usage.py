@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from certiform.verify.language.syntax import ORDERS, Node
 from certiform.verify.review.entries import Entry, Passage
-from certiform.verify.review.meaning.letters import Letters, Places, summed
+from certiform.verify.review.meaning.letters import Letters, Places, scripted, summed
 from certiform.verify.review.meaning.trees import Name
 
 OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable")
@@ -81,10 +81,11 @@ class Usage(Letters):
                 self._note_points(node.args[1:][-1:] if word == "prox" else node.args[1:2])
             case "extremum", _ if not node.args[1:]:
                 self.functions.add(first)
-            case "property", "projection" if node.args[1:]:
+            case "property", "projection":
                 self.functions.add(first)
-                self.projections[first] = node.args[1]
-                self.sets.add(last)
+                for onto in (node.args[1:] or scripted(node.args[0])[2])[:1]:
+                    self.projections[first] = onto
+                    self.sets.add(self._name(onto))
             case ("kind", "set") | ("property", "convex_set" | "diameter" | "finite"):
                 self.sets.add(first)
                 self.finite |= {first} if node.text == "finite" else set()
