@@ -21,11 +21,12 @@ from certiform.verify.prover.laws.expectation_laws import (
     average,
     mean_of_sum,
     plus,
+    surely,
     times,
 )
 from certiform.verify.prover.laws.range_laws import congruent, f, g
 from certiform.verify.prover.laws.vector_laws import summand
-from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.growth import by_constants
@@ -192,10 +193,9 @@ class Opener:
             [other] = (each for each in fact.formula.args if not has_op(each, *MEANS))
             if self.is_settled(other, step):
                 yield other, partial(closed, self.scope, fact)
-        if unit.op == "conditional" and (
-            step is None or ground.evident(self.scope, le(step, unit.args[1]))
-        ):
-            yield average(body_of(unit.args[0]), step), partial(linearity.of_mean, side, unit, step)
+        for inner in (x for x in sorted(visible(unit)) if x.op == "conditional"):
+            if step is None or ground.evident(self.scope, le(step, inner.args[1])):
+                yield from self._without(inner, unit, step)
         if unit.op in SUMS and not any(map(is_random, unit.args[1:3])):
             value = unit.with_args(*unit.args[:3], average(unit.args[3], step))
             yield value, partial(self._of_sum, unit, step)
@@ -214,6 +214,23 @@ class Opener:
         yield from draws.by_independence(side, unit, step)
         for last in sorted(set(map(normal, [*_indices(unit), *draws.steps(side, unit)]))):
             yield from self._by_tower(unit, step, last)
+
+    def _without(self, inner: Term, unit: Term, step: Term | None) -> Iterator[draws.Law]:
+        """The tower rule drops a later mean, and so it does beside factors that are known then."""
+        body = replaced(unit, {inner: body_of(inner.args[0])})
+        whole = conditional(body, inner.args[1])
+        value, equations = Rewritten(unit) if unit == inner else self.opened(whole)
+
+        def prove() -> Fact:
+            same = closed(self.scope, rules.arithmetic(eq(unit, whole), (), equations, 0))
+            both = (
+                alike(average(unit, step), whole, same),
+                linearity.of_mean(self.conditions, whole, step),
+            )
+            return surely(eq(average(unit, step), average(body, step)), rewriting=both)
+
+        if normal(value) == normal(unit):
+            yield average(body, step), prove
 
     def _of_sum(self, total: Term, step: Term | None) -> Fact:
         law = mean_of_sum(bool(total.shape))
