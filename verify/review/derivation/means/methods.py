@@ -159,7 +159,8 @@ class _Line:
     @cached_property
     def _premises(self) -> list[Fact]:
         signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
-        return self._averaged([*ground.instances(self._scope, self._terms), *signs])
+        unions = bounds.unions(self._scope, self._written)
+        return self._averaged([*ground.instances(self._scope, self._terms), *signs, *unions])
 
     @cached_property
     def _inequalities(self) -> list[Fact]:

@@ -172,6 +172,8 @@ class Opener:
             yield body, partial(linearity.of_settled, side, body, step)
         if self.is_settled(plain := normal(body), step):
             yield plain, partial(linearity.of_settled, side, plain, step)
+        if has_op(body, "entry", "unit"):  # A sampled coordinate stays with its vector.
+            yield from draws.by_sampling(side, body, step)
         weighted = self._weighted(body, step)
         if [weight for weight, _ in weighted] != [ONE]:
             value = plus(*(times(weight, average(unit, step)) for weight, unit in weighted))
@@ -199,8 +201,6 @@ class Opener:
         if unit.op in SUMS and not any(map(is_random, unit.args[1:3])):
             value = unit.with_args(*unit.args[:3], average(unit.args[3], step))
             yield value, partial(self._of_sum, unit, step)
-        if has_op(unit, "unit"):  # A sampled coordinate stays with its vector.
-            yield from draws.by_sampling(side, unit, step)
         for product in linearity.products(side, unit, step):
             for place, factor in enumerate(product.args):
                 if factor != ONE and self.is_settled(factor, step):
