@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, TRUE, add, conjuncts, eq, ge, ne
+from certiform.verify.kernel.building import ONE, TRUE, ZERO, add, conjuncts, eq, ge, ne
 from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
@@ -16,14 +16,16 @@ from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.review.derivation.closing.facts import Facts
 from certiform.verify.review.derivation.closing.parameters import Parameters
 from certiform.verify.review.derivation.closing.points import is_numerical
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
+from certiform.verify.review.derivation.laws import norms
 from certiform.verify.review.derivation.laws.functions import inside, signs_of
 from certiform.verify.review.derivation.premises import matching
 from certiform.verify.review.derivation.premises.matching import KEYS, Values, keys, own_keys, parts
-from certiform.verify.review.derivation.scopes import granted, search_of, under_way
+from certiform.verify.review.derivation.scopes import generalised, granted, search_of, under_way
 
 MAX_UNFOLDINGS = 4
 """How deep one definition may stand inside another."""
@@ -102,7 +104,7 @@ class Pool:
                     self._places.setdefault(piece, len(self._premises) if place is None else place)
                     if keys(piece.formula):
                         self.see(piece.formula)
-                elif shown := evident(self.scope, piece.formula.args[0]):
+                elif shown := self._condition(piece.formula):
                     self.add([memoised.detach(piece, shown)], place)
                 elif not keys(piece.formula):
                     self._places.setdefault(piece, len(self._premises))
@@ -195,12 +197,24 @@ class Pool:
                 except MalformedError:
                     continue
 
+    def _condition(self, implication: Term) -> Fact | None:
+        """That the consequence has no denominator of 0 is granted, if it is not evident."""
+        condition, consequence = implication.args
+        proofs = []
+        for part in conjuncts(condition):
+            if not (proof := evident(self.scope, part)):
+                if part not in _denominators(consequence) or evident(self.scope, eq(*part.args)):
+                    return None
+                proof = granted(part)
+            proofs.append(proof)
+        return restated(condition, *proofs)
+
     def _take(self, candidate: _Candidate) -> bool:
         self._tried.add((candidate.premise, candidate.values))
         fact = candidate.premise
         for _, value in candidate.values:
             while fact.formula.op == "implies":
-                if not (shown := evident(self.scope, fact.formula.args[0])):
+                if not (shown := self._condition(fact.formula)):
                     return False
                 fact = memoised.detach(fact, shown)
             fact = memoised.specialise(fact, value)
@@ -230,6 +244,17 @@ def _evident(scope: Scope, condition: Term) -> Fact | None:
         return restated(condition)
     if fact := scope.known.get(normal(condition)):
         return restated(condition, fact)
+    if condition.op in ("forall", "every"):
+        x, body = apart(condition, scope.symbols).args
+        begun, body = body.args if body.op == "implies" else (TRUE, body)
+        inner = scope.binding(x) if begun == TRUE else scope.binding(x).assuming(begun)
+        return (fact := evident(inner, body)) and restated(condition, generalised(x, begun, fact))
+    if condition.op == "or" and (
+        fact := next(filter(None, (evident(scope, x) for x in condition.args)), None)
+    ):
+        return restated(condition, fact)
+    if condition.op == "ge" and condition.args[0].op == "norm2" and condition.args[1] == ZERO:
+        return norm_positive(condition.args[0].args[0])
     if not keys(condition):
         plain = _index(scope.stated).plain
         return Parameters(scope, plain, Rewriting()).prove(condition)
@@ -260,13 +285,17 @@ def _from_start(scope: Scope, condition: Term) -> Fact | None:
 
 def _from_own_terms(pool: Pool, condition: Term) -> Fact | None:
     pool.take_own()
-    if fact := Facts(pool.scope, pool.facts, condition, rewrite=False).derived():
+    if fact := Facts(pool.scope, pool.facts, condition, rewrite=False).derived(
+        [*norms.signs(pool.written)]
+    ):
         return fact
     if condition.op == "inside":
         pool.look_back()
     pool.unfold()
     pool.add(fact for each in pool.written("proj") for fact in _lands_inside(pool, each))
-    return Facts(pool.scope, pool.facts, condition, rewrite=True).derived()
+    return Facts(pool.scope, pool.facts, condition, rewrite=True).derived(
+        [*norms.signs(pool.written)]
+    )
 
 
 def _lands_inside(pool: Pool, nearest: Term) -> Iterator[Fact]:
