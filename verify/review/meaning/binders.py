@@ -1,5 +1,6 @@
 """Settles the sums, extremes and means of a syntax tree, and so the whole of an entry."""
 
+import re
 from collections.abc import Sequence
 
 from certiform.verify.kernel.terms import MalformedError
@@ -24,8 +25,8 @@ from certiform.verify.review.meaning.trees import (
 from certiform.verify.review.meaning.usage import Usage
 
 _RANGED = {"sum": "Sum", "prod": "Product", "min": "min", "max": "max"}
-_HISTORIES = ("F", "G", "H", "Sigma")
-"""The letters of a filtration."""
+_HISTORY = re.compile("([FGH]|Sigma)(cal|scr|frak)?|[A-Z](cal|scr)")
+"""The letter of a filtration."""
 
 
 def resolved(entry: Entry, usage: Usage) -> Stated:
@@ -137,7 +138,7 @@ class _Binders(Resolution):
         has_step = last.op == "name" and len(last.args) == 1 and _is_step(last.args[0])
         if scripts[-1].op == "given" and len(items) == 1 and has_step:
             name = last.name
-            if name.letter in _HISTORIES and name.is_capital:
+            if _HISTORY.fullmatch(name.text):
                 return Tree("mean", (body, last.args[0]), "history")
             return Tree("mean", (body, last), "given")
         if scripts[-1].op != "given" and has_step and not last.name.is_capital:

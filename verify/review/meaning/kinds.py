@@ -111,9 +111,11 @@ class ResizedError(Exception):
 class Symbols:
     """Two things never share a symbol, and one thing keeps its symbol throughout the paper."""
 
-    def __init__(self, names: Iterable[Name]) -> None:
-        self._sequences = {name.bare for name in names if name.scripts}
-        """The kernel has one space for w and for w_t, and the sequence gets the plain spelling."""
+    def __init__(self, uses: Iterable[tuple[Name, str]]) -> None:
+        """Of the names that have one text and one space, the most used is spelt plainly."""
+        counted = Counter(uses)
+        ranked = sorted(counted, key=lambda use: counted[use] * (1 + bool(use[0].scripts)))
+        self._favourites = {(name.text, space): name for name, space in ranked}
         self._spelt: dict[Hashable, str] = {}
         self._taken: set[tuple[str, str]] = set()
         self._sizes: dict[Hashable, Term] = {}
@@ -127,7 +129,7 @@ class Symbols:
         if key not in self._spelt:
             font = name.unbound.font.replace(" ", "_")
             choices = [name.text, f"{name.text}_{font}"]
-            if space == "matrix" and name.is_bare and name in self._sequences:
+            if self._favourites.get((name.text, space), name) != name:
                 del choices[0]
             choices += (name.text + str(x).translate(_LOWERED) for x in range(2, 100))
             choices.append(f"{name.text}_{len(self._taken)}")

@@ -66,7 +66,7 @@ class Meanings:
         self._dependence = Dependence(found, paper.entries)
         ranks = {passage: kinds.ranks for passage, kinds in self._kinds.items()}
         chance = Chance(stated, found, ranks)
-        self._whole = Whole(stated, ranks.values(), usage, chance, Steps(chance, stated, found))
+        self._whole = Whole(stated, ranks, usage, chance, Steps(chance, stated, found))
         self._steps = self._whole.steps.of_plain_means()
         self._first: dict[Symbol, Entry] = {}
         self._read_all()

@@ -15,6 +15,9 @@ from certiform.verify.review.meaning.trees import OF_A_FUNCTION, Name, Tree, sho
 class Template:
     text: str = ""
     parts: list[Tree] = field(default_factory=list)
+    """One for each #."""
+    named: dict[Name, Tree] = field(default_factory=dict)
+    """The plain names that are in the text, and are arguments too."""
     hidden: list[Name] = field(default_factory=list)
     """The free names that only the text has."""
 
@@ -30,7 +33,7 @@ def _with_holes(tree: Tree, bound: dict[Name, int], is_sure: bool, found: Templa
         tree = replace(tree, name=tree.name._replace(text=f"_{bound[tree.name]}", font=""))
     elif tree.op == "name":
         found.hidden.append(tree.name)
-    elif tree.op == "opaque":
+    elif tree.op in ("opaque", "binder"):
         tree = replace(tree, text=tree.text.replace("#", "·"))
     is_sure = is_sure and tree.op != "mean" and (tree.op != "binder" or bool(tree.bound))
     depth = max(bound.values(), default=0)
@@ -41,9 +44,12 @@ def _with_holes(tree: Tree, bound: dict[Name, int], is_sure: bool, found: Templa
         names = part.names()
         is_function = tree.op in OF_A_FUNCTION and not at
         is_free = names and outer.keys().isdisjoint(names) and _has_value(part) and not is_function
-        if is_free and (is_sure or part.is_variable):
+        if is_free and is_sure:
             found.parts.append(part)
-            args.append(Tree("number", text="#" if is_sure else f"{shown(part)}:#"))
+            args.append(Tree("number", text="#"))
+        elif is_free and part.is_variable:
+            found.named.setdefault(part.name, part)
+            args.append(part)
         else:
             args.append(_with_holes(part, outer, is_sure, found))
     return tree.with_args(*args)

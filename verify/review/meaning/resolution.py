@@ -175,7 +175,7 @@ class Resolution:
             self._usage.has_horizon() and (is_last or self._usage.has_top)
         ):
             return False
-        return self._usage.is_iterate(node)
+        return self._usage.is_iterate(node, self._passage)
 
     def _pow(self, node: Node, is_last: bool = True) -> Tree:
         if self._is_iterate(node, is_last):

@@ -1,7 +1,7 @@
 """The term of each name, and of each construct that has no meaning in the language."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from certiform.verify.kernel.building import ONE, ZERO, variable
 from certiform.verify.kernel.outcomes import OUTCOME, indicator
@@ -34,13 +34,14 @@ class Whole:
     def __init__(
         self,
         stated: Mapping[Entry, Stated],
-        ranks: Iterable[Known],
+        ranks: Mapping[Passage, Known],
         usage: Usage,
         chance: Chance,
         steps: Steps,
     ) -> None:
         self.usage, self.chance, self.steps = usage, chance, steps
-        self.symbols = Symbols(x for known in ranks for x in known if known[x] is not NUMBER)
+        uses = ((x.name, at.passage) for at, own in stated.items() for x in own.formula.free())
+        self.symbols = Symbols(_use(name, ranks[passage]) for name, passage in uses)
         self.names: dict[Symbol, Name] = {}
         """By the kernel's symbol."""
         parts = [x for own in stated.values() for tree in own.trees for x in tree.walk()]
@@ -66,6 +67,15 @@ class Whole:
         if not counter:
             return shift >= 1
         return (counter in _PLACES and shift <= 0) or Name(counter) in self.usage.sizes
+
+
+def _use(name: Name, ranks: Known) -> tuple[Name, str]:
+    """With the kernel's space for it."""
+    if name.arguments or (name.points in ranks and name not in ranks):
+        return name._replace(arguments=0), "map"
+    if ranks.get(name, NUMBER) is not NUMBER:
+        return name, "matrix"
+    return name, "function" if name.scripts else "variable"
 
 
 class Naming:
@@ -208,7 +218,8 @@ class Naming:
 
     def abstracted(self, tree: Tree, shape: Sequence[Term]) -> Term:
         found = template(tree)
+        parts = [*found.parts, *found.named.values()]
         called = (name._replace(arguments=1) for name in found.hidden)
         is_total = tree.op == "mean" and not tree.text
         seeds = [SEED] * (self.is_random(*found.hidden, *called) and not is_total)
-        return self.opaque_term(found.text, shape, [*map(self.part, found.parts), *seeds])
+        return self.opaque_term(found.text, shape, [*map(self.part, parts), *seeds])

@@ -76,6 +76,16 @@ class Values(Naming):
                 term = quotient(factors.pop(), term.args[0])
             factors.append(term)
         vectors = [at for at, each in enumerate(factors) if each.shape]
+        for at in (
+            range(vectors[0], vectors[-1]) if vectors and len(factors) == len(tree.args) else ()
+        ):
+            stem = tree.args[at].args[0] if tree.args[at].op == "pow" else tree.args[at]
+            if (
+                stem.op == "name"
+                and stem.name.is_capital
+                and not (factors[at].shape or stem.arguments)
+            ):
+                raise UnreadError(f"{stem.name.text} may be a number or a matrix")
         if tree.text and [factors[at].shape[1] for at in vectors] == [ONE, ONE]:
             other = factors.pop(vectors[1])
             self.symbols.unite(factors[vectors[0]].shape, other.shape)
@@ -160,7 +170,18 @@ class Values(Naming):
 
     def _dot(self, tree: Tree) -> Term:
         terms = self.alike(tree.args)
-        return arithmetic.dot(*terms) if any(x.shape for x in terms) else arithmetic.product(*terms)
+        if any(each.shape for each in terms):
+            return arithmetic.dot(*terms)
+        return (
+            arithmetic.product(*terms)
+            if self._is_real(tree)
+            else Term("opaque", *terms, value="dot")
+        )
+
+    def _is_real(self, tree: Tree) -> bool:
+        """Whether its passage declares that, so that it is no vector of which nothing is said."""
+        plain = (name for name in tree.names() if not (name.is_whole or name.arguments))
+        return tree.op == "size" or all(name in self.kinds.declared for name in plain)
 
     def _norm(self, tree: Tree) -> Term:
         term, word = self.value(tree.args[0]), tree.text
@@ -172,7 +193,11 @@ class Values(Naming):
             return Term("opaque", term, which, value="norm")
         if not term.shape:
             is_plain = not word or (word == "2" and not self.is_random(*tree.args[0].names()))
-            return Term("abs", term) if is_plain else Term("opaque", term, value=f"norm_{word}")
+            return (
+                Term("abs", term)
+                if is_plain and self._is_real(tree)
+                else Term("opaque", term, value=f"norm_{word}")
+            )
         if word == "0" or (word[:1].isdecimal() and float(word) < 1):
             return Term("opaque", term, value=f"norm_{word}")
         norm = self.norm(

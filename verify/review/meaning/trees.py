@@ -226,9 +226,13 @@ def _shown(tree: Tree) -> tuple[str, int]:
         case "add":
             return " + ".join(held).replace(" + -", " - "), level
         case "mul":
-            return (" . " if tree.text else "*").join(held), level
+            return (" . " if tree.text else "*").join(held).replace("*1/", "/"), level
+        case "ranged":
+            return "{0}({4}, ({1}, {2}, {3}))".format(tree.text, *parts), level
         case "and" | "or" | "relation" | "inside":
             return f" {tree.text or tree.op.removesuffix('side')} ".join(held), level
+        case "binder" if not tree.bound:
+            return f"{tree.text}[{', '.join([*map(shown, tree.args[1].args), parts[2]])}]", level
         case "binder":
             within = f" with {parts[1]}" if tree.args[1].args else ""
             return (

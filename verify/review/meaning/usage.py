@@ -6,7 +6,7 @@ while a false power or product would obey laws that the thing itself does not.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from certiform.verify.language.syntax import ORDERS, Node
 from certiform.verify.review.entries import Entry, Passage
@@ -41,9 +41,8 @@ class Usage(Letters):
         self.finite: set[Name] = set()
         self.defined: set[Name] = set()
         self.projections: dict[Name, Node] = {}
-        self._points: set[Name] = set()
+        self._points = Places(set)
         self._iterated: set[Name] = set()
-        self._raised: set[Name] = set()
         self.arities = defaultdict[Name, set[int]](set)
         self._has_points: set[Name] = set()
         """The functions that are somewhere taken at other things than integers."""
@@ -51,8 +50,15 @@ class Usage(Letters):
             self._note_statement(node, passage)
             self._note_operands(node, passage)
         for node, passage in self._nodes:
-            if node.op == "pow" and self.is_iterate(node):
+            if node.op == "pow" and self.is_iterate(node, passage):
                 self._count(node.args[1], passage)
+            for head, factor in pairwise(node.args if node.op == "mul" else ()):
+                scripts = factor.args if factor.op == "bracket" else ()
+                if self.is_sequence(self.callee(head), scripts) and self.is_call(
+                    head, factor, passage
+                ):
+                    for each in scripts:
+                        self._count(each, passage)
 
     def _name(self, node: Node) -> Name:
         return (self.head(node) or (Name(""),))[0]
@@ -78,7 +84,7 @@ class Usage(Letters):
                 self.functions.add(self._name(node.args[1].bare))
             case "call", word if word in (*SLOPES, "prox"):
                 self.functions.add(first)
-                self._note_points(node.args[1:][-1:] if word == "prox" else node.args[1:2])
+                self._note_points(node.args[1:][-1:] if word == "prox" else node.args[1:2], passage)
             case "extremum", _ if not node.args[1:]:
                 self.functions.add(first)
             case "property", "projection":
@@ -94,7 +100,8 @@ class Usage(Letters):
             case "relation", r"\subseteq" | r"\subset":
                 self.sets |= {first, last}
             case "kind", "vector" | "matrix":
-                self._note_points(node.args[:1])
+                self._note_points(node.args[:1], passage)
+                self._is_real[self.key(node.args[0])].add(passage)
                 self.defined.add(first)
             case ("kind", "real" | "interval" | "integer") | ("property", "positive" | "step_size"):
                 self._is_number[first].add(passage)
@@ -105,19 +112,16 @@ class Usage(Letters):
                 if left.op == "pow" and left.args[1].op == "add" and self.is_count(left.args[1]):
                     self._iterated.add(self._name(left.args[0]).bare)
 
-    def _note_points(self, nodes: Sequence[Node]) -> None:
+    def _note_points(self, nodes: Sequence[Node], passage: Passage) -> None:
         """A small letter that stands by itself where a vector does has no powers."""
         for each in (x for node in nodes for x in summed(node)):
-            name = self.callee(each)
-            if not name.is_capital or nodes[0] is each:
-                self._points.add(name.bare)
+            self._points[self.callee(each).bare].add(passage)
+            self._may_be_real[self.key(each)].add(passage)
 
     def _note_operands(self, node: Node, passage: Passage) -> None:
         args = node.args
         if node.op in ("norm", "dot", "transpose"):
-            self._note_points(
-                [x for x in args[: 1 + (node.op == "dot")] if not self.callee(x).is_capital]
-            )
+            self._note_points(args[: 1 + (node.op == "dot")], passage)
         if node.op == "pow" and (args[1].op, args[1].text) in (("number", "0"), ("number", "1")):
             self._iterated.add(self._name(args[0]).bare)
         if node.op == "apply":
@@ -153,47 +157,46 @@ class Usage(Letters):
             if not all(map(self.is_count, arguments)):
                 self._has_points.add(self.callee(head))
 
-    def is_iterate(self, power: Node) -> bool:
+    def is_iterate(self, power: Node, passage: Passage) -> bool:
         """Whether x^k is the k-th x."""
         name, script = self._name(power.args[0]), power.args[1]
         if not name.text or script.op == "neg" or not self.is_count(script):
             return False
-        if name.is_bare and name.text in ("e", "pi") and name not in self._iterated:
+        if name in (Name("e"), Name("pi")) and name not in self._iterated:
             return False
         if script.op == "number":
             return script.text in ("0", "1")
-        if name.bare in self._iterated or (name.bare in self._points and not name.is_capital):
+        if name.bare in self._iterated:
             return True
-        return (
-            name not in self._is_number and name not in self._is_loose and name not in self.defined
-        )
+        if (points := self._points.get(name.bare)) and not name.is_capital:
+            return passage in points or passage not in self._is_number.get(name, ())
+        return not any(name in each for each in (self._is_number, self._is_loose, self.defined))
 
     def is_call(self, head: Node, factor: Node, passage: Passage) -> bool:
+        """Whether the `factor` starts with the arguments of `head`."""
         name, bracket = self.callee(head), bracket_after(factor)
         if not name.text or bracket is None:
             return False
         if bracket.op == "list":
             return True
-        if name.is_bare and name.text in ("e", "pi") and head.op == "pow":
+        if name in (Name("e"), Name("pi")) and head.op == "pow":
             return False
-        if factor.op == "transpose" and name not in self._is_called and name not in self.functions:
-            return name not in self._is_number and name not in self._is_loose and name.is_capital
         numbers, calls = self._is_number.get(name, set()), self._is_called.get(name, set())
-        if name not in self.functions and not calls:
-            shown = numbers | self._is_loose.get(name, set())
-            if head.op == "pow" and head.args[1].op != "number" and self.is_iterate(head):
-                return name.letter in _FUNCTION_LETTERS
-            return passage not in shown if name.letter in _FUNCTION_LETTERS else not shown
+        is_usual = name.letter in _FUNCTION_LETTERS
+        if not calls and not (name in self.functions and (is_usual or not numbers)):
+            bare = numbers | self._is_loose.get(name, set())
+            if head.op == "pow" and self.is_iterate(head, passage):
+                return is_usual
+            if factor.op == "transpose" and not name.is_capital:
+                return False
+            return passage not in bare if is_usual else not bare
         inner = bracket.bare
         if not numbers or (factor is bracket and (inner.op == "number" or self.head(inner))):
             return True
-        if self.is_count(inner) and name not in self._has_points and calls:
-            return True
-        is_constant = name not in self.functions and name.letter not in _FUNCTION_LETTERS
-        if is_constant and name not in self._has_points:
-            return False  # It is a sequence such as λ(t) too, and this is no index.
-        is_number_here = passage in numbers and passage not in calls
-        return not (is_number_here and (is_constant or name.letter == "L"))
+        if not is_usual and name not in self._has_points:
+            return self.is_count(inner)  # It is a number, and a sequence such as λ(t) too.
+        is_constant = name.letter == "L" or not (is_usual or name in self.functions)
+        return not (is_constant and passage in numbers and passage not in calls)
 
     def is_sequence(self, name: Name, arguments: Sequence[Node]) -> bool:
         """Whether brackets hold its indices, as in e(t + 1)."""
