@@ -12,6 +12,7 @@ _DROPPED = ("&", "\\\\", known.REMARK, known.CAPTION)
 _SPELLINGS = {
     **{each: rf"\operatorname{{{each[1:]}}}" for each in (*known.NOT_STANDARD, r"\argmin")},
     r"\trace": r"\operatorname{tr}",
+    **{each: rf"{each}\limits" for each in known.RANGED},
     known.AND: r"\text{ and }",
     known.INDEPENDENT: r"\perp\!\!\!\perp",
     known.INDICATOR: r"\mathbf{1}",
@@ -36,6 +37,8 @@ def _latex(tokens: Sequence[Token], has_rows: bool = False) -> Iterator[str]:
             inside = " ".join(_latex(token.inside, token.text.startswith(r"\begin")))
             if token.text in known.BRACKETS and any(each in inside for each in _TALL):
                 yield rf"\left{text} {inside} \right{token.closer}"
+            elif token.text in known.BRACKETS:  # In a row of their own, bars do not grow.
+                yield f"{{{text} {inside} {token.closer}}}"
             else:
                 yield f"{text} {inside} {token.closer}"
         elif token.words and token.text in (*known.WORDS_IN, known.FOR_ALL):

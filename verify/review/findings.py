@@ -35,6 +35,8 @@ class Finding:
     repaired: Term | None = None
     weight: float = 0.0
     """Of a suspect: how likely it is a slip."""
+    has_failed: bool = False
+    """Of an open link: whether it fails at a point where its premises hold."""
 
     @property
     def witness_text(self) -> str:

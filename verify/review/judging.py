@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from certiform.verify.kernel.building import ZERO, conjuncts
+from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import timing
 from certiform.verify.review.derivation.search import contradictory, derive
 from certiform.verify.review.problems import Judged, Problem
@@ -45,7 +45,12 @@ def accepted(problem: Problem, fact: Fact, seconds: float) -> Judged | None:
     used = tuple(sorted({places[each] for each in fact.assumptions if each in places}))
     granted = tuple(sorted(fact.assumptions - places.keys()))
     defined = {*_atoms(Domain({}).defined(problem.goal))}
-    is_granted = all(x in defined or _is_customary(x) for each in granted for x in _atoms(each))
+    divisors = {*_divisors(problem.goal, *(problem.premises[at].formula for at in used))}
+    is_granted = all(
+        x in defined or x.op == "integrable" or (x.op == "ne" and _names(x) in divisors)
+        for each in granted
+        for x in _atoms(each)
+    )
     if fact.formula != problem.goal or not is_granted:
         return None
     if fact.assumptions and contradictory(
@@ -64,6 +69,12 @@ def _atoms(formula: Term) -> Iterator[Term]:
         yield formula
 
 
-def _is_customary(formula: Term) -> bool:
-    """That a mean exists, or that a denominator is not 0."""
-    return formula.op == "integrable" or (formula.op == "ne" and formula.args[1] == ZERO)
+def _divisors(*formulas: Term) -> Iterator[frozenset[Symbol]]:
+    """The names in each denominator. A proof may take it at other steps than the typed one."""
+    for each in Term("and", *formulas).subterms():
+        if each.op == "pow" and each.args[1].op == "number" and each.args[1].value < 0:
+            yield _names(each)
+
+
+def _names(term: Term) -> frozenset[Symbol]:
+    return frozenset(each for each in term.free if each[1] not in ("integer", "outcome"))

@@ -7,6 +7,7 @@ from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
+from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry
@@ -43,7 +44,7 @@ class Statuses:
     def finding(self, entry: Entry, posed: Posed, judged: Judged) -> Finding:
         read_as, found = self.meanings.of(entry).read_as, judged.suspicion
         if judged.used is not None:
-            granted = [*dict.fromkeys(map(text, judged.granted))]
+            granted = [*dict.fromkeys(text(tidied(each)) for each in judged.granted)]
             return Finding(entry, "follows", read_as, self._cited(posed, judged.used), granted)
         if judged.contradicting:
             reason = "its premises contradict each other"
@@ -57,10 +58,11 @@ class Statuses:
                 witness=found.witness,
                 repair=found.repair,
                 reason=f"it says {found.failure}" if found.failure else "it fails",
-                repaired=found.repaired,
+                repaired=found.repaired and _bare(found.repaired),
                 weight=found.weight,
             )
-        return Finding(entry, "open", read_as, reason=_why_open(posed.problem, judged))
+        reason = _why_open(posed.problem, judged)
+        return Finding(entry, "open", read_as, reason=reason, has_failed=judged.has_failed)
 
     def _cited(self, posed: Posed, places: Iterable[int]) -> list[Cited]:
         """A chain that was used from end to end is listed link by link."""
@@ -73,10 +75,25 @@ class Statuses:
                 cited.append(Cited(entries[0], text(formula)))
         return [*dict.fromkeys(cited)]
 
+    def beside(self, finding: Finding, others: Mapping[Entry, Finding]) -> Finding:
+        """A line may rest on a suspect, but not on the failed link that shares its left side.
+
+        That link's slip may be in the shared side, and would then prove itself right.
+        """
+        used = [others[x] for x, _ in finding.premises if x in others]
+        before = self.premises.before.get(finding.entry)
+        for each in used if finding.status == "follows" else ():
+            if each.entry is before and (each.has_failed or each.status == "suspect"):
+                reason = f"it was derived only from line {each.entry.at.line}, which seems to fail"
+                return replace(self.unjudged(finding.entry), reason=reason)
+            if each.status == "suspect":
+                finding = replace(finding, reason=f"line {each.entry.at.line} is a suspect")
+        return finding
+
     def mended(self, suspects: Mapping[Entry, Finding]) -> dict[Entry, Mended]:
         """For each suspect that may rest on an earlier one: the paper with that one repaired."""
         order = {each: at for at, each in enumerate(self.paper.entries)}
-        repairs = {x: _bare(y.repaired) for x, y in suspects.items() if y.repaired}
+        repairs = {x: y.repaired for x, y in suspects.items() if y.repaired}
         found: dict[Entry, Mended] = {}
         for entry in suspects:
             mended: dict[Entry, Term] = {}

@@ -64,7 +64,8 @@ class Run:
         self._lock = threading.Lock()
 
     def finding(self, entry: Entry) -> Finding:
-        return self._found.get(entry) or self._statuses.unjudged(entry)
+        found = self._found.get(entry) or self._statuses.unjudged(entry)
+        return self._statuses.beside(found, self._found)
 
     def judge(self, entries: Iterable[Entry]) -> None:
         """Then each suspect again with the others mended, so that one slip is reported once."""
