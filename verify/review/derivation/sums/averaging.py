@@ -55,7 +55,7 @@ from certiform.verify.review.derivation.sums.steps import (
 
 def by_jensen(scope: Scope, goal: Term) -> Fact | None:
     """A convex function, a square or a norm, at an average or a sum."""
-    definitions = Definitions(scope)
+    definitions = Definitions(scope.stated)
     summed = {_curve(x) for total in linear_sums(goal) for x in total.subterms()}
 
     def side(atom: Term) -> int:
@@ -134,7 +134,7 @@ def _averages(scope: Scope, goal: Term, atom: Term) -> Iterator[Bound]:
     """With the weights whose sum the goal divides by, and with equal ones."""
     i = scope.fresh("i", "integer", goal)
     if last := _horizon(scope, goal, atom):
-        formulas = goal, *(line.formula for line in lines(scope))
+        formulas = goal, *(line.formula for line in lines(scope.stated))
         spans = (span_of(x) for formula in formulas for x in parts_with(formula, "sum"))
         span = next((x for x in spans if constant_gap(last, x.last) in (0, 1)), Span(ONE, last))
         term = put(at_index(atom, last, i), i, add(i, sub(last, span.last)))

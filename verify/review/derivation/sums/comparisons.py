@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations, permutations
 
-from certiform.verify.kernel.building import ONE, ZERO, add, all_of, between, ge, le, mul, power
+from certiform.verify.kernel.building import ONE, ZERO, add, all_of, between, ge, gt, le, mul, power
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import mean_laws, range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import A, C, J, M, N
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, f, g, h, parts_of
-from certiform.verify.prover.numbers.atoms import variables
+from certiform.verify.prover.numbers.atoms import all_atoms, variables
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.shapes import (
     excess,
@@ -34,16 +34,15 @@ from certiform.verify.review.derivation.sums.steps import (
 from certiform.verify.review.derivation.sums.summation import estimates
 
 
-def signs(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """Of each range that is a factor or stands inside an operator, if its terms have one."""
-    added = linear_sums(goal)
-    factors = {x for coefficient in added.values() for x in parts_with(coefficient, "sum")}
-    inner = {x for atom in parts_with(goal, "pow", "log") for x in parts_with(atom, "sum")}
-    for fold in parts_with(goal, *SCALAR_FOLDS):
-        if (fold in factors | inner or not (fold in added or fold.op in EXTREMES)) and Term(
-            "sign", fold
-        ) not in scope.asked:
-            yield from _sign(scope, fold)
+def with_signs(scope: Scope, goal: Term) -> Scope:
+    """Knowing the sign of each range that is a factor, or is under a root, a log or a line."""
+    factors = (*linear_sums(goal).values(), *parts_with(goal, "pow", "log"))
+    folds = [x for factor in factors for x in parts_with(factor, *SCALAR_FOLDS)]
+    new = [
+        x for x in dict.fromkeys(folds + parts_with(goal, "product")) if gt(x) not in scope.asked
+    ]
+    facts = [fact for fold in new for fact in _sign(scope, fold)]
+    return scope.knowing(*facts).asking(*map(gt, new)) if new else scope
 
 
 def _sign(scope: Scope, fold: Term) -> list[Fact]:
@@ -95,7 +94,8 @@ def by_comparison(scope: Scope, goal: Term) -> Fact | None:
         fact for x in inside if x.op == "sum" and is_unknown(x) for fact in estimates(scope, x)
     )
     facts += _cauchy_schwarz(scope, [x for x in folds if x.op == "sum"]) if inside else ()
-    return ground.from_premises(scope.knowing(*facts), goal) if facts else None
+    is_signed = any(gt(fold) in scope.asked for fold in inside) and not added
+    return ground.from_premises(scope.knowing(*facts), goal) if facts or is_signed else None
 
 
 def _beside_terms(scope: Scope, goal: Term, fold: Term) -> Iterator[Fact]:
@@ -103,11 +103,19 @@ def _beside_terms(scope: Scope, goal: Term, fold: Term) -> Iterator[Fact]:
         return
     arbitrary = (x for x in variables(goal) if x.symbol in scope.bound and x.sort == "integer")
     for place in dict.fromkeys((*steps_of(goal, of_ranges=False), *arbitrary)):
-        if ground.evident(scope, span_of(fold).holds(place)):
+        is_there = fold.op != "sum" or _has_term(goal, fold, place)
+        if is_there and ground.evident(scope, span_of(fold).holds(place)):
             with suppress(RefusedError):
                 given = [each_term(scope, fold, ge, directly)] if fold.op == "sum" else []
                 law = "sum-exceeds-term" if given else range_laws.beyond_each_term(fold.op)
                 yield concluded(scope, law, {**parts_of(fold), J: place}, *given)
+
+
+def _has_term(goal: Term, total: Term, place: Term) -> bool:
+    """Whether the goal has a term of the sum; and no other unknown, if it adds that sum."""
+    own = {x for x in all_atoms(member(total, place)) if is_unknown(x)}
+    others = [x for x in all_atoms(goal) if is_unknown(x) and x.op != "sum"]
+    return own.issubset(others) and (total not in linear_sums(goal) or len(own) == len(others))
 
 
 def _ordered(scope: Scope, less: Term, more: Term) -> Fact:

@@ -58,7 +58,7 @@ def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
 
 
 def _defined(scope: Scope, goal: Term) -> list[tuple[Term, Term]]:
-    definitions = Definitions(scope)
+    definitions = Definitions(scope.stated)
     return [(x, meaning) for x in closed_parts(goal) if (meaning := definitions.of(x))]
 
 
@@ -145,7 +145,7 @@ def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
     After: sum(sum(a(i, j), i, j, n), j, 1, n) <= sum(b(j), j, 1, n)
     """
     sums = list(linear_sums(goal))
-    for outer in sums:
+    for outer in (x for x in sums if x not in scope.asked):
         i = scope.fresh("i", "integer", goal)
         j, span = scope.fresh("j", "integer", goal, i), span_of(outer)
         rest, inner = linear_in(member(outer, i), lambda x: x.op == "sum")

@@ -18,12 +18,14 @@ from certiform.verify.prover.laws.vector_laws import dot, summand
 from certiform.verify.prover.numbers.atoms import depends
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import for_all
+from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     closed_parts,
     exchanged,
     inside_mean,
+    is_unknown,
     linear_in,
     member,
     put,
@@ -83,7 +85,8 @@ def bounds(scope: Scope, atom: Term) -> Iterator[Bound]:
         return
     for average in _averages(scope, body):
         whole, span = mul(average.factor, average.weight), span_of(average.total)
-        is_one = ground.from_premises(scope, eq(sub(ONE, whole)))
+        cancels = not Algebra(average.counter).read(sub(ONE, whole))
+        is_one = cancels or bool(is_unknown(whole) and ground.from_premises(scope, eq(whole, ONE)))
         if not is_one and atom.op in ("exp", "log"):
             continue
         point = average.point if is_one else _times(whole, average.point)
@@ -104,7 +107,7 @@ def _times(factor: Term, term: Term) -> Term:
 
 def _averages(scope: Scope, body: Term) -> Iterator[_Average]:
     """The first sum inside a term, with its own weights and with equal ones."""
-    definitions = Definitions(scope)
+    definitions = Definitions(scope.stated)
     for node in closed_parts(body)[1:]:
         factor, total = unscaled((node.op == "matrix" and definitions.of(node)) or node)
         if total.op in ("sum", "matrix_sum"):
@@ -126,7 +129,7 @@ def _by_tangent(
     atom: Term,
     average: _Average,
     point: Term,
-    is_one: Fact | None,
+    is_one: bool,
     side: int,
     scope: Scope,
     goal: Term,
@@ -154,7 +157,8 @@ def _by_tangent(
             scope, slope if is_one else _times(mul(factor, average.weight), slope), total
         )[1]
     if is_one:
-        facts.append(inference.multiple(pair(slope, total), is_one))
+        same = directly(scope, eq(sub(ONE, mul(factor, average.weight))))
+        facts.append(inference.multiple(pair(slope, total), same))
     if share == ONE:
         counted = concluded(scope, range_laws.counted(), {M: span.first, N: span.last})
         counted = restated(eq(sub(*counted.formula.args)), counted)

@@ -8,6 +8,7 @@ from certiform.verify.kernel.building import sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.operators import BINDERS, FOLDS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, body_of
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine.scope import Scope
@@ -25,8 +26,8 @@ class Line(NamedTuple):
     formula: Term
 
 
-def lines(scope: Scope) -> list[Line]:
-    return [line for fact in scope.stated for line in _lines(fact.formula, ())]
+def lines(facts: tuple[Fact, ...]) -> tuple[Line, ...]:
+    return tuple(line for fact in facts for line in _lines(fact.formula, ()))
 
 
 @lru_cache(maxsize=5_000)
@@ -71,9 +72,9 @@ def matched(pattern: Term, term: Term, variables: Sequence[Term]) -> dict[Term, 
 class Definitions:
     """The equations whose left side is a name at variables, and is not on their right."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, facts: tuple[Fact, ...]) -> None:
         self._by_head: dict[object, list[Line]] = {}
-        for line in filter(_is_definition, lines(scope)):
+        for line in filter(_is_definition, lines(facts)):
             self._by_head.setdefault(_head(line.formula.args[0]), []).append(line)
 
     def of(self, term: Term) -> Term | None:
@@ -110,8 +111,8 @@ def _is_definition(line: Line) -> bool:
 
 def has_recursion(scope: Scope, term: Term) -> bool:
     """Whether a premise ties two steps of one of the term's sequences together."""
-    own = indexed(term) | indexed(Definitions(scope).unfolded(term))
-    return any(own & _stepped(line) for line in lines(scope))
+    own = indexed(term) | indexed(Definitions(scope.stated).unfolded(term))
+    return any(own & _stepped(line) for line in lines(scope.stated))
 
 
 @lru_cache(maxsize=5_000)

@@ -1,12 +1,13 @@
-"""The methods on ranges, in the order in which they are tried."""
+"""The methods on ranges, in the order in which they are tried. Each first looks if it fits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
+from certiform.verify.prover.numbers.atoms import all_atoms
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums import (
     averaging,
@@ -16,27 +17,67 @@ from certiform.verify.review.derivation.sums import (
     vectors,
 )
 from certiform.verify.review.derivation.sums.induction import by_induction, is_unrolled
-from certiform.verify.review.derivation.sums.shapes import parts_with
+from certiform.verify.review.derivation.sums.shapes import excess, parts_with
 from certiform.verify.review.derivation.sums.steps import by_equations, first_of
 from certiform.verify.review.derivation.sums.summation import by_summation
 
 _Method = Callable[[Scope, Term], Fact | None]
 
 
-def _rewriting(equations: Callable[[Scope, Term], Iterator[Fact]]) -> _Method:
-    """Rewrites the goal, and never again that goal or the result in the same way."""
+def with_ranges(scope: Scope, goal: Term) -> Fact | None:
+    """A goal that shows a range or a power. This comes first, since its premises seldom suffice."""
+    methods = [_by_powers, *[by_induction] * is_unrolled(scope, goal)]
+    if not parts_with(goal, *FOLDS):
+        return _by_any(scope, goal, methods)
+    inner = comparisons.with_signs(scope, goal)
+    return _by_any(inner, goal, [_by_earlier_lines, *methods, *_OF_RANGES])
 
+
+def behind_names(scope: Scope, goal: Term) -> Fact | None:
+    """A goal whose ranges stand in its definitions, or that looks along a recursion."""
+    methods = [] if parts_with(goal, *FOLDS) else [*_OF_NAMES, averaging.by_averaging]
+    methods += [averaging.by_monotony, _rewriting(identities.definitions_by_sums)]
+    methods += [by_induction] * (not is_unrolled(scope, goal))
+    return _by_any(scope, goal, [*methods, recursions.by_unrolling])
+
+
+def _by_any(scope: Scope, goal: Term, methods: Iterable[_Method]) -> Fact | None:
+    return first_of(scope, (partial(method, scope, goal) for method in methods))
+
+
+def _by_earlier_lines(scope: Scope, goal: Term) -> Fact | None:
+    """A rearrangement of the premises that have each of the goal's ranges."""
+    own = {x for x in all_atoms(goal) if x.op in FOLDS}
+    found = [
+        x for x in scope.stated if excess(x.formula) and own.intersection(all_atoms(x.formula))
+    ]
+    is_covered = own.issubset(atom for fact in found for atom in all_atoms(fact.formula))
+    return ground.from_facts(scope, goal, found) if is_covered else None
+
+
+def _rewriting(equations: Callable[[Scope, Term], Iterator[Fact]]) -> _Method:
     def prove(scope: Scope, goal: Term) -> Fact | None:
-        new = [each for each in equations(scope, goal) if each.formula.args[0] not in scope.asked]
-        done = (part for each in new for part in parts_with(each.formula.args[1], "sum"))
-        inner = scope.asking(*done) if equations is identities.double_sums else scope
-        return by_equations(inner, goal, new, Scope.prove) if new else None
+        found = list(equations(scope, goal))
+        return by_equations(scope, goal, found, Scope.prove) if found else None
 
     return prove
 
 
-_METHODS: tuple[_Method, ...] = (
-    _rewriting(identities.powers),
+def _by_exchange(scope: Scope, goal: Term) -> Fact | None:
+    """A double sum in the other order, which is not turned back."""
+    for equation in identities.double_sums(scope, goal):
+        turned = parts_with(equation.formula.args[1], "sum")
+        return by_equations(scope.asking(*turned), goal, [equation], Scope.prove)
+    return None
+
+
+_by_powers = _rewriting(identities.powers)
+_OF_NAMES = (
+    _rewriting(identities.definitions_in_play),
+    recursions.by_displacement,
+    averaging.by_jensen,
+)
+_OF_RANGES = (
     _rewriting(identities.last_terms),
     _rewriting(identities.definitions_in_play),
     _rewriting(vectors.inner_products),
@@ -47,25 +88,9 @@ _METHODS: tuple[_Method, ...] = (
     comparisons.by_attainment,
     comparisons.by_comparison,
     averaging.by_jensen,
-    _rewriting(identities.double_sums),
+    _by_exchange,
     by_summation,
     vectors.by_inner_products,
     _rewriting(identities.equal_terms),
-    averaging.by_monotony,
-    _rewriting(identities.definitions_by_sums),
     averaging.by_averaging,
-    by_induction,
-    recursions.by_unrolling,
 )
-
-
-def over_ranges(scope: Scope, goal: Term) -> Fact | None:
-    """A goal with a range, or one that follows by induction. Each method first looks if it fits."""
-    facts = list(comparisons.signs(scope, goal))
-    scope = scope.knowing(*facts).asking(
-        *(Term("sign", x) for x in parts_with(goal, *SCALAR_FOLDS))
-    )
-    methods = (*[ground.from_premises] * bool(facts), *_METHODS)
-    if is_unrolled(scope, goal):
-        methods = (by_induction, *(method for method in methods if method is not by_induction))
-    return first_of(scope, (partial(method, scope, goal) for method in methods))

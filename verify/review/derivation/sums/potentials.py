@@ -13,6 +13,7 @@ from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import depends, has_op, sqrt
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
@@ -28,6 +29,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     linear_in,
     member,
     names,
+    put,
     span_of,
     summands,
 )
@@ -80,26 +82,38 @@ def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
     if normal(goal.summand) == ZERO:
         yield Plan()
         return
-    if normal(goal.rest) == ZERO and is_unknown(goal.summand):
+    spread = Plan(steady=neg(div(goal.rest, goal.span.length)))
+    if is_unknown(goal.summand) and normal(goal.rest) == ZERO:
         yield Plan()
+    elif has_op(goal.rest, *EXTREMES) or _is_tight(goal):
+        yield spread
     loose: list[Plan] = []
-    yield from _Search(scope, goal).exact(loose)
+    yield from exact_plans(scope, goal, loose)
     yield from _from_the_ends(goal)
-    yield from loose[:MAX_PLANS]
-    yield Plan()
+    yield from (spread, *loose[:MAX_PLANS], Plan())
 
 
-def exact_plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
-    """Those by which the premises account for each unknown of the summand."""
-    return _Search(scope, goal).exact([])
+def _is_tight(goal: Sum) -> bool:
+    """Whether the goal would be an equation if all terms were the first, or all the last."""
+    algebra, (rest, summand, index, span, _) = Algebra(goal.counter), goal
+    return not all(algebra.read(add(rest, mul(span.length, put(summand, index, x)))) for x in span)
+
+
+def exact_plans(scope: Scope, goal: Sum, loose: list[Plan]) -> Iterator[Plan]:
+    """Those that leave no unknown, in the paper's own names and then with those written out."""
+    definitions = Definitions(scope.stated)
+    yield from _Search(scope, goal, Definitions(())).exact(loose)
+    near = (x.formula for x in lines(scope.stated) if names(x.formula) & names(goal.summand))
+    if any(definitions.unfolded(x) != x for x in (goal.summand, *near)):
+        yield from _Search(scope, goal, definitions).exact(loose)
 
 
 class _Search:
     """Eliminates the summand's unknowns by the premises, until what is left telescopes."""
 
-    def __init__(self, scope: Scope, goal: Sum) -> None:
+    def __init__(self, scope: Scope, goal: Sum, definitions: Definitions) -> None:
         self._scope, self._goal, self._algebra = scope, goal, Algebra(goal.counter)
-        self._definitions, self._lines = Definitions(scope), lines(scope)
+        self._definitions, self._lines = definitions, list(lines(scope.stated))
         self._lines += [x for x in map(_squared, self._lines) if x not in self._lines]
         self._rows: dict[Term, _Row] = {}
         self._asked: set[int] = set()
@@ -266,7 +280,6 @@ def _from_the_ends(goal: Sum) -> Iterator[Plan]:
         yield from () if goal.is_equation else singles[:MAX_PLANS]
     elif lower:
         yield _with_share(goal, add(*lower.values()), [x for x in pieces if x not in lower])
-    yield Plan(steady=neg(div(goal.rest, goal.span.length)))
 
 
 def _with_share(goal: Sum, potential: Term, others: list[Term]) -> Plan:

@@ -58,8 +58,8 @@ def _is_far(scope: Scope, early: Term, late: Term) -> bool:
 
 def _steps(scope: Scope, goal: Term, i: Term) -> Iterator[Term]:
     """The premises about a step from `i`, that share a name with the goal."""
-    own = names(Definitions(scope).unfolded(goal)) | names(goal)
-    for variables, formula in lines(scope):
+    own = names(Definitions(scope.stated).unfolded(goal)) | names(goal)
+    for variables, formula in lines(scope.stated):
         if [x.sort for x in variables] == ["integer"] and own & names(formula):
             offsets = shifts(formula, variables[0])
             if len(offsets) == 2:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ZERO, eq, le, lt, sub, variable
+from certiform.verify.kernel.building import MINUS_ONE, ZERO, eq, le, lt, ne, sub, variable
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
@@ -14,16 +14,18 @@ from certiform.verify.prover.laws import range_laws
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.numbers.atoms import constant_gap, variables
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.scopes import for_all, within
+from certiform.verify.review.derivation.scopes import for_all, granted, within
+from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
+    closed_parts,
     exchanged,
     member,
     parts_with,
     span_of,
 )
 
-ATTEMPT_SHARE = 0.8
+ATTEMPT_SHARE = 0.9
 """Of the time left. The first attempt is mostly right, and a wrong one mostly fails early."""
 ORDERED = variable("ordered")
 """Among what a scope has `asked`, this ends the search for monotone sequences."""
@@ -104,8 +106,19 @@ def unless_empty(scope: Scope, goal: Term, span: Span, prove: Method) -> Fact:
     if has_terms not in shown.assumptions:
         return shown
     is_empty = lt(span.last, span.first)
-    other = _with_no_terms(scope.assuming(is_empty), goal, span)
+    inner = scope.assuming(is_empty)
+    other = _by_a_denominator(inner, goal, span) or _with_no_terms(inner, goal, span)
     return restated(goal, memoised.discharge(has_terms, shown), memoised.discharge(is_empty, other))
+
+
+def _by_a_denominator(scope: Scope, goal: Term, span: Span) -> Fact | None:
+    """The span has terms, if the goal has a name that divides by its length, as η(T) = 1/√T."""
+    for premise in scope.stated:
+        for meaning in filter(None, map(Definitions((premise,)).of, closed_parts(goal))):
+            for below in (x.args[0] for x in parts_with(meaning, "pow") if x.args[1] == MINUS_ONE):
+                if below.free & span.last.free and (zero := ground.evident(scope, eq(below))):
+                    return restated(goal, premise, zero, granted(ne(below)))
+    return None
 
 
 def _with_no_terms(scope: Scope, goal: Term, span: Span) -> Fact:

@@ -17,6 +17,7 @@ from certiform.verify.prover.numbers.atoms import constant_gap
 from certiform.verify.prover.numbers.indices import patterns
 from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums.algebra import Algebra
+from certiform.verify.review.derivation.sums.averaging import by_monotony
 from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_plans, plans
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
@@ -61,7 +62,7 @@ def estimates(scope: Scope, total: Term) -> Iterator[Fact]:
     i, span = scope.fresh("i", "integer", total), span_of(total)
     for side in neg, add:
         whole = Sum(ZERO, side(member(total, i)), i, span, is_equation=False)
-        for plan in islice((x for x in exact_plans(scope, whole) if not is_unknown(x.kept)), 1):
+        for plan in islice((x for x in exact_plans(scope, whole, []) if not is_unknown(x.kept)), 1):
             rest = neg(_least(whole, plan))
             inner = scope.asking(INSIDE, span.holds(ZERO))
             with suppress(RefusedError):
@@ -181,9 +182,15 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
     else:
         law = sum_laws.by_potential(each_op)
         values = {f(index): summand, g(index): potential, h(index): kept, C: steady}
-    steps = each_index(scope, index, span, step)
+    steps = each_index(scope, index, span, step, _at_an_index)
     added = concluded(scope, law, values | {M: span.first, N: span.last}, steps)
     return restated(wanted, added, ends, *laws)
+
+
+def _at_an_index(scope: Scope, goal: Term) -> Fact:
+    return within(scope, 1 / 2, partial(by_monotony, scope, goal)) or scope.asking(ORDERED).prove(
+        goal
+    )
 
 
 def _least(whole: Sum, plan: Plan) -> Term:
@@ -194,4 +201,10 @@ def _least(whole: Sum, plan: Plan) -> Term:
 
 
 def _total(*terms: Term) -> Term:
-    return add(*(term for term in terms if normal(term) != ZERO))
+    """Without the unknowns that cancel, of which the premises need not be asked."""
+    rest, parts = linear_in(add(*terms), is_unknown)
+    alike: dict[Term, list[Term]] = {}
+    for atom, coefficient in parts.items():
+        alike.setdefault(normal(atom), []).append(mul(coefficient, atom))
+    groups = (rest, *(add(*each) for each in alike.values()))
+    return add(*(group for group in groups if normal(group) != ZERO))
