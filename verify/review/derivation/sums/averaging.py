@@ -62,7 +62,7 @@ def by_jensen(scope: Scope, goal: Term) -> Fact | None:
         named = (definitions.of(x) for x in atom.subterms() if x.op == "matrix")
         if any(x and has_op(x, "matrix_sum") for x in (atom, *named)):
             return jensen.side_of(atom)
-        is_likely = _curve(atom) in summed or atom.op in ("abs", "mean")
+        is_likely = _curve(atom) in summed or atom.op == "mean"
         return jensen.side_of(atom) if is_likely and has_op(atom, "sum") else 0
 
     return _by_bounds(scope, goal, side, partial(jensen.bounds, scope))

@@ -44,7 +44,7 @@ def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
     """
     spans = {span_of(fold) for fold in parts_with(goal, *FOLDS)}
     for name, meaning in _defined(scope, goal):
-        own = {span_of(fold) for fold in parts_with(meaning, *FOLDS)}
+        own = {span_of(x) for x in parts_with(meaning, *FOLDS) if x not in closed_parts(name)}
         is_average = name.op == "matrix" and bool(own)
         if own & spans or is_average or (not own and has_op(name, "matrix_sum")):
             yield from _definition(scope, name, meaning)

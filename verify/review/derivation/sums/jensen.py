@@ -35,7 +35,7 @@ from certiform.verify.review.derivation.sums.shapes import (
 from certiform.verify.review.derivation.sums.steps import concluded, directly
 from certiform.verify.review.derivation.sums.vectors import opened
 
-_SIDES = {"value": 1, "norm2": 1, "norm_in": 1, "exp": 1, "abs": 1, "log": -1}
+_SIDES = {"value": 1, "norm2": 1, "norm_in": 1, "exp": 1, "log": -1}
 
 
 class Bound(NamedTuple):
@@ -177,8 +177,6 @@ def _slope(atom: Term) -> Term:
             return Term("grad", *atom.args)
         case "norm2":
             return Term("scale", number(2), atom.args[0])
-        case "abs":
-            return Term("sign", atom.args[0])
     return put(differentiate(atom.with_args(X, *atom.args[1:]), X), X, atom.args[0])
 
 

@@ -77,6 +77,9 @@ class Definitions:
         for line in filter(_is_definition, lines(facts)):
             self._by_head.setdefault(_head(line.formula.args[0]), []).append(line)
 
+    def __bool__(self) -> bool:
+        return bool(self._by_head)
+
     def of(self, term: Term) -> Term | None:
         """What the term stands for."""
         for variables, formula in self._by_head.get(_head(term), ()):

@@ -8,7 +8,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import all_atoms
-from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation import compound, ground
 from certiform.verify.review.derivation.sums import (
     averaging,
     comparisons,
@@ -55,6 +55,12 @@ def _by_earlier_lines(scope: Scope, goal: Term) -> Fact | None:
     return ground.from_facts(scope, goal, found) if is_covered else None
 
 
+def _by_sign(scope: Scope, goal: Term) -> Fact | None:
+    """The size of a sum is that sum, or its opposite."""
+    is_split = any(parts_with(each, "sum") for each in parts_with(goal, "abs"))
+    return compound.by_cases(scope, goal) if is_split else None
+
+
 def _rewriting(equations: Callable[[Scope, Term], Iterator[Fact]]) -> _Method:
     def prove(scope: Scope, goal: Term) -> Fact | None:
         found = list(equations(scope, goal))
@@ -85,6 +91,7 @@ _OF_RANGES = (
     recursions.by_displacement,
     _rewriting(identities.logs_of_products),
     _rewriting(identities.subranges),
+    _by_sign,
     comparisons.by_attainment,
     comparisons.by_comparison,
     averaging.by_jensen,

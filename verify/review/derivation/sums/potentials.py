@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import count, permutations
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ONE, ZERO, add, div, le, mul, neg, power, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, div, ge, le, mul, neg, power, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.substitution import substitute
@@ -17,6 +17,7 @@ from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import depends, has_op, sqrt
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
+from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.lines import Definitions, Line, lines, matched
 from certiform.verify.review.derivation.sums.shapes import (
@@ -75,6 +76,8 @@ class _State(NamedTuple):
     """The summand, less the multiples of the rows and the rise of the plan's potential."""
     plan: Plan
     rows: frozenset[int] = frozenset()
+    doubts: tuple[Quotient, ...] = ()
+    """The multipliers whose sign is not plain."""
 
 
 def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
@@ -103,8 +106,7 @@ def exact_plans(scope: Scope, goal: Sum, loose: list[Plan]) -> Iterator[Plan]:
     """Those that leave no unknown, in the paper's own names and then with those written out."""
     definitions = Definitions(scope.stated)
     yield from _Search(scope, goal, Definitions(())).exact(loose)
-    near = (x.formula for x in lines(scope.stated) if names(x.formula) & names(goal.summand))
-    if any(definitions.unfolded(x) != x for x in (goal.summand, *near)):
+    if definitions:
         yield from _Search(scope, goal, definitions).exact(loose)
 
 
@@ -129,8 +131,12 @@ class _Search:
             self._scope.state.seconds_left()
             state = heapq.heappop(waiting)[-1]
             if not algebra.unknowns(state.slack):
-                found += 1
-                yield self._plan(state)
+                plan = self._plan(state)
+                if not self._has_signs(state, plan):
+                    loose.append(plan)
+                elif not is_unknown(plan.kept) or normal(plan.kept) != normal(self._goal.summand):
+                    found += 1
+                    yield plan
                 continue
             if state.plan != Plan() and len(loose) < MAX_PLANS:
                 loose += dict.fromkeys([self._plan(state), state.plan])
@@ -139,6 +145,13 @@ class _Search:
                     seen.add(key)
                     left = len(algebra.unknowns(child.slack))
                     heapq.heappush(waiting, (left, len(child.rows), next(order), child))
+
+    def _has_signs(self, state: _State, plan: Plan) -> bool:
+        (first, last), i = self._goal.span, self._goal.counter
+        inner = self._scope.assuming(
+            Span(add(first, ONE) if plan.skips_first else first, last).holds(i)
+        )
+        return all(ground.evident(inner, ge(self._algebra.term(each))) for each in state.doubts)
 
     def _seen(self, term: Term) -> Term:
         """With definitions unfolded; and in the mean, unless the goal is about one outcome."""
@@ -175,7 +188,7 @@ class _Search:
         rest = algebra.without(state.slack, letter)
         earlier = algebra.earlier(algebra.term(state.slack - rest))
         plan = state.plan._replace(potential=_plus(state.plan.potential, earlier))
-        return _State(rest + algebra.read(earlier), plan, state.rows)
+        return state._replace(slack=rest + algebra.read(earlier), plan=plan)
 
     def _children(self, state: _State) -> Iterator[_State]:
         algebra, letters = self._algebra, self._algebra.unknowns(state.slack)
@@ -192,15 +205,16 @@ class _Search:
                 if own and self._fits(row, weight := slopes[letter] / own):
                     kept = mul(algebra.term(weight), row.summand) if row.summand else ZERO
                     plan = state.plan._replace(kept=_plus(state.plan.kept, kept))
-                    yield _State(state.slack - weight * row.value, plan, state.rows | {at})
+                    is_plain = row.is_equation or _signs(weight) == {True}
+                    doubts = state.doubts if is_plain else (*state.doubts, weight)
+                    yield _State(state.slack - weight * row.value, plan, state.rows | {at}, doubts)
 
     def _fits(self, row: _Row, weight: Quotient) -> bool:
         """A multiplier is made of weights, and is not negative for all their positive values."""
         atoms = [self._algebra.atoms[at] for at in self._algebra.moving(weight)]
         if atoms and (row.summand or has_op(add(*atoms), "matrix", "mean")):
             return False
-        signs = {c > 0 for c in (weight.top * weight.bottom).coeffs()}
-        return row.is_equation or (True in signs and not self._goal.is_equation)
+        return row.is_equation or (True in _signs(weight) and not self._goal.is_equation)
 
     def _ask(self, letter: int, beside: list[int]) -> None:
         """Add the rows that may have a letter."""
@@ -253,6 +267,11 @@ class _Search:
     def _add(self, term: Term, is_equation: bool, summand: Term | None = None) -> None:
         if (key := normal(term)) not in self._rows and depends(key, self._goal.counter):
             self._rows[key] = _Row(self._algebra.read(term), is_equation, summand)
+
+
+def _signs(weight: Quotient) -> set[bool]:
+    """Whether each of its terms is positive, where the letters are."""
+    return {coefficient > 0 for coefficient in (weight.top * weight.bottom).coeffs()}
 
 
 def _squared(line: Line) -> Line:
