@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import TRUE, between, conjuncts, eq, variable
+from certiform.verify.kernel.building import TRUE, ZERO, between, conjuncts, eq, variable
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import (
     OUTCOME,
@@ -30,6 +30,8 @@ from certiform.verify.prover.tactics.processes import independence, linearity, s
 from certiform.verify.prover.tactics.processes.hypotheses import (
     MEANS,
     about,
+    all_clauses,
+    at_indices,
     indices_of,
     is_random_name,
     said,
@@ -89,6 +91,12 @@ def _surely(scope: Scope, draw: sampling.Draw) -> sampling.Draw:
     return draw._replace(fact=scopes.for_all(scope, draw.counter, inside, at_value))
 
 
+def _sized(scope: Scope, draw: sampling.Draw) -> Scope:
+    """With the size of its range, which may be stated for each step along with its law."""
+    sizes = (f for f in all_clauses(scope) if f.formula.free <= draw.last.free | draw.first.free)
+    return scope.knowing(*at_indices(scope, sizes, [draw.step or ZERO]))
+
+
 def _sampled(scope: Scope, draw: sampling.Draw, member: Term) -> Law:
     """The family's weighted sum; or the function that is defined as that sum."""
     over = partial(
@@ -98,7 +106,7 @@ def _sampled(scope: Scope, draw: sampling.Draw, member: Term) -> Law:
     value = over(times(draw.chance, member)) if varies else times(draw.chance, over(member))
 
     def prove(*names: Fact) -> Fact:
-        fact = here(scope, sampling.of_member(scope, _surely(scope, draw), member))
+        fact = here(scope, sampling.of_member(_sized(scope, draw), _surely(scope, draw), member))
         wanted = eq(fact.formula.args[0], names[0].formula.args[0] if names else value)
         return rules.arithmetic(wanted, (), [fact, *names], 0)
 
@@ -124,7 +132,7 @@ def in_range(scope: Scope, terms: Collection[Term]) -> Iterator[Fact]:
 
 
 def _in_range(scope: Scope, draw: sampling.Draw) -> Fact:
-    return sampling.in_range(scope, _surely(scope, draw))
+    return sampling.in_range(_sized(scope, draw), _surely(scope, draw))
 
 
 def at_iterates(scope: Scope, terms: Collection[Term]) -> Iterator[Fact]:

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import TRUE
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import body_of, conditional
+from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws.expectation_laws import average, minus
+from certiform.verify.prover.laws.expectation_laws import average, minus, nothing
 from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
-from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation import ground, scopes
@@ -108,7 +108,9 @@ class _Line:
         return next(filter(None, found), None)
 
     def by_inequalities(self) -> Fact | None:
-        ways = self._from_classes, self._stepwise, self._pointwise, self._from_all, self._sampled
+        ways = [self._from_classes, self._stepwise, self._from_all, self._sampled]
+        is_bare = is_random(replaced(self._written, {x: nothing(x) for x in self._means}))
+        ways.insert(2 if is_bare else 0, self._pointwise)  # What stands bare was often averaged.
         return self.first_of(ways, SLOW_SHARE)
 
     def from_means(self) -> Fact | None:
