@@ -64,6 +64,10 @@ class Chance:
         self._adaptive: set[Name] = set()
         self._defined = {(x.head.name, scope(x.entry)) for x in definitions if x.is_given}
         self._arbitrary = {(x.name, at.passage) for at, y in stated.items() for x in y.arbitrary}
+        phrases = (x for own in stated.values() for x in own.formula.walk() if x.op == "phrase")
+        self._fixed = {x.args[1].name for x in phrases if x.text == "step_size"}
+        """One passage may take these for random, but that is not their meaning in the others."""
+        self._fixed |= {x for x, at in self._arbitrary if at.kind != "statement"}
         for entry, own in stated.items() if self.means else ():
             self._note(entry, own.trees)
         self.drawn = {*self.random}
@@ -91,7 +95,7 @@ class Chance:
     def _note(self, entry: Entry, trees: Sequence[Tree]) -> None:
         for tree in (x for each in trees for x in each.walk()):
             for each in tree.args[1:] if (tree.op, tree.text) == ("mean", "draw") else drawn(tree):
-                self._add(each.name, entry)
+                self._add(each.name, entry, is_presumed=each.name in self._fixed)
             self._constant |= {(name, scope(entry)) for name in _shown_constant(tree, entry)}
         source, at = entry.at.source.text, entry.at.offset
         if entry.role != "claim" and _ADAPTIVE.search(source, max(at - _NEARBY, 0), at + _NEARBY):
@@ -165,7 +169,8 @@ class Chance:
         free -= {name for name in bound if name.text in "ij"}
         for tree in body.walk():
             function = tree.args[0] if tree.op in OF_A_FUNCTION else tree
-            if function is not tree or tree.name.arguments:
+            called = function.name._replace(arguments=function.name.arguments or 1)
+            if (function is not tree or tree.arguments) and called not in self.random:
                 counters = (x for each in function.indices for x in each.names("name"))
                 if any(name in free and name.is_whole for name in counters):
                     return True

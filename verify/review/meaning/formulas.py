@@ -261,7 +261,7 @@ class Formulas(Values):
         if not shape or function.arguments[1:]:
             return None
         member = self.member(function, [Term("zeros", *shape)], is_set=word == "convex_set")
-        norm = self.norm("", is_vector=shape[1] == ONE)
+        norm = self.paper.norms.of("", is_vector=shape[1] == ONE)
         if member and constants and norm != EUCLIDEAN:
             return Term("smooth_in", member, *constants, norm) if word == "smooth" else None
         return member and Term(word, member, *constants)

@@ -1,6 +1,6 @@
 """For which of its names an entry may be said to hold whatever their values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.terms import Term
@@ -13,8 +13,13 @@ class Generality:
     """A name that another one depends on without showing it keeps its value."""
 
     def __init__(
-        self, entry: Entry, stated: Stated, own: Sequence[Definition], dependence: Dependence
+        self,
+        entry: Entry,
+        stated: Stated,
+        definitions: Mapping[Entry, Sequence[Definition]],
+        dependence: Dependence,
     ) -> None:
+        own = definitions[entry]
         self._passage, self._dependence = entry.passage, dependence
         formula = stated.formula
         is_definition = entry.role == "definition" or formula.text == ":="
@@ -29,6 +34,11 @@ class Generality:
         whole = Tree("and", (formula, *stated.conditions))
         self._check_binders(whole)
         names = whole.names()
+        # A lemma is used elsewhere together with its hypotheses, which show what they define.
+        for hypothesis in reversed(entry.passage.hypotheses) if entry.is_conclusion else ():
+            for head, body, *_ in definitions.get(hypothesis, ()):
+                if head.is_variable and head.name in names:
+                    names = [*(each for each in names if each != head.name), *body.names()]
         offered = {x.name: x for x in arbitrary if x.is_variable and x.name in names}
         is_function = self.head and self.head.arguments
         others = (

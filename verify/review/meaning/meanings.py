@@ -125,7 +125,7 @@ class Meanings:
         formula = terms.formula(stated.formula)
         if terms.is_claim and formula == TRUE:
             raise UnreadError("it only says what kind of thing a name is")
-        general = Generality(entry, stated, self._definitions[entry], self._dependence)
+        general = Generality(entry, stated, self._definitions, self._dependence)
         plain = (x for x in map(terms.part, general.arbitrary) if x.symbol and not x.indices)
         arbitrary, head = tuple(plain), general.head and terms.part(general.head)
         if head and head.op == "value" and head.args[1] in arbitrary and formula.op == "eq":

@@ -39,6 +39,7 @@ class Steps:
                         self._leads[name, mean.text].add(shift - step[1])
         rules = self._rules(definitions)
         ruled = {each.head.name for each in rules}
+        self._iterates = {x.head.name for x in rules if x.head.name in x.body.names()}
         draws = {name for name in chance.random if name.scripts and name not in ruled}
         self.history = int(
             any(0 in self._leads[x, "step"] and self._leads[x, "history"] == {1} for x in draws)
@@ -48,7 +49,7 @@ class Steps:
         """x(k) is known before step k + lag: an iterate has 0, and the draw of step k has 1."""
         self._pass_on(rules)
         self._drop_samples()
-        self.starts = self._starts(ruled, definitions)
+        self.starts = self._starts(definitions)
         """The index of each recurrence's first member, if the paper treats that as a constant."""
 
     def _members(self, body: Tree, counter: str) -> list[tuple[Name, int]]:
@@ -129,7 +130,7 @@ class Steps:
             stepped = {name for name, at in indices if at and at[0] not in "ij"}
             self.lags = {name: lag for name, lag in self.lags.items() if name in stepped}
 
-    def _starts(self, ruled: set[Name], definitions: Sequence[Definition]) -> dict[Name, int]:
+    def _starts(self, definitions: Sequence[Definition]) -> dict[Name, int]:
         firsts, outside = dict[Name, int](), set[tuple[Name, int]]()
         random = {
             x.head.name
@@ -147,7 +148,9 @@ class Steps:
             random |= {
                 x.name for each in tree.walk() for x in drawn(each) if _number(x) is not None
             }
-        iterates = (x for x in ruled - random if self.lags.get(x) == 0 and firsts.get(x, 2) <= 1)
+        iterates = (
+            x for x in self._iterates - random if self.lags.get(x) == 0 and firsts.get(x, 2) <= 1
+        )
         return {name: firsts[name] for name in iterates if (name, firsts[name]) in outside}
 
     def of_plain_means(self) -> dict[Entry, Step]:
@@ -161,17 +164,15 @@ class Steps:
             whole = Tree("and", tuple(self._stated[each].formula for each in chain))
             if any(each.op != "relation" for each in whole.args):
                 continue
-            bare = (
+            bare = [
                 x for x in whole.free("mean") if self._chance.is_random(x.name, chain[0].passage)
-            )
-            steps = {self._known_at(each) for each in bare}
-            steps = {each for each in steps if each is None or each[0]}
-            if (
-                len(steps) == 1
-                and (step := steps.pop())
-                and Name(step[0], is_whole=True) in whole.names()
-            ):
-                found |= dict.fromkeys(chain, step)
+            ]
+            steps = {x for x in map(self._known_at, bare) if x is None or x[0]}
+            step = steps.pop() if len(steps) == 1 else None
+            if step and any(x.name in self._iterates for x in bare):
+                newest = max(filter(None, map(self._known_at, whole.free())), key=lambda x: x[1])
+                if newest > step and Name(step[0], is_whole=True) in whole.names():
+                    found |= dict.fromkeys(chain, step)
         return found
 
     def _known_at(self, tree: Tree) -> Step | None:

@@ -1,6 +1,5 @@
 """The term of each name, and of each construct that has no meaning in the language."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from certiform.verify.kernel.building import ONE, ZERO, variable
@@ -9,6 +8,7 @@ from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.meaning.chance import Chance
 from certiform.verify.review.meaning.kinds import Kinds, Symbols
+from certiform.verify.review.meaning.norms import Norms
 from certiform.verify.review.meaning.opaque import template
 from certiform.verify.review.meaning.ranks import NUMBER, Known, Rank, wholes
 from certiform.verify.review.meaning.steps import Steps
@@ -20,12 +20,6 @@ SEED = Term("function", OUTCOME, value="chance")
 _FORMULAS = ("relation", "inside", "and", "or", "not", "implies", "kind", "phrase", "property")
 _PLACES = ("i", "j", "l", "ell", "r")
 """The letters that number a vector's entries."""
-
-
-_ANY_NORM = re.compile(
-    r"\b(arbitrary|general|generic|any|some|a\s+given|non-Euclidean)\s+norm\b|\ba\s+norm\s+[oi]n\b",
-    re.IGNORECASE,
-)
 
 
 class Whole:
@@ -55,12 +49,7 @@ class Whole:
         indices = ((x.name, *each) for x in parts for each in enumerate(x.indices))
         self.no_places = {(name, at) for name, at, index in indices if not self._is_place(index)}
         """The indices of names that are somewhere no place in a vector, as 0 or k + 1 is."""
-        duals = (x for x in parts if (x.op, x.text) == ("norm", "*"))
-        sources = {entry.at.source for entry in stated}
-        self.has_any_norm = any(
-            not any(x.is_capital for x in each.names()) for each in duals
-        ) or any(_ANY_NORM.search(each.text) for each in sources)
-        """Whether bars with no subscript may be another norm than Euclid's."""
+        self.norms = Norms(parts, {entry.at.source for entry in stated})
 
     def _is_place(self, index: Tree) -> bool:
         counter, shift = shifted(index) or (index.name.text, -1)

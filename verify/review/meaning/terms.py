@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from certiform.verify.kernel.building import MINUS_ONE, ONE, PI, ZERO, number
-from certiform.verify.kernel.norms import EUCLIDEAN, MAX, NUCLEAR, OPERATOR, SUM
+from certiform.verify.kernel.norms import EUCLIDEAN
 from certiform.verify.kernel.operators import COUNTING
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate import arithmetic
@@ -15,11 +15,6 @@ from certiform.verify.language.elaborate.structures import STRUCTURES
 from certiform.verify.review.meaning.ranks import OF_MATRICES
 from certiform.verify.review.meaning.symbols import Naming
 from certiform.verify.review.meaning.trees import Tree, UnreadError
-
-_OF_VECTORS = {"1": SUM, "2": EUCLIDEAN, "F": EUCLIDEAN, "oo": MAX, "inf": MAX, "max": MAX}
-_OF_MATRICES = {"F": EUCLIDEAN, "max": MAX, "op": OPERATOR, "nuc": NUCLEAR}
-ANY_NORM = Term("named_norm", value="bars")
-"""That of bars with no subscript, where it is not known to be Euclid's."""
 
 
 class Values(Naming):
@@ -200,21 +195,12 @@ class Values(Naming):
             )
         if word == "0" or (word[:1].isdecimal() and float(word) < 1):
             return Term("opaque", term, value=f"norm_{word}")
-        norm = self.norm(
+        norm = self.paper.norms.of(
             word, is_vector=term.shape[1] == ONE or (term.shape[0] == ONE and word in "2")
         )
         return arithmetic.norm(term) if norm == EUCLIDEAN else Term("norm_in", term, norm)
 
     _size = _norm
-
-    def norm(self, word: str, is_vector: bool) -> Term:
-        if word == "" and is_vector and not self.paper.has_any_norm:
-            return EUCLIDEAN
-        if word == "*" and is_vector:
-            return Term("dual", ANY_NORM)
-        known = (_OF_VECTORS if is_vector else _OF_MATRICES).get(word)
-        name = f"bars_{word.replace('*', 'star').replace('.', '_')}".rstrip("_")
-        return known or Term("named_norm", value=name)
 
     # Functions
 

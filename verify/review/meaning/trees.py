@@ -220,7 +220,8 @@ def _shown(tree: Tree) -> tuple[str, int]:
             return tree.text, level
         case "name":
             name = tree.name.unbound
-            scripts = "".join(map("{}{{{}}}".format, name.scripts.replace("(", "@"), parts))
+            marked = zip(name.scripts, parts, strict=False)
+            scripts = "".join(f"({x})" if mark == "(" else f"{mark}{{{x}}}" for mark, x in marked)
             arguments = f"({', '.join(parts[len(name.scripts) :])})" if name.arguments else ""
             return f"{name.font and name.font + '.'}{name.text}{scripts}{arguments}", level
         case "add":
