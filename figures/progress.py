@@ -1,33 +1,40 @@
-"""Shows how far a long command is."""
+"""Shows how far a long command is: as a bar, or in a line now and then if that is no terminal."""
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 30.0
-"""When progress is written to a file or a pipe, which get lines instead of a bar."""
+
+
+class Show(Protocol):
+    def __call__(self, share: float, words: str, is_due: bool = False) -> None:
+        """A line that is due is written however recent the last one is."""
 
 
 @contextmanager
-def progress_bar(name: str) -> Iterator[Callable[[float, str], None]]:
-    """On standard error. It is told the share that is done, and the words to go with that."""
+def progress_bar(name: str) -> Iterator[Show]:
+    """On standard error."""
     import rich.progress
     from rich.console import Console
 
-    console = Console(stderr=True)
-    if console.is_terminal:
-        columns = (name, rich.progress.BarColumn(), "{task.description}")
-        with rich.progress.Progress(*columns, console=console, transient=True) as bar:
-            task = bar.add_task("starting", total=1)
-            yield lambda share, words: bar.update(task, completed=share, description=words)
-        return
-    due = time.monotonic() + FIRST_LINE_SECONDS
+    console, due = Console(stderr=True), time.monotonic() + FIRST_LINE_SECONDS
 
-    def show(share: float, words: str) -> None:
+    def as_line(share: float, words: str, is_due: bool = False) -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if is_due or time.monotonic() >= due:
             print(f"{name}: {words}", file=sys.stderr, flush=True)
             due = time.monotonic() + LINE_SECONDS
 
-    yield show
+    def as_bar(share: float, words: str, is_due: bool = False) -> None:
+        bar.update(task, completed=share, description=words)
+
+    if not console.is_terminal:
+        yield as_line
+        return
+    columns = (name, rich.progress.BarColumn(), "{task.description}")
+    with rich.progress.Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("starting", total=1)
+        yield as_bar

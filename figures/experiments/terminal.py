@@ -1,25 +1,20 @@
 """What `certiform experiment` shows in a terminal. Stored text is never read as markup."""
 
-import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import rich.progress
 from rich.console import Console
 from rich.table import Table
 
+from certiform.figures.progress import progress_bar
 from certiform.verify.experiments.devices import CPU
 from certiform.verify.experiments.estimate import Estimate
 from certiform.verify.experiments.plan import Plan
 from certiform.verify.experiments.progress import Progress
 from certiform.verify.experiments.results import FINISHED, Results
 from certiform.verify.experiments.settings import Settings
-
-FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 30.0
-"""When progress is written to a file or a pipe, which get lines instead of a bar."""
 
 
 def duration(seconds: float) -> str:
@@ -39,24 +34,13 @@ def _status(progress: Progress) -> str:
 
 @contextmanager
 def progress_display(name: str) -> Iterator[Callable[[Progress], None]]:
-    """A bar on standard error, or a line now and then if that is not a terminal."""
-    console = Console(stderr=True)
-    if console.is_terminal:
-        columns = (name, rich.progress.BarColumn(), "{task.description}")
-        with rich.progress.Progress(*columns, console=console, transient=True) as bar:
-            task = bar.add_task("starting", total=1)
-            yield lambda now: bar.update(task, completed=now.share, description=_status(now))
-        return
-    due = time.monotonic() + FIRST_LINE_SECONDS
+    with progress_bar(name) as show:
 
-    def show(progress: Progress) -> None:
-        nonlocal due
-        known = progress.seconds_left is not None
-        if progress.finished == progress.runs or (known and time.monotonic() >= due):
-            print(f"{name}: {_status(progress)}", file=sys.stderr, flush=True)
-            due = time.monotonic() + LINE_SECONDS
+        def told(now: Progress) -> None:
+            if now.finished == now.runs or now.seconds_left is not None:
+                show(now.share, _status(now), is_due=now.finished == now.runs)
 
-    yield show
+        yield told
 
 
 def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
