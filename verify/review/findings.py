@@ -36,7 +36,7 @@ class Finding:
     weight: float = 0.0
     """Of a suspect: how likely it is a slip."""
     has_failed: bool = False
-    """Of an open link: whether it fails at a point where its premises hold."""
+    """Whether it fails at a point where its premises hold."""
 
     @property
     def witness_text(self) -> str:

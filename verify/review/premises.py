@@ -20,7 +20,8 @@ MAX_GIVENS, MAX_LINES, MAX_LEMMAS, MAX_CITED = 36, 8, 4, 8
 MAX_SEEN, MAX_HOPS = 120, 3
 """Of the entries and lemmas that are looked at, and of the shared names that lead to a given."""
 _ORDERS = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "", "matrix_eq": ""}
-Mended = Mapping[Entry, Term]
+Mended = Mapping[Entry, Term | None]
+"""Formulas in place of some entries' own. With None, one is left out."""
 
 
 class Posed(NamedTuple):
@@ -43,7 +44,6 @@ class Premises:
         self.after = {x: y for y, x in self.before.items()}
 
     def posed(self, entry: Entry, mended: Mended | None = None) -> Posed:
-        """With the formulas that are `mended`, in place of those entries' own."""
         mended = mended or {}
         own = self._line(entry, mended)
         assert own
@@ -64,7 +64,9 @@ class Premises:
 
     def _line(self, entry: Entry, mended: Mended) -> Line | None:
         line = self._closures.line(entry)
-        return line._replace(formula=mended[entry]) if line and entry in mended else line
+        if line and entry in mended:
+            return line._replace(formula=formula) if (formula := mended[entry]) else None
+        return line
 
     def _claims(self, entry: Entry, own: Line, mended: Mended) -> Iterator[_Chosen]:
         """Its own chain, what it cites, the lines most like it, and then other lemmas."""

@@ -60,6 +60,7 @@ class Statuses:
                 reason=f"it says {found.failure}" if found.failure else "it fails",
                 repaired=found.repaired and _bare(found.repaired),
                 weight=found.weight,
+                has_failed=True,
             )
         reason = _why_open(posed.problem, judged)
         return Finding(entry, "open", read_as, reason=reason, has_failed=judged.has_failed)
@@ -76,33 +77,37 @@ class Statuses:
         return [*dict.fromkeys(cited)]
 
     def beside(self, finding: Finding, others: Mapping[Entry, Finding]) -> Finding:
-        """A line may rest on a suspect, but not on the failed link that shares its left side.
-
-        That link's slip may be in the shared side, and would then prove itself right.
-        """
-        used = [others[x] for x, _ in finding.premises if x in others]
-        before = self.premises.before.get(finding.entry)
-        for each in used if finding.status == "follows" else ():
-            if each.entry is before and (each.has_failed or each.status == "suspect"):
-                reason = f"it was derived only from line {each.entry.at.line}, which seems to fail"
-                return replace(self.unjudged(finding.entry), reason=reason)
-            if each.status == "suspect":
-                finding = replace(finding, reason=f"line {each.entry.at.line} is a suspect")
+        """A line may rest on a suspect, and then says so."""
+        if failed := self._failed_neighbour(finding, others):
+            reason = f"it was derived only from line {failed.at.line}, which seems to fail"
+            return replace(self.unjudged(finding.entry), reason=reason)
+        for entry, _ in finding.premises if finding.status == "follows" else ():
+            if entry in others and others[entry].status == "suspect":
+                return replace(finding, reason=f"line {entry.at.line} is a suspect")
         return finding
 
-    def mended(self, suspects: Mapping[Entry, Finding]) -> dict[Entry, Mended]:
-        """For each suspect that may rest on an earlier one: the paper with that one repaired."""
-        order = {each: at for at, each in enumerate(self.paper.entries)}
+    def _failed_neighbour(self, finding: Finding, others: Mapping[Entry, Finding]) -> Entry | None:
+        """The link before, if that is a premise. A slip in their shared side would prove itself."""
+        before = self.premises.before.get(finding.entry)
+        if finding.status == "follows" and before in others and others[before].has_failed:
+            return next((entry for entry, _ in finding.premises if entry is before), None)
+        return None
+
+    def retries(self, found: Mapping[Entry, Finding]) -> dict[Entry, Mended]:
+        """The links to judge again: with earlier suspects mended, or without a failed neighbour."""
+        suspects = {x: y for x, y in found.items() if y.status == "suspect"}
         repairs = {x: y.repaired for x, y in suspects.items() if y.repaired}
-        found: dict[Entry, Mended] = {}
+        retries: dict[Entry, Mended] = {
+            entry: {failed: None}
+            for entry, finding in found.items()
+            if (failed := self._failed_neighbour(finding, found))
+        }
         for entry in suspects:
-            mended: dict[Entry, Term] = {}
-            used = {x for each in self.premises.posed(entry).sources for x in each}
-            for other in sorted(used & repairs.keys() - {entry}, key=order.__getitem__):
-                mended |= self._with_neighbours(other, repairs[other])
+            used = {x for each in self.premises.posed(entry).sources for x in each} - {entry}
+            mended = [self._with_neighbours(x, repairs[x]) for x in repairs if x in used]
             if mended:
-                found[entry] = mended
-        return found
+                retries[entry] = {x: y for each in mended for x, y in each.items()}
+        return retries
 
     def _with_neighbours(self, entry: Entry, repaired: Term) -> dict[Entry, Term]:
         """A side is typed once, so its repair is that of the next link too."""
@@ -112,14 +117,16 @@ class Statuses:
             mended[after] = following.with_args(repaired.args[-1], *following.args[1:])
         return mended
 
-    def explained(self, suspect: Finding, again: Finding, mended: Mended) -> Finding:
-        """It is no slip of its own if it follows once an earlier one is mended."""
+    def retried(self, first: Finding, again: Finding, mended: Mended) -> Finding:
+        """A suspect is no slip of its own if it follows once an earlier one is mended."""
         if again.status != "follows":
-            return suspect
+            return first
+        if first.status == "follows":
+            return again
         causes = [each.entry for each in again.premises if each.entry in mended]
-        causes = causes or [self.premises.before.get(suspect.entry, suspect.entry)]
+        causes = causes or [self.premises.before.get(first.entry, first.entry)]
         reason = f"it follows once the suspect on line {causes[0].at.line} is mended"
-        return replace(self.unjudged(suspect.entry), reason=reason)
+        return replace(self.unjudged(first.entry), reason=reason)
 
 
 def _bare(formula: Term) -> Term:

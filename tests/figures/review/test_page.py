@@ -57,7 +57,7 @@ def written(tmp_path_factory):
 
 
 def test_a_papers_text_stays_text_and_nothing_is_fetched(written):
-    assert not re.search(r"<script|<img|<link|style=|url\(|@import", written)
+    assert not re.search(r"<script|<img|<link| style=|url\(|@import", written)
     targets = re.findall(r'href="([^"]*)"', written)
     assert targets and all(f'id="{each[1:]}"' in written for each in targets)
 

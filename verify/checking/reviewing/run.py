@@ -68,7 +68,7 @@ class Run:
         return self._statuses.beside(found, self._found)
 
     def judge(self, entries: Iterable[Entry]) -> None:
-        """Then each suspect again with the others mended, so that one slip is reported once."""
+        """Then a few again, beside the failures that were found, so that one slip is reported once."""
         claims = [*filter(self._statuses.is_claim, entries)]
 
         def first(worker: Worker, entry: Entry) -> None:
@@ -77,14 +77,13 @@ class Run:
                 self._progress(len(self._found), len(claims))
 
         self._each(claims, first)
-        suspects = {x: self._found[x] for x in claims if self._found[x].status == "suspect"}
-        mended = self._statuses.mended(suspects)
+        retries = self._statuses.retries({each: self._found[each] for each in claims})
 
-        def again(worker: Worker, entry: Entry) -> None:
-            after = self._judged(worker, entry, mended[entry])
-            self._found[entry] = self._statuses.explained(suspects[entry], after, mended[entry])
+        def second(worker: Worker, entry: Entry) -> None:
+            again = self._judged(worker, entry, retries[entry])
+            self._found[entry] = self._statuses.retried(self._found[entry], again, retries[entry])
 
-        self._each([*mended], again)
+        self._each([*retries], second)
 
     def _each(self, entries: Sequence[Entry], work: Callable[[Worker, Entry], None]) -> None:
         with closing(side_by_side(self._team, entries, work)) as answers:
