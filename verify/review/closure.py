@@ -4,14 +4,14 @@ A paper leaves most "for all" unsaid. A line is generalised over a name only tog
 hypothesis in force that speaks of that name, as the kernel's own rule demands.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import all_of, conjuncts, implies
 from certiform.verify.kernel.domain import Domain
-from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.operators import FOLDS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, almost_surely
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
@@ -85,7 +85,7 @@ class Closures:
         in_force, stated = {*self.givens(user)}, [*self._paper.rests_on(line.entries[-1])]
         own = [each for each in stated if each not in in_force]
         shared = [each for each in stated if each in in_force]
-        taken = _symbols(filter(None, map(self.given, shared)))
+        taken = _heads(filter(None, map(self.given, shared)))
         if any(self.given(each) is None for each in own):
             return None  # It has a hypothesis that cannot be read.
         guards = [*filter(None, map(self.given, own))]
@@ -94,18 +94,18 @@ class Closures:
         return self._guarded(line, guards, shared)
 
     def _expanded(
-        self, entry: Entry, line: Line, guards: list[Term], taken: frozenset[Symbol]
+        self, entry: Entry, line: Line, guards: list[Term], taken: set[object]
     ) -> tuple[Line, list[Term]]:
         """A lemma's own abbreviation is written out, since it means nothing elsewhere."""
         read, guard = self._meanings.of(entry), self.given(entry)
         head, formula = read.defines, read.formula
-        if head is None or formula is None or head.symbol in taken or read.conditions:
+        if head is None or formula is None or read.conditions:
             return line, guards
+        name = _head(head.args[0] if head.op == "value" else head)
         rest = [each for each in guards if each != guard]
-        mentioned = _symbols([line.formula, *line.conditions, *rest])
-        named = head.args[0] if head.op == "value" else head
-        is_used = named.symbol in mentioned if named.symbol else named.value in _opaque(line, rest)
-        if not is_used and (named.symbol is None or named.symbol not in taken):
+        if name is None or name in taken:
+            return line, guards
+        if name not in _heads([line.formula, *line.conditions, *rest]):
             return line, rest
         if head.symbol and is_pattern(head) and formula.args[:1] == (head,):
             body = formula.args[1]
@@ -156,6 +156,9 @@ def _symbols(terms: Iterable[Term]) -> frozenset[Symbol]:
     return frozenset[Symbol]().union(*(each.free for each in terms))
 
 
-def _opaque(line: Line, others: Sequence[Term]) -> Iterator[object]:
-    parts = Term("and", line.formula, *line.conditions, *others).subterms()
-    return (each.value for each in parts if each.op.startswith("opaque"))
+def _head(term: Term) -> object:
+    return term.value if term.op in OPAQUE else term.symbol
+
+
+def _heads(formulas: Iterable[Term]) -> set[object]:
+    return {*map(_head, Term("and", *formulas).subterms())}

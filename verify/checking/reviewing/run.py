@@ -68,7 +68,7 @@ class Run:
         return self._statuses.beside(found, self._found)
 
     def judge(self, entries: Iterable[Entry]) -> None:
-        """Then a few again, beside the failures that were found, so that one slip is reported once."""
+        """Then a few again, beside the failures found, so that one slip is reported once."""
         claims = [*filter(self._statuses.is_claim, entries)]
 
         def first(worker: Worker, entry: Entry) -> None:
