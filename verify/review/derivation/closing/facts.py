@@ -1,12 +1,14 @@
 """Derives a goal from a list of ground facts, and assumes only those that it needs."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import FALSE, TRUE, all_of, any_of, eq, ge, le
+from certiform.verify.kernel.building import FALSE, TRUE, ZERO, all_of, any_of, eq, le
 from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import COMPARISONS
+from certiform.verify.kernel.polynomial import Polynomial
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
@@ -14,9 +16,9 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.deriving import X, at, prove
 from certiform.verify.prover.laws.vector_laws import U, W, norm2, vanishes
 from certiform.verify.prover.numbers import words
-from certiform.verify.prover.numbers.atoms import grouped, opposite, relation
 from certiform.verify.review.derivation.closing.multipliers import (
     Certificate,
+    Linear,
     Row,
     quantities,
     support,
@@ -26,12 +28,14 @@ from certiform.verify.review.derivation.closing.points import Point, is_numerica
 from certiform.verify.review.derivation.closing.rewriting import (
     Rewriting,
     cancellations,
+    comparison,
     is_rule,
     oriented,
 )
 
 MAX_CASES = 6
 """Regions of the parameters, each with its own weights. Nearly all lines need one."""
+_DENIALS = {"ge": ["lt"], "gt": ["le"], "eq": ["lt", "gt"], "ne": ["eq"]}
 _AMOUNTS = ("trace", "value", "sum", "conditional")
 
 
@@ -40,7 +44,7 @@ class Facts:
 
     def __init__(self, scope: Scope, facts: Sequence[Fact], goal: Term, rewrite: bool) -> None:
         self._scope, self._goal = scope, goal
-        self._facts = [fact for fact in facts if normal(fact.formula) != TRUE]
+        self._facts = facts
         self._equations = [fact for fact in self._facts if rewrite and is_rule(fact.formula)]
 
     @property
@@ -51,11 +55,9 @@ class Facts:
     def rewriting(self) -> Rewriting:
         sign = self._signs(Rewriting())
         defining = oriented(self._equations, sign)
-        if not defining.rules:
-            terms = [normal(self._goal)]
-        else:
-            terms = [*map(defining, (self._goal, *(fact.formula for fact in self._facts)))]
-        cancelling = list(cancellations(terms, self._signs(defining)))
+        formulas = [fact.formula for fact in self._facts] if defining.rules else []
+        sides = filter(None, map(defining.side, formulas))
+        cancelling = list(cancellations([defining(self._goal)], sides, self._signs(defining)))
         return oriented(self._equations, sign, cancelling) if cancelling else defining
 
     def derived(self, more: Sequence[Fact] = ()) -> Fact | None:
@@ -63,14 +65,17 @@ class Facts:
         goal, facts = self._goal, [*self._facts, *more]
         if (simple := self.rewriting(goal)) == TRUE:
             return self.rewriting.shown(goal)
-        if same := next((f for f in facts if self.rewriting(f.formula) == simple), None):
+        alike = (
+            fact for fact in facts if not comparison(fact.formula) and fact.formula.op == goal.op
+        )
+        if same := next((f for f in alike if self.rewriting(f.formula) == simple), None):
             return self.rewriting.shown(goal, same)
         if goal.op == "matrix_eq":
             return self._same_matrices(facts)
         return self._compared(goal, facts) if is_numerical(simple) else None
 
     def _signs(self, rewriting: Rewriting) -> Callable[[Term], Fact | None]:
-        plain = [fact for fact in self._facts if _is_plain(rewriting(fact.formula))]
+        plain = [fact for fact in self._facts if _is_plain(fact.formula)]
         return Parameters(self._scope, plain, rewriting).prove
 
     def _same_matrices(self, facts: Sequence[Fact]) -> Fact | None:
@@ -92,12 +97,11 @@ class Facts:
     def _compared(self, goal: Term, facts: Sequence[Fact]) -> Fact | None:
         if (simple := self.rewriting(goal)) == TRUE:
             return self.rewriting.shown(goal)
-        search = _Search(self._scope, facts, self.rewriting, simple)
-        if not (found := relation(goal)) or not search.is_linear:
+        search = _Search(self._scope, facts, self.rewriting, goal)
+        if not (found := comparison(goal)) or not search.is_linear:
             return (fact := search.covered()) and self.rewriting.shown(goal, fact)
-        sides = (ge(found.f), le(found.f)) if found.op == "eq" else (goal,)
         shown = []
-        for denial in map(opposite, sides):
+        for denial in (Term(op, found.f, ZERO) for op in _DENIALS[found.op]):
             if not (absurd := search.covered(memoised.assume(denial))):
                 return None
             shown.append(memoised.discharge(denial, absurd))
@@ -110,34 +114,32 @@ class _Search:
     def __init__(
         self, scope: Scope, facts: Sequence[Fact], rewriting: Rewriting, goal: Term
     ) -> None:
-        self._scope, self._rewriting, self._goal = scope, rewriting, goal
-        usable: dict[Term, Fact] = {}
+        self._scope, self._rewriting, self._goal = scope, rewriting, rewriting(goal)
+        sides: dict[Fact, Polynomial] = {}
         for fact in facts:
             scope.state.seconds_left()
-            if (formula := rewriting(fact.formula)) != TRUE and is_numerical(formula):
-                usable.setdefault(formula, fact)
-        compared = [found.f for f in (goal, *usable) if (found := relation(f))]
-        bound = (
-            f for f in (goal, *usable) if not (r := relation(f)) or (r.op == "ne" and f != goal)
-        )
-        self._linear_in = quantities(compared).difference(*map(unknowns, filter(_is_plain, bound)))
-        if relation(goal) is None:
-            self._linear_in.difference_update(unknowns(goal))
-        self.is_linear = self._has_quantity(goal)
-        plain = [fact for f, fact in usable.items() if not self._has_quantity(f)]
+            found = comparison(fact.formula)
+            if found and found.op != "ne" and (side := rewriting.side(fact.formula)) is not None:
+                sides[fact] = side
+        own = rewriting.side(goal)
+        others = [fact for fact in facts if fact not in sides and _is_plain(fact.formula)]
+        fixed = (*(rewriting(fact.formula) for fact in others), *[self._goal] * (own is None))
+        self._linear_in = quantities([own or {}, *sides.values()]).difference(*map(unknowns, fixed))
+        self.is_linear = self._has_quantity(own or {})
+        linear = {fact: None for fact, side in sides.items() if self._has_quantity(side)}
+        plain = [fact for fact in facts if fact not in linear and (fact in sides or fact in others)]
         self._parameters = Parameters(scope, plain, rewriting)
-        linear = (fact for f, fact in usable.items() if self._has_quantity(f))
-        self._rows = list(filter(None, map(self._row, linear)))
+        self._rows = list(map(self._row, linear))
 
     def covered(self, denial: Fact | None = None) -> Fact | None:
         """A contradiction from the goal's denial. With none: the goal, which has no quantity."""
-        rows = [row, *self._rows] if denial and (row := self._row(denial)) else self._rows
+        rows = [self._row(denial), *self._rows] if denial else self._rows
         wanted = FALSE if denial else self._goal
         cases = {} if wanted == FALSE else {wanted: memoised.assume(wanted)}
         if cases and (fact := self._parameters.prove(wanted)):
             return fact
-        coefficients = (poly.to_term(c) for row in rows for c in row.form.values())
-        names = sorted({x for term in (wanted, *coefficients) for x in unknowns(term)})
+        factors = {x for row in rows for c in row.form.values() for each in c for x, _ in each}
+        names = sorted({x for term in (wanted, *factors) for x in unknowns(term)})
         constraints = self._parameters.about(() if self._goal == FALSE else names)
         for _ in range(MAX_CASES):
             self._scope.state.seconds_left()
@@ -168,19 +170,26 @@ class _Search:
             return self._parameters.prove(any_of(*cases))
         return self._parameters.by_tactics(cases[0])
 
-    def _has_quantity(self, formula: Term) -> bool:
-        return not self._linear_in.isdisjoint(unknowns(formula))
+    def _has_quantity(self, side: Polynomial) -> bool:
+        return any(x in self._linear_in for monomial in side for x, _ in monomial)
 
-    def _row(self, fact: Fact) -> Row | None:
-        if not (found := relation(fact.formula)) or found.op == "ne":
-            return None
-        return Row(fact, found.op, grouped(self._rewriting(found.f), self._linear_in.__contains__))
+    def _row(self, fact: Fact) -> Row:
+        found, form = comparison(fact.formula), Linear()
+        assert found is not None
+        for monomial, c in (self._rewriting.side(fact.formula) or {}).items():
+            quantity = tuple(factor for factor in monomial if factor[0] in self._linear_in)
+            form.setdefault(quantity, {})[tuple(x for x in monomial if x not in quantity)] = c
+        return Row(fact, found.op, form)
 
 
+@lru_cache(maxsize=50_000)
 def _is_plain(formula: Term) -> bool:
-    """Whether a normal form compares numbers, and is no long line of a proof."""
-    amounts = [x for x in unknowns(formula) if x.op in _AMOUNTS]
-    return is_numerical(formula) and (len(amounts) <= 1 or formula.op == "not")
+    """Whether it compares numbers, and is no long line of a proof."""
+    if formula.op not in (*COMPARISONS, "and", "or", "not", "implies") or not is_numerical(
+        normal(formula)
+    ):
+        return False
+    return formula.op == "ne" or sum(x.op in _AMOUNTS for x in unknowns(normal(formula))) <= 1
 
 
 @cache

@@ -35,9 +35,9 @@ from certiform.verify.prover.engine.scope import restated
 from certiform.verify.prover.laws import inference
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.numbers import polynomial_rings
-from certiform.verify.prover.numbers.atoms import grouped, relation
+from certiform.verify.prover.numbers.atoms import grouped
 from certiform.verify.review.derivation.closing.points import Point, is_computed, unknowns
-from certiform.verify.review.derivation.closing.rewriting import Rewriting
+from certiform.verify.review.derivation.closing.rewriting import Rewriting, comparison
 
 LAW_COST, PLACE_COST = 0.1, 0.02
 """Of a fact in the sum, where each premise that it assumes costs 1; and of each place down."""
@@ -59,9 +59,9 @@ class Row(NamedTuple):
     form: Linear
 
 
-def quantities(sides: Sequence[Term]) -> set[Term]:
+def quantities(sides: Sequence[Polynomial]) -> set[Term]:
     """Atoms in which all of some numbers are linear, with inner products before step sizes."""
-    monomials = [monomial for side in sides for monomial in expanded(side)]
+    monomials = [monomial for side in sides for monomial in side]
     counts = Counter(x for monomial in monomials for x, _ in monomial)
     found = {x for x in counts if not is_computed(x) and x.sort == "real"}
     found -= {x for monomial in monomials for x, k in monomial if k > 1}
@@ -151,7 +151,7 @@ def support(rows: Sequence[Row], point: Point, has_goal: bool) -> list[Row] | No
 
 
 def _side(fact: Fact) -> Term:
-    found = relation(fact.formula)
+    found = comparison(fact.formula)
     assert found is not None
     return found.f
 

@@ -1,7 +1,7 @@
 """Proves conditions on the parameters from their constraints, and uses no more than it needs."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import z3
 
@@ -19,7 +19,13 @@ from certiform.verify.prover.numbers.rational_functions import numerator
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.algebra.solver import basics
 from certiform.verify.review.derivation.abstraction import by_tactics, hidden, name_of
-from certiform.verify.review.derivation.closing.points import Point, is_computed, unknowns
+from certiform.verify.review.derivation.closing import powers
+from certiform.verify.review.derivation.closing.points import (
+    Point,
+    is_computed,
+    is_numerical,
+    unknowns,
+)
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
 from certiform.verify.review.derivation.scopes import fewest, within
 
@@ -36,11 +42,15 @@ class Parameters:
     """Facts about a few numbers, the likeliest first. Whatever z3 cannot see into is a variable."""
 
     def __init__(self, scope: Scope, facts: Sequence[Fact], rewriting: Rewriting) -> None:
-        self._scope, self._rewriting = scope, rewriting
-        self._facts: dict[Term, Fact] = {}
-        for fact in facts:
-            if (formula := rewriting(fact.formula)) != TRUE:
-                self._facts.setdefault(formula, fact)
+        self._scope, self._given, self._rewriting = scope, facts, rewriting
+
+    @cached_property
+    def _facts(self) -> dict[Term, Fact]:
+        facts: dict[Term, Fact] = {}
+        for fact in self._given:
+            if (formula := self._rewriting(fact.formula)) != TRUE and is_numerical(formula):
+                facts.setdefault(formula, fact)
+        return facts
 
     def prove(self, condition: Term) -> Fact | None:
         """By algebra alone, with the signs of exp, log and powers."""
@@ -146,7 +156,8 @@ def _law(goal: Term, given: tuple[Term, ...]) -> tuple[Fact, list[Term]] | None:
 
 
 def _signs(*formulas: Term) -> list[Fact]:
-    return list(basics({atom for formula in formulas for atom in opaque_atoms(formula)}))
+    atoms = {atom for formula in formulas for atom in opaque_atoms(formula)}
+    return [*basics(atoms), *powers.related(atoms)]
 
 
 @lru_cache(maxsize=20_000)

@@ -6,15 +6,23 @@ from functools import cache, cached_property, lru_cache
 
 from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, div, eq, mul, ne, neg, power
-from certiform.verify.kernel.normal import expanded, normal
+from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, div, eq, mul, ne, neg, power, sub
+from certiform.verify.kernel.normal import Normaliser, expanded, normal
+from certiform.verify.kernel.polynomial import Polynomial
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.terms import Term
+from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.laws.deriving import X, algebraic, at, prove
 from certiform.verify.prover.laws.vector_laws import U, W
 from certiform.verify.prover.numbers import words
-from certiform.verify.prover.numbers.atoms import is_inverse, linked, size
+from certiform.verify.prover.numbers.atoms import (
+    Relation,
+    is_inverse,
+    linked,
+    relation,
+    size,
+    written_gap,
+)
 from certiform.verify.review.derivation.scopes import fewest
 
 MAX_RULES = 16
@@ -32,6 +40,14 @@ class Rewriting:
 
     def __call__(self, term: Term) -> Term:
         return normal(term, self._equations)
+
+    def side(self, formula: Term) -> Polynomial | None:
+        """What a comparison compares with 0, rewritten."""
+        if not (found := comparison(formula)):
+            return None
+        if not any(needed <= formula.free for needed in self._needs):
+            return expanded(found.f)
+        return _normaliser(self._equations).anew().polynomial(found.f)
 
     def applied(self, fact: Fact) -> Fact:
         """The fact, rewritten."""
@@ -53,6 +69,25 @@ class Rewriting:
     @cached_property
     def _equations(self) -> tuple[Term, ...]:
         return tuple(rule.formula for rule in self.rules)
+
+    @cached_property
+    def _needs(self) -> list[frozenset[Symbol]]:
+        """For each rule, the symbols without which a term is not its left side."""
+        lefts = [equation.args[0] for equation in self._equations]
+        return [x.free.difference(y.symbol for y in lefts if y.symbol != x.symbol) for x in lefts]
+
+
+_normaliser = lru_cache(maxsize=64)(Normaliser)
+
+
+@lru_cache(maxsize=50_000)
+def comparison(formula: Term) -> Relation | None:
+    """As `relation`, but with the sides as they are written, which many facts share."""
+    if gap := written_gap(formula):
+        return Relation("gt" if formula.op in ("gt", "lt") else "ge", gap)
+    if formula.op in ("eq", "ne"):
+        return Relation(formula.op, sub(*formula.args))
+    return relation(formula) if formula.op in ("not", "almost_surely") else None
 
 
 def is_rule(formula: Term) -> bool:
@@ -80,9 +115,15 @@ def oriented(equations: Iterable[Fact], sign: Sign, first: Sequence[Fact] = ()) 
     return Rewriting((*first, *(rule for _, rule, _ in done)))
 
 
-def cancellations(terms: Iterable[Term], sign: Sign) -> Iterator[Fact]:
+def cancellations(terms: Iterable[Term], sides: Iterable[Polynomial], sign: Sign) -> Iterator[Fact]:
     """The rules x·(1/x) = 1 and 1/(1/x) = x, where some normal forms have those left sides."""
-    for base in sorted({base for term in terms for base in _cancelling(term)}):
+    products = {monomial for side in sides for monomial in side}
+    bases = {
+        base
+        for term in (*terms, *(x for each in products for x, _ in each))
+        for base in _cancelling(term)
+    }
+    for base in sorted(bases.union(*(_beside_inverses({x for x, _ in each}) for each in products))):
         if is_inverse(base):
             law = algebraic(eq(power(power(X, -1), -1), X))
             yield memoised.instance(law, {X: base.args[0]})
@@ -98,7 +139,11 @@ def _cancelling(term: Term) -> frozenset[Term]:
     if term.op != "mul":
         return found
     bases = {x.args[0] if x.op == "pow" and _is_count(x.args[1]) else x for x in term.args}
-    return found | {x.args[0] for x in bases if is_inverse(x) and x.args[0] in bases}
+    return found | _beside_inverses(bases)
+
+
+def _beside_inverses(factors: set[Term]) -> set[Term]:
+    return {x.args[0] for x in factors if is_inverse(x) and x.args[0] in factors}
 
 
 def _is_count(exponent: Term) -> bool:
