@@ -95,7 +95,7 @@ class Facts:
         return restated(self._goal, fact)
 
     def _compared(self, goal: Term, facts: Sequence[Fact]) -> Fact | None:
-        if (simple := self.rewriting(goal)) == TRUE:
+        if self.rewriting(goal) == TRUE:
             return self.rewriting.shown(goal)
         search = _Search(self._scope, facts, self.rewriting, goal)
         if not (found := comparison(goal)) or not search.is_linear:
