@@ -4,43 +4,34 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
 
-from certiform.verify.kernel import outcomes
 from certiform.verify.kernel.building import (
     ONE,
     TRUE,
     ZERO,
     add,
     all_of,
-    between,
-    div,
     eq,
-    for_each,
     ge,
     implies,
     le,
-    number,
-    power,
     variable,
 )
-from certiform.verify.kernel.norms import EUCLIDEAN
 from certiform.verify.kernel.operators import SIGNS
-from certiform.verify.kernel.outcomes import almost_surely, conditional, indicator, is_random, mean
-from certiform.verify.kernel.substitution import fresh, named_like, substitute
+from certiform.verify.kernel.outcomes import conditional, indicator, is_random, mean
+from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.elaborate import arithmetic
 from certiform.verify.language.elaborate.functions import negative
 from certiform.verify.language.syntax import COMPARISONS
+from certiform.verify.review.meaning.hypotheses import Hypotheses, bind
 from certiform.verify.review.meaning.ranks import LOEWNER, NUMBER, rank_of_kind
-from certiform.verify.review.meaning.terms import Values
 from certiform.verify.review.meaning.trees import EQUALS, Tree, UnreadError
 
 _FOLDS = {"Sum": "sum", "Product": "product", "min": "range_min", "max": "range_max"}
 _EXTREMES = {"inf": "inf", "min": "inf", "sup": "sup", "max": "sup"}
 
 
-class Formulas(Values):
-    step: Term | None = None
-    """At which a plain mean is taken, in a paper that writes E for its conditional means too."""
+class Formulas(Hypotheses):
     is_claim = False
 
     def formula(self, tree: Tree) -> Term:
@@ -65,7 +56,7 @@ class Formulas(Values):
             case "binder" if tree.text == "every":
                 with self._binding(tree) as names:
                     body = implies(self.formula(args[1]), self.formula(args[2]))
-                return reduce(lambda x, name: _bind("every", name, x), reversed(names), body)
+                return reduce(lambda x, name: bind("every", name, x), reversed(names), body)
         return eq(self.part(tree) if tree.op == "name" else self._proposed(tree), ONE)
 
     def _proposed(self, tree: Tree) -> Term:
@@ -80,7 +71,7 @@ class Formulas(Values):
 
     @contextmanager
     def _binding(self, tree: Tree) -> Iterator[list[Term]]:
-        """A name that is no integer is spelt as nothing else is, until `_bind` has bound it."""
+        """A name that is no integer is spelt as nothing else is, until `bind` has bound it."""
         outer = self.bound
         own = {}
         for name in tree.bound:
@@ -125,7 +116,7 @@ class Formulas(Values):
                 term = self.number(body)
             is_spanned = bool(within.args) or bool(point.shape)
             if is_spanned and not is_random(term):
-                return _bind(_EXTREMES[tree.text], point, term)
+                return bind(_EXTREMES[tree.text], point, term)
         return self.abstracted(tree, self.shape(tree.name))
 
     def _cases(self, tree: Tree) -> Term:
@@ -150,18 +141,6 @@ class Formulas(Values):
         if is_plain and step:
             return conditional(body, step)
         return mean(body) if is_plain and not tree.text else self.abstracted(tree, body.shape)
-
-    def _step(self, tree: Tree) -> Term | None:
-        steps = self.paper.steps
-        if not tree.text:
-            return self.step
-        script, shift = tree.args[1], steps.history if tree.text == "history" else 0
-        if tree.text in ("given", "draw"):
-            if script.name not in steps.lags:
-                return None
-            script, shift = script.args[0], steps.lags[script.name] - (tree.text == "draw")
-        step = self.number(script)
-        return (add(step, number(shift)) if shift else step) if step.sort == "integer" else None
 
     # Relations
 
@@ -196,7 +175,7 @@ class Formulas(Values):
         self.symbols.unite(u.shape, solution.shape)
         best = substitute(value, {u: solution})
         order = le(best, value) if problem.text == "argmin" else ge(best, value)
-        return all_of(substitute(limits, {u: solution}), _bind("every", u, implies(limits, order)))
+        return all_of(substitute(limits, {u: solution}), bind("every", u, implies(limits, order)))
 
     def _inside(self, element: Tree, of: Tree) -> Term:
         if solves := self._solves(element, of):
@@ -208,7 +187,7 @@ class Formulas(Values):
                 slope = Term("zeros", *point.shape) if slope == ZERO else slope
                 rise = Term("dot", slope, arithmetic.total(u, negative(point)))
                 below = add(Term("value", member, point), rise)
-                return _bind("every", u, le(below, Term("value", member, u)))
+                return bind("every", u, le(below, Term("value", member, u)))
         point = self.part(element)
         if member := self.member(of, [point], is_set=True):
             return Term("inside", member, point)
@@ -225,79 +204,6 @@ class Formulas(Values):
         if told and subject.name.is_bound and rank is self.rank(subject.name):
             self.symbols.unite(told, self.shape(subject.name)[: len(told)])
         return TRUE
-
-    def _property(self, word: str, args: Sequence[Tree]) -> Term | None:
-        first, *others = args
-        match word:
-            case "psd" | "pd" if (matrix := self.value(first)).shape:
-                return Term(word, self.square(matrix))
-            case "integrable" if is_random(term := self.value(first)):
-                return outcomes.integrable(term)
-            case "uniform" | "unbiased" | "variance":
-                return self._drawn(word, first, others[0])
-            case "independent_of_past" | "iid" if first.indices and is_random(
-                term := self.value(first)
-            ):
-                step = self._step(Tree("mean", (first, first), "draw"))
-                return step and outcomes.independent(term, outcomes.past(step))
-            case "gaussian":
-                drawn, centre = self.alike(args[:2])
-                spread = self.value(args[2])
-                centre = Term("zeros", *drawn.shape) if drawn.shape and centre == ZERO else centre
-                if drawn.shape and spread.shape:
-                    self.symbols.unite(spread.shape, drawn.shape[:1] * 2)
-                is_fixed = is_random(drawn) and not is_random(centre) and not is_random(spread)
-                is_fit = bool(drawn.shape) == bool(spread.shape) == bool(centre.shape)
-                return outcomes.gaussian(drawn, centre, spread) if is_fixed and is_fit else None
-            case "independent":
-                terms = [*map(self.value, args)]
-                return outcomes.independent(*terms) if all(map(is_random, terms)) else None
-            case "convex" | "differentiable" | "convex_set" | "smooth" | "strongly_convex":
-                return self._in_class(word, first, [*map(self.number, others)])
-        return None
-
-    def _in_class(self, word: str, function: Tree, constants: Sequence[Term]) -> Term | None:
-        shape = self.shape(function.name.points)
-        if not shape or function.arguments[1:]:
-            return None
-        member = self.member(function, [Term("zeros", *shape)], is_set=word == "convex_set")
-        norm = self.paper.norms.of("", is_vector=shape[1] == ONE)
-        if member and constants and norm != EUCLIDEAN:
-            return Term("smooth_in", member, *constants, norm) if word == "smooth" else None
-        return member and Term(word, member, *constants)
-
-    def _drawn(self, word: str, draw: Tree, other: Tree) -> Term | None:
-        value, target = self.alike((draw, other))
-        if not is_random(value):
-            return None
-        step = self._step(Tree("mean", (draw, draw), "draw")) if draw.indices else None
-        if step is None and is_random(target):
-            return None
-
-        def averaged(body: Term) -> Term:
-            return conditional(body, step) if step else mean(body)
-
-        if word == "unbiased":
-            return arithmetic.compared("eq", averaged(value), target)
-        if word == "variance":
-            centred = arithmetic.total(value, negative(averaged(value)))
-            size = Term("norm2", centred) if value.shape else power(centred, 2)
-            return le(averaged(size), target)
-        if value.sort != "integer" or target.sort != "integer":
-            return None
-        j = fresh(variable("j", "integer"), value.free | target.free)
-        even = almost_surely(eq(averaged(indicator(eq(value, j))), div(ONE, target)))
-        return all_of(ge(target, ONE), for_each(j, ONE, target, even), between(ONE, value, target))
-
-
-def _bind(op: str, name: Term, body: Term) -> Term:
-    """With the name spelt as in the paper."""
-    if name.sort == "integer":
-        return Term("forall" if op == "every" else op, name, body)
-    spelt = (name.symbol or ("",))[0].partition(":")[0]
-    taken = {x.symbol for x in body.subterms() if x.symbol}
-    new = fresh(named_like(name, spelt), taken)
-    return Term(op, new, substitute(body, {name: new}))
 
 
 def _counts_down(first: Term, last: Term = ZERO) -> bool:

@@ -26,7 +26,8 @@ def facts(term: Term, paper: Whole) -> Iterator[Term]:
             yield ge(term, ONE)
         elif name.bare in paper.usage.horizons:
             yield ge(term)
-    elif (lag := paper.steps.lags.get(name)) is not None and OUTCOME in term.indices:
+    elif name in paper.steps.known and OUTCOME in term.indices:
+        lag = paper.steps.lags[name]
         yield _for_all(indices, known(member, _plus(indices[0], lag)))
         if name in paper.steps.fresh:
             yield _for_all(indices, independent(member, past(_plus(indices[0], lag - 1))))

@@ -23,6 +23,7 @@ _OF_THE_KERNEL = {
     **dict.fromkeys(("convex", "differentiable", "convex_set", "psd", "pd", "integrable"), 1),
     **dict.fromkeys(("strongly_convex", "smooth", "independent", "uniform", "unbiased"), 2),
     "gaussian": 3,
+    "eigenbasis": 4,
     "independent_of_past": 1,
     "iid": 1,
     "variance": 2,

@@ -199,6 +199,9 @@ class Ranks:
                 self._demand(args[0], rank_of_kind(tree))
             case "property", "psd" | "pd":
                 self._demand(args[0], MATRIX)
+            case "property", "eigenbasis":
+                self._demand(args[0], MATRIX)
+                self._demand(args[2], VECTOR)
             case "property", "gaussian":
                 self._alike(args[:2])
                 self._demand(args[0], VECTOR if self._of[args[2]] is MATRIX else None)

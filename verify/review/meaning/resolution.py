@@ -180,7 +180,8 @@ class Resolution:
     def _pow(self, node: Node, is_last: bool = True) -> Tree:
         if self._is_iterate(node, is_last):
             name, scripts = self._usage.head(node.args[0]) or (Name(""), [])
-            name = name._replace(scripts=f"^{name.scripts}")
+            is_whole = self._usage.is_whole(Name(name.text, name.font, "_"), self._passage)
+            name = name._replace(scripts=f"^{name.scripts}", is_whole=is_whole)
             return named(name, *self._trees([node.args[1], *scripts]))
         base, script = node.args
         if (base.op, base.text, base.font) == ("name", "e", "") and script.op not in (

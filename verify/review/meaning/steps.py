@@ -39,7 +39,7 @@ class Steps:
                         self._leads[name, mean.text].add(shift - step[1])
         rules = self._rules(definitions)
         ruled = {each.head.name for each in rules}
-        self._iterates = {x.head.name for x in rules if x.head.name in x.body.names()}
+        self._iterates = _recurrent(rules)
         draws = {name for name in chance.random if name.scripts and name not in ruled}
         self.history = int(
             any(0 in self._leads[x, "step"] and self._leads[x, "history"] == {1} for x in draws)
@@ -49,6 +49,8 @@ class Steps:
         """x(k) is known before step k + lag: an iterate has 0, and the draw of step k has 1."""
         self._pass_on(rules)
         self._drop_samples()
+        self.known = (draws | self._iterates) & self.lags.keys()
+        """Of any other sequence, its definition shows when it is known."""
         self.starts = self._starts(definitions)
         """The index of each recurrence's first member, if the paper treats that as a constant."""
 
@@ -132,14 +134,11 @@ class Steps:
 
     def _starts(self, definitions: Sequence[Definition]) -> dict[Name, int]:
         firsts, outside = dict[Name, int](), set[tuple[Name, int]]()
-        random = {
-            x.head.name
-            for x in definitions
-            if _number(x.head) is not None
-            and any(
-                self._chance.is_random(y, x.entry.passage) for y in varying(x) if y != x.head.name
-            )
-        }
+        random = set()
+        for each in (x for x in definitions if _number(x.head) is not None):
+            others = (x.name for x in each.body.free("mean") if _number(x) is None)
+            if any(self._chance.is_random(name, each.entry.passage) for name in others):
+                random.add(each.head.name)
         for tree in (x for own in self._stated.values() for x in own.trees):
             for each in tree.free():
                 if (at := _number(each)) is not None:
@@ -178,6 +177,20 @@ class Steps:
     def _known_at(self, tree: Tree) -> Step | None:
         index = shifted(tree.indices[0]) if tree.name in self.lags else None
         return index and (index[0], index[1] + self.lags[tree.name])
+
+
+def _recurrent(rules: Sequence[Definition]) -> set[Name]:
+    """The sequences that are defined from themselves, perhaps through others."""
+    uses = defaultdict[Name, set[Name]](set)
+    for each in rules:
+        uses[each.head.name].update(each.body.names())
+    found = set()
+    for name in uses:
+        reached = [*uses[name]]
+        for each in reached:
+            reached += uses.get(each, set()) - {*reached}
+        found |= {name} & {*reached}
+    return found
 
 
 def _number(tree: Tree) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from certiform.verify.kernel.building import ONE, ZERO, variable
+from certiform.verify.kernel.building import ONE, variable
 from certiform.verify.kernel.outcomes import OUTCOME, indicator
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.entries import Entry, Passage
@@ -102,7 +102,8 @@ class Naming:
             return indicator(self.formula(tree))
         if tree.op == "name":
             return self._named(tree)
-        if tree.op in ("subgradient", "list") or any(map(self._is_set, tree.args)):
+        is_of_sets = tree.op in ("add", "neg", "mul", "pow") and any(map(self._is_set, tree.args))
+        if is_of_sets or tree.op in ("subgradient", "list"):
             return self.opaque_term(f"{tree.op}{tree.text}", (), [*map(self.part, tree.args)])
         if (tree.op, tree.text) == ("number", "oo"):
             return Term("opaque", value="oo")
@@ -161,28 +162,22 @@ class Naming:
         return "_".join([self.symbols.spelling(name, "map"), *labels])
 
     def member(self, function: Tree, points: Sequence[Term], is_set: bool = False) -> Term | None:
-        """The map of a function of one vector or matrix, or of a set of them."""
-        name = function.name._replace(arguments=0, is_whole=False)
-        if function.op != "name" or len(points) != 1 or (is_set and function.arguments):
+        """The map of a function or a set of vectors or matrices. f(w, z) is one of a family."""
+        name, (point, *samples) = function.name._replace(arguments=0, is_whole=False), points
+        if function.op != "name" or (is_set and function.arguments) or samples[1:]:
             return None
-        shape = points[0].shape or (self.shape(name.points) if points[0] == ZERO else ())
-        indices = [*map(self.part, function.indices)]
+        indices, shape = [*map(self.part, function.indices), *samples], self.shape(name.points)
         is_plain = all(each.sort == "integer" for each in indices)
-        if not points[0].shape or not is_plain or self.is_random(name, name._replace(arguments=1)):
+        if not (is_plain and shape and _is_like(shape, point.shape)):
             return None
-        own = self.shape(name.points)
-        if not own or [x == ONE for x in own] != [x == ONE for x in shape]:
+        if self.is_random(name, name._replace(arguments=len(points))):
             return None
-        self.symbols.unite(own, shape)
-        return self.map(name, indices)
-
-    def map(self, name: Name, indices: Sequence[Term]) -> Term:
-        shape, first = self.shape(name.points), self.symbols.spelling(name, "map")
-        spelt = self.symbols.spelling(Name(first), "shaped map", self._variant(name.points))
+        self.symbols.unite(shape, point.shape)
+        own = self.symbols.spelling(name, "map") + "_sample" * len(samples)
+        spelt = self.symbols.spelling(Name(own), "shaped map", self._variant(name.points))
         self.paper.names[spelt, "map"] = name
-        return Term(
-            "map", *(shape if indices or shape[1] != ONE else shape[:1]), *indices, value=spelt
-        )
+        sizes = shape if indices or shape[1] != ONE else shape[:1]
+        return Term("map", *sizes, *indices, value=spelt)
 
     def unknown(self, title: str, shape: Sequence[Term], function: Tree, *points: Term) -> Term:
         parts = [*map(self.part, function.indices), *points]
@@ -197,11 +192,7 @@ class Naming:
         if not (shape := self.shape(tree.name)):
             return self.opaque_term(tree.text, (), parts)
         is_entrywise = tree.text.replace("#", "").strip() in (r"\odot", r"\oslash")
-        for each in (
-            x
-            for x in parts
-            if is_entrywise and [y == ONE for y in x.shape] == [y == ONE for y in shape]
-        ):
+        for each in (x for x in parts if is_entrywise and _is_like(shape, x.shape)):
             self.symbols.unite(shape, each.shape)
         return self.opaque_term(tree.text, shape, parts)
 
@@ -212,3 +203,8 @@ class Naming:
         is_total = tree.op == "mean" and not tree.text
         seeds = [SEED] * (self.is_random(*found.hidden, *called) and not is_total)
         return self.opaque_term(found.text, shape, [*map(self.part, parts), *seeds])
+
+
+def _is_like(shape: Sequence[Term], other: Sequence[Term]) -> bool:
+    """Whether both are of a column, of a row or of a matrix."""
+    return [size == ONE for size in shape] == [size == ONE for size in other]

@@ -15,6 +15,7 @@ from certiform.verify.review.meaning.trees import Name
 
 OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable")
 SLOPES = ("grad", "hessian", "subdifferential")
+_SAMPLES = {"z", "Z", "xi", "zeta", "omega"}
 _FUNCTION_LETTERS = (*"fghFGHR", "ell", "phi", "varphi", "psi", "sigma", "Gamma", "Phi", "Psi")
 """Before a bracket, these are factors only where the same passage shows them to be numbers."""
 
@@ -34,7 +35,9 @@ def bracket_after(factor: Node) -> Node | None:
 class Usage(Letters):
     def __init__(self, entries: Sequence[Entry]) -> None:
         super().__init__(entries)
-        self._is_number, self._is_called, self._is_loose = (Places(set) for _ in range(3))
+        self._is_number, self._is_summed, self._is_loose, self._is_called = (
+            Places(set) for _ in range(4)
+        )
         self.functions: set[Name] = set()
         """Those that the paper says are functions, or whose gradient it takes."""
         self.sets: set[Name] = set()
@@ -42,6 +45,7 @@ class Usage(Letters):
         self.defined: set[Name] = set()
         self.projections: dict[Name, Node] = {}
         self._points = Places(set)
+        self._samples: set[str] = set()
         self._iterated: set[Name] = set()
         self.arities = defaultdict[Name, set[int]](set)
         self._has_points: set[Name] = set()
@@ -84,6 +88,9 @@ class Usage(Letters):
                 self.functions.add(self._name(node.args[1].bare))
             case "call", word if word in (*SLOPES, "prox"):
                 self.functions.add(first)
+                self._samples |= (
+                    {last.text} & _SAMPLES if word == "grad" and len(node.args) == 3 else set()
+                )
                 self._note_points(node.args[1:][-1:] if word == "prox" else node.args[1:2], passage)
             case "extremum", _ if not node.args[1:]:
                 self.functions.add(first)
@@ -135,6 +142,8 @@ class Usage(Letters):
         elif node.op in ("add", "minus", "neg", "relation", "call", "abs", "norm", "dot"):
             for each in args[node.text in (*SLOPES, "prox") :]:
                 self._is_loose[self._name(each.bare)].add(passage)
+                if node.op != "relation" and node.text not in SLOPES:
+                    self._is_summed[self._name(each.bare)].add(passage)
                 if each.bare.op == "pow":
                     self._note_factor(each.bare, None, passage)
 
@@ -156,6 +165,16 @@ class Usage(Letters):
             self.arities[self.callee(head)].add(len(arguments))
             if not all(map(self.is_count, arguments)):
                 self._has_points.add(self.callee(head))
+
+    def is_whole(self, key: Name, passage: Passage) -> bool:
+        """The sample z of ∇f(w, z) only picks a function, unless it is computed with."""
+        if key.text in self._samples and key.bare not in self._points:
+            names = (Name(key.text, key.font, scripts) for scripts in ("", "_", "^"))
+            return not any(
+                passage in self._is_number.get(x, ()) or passage in self._is_summed.get(x, ())
+                for x in names
+            )
+        return super().is_whole(key, passage)
 
     def is_iterate(self, power: Node, passage: Passage) -> bool:
         """Whether x^k is the k-th x."""
