@@ -116,7 +116,7 @@ class Hypotheses(Values):
         return all_of(ge(target, ONE), for_each(j, ONE, target, even), between(ONE, value, target))
 
     def _eigenbasis(self, matrix: Term, value: Term, vector: Term, count: Term) -> Term | None:
-        """The eigenvectors v_1 to v_count are orthonormal, and span the space if they are enough."""
+        """The eigenvectors v_1 to v_count are orthonormal. If they are enough, they span."""
         if not (matrix.shape and len(vector.indices) == 1 and vector.indices[0].op == "variable"):
             return None
         self.symbols.unite(self.square(matrix).shape[:1], vector.shape[:1])
