@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
 
-from certiform.verify.kernel.building import MINUS_ONE, TRUE, all_of, conjuncts, eq, le
+from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, all_of, conjuncts, eq, le
 from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.operators import BINDERS, NAMED, OPAQUE
 from certiform.verify.kernel.substitution import substitute
@@ -43,6 +43,16 @@ def names_in(term: Term) -> frozenset[Symbol]:
     if term.op in BINDERS:
         return found - {term.args[0].symbol}
     return found | {name} if (name := name_of(term)) else found
+
+
+def is_in_words(formula: Term) -> bool:
+    """Whether it is an opaque proposition."""
+    return formula.op == "eq" and formula.args[0].op == "opaque" and formula.args[1] == ONE
+
+
+def is_least_value(term: Term) -> bool:
+    """Whether it is the infimum of a named function."""
+    return term.op == "inf" and term.args[1].op == "value" and term.args[1].args[1] == term.args[0]
 
 
 def is_about_integers(formula: Term) -> bool:
@@ -150,7 +160,9 @@ def _clauses(premise: Premise) -> tuple[Clause, ...]:
             case "forall" | "every":
                 yield from split(args[1], (*variables, args[0]), conditions)
             case "implies":
-                yield from split(args[1], variables, (*conditions, *conjuncts(args[0])))
+                # A condition in words is taken to hold. Otherwise a search would always evade it.
+                told = (x for x in conjuncts(args[0]) if not is_in_words(x))
+                yield from split(args[1], variables, (*conditions, *told))
             case "integrable" | "differentiable" | "any_function" | "convex_set":
                 pass  # All is so in a small model.
             case op:
@@ -167,7 +179,11 @@ def _clauses(premise: Premise) -> tuple[Clause, ...]:
                 kept = tuple(each for each in variables if each.symbol in used)
                 yield Clause(kept, conditions, formula, premise)
 
-    return tuple(split(premise.formula, (), ()))
+    infima = (
+        x for x in premise.formula.subterms() if is_least_value(x) and not x.args[1].args[0].indices
+    )
+    bounds = (Term("every", x.args[0], le(x, x.args[1])) for x in infima)
+    return tuple(split(all_of(premise.formula, *bounds), (), ()))
 
 
 def _at_minimiser(formula: Term, variables: tuple[Term, ...], limits: Sequence[Term]) -> Term:
@@ -190,4 +206,6 @@ def _at_minimiser(formula: Term, variables: tuple[Term, ...], limits: Sequence[T
     else:
         step = Term("matrix_add", best, Term("scale", MINUS_ONE, slope))
         stays = eq(Term("proj", limits[0].args[0], step), best)
-    return all_of(Term("convex", f), stays, le(low, Term("value", f, best)))
+    return all_of(
+        Term("convex", f), stays, (eq if is_least_value(low) else le)(low, Term("value", f, best))
+    )

@@ -5,6 +5,7 @@ it gives away much, or it undoes the step that the line takes, or it spoils the 
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -12,12 +13,19 @@ import numpy as np
 
 from certiform.verify.kernel.building import variable
 from certiform.verify.kernel.clock import now
+from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
-from certiform.verify.review.slips.clauses import name_of
+from certiform.verify.review.slips.clauses import name_of, names_in
 from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
 from certiform.verify.review.slips.samples import HOLDS_TO, Sample, samples
-from certiform.verify.review.slips.tape import fingerprint
+from certiform.verify.review.slips.slacks import ROUNDING
+from certiform.verify.review.slips.tape import (
+    UndefinedError,
+    UnsupportedError,
+    at_points,
+    fingerprint,
+)
 
 SUSPECT = 0.5
 """The weight from which a line is reported."""
@@ -37,10 +45,22 @@ PRIORS: dict[Kind, float] = {
 }
 """The weight of a tight edit that the kernel derives. One name for another may be a missed
 definition, and an equation that holds as an inequality may be one of equality's cases."""
+NEIGHBOUR = 0.15
+"""What an edit gains if it mends a neighbouring link, and loses if it spoils one."""
+# What an edit loses. Each of the first four is enough to clear a line, unless a neighbour is mended.
+EMPTY = 0.4  # the line would say nothing
+LOOSE = 0.4  # it gives away more than it has to
+ODD_SIGNS = 0.33  # the line fails only if a parameter is negative
+UNPROVED_AND_OPAQUE = 0.35
+LOOSE_CONSTANT = 0.25  # authors round their constants up
+UNPROVED = 0.2  # it holds at the samples, which are few and small
+SPECIAL_CASE = 0.2  # an inequality is often true if two of its names are equal, or one is 1
+IDENTITY = 0.12  # the author wrote an inequality, and the edit makes the sides equal
+SPREAD, ON_THE_LEFT = 0.03, 0.02  # these only break ties
 UNREPAIRED = 0.52
 TIGHT = 0.05
 """An edit is tight if it can hold by as little as this share of what the line fails by."""
-EXAMINED = 6
+EXAMINED = 3
 """Of the edits that hold at the samples, this many are put to a search."""
 
 
@@ -52,22 +72,63 @@ class Candidate(NamedTuple):
 
 
 def candidates(problem: Problem, sample: Sample, deadline: float) -> list[Candidate]:
-    """The likeliest first."""
+    """The likeliest first. Searches cost time, so edits are first weighed on the samples alone."""
     neighbours = [each for each in (problem.after, problem.before) if each]
     parameters = [variable(*name) for name in sample.model.seen if name and name[1] == "real"]
     made = takewhile(lambda _: now() < deadline, edits(problem.goal, neighbours, parameters))
-    if not (passed := [edit for edit in made if sample.holds(edit.goal)]):
+    passed = {x: _at_sight(sample, x) for x in made if sample.holds(x.goal)}
+    if not (passed := {x: w for x, w in passed.items() if w + NEIGHBOUR >= SUSPECT}):
         return []
-    others = [*samples(problem, deadline, [problem.after] if problem.after else [])]
-    everywhere = [sample, *(each for each in others if each.refute(deadline))]
-    passed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
+    beside = [problem.after] if problem.after else []
+    others = [*samples(problem, (now() + deadline) / 2, beside, () if beside else [sample])]
+    everywhere = [sample, *(each for each in others if each.refute((now() + deadline) / 2))]
+    is_sane = any((each.failing() & each.sane()).any() for each in everywhere)
+    allowed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
+    weights = {
+        edit: passed[edit]
+        + NEIGHBOUR * _effect_on_neighbours(problem, edit, others[0] if others else sample)
+        - ODD_SIGNS * (not is_sane)
+        for edit in _distinct(everywhere, allowed)
+    }
     found: list[Candidate] = []
-    for edit in sorted(_distinct(everywhere, passed), key=lambda x: _rank(sample, x)):
+    for edit in sorted(weights, key=lambda x: LOOSE * _looseness(sample, x) - weights[x]):
         if len(found) == EXAMINED or (found and now() > deadline):
             break
-        if _survives(edit, everywhere, deadline):
-            found.append(_weighed(problem, edit, everywhere, deadline))
+        if weights[edit] >= SUSPECT and _survives(edit, everywhere, deadline):
+            found.append(_searched(edit, weights[edit], everywhere, deadline))
     return sorted(found, key=lambda each: -each.weight)
+
+
+def _at_sight(sample: Sample, edit: Edit) -> float:
+    weight = PRIORS[edit.kind] - SPREAD * (edit.places > 1) - ON_THE_LEFT * (0 in edit.sides)
+    if _undoes(edit) or _collapses(sample, edit):
+        return weight - EMPTY
+    if _is_equation(edit.goal):
+        return weight
+    is_renaming = edit.kind == "name" or (edit.kind == "dropped" and edit.places > 1)
+    return weight - IDENTITY * _is_identity(sample, edit.goal) - SPECIAL_CASE * is_renaming
+
+
+def _collapses(sample: Sample, edit: Edit) -> bool:
+    """Whether some part would then be a constant in disguise, as x - x is."""
+
+    def is_constant(term: Term) -> bool:
+        values = at_points(sample.model.value(term, {}))[:, sample.valid]
+        return bool((np.ptp(values, axis=1) < ROUNDING).all())
+
+    def collapses(old: Term, new: Term) -> bool:
+        if old == new or not new.args:
+            return False
+        is_value = new.sort in ("real", "matrix") and old.sort == new.sort and names_in(new)
+        if is_value and is_constant(new) and not is_constant(old):
+            return True
+        is_open = new.op not in BINDERS or new.op in ("random", "almost_surely")
+        is_alike = is_open and old.op == new.op and len(old.args) == len(new.args)
+        return is_alike and any(map(collapses, old.args, new.args))
+
+    with suppress(UndefinedError, UnsupportedError):
+        return sample.valid.sum() > 1 and collapses(sample.goal, edit.goal)
+    return False
 
 
 def _distinct(everywhere: Sequence[Sample], passed: Sequence[Edit]) -> Iterable[Edit]:
@@ -88,12 +149,12 @@ def _integers(term: Term) -> int:
     return sum(map(_integers, term.args)) + (term.op == "variable" and term.sort == "integer")
 
 
-def _rank(sample: Sample, edit: Edit) -> tuple[float, ...]:
-    """First come those that hold by least, against how much the line fails by."""
+def _looseness(sample: Sample, edit: Edit) -> float:
+    """By how little it holds, against how much the line fails by. It is from 0 to 1."""
     new, old = sample.gaps(edit.goal), sample.gaps(sample.goal)
     assert new is not None and old is not None
-    looseness = 0.0 if edit.kind == "reversed" else np.nanmin((new / -old)[sample.failing()])
-    return round(float(looseness), 2), -PRIORS[edit.kind], edit.places
+    ratio = 0.0 if edit.kind == "reversed" else max(np.nanmin((new / -old)[sample.failing()]), 0.0)
+    return float(ratio / (1 + ratio))
 
 
 def _survives(edit: Edit, everywhere: Sequence[Sample], deadline: float) -> bool:
@@ -109,24 +170,16 @@ def _is_equation(goal: Term) -> bool:
     return relation_of(goal).op in ("eq", "matrix_eq")
 
 
-def _weighed(
-    problem: Problem, edit: Edit, everywhere: Sequence[Sample], deadline: float
+def _searched(
+    edit: Edit, weight: float, everywhere: Sequence[Sample], deadline: float
 ) -> Candidate:
-    sample = everywhere[0]
-    weight = PRIORS[edit.kind] - 0.03 * (edit.places > 1) - 0.02 * (0 in edit.sides)
     defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
     is_exact = _is_equation(edit.goal) or edit.kind == "reversed"
     is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
-        weight -= 0.25 if edit.kind == "constant" else 0.4
-    if _undoes(edit):
-        weight -= 0.35
-    elif not is_exact and all(_is_identity(each, edit.goal) for each in everywhere):
-        weight -= 0.12
-    if not any((each.failing() & each.sane()).any() for each in everywhere):
-        weight -= 0.3
-    weight += 0.15 * _effect_on_neighbours(problem, edit, everywhere[min(len(everywhere) - 1, 1)])
-    doubt = 0.2 if is_tight and not sample.model.unsure else 0.5
+        weight -= LOOSE_CONSTANT if edit.kind == "constant" else LOOSE
+    is_plain = _is_equation(edit.goal) or (is_tight and everywhere[0].is_understood)
+    doubt = UNPROVED if is_plain else UNPROVED_AND_OPAQUE
     return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))
 
 

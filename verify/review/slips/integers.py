@@ -32,10 +32,10 @@ def assignments(goal: Term, theory: Theory) -> Iterator[dict[Symbol, float]]:
     checks = [x for x in theory.clauses if not x.names and not x.variables]
     free = _integers(goal).union(*(_integers(x.premise.formula) for x in theory.clauses))
     order = sorted(free, key=lambda x: (x not in sizes | drawn, x not in goal.free, x))
-    has_norms = any(x.op == "norm_in" for x in goal.subterms())
+    shows_size = bool(sizes & own_ends) or any(x.op == "norm_in" for x in goal.subterms())
     for counter, end in WISHES:
         wishes = dict.fromkeys(order, end) | dict.fromkeys(counters - ends, counter)
-        wishes |= {x: max(DIMENSION, end * (x in own_ends or has_norms)) for x in sizes}
+        wishes |= {x: max(DIMENSION, end * shows_size) for x in sizes}
         wishes |= dict.fromkeys(drawn, OUTCOMES)
         if (found := _nearest({x: wishes[x] for x in order}, checks, theory)) is not None:
             yield found

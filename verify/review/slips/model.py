@@ -23,6 +23,7 @@ from certiform.verify.review.slips.clauses import (
     Theory,
     arguments_of,
     is_about_integers,
+    is_least_value,
     name_of,
 )
 from certiform.verify.review.slips.slacks import Scope, truth
@@ -218,13 +219,15 @@ class Model:
 
     def _beyond_numbers(self, term: Term, scope: Scope) -> Value:
         """An unknown, which is the same wherever the term is of the same values."""
-        self.unsure.add(term.op)
+        if not is_least_value(term):
+            self.unsure.add(term.op)
         inner, parts = dict(scope), term.args
         if OPERATORS[term.op].binds and (bound := term.args[0]).symbol:
             shape = self.shape(bound.shape, scope)
             typical = 1.0 if bound.sort == "integer" else self.unknown(("bound", shape), shape)
             inner[bound.symbol], parts = typical, parts[1:]
-        values = [self.value(part, inner) for part in parts if part.sort != "norm"]
+        with self.unnoticed():
+            values = [self.value(part, inner) for part in parts if part.sort != "norm"]
         key = term.op, *map(fingerprint, values)
         return self.unknown(key, _random_like(values, self.shape(term.shape, scope)))
 

@@ -214,9 +214,11 @@ def _is_difference(slack: Value) -> bool:
     return isinstance(slack, Node) and slack.function is not FUNCTIONS["max"]
 
 
-def samples(problem: Problem, deadline: float, beside: Sequence[Term] = ()) -> Iterator[Sample]:
-    """One for each choice of the integers at which the premises can be met, until time is up."""
-    theory, tried = Theory(problem.premises), list[dict[Symbol, float]]()
+def samples(
+    problem: Problem, deadline: float, beside: Sequence[Term] = (), known: Sequence[Sample] = ()
+) -> Iterator[Sample]:
+    """One for each new choice of the integers at which the premises can be met, until time is up."""
+    theory, tried = Theory(problem.premises), [each.integers_used() for each in known]
     for integers in assignments(problem.goal, theory):
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
