@@ -18,7 +18,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
 from certiform.verify.review.slips.clauses import name_of, names_in
 from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
-from certiform.verify.review.slips.samples import HOLDS_TO, Sample, samples
+from certiform.verify.review.slips.samples import HOLDS_TO, Sample
 from certiform.verify.review.slips.slacks import ROUNDING
 from certiform.verify.review.slips.tape import (
     UndefinedError,
@@ -47,10 +47,10 @@ PRIORS: dict[Kind, float] = {
 definition, and an equation that holds as an inequality may be one of equality's cases."""
 NEIGHBOUR = 0.15
 """What an edit gains if it mends a neighbouring link, and loses if it spoils one."""
-# What an edit loses. Each of the first four is enough to clear a line, unless a neighbour is mended.
+# What an edit loses. Each of the first four clears a line, unless a neighbour is mended.
 EMPTY = 0.4  # the line would say nothing
 LOOSE = 0.4  # it gives away more than it has to
-ODD_SIGNS = 0.33  # the line fails only if a parameter is negative
+ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negative
 UNPROVED_AND_OPAQUE = 0.35
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
@@ -71,7 +71,9 @@ class Candidate(NamedTuple):
     weight_as_guess: float
 
 
-def candidates(problem: Problem, sample: Sample, deadline: float) -> list[Candidate]:
+def candidates(
+    problem: Problem, sample: Sample, further: Iterable[Sample], deadline: float
+) -> list[Candidate]:
     """The likeliest first. Searches cost time, so edits are first weighed on the samples alone."""
     neighbours = [each for each in (problem.after, problem.before) if each]
     parameters = [variable(*name) for name in sample.model.seen if name and name[1] == "real"]
@@ -79,14 +81,13 @@ def candidates(problem: Problem, sample: Sample, deadline: float) -> list[Candid
     passed = {x: _at_sight(sample, x) for x in made if sample.holds(x.goal)}
     if not (passed := {x: w for x, w in passed.items() if w + NEIGHBOUR >= SUSPECT}):
         return []
-    beside = [problem.after] if problem.after else []
-    others = [*samples(problem, (now() + deadline) / 2, beside, () if beside else [sample])]
+    others = [*further]
     everywhere = [sample, *(each for each in others if each.refute((now() + deadline) / 2))]
     is_sane = any((each.failing() & each.sane()).any() for each in everywhere)
     allowed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
     weights = {
         edit: passed[edit]
-        + NEIGHBOUR * _effect_on_neighbours(problem, edit, others[0] if others else sample)
+        + NEIGHBOUR * _effect_on_neighbours(problem, edit, sample)
         - ODD_SIGNS * (not is_sane)
         for edit in _distinct(everywhere, allowed)
     }

@@ -62,8 +62,8 @@ class Model:
         """For each name, the arguments at which it has been taken."""
         self.free: dict[Node, Term] = {}
         """The unknowns that are a name's own value."""
-        self.domains: list[tuple[str, Value]] = []
-        """Each value that must be `positive`, `nonnegative` or `nonzero` for all to be defined."""
+        self.domains: dict[Node, tuple[str, Node]] = {}
+        """For a value: the one that must be `positive`, `nonnegative` or `nonzero` for it to exist."""
         self.unsure: set[str] = set()
         """The operators whose meaning the model has left out."""
         self._values: dict[Hashable, Value] = {}
@@ -147,22 +147,26 @@ class Model:
         return self.tape.apply(NORMS[norm.op, is_dual and norm.op != "euclidean"], matrix)
 
     def _function(self, term: Term, values: Sequence[Value]) -> Value:
-        first, last = values[0], values[-1]
+        first, last, sign = values[0], values[-1], ""
         match term.op:
             case "log":
-                self._require("positive", first)
+                sign = "positive"
             case "pow" if isinstance(last, Node) or not last.is_integer():
-                if term.args[1].sort != "integer":
-                    self._require("nonnegative", first)
+                sign = "" if term.args[1].sort == "integer" else "nonnegative"
             case "pow" if isinstance(last, float) and last < 0:
-                self._require("nonzero", first)
+                sign = "nonzero"
             case "entry" | "eig" if isinstance(first, Node):
                 return self._selected(partial(self._entry, term.op, first), values[1:])
             case "svd_power" if isinstance(last, Node):
                 raise UnsupportedError
-        if any(isinstance(x, float) and abs(x) > LARGEST_NUMBER for x in values):
+        if sign not in ("", "nonzero") and isinstance(first, float) and first < 0:
+            raise UndefinedError
+        found = self.tape.apply(FUNCTIONS[term.op], *values)
+        if isinstance(found, float) and abs(found) > LARGEST_NUMBER:
             raise UnsupportedError
-        return self.tape.apply(FUNCTIONS[term.op], *values)
+        if sign and isinstance(found, Node) and isinstance(first, Node):
+            self.domains[found] = sign, first
+        return found
 
     def _entry(self, op: str, matrix: Node, places: Sequence[Value]) -> Value:
         for place, size in zip(places, matrix.value.shape[STEPS:], strict=False):
@@ -171,12 +175,6 @@ class Model:
             if not 1 <= place <= size:
                 raise UndefinedError
         return self.tape.apply(FUNCTIONS[op], matrix, *places)
-
-    def _require(self, sign: str, value: Value) -> None:
-        if isinstance(value, Node):
-            self.domains.append((sign, value))
-        elif value < 0 and sign != "nonzero":
-            raise UndefinedError
 
     def _folded(self, term: Term, scope: Scope) -> Value:
         index, first, last, body = term.args

@@ -1,6 +1,6 @@
 """Points at which the premises of a line hold, for one choice of its integers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -24,6 +24,7 @@ from certiform.verify.review.slips.tape import (
     UndefinedError,
     UnsupportedError,
     Value,
+    ancestors,
     at_points,
 )
 
@@ -60,6 +61,7 @@ class Sample:
             with suppress(UndefinedError, UnsupportedError):
                 gap(self.model, formula)
         self.constraints = constraints(self.model)
+        self._built = len(self.model.tape.nodes)
         self.valid: Mask = np.zeros(POINTS, bool)
         """At which points the premises hold, and all is defined."""
         self._slacks: list[Value] = []
@@ -67,24 +69,27 @@ class Sample:
     def integers_used(self) -> dict[Symbol, float]:
         return {name: self.model.integers[name] for name in self.model.counted}
 
-    def settle(self, deadline: float) -> bool:
+    def settle(self, deadline: float, positives: Collection[Term] = ()) -> bool:
         """Meet the premises. A claim about other names gives way, if it is what cannot be met."""
         near = [
             x
             for x in self.constraints
             if x.clause.premise.role != "claim" or x.clause.names <= self.names
         ]
+        positive = (x for x, term in self.model.free.items() if term in positives)
+        limits = [self.model.tape.apply(np.subtract, each, STRICT) for each in positive]
+        limits += self._defined([*self.model.domains])
         for chosen in [self.constraints, near][: 1 + (len(near) < len(self.constraints))]:
-            slacks = [slack for each in chosen for slack in each.slacks] + self._defined(0)
+            slacks = [slack for each in chosen for slack in each.slacks] + limits
             self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
             if self._moved([], np.arange(STARTS), deadline, SETTLED).any():
                 return True
         return False
 
-    def _defined(self, first: int) -> list[Value]:
-        """The slacks of the model's domains, from one on."""
+    def _defined(self, nodes: Iterable[Node]) -> list[Value]:
+        """The slacks of the domains of these values."""
         apply, found = self.model.tape.apply, []
-        for sign, value in self.model.domains[first:]:
+        for sign, value in filter(None, map(self.model.domains.get, nodes)):
             size = apply(np.abs, value) if sign == "nonzero" else value
             found.append(size if sign == "nonnegative" else apply(np.subtract, size, STRICT / 10))
         return found
@@ -107,8 +112,17 @@ class Sample:
                 return int(found.argmax())
         return int(sources[0])
 
+    def positives(self) -> set[Term]:
+        """The goal's parameters, but for those that the premises seem to keep from being positive."""
+        named = (
+            x
+            for x in self.model.free.items()
+            if x[1].op == "variable" and x[1].symbol in self.names
+        )
+        return {term for node, term in named if (at_points(node)[0, self.valid] > 0).any()}
+
     def sane(self) -> Mask:
-        """The points at which each parameter is positive, unless it is so at no valid point."""
+        """The points at which each unknown number is positive, unless it is at no valid point."""
         found = self.valid.copy()
         for node, term in self.model.free.items():
             is_positive = (at_points(node) > 0).all(axis=0)
@@ -147,10 +161,10 @@ class Sample:
 
     def gaps(self, formula: Term) -> Array | None:
         """At each point, by how much a formula holds. It is None if that has no value."""
-        first = len(self.model.domains)
         with suppress(UndefinedError, UnsupportedError):
-            found: Array = at_points(gap(self.model, formula))[0]
-            for slack in self._defined(first):
+            value = gap(self.model, formula)
+            found: Array = at_points(value)[0]
+            for slack in self._defined(ancestors([value], self._built)):
                 found = np.where(at_points(slack).min(axis=0) < -ROUNDING, np.nan, found)
             return found
         return None
@@ -165,10 +179,9 @@ class Sample:
         return gaps is None or not (gaps[self.valid] < -HOLDS_TO).any()
 
     def holds(self, formula: Term) -> bool:
-        """Whether it is allowed, and is defined at some point where the goal fails."""
-        if (gaps := self.gaps(formula)) is None or (gaps[self.valid] < -HOLDS_TO).any():
-            return False
-        return bool(np.isfinite(gaps[self.failing()]).any())
+        """Whether it is defined and true at every valid point."""
+        gaps = self.gaps(formula)
+        return gaps is not None and bool((gaps[self.valid] > -HOLDS_TO).all())
 
     def refute(self, deadline: float) -> bool:
         """Whether the goal fails at some valid point, after a search for one."""
@@ -215,15 +228,15 @@ def _is_difference(slack: Value) -> bool:
 
 
 def samples(
-    problem: Problem, deadline: float, beside: Sequence[Term] = (), known: Sequence[Sample] = ()
+    problem: Problem, deadline: float, beside: Sequence[Term] = (), positives: Collection[Term] = ()
 ) -> Iterator[Sample]:
-    """One for each new choice of the integers at which the premises can be met, until time is up."""
-    theory, tried = Theory(problem.premises), [each.integers_used() for each in known]
+    """One for each choice of the integers at which the premises can be met, until time is up."""
+    theory, tried = Theory(problem.premises), list[dict[Symbol, float]]()
     for integers in assignments(problem.goal, theory):
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
         with suppress(UndefinedError, UnsupportedError):
             sample = Sample(problem.goal, theory, integers, beside)
             tried.append(sample.integers_used())
-            if sample.settle(deadline):
+            if sample.settle(deadline, positives):
                 yield sample

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from certiform.verify.review.slips.evidence import SUSPECT, Candidate, candidate
 from certiform.verify.review.slips.samples import Sample, samples
 from certiform.verify.review.slips.wording import repair_text, witness_text
 
-DERIVED = 3
-"""How many edits the prover is asked about. Those that survive the samples are mostly true."""
-SCREENING_SHARE, WITNESS_SECONDS = 0.5, 0.15
+SCREENING_SHARE, FIRST_SHARE = 0.6, 0.7
+"""Of the time: for the samples and the edits; and of what is left, for the likeliest edit."""
+WITNESS_SECONDS = 0.1
+"""For the search for round values."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,13 @@ def fails(problem: Problem, seconds: float) -> Counterexample | None:
 @np.errstate(all="ignore")
 def suspicion(problem: Problem, counterexample: Counterexample, seconds: float) -> Suspicion | None:
     """None if nothing suggests a slip."""
-    sample, deadline = counterexample.sample, now() + seconds
-    found = candidates(problem, sample, now() + SCREENING_SHARE * seconds)
+    deadline, screened = now() + seconds, now() + SCREENING_SHARE * seconds
+    # Papers seldom say that a constant is positive, so it is no slip to fail where one is not.
+    beside, positives = [*filter(None, [problem.after])], counterexample.sample.positives()
+    further = samples(problem, (now() + screened) / 2, beside, positives)
+    if (sample := next((each for each in further if each.refute(screened)), None)) is None:
+        return None
+    found = candidates(problem, sample, further, screened)
     best = max(_suspicions(problem, found, deadline), key=lambda x: x.weight, default=Suspicion())
     if best.weight < (weight := unrepaired(problem, sample)):
         best = Suspicion(weight=weight)
@@ -54,10 +59,10 @@ def suspicion(problem: Problem, counterexample: Counterexample, seconds: float) 
 
 def _suspicions(problem: Problem, found: list[Candidate], deadline: float) -> Iterator[Suspicion]:
     """Guesses, up to the first edit that the kernel derives."""
-    for place, each in enumerate(islice(found, DERIVED)):
+    for each in found:
         repair, goal = repair_text(each.edit), each.edit.goal
-        is_last = place + 1 == min(len(found), DERIVED)
-        seconds = (deadline - now()) * (1.0 if is_last else 0.6)
+        is_last = each is found[-1] or found[-1].weight < SUSPECT
+        seconds = (deadline - now()) * (1.0 if is_last else FIRST_SHARE)
         if each.weight >= SUSPECT and seconds > 0 and derive(replace(problem, goal=goal), seconds):
             yield Suspicion(repaired=goal, repair=repair, weight=each.weight)
             return

@@ -129,12 +129,7 @@ class Program:
 
     def __init__(self, outputs: Iterable[Node]) -> None:
         self.outputs = list(outputs)
-        needed, stack = set(), list(self.outputs)
-        while stack:
-            if (node := stack.pop()) not in needed and not node.is_fixed:
-                needed.add(node)
-                stack.extend(arg for arg in node.args if isinstance(arg, Node))
-        nodes = sorted(needed, key=lambda node: node.place)
+        nodes = sorted(ancestors(self.outputs), key=lambda node: node.place)
         self.unknowns = [node for node in nodes if node.function is None]
         self.size = sum(node.value[..., 0].size for node in nodes)
         """How many numbers it computes at one point."""
@@ -156,6 +151,17 @@ class Program:
         count = points.shape[1]
         rows = (values[node].reshape(-1, count) for node in self.outputs)
         return np.concatenate([np.empty((0, count)), *rows])
+
+
+def ancestors(values: Iterable[Value], first: int = 0) -> set[Node]:
+    """The nodes that these are computed from, from a place on, leaving out the fixed ones."""
+    found, stack = set[Node](), list(values)
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Node) and node.place >= first and not (node.is_fixed or node in found):
+            found.add(node)
+            stack.extend(node.args)
+    return found
 
 
 def _settled(value: Value) -> Value | Array:
