@@ -20,6 +20,8 @@ Kind = Literal[
 ]  # fmt: skip
 FACTORS = tuple(map(Fraction, ("2", "1/2", "4", "1/4", "3/2", "2/3", "3", "1/3")))
 """By which a constant is often wrong, the likeliest first."""
+BRACKET = 9
+"""The most parts of a bracket that may get lost, as in (1 - eta*L)."""
 NEARBY = 14
 """How many factors and names of the line and its neighbours are tried."""
 _OPPOSITES = {"le": "ge", "lt": "gt", "min": "max", "range_min": "range_max"}
@@ -171,7 +173,8 @@ def _is_short(term: Term) -> bool:
     if term.shape or term.sort not in ("real", "integer") or term.op == "number":
         return False
     if term.op == "add":
-        return len(term.args) == 2 and sum(1 for _ in _occurrences(term)) < 10
+        parts = [*_occurrences(term)]
+        return len(term.args) == 2 and len(parts) <= BRACKET and not any(x.shape for x in parts)
     return bool(term.symbol)
 
 

@@ -63,7 +63,7 @@ class Model:
         self.free: dict[Node, Term] = {}
         """The unknowns that are a name's own value."""
         self.domains: dict[Node, tuple[str, Node]] = {}
-        """For a value: the one that must be `positive`, `nonnegative` or `nonzero` for it to exist."""
+        """For a value: what must be `positive`, `nonnegative` or `nonzero` for it to exist."""
         self.unsure: set[str] = set()
         """The operators whose meaning the model has left out."""
         self._values: dict[Hashable, Value] = {}

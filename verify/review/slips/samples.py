@@ -113,7 +113,7 @@ class Sample:
         return int(sources[0])
 
     def positives(self) -> set[Term]:
-        """The goal's parameters, but for those that the premises seem to keep from being positive."""
+        """The goal's parameters, but for those that the premises keep from being positive."""
         named = (
             x
             for x in self.model.free.items()
