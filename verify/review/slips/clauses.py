@@ -119,6 +119,14 @@ class Theory:
             for premise in premises
             for x in _clauses(premise)
         ]
+        signs = (
+            x.body.args[:: 1 if x.body.op in ("gt", "ge") else -1]
+            for x in self.clauses
+            if x.body.op in ("gt", "ge", "lt", "le")
+        )
+        self.positive = {
+            name_of(high) for high, low in signs if low.op == "number" and low.value >= 0
+        }
         self.definitions = defaultdict[Symbol, list[Clause]](list)
         self.timings = defaultdict[Symbol, list[Clause]](list)
         for clause in sorted(self.clauses, key=lambda x: x.premise.role != "definition"):

@@ -23,7 +23,7 @@ from certiform.verify.review.slips.slacks import ROUNDING
 from certiform.verify.review.slips.tape import (
     UndefinedError,
     UnsupportedError,
-    at_points,
+    array,
     fingerprint,
 )
 
@@ -114,8 +114,7 @@ def _collapses(sample: Sample, edit: Edit) -> bool:
     """Whether some part would then be a constant in disguise, as x - x is."""
 
     def is_constant(term: Term) -> bool:
-        values = at_points(sample.model.value(term, {}))[:, sample.valid]
-        return bool((np.ptp(values, axis=1) < ROUNDING).all())
+        return bool((np.ptp(array(sample.model.value(term, {})), axis=-1) < ROUNDING).all())
 
     def collapses(old: Term, new: Term) -> bool:
         if old == new or not new.args:
@@ -128,7 +127,7 @@ def _collapses(sample: Sample, edit: Edit) -> bool:
         return is_alike and any(map(collapses, old.args, new.args))
 
     with suppress(UndefinedError, UnsupportedError):
-        return sample.valid.sum() > 1 and collapses(sample.goal, edit.goal)
+        return collapses(sample.goal, edit.goal)
     return False
 
 

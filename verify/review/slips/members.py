@@ -13,6 +13,7 @@ from certiform.verify.kernel.building import dual
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.slips.arrays import FUNCTIONS, dot
 from certiform.verify.review.slips.tape import (
+    MOSTLY,
     NUMBER,
     Array,
     Node,
@@ -67,7 +68,7 @@ def taken(
             model.unsure.add(term.op)
             return model.unknown((key, *map(fingerprint, (x, *step))), _shape_of(x))
         return _differenced(model, Term("value", *term.args), scope, values, shape)
-    curvature = model.unknown((key, "curvature"), shape, is_positive=True)
+    curvature = model.unknown((key, "curvature"), shape, MOSTLY)
     slope = model.unknown((key, "slope"), shape)
     if term.op == "value":
         return apply(_value, curvature, slope, model.unknown((key, "level"), NUMBER), x)

@@ -28,6 +28,7 @@ from certiform.verify.review.slips.clauses import (
 )
 from certiform.verify.review.slips.slacks import Scope, truth
 from certiform.verify.review.slips.tape import (
+    MOSTLY,
     NUMBER,
     STEPS,
     Node,
@@ -229,9 +230,9 @@ class Model:
         key = term.op, *map(fingerprint, values)
         return self.unknown(key, _random_like(values, self.shape(term.shape, scope)))
 
-    def unknown(self, key: Hashable, shape: tuple[int, ...], is_positive: bool = False) -> Value:
+    def unknown(self, key: Hashable, shape: tuple[int, ...], positive: float = 0.0) -> Value:
         if key not in self._named:
-            self._named[key] = self.tape.unknown(shape, is_positive)
+            self._named[key] = self.tape.unknown(shape, positive)
         return self._named[key]
 
     @contextmanager
@@ -334,7 +335,8 @@ class Model:
                 sizes = [OUTCOMES if [i] == steps[-1:] else 1 for i in range(STEPS + 3)]
                 return self.tape.constant(np.arange(1.0, max(sizes) + 1).reshape(sizes))
             shape = *(OUTCOMES if i in steps else 1 for i in range(STEPS)), *shape[STEPS:]
-        node = self.tape.unknown(shape, is_positive=not term.shape)
+        usual = MOSTLY if shape[-1] == shape[-2] else 0.0
+        node = self.tape.unknown(shape, 1.0 if name in self.theory.positive else usual)
         self.free[node] = term
         return node
 

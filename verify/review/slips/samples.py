@@ -6,9 +6,10 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from certiform.verify.kernel.building import gt
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Symbol, Term
-from certiform.verify.review.problems import Problem
+from certiform.verify.review.problems import Premise, Problem
 from certiform.verify.review.slips.arrays import FUNCTIONS
 from certiform.verify.review.slips.clauses import Theory, name_of
 from certiform.verify.review.slips.instantiation import constraints
@@ -69,16 +70,14 @@ class Sample:
     def integers_used(self) -> dict[Symbol, float]:
         return {name: self.model.integers[name] for name in self.model.counted}
 
-    def settle(self, deadline: float, positives: Collection[Term] = ()) -> bool:
+    def settle(self, deadline: float) -> bool:
         """Meet the premises. A claim about other names gives way, if it is what cannot be met."""
         near = [
             x
             for x in self.constraints
             if x.clause.premise.role != "claim" or x.clause.names <= self.names
         ]
-        positive = (x for x, term in self.model.free.items() if term in positives)
-        limits = [self.model.tape.apply(np.subtract, each, STRICT) for each in positive]
-        limits += self._defined([*self.model.domains])
+        limits = self._defined([*self.model.domains])
         for chosen in [self.constraints, near][: 1 + (len(near) < len(self.constraints))]:
             slacks = [slack for each in chosen for slack in each.slacks] + limits
             self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
@@ -231,12 +230,13 @@ def samples(
     problem: Problem, deadline: float, beside: Sequence[Term] = (), positives: Collection[Term] = ()
 ) -> Iterator[Sample]:
     """One for each choice of the integers at which the premises can be met, until time is up."""
-    theory, tried = Theory(problem.premises), list[dict[Symbol, float]]()
+    signs = (Premise(gt(each), "assumption") for each in sorted(positives))
+    theory, tried = Theory((*problem.premises, *signs)), list[dict[Symbol, float]]()
     for integers in assignments(problem.goal, theory):
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
         with suppress(UndefinedError, UnsupportedError):
             sample = Sample(problem.goal, theory, integers, beside)
             tried.append(sample.integers_used())
-            if sample.settle(deadline, positives):
+            if sample.settle(deadline):
                 yield sample

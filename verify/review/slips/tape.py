@@ -21,6 +21,8 @@ NUMBER = (1,) * (STEPS + 2)
 POINTS = 24
 PROBES = 4
 """Further points that never move. Two values that agree at them are taken for the same."""
+MOSTLY = 2 / 3
+"""The share of first guesses at which a number is positive, unless it has to be."""
 SMALLEST, LARGEST = 0.15, 2.5
 """Of a first guess. Steps, constants and distances in papers are thought of as near 1."""
 
@@ -83,14 +85,15 @@ class Tape:
         self._applied: dict[Hashable, Value] = {}
         self._random = np.random.default_rng(0)
 
-    def unknown(self, shape: tuple[int, ...], is_positive: bool = False) -> Node:
-        """With a first guess at each point. One that `is_positive` is so at two points in three."""
+    def unknown(self, shape: tuple[int, ...], positive: float = 0.0) -> Node:
+        """With a first guess at each point. At a share of them it is `positive`, or definite."""
         size = *shape, PROBES + POINTS
         guess = np.exp(self._random.uniform(np.log(SMALLEST), np.log(LARGEST), size))
-        signs = self._random.choice((-1.0, 1.0), size)
-        if is_positive:
-            signs[..., np.arange(PROBES + POINTS) % 3 > 0] = 1.0
-        node = Node(len(self.nodes), None, (), guess * signs)
+        signed = guess * self._random.choice((-1.0, 1.0), size)
+        if shape[ROWS] == shape[COLUMNS] > 1:
+            guess = np.einsum("...ikp,...jkp->...ijp", signed, signed) / shape[ROWS]
+        is_positive = np.arange(PROBES + POINTS) % 3 < round(3 * positive)
+        node = Node(len(self.nodes), None, (), np.where(is_positive, guess, signed))
         self.nodes.append(node)
         self.unknowns.append(node)
         return node
