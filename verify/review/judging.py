@@ -1,9 +1,11 @@
 """Gives one line its status. Only here is a kernel's fact accepted as "follows"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.operators import SIGNS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import timing
@@ -29,10 +31,20 @@ def judge(problem: Problem, seconds: float) -> tuple[Judged, Fact | None]:
         if failure is None or not failure.is_certain:
             fact = derive(problem, left() * (DOUBT_SHARE if failure else 1))
     if fact and (judged := accepted(problem, fact, seconds)):
-        return judged, fact
+        return _without_lines(problem, judged, left()) if judged.contradicting else (judged, fact)
     if failure:
         return Judged(suspicion=suspicion(problem, failure, left()), has_failed=True), None
     return Judged(timed_out=left() <= 0), None
+
+
+def _without_lines(problem: Problem, spoilt: Judged, seconds: float) -> tuple[Judged, Fact | None]:
+    """A false line above may be what contradicts, and this one may not need it."""
+    lines = {at for at in spoilt.contradicting if problem.premises[at].role == "claim"}
+    kept = (each for at, each in enumerate(problem.premises) if at not in lines)
+    fact = derive(replace(problem, premises=tuple(kept)), seconds) if lines else None
+    if fact and (judged := accepted(problem, fact, seconds)):
+        return judged, fact
+    return spoilt, None
 
 
 def accepted(problem: Problem, fact: Fact, seconds: float) -> Judged | None:
@@ -53,10 +65,18 @@ def accepted(problem: Problem, fact: Fact, seconds: float) -> Judged | None:
     )
     if fact.formula != problem.goal or not is_granted:
         return None
-    if fact.assumptions and contradictory(
-        sorted(fact.assumptions), CONTRADICTION_SHARE * seconds, fact
-    ):
-        return Judged(contradicting=used)
+    if not fact.assumptions:
+        return Judged(used)
+    # A contradiction that the proof has only touched spoils it too.
+    names = problem.goal.free.union(*(each.free for each in fact.assumptions))
+    near = [
+        at
+        for at, (formula, role, _) in enumerate(problem.premises)
+        if role != "claim" and formula.op in SIGNS and formula.free <= names
+    ]
+    formulas = sorted({*fact.assumptions, *(problem.premises[at].formula for at in near)})
+    if contradictory(formulas, CONTRADICTION_SHARE * seconds, fact):
+        return Judged(contradicting=tuple(sorted({*used, *near})))
     return Judged(used, granted)
 
 

@@ -21,7 +21,7 @@ Then
   \frac{L - \mu}{L + \mu} &= 1 - \frac{\mu}{L + \mu} \\
                           &\le 1 - \frac{\mu}{2L}.
 \end{align}
-\[ \Gamma(\kappa + 1) = \kappa\,\Gamma(\kappa) \]
+\[ \Gamma(\kappa) \le \Gamma(2\kappa) \]
 \[ \href{javascript:alert(1)}{x} \approx \text{<img src=x>} + \style{color:red}{y} \]
 \end{document}
 """

@@ -22,7 +22,8 @@ def handle(request: tuple[Problem, float, Any, bool]) -> tuple[Judged | None, Pr
 def _replayed(problem: Problem, seconds: float, proof: Any) -> Judged | None:
     with suppress(RefusedError, LookupError, TypeError, ValueError, RecursionError):
         facts = replayed_steps(Reader(proof["terms"]), typed(proof["steps"], list), {}, seconds)
-        return accepted(problem, facts[-1], seconds)
+        judged = accepted(problem, facts[-1], seconds)
+        return judged if judged and judged.used is not None else None
     return None
 
 
