@@ -27,13 +27,13 @@ SOURCES: tuple[Source, ...] = (Source(standard.facts, ("sum",)),)
 
 METHODS: tuple[Method, ...] = (
     Method(means.at_a_typical_outcome, ("almost_surely",), 1),
+    Method(means.through_sums, ("sum", "matrix_sum"), 0.8),
     Method(sums.with_ranges, (*FOLDS, "power", "matrix_power", "exp"), 0.8),
     Method(means.by_laws_of_means, share=0.8),
     Method(ground.from_premises),
     Method(compound.by_cases, ("abs", "min", "max")),
     Method(compound.by_extremum, ("inf", "sup")),
     Method(sums.behind_names, share=0.8),
-    Method(means.after_the_ranges, share=0.8),
     Method(compound.by_the_prover, ("psd", "pd", "eig", "sv", "inverse", "trace", "derivative")),
 )
 """In the order in which they are tried."""

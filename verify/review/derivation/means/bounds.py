@@ -9,10 +9,10 @@ from certiform.verify.kernel.building import (
     ONE,
     ZERO,
     add,
+    between,
     conjuncts,
     div,
     ge,
-    implies,
     le,
     mul,
     power,
@@ -23,7 +23,8 @@ from certiform.verify.kernel.probability import U, V, X, Y
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import event_laws, moment_laws, vector_laws
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.expectation_laws import (
@@ -35,8 +36,9 @@ from certiform.verify.prover.laws.expectation_laws import (
     square_sign,
 )
 from certiform.verify.prover.laws.moment_laws import TWO
-from certiform.verify.prover.numbers.atoms import has_op, root_degree
+from certiform.verify.prover.numbers.atoms import has_op, opposite, root_degree
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
+from certiform.verify.review.derivation import scopes
 from certiform.verify.review.derivation.means.typical import closed, later
 
 MAX_SUMMANDS = 4
@@ -105,8 +107,11 @@ def _union(scope: Scope, chance: Term, total: Term) -> Fact:
     event, each = _event(chance), _event(total.args[3])
     assert event and each
     i, first, last, _ = total.args
-    none = event_laws.none_of(i, first, last, each)
-    cover = closed(scope, scope.prove(implies(none, event_laws.fails(event))))
+    none, inside = event_laws.none_of(i, first, last, each), between(first, i, last)
+    there = memoised.detach(memoised.specialise(memoised.assume(none), i), memoised.assume(inside))
+    plain = scopes.generalised(i, inside, restated(opposite(each), there))
+    fails = scope.allowing(none).knowing(plain).prove(opposite(event))
+    cover = closed(scope, memoised.discharge(none, fails))
     return event_laws.union_over_a_range(event, i, first, last, each, cover)
 
 

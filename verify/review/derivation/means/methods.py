@@ -11,7 +11,6 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.laws.expectation_laws import average, minus, nothing
-from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS
 from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
@@ -19,11 +18,14 @@ from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import bounds, draws
 from certiform.verify.review.derivation.means.opening import SUMS, Opener
 from certiform.verify.review.derivation.means.typical import checked, closed, later, typical
+from certiform.verify.review.derivation.premises.matching import keys
 from certiform.verify.review.derivation.premises.pool import Pool
 
 COMPARISONS = {"le": "le", "lt": "le", "ge": "ge", "gt": "ge", "eq": "eq", "matrix_eq": "matrix_eq"}
 """What each becomes when its mean is taken."""
-QUICK_SHARE, SLOW_SHARE = 0.6, 0.6
+SHARE = 0.6
+"""Of the time that is left, for each way to derive a line."""
+_Prove = Callable[[Scope, Term], Fact | None]
 _Way = Callable[[], Fact | None]
 
 
@@ -46,22 +48,25 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
     """
     if not (opener := _opener(scope, goal)):
         return None
-    if fact := scopes.within(scope, QUICK_SHARE, partial(_as_written, opener.scope, goal)):
+    if fact := scopes.within(scope, SHARE, partial(_as_written, opener.scope, goal)):
         return checked(opener.scope, fact)
-    line = _Line(opener, goal)
-    fact = line.first_of([line.from_means, line.with_sums_outside], QUICK_SHARE)
-    return fact or (None if is_over_ranges(goal) else line.by_inequalities())
+    return _Line(opener, goal).derived()
 
 
-def after_the_ranges(scope: Scope, goal: Term) -> Fact | None:
-    """The slower ways, for a goal that the methods for sums were likelier to derive."""
-    opener = _opener(scope, goal) if is_over_ranges(goal) else None
-    return opener and _Line(opener, goal).by_inequalities()
+def through_sums(scope: Scope, goal: Term) -> Fact | None:
+    """A mean goes inside a sum, or becomes one, before the methods for sums see the goal.
 
-
-def is_over_ranges(goal: Term) -> bool:
-    """Whether it has a sum, a product, an extreme or a power to the number of steps."""
-    return has_op(goal, *SCALAR_FOLDS, "power")
+    Before: E(sum(c·d(t), t, 1, T)) <= b
+    After: sum(c·E(d(t)), t, 1, T) <= b
+    """
+    if not (opener := _opener(scope, goal)):
+        return None
+    seen = opener.sight(goal)
+    means = (x for x in visible(goal) if x.op in MEANS)
+    is_drawn = any(x.op in ("random_integer", "ite") for x in seen)
+    if is_drawn or any(has_op(x, *SUMS) for x in means):
+        return _Line(opener, goal).by_sums()
+    return None
 
 
 def _opener(scope: Scope, goal: Term) -> Opener | None:
@@ -82,7 +87,7 @@ def _as_written(scope: Scope, goal: Term) -> Fact | None:
 
 
 class _Line:
-    """A goal with means. Each of its ways proves the goal's opened form."""
+    """A goal with means. Each of its ways proves the goal, or its opened form."""
 
     def __init__(self, opener: Opener, goal: Term) -> None:
         self._goal, self._written = goal, opener.unfolded(goal).term
@@ -96,22 +101,31 @@ class _Line:
         self._means = sorted(x for x in visible(self._written) if x.op in MEANS)
         self._steps = list(dict.fromkeys(_steps(self._written)))
         sides = (side for each in (goal, self._written, self._opened) for side in each.args)
-        self._terms = list(dict.fromkeys([*sides, *(body_of(x.args[0]) for x in self._means)]))
+        bodies = [body_of(x.args[0]) for x in self._means]
+        unfolded = (self._opener.unfolded(body).term for body in bodies)
+        self._terms = list(dict.fromkeys([*sides, *bodies, *unfolded]))
 
-    def first_of(self, ways: Iterable[_Way], share: float) -> Fact | None:
-        def restored(way: _Way) -> Fact | None:
-            if not (shown := way()):
-                return None
-            return checked(self._scope, rules.arithmetic(self._goal, [shown], self._equations, 0))
+    def derived(self) -> Fact | None:
+        quickly, fully = (partial(self._pointwise, x) for x in (ground.from_premises, Scope.prove))
+        ways = [self.from_means, self._as_atoms, self._from_classes, self._stepwise, fully]
+        # A random term that stands bare is often what is left of a mean, so no outcome obeys it.
+        if not is_random(replaced(self._written, {x: nothing(x) for x in self._means})):
+            ways.insert(2, partial(scopes.within, self._scope, SHARE, quickly))
+        is_sampled = any(x.op == "random_integer" for x in self._opener.sight(self._goal))
+        return self._first_of([*ways, self._from_all, *[self._by_other_methods] * is_sampled])
 
-        found = (scopes.within(self._scope, share, partial(restored, way)) for way in ways)
+    def by_sums(self) -> Fact | None:
+        return self._first_of([self.from_means, self._by_other_methods])
+
+    def _first_of(self, ways: Iterable[_Way]) -> Fact | None:
+        found = (scopes.within(self._scope, SHARE, partial(self._restored, way)) for way in ways)
         return next(filter(None, found), None)
 
-    def by_inequalities(self) -> Fact | None:
-        ways = [self._from_classes, self._stepwise, self._from_all, self._sampled]
-        is_bare = is_random(replaced(self._written, {x: nothing(x) for x in self._means}))
-        ways.insert(2 if is_bare else 0, self._pointwise)  # What stands bare was often averaged.
-        return self.first_of(ways, SLOW_SHARE)
+    def _restored(self, way: _Way) -> Fact | None:
+        if not (shown := way()):
+            return None
+        equations = () if shown.formula == self._goal else self._equations
+        return checked(self._scope, rules.arithmetic(self._goal, [shown], equations, 0))
 
     def from_means(self) -> Fact | None:
         """From the premises, and from their means."""
@@ -119,16 +133,17 @@ class _Line:
             return rules.arithmetic(self._opened)
         return ground.from_facts(self._scope, self._opened, self._premises)
 
-    def with_sums_outside(self) -> Fact | None:
-        """By the methods for sums, which take a mean for a number."""
-        if not any(has_op(x, *SUMS) for x in self._means):
+    def _as_atoms(self) -> Fact | None:
+        """Without opening the means, if the premises speak of each as it stands."""
+        near = Pool(self._scope, [self._goal])
+        near.take_means()
+        stated = {key for fact in near.found for key in keys(fact.formula)}
+        if not stated.issuperset(x for x in keys(normal(self._goal)) if has_op(x, *MEANS)):
             return None
-        return self._scope.asking(self._opened).prove(self._opened)
+        return ground.from_premises(self._scope, self._goal)
 
-    def _sampled(self) -> Fact | None:
-        """The same, where the sums come from a sampled index."""
-        if not any(x.op == "random_integer" for x in self._opener.sight(self._goal)):
-            return None
+    def _by_other_methods(self) -> Fact | None:
+        """They take an opened mean for a number."""
         return self._scope.asking(self._opened).prove(self._opened)
 
     def _from_classes(self) -> Fact | None:
@@ -138,9 +153,9 @@ class _Line:
     def _from_all(self) -> Fact | None:
         return ground.from_premises(self._scope.knowing(*self._inequalities), self._opened)
 
-    def _pointwise(self) -> Fact | None:
+    def _pointwise(self, prove: _Prove) -> Fact | None:
         """From the same claim with its outermost means left off."""
-        return self._as_a_mean(lambda body: body)
+        return self._as_a_mean(lambda body: body, prove)
 
     def _stepwise(self) -> Fact | None:
         """From the same claim given the past, where a random weight counts as a constant."""
@@ -148,21 +163,28 @@ class _Line:
         is_weighted = any(normal(body).op == "mul" for body in bodies if not body.shape)
         if self._steps != [None] or not is_weighted or not self._opener.first_steps:
             return None
-        return self._as_a_mean(lambda body: conditional(body, self._opener.first_steps[0]))
+        return self._as_a_mean(
+            lambda body: conditional(body, self._opener.first_steps[0]), Scope.prove
+        )
 
-    def _as_a_mean(self, instead: Callable[[Term], Term]) -> Fact | None:
+    def _as_a_mean(self, instead: Callable[[Term], Term], prove: _Prove) -> Fact | None:
         claim = self._written.with_args(*(_stripped(x, instead) for x in self._written.args))
         steps = [None] if None in self._steps else self._steps
         if claim == self._written or len(steps) != 1 or claim.op in ("lt", "gt"):
             return None
-        fact = self._mean(later(self._scope, claim, partial(self._scope.prove, claim)), steps[0])
-        return fact if normal(fact.formula) == normal(self._opened) else None
+        in_the_mean = claim.with_args(*(average(side, steps[0]) for side in claim.args))
+        if normal(self._opener.opened(in_the_mean).term) != normal(self._opened):
+            return None
+        return (fact := prove(self._scope, claim)) and self._mean(fact, steps[0])
 
     @cached_property
     def _premises(self) -> list[Fact]:
         signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
         unions = bounds.unions(self._scope, self._written)
-        return self._averaged([*ground.instances(self._scope, self._terms), *signs, *unions])
+        near = Pool(self._scope, self._terms)
+        near.take_own()
+        near.take_means()
+        return self._averaged([*near.found, *signs, *unions])
 
     @cached_property
     def _inequalities(self) -> list[Fact]:
@@ -180,7 +202,8 @@ class _Line:
         return [fact for formula, fact in found.items() if formula != TRUE]
 
     def _consequences(self, fact: Fact) -> Iterator[Fact]:
-        if fact.formula.op not in COMPARISONS:
+        is_beside = has_op(fact.formula, *SUMS) and not has_op(self._opened, *SUMS)
+        if fact.formula.op not in COMPARISONS or is_beside:
             return
         opened = self._opener.fact(fact)
         if normal(opened.formula) == TRUE:

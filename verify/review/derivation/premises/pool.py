@@ -17,6 +17,7 @@ from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.vector_laws import norm_positive
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.closing.facts import Facts
 from certiform.verify.review.derivation.closing.parameters import Parameters
 from certiform.verify.review.derivation.closing.points import is_numerical
@@ -115,6 +116,13 @@ class Pool:
             own = keys(each.body)
             is_plain = not only_signs or _is_about_numbers(each.body)
             if is_plain and (own <= self._keys or self._is_a_class(each.body)):
+                self._take(each)
+
+    def take_means(self) -> None:
+        """What they say of means of the terms in sight."""
+        for each in self._untried():
+            own = {key for key in keys(each.body) if not has_op(key, "mean", "conditional")}
+            if own and own <= self._keys:
                 self._take(each)
 
     def unfold(self) -> None:
