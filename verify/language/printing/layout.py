@@ -19,6 +19,8 @@ from certiform.verify.language.printing.chance import statistic, written_indices
 
 HALF = number(Fraction(1, 2))
 _PLACE = re.compile(r"(.*?)(?:<(\d) ?([a-z]*)>|$)")
+_CLOSED = re.compile(r"[\w:]+(\(.*\)|\[.*\])|\|.*\|")
+"""The templates that need no brackets."""
 _FUNCTION_NAMES = {
     **{op: each.spellings[0] for op, each in OPERATORS.items() if each.spellings},
     "entry_sign": "sign",
@@ -118,25 +120,19 @@ class Printer(ABC):
 
     def opaque(self, name: str, parts: Sequence[Term]) -> Piece:
         """Its name is a word, or a template with a # for each of its first parts."""
-        first, *others = name.split("#")
-        if len(others) > len(parts):
-            first, others = name, []
-        filled = (
-            self.at(Binding.POWER, x) + self.words(y) for x, y in zip(parts, others, strict=False)
-        )
-        shown = self.words(first) + "".join(filled)
-        if is_name(name):
-            shown = self.name(name)
-        elif not (
-            shown.endswith(("]", ")"))
-            and first[:1].isalpha()
-            and " " not in first.partition("[")[0]
-        ):
+        first, *others = name.split("#") if name.count("#") <= len(parts) else [name]
+        shown, before = self.name(name) if is_name(name) else self.words(first), first
+        for part, after in zip(parts, others, strict=False):
+            is_held = before.endswith(("(", "[", "|", ", ")) and after.startswith(
+                (")", "]", "|", ",")
+            )
+            gap = self.words(" ") if before[-1:].isalpha() else ""
+            shown += gap + self.at(Binding.QUANTIFIED if is_held else Binding.POWER, part)
+            shown, before = shown + self.words(after), after
+        if not (is_name(name) or _CLOSED.fullmatch(name)):
             shown = self.brackets.format(shown)
         rest = parts[len(others) :]
-        return Piece(
-            shown + (self.brackets.format(self.listed(*rest)) if rest else ""), Binding.ATOM
-        )
+        return Piece(shown + self.brackets.format(self.listed(*rest)) * bool(rest), Binding.ATOM)
 
     def norm_name(self, norm: Term, is_matrix: bool) -> str:
         """For a matrix, 1, 2 and oo would have two meanings."""

@@ -54,7 +54,20 @@ class Kinds(NamedTuple):
             ranks = Ranks(trees, kept | _ranks(own), _numbers(self.ranks))
             ranks.gather({})
             ranks.complete(elsewhere)
-            yield Kinds(ranks.known, own, ChainMap(own, self.sizes))
+            demoted = {x for x in ranks.names if self.ranks.get(x, NUMBER) is not NUMBER}
+            demoted -= {x for x, rank in ranks.known.items() if rank is not NUMBER} | own.keys()
+            is_mixed = any(ranks.known.get(x, NUMBER) is not NUMBER for x in ranks.names)
+            if demoted.isdisjoint(_by_entries(trees, is_mixed)):
+                yield Kinds(ranks.known, own, ChainMap(own, self.sizes))
+
+
+def _by_entries(trees: Sequence[Tree], is_mixed: bool) -> Iterator[Name]:
+    """The names that stand where a vector would mean something else than a number does."""
+    for each in (x for tree in trees for x in tree.walk()):
+        if each.op == "mul" and each.text:
+            yield from (x.name for x in each.args)
+        elif is_mixed and each.op in ("over", "pow", "call"):
+            yield from each.names("norm")
 
 
 def inferred(stated: Mapping[Entry, Stated]) -> dict[Passage, Kinds]:

@@ -13,6 +13,7 @@ _ANY = re.compile(
 )
 _SPECTRAL = re.compile(r"(?i)\b(spectral|operator)\s+norm")
 _FROBENIUS = re.compile(r"(?i)\bfrobenius")
+_ENTRYWISE = re.compile(r"(?i)\b(element|entry|coordinate|component)[- ]?wise")
 _OF_VECTORS = {"1": SUM, "2": EUCLIDEAN, "F": EUCLIDEAN, "oo": MAX, "inf": MAX, "max": MAX}
 _OF_MATRICES = {"F": EUCLIDEAN, "max": MAX, "op": OPERATOR, "nuc": NUCLEAR}
 
@@ -20,6 +21,8 @@ _OF_MATRICES = {"F": EUCLIDEAN, "max": MAX, "op": OPERATOR, "nuc": NUCLEAR}
 class Norms:
     def __init__(self, parts: Sequence[Tree], sources: Iterable[Source]) -> None:
         words = "\n".join(each.text for each in sources)
+        self.is_entrywise = bool(_ENTRYWISE.search(words))
+        """Whether the paper speaks of computing with vectors entry by entry."""
         bars = [
             (x.text, any(name.is_capital for name in x.args[0].names()))
             for x in parts

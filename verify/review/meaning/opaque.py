@@ -33,7 +33,7 @@ def _with_holes(tree: Tree, bound: dict[Name, int], is_sure: bool, found: Templa
         tree = replace(tree, name=tree.name._replace(text=f"_{bound[tree.name]}", font=""))
     elif tree.op == "name":
         found.hidden.append(tree.name)
-    elif tree.op in ("opaque", "binder"):
+    elif tree.op == "binder" or (tree.op == "opaque" and tree.text.count("#") != len(tree.args)):
         tree = replace(tree, text=tree.text.replace("#", "·"))
     is_sure = is_sure and tree.op != "mean" and (tree.op != "binder" or bool(tree.bound))
     depth = max(bound.values(), default=0)

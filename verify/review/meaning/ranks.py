@@ -245,6 +245,8 @@ class Ranks:
             self._demand(
                 column, VECTOR if self._by_convention or not column.name.is_capital else None
             )
+        elif tree.args[last].op == "identity":
+            return None if later else MATRIX
         elif rank is not ROW and self._by_convention and (before := tree.args[last - 1]) in unknown:
             stem = before.args[0] if before.op == "pow" else before
             if last and stem.name.is_capital and stem.name not in self._numbers:
@@ -253,6 +255,8 @@ class Ranks:
         may_go_on += [x for x in later[:1] if x.indices and x.name not in self._numbers]
         if tree.text == "." and rank is VECTOR:
             may_go_on = [each for each in unknown if self._odds(each) > 2]
+            for each in may_go_on if self._by_convention else ():
+                self._demand(each, VECTOR if each.name.letter in "uvwxyzgh" else None)
         return None if rank is ROW or (may_go_on and (rank is MATRIX or tree.text)) else rank
 
     def _odds(self, tree: Tree) -> int:
@@ -341,7 +345,8 @@ class Ranks:
                 if tree.args.index(arrays[0]) < tree.args.index(each) < tree.args.index(arrays[-1]):
                     self._demand(each, MATRIX if each.name.is_capital else None)
         elif rank is MATRIX:
-            for each in unknown if not arrays or self._by_convention else ():
+            is_open = not arrays or (self._by_convention and arrays[-1].op != "identity")
+            for each in unknown if is_open else ():
                 stem = each.args[0] if each.op in ("pow", "transpose", "turned") else each
                 is_capital = stem.name.is_capital and stem.name not in self._numbers
                 if is_capital and (self._by_convention or len(unknown) == 1):

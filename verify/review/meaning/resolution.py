@@ -1,5 +1,6 @@
 """Settles a syntax tree's notation: calls or products, iterates or powers, labels or indices."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from certiform.verify.language.spelling import is_order_of_growth
@@ -21,6 +22,7 @@ from certiform.verify.review.meaning.trees import (
 from certiform.verify.review.meaning.usage import Usage, bracket_after
 
 _PLAIN = ("add", "neg", "over", "transpose", "dot", "and", "or", "not", "implies", "cases")
+_UPRIGHT = re.compile(r"\\operatorname\{(\w+)\}")
 _SPECTRA = {"lambda": "eig", "sigma": "sv"}
 
 
@@ -238,7 +240,7 @@ class Resolution:
         return Tree("call", self._trees(node.args), word)
 
     def _opaque(self, node: Node) -> Tree:
-        return opaque(node.text, *self._trees(node.args))
+        return opaque(_UPRIGHT.sub(r"\1", node.text), *self._trees(node.args))
 
     # Logic
 

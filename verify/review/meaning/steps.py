@@ -17,6 +17,8 @@ from certiform.verify.review.meaning.trees import OF_A_FUNCTION, Name, Stated, T
 
 _MAX_ROUNDS = 8
 """Of passing the steps on through the definitions. A name that has not settled gets none."""
+_AT = ("step", "history")
+"""The means whose script is a step."""
 _NEVER = 10**6
 Step = tuple[str, int]
 """A counter, and what is added to it."""
@@ -32,7 +34,7 @@ class Steps:
         self._leads = defaultdict[tuple[Name, str], set[int]](set)
         """By how much a name's index exceeds the step of a mean in which nothing is newer."""
         for mean, _ in chance.means:
-            if mean.text in ("step", "history") and (step := shifted(mean.args[1])):
+            if mean.text in _AT and (step := shifted(mean.args[1])):
                 inside = self._members(mean.args[0], step[0])
                 for name, shift in inside:
                     if all(shift >= other for _, other in inside):
@@ -91,8 +93,9 @@ class Steps:
         """A defined sequence is known as soon as all that it is defined from is."""
         lags, changed = self.lags, set[Name]()
         averaged = {x.args[0].name for x, at in self._chance.means if at.role == "assumption"}
+        first = -1 if any(1 in self._leads[x, y] and not lags[x] for x in lags for y in _AT) else 0
         for name in (each.head.name for each in rules):
-            lags[name] = int(name in averaged and 0 in self._leads[name, "step"])
+            lags[name] = 1 if name in averaged and 0 in self._leads[name, "step"] else first
         for _ in range(_MAX_ROUNDS):
             changed = {x.head.name for x in rules if self._raise(x)}
             if not changed:
@@ -105,6 +108,9 @@ class Steps:
         counter, shift = shifted(rule.head.indices[0]) or ("", 0)
         inside = self._members(body, counter)
         steps = [at + self.lags.get(name, _NEVER) for name, at in inside]
+        steps += [
+            at[1] for x in means(rule.body) if x.text == "step" and (at := shifted(x.args[1]))
+        ]
         plain = (x for x in varying(rule._replace(body=body)) if not x.scripts)
         if chance.has_drawn_member(body) or any(
             chance.is_random(x, rule.entry.passage) for x in plain

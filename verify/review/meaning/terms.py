@@ -71,6 +71,8 @@ class Values(Naming):
                 term = quotient(factors.pop(), term.args[0])
             factors.append(term)
         vectors = [at for at, each in enumerate(factors) if each.shape]
+        if vectors and self.paper.norms.is_entrywise:
+            self._check_divisors(tree)
         for at in (
             range(vectors[0], vectors[-1]) if vectors and len(factors) == len(tree.args) else ()
         ):
@@ -86,6 +88,14 @@ class Values(Naming):
             self.symbols.unite(factors[vectors[0]].shape, other.shape)
             factors[vectors[0]] = Term("dot", factors[vectors[0]], other)
         return factors
+
+    def _check_divisors(self, product: Tree) -> None:
+        """As in Adam's step, the root of a sequence may be taken entry by entry."""
+        below = (x for each in product.args if each.op == "over" for x in each.walk())
+        for name in (x for root in below if root.text == "sqrt" for x in root.names("norm")):
+            is_told = name in self.kinds.declared or name in self.paper.usage.defined
+            if name.scripts and not is_told:
+                raise UnreadError(f"{name.text} may be a number, or divide entry by entry")
 
     def _times(self, factors: Sequence[Term]) -> Term:
         shaped = [each for each in factors if each.shape]

@@ -214,7 +214,7 @@ def _shown(tree: Tree) -> tuple[str, int]:
     pieces = [*map(_shown, tree.args)]
     parts = [text for text, _ in pieces]
     level = _LEVELS.get(tree.op, _ATOM)
-    held = [x if own > level else f"({x})" for x, own in pieces]
+    held = [x if own > min(level, _ATOM - 1) else f"({x})" for x, own in pieces]
     match tree.op:
         case "number":
             return tree.text, level
@@ -241,7 +241,8 @@ def _shown(tree: Tree) -> tuple[str, int]:
                 level,
             )
         case "opaque" if len(others := tree.text.split("#")) == len(parts) + 1:
-            return "{" + others[0] + "".join(map("({}){}".format, parts, others[1:])) + "}", level
+            filled = (f"{x} {after}".strip() for x, after in zip(held, others[1:], strict=True))
+            return f"{{{others[0]} {' '.join(filled)}}}".replace("{ ", "{"), level
         case "mean" if (event := tree.args[0]).op == "cases" and not tree.text:
             if [x.text for x in event.args[::2]] == ["1", "0"] and len(event.args) == 3:
                 return f"P({shown(event.args[1])})", level

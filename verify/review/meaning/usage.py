@@ -184,7 +184,8 @@ class Usage(Letters):
         if name in (Name("e"), Name("pi")) and name not in self._iterated:
             return False
         if script.op == "number":
-            return script.text in ("0", "1")
+            is_point = name.bare in self._iterated and name.bare in self._points
+            return script.text in ("0", "1") or (is_point and not name.scripts)
         if name.bare in self._iterated:
             return True
         if (points := self._points.get(name.bare)) and not name.is_capital:
