@@ -39,8 +39,13 @@ def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
     """Each display, with the keys that its own comments and the defaults give it."""
     known: dict[int, dict[str, Any]] = {}
     for display in displays(path):
-        keys = added(_defaults(display.defaults, known), keys_of(display.marks), ["given"])
-        yield display, keys | {"variables": declared(keys["variables"], display.macros)}
+        yield display, keys_at(display, known)
+
+
+def keys_at(display: Display, known: dict[int, dict[str, Any]]) -> dict[str, Any]:
+    """The displays of one document share `known`, which remembers the defaults."""
+    keys = added(_defaults(display.defaults, known), keys_of(display.marks), ["given"])
+    return keys | {"variables": declared(keys["variables"], display.macros)}
 
 
 def _defaults(marks: Sequence[Token], known: dict[int, dict[str, Any]]) -> dict[str, Any]:

@@ -5,64 +5,71 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from certiform.verify.language.syntax import Node, conjuncts, joined
-from certiform.verify.review.context.formulas import defined_by, is_equation, text_of, unknown
+from certiform.verify.review.context.formulas import is_equation, text_of, unknown
+from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.sentences import Sentence
 
 _LOOPS = ("for", "forall", "foreach")
-_ENDLESS = ("while", "repeat", "loop")
+_ENDLESS = ("while", "repeat")
+_ELSE = ("else", "elsif", "elseif")
 
 
 class _Frame(NamedTuple):
-    conditions: Sequence[Node]
     depth: int
     """In algorithm2e a block is the braces after its command."""
-    denied: Sequence[Node] = ()
-    """The conditions of its branch and of those before, if it is a branch."""
+    bounds: Sequence[Node] = ()
+    tests: Sequence[Node] = ()
+    """Those of a branch: that its own holds, and that the earlier ones do not."""
+    tried: Sequence[Node] = ()
+    """What an "else" after it denies."""
 
 
 def read_algorithm(record: Record, unit: Unit) -> dict[str, Node]:
     """Its entries are its passage's hypotheses. It gives the range of each of its counters."""
     frames: list[_Frame] = []
     ranges: dict[str, Node] = {}
-    found: list[Said] = []
+    targets: dict[Said, tuple[object, ...]] = {}
     has_ends = any(each.opens.startswith("end") for each in unit.sentences)
     for sentence in unit.sentences:
-        command, closed = sentence.opens, None
-        reading = Reading(sentence, unit.passage, record.known, "let")
-        is_else = command in ("else", "elsif", "elseif")
-        if has_ends and frames and (is_else or command.startswith("end") or command == "until"):
-            closed = frames.pop()
-        while not has_ends and frames and command and sentence.depth <= frames[-1].depth:
-            closed = frames.pop()
-        stated = [x for x in reading.said if not x.is_unknown and not x.is_kind]
+        command, reading = sentence.opens, Reading(sentence, unit.passage, record.known, "let")
+        tried = _close(frames, sentence, has_ends)
+        stated = [each for each in reading.said if not (each.is_unknown or each.is_kind)]
+        found: list[Said] = []
         if command in _LOOPS or (reading.bounds and not stated):
-            bounds = [x.entry.formula for x in (*stated, *reading.bounds) if x.entry.formula]
+            bounds = filter(None, (each.entry.formula for each in (*stated, *reading.bounds)))
             counted = {counter: x for x in bounds if (counter := record.counter_of(x))}
             ranges = counted | ranges
-            depth = sentence.depth if command in _LOOPS else -1
-            frames.append(
-                _Frame([x for name, each in counted.items() for x in _start(each, name)], depth)
-            )
+            starts = [x for counter, each in counted.items() for x in _start(each, counter)]
+            if command in _LOOPS or not has_ends:
+                frames.append(_Frame(sentence.depth if command in _LOOPS else -1, starts))
         elif command in _ENDLESS:
-            frames.append(_Frame((), sentence.depth))
-        elif command in ("if", "eif") or is_else:
-            frames.append(_branch(sentence, stated, closed.denied if closed and is_else else ()))
+            frames.append(_Frame(sentence.depth))
+        elif command in ("if", "eif", *_ELSE):
+            frames.append(_branch(sentence, stated, tried if command in _ELSE else ()))
         elif command not in ("caption", "until"):
-            found += _line(reading, [x for each in frames for x in each.conditions])
-        for each in reading.said:
-            each.entry.role = each.entry.role if each in found else "assumption"
+            found = _line(reading, frames)
+        for each in (x for x in reading.said if x.entry.link and x not in found):
+            each.entry.role = "assumption"
         record.note(reading, [each for each in reading.said if each in found or each.entry.link])
-    assigned = Counter(_target(each) for each in found if each.entry.role == "definition")
-    for each in found:
-        if each.entry.role != "definition" or (
-            assigned[_target(each)] == 1 and not _overwrites(each)
-        ):
-            unit.passage.hypotheses.append(each.entry)
-            record.define(each.entry) if each.entry.role == "definition" else None
+        targets |= {each: _target(each, frames) for each in found}
+    counts = Counter(targets.values())
+    for each in (x for x, target in targets.items() if counts[target] == 1):
+        unit.passage.hypotheses.append(each.entry)
+        record.define(each.entry)
     return ranges
+
+
+def _close(frames: list[_Frame], sentence: Sentence, has_ends: bool) -> Sequence[Node]:
+    """Ends the blocks that end before this line. It gives what the last of them has tried."""
+    command, closed = sentence.opens, _Frame(0)
+    if has_ends and frames and (command in (*_ELSE, "until") or command.startswith("end")):
+        closed = frames.pop()
+    while not has_ends and frames and sentence.depth <= frames[-1].depth:
+        closed = frames.pop()
+    return closed.tried
 
 
 def _start(bounds: Node, counter: str) -> list[Node]:
@@ -71,40 +78,33 @@ def _start(bounds: Node, counter: str) -> list[Node]:
     return [x for x in parts if x.args[x.text.startswith("<")].text == counter]
 
 
-def _branch(sentence: Sentence, stated: Sequence[Said], denied: Sequence[Node]) -> _Frame:
+def _branch(sentence: Sentence, stated: Sequence[Said], tried: Sequence[Node]) -> _Frame:
+    """The two branches of an \\eIf are not told apart, so its test is not used."""
     own = [each.condition for each in stated]
     has_words = any(each.islower() and each not in ("and", "then") for each in sentence.words)
-    if sentence.opens == "eif" or has_words or (sentence.opens != "else" and not own):
-        at = sentence.tokens[0] if sentence.tokens else None
-        own = [unknown(f"the branch at line {at.line}", at)] if at else own
-    others = [Node("not", each.at, (each,)) for each in denied]
-    return _Frame(
-        [*others, *own], sentence.depth, [*denied, *([joined("and", own)] if own else [])]
-    )
+    if sentence.tokens and (sentence.opens == "eif" or has_words or not own):
+        own = [unknown(f"the branch at line {sentence.tokens[0].line}", sentence.tokens[0])]
+    tests = [*(Node("not", each.at, (each,)) for each in tried), *own]
+    return _Frame(sentence.depth, (), tests, [*tried, *([joined("and", own)] if own else [])])
 
 
-def _line(reading: Reading, conditions: Sequence[Node]) -> list[Said]:
-    ifs = [each.condition for each in reading.said if each.mood == "when" and not each.is_kind]
-    found = [
-        x
-        for x in reading.said
-        if x.entry.formula
-        and not x.is_unknown
-        and (x.is_kind or (x.mood != "when" and not x.is_doubted))
-    ]
+def _line(reading: Reading, frames: Sequence[_Frame]) -> list[Said]:
+    ifs = [each for each in reading.said if each.mood in CONDITIONAL and not each.is_kind]
+    conditions = [x for each in frames for x in (*each.bounds, *each.tests)]
+    conditions += [each.condition for each in ifs]
+    readable = (x for x in reading.said if x.entry.formula and not (x.is_unknown or x in ifs))
+    found = [x for x in readable if x.is_kind or not (x.is_doubted or _overwrites(x))]
     for each in found:
-        entry = each.entry
-        entry.role = "definition" if defined_by(entry.formula) else "assumption"
-        entry.conditions = [*entry.conditions, *([] if each.is_kind else [*conditions, *ifs])]
-    return [each for each in found if not _overwrites(each)]
+        each.entry.role = "definition" if each.head else "assumption"
+        each.entry.conditions = [*each.entry.conditions, *([] if each.is_kind else conditions)]
+    return found
 
 
-def _target(said: Said) -> tuple[str, ...]:
-    formula = said.entry.formula
-    assert formula
-    return text_of(formula.args[0]), *(
-        text_of(x) for x in said.entry.conditions if x.op != "relation" or "index" in text_of(x)
-    )
+def _target(said: Said, frames: Sequence[_Frame]) -> tuple[object, ...]:
+    """What is assigned twice in one branch has no one value, so neither line is an equation."""
+    if not (said.head and said.entry.formula):
+        return (said,)
+    return text_of(said.entry.formula.args[0]), *(x for each in frames for x in each.tests)
 
 
 def _overwrites(said: Said) -> bool:

@@ -13,103 +13,98 @@ from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.sentences import Sentence, words
 
 Reach = Literal["if", "supposed", "case", "proof"]
+"""An "if" ends at the argument's next turn, and a supposition at the next one or with its case."""
 
-_HEADER = words(r"^(?:\( )?(?:sub)?case (?:\w+ |\( \w+ \) )?(?:\) )?(?:: |\( |$)?")
-_OTHERWISE = words(
-    r"^(?:otherwise |else |if not |in the (?:other|opposite|remaining|second) case )"
-)
+_HEADER = words(r"^(?:\( )?(?:sub)?case ")
+_OTHERWISE = words("^(?:otherwise |else |if not |in the (?:other|opposite|remaining) case )")
 _TURNS = words(
-    r"^(?:(?:now|next|finally|conversely|similarly|however|but|and) (?:, )?)?(?:if |when |for [SR] |now |"  # noqa: E501
-    r"next |finally |on the other hand |in the (?:\w+ )?case |it remains )"
+    "^(?:(?:conversely|similarly|however|but|and) (?:, )?)?"
+    r"(?:if |when |for [SR] |now |next |finally |on the other hand |in the (?:\w+ )?case )",
+    "^it remains ",
 )
 _CLOSES = words(
-    r"(?:both|either|all|each|any|two|three|these|every) (?:of the )?cases? |(?:combining|together) the cases |"  # noqa: E501
-    r"by induction (?!hypoth|assum)|the induction (?:is|and|$)|(?:base|induct\w+) (?:case|step) "
+    r"(?:both|either|all|each|any|two|three|these|every|combin\w+) (?:of )?(?:the )?cases? ",
+    r"by induction (?!hypoth|assum)|the induction (?:is|and|$)|(?:base|induct\w+) (?:case|step) ",
 )
 _ENDS = words(
-    r"contradict\w+ |absurd |impossible |complet\w+ (?:the|this) (?:\w+ )?(?:case|induction) "
+    r"(?<!for )(?<!of )(?<!by )(?<!for a )(?<!to )contradict\w+ |absurd |impossible ",
+    r"complet\w+ th[ei]s? (?:\w+ )?(?:case|induction) ",
 )
 _SETTLED = words(r"trivial\w* |nothing to |done |obvious\w* |immediate\w* |clear\w* ")
-_RESUMES = words(
-    r"^(?:then |in (?:this|that) case |(?:on|under|conditioned on) (?:this|that) event )"
-)
-_GENERAL = words(
-    r"without (?:any )?loss |wlog |(?:may|can) (?:\w+ )?assume |from now on |henceforth "
-)
+_RESUMES = words("^(?:then |in th(?:is|at) case |(?:on|under|conditioned on) th(?:is|at) event )")
+_GENERAL = words(r"without (?:any )?loss |wlog |(?:may|can) (?:\w+ )?assume |from now on ")
 
 
 class Cases:
-    def __init__(self) -> None:
+    def __init__(self, is_proof: bool) -> None:
+        self._is_proof = is_proof
         self._open: dict[Reach, list[Node]] = {}
         self._pending: list[Node] = []
-        """The condition of the sentence before, which "in this case" takes up."""
+        """The conditions of the sentence before, which "in this case" takes up."""
         self._latest: list[Node] = []
+        """Those that an "otherwise" denies."""
         self._is_header = False
         self._depth = 0
+        """Of the list in whose item the latest supposition stands."""
 
-    def opening(self, sentence: Sentence, is_proof: bool) -> Mood | None:
-        """Ends what the sentence ends. The heading of a case starts in the mood of supposing."""
-        text, was_header = sentence.text, self._is_header
-        header, is_other = _HEADER.match(text), _OTHERWISE.match(text)
-        is_next_item = 0 < self._depth and (
-            sentence.opens == "item" or sentence.depth < self._depth
-        )
-        self._is_header = bool(header) or (was_header and text[0] in "SR")
+    def opening(self, sentence: Sentence) -> Mood | None:
+        """Ends what the sentence ends. It gives the mood in which the heading of a case starts."""
+        is_header, is_other = sentence.has(_HEADER), sentence.has(_OTHERWISE)
+        is_next_item = self._depth and (sentence.opens == "item" or sentence.depth < self._depth)
+        is_paragraph = sentence.opens == "paragraph"
         if (
-            header
+            is_header
             or is_next_item
-            or _CLOSES.search(text)
-            or (is_other and "if" not in self._open and not self._pending)
+            or sentence.has(_CLOSES)
+            or (is_paragraph and not self._is_proof)
         ):
             self._close("if", "supposed", "case")
-        elif is_other or _TURNS.match(text) or sentence.opens == "paragraph":
+        elif is_other or is_paragraph or sentence.has(_TURNS):
             self._close("if")
-        if sentence.opens == "paragraph" and not is_proof:
-            self._close("case")
         if is_other:
-            only = self._latest[0] if len(self._latest) == 1 else None
-            at = sentence.tokens[0]
-            self._open["supposed"] = [
-                Node("not", at, (only,))
-                if only and only.op == "relation"
-                else unknown(f"otherwise {at.offset}", at)
-            ]
-        elif self._pending and _RESUMES.match(text):
+            self._open["supposed"] = [self._denial(sentence)]
+        elif self._pending and sentence.has(_RESUMES):
             self._open["if"] = self._pending
-        if self._is_header and not sentence.formulas:
-            self._open["case"] = (
-                [unknown(sentence.said(range(len(sentence.words))), sentence.tokens[0])]
-                if sentence.words[3:]
-                else []
-            )
-            return None
-        return "when" if self._is_header else None
+        self._is_header = is_header or (self._is_header and sentence.text[:1] in "SR")
+        return "when" if self._is_header and (sentence.formulas or sentence.words[3:]) else None
+
+    def _denial(self, sentence: Sentence) -> Node:
+        at = sentence.tokens[0]
+        if len(self._latest) == 1 and self._latest[0].op == "relation":
+            self._open = {x: y for x, y in self._open.items() if y != self._latest}
+            return Node("not", at, (self._latest[0],))
+        return unknown(f"the other case, at line {at.line}", at)
 
     def conditions(
-        self, reading: Reading, supposed: Sequence[Said], asserted: Sequence[Said], is_proof: bool
+        self, reading: Reading, supposed: Sequence[Said], claims: Sequence[Said]
     ) -> list[Node]:
         """Those that hold in the sentence, whose own suppositions may last beyond it."""
-        text, self._pending = reading.sentence.text, []
-        own = [each.condition for each in supposed] + reading.chance
-        is_lasting = any(each.mood in ("suppose", "let", "choose", "with") for each in supposed)
-        leads = any(x.entry.link and all(y.at < x.at for y in supposed) for x in asserted)
-        if own and (self._is_header or (is_lasting and is_proof)):
-            is_general = _GENERAL.search(text) or all(each.mood == "let" for each in supposed)
-            reach: Reach = "case" if self._is_header else "proof" if is_general else "supposed"
-            if reach == "supposed" and all(each.mood != "suppose" for each in supposed):
-                reach = "if"
+        sentence, own = reading.sentence, [*(x.condition for x in supposed), *reading.chance]
+        reach = self._reach(reading, supposed, claims) if own else None
+        self._pending = own if not (reach or sentence.has(_SETTLED)) else []
+        if reach:
             self._open[reach] = [*(self._open.get(reach, []) if reach == "proof" else []), *own]
-            self._depth, self._is_header = reading.sentence.depth, False
-        elif own and leads and not _SETTLED.search(text):
-            self._open["if"] = own
-        elif own and not _SETTLED.search(text):
-            self._pending = own
+            self._depth, self._is_header = sentence.depth, False
         self._latest = own or self._latest
-        found = [x for each in self._open.values() for x in each]
-        if _ENDS.search(text):
+        found = [*dict.fromkeys([*(x for each in self._open.values() for x in each), *own])]
+        if sentence.has(_ENDS):
             self._close("if", "supposed" if "supposed" in self._open else "case")
-        return [*{id(each): each for each in (*found, *own)}.values()]
+        return found
+
+    def _reach(
+        self, reading: Reading, supposed: Sequence[Said], claims: Sequence[Said]
+    ) -> Reach | None:
+        moods = {each.mood for each in supposed}
+        if self._is_header:
+            return "case"
+        if self._is_proof and (moods == {"let"} or reading.sentence.has(_GENERAL)):
+            return "proof"
+        if self._is_proof and "suppose" in moods:
+            return "if" if all(each.is_unknown for each in supposed) else "supposed"
+        leads = any(x.entry.link and all(y.at < x.at for y in supposed) for x in claims)
+        is_choice = self._is_proof and moods & {"choose", "with"}
+        return "if" if (leads or is_choice) and not reading.sentence.has(_SETTLED) else None
 
     def _close(self, *reaches: Reach) -> None:
         self._open = {x: y for x, y in self._open.items() if x not in reaches}
-        self._depth = self._depth if "case" not in reaches else 0
+        self._depth = 0 if "case" in reaches else self._depth

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from certiform.verify.language.syntax import BY_DEFINITION, ORDERS, Node, conjuncts
@@ -12,7 +12,7 @@ from certiform.verify.language.tex.tokens import Token
 from certiform.verify.review.entries import Parsed
 from certiform.verify.review.parsing.links import expression, parsed
 
-DEFINING = (":=", BY_DEFINITION, r"\gets")
+DEFINING = (":=", BY_DEFINITION, r"\gets", r"\coloneqq")
 
 
 class Row(NamedTuple):
@@ -21,6 +21,8 @@ class Row(NamedTuple):
     link: Parsed
     labels: Sequence[str] = ()
     cites: Sequence[str] = ()
+    asides: Sequence[Sequence[Token]] = ()
+    """The words beside it."""
 
 
 @dataclass(eq=False)
@@ -30,8 +32,6 @@ class Formula:
     tokens: Sequence[Token]
     rows: Sequence[Row] = ()
     display: Display | None = None
-    asides: list[Sequence[Token]] = field(default_factory=list)
-    """The words beside its rows."""
 
     @classmethod
     def inline(cls, tokens: Sequence[Token]) -> "Formula":
@@ -54,18 +54,14 @@ class Formula:
         """What a phrase beside it is about: L in "L > 0", and f_i in "f_1, ..., f_n"."""
         if not self.rows:
             return _listed(self.tokens)
-        found = {text_of(x): x for each in self.parts if (x := subject_of(each))}
-        if len(self.rows) == 2 and self.rows[1].link.continues and len(self.parts) == 2:
-            first, second = self.parts
-            if first.text in ORDERS and second.text in ORDERS and head_of(first.args[1]):
-                return [first.args[1]]
-        if self.rows[1:] and self.rows[1].link.continues:
-            return [*found.values()][:1]
-        return [*found.values()] or _listed(self.rows[0].link.left)
-
-    @cached_property
-    def names(self) -> set[str]:
-        return names_in(self.parts if self.rows else self.subjects)
+        first, parts = self.rows[0].link, self.parts
+        if first.formula is None:
+            return [] if first.sign.text == r"\mapsto" else _listed(first.left)
+        found = [*{text_of(x): x for each in parts if (x := subject_of(each))}.values()]
+        if not (self.rows[1:] and self.rows[1].link.continues):
+            return found
+        is_between = len(parts) == 2 and all(each.text in ORDERS for each in parts)
+        return [parts[0].args[1]] if is_between and head_of(parts[0].args[1]) else found[:1]
 
 
 def _listed(tokens: Sequence[Token]) -> list[Node]:
@@ -134,6 +130,7 @@ def _is_step(node: Node) -> bool:
     return node.op == "number" or (node.op == "add" and node.args[-1].op == "number")
 
 
+@lru_cache(maxsize=1 << 14)
 def defined_by(formula: Node | None) -> Head | None:
     """What it would define, if it were a definition."""
     if formula is None or not is_equation(formula) or not (head := head_of(formula.args[0])):
@@ -170,10 +167,29 @@ def names_in(nodes: Iterable[Node]) -> set[str]:
 
 
 def counters_in(formula: Node) -> Iterator[str]:
-    """The small letters that index something. A power counts only if it is shifted."""
+    """The small letters that are shifted in a script, that a sum runs over, or that are whole."""
     for node in formula.walk():
-        if node.op == "index" or (node.op == "pow" and node.args[1].op == "add"):
-            yield from (x for x in names_in(node.args[1:]) if len(x) == 1 and x.islower())
+        is_shifted = node.op in ("index", "pow") and node.args[1].bare.op == "add"
+        is_whole = node.op == "ranged" or (node.op, node.text) == ("kind", "integer")
+        own = node.args[1].bare.args[:1] if is_shifted else node.args[:1] if is_whole else ()
+        yield from (x.text for x in own if x.op == "name" and re.fullmatch("[a-z]|tau", x.text))
+
+
+def optimum_of(node: Node) -> tuple[Node, Node | None] | None:
+    """What a min or a max is taken of, and over which set."""
+    if node.op != "binder" or node.text not in ("min", "max"):
+        return None
+    sets = (x.args[1] for x in node.args[1].args if x.op == "inside")
+    return node.args[2].bare, next(sets, None)
+
+
+def is_kind(node: Node | None) -> bool:
+    """Whether it only tells what sort of thing a name is."""
+    if node is None:
+        return False
+    if node.op == "property":
+        return node.text in ("step_size", "counter", "step_mean")
+    return all(map(is_kind, node.args)) if node.op == "and" else node.op in ("kind", "maps")
 
 
 def points_in(formula: Node) -> list[Node]:

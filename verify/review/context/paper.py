@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from certiform.verify.language.files.marks import keys_of
 from certiform.verify.language.tex.source.document import Document, document
+from certiform.verify.review.context.comments import Comments, without_overruled
+from certiform.verify.review.context.formulas import is_kind
 from certiform.verify.review.context.outline import Outline, Unit
 from certiform.verify.review.context.record import GIVEN
-from certiform.verify.review.context.said import is_kind
 from certiform.verify.review.context.walk import Walk
 from certiform.verify.review.entries import Entry, Passage
 
@@ -29,22 +30,20 @@ def read(path: Path, root: Path | None = None, is_lenient: bool = True) -> "Pape
 
 class Paper:
     def __init__(self, source: Document) -> None:
-        self._outline = Outline(source)
-        self._walk = Walk(self._outline)
-        self._record = self._walk.record
-        self.entries = self._record.entries
-        """Each link of each display and each fact of the prose, in order."""
         self.displays = source.displays
         self.warnings = source.warnings
         """What could not be read, such as a missing file, and was passed over."""
-        units = [*self._outline.text.walk()]
-        self.marked = [Marked(each.passage, keys_of(each.marks)) for each in units if each.marks]
-        self._statements = {each.passage: each for each in units if each.kind == "statement"}
+        self._outline = Outline(source)
+        self._walk = Walk(self._outline)
+        self._record, self._comments = self._walk.record, Comments(self.warnings)
+        self.entries = [*self._with_comments(self._record.entries)]
+        """Each link of each display and each fact of the prose, in order."""
         self._places = {entry: at for at, entry in enumerate(self.entries)}
         self._labelled: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
-            for label in dict.fromkeys(entry.labels):
+            for label in dict.fromkeys(entry.labels if entry.link else ()):
                 self._labelled[label].append(entry)
+        self._statements = {x.passage: x for x in self._outline.units if x.kind == "statement"}
         self._order: list[Unit] = []
         """The statements, each after those that its proof cites."""
         self._ranks: dict[Passage, int] = {}
@@ -52,14 +51,19 @@ class Paper:
             self._rank(each)
         self._limits = dict(self._limits_of_entries())
 
+    @property
+    def marked(self) -> list[Marked]:
+        """A mistake in one of their comments is an `InputError`."""
+        return [Marked(x.passage, keys_of(x.marks)) for x in self._outline.units if x.marks]
+
     def in_force(self, entry: Entry, only_givens: bool = False) -> Iterator[Entry]:
         """The nearest first. For a conclusion these start with the lines of its proof."""
-        record = self._record
+        record, comments = self._record, self._comments.of.get(entry, [])
         scopes = [self._walk.proved.get(entry.passage)] if entry.is_conclusion else []
-        scopes.append(record.scopes.get(entry))
-        reasons = reversed(record.reasons.get(entry, []))
+        around = (x.entries(only_givens) for x in (*scopes, record.scopes.get(entry)) if x)
+        prose = chain(reversed(record.reasons.get(entry, [])), *around)
         seen = {entry}
-        for each in chain(reasons, *(x.entries(only_givens) for x in scopes if x)):
+        for each in chain(comments, without_overruled(prose, comments)):
             if each not in seen and (each.role in GIVEN or not only_givens):
                 seen.add(each)
                 yield each
@@ -69,14 +73,17 @@ class Paper:
 
     def rests_on(self, entry: Entry) -> Iterator[Entry]:
         """The givens under which it is stated. They leave out kinds, and a conclusion's proof."""
-        scope = self._walk.statements[entry.passage] if entry.is_conclusion else None
-        found = scope.entries(only_givens=True) if scope else self.givens_in_force(entry)
+        found = self.givens_in_force(entry)
+        if entry.is_conclusion:
+            comments = self._comments.of.get(entry, [])
+            prose = self._walk.statements[entry.passage].entries(only_givens=True)
+            found = chain(comments, without_overruled(prose, comments))
         return (each for each in found if not is_kind(each.formula))
 
     def labelled(self, label: str) -> list[Entry]:
         """The links of a row or a chain, the conclusions of a statement, or an assumption."""
         if unit := self._outline.named.get(label):
-            return unit.passage.conclusions or unit.passage.hypotheses
+            return unit.passage.conclusions if unit.kind == "statement" else unit.passage.hypotheses
         return self._labelled.get(label, [])
 
     def conclusions_before(self, entry: Entry) -> Iterator[Entry]:
@@ -87,51 +94,50 @@ class Paper:
 
     def may_use(self, user: Entry, entry: Entry) -> bool:
         """Whether a claim that it cites, and that is not in force, makes no circle."""
-        if not entry.is_asserted or user not in self._places or entry not in self._places:
+        if not (entry.is_asserted and user in self._places and entry in self._places):
             return False
+        is_earlier = self._places[entry] < self._places[user]
         if entry.passage is user.passage:
-            return not entry.is_conclusion and self._places[entry] < self._places[user]
+            return is_earlier and not entry.is_conclusion
         if unit := self._statements.get(entry.passage):
             return self._ranks[entry.passage] < self._limits[user] and self._is_usable(user, unit)
-        return (
-            self._places[entry] < self._places[user] and self._limits[entry] <= self._limits[user]
-        )
+        return is_earlier and self._limits[entry] <= self._limits[user]
+
+    def _with_comments(self, entries: list[Entry]) -> Iterator[Entry]:
+        links: defaultdict[int, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            links[id(entry.display)].append(entry)
+        for entry in entries:
+            if entry.display and links[id(entry.display)][0] is entry:
+                yield from self._comments.read(entry.display, links[id(entry.display)])
+            yield entry
 
     def _is_usable(self, user: Entry, unit: Unit) -> bool:
         """It is not if the user's statement repeats it, or the user may be a line of its proof."""
-        original = unit.restates or unit
         if own := self._statements.get(user.passage):
-            return (own.restates or own) is not original
+            return (own.restates or own) is not (unit.restates or unit)
+        is_quoted = any(each.role in GIVEN for each in unit.passage.conclusions)
         is_cited = any(self._outline.named.get(each) is unit for each in user.cites)
-        return (
-            bool(unit.proofs)
-            or is_cited
-            or (unit.passage.conclusions[:1] != [] and unit.passage.conclusions[0].role in GIVEN)
-        )
+        return bool(unit.proofs) or is_quoted or (is_cited and user.passage.title != "Proof")
 
     def _rank(self, first: Unit) -> None:
-        """Depth first, so a cited statement that closes a circle comes after the one citing it."""
-        if first.passage in self._ranks:
-            return
-        self._ranks[first.passage] = -1
-        path = [(first, self._cited(first))]
+        """Depth first. A citation that would close a circle is left out."""
+        path = [] if first.passage in self._ranks else [(first, self._cited(first))]
         while path:
             unit, cited = path[-1]
+            self._ranks[unit.passage] = len(self._order)
             if new := next((x for x in cited if x.passage not in self._ranks), None):
-                self._ranks[new.passage] = -1
                 path.append((new, self._cited(new)))
             else:
-                self._ranks[unit.passage] = len(self._order)
                 self._order.append(path.pop()[0])
 
     def _cited(self, unit: Unit) -> Iterator[Unit]:
-        for proof in unit.proofs:
-            yield from (each for each in proof.walk() if each.kind == "statement")
-        for label in dict.fromkeys(x for each in unit.passage.proof for x in each.cites):
+        """The statements that its proof holds, or refers to."""
+        labels = [x for each in unit.proofs for x in each.references]
+        for label in dict.fromkeys([*labels, *(x for y in unit.passage.proof for x in y.cites)]):
             passages = (each.passage for each in self.labelled(label))
-            yield from (self._statements[x] for x in passages if x in self._statements)
-        named = (self._outline.named.get(x) for each in unit.proofs for x in each.references)
-        yield from (each for each in named if each and each.kind == "statement")
+            yield from (self._statements[each] for each in passages if each in self._statements)
+        yield from (x for each in unit.proofs for x in each.walk() if x.kind == "statement")
 
     def _limits_of_entries(self) -> Iterator[tuple[Entry, int]]:
         """For each entry, how many of the statements in their order it may use."""

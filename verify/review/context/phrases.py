@@ -15,296 +15,238 @@ orthonormal(v) |
 
 The f of minimiser, minimum and infimum is the objective that was last named, if the phrase names
 none. `unknown:<words>` is a hypothesis that no row covers, with the names that it is about. A row
-whose name is a kind gives `Node("kind", at, (name,), word)`.
+whose name is a kind gives `Node("kind", at, (name,), word)`, and `inside` gives a membership.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from certiform.verify.language.syntax import Node, conjuncts
-from certiform.verify.language.tex.tokens import Token, spelt
-from certiform.verify.review.context.formulas import Formula, head_of
+from certiform.verify.review.context import subjects
+from certiform.verify.review.context.formulas import Formula, head_of, member_of
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.parsing.links import parsed
 
 KINDS = ("real", "integer", "vector", "matrix", "function", "set")
 
-_WITH = r"(?:(?:[a-z]\w* ){0,2}?(?:, )?with (?:an? |the )?(?:[a-z]\w* ){0,2}?"
-_WITH += r"(?:constant|parameter|modulus|coefficient) <q>)?"
+_WITH = (
+    r"(?:(?:[a-z]\w* ){0,2}?(?:, )?with (?:an? |the )?(?:[a-z]\w* ){0,2}?"
+    "(?:constant|parameter|modulus|coefficient) <q>)?"
+)
 _LIPSCHITZ = "(?:globally )?(?:<p>- )?lipschitz (?:continuous )?"
 _GRADIENT = "(?:gradient|derivative)s? "
-_POINT = r"(?:minimi[sz]ers?|minimum point|optimal (?:solution|point)|optimum|solution) "
-_OVER = "(?:(?:over|on|in) <c>)?"
-_SIZE = r"(?:step ?(?:size|length)s?|learning rates?) "
-_TABLE = [
-    # The first row that matches takes its words. <s> is the subject, which the sentence tells if
-    # the row does not; <p> and <q> are two places for one parameter.
-    (rf"{_GRADIENT}of (?:[a-z]\w* ){{0,3}}<s>(?:is|are) {_LIPSCHITZ}{_WITH}", "smooth s p"),
-    (rf"{_GRADIENT}(?:is |are |that is |which is ){_LIPSCHITZ}{_WITH}", "smooth s p"),
-    (rf"{_LIPSCHITZ}{_GRADIENT}{_WITH}", "smooth s p"),
-    (rf"(?:<p>- )?(?:gradient lipschitz|(?:lipschitz |strongly )?smooth) {_WITH}", "smooth s p"),
-    (rf"{_LIPSCHITZ}(?!constant|hessian|condition|continuity){_WITH}", "lipschitz s p"),
-    (rf"(?:<p>- )?strongly convex {_WITH}", "strongly_convex s p"),
-    (r"(?:strictly )?convex (?!combination|hull|conjugate|optimi|analysis|case|setting)", "convex s"),  # noqa: E501
-    (r"(?:strictly |strongly )?concave ", "concave s"),
-    (r"(?:twice )?(?:continuously )?differentiable ", "differentiable s"),
-    (r"(?:bounded (?:from )?below|lower bounded) by <p>", "lower_bound p s"),
-    (r"lower bound (?:on|of|for) <f>", "lower_bound s f"),
-    (r"bounded (?:from )?below |lower bounded ", "bounded_below s"),
-    (r"(?:optimal|minimum|minimal) (?:function |objective )?value (?:of <f>)?", "minimum s f"),
-    (r"infimum (?:of <f>)?", "infimum s f"),
-    (rf"(?:global |unique )*{_POINT}(?:of (?:the \w+ )?<f>|(?:of|to) (?:\w+ ){{0,2}}(?:\( )?L (?:\) )?)?{_OVER}", "minimiser s f c"),  # noqa: E501
-    (rf"(?:global |unique )*{_POINT}<s>(?:of <f>)?{_OVER}", "minimiser s f c"),
-    (rf"<s>minimi[sz]es? <f>{_OVER}", "minimiser s f c"),
-    (r"subgradient of <f>at (?:the point )?<x>", "subgradient s f x"),
-    (r"(?<!stochastic )gradient of <f>at (?:the point )?<x>", "gradient s f x"),
-    (r"diameter (?:of )?(?:at most |bounded by |no more than )?<p>(?!is )", "diameter s p"),
-    (r"diameter of <s>is (?:at most |bounded by )?<p>", "diameter s p"),
-    (r"diameter of <c>", "diameter c s"),
-    (r"(?:euclidean |orthogonal )?projection (?:operator )?(?:(?:onto|on) (?:the set )?<c>)?(?!of )", "projection s c"),  # noqa: E501
-    (r"finite (?=(?:, |and |non ?empty |hypothesis )*(?:class|set|family))", "finite s"),
-    (r"non ?empty ", "nonempty s"),
-    (r"positive semi ?definite |psd ", "psd s"),
-    (r"positive definite ", "pd s"),
-    (r"symmetric (?=matri|positive|and |, |$)", "symmetric s"),
-    (r"invertible |non ?singular ", "invertible s"),
-    (r"orthogonal (?=matri)", "orthogonal s"),
-    (r"orthonormal ", "orthonormal s"),
-    (r"eigenvalues <p>", "eigenvalues s p"),
-    (r"(?:strictly )?positive (?!part|semi|orthant)", "positive s"),
-    (r"non ?negative (?!orthant)", "nonnegative s"),
-    (r"non ?zero ", "nonzero s"),
-    (r"non ?decreasing |(?:strictly |monotonically )?increasing ", "increasing s"),
-    (r"non ?increasing |(?:strictly |monotonically )?decreasing ", "decreasing s"),
-    (rf"{_SIZE}", "step_size s"),
-    (r"(?:iteration|round|epoch|time step) (?=[FS] )", "counter s"),
-    (r"(?:values|valued) in (?:the interval )?<i>", "values_in s i"),
-    (r"unbiased (?:(?:stochastic )?(?:estimat\w+|gradient|approximation) (?:of|for) <p>)?", "unbiased s p"),  # noqa: E501
-    (r"(?:<s>)?(?:(?:is |are |be )?(?:sampled|drawn|chosen|picked|selected) )?(?:independently (?:and )?)?"  # noqa: E501
-     r"(?:uniformly|uniform) (?:distributed |sampled |chosen |drawn )?(?:at random )?(?:from|in|on|over) (?:the set )?<n>", "uniform s n"),  # noqa: E501
-    (r"independent(?:ly)? of (?:the past|the history|everything|all previous \w+) ", "independent_of_past s"),  # noqa: E501
-    (r"iid |independent and identically distributed ", "iid s"),
-    (r"(?:bounded )?variance (?:is )?(?:at most|bounded by) <p>", "variance s p"),
-    (r"(?:(?<=with )|(?<=and ))mean <p>", "mean s p"),
-    (r"expectation (?:conditional|conditioned|given) |conditional expectation ", "step_mean s"),
-    (r"random (?=variable|vector|matri|index|sample|noise)|stochastic (?=(?:sub)?gradient)", "random s"),  # noqa: E501
-    (r"(?:integers?|natural numbers?) ", "integer s"),
-    (r"(?:real numbers?|reals|scalars?) ", "real s"),
-    (r"vectors? (?!space|norm|field|valued)", "vector s"),
-    (r"matri(?:x|ces) (?!norm|valued)", "matrix s"),
-]  # fmt: skip
-_ROWS = [(words(re.sub(r"<(\w)>", r"(?P<\1>[FSR] )", x)), y.split()) for x, y in _TABLE]
+_POINT = "(?:global |unique )*(?:minimi[sz]ers?|(?:minimum|optimal) point|optimum|solution) "
+_OF = r"(?:of (?:the \w+ )?<f>|(?:of|to) (?:\w+ ){0,2}(?:\( )?L (?:\) )?)?(?:(?:over|on|in) <c>)?"
+_DRAWN = "(?:sampled |drawn |chosen |picked |selected |distributed )"
+_TABLE = {
+    # The first row that matches takes its words. The name is followed by the places of the
+    # arguments: <s> is the subject, which the sentence tells if the row does not, and <q> is a
+    # second place for <p>. One with a question mark may be missing.
+    "smooth s p": (
+        rf"{_GRADIENT}of (?:[a-z]\w* ){{0,3}}<s>(?:is|are) {_LIPSCHITZ}{_WITH}",
+        f"{_GRADIENT}(?:that |which )?(?:is|are) {_LIPSCHITZ}{_WITH}",
+        f"{_LIPSCHITZ}{_GRADIENT}(?!F ){_WITH}",
+        f"(?:<p>- )?(?:gradient lipschitz|(?:lipschitz |strongly )?smooth) {_WITH}",
+    ),
+    "lipschitz s p": (f"{_LIPSCHITZ}(?!constant|hessian|condition|continuity){_WITH}",),
+    "strongly_convex s p": (f"(?:<p>- )?strongly convex {_WITH}",),
+    "convex s": (
+        "(?:strictly )?convex (?!combination|hull|conjugate|optimi|analysis|case|setting)",
+    ),
+    "concave s": ("(?:strictly |strongly )?concave ",),
+    "differentiable s": ("(?:twice )?(?:continuously )?differentiable ",),
+    "lower_bound p s": ("(?:bounded (?:from )?below|lower bounded) by <p>",),
+    "lower_bound s f": ("lower bound (?:on|of|for) <f>",),
+    "bounded_below s": ("bounded (?:from )?below |lower bounded ",),
+    "minimum s f": ("(?:optimal|minimum|minimal) (?:function |objective )?value (?:of <f>)?",),
+    "infimum s f": ("infimum (?:of <f>)?",),
+    "minimiser s f c?": (
+        f"{_POINT}<s>{_OF}",
+        f"{_POINT}{_OF}",
+        "<s>minimi[sz]es? <f>(?:(?:over|on|in) <c>)?",
+    ),
+    "subgradient s f x": ("subgradient of <f>at (?:the point )?<x>",),
+    "gradient s f x": ("gradient of <f>at (?:the point )?<x>",),
+    "diameter s p": (
+        "diameter of <s>is (?:at most |bounded by )?<p>",
+        "diameter (?:at most |bounded by |no more than )?<p>",
+    ),
+    "diameter c s": ("diameter of <c>",),
+    "projection s c?": ("projection (?:operator )?(?:on(?:to)? (?:the set )?<c>)?(?!of )",),
+    "inside s c": (
+        "<s>(?:belongs? to|lies? in|is in|be in) <c>",
+        r"point <s>(?=(?:of|in) (?:an? |the )(?:(?!set )[a-z]\w* |, ){0,5}set <c>)",
+    ),
+    "finite s": ("finite (?=(?:, |and |non ?empty |hypothesis )*(?:class|set|family))",),
+    "nonempty s": ("non ?empty ",),
+    "psd s": ("positive semi ?definite |psd ",),
+    "pd s": ("positive definite ",),
+    "symmetric s": ("symmetric (?=matri|positive|and |, |$)",),
+    "invertible s": ("invertible |non ?singular ",),
+    "orthogonal s": ("orthogonal (?=matri)",),
+    "orthonormal s": ("orthonormal ",),
+    "eigenvalues s p": ("eigenvalues <p>",),
+    "positive s": ("(?:strictly )?positive (?!part|semi|definite|orthant)",),
+    "nonnegative s": ("non ?negative (?!orthant|definite)",),
+    "nonzero s": ("non ?zero ",),
+    "increasing s": ("non ?decreasing |(?:strictly |monotonically )?increasing ",),
+    "decreasing s": ("non ?increasing |(?:strictly |monotonically )?decreasing ",),
+    "step_size s": ("step ?(?:size|length)s? |learning rates? ",),
+    "counter s": ("(?:iteration|round|epoch|time step) <s>",),
+    "values_in s i": ("(?:values|valued) in (?:the interval )?<i>",),
+    "unbiased s p?": (
+        r"unbiased (?:(?:stochastic )?(?:estimat\w+|gradient|approximation) (?:of|for) <p>)?",
+    ),
+    "uniform s n": (
+        f"(?:<s>)?(?:(?:is |are |be )?{_DRAWN})?(?:independently (?:and )?)?uniform(?:ly)? "
+        f"{_DRAWN}?(?:at random )?(?:from|in|on|over) (?:the set )?<n>",
+    ),
+    "independent_of_past s": (
+        r"independent(?:ly)? of (?:the past|the history|everything|all previous \w+) ",
+    ),
+    "iid s": ("iid |independent and identically distributed ",),
+    "variance s p": ("(?:bounded )?variance (?:is )?(?:at most|bounded by) <p>",),
+    "mean s p": ("(?:(?<=with )|(?<=and ))mean <p>",),
+    "step_mean s": ("expectation (?:conditional|conditioned|given) |conditional expectation ",),
+    "random s": (
+        "random (?=variable|vector|matri|index|sample|noise)|stochastic (?=gradients? F )",
+    ),
+    "integer s": ("integers? |natural numbers? ",),
+    "real s": ("real numbers? |reals |scalars? ",),
+    "vector s": ("vectors? (?!space|norm|field|valued)",),
+    "matrix s": ("matri(?:x|ces) (?!norm|valued)",),
+}
+_ROWS = [
+    (words(re.sub(r"<(\w)>", r"(?P<\1>[FSR] )", pattern)), *form.split())
+    for form, patterns in _TABLE.items()
+    for pattern in patterns
+]
 _WEAKER = {"smooth": "differentiable", "strongly_convex": "convex"}
 """What is left of a phrase whose constant is not named."""
-_OPTIONAL = {"minimiser": "c", "projection": "c", "unbiased": "p"}
-_ATTRIBUTES = ("step_size", "counter", "minimum", "infimum", "minimiser")
-"""These are nouns, which may stand directly before their subject in any clause."""
-
-_NAMES = r"(?P<s>[FSR] (?:(?:, |and |, and )[FSR] )*)"
-_ADJECTIVES = (
-    r"(?:F - |(?:and|,) (?=[a-z]|F - )(?!let|an? |the |its |their )|(?:closed|proper|compact|bounded|"  # noqa: E501
-    r"convex|smooth|strongly|lipschitz|continuous(?:ly)?|differentiable|twice|non ?empty|real|valued|"  # noqa: E501
-    r"symmetric|positive|definite|semi ?definite|random|fixed|constant|lower|semi ?continuous) )*"
-)
-_NOUN = r"(?:(?:function|objective|loss|losse|cost|map|mapping|set|subset|domain|region|matrix|"
-_NOUN += r"matrice|vector|eigenvector|variable|number|constant|scalar|integer|sequence|parameter|"
-_NOUN += (
-    r"gradient|estimator|estimate|component|regulari[sz]er|hypothesis|class|step|size|weight)s? )*"
-)
-_BEFORE_NAME = re.compile(rf"{_ADJECTIVES}{_NOUN}{_NAMES}(?!- )")
-_COPULA = words(
-    rf"(?:{_NAMES}(?:\( [^()]*\) )?(?:, )?(?:which |that )?(?:also |always )?)?"
-    r"(?P<verb>is|are|be|being|ha(?:s|ve)|satisf(?:y|ies)|denotes?|stands? for|attains|admits|takes) |"  # noqa: E501
-    r"(?:by|write|use|and) (?P<t>F )(?=for |the |an? |to denote )|(?:sample|draw|pick|choose) (?P<u>[FS] )"  # noqa: E501
-)
-_PREPOSITION = "(?:of|on|over|in|at|to|onto|from|than|by|for|under|between|around) "
-_OBJECT = re.compile(
-    rf"(?<![^ ]){_PREPOSITION}(?:an? |the |its |some |each |all )?{_ADJECTIVES}{_NOUN}$"
-)
-_QUALIFIED = re.compile(
-    r"(?<![^ ])(?:(?!continuously|globally|everywhere|additionally|jointly|necessarily|uniformly)\w+ly|"  # noqa: E501
-    r"non|quasi|log|pseudo|star|exp|point|restricted|piecewise|wise|block|coordinate|semi|almost|"
-    r"bi|less|more|relative|generali[sz]ed|local|approximate|-|sub|stochastic|bregman) $"
-)
-_RESTRICTED = re.compile(
-    r"(?:[a-z]\w* )?(?:\( )?(?:with respect to|wrt|relative to|in|on|over|along|around|near|under) "
-    r"(?!(?:the )?euclidean|the sense|addition|particular|which|assumption)(?:the )?(?P<f>[FS] )?"
-)
-_EVERYWHERE = re.compile(
-    r"(?:\\math\w+|\\bf)? ?\{? ?(?:\\bf )?R ?\}*(?:\^.*)?|.*(?:\||Vert) ?_ ?\{?2\}?"
-)
+_NOUNS = (*KINDS, "step_size", "minimum", "infimum", "minimiser", "gradient", "subgradient")
 _OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz")
-_SET = words(r"(?:sub)?sets? |domain |region |compact |cone |polytope |ball |body ")
+_OF_VALUES = (*KINDS, "unbiased", "random", "positive", "nonnegative", "nonzero", "inside")
+"""These are said of f(x). The others, if they are said of f(x), are meant of f."""
+_UNQUALIFIED = (*KINDS, "step_size", "counter", "uniform", "iid", "random", "unbiased", "inside")
+"""A word before one of these does not weaken it."""
 
 
-class Phrase(NamedTuple):
-    span: range
-    nodes: list[Node]
+@dataclass
+class Setting:
+    """What the text so far has told, and phrases lean on."""
+
+    sets: set[str] = field(default_factory=set)
+    objective: Node | None = None
+    domain: Node | None = None
+    """The set over which it is minimised."""
+    is_constrained: bool = False
+    """Whether there is a convex set or a projection, so that a "solution" may not be global."""
+
+    def learn(self, node: Node) -> None:
+        first = node.args[0] if node.args else node
+        if node.op == "inside" and node.args[1].op == "name":
+            self.sets.add(node.args[1].text)
+        elif (node.op, node.text) == ("kind", "set"):
+            self.sets.add(first.text)
+        elif node.op == "property" and node.text in ("convex_set", "projection"):
+            self.is_constrained = True
+        elif (node.op, node.text) == ("property", "minimiser") and node.args[2:]:
+            self.domain = node.args[2]
+        elif node.op == "maps" or (node.op == "property" and node.text in _OF_FUNCTIONS):
+            self.objective = self.objective or (first if first.op == "name" else None)
 
 
-def phrases_in(
-    sentence: Sentence, objective: Node | None, sets: Collection[str]
-) -> Iterator[Phrase]:
+def phrases_in(sentence: Sentence, setting: Setting) -> Iterator[tuple[range, Node]]:
     taken: set[int] = set()
-    for pattern, (word, *slots) in _ROWS:
+    for pattern, word, *slots in _ROWS:
         for found in pattern.finditer(sentence.text):
-            own = {x for x in sentence.span(found) if x not in sentence.formulas}
-            if own & taken or _is_narrowed(sentence, found, word):
+            own = {at for at in sentence.span(found) if at not in sentence.formulas}
+            if own & taken or (word not in _UNQUALIFIED and subjects.is_qualified(sentence, found)):
                 continue
-            is_told = "s" in pattern.groupindex and found["s"]
-            subjects = (
-                formulas_at(sentence, found, "s") if is_told else subjects_of(sentence, found, word)
-            )
-            nodes = [
-                node
-                for formula in subjects
-                for subject in formula.subjects
-                for node in _node(word, slots, subject, formula, sentence, found, objective, sets)
-            ]
-            if nodes or word in (
-                "smooth",
-                "strongly_convex",
-                "pd",
-                "psd",
-                "increasing",
-                "decreasing",
-            ):
-                taken |= own
-            if nodes:
-                yield Phrase(sentence.span(found), nodes)
+            is_local = word in _OF_FUNCTIONS and subjects.is_restricted(sentence, found)
+            nodes = [] if is_local else [*_Phrase(sentence, found, setting).nodes(word, slots)]
+            taken |= own if nodes or word in _WEAKER else set()
+            for node in nodes:
+                setting.learn(node)
+                yield sentence.span(found), node
 
 
-def _is_narrowed(sentence: Sentence, found: re.Match[str], word: str) -> bool:
-    """As "locally smooth" and "convex in x" are."""
-    if word in KINDS or word in ("step_size", "counter", "uniform", "iid", "random", "unbiased"):
-        return sentence.text.endswith("non ", 0, found.start())
-    if _QUALIFIED.search(sentence.text[max(found.start() - 20, 0) : found.start()]):
-        return True
-    rest = _BEFORE_NAME.match(sentence.text, found.end())
-    ends = [found.end(), re.compile(_ADJECTIVES + _NOUN).match(sentence.text, found.end()).end()]  # type: ignore[union-attr]
-    for end in [*ends, *([rest.end()] if rest else [])] if word in _OF_FUNCTIONS else ():
-        if (place := _RESTRICTED.match(sentence.text, end)) and not _SET.search(
-            sentence.text, found.end(), place.end()
-        ):
-            where = formulas_at(sentence, place, "f")
-            return not (where and _EVERYWHERE.fullmatch(spelt(where[0].tokens)))
-    return False
+@dataclass
+class _Phrase:
+    sentence: Sentence
+    found: re.Match[str]
+    setting: Setting
 
+    def _at(self, slot: str) -> list[Formula]:
+        return self.sentence.formulas_in(self.sentence.span(self.found, slot))
 
-def formulas_at(sentence: Sentence, found: re.Match[str], name: str) -> list[Formula]:
-    span = sentence.span(found, name) if name in found.re.groupindex else ()
-    return [sentence.formulas[x] for x in span if x in sentence.formulas]
+    def nodes(self, word: str, slots: Sequence[str]) -> Iterator[Node]:
+        is_noun = word in _NOUNS
+        for formula in self._at("s") or subjects.subjects_of(self.sentence, self.found, is_noun):
+            sides = [x.args[1] for x in formula.parts if x.text == "=" and word == "iid"]
+            for subject in [
+                member_of(x) for x in sides if member_of(x) is not x
+            ] or formula.subjects:
+                yield from filter(None, [self._node(word, slots, subject, formula)])
 
-
-def subjects_of(sentence: Sentence, found: re.Match[str], word: str = "") -> list[Formula]:
-    """The formulas that it stands before, or else those of which it is said."""
-    text = sentence.text
-    verbs = [*_COPULA.finditer(text, 0, found.start())]
-    is_noun = word in _ATTRIBUTES or word in KINDS
-    after = _BEFORE_NAME.match(text, found.end())
-    if after and not (
-        word == "smooth" and "gradient" in found[0] and after.start("s") == found.end()
-    ):
-        between = text[found.end() : after.start("s")]
-        is_next_clause = re.search("(?:,|and) ", between) and not re.search(
-            f"(?:{_NOUN})(?<=\\w\\w\\w )(?<!and )$", between
+    def _node(
+        self, word: str, slots: Sequence[str], subject: Node, formula: Formula
+    ) -> Node | None:
+        if word == "lipschitz" and (subject.op, subject.text) == ("call", "grad"):
+            word, subject = "smooth", subject.args[0]
+        head = head_of(subject)
+        if not head or (head.parameters[1:] and word in _OF_FUNCTIONS):
+            return None  # It may be meant of one argument alone.
+        subject = subject.args[0] if head.parameters and word not in _OF_VALUES else subject
+        is_set = head.stem in self.setting.sets or subjects.is_set(
+            self.sentence, self.found, formula
         )
-        if not is_next_clause and not (is_noun and "," in between):
-            named = formulas_at(sentence, after, "s")
-            return named if re.search("(?:[^s]s|ces) $", found[0] + between) else named[:1]
-    if _OBJECT.search(text, verbs[-1].end() if verbs else 0, found.start()):
+        word = "convex_set" if word == "convex" and is_set else word
+        arguments: list[Node] = []
+        for slot in slots:
+            values = [subject] if slot == "s" else self._values(word, slot, formula)
+            if values is None:
+                return None
+            if not values and not slot.endswith("?"):
+                return (
+                    Node("property", subject.at, (subject,), _WEAKER[word])
+                    if word in _WEAKER
+                    else None
+                )
+            arguments += values
+        if word == "inside":
+            return Node(word, subject.at, tuple(arguments))
+        return Node("kind" if word in KINDS else "property", subject.at, tuple(arguments), word)
+
+    def _values(self, word: str, slot: str, subject: Formula) -> list[Node] | None:
+        """None if it is there but cannot be read, or if it matters and is not known."""
+        setting = self.setting
+        given = self._at(slot[0]) or (self._at("q") if slot[0] == "p" else [])
+        if given and slot in ("i", "n"):
+            return _ends(given[0], is_range=slot == "n") or None
+        if given:
+            value = (given[0].subjects or [None])[0]
+            head = head_of(value) if value and slot == "f" else None
+            return value and [value.args[0] if head and head.parameters else value]
+        if slot == "f":
+            is_global = word == "minimiser" or not (setting.domain or setting.is_constrained)
+            return [setting.objective] if setting.objective and is_global else None
+        if (word, slot) == ("minimiser", "c?"):
+            sets = [x.args[1] for x in subject.parts if x.op == "inside"] or [setting.domain]
+            return [sets[0]] if sets[0] else None if setting.is_constrained else []
         return []
-    for verb in reversed(verbs):
-        if named := [x for each in "stu" for x in formulas_at(sentence, verb, each)]:
-            is_object = verb["s"] and re.search(
-                rf"(?<![^ ]){_PREPOSITION}(?:the )?{_NOUN}$", text[: verb.start()]
-            )
-            is_distant = is_noun and not re.fullmatch(
-                r"(?:[a-z]\w* |, |F - ){0,6}", text[verb.end() : found.start()]
-            )
-            if is_object and re.search(r"(?:which|that) \w+ $", verb[0]):
-                continue
-            if (
-                is_object
-                or is_distant
-                or (is_noun and re.search("(?:with|whose|and) ", text[verb.end() : found.start()]))
-            ):
-                return []
-            return (
-                named if verb["verb"] in ("are", "be", "have", "satisfy", "denote") else named[-1:]
-            )
-        if not text.endswith(
-            ("and ", "which ", "that ", " it ", "whose gradient ", "to "), 0, verb.start()
-        ):
-            return []
-    return []
 
 
-def _node(
-    word: str, slots: Sequence[str], subject: Node, formula: Formula, sentence: Sentence,
-    found: re.Match[str], objective: Node | None, sets: Collection[str],
-) -> Iterator[Node]:  # fmt: skip
-    if word == "lipschitz" and subject.op == "call" and subject.text == "grad":
-        word, subject = "smooth", subject.args[0]
-    if not (head := head_of(subject)):
-        return
-    if head.parameters[1:] and word in _OF_FUNCTIONS:
-        return  # It may be meant of one argument alone.
-    subject = (
-        subject.args[0]
-        if head.parameters
-        and word not in KINDS
-        and word not in ("unbiased", "random", "positive", "nonnegative", "nonzero")
-        else subject
-    )
-    if word == "convex" and (head.stem in sets or _is_set(formula, sentence, found)):
-        word = "convex_set"
-    arguments: list[Node] = []
-    for slot in slots:
-        given = formulas_at(sentence, found, slot) or (
-            formulas_at(sentence, found, "q") if slot == "p" else []
-        )
-        values = [subject] if slot == "s" else _values(slot, given[0]) if given else []
-        if slot == "f" and not given and objective:
-            values = [objective]
-        if slot == "f" and values and (named := head_of(values[0])) and named.parameters:
-            values = [values[0].args[0]]
-        if not values and (given or slot != _OPTIONAL.get(word)):
-            if word in _WEAKER and not given:
-                yield Node("property", subject.at, (subject,), _WEAKER[word])
-            return
-        arguments += values
-    yield Node("kind" if word in KINDS else "property", subject.at, tuple(arguments), word)
-
-
-def _is_set(formula: Formula, sentence: Sentence, found: re.Match[str]) -> bool:
-    noun = re.compile(_ADJECTIVES).match(sentence.text, found.end())
-    at = next(x for x, each in sentence.formulas.items() if each is formula)
-    is_named = _SET.match(sentence.text, noun.end() if noun else 0) or _SET.match(
-        f"{sentence.words[at - 1]} "
-    )
-    return bool(is_named) or any("subset" in each.text for each in formula.tokens)
-
-
-def _values(slot: str, formula: Formula) -> list[Node]:
-    """The ends of an interval, the n of {1, ..., n}, or the formula's one subject."""
-    if slot not in "in":
-        return (
-            formula.subjects[:1]
-            if slot == "p" and formula.rows
-            else formula.subjects * (len(formula.subjects) == 1)
-        )
+def _ends(formula: Formula, is_range: bool) -> list[Node]:
+    """Those of an interval, or the n of {1, ..., n}."""
     first = formula.tokens[0]
-    member: list[Token] = [first.saying("z"), first.saying(r"\in"), *formula.tokens]
-    parts = [x for each in parsed(member) if each.formula for x in conjuncts(each.formula)]
-    bounds = [
-        x.args if x.text[0] == "<" else x.args[::-1]
-        for x in parts
-        if x.op == "relation" and x.text != "="
-    ]
+    links = parsed([first.saying("z"), first.saying(r"\in"), *formula.tokens])
+    parts = [x for each in links if each.formula for x in conjuncts(each.formula)]
+    orders = (x for x in parts if x.op == "relation" and x.text != "=")
+    bounds = [x.args if x.text[0] == "<" else x.args[::-1] for x in orders]
     lows, highs = [x for x, y in bounds if y.text == "z"], [y for x, y in bounds if x.text == "z"]
-    is_range = any(each.op == "kind" and each.text == "integer" for each in parts)
-    if len(lows) != 1 or len(highs) != 1 or is_range != (slot == "n"):
+    is_whole = any((each.op, each.text) == ("kind", "integer") for each in parts)
+    if len(lows) != 1 or len(highs) != 1 or is_whole != is_range:
         return []
-    return [*lows, *highs] if slot == "i" else highs * (lows[0].text == "1")
+    return highs * (lows[0].text == "1") if is_range else [*lows, *highs]

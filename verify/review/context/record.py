@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from certiform.verify.language.syntax import Node, conjuncts
 from certiform.verify.review.context.formulas import (
     counters_in,
     defined_by,
+    is_kind,
     is_recurrence,
     names_in,
     points_in,
     subject_of,
 )
 from certiform.verify.review.context.outline import Outline
-from certiform.verify.review.context.said import Known, Reading, Said, is_kind
+from certiform.verify.review.context.said import Known, Reading, Said
 from certiform.verify.review.context.scopes import Hiding, Life, Scope, dependants, names_of
 from certiform.verify.review.entries import Entry, Passage
 
@@ -28,18 +30,19 @@ class Record:
         """At the place that is being read."""
         self.scopes: dict[Entry, Scope] = {}
         self.reasons: dict[Entry, list[Entry]] = {}
-        """What the words after a display say of it. Its links share the list."""
+        """For a link, what the words beside it and after its display say."""
         self.supposable: defaultdict[str, list[Entry]] = defaultdict(list)
         """What comes into force if the text supposes a label."""
-        self.brought: dict[Passage, list[list[Entry]]] = {}
+        self.lasting: set[Entry] = set()
+        """The givens that outlast their paragraph."""
+        self.seen: set[str] = set()
+        """The names that have occurred so far."""
+        self.brought: dict[Passage, list[Sequence[Entry]]] = {}
         """What each statement supposes by reference."""
         self.tied: set[str] = set()
         """The names that an update rule depends on, or that the running text has fixed."""
         formulas = (
-            x
-            for unit in outline.text.walk()
-            for each in unit.sentences
-            for x in each.formulas.values()
+            x for unit in outline.units for each in unit.sentences for x in each.formulas.values()
         )
         self.counters = {x for each in formulas for part in each.parts for x in counters_in(part)}
         self._defined: set[tuple[str, str]] = set()
@@ -55,6 +58,16 @@ class Record:
             ]
             self.scopes.setdefault(each.entry, self.scope)
             self.entries.append(each.entry)
+            self.seen |= names_of(each.entry)
+            if reading.passage.kind == "text":
+                labels = reading.sentence.labels if reading.sentence.depth else []
+                for label in (*each.entry.labels, *labels):
+                    self.supposable[label].append(each.entry)
+
+    def taken(self) -> set[str]:
+        """The plain names of which a given in force speaks."""
+        givens = (x for x in self.scope.entries(only_givens=True) if not is_kind(x.formula))
+        return self.tied.union(*map(plain_names, givens))
 
     def definition_of(self, formula: Node | None) -> Entry | None:
         """The one in force for what this would define."""
@@ -76,6 +89,7 @@ class Record:
             self.define(entry)
         elif not is_kind(entry.formula) and not self._ranges(entry, life):
             self.limit(entry)
+        self.lasting.update([] if life == Life.PARAGRAPH else [entry])
         self.scopes.setdefault(entry, self.scope)
         self.scope = self.scope.adding([entry], life, hiding=hiding)
 
@@ -124,15 +138,17 @@ class Record:
         entry.arbitrary = [*{each.text: each for each in (*entry.arbitrary, *loose)}.values()]
 
 
+@lru_cache(maxsize=1 << 14)
+def _unindexed(formula: Node) -> frozenset[str]:
+    nodes = [*formula.walk()]
+    indexed = (x for x in nodes if x.op == "index" or (x.op == "pow" and x.args[1].op != "number"))
+    stems = {id(each.args[0]) for each in indexed}
+    plain = {x.text for x in nodes if x.op == "name" and id(x) not in stems}
+    return frozenset(plain & names_in([formula]))
+
+
 def plain_names(entry: Entry) -> set[str]:
     """Those that stand with no index, and are not the parameters of what it defines."""
-    nodes = [*entry.formula.walk()] if entry.formula else []
-    is_indexed = (
-        x for x in nodes if x.op == "index" or (x.op == "pow" and x.args[1].op != "number")
-    )
-    stems = {id(each.args[0]) for each in is_indexed}
     head = defined_by(entry.formula) if entry.role == "definition" else None
     bound = names_in([*(head.parameters if head else ()), *entry.arbitrary])
-    return {x.text for x in nodes if x.op == "name" and id(x) not in stems} & names_of(
-        entry
-    ) - bound
+    return {*_unindexed(entry.formula)} - bound if entry.formula else set()

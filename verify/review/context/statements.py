@@ -1,32 +1,25 @@
 """Tells the hypotheses of a theorem or a lemma from its conclusions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from certiform.verify.language.syntax import Node, conjuncts
-from certiform.verify.review.context.formulas import (
-    DEFINING,
-    defined_by,
-    names_in,
-    points_in,
-    subject_of,
-    unknown,
-)
-from certiform.verify.review.context.moods import SUPPOSING, Mood
+from certiform.verify.review.context.formulas import names_in, points_in, unknown
+from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.outline import Unit
-from certiform.verify.review.context.properties import in_doubt
 from certiform.verify.review.context.record import Record, plain_names
+from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life, Scope
 from certiform.verify.review.context.sentences import words
 from certiform.verify.review.context.supposing import carried, suppose_labels
 from certiform.verify.review.entries import Entry
 
-_ADDS = words(
-    r"moreover |further\w* |in addition |additionally |also |in particular |consequently |hence "
-)
-_CONTRASTS = words(r"instead |conversely |alternatively |otherwise |other hand ")
+_ADDS = words(r"moreover |further\w* |addition\w* |also |in particular |consequently |hence ")
+_CONTRASTS = words("instead |conversely |alternatively |otherwise |other hand ")
+_NAMING: tuple[Mood, ...] = ("let", "define", "where", "choose", "with")
+_LEADS_IN = ("that", "satisfying", "satisfy", "and", "size", "where")
+"""Before a display, these keep it in the clause that names or chooses something."""
 
 
 @dataclass(eq=False)
@@ -38,9 +31,8 @@ class _Part:
     """Kinds and notation, which hold in all of the statement."""
     supposed: list[Said] = field(default_factory=list)
     concluded: list[Said] = field(default_factory=list)
-
-    def says(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.search(self.reading.sentence.text))
+    own: list[Said] = field(default_factory=list)
+    """What is supposed for its conclusions, and not for all of the statement."""
 
 
 def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, Scope]:
@@ -53,227 +45,181 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
         )
         start = start if sentence.depth else carried(reading)
         parts.append(_sorted(record, reading))
-    outside = set[str]().union(*map(plain_names, record.scope.entries(only_givens=True)))
-    hypotheses, own = _hypotheses(parts)
+    taken, hypotheses = record.taken(), _share(parts)
+    stated = [x.entry for each in parts for x in each.reading.said if not x.is_kind]
     for each in hypotheses:
-        if each.entry.role == "assumption" and each.entry.link:
-            record.generalise(each.entry, ()) if not each.entry.arbitrary and _is_of_functions(
-                each.entry, parts
-            ) else None
-        record.give(each.entry, Life.UNIT, [x.entry for x in hypotheses])
-    unit.passage.hypotheses += [each.entry for each in hypotheses]
+        points = names_in(points_in(each.formula)) if each.formula and each.link else set()
+        if each.role == "assumption" and not any(
+            points & plain_names(x) for x in stated if x is not each
+        ):
+            record.generalise(each) if points else None  # Points that occur only here are any.
+        record.give(each, Life.UNIT, hypotheses)
+    unit.passage.hypotheses += hypotheses
     scope = record.scope
     for part in parts:
-        conditions = [each.condition for each in own.get(part, [])] + part.reading.chance
-        conditions += [
-            unknown("for some", part.reading.sentence.tokens[x.start], names)
-            for x, names in part.reading.existing
-            if part.reading.moods.of[x.start] not in SUPPOSING
-        ]
         for each in part.concluded:
             entry = each.entry
-            entry.conditions, entry.is_conclusion = [*entry.conditions, *conditions], True
-            entry.role = "assumption" if is_quoted else "claim"
+            entry.role, entry.is_conclusion = "assumption" if is_quoted else "claim", True
+            entry.conditions = [*entry.conditions, *_conditions(part)]
             entry.labels = [*entry.labels, *unit.passage.labels]
-            _generalise(
-                record, entry, [x.entry for x in (*hypotheses, *own.get(part, []))], outside
-            )
-            record.state(entry, Life.UNIT) if not is_quoted else record.scopes.setdefault(
-                entry, scope
-            )
+            _generalise(record, entry, [*hypotheses, *(x.entry for x in part.own)], taken)
             unit.passage.conclusions.append(entry)
-        listed = [x for x in (*part.shared, *part.supposed) if x in hypotheses or x.entry.link]
+            if not is_quoted:
+                record.state(entry, Life.UNIT)
+        listed = (
+            x for x in (*part.shared, *part.supposed) if x.entry in hypotheses or x.entry.link
+        )
         record.note(part.reading, [*listed, *part.concluded])
     record.scope = scope
-    _enter_proof(record, unit, parts, [x for each in own.values() for x in each])
+    _enter_proof(record, parts)
     return scope, record.scope
 
 
 def _sorted(record: Record, reading: Reading) -> _Part:
-    part = _Part(reading, supposed=suppose_labels(record, reading, Life.UNIT, in_statement=True))
-    chains = [*reading.chains()]
-    for chain, following in zip(chains, [*chains[1:], None], strict=False):
-        first = chain[0]
-        entry, mood = first.entry, first.mood
-        is_told = bool(entry.formula and entry.formula.text in DEFINING)
-        is_named = mood in ("let", "define", "where", "choose", "with") or (
-            mood in ("plain", "infer") and not entry.link and _is_apposition(reading, first, chains)
-        )
-        is_defined = is_told or bool(defined_by(entry.formula) and is_named)
-        is_antecedent = following and following[0].at == first.at and reading.arrow(following[0])
-        is_iff = first.is_doubted and "only" in reading.sentence.words
+    part = _Part(reading, supposed=suppose_labels(record, reading, Life.UNIT))
+    for first, *later in reading.chains:
+        entry, mood, chain = first.entry, first.mood, [first, *later]
         for each in chain:
             each.entry.role = "assumption"
+        is_named = first.head and (mood in _NAMING or _is_apposition(reading, first))
         if first.is_kind:
             part.shared.append(first)
-        elif is_defined and not first.is_doubted:
+        elif (first.is_defining or is_named) and not first.is_doubted:
             entry.role = "definition"
-            is_choice = (
-                mood in ("let", "choose", "with")
-                and not is_told
-                and (head := defined_by(entry.formula))
-                and head.stem in record.tied
-            )
-            (part.supposed if is_choice else part.shared).append(first)
-            (
-                part.concluded
-                if entry.link and (mood not in SUPPOSING or mood == "where")
-                else part.supposed
-            ).extend(chain[1:])
-        elif (mood in (*SUPPOSING, "each") or is_antecedent) and not is_iff:
-            for each in chain:
-                each.mood = (
-                    "when" if is_antecedent and mood not in ("suppose", "let") else each.mood
-                )
+            is_choice = mood != "where" and not first.is_defining and stem_of(first) in record.tied
+            (part.supposed if is_choice or _is_parameter(first) else part.shared).append(first)
+            (part.concluded if entry.link and mood != "suppose" else part.supposed).extend(later)
+        elif _is_supposed(reading, first):
+            for each in chain if mood not in SUPPOSING else ():
+                each.mood = "when"
             part.supposed += chain
-        elif not first.is_unknown and (entry.link or entry.formula):
+        elif not first.is_unknown:
             for each in chain:
                 each.entry.is_asserted = not each.is_doubted
-            part.concluded += [x for x in chain if x.entry.link or not x.is_doubted]
-    part.supposed += [
-        in_doubt(each) for each in part.supposed if each.is_doubted and not each.is_unknown
-    ]
+            readable = (x for x in chain if x.entry.link or x.entry.formula)
+            part.concluded += [x for x in readable if x.entry.link or not x.is_doubted]
     return part
 
 
-def _is_apposition(reading: Reading, said: Said, chains: Sequence[Sequence[Said]]) -> bool:
+def _is_parameter(said: Said) -> bool:
+    """Whether it gives a name a value in a clause such as "with step size ..."."""
+    return said.mood in ("choose", "with") and not said.is_defining
+
+
+def _is_supposed(reading: Reading, said: Said) -> bool:
+    before = ["", *reading.sentence.words[: said.at]]
+    if said.is_doubted and "only" in reading.sentence.words:
+        return False
+    if said.entry.link and said.mood in _NAMING and said.mood != "let":
+        return before[-1] in _LEADS_IN or said.is_antecedent
+    return said.mood in (*SUPPOSING, "each") or said.is_antecedent
+
+
+def _is_apposition(reading: Reading, said: Said) -> bool:
     """As in "the gaps e_n = f(x_n) - f* decay: D"."""
     before = reading.sentence.words[max(said.at - 3, 0) : said.at]
-    is_noun = "the" in before and before[-1] not in (
-        "the",
-        ",",
-        "have",
-        "satisfies",
-        "satisfy",
-        "is",
-    )
-    return is_noun and any(each[0].at > said.at and not each[0].is_kind for each in chains)
+    is_noun = "the" in before[:-1] and before[-1] not in (",", "have", "satisfies", "satisfy", "is")
+    goes_on = any(each.at > said.at and not each.is_kind for each in reading.said)
+    return is_noun and goes_on and not said.entry.link
 
 
-def _hypotheses(parts: Sequence[_Part]) -> tuple[list[Said], dict[_Part, list[Said]]]:
-    """Those of the whole statement, and for each sentence those of its conclusions alone."""
+def _share(parts: Sequence[_Part]) -> list[Entry]:
+    """It gives the hypotheses of the whole statement, and gives each part its `own`.
+
+    What is supposed after the first conclusion belongs to the conclusions that follow it. So does
+    the "if" of the first, when a later one is an alternative and no addition to it.
+    """
     concluding = [each for each in parts if each.concluded]
     first = parts.index(concluding[0]) if concluding else len(parts)
-    later = [
-        x for x in parts[first + 1 :] if any(y.mood not in ("where", "with") for y in x.supposed)
-    ]
-    has_parts = any(not each.says(_ADDS) for each in later)
-    is_contrast = any(each.says(_CONTRASTS) for each in parts[first + 1 :])
-    shared = [x for each in parts for x in each.shared]
-    own: dict[_Part, list[Said]] = {}
+    later = [x for x in parts[first + 1 :] if any(y.mood != "where" for y in x.supposed)]
+    has_cases = any(not each.reading.sentence.has(_ADDS) for each in later)
+    has_items = has_cases and any(each.reading.sentence.depth for each in concluding)
+    is_contrast = any(each.reading.sentence.has(_CONTRASTS) for each in later)
+    contrasted = first - (not parts[first].supposed) if is_contrast else None
+    shared: list[Said] = []
     lasting: list[Said] = []
     for at, part in enumerate(parts):
-        is_split = part.concluded[1:] and part.reading.sentence.words.count("if") > 1
-        is_item = (
-            part.reading.sentence.depth
-            and has_parts
-            and any(x.reading.sentence.depth for x in concluding)
-        )
-        if at > first:
+        sentence = part.reading.sentence
+        is_split = has_cases or (part.concluded[1:] and sentence.words.count("if") > 1)
+        if at > first or at == contrasted or (has_items and sentence.depth):
             local = [each for each in part.supposed if each.mood != "where"]
-        elif is_item or (
-            is_contrast and (at == first or (at == first - 1 and not parts[first].supposed))
-        ):
-            local = part.supposed
         else:
-            local = [
-                x
-                for x in part.supposed
-                if x.mood in ("when", "with") and at == first and (has_parts or is_split)
-            ]
-        shared += [each for each in part.supposed if each not in local]
-        is_anew = part.reading.sentence.opens == "item" or (local and not part.says(_ADDS))
-        lasting = [*([] if is_anew else lasting), *local]
-        own[part] = lasting
-    usable = [each for each in shared if not each.is_doubted or each.is_unknown or each.is_kind]
-    return sorted(
-        usable,
-        key=lambda x: next(at for at, y in enumerate(parts) if x in (*y.shared, *y.supposed)),
-    ), own
+            ifs = (each for each in part.supposed if each.mood in (*CONDITIONAL, "with"))
+            local = [*ifs] if at == first and is_split else []
+        is_anew = sentence.opens == "item" or (local and not sentence.has(_ADDS))
+        part.own = lasting = [*([] if is_anew else lasting), *local]
+        own = [each for each in part.supposed if each not in local]
+        obscured = [each.as_unknown() for each in own if each.is_doubted]
+        part.supposed += obscured
+        usable = [*part.shared, *(x for x in own if not x.is_doubted), *obscured]
+        shared += sorted(usable, key=lambda each: each.at)
+    return [each.entry for each in shared]
 
 
-def _is_of_functions(entry: Entry, parts: Sequence[_Part]) -> bool:
-    """Whether its points occur nowhere else in the statement, so that it is meant for all."""
-    others = (
-        x.entry
-        for each in parts
-        for x in each.reading.said
-        if x.entry is not entry and not x.is_kind
+def _conditions(part: _Part) -> list[Node]:
+    """A constant that is only said to exist is not the constant of that name elsewhere."""
+    reading = part.reading
+    existing = (
+        (at, x) for at, x in reading.existing.items() if reading.moods.of[at] not in SUPPOSING
     )
-    points = names_in(points_in(entry.formula)) if entry.formula else set()
-    return not any(points & plain_names(each) for each in others)
+    some = [unknown("for some", reading.sentence.tokens[at], names) for at, names in existing]
+    return [*(each.condition for each in part.own), *reading.chance, *some]
 
 
-def _generalise(
-    record: Record, entry: Entry, hypotheses: Sequence[Entry], outside: set[str]
-) -> None:
+def _generalise(record: Record, entry: Entry, hypotheses: Sequence[Entry], taken: set[str]) -> None:
     """A lemma is stated for all values of its own variables, but not of an algorithm's."""
-    nodes = [x for each in (entry, *hypotheses) if each.formula for x in each.formula.walk()]
+    formulas = [each.formula for each in hypotheses if each.formula and each.role == "assumption"]
+    parts = [x for each in formulas for x in conjuncts(each)]
+    nodes = (x for each in (entry.formula, *formulas) if each for x in each.walk())
     has_steps = any(
         x.op in ("index", "mean") or (x.op == "pow" and x.args[1].op != "number") for x in nodes
     )
-    parts = [
-        x
-        for each in hypotheses
-        if each.formula and each.role == "assumption"
-        for x in conjuncts(each.formula)
+    members = [
+        x.args[0] for x in parts if x.op == "inside" or (x.op == "kind" and x.text != "integer")
     ]
     members = [
-        x.args[0]
+        x
+        for x in members
+        if not has_steps or x in points_in(entry.formula or x) or _is_vector(x, parts)
+    ]
+    numbers = [y for x in parts if x.op == "relation" and not has_steps for y in x.args]
+    constants = record.tied | names_in(y for x in parts if x.op == "property" for y in x.args)
+    explicit = names_in(entry.arbitrary)
+    record.generalise(entry, (x for x in (*members, *numbers) if x.op == "name"))
+    loose = (x for x in entry.arbitrary if x.text in explicit or x.text not in taken)
+    entry.arbitrary = [each for each in loose if each.text not in constants]
+
+
+def _is_vector(name: Node, parts: Sequence[Node]) -> bool:
+    return any(
+        x.args[0] is name and (x.op == "inside" or x.text in ("vector", "matrix"))
         for x in parts
-        if x.op == "inside" or (x.op == "kind" and x.text in ("vector", "matrix"))
-    ]
-    numbers = [
-        y for x in parts if x.op == "relation" or (x.op, x.text) == ("kind", "real") for y in x.args
-    ]
-    named = [
-        x
-        for x in (*members, *([] if has_steps else numbers))
-        if x.op == "name" and x.text not in outside
-    ]
-    constants = names_in(y for x in parts if x.op == "property" for y in x.args)
-    entry.arbitrary = [each for each in entry.arbitrary if each.text not in record.tied]
-    record.generalise(entry, (each for each in named if each.text not in constants))
-    explicit = constants | (record.tied & outside)
-    entry.arbitrary = [each for each in entry.arbitrary if each.text not in explicit]
+        if x.args
+    )
 
 
-def _enter_proof(
-    record: Record, unit: Unit, parts: Sequence[_Part], unshared: Sequence[Said]
-) -> None:
-    """The proof has what the quantifiers of the conclusions say, if they all agree."""
-    concluded = [x for each in parts for x in each.concluded]
-    bounds = [
-        x
-        for part in parts
-        for x in part.reading.bounds
-        if any(
-            x.condition is y or x.entry.formula is y for z in concluded for y in z.entry.conditions
-        )
-    ]
+def _enter_proof(record: Record, parts: Sequence[_Part]) -> None:
+    """The proof has what the conclusions' quantifiers say, but of no name on which they differ."""
+    used = {x for part in parts for each in part.concluded for x in each.entry.conditions}
+    bounds = [x for each in parts for x in each.reading.bounds if x.condition in used]
     for each in bounds:
-        rivals = (x for x in bounds if x.entry.words != each.entry.words and x.at != each.at)
-        subjects = _subjects(each.entry.formula)
-        if not any(subjects & _subjects(x.entry.formula) for x in rivals):
-            each.entry.role = "assumption"
-            if counter := record.counter_of(each.entry.formula):
-                record.scope = record.scope.ranging(counter, [each.condition], Life.UNIT)
-            else:
-                record.give(each.entry, Life.UNIT)
-                record.entries.append(each.entry)
-    if unshared:
-        first = unshared[0].entry
-        node = unknown(
-            "one of the statement's cases",
-            first.at,
-            filter(None, (x.entry.formula for x in unshared)),
+        rivals = (
+            x for x in bounds if x.at != each.at or x not in _part_of(each, parts).reading.bounds
         )
-        record.give(
-            entry := Entry(first.at, "assumption", node, unit.passage, words=first.words), Life.UNIT
-        )
-        record.entries.append(entry)
+        if any(stem_of(x) == stem_of(each) and x.entry.words != each.entry.words for x in rivals):
+            continue
+        each.entry.role = "assumption"
+        if counter := record.counter_of(each.entry.formula):
+            record.scope = record.scope.ranging(counter, [each.condition], Life.UNIT)
+        elif each.entry.formula and not each.entry.link:
+            record.give(each.entry, Life.UNIT)
+            record.entries.append(each.entry)
+    if unshared := [x.entry for each in parts for x in each.own]:
+        first, about = unshared[0], filter(None, (each.formula for each in unshared))
+        node = unknown("one of the statement's cases", first.at, about)
+        record.entries.append(Entry(first.at, "assumption", node, first.passage, words=first.words))
+        record.give(record.entries[-1], Life.UNIT)
 
 
-def _subjects(formula: Node | None) -> set[str]:
-    parts = conjuncts(formula) if formula else ()
-    return names_in(filter(None, map(subject_of, parts)))
+def _part_of(bound: Said, parts: Sequence[_Part]) -> _Part:
+    return next(each for each in parts if bound in each.reading.bounds)

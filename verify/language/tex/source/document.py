@@ -29,7 +29,7 @@ _OPTION = r"[^{}]*?\b(?:%s) ?= ?\{?(\w+)"
 _TITLE = re.compile(r"\*? ?(?:\[([^]]*)\]|\{(.*?)\}(?: |$))?")
 _RESTATED = re.compile(r"(?:\[.*?\])? ?\{\w+\} ?\{(\w+)\}")
 _SPACING = re.compile(r"[-+=.,*\d{}]|pt|em|ex|mm|cm|in|\\baselineskip")
-_FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\W|\\[a-z]+(?:\{[^{}]*\})?)*$")
+FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\W|\\[a-z]+(?:\{[^{}]*\})?)*$")
 _GROUP = r"\begin{subequations}"
 _DIRECTLY = "this comment must stand directly above a display."
 _UNUSED = (
@@ -253,7 +253,7 @@ class _Reader:
         identity = opener.source, opener.offset, spelt(tokens), joined(own)
         if identity not in self._seen:  # Several branches may hold the same display.
             self._seen.add(identity)
-            has_full_stop = bool(_FULL_STOP.search(spelt(tokens[-12:])))
+            has_full_stop = bool(FULL_STOP.search(spelt(tokens[-12:])))
             self._prose.keep(display)
             self._found.append((display, self._prose.display(has_full_stop)))
 

@@ -1,0 +1,143 @@
+"""The words that set a sentence's mood, quantify, or cast doubt.
+
+They are searched in a `Sentence.text`, in which F, S, R and D are formulas and L is a reference.
+"""
+
+from certiform.verify.review.context.sentences import words
+
+_OPENING = r"(?:^|(?<=[,;:(] )|(?<=and )|(?<=then )|(?<=now )|(?<=next )|(?<=first ))"
+_VERB = rf"(?:{_OPENING}|(?<=we )|(?<=us )|(?<=also )|(?<=to )|(?<=can )|(?<=by ))"
+_SHOW = "(?:show|prove|verify|check|establish|ensure|guarantee) "
+_CUES = {
+    # At each word the first that matches counts. Most are named after the mood that they start.
+    "neutral": (
+        "if and only if |only if |(?:even|as) (?:if|when) |(?:if|when) we (?!have)",
+        "as (?:follows|well|before|above|in|desired|claimed) |let us |lets ",
+        r"(?:can|may) (?:be )?(?:re)?writ\w+ |with (?:respect|equality|high|(?:\w+ )?probability) ",
+    ),
+    "want": (
+        r"(?:want|wish|need|aim|going|remains?|suffices?|sufficient|enough|like|goal is|left|have"
+        rf"|order|seek|try) to (?:\w+ly )?(?:{_SHOW}|have )",
+        rf"(?:will|shall|now|first|next|must|we) (?:{_SHOW}|claim )|to {_SHOW}",
+        r"(?:we|to) (?:\w+ )?(?:require|need|want) |requires |requiring |equivalent to ",
+        "it (?:suffices|is enough|is sufficient) (?:that|if) |to (?:show|prov)ing ",
+    ),
+    "suppose": (
+        "suppos(?:e|ed|ing) |assume[sd]? |impose |(?:are|is) (?:always )?taken to ",
+        r"induct\w+ (?:hypothesis|assumption) (?:is that |states that |is (?=[RD] )|: )",
+    ),
+    "let": ("let ", f"{_VERB}(?:fix|consider) "),
+    "define": (
+        r"defin(?:e|ing) |denot(?:e|es|ing) (?:by )?|abbreviat\w+ |shorthand ",
+        r"(?:defin|denot)ed (?=(?:(?!L )\S+ ){0,3}?[RD] )",
+        f"{_VERB}(?:write|writing|introduce|introducing) ",
+    ),
+    "choose": (
+        rf"{_VERB}(?:set|setting|choose|choosing|take|taking|pick|picking|select|selecting|put"
+        r"|putting|letting|substitut\w+|plug\w*|insert\w*|replac\w+) ",
+        "(?:the|our) choice (?:of )?(?=R )",
+    ),
+    "where": ("where |^here |in which (?!case)",),
+    "when": (
+        "if |when(?:ever)? |provided |[as][so] long as |assuming |under |conditioned on ",
+        r"in (?:the )?(?:\w+ )?case (?:of |that |where |when |(?=[SR]))",
+        "on the event (?:that |(?=[FSR]))",
+    ),
+    "for": (
+        r"^given |^for (?=an? |(?:\w+ ){0,3}[FSR] )|for (?=(?:F - |strongly )*convex |smooth )",
+    ),
+    "with": ("with (?!D )|using (?:an? |the )?(?:constant |fixed )?(?=step|learning)",),
+    "recall": (r"recall\w* |(?:well|is) known that ",),
+    "reason": (
+        "since |because |due to |thanks to |owing to |in view of |the fact that |us(?:ed|es|ing) ",
+        "we use |appl(?:y|ying|ied) ",
+        f"{_OPENING}(?:by |from (?!an? |[FSR] )|as (?=[FSR] )|combining |summing )",
+    ),
+    "then": ("then ",),
+    "infer": (
+        "hence |thus |therefore |consequently |so (?!that)|clearly |in particular |in which case ",
+        r"impl(?:y|ies|ying) |giv(?:es|ing) |yield(?:s|ing)? |shows? |says |it follows |becomes ",
+        r"obtain\w* (?!by )|get |conclude |deduce |arrive |leads? to |results in |simplifies ",
+        r"we (?:\w+ )?(?:find|see|know) |(?:not(?:e|ing|ice)|observ(?:e|ing)) (?:\w+ )?that ",
+        r"rearrang\w+ ",
+    ),
+    # These infer only once something has been stated.
+    "weak": (r"so that |(?:we|one) (?:\w+ )?ha(?:ve|s) |(?:it|there|the following) holds ",),
+    "verb": (
+        "satisf(?:y|ies) |converges? |guarantees? |achieves? |ensures? |attains? |enjoys? |obeys? ",
+        "generates? |produces? |returns? |outputs? |plays |sets |has |is |are ",
+    ),
+    "stop": ("[,;:)] |D |that ",),
+}
+CUE = words(*(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in _CUES.items()))
+GIVES_REASON = words(
+    r"(?:(?![RSD] )\S+ ){0,9}?(?:used?|uses|follows?|holds|due|because|since|comes|appl\w+"
+    r"|(?:in)?equalit\w+|line|estimate|(?:first|second|third|last|final) step) "
+)
+"""What follows the "where" of a reason, and not that of a definition."""
+
+_NOUNS = r"(?:(?!of |and |we |the |that |is )[a-z]\w* |F - ){0,4}"
+_ALL = "(?:all|any|every|each|(?:an )?arbitrary) "
+_MORE = (
+    rf"(?:(?:, )?and (?:for )?(?:{_ALL})?(?:(?!that |the )[a-z]\w* ){{0,2}}[FS] "
+    r"|, [FS] (?=, |and |$))*(?! ?(?:is|are|be|has) )"
+)
+EACH = words(
+    rf"(?:(?:for|at|in|over|on|given|and) {_ALL}{_NOUNS}[FSR] |for [SR] "
+    r"|(?:for|at|in) (?:the )?(?:round|iteration|step|time|epoch|integer)s? [SR] )"
+    rf"(?<!and each F ){_MORE}(?:(?:such that|with|satisfying) [SR] (?:and [SR] (?=, |we |it ))?)?"
+)
+SOME = words(
+    rf"(?:there (?:exists?|is|are) |for (?:some|a (?:known|certain|suitable)) ){_NOUNS}[FS] {_MORE}"
+)
+
+HARMLESS = words(
+    r"(?:but )?(?:not necessarily|possibly|potentially|maybe|need not be) (?:non )?\w+ ",
+    "without (?:any )?loss of generality |not only |(?:equal|than) or (?:equal )?",
+    "or (?:, )?equivalently |(?<=D )(?:, )?or (?=D |for |in other )|see (?:, )?eg ",
+    r"unless (?:\w+ otherwise|otherwise \w+) |(?:may|can) assume |with(?:out)? replacement ",
+    "not (?:hard|difficult) |no (?:more|larger|greater) than ",
+)
+"""These have a word of doubt, but cast none."""
+_CLAUSE = r"(?:(?!then |but |where |hence |thus |so |we |[,;:()] )\S+ )*"
+DENIED = words(
+    r"(?:not|never|without|no|dont|nor|than|instead of) (?:\w+ ){0,2}(?:assum|suppos|requir).*",
+    "(?:for example|for instance|eg|such as|with equality|equality (?:holds|is|if)) [^)]*",
+    "(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*",
+    "^.*(?:only if|iff) .*",
+    rf"{_CLAUSE}(?:not|no|never|neither|nor|cannot|\w+snt|dont|fails?|false|violat\w+|unless"
+    rf"|without|except|whether|even if|even when) {_CLAUSE}",
+)
+HEDGED = words(
+    rf"{_CLAUSE}(?:may|might|could|would|often|typically|usually|sometimes|occasionally|roughly"
+    rf"|approximately|ideally) {_CLAUSE}",
+    r"^.*(?:some|several|certain|specific) (?:of \w+ )?(?:results|cases|settings|theorems) .*",
+)
+ALTERNATIVE = words("either |or |respectively |resp ")
+OTHER_WORK = words(
+    r"(?:C|al|authors|they|(?:prior|previous|existing|earlier|related|recent) \w+) (?:\w+ ){0,2}?"
+    r"(?:show|prove|assum|consider|stud|analy[sz]|propos|requir|use|establish|obtain|derive)\w* "
+)
+
+CHANCE = words(
+    r"with (?:a )?(?:high |overwhelming )?probability (?!1 |one )(?:(?:\w+ ){0,3}?[FR] )?",
+    "whp |wp F |(?:sufficiently|suitably) (?:large|small) |(?:large|small) enough |eventually ",
+)
+"""What is asserted beside one of these holds only on some event, or only in the end."""
+IDLE = words(
+    r"(?:[^a-z ]\S*|[a-z]|an|the|and|also|any|all|each|every|some|be|is|are|being|has|have|holds?"
+    r"|that|this|these|such|which|whose|its?|their|we|us|one|there|exists?|let|suppos\w+|assum\w+"
+    r"|if|when\w*|where|with|for|of|in|on|over|at|to|by|as|from|under|then|fix\w*|consider|given"
+    r"|provided|long|so|defin\w+|denot\w+|writ\w+|sets?|setting|cho+s\w+|choice|tak\w+|pick|put"
+    r"|us\w+|satisf\w+|following|further\w*|moreover|addition\w*|now|true|ie|a\.s|almost|surely"
+    r"|i+|iv|arbitrary|constants?|parameters?|functions?|objective|loss\w*|costs?|components?"
+    r"|points?|numbers?|sequences?|iterat\w+|rounds?|steps?|times?|sizes?|lengths?|stepsizes?"
+    r"|initial\w*|start\w+|generated|produced|outputs?|returned|computed|obtained|run\w*|algorithm"
+    r"|method|update\w*|rule|scheme|sgd|gd|stochastic|gradients?|descent|closed|proper|lower|semi"
+    r"|continuous|subset|hypothes\w+|conditions?|lemma|theorem|proposition|corollary|definition"
+    r"|eq\w*|inequality|problem|above|before|same|known|valued|average|variables?|horizon|case"
+    r"|real|total|two|three|finite|meaning|always|throughout|henceforth|least|most|oracle|pair"
+    r"|induct\w+|contradiction|sake|first|next|finally|will|can|attain\w+|unique|estimat\w+|both"
+    r"|instead|conversely|alternatively|hand|other) "
+)
+"""Words that add nothing to the formulas and the phrases of a hypothesis."""

@@ -1,0 +1,189 @@
+"""Whether running text or a proof defines, supposes or claims each thing that it states.
+
+When in doubt a display is a claim, since a slip in what is given would be missed.
+"""
+
+from collections.abc import Collection
+from typing import Literal
+
+from certiform.verify.language.syntax import Node
+from certiform.verify.review.context.formulas import (
+    head_of,
+    is_recurrence,
+    names_in,
+    optimum_of,
+    subject_of,
+)
+from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING
+from certiform.verify.review.context.record import Record, plain_names
+from certiform.verify.review.context.said import Reading, Said
+from certiform.verify.review.context.sentences import words
+
+Role = Literal["definition", "assumption", "condition", "claim", "wanted", "nothing"]
+"""A condition holds in its sentence or its case alone. What is wanted is no premise."""
+
+_APPLIES = words(r"appl\w+ |invok\w+ |L ")
+_RULE = words("updates? |iteration |algorithm |method |scheme |recursion |iterates |descent ")
+_MODEL = words("noise |variance |oracle |assumption |unbiased |lipschitz |smooth |bounded ")
+_INTRODUCES = words(
+    r"(?:satisf\w+|that|ie|is|meaning|namely|let|suppose|assume|if|when\w*|provided|have|and|as|D)"
+    r" (?:: |, )?(?:for (?:all|any|every|each) (?:\w+ ){0,4}?[FS] (?:(?:, |and )[FS] )*(?:, )?)?$"
+)
+"""The words up to a display that states a hypothesis."""
+_SPELLS_OUT = words(r"(?:assume|suppose|taken to) [^RD]*(?:implying|which means|so) that $")
+_IS_PROBLEM = (r"\min", r"\max", "minimize", "minimise")
+MAX_SUPPOSED = 3
+"""Links of a display that a proof supposes. A longer one is a derivation."""
+
+
+def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
+    """Unless the sentence `sets_up` something, its plain words only discuss."""
+    entry, mood = said.entry, said.mood
+    if role := _anywhere(reading, said):
+        return role
+    if said.is_unknown:
+        return "assumption" if mood == "suppose" else "nothing"
+    if entry.link:
+        return _display_in_text(record, reading, said, sets_up)
+    moods = reading.moods.of
+    is_applied = "reason" in moods[: said.at] and reading.sentence.has(_APPLIES)
+    if mood in ("choose", "with") and ("infer" in moods[said.at :] or is_applied):
+        return _substitution(record, reading, said)
+    if mood in ("infer", "reason"):
+        return "claim"
+    is_passing = mood in ("plain", "with", "where", "recall")
+    if is_passing and not (said.row or sets_up):
+        return "nothing"
+    is_rule = mood != "suppose" or is_recurrence(entry.formula)
+    if said.head and is_rule and not (is_passing and record.definition_of(entry.formula)):
+        return "definition"
+    return "assumption"
+
+
+def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
+    entry, mood, sentence = said.entry, said.mood, reading.sentence
+    before = _before(reading, said)
+    if (entry.link and entry.link.continues) or said.arrow or before.endswith("of the form "):
+        return "claim"
+    if mood in ("infer", "reason"):
+        if is_recurrence(entry.formula) and not (
+            record.definition_of(entry.formula) or sentence.references
+        ):
+            return "definition"
+        return "assumption" if _SPELLS_OUT.search(before) else "claim"
+    entry.formula = _without_optimum(entry.formula)
+    if said.head:
+        is_rule = is_recurrence(entry.formula) and sentence.has(_RULE)
+        is_new = not record.definition_of(entry.formula)
+        return (
+            "definition"
+            if is_rule or is_new or mood in ("let", "define", "choose")
+            else ("assumption" if mood == "suppose" else "claim")
+        )
+    if entry.at.text == "=" and (mood == "define" or _is_notation(said, before)):
+        return "definition"
+    is_problem = any(x.text in _IS_PROBLEM for x in sentence.formulas[said.at].tokens[:4])
+    if mood in ("suppose", "recall") or (is_problem and "problem" in sentence.words):
+        return "assumption"
+    is_constant = any(at < said.at for at in reading.existing)
+    is_required = _INTRODUCES.search(before) and (mood == "let" or sentence.has(_MODEL))
+    return "assumption" if (sets_up or mood == "let") and (is_constant or is_required) else "claim"
+
+
+def _is_notation(said: Said, before: str) -> bool:
+    """As "the proximal operator is prox(v) = ..." is, whose left side is no plain name."""
+    formula = said.entry.formula
+    if formula is None:
+        return said.mood == "let" or bool(_RULE.search(before) and before.endswith(("is ", "as ")))
+    left = formula.args[0] if formula.args else formula
+    is_operator = left.op == "call" and left.text in ("prox", "proj")
+    return is_operator or (left.op == "mul" and left.args[0].typed.startswith(r"\prox"))
+
+
+def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str]) -> Role:
+    """The `fixed` names are those of the statement, and those that the proof has had so far."""
+    entry, mood, head = said.entry, said.mood, said.head
+    if role := _anywhere(reading, said):
+        return role
+    if mood == "suppose":
+        return "condition" if not entry.link or _is_introduced(reading, said) else "claim"
+    if said.is_unknown:
+        return "nothing"
+    is_tied = stem_of(said) in record.tied
+    if entry.link:
+        is_new = head and not (
+            entry.link.continues or said.arrow or record.definition_of(entry.formula)
+        )
+        is_told = mood in ("let", "define", "choose", "where", "with") and not is_tied
+        is_fresh = head and (
+            head.stem not in fixed or "define" in reading.sentence.words or mood == "where"
+        )
+        return "definition" if is_new and is_told and is_fresh else "claim"
+    if mood in ("choose", "with"):
+        has_result = mood == "choose" and "infer" in reading.moods.of[said.at :]
+        if is_tied or has_result or not head or reading.sentence.has(_APPLIES):
+            role = _substitution(record, reading, said)
+            is_free = head and not is_tied and head.stem not in fixed
+            return "definition" if role == "condition" and is_free else role
+    if head and mood in SUPPOSING:
+        is_old = record.definition_of(entry.formula) and (
+            mood == "where" or is_recurrence(entry.formula)
+        )
+        return "claim" if is_old else "condition" if is_tied and not head.script else "definition"
+    if mood != "let":
+        return "claim"
+    is_new_name = stem_of(said) and not is_tied and stem_of(said) not in fixed
+    return "assumption" if is_new_name or record.counter_of(entry.formula) else "condition"
+
+
+def _anywhere(reading: Reading, said: Said) -> Role | None:
+    entry, mood = said.entry, said.mood
+    if said.is_kind:
+        return "assumption"
+    if said.is_defining and not (entry.link and entry.link.continues):
+        entry.formula = _without_optimum(entry.formula)
+        return "definition"
+    if entry.link and mood in CONDITIONAL:
+        return "condition" if _is_introduced(reading, said) else "claim"
+    if mood in (*CONDITIONAL, "each") or (said.is_antecedent and not entry.link):
+        return "nothing" if said.is_unknown and mood != "when" else "condition"
+    if mood == "want" or (
+        said.is_doubted and (mood != "suppose" or reading.passage.kind == "text")
+    ):
+        return "wanted" if entry.link else "nothing"
+    return None
+
+
+def _before(reading: Reading, said: Said) -> str:
+    return "".join(f"{each} " for each in reading.sentence.words[: said.at])
+
+
+def _is_introduced(reading: Reading, said: Said) -> bool:
+    is_short = len(reading.sentence.formulas[said.at].rows) <= MAX_SUPPOSED
+    return is_short and bool(_INTRODUCES.search(_before(reading, said)))
+
+
+def _substitution(record: Record, reading: Reading, said: Said) -> Role:
+    """A value for a lemma's variable is no fact. One for a parameter is a condition."""
+    stem = stem_of(said)
+    results = (x.entry for x in reading.said if x.at > said.at and x.mood not in SUPPOSING)
+    is_shown = not reading.sentence.has(_APPLIES) and any(stem in plain_names(x) for x in results)
+    return "condition" if said.row and (stem in record.tied or is_shown) else "nothing"
+
+
+def stem_of(said: Said) -> str:
+    """The name that it is about, if it has one."""
+    part = said.entry.formula
+    while part and part.op == "and":
+        part = part.args[0]
+    subject = part and (part.args[0] if part.op == "property" and part.args else subject_of(part))
+    return head.stem if subject and (head := head_of(subject)) else ""
+
+
+def _without_optimum(formula: Node | None) -> Node | None:
+    """The problem "min f(x) = ..." defines f."""
+    if formula and formula.op == "relation" and (optimum := optimum_of(formula.args[0])):
+        head, right = head_of(optimum[0]), formula.args[1]
+        if head and head.parameters and names_in(head.parameters) <= names_in([right]):
+            return formula.with_args(optimum[0], right)
+    return formula
