@@ -13,6 +13,7 @@ from certiform.verify.kernel.building import (
     between,
     div,
     eq,
+    exp,
     ge,
     gt,
     le,
@@ -296,3 +297,13 @@ def one_norm_by_entries() -> Fact:
     by = added, at(dot_by_entries(), {OTHER: signs}), norm_laws.attained(COLUMN, norms.MAX)[1]
     wanted = eq(norms.norm_in(COLUMN, norms.SUM), over("sum", Term("abs", x), N, ONE))
     return prove(wanted, by=by)
+
+
+@cache
+def product_of_exps() -> Fact:
+    """It is the exp of the sum."""
+    begun, total = rules.assume(ge(K, BEFORE)), over("sum", f(), K)
+    wanted = eq(over("product", exp(f()), K), exp(total))
+    steps = [at(one_more(*each), {}, begun) for each in (("product", exp(f())), ("sum", f()))]
+    by = [of("exp-of-sum", total, f(NEXT))]
+    return inductive(wanted, BEFORE, le(BEFORE, N), by=by, rewriting=[*steps, rules.assume(wanted)])

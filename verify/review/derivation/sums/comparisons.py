@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 
 from certiform.verify.kernel.building import ONE, ZERO, add, all_of, between, ge, gt, le, mul, power
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import mean_laws, range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import A, C, J, M, N
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, f, g, h, parts_of
-from certiform.verify.prover.numbers.atoms import all_atoms, variables
+from certiform.verify.prover.laws.vector_laws import norm_positive
+from certiform.verify.prover.numbers.atoms import all_atoms, depends, has_op, variables
+from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
+    closed_parts,
     excess,
     is_unknown,
     linear_in,
@@ -35,14 +40,19 @@ from certiform.verify.review.derivation.sums.summation import estimates
 
 
 def with_signs(scope: Scope, goal: Term) -> Scope:
-    """Knowing the sign of each range that is a factor, or is under a root, a log or a line."""
-    factors = (*linear_sums(goal).values(), *parts_with(goal, "pow", "log"))
-    folds = [x for factor in factors for x in parts_with(factor, *SCALAR_FOLDS)]
-    new = [
-        x for x in dict.fromkeys(folds + parts_with(goal, "product")) if gt(x) not in scope.asked
-    ]
-    facts = [fact for fold in new for fact in _sign(scope, fold)]
-    return scope.knowing(*facts).asking(*map(gt, new)) if new else scope
+    """Knowing the sign of each range, or name for one, that is a factor or under a power or log."""
+    products = (x.args for x in parts_with(goal, "mul") if sum(map(is_unknown, x.args)) > 1)
+    curved = (x.args[0] for x in parts_with(goal, "pow", "log"))
+    factors = [*chain(*products), *curved, *parts_with(goal, "product")]
+    definitions, facts, asked = Definitions(scope.stated), list[Fact](), []
+    for term in dict.fromkeys(x for factor in factors for x in closed_parts(factor)):
+        fold = term if term.op in SCALAR_FOLDS else definitions.of(term)
+        if fold and fold.op in SCALAR_FOLDS and gt(term) not in scope.asked:
+            asked.append(gt(term))
+            for sign in _sign(scope, fold):
+                named = Term(sign.formula.op, term, ZERO)
+                facts += filter(None, [ground.from_premises(scope.knowing(sign), named)])
+    return scope.knowing(*facts).asking(*asked) if asked else scope
 
 
 def _sign(scope: Scope, fold: Term) -> list[Fact]:
@@ -93,6 +103,7 @@ def by_comparison(scope: Scope, goal: Term) -> Fact | None:
     facts += (
         fact for x in inside if x.op == "sum" and is_unknown(x) for fact in estimates(scope, x)
     )
+    facts += _between_centres(scope, list(added))
     facts += _cauchy_schwarz(scope, [x for x in folds if x.op == "sum"]) if inside else ()
     is_signed = any(gt(fold) in scope.asked for fold in inside) and not added
     return ground.from_premises(scope.knowing(*facts), goal) if facts or is_signed else None
@@ -127,6 +138,17 @@ def _ordered(scope: Scope, less: Term, more: Term) -> Fact:
     )
     each = each_index(scope, i, span_of(less), between(ZERO, member(less, i), member(more, i)))
     return concluded(scope, sum_laws.ordered_products(), values, each)
+
+
+def _between_centres(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
+    """Two sums of squared distances, one from the average, differ by a square."""
+    i, definitions = scope.fresh("i", "integer", *sums), Definitions(scope.stated)
+    squares = [x.args[0] for total in sums if (x := member(total, i)).op == "norm2"]
+    for one, other in combinations(squares, 2):
+        gap = normal(matrix_sub(one, other))
+        meanings = (definitions.of(x) or x for x in parts_with(gap, "matrix", "matrix_sum"))
+        if not depends(gap, i) and any(has_op(x, "matrix_sum") for x in meanings):
+            yield norm_positive(gap)
 
 
 def _each_directly(scope: Scope, goal: Term) -> Fact:

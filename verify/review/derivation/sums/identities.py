@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ZERO, add, eq, ge, gt, log, mul, number, sub
+from certiform.verify.kernel.building import ONE, ZERO, add, eq, exp, ge, gt, log, mul, number, sub
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import FOLDS, OPERATORS
+from certiform.verify.kernel.operators import BINDERS, FOLDS, OPERATORS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
@@ -39,15 +39,28 @@ from certiform.verify.review.derivation.sums.steps import (
 def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
     """Those that are sums over a range of the goal, and those of a function taken at an average.
 
+    A factor keeps its name, and so does a vector that is not outside the sums.
+
     Before: P(w) <= sum(h(i, w), i, 1, n)/n
     After: sum(f(i, w), i, 1, n)/n <= sum(h(i, w), i, 1, n)/n
     """
-    spans = {span_of(fold) for fold in parts_with(goal, *FOLDS)}
-    for name, meaning in _defined(scope, goal):
+    spans, defined = {span_of(fold) for fold in parts_with(goal, *FOLDS)}, _defined(scope, goal)
+    averages = {x for x, meaning in defined if x.op == "matrix" and has_op(meaning, "matrix_sum")}
+    factors = {x for factor in linear_sums(goal).values() for x in closed_parts(factor)}
+    for name, meaning in defined:
         own = {span_of(x) for x in parts_with(meaning, *FOLDS) if x not in closed_parts(name)}
-        is_average = name.op == "matrix" and bool(own)
-        if own & spans or is_average or (not own and has_op(name, "matrix_sum")):
+        if own:
+            is_in_play = (name in averages or own & spans) and name in _outermost(goal)
+        else:
+            is_in_play = has_op(name, "matrix_sum") or averages.intersection(closed_parts(name))
+        if is_in_play and name not in factors:
             yield from _definition(scope, name, meaning)
+
+
+def _outermost(term: Term) -> set[Term]:
+    """The parts that are under no range, and in the point of no function."""
+    inner = () if term.op in (*BINDERS, "value", "grad") else map(_outermost, term.args)
+    return {term}.union(*inner)
 
 
 def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -136,6 +149,16 @@ def logs_of_products(scope: Scope, goal: Term) -> Iterator[Fact]:
                 value = add(log(factor), Term("sum", index, first, last, log(body)))
                 apart = at(exp_log.log_of_product(), {X: factor, Y: product})
                 yield restated(eq(atom, value), law, apart, directly(scope, gt(factor)))
+
+
+def products_of_exps(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Each as the exp of a sum, if the goal has one."""
+    for product in parts_with(goal, "product") if has_op(goal, "sum") else ():
+        index, first, last, body = product.args
+        if body.op == "exp":
+            total = Term("sum", index, first, last, body.args[0])
+            law = concluded(scope, sum_laws.product_of_exps(), parts_of(total))
+            yield restated(eq(product, exp(total)), law)
 
 
 def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:

@@ -95,7 +95,7 @@ def bounds(scope: Scope, atom: Term) -> Iterator[Bound]:
         if atom.op == "mean":
             claim = ge(mul(number(side), sub(total, mul(average.weight, body))))
             total = span.total(average.counter, mul(average.share, mean(there)))
-            yield Bound(total, average.weight, span, partial(_in_the_mean, claim))
+            yield Bound(total, average.weight, span, partial(_in_the_mean, claim, span))
         else:
             prove = partial(_by_tangent, atom, average, point, is_one, side)
             yield Bound(total, average.weight, span, prove)
@@ -121,8 +121,9 @@ def _averages(scope: Scope, body: Term) -> Iterator[_Average]:
             return
 
 
-def _in_the_mean(claim: Term, scope: Scope, goal: Term) -> Fact:
-    return scope.knowing(scope.prove(almost_surely(claim))).prove(goal)
+def _in_the_mean(claim: Term, span: Span, scope: Scope, goal: Term) -> Fact:
+    """From the same at each outcome, and not term by term."""
+    return scope.knowing(scope.prove(almost_surely(claim))).asking(span.holds(ZERO)).prove(goal)
 
 
 def _by_tangent(
@@ -156,6 +157,9 @@ def _by_tangent(
         facts += opened(
             scope, slope if is_one else _times(mul(factor, average.weight), slope), total
         )[1]
+    if node.op == "matrix":
+        same = directly(scope, eq(sub(dot(slope, node), mul(factor, dot(slope, total)))))
+        facts.append(inference.multiple(average.weight, same))
     if is_one:
         same = directly(scope, eq(sub(ONE, mul(factor, average.weight))))
         facts.append(inference.multiple(pair(slope, total), same))

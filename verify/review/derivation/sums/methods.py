@@ -17,7 +17,8 @@ from certiform.verify.review.derivation.sums import (
     vectors,
 )
 from certiform.verify.review.derivation.sums.induction import by_induction, is_unrolled
-from certiform.verify.review.derivation.sums.shapes import excess, parts_with
+from certiform.verify.review.derivation.sums.lines import lines
+from certiform.verify.review.derivation.sums.shapes import excess, linear_sums, names, parts_with
 from certiform.verify.review.derivation.sums.steps import by_equations, first_of
 from certiform.verify.review.derivation.sums.summation import by_summation
 
@@ -35,7 +36,7 @@ def with_ranges(scope: Scope, goal: Term) -> Fact | None:
 
 def behind_names(scope: Scope, goal: Term) -> Fact | None:
     """A goal whose ranges stand in its definitions, or that looks along a recursion."""
-    methods = [] if parts_with(goal, *FOLDS) else [*_OF_NAMES, averaging.by_averaging]
+    methods = [] if parts_with(goal, *FOLDS) else [_by_signs, *_OF_NAMES, averaging.by_averaging]
     methods += [averaging.by_monotony, _rewriting(identities.definitions_by_sums)]
     methods += [by_induction] * (not is_unrolled(scope, goal))
     return _by_any(scope, goal, [*methods, recursions.by_unrolling])
@@ -55,7 +56,12 @@ def _by_earlier_lines(scope: Scope, goal: Term) -> Fact | None:
     return ground.from_facts(scope, goal, found) if is_covered else None
 
 
-def _by_sign(scope: Scope, goal: Term) -> Fact | None:
+def _by_signs(scope: Scope, goal: Term) -> Fact | None:
+    inner = comparisons.with_signs(scope, goal)
+    return ground.from_premises(inner, goal) if inner.stated != scope.stated else None
+
+
+def _by_size(scope: Scope, goal: Term) -> Fact | None:
     """The size of a sum is that sum, or its opposite."""
     is_split = any(parts_with(each, "sum") for each in parts_with(goal, "abs"))
     return compound.by_cases(scope, goal) if is_split else None
@@ -69,8 +75,16 @@ def _rewriting(equations: Callable[[Scope, Term], Iterator[Fact]]) -> _Method:
     return prove
 
 
-def _by_exchange(scope: Scope, goal: Term) -> Fact | None:
-    """A double sum in the other order, which is not turned back."""
+def _by_exchange(scope: Scope, goal: Term, is_first: bool) -> Fact | None:
+    """A double sum in the other order. It comes second if a premise may bound the inner sum."""
+    inner = {
+        names(x) for total in linear_sums(goal) for x in total.args[3].subterms() if x.op == "sum"
+    }
+    stated = (
+        x for line in lines(scope.stated) if line.variables for x in linear_sums(line.formula)
+    )
+    if not inner or is_first != inner.isdisjoint(map(names, stated)):
+        return None
     for equation in identities.double_sums(scope, goal):
         turned = parts_with(equation.formula.args[1], "sum")
         return by_equations(scope.asking(*turned), goal, [equation], Scope.prove)
@@ -90,13 +104,15 @@ _OF_RANGES = (
     _rewriting(vectors.coordinates),
     recursions.by_displacement,
     _rewriting(identities.logs_of_products),
+    _rewriting(identities.products_of_exps),
     _rewriting(identities.subranges),
-    _by_sign,
+    _by_size,
     comparisons.by_attainment,
     comparisons.by_comparison,
     averaging.by_jensen,
-    _by_exchange,
+    partial(_by_exchange, is_first=True),
     by_summation,
+    partial(_by_exchange, is_first=False),
     vectors.by_inner_products,
     _rewriting(identities.equal_terms),
     averaging.by_averaging,

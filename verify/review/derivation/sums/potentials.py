@@ -249,7 +249,11 @@ class _Search:
             return
         for part in linear_in(term, is_unknown)[1]:
             if part.op == "sum":
-                ends = matched(part.args[2], last, variables) or {}
+                inner = linear_in(member(part, index), is_unknown)[1]
+                others = (matched(inside_mean(x), atom, variables) for x in inner)
+                ends = next(filter(None, others), {}) | (
+                    matched(part.args[2], last, variables) or {}
+                )
                 _, stated = excess(substitute(line.formula, ends)) or ("", ZERO)
                 stated = stated if is_random(self._goal.summand) else averaged(stated)
                 self._add(self._summand(substitute(term, ends)), is_equation, self._summand(stated))
