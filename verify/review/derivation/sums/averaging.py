@@ -1,7 +1,7 @@
 """Puts an average in the place of a term that it bounds, and orders a monotone sequence's terms."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 
 from certiform.verify.kernel.building import (
@@ -27,6 +27,7 @@ from certiform.verify.prover.laws import range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import A, B, C, M, N, X, Y, at
 from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, variables
 from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums import jensen
 from certiform.verify.review.derivation.sums.jensen import Bound
 from certiform.verify.review.derivation.sums.lines import Definitions, has_recursion, lines
@@ -34,6 +35,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     Span,
     at_index,
     excess,
+    is_unknown,
     linear_in,
     linear_sums,
     member,
@@ -56,9 +58,12 @@ from certiform.verify.review.derivation.sums.steps import (
 def by_jensen(scope: Scope, goal: Term) -> Fact | None:
     """A convex function, a square or a norm, at an average or a sum."""
     definitions = Definitions(scope.stated)
-    summed = {_curve(x) for total in linear_sums(goal) for x in total.subterms()}
+    terms = (linear_in(total.args[3], is_unknown)[1] for total in linear_sums(goal))
+    summed = {_curve(x) for atoms in terms for x in atoms}
 
     def side(atom: Term) -> int:
+        if (meaning := definitions.of(atom)) and has_op(atom, "sum") == has_op(meaning, "sum"):
+            return 0
         named = (definitions.of(x) for x in atom.subterms() if x.op == "matrix")
         if any(x and has_op(x, "matrix_sum") for x in (atom, *named)):
             return jensen.side_of(atom)
@@ -73,20 +78,32 @@ def _curve(atom: Term) -> tuple[object, ...]:
 
 
 def by_averaging(scope: Scope, goal: Term) -> Fact | None:
-    """The least term, or the last of a falling sequence, is at most any average of the terms.
+    """The least term is at most any average of the terms, and the greatest at least.
 
     Before: min(gap(k), k, 1, n) <= c/n
     After: sum(gap(k), k, 1, n)/n <= c/n
     """
+    if INSIDE in scope.asked:
+        return None
+    sides = {"range_min": 1, "range_max": -1}
+    return _by_bounds(scope, goal, lambda x: sides.get(x.op, 0), partial(_averages, scope, goal))
 
-    def side(atom: Term) -> int:
-        return {"range_min": 1, "range_max": -1}.get(atom.op) or bool(_horizon(scope, goal, atom))
 
-    return (
-        None
-        if INSIDE in scope.asked
-        else _by_bounds(scope, goal, side, partial(_averages, scope, goal))
-    )
+def by_last_iterate(scope: Scope, goal: Term) -> Fact | None:
+    """The last term of a falling sequence is at most any average of the terms."""
+
+    @cache
+    def falls(atom: Term) -> bool:
+        if not (last := _horizon(scope, goal, atom)):
+            return False
+        before = normal(sub(last, ONE))
+        step = le(atom, at_index(atom, last, before))
+        inner = scope.asking(INSIDE, ORDERED).assuming(ge(before, ONE))
+        return bool(within(scope, 1 / 2, partial(inner.prove, step)))
+
+    if INSIDE in scope.asked:
+        return None
+    return _by_bounds(scope, goal, falls, partial(_averages, scope, goal))
 
 
 def _by_bounds(

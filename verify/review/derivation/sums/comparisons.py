@@ -25,6 +25,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     linear_in,
     linear_sums,
     member,
+    names,
     parts_with,
     span_of,
     steps_of,
@@ -104,7 +105,7 @@ def by_comparison(scope: Scope, goal: Term) -> Fact | None:
         fact for x in inside if x.op == "sum" and is_unknown(x) for fact in estimates(scope, x)
     )
     facts += _between_centres(scope, list(added))
-    facts += _cauchy_schwarz(scope, [x for x in folds if x.op == "sum"]) if inside else ()
+    facts += _cauchy_schwarz(scope, goal)
     is_signed = any(gt(fold) in scope.asked for fold in inside) and not added
     return ground.from_premises(scope.knowing(*facts), goal) if facts or is_signed else None
 
@@ -155,14 +156,23 @@ def _each_directly(scope: Scope, goal: Term) -> Fact:
     return restated(goal, *(directly(scope, part) for part in goal.args))
 
 
-def _cauchy_schwarz(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
-    """For three sums, one of them perhaps of ones, whose terms have h² ≤ f·g."""
-    i = scope.fresh("i", "integer", *sums)
-    for total in sums:
+def _cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """For a sum that is squared, or beside roots of sums, whose terms have h² ≤ f·g. g may be 1."""
+    i, sums, powers = (
+        scope.fresh("i", "integer", goal),
+        parts_with(goal, "sum"),
+        parts_with(goal, "pow"),
+    )
+    squared, rooted = (
+        {x for each in powers if each.args[1].value == k for x in parts_with(each, "sum")}
+        for k in (2, 1 / 2)
+    )
+    for total in (x for x in sums if x not in rooted):
         span, mixed = span_of(total), member(total, i)
-        others = [member(x, i) for x in sums if x != total and span_of(x) == span]
+        beside = (x for x in sums if x != total and (total in squared or x in rooted))
+        others = [member(x, i) for x in beside if span_of(x) == span]
         for one, other in combinations(dict.fromkeys([*others, ONE]), 2):
-            if (one.free | other.free) >= {x for x in mixed.free if x[1] in ("function", "matrix")}:
+            if names(add(one, other)) == names(mixed):
                 with suppress(RefusedError):
                     given = all_of(le(power(mixed, 2), mul(one, other)), ge(one), ge(other))
                     each = each_index(scope, i, span, given, _each_directly)

@@ -39,7 +39,7 @@ from certiform.verify.review.derivation.sums.steps import (
 def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
     """Those that are sums over a range of the goal, and those of a function taken at an average.
 
-    A factor keeps its name, and so does a vector that is not outside the sums.
+    A factor keeps its name. So do a function that is summed, and a vector inside a sum or a point.
 
     Before: P(w) <= sum(h(i, w), i, 1, n)/n
     After: sum(f(i, w), i, 1, n)/n <= sum(h(i, w), i, 1, n)/n
@@ -47,10 +47,12 @@ def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
     spans, defined = {span_of(fold) for fold in parts_with(goal, *FOLDS)}, _defined(scope, goal)
     averages = {x for x, meaning in defined if x.op == "matrix" and has_op(meaning, "matrix_sum")}
     factors = {x for factor in linear_sums(goal).values() for x in closed_parts(factor)}
+    summed = {x.args[0] for total in linear_sums(goal) for x in total.subterms() if x.op == "value"}
     for name, meaning in defined:
         own = {span_of(x) for x in parts_with(meaning, *FOLDS) if x not in closed_parts(name)}
         if own:
-            is_in_play = (name in averages or own & spans) and name in _outermost(goal)
+            is_near = name in averages or (own & spans and summed.isdisjoint(name.args))
+            is_in_play = is_near and name in _outermost(goal)
         else:
             is_in_play = has_op(name, "matrix_sum") or averages.intersection(closed_parts(name))
         if is_in_play and name not in factors:

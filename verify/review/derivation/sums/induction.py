@@ -82,8 +82,9 @@ def _is_horizon(scope: Scope, goal: Term, n: Term) -> bool:
     folds = [fold for fold in parts_with(goal, *FOLDS) if depends(fold.args[2], n)]
     if not folds or has_op(goal, *EXTREMES):
         return not folds and len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
-    is_plain = set(folds) <= set(linear_sums(goal)) and all(map(is_unknown, folds))
-    return not is_plain or has_op(goal, "power", "matrix_power", "product")
+    is_plain = set(folds) <= set(linear_sums(goal)) and not has_op(goal, "power", "matrix_power")
+    is_explicit = has_op(goal, "product") or not is_unknown(goal)
+    return is_explicit or (not is_plain and has_recursion(scope, goal))
 
 
 def _up_to(scope: Scope, goal: Term, n: Term) -> Fact:

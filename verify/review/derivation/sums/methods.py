@@ -27,17 +27,23 @@ _Method = Callable[[Scope, Term], Fact | None]
 
 def with_ranges(scope: Scope, goal: Term) -> Fact | None:
     """A goal that shows a range or a power. This comes first, since its premises seldom suffice."""
-    methods = [_by_powers, *[by_induction] * is_unrolled(scope, goal)]
-    if not parts_with(goal, *FOLDS):
-        return _by_any(scope, goal, methods)
-    inner = comparisons.with_signs(scope, goal)
-    return _by_any(inner, goal, [_by_earlier_lines, *methods, *_OF_RANGES])
+    has_ranges = bool(parts_with(goal, *FOLDS))
+    if has_ranges:
+        scope = comparisons.with_signs(scope, goal)
+    methods: list[_Method] = [_by_earlier_lines] * has_ranges
+    methods += [by_induction] * is_unrolled(scope, goal)
+    if fact := _by_any(scope, goal, methods):
+        return fact
+    for identity in _IDENTITIES if has_ranges else [identities.powers]:
+        if equations := list(identity(scope, goal)):
+            return by_equations(scope, goal, equations, Scope.prove)
+    return _by_any(scope, goal, _OF_RANGES) if has_ranges else None
 
 
 def behind_names(scope: Scope, goal: Term) -> Fact | None:
     """A goal whose ranges stand in its definitions, or that looks along a recursion."""
-    methods = [] if parts_with(goal, *FOLDS) else [_by_signs, *_OF_NAMES, averaging.by_averaging]
-    methods += [averaging.by_monotony, _rewriting(identities.definitions_by_sums)]
+    methods = [] if parts_with(goal, *FOLDS) else [*_OF_NAMES]
+    methods += [averaging.by_monotony, _by_unfolding, averaging.by_last_iterate]
     methods += [by_induction] * (not is_unrolled(scope, goal))
     return _by_any(scope, goal, [*methods, recursions.by_unrolling])
 
@@ -91,23 +97,35 @@ def _by_exchange(scope: Scope, goal: Term, is_first: bool) -> Fact | None:
     return None
 
 
-_by_powers = _rewriting(identities.powers)
-_OF_NAMES = (
-    _rewriting(identities.definitions_in_play),
-    recursions.by_displacement,
-    averaging.by_jensen,
+def _by_unfolding(scope: Scope, goal: Term) -> Fact | None:
+    """The definitions that are ranges, unless they were in play and so have been tried."""
+    found = list(identities.definitions_by_sums(scope, goal))
+    is_new = found and len(found) > len(list(identities.definitions_in_play(scope, goal)))
+    return by_equations(scope, goal, found, Scope.prove) if is_new else None
+
+
+_IDENTITIES = (
+    identities.powers,
+    identities.last_terms,
+    identities.definitions_in_play,
+    vectors.inner_products,
+    vectors.coordinates,
+    identities.logs_of_products,
+    identities.products_of_exps,
+    identities.subranges,
 )
-_OF_RANGES = (
-    _rewriting(identities.last_terms),
+"""They lose nothing, so the first that fits is the only way that is tried."""
+_OF_NAMES: tuple[_Method, ...] = (
+    _by_signs,
+    averaging.by_jensen,
     _rewriting(identities.definitions_in_play),
-    _rewriting(vectors.inner_products),
-    _rewriting(vectors.coordinates),
     recursions.by_displacement,
-    _rewriting(identities.logs_of_products),
-    _rewriting(identities.products_of_exps),
-    _rewriting(identities.subranges),
+)
+_OF_RANGES: tuple[_Method, ...] = (
+    recursions.by_displacement,
     _by_size,
     comparisons.by_attainment,
+    averaging.by_averaging,
     comparisons.by_comparison,
     averaging.by_jensen,
     partial(_by_exchange, is_first=True),
@@ -115,5 +133,4 @@ _OF_RANGES = (
     partial(_by_exchange, is_first=False),
     vectors.by_inner_products,
     _rewriting(identities.equal_terms),
-    averaging.by_averaging,
 )

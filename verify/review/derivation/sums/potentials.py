@@ -7,7 +7,20 @@ from functools import reduce
 from itertools import count, permutations
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ONE, ZERO, add, div, ge, le, mul, neg, power, sub
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    div,
+    ge,
+    le,
+    log,
+    mul,
+    neg,
+    power,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.substitution import substitute
@@ -30,6 +43,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     linear_in,
     member,
     names,
+    parts_with,
     put,
     span_of,
     summands,
@@ -224,6 +238,8 @@ class _Search:
             if (found := excess(line.formula)) and is_unknown(line.formula):
                 with suppress(MalformedError, ZeroDivisionError):
                     self._add_instances(line, found[0] == "eq", self._seen(found[1]), atom)
+        for below in parts_with(self._seen(self._goal.summand), "pow"):
+            self._add_integral(atom, below)
         if atom.op == "dot" and any(self._has_total(x, y) for x, y in permutations(atom.args)):
             self._add(self._algebra.atoms[letter], True, self._algebra.atoms[letter])
         for x, y in permutations(
@@ -232,6 +248,19 @@ class _Search:
             if x.op == y.op == "value" and x.args[0] == y.args[0] and x != y:
                 rise = Term("dot", Term("grad", *x.args), matrix_sub(y.args[1], x.args[1]))
                 self._add(self._seen(sub(sub(y, x), rise)), False)
+
+    def _add_integral(self, atom: Term, inverse: Term) -> None:
+        """As for AdaGrad: a term over the running total, or its root, is at most an integral."""
+        below = inverse.args[0]
+        is_root = below.op == "pow" and below == sqrt(below.args[0])
+        total = below.args[0] if is_root else below
+        meaning = Definitions(self._scope.stated).of(total) or total
+        is_total = any(names(x) >= names(atom) for x in parts_with(meaning, "sum"))
+        if inverse.args[1] == MINUS_ONE and is_total:
+            integral = add(below, below) if is_root else log(total)
+            self._add(
+                sub(sub(integral, self._algebra.earlier(integral)), mul(atom, inverse)), False
+            )
 
     def _has_total(self, vector: Term, other: Term) -> bool:
         """Whether a premise may give the sum of the one factor, while the other stays the same."""
