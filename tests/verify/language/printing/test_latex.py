@@ -8,6 +8,7 @@ from certiform.verify.kernel.operators import OPERATORS
 from certiform.verify.kernel.outcomes import OUTCOME
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.latex import latex
+from certiform.verify.language.printing.text import text
 
 x, y = variable("x"), variable("y")
 i, n = variable("i", "integer"), variable("n", "integer")
@@ -83,3 +84,20 @@ def test_a_name_stays_text(name):
     shown = latex(variable(name)).removeprefix(r"\text{“}").removesuffix(r"\text{”}")
     words = re.sub(r"\\(text|mathit|mathrm)\{[\w()+']*\}|\\_", "", shown)
     assert re.fullmatch(r"(x_\{)?\{\}\}?", words)
+
+
+@pytest.mark.parametrize(
+    ("name", "plain"),
+    [
+        ("D", "D(x + 1, y)"),
+        (r"#\odot#", r"((x + 1)\odot y)"),
+        ("det(#)", "det(x + 1)(y)"),
+        ("$\\input{a}%#\n", r"($\input{a}%(x + 1) )(y)"),
+    ],
+)
+def test_an_opaque_term_shows_its_parts_in_their_places_and_stays_text(name, plain):
+    term = Term("opaque", Term("add", variable("x"), number(1)), variable("y"), value=name)
+    assert text(term) == plain
+    shown = latex(term)
+    assert shown.count("{") == shown.count("}")
+    assert {*re.findall(r"\\[a-z]+|[$%#]", shown)} <= {r"\text", r"\left", r"\right"}
