@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from flint import ctx
-
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import conjuncts, variable
 from certiform.verify.kernel.normal import normal
@@ -13,7 +11,6 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.scope import Method, Scope, restated
 from certiform.verify.prover.engine.state import State
-from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.tactics.table import TACTICS
 
 Hides = Callable[[Term], bool]
@@ -49,8 +46,7 @@ def by_tactics(scope: Scope, goal: Term, facts: Sequence[Fact], hides: Hides) ->
             search.begin(1)
             return inner.prove(formula)
 
-    with ctx.workprec(balls.PRECISION):
-        return abstracted(search.blank, goal, facts, hides, prove)
+    return abstracted(search.blank, goal, facts, hides, prove)
 
 
 def hidden(term: Term, hides: Hides, values: dict[Term, Term]) -> Term:

@@ -11,7 +11,7 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.closing.facts import Facts
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
-from certiform.verify.review.derivation.laws import functions, norms, squares
+from certiform.verify.review.derivation.laws import functions, matrices, norms, squares
 from certiform.verify.review.derivation.premises.pool import Pool, evident, pieces
 from certiform.verify.review.derivation.scopes import search_of, within
 
@@ -96,7 +96,7 @@ def _complete(near: Pool, widening: int) -> None:
         if terms := near.written(*triggers):
             near.add(facts(near.scope, terms))
     near.add(functions.at_minimisers(near.scope, near.found, near.written))
-    near.add(squares.of_positive_matrices(near.found, near.written))
+    near.add(matrices.equations(near.found, near.written))
     near.add(norms.directions(near.written))
     if widening == WIDENINGS:
         near.add(functions.gradient_steps(near.found, near.written))
@@ -113,6 +113,7 @@ def _of_norms(near: Pool, simplified: Rewriting, goal: Term, everywhere: bool) -
     yield from norms.signs(near.written)
     yield from norms.inequalities(near.written, simplified, everywhere)
     yield from norms.products(near.written)
+    yield from matrices.forms(near.found, near.written)
     yield from squares.dropped(goal, near.found, simplified)
 
 

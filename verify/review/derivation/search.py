@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from flint import ctx
+
 from certiform.verify.kernel.building import FALSE, TRUE, conjuncts
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.normal import normal
@@ -16,6 +18,7 @@ from certiform.verify.prover.engine import memoised, timing
 from certiform.verify.prover.engine.derivation import derivation
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES, OutOfTimeError
+from certiform.verify.prover.numbers import balls
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import (
@@ -35,6 +38,7 @@ SPARE_SECONDS = 0.2
 """Once a line is derived: to prove from the premises what it has taken for granted."""
 
 
+@ctx.workprec(balls.PRECISION)
 def derive(problem: Problem, seconds: float) -> Fact | None:
     """The goal, assuming only the premises that it needs and what a paper takes for granted."""
     premises = [premise.formula for premise in problem.premises]
@@ -51,6 +55,7 @@ def derive(problem: Problem, seconds: float) -> Fact | None:
     return fact
 
 
+@ctx.workprec(balls.PRECISION)
 def contradictory(formulas: Sequence[Term], seconds: float, fact: Fact | None = None) -> bool:
     """Whether the formulas are found not to hold together. `fact` is the proof that used them.
 

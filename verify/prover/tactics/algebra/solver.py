@@ -122,6 +122,8 @@ def _about(atom: Term) -> tuple[Fact, ...]:
         low, high = (number(balls.simplest(*pair)) for pair in ends)
         with suppress(RefusedError):
             return (rules.ball(between(low, atom, high), {}),)
+    if not atom.args:
+        return ()
     argument = atom.args[0]
     if atom.op == "factorial":
         return (rules.instance(exp_log.factorial_positive(), {N: argument}),)

@@ -141,9 +141,9 @@ class _Search:
         factors = {x for row in rows for c in row.form.values() for each in c for x, _ in each}
         names = sorted({x for term in (wanted, *factors) for x in unknowns(term)})
         constraints = self._parameters.about(() if self._goal == FALSE else names)
-        for _ in range(MAX_CASES):
+        for seed in range(MAX_CASES):
             self._scope.state.seconds_left()
-            point: Point | None = Point()
+            point: Point | None = Point(seed=seed)
             outside = [*constraints, *(normal(Term("not", case)) for case in cases)]
             if point and not point.moved_into(outside):
                 if cover := self._cover(list(cases)):
@@ -154,9 +154,8 @@ class _Search:
             case, absurd = self._case(Certificate(chosen, point, self._linear_in, self._rewriting))
             if case == TRUE:
                 return restated(wanted, absurd)
-            if case in cases or not point.satisfies(normal(case)):
-                return None
-            cases[case] = absurd
+            if point.satisfies(normal(case)):  # Or else rounding has misled the linear program.
+                cases[case] = absurd
         return None
 
     def _case(self, certificate: Certificate) -> tuple[Term, Fact]:

@@ -134,7 +134,8 @@ def support(rows: Sequence[Row], point: Point, has_goal: bool) -> list[Row] | No
             values[places[quantity], at_row] = point.of(coefficient)
     if not np.isfinite(values).all():
         return None
-    values /= np.where((largest := abs(values).max(axis=0)) > 0, largest, 1)
+    for axis in (1, 0):
+        values /= np.where((largest := abs(values).max(axis, keepdims=True)) > 0, largest, 1)
     signed = np.column_stack([*(s * values[:, at] for at, s in columns), np.eye(len(places))[0]])
     costs = [LAW_COST + len(rows[at].fact.assumptions) * (1 + PLACE_COST * at) for at, _ in columns]
     strict = np.array([*(rows[at].op == "gt" for at, _ in columns), 0], dtype=float)

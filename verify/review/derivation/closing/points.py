@@ -110,7 +110,7 @@ class Point:
     def _drawn(self, x: Term, spread: float, is_negative: bool) -> float:
         size = self._random.lognormvariate(0, spread)
         if x.sort == "integer":
-            return 1 - int(size) if is_negative else 2 + int(4 * size)
+            return 1 - int(size) if is_negative else 2 + int(size**2)
         return -size if is_negative else size
 
     def _atom(self, atom: Term) -> float:

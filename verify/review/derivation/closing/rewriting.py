@@ -92,7 +92,10 @@ def comparison(formula: Term) -> Relation | None:
 
 def is_rule(formula: Term) -> bool:
     """An equation of vectors, or one that names a number. The others are added up, like bounds."""
-    return formula.op == "matrix_eq" or (formula.op == "eq" and formula.args[0].op in _NAMES)
+    if formula.op != "eq":
+        return formula.op == "matrix_eq"
+    left = formula.args[0]
+    return left.op in _NAMES or (left.op == "pow" and left.args[0].op == "weighted_norm")
 
 
 def oriented(equations: Iterable[Fact], sign: Sign, first: Sequence[Fact] = ()) -> Rewriting:
@@ -150,8 +153,8 @@ def _is_count(exponent: Term) -> bool:
     return exponent.op == "number" and exponent.value > 1
 
 
-def _rank(left: Term) -> tuple[bool, bool, int]:
-    return bool(left.shape), left.op in _ARITHMETIC, size(left)
+def _rank(left: Term) -> tuple[bool, bool, bool, int]:
+    return left.op == "pow", bool(left.shape), left.op in _ARITHMETIC, size(left)
 
 
 def _rule(equation: Fact, so_far: Rewriting, sign: Sign) -> Fact | None:
@@ -175,7 +178,7 @@ def _rule(equation: Fact, so_far: Rewriting, sign: Sign) -> Fact | None:
 def _head(left: Term) -> Term | None:
     """The one product or the one name that a normal form is."""
     if not left.shape:
-        return left if left.op in _NAMES else None
+        return left if left.op in (*_NAMES, "pow") else None
     found = list(words.combination(left).items())
     is_word = len(found) == 1 and found[0][0] and found[0][1] == expanded(ONE)
     return words.times(*found[0][0]) if is_word else None

@@ -5,17 +5,13 @@ from fractions import Fraction
 from itertools import combinations
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import ONE, eq, mul, number, sub
+from certiform.verify.kernel.building import mul, number, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.scope import restated
-from certiform.verify.prover.laws import matrix_laws, spectral_laws
-from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.vector_laws import norm2, norm_positive
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import grouped, relation, size
-from certiform.verify.review.derivation.laws.functions import Written
 from certiform.verify.review.derivation.laws.norms import Simplify
 
 MAX_VECTORS = 6
@@ -44,25 +40,6 @@ def dropped(goal: Term, facts: Sequence[Fact], simplified: Simplify) -> Iterator
         rests = filter(None, (_less(gap, fact, simplified) for fact in facts if fact.assumptions))
         for form in (gap, *(rest for rest, _ in zip(rests, range(MAX_BOUNDS), strict=False))):
             yield from map(norm_positive, _completing(form))
-
-
-def of_positive_matrices(facts: Sequence[Fact], written: Written) -> Iterator[Fact]:
-    """Each is symmetric, and its quadratic form is not negative at the vectors that it meets."""
-    for fact in (each for each in facts if each.formula.op in ("psd", "pd")):
-        [matrix] = fact.formula.args
-        positive = restated(matrix_laws.psd(matrix), fact)
-        yield at(matrix_laws.symmetric(), {matrix_laws.Q: matrix}, positive)
-        if fact.formula.op == "pd":
-            yield restated(
-                eq(words.times(matrix, Term("inverse", matrix)), matrix_laws.identity(matrix)), fact
-            )
-        met = [x.args[-1] for x in written("matrix_mul")] + [
-            x.args[0] for x in written("weighted_norm", "norm2")
-        ]
-        for vector in list(dict.fromkeys(x for x in met if x.shape == (matrix.shape[0], ONE)))[
-            :MAX_VECTORS
-        ]:
-            yield spectral_laws.form(positive, vector)
 
 
 def _less(gap: Term, fact: Fact, simplified: Simplify) -> Term | None:

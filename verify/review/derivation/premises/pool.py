@@ -210,12 +210,19 @@ class Pool:
         condition, consequence = implication.args
         proofs = []
         for part in conjuncts(condition):
-            if not (proof := evident(self.scope, part)):
+            if not (proof := self._taken(part) or evident(self.scope, part)):
                 if part not in _denominators(consequence) or evident(self.scope, eq(*part.args)):
                     return None
                 proof = granted(part)
             proofs.append(proof)
         return restated(condition, *proofs)
+
+    def _taken(self, condition: Term) -> Fact | None:
+        """An equation of matrices, if it is among the facts already."""
+        equations = (
+            fact for fact in self._places if fact.formula.op == condition.op == "matrix_eq"
+        )
+        return next((fact for fact in equations if normal(fact.formula) == normal(condition)), None)
 
     def _take(self, candidate: _Candidate) -> bool:
         self._tried.add((candidate.premise, candidate.values))
