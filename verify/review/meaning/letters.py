@@ -179,7 +179,7 @@ class Letters:
         base, above, below = scripted(node)
         if base.op != "name":
             return None
-        (text, font, *_), indices = stem(base), []
+        (text, font, *_), indices = stem(base), list[Node]()
         for script in below:
             is_numeral = script.op == "number"
             if (stem(base) in self._sequences) if is_numeral else self._is_index(script):

@@ -127,7 +127,7 @@ class Meanings:
             raise UnreadError("it only says what kind of thing a name is")
         general = Generality(entry, stated, self._definitions, self._dependence)
         plain = (x for x in map(terms.part, general.arbitrary) if x.symbol and not x.indices)
-        arbitrary, head = tuple(plain), general.head and terms.part(general.head)
+        arbitrary, head = tuple(plain), terms.part(general.head) if general.head else None
         if head and head.op == "value" and head.args[1] in arbitrary and formula.op == "eq":
             formula = all_of(formula, *self._gradients(head, formula.args[1]))
         shown = general.head.names() if general.head else []

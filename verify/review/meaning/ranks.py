@@ -140,9 +140,9 @@ class Ranks:
             case "identity" | "hessian":
                 return MATRIX
             case "grad" | "prox" | "proj" | "subgradient":
-                point = args[-1 if tree.op == "prox" else 1]
-                self._demand(point, ARRAY)
-                return self._link(args[0].name.points, point)
+                at = args[-1 if tree.op == "prox" else 1]
+                self._demand(at, ARRAY)
+                return self._link(args[0].name.points, at)
             case "call" if tree.text in OF_MATRICES:
                 self._demand(args[0], MATRIX)
                 return NUMBER
@@ -227,8 +227,8 @@ class Ranks:
     def _product(self, tree: Tree, ranks: list[Rank | None]) -> Rank | None:
         """A factor of unknown rank is taken for a number where the others make a vector."""
         rank = NUMBER
-        for each in (x for x in ranks if x and x is not NUMBER):
-            rank = each if rank is NUMBER else _PRODUCTS.get((rank, each), each)
+        for array in (x for x in ranks if x and x is not NUMBER):
+            rank = array if rank is NUMBER else _PRODUCTS.get((rank, array), array)
         unknown = [x for x, each in zip(tree.args, ranks, strict=True) if each is None]
         if not unknown:
             return rank

@@ -108,9 +108,7 @@ class Steps:
         counter, shift = shifted(rule.head.indices[0]) or ("", 0)
         inside = self._members(body, counter)
         steps = [at + self.lags.get(name, _NEVER) for name, at in inside]
-        steps += [
-            at[1] for x in means(rule.body) if x.text == "step" and (at := shifted(x.args[1]))
-        ]
+        steps += [y[1] for x in means(rule.body) if x.text == "step" and (y := shifted(x.args[1]))]
         plain = (x for x in varying(rule._replace(body=body)) if not x.scripts)
         if chance.has_drawn_member(body) or any(
             chance.is_random(x, rule.entry.passage) for x in plain
@@ -141,10 +139,10 @@ class Steps:
     def _starts(self, definitions: Sequence[Definition]) -> dict[Name, int]:
         firsts, outside = dict[Name, int](), set[tuple[Name, int]]()
         random = set()
-        for each in (x for x in definitions if _number(x.head) is not None):
-            others = (x.name for x in each.body.free("mean") if _number(x) is None)
-            if any(self._chance.is_random(name, each.entry.passage) for name in others):
-                random.add(each.head.name)
+        for head, body, entry, _ in (x for x in definitions if _number(x.head) is not None):
+            others = (x.name for x in body.free("mean") if _number(x) is None)
+            if any(self._chance.is_random(name, entry.passage) for name in others):
+                random.add(head.name)
         for tree in (x for own in self._stated.values() for x in own.trees):
             for each in tree.free():
                 if (at := _number(each)) is not None:
@@ -188,8 +186,8 @@ class Steps:
 def _recurrent(rules: Sequence[Definition]) -> set[Name]:
     """The sequences that are defined from themselves, perhaps through others."""
     uses = defaultdict[Name, set[Name]](set)
-    for each in rules:
-        uses[each.head.name].update(each.body.names())
+    for rule in rules:
+        uses[rule.head.name].update(rule.body.names())
     found = set()
     for name in uses:
         reached = [*uses[name]]
