@@ -11,6 +11,7 @@ from certiform.verify.kernel.building import ONE, TRUE, ZERO, add, conjuncts, eq
 from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
@@ -24,6 +25,7 @@ from certiform.verify.review.derivation.closing.points import is_numerical
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
 from certiform.verify.review.derivation.laws import norms
 from certiform.verify.review.derivation.laws.functions import inside, signs_of
+from certiform.verify.review.derivation.means.typical import here
 from certiform.verify.review.derivation.premises import matching
 from certiform.verify.review.derivation.premises.matching import KEYS, Values, keys, own_keys, parts
 from certiform.verify.review.derivation.scopes import generalised, granted, search_of, under_way
@@ -36,6 +38,8 @@ PLACES_PER_TERM = 8
 """A premise that is so many places further down is as far as one that brings one more term."""
 UNRELATED = 3
 """And one that shares only a parameter with those in sight counts as bringing so many more."""
+NEAREST = 3
+"""Of the premises: the line above is among so many."""
 MAX_NESTED_CONDITIONS = 2
 _OF_CHANCE = ("known", "independent", "integrable", "gaussian")
 _OF_NUMBERS = ("function", "opaque", "random_integer")
@@ -98,7 +102,9 @@ class Pool:
         """Facts from elsewhere, whose conditions are proved here. Their terms come into sight."""
         for fact in facts:
             for piece in pieces(fact):
-                if piece.formula.op in ("forall", "every"):
+                if piece.formula.op == "almost_surely" and self._is_at_an_outcome(piece):
+                    self.add([here(self.scope, piece)], place)
+                elif piece.formula.op in ("forall", "every"):
                     self._premises.append(piece)
                     self._candidates = None
                 elif piece.formula.op != "implies":
@@ -119,10 +125,10 @@ class Pool:
                 self._take(each)
 
     def take_means(self) -> None:
-        """What they say of means of the terms in sight."""
+        """What they say of means of the terms in sight, and the nearest few that share one."""
         for each in self._untried():
             own = {key for key in keys(each.body) if not has_op(key, "mean", "conditional")}
-            if own and own <= self._keys:
+            if self._shares_a_term(each.body) and (own <= self._keys or each.place < NEAREST):
                 self._take(each)
 
     def unfold(self) -> None:
@@ -151,6 +157,10 @@ class Pool:
             if len(taken) < MAX_FURTHER and taken.count(each.premise) < MAX_FURTHER_EACH:
                 taken += [each.premise] * self._take(each)
         self.unfold()
+
+    def _is_at_an_outcome(self, fact: Fact) -> bool:
+        """Whether what holds almost surely, as at one point of a "for all", holds here."""
+        return OUTCOME.symbol in self._names and not is_random(fact.formula)
 
     def _shares(self, body: Term) -> bool:
         is_real = (kind == "real" for _, kind in body.free & self._names)
