@@ -9,10 +9,10 @@ from certiform.verify.review.context.cutting import Cutter
 from certiform.verify.review.context.formulas import is_recurrence, names_in
 from certiform.verify.review.context.moods import SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
-from certiform.verify.review.context.record import Record, plain_names
+from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.rows import Numbering, in_prose
 from certiform.verify.review.context.said import Reading, Said
-from certiform.verify.review.context.scopes import Life, Scope, names_of
+from certiform.verify.review.context.scopes import Life, Scope, names_of, plain_names
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.supposing import carried, suppose_labels
 from certiform.verify.review.entries import Entry, Passage
@@ -80,6 +80,7 @@ class Argument:
             read_property(record, self.passage, [sentence])
             return
         start = self._cases.opening(sentence) or (self._carried if sentence.depth else "plain")
+        start = "infer" if sentence.words[0] == "D" and self._displayed else start
         reading = Reading(sentence, self.passage, record.known, start)
         life = self.longest if sentence.has(_THROUGHOUT) else self.life
         if not self._is_proof:
@@ -94,13 +95,18 @@ class Argument:
         if not (self._is_proof or found.claims):
             self._range(reading, life)
         conditions = self._cases.conditions(reading, found.conditions, found.claims)
+        usable = (x for x in found.conditions if x.entry.formula and not x.is_doubted)
+        general = [x for x in usable if x.entry.arbitrary and (self._is_proof or found.claims)]
+        for each in general:  # It cannot be a condition itself, so it holds if its stand-in does.
+            each.entry.conditions = [*each.entry.conditions, each.condition]
+            record.give(each.entry, Life.UNIT if life == Life.UNIT else Life.PARAGRAPH)
         for each in found.claims:
             each.entry.conditions = [*each.entry.conditions, *conditions]
         self._claim(reading, found.claims, explained, life)
         for link in explained:
             link.cites = [*link.cites, *sentence.references.values()]
         self._displayed = [each.entry for each in found.claims if each.entry.link] or explained
-        shown = (each for each in found.conditions if each.entry.link)
+        shown = (each for each in found.conditions if each.entry.link or each in general)
         record.note(reading, [*found.givens, *found.claims, *shown])
         for each in found.claims:
             self._read_asides(each)
@@ -141,7 +147,10 @@ class Argument:
         )
         if is_passing and not sets_up and (self.is_discussion or not _is_sign(entry)):
             return life if entry.link and not self.is_discussion else Life.PARAGRAPH
-        is_shown = entry.role == "definition" and entry.link and said.mood != "choose"
+        is_special = said.mood in ("let", "suppose") and roles.stem_of(said) in self.record.seen
+        is_shown = (
+            entry.role == "definition" and entry.link and said.mood != "choose" and not is_special
+        )
         return self.longest if is_shown else life
 
     def _give(self, reading: Reading, said: Said, found: _Sorted, life: Life) -> None:

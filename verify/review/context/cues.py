@@ -12,6 +12,7 @@ _CUES = {
     # At each word the first that matches counts. Most are named after the mood that they start.
     "neutral": (
         "if and only if |only if |(?:even|as) (?:if|when) |(?:if|when) we (?!have)",
+        f"(?:easy|hard|difficult|simple|straightforward|possible) to {_SHOW}",
         "as (?:follows|well|before|above|in|desired|claimed) |let us |lets ",
         r"(?:can|may) (?:be )?(?:re)?writ\w+ |with (?:respect|equality|high|(?:\w+ )?probability) ",
     ),
@@ -138,6 +139,6 @@ IDLE = words(
     r"|eq\w*|inequality|problem|above|before|same|known|valued|average|variables?|horizon|case"
     r"|real|total|two|three|finite|meaning|always|throughout|henceforth|least|most|oracle|pair"
     r"|induct\w+|contradiction|sake|first|next|finally|will|can|attain\w+|unique|estimat\w+|both"
-    r"|instead|conversely|alternatively|hand|other) "
+    r"|instead|conversely|alternatively|hand|other|map|mapping) "
 )
 """Words that add nothing to the formulas and the phrases of a hypothesis."""

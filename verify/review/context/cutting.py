@@ -46,11 +46,12 @@ def text_at(items: Sequence[object], at: int) -> str:
 def group(items: Sequence[object], at: int, opener: str = "{") -> tuple[list[object], int]:
     """What the braces or brackets at this place hold, if there are any, and the place after."""
     closer, depth = "}" if opener == "{" else "]", 0
+    depths = DEPTHS | {opener: 1, closer: -1}
     if text_at(items, at) == opener:
         for end in range(at, min(at + MAX_ARGUMENT, len(items))):
             if not isinstance(items[end], Token | Inline):
                 break  # A display is never part of a title or a key, where it would be lost.
-            depth += DEPTHS.get(text := text_at(items, end), 0)
+            depth += depths.get(text := text_at(items, end), 0)
             if text == closer and depth <= 0:
                 return [*items[at + 1 : end]], end + 1
     return [], at

@@ -13,6 +13,8 @@ from certiform.verify.review.entries import Parsed
 from certiform.verify.review.parsing.links import expression, parsed
 
 DEFINING = (":=", BY_DEFINITION, r"\gets", r"\coloneqq")
+DOT = r"\cdot"
+"""The text of the open argument in f(., z)."""
 
 
 class Row(NamedTuple):
@@ -56,7 +58,9 @@ class Formula:
             return _listed(self.tokens)
         first, parts = self.rows[0].link, self.parts
         if first.formula is None:
-            return [] if first.sign.text == r"\mapsto" else _listed(first.left)
+            is_map = first.sign.text == r"\mapsto"
+            sides = _listed(first.right if is_map else first.left)
+            return [each for each in sides if not is_map or each.op == "call"]
         found = [*{text_of(x): x for each in parts if (x := subject_of(each))}.values()]
         if not (self.rows[1:] and self.rows[1].link.continues):
             return found
@@ -75,8 +79,7 @@ def member_of(node: Node) -> Node:
     bare = node.bare
     if bare.op == "binder" and bare.text.startswith(("list", "sequence")):
         return member_of(bare.args[2])
-    is_braced = bare.op == "opaque" and bare.text == r"\{#\}"
-    return member_of(bare.args[0]) if is_braced else node
+    return bare
 
 
 def is_equation(node: Node) -> bool:
@@ -120,6 +123,8 @@ def head_of(node: Node) -> Head | None:
     if node.op == "mul" and len(node.args) == 2 and node.args[1].op in ("bracket", "list"):
         base, arguments = head_of(node.args[0]), node.args[1].args
         if base and all(each.op == "name" for each in arguments):
+            return base._replace(parameters=arguments)
+        if base and arguments[0].text == DOT:
             return base._replace(parameters=arguments)
         if base and _is_step(arguments[0]) and not arguments[1:]:
             return Head(base.stem, arguments[0].text if arguments[0].op == "number" else "_")

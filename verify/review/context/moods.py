@@ -79,7 +79,7 @@ class _Machine:
                 return (
                     self._consequent if mood in CONDITIONAL or (is_assumption and at) else "infer"
                 )
-            case "weak" if mood in ("want", "recall") or self._is_within(before[-1]):
+            case "weak" if mood == "want" or self._is_within(before[-1]):
                 return mood
             case "weak":
                 return "suppose" if is_assumption and cue[0] != "so that " else "infer"
@@ -103,7 +103,7 @@ class _Machine:
         if self._mood in CONDITIONAL:
             return previous in ("if", "when", "and")
         is_open = not self._has_stated or previous == "and"
-        return is_open and self._mood in ("suppose", "let", "choose")
+        return is_open and self._mood in ("suppose", "let", "choose", "recall")
 
     def _display(self, before: list[str]) -> Mood:
         """One that directly follows what was supposed is its result."""
@@ -112,7 +112,8 @@ class _Machine:
                 "with" if re.fullmatch(r"\w*(?:size|rate|parameter)s?", before[-1]) else self._outer
             )
         is_over = self._has_stated or (self._mood == "choose" and before[-1] == ",")
-        is_result = before[-1] in (",", "R", "S") and is_over and self._outer != "suppose"
+        stops = (",", "R", "S", ":") if self._mood == "choose" else (",", "R", "S")
+        is_result = before[-1] in stops and is_over and self._outer != "suppose"
         return "infer" if is_result and self._mood in SUPPOSING else self._mood
 
     def _stop(self, cue: re.Match[str], at: int) -> Mood:

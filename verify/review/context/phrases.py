@@ -11,7 +11,8 @@ values_in(X, low, high), increasing(a), decreasing(a) (neither is strict) |
 | Chance | random(X), iid(X), independent_of_past(X), unbiased(g[, target]), uniform(i, n), \
 variance(g, bound), mean(X, mu), step_mean(E), conditional on the past |
 | A matrix | symmetric(A), psd(A), pd(A), invertible(A), orthogonal(A), eigenvalues(A, lambda), \
-orthonormal(v) |
+orthonormal(v), \
+eigenbasis(A, lambda, v, n) |
 
 The f of minimiser, minimum and infimum is the objective that was last named, if the phrase names
 none. `unknown:<words>` is a hypothesis that no row covers, with the names that it is about. A row
@@ -24,9 +25,9 @@ from dataclasses import dataclass, field
 
 from certiform.verify.language.syntax import Node, conjuncts
 from certiform.verify.review.context import subjects
-from certiform.verify.review.context.formulas import Formula, head_of, member_of
+from certiform.verify.review.context.formulas import DOT, Formula, Head, head_of, member_of
 from certiform.verify.review.context.sentences import Sentence, words
-from certiform.verify.review.parsing.links import parsed
+from certiform.verify.review.parsing.links import expression, parsed
 
 KINDS = ("real", "integer", "vector", "matrix", "function", "set")
 
@@ -85,6 +86,9 @@ _TABLE = {
     "symmetric s": ("symmetric (?=matri|positive|and |, |$)",),
     "invertible s": ("invertible |non ?singular ",),
     "orthogonal s": ("orthogonal (?=matri)",),
+    "eigenbasis s p v": (
+        "eigenvalues <p>(?:and|with) (?:corresponding )?orthonormal eigenvectors <v>",
+    ),
     "orthonormal s": ("orthonormal ",),
     "eigenvalues s p": ("eigenvalues <p>",),
     "positive s": ("(?:strictly )?positive (?!part|semi|definite|orthant)",),
@@ -194,11 +198,12 @@ class _Phrase:
         self, word: str, slots: Sequence[str], subject: Node, formula: Formula
     ) -> Node | None:
         if word == "lipschitz" and (subject.op, subject.text) == ("call", "grad"):
-            word, subject = "smooth", subject.args[0]
+            word, subject = "smooth", _function_of(subject)
         head = head_of(subject)
-        if not head or (head.parameters[1:] and word in _OF_FUNCTIONS):
-            return None  # It may be meant of one argument alone.
-        subject = subject.args[0] if head.parameters and word not in _OF_VALUES else subject
+        if not head or (word in _OF_FUNCTIONS and head.parameters[1:] and not _is_open(head)):
+            return None  # It may be meant of either argument.
+        if len(head.parameters) == 1 and word not in _OF_VALUES:
+            subject = subject.args[0]
         is_set = head.stem in self.setting.sets or subjects.is_set(
             self.sentence, self.found, formula
         )
@@ -225,6 +230,9 @@ class _Phrase:
         given = self._at(slot[0]) or (self._at("q") if slot[0] == "p" else [])
         if given and slot in ("i", "n"):
             return _ends(given[0], is_range=slot == "n") or None
+        if given and slot == "v":  # The members of a list, and their number.
+            lists = (x for x in expression(given[0].tokens) if x.text == "list")
+            return next(([x.args[2], x.args[1].args[-1].args[1]] for x in lists), None)
         if given:
             value = (given[0].subjects or [None])[0]
             head = head_of(value) if value and slot == "f" else None
@@ -236,6 +244,19 @@ class _Phrase:
             sets = [x.args[1] for x in subject.parts if x.op == "inside"] or [setting.domain]
             return [sets[0]] if sets[0] else None if setting.is_constrained else []
         return []
+
+
+def _function_of(gradient: Node) -> Node:
+    """The gradient of f(x, z) is that of f(., z)."""
+    function, *arguments = gradient.args
+    if not arguments[1:]:
+        return function
+    own = Node("opaque", gradient.at, text=DOT), *(each.bare for each in arguments[1:])
+    return Node("mul", gradient.at, (function, Node("list", gradient.at, own, follows="closely")))
+
+
+def _is_open(head: Head) -> bool:
+    return head.parameters[0].text == DOT
 
 
 def _ends(formula: Formula, is_range: bool) -> list[Node]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from certiform.verify.review.context.cues import IDLE
 from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
@@ -18,7 +19,7 @@ _NAMING = words(
     rf"(?:we (?:\w+ )?(?:say|call)|(?:is|are) (?:said|called|termed)) (?:\S+ )*?(?:{_IF})"
 )
 _DEFINES = words(
-    r"(?P<s>[FSR] |function )(?:\( [^()]* \) )?(?:(?:is|are) (?:said to |called |termed ))?"
+    r"(?P<s>[FSR] |function (?=is ))(?:\( [^()]* \) )?(?:(?:is|are) (?:said to |called |termed ))?"
     r"(?:is |are |be |satisf\w+ |ha(?:s|ve) |obeys )?(?:an? |the )?(?:(?P<p>[FS] )(?:- )?)?"
     rf"(?P<term>(?:(?!{_IF}|with |on |at |for |is )[a-z]\w* |[()] )+)(?:(?!{_IF})\S+ )*?"
     rf"(?:with (?:[a-z]\w* ){{0,2}}(?P<q>[FS] ))?(?:, )?(?P<if>{_IF})"
@@ -74,7 +75,8 @@ def read_property(
         record.supposable[label] = [each for each in body if label in each.labels or not each.link]
     passage.hypotheses += body if passage.kind == "definition" else []
     typed = [title, *first.stressed, *(re.split("[()]", head["term"]) if head else ())]
-    names = {" ".join(_GENERIC.sub("", each).split()) for each in typed} - {""}
+    names = {" ".join(_GENERIC.sub("", each).split()) for each in typed}
+    names = {each for each in names if IDLE.sub("", f"{each} ").strip()}
     if names and body:
         subject = first.subjects_in(first.span(head, "s")) if head else []
         record.known.terms.append(Term(called(names), subject, first.subjects_in(parameters), body))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from certiform.verify.language.syntax import Node, conjuncts
 from certiform.verify.review.context.formulas import (
@@ -16,7 +15,15 @@ from certiform.verify.review.context.formulas import (
 )
 from certiform.verify.review.context.outline import Outline
 from certiform.verify.review.context.said import Known, Reading, Said
-from certiform.verify.review.context.scopes import Hiding, Life, Scope, dependants, names_of
+from certiform.verify.review.context.scopes import (
+    Hiding,
+    Life,
+    Scope,
+    dependants,
+    names_of,
+    now,
+    plain_names,
+)
 from certiform.verify.review.entries import Entry, Passage
 
 GIVEN = ("assumption", "definition")
@@ -46,6 +53,7 @@ class Record:
         )
         self.counters = {x for each in formulas for part in each.parts for x in counters_in(part)}
         self._defined: set[tuple[str, str]] = set()
+        self._times: dict[Entry, int] = {}
         self._users: defaultdict[str, set[str]] = defaultdict(set)
 
     def note(self, reading: Reading, said: Iterable[Said]) -> None:
@@ -65,9 +73,8 @@ class Record:
                     self.supposable[label].append(each.entry)
 
     def taken(self) -> set[str]:
-        """The plain names of which a given in force speaks."""
-        givens = (x for x in self.scope.entries(only_givens=True) if not is_kind(x.formula))
-        return self.tied.union(*map(plain_names, givens))
+        """The plain names that an update rule or a given in force has."""
+        return self.tied | self.scope.names
 
     def definition_of(self, formula: Node | None) -> Entry | None:
         """The one in force for what this would define."""
@@ -85,7 +92,7 @@ class Record:
         if entry.role == "definition" and (head := defined_by(entry.formula)):
             old = self.definition_of(entry.formula)
             if old and old not in beside:
-                hiding = Hiding(old, dependants(head.stem, self._users))
+                hiding = Hiding(old, self._times.get(old, 0), dependants(head.stem, self._users))
             self.define(entry)
         elif not is_kind(entry.formula) and not self._ranges(entry, life):
             self.limit(entry)
@@ -96,6 +103,7 @@ class Record:
     def define(self, entry: Entry) -> None:
         if head := defined_by(entry.formula):
             self._defined.add(head.key)
+            self._times[entry] = now()
             for name in names_of(entry) - {head.stem}:
                 self._users[name].add(head.stem)
             if is_recurrence(entry.formula):
@@ -136,19 +144,3 @@ class Record:
         points = points_in(entry.formula) if entry.formula else []
         loose = [each for each in (*names, *points) if each.text not in self.tied]
         entry.arbitrary = [*{each.text: each for each in (*entry.arbitrary, *loose)}.values()]
-
-
-@lru_cache(maxsize=1 << 14)
-def _unindexed(formula: Node) -> frozenset[str]:
-    nodes = [*formula.walk()]
-    indexed = (x for x in nodes if x.op == "index" or (x.op == "pow" and x.args[1].op != "number"))
-    stems = {id(each.args[0]) for each in indexed}
-    plain = {x.text for x in nodes if x.op == "name" and id(x) not in stems}
-    return frozenset(plain & names_in([formula]))
-
-
-def plain_names(entry: Entry) -> set[str]:
-    """Those that stand with no index, and are not the parameters of what it defines."""
-    head = defined_by(entry.formula) if entry.role == "definition" else None
-    bound = names_in([*(head.parameters if head else ()), *entry.arbitrary])
-    return {*_unindexed(entry.formula)} - bound if entry.formula else set()

@@ -15,8 +15,9 @@ from certiform.verify.review.context.formulas import (
     subject_of,
 )
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING
-from certiform.verify.review.context.record import Record, plain_names
+from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading, Said
+from certiform.verify.review.context.scopes import plain_names
 from certiform.verify.review.context.sentences import words
 
 Role = Literal["definition", "assumption", "condition", "claim", "wanted", "nothing"]
@@ -55,7 +56,12 @@ def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role
     if is_passing and not (said.row or sets_up):
         return "nothing"
     is_rule = mood != "suppose" or is_recurrence(entry.formula)
-    if said.head and is_rule and not (is_passing and record.definition_of(entry.formula)):
+    if (
+        said.head
+        and said.row
+        and is_rule
+        and not (is_passing and record.definition_of(entry.formula))
+    ):
         return "definition"
     return "assumption"
 
@@ -63,13 +69,13 @@ def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role
 def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
     entry, mood, sentence = said.entry, said.mood, reading.sentence
     before = _before(reading, said)
-    if (entry.link and entry.link.continues) or said.arrow or before.endswith("of the form "):
+    if (
+        (entry.link and entry.link.continues)
+        or said.arrow
+        or before.endswith(("of the form ", "of the form : "))
+    ):
         return "claim"
     if mood in ("infer", "reason"):
-        if is_recurrence(entry.formula) and not (
-            record.definition_of(entry.formula) or sentence.references
-        ):
-            return "definition"
         return "assumption" if _SPELLS_OUT.search(before) else "claim"
     entry.formula = _without_optimum(entry.formula)
     if said.head:
@@ -107,7 +113,7 @@ def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str
         return role
     if mood == "suppose":
         return "condition" if not entry.link or _is_introduced(reading, said) else "claim"
-    if said.is_unknown:
+    if said.is_unknown or not (entry.formula or entry.link or entry.at.text != "="):
         return "nothing"
     is_tied = stem_of(said) in record.tied
     if entry.link:

@@ -67,12 +67,18 @@ class Said:
     def condition(self) -> Node:
         """As the condition of another entry."""
         entry = self.entry
-        is_for_range = entry.arbitrary and any(x.op != "kind" for x in entry.conditions)
-        return self.obscured if self.is_doubted or is_for_range else entry.formula or self.obscured
+        return (
+            self.obscured if self.is_doubted or entry.arbitrary else entry.formula or self.obscured
+        )
 
     @property
     def obscured(self) -> Node:
-        return unknown(self.entry.words, self.entry.at, filter(None, [self.entry.formula]))
+        """It stands for the entry, as a statement about its free names."""
+        entry = self.entry
+        parts = filter(None, [entry.formula, *entry.conditions])
+        bound = names_in(entry.arbitrary)
+        about = (x for each in parts for x in each.walk() if x.op == "name" and x.text not in bound)
+        return unknown(entry.words, entry.at, about)
 
     def as_unknown(self) -> "Said":
         """It is a hypothesis all the same, but not one that can be used."""
@@ -139,7 +145,8 @@ class Reading:
                 entry.display, entry.link = formula.display, link
             else:
                 entry.formula = _as_set(link.formula)
-            yield said
+            if entry.link or link.sign.text != r"\mapsto":
+                yield said
 
     def _learn(self, found: Sequence[Said]) -> None:
         """The objective is the function that is minimised, or else the first to be declared."""
@@ -210,6 +217,9 @@ class Reading:
             later = [each for each in governed if each.at >= span.stop]
             is_prefix = later and not {*"RSD"} & {*self.sentence.words[: span.start][-2:]}
             governed = later if is_prefix else governed
+            if is_prefix and self.moods.of[max(span.start - 1, 0)] not in CONDITIONAL:
+                # In "for all x, if P then Q", P is not said of all x.
+                governed = [each for each in governed if each.mood not in CONDITIONAL]
             for each in governed or [x for x in stated if x.mood not in SUPPOSING]:
                 if all(_distance(span, each.at) <= _distance(x, each.at) for x in rivals):
                     entry = each.entry

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import lru_cache
 from heapq import merge
 from itertools import count
 from typing import NamedTuple
 
 from certiform.verify.language.syntax import Node
-from certiform.verify.review.context.formulas import defined_by, is_recurrence, names_in
+from certiform.verify.review.context.formulas import defined_by, is_kind, is_recurrence, names_in
 from certiform.verify.review.entries import Entry
 
 
@@ -33,6 +34,8 @@ class Hiding(NamedTuple):
     """A name is defined anew, so what rested on its old definition says nothing of it."""
 
     old: Entry
+    since: int
+    """When the old one was read. What is older still did not rest on it."""
     stale: frozenset[str]
 
 
@@ -43,9 +46,12 @@ class _Cell:
     """Nearest last. The list of an assumption that stands later in the text is still empty."""
     hiding: Hiding | None
     rest: "_Cell | None"
+    names: frozenset[str]
+    """The plain names in its givens and in those of the rest."""
 
 
-_ORDER = count()
+now = count().__next__
+"""A number that grows with each call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +68,11 @@ class Scope:
         is_given: bool = True,
         hiding: Hiding | None = None,
     ) -> "Scope":
-        cell = _Cell(next(_ORDER), entries, hiding, self._chains.get((life, is_given)))
+        rest = self._chains.get((life, is_given))
+        names = rest.names if rest else frozenset()
+        for each in (x for x in entries if is_given and not is_kind(x.formula)):
+            names = names if plain_names(each) <= names else names | plain_names(each)
+        cell = _Cell(now(), entries, hiding, rest, names)
         return replace(self, _chains={**self._chains, (life, is_given): cell})
 
     def ranging(self, counter: str, conditions: Sequence[Node], life: Life) -> "Scope":
@@ -71,6 +81,10 @@ class Scope:
     def ending(self, *lives: Life) -> "Scope":
         chains = {key: cell for key, cell in self._chains.items() if key[0] not in lives}
         return Scope(chains, {x: y for x, y in self.ranges.items() if y[0] not in lives})
+
+    @property
+    def names(self) -> set[str]:
+        return set[str]().union(*(each.names for each in self._chains.values()))
 
     def has(self, life: Life) -> bool:
         return (life, True) in self._chains
@@ -84,15 +98,14 @@ class Scope:
         rules: dict[tuple[str, str], Entry] = {}
         seen: set[Entry] = set()
         for cell in merge(*chains, key=lambda each: -each.order):
+            hidings = [each for each in hidings if each.since < cell.order]
             for entry in (each for each in reversed(cell.entries) if each not in seen):
                 seen.add(entry)
-                is_hidden = any(_hides(each, entry) for each in hidings)
-                hidings = (
-                    [each for each in hidings if each.old is not entry] if is_hidden else hidings
-                )
-                if not is_hidden and not _is_rival(entry, rules):
+                if not any(_hides(x, entry) for x in hidings) and not _is_rival(entry, rules):
                     yield entry
-            hidings += [cell.hiding] if cell.hiding else []
+            if cell.hiding:
+                hidings.append(cell.hiding)
+                seen.add(cell.hiding.old)
 
 
 def _cells(cell: _Cell | None) -> Iterator[_Cell]:
@@ -103,12 +116,9 @@ def _cells(cell: _Cell | None) -> Iterator[_Cell]:
 
 def _hides(hiding: Hiding, entry: Entry) -> bool:
     """Notation and assumptions outlast an update rule, since they speak of any iterates."""
-    if entry is hiding.old:
-        return True
     if entry.role in ("assumption", "definition") and is_recurrence(hiding.old.formula):
         return False
-    is_kind = entry.formula is not None and entry.formula.op in ("kind", "maps")
-    return not is_kind and not hiding.stale.isdisjoint(names_of(entry))
+    return not is_kind(entry.formula) and not hiding.stale.isdisjoint(names_of(entry))
 
 
 def _is_rival(entry: Entry, rules: dict[tuple[str, str], Entry]) -> bool:
@@ -129,3 +139,19 @@ def dependants(name: str, users: Mapping[str, Iterable[str]]) -> frozenset[str]:
         found |= new
         waiting += new
     return frozenset(found)
+
+
+@lru_cache(maxsize=1 << 14)
+def _unindexed(formula: Node) -> frozenset[str]:
+    nodes = [*formula.walk()]
+    indexed = (x for x in nodes if x.op == "index" or (x.op == "pow" and x.args[1].op != "number"))
+    stems = {id(each.args[0]) for each in indexed}
+    plain = {x.text for x in nodes if x.op == "name" and id(x) not in stems}
+    return frozenset(plain & names_in([formula]))
+
+
+def plain_names(entry: Entry) -> set[str]:
+    """Those that stand with no index, and are not the parameters of what it defines."""
+    head = defined_by(entry.formula) if entry.role == "definition" else None
+    bound = names_in([*(head.parameters if head else ()), *entry.arbitrary])
+    return {*_unindexed(entry.formula)} - bound if entry.formula else set()

@@ -7,10 +7,10 @@ from certiform.verify.language.syntax import Node, conjuncts
 from certiform.verify.review.context.formulas import names_in, points_in, unknown
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.outline import Unit
-from certiform.verify.review.context.record import Record, plain_names
+from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
-from certiform.verify.review.context.scopes import Life, Scope
+from certiform.verify.review.context.scopes import Life, Scope, plain_names
 from certiform.verify.review.context.sentences import words
 from certiform.verify.review.context.supposing import carried, suppose_labels
 from certiform.verify.review.entries import Entry

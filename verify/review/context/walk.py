@@ -47,9 +47,11 @@ class Walk:
         """The same at the end of its longest proof."""
         self._proving: dict[Passage, Scope] = {}
         """The same at the start of a proof."""
+        self._places: dict[Passage, int] = {}
+        """How many entries there were before each statement."""
         self._lengths: dict[Passage, int] = {}
         self._ranges: dict[Unit, dict[str, Node]] = {}
-        self._notation: deque[Entry] = deque(maxlen=MAX_NOTATION)
+        self._notation: deque[tuple[int, Entry]] = deque(maxlen=MAX_NOTATION)
         """That of the running text of this section, and of any preliminaries just before it."""
         self._setting: int | None = None
         """The level of the heading of the preliminaries, within them."""
@@ -75,15 +77,10 @@ class Walk:
                 self._unit(item, argument, before, unit)
             elif unit.kind == "text":
                 self._heading(item, argument)
-            if unit.kind == "text":
-                own = (
-                    x
-                    for x in entries[count:]
-                    if x.passage is argument.passage or x.passage.kind == "definition"
-                )
-                self._notation += (
-                    x for x in own if x.role == "definition" or (is_kind(x.formula) and not x.link)
-                )
+            for entry in entries[count:] if unit.kind == "text" else ():
+                is_own = entry.passage is argument.passage or entry.passage.kind == "definition"
+                if is_own and (entry.role == "definition" or is_kind(entry.formula)):
+                    self._notation.append((count, entry))
 
     def _heading(self, heading: Heading, argument: Argument) -> None:
         (level, title), record = heading, self.record
@@ -138,6 +135,7 @@ class Walk:
             record.scope = self._running(record.scope, None if algorithms[1:] else algorithms[0])
         for each in self._named_by(unit):
             record.scope = record.scope.adding(each.passage.hypotheses, Life.UNIT)
+        self._places[unit.passage] = len(record.entries)
         is_fact = unit.passage.title.startswith("Fact") or before.has(_QUOTED)
         scopes = read_statement(record, unit, is_quoted=is_fact and not unit.proofs)
         self.statements[unit.passage], self._proving[unit.passage] = scopes
@@ -148,31 +146,21 @@ class Walk:
         argument, count = Argument(record, passage, is_proof=True), len(record.entries)
         if passage in self._proving:
             record.scope = self._proving[passage]
-            givens = [*record.scope.entries(only_givens=True)]
-            known, heads = (
-                {*givens},
-                {
-                    head.key
-                    for x in givens
-                    if x.role == "definition" and (head := defined_by(x.formula))
-                },
-            )
-            new = [x for x in self._notation if x not in known and self._is_notation(x, heads)]
+            later = (x for at, x in self._notation if at >= self._places[passage])
+            new = [*filter(self._is_notation, later)]
             record.scope = record.scope.adding(new, Life.UNIT) if new else record.scope
             argument.fixed.update(*map(names_of, (*passage.hypotheses, *passage.conclusions)))
         self._body(unit, argument)
         if (length := len(record.entries) - count) > self._lengths.get(passage, 0):
             self.proved[passage], self._lengths[passage] = record.scope, length
 
-    def _is_notation(self, entry: Entry, defined: set[tuple[str, str]]) -> bool:
+    def _is_notation(self, entry: Entry) -> bool:
         """Whether it gives no value to a name that the statement has, nor one in passing."""
+        record = self.record
         if not (head := defined_by(entry.formula)):
             return is_kind(entry.formula)
-        return (
-            entry in self.record.lasting
-            and head.key not in defined
-            and head.stem not in self.record.tied
-        )
+        is_new = not (head.stem in record.tied or record.definition_of(entry.formula))
+        return is_new and entry in record.lasting
 
     def _running(self, scope: Scope, algorithm: Unit | None) -> Scope:
         scope = scope.ending(Life.ALGORITHM)

@@ -174,3 +174,15 @@ def test_each_row_has_its_references_and_each_chain_its_labels(paper):
     for label in ("chain", "(1)"):
         assert found.paper.labelled(label) == [found.entry("a<b"), found.entry("b<c")]
     assert found.paper.labelled("next") == found.paper.labelled("(2)") == [found.line]
+
+
+def test_what_a_proof_supposes_for_all_steps_holds_where_its_stand_in_does(paper):
+    found = paper(proof(r"Assume that $a_t < 1$ for all $t$. Then @"))
+    supposed = found.entry("a_t<1")
+    assert found.in_force == {"a_t<1"} and found.arbitrary("a_t<1") == {"t"}
+    assert supposed.conditions == found.line.conditions != []
+
+
+def test_a_condition_under_a_quantifier_is_not_supposed_of_all_values(paper):
+    found = paper(r"\begin{lemma} For all $A$, if $A>0$, then @ \end{lemma}")
+    assert (found.arbitrary("A>0"), found.arbitrary()) == (set(), {"A"})
