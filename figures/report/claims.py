@@ -22,7 +22,6 @@ from certiform.figures.report.document import (
 from certiform.verify.checking.results import Result
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.terms import Term
-from certiform.verify.language.origin import UNREAD
 
 OPEN_STEPS = 3
 """A longer proof starts folded."""
@@ -78,7 +77,7 @@ def in_full(
         Heading(3, [result.title or result.id], anchor("claim", result.id)),
         Paragraph(source, quiet=True),
         *_setting(result),
-        *([] if result.verdict == UNREAD else [conclusion]),
+        *([conclusion] if result.is_read else []),
         *([Paragraph([Strong("Read as."), " ", Code(result.read_as)])] if result.read_as else []),
         *([Paragraph([result.note])] if result.note else []),
         *_findings(result),

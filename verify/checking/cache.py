@@ -3,7 +3,7 @@
 It is replayed against the claim's own statement, and only the claims that it declares. The outline
 of steps that `explain` shows is stored under a checksum, and is not replayed. `undecided` and
 `checked` are never stored. A claim is proved afresh when its statement, id, steps, lemmas or time
-limit change, or certiform or z3 does.
+limit change (for a theorem, also a line of its proof), or certiform or z3 does.
 
 A replay skips the search but not the algebra, since to store z3's answers would be to believe the
 entry. So it gains least on written proofs. At most 16,000 entries are kept, and a full or read-only
@@ -80,4 +80,4 @@ def _path(task: Task) -> Path | None:
     table = Writer()
     point = [[name, table.value(value)] for name, value in task.point.items()]
     given = table.statement(task.statement), point, table.rows, [*task.lemmas.items()]
-    return shelves.place(task.cache, [*given, digest(task.hints), task.seconds])
+    return shelves.place(task.cache, [*given, digest((*task.hints, task.argument)), task.seconds])

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from certiform.verify.checking.certificates.tables import Proof
 from certiform.verify.checking.pool import side_by_side, team_size
@@ -21,6 +22,10 @@ from certiform.verify.language.claims import Claim, Decided
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.printing.text import one_line
 
+if TYPE_CHECKING:
+    from certiform.verify.language.tex.source.document import Document
+    from certiform.verify.review.theorems.claims import Theorems
+
 _TRIALS = threading.Lock()
 """They run in this process, whose precision for ball arithmetic all threads share."""
 
@@ -33,8 +38,15 @@ def claims_in(file: Path | None) -> Sequence[Claim]:
         return select()
     from certiform.verify.language.files import claims_file, paper
 
-    read = paper.read if paper.is_paper(file) else claims_file.read
-    return read(file, published)
+    if paper.is_paper(file):
+        return paper.read(file, published, _theorems)
+    return claims_file.read(file, published)
+
+
+def _theorems(document: "Document") -> "Theorems":
+    from certiform.verify.review.theorems.claims import Theorems
+
+    return Theorems(document, lambda statement: read_back(statement).problem)
 
 
 def published() -> Mapping[str, Claim]:
@@ -114,6 +126,7 @@ class Checker:
             statement=claim.statement,
             hints=claim.hints,
             point=claim.example,
+            argument=claim._argument,
             seconds=self._settings.seconds,
             cache=cache_folder() / "proofs" if self._settings.cache else None,
         )

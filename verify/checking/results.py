@@ -66,11 +66,16 @@ class Result(Answer):
     @property
     def verdict(self) -> str:
         """`proved`, `refuted`, `checked`, `vacuous`, `undecided` or `unread`."""
-        if (self.origin and self.origin.problem) or self._read_back.problem:
-            return UNREAD
+        if not self.is_read:
+            return "undecided" if self.origin and self.origin.is_statement else UNREAD
         if self._judged:
             return self._judged.verdict
         return "checked" if self.evidence else "undecided"
+
+    @property
+    def is_read(self) -> bool:
+        """If not, its statement is not to be shown."""
+        return not ((self.origin and self.origin.problem) or self._read_back.problem)
 
     @property
     def as_expected(self) -> bool:
@@ -199,7 +204,7 @@ class Result(Answer):
         yield from _section("Variables", filter(None, [shown.kinds]))
         yield from _section("Definitions", map(shown.text, shown.definitions))
         yield from _section("Hypotheses", map(shown.text, shown.hypotheses))
-        if self.verdict != UNREAD:
+        if self.is_read:
             yield from _section("Conclusion", map(shown.text, conjuncts(shown.conclusion)))
         verdict = self.verdict + ("" if self.as_expected else f", but EXPECTED {self.expected}")
         yield from _section("Verdict", [verdict, *self._findings()])

@@ -34,7 +34,12 @@ def handle(request: tuple[Any, ...]) -> object:
         return recalled and _answer(task, recalled)
     lemmas = {id: _HELD[key] for id, key in task.lemmas.items()}
     seconds = SEARCH_SHARE * task.seconds
-    attempt = decide(task.statement, seconds, hints=task.hints, lemmas=lemmas, point=task.point)
+    if task.argument:
+        from certiform.verify.review.theorems.deciding import decided
+
+        attempt = decided(task.statement, task.argument, seconds, task.hints, lemmas)
+    else:
+        attempt = decide(task.statement, seconds, hints=task.hints, lemmas=lemmas, point=task.point)
     cache.keep(task, attempt)
     return _answer(task, attempt)
 

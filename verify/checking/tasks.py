@@ -13,6 +13,7 @@ from certiform.verify.language.outline import ProvedStep
 
 if TYPE_CHECKING:
     from certiform.verify.kernel.evaluation import Point
+    from certiform.verify.review.theorems.arguments import Argument
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,8 @@ class Task:
     statement: Statement
     hints: tuple[Hint[Term], ...]
     point: "Point"
+    argument: "Argument | None" = None
+    """For a paper's theorem, the proof that must be followed."""
     lemmas: Mapping[str, str] = field(default_factory=dict)
     """The checksum of the proof of each claim that may be used, by its id."""
     known: frozenset[str] = frozenset()

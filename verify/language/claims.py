@@ -107,6 +107,8 @@ class Claim:
     """What becomes of a name that is not declared, which depends on where the claim was typed."""
     _origin: Origin | None = None
     """Of a claim in a file."""
+    _argument: Any = None
+    """Of a paper's theorem: the lines of its proof, as `review.theorems` has them."""
 
     def __post_init__(self) -> None:
         """Copy the lists, so that the claim stays the same."""
@@ -145,6 +147,10 @@ class Claim:
         claim = replace(self, claim=origin.read_as, _origin=origin)
         vars(claim)["reading"] = reading
         return claim
+
+    def unread(self, origin: Origin) -> "Claim":
+        """Its statement only carries the id, and is false in case it were ever judged."""
+        return Claim("0 = 1", id=self.id, expect=self.expect, title=self.title, _origin=origin)
 
     @property
     def origin(self) -> Origin | None:

@@ -220,17 +220,17 @@ def cited(reasons: Iterable[object]) -> tuple[Citable, ...]:
     return tuple({id(claim): claim for each in reasons for claim in claims(each)}.values())
 
 
-def digest(hints: Iterable[Hint[Term]]) -> str:
-    """A checksum of hints that have been read, which is the same in every run."""
+def digest(hints: Iterable[object]) -> str:
+    """A checksum of hints that have been read, or the like, which is the same in every run."""
 
     @cache
-    def of_hint(hint: Hint[Term]) -> bytes:
+    def of_hint(hint: Any) -> bytes:
         return of((type(hint).__name__, *(getattr(hint, each.name) for each in fields(hint))))
 
     def of(part: Any) -> bytes:
         if isinstance(part, Term):
             return part.digest
-        if isinstance(part, str | bool | None):
+        if isinstance(part, str | int | None):
             return blake2b(ascii(part).encode(), digest_size=20).digest()
         if isinstance(part, tuple | Mapping):
             parts = part.items() if isinstance(part, Mapping) else part

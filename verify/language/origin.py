@@ -25,6 +25,8 @@ class Origin:
     """The LaTeX of a link of a display, whatever its spacing. Empty for any other claim."""
     problem: str = ""
     """Why it has no reading."""
+    is_statement: bool = False
+    """Whether it is a whole theorem. One with no reading has a gap, and so is undecided."""
 
     @property
     def place(self) -> str:

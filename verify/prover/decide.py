@@ -73,17 +73,19 @@ def decide(
     hints: Sequence[Hint[Term]] = (),
     lemmas: Mapping[str, Judgement] = NO_LEMMAS,
     point: Point | None = None,
+    fact: Fact | None = None,
 ) -> Attempt:
     """Prove or refute a statement, or show that its hypotheses contradict each other.
 
     `lemmas` are the claims that the hints and the tactics may cite. `point` is an example or a
-    witness, and is tried first. The limit, in CPU time, is kept between one step and the next.
+    witness, and is tried first. `fact` is a proof of the goal, if there is one already.
+    The limit, in CPU time, is kept between one step and the next.
     """
     if point:
         with suppress(RefusedError):
             refutation = rules.refute(statement, point)
             return Attempt(judgement=refutation, detail=describe_failure(statement, point))
-    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).decided())
+    return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point, fact).decided())
 
 
 def attempt_proof(
@@ -96,6 +98,20 @@ def attempt_proof(
 ) -> Attempt:
     """As `decide`, but briefly, with no search for a counterexample, and no hint left out."""
     return _guarded(lambda: _Decision(statement, seconds, hints, lemmas, point).as_written())
+
+
+def scope_of_statement(
+    statement: Statement, search: Backtracking, lemmas: Mapping[str, Judgement]
+) -> Scope:
+    """Where its hypotheses and recurrences are assumed, and the lemmas may be cited."""
+    scope = search.blank.with_recurrences(statement.recurrences)
+    for equation in statement.equations:
+        scope.remember(normal(equation), scope.remember(equation, memoised.assume(equation)))
+    for lemma in lemmas.values():
+        if lemma.verdict == "proved":
+            fact = memoised.lemma(lemma)
+            search.learn(variables(fact.formula), fact)
+    return scope.assuming(all_of(*statement.conditions), told=False)
 
 
 def _guarded(work: Callable[[], Attempt]) -> Attempt:
@@ -116,6 +132,7 @@ class _Decision:
         hints: Sequence[Hint[Term]],
         lemmas: Mapping[str, Judgement],
         point: Point | None,
+        fact: Fact | None = None,
     ) -> None:
         self._statement, self._point = statement, point or None
         self._state = State(timing.now() + seconds)
@@ -123,22 +140,14 @@ class _Decision:
             Backtracking(TACTICS, self._state),
             Script(lemmas, library.cited),
         )
-        scope = self._search.blank.with_recurrences(statement.recurrences)
-        self._scope = scope.assuming(all_of(*statement.conditions), told=False)
-        for equation in statement.equations:
-            scope.remember(normal(equation), scope.remember(equation, memoised.assume(equation)))
+        self._scope = scope_of_statement(statement, self._search, lemmas)
         self._hints, self._pending = list(hints), list[Term]()
         """The leading steps with no text are proved from the hypotheses, and kept in the scope."""
         while self._hints and isinstance(first := self._hints[0], Step) and _is_bare(first):
             self._pending.append(first.formula)
             self._hints.remove(first)
         self._told: list[ProvedStep] = []
-        self._fact: Fact | None = None
-        self._failure = ""
-        for lemma in lemmas.values():
-            if lemma.verdict == "proved":
-                fact = memoised.lemma(lemma)
-                self._search.learn(variables(fact.formula), fact)
+        self._fact, self._failure = fact, ""
 
     @cached_property
     def _witnesses(self) -> WitnessSearch:

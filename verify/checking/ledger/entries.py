@@ -16,7 +16,6 @@ from certiform.verify.documents import parse_document
 from certiform.verify.files import read_text, write_text
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.statement import Statement
-from certiform.verify.language.origin import UNREAD
 from certiform.verify.language.printing.chance import is_random_name
 from certiform.verify.language.printing.text import name_text, recurrence_text, text
 
@@ -43,7 +42,12 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def of(
-        cls, statement: Statement, verdict: str, expected: str, uses: Iterable[str], typed: str = ""
+        cls,
+        statement: Statement,
+        verdict: str,
+        expected: str,
+        uses: Iterable[str],
+        typed: str | None = None,
     ) -> "Entry":
         """An unread link has no formula, so its conclusion is the LaTeX that was `typed`."""
         return cls(
@@ -52,7 +56,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             _variables(statement),
             tuple(line for each in statement.recurrences for line in recurrence_text(each)),
             tuple(map(text, statement.hypotheses)),
-            (typed,) if verdict == UNREAD else tuple(map(text, conjuncts(statement.conclusion))),
+            tuple(map(text, conjuncts(statement.conclusion))) if typed is None else (typed,),
             tuple(sorted(uses)),
         )
 

@@ -50,7 +50,7 @@ def guard(claims_file: Path | None, settings: Settings, update: bool) -> Compari
         # A file's dependencies are as declared, since those that a search finds can vary.
         found = *result.uses, *(f"textbook:{name}" for name in result.textbook)
         uses = [each.id for each in claim.lemmas] if claims_file else found
-        typed = result.origin.typed if result.origin else ""
+        typed = None if result.is_read else result.origin.typed if result.origin else ""
         current[result.id] = Entry.of(
             result.statement, result.verdict, result.expected, uses, typed
         )

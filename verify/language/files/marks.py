@@ -14,7 +14,6 @@ stops the check, with its line:
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from certiform.verify.errors import InputError
@@ -22,7 +21,7 @@ from certiform.verify.language.files.claims_file import toml_table
 from certiform.verify.language.places import located
 from certiform.verify.language.tex.formulas import name_of
 from certiform.verify.language.tex.source.comments import MAX_LINES, unaddressed
-from certiform.verify.language.tex.source.document import Display, displays
+from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
@@ -35,10 +34,10 @@ _CONTROL = re.compile(r"[\0-\x07\x0e-\x1f\x7f-\x9f]")
 _SYMBOL = re.compile(r"\\[a-zA-Z]+")
 
 
-def keyed_displays(path: Path) -> Iterator[tuple[Display, dict[str, Any]]]:
+def keyed_displays(source: Document) -> Iterator[tuple[Display, dict[str, Any]]]:
     """Each display, with the keys that its own comments and the defaults give it."""
     known: dict[int, dict[str, Any]] = {}
-    for display in displays(path):
+    for display in source.displays:
         yield display, keys_at(display, known)
 
 

@@ -1,4 +1,4 @@
-r"""Reads the marked displays of a .tex file: one claim for each link.
+r"""Reads the marks of a .tex file: one claim for each link of a display, and one for a theorem.
 
 What a LaTeX source's files may hold, and the result:
 
@@ -19,11 +19,12 @@ redefined in the argument of an unknown command, changed by a command such as `\
 second `\newcommand`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from os.path import relpath
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from certiform.verify.errors import InputError
 from certiform.verify.language.claims import MAX_ID, Claim
@@ -39,7 +40,8 @@ from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.formulas import assertions
 from certiform.verify.language.tex.mentions import prose_of
 from certiform.verify.language.tex.rows import Link, links
-from certiform.verify.language.tex.source.document import Display
+from certiform.verify.language.tex.source.document import Display, Document, document
+from certiform.verify.language.tex.source.prose import Block
 from certiform.verify.language.tex.tokens import Token
 from certiform.verify.language.tex.vocabulary import DEFINITIONS
 
@@ -61,31 +63,51 @@ class Read:
     """Names that it would help to declare, each with a kind that would do."""
 
 
+class Theorems(Protocol):
+    """Reads a document's marked statements, each known by its first token."""
+
+    def labels(self, opener: Token) -> Sequence[str]: ...
+    def claim(self, opener: Token, blank: Claim) -> Claim: ...
+
+
 def is_paper(path: Path | str) -> bool:
     return str(path).lower().endswith(SUFFIXES)
 
 
-def read(path: Path, catalogue: Catalogue = dict) -> list[Claim]:
+def _no_theorems(_: Document) -> Theorems:
+    raise InputError("only marked displays are read here, and this marks a theorem.")
+
+
+def read(
+    path: Path,
+    catalogue: Catalogue = dict,
+    theorems_of: Callable[[Document], Theorems] = _no_theorems,
+) -> list[Claim]:
     """A mistake in a comment is an `InputError`. A link that cannot be read is still a claim."""
+    source = document(path)
+    theorems = cache(partial(theorems_of, source))
     claims: dict[str, Claim] = {}
     named: dict[str, list[str]] = {}
-    for display, keys in marks.keyed_displays(path):
-        if not display.marks:
-            continue
-        with located(display.marks[0].place):
-            file = Path(relpath(display.opener.source.name, path.parent)).as_posix()
-            place = f"{file[-MAX_ID // 2 :]}:{display.opener.line}"
-            name = keys.get("id", next(iter(display.labels), place))
+    for marked, opener, keys in _marked(source):
+        with located(marked.marks[0].place):
+            file = Path(relpath(opener.source.name, path.parent)).as_posix()
             if "uses" in keys:
                 used = marks.listed(keys["uses"])
                 keys["uses"] = [x for each in used for x in named.get(str(each), [each])]
-            found = read_display(display, keys | {"id": name}, claims, catalogue).claims
+            labels = marked.labels if isinstance(marked, Display) else theorems().labels(opener)
+            name = keys.setdefault(
+                "id", next(iter(labels), f"{file[-MAX_ID // 2 :]}:{opener.line}")
+            )
+            if isinstance(marked, Display):
+                found = read_display(marked, keys, claims, catalogue).claims
+            else:
+                found = [theorems().claim(opener, _blank_theorem(keys, claims, catalogue))]
             for claim in found:
                 if claims.setdefault(claim.id, claim) is not claim or name in named:
                     raise InputError(f"the id {name!r} is repeated. Give this display its own.")
             if len(claims) > MAX_CLAIMS:
                 raise InputError(f"there are more than {MAX_CLAIMS:,} claims.")
-        named |= {each: [claim.id for claim in found] for each in (name, *display.labels)}
+        named |= {each: [claim.id for claim in found] for each in (name, *labels)}
     if not claims:
         raise NoMarksError(
             f"{path} has no marked display. Put `% certiform: check` above one, "
@@ -96,6 +118,32 @@ def read(path: Path, catalogue: Catalogue = dict) -> list[Claim]:
             guess = suggestion(claim.repair, claims.keys() - {claim.id})
             raise InputError(f"{path}: the repair of {claim.id} is no other claim.{guess}")
     return list(claims.values())
+
+
+def _marked(source: Document) -> Iterator[tuple[Display | Block, Token, dict[str, Any]]]:
+    """Each marked display and statement in order, with its first token and its keys."""
+    waiting = [(each, each.opener) for each in source.marked if each.opener]
+    for display, keys in marks.keyed_displays(source):
+        at = display.opener
+        for block, opener in [
+            x for x in waiting if x[1].source == at.source and x[1].line <= at.line
+        ]:
+            waiting.remove((block, opener))
+            yield block, opener, marks.keys_of(block.marks)
+        if display.marks:
+            yield display, at, keys
+    yield from ((block, opener, marks.keys_of(block.marks)) for block, opener in waiting)
+
+
+def _blank_theorem(
+    keys: Mapping[str, Any], earlier: Mapping[str, Claim], catalogue: Catalogue
+) -> Claim:
+    """With the keys that are no part of its statement."""
+    for key in sorted(keys.keys() & {"recurrence", "closed_form"}):
+        raise InputError(f"the key {key} has no place above a theorem: the paper gives its rules.")
+    blank = claim_of({**keys, "claim": "", "variables": {}}, earlier, catalogue)
+    blank.check_keys()
+    return blank
 
 
 def links_of(display: Display) -> list[Link]:
@@ -139,7 +187,7 @@ def read_display(
             reading = reader.link(blank.id, readable.index(each))
         except InputError as error:
             wanted += filter(None, [getattr(error, "wanted", None)])
-            claims.append(_unread(blank, _origin(display, link, Origin(problem=_cause(error)))))
+            claims.append(blank.unread(_origin(display, link, Origin(problem=_cause(error)))))
         else:
             claims.append(blank.already_read(reading, _origin(display, link, reading.origin)))
     is_read = not any(claim.origin and claim.origin.problem for claim in claims)
@@ -182,8 +230,3 @@ def _origin(display: Display, link: Link, read: Origin | None) -> Origin:
 def _spelt(tokens: Sequence[Token]) -> str:
     parts = ((x.text, *x.words.split(), _spelt(x.inside), x.closer) for x in tokens)
     return " ".join(part for each in parts for part in each if part.strip())
-
-
-def _unread(blank: Claim, origin: Origin) -> Claim:
-    """Its statement only carries the id, and is false in case it were ever judged."""
-    return Claim("0 = 1", id=blank.id, expect=blank.expect, title=blank.title, _origin=origin)

@@ -25,7 +25,7 @@ from certiform.verify.language.syntax import Assertion, Node, NotationError, nod
 from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import cleaned
 from certiform.verify.language.tex.formulas import assertions, assumed
-from certiform.verify.language.tex.source.document import Display
+from certiform.verify.language.tex.source.document import Display, document
 from certiform.verify.language.tex.source.prose import Inline
 from certiform.verify.language.tex.tokens import flattened, spelt
 
@@ -99,7 +99,7 @@ def summary(displays: Sequence[Scanned]) -> str:
 
 def scan(path: Path) -> list[Scanned]:
     """Each display that has a relation."""
-    displays = [*keyed_displays(path)]
+    displays = [*keyed_displays(document(path))]
     sloped = {name for display, _ in displays for name in _with_gradients(display)}
     displays = [each for each in displays if each[0].marks or _has_relation(each[0])]
     found = [_scanned(display, keys, sloped) for display, keys in displays]

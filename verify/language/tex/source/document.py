@@ -31,7 +31,7 @@ _RESTATED = re.compile(r"(?:\[.*?\])? ?\{\w+\} ?\{(\w+)\}")
 _SPACING = re.compile(r"[-+=.,*\d{}]|pt|em|ex|mm|cm|in|\\baselineskip")
 FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\W|\\[a-z]+(?:\{[^{}]*\})?)*$")
 _GROUP = r"\begin{subequations}"
-_DIRECTLY = "this comment must stand directly above a display."
+_DIRECTLY = "this comment must stand directly above a display or a theorem."
 _UNUSED = (
     "this comment reaches no display. It may be in text that TeX skips, in a macro that is not "
     "used, or after the end of the document. Move it or delete it."
@@ -83,11 +83,7 @@ def document(path: Path, root: Path | None = None, is_lenient: bool = False) -> 
 
 
 def displays(path: Path) -> list[Display]:
-    """In order. It is an error if a statement is marked, since that mark would be lost."""
-    found = document(path)
-    if found.marked:
-        raise InputError(f"{found.marked[0].marks[0].place}: {_DIRECTLY}")
-    return found.displays
+    return document(path).displays
 
 
 def files_read(path: Path) -> set[Path]:

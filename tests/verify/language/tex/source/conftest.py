@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from certiform.verify.language.files.marks import keyed_displays
+from certiform.verify.language.tex.source.document import document
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def loaded(tmp_path, monkeypatch):
             if isinstance(content, str):
                 content = content.replace("@@", "\n% certiform: check\n").encode()
             path.write_bytes(content)
-        return list(keyed_displays(Path(start)))
+        return list(keyed_displays(document(Path(start))))
 
     return load
 

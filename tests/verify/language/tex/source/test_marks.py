@@ -96,7 +96,6 @@ def test_a_mark_reaches_its_display(marked, source):
         ("{\n% certiform default: given = 'x > 0'\n} \\[b\\]", "reaches no display"),
         (r"@@ So \[b\]", "directly above"),
         (r"@@ $b$ \[c\]", "directly above"),
-        (r"@@\begin{lemma}\[b\]\end{lemma}", "directly above"),
         (r"\ifpdf @@\fi \[b\]", "directly above"),
         (r"\input{last} \[b\]", "directly above"),
         ("@@", "directly above"),

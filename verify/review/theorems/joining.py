@@ -1,0 +1,94 @@
+"""Joins the facts of a proof's lines into one that assumes nothing but the statement's hypotheses.
+
+A line's fact assumes earlier lines, givens in the paper's form, and what a paper takes for granted.
+The earlier lines' own facts are put in, and the prover is asked for the rest.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from certiform.verify.kernel.building import TRUE, conjuncts
+from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.text import text
+from certiform.verify.prover.engine import memoised
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.numbers.presentation import tidied
+from certiform.verify.review.derivation.scopes import replacing
+from certiform.verify.review.derivation.search import scope_of
+from certiform.verify.review.theorems.arguments import Link
+
+MAX_SHOWN = 200
+"""Characters of a formula in a message."""
+
+
+class GrantError(RefusedError):
+    """A line assumes what is not shown to follow from the hypotheses."""
+
+
+class Joining:
+    def __init__(self, links: Sequence[Link], facts: Mapping[int, Fact], scope: Scope) -> None:
+        self._links, self._facts, self._scope = links, facts, scope
+        self._joined: dict[int, Fact] = {}
+        self._premises: dict[tuple[Term, tuple[int, ...]], Fact] = {}
+
+    def proof(self, at: int, conditions: Term) -> Fact:
+        """Of a line, from the hypotheses and these conditions."""
+        scope = self._scope.assuming(conditions)
+        fact = self._line(at)
+        return self._settled(fact, sorted(fact.assumptions), scope)
+
+    def _line(self, at: int) -> Fact:
+        """It assumes no other line."""
+        if at not in self._joined:
+            link, fact = self._links[at], self._facts[at]
+            assert link.problem
+            for premise, sources in zip(link.problem.premises, link.sources, strict=True):
+                parts = {premise.formula, *conjuncts(premise.formula)}
+                is_used = not parts.isdisjoint(self._facts[at].assumptions)
+                if sources and is_used and all(x in self._facts for x in sources):
+                    key = premise.formula, sources
+                    self._premises[key] = self._premises.get(key) or self._premise(*key)
+                    fact = replacing(fact, self._premises[key])
+            self._joined[at] = fact
+        return self._joined[at]
+
+    def _premise(self, formula: Term, sources: Sequence[int]) -> Fact:
+        """For all its names and under its conditions, what some links say from end to end."""
+        names, body, scope = [], formula, self._scope
+        lines = [*map(self._line, sources)]
+        said = {each.formula for each in lines}
+        while body.op in ("forall", "every") and body not in said:
+            names.append(body.args[0])
+            body, scope = body.args[1], scope.binding(body.args[0])
+        condition, body = body.args if body.op == "implies" and body not in said else (TRUE, body)
+        fact = lines[0] if said == {body} else self.bridged(body, lines)
+        bound = {each.symbol for each in names}
+        about = sorted(each for each in fact.assumptions if each.free & bound)
+        fact = self._settled(fact, about, scope.assuming(condition))
+        fact = fact if condition == TRUE else memoised.discharge(condition, fact)
+        for name in reversed(names):
+            fact = memoised.generalise(name, fact)
+        return fact
+
+    def bridged(self, goal: Term, facts: Sequence[Fact]) -> Fact:
+        """What follows from these facts at once."""
+        scope = scope_of([each.formula for each in facts], self._scope.state.seconds_left())
+        fact = scope.prove(goal)
+        for each in facts:
+            fact = replacing(fact, each)
+        return fact
+
+    def _settled(self, fact: Fact, assumptions: Sequence[Term], scope: Scope) -> Fact:
+        for each in (x for x in assumptions if x not in scope.assumed):
+            try:
+                fact = replacing(fact, scope.prove(each))
+            except FAILURES as error:
+                raise GrantError(self._described(each)) from error
+        return fact
+
+    def _described(self, assumption: Term) -> str:
+        users = (at for at, fact in self._facts.items() if assumption in fact.assumptions)
+        line = next((self._links[at].line for at in users), "the proof")
+        shown = text(tidied(assumption))[:MAX_SHOWN]
+        return f"{line} takes for granted {shown}, which was not derived from the hypotheses"

@@ -1,0 +1,79 @@
+"""Collects the lines that a theorem's proof has, cites, or may use without saying so."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from certiform.verify.kernel.operators import OPAQUE
+from certiform.verify.kernel.outcomes import almost_surely
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.review.closure import GIVEN
+from certiform.verify.review.context.paper import Paper
+from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.premises import Premises
+from certiform.verify.review.theorems.abbreviations import WrittenOut
+from certiform.verify.review.theorems.arguments import Link
+from certiform.verify.review.theorems.stating import flaw, line_of
+
+MAX_LINKS = 400
+"""The time limit ends a proof long before it has used so many."""
+
+
+class Outlining:
+    def __init__(
+        self,
+        paper: Paper,
+        theorem: Passage,
+        meanings: WrittenOut,
+        omitted: Collection[Entry],
+    ) -> None:
+        self._paper, self._theorem, self._meanings = paper, theorem, meanings
+        self._premises, self._omitted = Premises(paper, meanings), omitted
+        self._entries: list[Entry] = []
+
+    def links(self) -> tuple[Link, ...]:
+        """The theorem's conclusions come first."""
+        self._entries = [*self._theorem.conclusions]
+        # Each link adds the entries that it refers to, so the list grows while it is read.
+        return tuple(self._link(at, entry) for at, entry in enumerate(self._entries))
+
+    def _place(self, entry: Entry) -> int:
+        if entry not in self._entries:
+            self._entries.append(entry)
+        return self._entries.index(entry)
+
+    def _link(self, at: int, entry: Entry) -> Link:
+        line = line_of(entry, self._theorem)
+        if at >= MAX_LINKS:
+            return Link(line, flaw=f"is past the limit of {MAX_LINKS} lines for one theorem")
+        needs = tuple(map(self._place, dict.fromkeys(self._needs(entry))))
+        if cause := flaw(entry, self._meanings):
+            return Link(line, flaw=cause, needs=needs)
+        problem, sources = self._premises.posed(entry)
+        own = [*map(almost_surely, self._meanings.of(entry).conditions)]
+        premises, places = [], []
+        for premise, entries in zip(problem.premises, sources, strict=True):
+            is_condition = entries == (entry,) and premise.formula in own
+            is_given = is_condition or premise.role == "kind"
+            is_usable = is_given or not any(x is entry or x in self._omitted for x in entries)
+            if is_usable and not has_op(premise.formula, *OPAQUE):
+                premises.append(premise)
+                claims = () if is_given else filter(self._is_claim, entries)
+                places.append(tuple(map(self._place, claims)))
+        return Link(line, replace(problem, premises=tuple(premises)), "", tuple(places), needs)
+
+    def _is_claim(self, entry: Entry) -> bool:
+        """A quoted fact is one, and so is a proof's "definition" of what has a meaning already."""
+        is_in_a_proof = entry.passage.kind == "statement" and entry in entry.passage.proof
+        is_restated = is_in_a_proof and self._meanings.redefines(entry)
+        return entry.role not in GIVEN or entry.is_conclusion or is_restated
+
+    def _needs(self, entry: Entry) -> Iterator[Entry]:
+        """Before each line of a conclusion's proof, the results that the line cites."""
+        passage = entry.passage
+        for each in passage.proof if entry.is_conclusion else ():
+            cited = (x for label in each.cites for x in self._paper.labelled(label))
+            yield from (x for x in cited if x.passage is not passage and self._is_claim(x))
+            is_abbreviation = each in self._meanings.abbreviations
+            is_unread = self._meanings.of(each).formula is None and not is_abbreviation
+            if each.link and (is_unread or self._is_claim(each)):
+                yield each

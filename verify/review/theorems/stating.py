@@ -1,0 +1,189 @@
+"""A theorem as the kernel's statement, under the givens that are in force where it stands.
+
+A given that cannot be read, or that the language cannot say, is left out. That only strengthens
+the statement, so a proof still stands, though a counterexample does not.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from certiform.verify.errors import InputError
+from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, implies, number
+from certiform.verify.kernel.operators import OPAQUE
+from certiform.verify.kernel.outcomes import almost_surely, is_random, known
+from certiform.verify.kernel.statement import Recurrence, Statement
+from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.language.printing.text import text
+from certiform.verify.prover.numbers.atoms import has_op, replaced
+from certiform.verify.review.closure import Closures
+from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.theorems import classes, updates
+from certiform.verify.review.theorems.abbreviations import WrittenOut
+
+Unsayable = Callable[[Statement], str]
+"""Why a statement cannot be shown to its reader, if it cannot."""
+
+
+class GapError(Exception):
+    """A theorem has no statement. It starts with the line that is the cause."""
+
+
+class Stated(NamedTuple):
+    statement: Statement
+    omitted: Mapping[Entry, str]
+    """The givens that it leaves out, each with the reason."""
+
+
+def line_of(entry: Entry, theorem: Passage) -> str:
+    is_near = theorem.at and entry.at.source.name == theorem.at.source.name
+    return f"line {entry.at.line}" + ("" if is_near else f" of {entry.at.source.name}")
+
+
+def flaw(entry: Entry, meanings: WrittenOut) -> str:
+    """Why the kernel cannot be given a line, if it cannot."""
+    read = meanings.of(entry)
+    if read.formula is None:
+        return f"cannot be read: {read.problem or entry.problem}".rstrip(". :")
+    opaque = (x for x in Term("and", *read.terms).subterms() if x.op in OPAQUE)
+    return next((f"has {text(each)}, which has no meaning in the language" for each in opaque), "")
+
+
+class Stating:
+    def __init__(
+        self, theorem: Passage, meanings: WrittenOut, closures: Closures, unsayable: Unsayable
+    ) -> None:
+        self._theorem, self._meanings, self._closures = theorem, meanings, closures
+        self._unsayable = unsayable
+        self._omitted: dict[Entry, str] = {}
+        self._values: dict[Term, Term] = {}
+
+    def stated(self, name: str) -> Stated:
+        conditions, conclusion = self._conclusion()
+        givens = self._givens()
+        recurrences = self._recurrences(givens)
+
+        def statement(kept: Iterable[Entry], claimed: Term = conclusion) -> Statement:
+            return self._built(
+                name, [*(givens[x] for x in kept), *conditions], claimed, recurrences
+            )
+
+        def problem(kept: Iterable[Entry], claimed: Term = conclusion) -> str:
+            try:
+                return self._unsayable(statement(kept, claimed))
+            except MalformedError as error:
+                return str(error)
+
+        kept = [*givens]
+        if problem(kept):
+            if cause := problem([]):
+                line = line_of(self._theorem.conclusions[0], self._theorem)
+                raise GapError(f"{line} cannot be stated in the language: {cause}")
+            kept = []
+            for entry in givens:
+                if cause := problem([*kept, entry]):
+                    self._omitted[entry] = f"cannot be stated in the language: {cause}"
+                else:
+                    kept.append(entry)
+        return Stated(statement(kept), self._omitted)
+
+    def _conclusion(self) -> tuple[list[Term], Term]:
+        """The conditions that all its conclusions share, and those conclusions."""
+        theorem = self._theorem
+        for entry in theorem.conclusions:
+            cause = flaw(entry, self._meanings)
+            if cause or not entry.is_asserted:
+                raise GapError(f"{line_of(entry, theorem)} {cause or 'is not plainly asserted'}")
+        read = [*map(self._meanings.of, theorem.conclusions)]
+        lists = [[x for y in each.conditions for x in conjuncts(y)] for each in read]
+        shared = [x for x in lists[0] if all(x in each for each in lists)]
+        parts = (
+            implies(
+                all_of(*(almost_surely(x) for x in conditions if x not in shared)),
+                almost_surely(each.formula or FALSE),
+            )
+            for each, conditions in zip(read, lists, strict=True)
+        )
+        return [*map(almost_surely, shared)], all_of(*parts)
+
+    def _givens(self) -> dict[Entry, Term]:
+        """A fact that is quoted is no hypothesis, and nor is it missed."""
+        meanings, found = self._meanings, {}
+        for entry in meanings.givens:
+            if entry in meanings.abbreviations or entry.is_conclusion:
+                continue
+            formula, cause = self._closures.given(entry), flaw(entry, meanings)
+            if entry.role == "definition" and not (cause or meanings.of(entry).defines):
+                cause = "has the place of a definition, but defines no name"
+            if cause or formula is None:
+                self._omitted[entry] = cause or "cannot be read"
+            elif formula != TRUE:
+                found[entry] = formula
+        return found
+
+    def _recurrences(self, givens: dict[Entry, Term]) -> tuple[Recurrence, ...]:
+        """Takes their equations out of the givens. A rule that is no recurrence stays there."""
+        rules = [
+            rule
+            for rule in self._meanings.updates
+            if all(x in givens for x in (rule.entry, *(y for y, _ in rule.initial.values())))
+            if all(
+                x in givens.values()
+                or (rule.counter.free <= x.free and _is_a_bound(x, rule.counter))
+                for each in self._meanings.of(rule.entry).conditions
+                for x in conjuncts(each)
+            )
+        ]
+        said = (x for x, _ in self._meanings.implicit(each.head for each in rules))
+        constant = [x.args[1].args[0] for x in said if x.op == "almost_surely"]
+        with suppress(InputError, MalformedError):
+            values = updates.first_values(rules, constant)
+            found = tuple(updates.recurrences(rules, values))
+            Statement("", (), TRUE, found)
+            for rule in rules:
+                for entry in (rule.entry, *(x for x, _ in rule.initial.values())):
+                    del givens[entry]
+            self._values = values
+            return found
+        return ()
+
+    def _built(
+        self, name: str, stated: Sequence[Term], conclusion: Term, rules: tuple[Recurrence, ...]
+    ) -> Statement:
+        """What the kinds say of a recurrence's members is left to be proved."""
+        equations = [x for each in rules for x in each.equations]
+        defined = {each.head.symbol for each in rules}
+        told = self._meanings.implicit([*stated, conclusion, *equations])
+        formulas = [*stated, *(x for x, _ in told if x.free.isdisjoint(defined))]
+        formulas += [
+            known(value, number(int(member.indices[-1].value)))
+            for member, value in self._values.items()
+            if is_random(value)
+        ]
+        parts = (x for each in formulas for x in conjuncts(self._started(each)))
+        hypotheses = tuple(dict.fromkeys(map(classes.as_membership, parts)))
+        return classes.completed(Statement(name, hypotheses, self._started(conclusion), rules))
+
+    def _started(self, formula: Term) -> Term:
+        return _surely(replaced(formula, self._values))
+
+
+def _is_a_bound(condition: Term, counter: Term) -> bool:
+    """A last step does not matter: the rule may as well go on."""
+    return (
+        condition.op in ("le", "lt", "ge", "gt")
+        and counter in condition.args
+        and (
+            updates.least(counter, [condition]) is not None
+            or (condition.args[0] == counter) == (condition.op in ("le", "lt"))
+        )
+    )
+
+
+def _surely(formula: Term) -> Term:
+    """Without "almost surely" where nothing is random."""
+    if formula.sort != "boolean" or not has_op(formula, "almost_surely"):
+        return formula
+    if formula.op == "almost_surely":
+        return almost_surely(formula.args[1], formula.args[0])
+    return formula.with_args(*map(_surely, formula.args))
