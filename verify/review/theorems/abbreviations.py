@@ -37,6 +37,7 @@ class WrittenOut(Meanings):
         self._table = self._extended([], (x for x in self.givens if not self._is_parameter(x)))
         rules = {each: self._spelt(each, self._table) for each in self.givens}
         self.updates: list[Update] = updates(rules, map(meanings.of, paper.entries))
+        self.provisos = [*dict.fromkeys(x for each in self.updates for x in each.provisos)]
         self._done = {each: self._ranged(each, self._in_full(each)) for each in paper.entries}
 
     def of(self, entry: Entry) -> Meaning:
@@ -118,7 +119,7 @@ class WrittenOut(Meanings):
 
     def _ranged(self, entry: Entry, read: Meaning) -> Meaning:
         """A line about step t is meant from the first step on. A stated claim is never narrowed."""
-        conditions = [*read.conditions]
+        conditions = [each for each in read.conditions if each not in self.provisos]
         for counter in read.counters if read.formula else ():
             said = least(counter, read.conditions)
             needed = [

@@ -21,7 +21,7 @@ from certiform.verify.review.theorems.following import Following, Gap
 from certiform.verify.review.theorems.joining import GrantError, Joining
 
 STEP_SHARE, LINE_SHARE, JOINING_SHARE = 0.3, 0.2, 0.6
-"""Of the time that is left: for a step of the comment, for the prover on a line, and for joining."""
+"""Of the time that is left: for a comment's step, for the prover on a line, and for joining."""
 WITNESS_SHARE = 0.4
 """For a counterexample, once the proof has a gap."""
 

@@ -10,6 +10,7 @@ from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.premises import Premises
+from certiform.verify.review.problems import Premise
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Link
 from certiform.verify.review.theorems.stating import flaw, line_of
@@ -50,7 +51,8 @@ class Outlining:
             return Link(line, flaw=cause, needs=needs)
         problem, sources = self._premises.posed(entry)
         own = [*map(almost_surely, self._meanings.of(entry).conditions)]
-        premises, places = [], []
+        premises = [Premise(almost_surely(x), "assumption") for x in self._meanings.provisos]
+        places = [tuple[int, ...]()] * len(premises)
         for premise, entries in zip(problem.premises, sources, strict=True):
             is_condition = entries == (entry,) and premise.formula in own
             is_given = is_condition or premise.role == "kind"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, implies, number
+from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, eq, implies, number
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -63,14 +63,13 @@ class Stating:
         givens = self._givens()
         recurrences = self._recurrences(givens)
 
-        def statement(kept: Iterable[Entry], claimed: Term = conclusion) -> Statement:
-            return self._built(
-                name, [*(givens[x] for x in kept), *conditions], claimed, recurrences
-            )
+        def statement(kept: Iterable[Entry]) -> Statement:
+            stated = [*self._meanings.provisos, *(givens[x] for x in kept), *conditions]
+            return self._built(name, stated, conclusion, recurrences)
 
-        def problem(kept: Iterable[Entry], claimed: Term = conclusion) -> str:
+        def problem(kept: Iterable[Entry]) -> str:
             try:
-                return self._unsayable(statement(kept, claimed))
+                return self._unsayable(statement(kept))
             except MalformedError as error:
                 return str(error)
 
@@ -127,14 +126,8 @@ class Stating:
             rule
             for rule in self._meanings.updates
             if all(x in givens for x in (rule.entry, *(y for y, _ in rule.initial.values())))
-            if all(
-                x in givens.values()
-                or (rule.counter.free <= x.free and _is_a_bound(x, rule.counter))
-                for each in self._meanings.of(rule.entry).conditions
-                for x in conjuncts(each)
-            )
         ]
-        said = (x for x, _ in self._meanings.implicit(each.head for each in rules))
+        said = (x for x, _ in self._meanings.implicit(eq(x.head, x.head) for x in rules))
         constant = [x.args[1].args[0] for x in said if x.op == "almost_surely"]
         with suppress(InputError, MalformedError):
             values = updates.first_values(rules, constant)
@@ -166,18 +159,6 @@ class Stating:
 
     def _started(self, formula: Term) -> Term:
         return _surely(replaced(formula, self._values))
-
-
-def _is_a_bound(condition: Term, counter: Term) -> bool:
-    """A last step does not matter: the rule may as well go on."""
-    return (
-        condition.op in ("le", "lt", "ge", "gt")
-        and counter in condition.args
-        and (
-            updates.least(counter, [condition]) is not None
-            or (condition.args[0] == counter) == (condition.op in ("le", "lt"))
-        )
-    )
 
 
 def _surely(formula: Term) -> Term:

@@ -26,6 +26,8 @@ class Update(NamedTuple):
     """The counter's least value."""
     initial: Mapping[int, tuple[Entry, Term]]
     """The first members that the paper defines."""
+    provisos: tuple[Term, ...]
+    """Those of its conditions that are no range, as in "given η > 0, let". They are hypotheses."""
 
     def member(self, at: int) -> Term:
         return self.head.with_args(*self.head.args[:-1], number(at))
@@ -50,7 +52,10 @@ def updates(givens: Mapping[Entry, Meaning], paper: Iterable[Meaning]) -> list[U
         own = {x: y for x, y in equations.items() if y[0].symbol == head.symbol}
         initial = {at: (x, y[1]) for x, y in own.items() if (at := _shift(y[0], ZERO)) is not None}
         counters = [x for x in givens[entry].counters if _shift(head, x) is not None]
-        if counters and len(own) == len(initial) + 1:
+        conditions = [x for each in givens[entry].conditions for x in conjuncts(each)]
+        provisos = tuple(x for x in conditions if all(y not in x.subterms() for y in counters))
+        is_ranged = all(x in provisos or _is_a_bound(x, counters[0]) for x in conditions)
+        if counters and is_ranged and len(own) == len(initial) + 1:
             counter, ahead = counters[0], _shift(head, counters[0]) or 0
             behind = min([*shifts(body, head, counter), ahead - 1])
             named = [*_named_indices(whole, head)]
@@ -58,7 +63,7 @@ def updates(givens: Mapping[Entry, Meaning], paper: Iterable[Meaning]) -> list[U
                 start = min([*named, 1]) if named else 0
                 first = max(start - behind, max(initial, default=start) + 1 - ahead)
             start = min([first + behind, *initial])
-            found.append(Update(entry, head, body, counter, start, first, initial))
+            found.append(Update(entry, head, body, counter, start, first, initial, provisos))
     return found
 
 
@@ -105,6 +110,13 @@ def shifts(term: Term, head: Term, counter: Term) -> Iterator[int]:
 def _shift(member: Term, counter: Term) -> int | None:
     gap = constant_gap(member.indices[-1], counter) if member.indices else None
     return None if gap is None else int(gap)
+
+
+def _is_a_bound(condition: Term, counter: Term) -> bool:
+    """A first step, or a last, which does not matter: the rule may as well go on."""
+    below = {"le": 0, "lt": 0, "ge": 1, "gt": 1}.get(condition.op)
+    is_last = below is not None and condition.args[below] == counter
+    return is_last or least(counter, [condition]) is not None
 
 
 def _has_one_index(head: Term) -> bool:
