@@ -62,7 +62,8 @@ class Entry:
     arbitrary: Sequence[Node] = ()
     """The names for all of whose values it is stated, by a "for all" or as a lemma's variables."""
     is_conclusion: bool = False
-    """Whether it is what a statement claims, and no line of its proof."""
+    """Whether it is what a statement claims, and no line of its proof. A fact that the paper
+    quotes or recalls is one too, though its role is that of an assumption."""
     is_asserted: bool = True
     """It is not if it is only wanted, denied or hedged. Then it is no premise elsewhere."""
     cites: Sequence[str] = ()

@@ -47,6 +47,9 @@ class _Sorted:
             return
         elif role in ("definition", "assumption"):
             entry.role = role
+            entry.is_conclusion = (
+                role == "assumption" and said.mood == "recall" and not said.is_kind
+            )
             self.givens.append(said)
         else:
             entry.role = "claim" if entry.link else "remark"

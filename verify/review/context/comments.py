@@ -14,75 +14,91 @@ from certiform.verify.language.tex.tokens import Token
 from certiform.verify.language.text.grammar import parse
 from certiform.verify.language.text.tokens import is_latex
 from certiform.verify.review.context.formulas import head_of, is_kind
-from certiform.verify.review.entries import Entry
+from certiform.verify.review.entries import Entry, Passage
 
 _KINDS = {"sequence": "real", "noise": "vector", "any_function": "function"}
 _KINDS |= {word: word for word in ("real", "integer", "vector", "matrix")}
 _CLASSES = {
-    "smooth_convex": (("smooth", 0), ("convex", None)),
-    "smooth_strongly_convex": (("strongly_convex", 0), ("smooth", 1)),
+    "smooth_convex": {"smooth": slice(1), "convex": slice(0)},
+    "smooth_strongly_convex": {"strongly_convex": slice(1), "smooth": slice(1, 2)},
 }
-"""The properties that make up a class, each with the place of its parameter."""
+"""The properties that make up a class, each with its share of the parameters."""
 
 
 class Comments:
     def __init__(self, warnings: list[str]) -> None:
-        self._warnings = warnings
+        self._warnings, self._passage = warnings, Passage("text")
         self._defaults: dict[int, dict[str, Any]] = {}
-        self._made: dict[tuple[str, str], list[Entry]] = {}
+        self._made: dict[str, list[Entry]] = {}
+        """By what is typed, since a default comes up again at each display."""
+        self._fresh: list[Entry] = []
         self.of: dict[Entry, list[Entry]] = {}
-        """Those in force at each link."""
+        """Those in force at an entry."""
 
-    def read(self, display: Display, links: Sequence[Entry]) -> list[Entry]:
+    def of_display(self, display: Display, links: Sequence[Entry]) -> list[Entry]:
         """It gives the new entries. The display's own `given` become conditions of its links."""
-        comments, count = [*display.marks, *display.defaults[-1:]], len(self._made)
+        found, own = self._read(display)
+        for each in links:
+            each.conditions = [*each.conditions, *(formula for formula, _ in own)]
+            self.of[each] = [*found, *self.of.get(each, [])]
+        return self._fresh
+
+    def of_statement(self, marked: Display, passage: Passage) -> list[Entry]:
+        """It gives the new entries, which hold in the statement and in its proof."""
+        found, own = self._read(marked)
+        given = [Entry(marked.marks[0], "assumption", x, passage, words=typed) for x, typed in own]
+        passage.hypotheses += [*found, *given]
+        self.of |= {each: [*given, *found] for each in (*passage.conclusions, *passage.proof)}
+        return [*self._fresh, *given]
+
+    def _read(self, display: Display) -> tuple[list[Entry], list[tuple[Node, str]]]:
+        """Its variables and the default `given`; and its own `given`, each as it is typed."""
+        comments, self._fresh = [*display.marks, *display.defaults[-1:]], []
         if not comments:
-            return []
+            return [], []
         try:
             keys = marks.keys_at(display, self._defaults)
-            own = marks.listed(marks.keys_of(display.marks).get("given", []))
-            found = [
-                x
-                for each in keys["variables"].items()
-                for x in self._declared(*each, comments[0], links[0])
-            ]
-            for typed in (x for x in marks.listed(keys.get("given", [])) if x not in own):
-                found += self._entries(
-                    ("", typed), _formulas(typed, display), comments[-1], links[0]
-                )
-            conditions = [x for each in own for x in _formulas(each, display)]
+            own = [*map(str, marks.listed(marks.keys_of(display.marks).get("given", [])))]
+            declared = {
+                f"{x}: {y}": _declared(x, str(y), comments[0]) for x, y in keys["variables"].items()
+            }
+            defaults = (str(x) for x in marks.listed(keys.get("given", [])) if x not in own)
+            given = {each: _formulas(each, display) for each in defaults}
+            conditions = [(x, each) for each in own for x in _formulas(each, display)]
         except InputError as error:
             self._warnings.append(f"{comments[0].place}: this comment is not used: {error}")
-            found, conditions = [], []
-        for each in links:
-            each.conditions, self.of[each] = [*each.conditions, *conditions], found
-        return [x for each in [*self._made.values()][count:] for x in each]
+            return [], []
+        found = [x for each in declared.items() for x in self._entries(*each, comments[0])]
+        return found + [
+            x for each in given.items() for x in self._entries(*each, comments[-1])
+        ], conditions
 
-    def _declared(self, variable: str, typed: object, at: Token, link: Entry) -> list[Entry]:
-        kind, subject = kind_of(str(typed)), name(variable, at)
-        arguments = parse(f"f{kind.arguments} = 0").args[0].args[1:] if kind.arguments else ()
-        if kind.indexed:
-            subject = Node("index", at, (subject, name("i", at)), "_", f"{variable}_i")
-        if kind.word in _KINDS:
-            nodes = [Node("kind", at, (subject, *arguments), _KINDS[kind.word])]
-        elif kind.word in _CLASSES:
-            parts = ((x, [] if y is None else arguments[y : y + 1]) for x, y in _CLASSES[kind.word])
-            nodes = [Node("property", at, (subject, *own), word) for word, own in parts]
-        else:
-            nodes = [Node("property", at, (subject, *arguments), kind.word)]
-        nodes += [Node("property", at, (subject,), "random")] * kind.is_random
-        return self._entries((variable, str(typed)), nodes, at, link)
-
-    def _entries(
-        self, key: tuple[str, str], nodes: Sequence[Node], at: Token, link: Entry
-    ) -> list[Entry]:
-        typed = ": ".join(filter(None, key))
-        made = [Entry(at, "assumption", each, link.passage, words=typed) for each in nodes]
-        return self._made.setdefault(key, made)
+    def _entries(self, typed: str, nodes: Sequence[Node], at: Token) -> list[Entry]:
+        if typed not in self._made:
+            self._made[typed] = [
+                Entry(at, "assumption", x, self._passage, words=typed) for x in nodes
+            ]
+            self._fresh += self._made[typed]
+        return self._made[typed]
 
 
-def _formulas(typed: object, display: Display) -> list[Node]:
-    if not is_latex(text := str(typed)):
+def _declared(variable: str, typed: str, at: Token) -> list[Node]:
+    kind, subject = kind_of(typed), name(variable, at)
+    arguments = (
+        parse(f"f{kind.arguments} = 0").args[0].args[1:] if kind.arguments else tuple[Node, ...]()
+    )
+    if kind.indexed:
+        subject = Node("index", at, (subject, name("i", at)), "_", f"{variable}_i")
+    if kind.word in _KINDS:
+        nodes = [Node("kind", at, (subject, *arguments), _KINDS[kind.word])]
+    else:
+        parts = _CLASSES.get(kind.word, {kind.word: slice(None)})
+        nodes = [Node("property", at, (subject, *arguments[y]), x) for x, y in parts.items()]
+    return nodes + [Node("property", at, (subject,), "random")] * kind.is_random
+
+
+def _formulas(text: str, display: Display) -> list[Node]:
+    if not is_latex(text):
         with suppress(NotationError):
             return [parse(text)]
     return assumed(text, display.macros)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from certiform.verify.language.tex.source.document import Document
+from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Declared, Inline
 from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.tokens import Token, spelt
@@ -59,7 +59,8 @@ class Unit:
     proves: "Unit | None" = None
     proofs: list["Unit"] = field(default_factory=list)
     restates: "Unit | None" = None
-    marks: Sequence[Token] = ()
+    marked: Display | None = None
+    """The comments above it and the macros there, as a display without rows."""
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -91,7 +92,8 @@ class Outline:
         self.assumptions = [each for each in self.units if each.kind == "assumption"]
         sentences = [x for each in self.assumptions for x in each.sentences]
         rows = (x for each in sentences for y in each.formulas.values() for x in y.rows)
-        self.items = {x for each in (*sentences, *rows) for x in each.labels} - self.named.keys()
+        labels = [*(each.labels for each in sentences), *(each.labels for each in rows)]
+        self.items = {x for each in labels for x in each} - self.named.keys()
         """The labels of the items and the displays of assumptions."""
 
     def _title(self, items: Sequence[object]) -> Sentence:
@@ -142,7 +144,9 @@ class Outline:
         number = self._counters.next("" if block.name.endswith("*") else declared.counter)
         shown = f"{noun[:1].upper()}{noun[1:]} {number}".strip()
         passage = Passage("text" if kind in ("aside", "proof") else kind, shown, at=block.opener)
-        unit = self._units[block] = Unit(kind, passage, self._title(title), marks=block.marks)
+        unit = self._units[block] = Unit(kind, passage, self._title(title))
+        if block.marks and block.opener:
+            unit.marked = Display(block.opener, [], [*block.marks], block.macros)
         self._add(outer, unit, items[at:])
         if kind == "statement":
             self._latest, unit.restates = unit, self._original(unit)
@@ -233,7 +237,7 @@ class Outline:
             return followed
         before = outer.body[-1] if outer.body else None
         if isinstance(before, Sentence) and (said := before.spans(_ANNOUNCED)):
-            return (self._statements(before, said[-1].stop) or [None])[-1]
+            return next(reversed(self._statements(before, said[-1].stop)), None)
         return (outer.proves if block else None) or self._latest
 
     def _statements(self, sentence: Sentence, stop: int | None = None) -> list[Unit]:

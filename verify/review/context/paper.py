@@ -54,7 +54,8 @@ class Paper:
     @property
     def marked(self) -> list[Marked]:
         """A mistake in one of their comments is an `InputError`."""
-        return [Marked(x.passage, keys_of(x.marks)) for x in self._outline.units if x.marks]
+        units = self._outline.units
+        return [Marked(each.passage, keys_of(each.marked.marks)) for each in units if each.marked]
 
     def in_force(self, entry: Entry, only_givens: bool = False) -> Iterator[Entry]:
         """The nearest first. For a conclusion these start with the lines of its proof."""
@@ -74,7 +75,7 @@ class Paper:
     def rests_on(self, entry: Entry) -> Iterator[Entry]:
         """The givens under which it is stated. They leave out kinds, and a conclusion's proof."""
         found = self.givens_in_force(entry)
-        if entry.is_conclusion:
+        if entry.is_conclusion and entry.passage in self._statements:
             comments = self._comments.of.get(entry, [])
             prose = self._walk.statements[entry.passage].entries(only_givens=True)
             found = chain(comments, without_overruled(prose, comments))
@@ -90,7 +91,8 @@ class Paper:
         """Those of other statements that it may use without a circle, the nearest first."""
         for at in reversed(range(self._limits.get(entry, 0))):
             if self._is_usable(entry, unit := self._order[at]):
-                yield from (each for each in reversed(unit.passage.conclusions) if each.is_asserted)
+                own = reversed(unit.passage.conclusions)
+                yield from (each for each in own if each.is_asserted and each.formula)
 
     def may_use(self, user: Entry, entry: Entry) -> bool:
         """Whether a claim that it cites, and that is not in force, makes no circle."""
@@ -107,9 +109,12 @@ class Paper:
         links: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in entries:
             links[id(entry.display)].append(entry)
+        marked = {each.passage: each.marked for each in self._outline.units if each.marked}
         for entry in entries:
-            if entry.display and links[id(entry.display)][0] is entry:
-                yield from self._comments.read(entry.display, links[id(entry.display)])
+            if entry.passage in marked:
+                yield from self._comments.of_statement(marked.pop(entry.passage), entry.passage)
+            if entry.display and (own := links[id(entry.display)])[0] is entry:
+                yield from self._comments.of_display(entry.display, own)
             yield entry
 
     def _is_usable(self, user: Entry, unit: Unit) -> bool:

@@ -122,7 +122,7 @@ _TABLE = {
     "matrix s": ("matri(?:x|ces) (?!norm|valued)",),
 }
 _ROWS = [
-    (words(re.sub(r"<(\w)>", r"(?P<\1>[FSR] )", pattern)), *form.split())
+    (words(re.sub(r"<(\w)>", r"(?P<\1>[FSR] )", pattern)), form.split())
     for form, patterns in _TABLE.items()
     for pattern in patterns
 ]
@@ -163,7 +163,7 @@ class Setting:
 
 def phrases_in(sentence: Sentence, setting: Setting) -> Iterator[tuple[range, Node]]:
     taken: set[int] = set()
-    for pattern, word, *slots in _ROWS:
+    for pattern, (word, *slots) in _ROWS:
         for found in pattern.finditer(sentence.text):
             own = {at for at in sentence.span(found) if at not in sentence.formulas}
             if own & taken or (word not in _UNQUALIFIED and subjects.is_qualified(sentence, found)):
@@ -234,15 +234,15 @@ class _Phrase:
             lists = (x for x in expression(given[0].tokens) if x.text == "list")
             return next(([x.args[2], x.args[1].args[-1].args[1]] for x in lists), None)
         if given:
-            value = (given[0].subjects or [None])[0]
-            head = head_of(value) if value and slot == "f" else None
-            return value and [value.args[0] if head and head.parameters else value]
+            values = given[0].subjects[:1]
+            head = head_of(values[0]) if values and slot == "f" else None
+            return [values[0].args[0]] if head and head.parameters else values or None
         if slot == "f":
             is_global = word == "minimiser" or not (setting.domain or setting.is_constrained)
             return [setting.objective] if setting.objective and is_global else None
         if (word, slot) == ("minimiser", "c?"):
-            sets = [x.args[1] for x in subject.parts if x.op == "inside"] or [setting.domain]
-            return [sets[0]] if sets[0] else None if setting.is_constrained else []
+            sets = [*(x.args[1] for x in subject.parts if x.op == "inside"), setting.domain]
+            return [*filter(None, sets)][:1] or (None if setting.is_constrained else [])
         return []
 
 

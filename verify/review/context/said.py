@@ -150,8 +150,8 @@ class Reading:
 
     def _learn(self, found: Sequence[Said]) -> None:
         """The objective is the function that is minimised, or else the first to be declared."""
-        for formula in filter(None, (each.entry.formula for each in found)):
-            for part in conjuncts(formula):
+        for tree in filter(None, (each.entry.formula for each in found)):
+            for part in conjuncts(tree):
                 self._known.learn(part)
         for each in _MINIMISED.finditer(self.sentence.text):
             (formula,) = self.sentence.formulas_in(self.sentence.span(each, "f"))

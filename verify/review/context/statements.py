@@ -1,9 +1,10 @@
 """Tells the hypotheses of a theorem or a lemma from its conclusions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from certiform.verify.language.syntax import Node, conjuncts
+from certiform.verify.review.context.cues import IDLE
 from certiform.verify.review.context.formulas import names_in, points_in, unknown
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.outline import Unit
@@ -17,6 +18,13 @@ from certiform.verify.review.entries import Entry
 
 _ADDS = words(r"moreover |further\w* |addition\w* |also |in particular |consequently |hence ")
 _CONTRASTS = words("instead |conversely |alternatively |otherwise |other hand ")
+_CLAUSE = words(r"(?:(?!; |and (?![FSR] (?:, |$)))\S+ )+")
+_VERB = words(
+    r"is |are |has |have |\w*(?:verge|crease|exist|remain|tend|stay|vanish|terminate|hold)s? "
+)
+_LEADS_ON = words(r"following |follows |: $|that $|ha(?:ve|s) (?:, )?$|holds? $")
+"""Such a clause only announces the next."""
+_IN_WORDS = "this conclusion is stated in words."
 _NAMING: tuple[Mood, ...] = ("let", "define", "where", "choose", "with")
 _LEADS_IN = ("that", "satisfying", "satisfy", "and", "size", "where")
 """Before a display, these keep it in the clause that names or chooses something."""
@@ -48,17 +56,13 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     taken, hypotheses = record.taken(), _share(parts)
     stated = [x.entry for each in parts for x in each.reading.said if not x.is_kind]
     for each in hypotheses:
-        points = names_in(points_in(each.formula)) if each.formula and each.link else set()
-        if each.role == "assumption" and not any(
-            points & plain_names(x) for x in stated if x is not each
-        ):
-            record.generalise(each) if points else None  # Points that occur only here are any.
+        if each.role == "assumption" and each.link and _has_own_points(each, stated):
+            record.generalise(each)
         record.give(each, Life.UNIT, hypotheses)
     unit.passage.hypotheses += hypotheses
     scope = record.scope
     for part in parts:
-        for each in part.concluded:
-            entry = each.entry
+        for entry in (each.entry for each in part.concluded):
             entry.role, entry.is_conclusion = "assumption" if is_quoted else "claim", True
             entry.conditions = [*entry.conditions, *_conditions(part)]
             entry.labels = [*entry.labels, *unit.passage.labels]
@@ -66,13 +70,18 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
             unit.passage.conclusions.append(entry)
             if not is_quoted:
                 record.state(entry, Life.UNIT)
-        listed = (
-            x for x in (*part.shared, *part.supposed) if x.entry in hypotheses or x.entry.link
-        )
+        given = (*part.shared, *part.supposed)
+        listed = (x for x in given if x.entry in hypotheses or x.entry.link)
         record.note(part.reading, [*listed, *part.concluded])
     record.scope = scope
     _enter_proof(record, parts)
     return scope, record.scope
+
+
+def _has_own_points(hypothesis: Entry, stated: Sequence[Entry]) -> bool:
+    """Points that occur nowhere else in the statement are meant to be any."""
+    points = names_in(points_in(hypothesis.formula)) if hypothesis.formula else set()
+    return not any(points & plain_names(each) for each in stated if each is not hypothesis)
 
 
 def _sorted(record: Record, reading: Reading) -> _Part:
@@ -96,9 +105,28 @@ def _sorted(record: Record, reading: Reading) -> _Part:
         elif not first.is_unknown:
             for each in chain:
                 each.entry.is_asserted = not each.is_doubted
-            readable = (x for x in chain if x.entry.link or x.entry.formula)
-            part.concluded += [x for x in readable if x.entry.link or not x.is_doubted]
+                if each.is_doubted and not each.entry.link:
+                    each.entry.formula, each.entry.problem = None, _IN_WORDS
+            part.concluded += chain
+    part.concluded = sorted([*part.concluded, *_in_words(reading)], key=lambda each: each.at)
     return part
+
+
+def _in_words(reading: Reading) -> Iterator[Said]:
+    """What it concludes with no relation and no known phrase, as "the iterates converge"."""
+    sentence, stated = reading.sentence, {each.at for each in reading.said}
+    for span in sentence.spans(_CLAUSE):
+        own = [at for at in span if reading.moods.of[at] in ("plain", "infer", "want")]
+        text = "".join(f"{sentence.words[at]} " for at in own)
+        is_whole = len(span) == len(sentence.words) and IDLE.sub("", text)
+        if (
+            stated.isdisjoint(own)
+            and (is_whole or _VERB.search(text))
+            and not _LEADS_ON.search(text)
+        ):
+            entry = Entry(sentence.tokens[own[0]], "claim", None, reading.passage, _IN_WORDS)
+            entry.words = sentence.said(own)
+            yield Said(own[0], "infer", entry)
 
 
 def _is_parameter(said: Said) -> bool:
@@ -129,7 +157,7 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
     What is supposed after the first conclusion belongs to the conclusions that follow it. So does
     the "if" of the first, when a later one is an alternative and no addition to it.
     """
-    concluding = [each for each in parts if each.concluded]
+    concluding = [each for each in parts if any(x.row or x.entry.formula for x in each.concluded)]
     first = parts.index(concluding[0]) if concluding else len(parts)
     later = [x for x in parts[first + 1 :] if any(y.mood != "where" for y in x.supposed)]
     has_cases = any(not each.reading.sentence.has(_ADDS) for each in later)
@@ -149,9 +177,10 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
         is_anew = sentence.opens == "item" or (local and not sentence.has(_ADDS))
         part.own = lasting = [*([] if is_anew else lasting), *local]
         own = [each for each in part.supposed if each not in local]
-        obscured = [each.as_unknown() for each in own if each.is_doubted]
+        unusable = [each for each in own if each.is_doubted or not each.entry.formula]
+        obscured = [each.as_unknown() for each in unusable]
         part.supposed += obscured
-        usable = [*part.shared, *(x for x in own if not x.is_doubted), *obscured]
+        usable = [*part.shared, *(x for x in own if x not in unusable), *obscured]
         shared += sorted(usable, key=lambda each: each.at)
     return [each.entry for each in shared]
 
@@ -167,59 +196,42 @@ def _conditions(part: _Part) -> list[Node]:
 
 
 def _generalise(record: Record, entry: Entry, hypotheses: Sequence[Entry], taken: set[str]) -> None:
-    """A lemma is stated for all values of its own variables, but not of an algorithm's."""
+    """A lemma is stated for all values of its own variables, but not of an algorithm's.
+
+    Where there are sequences or means, a number may steer them, so only points are its own.
+    """
     formulas = [each.formula for each in hypotheses if each.formula and each.role == "assumption"]
     parts = [x for each in formulas for x in conjuncts(each)]
-    nodes = (x for each in (entry.formula, *formulas) if each for x in each.walk())
-    has_steps = any(
-        x.op in ("index", "mean") or (x.op == "pow" and x.args[1].op != "number") for x in nodes
-    )
-    members = [
-        x.args[0] for x in parts if x.op == "inside" or (x.op == "kind" and x.text != "integer")
-    ]
-    members = [
-        x
-        for x in members
-        if not has_steps or x in points_in(entry.formula or x) or _is_vector(x, parts)
-    ]
-    numbers = [y for x in parts if x.op == "relation" and not has_steps for y in x.args]
+    nodes = [x for each in (entry.formula, *formulas) if each for x in each.walk()]
+    powers = (each.args[1] for each in nodes if each.op == "pow")
+    has_steps = any(x.op in ("index", "mean") for x in nodes) or bool(names_in(powers))
+    own = [x.args[0] for x in parts if x.op == "inside" or x.text in ("vector", "matrix")]
+    if not has_steps:
+        own += [y for x in parts if x.op == "relation" or x.text == "real" for y in x.args]
     constants = record.tied | names_in(y for x in parts if x.op == "property" for y in x.args)
     explicit = names_in(entry.arbitrary)
-    record.generalise(entry, (x for x in (*members, *numbers) if x.op == "name"))
+    record.generalise(entry, (each for each in own if each.op == "name"))
     loose = (x for x in entry.arbitrary if x.text in explicit or x.text not in taken)
     entry.arbitrary = [each for each in loose if each.text not in constants]
-
-
-def _is_vector(name: Node, parts: Sequence[Node]) -> bool:
-    return any(
-        x.args[0] is name and (x.op == "inside" or x.text in ("vector", "matrix"))
-        for x in parts
-        if x.args
-    )
 
 
 def _enter_proof(record: Record, parts: Sequence[_Part]) -> None:
     """The proof has what the conclusions' quantifiers say, but of no name on which they differ."""
     used = {x for part in parts for each in part.concluded for x in each.entry.conditions}
-    bounds = [x for each in parts for x in each.reading.bounds if x.condition in used]
-    for each in bounds:
-        rivals = (
-            x for x in bounds if x.at != each.at or x not in _part_of(each, parts).reading.bounds
-        )
-        if any(stem_of(x) == stem_of(each) and x.entry.words != each.entry.words for x in rivals):
+    bounds = [(part, x) for part in parts for x in part.reading.bounds if x.condition in used]
+    for part, bound in bounds:
+        others = (x for own, x in bounds if (own, x.at) != (part, bound.at))
+        entry = bound.entry
+        if any(stem_of(x) == stem_of(bound) and x.entry.words != entry.words for x in others):
             continue
-        each.entry.role = "assumption"
-        if counter := record.counter_of(each.entry.formula):
-            record.scope = record.scope.ranging(counter, [each.condition], Life.UNIT)
-        elif each.entry.formula and not each.entry.link:
-            record.give(each.entry, Life.UNIT)
-            record.entries.append(each.entry)
+        if counter := record.counter_of(entry.formula):
+            record.scope = record.scope.ranging(counter, [bound.condition], Life.UNIT)
+        elif entry.formula and not entry.link:
+            entry.role = "assumption"
+            record.give(entry, Life.UNIT)
+            record.entries.append(entry)
     if unshared := [x.entry for each in parts for x in each.own]:
         first, about = unshared[0], filter(None, (each.formula for each in unshared))
         node = unknown("one of the statement's cases", first.at, about)
         record.entries.append(Entry(first.at, "assumption", node, first.passage, words=first.words))
         record.give(record.entries[-1], Life.UNIT)
-
-
-def _part_of(bound: Said, parts: Sequence[_Part]) -> _Part:
-    return next(each for each in parts if bound in each.reading.bounds)

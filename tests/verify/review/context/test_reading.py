@@ -65,3 +65,12 @@ def test_every_link_is_listed_once_whatever_the_text(paper, seed):
     assert sorted(each.at.offset for each in found.entries if each.link) == sorted(signs)
     for each in found.entries:
         assert each not in [*found.in_force(each), *found.conclusions_before(each)]
+
+
+def test_the_comment_of_a_statement_holds_in_it_and_in_its_proof(paper):
+    found = paper(r"""\def\s{\eta}
+        % certiform: given = ['\s > 0']
+        \begin{lemma} \[c<1.\] \end{lemma} \begin{proof} @ \end{proof} \[d<1\]""")
+    given, conclusion = found.entry("eta>0"), found.entry("c<1")
+    assert found.in_force == {"eta>0"} and not [*found.paper.in_force(found.entry("d<1"))]
+    assert [*found.paper.rests_on(conclusion)] == conclusion.passage.hypotheses == [given]

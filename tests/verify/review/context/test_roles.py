@@ -186,3 +186,24 @@ def test_what_a_proof_supposes_for_all_steps_holds_where_its_stand_in_does(paper
 def test_a_condition_under_a_quantifier_is_not_supposed_of_all_values(paper):
     found = paper(r"\begin{lemma} For all $A$, if $A>0$, then @ \end{lemma}")
     assert (found.arbitrary("A>0"), found.arbitrary()) == (set(), {"A"})
+
+
+@pytest.mark.parametrize(
+    ("statement", "count"),
+    [
+        ("Let $f$ be convex. Then @ and the iterates converge to $z$.", 1),
+        (r"We have @ Moreover, $x_k \to z$.", 1),
+        (r"We have \[A \le B.\] The bound is tight.", 1),
+        ("Then $f$ is not convex, and @", 1),
+        (r"Then the following holds: \begin{itemize} \item @ \end{itemize}", 0),
+        ("For all $k$ and $x$, the iterates $y$ and $z$ of heavy ball satisfy @", 0),
+    ],
+)
+def test_a_conclusion_that_cannot_be_read_is_listed(paper, statement, count):
+    conclusions = paper(rf"\begin{{lemma}} {statement} \end{{lemma}}").line.passage.conclusions
+    assert [each.formula for each in conclusions].count(None) == count == len(conclusions) - 1
+
+
+def test_a_fact_that_is_recalled_is_in_force_but_no_hypothesis(paper):
+    found = paper(r"We recall that \[a<1.\] \begin{lemma} @ \end{lemma}")
+    assert found.in_force == {"a<1"} and found.entry("a<1").is_conclusion

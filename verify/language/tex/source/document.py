@@ -191,7 +191,10 @@ class _Reader:
             self._use(marks)
             title = "".join(_groups(_TITLE, ahead()))
             block = prose.begin(token, title, [unaddressed(each) for each in marks])
-            self._marked += [block] if marks else []
+            if marks:
+                block.macros = self._loader.scopes.snapshot()
+                self._use(block.macros[DEFAULTS].body if DEFAULTS in block.macros else ())
+                self._marked.append(block)
             if name.startswith("restatable"):
                 prose.name(f"\\{_groups(_RESTATED, ahead())[0]}")
             return

@@ -1,12 +1,13 @@
 """A document's blocks, and which formulas of their prose are in scope at a display or assumed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from certiform.verify.language.tex.source.assumptions import Hypotheses, hypotheses
+from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
 Reach = Literal["sentence", "statement", "paragraph", "section", "document"]
@@ -102,6 +103,8 @@ class Block:
     opener: Token | None = None
     marks: Sequence[Token] = ()
     """The comments above it."""
+    macros: Mapping[str, Macro] = field(default_factory=dict)
+    """Those in force there, if it has comments."""
     items: list[object] = field(default_factory=list)
     """Its tokens, inline formulas, displays and blocks, in order."""
     inlines: list[Inline] = field(default_factory=list)
