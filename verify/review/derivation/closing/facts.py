@@ -63,6 +63,10 @@ class Facts:
     def derived(self, more: Sequence[Fact] = ()) -> Fact | None:
         """The goal, with the help of some `more` facts."""
         goal, facts = self._goal, [*self._facts, *more]
+        if goal != FALSE:  # What is granted of a denominator that is 0 would give any goal.
+            grants = {x for fact in facts for x in fact.assumptions if x.op == "ne"}
+            zeros = {x for x in grants if self.rewriting.side(x) == {}}
+            facts = [fact for fact in facts if zeros.isdisjoint(fact.assumptions)]
         if (simple := self.rewriting(goal)) == TRUE:
             return self.rewriting.shown(goal)
         alike = (

@@ -8,7 +8,7 @@ from certiform.verify.kernel import polynomial as poly
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import MINUS_ONE, ONE, TRUE, div, eq, mul, ne, neg, power, sub
 from certiform.verify.kernel.normal import Normaliser, expanded, normal
-from certiform.verify.kernel.polynomial import Polynomial
+from certiform.verify.kernel.polynomial import Polynomial, TooLargeError
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.prover.engine import memoised
@@ -26,6 +26,8 @@ from certiform.verify.prover.numbers.atoms import (
 from certiform.verify.review.derivation.scopes import fewest
 
 MAX_RULES = 16
+MAX_TERMS, MAX_WORK = 250, 6_000
+"""Of one polynomial, and of all on the way to one normal form. The latter take about 0.1 s."""
 _NAMES = ("variable", "function", "opaque")
 _ARITHMETIC = ("add", "mul", "matrix_add", "scale")
 
@@ -39,7 +41,7 @@ class Rewriting:
     """Each left side is read with the rules before it, so inner terms come first."""
 
     def __call__(self, term: Term) -> Term:
-        return normal(term, self._equations)
+        return _normaliser(self._equations).anew().term(term) if self.rules else normal(term)
 
     def side(self, formula: Term) -> Polynomial | None:
         """What a comparison compares with 0, rewritten."""
@@ -47,7 +49,10 @@ class Rewriting:
             return None
         if not any(needed <= formula.free for needed in self._needs):
             return expanded(found.f)
-        return _normaliser(self._equations).anew().polynomial(found.f)
+        try:
+            return _normaliser(self._equations).anew().polynomial(found.f)
+        except TooLargeError:
+            return None
 
     def applied(self, fact: Fact) -> Fact:
         """The fact, rewritten."""
@@ -77,7 +82,23 @@ class Rewriting:
         return [x.free.difference(y.symbol for y in lefts if y.symbol != x.symbol) for x in lefts]
 
 
-_normaliser = lru_cache(maxsize=64)(Normaliser)
+class _Frugal(Normaliser):
+    """Gives up early. Definitions inside definitions can multiply out for many seconds."""
+
+    _work = 0
+
+    def anew(self) -> Normaliser:
+        self._work = 0
+        return super().anew()
+
+    def rewritten(self, polynomial: Polynomial) -> Polynomial:
+        self._work += len(polynomial)
+        if len(polynomial) > MAX_TERMS or self._work > MAX_WORK:
+            raise TooLargeError("the definitions are too large to unfold")
+        return super().rewritten(polynomial)
+
+
+_normaliser = lru_cache(maxsize=64)(_Frugal)
 
 
 @lru_cache(maxsize=50_000)
@@ -159,7 +180,10 @@ def _rank(left: Term) -> tuple[bool, bool, bool, int]:
 
 def _rule(equation: Fact, so_far: Rewriting, sign: Sign) -> Fact | None:
     """The equation as it stands; or, for vectors, solved for one of them."""
-    left, right = map(so_far, equation.formula.args)
+    try:
+        left, right = map(so_far, equation.formula.args)
+    except TooLargeError:
+        return None
     if (head := _head(left)) and head not in _parts(right):
         return equation
     if not left.shape:

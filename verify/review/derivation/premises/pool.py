@@ -135,6 +135,7 @@ class Pool:
         """The definitions of the terms in sight, and the names that have been given to them."""
         for depth in range(MAX_UNFOLDINGS):
             equations = [each for each in self._untried() if self._defines(each, fold=depth < 2)]
+            equations = [each for each in equations if not self._strays(each.body, 2)]
             for each in equations:
                 self._take(each)
             if not equations:
@@ -150,7 +151,7 @@ class Pool:
     def widen(self) -> None:
         """Take the nearest of the facts that bring new terms."""
         near = [each for each in self._untried() if self._shares(each.body)]
-        near = [each for each in near if not self._strays(each.body)]
+        near = [each for each in near if not self._strays(each.body, 1)]
         near.sort(key=self._distance)
         taken: list[Fact] = []
         for each in near:
@@ -192,10 +193,10 @@ class Pool:
         is_backwards = is_a_step and _looks_back(candidate.values)
         return not is_backwards or not self._keys.isdisjoint(_indexed(right))
 
-    def _strays(self, body: Term) -> bool:
-        """Whether it is about a step that is more than one away from all of the goal's."""
+    def _strays(self, body: Term, reach: int) -> bool:
+        """Whether it is about a step that is further than this from all of the goal's."""
         return any(
-            min((abs(shift - own) for own in self._steps.get(step, ())), default=0) > 1
+            min((abs(shift - own) for own in self._steps.get(step, ())), default=0) > reach
             for step, shift in _steps(body)
         )
 
@@ -234,8 +235,19 @@ class Pool:
         )
         return next((fact for fact in equations if normal(fact.formula) == normal(condition)), None)
 
+    def _is_a_needless_quotient(self, body: Term) -> bool:
+        """Whether it defines a first member that is not in sight, as eta(0) = 1/sqrt(S(0)) does.
+
+        A paper takes no such denominator for granted.
+        """
+        if body.op != "eq" or not (left := body.args[0]).indices or not _denominators(body):
+            return False
+        return left.indices[-1].op == "number" and not own_keys(left) <= self._keys
+
     def _take(self, candidate: _Candidate) -> bool:
         self._tried.add((candidate.premise, candidate.values))
+        if self._is_a_needless_quotient(candidate.body):
+            return False
         fact = candidate.premise
         for _, value in candidate.values:
             while fact.formula.op == "implies":
