@@ -7,6 +7,7 @@ from certiform.verify.review.context import roles
 from certiform.verify.review.context.cases import Cases
 from certiform.verify.review.context.cutting import Cutter
 from certiform.verify.review.context.formulas import is_recurrence, names_in
+from certiform.verify.review.context.induction import hypothesis_in
 from certiform.verify.review.context.moods import SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
 from certiform.verify.review.context.record import Record
@@ -72,6 +73,7 @@ class Argument:
         self._carried: Mood = "plain"
         self._is_setting_up = False
         """Whether this paragraph has supposed or defined something."""
+        self._goals: Sequence[Entry] = passage.conclusions
         self._displayed: list[Entry] = []
         """The links that the next sentence may explain."""
 
@@ -137,6 +139,9 @@ class Argument:
                 found.add(
                     each, role if role != "definition" else "assumption" if is_supposed else "claim"
                 )
+        if self._is_proof and (hypothesis := hypothesis_in(reading, self._goals)):
+            found.conditions = [hypothesis, *(x for x in found.conditions if not x.is_unknown)]
+        self._goals = [x.entry for x in found.claims if not x.entry.is_asserted] or self._goals
         return found
 
     def _life_of(self, reading: Reading, said: Said, life: Life, sets_up: bool) -> Life:

@@ -11,7 +11,7 @@ _SHOW = "(?:show|prove|verify|check|establish|ensure|guarantee) "
 _CUES = {
     # At each word the first that matches counts. Most are named after the mood that they start.
     "neutral": (
-        "if and only if |only if |(?:even|as) (?:if|when) |(?:if|when) we (?!have)",
+        "if and only if |only if |(?:even|as) (?:if|when) |(?:if|when) we (?!have)|when \\w+ing ",
         f"(?:easy|hard|difficult|simple|straightforward|possible) to {_SHOW}",
         "as (?:follows|well|before|above|in|desired|claimed) |let us |lets ",
         r"(?:can|may) (?:be )?(?:re)?writ\w+ |with (?:respect|equality|high|(?:\w+ )?probability) ",
@@ -24,7 +24,8 @@ _CUES = {
         "it (?:suffices|is enough|is sufficient) (?:that|if) |to (?:show|prov)ing ",
     ),
     "suppose": (
-        "suppos(?:e|ed|ing) |assume[sd]? |impose |(?:are|is) (?:always )?taken to ",
+        "suppos(?:e|ed|ing) |assumes? |(?<!we )(?<!have )assumed |impose ",
+        "(?:are|is) (?:always )?taken to ",
         r"induct\w+ (?:hypothesis|assumption) (?:is that |states that |is (?=[RD] )|: )",
     ),
     "let": ("let ", f"{_VERB}(?:fix|consider) "),
@@ -40,18 +41,19 @@ _CUES = {
     ),
     "where": ("where |^here |in which (?!case)",),
     "when": (
-        "if |when(?:ever)? |provided |[as][so] long as |assuming |under |conditioned on ",
+        "if |when(?:ever)? |provided |[as][so] long as |assuming |under ",
         r"in (?:the )?(?:\w+ )?case (?:of |that |where |when |(?=[SR]))",
         "on the event (?:that |(?=[FSR]))",
     ),
     "for": (
-        r"^given |^for (?=an? |(?:\w+ ){0,3}[FSR] )|for (?=(?:F - |strongly )*convex |smooth )",
+        "^given (?!that )",
+        r"^for (?=an? |(?:\w+ ){0,3}[FSR] )|for (?=(?:F - |strongly )*convex |smooth )",
     ),
     "with": ("with (?!D )|using (?:an? |the )?(?:constant |fixed )?(?=step|learning)",),
     "recall": (r"recall\w* |(?:well|is) known that ",),
     "reason": (
         "since |because |due to |thanks to |owing to |in view of |the fact that |us(?:ed|es|ing) ",
-        "we use |appl(?:y|ying|ied) ",
+        "we use |given that |assumed |appl(?:y|ying|ied) ",
         f"{_OPENING}(?:by |from (?!an? |[FSR] )|as (?=[FSR] )|combining |summing )",
     ),
     "then": ("then ",),
@@ -91,6 +93,9 @@ EACH = words(
 SOME = words(
     rf"(?:there (?:exists?|is|are) |for (?:some|a (?:known|certain|suitable)) ){_NOUNS}[FS] {_MORE}"
 )
+
+SPELT_OUT = words(r"(?:ie|that is|namely|meaning|:) (?:\S+ ){0,12}?[RD] ")
+"""A formula that says exactly what the words before it say."""
 
 HARMLESS = words(
     r"(?:but )?(?:not necessarily|possibly|potentially|maybe|need not be) (?:non )?\w+ ",
@@ -139,6 +144,6 @@ IDLE = words(
     r"|eq\w*|inequality|problem|above|before|same|known|valued|average|variables?|horizon|case"
     r"|real|total|two|three|finite|meaning|always|throughout|henceforth|least|most|oracle|pair"
     r"|induct\w+|contradiction|sake|first|next|finally|will|can|attain\w+|unique|estimat\w+|both"
-    r"|instead|conversely|alternatively|hand|other|map|mapping) "
+    r"|instead|conversely|alternatively|hand|other|compact|map|mapping) "
 )
 """Words that add nothing to the formulas and the phrases of a hypothesis."""

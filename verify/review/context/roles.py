@@ -24,6 +24,7 @@ Role = Literal["definition", "assumption", "condition", "claim", "wanted", "noth
 """A condition holds in its sentence or its case alone. What is wanted is no premise."""
 
 _APPLIES = words(r"appl\w+ |invok\w+ |L ")
+_PLUGS = words(r"plug\w* |substitut\w+ |insert\w* ")
 _RULE = words("updates? |iteration |algorithm |method |scheme |recursion |iterates |descent ")
 _MODEL = words("noise |variance |oracle |assumption |unbiased |lipschitz |smooth |bounded ")
 _INTRODUCES = words(
@@ -40,7 +41,7 @@ MAX_SUPPOSED = 3
 def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
     """Unless the sentence `sets_up` something, its plain words only discuss."""
     entry, mood = said.entry, said.mood
-    if role := _anywhere(reading, said):
+    if role := _anywhere(record, reading, said):
         return role
     if said.is_unknown:
         return "assumption" if mood == "suppose" else "nothing"
@@ -109,7 +110,7 @@ def _is_notation(said: Said, before: str) -> bool:
 def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str]) -> Role:
     """The `fixed` names are those of the statement, and those that the proof has had so far."""
     entry, mood, head = said.entry, said.mood, said.head
-    if role := _anywhere(reading, said):
+    if role := _anywhere(record, reading, said):
         return role
     if mood == "suppose":
         return "condition" if not entry.link or _is_introduced(reading, said) else "claim"
@@ -125,8 +126,13 @@ def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str
             head.stem not in fixed or "define" in reading.sentence.words or mood == "where"
         )
         return "definition" if is_new and is_told and is_fresh else "claim"
+    if mood in ("choose", "with") and not head and reading.sentence.has(_PLUGS):
+        return "claim"
     if mood in ("choose", "with"):
-        has_result = mood == "choose" and "infer" in reading.moods.of[said.at :]
+        moods = reading.moods.of
+        has_result = (
+            "infer" in moods[said.at :] if mood == "choose" else "reason" in moods[: said.at]
+        )
         if is_tied or has_result or not head or reading.sentence.has(_APPLIES):
             role = _substitution(record, reading, said)
             is_free = head and not is_tied and head.stem not in fixed
@@ -142,7 +148,7 @@ def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str
     return "assumption" if is_new_name or record.counter_of(entry.formula) else "condition"
 
 
-def _anywhere(reading: Reading, said: Said) -> Role | None:
+def _anywhere(record: Record, reading: Reading, said: Said) -> Role | None:
     entry, mood = said.entry, said.mood
     if said.is_kind:
         return "assumption"
@@ -157,7 +163,17 @@ def _anywhere(reading: Reading, said: Said) -> Role | None:
         said.is_doubted and (mood != "suppose" or reading.passage.kind == "text")
     ):
         return "wanted" if entry.link else "nothing"
+    is_step = said.row and not entry.link and _is_about_counter(record, said)
+    if is_step and mood not in ("suppose", "let", "define", "where"):
+        return "nothing"  # As in "summing over k = 0, ..., K", or in "the base case k = 0".
     return None
+
+
+def _is_about_counter(record: Record, said: Said) -> bool:
+    formula = said.entry.formula
+    is_equation = said.head and not said.head.script and said.head.stem in record.counters
+    is_range = formula and formula.op == "and" and record.counter_of(formula)
+    return bool(is_equation or is_range or (said.mood == "reason" and record.counter_of(formula)))
 
 
 def _before(reading: Reading, said: Said) -> str:

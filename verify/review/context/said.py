@@ -26,6 +26,7 @@ from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.terms import Term, uses_in
 from certiform.verify.review.entries import Entry, Passage
 
+_AND = words(", and |; ")
 _MINIMISED = words(r"(?:minimi[sz]\w+|objective|problem) (?:\w+ ){0,3}(?:: )?(?P<f>[FSRD] )")
 
 
@@ -189,8 +190,13 @@ class Reading:
         """One for each formula near which a supposition has words that nothing explains."""
         sentence, unknowns = self.sentence, []
         idle = self._understood.union(*sentence.spans(cues.IDLE))
+        for span in sentence.spans(cues.SPELT_OUT):
+            if self.moods.of[span[-1]] in ("suppose", "let"):
+                borders = [*(x.at for x in found if x.row), *(x[0] for x in sentence.spans(_AND))]
+                start = max((at for at in borders if at < span.start), default=0)
+                idle.update(range(start, span.start))
         for mood, run in groupby(range(len(sentence.words)), self.moods.of.__getitem__):
-            span = [*run]
+            span = range((own := [*run])[0], own[-1] + 1)
             is_naming = mood in ("let", "with") and any(x.head and x.at in span for x in found)
             if mood not in ("suppose", "let", "each", "with", *CONDITIONAL) or is_naming:
                 continue

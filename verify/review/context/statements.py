@@ -230,7 +230,7 @@ def _enter_proof(record: Record, parts: Sequence[_Part]) -> None:
             entry.role = "assumption"
             record.give(entry, Life.UNIT)
             record.entries.append(entry)
-    if unshared := [x.entry for each in parts for x in each.own]:
+    if unshared := [x.entry for each in parts for x in each.own if x.mood != "choose"]:
         first, about = unshared[0], filter(None, (each.formula for each in unshared))
         node = unknown("one of the statement's cases", first.at, about)
         record.entries.append(Entry(first.at, "assumption", node, first.passage, words=first.words))

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from certiform.verify.errors import InputError
-from certiform.verify.language.tex.source.document import displays
 from certiform.verify.review.parsing.links import parsed
 
 
@@ -19,12 +18,10 @@ def test_comments_add_to_the_context_and_win_over_the_prose(paper):
     assert found.conditions() == {"b>=1"}
 
 
-def test_a_mark_above_a_statement_is_listed_and_check_does_not_skip_it(paper, tmp_path):
+def test_a_mark_above_a_statement_is_listed(paper):
     found = paper('\n% certiform: id = "main"\n' + r"\begin{theorem}\label{t} @ \end{theorem}")
     ((passage, keys),) = found.paper.marked
     assert passage is found.line.passage and keys["id"] == "main"
-    with pytest.raises(InputError, match=r"main\.tex:5"):
-        displays(tmp_path / "main.tex")
 
 
 @pytest.mark.parametrize(

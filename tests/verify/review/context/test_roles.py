@@ -207,3 +207,25 @@ def test_a_conclusion_that_cannot_be_read_is_listed(paper, statement, count):
 def test_a_fact_that_is_recalled_is_in_force_but_no_hypothesis(paper):
     found = paper(r"We recall that \[a<1.\] \begin{lemma} @ \end{lemma}")
     assert found.in_force == {"a<1"} and found.entry("a<1").is_conclusion
+
+
+@pytest.mark.parametrize(
+    ("supposition", "condition"),
+    [
+        ("the claim holds for some $k$", "e_k<1"),
+        (r"\eqref{e} is true at step $k+1$", "e_k+1<1"),
+        (r"\eqref{other} holds for $k$", "unknown"),
+        (r"the claim holds for all $k \le n$", "unknown"),
+        ("the claim holds for $n$", "unknown"),
+    ],
+)
+def test_an_induction_hypothesis_that_is_only_referred_to(paper, supposition, condition):
+    statement = r"\begin{lemma} \[e_k<1. \label{e}\] \end{lemma}"
+    assert paper(statement + proof(f"Suppose that {supposition}. Then @")).conditions() == {
+        condition
+    }
+
+
+def test_the_steps_of_a_sum_are_no_fact(paper):
+    text = r"The base case $k=0$ is clear. Summing over $k=0,\dots,K$, \[x_{k+1}<1.\] So @"
+    assert paper(proof(text)).in_force == {"x_k+1<1"}

@@ -1,0 +1,33 @@
+"""An induction hypothesis that is only referred to, as in "suppose the claim holds for k"."""
+
+from collections.abc import Sequence
+
+from certiform.verify.review.context.formulas import names_in, renamed, unknown
+from certiform.verify.review.context.said import Reading, Said
+from certiform.verify.review.context.scopes import names_of
+from certiform.verify.review.context.sentences import words
+from certiform.verify.review.entries import Entry
+
+_HOLDS = words(
+    r"(?:suppose|assume) (?:[a-z]\w* |, ){0,6}?(?:\( )?(?P<label>L )?(?:\) )?"
+    r"(?:holds|is true|is valid) (?:true )?(?:for|at) (?P<which>(?:[a-z]\w* ){0,3})(?P<step>[FS] )"
+)
+
+
+def hypothesis_in(reading: Reading, goals: Sequence[Entry]) -> Said | None:
+    """The `goals` are what the proof has last said that it wants, or else its conclusions."""
+    sentence = reading.sentence
+    if not (found := _HOLDS.search(sentence.text)):
+        return None
+    at, steps = sentence.span(found).start, sentence.subjects_in(sentence.span(found, "step"))
+    labels = [sentence.references[x] for x in sentence.span(found, "label")]
+    goals = [each for each in goals if {*labels} <= {*each.labels}]
+    typed, counters = sentence.said(sentence.span(found)), names_in(steps)
+    formula = unknown(typed, sentence.tokens[at], steps)
+    is_one_step = len(steps) == len(counters) == 1 and not {"all", "every"} & {
+        *found["which"].split()
+    }
+    if is_one_step and len(goals) == 1 and goals[0].formula and counters <= names_of(goals[0]):
+        formula = renamed(goals[0].formula, dict.fromkeys(counters, steps[0]))
+    entry = Entry(sentence.tokens[at], "assumption", formula, reading.passage, words=typed)
+    return Said(at, "suppose", entry)
