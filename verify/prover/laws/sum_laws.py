@@ -48,6 +48,7 @@ from certiform.verify.prover.laws.deriving import (
     of,
     parts,
     prove,
+    scaled,
 )
 from certiform.verify.prover.laws.range_laws import (
     BEFORE,
@@ -307,3 +308,20 @@ def product_of_exps() -> Fact:
     steps = [at(one_more(*each), {}, begun) for each in (("product", exp(f())), ("sum", f()))]
     by = [of("exp-of-sum", total, f(NEXT))]
     return inductive(wanted, BEFORE, le(BEFORE, N), by=by, rewriting=[*steps, rules.assume(wanted)])
+
+
+@cache
+def contraction_of_a_size() -> Fact:
+    """An f that is not negative shrinks by `X` at each step. If `X` is negative, f is 0."""
+    length = sub(NEXT, M)
+    whole = power(X, length)
+    steps = all_of(le(f(_AFTER), mul(X, f())), ge(f()), ge(f(_AFTER)))
+    zero = algebraic(eq(A), lt(X), ge(A), ge(mul(X, A)))
+    vanishes = algebraic(eq(mul(X, A)), eq(A))
+    by = [rules.specialise(rules.assume(each(steps)), M)]
+    by += [at(zero, {A: f(x)}) for x in (M, NEXT)]
+    by += [at(vanishes, {A: f(M), X: mul(X, whole)}), at(vanishes, {A: f(NEXT)})]
+    by.append(at(scaled("le"), {A: f(NEXT), B: mul(whole, f(M)), C: X}))
+    longer = at("power-step", {N: length}, rules.assume(ge(K, BEFORE)))
+    wanted = le(f(NEXT), mul(whole, f(M)))
+    return inductive(wanted, BEFORE, le(BEFORE, N), each(steps), by=by, rewriting=[longer])

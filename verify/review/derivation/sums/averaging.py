@@ -24,7 +24,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import range_laws, sum_laws
-from certiform.verify.prover.laws.deriving import A, B, C, M, N, X, Y, at
+from certiform.verify.prover.laws.deriving import A, B, C, J, M, N, X, Y, at
 from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, variables
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import within
@@ -52,6 +52,7 @@ from certiform.verify.review.derivation.sums.steps import (
     each_index,
     first_of,
     unless_empty,
+    weighted_total,
 )
 
 
@@ -159,9 +160,19 @@ def _averages(scope: Scope, goal: Term, atom: Term) -> Iterator[Bound]:
         span, term = span_of(atom), member(atom, i)
     below = (x.args[0] for x in parts_with(goal, "pow") if x.args[1] == MINUS_ONE)
     weights = [x for each in below for x in parts_with(each, "sum") if span_of(x) == span]
-    for total in weights[:1]:
-        yield Bound(span.total(i, mul(member(total, i), term)), total, span, Scope.prove)
-    yield Bound(span.total(i, term), span.length, span, Scope.prove)
+    gap = sub(atom, term) if atom.op == "range_max" else sub(term, atom)
+
+    def beyond(inner: Scope, wanted: Term) -> Fact:
+        if last:
+            return by_monotony(inner, wanted) or inner.prove(wanted)
+        values = {**range_laws.parts_of(atom), J: i}
+        return restated(wanted, concluded(inner, range_laws.beyond_each_term(atom.op), values))
+
+    def added(weight: Term, inner: Scope, wanted: Term) -> Fact:
+        return restated(wanted, *weighted_total(inner, i, span, weight, gap, beyond))
+
+    for weight, total in (*((member(x, i), x) for x in weights[:1]), (ONE, span.length)):
+        yield Bound(span.total(i, mul(weight, term)), total, span, partial(added, weight))
 
 
 def by_monotony(scope: Scope, goal: Term) -> Fact | None:

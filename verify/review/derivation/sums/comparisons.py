@@ -36,6 +36,7 @@ from certiform.verify.review.derivation.sums.steps import (
     each_index,
     each_term,
     first_of,
+    required,
 )
 from certiform.verify.review.derivation.sums.summation import estimates
 
@@ -44,9 +45,11 @@ def with_signs(scope: Scope, goal: Term) -> Scope:
     """Knowing the sign of each range, or name for one, that is a factor or under a power or log."""
     products = (x.args for x in parts_with(goal, "mul") if sum(map(is_unknown, x.args)) > 1)
     curved = (x.args[0] for x in parts_with(goal, "pow", "log"))
-    factors = [*chain(*products), *curved, *parts_with(goal, "product")]
+    added = linear_sums(goal)
+    factors = [x for x in chain(*products, parts_with(goal, "product")) if x not in added]
+    factors += [x for each in (*curved, *added.values()) for x in closed_parts(each)]
     definitions, facts, asked = Definitions(scope.stated), list[Fact](), []
-    for term in dict.fromkeys(x for factor in factors for x in closed_parts(factor)):
+    for term in dict.fromkeys(factors):
         fold = term if term.op in SCALAR_FOLDS else definitions.of(term)
         if fold and fold.op in SCALAR_FOLDS and gt(term) not in scope.asked:
             asked.append(gt(term))
@@ -59,7 +62,7 @@ def with_signs(scope: Scope, goal: Term) -> Scope:
 def _sign(scope: Scope, fold: Term) -> list[Fact]:
     for op in ("gt", "ge")[not ground.evident(scope, le(*span_of(fold))) :]:
         with suppress(RefusedError):
-            each = each_term(scope, fold, lambda x, op=op: Term(op, x, ZERO), directly)  # type: ignore[misc]
+            each = each_term(scope, fold, lambda x, op=op: Term(op, x, ZERO), required)  # type: ignore[misc]
             return [concluded(scope, range_laws.keeps(fold.op, op, ZERO), parts_of(fold), each)]
     return []
 
@@ -97,7 +100,7 @@ def by_comparison(scope: Scope, goal: Term) -> Fact | None:
     folds, added = parts_with(goal, *SCALAR_FOLDS), linear_sums(goal)
     facts = [fact for fold in folds for fact in _beside_terms(scope, goal, fold)]
     inside = [fold for fold in folds if fold not in added]
-    for one, other in permutations(inside, 2):
+    for one, other in () if goal.op == "eq" else permutations(inside, 2):
         if one.op == other.op and span_of(one) == span_of(other):
             with suppress(RefusedError):
                 facts.append(_ordered(scope, one, other))
@@ -131,14 +134,14 @@ def _has_term(goal: Term, total: Term, place: Term) -> bool:
 
 
 def _ordered(scope: Scope, less: Term, more: Term) -> Fact:
-    if less.op != "product":
+    if less.op in EXTREMES:
         return scope.prove(le(less, more))
-    i, values = (
-        scope.fresh("i", "integer", less, more),
-        {**parts_of(less), g(more.args[0]): more.args[3]},
-    )
-    each = each_index(scope, i, span_of(less), between(ZERO, member(less, i), member(more, i)))
-    return concluded(scope, sum_laws.ordered_products(), values, each)
+    i = scope.fresh("i", "integer", less, more)
+    values = {**parts_of(less), g(more.args[0]): more.args[3]}
+    terms, is_sum = (member(less, i), member(more, i)), less.op == "sum"
+    wanted = le(*terms) if is_sum else between(ZERO, *terms)
+    each = each_index(scope, i, span_of(less), wanted, directly)
+    return concluded(scope, "sum-termwise" if is_sum else sum_laws.ordered_products(), values, each)
 
 
 def _between_centres(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
@@ -150,10 +153,6 @@ def _between_centres(scope: Scope, sums: list[Term]) -> Iterator[Fact]:
         meanings = (definitions.of(x) or x for x in parts_with(gap, "matrix", "matrix_sum"))
         if not depends(gap, i) and any(has_op(x, "matrix_sum") for x in meanings):
             yield norm_positive(gap)
-
-
-def _each_directly(scope: Scope, goal: Term) -> Fact:
-    return restated(goal, *(directly(scope, part) for part in goal.args))
 
 
 def _cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -175,7 +174,7 @@ def _cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact]:
             if names(add(one, other)) == names(mixed):
                 with suppress(RefusedError):
                     given = all_of(le(power(mixed, 2), mul(one, other)), ge(one), ge(other))
-                    each = each_index(scope, i, span, given, _each_directly)
+                    each = each_index(scope, i, span, given, directly)
                     values = {f(i): one, g(i): other, h(i): mixed, M: span.first, N: span.last}
                     yield concluded(scope, mean_laws.cauchy_schwarz_for_sums(), values, each)
                     return

@@ -11,13 +11,12 @@ from certiform.verify.kernel.outcomes import almost_surely, is_random, mean
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import inference, norm_laws, range_laws, vector_laws
-from certiform.verify.prover.laws.deriving import J, M, N, X
+from certiform.verify.prover.laws import inference, norm_laws, vector_laws
+from certiform.verify.prover.laws.deriving import J, M, X
 from certiform.verify.prover.laws.mean_laws import beside_tangent
 from certiform.verify.prover.laws.vector_laws import dot, summand
 from certiform.verify.prover.numbers.atoms import depends
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.scopes import for_all
 from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.lines import Definitions
 from certiform.verify.review.derivation.sums.shapes import (
@@ -32,7 +31,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     span_of,
     unscaled,
 )
-from certiform.verify.review.derivation.sums.steps import concluded, directly
+from certiform.verify.review.derivation.sums.steps import concluded, directly, weighted_total
 from certiform.verify.review.derivation.sums.vectors import opened
 
 _SIDES = {"value": 1, "norm2": 1, "norm_in": 1, "exp": 1, "log": -1}
@@ -141,18 +140,13 @@ def _by_tangent(
     pair = dot if node.shape else mul
     gap = mul(number(side), sub(sub(there, atom), sub(pair(slope, point), pair(slope, node))))
 
-    def at_index(inner: Scope) -> Fact:
-        if atom.op in ("exp", "log"):
-            law = beside_tangent(ge(gap), there.args[0], atom.args[0], atom.op == "exp")
-            signs = [directly(inner, law.formula.args[0])] if atom.op == "log" else []
-            beside = restated(ge(gap), law, *signs)
-        else:
-            beside = directly(inner, ge(gap))
-        return inference.product(directly(inner, ge(share)), beside)
+    def beside(inner: Scope, wanted: Term) -> Fact:
+        if atom.op not in ("exp", "log"):
+            return directly(inner, wanted)
+        law = beside_tangent(wanted, there.args[0], atom.args[0], atom.op == "exp")
+        return restated(wanted, law, directly(inner, law.formula.args[0]))
 
-    each = for_all(scope, i, span.holds(i), at_index)
-    values = {range_laws.f(i): mul(share, gap), M: span.first, N: span.last}
-    facts = [concluded(scope, range_laws.keeps("sum", "ge", ZERO), values, each)]
+    facts = weighted_total(scope, i, span, share, gap, beside)
     if node.shape:
         facts += opened(
             scope, slope if is_one else _times(mul(factor, average.weight), slope), total
@@ -163,10 +157,6 @@ def _by_tangent(
     if is_one:
         same = directly(scope, eq(sub(ONE, mul(factor, average.weight))))
         facts.append(inference.multiple(pair(slope, total), same))
-    if share == ONE:
-        counted = concluded(scope, range_laws.counted(), {M: span.first, N: span.last})
-        counted = restated(eq(sub(*counted.formula.args)), counted)
-        facts.append(inference.multiple(sub(atom, pair(slope, node)), counted))
     return restated(goal, *facts)
 
 

@@ -31,7 +31,7 @@ def with_ranges(scope: Scope, goal: Term) -> Fact | None:
     if has_ranges:
         scope = comparisons.with_signs(scope, goal)
     methods: list[_Method] = [_by_earlier_lines] * has_ranges
-    methods += [by_induction] * is_unrolled(scope, goal)
+    methods += [recursions.by_contraction, by_induction] * is_unrolled(scope, goal)
     if fact := _by_any(scope, goal, methods):
         return fact
     for identity in _IDENTITIES if has_ranges else [identities.powers]:

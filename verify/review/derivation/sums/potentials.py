@@ -133,6 +133,8 @@ class _Search:
         self._lines += [x for x in map(_squared, self._lines) if x not in self._lines]
         self._rows: dict[Term, _Row] = {}
         self._asked: set[int] = set()
+        self._shares: list[Plan] = []
+        """Each spreads the rest of the goal by weights whose total a premise gives."""
 
     def exact(self, loose: list[Plan]) -> Iterator[Plan]:
         """The plans that leave no unknown. Those that drop one go to `loose`."""
@@ -159,6 +161,7 @@ class _Search:
                     seen.add(key)
                     left = len(algebra.unknowns(child.slack))
                     heapq.heappush(waiting, (left, len(child.rows), next(order), child))
+            loose[:0] = [each for each in self._shares[:1] if each not in loose]
 
     def _has_signs(self, state: _State, plan: Plan) -> bool:
         (first, last), i = self._goal.span, self._goal.counter
@@ -286,6 +289,10 @@ class _Search:
                 _, stated = excess(substitute(line.formula, ends)) or ("", ZERO)
                 stated = stated if is_random(self._goal.summand) else averaged(stated)
                 self._add(self._summand(substitute(term, ends)), is_equation, self._summand(stated))
+                whole = linear_in(stated, lambda x: x.op == "sum")[0]
+                if is_equation and normal(whole).op == "number" and normal(whole) != ZERO:
+                    share = mul(div(self._goal.rest, whole), self._summand(stated))
+                    self._shares += [Plan(kept=share)] * depends(share, index)
             values = matched(inside_mean(part), atom, variables)
             if values and len(values) == len(variables):
                 self._add(substitute(term, values), is_equation)

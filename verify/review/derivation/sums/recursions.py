@@ -4,13 +4,30 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, permutations
 
-from certiform.verify.kernel.building import MINUS_ONE, ONE, add, eq, le, mul, number, power, sub
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    all_of,
+    eq,
+    ge,
+    le,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.numbers.atoms import constant_gap
+from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws import inference, sum_laws
+from certiform.verify.prover.laws.deriving import M, N, X
+from certiform.verify.prover.laws.range_laws import f
+from certiform.verify.prover.numbers.atoms import constant_gap, has_op
 from certiform.verify.prover.numbers.indices import shifts
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation import ground
@@ -19,18 +36,53 @@ from certiform.verify.review.derivation.sums.induction import by_induction
 from certiform.verify.review.derivation.sums.lines import Definitions, lines
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
+    at_index,
     averaged,
     excess,
+    is_unknown,
+    linear_in,
     names,
     parts_with,
     put,
     steps_of,
+    summands,
     unscaled,
 )
-from certiform.verify.review.derivation.sums.steps import INSIDE, ORDERED, by_equations, first_of
+from certiform.verify.review.derivation.sums.steps import (
+    INSIDE,
+    ORDERED,
+    by_equations,
+    concluded,
+    each_index,
+    first_of,
+)
 
 MAX_RECURSIONS = 2
 """The nearest ones are tried."""
+
+
+def by_contraction(scope: Scope, goal: Term) -> Fact | None:
+    """What is not negative and shrinks by a factor, whose sign a paper then need not know.
+
+    Before: E(norm(x(n))^2) <= q^n*norm(x(0))^2
+    After: E(norm(x(k + 1))^2) <= q*E(norm(x(k))^2)
+    """
+    op, term = excess(goal) or ("", ZERO)
+    rest, powers = linear_in(term, lambda x: x.op == "pow" and x.args[1].free)
+    if op != "ge" or len(powers) != 1 or len(steps := steps_of(rest)) != 1 or INSIDE in scope.asked:
+        return None
+    [(factor, initial)], [last], (base, length) = powers.items(), steps, next(iter(powers)).args
+    i = scope.fresh("i", "integer", goal)
+    size = neg(at_index(rest, last, i))
+    if not all(map(is_unknown, summands(rest))) or ground.evident(scope, ge(base)):
+        return None
+    span, after = Span(normal(sub(last, length)), normal(sub(last, ONE))), put(size, i, add(i, ONE))
+    scope = scope.asking(INSIDE, ORDERED)
+    same = scope.prove(eq(sub(put(size, i, span.first), initial)))
+    each = each_index(scope, i, span, all_of(le(after, mul(base, size)), ge(size), ge(after)))
+    values = {f(i): size, X: base, M: span.first, N: span.last}
+    law = concluded(scope, sum_laws.contraction_of_a_size(), values, each)
+    return restated(goal, law, inference.multiple(factor, same))
 
 
 def by_unrolling(scope: Scope, goal: Term) -> Fact | None:
@@ -71,7 +123,7 @@ def _closed_forms(scope: Scope, goal: Term, span: Span) -> Iterator[Term]:
     i, (first, last) = scope.fresh("i", "integer", goal), span
     for _, term in filter(None, map(excess, _steps(scope, goal, i))):
         algebra = Algebra(i)
-        rest = algebra.read(term if is_random(goal) else averaged(term))
+        rest = algebra.read(averaged(term) if has_op(goal, "mean") or not is_random(goal) else term)
         step, moving = rest, algebra.moving(rest)
         for letter in (x for x in moving if algebra.predecessor(x) in moving):
             rest = algebra.without(rest, letter)

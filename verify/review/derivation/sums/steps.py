@@ -4,15 +4,27 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import MINUS_ONE, ZERO, eq, le, lt, ne, sub, variable
+from certiform.verify.kernel.building import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    eq,
+    ge,
+    le,
+    lt,
+    mul,
+    ne,
+    sub,
+    variable,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Method, Scope, restated
-from certiform.verify.prover.laws import range_laws
-from certiform.verify.prover.laws.deriving import at
-from certiform.verify.prover.numbers.atoms import constant_gap, variables
+from certiform.verify.prover.laws import inference, range_laws
+from certiform.verify.prover.laws.deriving import M, N, at
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, variables
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import for_all, granted, within
 from certiform.verify.review.derivation.sums.lines import Definitions
@@ -20,6 +32,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     Span,
     closed_parts,
     exchanged,
+    linear_in,
     member,
     parts_with,
     span_of,
@@ -42,6 +55,8 @@ def required(scope: Scope, condition: Term) -> Fact:
 
 def directly(scope: Scope, goal: Term) -> Fact:
     """From the premises, with no method on ranges."""
+    if goal.op == "and":
+        return restated(goal, *(directly(scope, part) for part in goal.args))
     if fact := ground.from_premises(scope, goal):
         return restated(goal, fact)
     raise RefusedError("it does not follow from the premises")
@@ -56,6 +71,24 @@ def each_term(scope: Scope, fold: Term, says: Callable[[Term], Term], prove: Met
     """What `says` says of each term of a sum, or of the like."""
     i = scope.fresh("i", "integer", fold, says(ZERO))
     return each_index(scope, i, span_of(fold), says(member(fold, i)), prove)
+
+
+def weighted_total(
+    scope: Scope, i: Term, span: Span, weight: Term, gap: Term, prove: Method
+) -> list[Fact]:
+    """That Σ weight·gap ≥ 0, where `prove` shows each gap ≥ 0; and what a sum of ones counts."""
+
+    def product(inner: Scope) -> Fact:
+        return inference.product(directly(inner, ge(weight)), prove(inner, ge(gap)))
+
+    ends, each = {M: span.first, N: span.last}, for_all(scope, i, span.holds(i), product)
+    law = range_laws.keeps("sum", "ge", ZERO)
+    facts = [concluded(scope, law, ends | {range_laws.f(i): mul(weight, gap)}, each)]
+    if weight == ONE:
+        count = concluded(scope, range_laws.counted(), ends)
+        steady = linear_in(normal(gap), lambda x: depends(x, i))[0]
+        facts.append(inference.multiple(steady, restated(eq(sub(*count.formula.args)), count)))
+    return facts
 
 
 def concluded(scope: Scope, law: Fact | str, values: dict[Term, Term], *given: Fact) -> Fact:
