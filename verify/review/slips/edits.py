@@ -216,7 +216,7 @@ class _Editor:
         """A term `is_whole` unless it is a factor. Only then is it given a further one."""
         if term.sort not in ("real", "integer", "matrix"):
             return
-        if parent and _is_index(term, parent):
+        if _is_index(term, parent) if parent else term.sort == "integer" and not is_whole:
             yield from (("index", _shifted(term, step)) for step in (1, -1))
             yield from (
                 ("name", x) for x in self._nearby(self._names, bound) if x.sort == "integer"

@@ -40,7 +40,7 @@ PRIORS: dict[Kind, float] = {
     "inverted": 0.75,
     "index": 0.72,
     "norm": 0.72,
-    "name": 0.6,
+    "name": 0.5,
     "loosened": 0.4,
 }
 """The weight of a tight edit that the kernel derives. One name for another may be a missed
@@ -51,7 +51,7 @@ NEIGHBOUR = 0.15
 EMPTY = 0.4  # the line would say nothing
 LOOSE = 0.4  # it gives away more than it has to
 ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negative
-UNPROVED_AND_OPAQUE = 0.35
+UNTESTED = 0.35  # it is not derived, and the samples say little
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
 SPECIAL_CASE = 0.2  # an inequality is often true if two of its names are equal, or one is 1
@@ -96,7 +96,7 @@ def candidates(
         if len(found) == EXAMINED or (found and now() > deadline):
             break
         if weights[edit] >= SUSPECT and _survives(edit, everywhere, deadline):
-            found.append(_searched(edit, weights[edit], everywhere, deadline))
+            found.append(_searched(problem, edit, weights[edit], everywhere, deadline))
     return sorted(found, key=lambda each: -each.weight)
 
 
@@ -171,16 +171,28 @@ def _is_equation(goal: Term) -> bool:
 
 
 def _searched(
-    edit: Edit, weight: float, everywhere: Sequence[Sample], deadline: float
+    problem: Problem, edit: Edit, weight: float, everywhere: Sequence[Sample], deadline: float
 ) -> Candidate:
     defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
     is_exact = _is_equation(edit.goal) or edit.kind == "reversed"
     is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
         weight -= LOOSE_CONSTANT if edit.kind == "constant" else LOOSE
-    is_plain = _is_equation(edit.goal) or (is_tight and everywhere[0].is_understood)
-    doubt = UNPROVED if is_plain else UNPROVED_AND_OPAQUE
+    is_tested = is_tight and now() < deadline and _suits_samples(problem, everywhere[0])
+    doubt = UNPROVED if _is_equation(edit.goal) or is_tested else UNTESTED
     return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))
+
+
+def _suits_samples(problem: Problem, sample: Sample) -> bool:
+    """Whether small samples say much about an inequality: it is one step, from like to like.
+
+    Other lines state conditions or results, and may need large integers or rich distributions.
+    """
+    sides = sides_of(problem.goal)
+    is_step = bool(problem.before or problem.after)
+    is_alike = not _way(problem.goal) or not names_in(sides[0]).isdisjoint(names_in(sides[1]))
+    has_events = any(part.op == "ite" for part in problem.goal.subterms())
+    return sample.is_understood and is_step and is_alike and not has_events
 
 
 def _is_identity(sample: Sample, formula: Term) -> bool:

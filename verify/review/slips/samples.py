@@ -10,13 +10,13 @@ from certiform.verify.kernel.building import gt
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.problems import Premise, Problem
-from certiform.verify.review.slips.arrays import FUNCTIONS
+from certiform.verify.review.slips.arrays import FUNCTIONS, least
 from certiform.verify.review.slips.clauses import Theory, name_of
 from certiform.verify.review.slips.instantiation import constraints
 from certiform.verify.review.slips.integers import assignments
 from certiform.verify.review.slips.model import Model
 from certiform.verify.review.slips.projection import projected
-from certiform.verify.review.slips.slacks import ROUNDING, STRICT, gap
+from certiform.verify.review.slips.slacks import ROUNDING, STRICT, gap, gap_by_outcome
 from certiform.verify.review.slips.tape import (
     POINTS,
     Array,
@@ -189,10 +189,12 @@ class Sample:
     def reaches(self, formula: Term, share: float, deadline: float) -> bool:
         """Whether, where the goal fails by 1, another formula can be left a gap of just `share`."""
         apply = self.model.tape.apply
-        excess = apply(np.add, gap(self.model, formula), apply(np.multiply, self.gap, share))
-        if (self.failing() & (at_points(excess)[0] <= 0)).any():
+        own, other = (gap_by_outcome(self.model, each) for each in (self.goal, formula))
+        excess = apply(np.add, other, apply(np.multiply, own, share))
+        shortfall = apply(least, apply(np.maximum, excess, apply(np.add, own, FAILS_BY)))
+        if (self.valid & (at_points(shortfall)[0] <= 0)).any():
             return True
-        slacks = [apply(np.negative, excess), self._violation()]
+        slacks = [apply(np.negative, shortfall), self._violation()]
         return bool(self.failing().any() and self.push(slacks, deadline, self.failing()).any())
 
     def _violation(self) -> Value:

@@ -47,10 +47,14 @@ def truth(model: "Model", formula: Term, scope: Scope) -> Value:
 
 def gap(model: "Model", formula: Term) -> Value:
     """One number a point, which is below 0 just where the formula fails at some outcome."""
+    return model.tape.apply(least, gap_by_outcome(model, formula))
+
+
+def gap_by_outcome(model: "Model", formula: Term) -> Value:
     found = slacks(model, formula, {}, 0.0)
     if (formula.args[1] if formula.op == "almost_surely" else formula).op in ("psd", "pd"):
         found = found[-1:]  # The slack of its symmetry would make it seem tight everywhere.
-    return model.tape.apply(least, _joined(model, found))
+    return _joined(model, found)
 
 
 def _is_met(slack: Array) -> Array:
