@@ -30,11 +30,11 @@ from certiform.verify.review.slips.tape import (
 SUSPECT = 0.5
 """The weight from which a line is reported."""
 PRIORS: dict[Kind, float] = {
+    "extreme": 0.83,
     "reversed": 0.82,
     "sign": 0.8,
     "constant": 0.8,
     "exponent": 0.78,
-    "extreme": 0.78,
     "supplied": 0.75,
     "dropped": 0.75,
     "inverted": 0.75,
@@ -54,7 +54,7 @@ ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negativ
 UNTESTED = 0.35  # it is not derived, and the samples say little
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
-SPECIAL_CASE = 0.2  # an inequality is often true if two of its names are equal, or one is 1
+SPECIAL_CASE = 0.2  # a line is often true if two of its names are equal, or one is 1
 IDENTITY = 0.12  # the author wrote an inequality, and the edit makes the sides equal
 SPREAD, ON_THE_LEFT = 0.03, 0.02  # these only break ties
 UNREPAIRED = 0.52
@@ -104,10 +104,12 @@ def _at_sight(sample: Sample, edit: Edit) -> float:
     weight = PRIORS[edit.kind] - SPREAD * (edit.places > 1) - ON_THE_LEFT * (0 in edit.sides)
     if _undoes(edit) or _collapses(sample, edit):
         return weight - EMPTY
+    weight -= SPECIAL_CASE * (edit.kind == "dropped" and edit.places > 1)
     if _is_equation(edit.goal):
         return weight
-    is_renaming = edit.kind == "name" or (edit.kind == "dropped" and edit.places > 1)
-    return weight - IDENTITY * _is_identity(sample, edit.goal) - SPECIAL_CASE * is_renaming
+    return (
+        weight - IDENTITY * _is_identity(sample, edit.goal) - SPECIAL_CASE * (edit.kind == "name")
+    )
 
 
 def _collapses(sample: Sample, edit: Edit) -> bool:
@@ -160,6 +162,8 @@ def _looseness(sample: Sample, edit: Edit) -> float:
 def _survives(edit: Edit, everywhere: Sequence[Sample], deadline: float) -> bool:
     if not all(each.allows(edit.goal) for each in everywhere):
         return False
+    if edit.kind == "reversed":
+        return not any(each.can_hold(deadline) for each in everywhere)
     defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
     return _is_equation(edit.goal) or not any(
         x.reaches(edit.goal, -TIGHT, deadline) for x in defined
@@ -240,5 +244,7 @@ def unrepaired(problem: Problem, sample: Sample) -> float:
     is_link = _is_equation(problem.goal) and bool(problem.before or problem.after)
     if not is_link or sample.model.unsure or (sample.sane() & ~sample.failing()).any():
         return 0.0
+    if any(part.op in ("mean", "conditional") for part in problem.goal.subterms()):
+        return 0.0  # What a mean comes to is an assumption, which may have been missed.
     left, right = ({x for x in side.subterms() if name_of(x)} for side in sides_of(problem.goal))
     return UNREPAIRED if left == right and len(left) > 1 else 0.0

@@ -6,11 +6,12 @@ instances bring new names and points, so this goes round a few times.
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from itertools import combinations, islice, product
+from itertools import combinations, islice, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.slips.clauses import APPLIED, Clause, arguments_of, name_of
@@ -42,7 +43,7 @@ class Constraint(NamedTuple):
     clause: Clause
 
 
-def constraints(model: Model) -> list[Constraint]:
+def constraints(model: Model, deadline: float) -> list[Constraint]:
     found: list[Constraint] = []
     done: set[Hashable] = set()
     indices = (x for places in model.seen.values() for each in places.values() for x in each)
@@ -50,9 +51,11 @@ def constraints(model: Model) -> list[Constraint]:
     for _ in range(ROUNDS):
         before = len(done)
         for clause in model.theory.clauses:
+            if now() > deadline:
+                raise UnsupportedError
             if not _bears(model, clause):
                 continue
-            for scope in _scopes(model, clause, horizon):
+            for scope in takewhile(lambda _: now() <= deadline, _scopes(model, clause, horizon)):
                 if (key := (clause, *map(fingerprint, scope.values()))) not in done:
                     done.add(key)
                     found += _instance(model, clause, scope)

@@ -43,6 +43,8 @@ OUTCOMES = 2
 """Of each draw. A random integer is 1 or 2, with equal chances."""
 LONGEST = 12
 """Of a range or a size. A longer one costs more than a quick search has."""
+DEEPEST, MOST_NODES = 16, 20_000
+"""Limits on definitions within definitions, and on the tape with all edits on it."""
 LARGEST_NUMBER = 1e8
 """With a larger constant, rounding could decide a formula."""
 BEYOND_NUMBERS = *EXTREMA, "series", "derivative", "steepest", "completion", "sorting", "moment"
@@ -278,13 +280,17 @@ class Model:
         key = term.op, name, *map(fingerprint, (*values, *step))
         if key in self._named:
             return self._named[key]
-        if key in self._open:
+        # A definition may use earlier members, but not the same one at another point.
+        member = term.op, name, *(x for x in values if isinstance(x, float))
+        if member in self._open:
             raise _CircularError
-        self._open.add(key)
+        if len(self._open) > DEEPEST or len(self.tape.nodes) > MOST_NODES:
+            raise UnsupportedError
+        self._open.add(member)
         try:
             found = self._defined(term, name, values)
         finally:
-            self._open.remove(key)
+            self._open.remove(member)
         if found is None and term.op in APPLIED:
             found = members.taken(self, term, scope, values, *step)
         elif found is None:
@@ -304,8 +310,12 @@ class Model:
                 try:
                     for scope in self._matches(clause, head, values):
                         return self.value(body, scope)
-                except (_CircularError, UndefinedError, UnsupportedError):
+                except (_CircularError, UndefinedError):
                     continue
+                except UnsupportedError:
+                    if len(self._open) > 1:
+                        raise  # Else each level would try again, and the work would double.
+                    self.unsure.add(body.op)
         return None
 
     def _matches(self, clause: Clause, head: Term, values: Sequence[Value]) -> Iterator[Scope]:

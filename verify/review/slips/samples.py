@@ -49,6 +49,7 @@ class Sample:
         goal: Term,
         theory: Theory,
         integers: Mapping[Symbol, float],
+        deadline: float,
         beside: Iterable[Term] = (),
     ) -> None:
         """The premises that bear on the formulas `beside` the goal are met too."""
@@ -61,7 +62,7 @@ class Sample:
         for formula in beside:
             with suppress(UndefinedError, UnsupportedError):
                 gap(self.model, formula)
-        self.constraints = constraints(self.model)
+        self.constraints = constraints(self.model, deadline)
         self._built = len(self.model.tape.nodes)
         self.valid: Mask = np.zeros(POINTS, bool)
         """At which points the premises hold, and all is defined."""
@@ -197,6 +198,12 @@ class Sample:
         slacks = [apply(np.negative, shortfall), self._violation()]
         return bool(self.failing().any() and self.push(slacks, deadline, self.failing()).any())
 
+    def can_hold(self, deadline: float) -> bool:
+        """Whether the goal holds with room to spare at some point, after a search for one."""
+        return bool(
+            self.push([self.model.tape.apply(np.subtract, self.gap, PUSHED_BY)], deadline).any()
+        )
+
     def _violation(self) -> Value:
         return self.model.tape.apply(np.subtract, -PUSHED_BY, self.gap)
 
@@ -238,7 +245,7 @@ def samples(
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
         with suppress(UndefinedError, UnsupportedError):
-            sample = Sample(problem.goal, theory, integers, beside)
+            sample = Sample(problem.goal, theory, integers, deadline, beside)
             tried.append(sample.integers_used())
             if sample.settle(deadline):
                 yield sample

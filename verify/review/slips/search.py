@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from certiform.verify.kernel.clock import now
+from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.review.derivation.search import derive
 from certiform.verify.review.problems import Problem, Suspicion
+from certiform.verify.review.slips.edits import relation_of
 from certiform.verify.review.slips.evidence import SUSPECT, Candidate, candidates, unrepaired
 from certiform.verify.review.slips.samples import Sample, samples
 from certiform.verify.review.slips.wording import repair_text, witness_text
 
+RELATIONS = *COMPARISONS, "matrix_eq", "psd", "pd"
 SCREENING_SHARE, FIRST_SHARE = 0.6, 0.7
 """Of the time: for the samples and the edits; and of what is left, for the likeliest edit."""
 WITNESS_SECONDS = 0.1
@@ -41,6 +44,8 @@ def fails(problem: Problem, seconds: float) -> Counterexample | None:
 @np.errstate(all="ignore")
 def suspicion(problem: Problem, counterexample: Counterexample, seconds: float) -> Suspicion | None:
     """None if nothing suggests a slip."""
+    if relation_of(problem.goal).op not in RELATIONS:
+        return None
     deadline, screened = now() + seconds, now() + SCREENING_SHARE * seconds
     # Papers seldom say that a constant is positive, so it is no slip to fail where one is not.
     beside, positives = [*filter(None, [problem.after])], counterexample.sample.positives()
