@@ -53,7 +53,8 @@ class Line:
 
     def as_numbers(self) -> Fact | None:
         """With all else that the premises say, if those near at hand bound each of its means."""
-        stated = {key for fact in self._averaged(self._near) for key in keys(fact.formula)}
+        given = self._averaged(fact for fact in self._near if has_op(fact.formula, *MEANS))
+        stated = {key for fact in given for key in keys(fact.formula)}
         if not stated.issuperset(x for x in keys(normal(self._opened)) if has_op(x, *MEANS)):
             return None
         return self._restored(
