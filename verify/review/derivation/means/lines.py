@@ -9,7 +9,7 @@ from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.expectation_laws import average, minus, nothing
 from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.tactics.processes import linearity
@@ -60,6 +60,22 @@ class Line:
         return self._restored(
             ground.from_premises(self._scope.knowing(*self._premises), self._opened)
         )
+
+    def by_transitivity(self) -> Fact | None:
+        """From the nearest line that has the same mean on one side, by comparing the other sides.
+
+        Before: E(f(x(t + 1))) <= E(b), given E(f(x(t + 1))) <= E(a)
+        After: E(a) <= E(b)
+        """
+        own, other = self._goal.args
+        for fact in self._near if has_op(own, *MEANS) else ():
+            formula = fact.formula
+            if formula.op in (self._goal.op, "eq") and formula.args[0] == own != formula.args[1]:
+                rest = self._goal.with_args(formula.args[1], other)
+                if not has_op(rest, *MEANS) or rest == self._goal:
+                    return None
+                return checked(self._scope, restated(self._goal, fact, self._scope.prove(rest)))
+        return None
 
     def from_classes(self) -> Fact | None:
         """From the means of the inequalities of the functions and the norms too."""

@@ -49,7 +49,13 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
         plain.as_numbers,
         *[partial(line.pointwise, ground.from_premises)] * (not line.is_bare),
     ]
-    others = [line.from_classes, line.stepwise, partial(line.pointwise, Scope.prove), line.from_all]
+    others = [
+        line.from_classes,
+        plain.by_transitivity,
+        line.stepwise,
+        partial(line.pointwise, Scope.prove),
+        line.from_all,
+    ]
     return (
         _first_of(scope, [line.from_means])
         or _first_of(scope, guesses, GUESS_SHARE)
