@@ -133,7 +133,7 @@ def closed(line: Line, names: Sequence[Term]) -> Term | None:
     try:
         names = [*dict.fromkeys(names)]
         quantified = frozenset(each.symbol for each in names if each.symbol)
-        defined = conjuncts(Domain({}).defined(line.formula))
+        defined = (x for x in conjuncts(Domain({}).defined(line.formula)) if not _is_a_length(x))
         limits = [each for each in defined if each.op != "and" and _computes_with(each, quantified)]
         conditions = all_of(*map(almost_surely, (*line.conditions, *limits)))
         formula = implies(conditions, almost_surely(line.formula))
@@ -143,6 +143,11 @@ def closed(line: Line, names: Sequence[Term]) -> Term | None:
     except MalformedError:
         return None
     return formula
+
+
+def _is_a_length(condition: Term) -> bool:
+    """Whether it only says that a norm is defined."""
+    return condition.op == "ge" and condition.args[0].op == "norm2"
 
 
 def _computes_with(term: Term, symbols: frozenset[Symbol]) -> bool:
