@@ -136,17 +136,14 @@ class Chance:
         for each in definitions:
             if each.is_given and not self._is_firm(each):
                 bodies[each.head.name, scope(each.entry)].append(each)
-        waiting = [(x, at, at.passage) for mean, at in self.means for x in _values(mean.args[0])]
-        seen: set[tuple[Name, Passage, Passage]] = set()
+        constant = {name for name, _ in self._constant if name.is_bare}
+        waiting = [(x, entry) for mean, entry in self.means for x in _values(mean.args[0])]
         while waiting:
-            name, entry, user = waiting.pop()
-            if (name, entry.passage, user) in seen:
-                continue
-            seen.add((name, entry.passage, user))
-            if not (self._is_constant(name, entry.passage) or self._is_constant(name, user)):
+            name, entry = waiting.pop()
+            if not self._is_constant(name, entry.passage):
                 self._add(name, entry, is_presumed=True)
-            for each in (*bodies[name, None], *bodies[name, user]):
-                waiting += [(x, each.entry, user) for x in varying(each)]
+            for each in (*bodies.pop((name, None), ()), *bodies.pop((name, entry.passage), ())):
+                waiting += [(x, each.entry) for x in varying(each) if x not in constant]
                 if not name.arguments and self.has_drawn_member(each.body):
                     self._add(name, each.entry)
 
@@ -157,11 +154,13 @@ class Chance:
                 if name in self.drawn or _ESTIMATE.search(name.text) or not self._is_firm(each):
                     users[name].append(each)
         names = [*self.random]
-        for name in names:
+        for at, name in enumerate(names):
             for head, _, entry, _ in users[name]:
                 is_counter = head.name.is_whole and head.name.is_bare
                 if self.is_random(name, entry.passage) and not is_counter:
-                    names += [head.name] * self._add(head.name, entry)
+                    is_new = head.name not in self.random or not head.name.scripts
+                    if self._add(head.name, entry) and is_new and head.name not in names[at + 1 :]:
+                        names.append(head.name)
 
     def has_drawn_member(self, body: Tree, bound: Collection[Name] = ()) -> bool:
         """Whether it has a function that may itself be drawn, as the loss f_t of a round may."""
