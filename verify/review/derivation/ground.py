@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from certiform.verify.kernel.building import FALSE
 from certiform.verify.kernel.rules import Fact
@@ -11,14 +12,18 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.closing.facts import Facts
 from certiform.verify.review.derivation.closing.rewriting import Rewriting
-from certiform.verify.review.derivation.laws import functions, matrices, norms, squares
-from certiform.verify.review.derivation.premises.pool import Pool, evident, pieces
+from certiform.verify.review.derivation.laws import functions, matrices, norms, segments, squares
+from certiform.verify.review.derivation.premises.conditions import evident
+from certiform.verify.review.derivation.premises.index import pieces
+from certiform.verify.review.derivation.premises.pool import Pool
 from certiform.verify.review.derivation.scopes import search_of, within
 
 __all__ = ["absurdity", "evident", "from_facts", "from_premises", "instances", "pool"]
 
 WIDENINGS = 2
 """How many facts may stand between a line and a premise that it needs."""
+MAX_MINIMISERS = 3
+"""Whose first-order conditions are derived, each towards as many points."""
 STAGE_SHARE = 0.7
 
 
@@ -32,7 +37,7 @@ def from_premises(scope: Scope, goal: Term) -> Fact | None:
 
 def from_facts(scope: Scope, goal: Term, facts: Sequence[Fact]) -> Fact | None:
     """From these facts and the signs of the parameters alone. It is quick to fail."""
-    near = Pool(scope, [goal])
+    near = Pool(scope, [goal], evident)
     near.add(facts, place=0)
     near.take_own(only_signs=True)
     given = Facts(scope, near.facts, goal, rewrite=True)
@@ -41,7 +46,7 @@ def from_facts(scope: Scope, goal: Term, facts: Sequence[Fact]) -> Fact | None:
 
 def instances(scope: Scope, terms: Sequence[Term]) -> list[Fact]:
     """What the premises say of these terms, with no "for all" and no condition left."""
-    near = Pool(scope, terms)
+    near = Pool(scope, terms, evident)
     near.unfold()
     near.widen()
     return near.found
@@ -49,7 +54,7 @@ def instances(scope: Scope, terms: Sequence[Term]) -> list[Fact]:
 
 def pool(scope: Scope, terms: Sequence[Term]) -> list[Fact]:
     """The same, and the inequalities of the functions and the projections at those points."""
-    near = Pool(scope, terms)
+    near = Pool(scope, terms, evident)
     near.unfold()
     laws = list(_of_functions(near, Rewriting(), everywhere=False))
     near.widen()
@@ -61,7 +66,7 @@ def pool(scope: Scope, terms: Sequence[Term]) -> list[Fact]:
 
 def absurdity(scope: Scope, terms: Sequence[Term]) -> Fact | None:
     """A contradiction from what the premises say of these terms."""
-    near = Pool(scope, terms)
+    near = Pool(scope, terms, evident)
     near.unfold()
     facts = Facts(scope, near.facts, FALSE, rewrite=True)
     laws = _of_functions(near, facts.rewriting, everywhere=False)
@@ -70,16 +75,19 @@ def absurdity(scope: Scope, terms: Sequence[Term]) -> Fact | None:
 
 def _stages(scope: Scope, goal: Term) -> Iterator[tuple[Facts, list[Fact]]]:
     """Ever more facts: of the goal's own terms, of their definitions, and of their neighbours."""
-    near = Pool(scope, [goal])
+    near = Pool(scope, [goal], evident)
     near.take_own()
     yield Facts(scope, before := near.facts, goal, rewrite=False), list(norms.signs(near.written))
-    tried: set[Fact] = set()
+    near.unfold(depths=1)
+    if (facts := Facts(scope, near.facts, goal, rewrite=True)).has_rules or near.facts != before:
+        yield facts, list(norms.signs(near.written))
+    before, tried = near.facts, set[Fact]()
     for widening in range(WIDENINGS + 1):
         if widening:
             near.widen()
         _complete(near, widening)
         facts = Facts(scope, near.facts, goal, rewrite=True)
-        if not widening and (facts.has_rules or near.facts != before):
+        if not widening and near.facts != before:
             yield facts, list(norms.signs(near.written))
         laws = [*_of_functions(near, facts.rewriting, bool(widening))]
         near.see(*(law.formula for law in laws if has_op(law.formula, "norm_in")))
@@ -98,6 +106,13 @@ def _complete(near: Pool, widening: int) -> None:
     near.add(functions.at_minimisers(near.scope, near.found, near.written))
     near.add(matrices.equations(near.found, near.written))
     near.add(norms.directions(near.written))
+    if widening == 1:
+        for least, point, others in islice(near.minimisers(), MAX_MINIMISERS):
+            found = (
+                segments.optimality(near.scope, least, point, u, near.found)
+                for u in others[:MAX_MINIMISERS]
+            )
+            near.add(list(filter(None, found)))
     if widening == WIDENINGS:
         near.add(functions.gradient_steps(near.found, near.written))
     near.unfold()

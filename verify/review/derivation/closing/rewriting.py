@@ -17,6 +17,7 @@ from certiform.verify.prover.laws.vector_laws import U, W
 from certiform.verify.prover.numbers import words
 from certiform.verify.prover.numbers.atoms import (
     Relation,
+    has_op,
     is_inverse,
     linked,
     relation,
@@ -115,7 +116,9 @@ def is_rule(formula: Term) -> bool:
     """An equation of vectors, or one that names a number. The others are added up, like bounds."""
     if formula.op != "eq":
         return formula.op == "matrix_eq"
-    left = formula.args[0]
+    left, right = formula.args
+    if left.symbol in right.free and has_op(right, "root"):
+        return False  # Such steps, as Nesterov's are, would nest their roots.
     return left.op in _NAMES or (left.op == "pow" and left.args[0].op == "weighted_norm")
 
 

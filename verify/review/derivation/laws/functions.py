@@ -55,7 +55,7 @@ def signs_of(fact: Fact) -> tuple[Fact, ...]:
     if not kind or not kind.parameters or not kind.forms:
         return ()
     origin = Term("zeros", *fact.formula.args[0].point_shape)
-    whole = _pair(fact, origin, origin)
+    whole = pair(fact, origin, origin)
     return tuple(
         restated(x, whole) for x in conjuncts(whole.formula)[: len(conjuncts(kind.conditions))]
     )
@@ -64,7 +64,7 @@ def signs_of(fact: Fact) -> tuple[Fact, ...]:
 def inside(is_set: Fact, nearest: Term) -> Fact:
     """A projection lies in its convex set."""
     return restated(
-        Term("inside", *is_set.formula.args, nearest), _pair(is_set, nearest.args[1], nearest)
+        Term("inside", *is_set.formula.args, nearest), pair(is_set, nearest.args[1], nearest)
     )
 
 
@@ -83,7 +83,11 @@ def inequalities(
         for u, v in permutations(points, 2):
             if everywhere or simplified(v) in sloped:
                 yield from _between(own, u, v, everywhere or simplified(u) in sloped)
-        for step in (x for x in written("prox") if simplified(x.args[0]) == f):
+        steps = [x for x in written("prox") if simplified(x.args[0]) == f]
+        points = _distinct([*points, *steps], simplified)
+        gaps = (matrix_sub(step.args[2], step) for step in steps)
+        yield from (norm_positive(matrix_sub(*two)) for two in combinations(gaps, 2))
+        for step in steps:
             yield from (
                 _prox(fact, step, u) for fact in own if fact.formula.op in _CONVEX for u in points
             )
@@ -96,7 +100,7 @@ def projections(facts: Sequence[Fact], written: Written, points: Sequence[Term])
         for nearest in own:
             for v in dict.fromkeys([*points, *own]):
                 if v.shape == nearest.shape:
-                    yield _pair(is_set, nearest.args[1], v)
+                    yield pair(is_set, nearest.args[1], v)
         gaps = [matrix_sub(nearest.args[1], nearest) for nearest in own]
         yield from map(norm_positive, (*gaps, *(matrix_sub(*two) for two in combinations(gaps, 2))))
 
@@ -125,12 +129,12 @@ def gradient_steps(facts: Sequence[Fact], written: Written) -> Iterator[Fact]:
     """What a step along a gradient changes. With a bound on f, that is one on the gradient."""
     for fact in (each for each in facts if each.formula.op == "convex"):
         for slope in [x for x in written("grad") if x.args[0] == fact.formula.args[0]][:1]:
-            yield _pair(fact, Term("matrix_add", slope.args[1], slope), slope.args[1])
+            yield pair(fact, Term("matrix_add", slope.args[1], slope), slope.args[1])
     for fact in (each for each in facts if each.formula.op in _SMOOTH):
         f, *_, bound = fact.formula.args
         for slope in [x for x in written("grad") if x.args[0] == f][:2]:
             further = matrix_sub(slope.args[1], Term("scale", div(ONE, bound), slope))
-            yield _instance(_smoothness(fact.formula.op)[0], [fact], further, slope.args[1])
+            yield descent(fact, further, slope.args[1])
 
 
 def _is_minimiser(formula: Term) -> bool:
@@ -160,7 +164,7 @@ def _between(members: Sequence[Fact], u: Term, v: Term, both_sloped: bool) -> It
             square = power(norm_in(matrix_sub(u, v), own.norm), 2)
             yield from (own.descent(u, v, restated(le(square, square))), own.lipschitz(u, v))
         elif CLASSES[kind].forms and (both_sloped or kind != "smooth"):
-            yield _pair(fact, u, v)
+            yield pair(fact, u, v)
         if kind in _SMOOTH:
             laws = _smoothness(kind)[: 3 if both_sloped else 2]
             yield from (_instance(law, [fact], u, v) for law in laws)
@@ -189,9 +193,14 @@ def _values(fact: Fact) -> dict[Term, Term]:
 
 
 @lru_cache(maxsize=5_000)
-def _pair(fact: Fact, u: Term, v: Term) -> Fact:
+def pair(fact: Fact, u: Term, v: Term) -> Fact:
     """The class's own inequalities."""
     return of_a_map(fact.formula.op, _values(fact) | {classes.U: u, classes.V: v}, fact)
+
+
+def descent(fact: Fact, u: Term, v: Term) -> Fact:
+    """The descent lemma, from v to u."""
+    return _instance(_smoothness(fact.formula.op)[0], [fact], u, v)
 
 
 def _prox(fact: Fact, step: Term, u: Term) -> Fact:
@@ -228,7 +237,7 @@ def _smoothness(kind: str) -> list[Fact]:
     """The descent lemma from above and from below, and how far the gradient can change."""
     member, room = _member(kind), div(mul(L, norm2(_STEP)), _TWO)
     slopes = (L, neg(L), ZERO)
-    by = [_pair(member, U, V), _pair(member, V, U), norm_positive(_STEP)]
+    by = [pair(member, U, V), pair(member, V, U), norm_positive(_STEP)]
     by += [norm_positive(matrix_sub(_TURN, Term("scale", c, _STEP))) for c in slopes]
     gap = bregman(F, U, V)
     goals = le(gap, room), ge(gap, neg(room)), le(norm2(_TURN), mul(L, L, norm2(_STEP)))
@@ -240,8 +249,8 @@ def _cocoercivity(kind: str) -> Fact:
     """Compare the two bounds on a smooth and convex function, one step of 1/L away from U."""
     members = _member("smooth"), _member(kind)
     further = matrix_sub(U, Term("scale", div(ONE, L), _TURN))
-    by = [_instance(_smoothness("smooth")[0], members[:1], further, U), *signs_of(members[0])]
-    by += [_pair(members[1], further, V), norm_positive(matrix_sub(further, V))]
+    by = [descent(members[0], further, U), *signs_of(members[0])]
+    by += [pair(members[1], further, V), norm_positive(matrix_sub(further, V))]
     return _derived(ge(bregman(F, U, V), div(norm2(_TURN), mul(_TWO, L))), members, by)
 
 
@@ -261,8 +270,8 @@ def _interpolation() -> Fact:
     for s in (ZERO, *(substitute(each, values) for each in steps)):
         further = matrix_sub(U, Term("scale", s, slope))
         by += [
-            _instance(_smoothness("smooth")[0], members[:1], further, U),
-            _pair(members[1], further, V),
+            descent(members[0], further, U),
+            pair(members[1], further, V),
         ]
-    by.append(_instance(_smoothness("smooth")[0], members[:1], U, V))
+    by.append(descent(members[0], U, V))
     return rules.discharge(all_of(*(x.formula for x in members)), at(law, values, *by))

@@ -121,7 +121,7 @@ class Line:
 
     @cached_property
     def _near(self) -> list[Fact]:
-        near = Pool(self._scope, self._terms)
+        near = Pool(self._scope, self._terms, ground.evident)
         near.take_own()
         near.take_means()
         return near.found

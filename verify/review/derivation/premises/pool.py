@@ -1,34 +1,26 @@
 """Gathers the ground facts that bear on a goal, from the nearest outwards."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, TRUE, ZERO, add, conjuncts, eq, ge, ne
+from certiform.verify.kernel.building import TRUE, conjuncts, eq, ne
 from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.normal import expanded, normal
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.review.derivation.closing.facts import Facts
-from certiform.verify.review.derivation.closing.parameters import Parameters
-from certiform.verify.review.derivation.closing.points import is_numerical
-from certiform.verify.review.derivation.closing.rewriting import Rewriting
-from certiform.verify.review.derivation.laws import norms
-from certiform.verify.review.derivation.laws.functions import inside, signs_of
 from certiform.verify.review.derivation.means.typical import here
 from certiform.verify.review.derivation.premises import matching
+from certiform.verify.review.derivation.premises.index import index_of, pieces
 from certiform.verify.review.derivation.premises.matching import KEYS, Values, keys, own_keys, parts
-from certiform.verify.review.derivation.scopes import generalised, granted, search_of, under_way
+from certiform.verify.review.derivation.scopes import granted
 
 MAX_UNFOLDINGS = 4
 """How deep one definition may stand inside another."""
@@ -40,9 +32,9 @@ UNRELATED = 3
 """And one that shares only a parameter with those in sight counts as bringing so many more."""
 NEAREST = 3
 """Of the premises: the line above is among so many."""
-MAX_NESTED_CONDITIONS = 2
-_OF_CHANCE = ("known", "independent", "integrable", "gaussian")
 _OF_NUMBERS = ("function", "opaque", "random_integer")
+
+Evident = Callable[[Scope, Term], Fact | None]
 
 
 class _Candidate(NamedTuple):
@@ -54,13 +46,14 @@ class _Candidate(NamedTuple):
 
 
 class Pool:
-    def __init__(self, scope: Scope, terms: Sequence[Term]) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, terms: Sequence[Term], evident: Evident) -> None:
+        """`evident` proves the conditions of the premises."""
+        self.scope, self._evident = scope, evident
         self.terms: dict[Term, None] = {}
         """The subterms in sight, as they are written."""
         self._places: dict[Fact, int] = {}
         self._grants: dict[Term, None] = {}
-        self._premises = list(_index(scope.stated).premises)
+        self._premises = list(index_of(scope.stated).premises)
         self._keys: set[Term] = set()
         self._names: set[Symbol] = set()
         self._targets: dict[object, list[Term]] = {}
@@ -95,6 +88,9 @@ class Pool:
                     self._targets.setdefault(matching.head(part), []).append(part)
                     if part.op == "matrix":
                         self._targets.setdefault(matching.ANY_POINT, []).append(part)
+                    elif part.op == "grad":  # What is said of a value may bound its gradient.
+                        value = Term("value", *part.args)
+                        self._targets.setdefault(matching.head(value), []).append(value)
                     if part.op in KEYS:
                         self._candidates = None
 
@@ -131,9 +127,9 @@ class Pool:
             if self._shares_a_term(each.body) and (own <= self._keys or each.place < NEAREST):
                 self._take(each)
 
-    def unfold(self) -> None:
+    def unfold(self, depths: int = MAX_UNFOLDINGS) -> None:
         """The definitions of the terms in sight, and the names that have been given to them."""
-        for depth in range(MAX_UNFOLDINGS):
+        for depth in range(depths):
             equations = [each for each in self._untried() if self._defines(each, fold=depth < 2)]
             equations = [each for each in equations if not self._strays(each.body, 2)]
             for each in equations:
@@ -142,11 +138,22 @@ class Pool:
                 break
         self.take_own()
 
-    def look_back(self) -> None:
-        """The steps that have led to the terms in sight."""
-        for each in self._untried():
-            if each.body.op == "matrix_eq" and own_keys(each.body.args[0]) <= self._keys:
-                self._take(each)
+    def minimisers(self) -> Iterator[tuple[Fact, Term, list[Term]]]:
+        """Each bound "for all x" that is tight at a point in sight, and other points to compare."""
+        groups: dict[tuple[Fact, Values], list[_Candidate]] = {}
+        for each in self._matches():
+            if each.values and each.values[-1][0].shape and each.body.op in ("le", "ge"):
+                groups.setdefault((each.premise, each.values[:-1]), []).append(each)
+        for (premise, values), group in groups.items():
+            points = {each.values[-1][1]: normal(each.body) == TRUE for each in group}
+            tight = next((point for point, is_tight in points.items() if is_tight), None)
+            if tight and (least := self._instance(premise, values)):
+                others = dict.fromkeys([*points, *self.written("matrix")])
+                yield (
+                    least,
+                    tight,
+                    [x for x in others if x.shape == tight.shape and not points.get(x)],
+                )
 
     def widen(self) -> None:
         """Take the nearest of the facts that bring new terms."""
@@ -190,8 +197,8 @@ class Pool:
         is_a_step = bool(left.indices) and left.symbol in right.free
         if left.symbol not in self._names if left.op == "variable" else own_keys(left) - self._keys:
             return fold and not is_a_step and bool(keys(right)) and keys(right) <= self._keys
-        is_backwards = is_a_step and _looks_back(candidate.values)
-        return not is_backwards or not self._keys.isdisjoint(_indexed(right))
+        earlier = _earlier(left, right) if _looks_back(candidate.values) else frozenset()
+        return not earlier or not self._keys.isdisjoint(earlier)
 
     def _strays(self, body: Term, reach: int) -> bool:
         """Whether it is about a step that is further than this from all of the goal's."""
@@ -221,8 +228,10 @@ class Pool:
         condition, consequence = implication.args
         proofs = []
         for part in conjuncts(condition):
-            if not (proof := self._taken(part) or evident(self.scope, part)):
-                if part not in _denominators(consequence) or evident(self.scope, eq(*part.args)):
+            if not (proof := self._taken(part) or self._evident(self.scope, part)):
+                if part not in denominators(consequence) or self._evident(
+                    self.scope, eq(*part.args)
+                ):
                     return None
                 proof = granted(part)
             proofs.append(proof)
@@ -235,146 +244,32 @@ class Pool:
         )
         return next((fact for fact in equations if normal(fact.formula) == normal(condition)), None)
 
-    def _is_a_needless_quotient(self, body: Term) -> bool:
-        """Whether it defines a first member that is not in sight, as eta(0) = 1/sqrt(S(0)) does.
-
-        A paper takes no such denominator for granted.
-        """
-        if body.op != "eq" or not (left := body.args[0]).indices or not _denominators(body):
-            return False
-        return left.indices[-1].op == "number" and not own_keys(left) <= self._keys
-
     def _take(self, candidate: _Candidate) -> bool:
         self._tried.add((candidate.premise, candidate.values))
-        if self._is_a_needless_quotient(candidate.body):
-            return False
-        fact = candidate.premise
-        for _, value in candidate.values:
-            while fact.formula.op == "implies":
-                if not (shown := self._condition(fact.formula)):
-                    return False
-                fact = memoised.detach(fact, shown)
-            fact = memoised.specialise(fact, value)
-        before = len(self._places)
-        self.add([fact], candidate.place)
-        if is_taken := len(self._places) > before:
-            self._grants |= dict.fromkeys(_denominators(candidate.body))
+        body, before = candidate.body, len(self._places)
+        # A paper that has no eta(0) does not grant that eta(0) = 1/sqrt(S(0)) exists.
+        is_idle = (
+            body.op == "eq"
+            and body.args[0].op == "function"
+            and own_keys(body.args[0]) - self._keys
+        )
+        if fact := self._instance(candidate.premise, candidate.values):
+            self.add([fact], candidate.place)
+        if (is_taken := len(self._places) > before) and not is_idle:
+            self._grants |= dict.fromkeys(denominators(body))
         return is_taken
 
-
-def evident(scope: Scope, condition: Term) -> Fact | None:
-    """A range, a sign or another side condition, if it follows at a glance."""
-    shown = _index(scope.stated).shown
-    if (key := (condition, len(search_of(scope).conditions))) not in shown:
-        proofs: list[Fact] = []
-        for part in conjuncts(condition):
-            if not (proof := _evident(scope, part)):
-                break
-            proofs.append(proof)
-        is_whole = len(proofs) == len(conjuncts(condition))
-        shown[key] = restated(condition, *proofs) if is_whole else None
-    return shown[key]
-
-
-def _evident(scope: Scope, condition: Term) -> Fact | None:
-    if normal(condition) == TRUE:
-        return restated(condition)
-    if fact := scope.known.get(normal(condition)):
-        return restated(condition, fact)
-    if condition.op in ("forall", "every"):
-        x, body = apart(condition, scope.symbols).args
-        begun, body = body.args if body.op == "implies" else (TRUE, body)
-        inner = scope.binding(x) if begun == TRUE else scope.binding(x).assuming(begun)
-        return (fact := evident(inner, body)) and restated(condition, generalised(x, begun, fact))
-    if condition.op == "or" and (
-        fact := next(filter(None, (evident(scope, x) for x in condition.args)), None)
-    ):
-        return restated(condition, fact)
-    if condition.op == "ge" and condition.args[0].op == "norm2" and condition.args[1] == ZERO:
-        return norm_positive(condition.args[0].args[0])
-    if not keys(condition):
-        plain = _index(scope.stated).plain
-        return Parameters(scope, plain, Rewriting()).prove(condition)
-    asked = search_of(scope).conditions
-    if len(asked) >= MAX_NESTED_CONDITIONS or condition in asked:
-        return None
-    with under_way(asked, condition):
-        return _from_own_terms(Pool(scope, [condition]), condition) or _from_start(scope, condition)
-
-
-def _from_start(scope: Scope, condition: Term) -> Fact | None:
-    """An iterate lies in a set if the first does, and each later one is a projection."""
-    if condition.op != "inside" or (point := condition.args[1]).op != "matrix" or not point.indices:
-        return None
-    for start in (fact for fact in _index(scope.stated).premises if fact.formula.op == "inside"):
-        step, first = point.indices[-1], start.formula.args[1]
-        if first.symbol == point.symbol and step.op == "variable" and first != point:
-            is_first, is_later = eq(step, first.indices[-1]), ge(step, add(first.indices[-1], ONE))
-            begun = evident(scope, ge(*is_first.args))
-            if begun and (
-                later := _from_own_terms(Pool(scope.assuming(is_later), [condition]), condition)
-            ):
-                there = rules.arithmetic(condition, [start], [memoised.assume(is_first)], 0)
-                cases = map(memoised.discharge, (is_first, is_later), (there, later))
-                return restated(condition, begun, *cases)
-    return None
-
-
-def _from_own_terms(pool: Pool, condition: Term) -> Fact | None:
-    pool.take_own()
-    if fact := Facts(pool.scope, pool.facts, condition, rewrite=False).derived(
-        [*norms.signs(pool.written)]
-    ):
+    def _instance(self, fact: Fact, values: Values) -> Fact | None:
+        """At the values, without the conditions that stand before a "for all"."""
+        waiting = [value for _, value in values]
+        while waiting or (fact.formula.op == "implies" and fact.formula.args[1].op == "every"):
+            if fact.formula.op != "implies":
+                fact = memoised.specialise(fact, waiting.pop(0))
+            elif shown := self._condition(fact.formula):
+                fact = memoised.detach(fact, shown)
+            else:
+                return None
         return fact
-    if condition.op == "inside":
-        pool.look_back()
-    pool.unfold()
-    pool.add(fact for each in pool.written("proj") for fact in _lands_inside(pool, each))
-    return Facts(pool.scope, pool.facts, condition, rewrite=True).derived(
-        [*norms.signs(pool.written)]
-    )
-
-
-def _lands_inside(pool: Pool, nearest: Term) -> Iterator[Fact]:
-    if is_set := evident(pool.scope, Term("convex_set", nearest.args[0])):
-        yield inside(is_set, nearest)
-
-
-class _Index(NamedTuple):
-    premises: list[Fact]
-    plain: list[Fact]
-    """Those that are about variables alone."""
-    shown: dict[tuple[Term, int], Fact | None]
-    """The conditions that have been asked, each with how deep inside others."""
-
-
-@lru_cache(maxsize=64)
-def _index(stated: tuple[Fact, ...]) -> _Index:
-    every = (piece for fact in stated for piece in pieces(fact))
-    premises = [p for p in every if matching.pattern_of(p.formula).body.op not in _OF_CHANCE]
-    plain = [p for p in premises if not keys(p.formula) and is_numerical(normal(p.formula))]
-    return _Index(premises, plain, {})
-
-
-@lru_cache(maxsize=20_000)
-def pieces(fact: Fact) -> tuple[Fact, ...]:
-    if fact.formula.op == "and":
-        return tuple(p for part in fact.formula.args for p in pieces(restated(part, fact)))
-    if fact.formula.op == "implies" and _has_parts(fact.formula):
-        condition = fact.formula.args[0]
-        inner = pieces(memoised.detach(fact, memoised.assume(condition)))
-        return tuple(memoised.discharge(condition, piece) for piece in inner)
-    if _has_parts(fact.formula):
-        x = apart(
-            fact.formula, frozenset[Symbol]().union(*(a.free for a in fact.assumptions))
-        ).args[0]
-        return tuple(memoised.generalise(x, p) for p in pieces(memoised.specialise(fact, x)))
-    return fact, *signs_of(fact)
-
-
-def _has_parts(formula: Term) -> bool:
-    is_wrapped = formula.op in ("forall", "every", "implies")
-    return _has_parts(formula.args[1]) if is_wrapped else formula.op == "and"
 
 
 @lru_cache(maxsize=20_000)
@@ -392,9 +287,11 @@ def _is_about_numbers(body: Term) -> bool:
     return body.op in MAPS or all(x.op in _OF_NUMBERS for x in keys(body))
 
 
-def _indexed(term: Term) -> frozenset[Term]:
-    own = (x for x in parts(term) if x.op in ("matrix", "function") and x.indices)
-    return frozenset[Term]().union(*map(own_keys, own))
+def _earlier(left: Term, right: Term) -> frozenset[Term]:
+    """The members of sequences on the right that come before the left side."""
+    members = (x for x in parts(right) if x.op in ("matrix", "function"))
+    before = (x for x in members for s, a in _steps(x) for t, b in _steps(left) if s == t and a < b)
+    return frozenset[Term]().union(*map(own_keys, before))
 
 
 def _looks_back(values: Values) -> bool:
@@ -404,7 +301,7 @@ def _looks_back(values: Values) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _denominators(formula: Term) -> tuple[Term, ...]:
+def denominators(formula: Term) -> tuple[Term, ...]:
     powers = (x.args for x in _outside_binders(formula) if x.op == "pow")
     below = (base for base, k in powers if k.op == "number" and k.value < 0)
     return tuple(ne(base) for base in below if base.op != "number")
