@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from certiform.verify.kernel.building import ge, implies, number
+from certiform.verify.kernel.building import conjuncts, ge, implies, number
 from certiform.verify.kernel.operators import BINDERS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.substitution import is_pattern, substitute
@@ -33,6 +33,8 @@ class WrittenOut(Meanings):
             x for each in (*self.givens, *theorem.conclusions) for x in meanings.of(each).terms
         )
         self._taken = {*map(name_of, Term("and", *stated).subterms())}
+        said = (x for each in paper.entries for x in meanings.of(each).terms)
+        self._parts = [*Term("and", *said).subterms()]
         self.abbreviations: set[Entry] = set()
         self._table = self._extended([], (x for x in self.givens if not self._is_parameter(x)))
         rules = {each: self._spelt(each, self._table) for each in self.givens}
@@ -81,17 +83,37 @@ class WrittenOut(Meanings):
         for entry, meaning in read.items():
             head, formula = meaning.defines, meaning.formula
             assert head and formula
+            formula, *slopes = conjuncts(formula) or [formula]
             is_plain = formula.op in ("eq", "matrix_eq") and formula.args[0] == head
             is_ranged = all(
                 _is_a_range(x) or x.free.isdisjoint(head.free) for x in meaning.conditions
             )
-            if is_plain and is_ranged and names.count(name_of(head)) == 1 and _is_a_head(head):
+            if (
+                is_plain
+                and is_ranged
+                and names.count(name_of(head)) == 1
+                and self._is_a_head(head, slopes)
+            ):
                 body = written_out(formula.args[1], table)
                 is_circular = name_of(head) in map(name_of, body.subterms())
                 if not is_circular and (is_random(head) or not is_random(body) or not head.symbol):
-                    table.append((head, body))
+                    table += [
+                        (head, body),
+                        *((x.args[0], written_out(x.args[1], table)) for x in slopes),
+                    ]
                     self.abbreviations.add(entry)
         return table
+
+    def _is_a_head(self, head: Term, slopes: Sequence[Term]) -> bool:
+        """A function keeps its name if more is said of it than its definition can stand for."""
+        if head.symbol:
+            return head.op != "map" and is_pattern(head) and not slopes
+        if head.op == "value":
+            uses = {x.op for x in self._parts if x.args and x.args[0].symbol == name_of(head)}
+            if not uses <= ({"value", "grad"} if slopes else {"value"}):
+                return False
+        is_general = all(each.symbol and not each.indices for each in _parameters(head))
+        return head.op in ("value", *OPAQUE) and is_general
 
     def _spelt(self, entry: Entry, table: Table) -> Meaning:
         read = self._plain.of(entry)
@@ -136,7 +158,7 @@ class WrittenOut(Meanings):
 
 def name_of(term: Term) -> object:
     """Of a symbol, an opaque term, or the function in a value."""
-    named = term.args[0] if term.op == "value" else term
+    named = term.args[0] if term.op in ("value", "grad") else term
     return named.value if named.op in OPAQUE else named.symbol
 
 
@@ -151,22 +173,18 @@ def _is_a_range(condition: Term) -> bool:
     return all(kind == "integer" for _, kind in condition.free)
 
 
-def _is_a_head(head: Term) -> bool:
-    if head.op in OPAQUE:
-        return all(each.symbol and not each.indices for each in _parameters(head))
-    return head.symbol is not None and head.op != "map" and is_pattern(head)
-
-
 def _parameters(head: Term) -> Sequence[Term]:
-    return head.args[len(head.shape) :]
+    if head.op in OPAQUE:
+        return head.args[len(head.shape) :]
+    return *head.args[0].indices, head.args[1]
 
 
 def _applied(term: Term, head: Term, body: Term) -> Term:
-    """With the body for each use of an opaque function that the paper defines."""
+    """With the body for each use of a function that the paper defines."""
     fixed = body.free - head.free - OUTCOME.free
     if term.op in BINDERS and term.args[0].symbol in fixed:
         return term
     term = term.with_args(*(_applied(each, head, body) for each in term.args))
-    if (term.op, term.value, len(term.args)) != (head.op, head.value, len(head.args)):
+    if (term.op, name_of(term), len(term.args)) != (head.op, name_of(head), len(head.args)):
         return term
     return substitute(body, dict(zip(_parameters(head), _parameters(term), strict=True)))

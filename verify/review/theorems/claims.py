@@ -62,10 +62,11 @@ class Theorems:
             raise GapError(f"no conclusion was found in the statement on line {origin.line}")
         meanings = WrittenOut(self._paper, self._meanings, theorem)
         closures = Closures(self._paper, meanings)
-        statement, omitted = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
+        stated = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
+        statement, omitted = stated
         conditions = (meanings.of(each).conditions for each in theorem.conclusions)
         argument = Argument(
-            Outlining(self._paper, theorem, meanings, omitted).links(),
+            Outlining(self._paper, theorem, meanings, stated).links(),
             tuple(all_of(*map(almost_surely, each)) for each in conditions),
             tuple(
                 dict.fromkeys(

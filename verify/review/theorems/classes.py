@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from certiform.verify.kernel import kinds
-from certiform.verify.kernel.building import ONE, add, conjuncts, variable
+from certiform.verify.kernel.building import ONE, add, all_of, conjuncts, ge, gt, implies, variable
 from certiform.verify.kernel.classes import MAPS
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import OUTCOME, known
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import fresh
@@ -13,6 +14,7 @@ from certiform.verify.language.elaborate.processes import TIMED
 from certiform.verify.language.printing.chance import is_random_name, written_indices
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.laws.smoothness import as_a_class
+from certiform.verify.review.theorems.updates import least
 
 _MERGED = {"convex": "smooth_convex", "strongly_convex": "smooth_strongly_convex"}
 _DIFFERENTIABLE = "smooth", "smooth_in", *_MERGED.values()
@@ -24,12 +26,15 @@ def as_membership(formula: Term) -> Term:
 
     What is said of h[j] for j = 1..m can be said of the others too, which no formula then has.
     """
-    formula = as_a_class(formula) or formula
     index, body = formula.args if formula.op == "forall" else (None, formula)
-    while body.op == "implies" and all(map(_goes_with_a_class, conjuncts(body.args[0]))):
+    if index and body.op == "implies" and {kind for _, kind in body.args[0].free} == {"integer"}:
         body = body.args[1]
+    if (smooth := as_a_class(_plainly(body))) and smooth.op == "implies":
+        body = smooth.args[1]  # Its conditions are those of the class itself.
     member = Term("forall", index, body) if index else body
-    return member if kinds.membership(member) else formula
+    if not kinds.membership(member):
+        return formula
+    return _of_each(body) if index else member
 
 
 def completed(statement: Statement) -> Statement:
@@ -38,18 +43,44 @@ def completed(statement: Statement) -> Statement:
     members = filter(None, map(kinds.membership, hypotheses))
     hypotheses += [x for each in members for x in kinds.parameter_conditions(each)]
     hypotheses += [*kinds.positive_sizes(statement), *_adapted(statement)]
-    distinct = tuple(dict.fromkeys(hypotheses))
+    distinct = tuple(x for x in _distinct(hypotheses) if not _is_weaker(x, hypotheses))
     return Statement(statement.id, distinct, statement.conclusion, statement.recurrences)
 
 
-def _goes_with_a_class(condition: Term) -> bool:
-    is_range = condition.op in ("le", "ge") and {x for _, x in condition.free} == {"integer"}
-    is_positive = condition.op == "gt" and condition.args[1].op == "number"
-    return (
-        is_range
-        or condition.op == "differentiable"
-        or (is_positive and not condition.args[1].value)
-    )
+def _of_each(membership: Term) -> Term:
+    """For all members of its family, with one name for the index whatever the paper's."""
+    family, *parameters = membership.args
+    j = fresh(variable("j", "integer"), membership.free - family.indices[0].free)
+    return Term("forall", j, membership.with_args(family.with_args(*family.sizes, j), *parameters))
+
+
+def _distinct(hypotheses: Sequence[Term]) -> Iterator[Term]:
+    seen = set()
+    for each in hypotheses:
+        if (key := (each.op in ("le", "lt", "ge", "gt") and normal(each)) or each) not in seen:
+            seen.add(key)
+            yield each
+
+
+def _is_weaker(hypothesis: Term, others: Sequence[Term]) -> bool:
+    """As T >= 0 is beside T >= 1."""
+    if hypothesis.op != "ge" or hypothesis != ge(name := hypothesis.args[0]):
+        return False
+    return gt(name) in others or (least(name, others) or 0) > 0
+
+
+def _plainly(formula: Term) -> Term:
+    """Without the condition that a squared length is not negative."""
+    if formula.op == "every":
+        return formula.with_args(formula.args[0], _plainly(formula.args[1]))
+    if formula.op != "implies":
+        return formula
+    conditions = (x for x in conjuncts(formula.args[0]) if not _is_trivial(x))
+    return implies(all_of(*conditions), formula.args[1])
+
+
+def _is_trivial(formula: Term) -> bool:
+    return formula.op == "ge" and formula.args[0].op == "norm2" and formula == ge(formula.args[0])
 
 
 def _merged(hypotheses: Sequence[Term]) -> list[Term]:
@@ -83,11 +114,7 @@ def _weakest(statement: Statement) -> Iterator[Term]:
         for function in (x.args[0] for x in statement.terms if x.op == op):
             if function.symbol not in told:
                 told.add(function.symbol)
-                j = fresh(variable("j", "integer"), function.free)
-                member = function.with_args(*function.sizes, j) if function.indices else function
-                yield (
-                    Term("forall", j, Term(word, member)) if member.indices else Term(word, member)
-                )
+                yield _of_each(Term(word, function)) if function.indices else Term(word, function)
 
 
 def _adapted(statement: Statement) -> Iterator[Term]:

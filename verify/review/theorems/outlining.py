@@ -1,8 +1,10 @@
 """Collects the lines that a theorem's proof has, cites, or may use without saying so."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
+from certiform.verify.kernel.classes import MAPS
+from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.prover.numbers.atoms import has_op
@@ -13,7 +15,7 @@ from certiform.verify.review.premises import Premises
 from certiform.verify.review.problems import Premise
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Link
-from certiform.verify.review.theorems.stating import flaw, line_of
+from certiform.verify.review.theorems.stating import Stated, flaw, line_of
 
 MAX_LINKS = 400
 """The time limit ends a proof long before it has used so many."""
@@ -25,10 +27,11 @@ class Outlining:
         paper: Paper,
         theorem: Passage,
         meanings: WrittenOut,
-        omitted: Collection[Entry],
+        stated: Stated,
     ) -> None:
         self._paper, self._theorem, self._meanings = paper, theorem, meanings
-        self._premises, self._omitted = Premises(paper, meanings), omitted
+        self._premises, self._omitted = Premises(paper, meanings), stated.omitted
+        self._classes = [x for x in stated.statement.hypotheses if membership(x)]
         self._entries: list[Entry] = []
 
     def links(self) -> tuple[Link, ...]:
@@ -51,17 +54,30 @@ class Outlining:
             return Link(line, flaw=cause, needs=needs)
         problem, sources = self._premises.posed(entry)
         own = [*map(almost_surely, self._meanings.of(entry).conditions)]
-        premises = [Premise(almost_surely(x), "assumption") for x in self._meanings.provisos]
+        near = Term("and", problem.goal, *(each.formula for each in problem.premises)).free
+        classes = [x for x in self._classes if any(y in near for y in x.free if y[1] == "map")]
+        standing = (*map(almost_surely, self._meanings.provisos), *classes)
+        premises = [Premise(each, "assumption") for each in standing]
         places = [tuple[int, ...]()] * len(premises)
         for premise, entries in zip(problem.premises, sources, strict=True):
             is_condition = entries == (entry,) and premise.formula in own
             is_given = is_condition or premise.role == "kind"
             is_usable = is_given or not any(x is entry or x in self._omitted for x in entries)
+            if entries[0] in self._meanings.givens and self._is_a_class(premise):
+                continue
             if is_usable and not has_op(premise.formula, *OPAQUE):
                 premises.append(premise)
                 claims = () if is_given else filter(self._is_claim, entries)
                 places.append(tuple(map(self._place, claims)))
         return Link(line, replace(problem, premises=tuple(premises)), "", tuple(places), needs)
+
+    def _is_a_class(self, premise: Premise) -> bool:
+        """The statement has these in its own form, with smooth and convex as one."""
+        body = premise.formula
+        while body.op in ("forall", "implies"):
+            body = body.args[1]
+        is_told = body.op in MAPS and any(body.args[0].symbol in x.free for x in self._classes)
+        return is_told and body.op != "differentiable"
 
     def _is_claim(self, entry: Entry) -> bool:
         """A quoted fact is one, and so is a proof's "definition" of what has a meaning already."""

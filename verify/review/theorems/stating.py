@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, eq, implies, number
+from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, implies, number
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -21,6 +21,7 @@ from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.theorems import classes, updates
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 
+_DRAWN = "~", r"\sim", "uniform", "gaussian"
 Unsayable = Callable[[Statement], str]
 """Why a statement cannot be shown to its reader, if it cannot."""
 
@@ -127,10 +128,9 @@ class Stating:
             for rule in self._meanings.updates
             if all(x in givens for x in (rule.entry, *(y for y, _ in rule.initial.values())))
         ]
-        said = (x for x, _ in self._meanings.implicit(eq(x.head, x.head) for x in rules))
-        constant = [x.args[1].args[0] for x in said if x.op == "almost_surely"]
+        is_drawn = any(map(_draws_a_member, self._meanings.givens))
         with suppress(InputError, MalformedError):
-            values = updates.first_values(rules, constant)
+            values = updates.first_values(rules, is_drawn)
             found = tuple(updates.recurrences(rules, values))
             Statement("", (), TRUE, found)
             for rule in rules:
@@ -159,6 +159,14 @@ class Stating:
 
     def _started(self, formula: Term) -> Term:
         return _surely(replaced(formula, self._values))
+
+
+def _draws_a_member(entry: Entry) -> bool:
+    """Whether it calls one such as x_0 random, or gives its distribution."""
+    node = entry.formula
+    if node is None or not (node.text in _DRAWN or "random" in node.text) or not node.args:
+        return False
+    return any(x.op in ("index", "pow") and x.args[-1].op == "number" for x in node.args[0].walk())
 
 
 def _surely(formula: Term) -> Term:

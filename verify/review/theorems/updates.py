@@ -76,14 +76,15 @@ def recurrences(rules: Sequence[Update], values: Mapping[Term, Term]) -> list[Re
     return recurrences_of(equations, ())
 
 
-def first_values(rules: Sequence[Update], constant: Iterable[Term]) -> dict[Term, Term]:
-    """A name for each free first member of a random sequence. It is random unless `constant`."""
-    constant, values = {*constant}, {}
+def first_values(rules: Sequence[Update], is_drawn: bool) -> dict[Term, Term]:
+    """A name for each free first member of a random sequence. As in the language, it is not
+    random, unless the paper says that it `is_drawn`."""
+    values = {}
     for rule in (each for each in rules if is_random(each.head)):
         for at in (each for each in rule.firsts if each not in rule.initial):
             member, name = rule.member(at), f"{rule.head.value}_start" + "'" * (at - rule.start)
             drawn = Term(member.op, *member.sizes, OUTCOME, value=name)
-            values[member] = first_value(member, at) if member in constant else drawn
+            values[member] = drawn if is_drawn else first_value(member, at)
     for rule in (each for each in rules if is_random(each.head)):
         bodies = {at: replaced(body, values) for at, (_, body) in rule.initial.items()}
         values |= {rule.member(at): x for at, x in bodies.items() if not is_random(x)}
