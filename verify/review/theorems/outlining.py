@@ -7,6 +7,7 @@ from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely
+from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
