@@ -13,7 +13,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """List a paper's displays, how each is read, and the comment that would check it."""
-    from certiform.verify.language.files.scan import scan, summary
+    from certiform.verify.review.scanning.scan import scan, summary
 
     displays = scan(file)
     if as_json:

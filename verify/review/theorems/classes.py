@@ -39,7 +39,7 @@ def as_membership(formula: Term) -> Term:
 
 def completed(statement: Statement) -> Statement:
     """With what the kinds of its names say in the language: classes, sizes and what is known."""
-    hypotheses = _merged([*statement.hypotheses, *_weakest(statement)])
+    hypotheses = merged([*statement.hypotheses, *_weakest(statement)])
     members = filter(None, map(kinds.membership, hypotheses))
     hypotheses += [x for each in members for x in kinds.parameter_conditions(each)]
     hypotheses += [*kinds.positive_sizes(statement), *_adapted(statement)]
@@ -83,7 +83,7 @@ def _is_trivial(formula: Term) -> bool:
     return formula.op == "ge" and formula.args[0].op == "norm2" and formula == ge(formula.args[0])
 
 
-def _merged(hypotheses: Sequence[Term]) -> list[Term]:
+def merged(hypotheses: Sequence[Term]) -> list[Term]:
     """Smooth and convex is one class, and a class leaves out those that it implies."""
     members = {x: y for x in hypotheses if (y := kinds.membership(x))}
     merged = [*hypotheses]

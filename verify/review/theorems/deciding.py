@@ -76,7 +76,7 @@ class _Theorem:
             return attempt
         if attempt.verdict == "refuted" and (found := self._refuted(1)):
             return found
-        gap = gap or Gap(f"{self._argument.links[0].line} follows, but {attempt.detail}")
+        gap = gap or Gap(f"at {self._argument.links[0].line}, {attempt.detail}")
         return self._undecided(gap._replace(timed_out=attempt.timed_out and not gap.has_failed))
 
     def _left(self) -> float:
@@ -98,7 +98,7 @@ class _Theorem:
     def _joined(self) -> Fact:
         """The conclusions as the paper has them, and from those the statement's goal."""
         argument, scope = self._argument, self._scope
-        joining = Joining(argument.links, self._following.facts, scope)
+        joining = Joining(argument.links, self._following.facts, scope, self._statement.domain)
         for at, condition in enumerate(argument.conditions):
             scope = scope.knowing(memoised.discharge(condition, joining.proof(at, condition)))
         return scope.prove(self._statement.goal)

@@ -8,6 +8,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.prover.engine import timing
 from certiform.verify.review.judging import judge
 from certiform.verify.review.problems import Judged, Premise, Problem
+from certiform.verify.review.statuses import SUSPECT_WEIGHT
 from certiform.verify.review.theorems.arguments import Argument
 
 LINK_SHARE = 0.3
@@ -71,7 +72,7 @@ class Following:
 def _described(line: str, judged: Judged) -> Gap:
     if judged.contradicting:
         return Gap(f"{line} has premises that contradict each other")
-    if (found := judged.suspicion) and found.repair:
+    if (found := judged.suspicion) and found.repair and found.weight >= SUSPECT_WEIGHT:
         return Gap(f"{line} does not follow, but would with this edit: {found.repair}", False, True)
     if judged.has_failed:
         return Gap(f"{line} does not follow from the premises that were found", False, True)

@@ -5,14 +5,18 @@ The earlier lines' own facts are put in, and the prover is asked for the rest.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from certiform.verify.kernel.building import TRUE, conjuncts
+from certiform.verify.kernel.domain import Domain
+from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.laws.expectation_laws import closed, here
 from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.review.derivation.scopes import replacing
 from certiform.verify.review.derivation.search import scope_of
@@ -27,7 +31,10 @@ class GrantError(RefusedError):
 
 
 class Joining:
-    def __init__(self, links: Sequence[Link], facts: Mapping[int, Fact], scope: Scope) -> None:
+    def __init__(
+        self, links: Sequence[Link], facts: Mapping[int, Fact], scope: Scope, domain: Domain
+    ) -> None:
+        self._domain = domain
         self._links, self._facts, self._scope = links, facts, scope
         self._joined: dict[int, Fact] = {}
         self._premises: dict[tuple[Term, tuple[int, ...]], Fact] = {}
@@ -62,7 +69,7 @@ class Joining:
             names.append(body.args[0])
             body, scope = body.args[1], scope.binding(body.args[0])
         condition, body = body.args if body.op == "implies" and body not in said else (TRUE, body)
-        fact = lines[0] if said == {body} else self.bridged(body, lines)
+        fact = lines[0] if said == {body} else self._bridged(body, lines)
         bound = {each.symbol for each in names}
         about = sorted(each for each in fact.assumptions if each.free & bound)
         fact = self._settled(fact, about, scope.assuming(condition))
@@ -71,7 +78,7 @@ class Joining:
             fact = memoised.generalise(name, fact)
         return fact
 
-    def bridged(self, goal: Term, facts: Sequence[Fact]) -> Fact:
+    def _bridged(self, goal: Term, facts: Sequence[Fact]) -> Fact:
         """What follows from these facts at once."""
         scope = scope_of([each.formula for each in facts], self._scope.state.seconds_left())
         fact = scope.prove(goal)
@@ -82,13 +89,43 @@ class Joining:
     def _settled(self, fact: Fact, assumptions: Sequence[Term], scope: Scope) -> Fact:
         for each in (x for x in assumptions if x not in scope.assumed):
             try:
-                fact = replacing(fact, scope.prove(each))
+                fact = replacing(fact, self._as_given(each, scope) or scope.prove(each))
             except FAILURES as error:
                 raise GrantError(self._described(each)) from error
         return fact
+
+    def _as_given(self, formula: Term, scope: Scope) -> Fact | None:
+        """A hypothesis, of which the statement assumes that it is defined as well."""
+        holds = self._domain.holds(formula)
+        if scope.assumed.issuperset(conjuncts(holds)):
+            with suppress(*FAILURES):
+                return _weakened(restated(holds, *map(memoised.assume, conjuncts(holds))), formula)
+        return None
 
     def _described(self, assumption: Term) -> str:
         users = (at for at, fact in self._facts.items() if assumption in fact.assumptions)
         line = next((self._links[at].line for at in users), "the proof")
         shown = text(tidied(assumption))[:MAX_SHOWN]
         return f"{line} takes for granted {shown}, which was not derived from the hypotheses"
+
+
+def _weakened(fact: Fact, goal: Term) -> Fact:
+    """From a formula that is the goal with more conjuncts at any depth."""
+    if goal.op == "and":
+        return restated(goal, *(_weakened(fact, each) for each in goal.args))
+    with suppress(RefusedError):
+        return restated(goal, fact)
+    for part in (restated(x, fact) for x in conjuncts(fact.formula) if x.op == goal.op):
+        with suppress(RefusedError):
+            first = goal.args[0]
+            match goal.op:
+                case "forall" | "every":
+                    inner = _weakened(memoised.specialise(part, first), goal.args[1])
+                    return memoised.generalise(first, inner)
+                case "implies":
+                    met = restated(part.formula.args[0], memoised.assume(first))
+                    inner = _weakened(memoised.detach(part, met), goal.args[1])
+                    return memoised.discharge(first, inner)
+                case "almost_surely":
+                    return closed(_weakened(here(part), body_of(goal)), part)
+    raise RefusedError("it is no part of the hypothesis")

@@ -9,9 +9,9 @@ from certiform.verify.checking.readback.reading import read_back
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.normal import normal
 from certiform.verify.language.files.export import exported
-from certiform.verify.language.files.scan import scan
 from certiform.verify.language.printing.latex import latex
 from certiform.verify.language.printing.text import text
+from certiform.verify.review.scanning.scan import scan
 
 KINDS = dict.fromkeys("uvx", "vector") | {"s": "real", "m": "integer", "X": "random"}
 KINDS |= {"f": "differentiable", "h": "convex family", "C": "convex_set", "g": "any_function"}

@@ -4,7 +4,7 @@ import pytest
 
 from certiform import InputError
 from certiform.verify.language.files import paper
-from certiform.verify.language.files.scan import scan
+from certiform.verify.review.scanning.scan import scan
 
 CHAIN = r"""\documentclass{article}
 \begin{document}

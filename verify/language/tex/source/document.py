@@ -48,8 +48,6 @@ class Display:
     macros: Mapping[str, Macro]
     prose: Sequence[Inline] = ()
     """The formulas of the prose that are in scope. The nearest is last."""
-    assumed: Sequence[Inline] = ()
-    """Those that are assumed by the statement that holds it, or whose proof does."""
 
     @property
     def labels(self) -> list[str]:
@@ -129,7 +127,6 @@ class _Reader:
             self._account()
         for display, position in self._found:
             display.prose = self._prose.in_scope(position)
-            display.assumed = self._prose.assumed(position)
         found = [display for display, _ in self._found]
         return Document(found, self._prose, self._marked, self._loader.folder.warnings)
 

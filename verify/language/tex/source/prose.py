@@ -1,4 +1,4 @@
-"""A document's blocks, and which formulas of their prose are in scope at a display or assumed."""
+"""A document's blocks, and which formulas of their prose are in scope at a display."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from certiform.verify.language.tex.source.assumptions import Hypotheses, hypotheses
 from certiform.verify.language.tex.source.macros import Macro
 from certiform.verify.language.tex.tokens import Token
 
@@ -109,10 +108,6 @@ class Block:
     """Its tokens, inline formulas, displays and blocks, in order."""
     inlines: list[Inline] = field(default_factory=list)
     sentences: list[_Sentence] = field(default_factory=lambda: [_Sentence(0)])
-
-    @cached_property
-    def hypotheses(self) -> Hypotheses[Inline]:
-        return hypotheses([each.parts for each in self.sentences])
 
 
 @dataclass(frozen=True)
@@ -264,19 +259,6 @@ class Prose:
                     spans.append((inlines, range(stop, len(inlines)), "statement"))
                 spans.append((inlines, range(start), "statement"))
             spans.append((inlines, range(start, stop), "sentence"))
-        return InScope(spans)
-
-    def assumed(self, position: Position) -> InScope:
-        """Once the document is read."""
-        spans: list[Span] = []
-        for block, _, number in position.blocks:
-            if proved := self._proved(block):
-                throughout = proved.hypotheses.of_proof
-                spans.append((throughout, range(len(throughout)), "statement"))
-            elif block.kind in ("statement", "standing"):
-                count, own = block.hypotheses.of_sentence[number]
-                spans.append((block.hypotheses.lasting, range(count), "statement"))
-                spans.append((own, range(len(own)), "sentence"))
         return InScope(spans)
 
     def _proved(self, block: Block) -> Block | None:

@@ -1,43 +1,34 @@
-r"""Lists a .tex file's displays with their readings, and suggests comments. It proves nothing.
+"""Lists a .tex file's displays with their readings, and suggests comments. It proves nothing.
 
-A function is guessed `differentiable` if the paper takes its gradient, and an f or ℓ of a vector
-otherwise `any_function`. No stronger class is guessed. A letter that one display numbers above, as
-in `x^{t+1} \le 2x^t`, is guessed a sequence wherever it is raised to a counter.
+The hypotheses, classes and kinds are those that `review` finds in force. No class is guessed: a
+function of which nothing is said is `differentiable` if the paper takes its gradient, and an f or ℓ
+of a vector otherwise `any_function`.
 """
 
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from certiform.verify.language.elaborate.advice import SOME_FAMILY, SOME_FUNCTION, SOME_MATRIX
-from certiform.verify.language.elaborate.ambiguity.scripts import counter_in
+from certiform.verify.language.files.export import declarations_of
 from certiform.verify.language.files.marks import added, keyed_displays
-from certiform.verify.language.files.paper import Read, links_of, read_display
+from certiform.verify.language.files.paper import Read, read_display
 from certiform.verify.language.origin import Origin
 from certiform.verify.language.places import located
 from certiform.verify.language.printing.text import one_line
-from certiform.verify.language.syntax import Assertion, Node, NotationError, nodes_in
+from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex.clauses import has_relation
 from certiform.verify.language.tex.cleaning import cleaned
-from certiform.verify.language.tex.formulas import assertions, assumed
 from certiform.verify.language.tex.source.document import Display, document
-from certiform.verify.language.tex.source.prose import Inline
-from certiform.verify.language.tex.tokens import flattened, spelt
+from certiform.verify.review.scanning.context import Context, Told
 
 MAX_ROUNDS = 8
-MAX_CONDITIONS = 12
+_SIZES, _NAME = re.compile(r"\(.*\)"), re.compile(r"[^\W\d]\w*")
 _NEVER_GUESSED = (SOME_FUNCTION, SOME_FAMILY, "convex_set")
 """Each class of functions or sets is a hypothesis, which only the author can grant."""
-_WITH_A_GRADIENT = {
-    **dict.fromkeys((SOME_FUNCTION, "any_function"), "differentiable"),
-    SOME_FAMILY: "differentiable family",
-}
-"""The weakest kind of a function whose gradient the paper takes."""
 
 
 @dataclass(frozen=True)
@@ -99,22 +90,19 @@ def summary(displays: Sequence[Scanned]) -> str:
 
 def scan(path: Path) -> list[Scanned]:
     """Each display that has a relation."""
-    displays = [*keyed_displays(document(path))]
-    sloped = {name for display, _ in displays for name in _with_gradients(display)}
-    displays = [each for each in displays if each[0].marks or _has_relation(each[0])]
-    found = [_scanned(display, keys, sloped) for display, keys in displays]
+    source = document(path)
+    context = Context(source)
+    displays = (x for x in keyed_displays(source) if x[0].marks or _has_relation(x[0]))
+    plain = [(display, *_plainly_read(display, keys)) for display, keys in displays]
     # If x^t is an iterate in one display, it is no power in the next.
-    raised = [{*_raised_to_a_counter(display)} for display, _ in displays]
-    iterates = {
-        name
-        for names, each in zip(raised, found, strict=True)
-        for name in names
-        if each.guessed.get(name) == "sequence"
-    }
-    for at, (display, keys) in enumerate(displays):
-        if missed := (raised[at] & iterates) - {*found[at].guessed, *keys["variables"]}:
-            found[at] = _scanned(display, keys, sloped, sorted(missed))
-    return found
+    iterates = {name for *_, read in plain for name, kind in read.wanted if kind == "sequence"}
+    return [_scanned(*each, context.at(each[0]), iterates) for each in plain]
+
+
+def _plainly_read(display: Display, keys: Mapping[str, Any]) -> tuple[dict[str, Any], Read]:
+    own = {x: keys[x] for x in keys if x not in ("uses", "repair")} | {"id": "display"}
+    with located(display.opener.place):
+        return own, read_display(display, own, {})
 
 
 def _has_relation(display: Display) -> bool:
@@ -124,44 +112,19 @@ def _has_relation(display: Display) -> bool:
         return True
 
 
-def _nodes_of(display: Display) -> Iterator[Node]:
-    links = assertions(links_of(display))
-    yield from nodes_in(each.formula for each in links if isinstance(each, Assertion))
-
-
-def _with_gradients(display: Display) -> Iterator[str]:
-    """The functions whose gradient it takes. For f_i that is f_ too, which stands for a family."""
-    with suppress(NotationError):
-        has_one = any(each.text == r"\nabla" for each in flattened(display.tokens))
-        for node in _nodes_of(display) if has_one else ():
-            if (node.op, node.text) == ("call", "grad"):
-                function = node.args[0]
-                yield from (function.label, *(f"{x.label}_" for x in function.args[:1]))
-
-
-def _raised_to_a_counter(display: Display) -> Iterator[str]:
-    with suppress(NotationError):
-        for node in _nodes_of(display):
-            if node.op == "pow" and counter_in(node.args[1]):
-                yield node.args[0].label
-
-
 def _scanned(
-    display: Display, keys: Mapping[str, Any], sloped: Collection[str], iterates: Sequence[str] = ()
+    display: Display, keys: Mapping[str, Any], read: Read, told: Told, iterates: Collection[str]
 ) -> Scanned:
-    keys = {x: keys[x] for x in keys if x not in ("uses", "repair")} | {"id": "display"}
+    tried = _Trial(read, [], {}, told.functions)
     with located(display.opener.place):
-        tried = _Trial(read_display(display, keys, {}), [], {}, sloped)
         if not display.marks:
-            if iterates:
-                guessed = dict.fromkeys(iterates, "sequence")
-                tried = _trial(display, keys, tried._replace(guessed=guessed))
-            tried = _with_guesses(display, keys, tried)
-            tried = _with_conditions(display, keys, tried, _conditions(display))
-    comment = _comment(tried.guessed, tried.given) if tried.links_read and not display.marks else []
+            tried = _with_kinds(display, keys, tried, told, iterates)
+            tried = _with_conditions(display, keys, tried, told.given)
+    is_wanted = tried.links_read and not (display.marks or told.is_given)
+    comment = _comment(tried.guessed, tried.given) if is_wanted else []
     opener, origins = display.opener, [x.origin for x in tried.read.claims if x.origin]
     label = next(iter(display.labels), None)
-    unsure = {name: kind for name, kind in tried.guessed.items() if kind != "integer"}
+    unsure = {x: y for x, y in tried.guessed.items() if y != "integer" and x not in told.settled}
     read_as = tried.read.read_as
     return Scanned(opener.source.name, opener.line, label, read_as, origins, comment, unsure)
 
@@ -172,14 +135,18 @@ class _Trial(NamedTuple):
     read: Read
     given: list[str]
     guessed: dict[str, str]
-    sloped: Collection[str]
-    """The functions whose gradient the paper takes."""
+    functions: Mapping[str, str]
+    """The kind of each function that has a class, or whose gradient the paper takes."""
 
     @property
     def wanted(self) -> Iterator[tuple[str, str]]:
         for name, kind in (each for each in self.read.wanted if each[0] not in self.guessed):
-            shown = f"{name.partition('_')[0]}_" if kind == SOME_FAMILY else name
-            yield name, _WITH_A_GRADIENT.get(kind, kind) if shown in self.sloped else kind
+            yield name, self.functions.get(name, kind)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        read = (each for each in self.read.claims if each.origin and each.origin.read_as)
+        return dict(x for each in read for x in declarations_of(each.statement))
 
     @property
     def links_read(self) -> int:
@@ -191,6 +158,34 @@ def _trial(display: Display, keys: Mapping[str, Any], changed: _Trial) -> _Trial
     keys = {**keys, "variables": changed.guessed | keys["variables"]}
     keys = added(keys, {"given": changed.given}, ["given"])
     return changed._replace(read=read_display(display, keys, {}))
+
+
+def _with_kinds(
+    display: Display, keys: Mapping[str, Any], plain: _Trial, told: Told, iterates: Collection[str]
+) -> _Trial:
+    """The paper's classes, and its kinds where the display alone is read otherwise, or is not."""
+
+    def trial(kinds: Mapping[str, str]) -> _Trial:
+        sizes = (x for each in kinds.values() for x in _NAME.findall("".join(_SIZES.findall(each))))
+        guessed = {**dict.fromkeys(sizes, "integer"), **kinds, **classes}
+        return _with_guesses(display, keys, _trial(display, keys, plain._replace(guessed=guessed)))
+
+    classes = {x: y for x, y in told.functions.items() if x in told.kinds and x in told.settled}
+    tried = trial({}) if classes else _with_guesses(display, keys, plain)
+    read = tried.kinds
+    other = {
+        name: kind
+        for name, kind in told.kinds.items()
+        if not (name.endswith("_") or name in keys["variables"] or "function" in kind)
+        if _unsized(read.get(name, "real")) != _unsized(kind)
+        if kind != "sequence" or name in iterates or name not in read
+    }
+    more = trial(other) if other else tried
+    return more if more.links_read >= tried.links_read else tried
+
+
+def _unsized(kind: str) -> str:
+    return _SIZES.sub("", kind)
 
 
 def _with_guesses(display: Display, keys: Mapping[str, Any], tried: _Trial) -> _Trial:
@@ -219,29 +214,6 @@ def _with_conditions(
     for part in (conditions[:half], conditions[half:]) if half else ():
         tried = _with_conditions(display, keys, tried, part)
     return tried
-
-
-def _conditions(display: Display) -> list[str]:
-    """The statement's assumptions that share a name with the display."""
-    names = {each.label for each in _nodes_of(display)} - {""}
-    found = (typed for typed, own in map(_condition, display.assumed) if not names.isdisjoint(own))
-    return list(dict.fromkeys(found))[:MAX_CONDITIONS]
-
-
-@lru_cache(maxsize=1 << 14)
-def _condition(inline: Inline) -> tuple[str, set[str]]:
-    """As it goes in a comment, and its names. It has none if it cannot be read."""
-    typed = spelt(inline.tokens).rstrip(",. ")
-    try:
-        names = {each.label for each in nodes_in(assumed(typed, {}))}
-    except NotationError:
-        names = set()
-    return typed if "\\" in typed or _is_plain(typed) else f"${typed}$", names
-
-
-def _is_plain(formula: str) -> bool:
-    """Whether it says the same as text and as LaTeX."""
-    return bool(re.fullmatch(r"(?:[0-9]+|[a-zA-Z])(?: ?[-+<>=] ?(?:[0-9]+|[a-zA-Z]))+", formula))
 
 
 def _comment(variables: Mapping[str, str], given: Sequence[str]) -> list[str]:

@@ -1,0 +1,128 @@
+"""What a paper says around a display, in the words of a comment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.kinds import membership
+from certiform.verify.kernel.operators import OPAQUE
+from certiform.verify.kernel.terms import Term
+from certiform.verify.language.printing.kinds import parameter_texts
+from certiform.verify.language.printing.text import text
+from certiform.verify.language.tex.source.document import Display, Document
+from certiform.verify.language.tex.source.prose import Block, Inline
+from certiform.verify.language.tex.tokens import Token, spelt
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.review.closure import GIVEN, Closures
+from certiform.verify.review.context.formulas import is_kind, names_in
+from certiform.verify.review.context.paper import Paper
+from certiform.verify.review.entries import Entry
+from certiform.verify.review.meaning.meanings import Meanings
+from certiform.verify.review.theorems.classes import as_membership, merged
+
+MAX_CONDITIONS = 12
+"""A comment with more is no help."""
+
+
+class Told(NamedTuple):
+    given: Sequence[str]
+    functions: Mapping[str, str]
+    """The class of each that has one, and else the weakest kind of one that has a gradient."""
+    kinds: Mapping[str, str]
+    """Of every name, as the whole paper uses it."""
+    settled: frozenset[str]
+    """The names whose kind the prose states."""
+    is_given: bool
+    """Whether the display only defines or assumes, so that there is nothing to check."""
+
+
+class Context:
+    def __init__(self, document: Document) -> None:
+        self._paper = Paper(document)
+        self._meanings = Meanings(self._paper)
+        self._closures = Closures(self._paper, self._meanings)
+        self._links: defaultdict[int, list[Entry]] = defaultdict(list)
+        for entry in self._paper.entries:
+            self._links[id(entry.display)] += [entry] if entry.link else []
+        inlines = _inlines(document.prose.text)
+        self._inlines = {_place(x): each for each in inlines for x in each.tokens}
+        parts = Term("and", *self._terms(self._paper.entries)).subterms()
+        sloped = (each.args[0] for each in parts if each.op == "grad")
+        self._sloped = {x.value: "differentiable" + " family" * bool(x.indices) for x in sloped}
+
+    def at(self, display: Display) -> Told:
+        links = self._links[id(display)]
+        names = names_in(filter(None, (each.formula for each in links)))
+        in_force = [*self._paper.givens_in_force(links[0])][::-1] if links else []
+        givens = [x for x in in_force if x.formula and x not in links and not x.is_conclusion]
+        kinds = {x: y for each in links for x, y in self._meanings.kinds(each).items()}
+        near = {
+            self._meanings.of(x).formula: x
+            for x in sorted(givens, key=lambda x: bool(x.formula and x.formula.op != "property"))
+            if x.formula and names & names_in([x.formula]) and names >= names_in(x.arbitrary)
+        }
+        conditions = (self._inline(x.at) for each in links for x in each.conditions)
+        typed = dict.fromkeys(filter(None, [*map(self._typed, near.values()), *conditions]))
+        classes = dict(self._classes(givens))
+        declared = names_in(x.formula for x in givens if x.formula and is_kind(x.formula))
+        is_given = bool(links) and all(x.role in GIVEN and not x.is_conclusion for x in links)
+        given = [*typed][-MAX_CONDITIONS:]
+        return Told(
+            given, self._sloped | classes, kinds, frozenset({*declared, *classes}), is_given
+        )
+
+    def _terms(self, entries: Sequence[Entry]) -> Iterator[Term]:
+        return (x for each in entries for x in self._meanings.of(each).terms)
+
+    def _classes(self, givens: Sequence[Entry]) -> Iterator[tuple[str, str]]:
+        """A comment has room for one of each function, so it is the last that is told."""
+        formulas = filter(None, map(self._closures.given, givens))
+        stated = dict.fromkeys(as_membership(x) for each in formulas for x in conjuncts(each))
+        for member in filter(None, map(membership, merged([*stated]))):
+            function, listed = member.args[0], ", ".join(parameter_texts(member, text))
+            kind = member.op.removesuffix("_in") + f"({listed})" * bool(listed)
+            yield function.value, kind + " family" * bool(function.indices)
+
+    def _typed(self, entry: Entry) -> str:
+        """A relation as the author has it, and a phrase as what it says of numbers."""
+        read = self._meanings.of(entry)
+        if read.formula is None or entry.formula is None or has_op(read.formula, *OPAQUE):
+            return ""
+        if any(kind != "integer" for each in read.conditions for _, kind in each.free):
+            return ""
+        if entry.formula.op == "property":
+            is_plain = (
+                read.formula.op in ("ge", "gt", "ne") and read.formula.args[0].op == "variable"
+            )
+            return read.read_as if is_plain else ""
+        if is_kind(entry.formula) or membership(
+            as_membership(self._closures.given(entry) or read.formula)
+        ):
+            return ""
+        return _as_latex(entry.words) if entry.link else self._inline(entry.at)
+
+    def _inline(self, token: Token) -> str:
+        """The whole formula of the prose that has this token, such as all of 0 < q < 1."""
+        inline = self._inlines.get(_place(token))
+        return _as_latex(spelt(inline.tokens)) if inline else ""
+
+
+def _inlines(block: Block) -> Iterator[Inline]:
+    for item in block.items:
+        if isinstance(item, Block):
+            yield from _inlines(item)
+        elif isinstance(item, Inline):
+            yield item
+
+
+def _place(token: Token) -> tuple[str, int]:
+    return token.source.name, token.offset
+
+
+def _as_latex(formula: str) -> str:
+    """In dollars, unless it has a command or says the same as text."""
+    formula = formula.rstrip(",. ")
+    is_plain = re.fullmatch(r"(?:[0-9]+|[a-zA-Z])(?: ?[-+<>=] ?(?:[0-9]+|[a-zA-Z]))+", formula)
+    return formula if "\\" in formula or is_plain else f"${formula}$"
