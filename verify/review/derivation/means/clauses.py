@@ -125,5 +125,12 @@ def averaged(formula: Term) -> list[Term]:
     ]
 
 
+def factorised(formula: Term) -> list[Term]:
+    """The mean of an inner product that is given as that of the means, as for a batch's members."""
+    if formula.op != "eq" or formula.args[0].op not in MEANS or formula.args[1].op != "dot":
+        return []
+    return [formula.args[0]] if all(x.op in MEANS for x in formula.args[1].args) else []
+
+
 def measurable(formula: Term) -> list[Term]:
     return [body_of(formula.args[0])] if formula.op == "known" else []

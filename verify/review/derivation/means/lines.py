@@ -4,20 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import TRUE
+from certiform.verify.kernel.building import TRUE, eq
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws.expectation_laws import average, minus, nothing
+from certiform.verify.prover.laws.deriving import at
+from certiform.verify.prover.laws.expectation_laws import alike, average, minus, nothing
+from certiform.verify.prover.laws.vector_laws import U, W, norm2, substituting
 from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.means import bounds
 from certiform.verify.review.derivation.means.rewriting import SUMS, Rewriter
-from certiform.verify.review.derivation.means.typical import checked, closed, later
+from certiform.verify.review.derivation.means.typical import checked, closed, here, later
 from certiform.verify.review.derivation.premises.matching import keys
 from certiform.verify.review.derivation.premises.pool import Pool
 
@@ -76,6 +78,17 @@ class Line:
                     return None
                 return checked(self._scope, restated(self._goal, fact, self._scope.prove(rest)))
         return None
+
+    def by_congruence(self) -> Fact | None:
+        """Two squares have one mean if their vectors are equal, however their sums are grouped."""
+        bodies = [body_of(side.args[0]) for side in self._goal.args if side.op in MEANS]
+        if self._goal.op != "eq" or [each.op for each in bodies] != ["norm2", "norm2"]:
+            return None
+        vectors = {U: bodies[0].args[0], W: bodies[1].args[0]}
+        law = substituting(eq(U, W), eq(norm2(U), norm2(W)))
+        same = closed(self._scope, at(law, vectors, self._scope.prove(eq(*vectors.values()))))
+        moved = here(self._scope, alike(self._goal.args[0], bodies[1], same))
+        return checked(self._scope, restated(self._goal, moved))
 
     def from_classes(self) -> Fact | None:
         """From the means of the inequalities of the functions and the norms too."""

@@ -72,11 +72,14 @@ def through_sums(scope: Scope, goal: Term) -> Fact | None:
     if not (plain := _as_written(scope, goal)):
         return None
     opener = _expanded(typical(scope), goal)
-    has_sums = any(has_op(x, *SUMS) for x in visible(goal) if x.op in MEANS)
-    if not has_sums and not _is_drawn(opener, goal):
+    bodies = [body_of(x.args[0]) for x in visible(goal) if x.op in MEANS]
+    is_drawn = _is_drawn(opener, goal)
+    if not is_drawn and not any(has_op(opener.unfolded(x).term, *SUMS) for x in bodies):
         return None
     line = Line(opener, goal)
-    return _first_of(scope, [line.from_means, plain.by_other_methods, line.by_other_methods])
+    is_in_sight = is_drawn or any(has_op(x, *SUMS) for x in bodies)
+    others = [plain.by_other_methods, line.by_other_methods] if is_in_sight else []
+    return _first_of(scope, [line.from_means, line.by_congruence, *others])
 
 
 def _as_written(scope: Scope, goal: Term) -> Line | None:

@@ -11,7 +11,7 @@ from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.laws import vector_sum_laws
+from certiform.verify.prover.laws import sum_laws, vector_sum_laws
 from certiform.verify.prover.laws.deriving import J, M, at, parts
 from certiform.verify.prover.laws.expectation_laws import (
     alike,
@@ -21,7 +21,7 @@ from certiform.verify.prover.laws.expectation_laws import (
     surely,
     times,
 )
-from certiform.verify.prover.laws.vector_laws import summand
+from certiform.verify.prover.laws.vector_laws import W, summand
 from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.numbers.presentation import inner_factors
 from certiform.verify.prover.tactics.processes import linearity
@@ -117,7 +117,10 @@ class Expanded(AsWritten):
             [other] = (each for each in fact.formula.args if not has_op(each, *MEANS))
             if self.is_settled(other, step):
                 yield other, partial(closed, self.scope, fact)
+        for fact in clauses.stating(self.scope, clauses.factorised, average(unit, step)):
+            yield fact.formula.args[1], partial(closed, self.scope, fact)
         yield from super()._of_unit(unit, step)
+        yield from self._of_sum_by_one(unit, step)
         yield from self._of_product(unit, step)
         for inner in (x for x in sorted(visible(unit)) if x.op == "conditional"):
             if self._is_no_later(step, inner.args[1]):
@@ -166,6 +169,17 @@ class Expanded(AsWritten):
         squares = Term("sum", i, first, last, average(Term("norm2", body), step))
         if normal(self.opened(eq(value, squares)).term) == TRUE:
             yield value, lambda: alike(average(unit, step), total, closed(self.scope, same))
+
+    def _of_sum_by_one(self, unit: Term, step: Term | None) -> Iterator[Law]:
+        """An inner product with a sum of vectors is a sum of inner products."""
+        pair = sorted(inner_factors(unit), key=lambda x: x.op == "matrix_sum")
+        if [x.op == "matrix_sum" for x in pair] == [False, True] and not self.is_settled(
+            pair[1], step
+        ):
+            i, first, last, body = apart(pair[1], self.scope.symbols | unit.free).args
+            same = at(sum_laws.dot_with_sum(), {summand(i): body, W: pair[0], M: first, J: last})
+            total = Term("sum", i, first, last, Term("dot", pair[0], body))
+            yield average(total, step), partial(alike, average(unit, step), total, same)
 
     def _by_tower(self, unit: Term, step: Term | None, last: Term) -> Iterator[Law]:
         """Through the mean over the last draw, if the premises give that."""

@@ -209,6 +209,26 @@ LINES = {
         "n >= 1",
         *NOISE,
     ),
+    "a batch": (
+        "E_k(norm(Sum(m(j) - x(k), (j, 1, n))/n)^2) <= s^2/n",
+        ("s^2/n", "s^2/n^2"),
+        "n >= 1",
+        "known(x(k), k)",
+        "for all j: E_k(m(j)) = x(k)",
+        "for all j: E_k(norm(m(j) - x(k))^2) <= s^2",
+        "for all j: for all l: if j != l then E_k(dot(m(j), m(l))) = dot(E_k(m(j)), E_k(m(l)))",
+    ),
+    "a sum grouped otherwise": (
+        "E(norm(Sum(m(j), (j, 1, n))/n - u)^2) = E(norm(Sum(m(j) - u, (j, 1, n))/n)^2)",
+        ("m(j) - u", "m(j) + u"),
+        "n >= 1",
+    ),
+    "a bound at every point": (
+        "E_k(c(x(k))) <= c(u) + dot(m(k), x(k) - u)",
+        ("x(k) - u", "u - x(k)"),
+        STEPS + "for all w: c(w) >= c(x(t)) + dot(m(t), w - x(t))",
+        *RUN,
+    ),
     "an average of gradients": (
         "E(Sum(g(t), (t, 1, n))/n) = Sum(E(grad(f, x(t))), (t, 1, n))/n",
         ("x(t)", "x(t + 1)"),
