@@ -4,12 +4,12 @@ A paper leaves most "for all" unsaid. A line is generalised over a name only tog
 hypothesis in force that speaks of that name, as the kernel's own rule demands.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import all_of, conjuncts, implies
+from certiform.verify.kernel.building import ONE, all_of, conjuncts, implies
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.operators import FOLDS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, almost_surely
@@ -20,6 +20,7 @@ from certiform.verify.review.entries import Entry
 from certiform.verify.review.meaning.meanings import Meanings
 
 GIVEN = "assumption", "definition"
+_RISING = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
 _STEPS = frozenset("ijklrst") | {"tau", "ell"}
 """These count steps, even where a sum ends at one. Any other end of a range is one number."""
 
@@ -41,15 +42,29 @@ class Closures:
         parts = [*Term("and", *formulas).subterms()]
         ends = (x for each in parts for x in (each.args[2:3] if each.op in FOLDS else each.sizes))
         self._horizons = {x for each in ends for x in each.free if x[0] not in _STEPS}
+        self.line = cache(self._line)
         self.given = cache(self._given)
         self.givens = cache(self._givens)
         self.general = cache(self._general)
 
-    def line(self, entry: Entry) -> Line | None:
+    def _line(self, entry: Entry) -> Line | None:
         read = self._meanings.of(entry)
         if read.formula is None:
             return None
-        return Line((entry,), read.formula, read.conditions, read.arbitrary, read.counters)
+        conditions = *read.conditions, *(() if entry.role in GIVEN else self._starts(entry))
+        return Line((entry,), read.formula, conditions, read.arbitrary, read.counters)
+
+    def _starts(self, entry: Entry) -> Iterator[Term]:
+        """A line about step k with no range is about the steps of the update rule, as k >= 0."""
+        read = self._meanings.of(entry)
+        waiting = [x for x in read.counters if x.symbol not in _symbols(read.conditions)]
+        for rule in map(self._meanings.of, self.givens(entry) if waiting else ()):
+            parts = (x for each in rule.conditions for x in conjuncts(each))
+            for start in parts if rule.defines else ():
+                low, high = start.args[:: _RISING[start.op]] if start.op in _RISING else (ONE, ONE)
+                if low.op == "number" and high in waiting and high in rule.counters:
+                    waiting.remove(high)
+                    yield start
 
     def _given(self, entry: Entry) -> Term | None:
         """An assumption or a definition, for all that it is meant for."""
