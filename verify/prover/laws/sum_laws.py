@@ -16,10 +16,12 @@ from certiform.verify.kernel.building import (
     exp,
     ge,
     gt,
+    implies,
     le,
     log,
     lt,
     mul,
+    ne,
     neg,
     number,
     power,
@@ -325,3 +327,13 @@ def contraction_of_a_size() -> Fact:
     longer = at("power-step", {N: length}, rules.assume(ge(K, BEFORE)))
     wanted = le(f(NEXT), mul(whole, f(M)))
     return inductive(wanted, BEFORE, le(BEFORE, N), each(steps), by=by, rewriting=[longer])
+
+
+@cache
+def single_term() -> Fact:
+    """A sum whose terms are 0, but for the one at `J`."""
+    others = each(implies(ne(INDEX, J), eq(f())))
+    total, inside = over("sum", f(), K), (le(M, J), le(J, N))
+    wanted = all_of(implies(lt(K, J), eq(total)), implies(ge(K, J), eq(total, f(J))))
+    law = inductive(wanted, BEFORE, *inside, others, by=[one_more("sum", f())])
+    return prove(eq(over("sum", f()), f(J)), *inside, others, by=[law])

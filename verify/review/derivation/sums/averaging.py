@@ -9,6 +9,7 @@ from certiform.verify.kernel.building import (
     ONE,
     ZERO,
     add,
+    all_of,
     div,
     ge,
     gt,
@@ -51,6 +52,7 @@ from certiform.verify.review.derivation.sums.steps import (
     directly,
     each_index,
     first_of,
+    is_far,
     unless_empty,
     weighted_total,
 )
@@ -176,31 +178,46 @@ def _averages(scope: Scope, goal: Term, atom: Term) -> Iterator[Bound]:
 
 
 def by_monotony(scope: Scope, goal: Term) -> Fact | None:
-    """Orders two terms of a sequence by its steps between them.
+    """Orders the terms of a sequence by its steps between them.
 
     Before: f(x(n)) <= f(x(k)), where k <= n
     After: f(x(i + 1)) <= f(x(i)), where k <= i < n
     """
-    i, families = scope.fresh("i", "integer", goal), dict[Term, dict[Term, Term]]()
-    for atom in parts_with(goal, "function", "value", "mean", "norm2", "norm_in", "opaque"):
-        if len(own := steps_of(atom)) == 1:
-            family = at_index(atom, own[0], i)
-            families.setdefault(normal(family), {})[own[0]] = family
+    i = scope.fresh("i", "integer", goal)
+    if ORDERED in scope.asked or goal.op in ("eq", "matrix_eq"):
+        return None
+    families = _families(goal, i)
+    stated = _families(all_of(*(x.formula for x in lines(scope.stated) if not x.variables)), i)
 
-    def ordered(family: Term, early: Term, late: Term) -> Fact:
+    def falls(family: Term, early: Term, late: Term) -> Fact:
         span = Span(early, normal(sub(late, ONE)))
-        steps = each_index(scope, i, span, le(put(family, i, add(i, ONE)), family))
+        step = le(put(family, i, add(i, ONE)), family)
+        steps = each_index(scope.asking(ORDERED, INSIDE), i, span, step)
         values = {range_laws.f(i): family, M: span.first, N: span.last}
         law = concluded(scope, sum_laws.falling(), values, steps)
-        known = restated(le(put(family, i, late), put(family, i, early)), law)
-        return scope.knowing(known).asking(ORDERED).prove(goal)
+        return restated(le(put(family, i, late), put(family, i, early)), law)
+
+    def ordered(family: Term, pairs: list[tuple[Term, Term]]) -> Fact:
+        return scope.knowing(*(falls(family, *each) for each in pairs)).asking(ORDERED).prove(goal)
 
     def attempts() -> Iterator[Callable[[], Fact]]:
-        for members in families.values():
-            for early, late in permutations(members, 2):
-                family = members[early]
-                is_far = constant_gap(early, late) is None and has_recursion(scope, family)
-                if is_far and ground.evident(scope, le(early, late)):
-                    yield from (partial(ordered, x, early, late) for x in (family, neg(family)))
+        for family, own in families.items():
+            others = stated.get(family, []) if family.op == "function" else []
+            pairs = [x for x in permutations(dict.fromkeys(own + others), 2) if set(x) & set(own)]
+            if (
+                pairs
+                and has_recursion(scope, family)
+                and (pairs := [x for x in pairs if is_far(scope, *x)])
+            ):
+                yield from (partial(ordered, each, pairs) for each in (family, neg(family)))
 
-    return None if ORDERED in scope.asked else first_of(scope, attempts())
+    return first_of(scope, attempts()) if families else None
+
+
+def _families(formula: Term, i: Term) -> dict[Term, list[Term]]:
+    """Its sequences of numbers as terms in `i`, each with the places where it is taken."""
+    found: dict[Term, list[Term]] = {}
+    for atom in parts_with(formula, "function", "value", "mean", "norm2", "norm_in", "opaque"):
+        if len(own := steps_of(atom)) == 1:
+            found.setdefault(at_index(atom, own[0], i), []).extend(own)
+    return found

@@ -5,26 +5,44 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import ONE, ZERO, add, eq, exp, ge, gt, log, mul, number, sub
+from certiform.verify.kernel.building import (
+    ONE,
+    ZERO,
+    add,
+    eq,
+    exp,
+    ge,
+    gt,
+    implies,
+    log,
+    mul,
+    ne,
+    number,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.operators import BINDERS, FOLDS, OPERATORS
+from certiform.verify.kernel.operators import FOLDS, OPERATORS
 from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
+from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_laws
-from certiform.verify.prover.laws.deriving import M, N, R, X, Y, at
+from certiform.verify.prover.laws.deriving import J, M, N, R, X, Y, at
 from certiform.verify.prover.laws.range_laws import g, parts_of
 from certiform.verify.prover.laws.vector_laws import U
-from certiform.verify.prover.numbers.atoms import constant_gap, has_op
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.sums.lines import Definitions
+from certiform.verify.review.derivation.sums.lines import Definitions, lines
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     closed_parts,
     linear_in,
     linear_sums,
     member,
+    names,
+    outermost,
     parts_with,
+    put,
     span_of,
 )
 from certiform.verify.review.derivation.sums.steps import (
@@ -45,24 +63,24 @@ def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
     After: sum(f(i, w), i, 1, n)/n <= sum(h(i, w), i, 1, n)/n
     """
     spans, defined = {span_of(fold) for fold in parts_with(goal, *FOLDS)}, _defined(scope, goal)
-    averages = {x for x, meaning in defined if x.op == "matrix" and has_op(meaning, "matrix_sum")}
+    averages = {
+        x
+        for x, meaning in defined
+        if x.op in ("matrix", "matrix_add") and has_op(meaning, "matrix_sum")
+    }
     factors = {x for factor in linear_sums(goal).values() for x in closed_parts(factor)}
     summed = {x.args[0] for total in linear_sums(goal) for x in total.subterms() if x.op == "value"}
     for name, meaning in defined:
         own = {span_of(x) for x in parts_with(meaning, *FOLDS) if x not in closed_parts(name)}
         if own:
-            is_near = name in averages or (own & spans and summed.isdisjoint(name.args))
-            is_in_play = is_near and name in _outermost(goal)
+            is_near = (name in averages and name.op == "matrix") or (
+                own & spans and summed.isdisjoint(name.args)
+            )
+            is_in_play = is_near and name in outermost(goal)
         else:
             is_in_play = has_op(name, "matrix_sum") or averages.intersection(closed_parts(name))
         if is_in_play and name not in factors:
             yield from _definition(scope, name, meaning)
-
-
-def _outermost(term: Term) -> set[Term]:
-    """The parts that are under no range, and in the point of no function."""
-    inner = () if term.op in (*BINDERS, "value", "grad") else map(_outermost, term.args)
-    return {term}.union(*inner)
 
 
 def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -163,6 +181,41 @@ def products_of_exps(scope: Scope, goal: Term) -> Iterator[Fact]:
             yield restated(eq(product, exp(total)), law)
 
 
+def single_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """A sum over orthogonal vectors, times one of them, has one term.
+
+    Before: sum(a(i)*dot(v(i), v(j)), i, 1, n)
+    After: a(j)*dot(v(j), v(j))
+    """
+    for total in parts_with(goal, "sum") if has_op(goal, "matrix") else ():
+        i = scope.fresh("i", "integer", total)
+        body, span = member(total, i), span_of(total)
+        vectors = [x for x in parts_with(body, "matrix") if x.indices]
+        for moving, fixed in permutations(vectors, 2):
+            place = fixed.indices[-1]
+            is_other = not depends(fixed, i) and put(moving, i, place) == fixed
+            if is_other and _has_orthogonality(scope, fixed):
+                with suppress(RefusedError):
+                    others = each_index(scope, i, span, implies(ne(i, place), eq(body)), _if_so)
+                    law = concluded(
+                        scope, sum_laws.single_term(), {**parts_of(total), J: place}, others
+                    )
+                    yield restated(eq(total, member(total, place)), law)
+                break
+
+
+def _has_orthogonality(scope: Scope, vector: Term) -> bool:
+    products = (
+        x.formula.args[0] for x in lines(scope.stated) if x.formula.op == "eq" and x.variables[1:]
+    )
+    return any(x.op in ("dot", "trace") and names(x) == names(vector) for x in products)
+
+
+def _if_so(scope: Scope, goal: Term) -> Fact:
+    condition, claim = goal.args
+    return memoised.discharge(condition, directly(scope.assuming(condition), claim))
+
+
 def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
     """A double sum in the other order, if the goal has another sum over its inner range.
 
@@ -225,6 +278,6 @@ def _congruent(scope: Scope, one: Term, other: Term) -> Fact:
     if one.shape:
         return scope.prove(eq(one, other))
     i, span = scope.fresh("i", "integer", one, other), span_of(one)
-    same = each_index(scope, i, span, eq(member(one, i), member(other, i)))
+    same = each_index(scope, i, span, eq(member(one, i), member(other, i)), directly)
     values = {**parts_of(one), g(other.args[0]): other.args[3]}
     return concluded(scope, range_laws.congruent(one.op), values, same)

@@ -29,10 +29,10 @@ from certiform.verify.prover.laws.deriving import of
 from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import coefficients, depends, has_op, variables
 from certiform.verify.prover.numbers.indices import shifts
-from certiform.verify.prover.numbers.words import matrix_sub, zeros
+from certiform.verify.prover.numbers.words import matrix_sub, times, zeros
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import generalised
-from certiform.verify.review.derivation.sums.lines import has_recursion
+from certiform.verify.review.derivation.sums.lines import has_recursion, lines
 from certiform.verify.review.derivation.sums.shapes import (
     excess,
     is_unknown,
@@ -64,13 +64,15 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
     if INSIDE in scope.asked or not (excess(goal) or goal.op == "matrix_eq"):
         return None
     inner = scope.asking(INSIDE)
-    horizons = (n for n in variables(goal) if n.sort == "integer" and _is_horizon(scope, goal, n))
+    sizes = {size for part in goal.subterms() for size in part.shape}
+    whole = (n for n in variables(goal) if n.sort == "integer" and n not in sizes)
+    horizons = (n for n in whole if _is_horizon(scope, goal, n))
     return first_of(scope, (partial(_up_to, inner, goal, n) for n in horizons))
 
 
 def is_unrolled(scope: Scope, goal: Term) -> bool:
     """Whether a goal has a power or a product up to a step of a recursion."""
-    growing = [x.args[1] for x in parts_with(goal, "pow", "matrix_power")]
+    growing = [x.args[1] for x in goal.subterms() if x.op in ("pow", "matrix_power")]
     growing += [x.args[0] for x in parts_with(goal, "exp")]
     growing += [x.args[2] for x in parts_with(goal, "product")]
     steps = steps_of(goal, of_ranges=False)
@@ -138,11 +140,11 @@ def _step(here: Term, k: Term, scope: Scope, after: Term) -> Fact:
     def by_ratio(ratio: Term) -> Fact:
         if here.op == "matrix_eq":
             old, new = matrix_sub(*here.args), matrix_sub(*after.args)
-            times = "matrix_mul" if ratio.shape else "scale"
-            shown = scope.prove(eq(new, Term(times, ratio, old)))
+            product = "matrix_mul" if ratio.shape else "scale"
+            shown = scope.prove(eq(new, Term(product, ratio, old)))
             vanishes = restated(eq(old, zeros(old)), assumed)
             nothing = by_equations(
-                scope, eq(Term(times, ratio, old), zeros(old)), [vanishes], directly
+                scope, eq(Term(product, ratio, old), zeros(old)), [vanishes], directly
             )
             return restated(
                 after, by_equations(scope, eq(new, zeros(old)), [shown], lambda *_: nothing)
@@ -156,11 +158,24 @@ def _step(here: Term, k: Term, scope: Scope, after: Term) -> Fact:
         gain = Term("eq" if op == "eq" else "ge", sub(new, mul(ratio, old)), ZERO)
         return restated(after, scaled, scope.prove(gain))
 
-    attempts = [partial(by_ratio, ratio) for ratio in dict.fromkeys(_ratios(here, k))]
+    attempts = [
+        partial(by_ratio, ratio)
+        for ratio in dict.fromkeys((*_matrix_factors(scope, here, k), *_ratios(here, k)))
+    ]
     attempts += [partial(scope.assuming(here).prove, after)] * (not linear_sums(here))
     if fact := first_of(scope, attempts):
         return fact
     raise RefusedError("the step of the induction is not derived")
+
+
+def _matrix_factors(scope: Scope, goal: Term, k: Term) -> Iterator[Term]:
+    """The matrix by which a premise takes the left side of an equation one step on."""
+    left = goal.args[0]
+    for counters, formula in lines(scope.stated) if goal.op == "matrix_eq" else ():
+        if formula.args[1].op == "matrix_mul" and [x.sort for x in counters] == ["integer"]:
+            *factors, last = put(formula.args[1], counters[0], k).args
+            is_step = put(formula.args[0], counters[0], k) == put(left, k, add(k, ONE))
+            yield from [times(*factors)] * (is_step and normal(last) == normal(left))
 
 
 def _ratios(goal: Term, k: Term) -> Iterator[Term]:

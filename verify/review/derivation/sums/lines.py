@@ -105,10 +105,13 @@ def _head(term: Term) -> object:
 
 @lru_cache(maxsize=5_000)
 def _is_definition(line: Line) -> bool:
+    """A difference of vectors counts as a name, where it is given as a sum."""
     left, right = line.formula.args
-    if line.formula.op not in ("eq", "matrix_eq") or left.op not in _HEADS:
+    if line.formula.op not in ("eq", "matrix_eq") or left in line.variables:
         return False
-    is_plain = not has_op(left, "add", "matrix_add", "scale")
+    if left.op == "matrix_add":
+        return has_op(right, "matrix_sum") and not has_op(left, "matrix_sum")
+    is_plain = left.op in _HEADS and not has_op(left, "add", "matrix_add", "scale")
     return is_plain and all(_head(part) != _head(left) for part in right.subterms())
 
 

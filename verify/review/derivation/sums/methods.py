@@ -42,7 +42,7 @@ def with_ranges(scope: Scope, goal: Term) -> Fact | None:
 
 def behind_names(scope: Scope, goal: Term) -> Fact | None:
     """A goal whose ranges stand in its definitions, or that looks along a recursion."""
-    methods = [] if parts_with(goal, *FOLDS) else [*_OF_NAMES]
+    methods = [_rewriting(identities.equal_terms)] if parts_with(goal, *FOLDS) else [*_OF_NAMES]
     methods += [averaging.by_monotony, _by_unfolding, averaging.by_last_iterate]
     methods += [by_induction] * (not is_unrolled(scope, goal))
     return _by_any(scope, goal, [*methods, recursions.by_unrolling])
@@ -110,9 +110,11 @@ _IDENTITIES = (
     identities.definitions_in_play,
     vectors.inner_products,
     vectors.coordinates,
+    vectors.expansions,
     identities.logs_of_products,
     identities.products_of_exps,
     identities.subranges,
+    identities.single_terms,
 )
 """They lose nothing, so the first that fits is the only way that is tried."""
 _OF_NAMES: tuple[_Method, ...] = (
@@ -132,5 +134,4 @@ _OF_RANGES: tuple[_Method, ...] = (
     by_summation,
     partial(_by_exchange, is_first=False),
     vectors.by_inner_products,
-    _rewriting(identities.equal_terms),
 )

@@ -161,7 +161,8 @@ class _Search:
                     seen.add(key)
                     left = len(algebra.unknowns(child.slack))
                     heapq.heappush(waiting, (left, len(child.rows), next(order), child))
-            loose[:0] = [each for each in self._shares[:1] if each not in loose]
+            if state is start:
+                yield from self._shares[:1]
 
     def _has_signs(self, state: _State, plan: Plan) -> bool:
         (first, last), i = self._goal.span, self._goal.counter

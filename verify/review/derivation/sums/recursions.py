@@ -27,7 +27,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference, sum_laws
 from certiform.verify.prover.laws.deriving import M, N, X
 from certiform.verify.prover.laws.range_laws import f
-from certiform.verify.prover.numbers.atoms import constant_gap, has_op
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.numbers.indices import shifts
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation import ground
@@ -55,6 +55,7 @@ from certiform.verify.review.derivation.sums.steps import (
     concluded,
     each_index,
     first_of,
+    is_far,
 )
 
 MAX_RECURSIONS = 2
@@ -99,13 +100,9 @@ def by_unrolling(scope: Scope, goal: Term) -> Fact | None:
     if INSIDE in scope.asked or not excess(goal):
         return None
     steps = steps_of(goal, of_ranges=False)
-    spans = (Span(*ends) for ends in permutations(steps, 2) if _is_far(scope, *ends))
+    spans = (Span(*ends) for ends in permutations(steps, 2) if is_far(scope, *ends))
     lemmas = (lemma for span in spans for lemma in _closed_forms(scope, goal, span))
     return first_of(scope, (partial(unrolled, x) for x in islice(lemmas, MAX_RECURSIONS)))
-
-
-def _is_far(scope: Scope, early: Term, late: Term) -> bool:
-    return constant_gap(early, late) is None and bool(ground.evident(scope, le(early, late)))
 
 
 def _steps(scope: Scope, goal: Term, i: Term) -> Iterator[Term]:
@@ -157,7 +154,7 @@ def by_displacement(scope: Scope, goal: Term) -> Fact | None:
         for early, late in permutations([x for x in parts_with(gap, "matrix") if x.indices], 2):
             is_gap = normal(gap) in map(normal, (matrix_sub(late, early), matrix_sub(early, late)))
             ends = early.indices[-1], late.indices[-1]
-            if is_gap and early.value == late.value and _is_far(scope, *ends):
+            if is_gap and early.value == late.value and is_far(scope, *ends):
                 here = late.with_args(*late.args[:-1], i)
                 for move in _moves(scope, here, i):
                     factor, vector = unscaled(move, i)

@@ -83,6 +83,12 @@ def parts_with(term: Term, *ops: str) -> list[Term]:
     return [part for part in closed_parts(term) if part.op in ops] if has_op(term, *ops) else []
 
 
+def outermost(term: Term) -> set[Term]:
+    """The parts that are under no binder, and in the point of no function."""
+    inner = () if term.op in (*BINDERS, "value", "grad") else map(outermost, term.args)
+    return {term}.union(*inner)
+
+
 def exchanged(term: Term, table: Mapping[Term, Term]) -> Term:
     """With other terms for some of its closed parts."""
     if term in table:

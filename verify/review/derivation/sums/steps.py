@@ -53,6 +53,11 @@ def required(scope: Scope, condition: Term) -> Fact:
     raise RefusedError("a condition is not evident")
 
 
+def is_far(scope: Scope, early: Term, late: Term) -> bool:
+    """Whether one index is after the other, by more than a number can say."""
+    return constant_gap(early, late) is None and bool(ground.evident(scope, le(early, late)))
+
+
 def directly(scope: Scope, goal: Term) -> Fact:
     """From the premises, with no method on ranges."""
     if goal.op == "and":

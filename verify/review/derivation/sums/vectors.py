@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from certiform.verify.kernel.building import ONE, TRUE, add, eq, le, mul
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.norms import MAX, SUM
+from certiform.verify.kernel.operators import FOLDS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Term
@@ -17,14 +18,18 @@ from certiform.verify.prover.laws.sum_laws import COLUMN, OTHER, entry
 from certiform.verify.prover.laws.vector_laws import W, dot, norm2, summand, vanishes
 from certiform.verify.prover.numbers.atoms import depends, has_op
 from certiform.verify.prover.numbers.words import matrix_sub, times, transposed, turns, word_of
+from certiform.verify.review.derivation.premises.pool import pieces
 from certiform.verify.review.derivation.scopes import generalised
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     linear_in,
     member,
+    outermost,
     parts_with,
     span_of,
 )
+
+_PRODUCTS = "dot", "trace", "norm2"
 
 
 def by_inner_products(scope: Scope, goal: Term) -> Fact | None:
@@ -57,6 +62,26 @@ def inner_products(scope: Scope, goal: Term) -> Iterator[Fact]:
             if laws:
                 yield restated(eq(atom, term), *laws)
                 break
+
+
+def expansions(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """What a premise says of every vector, as a sum over a range of the goal: Parseval's identity.
+
+    Before: norm(u)^2 = sum(c(j)^2, j, 1, n)
+    After: sum(dot(v(j), u)^2, j, 1, n) = sum(c(j)^2, j, 1, n)
+    """
+    spans = {span_of(x) for x in parts_with(goal, "sum", "matrix_sum")}
+    outer = sorted(x for x in outermost(goal) if not has_op(x, *FOLDS))
+    wanted = goal.args if goal.op == "matrix_eq" else [x for x in outer if x.op in _PRODUCTS]
+    for law in (x for fact in scope.stated for x in pieces(fact) if x.formula.op == "every"):
+        u, body = law.formula.args
+        is_expansion = body.op in ("eq", "matrix_eq") and body.args[0].op in ("matrix", *_PRODUCTS)
+        if is_expansion and body.args[1].op in FOLDS and span_of(body.args[1]) in spans:
+            for vector in (x for x in outer if x.shape == u.shape):
+                there = memoised.specialise(law, vector)
+                left, right = there.formula.args
+                same = (x for x in wanted if x in outer and normal(x) == normal(left))
+                yield from (restated(eq(x, right), there) for x in same)
 
 
 def coordinates(scope: Scope, goal: Term) -> Iterator[Fact]:
