@@ -75,7 +75,7 @@ def by_attainment(scope: Scope, goal: Term) -> Fact | None:
     """
     op, term = excess(goal) or ("eq", ZERO)
     if op == "eq":
-        is_split = goal.op == "eq" and parts_with(goal, *EXTREMES)
+        is_split = linear_in(term, lambda x: x.op in EXTREMES)[1]
         return restated(goal, *(scope.prove(x(*goal.args)) for x in (le, ge))) if is_split else None
 
     def attained(extreme: Term, factor: Term) -> Fact:

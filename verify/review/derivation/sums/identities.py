@@ -28,7 +28,7 @@ from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import J, M, N, R, X, Y, at
-from certiform.verify.prover.laws.range_laws import g, parts_of
+from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS, g, parts_of
 from certiform.verify.prover.laws.vector_laws import U
 from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op
 from certiform.verify.review.derivation import ground
@@ -214,6 +214,16 @@ def _has_orthogonality(scope: Scope, vector: Term) -> bool:
 def _if_so(scope: Scope, goal: Term) -> Fact:
     condition, claim = goal.args
     return memoised.discharge(condition, directly(scope.assuming(condition), claim))
+
+
+def known_values(scope: Scope, goal: Term) -> Iterator[Fact]:
+    """A range inside another operator, if a premise equates it with another part of the goal."""
+    parts, added = {normal(x) for x in closed_parts(goal)}, linear_sums(goal)
+    inside = {normal(x): x for x in parts_with(goal, *SCALAR_FOLDS) if x not in added}
+    for fact in (x for x in scope.stated if inside and x.formula.op == "eq"):
+        left, right = fact.formula.args
+        if normal(left) in inside and normal(right) in parts and not has_op(right, *FOLDS):
+            yield restated(eq(inside.pop(normal(left)), right), fact)
 
 
 def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:

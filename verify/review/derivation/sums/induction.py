@@ -34,6 +34,7 @@ from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.scopes import generalised
 from certiform.verify.review.derivation.sums.lines import has_recursion, lines
 from certiform.verify.review.derivation.sums.shapes import (
+    closed_parts,
     excess,
     is_unknown,
     linear_in,
@@ -72,7 +73,8 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
 
 def is_unrolled(scope: Scope, goal: Term) -> bool:
     """Whether a goal has a power or a product up to a step of a recursion."""
-    growing = [x.args[1] for x in goal.subterms() if x.op in ("pow", "matrix_power")]
+    parts = goal.subterms() if goal.op == "matrix_eq" else closed_parts(goal)
+    growing = [x.args[1] for x in parts if x.op in ("pow", "matrix_power")]
     growing += [x.args[0] for x in parts_with(goal, "exp")]
     growing += [x.args[2] for x in parts_with(goal, "product")]
     steps = steps_of(goal, of_ranges=False)

@@ -107,10 +107,11 @@ def _by_unfolding(scope: Scope, goal: Term) -> Fact | None:
 _IDENTITIES = (
     identities.powers,
     identities.last_terms,
+    identities.known_values,
+    vectors.expansions,
     identities.definitions_in_play,
     vectors.inner_products,
     vectors.coordinates,
-    vectors.expansions,
     identities.logs_of_products,
     identities.products_of_exps,
     identities.subranges,
