@@ -20,6 +20,7 @@ from certiform.verify.review.entries import Entry
 from certiform.verify.review.meaning.meanings import Meanings
 
 GIVEN = "assumption", "definition"
+_NUMBERS = "real", "integer", "function"
 _RISING = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
 _STEPS = frozenset("ijklrst") | {"tau", "ell"}
 """These count steps, even where a sum ends at one. Any other end of a range is one number."""
@@ -83,9 +84,16 @@ class Closures:
             return False
         if passage.kind != "statement":
             return True
-        claimed = (self._meanings.of(each).formula for each in passage.conclusions)
-        is_claimed = any(each is None or counter.symbol in each.free for each in claimed)
-        return entry in passage.hypotheses and not is_claimed
+        if entry not in passage.hypotheses:
+            return False
+        claimed, own = [*map(self._meanings.of, passage.conclusions)], counter.free
+        if all(each.formula and counter.symbol not in each.formula.free for each in claimed):
+            return True
+        # In "If η_k = 1/k, then f(x_k) <= C/k" the step sizes are a schedule, and no one number.
+        is_schedule = all(kind in _NUMBERS for _, kind in _symbols(self._meanings.of(entry).terms))
+        return is_schedule and all(
+            any(_computes_with(x, own) for x in each.terms) for each in claimed
+        )
 
     def _givens(self, entry: Entry) -> tuple[Entry, ...]:
         """Those in force at an entry, the nearest first."""

@@ -96,9 +96,13 @@ class Premises:
         if not is_in_force:
             yield from filter(None, [self._closures.exported(line, entry)])
             return
-        if all(each.symbol in own.formula.free for each in line.counters):
+        is_here = all(each.symbol in own.formula.free for each in line.counters)
+        if is_here:
             yield from filter(None, [_as_stated(line, own)])
-        if line.counters or line.arbitrary:
+        is_inner = not line.entries[1:] and any(
+            line.entries[0] in x for x in (self.before, self.after)
+        )
+        if line.arbitrary or (line.counters and not (is_here and is_inner)):
             yield from filter(None, [self._closures.general(line)])
 
     def _chain(self, entry: Entry | None) -> Iterator[Entry]:
