@@ -1,20 +1,24 @@
 """Reads pseudocode: its inputs, its assignments, and the loops and branches around them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from certiform.verify.language.syntax import Node, conjuncts, joined
-from certiform.verify.review.context.formulas import is_equation, text_of, unknown
+from certiform.verify.review.context.formulas import DEFINING, is_equation, text_of, unknown
 from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading, Said
-from certiform.verify.review.context.sentences import Sentence
+from certiform.verify.review.context.sentences import Sentence, words
+from certiform.verify.review.parsing.links import expression
 
 _LOOPS = ("for", "forall", "foreach")
 _ENDLESS = ("while", "repeat")
 _ELSE = ("else", "elsif", "elseif")
+_TESTS = (*_LOOPS, *_ENDLESS, *_ELSE, "if", "eif", "until", "caption")
+_SEARCHES = words(r"until |backtrack\w* |repeat\w* |while |halv\w+ |doubl\w+ ")
 
 
 class _Frame(NamedTuple):
@@ -27,11 +31,19 @@ class _Frame(NamedTuple):
     """What an "else" after it denies."""
 
 
+class _Assignment(NamedTuple):
+    said: Said
+    tests: list[Node]
+    is_final: bool
+    """It is not if it updates in place, or is only the first guess of a line search."""
+
+
 def read_algorithm(record: Record, unit: Unit) -> dict[str, Node]:
     """Its entries are its passage's hypotheses. It gives the range of each of its counters."""
     frames: list[_Frame] = []
     ranges: dict[str, Node] = {}
-    targets: dict[Said, tuple[object, ...]] = {}
+    kept: list[Said] = []
+    assigned: defaultdict[str, list[_Assignment]] = defaultdict(list)
     has_ends = any(each.opens.startswith("end") for each in unit.sentences)
     for sentence in unit.sentences:
         command, reading = sentence.opens, Reading(sentence, unit.passage, record.known, "let")
@@ -54,9 +66,14 @@ def read_algorithm(record: Record, unit: Unit) -> dict[str, Node]:
         for each in (x for x in reading.said if x.entry.link and x not in found):
             each.entry.role = "assumption"
         record.note(reading, [each for each in reading.said if each in found or each.entry.link])
-        targets |= {each: _target(each, frames) for each in found}
-    counts = Counter(targets.values())
-    for each in (x for x, target in targets.items() if counts[target] == 1):
+        kept += found
+        tests = [x for each in frames for x in each.tests]
+        for each in () if command in _TESTS else reading.said:
+            is_final = each in found and not sentence.has(_SEARCHES)
+            for target in _targets(each):
+                assigned[text_of(target)].append(_Assignment(each, tests, is_final))
+    varying = {x.said for each in assigned.values() if _varies(each) for x in each}
+    for each in (x for x in kept if x not in varying):
         unit.passage.hypotheses.append(each.entry)
         record.define(each.entry)
     return ranges
@@ -100,15 +117,22 @@ def _line(reading: Reading, frames: Sequence[_Frame]) -> list[Said]:
     return found
 
 
-def _target(said: Said, frames: Sequence[_Frame]) -> tuple[object, ...]:
-    """What is assigned twice in one branch has no one value, so neither line is an equation."""
-    if not (said.head and said.entry.formula):
-        return (said,)
-    return text_of(said.entry.formula.args[0]), *(x for each in frames for x in each.tests)
+def _varies(assignments: Sequence[_Assignment]) -> bool:
+    """What is assigned twice on one path has no one value, so neither line is an equation."""
+    pairs = permutations(assignments, 2)
+    is_twice = any(y.tests[: len(x.tests)] == x.tests for x, y in pairs)
+    return is_twice or not all(each.is_final for each in assignments)
+
+
+def _targets(said: Said) -> list[Node]:
+    """What it assigns to, even if its right side cannot be read."""
+    link = said.row.link if said.row else None
+    is_unread = link and not link.formula and link.sign.text in ("=", *DEFINING)
+    return expression(link.left) if link and (said.head or is_unread) else []
 
 
 def _overwrites(said: Said) -> bool:
-    """As t <- t + 1 does, which is no equation."""
+    """As t = t + 1 does, which is no equation."""
     formula = said.entry.formula
     if not formula or not is_equation(formula):
         return False

@@ -8,7 +8,7 @@ from certiform.verify.review.context.cases import Cases
 from certiform.verify.review.context.cutting import Cutter
 from certiform.verify.review.context.formulas import is_recurrence, names_in
 from certiform.verify.review.context.induction import hypothesis_in
-from certiform.verify.review.context.moods import SUPPOSING, Mood
+from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.rows import Numbering, in_prose
@@ -164,14 +164,15 @@ class Argument:
     def _give(self, reading: Reading, said: Said, found: _Sorted, life: Life) -> None:
         record, entry = self.record, said.entry
         if not said.is_kind:
-            is_notation = entry.role == "definition" and self._is_proof
-            ifs = (x for x in found.conditions if not (x.is_unknown and entry.role == "definition"))
-            entry.conditions = [*entry.conditions, *(x.condition for x in ifs if not is_notation)]
+            ifs = [x for x in found.conditions if x.mood in CONDITIONAL or not x.is_doubted]
+            if entry.role == "definition":  # Notation does not depend on the case that needs it.
+                ifs = [each for each in ifs if not (self._is_proof or each.is_unknown)]
+            entry.conditions = [*entry.conditions, *(each.condition for each in ifs)]
             self.fixed |= names_of(entry)
         some = names_in(x for each in reading.existing.values() for x in each)
         if some & record.counters & names_of(entry) and not (entry.link or said.is_kind):
             entry.formula = said.obscured  # What is said of some step is not said of all.
-        elif entry.role == "assumption" and entry.link:
+        elif entry.link and not (entry.role == "definition" and said.head):
             record.generalise(entry)
         if life != Life.UNIT and said.mood == "let" and "fix" in reading.sentence.words:
             record.tied |= {roles.stem_of(said)} - record.counters - {""}
@@ -190,10 +191,10 @@ class Argument:
     ) -> None:
         """Each is in force for the later ones, and a reason for the displays before it, too."""
         record, wanted = self.record, dict[int, Scope]()
-        if life != Life.UNIT and record.scope.has(Life.PARAGRAPH):
-            life = Life.PARAGRAPH
-        elif life != Life.UNIT and {"suppose", "let"}.isdisjoint(reading.moods.of):
-            life = Life.STRETCH
+        shorter = Life.PARAGRAPH if record.scope.has(Life.PARAGRAPH) else Life.STRETCH
+        shorter = life if life == Life.UNIT else shorter
+        # A remark on what the same sentence supposes lasts as long as that.
+        is_set_up = shorter == Life.STRETCH and not {"suppose", "let"}.isdisjoint(reading.moods.of)
         displayed, before = [each.entry for each in claims if each.entry.link], [*explained]
         for each in claims:
             entry = each.entry
@@ -204,11 +205,11 @@ class Argument:
                 self._explain(before or displayed, entry)
                 continue
             self._explain(before if is_reason else [], entry)
-            record.state(entry, life)
+            record.state(entry, life if is_set_up and not entry.link else shorter)
             before += [entry] if entry.link else []
             if not entry.is_asserted:  # The later links of its own display may rest on it.
                 record.scopes[entry] = wanted.get(id(entry.display), record.scope)
-                wanted[id(entry.display)] = record.scopes[entry].adding([entry], life, False)
+                wanted[id(entry.display)] = record.scopes[entry].adding([entry], shorter, False)
             self.fixed |= names_of(entry)
 
     def _read_asides(self, said: Said) -> None:

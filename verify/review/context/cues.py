@@ -102,11 +102,13 @@ HARMLESS = words(
     "without (?:any )?loss of generality |not only |(?:equal|than) or (?:equal )?",
     "or (?:, )?equivalently |(?<=D )(?:, )?or (?=D |for |in other )|see (?:, )?eg ",
     r"unless (?:\w+ otherwise|otherwise \w+) |(?:may|can) assume |with(?:out)? replacement ",
+    r"\( (?:with|where|and|take|taking) [^()D]*(?:case|if|when) [^()D]*\) ",
+    r"with equality [^()D]*(?:$|(?=\) ))",
     "not (?:hard|difficult) |no (?:more|larger|greater) than ",
 )
-"""These have a word of doubt, but cast none."""
+"""These state nothing that could be used, and cast no doubt on the rest."""
 _CLAUSE = r"(?:(?!then |but |where |hence |thus |so |we |[,;:()] )\S+ )*"
-DENIED = words(
+_DENIED = (
     r"(?:not|never|without|no|dont|nor|than|instead of) (?:\w+ ){0,2}(?:assum|suppos|requir).*",
     "(?:for example|for instance|eg|such as|with equality|equality (?:holds|is|if)) [^)]*",
     "(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*",
@@ -114,11 +116,14 @@ DENIED = words(
     rf"{_CLAUSE}(?:not|no|never|neither|nor|cannot|\w+snt|dont|fails?|false|violat\w+|unless"
     rf"|without|except|whether|even if|even when) {_CLAUSE}",
 )
-HEDGED = words(
+_HEDGED = (
     rf"{_CLAUSE}(?:may|might|could|would|often|typically|usually|sometimes|occasionally|roughly"
-    rf"|approximately|ideally) {_CLAUSE}",
+    rf"|approximately|ideally|permits?|allows?|at times) {_CLAUSE}",
+    r"^(?:at times|sometimes|occasionally|later) .*",
     r"^.*(?:some|several|certain|specific) (?:of \w+ )?(?:results|cases|settings|theorems) .*",
 )
+DENIED, HEDGED = [*map(words, _DENIED)], [*map(words, _HEDGED)]
+"""Each is searched by itself, since their matches overlap."""
 ALTERNATIVE = words("either |or |respectively |resp ")
 OTHER_WORK = words(
     r"(?:C|al|authors|they|(?:prior|previous|existing|earlier|related|recent) \w+) (?:\w+ ){0,2}?"

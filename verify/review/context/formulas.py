@@ -201,7 +201,7 @@ def points_in(formula: Node) -> list[Node]:
     """The plain names at which it takes a function or a gradient."""
     found: dict[str, Node] = {}
     for node in formula.walk():
-        is_call = node.op == "mul" or (node.op == "call" and node.text == "grad")
+        is_call = node.op == "mul" or (node.op == "call" and node.text in ("grad", "prox", "proj"))
         for each in node.args[1:] if is_call else ():
             for x in each.args[:1] if each.op in ("bracket", "list") else ():
                 if x.op == "name" and re.fullmatch("(?:[u-z]|theta)'*", x.text):

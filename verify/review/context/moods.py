@@ -147,9 +147,11 @@ def _doubted(sentence: Sentence, moods: list[Mood], harmless: set[int], has_iff:
         text = re.sub("if and only if |iff ", lambda x: re.sub(r"\w", "_", x[0]), text)
     if cues.OTHER_WORK.search(text) and not {"we", "our"} & {*kept}:
         return {*range(len(kept))}
-    found = {x for each in cues.DENIED.finditer(text) for x in sentence.span(each)}
-    hedged = (x for each in cues.HEDGED.finditer(text) for x in sentence.span(each))
-    found |= {x for x in hedged if kept[x] != "D" or moods[x] in SUPPOSING}
+    denied, hedged = (
+        {at for pattern in each for x in pattern.finditer(text) for at in sentence.span(x)}
+        for each in (cues.DENIED, cues.HEDGED)
+    )
+    found = denied | {x for x in hedged if kept[x] != "D" or moods[x] in SUPPOSING}
     for each in cues.ALTERNATIVE.finditer(text):  # They reach as far as their mood.
         low = high = at = sentence.span(each).start
         while low and moods[low - 1] == moods[at] and kept[low] not in ("(", ";", "either"):

@@ -70,6 +70,13 @@ class Unit:
     def references(self) -> list[str]:
         return [x for each in (self.title, *self.sentences) for x in each.references.values()]
 
+    @property
+    def labels(self) -> list[str]:
+        """Its own, and those of its items and its displays."""
+        rows = (x for each in self.sentences for y in each.formulas.values() for x in y.rows)
+        own = [*(each.labels for each in self.sentences), *(each.labels for each in rows)]
+        return [x for each in own for x in each]
+
     def walk(self) -> Iterator["Unit"]:
         yield self
         for each in self.body:
@@ -90,11 +97,11 @@ class Outline:
         self._fill(self.text, document.prose.text.items)
         self.units = [*self.text.walk()]
         self.assumptions = [each for each in self.units if each.kind == "assumption"]
-        sentences = [x for each in self.assumptions for x in each.sentences]
-        rows = (x for each in sentences for y in each.formulas.values() for x in y.rows)
-        labels = [*(each.labels for each in sentences), *(each.labels for each in rows)]
-        self.items = {x for each in labels for x in each} - self.named.keys()
+        self.items = {x for each in self.assumptions for x in each.labels} - self.named.keys()
         """The labels of the items and the displays of assumptions."""
+        statements = (each for each in self.units if each.kind == "statement")
+        self.stating = {x: each.passage for each in statements for x in each.labels}
+        """The statement in which a label stands."""
 
     def _title(self, items: Sequence[object]) -> Sentence:
         return (Cutter(self._numbering).sentences(items) or [Sentence()])[0]

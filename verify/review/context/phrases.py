@@ -200,6 +200,8 @@ class _Phrase:
         if word == "lipschitz" and (subject.op, subject.text) == ("call", "grad"):
             word, subject = "smooth", _function_of(subject)
         head = head_of(subject)
+        if word == "counter" and (subject.op != "name" or formula.letter == "R"):
+            return None
         if not head or (word in _OF_FUNCTIONS and head.parameters[1:] and not _is_open(head)):
             return None  # It may be meant of either argument.
         if len(head.parameters) == 1 and word not in _OF_VALUES:

@@ -94,7 +94,11 @@ class Record:
             if old and old not in beside:
                 hiding = Hiding(old, self._times.get(old, 0), dependants(head.stem, self._users))
             self.define(entry)
-        elif not is_kind(entry.formula) and not self._ranges(entry, life):
+            self._steps(entry, life)
+        elif is_kind(entry.formula):
+            if entry.formula and entry.formula.text == "step_size":  # It says that it is positive.
+                self.limit(entry)
+        elif not self._ranges(entry, life):
             self.limit(entry)
         self.lasting.update([] if life == Life.PARAGRAPH else [entry])
         self.scopes.setdefault(entry, self.scope)
@@ -108,6 +112,12 @@ class Record:
                 self._users[name].add(head.stem)
             if is_recurrence(entry.formula):
                 self.tied |= plain_names(entry) - self.counters
+
+    def _steps(self, rule: Entry, life: Life) -> None:
+        """The lines about an update rule are about the steps for which it is stated."""
+        for counter in names_of(rule) & self.counters if is_recurrence(rule.formula) else ():
+            if bounds := [each for each in rule.conditions if self.counter_of(each) == counter]:
+                self.scope = self.scope.ranging(counter, bounds, life)
 
     def _ranges(self, entry: Entry, life: Life) -> bool:
         """Whether it bounds a counter. Then each line that has the counter is under that bound."""

@@ -41,6 +41,9 @@ MAX_SUPPOSED = 3
 def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
     """Unless the sentence `sets_up` something, its plain words only discuss."""
     entry, mood = said.entry, said.mood
+    is_input = mood == "for" and reading.sentence.words[0] == "given" and said.row
+    if is_input and not (entry.link or said.is_doubted or "infer" in reading.moods.of):
+        return "assumption"  # As in "Given a step size s > 0, the method is ...".
     if role := _anywhere(record, reading, said):
         return role
     if said.is_unknown:
@@ -57,24 +60,15 @@ def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role
     if is_passing and not (said.row or sets_up):
         return "nothing"
     is_rule = mood != "suppose" or is_recurrence(entry.formula)
-    if (
-        said.head
-        and said.row
-        and is_rule
-        and not (is_passing and record.definition_of(entry.formula))
-    ):
-        return "definition"
-    return "assumption"
+    is_new = not (is_passing and record.definition_of(entry.formula))
+    return "definition" if said.head and said.row and is_rule and is_new else "assumption"
 
 
 def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
     entry, mood, sentence = said.entry, said.mood, reading.sentence
     before = _before(reading, said)
-    if (
-        (entry.link and entry.link.continues)
-        or said.arrow
-        or before.endswith(("of the form ", "of the form : "))
-    ):
+    is_derived = said.arrow or (entry.link and entry.link.continues)
+    if is_derived or before.endswith(("of the form ", "of the form : ")):
         return "claim"
     if mood in ("infer", "reason"):
         return "assumption" if _SPELLS_OUT.search(before) else "claim"
@@ -82,11 +76,9 @@ def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool
     if said.head:
         is_rule = is_recurrence(entry.formula) and sentence.has(_RULE)
         is_new = not record.definition_of(entry.formula)
-        return (
-            "definition"
-            if is_rule or is_new or mood in ("let", "define", "choose")
-            else ("assumption" if mood == "suppose" else "claim")
-        )
+        if is_rule or is_new or mood in ("let", "define", "choose"):
+            return "definition"
+        return "assumption" if mood == "suppose" else "claim"
     if entry.at.text == "=" and (mood == "define" or _is_notation(said, before)):
         return "definition"
     is_problem = any(x.text in _IS_PROBLEM for x in sentence.formulas[said.at].tokens[:4])
@@ -159,9 +151,9 @@ def _anywhere(record: Record, reading: Reading, said: Said) -> Role | None:
         return "condition" if _is_introduced(reading, said) else "claim"
     if mood in (*CONDITIONAL, "each") or (said.is_antecedent and not entry.link):
         return "nothing" if said.is_unknown and mood != "when" else "condition"
-    if mood == "want" or (
-        said.is_doubted and (mood != "suppose" or reading.passage.kind == "text")
-    ):
+    if said.is_doubted and mood in ("suppose", "let") and not entry.link:
+        return "condition"  # What is inferred from it is not known to hold.
+    if mood == "want" or said.is_doubted:
         return "wanted" if entry.link else "nothing"
     is_step = said.row and not entry.link and _is_about_counter(record, said)
     if is_step and mood not in ("suppose", "let", "define", "where"):

@@ -27,7 +27,7 @@ from certiform.verify.review.context.terms import Term, uses_in
 from certiform.verify.review.entries import Entry, Passage
 
 _AND = words(", and |; ")
-_MINIMISED = words(r"(?:minimi[sz]\w+|objective|problem) (?:\w+ ){0,3}(?:: )?(?P<f>[FSRD] )")
+_MINIMISED = words(r"(?:minimi[sz]\w+|objective|problem) (?:[a-z]\w* ){0,3}(?:: )?(?P<f>[FSRD] )")
 
 
 @dataclass(eq=False)
@@ -146,7 +146,7 @@ class Reading:
                 entry.display, entry.link = formula.display, link
             else:
                 entry.formula = _as_set(link.formula)
-            if entry.link or link.sign.text != r"\mapsto":
+            if entry.link or not (link.sign.text == r"\mapsto" or at in self.moods.harmless):
                 yield said
 
     def _learn(self, found: Sequence[Said]) -> None:

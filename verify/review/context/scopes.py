@@ -9,7 +9,13 @@ from itertools import count
 from typing import NamedTuple
 
 from certiform.verify.language.syntax import Node
-from certiform.verify.review.context.formulas import defined_by, is_kind, is_recurrence, names_in
+from certiform.verify.review.context.formulas import (
+    defined_by,
+    head_of,
+    is_kind,
+    is_recurrence,
+    names_in,
+)
 from certiform.verify.review.entries import Entry
 
 
@@ -144,8 +150,7 @@ def dependants(name: str, users: Mapping[str, Iterable[str]]) -> frozenset[str]:
 @lru_cache(maxsize=1 << 14)
 def _unindexed(formula: Node) -> frozenset[str]:
     nodes = [*formula.walk()]
-    indexed = (x for x in nodes if x.op == "index" or (x.op == "pow" and x.args[1].op != "number"))
-    stems = {id(each.args[0]) for each in indexed}
+    stems = {id(each.args[0]) for each in nodes if each.op in ("index", "pow") and head_of(each)}
     plain = {x.text for x in nodes if x.op == "name" and id(x) not in stems}
     return frozenset(plain & names_in([formula]))
 

@@ -69,7 +69,11 @@ def suppose_labels(record: Record, reading: Reading, life: Life) -> list[Said]:
         )
         for each in groups:
             record.scope = record.scope.adding(each, life)
-        record.brought.setdefault(passage, []).extend(groups)
+        if not in_statement and life != Life.UNIT and not is_doubted:
+            # A paragraph that discusses a statement does so under the assumptions that it cites.
+            for each in record.brought.get(record.outline.stating.get(label, passage), []):
+                record.scope = record.scope.adding(each, Life.PARAGRAPH)
+        record.brought.setdefault(passage, []).extend(groups if in_statement else [])
         is_hypothesis = (
             in_statement and mood in ("suppose", "when") and not (unit and unit.kind == "algorithm")
         )

@@ -139,8 +139,16 @@ def test_loops_and_branches_are_conditions(paper, code):
     assert not found.conditions("y=1")
 
 
-def test_what_is_assigned_twice_is_no_equation(paper):
-    code = r"\State $g_k \gets a$ \State $g_k \gets b$"
+@pytest.mark.parametrize(
+    "code",
+    [
+        r"\State $s_k \gets a$ \State $s_k \gets b$",
+        r"\State $s_k \gets a$ \While{$b>0$} \State $s_k \gets s_k/2$ \EndWhile",
+        r"\State $s_k \gets a$ \If{$b>0$} \State $s_k \gets b$ \EndIf",
+        r"\State Set $s_k = a$ and backtrack until the value falls",
+    ],
+)
+def test_what_is_assigned_twice_is_no_equation(paper, code):
     assert not paper(rf"\begin{{algorithm}} {code} \end{{algorithm}} @").in_force
 
 
@@ -173,3 +181,14 @@ def test_a_conclusion_rests_on_its_proof_and_not_the_reverse(paper):
 )
 def test_which_lemmas_can_be_used_without_a_circle(paper, source, expected):
     assert paper(source).lemmas == expected
+
+
+def test_the_lines_about_an_update_rule_are_about_its_steps(paper):
+    found = paper(r"The method is \[x_{k+1} = a, \quad k \ge 1.\] Hence \[x_k<1.\] So @")
+    assert (found.conditions("x_k<1"), found.conditions()) == ({"k>=1"}, set())
+
+
+def test_what_is_inferred_from_alternatives_is_not_known_to_hold(paper):
+    text = r"\section{Setting} We assume that $f$ is convex or concave, so \[a<1.\]"
+    assert paper(text + "So @").conditions("a<1") == {"unknown"}
+    assert not paper(text + r"\begin{lemma} @ \end{lemma}").in_force
