@@ -25,6 +25,7 @@ _FIXED = re.compile("^member_|^[A-KM-Z]cal")
 """A member of a finite set, and a set or a distribution."""
 _OPTIMUM = re.compile("star|_m(in|ax)|opt")
 _ADAPTIVE = re.compile(r"line.?search|adapti|armijo|backtrack|polyak.step|adagrad", re.IGNORECASE)
+_CHANCY = re.compile("(?i)random|stopping|rademacher|bernoulli|gaussian|drawn|sampled|martingale")
 _NEARBY = 300
 """Characters of the source on either side of a formula: about its paragraph."""
 
@@ -43,6 +44,8 @@ def means(tree: Tree) -> list[Tree]:
 def drawn(tree: Tree) -> Sequence[Tree]:
     """The names that a phrase or a relation says are random."""
     subjects = tree.args[:1] if (tree.op, tree.text) == ("relation", "~") else ()
+    if tree.op == "phrase" and tree.text.startswith("unknown") and _CHANCY.search(tree.text):
+        subjects = tree.args[1:] if len(tree.args) == 2 else ()
     if tree.op == "phrase" and tree.text in _DRAWN:
         subjects = tree.args[1 : 3 if tree.text == "independent" else 2]
     return [each for each in subjects if each.op == "name" and not each.arguments]

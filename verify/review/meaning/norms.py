@@ -9,8 +9,12 @@ from certiform.verify.language.syntax import Source
 from certiform.verify.review.meaning.trees import Tree
 
 _ANY = re.compile(
-    r"(?i)\b(arbitrary|general|generic|any|some|given|non-Euclidean)\s+norm\b|\ba\s+norm\s+[oi]n\b"
+    r"""\b(arbitrary|general|generic|any|some|given|non-Euclidean)\s+norm\b
+    | \ba\s+norm\s+[oi]n\b | \b(Banach|normed)\s+(vector\s+)?space
+    | (\\cdot\s*(\\\||\\rVert|\})\s*(\$|\\\)))[^.,;]{0,40}?(ell_\{?(1|p|\\infty)|\bsup|\bmax)""",
+    re.IGNORECASE | re.VERBOSE,
 )
+"""Words by which a paper's plain bars may be another norm than Euclid's."""
 _SPECTRAL = re.compile(r"(?i)\b(spectral|operator)\s+norm")
 _FROBENIUS = re.compile(r"(?i)\bfrobenius")
 _ENTRYWISE = re.compile(r"(?i)\b(element|entry|coordinate|component)[- ]?wise")

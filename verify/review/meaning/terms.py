@@ -190,6 +190,14 @@ class Values(Naming):
 
     def _norm(self, tree: Tree) -> Term:
         term, word = self.value(tree.args[0]), tree.text
+        terms = tree.args[0].args if tree.args[0].op == "add" else tree.args[:1]
+        if any(
+            x.is_bare and x in self.paper.usage.functions and x.letter in "fgh"
+            for x in (y.name for y in terms)
+        ):
+            return Term(
+                "opaque", term, *map(self.part, tree.args[1:]), value=f"function_norm_{word}"
+            )
         if tree.args[1:]:
             which = self.part(tree.args[1])
             if which.shape and term.shape and ONE not in which.shape and term.shape[1] == ONE:

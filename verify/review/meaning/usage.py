@@ -41,6 +41,7 @@ class Usage(Letters):
         self.functions: set[Name] = set()
         """Those that the paper says are functions, or whose gradient it takes."""
         self.sets: set[Name] = set()
+        self.complex: set[Name] = set()
         self.finite: set[Name] = set()
         self.defined: set[Name] = set()
         self.projections: dict[Name, Node] = {}
@@ -102,6 +103,8 @@ class Usage(Letters):
             case ("kind", "set") | ("property", "convex_set" | "diameter" | "finite"):
                 self.sets.add(first)
                 self.finite |= {first} if node.text == "finite" else set()
+            case "inside", _ if node.args[1].text.startswith(r"\mathbb{C}"):
+                self.complex.add(first.bare)
             case "inside", _:
                 self.sets.add(last)
             case "relation", r"\subseteq" | r"\subset":
@@ -209,7 +212,9 @@ class Usage(Letters):
                 return is_usual
             if factor.op == "transpose" and not name.is_capital:
                 return False
-            return passage not in bare if is_usual else not bare
+            has_numeral = any(x.op in ("number", "frac") for x in summed(bracket))
+            is_factor = passage in bare and (head.op == "pow" or has_numeral or name.text == "G")
+            return not is_factor if is_usual else not bare
         inner = bracket.bare
         if not numbers or (factor is bracket and (inner.op == "number" or self.head(inner))):
             return True

@@ -80,3 +80,9 @@ def test_an_oracle_is_a_family(paper):
     found = paper(r"So \[ \mathbb E_{z_k} \nabla f(w, z_k) = \nabla f(w) \]")
     assert found.last.read_as == "E_k(grad(f_sample[z(k)], w)) = grad(f, w)"
     assert "for all k: independent(z(k), past(k))" in found.implicit
+
+
+def test_a_letter_is_random_only_where_it_is_said_or_averaged(paper):
+    lemma = r"\begin{{lemma}} We have \[ {} \] \end{{lemma}}"
+    found = paper(lemma.format(r"\mathbb E[a] \le 1") + lemma.format(r"a \le 1"))
+    assert found.kinds == {"a": "real"}

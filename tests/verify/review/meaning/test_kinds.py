@@ -50,6 +50,8 @@ def test_a_vector_that_divides_by_entries_is_no_number(paper, before):
         ("", r"\|x\|", "||x||"),
         (r"Let $\|\cdot\|$ be an arbitrary norm.", r"\|x\|", "norm(x, bars)"),
         (r"So $\|g\|_* \le 1$.", r"\|x\|", "norm(x, bars)"),
+        (r"Here $\|\cdot\|$ is the $\ell_1$ norm.", r"\|x\|", "norm(x, bars)"),
+        (r"Let $f:\mathbb R\to\mathbb R$.", r"\|f\|", "function_norm_(f)"),
         ("", r"\|A\|", "norm(A, bars)"),
         ("", r"\|A\|_2", "norm(A, bars_2)"),
         ("We bound the spectral norm.", r"\|A\|", "norm(A, op)"),
@@ -59,3 +61,8 @@ def test_a_vector_that_divides_by_entries_is_no_number(paper, before):
 )
 def test_bars_are_euclids_only_if_nothing_says_otherwise(paper, before, bars, reading):
     assert paper(rf"{before} Then \[ {bars} \le 1 \]").last.read_as == f"{reading} <= 1"
+
+
+def test_a_complex_number_is_not_read_as_a_real_one(paper):
+    found = paper(r"Let $z \in \mathbb C$. Then \[ |z|^2 = z^2 \]")
+    assert found.last.problem == "z is complex, and only real numbers are read."

@@ -6,6 +6,7 @@ import pytest
     [
         (r"h(x+y) \le h(x)", "h(x + y) <= h(x)"),
         (r"\sigma(a+b) \le 1", "sigma(a + b) <= 1"),
+        (r"R(x+y) \le R", "R(x + y) <= R"),
         (r"\eta(1-\beta) \le \eta", "eta*(1 - beta) <= eta"),
         (
             r"\lambda(t+1) \le \lambda(1-\eta) + \lambda(t)/\lambda",
