@@ -28,6 +28,11 @@ _THROUGHOUT = words(
     "throughout (?!th[ei]s? (?:sub)?section)|from now on |henceforth |always ",
     "in (?:what follows|the sequel) |(?:in|rest of|remainder of) th[ei]s? (?:paper|work|thesis) ",
 )
+_IN_PASSING = words(
+    r"to (?:see|illustrate) |(?:an|simple|following) example |most common |special case ",
+    r"consider the case |suppos\w+ .*, then ",
+)
+"""What such a sentence supposes, or the rest of its paragraph, ends with that paragraph."""
 _SETS_UP: tuple[Mood, ...] = ("suppose", "let", "define")
 
 
@@ -73,6 +78,7 @@ class Argument:
         self._carried: Mood = "plain"
         self._is_setting_up = False
         """Whether this paragraph has supposed or defined something."""
+        self._is_passing = False
         self._goals: Sequence[Entry] = passage.conclusions
         self._displayed: list[Entry] = []
         """The links that the next sentence may explain."""
@@ -80,14 +86,17 @@ class Argument:
     def read(self, sentence: Sentence) -> None:
         record = self.record
         if sentence.opens == "paragraph" and not self._is_proof:
-            record.scope, self._is_setting_up = record.scope.ending(Life.PARAGRAPH), False
+            record.scope = record.scope.ending(Life.PARAGRAPH)
+            self._is_setting_up = self._is_passing = False
         if not self._is_proof and defines_property(sentence):
             read_property(record, self.passage, [sentence])
             return
         start = self._cases.opening(sentence) or (self._carried if sentence.depth else "plain")
         start = "infer" if sentence.words[0] == "D" and self._displayed else start
         reading = Reading(sentence, self.passage, record.known, start)
-        life = self.longest if sentence.has(_THROUGHOUT) else self.life
+        self._is_passing |= self.life != Life.UNIT and sentence.has(_IN_PASSING)
+        life = Life.PARAGRAPH if self._is_passing else self.life
+        life = self.longest if sentence.has(_THROUGHOUT) else life
         if not self._is_proof:
             self._carried = self._carried if sentence.depth else carried(reading)
             suppose_labels(record, reading, life)
@@ -123,6 +132,8 @@ class Argument:
             self.is_discussion and "consider" in reading.sentence.words
         )
         is_new = {*map(roles.stem_of, reading.said)} - {""} - self.record.seen
+        if reading.sentence.depth:  # A list that supposes nothing is one of results or remarks.
+            return is_told
         return self._is_setting_up or (bool(is_new) and not self.is_discussion)
 
     def _sorted(self, reading: Reading, sets_up: bool) -> _Sorted:
@@ -159,7 +170,7 @@ class Argument:
         is_shown = (
             entry.role == "definition" and entry.link and said.mood != "choose" and not is_special
         )
-        return self.longest if is_shown else life
+        return self.longest if is_shown and life != Life.PARAGRAPH else life
 
     def _give(self, reading: Reading, said: Said, found: _Sorted, life: Life) -> None:
         record, entry = self.record, said.entry
@@ -167,10 +178,9 @@ class Argument:
             ifs = [x for x in found.conditions if x.mood in CONDITIONAL or not x.is_doubted]
             if entry.role == "definition":  # Notation does not depend on the case that needs it.
                 ifs = [each for each in ifs if not (self._is_proof or each.is_unknown)]
-            entry.conditions = [*entry.conditions, *(each.condition for each in ifs)]
+            entry.conditions = [*entry.conditions, *(x.condition for x in ifs), *reading.chance]
             self.fixed |= names_of(entry)
-        some = names_in(x for each in reading.existing.values() for x in each)
-        if some & record.counters & names_of(entry) and not (entry.link or said.is_kind):
+        if reading.some & record.counters & names_of(entry) and not (entry.link or said.is_kind):
             entry.formula = said.obscured  # What is said of some step is not said of all.
         elif entry.link and not (entry.role == "definition" and said.head):
             record.generalise(entry)

@@ -231,9 +231,12 @@ class Cutter:
         return end
 
     def _layout(self, text: str, option: str) -> None:
-        if text == r"\par":
+        if text in (r"\begin{document}", r"\maketitle"):
+            self._stop("paragraph")
+        elif text == r"\par":
             if self._may_end or self._is_code or not self._last:
                 self._stop("" if self._sentence.opens and not self._last else "paragraph")
+            self._may_end = bool(self._last) and self._last.isalpha()
         elif self._is_code:
             if line := _PSEUDOCODE.fullmatch(text):
                 self._stop(command := line[1].lower())

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from certiform.verify.review.context.cues import IDLE
-from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
@@ -104,7 +103,7 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
         if not x.is_kind
         and ((has_ifs and x.mood in CONDITIONAL) or (x.is_antecedent and x.at in implied))
     ]
-    some = names_in(x for each in reading.existing.values() for x in each) & record.counters
+    some = reading.some & record.counters
     givens: list[Said] = []
     for chain in chains:
         is_inferred = chain[0].mood in ("infer", "reason") or chain[0].arrow == "iff"

@@ -247,6 +247,10 @@ class Reading:
         """The names of which it says that some value exists, by the word that says so."""
         return {x.start: self.sentence.subjects_in(x) for x in self.sentence.spans(cues.SOME)}
 
+    @property
+    def some(self) -> set[str]:
+        return {x.text for each in self.existing.values() for x in each if x.op == "name"}
+
     @cached_property
     def chains(self) -> list[list[Said]]:
         """Each link with those that continue it. A phrase stands alone."""

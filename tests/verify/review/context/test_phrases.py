@@ -76,6 +76,8 @@ def test_what_a_phrase_supposes(paper, prose, expected):
         "Let $f$ be a function (with $m=0$ in the convex case).",
         "We assume strong convexity, but permit $m=0$.",
         "At times, we will assume that $f$ is convex.",
+        "To see this, suppose that $f$ is convex. Let $a=1$.",
+        r"\begin{itemize} \item Our method has $a \ge 1$. \end{itemize}",
         r"\footnote{Let $f$ be convex.}",
         r"\begin{remark} Let $f$ be convex. \end{remark}",
         r"\begin{figure}\caption{Here $f$ is convex and $a=1$.}\end{figure}",
