@@ -6,7 +6,7 @@ hypothesis in force that speaks of that name, as the kernel's own rule demands.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ONE, all_of, conjuncts, implies
@@ -47,6 +47,8 @@ class Closures:
         self.given = cache(self._given)
         self.givens = cache(self._givens)
         self.general = cache(self._general)
+        self._under = cache(self._with_hypotheses)
+        self._rests_on = cache(lambda entry: tuple(paper.rests_on(entry)))
 
     def _line(self, entry: Entry) -> Line | None:
         read = self._meanings.of(entry)
@@ -101,13 +103,16 @@ class Closures:
 
     def _general(self, line: Line) -> Term | None:
         """A claim, for use at other steps of its own proof."""
-        return self._guarded(line, (), self._paper.rests_on(line.entries[-1]))
+        return self._guarded(line, (), self._rests_on(line.entries[-1]))
 
     def exported(self, line: Line, user: Entry) -> Term | None:
         """A claim, for use where its hypotheses may not be in force."""
-        in_force, stated = {*self.givens(user)}, [*self._paper.rests_on(line.entries[-1])]
-        own = [each for each in stated if each not in in_force]
-        shared = [each for each in stated if each in in_force]
+        in_force = {*self.givens(user)}
+        stated = self._rests_on(line.entries[-1])
+        return self._under(line, tuple(each for each in stated if each not in in_force))
+
+    def _with_hypotheses(self, line: Line, own: tuple[Entry, ...]) -> Term | None:
+        shared = [each for each in self._rests_on(line.entries[-1]) if each not in own]
         taken = _heads(filter(None, map(self.given, shared)))
         if any(self.given(each) is None for each in own):
             return None  # It has a hypothesis that cannot be read.
@@ -151,16 +156,16 @@ class Closures:
         return closed(line._replace(conditions=(*guards, *about, *line.conditions)), names)
 
 
-def closed(line: Line, names: Sequence[Term]) -> Term | None:
+@lru_cache(maxsize=1 << 12)
+def closed(line: Line, names: tuple[Term, ...]) -> Term | None:
     """For all values of the names at which its conditions hold and it is defined."""
     try:
-        names = [*dict.fromkeys(names)]
         quantified = frozenset(each.symbol for each in names if each.symbol)
         defined = (x for x in conjuncts(Domain({}).defined(line.formula)) if not _is_a_length(x))
         limits = [each for each in defined if each.op != "and" and _computes_with(each, quantified)]
         conditions = all_of(*map(almost_surely, (*line.conditions, *limits)))
         formula = implies(conditions, almost_surely(line.formula))
-        for name in sorted(names, key=lambda each: each.sort == "integer"):
+        for name in sorted(dict.fromkeys(names), key=lambda each: each.sort == "integer"):
             if name.symbol in formula.free:
                 formula = Term("forall" if name.sort == "integer" else "every", name, formula)
     except MalformedError:
