@@ -103,6 +103,8 @@ LINES = {
     "proximal point": ("h(y) - h(u) <= [1|2]*dot(v - y, y - u)/a", ["a > 0", "for all w: h(y) + norm(y - v)^2/(2*a) <= h(w) + norm(w - v)^2/(2*a)"], {"h": "convex"}),
     "two proxes": ("norm(prox(h, a, u) - prox(h, a, v)) <= norm(u - v)/[1|2]", ["a > 0"], {"h": "convex"}),
     "averages stay inside": ("norm(x(k) - g(k)) <= D/[1|2]", ["k >= 0", "x(0) in C", "for all t >= 0: x(t + 1) = (1 - 2/(t + 2))*x(t) + 2/(t + 2)*g(t)", "for all t >= 0: g(t) in C", DIAMETER], {}),
+    "real exponents": ("(b*a^c + a)/(a^c + a) = (b*a^(c - 1) + [1|a])/(a^(c - 1) + 1)", ["a > 0"], {}),
+    "enough steps": ("(1 - a/L)^K <= [d|d^2]", ["a > 0", "a < L", "d > 0", "d < 1", "(1 - a/L)^K <= exp(-K*a/L)", "K >= L/a*log(1/d)"], {}),
     "compression": ("norm(v - u)^2 <= (1 - d)*[(1 + a)|1]*norm(y)^2 + (1 - d)*(1 + 1/a)*norm(z)^2", ["a > 0", "d <= 1", "u = y + z", "norm(v - u)^2 <= (1 - d)*norm(u)^2"], {}),
     "smooth in a norm": ("f(u - a*sign(grad(f, u))) <= f(u) - a*norm(grad(f, u), 1) + L/[2|4]*a^2", [], {"f": "smooth(L, inf)"}),
     "normalised step": ("dot(u, u/norm(u)) = norm(u)^[1|2]", [], {}),

@@ -16,6 +16,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.deriving import X, at, prove
 from certiform.verify.prover.laws.vector_laws import U, W, norm2, vanishes
 from certiform.verify.prover.numbers import words
+from certiform.verify.prover.numbers.atoms import opaque_atoms
 from certiform.verify.review.derivation.closing.multipliers import (
     Certificate,
     Linear,
@@ -24,7 +25,12 @@ from certiform.verify.review.derivation.closing.multipliers import (
     support,
 )
 from certiform.verify.review.derivation.closing.parameters import Parameters, solution
-from certiform.verify.review.derivation.closing.points import Point, is_numerical, unknowns
+from certiform.verify.review.derivation.closing.points import (
+    Point,
+    is_computed,
+    is_numerical,
+    unknowns,
+)
 from certiform.verify.review.derivation.closing.rewriting import (
     Rewriting,
     cancellations,
@@ -150,9 +156,14 @@ class _Search:
             point: Point | None = Point(seed=seed)
             outside = [*constraints, *(normal(Term("not", case)) for case in cases)]
             if point and not point.moved_into(outside):
-                if cover := self._cover(list(cases)):
+                cover = self._parameters.prove(region := any_of(*cases))
+                point = None if cover else solution(outside)
+                if not cover and not (point and _is_algebraic(region)):
+                    cover = next(
+                        filter(None, map(self._parameters.by_tactics, reversed(cases))), None
+                    )
+                if cover:
                     return restated(wanted, cover, *map(memoised.discharge, cases, cases.values()))
-                point = solution(outside)
             if not point or not rows or not (chosen := support(rows, point, bool(denial))):
                 return None
             case, absurd = self._case(Certificate(chosen, point, self._linear_in, self._rewriting))
@@ -168,11 +179,6 @@ class _Search:
         case = all_of(*(each for each, proof in proofs.items() if not proof))
         return case, certificate.contradiction(lambda each: proofs[each] or memoised.assume(each))
 
-    def _cover(self, cases: Sequence[Term]) -> Fact | None:
-        if len(cases) != 1:
-            return self._parameters.prove(any_of(*cases))
-        return self._parameters.by_tactics(cases[0])
-
     def _has_quantity(self, side: Polynomial) -> bool:
         return any(x in self._linear_in for monomial in side for x, _ in monomial)
 
@@ -183,6 +189,11 @@ class _Search:
             quantity = tuple(factor for factor in monomial if factor[0] in self._linear_in)
             form.setdefault(quantity, {})[tuple(x for x in monomial if x not in quantity)] = c
         return Row(fact, found.op, form)
+
+
+def _is_algebraic(formula: Term) -> bool:
+    """Whether a point that z3 finds against it is a true one."""
+    return not any(map(is_computed, opaque_atoms(formula)))
 
 
 @lru_cache(maxsize=50_000)

@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache, partial
 import z3
 
 from certiform.verify.kernel import rules, solver
-from certiform.verify.kernel.building import TRUE, ZERO
+from certiform.verify.kernel.building import TRUE, ZERO, ge
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.obligations import arithmetic_query
 from certiform.verify.kernel.rules import Fact, RefusedError
@@ -14,7 +14,7 @@ from certiform.verify.kernel.smtlib import Query
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.numbers.atoms import has_op, linked, opaque_atoms
+from certiform.verify.prover.numbers.atoms import has_op, is_power, linked, opaque_atoms
 from certiform.verify.prover.numbers.rational_functions import numerator
 from certiform.verify.prover.tactics.algebra.identities import equal
 from certiform.verify.prover.tactics.algebra.solver import basics
@@ -69,11 +69,14 @@ class Parameters:
     def by_tactics(self, condition: Term) -> Fact | None:
         """With all the prover's tactics: from the signs of its own unknowns, and then from more."""
         goal = normal(condition)
+        parts = (x for atom in opaque_atoms(goal) if is_power(atom) for x in atom.args)
+        signs = [*filter(None, (self.prove(ge(x)) for x in parts))]
         near = self.about(unknowns(goal))
         own = [f for f in near if set(unknowns(f)) <= set(unknowns(goal))]
         for given in dict.fromkeys(map(tuple, (own, near))):
-            if not Point().moved_into([*given, normal(Term("not", goal))]):
-                facts = [*map(self._fact, _essential(goal, given))]
+            against = [*given, *(normal(fact.formula) for fact in signs), normal(Term("not", goal))]
+            if not Point().moved_into(against):
+                facts = [*signs, *map(self._fact, _essential(goal, given))]
                 run = partial(by_tactics, self._scope, goal, facts, _is_hidden)
                 if fact := within(self._scope, TACTICS_SHARE, run):
                     return restated(condition, fact)

@@ -4,12 +4,39 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import permutations
 
-from certiform.verify.kernel.building import ZERO, add, all_of, eq, ge, le, mul, neg, power, sub
+from certiform.verify.kernel import rules
+from certiform.verify.kernel.building import (
+    ZERO,
+    add,
+    all_of,
+    eq,
+    ge,
+    gt,
+    le,
+    log,
+    mul,
+    neg,
+    power,
+    sub,
+)
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.laws.deriving import A, B, K, M, N, X, Y, algebraic, at, inductive
+from certiform.verify.prover.laws.deriving import (
+    A,
+    B,
+    K,
+    M,
+    N,
+    X,
+    Y,
+    algebraic,
+    at,
+    inductive,
+    of,
+    prove,
+)
 from certiform.verify.prover.numbers.atoms import is_power
 
 MAX_POWERS = 4
@@ -17,13 +44,15 @@ MAX_POWERS = 4
 
 def related(atoms: Iterable[Term]) -> Iterator[Fact]:
     """With one exponent they are ordered as their bases. With one base, their exponents add."""
-    powers = sorted(x for x in atoms if is_power(x) and x.args[1].sort == "integer")[:MAX_POWERS]
+    powers = sorted(filter(is_power, atoms))[:MAX_POWERS]
     for (x, m), (y, n) in permutations((each.args for each in powers), 2):
-        rest = normal(sub(n, m))
-        if m == n:
+        rest, are_whole = normal(sub(n, m)), m.sort == n.sort == "integer"
+        if m == n and are_whole:
             yield memoised.instance(_ordered(), {X: x, Y: y, N: n})
         elif x == y and (power(x, rest) in powers or (rest.op == "number" and rest.value > 0)):
-            yield memoised.instance(_of_a_sum(), {X: x, M: m, N: rest})
+            yield memoised.instance(_of_a_positive_base(), {X: x, A: m, B: rest})
+            if are_whole:
+                yield memoised.instance(_of_a_sum(), {X: x, M: m, N: rest})
 
 
 @cache
@@ -43,3 +72,12 @@ def _of_a_sum() -> Fact:
     return inductive(
         wanted, ZERO, ge(N), ge(M), by=[at("power-step", {N: n}) for n in (K, add(M, K))]
     )
+
+
+@cache
+def _of_a_positive_base() -> Fact:
+    exponents, positive = (add(A, B), A, B), rules.assume(gt(X))
+    by_exp = [at("power-by-exp", {Y: each}, positive) for each in exponents]
+    whole, *factors = (power(X, each) for each in exponents)
+    by = [of("exp-of-sum", mul(A, log(X)), mul(B, log(X)))]
+    return prove(eq(whole, mul(*factors)), gt(X), by=by, rewriting=by_exp)

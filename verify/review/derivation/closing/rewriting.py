@@ -19,7 +19,6 @@ from certiform.verify.prover.numbers.atoms import (
     Relation,
     has_op,
     is_inverse,
-    linked,
     relation,
     size,
     written_gap,
@@ -69,8 +68,18 @@ class Rewriting:
 
         if suffices(()):
             return rules.arithmetic(goal, facts, (), 0)
-        near = linked(goal.free | given.free, self.rules, lambda rule: rule.formula.free)
-        return rules.arithmetic(goal, facts, fewest(near, suffices), 0)
+        near = self._reached(goal.free | given.free)
+        return rules.arithmetic(
+            goal, facts, fewest(near if suffices(near) else self.rules, suffices), 0
+        )
+
+    def _reached(self, symbols: frozenset[Symbol]) -> list[Fact]:
+        """The rules that may rewrite a term with these symbols."""
+        near = [
+            rule for rule, needed in zip(self.rules, self._needs, strict=True) if needed <= symbols
+        ]
+        wider = symbols.union(*(rule.formula.free for rule in near))
+        return near if wider == symbols else self._reached(wider)
 
     @cached_property
     def _equations(self) -> tuple[Term, ...]:
