@@ -7,9 +7,7 @@ from itertools import combinations
 from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import (
     ONE,
-    ZERO,
     add,
-    between,
     conjuncts,
     div,
     ge,
@@ -21,11 +19,9 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.outcomes import body_of, is_random
 from certiform.verify.kernel.probability import U, V, X, Y
 from certiform.verify.kernel.rules import Fact
-from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
-from certiform.verify.prover.engine import memoised
-from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.laws import event_laws, moment_laws, vector_laws
+from certiform.verify.prover.engine.scope import Scope
+from certiform.verify.prover.laws import moment_laws, vector_laws
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.expectation_laws import (
     average,
@@ -36,10 +32,10 @@ from certiform.verify.prover.laws.expectation_laws import (
     square_sign,
 )
 from certiform.verify.prover.laws.moment_laws import TWO
-from certiform.verify.prover.numbers.atoms import has_op, opposite, root_degree
+from certiform.verify.prover.numbers.atoms import has_op, root_degree
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
-from certiform.verify.review.derivation import scopes
-from certiform.verify.review.derivation.means.typical import closed, later
+from certiform.verify.review.derivation.means.events import is_indicator
+from certiform.verify.review.derivation.means.typical import later
 
 MAX_SUMMANDS = 4
 """The square of a longer sum has too many pairs to compare."""
@@ -52,7 +48,7 @@ def signs(scope: Scope, atom: Term) -> Iterator[Fact]:
             yield later(scope, ge(term), partial(square_sign, base))
         elif term.op == "abs" or root_degree(term):
             yield later(scope, ge(term), partial(rules.arithmetic, ge(term)))
-        elif _is_indicator(term):
+        elif is_indicator(term):
             yield from (
                 later(scope, x, partial(rules.arithmetic, x)) for x in (ge(term), le(term, ONE))
             )
@@ -83,36 +79,6 @@ def cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact]:
             heads = (U, V) if is_dot else (X, Y)
             law = at(moment_laws.cauchy_schwarz(is_dot), dict(zip(heads, body.args, strict=True)))
             yield granted(law, *map(scope.prove, conjuncts(law.formula.args[0])))
-
-
-def unions(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """The union bound, between each probability and each sum of probabilities in the goal."""
-    terms = sorted(visible(goal))
-    for total in (apart(x, scope.symbols) for x in terms if x.op == "sum" and _event(x.args[3])):
-        for chance in filter(_event, terms):
-            yield later(scope, le(chance, total), partial(_union, scope, chance, total))
-
-
-def _event(term: Term) -> Term | None:
-    """Of which it is the probability."""
-    body = body_of(term.args[0]) if term.op == "mean" else term
-    return body.args[0] if term.op == "mean" and _is_indicator(body) else None
-
-
-def _is_indicator(term: Term) -> bool:
-    return term.op == "ite" and term.args[1:] == (ONE, ZERO)
-
-
-def _union(scope: Scope, chance: Term, total: Term) -> Fact:
-    event, each = _event(chance), _event(total.args[3])
-    assert event and each
-    i, first, last, _ = total.args
-    none, inside = event_laws.none_of(i, first, last, each), between(first, i, last)
-    there = memoised.detach(memoised.specialise(memoised.assume(none), i), memoised.assume(inside))
-    plain = scopes.generalised(i, inside, restated(opposite(each), there))
-    fails = scope.allowing(none).knowing(plain).prove(opposite(event))
-    cover = closed(scope, memoised.discharge(none, fails))
-    return event_laws.union_over_a_range(event, i, first, last, each, cover)
 
 
 def slopes(goal: Term) -> list[Term]:

@@ -17,7 +17,7 @@ from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.means import bounds
+from certiform.verify.review.derivation.means import bounds, events
 from certiform.verify.review.derivation.means.rewriting import SUMS, Rewriter
 from certiform.verify.review.derivation.means.typical import checked, closed, here, later
 from certiform.verify.review.derivation.premises.matching import keys
@@ -142,7 +142,7 @@ class Line:
     @cached_property
     def _premises(self) -> list[Fact]:
         signs = (fact for atom in self._means for fact in bounds.signs(self._scope, atom))
-        return self._averaged([*self._near, *signs, *bounds.unions(self._scope, self._written)])
+        return self._averaged([*self._near, *signs, *events.unions(self._scope, self._written)])
 
     @cached_property
     def _inequalities(self) -> list[Fact]:

@@ -45,21 +45,15 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
     opener = _expanded(typical(scope), goal)
     line = Line(opener, goal)
     # A random term that stands bare is often what is left of a mean, so no outcome obeys the line.
-    guesses = [
-        plain.as_numbers,
-        *[partial(line.pointwise, ground.from_premises)] * (not line.is_bare),
-    ]
-    others = [
-        line.from_classes,
-        plain.by_transitivity,
-        line.stepwise,
-        partial(line.pointwise, Scope.prove),
-        line.from_all,
-    ]
+    guesses: list[_Way] = [plain.as_numbers]
+    guesses += [] if line.is_bare else [partial(line.pointwise, ground.from_premises)]
+    others: list[_Way] = [line.from_classes, plain.by_transitivity, line.stepwise]
+    others += [partial(line.pointwise, Scope.prove), line.from_all]
+    others += [line.by_other_methods] if _is_drawn(opener, goal) else []
     return (
         _first_of(scope, [line.from_means])
         or _first_of(scope, guesses, GUESS_SHARE)
-        or _first_of(scope, [*others, *[line.by_other_methods] * _is_drawn(opener, goal)])
+        or _first_of(scope, others)
     )
 
 

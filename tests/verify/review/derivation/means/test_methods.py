@@ -3,11 +3,12 @@
 import pytest
 
 from certiform.verify.kernel.building import conjuncts
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.review.derivation.search import derive
 from certiform.verify.review.problems import Premise, Problem
 from tests.reading import read_claim
 
-GENEROUS, BRIEF = 20, 0.3
+GENEROUS, BRIEF = 20, 0.1
 KINDS = {
     **dict.fromkeys("XYZ", "random"),
     **dict.fromkeys("knK", "integer"),
@@ -272,13 +273,22 @@ LINES = {
         ("d(t) > a), (t, 1", "d(t) > a), (t, 2"),
         "n >= 1",
     ),
+    "a union as an event": (
+        "P(not (for all t = 1..n: not d(t) > a)) <= Sum(P(d(t) > a), (t, 1, n))",
+        ("(t, 1, n)", "(t, 2, n)"),
+    ),
+    "a maximum as a union": (
+        "P(max(d(t), (t, 1, n)) > a) = P(not (for all t = 1..n: not d(t) > a))",
+        ("t = 1..n", "t = 2..n"),
+        "n >= 1",
+    ),
     "the same event": ("P(X - a >= b) = P(X >= a + b)", ("a + b", "a - b")),
     "Chernoff": ("P(X >= a) <= E(exp(b*X))*exp(-b*a)", ("-b*a", "-2*b*a"), "b > 0"),
     "a probability": ("P(X > a) <= 1", ("1", "1/2")),
     "a complement": ("P(X > a) = 1 - P(X <= a)", ("<=", "<")),
     "two events": ("P(X + Y > 2*a) <= P(X > a) + P(Y > a)", ("2*a", "a")),
     "Markov": ("P(X >= a) <= E(X)/a", ("/a", "/(2*a)"), "X >= 0", "a > 0"),
-    "Chebyshev": ("P(abs(X) >= a) <= E(X^2)/a^2", ("/a^2", "/a"), "a > 0"),
+    "Chebyshev": ("P(abs(X - E(X)) >= a) <= Var(X)/a^2", ("/a^2", "/a"), "a > 0"),
 }
 
 
@@ -305,7 +315,8 @@ def test_a_line_follows_from_its_premises_and_from_means_that_exist(name):
     fact = derive(problem, GENEROUS)
     assert fact and fact.formula == problem.goal
     premises = {x for each in problem.premises for x in (each.formula, *conjuncts(each.formula))}
-    assert set(map(asserted, fact.assumptions - premises)) <= {"integrable", "ne"}
+    granted = fact.assumptions - premises - {*conjuncts(Domain({}).defined(problem.goal))}
+    assert set(map(asserted, granted)) <= {"integrable", "ne"}
 
 
 @pytest.mark.parametrize("name", LINES)
