@@ -198,7 +198,9 @@ def by_monotony(scope: Scope, goal: Term) -> Fact | None:
         return restated(le(put(family, i, late), put(family, i, early)), law)
 
     def ordered(family: Term, pairs: list[tuple[Term, Term]]) -> Fact:
-        return scope.knowing(*(falls(family, *each) for each in pairs)).asking(ORDERED).prove(goal)
+        inner = scope.knowing(*(falls(family, *each) for each in pairs)).asking(ORDERED)
+        signs = (ground.evident(inner, gt(x)) for x in parts_with(goal, "function"))
+        return inner.knowing(*filter(None, signs)).prove(goal)
 
     def attempts() -> Iterator[Callable[[], Fact]]:
         for family, own in families.items():

@@ -26,9 +26,10 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_laws
 from certiform.verify.prover.laws.deriving import J, M, N, R, X, Y, at
-from certiform.verify.prover.laws.range_laws import SCALAR_FOLDS, g, parts_of
+from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, g, parts_of
 from certiform.verify.prover.laws.vector_laws import U
 from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op
 from certiform.verify.review.derivation import ground
@@ -52,6 +53,9 @@ from certiform.verify.review.derivation.sums.steps import (
     each_term,
     required,
 )
+
+_OUTER = "opaque", "value", "norm2", "norm_in", "exp", "log", "pow", "abs"
+"""What a sum may stand inside."""
 
 
 def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -244,7 +248,7 @@ def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
                 lag = int(constant_gap(i, own.last) or 0)
                 law = sum_laws.triangle_exchanged(lag)
                 turned = span.total(j, Span(normal(add(j, number(lag))), span.last).total(i, body))
-            elif own != span and own in map(span_of, sums):
+            elif own != span and (own in map(span_of, sums) or _is_bounded(scope, span, body)):
                 law, turned = sum_laws.exchanged(), own.total(j, span.total(i, body))
                 values |= {R: own.first, sum_laws.LAST: own.last}
             else:
@@ -253,6 +257,12 @@ def double_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
             value = add(turned, *(span.total(i, each) for each in others))
             yield restated(eq(outer, value), concluded(scope, law, values))
             return
+
+
+def _is_bounded(scope: Scope, span: Span, body: Term) -> bool:
+    """Whether a premise is about a sum of such terms over the span."""
+    sums = (x for line in lines(scope.stated) if line.variables for x in linear_sums(line.formula))
+    return any(span_of(x) == span and names(x) == names(body) for x in sums)
 
 
 def subranges(scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -274,19 +284,25 @@ def subranges(scope: Scope, goal: Term) -> Iterator[Fact]:
 
 
 def equal_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """Of two ranges inside other operators whose terms are equal, the one by the other."""
-    inside = [fold for fold in parts_with(goal, *FOLDS) if fold not in linear_sums(goal)]
-    for one, other in combinations(inside, 2):
-        is_alike = (one.op, one.shape, span_of(one)) == (other.op, other.shape, span_of(other))
-        if is_alike and normal(one) != normal(other):
-            with suppress(RefusedError):
+    """Of two products or extremes with equal terms, or two equal arguments with sums, the one.
+
+    Before: exp(a(n) - a(0)) = exp(sum(a(i) - a(i - 1), i, 1, n))
+    After: a(n) - a(0) = sum(a(i) - a(i - 1), i, 1, n)
+    """
+    for one, other in combinations(parts_with(goal, "product", *EXTREMES, *_OUTER), 2):
+        if (one.op, one.value, len(one.args)) != (other.op, other.value, len(other.args)):
+            continue
+        pairs = [x for x in zip(one.args, other.args, strict=True) if normal(x[0]) != normal(x[1])]
+        with suppress(*FAILURES):
+            if one.op in FOLDS and span_of(one) == span_of(other) and normal(one) != normal(other):
                 yield restated(eq(one, other), _congruent(scope, one, other))
+                return
+            if one.op in _OUTER and len(pairs) == 1 and has_op(same := eq(*pairs[0]), *FOLDS):
+                yield scope.prove(same if has_op(pairs[0][0], *FOLDS) else eq(*pairs[0][::-1]))
                 return
 
 
 def _congruent(scope: Scope, one: Term, other: Term) -> Fact:
-    if one.shape:
-        return scope.prove(eq(one, other))
     i, span = scope.fresh("i", "integer", one, other), span_of(one)
     same = each_index(scope, i, span, eq(member(one, i), member(other, i)), directly)
     values = {**parts_of(one), g(other.args[0]): other.args[3]}
