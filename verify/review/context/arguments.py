@@ -103,6 +103,8 @@ class Argument:
         sets_up = self._sets_up(reading)
         found = self._sorted(reading, sets_up)
         explained = self._displayed if sentence.has(_LOOKS_BACK) else []
+        if not (self._is_proof or found.claims):
+            _lift_parameters(reading, found, record.counters)
         for each in found.givens:
             self._give(reading, each, found, self._life_of(reading, each, life, sets_up))
             self._explain(explained, each.entry)
@@ -176,9 +178,14 @@ class Argument:
         record, entry = self.record, said.entry
         if not said.is_kind:
             ifs = [x for x in found.conditions if x.mood in CONDITIONAL or not x.is_doubted]
+            ifs = [
+                x
+                for x in ifs
+                if x.mood != "for" or not x.row or names_of(x.entry) & names_of(entry)
+            ]
             if entry.role == "definition":  # Notation does not depend on the case that needs it.
                 ifs = [each for each in ifs if not (self._is_proof or each.is_unknown)]
-            entry.conditions = [*entry.conditions, *(x.condition for x in ifs), *reading.chance]
+            entry.conditions = [*entry.conditions, *(x.condition for x in ifs)]
             self.fixed |= names_of(entry)
         if reading.some & record.counters & names_of(entry) and not (entry.link or said.is_kind):
             entry.formula = said.obscured  # What is said of some step is not said of all.
@@ -254,6 +261,26 @@ class Argument:
             return False
         entry.arbitrary = [*{each.text: each for each in names}.values()]
         return True
+
+
+def _lift_parameters(reading: Reading, found: _Sorted, counters: set[str]) -> None:
+    """In "for s > 0, the method is ...", that s > 0 is a fact, and no condition of the rule."""
+    if not any(is_recurrence(each.entry.formula) for each in found.givens):
+        return
+    for said in [*reading.bounds, *(each for each in found.conditions if each.mood == "for")]:
+        names = names_of(said.entry)
+        if (
+            said.row
+            and names
+            and counters.isdisjoint(names)
+            and not (said.is_doubted or said.entry.link)
+        ):
+            for entry in (each.entry for each in found.givens):
+                entry.conditions = [each for each in entry.conditions if each is not said.condition]
+                entry.arbitrary = [each for each in entry.arbitrary if each.text not in names]
+            found.conditions = [each for each in found.conditions if each is not said]
+            said.mood = "let"
+            found.add(said, "assumption")
 
 
 def _is_sign(entry: Entry) -> bool:

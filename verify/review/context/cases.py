@@ -52,12 +52,8 @@ class Cases:
         is_header, is_other = sentence.has(_HEADER), sentence.has(_OTHERWISE)
         is_next_item = self._depth and (sentence.opens == "item" or sentence.depth < self._depth)
         is_paragraph = sentence.opens == "paragraph"
-        if (
-            is_header
-            or is_next_item
-            or sentence.has(_CLOSES)
-            or (is_paragraph and not self._is_proof)
-        ):
+        is_closed = _CLOSES.search(sentence.text.partition("D ")[0])
+        if is_header or is_next_item or is_closed or (is_paragraph and not self._is_proof):
             self._close("if", "supposed", "case")
         elif is_other or is_paragraph or sentence.has(_TURNS):
             self._close("if")
@@ -87,7 +83,7 @@ class Cases:
             self._depth, self._is_header = sentence.depth, False
         self._latest = own or self._latest
         found = [*dict.fromkeys([*(x for each in self._open.values() for x in each), *own])]
-        if sentence.has(_ENDS):
+        if sentence.has(_ENDS) or _CLOSES.search(sentence.text.partition("D ")[2]):
             self._close("if", "supposed" if "supposed" in self._open else "case")
         return found
 

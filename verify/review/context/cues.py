@@ -28,7 +28,7 @@ _CUES = {
         "(?:are|is) (?:always )?taken to ",
         r"induct\w+ (?:hypothesis|assumption) (?:is that |states that |is (?=[RD] )|: )",
     ),
-    "let": ("let ", f"{_VERB}(?:fix|consider) "),
+    "let": ("let |^run |^throughout (?!th[ei]s? proof)", f"{_VERB}(?:fix|consider) "),
     "define": (
         r"defin(?:e|ing) |denot(?:e|es|ing) (?:by )?|abbreviat\w+ |shorthand ",
         r"(?:defin|denot)ed (?=(?:(?!L )\S+ ){0,3}?[RD] )",
@@ -104,6 +104,7 @@ HARMLESS = words(
     r"unless (?:\w+ otherwise|otherwise \w+) |(?:may|can) assume |with(?:out)? replacement ",
     r"\( (?:with|where|and|take|taking) [^()D]*(?:case|if|when) [^()D]*\) ",
     r"with equality [^()D]*(?:$|(?=\) ))",
+    "(?:whether or not|regardless of|, as otherwise|, since otherwise) [^,D]*",
     "not (?:hard|difficult) |no (?:more|larger|greater) than ",
 )
 """These state nothing that could be used, and cast no doubt on the rest."""
@@ -149,6 +150,8 @@ IDLE = words(
     r"|eq\w*|inequality|problem|above|before|same|known|valued|average|variables?|horizon|case"
     r"|real|total|two|three|finite|meaning|always|throughout|henceforth|least|most|oracle|pair"
     r"|induct\w+|contradiction|sake|first|next|finally|will|can|attain\w+|unique|estimat\w+|both"
+    r"|experts?|comparators?|competitors?|actions?|arms?|days?|index|indices|coordinates?|epochs?"
+    r"|workers?|clients?|nodes?|agents?|players?|section|paper|work"
     r"|instead|conversely|alternatively|hand|other|compact|map|mapping) "
 )
 """Words that add nothing to the formulas and the phrases of a hypothesis."""

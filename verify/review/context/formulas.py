@@ -15,6 +15,7 @@ from certiform.verify.review.parsing.links import expression, parsed
 DEFINING = (":=", BY_DEFINITION, r"\gets", r"\coloneqq")
 DOT = r"\cdot"
 """The text of the open argument in f(., z)."""
+_CLAUSES = ("where", "with", "if", "when", "for", "provided", r"\forall")
 
 
 class Row(NamedTuple):
@@ -50,6 +51,11 @@ class Formula:
     @property
     def parts(self) -> list[Node]:
         return [x for each in self.rows if each.link.formula for x in conjuncts(each.link.formula)]
+
+    def is_remark(self, clause: Node) -> bool:
+        """Whether a "where" brings it in, and no "if" or "for all"."""
+        cues = (x for x in self.tokens if x.text in _CLAUSES and x.offset < clause.at.offset)
+        return clause.op != "name" and [each.text for each in cues][-1:] in (["where"], ["with"])
 
     @cached_property
     def subjects(self) -> list[Node]:

@@ -10,7 +10,8 @@ from certiform.verify.review.entries import Entry
 
 _HOLDS = words(
     r"(?:suppose|assume) (?:[a-z]\w* |, ){0,6}?(?:\( )?(?P<label>L )?(?:\) )?"
-    r"(?:holds|is true|is valid) (?:true )?(?:for|at) (?P<which>(?:[a-z]\w* ){0,3})(?P<step>[FS] )"
+    r"(?(label)(?:holds |is true )?|(?:holds|is true|is valid) )(?:true )?"
+    r"(?:for|at) (?P<which>(?:[a-z]\w* ){0,3})(?P<step>[FS] )"
 )
 
 

@@ -111,6 +111,9 @@ class _Machine:
             return (
                 "with" if re.fullmatch(r"\w*(?:size|rate|parameter)s?", before[-1]) else self._outer
             )
+        told = (x for at, x in enumerate(before[2:]) if at not in self._quantified and x != ",")
+        if [*told][-1:] == ["and"]:  # As in "let A and, for all k, D".
+            return self._mood
         is_over = self._has_stated or (self._mood == "choose" and before[-1] == ",")
         stops = (",", "R", "S", ":") if self._mood == "choose" else (",", "R", "S")
         is_result = before[-1] in stops and is_over and self._outer != "suppose"

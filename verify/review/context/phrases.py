@@ -3,7 +3,9 @@
 | Of | `text` and `args` |
 |---|---|
 | A function | convex(f), concave(f), strongly_convex(f, mu), smooth(f, L), lipschitz(f, G), \
-differentiable(f), bounded_below(f), lower_bound(c, f), minimum(fstar, f), infimum(fstar, f) |
+differentiable(f), bounded_below(f), lower_bound(c, f), \
+minimum(fstar, f[, C]), infimum(fstar, f[, C]) |
+| An operator | monotone(A), strongly_monotone(A, mu), lipschitz(A, L) |
 | A point | minimiser(x, f[, C]), subgradient(g, f, x), gradient(g, f, x) |
 | A set | convex_set(C), diameter(C, D), projection(P[, C]), finite(H), nonempty(H) |
 | A number | positive(x), nonnegative(x), nonzero(x), step_size(eta), counter(k), \
@@ -55,16 +57,19 @@ _TABLE = {
     "convex s": (
         "(?:strictly )?convex (?!combination|hull|conjugate|optimi|analysis|case|setting)",
     ),
+    "strongly_monotone s p": (f"<p>- strongly monotone {_WITH}",),
+    "monotone s": ("(?:maximal(?:ly)? |strongly )?monotone (?=operator|map|and |, |$)",),
     "concave s": ("(?:strictly |strongly )?concave ",),
     "differentiable s": ("(?:twice )?(?:continuously )?differentiable ",),
     "lower_bound p s": ("(?:bounded (?:from )?below|lower bounded) by <p>",),
     "lower_bound s f": ("lower bound (?:on|of|for) <f>",),
     "bounded_below s": ("bounded (?:from )?below |lower bounded ",),
-    "minimum s f": ("(?:optimal|minimum|minimal) (?:function |objective )?value (?:of <f>)?",),
-    "infimum s f": ("infimum (?:of <f>)?",),
+    "minimum s f c?": ("(?:optimal|minimum|minimal) (?:function |objective )?value (?:of <f>)?",),
+    "infimum s f c?": ("infimum (?:of <f>)?",),
     "minimiser s f c?": (
         f"{_POINT}<s>{_OF}",
         f"{_POINT}{_OF}",
+        r"(?:<f>)?attain\w* (?:its|a|the) (?:global )?minimum at (?:a point |some )?<s>",
         "<s>minimi[sz]es? <f>(?:(?:over|on|in) <c>)?",
     ),
     "subgradient s f x": ("subgradient of <f>at (?:the point )?<x>",),
@@ -115,6 +120,8 @@ _TABLE = {
     "step_mean s": ("expectation (?:conditional|conditioned|given) |conditional expectation ",),
     "random s": (
         "random (?=variable|vector|matri|index|sample|noise)|stochastic (?=gradients? F )",
+        "stopping time |(?:rademacher|bernoulli|gaussian) (?=variable|vector|noise|F |$)",
+        r"(?:draws?|samples) (?:an? |the )?(?:index |example |point )?<s>",
     ),
     "integer s": ("integers? |natural numbers? ",),
     "real s": ("real numbers? |reals |scalars? ",),
@@ -240,9 +247,8 @@ class _Phrase:
             head = head_of(values[0]) if values and slot == "f" else None
             return [values[0].args[0]] if head and head.parameters else values or None
         if slot == "f":
-            is_global = word == "minimiser" or not (setting.domain or setting.is_constrained)
-            return [setting.objective] if setting.objective and is_global else None
-        if (word, slot) == ("minimiser", "c?"):
+            return [setting.objective] if setting.objective else None
+        if slot == "c?" and word != "projection":
             sets = [*(x.args[1] for x in subject.parts if x.op == "inside"), setting.domain]
             return [*filter(None, sets)][:1] or (None if setting.is_constrained else [])
         return []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from certiform.verify.review.context.cues import IDLE
+from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
@@ -52,14 +53,14 @@ def read_property(
     head = _DEFINES.search(first.text)
     start = first.span(head, "if").start if head else len(first.words)
     parameters = [*first.span(head, "p"), *first.span(head, "q")] if head else []
+    own = names_in(first.subjects_in(parameters))
+    bounds = [at for at, x in first.formulas.items() if x.rows and own & names_in(x.subjects)]
     is_property = bool(head) or defines_property(first)
     for sentence in sentences:
         reading = Reading(sentence, passage, record.known, "suppose", is_definition=True)
         is_head = is_property and sentence is first
         said = [
-            x
-            for x in reading.said
-            if not is_head or x.at > start or x.at in parameters or x.entry.link
+            x for x in reading.said if not is_head or x.at > start or x.at in bounds or x.entry.link
         ]
         said = [x for x in said if is_property or not x.is_unknown]
         givens = _as_givens(record, reading, said, has_ifs=not is_head)

@@ -28,7 +28,7 @@ _PLUGS = words(r"plug\w* |substitut\w+ |insert\w* ")
 _RULE = words("updates? |iteration |algorithm |method |scheme |recursion |iterates |descent ")
 _MODEL = words("noise |variance |oracle |assumption |unbiased |lipschitz |smooth |bounded ")
 _INTRODUCES = words(
-    r"(?:satisf\w+|that|ie|is|meaning|namely|let|suppose|assume|if|when\w*|provided|have|and|as|D)"
+    r"(?:satisf\w+|that|ie|is|meaning|namely|let|suppose|assume|if|when\w*|provided|have|and|with|as|D)"
     r" (?:: |, )?(?:for (?:all|any|every|each) (?:\w+ ){0,4}?[FS] (?:(?:, |and )[FS] )*(?:, )?)?$"
 )
 """The words up to a display that states a hypothesis."""
@@ -71,10 +71,14 @@ def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool
     if is_derived or before.endswith(("of the form ", "of the form : ")):
         return "claim"
     if mood in ("infer", "reason"):
+        if said.head and said.head.stem not in record.seen and before.endswith(("is ", "by ")):
+            return "definition"
         return "assumption" if _SPELLS_OUT.search(before) else "claim"
     entry.formula = _without_optimum(entry.formula)
     if said.head:
         is_rule = is_recurrence(entry.formula) and sentence.has(_RULE)
+        if any(x.at < said.at and x.is_defining and x.head == said.head for x in reading.said):
+            return "claim"
         is_new = not record.definition_of(entry.formula)
         if is_rule or is_new or mood in ("let", "define", "choose"):
             return "definition"
@@ -85,8 +89,25 @@ def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool
     if mood in ("suppose", "recall") or (is_problem and "problem" in sentence.words):
         return "assumption"
     is_constant = any(at < said.at for at in reading.existing)
-    is_required = _INTRODUCES.search(before) and (mood == "let" or sentence.has(_MODEL))
-    return "assumption" if (sets_up or mood == "let") and (is_constant or is_required) else "claim"
+    is_new = names_in(_functions_in(entry.formula)) - record.seen
+    is_required = _INTRODUCES.search(before) and (mood == "let" or is_new or sentence.has(_MODEL))
+    is_implicit = sentence.has(_RULE) and _has_next_step(record, entry.formula)
+    is_given = is_constant or is_required or is_implicit
+    return "assumption" if (sets_up or mood == "let") and is_given else "claim"
+
+
+def _functions_in(formula: Node | None) -> list[Node]:
+    nodes = formula.walk() if formula else ()
+    return [x.args[0] for x in nodes if x.op == "mul" and x.args[1].op in ("bracket", "list")]
+
+
+def _has_next_step(record: Record, formula: Node | None) -> bool:
+    """Whether it is an implicit update rule, of a sequence that has no other."""
+    if not formula or not (formula.text == "=" or formula.op == "inside"):
+        return False
+    shifted = (x for x in formula.args[0].walk() if x.op == "index" and x.args[1].op == "add")
+    rules = (Node("relation", each.at, (each, each), ":=") for each in shifted)
+    return any(not record.definition_of(each) for each in rules)
 
 
 def _is_notation(said: Said, before: str) -> bool:
@@ -110,14 +131,11 @@ def in_proof(record: Record, reading: Reading, said: Said, fixed: Collection[str
         return "nothing"
     is_tied = stem_of(said) in record.tied
     if entry.link:
-        is_new = head and not (
-            entry.link.continues or said.arrow or record.definition_of(entry.formula)
-        )
+        if not head or entry.link.continues or said.arrow or record.definition_of(entry.formula):
+            return "claim"
         is_told = mood in ("let", "define", "choose", "where", "with") and not is_tied
-        is_fresh = head and (
-            head.stem not in fixed or "define" in reading.sentence.words or mood == "where"
-        )
-        return "definition" if is_new and is_told and is_fresh else "claim"
+        is_fresh = head.stem not in fixed or "define" in reading.sentence.words or mood == "where"
+        return "definition" if is_told and is_fresh else "claim"
     if mood in ("choose", "with") and not head and reading.sentence.has(_PLUGS):
         return "claim"
     if mood in ("choose", "with"):

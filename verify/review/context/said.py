@@ -123,9 +123,10 @@ class Reading:
     def _relations(self, at: int, formula: Formula) -> Iterator[Said]:
         """Before them come the kinds that they tell, and what a "where" in a display defines."""
         links = [each.link for each in formula.rows]
-        clauses = {id(x): x for each in links for x in each.conditions if x.text in DEFINING}
+        conditions = (x for each in links for x in each.conditions)
+        clauses = {id(x): x for x in conditions if x.text in DEFINING or formula.is_remark(x)}
         for clause in clauses.values():
-            said = self._said(at, clause, f"where {clause.args[0].shown} is defined")
+            said = self._said(at, clause, "what its display says after a where")
             yield replace(said, mood="where", entry=replace(said.entry, at=clause.at))  # type: ignore[arg-type]
         kinds = [] if formula.display else formula.parts
         if not all(map(is_kind, kinds)):
@@ -237,10 +238,13 @@ class Reading:
     @cached_property
     def chance(self) -> list[Node]:
         """That what it asserts holds only with some probability, or in the end."""
-        sentence = self.sentence
-        return [
-            unknown(sentence.said(x), sentence.tokens[x[0]]) for x in sentence.spans(cues.CHANCE)
-        ]
+        sentence, found = self.sentence, []
+        for span in sentence.spans(cues.CHANCE):
+            firsts = [each.tokens[0].text for each in sentence.formulas_in(span)]
+            # "With probability p" tells how something is drawn, and "1 - delta" tells an event.
+            if len(span) != 3 or firsts in ([], ["1"]) or firsts[0].startswith(r"\ge"):
+                found.append(unknown(sentence.said(span), sentence.tokens[span[0]]))
+        return found
 
     @cached_property
     def existing(self) -> dict[int, list[Node]]:

@@ -105,6 +105,8 @@ def test_what_a_proof_puts_in_force(paper, text, in_force):
         (r"Suppose for contradiction that $a>0$. Then @", "a>0"),
         (r"Suppose for contradiction that $a>0$. Then $b<1$, a contradiction. Hence @", ""),
         (r"Assume that \[e_k<1\] for some $k$. Then @", "e_k<1"),
+        (r"Assume $a>0$. Then @ and the claim follows by induction.", "a>0"),
+        (r"Assume $a>0$. Then \[b<1,\] which closes the induction. So @", ""),
         (r"Without loss of generality assume $a>0$. Suppose $b>0$. Fine. In all cases @", "a>0"),
         (r"With probability at least $1-\delta$, $a<1$. On this event, @", "unknown"),
         (r"\begin{align} b &< 1 \intertext{If $a>0$, then} c &< 1 \\ A &\le B \end{align}", "a>0"),
@@ -229,3 +231,33 @@ def test_an_induction_hypothesis_that_is_only_referred_to(paper, supposition, co
 def test_the_steps_of_a_sum_are_no_fact(paper):
     text = r"The base case $k=0$ is clear. Summing over $k=0,\dots,K$, \[x_{k+1}<1.\] So @"
     assert paper(proof(text)).in_force == {"x_k+1<1"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For a parameter $s>0$, the method is \[x_{k+1} = s.\]",
+        r"For $s>0$, let \[x_{k+1} = s.\]",
+        r"Given $s>0$, the method sets \[x_{k+1} = s.\]",
+        r"The method is \[x_{k+1} = s, \quad \text{where } s>0.\]",
+    ],
+)
+def test_the_range_of_a_rule_s_parameter_is_a_fact(paper, text):
+    found = paper(text + r"\begin{lemma} @ \end{lemma}")
+    assert found.in_force == {"s>0", "x_k+1=s"}
+    assert not found.conditions("x_k+1=s") | found.arbitrary("x_k+1=s")
+
+
+@pytest.mark.parametrize(
+    ("text", "role"),
+    [
+        (r"Let $a_0=0$ and, for $k\ge0$, \[a_{k+1}=1.\]", "definition"),
+        (r"We draw it, so our cost is \[m_t = 1.\]", "definition"),
+        (r"Let $s>0$. Mirror descent sets \[h(x_{t+1}) + s = h(x_t).\]", "assumption"),
+        (r"Let $s>0$. The compressor satisfies, for all $v$, \[Q(v) \le s.\]", "assumption"),
+        (r"Throughout, $f$ is differentiable with \[f(y) \le 1.\]", "assumption"),
+        (r"The sequence $y_t := x_t$ takes plain steps: \[y_{t+1} = y_t - 1.\]", "claim"),
+    ],
+)
+def test_the_role_of_a_display_that_sets_up_a_method(paper, text, role):
+    assert [each.role for each in paper(text).paper.entries if each.link] == [role]
