@@ -13,6 +13,8 @@ from certiform.verify.prover.numbers.atoms import PIECEWISE, atoms, root_degree
 
 MAX_REDRAWS = 250
 """Before the constraints are taken to have no solution that is easy to find."""
+LARGEST_INTEGER = 30
+"""With more as an exponent, powers are lost in rounding."""
 ROUNDING = 1e-10
 """A sum that is this much smaller than its terms is 0."""
 _LOGIC = ("and", "or", "not", "lt", "le", "eq")
@@ -103,14 +105,14 @@ class Point:
         """One step of the secant method, which is exact for an equation that is linear in x."""
         start, before = self._values[x], self.of(polynomial)
         self._values[x] = start + 1
-        if slope := self.of(polynomial) - before:
+        if (slope := self.of(polynomial) - before) and math.isfinite(before / slope):
             root = start - before / slope
             self._values[x] = round(root) if x.sort == "integer" else root
 
     def _drawn(self, x: Term, spread: float, is_negative: bool) -> float:
         size = self._random.lognormvariate(0, spread)
         if x.sort == "integer":
-            return 1 - int(size) if is_negative else 2 + int(size**2)
+            return 1 - int(size) if is_negative else min(2 + int(size**2), LARGEST_INTEGER)
         return -size if is_negative else size
 
     def _atom(self, atom: Term) -> float:
