@@ -17,6 +17,7 @@ from certiform.verify.review.meaning.trees import (
     UnreadError,
     applied,
     binder,
+    minus,
     named,
     numeral,
     opaque,
@@ -25,6 +26,7 @@ from certiform.verify.review.meaning.trees import (
 from certiform.verify.review.meaning.usage import Usage
 
 _RANGED = {"sum": "Sum", "prod": "Product", "min": "min", "max": "max"}
+_PARTIAL = r"derivative:\nabla_{#}^{#}#(#)"
 _HISTORY = re.compile("([FGH]|Sigma)(cal|scr|frak)?|[A-Z](cal|scr)")
 """The letter of a filtration."""
 
@@ -84,6 +86,8 @@ class _Binders(Resolution):
 
     def _binder(self, node: Node) -> Tree:
         names, word = node.args[0].args, node.text
+        if word == _PARTIAL and (partial := self._partial(node.args[2])):
+            return partial
         if not names:
             return _as_a_whole(word, self._trees(node.args[1:]))
         *bound, within, body = self._under(names, node.args[1:], is_whole=False)
@@ -93,9 +97,38 @@ class _Binders(Resolution):
                 ends = self._trees(ranges[0])
                 if ends[1].text != INFINITY and bound[0].name not in ends[1].names():
                     return Tree("ranged", (bound[0], *ends, body), _RANGED[word])
+            if found := self._up_to(word, bound[0], within, body, ranges):
+                return found
             if found := self._over_a_set(word, bound[0], within, body):
                 return found
         return binder(word, bound, within, body)
+
+    def _partial(self, node: Node) -> Tree | None:
+        """∇_i f(x) is an entry of the gradient, unless i may number a block of entries."""
+        place, order, function, *points = node.args
+        is_plain = (
+            order.text == "1" and len(points) == 1 and "block" not in node.at.source.text.lower()
+        )
+        if not is_plain or (index := self.tree(place)).name.letter not in ("i", "j"):
+            return None
+        return Tree(
+            "entry", (Tree("grad", (self._function(function), *self._trees(points))), index)
+        )
+
+    def _up_to(
+        self, word: str, index: Tree, within: Tree, body: Tree, ranges: Sequence[Sequence[Node]]
+    ) -> Tree | None:
+        """A range such as t < T starts where all the paper's ranges of that letter do."""
+        firsts = {first.text if first.op == "number" else "" for first, _ in ranges}
+        if len(within.args) != 1 or len(firsts) != 1 or not (first := firsts.pop()):
+            return None
+        (limit,) = within.args
+        if limit.op != "relation" or limit.text not in ("<", "<=") or not index.name.is_whole:
+            return None
+        if limit.args[0].name != index.name or index.name in limit.args[1].names():
+            return None
+        last = minus(limit.args[1], numeral(1)) if limit.text == "<" else limit.args[1]
+        return Tree("ranged", (index, numeral(first), last, body), _RANGED[word])
 
     def _over_a_set(self, word: str, point: Tree, within: Tree, body: Tree) -> Tree | None:
         """A finite set's members have some order, and a listed set's extreme is that of a list."""

@@ -24,7 +24,7 @@ def facts(term: Term, paper: Whole) -> Iterator[Term]:
     elif term.op == "variable" and name.is_whole:
         if name.bare in paper.usage.sizes:
             yield ge(term, ONE)
-        elif name.bare in paper.usage.horizons:
+        elif name.bare in paper.usage.horizons or name in paper.counters:
             yield ge(term)
     elif name in paper.steps.known and OUTCOME in term.indices:
         lag = paper.steps.lags[name]

@@ -121,6 +121,15 @@ def _lipschitz(function: Tree, constant: Tree) -> Tree:
     return _every([u, v], (), related(change, "<=", bound))
 
 
+def _monotone_operator(operator: Tree, *modulus: Tree) -> Tree:
+    if operator.op != "name" or operator.indices or not operator.name.is_capital:
+        return opaque("monotone", operator, *modulus)  # It may be a sequence, or a real function.
+    u, v = any_point(), any_point("v")
+    angle = Tree("dot", (minus(_value(operator, u), _value(operator, v)), minus(u, v)))
+    least = Tree("mul", (*modulus, Tree("dot", (minus(u, v),) * 2))) if modulus else numeral(0)
+    return _every([u, v], (), related(angle, ">=", least))
+
+
 def _diameter(of: Tree, bound: Tree) -> Tree:
     u, v = any_point(), any_point("v")
     return _every([u, v], [of], related(Tree("size", (minus(u, v),)), "<=", bound))
@@ -195,6 +204,8 @@ _FORMULAS: dict[tuple[str, int], Callable[..., Tree]] = {
     ("orthonormal", 1): _orthonormal,
     ("concave", 1): _concave,
     ("lipschitz", 2): _lipschitz,
+    ("monotone", 1): _monotone_operator,
+    ("strongly_monotone", 2): _monotone_operator,
     ("diameter", 2): _diameter,
     ("values_in", 3): _values,
     ("positive", 1): _positive,

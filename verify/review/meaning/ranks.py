@@ -137,6 +137,8 @@ class Ranks:
             case "entry":
                 self._demand(args[0], MATRIX if args[2:] else VECTOR)
                 return NUMBER
+            case "unit":
+                return VECTOR
             case "identity" | "hessian":
                 return MATRIX
             case "grad" | "prox" | "proj" | "subgradient":

@@ -23,6 +23,10 @@ from certiform.verify.review.meaning.usage import Usage, bracket_after
 
 _PLAIN = ("add", "neg", "over", "transpose", "dot", "and", "or", "not", "implies", "cases")
 _UPRIGHT = re.compile(r"\\operatorname\{(\w+)\}")
+_BASIS = re.compile(
+    r"(basis|unit|coordinate)\s+vector|(standard|canonical)\s+basis|\\nabla_\{?[ij]"
+)
+"""By these words a paper shows that e_i is a unit vector."""
 _SPECTRA = {"lambda": "eig", "sigma": "sv"}
 
 
@@ -66,6 +70,10 @@ class Resolution:
         is_sized = all(x.op == "name" and x.text not in "ijkt" for x in below) and not below[1:]
         if base.text == "I" and is_sized and name not in usage.defined and name not in usage.sets:
             return Tree("identity")
+        if name._replace(font="") == Name("e", scripts="_") and name not in usage.defined:
+            place = self.tree(scripts[0])
+            if place.name.letter in ("i", "j") and _BASIS.search(node.at.source.text):
+                return Tree("unit", (place,))
         is_whole = usage.is_whole(usage.key(node), self._passage)
         return named(name._replace(is_whole=is_whole), *self._trees(scripts))
 

@@ -157,10 +157,20 @@ class Steps:
         return {name: firsts[name] for name in iterates if (name, firsts[name]) in outside}
 
     def of_plain_means(self) -> dict[Entry, Step]:
-        """Where a paper has no conditional mean, E beside a bare iterate is given that iterate."""
+        """Where a paper has no conditional mean, E beside a bare iterate is given that iterate.
+
+        So it is in any paper that assumes a mean to equal something random.
+        """
         chains: list[list[Entry]] = []
-        for entry in () if any(x.text for x, _ in self._chance.means) else self._stated:
-            chains += [] if chains and entry.link and entry.link.continues else [[]]
+        is_conditioned = any(mean.text for mean, _ in self._chance.means)
+        for entry, stated in self._stated.items():
+            if is_conditioned and (entry.role, stated.formula.text) != ("assumption", "="):
+                continue
+            chains += (
+                []
+                if chains and entry.link and entry.link.continues and not is_conditioned
+                else [[]]
+            )
             chains[-1].append(entry)
         found: dict[Entry, Step] = {}
         for chain in chains:

@@ -49,6 +49,8 @@ class Whole:
         indices = ((x.name, *each) for x in parts for each in enumerate(x.indices))
         self.no_places = {(name, at) for name, at, index in indices if not self._is_place(index)}
         """The indices of names that are somewhere no place in a vector, as 0 or k + 1 is."""
+        self.counters = {x.indices[0].name for x in parts if x.name.scripts and x.indices}
+        """The letters that number a sequence's members, from 0 or later."""
         self.norms = Norms(parts, {entry.at.source for entry in stated})
 
     def _is_place(self, index: Tree) -> bool:

@@ -166,6 +166,9 @@ class Values(Naming):
         """A subscript is not taken at its word, since papers are careless with it."""
         return Term("identity", self.symbols.size(tree, "dim"))
 
+    def _unit(self, tree: Tree) -> Term:
+        return Term("unit", self.symbols.size(tree, "dim"), self.number(tree.args[0]))
+
     def _entry(self, tree: Tree) -> Term:
         matrix, *places = map(self.value, tree.args)
         is_plain = all(x.sort == "integer" and x != ZERO for x in places)

@@ -69,7 +69,7 @@ class Tree:
     | call | The arguments | A function of the text language |
     | norm | The operand, and any subscript that is no word | That word |
     | size | A number or a vector, whose absolute value or norm it is | |
-    | entry, identity | The operand and its places; any size | |
+    | entry, unit, identity | The operand and its places; the place; nothing | |
     | grad, hessian, subgradient, proj | The function or the set, and the point | |
     | prox | The function, the step, the point | |
     | ranged | The index, its first and last value, the body | Sum, Product, min or max |

@@ -38,7 +38,7 @@ def test_an_adaptive_step_is_not_known_at_its_own_step(paper, step, kind):
 )
 def test_the_past_may_be_numbered_either_way(paper, rule, mean, iterate, draw):
     found = paper(rf"We run ${rule}$. Assume that ${mean} = 0$.")
-    assert {*found.implicit} == {
+    assert {each for each in found.implicit if "known" in each} == {
         f"for all k: known(x(k), {iterate})",
         f"for all k: known(g(k), {draw})",
     }

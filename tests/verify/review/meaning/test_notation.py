@@ -88,3 +88,16 @@ def test_a_function_is_defined_at_every_point_with_its_gradient(paper):
 )
 def test_a_solution_is_its_inequality(paper, prose, reading):
     assert reading in paper(prose).prose
+
+
+def test_a_partial_derivative_is_an_entry_unless_it_may_be_a_block(paper):
+    line = r"Then \[ y = x - \nabla_i f(x) e_i \]"
+    assert paper(line).last.read_as == "y = x - grad(f, x)[i]*e(i)"
+    assert "grad(f, x)[i]" not in paper(f"We update one block. {line}").last.read_as
+
+
+def test_a_range_with_one_end_starts_where_the_papers_others_do(paper):
+    line = r"Then \[ \min_{t<T} a_t \le \sum_{t=0}^T a_t \]"
+    assert paper(line).last.read_as.startswith("min(a(t), (t, 0, T - 1))")
+    found = paper(r"Let $b = \sum_{t=1}^T a_t$. " + line)
+    assert found.last.formula.args[0].op == "opaque"
