@@ -12,10 +12,12 @@ from certiform.verify.kernel.operators import BINDERS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
+from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.meaning.meanings import Meaning, Meanings
-from certiform.verify.review.theorems.updates import Update, least, shifts, updates
+from certiform.verify.review.theorems.updates import Update, is_an_end, least, shifts, updates
 
 Table = Sequence[tuple[Term, Term]]
 """Heads with their bodies, to be written out in this order."""
@@ -40,6 +42,8 @@ class WrittenOut(Meanings):
         rules = {each: self._spelt(each, self._table) for each in self.givens}
         self.updates: list[Update] = updates(rules, map(meanings.of, paper.entries))
         self.provisos = [*dict.fromkeys(x for each in self.updates for x in each.provisos)]
+        assumed = (y for x, y in rules.items() if x.role == "assumption")
+        self._ends = [x for each in assumed for x in self._last_steps(each)]
         self._done = {each: self._ranged(each, self._in_full(each)) for each in paper.entries}
 
     def of(self, entry: Entry) -> Meaning:
@@ -96,7 +100,9 @@ class WrittenOut(Meanings):
             ):
                 body = written_out(formula.args[1], table)
                 is_circular = name_of(head) in map(name_of, body.subterms())
-                if not is_circular and (is_random(head) or not is_random(body) or not head.symbol):
+                if not (is_circular or has_op(body, *OPAQUE)) and (
+                    is_random(head) or not is_random(body) or not head.symbol
+                ):
                     table += [
                         (head, body),
                         *((x.args[0], written_out(x.args[1], table)) for x in slopes),
@@ -137,11 +143,25 @@ class WrittenOut(Meanings):
             return ()
         indices = (x for each in formula.subterms() if each.symbol for x in each.indices)
         hidden = formula.free - head.free
-        return [x for x in indices if x.sort == "integer" and x.symbol in hidden]
+        return [
+            x for x in indices if (x.op, x.sort) == ("variable", "integer") and x.symbol in hidden
+        ]
+
+    def _last_steps(self, read: Meaning) -> Iterator[Term]:
+        """Its conditions such as t <= T - 1, on the counter of an update rule."""
+        conditions = [x for each in read.conditions for x in conjuncts(each)]
+        for counter in {each.counter for each in self.updates} & {*read.counters}:
+            yield from (each for each in conditions if is_an_end(each, counter))
 
     def _ranged(self, entry: Entry, read: Meaning) -> Meaning:
-        """A line about step t is meant from the first step on. A stated claim is never narrowed."""
-        conditions = [each for each in read.conditions if each not in self.provisos]
+        """A line about step t is meant for the steps that there are, and that the assumptions cover.
+
+        A range that a statement gives itself is never narrowed.
+        """
+        dropped, own = [*self.provisos], [*self._last_steps(read)]
+        if any(entry is each.entry for each in self.updates):
+            dropped += own
+        conditions = [x for each in read.conditions for x in conjuncts(each) if x not in dropped]
         for counter in read.counters if read.formula else ():
             said = least(counter, read.conditions)
             needed = [
@@ -153,6 +173,9 @@ class WrittenOut(Meanings):
                 needed += [x.first_step for x in self.updates if x.counter == counter][:1]
             if needed and (said is None or (said < max(needed) and not entry.is_conclusion)):
                 conditions.append(ge(counter, number(max(needed))))
+            is_open = entry.role not in GIVEN and (said is None or not entry.is_conclusion)
+            if is_open and not any(is_an_end(each, counter) for each in own):
+                conditions += [each for each in self._ends if is_an_end(each, counter)][:1]
         return replace(read, conditions=tuple(conditions))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from certiform.verify.kernel.terms import Term
-from certiform.verify.review.problems import Problem
+from certiform.verify.review.problems import Premise, Problem
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Link:
     """For each premise, the links that state it. A given has none."""
     needs: tuple[int, ...] = ()
     """For a conclusion: the links of its proof and the results that this cites, in order."""
+    cases: tuple[tuple[Premise, ...], ...] = ((),)
+    """Further premises, of which it may have one set. A proof's lines serve each conclusion."""
 
 
 @dataclass(frozen=True)

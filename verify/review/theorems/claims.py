@@ -6,8 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from certiform.verify.errors import InputError
-from certiform.verify.kernel.building import all_of
-from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.language.claims import Claim
 from certiform.verify.language.elaborate.names import Context
 from certiform.verify.language.files.export import exported
@@ -24,7 +22,7 @@ from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Argument
 from certiform.verify.review.theorems.outlining import Outlining
-from certiform.verify.review.theorems.stating import GapError, Stating, Unsayable, line_of
+from certiform.verify.review.theorems.stating import GapError, Stating, Unsayable, guard, line_of
 
 
 class Theorems:
@@ -67,7 +65,7 @@ class Theorems:
         conditions = (meanings.of(each).conditions for each in theorem.conclusions)
         argument = Argument(
             Outlining(self._paper, theorem, meanings, stated).links(),
-            tuple(all_of(*map(almost_surely, each)) for each in conditions),
+            tuple(map(guard, conditions)),
             tuple(
                 dict.fromkeys(
                     f"not used: the hypothesis on {line_of(entry, theorem)} {cause}"

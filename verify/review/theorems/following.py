@@ -49,6 +49,11 @@ class Following:
         return self._gaps[at]
 
     def _own_gap(self, at: int) -> Gap | None:
+        first, *others = self._links[at].cases
+        gap = self._gap_in(first, at)
+        return gap if gap and all(self._gap_in(each, at) for each in others) else None
+
+    def _gap_in(self, case: Sequence[Premise], at: int) -> Gap | None:
         """A premise that is used must follow too. If it does not, the line is tried without it."""
         link, cause = self._links[at], None
         if link.problem is None:
@@ -56,7 +61,7 @@ class Following:
         while True:
             pairs = zip(link.problem.premises, link.sources, strict=True)
             usable = [(x, own) for x, own in pairs if not any(map(self._gaps.get, own))]
-            problem = replace(link.problem, premises=(*(x for x, _ in usable), *self._steps))
+            problem = replace(link.problem, premises=(*(x for x, _ in usable), *case, *self._steps))
             judged, fact = judge(problem, LINK_SHARE * max(self._deadline - timing.now(), 0))
             if not (fact or cause or judged.has_failed or judged.contradicting):
                 fact = self._prover(problem)

@@ -18,6 +18,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.engine.state import FAILURES
 from certiform.verify.prover.laws.expectation_laws import closed, here
 from certiform.verify.prover.numbers.presentation import tidied
+from certiform.verify.prover.tactics.processes.recurrences import unfolded
 from certiform.verify.review.derivation.scopes import replacing
 from certiform.verify.review.derivation.search import scope_of
 from certiform.verify.review.theorems.arguments import Link
@@ -89,7 +90,10 @@ class Joining:
     def _settled(self, fact: Fact, assumptions: Sequence[Term], scope: Scope) -> Fact:
         for each in (x for x in assumptions if x not in scope.assumed):
             try:
-                fact = replacing(fact, self._as_given(each, scope) or scope.prove(each))
+                fact = replacing(
+                    fact,
+                    self._as_given(each, scope) or _as_a_rule(each, scope) or scope.prove(each),
+                )
             except FAILURES as error:
                 raise GrantError(self._described(each)) from error
         return fact
@@ -107,6 +111,19 @@ class Joining:
         line = next((self._links[at].line for at in users), "the proof")
         shown = text(tidied(assumption))[:MAX_SHOWN]
         return f"{line} takes for granted {shown}, which was not derived from the hypotheses"
+
+
+def _as_a_rule(formula: Term, scope: Scope) -> Fact | None:
+    """A random update rule holds almost surely at each step, as it does at all steps at once."""
+    if formula.op != "forall" or formula.args[1].op != "implies":
+        return None
+    step, (condition, rule) = formula.args[0], formula.args[1].args
+    with suppress(*FAILURES):
+        inner, equation = scope.binding(step).assuming(condition), body_of(rule)
+        if equation.op in ("eq", "matrix_eq") and (given := unfolded(inner, equation.args[0])):
+            fact = restated(rule, closed(restated(equation, here(given)), given))
+            return memoised.generalise(step, memoised.discharge(condition, fact))
+    return None
 
 
 def _weakened(fact: Fact, goal: Term) -> Fact:

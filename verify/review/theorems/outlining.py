@@ -70,7 +70,18 @@ class Outlining:
                 premises.append(premise)
                 claims = () if is_given else filter(self._is_claim, entries)
                 places.append(tuple(map(self._place, claims)))
-        return Link(line, replace(problem, premises=tuple(premises)), "", tuple(places), needs)
+        problem = replace(problem, premises=tuple(premises))
+        return Link(line, problem, "", tuple(places), needs, self._cases(entry))
+
+    def _cases(self, entry: Entry) -> tuple[tuple[Premise, ...], ...]:
+        """The conditions of each of a statement's conclusions, if they differ."""
+        conclusions = entry.passage.conclusions if entry in entry.passage.proof else ()
+        cases = dict.fromkeys(self._meanings.of(each).conditions for each in conclusions)
+        said = (
+            tuple(Premise(almost_surely(x), "assumption") for x in each if not has_op(x, *OPAQUE))
+            for each in cases
+        )
+        return tuple(said) if len(cases) > 1 else ((),)
 
     def _is_a_class(self, premise: Premise) -> bool:
         """The statement has these in its own form, with smooth and convex as one."""

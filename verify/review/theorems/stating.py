@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.kernel.building import FALSE, TRUE, all_of, conjuncts, implies, number
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence, Statement
@@ -48,6 +49,13 @@ def flaw(entry: Entry, meanings: WrittenOut) -> str:
         return f"cannot be read: {read.problem or entry.problem}".rstrip(". :")
     opaque = (x for x in Term("and", *read.terms).subterms() if x.op in OPAQUE)
     return next((f"has {text(each)}, which has no meaning in the language" for each in opaque), "")
+
+
+def guard(conditions: Sequence[Term]) -> Term:
+    """They hold, and so are defined, as a hypothesis is."""
+    stated = all_of(*map(almost_surely, conditions))
+    defined = (x for x in conjuncts(Domain({}).defined(stated)) if x.op in ("ne", "ge", "gt"))
+    return all_of(*defined, stated)
 
 
 class Stating:
@@ -99,7 +107,7 @@ class Stating:
         shared = [x for x in lists[0] if all(x in each for each in lists)]
         parts = (
             implies(
-                all_of(*(almost_surely(x) for x in conditions if x not in shared)),
+                guard([x for x in conditions if x not in shared]),
                 almost_surely(each.formula or FALSE),
             )
             for each, conditions in zip(read, lists, strict=True)

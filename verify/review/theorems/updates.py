@@ -113,11 +113,15 @@ def _shift(member: Term, counter: Term) -> int | None:
     return None if gap is None else int(gap)
 
 
+def is_an_end(condition: Term, counter: Term) -> bool:
+    """Whether it bounds the counter from above."""
+    below = {"le": 0, "lt": 0, "ge": 1, "gt": 1}.get(condition.op)
+    return below is not None and condition.args[below] == counter
+
+
 def _is_a_bound(condition: Term, counter: Term) -> bool:
     """A first step, or a last, which does not matter: the rule may as well go on."""
-    below = {"le": 0, "lt": 0, "ge": 1, "gt": 1}.get(condition.op)
-    is_last = below is not None and condition.args[below] == counter
-    return is_last or least(counter, [condition]) is not None
+    return is_an_end(condition, counter) or least(counter, [condition]) is not None
 
 
 def _has_one_index(head: Term) -> bool:
