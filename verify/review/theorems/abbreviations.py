@@ -154,7 +154,7 @@ class WrittenOut(Meanings):
             yield from (each for each in conditions if is_an_end(each, counter))
 
     def _ranged(self, entry: Entry, read: Meaning) -> Meaning:
-        """A line about step t is meant for the steps that there are, and that the assumptions cover.
+        """A line about step t is meant for the steps that exist and that the assumptions cover.
 
         A range that a statement gives itself is never narrowed.
         """

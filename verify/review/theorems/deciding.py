@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from certiform.verify.kernel.building import all_of, conjuncts
+from certiform.verify.kernel.building import all_of, conjuncts, implies
+from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.rules import Fact, Judgement
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
@@ -14,6 +15,7 @@ from certiform.verify.prover.decide import Attempt, decide, scope_of_statement
 from certiform.verify.prover.engine import memoised, timing
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import FAILURES, OutOfTimeError, State
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.tactics.table import TACTICS
 from certiform.verify.review.problems import Problem
 from certiform.verify.review.theorems.arguments import Argument
@@ -104,13 +106,18 @@ class _Theorem:
         return scope.prove(self._statement.goal)
 
     def _refuted(self, share: float) -> Attempt | None:
-        """Only under all the hypotheses, and not by a denominator that is 0."""
+        """Only under all the hypotheses, and where the conclusion is defined."""
         statement = self._statement
         if self._argument.omitted:
             return None
-        defined = conjuncts(statement.domain.holds(statement.conclusion))
-        divisors = [x for x in defined if x.op == "ne" and x not in conjuncts(statement.conclusion)]
-        guarded = replace(statement, hypotheses=(*statement.hypotheses, *divisors))
+        parts = conjuncts(statement.conclusion)
+        plain = (x for each in parts if each.op != "implies" for x in _domain(each))
+        conditional = (
+            implies(all_of(x.args[0], *_domain(x.args[1])), x.args[1]) if x.op == "implies" else x
+            for x in parts
+        )
+        hypotheses = *statement.hypotheses, *plain
+        guarded = replace(statement, hypotheses=hypotheses, conclusion=all_of(*conditional))
         found = decide(guarded, share * self._left()).judgement
         if found is None or found.verdict != "refuted":
             return None
@@ -125,3 +132,9 @@ class _Theorem:
     def _steps(self) -> tuple[ProvedStep, ...]:
         facts = self._following.facts.items()
         return tuple(ProvedStep(self._argument.links[at].line, x.formula) for at, x in facts)
+
+
+def _domain(formula: Term) -> Iterator[Term]:
+    """Where its quotients, roots and logarithms are defined."""
+    defined = conjuncts(Domain({}).defined(formula))
+    return (each for each in defined if not has_op(each, "integrable", "almost_surely"))
