@@ -82,7 +82,7 @@ def candidates(
     if not (passed := {x: w for x, w in passed.items() if w + NEIGHBOUR >= SUSPECT}):
         return []
     others = [*further]
-    everywhere = [sample, *(each for each in others if each.refute((now() + deadline) / 2))]
+    everywhere = [sample, *(each for each in others if each.failing().any())]
     is_sane = any((each.failing() & each.sane()).any() for each in everywhere)
     allowed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
     weights = {

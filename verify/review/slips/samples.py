@@ -11,8 +11,8 @@ from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.problems import Premise, Problem
 from certiform.verify.review.slips.arrays import FUNCTIONS, least
-from certiform.verify.review.slips.clauses import Theory, name_of
-from certiform.verify.review.slips.instantiation import constraints
+from certiform.verify.review.slips.clauses import Clause, Theory, name_of
+from certiform.verify.review.slips.instantiation import Constraint, constraints
 from certiform.verify.review.slips.integers import assignments
 from certiform.verify.review.slips.model import Model
 from certiform.verify.review.slips.projection import projected
@@ -39,6 +39,9 @@ STARTS = POINTS // 2
 """The other points are room for those that a later search finds."""
 SETTLED, PUSHED = 8, 2
 """A search for the premises, and one for something more, may stop once it has this many points."""
+
+FARTHER_SHARE = 0.5
+"""Of the time left, for the premises that bring in other names."""
 
 Mask = NDArray[np.bool_]
 
@@ -72,24 +75,39 @@ class Sample:
         return {name: self.model.integers[name] for name in self.model.counted}
 
     def settle(self, deadline: float) -> bool:
-        """Meet the premises. A claim about other names gives way, if it is what cannot be met."""
-        near = [
-            x
-            for x in self.constraints
-            if x.clause.premise.role != "claim" or x.clause.names <= self.names
-        ]
-        limits = self._defined([*self.model.domains])
-        for chosen in [self.constraints, near][: 1 + (len(near) < len(self.constraints))]:
-            slacks = [slack for each in chosen for slack in each.slacks] + limits
-            self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
-            if self._moved([], np.arange(STARTS), deadline, SETTLED).any():
-                return True
-        return False
+        """Meet the premises about the goal's own names, and if it fails there, the others too."""
+        near = [each for each in self.constraints if self._is_near(each.clause)]
+        if not self._meet(near, np.arange(STARTS), deadline):
+            return False
+        if self._refute(deadline) and len(near) < len(self.constraints):
+            kept = self._slacks, self.valid
+            sources = np.lexsort((~self.valid, ~self.failing()))[:STARTS]
+            if self._meet(self.constraints, sources, now() + FARTHER_SHARE * (deadline - now())):
+                self._refute(deadline)
+            else:
+                self._slacks, self.valid = kept
+                self.model.unsure.add("premises about other names")
+        return True
+
+    def _is_near(self, clause: Clause) -> bool:
+        new = clause.names - self.names
+        return all(kind == "real" and clause.premise.role != "claim" for _, kind in new)
+
+    def _meet(
+        self, chosen: Sequence[Constraint], sources: NDArray[np.intp], deadline: float
+    ) -> bool:
+        slacks = [slack for each in chosen for slack in each.slacks]
+        slacks += self._defined(ancestors([self.gap, *slacks]))
+        self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
+        self.valid = np.zeros(POINTS, bool)
+        return bool(self._moved([], sources, deadline, SETTLED).any())
 
     def _defined(self, nodes: Iterable[Node]) -> list[Value]:
         """The slacks of the domains of these values."""
         apply, found = self.model.tape.apply, []
-        for sign, value in filter(None, map(self.model.domains.get, nodes)):
+        for sign, value in filter(
+            None, map(self.model.domains.get, sorted(nodes, key=lambda x: x.place))
+        ):
             size = apply(np.abs, value) if sign == "nonzero" else value
             found.append(size if sign == "nonnegative" else apply(np.subtract, size, STRICT / 10))
         return found
@@ -183,7 +201,7 @@ class Sample:
         gaps = self.gaps(formula)
         return gaps is not None and bool((gaps[self.valid] > -HOLDS_TO).all())
 
-    def refute(self, deadline: float) -> bool:
+    def _refute(self, deadline: float) -> bool:
         """Whether the goal fails at some valid point, after a search for one."""
         return bool(self.failing().any() or self.push([self._violation()], deadline).any())
 

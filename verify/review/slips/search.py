@@ -36,7 +36,7 @@ class Counterexample:
 def fails(problem: Problem, seconds: float) -> Counterexample | None:
     deadline = now() + seconds
     for sample in samples(problem, deadline):
-        if sample.refute(deadline):
+        if sample.failing().any():
             return Counterexample(sample)
     return None
 
@@ -50,7 +50,7 @@ def suspicion(problem: Problem, counterexample: Counterexample, seconds: float) 
     # Papers seldom say that a constant is positive, so it is no slip to fail where one is not.
     beside, positives = [*filter(None, [problem.after])], counterexample.sample.positives()
     further = samples(problem, (now() + screened) / 2, beside, positives)
-    if (sample := next((each for each in further if each.refute(screened)), None)) is None:
+    if (sample := next((each for each in further if each.failing().any()), None)) is None:
         return None
     found = candidates(problem, sample, further, screened)
     best = max(_suspicions(problem, found, deadline), key=lambda x: x.weight, default=Suspicion())
