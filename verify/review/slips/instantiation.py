@@ -4,10 +4,9 @@ A universal premise is taken at the indices and points at which its names alread
 instances bring new names and points, so this goes round a few times.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice, product, takewhile
-from typing import NamedTuple
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -28,8 +27,8 @@ from certiform.verify.review.slips.tape import (
 )
 
 ROUNDS = 3
-INSTANCES = 16
-"""Of one clause in one round, at each value of its counters."""
+INSTANCES, INSTANCES_ASIDE = 16, 4
+"""Of one clause in one round, at each value of its counters; and of a claim that is not cited."""
 COUNTERS = 3
 """A clause with more has too many instances to look through."""
 TYPICAL = 1.0, -1.0, 0.25
@@ -38,37 +37,35 @@ NODES = 2_500
 """Beyond this the search for points would take seconds."""
 
 
-class Constraint(NamedTuple):
-    slacks: list[Value]
-    clause: Clause
+class Instances:
+    def __init__(self, model: Model) -> None:
+        self.slacks: list[Value] = []
+        self._model, self._done = model, set[Hashable]()
+        indices = (x for places in model.seen.values() for each in places.values() for x in each)
+        self._horizon = 1 + max((x for x in indices if isinstance(x, float)), default=0.0)
+
+    def extend(self, clauses: Sequence[Clause], deadline: float) -> bool:
+        """Add the slacks of those that bear on the model. It is False if time runs out."""
+        model = self._model
+        for _ in range(ROUNDS):
+            before = len(self._done)
+            for clause in (each for each in clauses if _bears(model, each)):
+                for scope in _scopes(model, clause, self._horizon):
+                    if now() > deadline:
+                        return False
+                    if (key := (clause, *map(fingerprint, scope.values()))) not in self._done:
+                        self._done.add(key)
+                        self.slacks += _instance(model, clause, scope)
+            if len(self._done) == before:
+                break
+        return True
 
 
-def constraints(model: Model, deadline: float) -> list[Constraint]:
-    found: list[Constraint] = []
-    done: set[Hashable] = set()
-    indices = (x for places in model.seen.values() for each in places.values() for x in each)
-    horizon = 1 + max((x for x in indices if isinstance(x, float)), default=0.0)
-    for _ in range(ROUNDS):
-        before = len(done)
-        for clause in model.theory.clauses:
-            if now() > deadline:
-                raise UnsupportedError
-            if not _bears(model, clause):
-                continue
-            for scope in takewhile(lambda _: now() <= deadline, _scopes(model, clause, horizon)):
-                if (key := (clause, *map(fingerprint, scope.values()))) not in done:
-                    done.add(key)
-                    found += _instance(model, clause, scope)
-        if len(done) == before:
-            break
-    return found
-
-
-def _instance(model: Model, clause: Clause, scope: Scope) -> list[Constraint]:
+def _instance(model: Model, clause: Clause, scope: Scope) -> list[Value]:
     try:
         if len(model.tape.nodes) > NODES:
             raise UnsupportedError
-        return [Constraint(unless(model, clause.conditions, clause.body, scope), clause)]
+        return unless(model, clause.conditions, clause.body, scope)
     except UndefinedError:
         return []
     except UnsupportedError:
@@ -109,7 +106,8 @@ def _is_settled(model: Model, name: Symbol) -> bool:
 
 def _scopes(model: Model, clause: Clause, horizon: float) -> Iterator[Scope]:
     choices = [_candidates(model, clause, variable) for variable in clause.others]
-    chosen = [*_along_axes(model, clause), *islice(product(*choices), INSTANCES)]
+    limit = INSTANCES_ASIDE if _is_aside(clause) else INSTANCES
+    chosen = [*_along_axes(model, clause), *islice(product(*choices), limit)]
     symbols = [each.symbol for each in clause.others if each.symbol]
     for counts in [each for each in clause.counts() if _is_near(model, clause, each, horizon)]:
         for values in chosen:

@@ -1,6 +1,6 @@
 """Points at which the premises of a line hold, for one choice of its integers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +12,7 @@ from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.problems import Premise, Problem
 from certiform.verify.review.slips.arrays import FUNCTIONS, least
 from certiform.verify.review.slips.clauses import Clause, Theory, name_of
-from certiform.verify.review.slips.instantiation import Constraint, constraints
+from certiform.verify.review.slips.instantiation import Instances
 from certiform.verify.review.slips.integers import assignments
 from certiform.verify.review.slips.model import Model
 from certiform.verify.review.slips.projection import projected
@@ -26,6 +26,7 @@ from certiform.verify.review.slips.tape import (
     UnsupportedError,
     Value,
     ancestors,
+    array,
     at_points,
 )
 
@@ -52,7 +53,6 @@ class Sample:
         goal: Term,
         theory: Theory,
         integers: Mapping[Symbol, float],
-        deadline: float,
         beside: Iterable[Term] = (),
     ) -> None:
         """The premises that bear on the formulas `beside` the goal are met too."""
@@ -65,7 +65,6 @@ class Sample:
         for formula in beside:
             with suppress(UndefinedError, UnsupportedError):
                 gap(self.model, formula)
-        self.constraints = constraints(self.model, deadline)
         self._built = len(self.model.tape.nodes)
         self.valid: Mask = np.zeros(POINTS, bool)
         """At which points the premises hold, and all is defined."""
@@ -76,30 +75,30 @@ class Sample:
 
     def settle(self, deadline: float) -> bool:
         """Meet the premises about the goal's own names, and if it fails there, the others too."""
-        near = [each for each in self.constraints if self._is_near(each.clause)]
-        if not self._meet(near, np.arange(STARTS), deadline):
+        instances, clauses = Instances(self.model), self.model.theory.clauses
+        near = [each for each in clauses if _is_near(each, self.model.seen.keys())]
+        if not (
+            instances.extend(near, deadline) and self._meet(instances, np.arange(STARTS), deadline)
+        ):
             return False
-        if self._refute(deadline) and len(near) < len(self.constraints):
-            kept = self._slacks, self.valid
+        if self._refute(deadline) and len(near) < len(clauses):
+            kept, count = (self._slacks, self.valid), len(instances.slacks)
             sources = np.lexsort((~self.valid, ~self.failing()))[:STARTS]
-            if self._meet(self.constraints, sources, now() + FARTHER_SHARE * (deadline - now())):
+            limit = now() + FARTHER_SHARE * (deadline - now())
+            is_whole = instances.extend(clauses, limit)
+            if is_whole and len(instances.slacks) == count:
+                return True
+            if is_whole and self._meet(instances, sources, limit):
                 self._refute(deadline)
             else:
                 self._slacks, self.valid = kept
                 self.model.unsure.add("premises about other names")
         return True
 
-    def _is_near(self, clause: Clause) -> bool:
-        new = clause.names - self.names
-        return all(kind == "real" and clause.premise.role != "claim" for _, kind in new)
-
-    def _meet(
-        self, chosen: Sequence[Constraint], sources: NDArray[np.intp], deadline: float
-    ) -> bool:
-        slacks = [slack for each in chosen for slack in each.slacks]
-        slacks += self._defined(ancestors([self.gap, *slacks]))
-        self._slacks = [x for x in dict.fromkeys(slacks) if not _is_trivial(x)]
-        self.valid = np.zeros(POINTS, bool)
+    def _meet(self, instances: Instances, sources: NDArray[np.intp], deadline: float) -> bool:
+        slacks = [*instances.slacks, *self._defined(ancestors([self.gap, *instances.slacks]))]
+        distinct = {array(x).round(9).tobytes(): x for x in slacks if not _is_trivial(x)}
+        self._slacks, self.valid = [*distinct.values()], np.zeros(POINTS, bool)
         return bool(self._moved([], sources, deadline, SETTLED).any())
 
     def _defined(self, nodes: Iterable[Node]) -> list[Value]:
@@ -226,6 +225,12 @@ class Sample:
         return self.model.tape.apply(np.subtract, -PUSHED_BY, self.gap)
 
 
+def _is_near(clause: Clause, names: Set[Symbol | None]) -> bool:
+    """Whether it brings in no further name, or is an assumption that brings only parameters."""
+    new = (name for name in clause.names if name not in names)
+    return all(kind == "real" and clause.premise.role != "claim" for _, kind in new)
+
+
 def _rows(unknowns: Sequence[Node], chosen: Sequence[Node]) -> NDArray[np.intp]:
     wanted = set(chosen)
     sizes = [node.value[..., 0].size for node in unknowns]
@@ -263,7 +268,8 @@ def samples(
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
         with suppress(UndefinedError, UnsupportedError):
-            sample = Sample(problem.goal, theory, integers, deadline, beside)
+            sample = Sample(problem.goal, theory, integers, beside)
+            is_settled = sample.settle(deadline)
             tried.append(sample.integers_used())
-            if sample.settle(deadline):
+            if is_settled:
                 yield sample
