@@ -12,7 +12,7 @@ from certiform.verify.review.slips.model import OUTCOMES, Model
 from certiform.verify.review.slips.slacks import truth
 from certiform.verify.review.slips.tape import UndefinedError, UnsupportedError
 
-WISHES = (1, 2), (2, 3), (0, 1)
+WISHES = (1, 2), (0, 1), (2, 3)
 """For a counter, and for the end of a range. The first is the cheapest that is not degenerate."""
 DIMENSION = 2
 """The least in which norms differ, and matrices need not commute. It varies where it shows."""

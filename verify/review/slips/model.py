@@ -36,6 +36,7 @@ from certiform.verify.review.slips.tape import (
     UndefinedError,
     UnsupportedError,
     Value,
+    array,
     fingerprint,
 )
 
@@ -163,6 +164,8 @@ class Model:
             case "svd_power" if isinstance(last, Node):
                 raise UnsupportedError
         if sign not in ("", "nonzero") and isinstance(first, float) and first < 0:
+            raise UndefinedError
+        if sign in ("positive", "nonzero") and not array(first).any():
             raise UndefinedError
         found = self.tape.apply(FUNCTIONS[term.op], *values)
         if isinstance(found, float) and abs(found) > LARGEST_NUMBER:

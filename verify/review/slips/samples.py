@@ -1,6 +1,6 @@
 """Points at which the premises of a line hold, for one choice of its integers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -41,6 +41,7 @@ STARTS = POINTS // 2
 SETTLED, PUSHED = 8, 2
 """A search for the premises, and one for something more, may stop once it has this many points."""
 
+FARTHER = "premises about other names"
 FARTHER_SHARE = 0.5
 """Of the time left, for the premises that bring in other names."""
 
@@ -73,7 +74,7 @@ class Sample:
     def integers_used(self) -> dict[Symbol, float]:
         return {name: self.model.integers[name] for name in self.model.counted}
 
-    def settle(self, deadline: float) -> bool:
+    def settle(self, deadline: float, goes_far: bool = True) -> bool:
         """Meet the premises about the goal's own names, and if it fails there, the others too."""
         instances, clauses = Instances(self.model), self.model.theory.clauses
         near = [each for each in clauses if _is_near(each, self.model.seen.keys())]
@@ -81,7 +82,7 @@ class Sample:
             instances.extend(near, deadline) and self._meet(instances, np.arange(STARTS), deadline)
         ):
             return False
-        if self._refute(deadline) and len(near) < len(clauses):
+        if self._refute(deadline) and goes_far and len(near) < len(clauses):
             kept, count = (self._slacks, self.valid), len(instances.slacks)
             sources = np.lexsort((~self.valid, ~self.failing()))[:STARTS]
             limit = now() + FARTHER_SHARE * (deadline - now())
@@ -92,7 +93,7 @@ class Sample:
                 self._refute(deadline)
             else:
                 self._slacks, self.valid = kept
-                self.model.unsure.add("premises about other names")
+                self.model.unsure.add(FARTHER)
         return True
 
     def _meet(self, instances: Instances, sources: NDArray[np.intp], deadline: float) -> bool:
@@ -258,18 +259,21 @@ def _is_difference(slack: Value) -> bool:
     return isinstance(slack, Node) and slack.function is not FUNCTIONS["max"]
 
 
-def samples(
-    problem: Problem, deadline: float, beside: Sequence[Term] = (), positives: Collection[Term] = ()
-) -> Iterator[Sample]:
-    """One for each choice of the integers at which the premises can be met, until time is up."""
-    signs = (Premise(gt(each), "assumption") for each in sorted(positives))
+def samples(problem: Problem, deadline: float, like: Sample | None = None) -> Iterator[Sample]:
+    """One for each choice of the integers at which the premises can be met, until time is up.
+
+    Those `like` a counterexample are for judging edits. They take in the next link, and have
+    positive parameters: papers seldom say that a constant is so, and it is no slip to need that.
+    """
+    signs = (Premise(gt(each), "assumption") for each in sorted(like.positives() if like else ()))
     theory, tried = Theory((*problem.premises, *signs)), list[dict[Symbol, float]]()
+    beside = [problem.after] if like and problem.after else []
     for integers in assignments(problem.goal, theory):
         if now() > deadline or any(each.items() <= integers.items() for each in tried):
             continue
         with suppress(UndefinedError, UnsupportedError):
             sample = Sample(problem.goal, theory, integers, beside)
-            is_settled = sample.settle(deadline)
+            is_settled = sample.settle(deadline, not like or FARTHER not in like.model.unsure)
             tried.append(sample.integers_used())
             if is_settled:
                 yield sample

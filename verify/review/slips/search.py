@@ -15,8 +15,10 @@ from certiform.verify.review.slips.samples import Sample, samples
 from certiform.verify.review.slips.wording import repair_text, witness_text
 
 RELATIONS = *COMPARISONS, "matrix_eq", "psd", "pd"
-SCREENING_SHARE, FIRST_SHARE = 0.6, 0.7
-"""Of the time: for the samples and the edits; and of what is left, for the likeliest edit."""
+SAMPLING_SHARE, SCREENING_SHARE = 0.4, 0.6
+"""Of the time, by which the samples are drawn, and by which the edits are weighed."""
+FIRST_SHARE = 0.7
+"""Of what is left, for deriving the likeliest edit."""
 WITNESS_SECONDS = 0.1
 """For the search for round values."""
 
@@ -47,10 +49,10 @@ def suspicion(problem: Problem, counterexample: Counterexample, seconds: float) 
     if relation_of(problem.goal).op not in RELATIONS:
         return None
     deadline, screened = now() + seconds, now() + SCREENING_SHARE * seconds
-    # Papers seldom say that a constant is positive, so it is no slip to fail where one is not.
-    beside, positives = [*filter(None, [problem.after])], counterexample.sample.positives()
-    further = samples(problem, (now() + screened) / 2, beside, positives)
-    if (sample := next((each for each in further if each.failing().any()), None)) is None:
+    first = counterexample.sample
+    further = samples(problem, now() + SAMPLING_SHARE * seconds, like=first)
+    sample = next((each for each in further if each.failing().any()), first)
+    if sample is first and not (first.failing() & first.sane()).any():
         return None
     found = candidates(problem, sample, further, screened)
     best = max(_suspicions(problem, found, deadline), key=lambda x: x.weight, default=Suspicion())

@@ -1,6 +1,7 @@
 """Lines as papers have them: right, with a slip, and with a hypothesis that was missed."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -115,8 +116,6 @@ def test_the_witness_meets_the_premises_and_gives_what_the_line_comes_to():
 @pytest.mark.parametrize(
     ("line", "given"),
     [
-        ("-eta*(1 - L*eta/2)*norm(x)^2 <= -eta/2*norm(x)^2", ["eta > 0", "L > 0"]),  # eta <= 1/L
-        ("-eta*(1 - L*eta/2)*norm(x)^2 <= -eta/2*norm(x)^2", ["0 < eta < 2/L", "L > 0"]),
         ("norm(x)^2 + a <= rho*norm(x)^2 + a", ["rho > 0"]),  # rho >= 1
         ("a - eta*b <= a", ["eta > 0"]),  # b >= 0
         ("eta*(1 - L*eta/2) = 1/(2*L)", ["L > 0"]),  # eta = 1/L
@@ -127,6 +126,24 @@ def test_the_witness_meets_the_premises_and_gives_what_the_line_comes_to():
 def test_a_missed_hypothesis_is_not_suspect(line, given):
     used = {name: kind for name, kind in VECTORS.items() if name in line}
     assert weight(posed(line, used, given)) < SUSPECT
+
+
+@pytest.mark.parametrize("given", ["eta > 0", "0 < eta < 2/L"])
+def test_a_missed_bound_on_the_step_is_not_suspect_between_links_that_hold(given):
+    sides = "-eta*a + L*eta^2*a/2", "-eta*(1 - L*eta/2)*a", "-eta/2*a", "-eta*a/2"
+    before, problem, after = (
+        posed(f"{left} {sign} {right}", None, [given, "L > 0", "a >= 0"])
+        for (left, right), sign in zip(pairwise(sides), ("=", "<=", "="), strict=True)
+    )
+    assert weight(replace(problem, before=before.goal, after=after.goal)) < SUSPECT
+
+
+def test_a_definition_that_comes_back_to_itself_ends():
+    given = ["for all u: f(u) = f(2*u) + f(3*u)"]
+    assert (
+        fails(posed("f(x) < f(x)", {"f": "any_function", "x": "vector", "u": "vector"}, given), 1.0)
+        is None
+    )
 
 
 def test_premises_that_cannot_be_met_leave_no_witness():
