@@ -45,13 +45,15 @@ PRIORS: dict[Kind, float] = {
 }
 """The weight of a tight edit that the kernel derives. One name for another may be a missed
 definition, and an equation that holds as an inequality may be one of equality's cases."""
-NEIGHBOUR = 0.15
-"""What an edit gains if it mends a neighbouring link, and loses if it spoils one."""
-# What an edit loses. Each of the first four clears a line, unless a neighbour is mended.
+MENDS = 0.15
+"""What an edit gains if it mends a neighbouring link. An equation loses as much if the edit spoils
+the next link, and no more, since authors carry their slips along."""
+# What an edit loses. Each of the first five clears a line, unless a neighbour is mended.
 EMPTY = 0.4  # the line would say nothing
 LOOSE = 0.4  # it gives away more than it has to
 ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negative
 UNTESTED = 0.35  # it is not derived, and the samples say little
+SPOILS = 0.32  # a link before it, or after an inequality, held and would no longer
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
 SPECIAL_CASE = 0.2  # a line is often true if two of its names are equal, or one is 1
@@ -79,7 +81,7 @@ def candidates(
     parameters = [variable(*name) for name in sample.model.seen if name and name[1] == "real"]
     made = takewhile(lambda _: now() < deadline, edits(problem.goal, neighbours, parameters))
     passed = {x: _at_sight(sample, x) for x in made if sample.holds(x.goal)}
-    if not (passed := {x: w for x, w in passed.items() if w + NEIGHBOUR >= SUSPECT}):
+    if not (passed := {x: w for x, w in passed.items() if w + MENDS >= SUSPECT}):
         return []
     others = [*further]
     everywhere = [sample, *(each for each in others if each.failing().any())]
@@ -87,7 +89,7 @@ def candidates(
     allowed = [edit for edit in passed if all(each.allows(edit.goal) for each in others)]
     weights = {
         edit: passed[edit]
-        + NEIGHBOUR * _effect_on_neighbours(problem, edit, sample)
+        + _effect_on_neighbours(problem, edit, sample)
         - ODD_SIGNS * (not is_sane)
         for edit in _distinct(everywhere, allowed)
     }
@@ -220,18 +222,19 @@ def _unordered(term: Term) -> Hashable:
     return term.op, term.value, *map(_unordered, term.args)
 
 
-def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> int:
-    """1 if it mends a link that shares its side, or the chain's direction; -1 if it spoils."""
+def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> float:
+    """On the links that share the edited side, or on the chain's direction."""
     if edit.kind == "reversed":
         ways = {_way(link) for link in (problem.before, problem.after) if link}
-        return (_way(edit.goal) in ways) - (_way(problem.goal) in ways)
-    effect = 0
+        return MENDS * ((_way(edit.goal) in ways) - (_way(problem.goal) in ways))
+    effect = 0.0
     for own, link in enumerate((problem.before, problem.after)):
-        if link and own in edit.sides and len(sides := [*sides_of(link)]) == 2:
-            if sides[1 - own] != sides_of(problem.goal)[own]:
-                continue
+        sides = [*sides_of(link)] if link and own in edit.sides else []
+        if link and len(sides) == 2 and sides[1 - own] == sides_of(problem.goal)[own]:
             sides[1 - own] = sides_of(edit.goal)[own]
-            effect += sample.allows(with_sides(link, sides)) - sample.allows(link)
+            change = sample.allows(with_sides(link, sides)) - sample.allows(link)
+            is_excused = change > 0 or (own == 1 and _is_equation(problem.goal))
+            effect += change * (MENDS if is_excused else SPOILS)
     return effect
 
 

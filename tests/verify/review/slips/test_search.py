@@ -52,7 +52,7 @@ LINES = [
     ("abs(dot(x, y)) <= norm(x, {})*norm(y, oo)", "1", "oo", (VECTORS,)),
     ("f(x(n + 1)) <= f(x(n)) - norm(grad(f, x(n)))^2/({}L)", "2*", "", GD),
     ("norm(grad(f, x(n)))^2 <= {}L*(f(x(n)) - fstar)", "2*", "", GD),
-    ("E_k(f(x(k + 1))) <= f(x(k)) - eta*(1 - {}L*eta/2)*norm(grad(f, x(k)))^2", "rho*", "", SGD),
+    ("E_k(norm(x(k + 1) - x(k))^2) <= {}eta^2*norm(grad(f, x(k)))^2", "rho*", "", SGD),
     ("E_k(h[i(k)](x)) = Sum(h[j](x), (j, 1, m)){}", "/m", "", SAMPLING),
     ("norm(proj(C, x) - u)^2 {} norm(x - u)^2", "<=", ">=", PROJECTED),
     ("h(y) <= h(u) {} dot(x - y, y - u)/t", "+", "-", PROXIMAL),
@@ -70,7 +70,7 @@ def posed(line, variables=None, given=(), recurrence=()):
 def suspected(problem):
     found = fails(problem, SECONDS)
     assert found
-    return suspicion(problem, found, 2.0)
+    return suspicion(problem, found, 4.0)
 
 
 def weight(problem):
