@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import TRUE, conjuncts, implies
+from certiform.verify.kernel.building import TRUE, conjuncts, implies, ne
+from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
@@ -93,3 +95,18 @@ def fewest(items: Sequence[_T], suffices: Callable[[list[_T]], object]) -> list[
         if suffices(fewer := [each for each in kept if each is not item]):
             kept = fewer
     return kept
+
+
+@lru_cache(maxsize=20_000)
+def denominators(formula: Term) -> tuple[Term, ...]:
+    """That each is not 0, as they are written."""
+    powers = (x.args for x in _outside_binders(formula) if x.op == "pow")
+    below = (base for base, k in powers if k.op == "number" and k.value < 0)
+    return tuple(ne(base) for base in below if base.op != "number")
+
+
+def _outside_binders(term: Term) -> Iterator[Term]:
+    if term.op not in (*BINDERS, "ite"):
+        yield term
+        for arg in term.args:
+            yield from _outside_binders(arg)

@@ -1,7 +1,7 @@
 """Derives one line of a paper from its premises."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from flint import ctx
@@ -38,32 +38,33 @@ SPARE_SECONDS = 0.2
 """Once a line is derived: to prove from the premises what it has taken for granted."""
 
 
-@ctx.workprec(balls.PRECISION)
 def derive(problem: Problem, seconds: float) -> Fact | None:
     """The goal, assuming only the premises that it needs and what a paper takes for granted."""
     premises = [premise.formula for premise in problem.premises]
-    try:
+    fact = None
+    with _searching():
         defined = conjuncts(Domain({}).defined(problem.goal))
         fact = scope_of([*premises, *defined], seconds).prove(problem.goal)
-    except (OutOfTimeError, *FAILURES):
-        return None
-    if grants := sorted(fact.assumptions.difference(premises)):
         scope = scope_of(premises, SPARE_SECONDS)
-        with suppress(OutOfTimeError, *FAILURES):
-            for proof in filter(None, (ground.evident(scope, grant) for grant in grants)):
-                fact = replacing(fact, proof) if proof.assumptions <= set(premises) else fact
+        for grant in sorted(fact.assumptions.difference(premises)):
+            if (proof := ground.evident(scope, grant)) and proof.assumptions <= set(premises):
+                fact = replacing(fact, proof)
     return fact
 
 
-@ctx.workprec(balls.PRECISION)
 def contradictory(formulas: Sequence[Term], seconds: float, fact: Fact | None = None) -> bool:
     """Whether the formulas are found not to hold together. `fact` is the proof that used them.
 
     Each "for all" is taken where the proof took it, and at an arbitrary step of its range.
     """
     deadline = timing.now() + seconds
-    with suppress(OutOfTimeError, *FAILURES):
+    with _searching():
         typical = [formula if is_random(formula) else at_outcome(formula) for formula in formulas]
+        stated = {
+            part for formula in (*formulas, *typical) for part in (formula, *conjuncts(formula))
+        }
+        if any(each.formula == FALSE and each.assumptions <= stated for each in derivation(fact)):
+            return True
         opened = [_opened(formula) for formula in typical]
         used = [each.formula for each in derivation(fact) if each.rule == "specialise"]
         scope = scope_of([*typical, *(x for _, ranges in opened for x in ranges)], seconds)
@@ -78,6 +79,13 @@ def scope_of(formulas: Sequence[Term], seconds: float) -> Scope:
     usable = [formula for formula in dict.fromkeys(formulas) if _has_a_normal_form(formula)]
     search = Search(timing.now() + seconds, SOURCES)
     return Scope(search, _prove, tuple(map(memoised.assume, usable)), frozenset(usable))
+
+
+@contextmanager
+def _searching() -> Iterator[None]:
+    """At the prover's precision. A failure, or the end of the time, only ends the block."""
+    with ctx.workprec(balls.PRECISION), suppress(OutOfTimeError, *FAILURES):
+        yield
 
 
 def _has_a_normal_form(formula: Term) -> bool:

@@ -32,8 +32,8 @@ def equations(facts: Sequence[Fact], written: Written) -> Iterator[Fact]:
     for matrix, fact in positive.items():
         yield at(symmetric(), {Q: matrix}, fact)
     for x in written("weighted_norm"):
-        if fact := positive.get(x.args[1]):
-            form = spectral_laws.form(fact, x.args[0])
+        if x.args[1] in positive:
+            form = spectral_laws.form(positive[x.args[1]], x.args[0])
             yield restated(
                 eq(power(x, 2), form.formula.args[0]), at(_root(), {A: form.formula.args[0]}, form)
             )

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
-from certiform.verify.kernel import polynomial as poly
-from certiform.verify.kernel.building import TRUE, conjuncts, eq, ne
+from certiform.verify.kernel.building import TRUE, conjuncts, eq
 from certiform.verify.kernel.classes import MAPS
-from certiform.verify.kernel.normal import expanded, normal
-from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
@@ -20,7 +17,8 @@ from certiform.verify.review.derivation.means.typical import here
 from certiform.verify.review.derivation.premises import matching
 from certiform.verify.review.derivation.premises.index import index_of, pieces
 from certiform.verify.review.derivation.premises.matching import KEYS, Values, keys, own_keys, parts
-from certiform.verify.review.derivation.scopes import granted
+from certiform.verify.review.derivation.premises.steps import earlier_members, looks_back, steps_of
+from certiform.verify.review.derivation.scopes import denominators, granted
 
 MAX_UNFOLDINGS = 4
 """How deep one definition may stand inside another."""
@@ -60,7 +58,7 @@ class Pool:
         self._tried: set[tuple[Fact, Values]] = set()
         self._candidates: list[_Candidate] | None = None
         self._steps: dict[Term, set[Fraction]] = {}
-        for step, shift in (each for term in terms for each in _steps(term)):
+        for step, shift in (each for term in terms for each in steps_of(term)):
             self._steps.setdefault(step, set()).add(shift)
         self.see(*terms)
 
@@ -149,11 +147,8 @@ class Pool:
             tight = next((point for point, is_tight in points.items() if is_tight), None)
             if tight and (least := self._instance(premise, values)):
                 others = dict.fromkeys([*points, *self.written("matrix")])
-                yield (
-                    least,
-                    tight,
-                    [x for x in others if x.shape == tight.shape and not points.get(x)],
-                )
+                fitting = [x for x in others if x.shape == tight.shape and not points.get(x)]
+                yield least, tight, fitting
 
     def widen(self) -> None:
         """Take the nearest of the facts that bring new terms."""
@@ -179,11 +174,8 @@ class Pool:
 
     def _distance(self, candidate: _Candidate) -> float:
         new = len(keys(candidate.body) - self._keys)
-        return (
-            new
-            + candidate.place / PLACES_PER_TERM
-            + UNRELATED * (not self._shares_a_term(candidate.body))
-        )
+        is_unrelated = not self._shares_a_term(candidate.body)
+        return new + candidate.place / PLACES_PER_TERM + UNRELATED * is_unrelated
 
     def _is_a_class(self, body: Term) -> bool:
         return body.op in MAPS and normal(body.args[0]) in self._keys
@@ -197,14 +189,14 @@ class Pool:
         is_a_step = bool(left.indices) and left.symbol in right.free
         if left.symbol not in self._names if left.op == "variable" else own_keys(left) - self._keys:
             return fold and not is_a_step and bool(keys(right)) and keys(right) <= self._keys
-        earlier = _earlier(left, right) if _looks_back(candidate.values) else frozenset()
+        earlier = earlier_members(left, right) if looks_back(candidate.values) else frozenset()
         return not earlier or not self._keys.isdisjoint(earlier)
 
     def _strays(self, body: Term, reach: int) -> bool:
         """Whether it is about a step that is further than this from all of the goal's."""
         return any(
             min((abs(shift - own) for own in self._steps.get(step, ())), default=0) > reach
-            for step, shift in _steps(body)
+            for step, shift in steps_of(body)
         )
 
     def _untried(self) -> list[_Candidate]:
@@ -229,9 +221,8 @@ class Pool:
         proofs = []
         for part in conjuncts(condition):
             if not (proof := self._taken(part) or self._evident(self.scope, part)):
-                if part not in denominators(consequence) or self._evident(
-                    self.scope, eq(*part.args)
-                ):
+                is_a_denominator = part in denominators(consequence)
+                if not is_a_denominator or self._evident(self.scope, eq(*part.args)):
                     return None
                 proof = granted(part)
             proofs.append(proof)
@@ -248,11 +239,8 @@ class Pool:
         self._tried.add((candidate.premise, candidate.values))
         body, before = candidate.body, len(self._places)
         # A paper that has no eta(0) does not grant that eta(0) = 1/sqrt(S(0)) exists.
-        is_idle = (
-            body.op == "eq"
-            and body.args[0].op == "function"
-            and own_keys(body.args[0]) - self._keys
-        )
+        is_a_member = body.op == "eq" and body.args[0].op == "function"
+        is_idle = is_a_member and not own_keys(body.args[0]) <= self._keys
         if fact := self._instance(candidate.premise, candidate.values):
             self.add([fact], candidate.place)
         if (is_taken := len(self._places) > before) and not is_idle:
@@ -272,43 +260,5 @@ class Pool:
         return fact
 
 
-@lru_cache(maxsize=20_000)
-def _steps(term: Term) -> frozenset[tuple[Term, Fraction]]:
-    """The last index of each member of a sequence: its part that varies, and the constant rest."""
-    members = (x for x in parts(term) if x.op in ("matrix", "function") and x.indices)
-    steps = (expanded(x.indices[-1]) for x in members if x.indices[-1].sort == "integer")
-    return frozenset(
-        (poly.to_term({m: c for m, c in step.items() if m}), step.get((), Fraction(0)))
-        for step in steps
-    )
-
-
 def _is_about_numbers(body: Term) -> bool:
     return body.op in MAPS or all(x.op in _OF_NUMBERS for x in keys(body))
-
-
-def _earlier(left: Term, right: Term) -> frozenset[Term]:
-    """The members of sequences on the right that come before the left side."""
-    members = (x for x in parts(right) if x.op in ("matrix", "function"))
-    before = (x for x in members for s, a in _steps(x) for t, b in _steps(left) if s == t and a < b)
-    return frozenset[Term]().union(*map(own_keys, before))
-
-
-def _looks_back(values: Values) -> bool:
-    """Whether a rule for step k + 1 is taken at k - 1, where unfolding would never end."""
-    steps = (expanded(value) for x, value in values if x.sort == "integer")
-    return any(step.get((), 0) < 0 for step in steps)
-
-
-@lru_cache(maxsize=20_000)
-def denominators(formula: Term) -> tuple[Term, ...]:
-    powers = (x.args for x in _outside_binders(formula) if x.op == "pow")
-    below = (base for base, k in powers if k.op == "number" and k.value < 0)
-    return tuple(ne(base) for base in below if base.op != "number")
-
-
-def _outside_binders(term: Term) -> Iterator[Term]:
-    if term.op not in (*BINDERS, "ite"):
-        yield term
-        for arg in term.args:
-            yield from _outside_binders(arg)
