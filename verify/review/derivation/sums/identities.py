@@ -31,7 +31,7 @@ from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_l
 from certiform.verify.prover.laws.deriving import J, M, N, R, X, Y, at
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, g, parts_of
 from certiform.verify.prover.laws.vector_laws import U
-from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, variables
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.sums.lines import Definitions, lines
 from certiform.verify.review.derivation.sums.shapes import (
@@ -88,9 +88,10 @@ def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
 
 
 def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """All those that are sums, products or extremes."""
+    """All those that are sums, products or extremes, but for a parameter under a power."""
+    constants = {x for each in parts_with(goal, "pow") for x in variables(each)}
     for name, meaning in _defined(scope, goal):
-        if has_op(meaning, *FOLDS):
+        if has_op(meaning, *FOLDS) and (name not in constants or parts_with(goal, *FOLDS)):
             yield from _definition(scope, name, meaning)
 
 

@@ -27,9 +27,11 @@ _Method = Callable[[Scope, Term], Fact | None]
 
 def with_ranges(scope: Scope, goal: Term) -> Fact | None:
     """A goal that shows a range or a power. This comes first, since its premises seldom suffice."""
+    if not _is_comparison(goal):
+        return None
     has_ranges = bool(parts_with(goal, *FOLDS))
     if has_ranges:
-        scope = comparisons.with_signs(scope, goal)
+        scope = _with_signs(scope, goal)
     methods: list[_Method] = [_by_earlier_lines] * has_ranges
     methods += [recursions.by_contraction, by_induction] * is_unrolled(scope, goal)
     if fact := _by_any(scope, goal, methods):
@@ -42,10 +44,20 @@ def with_ranges(scope: Scope, goal: Term) -> Fact | None:
 
 def behind_names(scope: Scope, goal: Term) -> Fact | None:
     """A goal whose ranges stand in its definitions, or that looks along a recursion."""
+    if not _is_comparison(goal):
+        return None
     methods = [_rewriting(identities.equal_terms)] if parts_with(goal, *FOLDS) else [*_OF_NAMES]
     methods += [averaging.by_monotony, _by_unfolding, averaging.by_last_iterate]
     methods += [by_induction] * (not is_unrolled(scope, goal))
     return _by_any(scope, goal, [*methods, recursions.by_unrolling])
+
+
+def _is_comparison(goal: Term) -> bool:
+    return goal.op == "matrix_eq" or excess(goal) is not None
+
+
+def _with_signs(scope: Scope, goal: Term) -> Scope:
+    return comparisons.with_signs(recursions.with_positive_weights(scope, goal), goal)
 
 
 def _by_any(scope: Scope, goal: Term, methods: Iterable[_Method]) -> Fact | None:
@@ -63,7 +75,7 @@ def _by_earlier_lines(scope: Scope, goal: Term) -> Fact | None:
 
 
 def _by_signs(scope: Scope, goal: Term) -> Fact | None:
-    inner = comparisons.with_signs(scope, goal)
+    inner = _with_signs(scope, goal)
     return ground.from_premises(inner, goal) if inner.stated != scope.stated else None
 
 

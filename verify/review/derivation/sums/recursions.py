@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 
 from certiform.verify.kernel.building import (
     MINUS_ONE,
@@ -11,7 +11,9 @@ from certiform.verify.kernel.building import (
     add,
     all_of,
     eq,
+    from_on,
     ge,
+    gt,
     le,
     mul,
     neg,
@@ -27,13 +29,14 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference, sum_laws
 from certiform.verify.prover.laws.deriving import M, N, X
 from certiform.verify.prover.laws.range_laws import f
-from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.atoms import has_op, variables
 from certiform.verify.prover.numbers.indices import shifts
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation import ground
+from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.induction import by_induction
-from certiform.verify.review.derivation.sums.lines import Definitions, lines
+from certiform.verify.review.derivation.sums.lines import Definitions, lines, matched
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     at_index,
@@ -60,6 +63,36 @@ from certiform.verify.review.derivation.sums.steps import (
 
 MAX_RECURSIONS = 2
 """The nearest ones are tried."""
+
+
+def with_positive_weights(scope: Scope, goal: Term) -> Scope:
+    """Knowing that a sequence stays positive, if each step multiplies it, as Hedge's weights."""
+    definitions = Definitions(scope.stated)
+    meanings = (definitions.of(x) or x for x in goal.subterms() if x.op == "function")
+    own = names(goal).union(*map(names, meanings))
+    for counters, formula in lines(scope.stated):
+        left, right = formula.args
+        is_multiplied = formula.op == "eq" and left.op == "function" and right.op == "mul"
+        if not is_multiplied or left.value not in own or gt(left) in scope.asked:
+            continue
+        scope = scope.asking(gt(left))
+        for old, t in product(right.args, counters):
+            if t.sort == "integer" and old != left and put(old, t, add(t, ONE)) == put(left, t, t):
+                starts = (matched(old, x.formula.args[0], counters) for x in lines(scope.stated))
+                first = next((x[t] for x in starts if x and x[t].op == "number"), None)
+                if first and (
+                    fact := within(scope, 1 / 4, partial(_positive, scope, old, t, first))
+                ):
+                    scope = scope.knowing(fact)
+    return scope
+
+
+def _positive(scope: Scope, weight: Term, t: Term, first: Term) -> Fact:
+    """At each step from the first on, and at each of its other indices."""
+    claim = from_on(t, first, gt(weight))
+    for other in (x for x in variables(weight) if x != t):
+        claim = Term("forall", other, claim)
+    return scope.prove(claim)
 
 
 def by_contraction(scope: Scope, goal: Term) -> Fact | None:
@@ -108,11 +141,11 @@ def by_unrolling(scope: Scope, goal: Term) -> Fact | None:
 def _steps(scope: Scope, goal: Term, i: Term) -> Iterator[Term]:
     """The premises about a step from `i`, that share a name with the goal."""
     own = names(Definitions(scope.stated).unfolded(goal)) | names(goal)
-    for variables, formula in lines(scope.stated):
-        if [x.sort for x in variables] == ["integer"] and own & names(formula):
-            offsets = shifts(formula, variables[0])
+    for counters, formula in lines(scope.stated):
+        if [x.sort for x in counters] == ["integer"] and own & names(formula):
+            offsets = shifts(formula, counters[0])
             if len(offsets) == 2:
-                yield put(formula, variables[0], sub(i, number(offsets[0])))
+                yield put(formula, counters[0], sub(i, number(offsets[0])))
 
 
 def _closed_forms(scope: Scope, goal: Term, span: Span) -> Iterator[Term]:

@@ -175,7 +175,7 @@ def at_index(term: Term, place: Term, index: Term, reach: int = 0) -> Term:
         return other if gap is None or abs(gap) > reach else normal(add(index, number(gap)))
 
     if term.op in ("function", "matrix", "map"):
-        return term.with_args(*term.sizes, *term.indices[:-1], *map(moved, term.indices[-1:]))
+        return term.with_args(*term.sizes, *map(moved, term.indices))
     args = [at_index(arg, place, index, reach) for arg in term.args]
     ends = {"opaque": range(len(args)), "pow": [1], "sum": [2], "product": [2]}.get(term.op, ())
     return term.with_args(
