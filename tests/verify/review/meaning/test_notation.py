@@ -84,9 +84,16 @@ def test_a_function_is_defined_at_every_point_with_its_gradient(paper):
             "y in C and (for all u: if u in C then ||y - x|| <= ||u - x||)",
         ),
         (r"Let $f$ be convex, and $x^*$ a minimiser of $f$.", "for all u: f(xstar) <= f(u)"),
+        (
+            r"Let $g:\mathbb R^d\to\mathbb R$ be $G$-Lipschitz.",
+            "for all u: for all v: abs(g(u) - g(v)) <= G*||u - v||",
+        ),
+        ("Let $A$ be a monotone operator.", "for all u: for all v: dot(A(u) - A(v), u - v) >= 0"),
+        ("Let $Q$ be an orthogonal matrix.", "Q^T*Q = I(columns_Q)"),
+        (r"Assume the sequence $\eta_t$ is decreasing.", "eta(t) >= eta(t + 1)"),
     ],
 )
-def test_a_solution_is_its_inequality(paper, prose, reading):
+def test_a_phrase_is_its_formula(paper, prose, reading):
     assert reading in paper(prose).prose
 
 
