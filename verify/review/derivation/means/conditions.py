@@ -10,7 +10,6 @@ from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.engine.solver import FIRST_SECONDS
 from certiform.verify.prover.laws.expectation_laws import (
     constant,
     granted,
@@ -18,7 +17,6 @@ from certiform.verify.prover.laws.expectation_laws import (
     passed_on,
     tower,
 )
-from certiform.verify.prover.numbers.atoms import has_op, linked
 from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import clauses
 from certiform.verify.review.derivation.means.typical import closed
@@ -28,14 +26,16 @@ MAX_DEFINITIONS = 5
 
 
 def for_conditions(scope: Scope) -> Scope:
-    """Where `prove` shows these conditions and nothing harder, as the prover's tactics ask."""
+    """Where `prove` shows these conditions, as the prover's tactics ask."""
     answers: dict[tuple[Term, frozenset[Term]], Fact | None] = {}
 
     def search(inner: Scope, goal: Term) -> Fact:
         if (key := (goal, inner.assumed)) not in answers:
             answers[key] = None  # So a name that is defined by itself is not known.
             with suppress(RefusedError):
-                answers[key] = _shown(inner, goal)
+                is_total = goal.op == "eq"  # The chances of a sampled index add up to 1.
+                whole = replace(inner, search=scope.search)
+                answers[key] = whole.prove(goal) if is_total else _shown(inner, goal)
         if (fact := answers[key]) is None:
             raise RefusedError("a condition of a law of means is not shown")
         return restated(goal, fact)
@@ -56,11 +56,6 @@ def _shown(scope: Scope, goal: Term) -> Fact | None:
             x, body = apart(goal, scope.symbols).args
             condition, body = body.args if body.op == "implies" else (TRUE, body)
             return scopes.for_all(scope, x, condition, lambda inner: inner.prove(body))
-    if has_op(goal, "sum") and not has_op(goal, "outcome"):  # The chances add up to 1.
-        sizes = (f for f in scope.facts if f.formula.free <= goal.free)
-        with suppress(RefusedError):
-            facts = linked(goal.free, list(sizes), lambda fact: fact.formula.free)
-            return rules.arithmetic(goal, facts, (), FIRST_SECONDS)
     return ground.evident(scope, goal)
 
 

@@ -1,21 +1,30 @@
-"""Compares the probabilities of events that speak of a whole range, such as a union."""
+"""Bounds on probabilities: by their indicators, and for a union over a range."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
+from certiform.verify.kernel import rules
 from certiform.verify.kernel.building import ONE, ZERO, le, range_of
 from certiform.verify.kernel.outcomes import body_of
-from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.rules import Fact, RefusedError
 from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
+from certiform.verify.prover.laws.deriving import J
 from certiform.verify.prover.laws.event_laws import fails, none_of, union_bound, union_over_a_range
+from certiform.verify.prover.laws.range_laws import EXTREMES, beyond_each_term, parts_of
+from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.prover.numbers.atoms import has_op, opposite
 from certiform.verify.prover.tactics.processes.hypotheses import visible
-from certiform.verify.review.derivation import scopes
+from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means.typical import closed, later
+from certiform.verify.review.derivation.premises.pool import Pool
+
+SOLVER_SECONDS = 0.1
+"""A true bound of this kind takes the solver a few hundredths."""
 
 
 def is_indicator(term: Term) -> bool:
@@ -62,12 +71,35 @@ def _excluded(scope: Scope, given: Term, wanted: Term) -> Fact:
     else:
         known = restated(_plainly(given), known)
     inner = scope.allowing(given).knowing(known)
-    if wanted.op == "forall" and range_of(wanted):
-        i, (inside, body) = _opened(inner, wanted)
-        shown = scopes.for_all(inner, i, inside, lambda x: restated(body, x.prove(_plainly(body))))
-    else:
+    if wanted.op != "forall" or not range_of(wanted):
         shown = inner.prove(_plainly(wanted))
+    else:
+        i, (inside, body) = _opened(inner, wanted)
+        shown = scopes.for_all(inner, i, inside, partial(_at_index, given, i, body))
     return closed(scope, memoised.discharge(given, restated(wanted, shown)))
+
+
+def _at_index(given: Term, i: Term, wanted: Term, scope: Scope) -> Fact:
+    """What is given of an extreme says something of each of its terms."""
+    extremes = (x for x in sorted(visible(given)) if x.op in EXTREMES)
+    facts = (scope.apply(beyond_each_term(x.op), {**parts_of(x), J: i}) for x in extremes)
+    return restated(wanted, scope.knowing(*facts).prove(_plainly(wanted)))
+
+
+def by_solver(scope: Scope, claim: Term) -> Fact | None:
+    """A bound on indicators at one outcome, as for Markov's inequality. It is seldom linear."""
+    near = Pool(scope, [claim], ground.evident)
+    near.take_own()
+    facts = [*near.facts, *(norm_positive(x.args[0]) for x in near.written("norm2"))]
+
+    def shown(kept: list[Fact]) -> Fact | None:
+        with suppress(RefusedError):
+            return rules.arithmetic(
+                claim, kept, (), min(SOLVER_SECONDS, scope.state.seconds_left())
+            )
+        return None
+
+    return shown(facts) and shown(scopes.fewest(facts, shown))
 
 
 def _opened(scope: Scope, formula: Term) -> tuple[Term, tuple[Term, ...]]:

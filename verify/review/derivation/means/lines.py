@@ -1,10 +1,11 @@
 """The ways to derive a comparison with means."""
 
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import cached_property, partial
 
 from certiform.verify.kernel import rules
-from certiform.verify.kernel.building import TRUE, eq
+from certiform.verify.kernel.building import TRUE, ZERO, eq, ge, mul, number, sub
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import body_of, conditional, is_random
 from certiform.verify.kernel.rules import Fact
@@ -13,7 +14,7 @@ from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws.deriving import at
 from certiform.verify.prover.laws.expectation_laws import alike, average, minus, nothing
 from certiform.verify.prover.laws.vector_laws import U, W, norm2, substituting
-from certiform.verify.prover.numbers.atoms import has_op, replaced
+from certiform.verify.prover.numbers.atoms import coefficients, has_op, replaced, written_gap
 from certiform.verify.prover.tactics.processes import linearity
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation import ground
@@ -64,19 +65,21 @@ class Line:
         )
 
     def by_transitivity(self) -> Fact | None:
-        """From the nearest line that has the same mean on one side, by comparing the other sides.
+        """From the nearest bound on one of its means, by proving what is left without that mean.
 
-        Before: E(f(x(t + 1))) <= E(b), given E(f(x(t + 1))) <= E(a)
-        After: E(a) <= E(b)
+        Before: E(f(x(t + 1))) <= b, given E(f(x(t + 1))) <= a
+        After: a <= b
         """
-        own, other = self._goal.args
-        for fact in self._near if has_op(own, *MEANS) else ():
-            formula = fact.formula
-            if formula.op in (self._goal.op, "eq") and formula.args[0] == own != formula.args[1]:
-                rest = self._goal.with_args(formula.args[1], other)
-                if not has_op(rest, *MEANS) or rest == self._goal:
-                    return None
-                return checked(self._scope, restated(self._goal, fact, self._scope.prove(rest)))
+        if not (gap := written_gap(self._opened)):
+            return None
+        for atom in (x for x in sorted(visible(gap)) if x.op in MEANS and not x.shape):
+            for fact in self._averaged(self._near) if (own := _slope(gap, atom)) else ():
+                bound = written_gap(fact.formula)
+                if bound and own * (slope := _slope(bound, atom)) > 0:
+                    rest = sub(gap, mul(number(own / slope), bound))
+                    same = {x: ZERO for x in visible(rest) if normal(x) == normal(atom)}
+                    shown = self._scope.prove(ge(replaced(rest, same)))
+                    return self._restored(restated(self._opened, fact, shown))
         return None
 
     def by_congruence(self) -> Fact | None:
@@ -180,6 +183,12 @@ class Line:
             return linearity.mean_of(self._opener.conditions, closed(self._scope, fact), step)
 
         return self._opener.fact(later(self._scope, formula, prove))
+
+
+def _slope(term: Term, atom: Term) -> Fraction:
+    """The atom's factor, if that is a number; and else 0."""
+    _, *factors = coefficients(term, normal(atom))
+    return Fraction(factors[0].value if [x.op for x in factors] == ["number"] else 0)
 
 
 def _steps(term: Term) -> Iterator[Term | None]:

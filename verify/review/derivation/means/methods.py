@@ -10,7 +10,7 @@ from certiform.verify.prover.engine.scope import Scope
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, visible
 from certiform.verify.review.derivation import ground, scopes
-from certiform.verify.review.derivation.means import draws
+from certiform.verify.review.derivation.means import draws, events
 from certiform.verify.review.derivation.means.lines import COMPARISONS, Line
 from certiform.verify.review.derivation.means.opening import AsWritten, Expanded
 from certiform.verify.review.derivation.means.rewriting import SUMS
@@ -46,6 +46,7 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
     line = Line(opener, goal)
     # A random term that stands bare is often what is left of a mean, so no outcome obeys the line.
     guesses: list[_Way] = [plain.as_numbers]
+    guesses += [partial(line.pointwise, events.by_solver)] if has_op(goal, "ite") else []
     guesses += [] if line.is_bare else [partial(line.pointwise, ground.from_premises)]
     others: list[_Way] = [line.from_classes, plain.by_transitivity, line.stepwise]
     others += [partial(line.pointwise, Scope.prove), line.from_all]
@@ -68,6 +69,8 @@ def through_sums(scope: Scope, goal: Term) -> Fact | None:
     opener = _expanded(typical(scope), goal)
     bodies = [body_of(x.args[0]) for x in visible(goal) if x.op in MEANS]
     is_drawn = _is_drawn(opener, goal)
+    if not is_drawn and has_op(goal, "conditional") and "random_integer" in scope.operators:
+        return plain.by_transitivity()  # The sum may be that over the draw in the line above.
     if not is_drawn and not any(has_op(opener.unfolded(x).term, *SUMS) for x in bodies):
         return None
     line = Line(opener, goal)

@@ -57,23 +57,19 @@ class AsWritten(Rewriter):
         for each in body, normal(body):
             if self.is_settled(each, step):
                 yield each, partial(linearity.of_settled, self.conditions, each, step)
-        if has_op(body, "entry", "unit"):  # A sampled coordinate stays with its vector.
-            yield from draws.by_sampling(self.conditions, body, step)
-        weighted = self._weighted(body, step)
+        is_coordinate = has_op(body, "entry", "unit") and has_op(body, "random_integer")
+        weighted = _as_written(body) if is_coordinate else self._weighted(body, step)
         if [weight for weight, _ in weighted] != [ONE]:
             value = plus(*(times(weight, average(unit, step)) for weight, unit in weighted))
             yield value, partial(linearity.of_combination, self.conditions, weighted, step)
-        yield from self._of_unit(weighted[0][1], step)
+        if is_coordinate:  # A sampled entry stays with its vector.
+            yield from draws.by_sampling(self.conditions, body, step)
+        if [weight for weight, _ in self._weighted(body, step)] == [ONE]:
+            yield from self._of_unit(self._weighted(body, step)[0][1], step)
 
     def _weighted(self, body: Term, step: Term | None) -> list[tuple[Term, Term]]:
         """The body's terms, each with its constant weight."""
-        if body.op in ("add", "matrix_add") and is_random(body):
-            return [each for arg in body.args for each in self._weighted(arg, step)]
-        constants = [x for x in body.args if not x.shape and not is_random(x)]
-        rest = [x for x in body.args if x not in constants]
-        if body.op not in ("mul", "scale") or len(rest) != 1:
-            return [(ONE, body)]
-        return [(mul(*constants, weight), x) for weight, x in self._weighted(rest[0], step)]
+        return _as_written(body)
 
     def _of_unit(self, unit: Term, step: Term | None) -> Iterator[Law]:
         if unit.op == "conditional" and self._is_no_later(step, unit.args[1]):
@@ -189,3 +185,13 @@ class Expanded(AsWritten):
         value = self.opened(inner).term
         if not has_op(value, "conditional") and self.is_settled(value, last):
             yield average(inner, step), partial(linearity.of_mean, self.conditions, inner, step)
+
+
+def _as_written(body: Term) -> list[tuple[Term, Term]]:
+    if body.op in ("add", "matrix_add") and is_random(body):
+        return [each for arg in body.args for each in _as_written(arg)]
+    constants = [x for x in body.args if not x.shape and not is_random(x)]
+    rest = [x for x in body.args if x not in constants]
+    if body.op not in ("mul", "scale") or len(rest) != 1:
+        return [(ONE, body)]
+    return [(mul(*constants, weight), x) for weight, x in _as_written(rest[0])]

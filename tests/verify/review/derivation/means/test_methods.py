@@ -248,6 +248,18 @@ LINES = {
         STEPS + "known(y(t), t)",
         *UNIFORM,
     ),
+    "a coordinate drawn by its weight": (
+        "E_k(f(x(k + 1))) <= f(x(k)) - Sum(y(k)[j]^2, (j, 1, n))/(2*a)",
+        ("2*a", "a"),
+        STEPS + "f(x(t + 1)) <= f(x(t)) - y(t)[i(t)]^2/(2*r(i(t)))",
+        STEPS + "for all j = 1..n: P_t(i(t) = j) = r(j)/a",
+        "a = Sum(r(j), (j, 1, n))",
+        "for all j = 1..n: r(j) > 0",
+        "a > 0",
+        STEPS + "known(y(t), t)",
+        *RUN[:1],
+        RUN[4],
+    ),
     "importance sampling": (
         "E_k(grad(h_{i(k)}, x(k))/(n*r(i(k)))) = grad(f, x(k))",
         ("n*r", "r"),
