@@ -18,7 +18,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
 from certiform.verify.review.slips.clauses import name_of, names_in
 from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
-from certiform.verify.review.slips.samples import HOLDS_TO, Sample
+from certiform.verify.review.slips.samples import FARTHER, HOLDS_TO, Sample
 from certiform.verify.review.slips.slacks import ROUNDING
 from certiform.verify.review.slips.tape import (
     UndefinedError,
@@ -198,7 +198,8 @@ def _suits_samples(problem: Problem, sample: Sample) -> bool:
     is_step = bool(problem.before or problem.after)
     is_alike = not _way(problem.goal) or not names_in(sides[0]).isdisjoint(names_in(sides[1]))
     has_events = any(part.op == "ite" for part in problem.goal.subterms())
-    return sample.is_understood and is_step and is_alike and not has_events
+    is_whole = sample.is_understood and FARTHER not in sample.model.unsure
+    return is_whole and is_step and is_alike and not has_events
 
 
 def _is_identity(sample: Sample, formula: Term) -> bool:

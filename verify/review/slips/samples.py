@@ -41,9 +41,10 @@ STARTS = POINTS // 2
 SETTLED, PUSHED = 8, 2
 """A search for the premises, and one for something more, may stop once it has this many points."""
 
-FARTHER = "premises about other names"
+FARTHER = "earlier lines, or premises about other names"
+"""What a sample goes without, if it cannot meet them."""
 FARTHER_SHARE = 0.5
-"""Of the time left, for the premises that bring in other names."""
+"""Of the time left, for a try at those."""
 
 Mask = NDArray[np.bool_]
 
@@ -78,10 +79,17 @@ class Sample:
         """Meet the premises about the goal's own names, and if it fails there, the others too."""
         instances, clauses = Instances(self.model), self.model.theory.clauses
         near = [each for each in clauses if _is_near(each, self.model.seen.keys())]
-        if not (
-            instances.extend(near, deadline) and self._meet(instances, np.arange(STARTS), deadline)
-        ):
+        stated = [each for each in near if each.premise.role != "claim"]
+        if not instances.extend(stated, deadline):
             return False
+        assumed, starts = [*instances.slacks], np.arange(STARTS)
+        limit = now() + FARTHER_SHARE * (deadline - now())
+        if not (instances.extend(near, limit) and self._meet(instances.slacks, starts, limit)):
+            # An earlier line may be false, and should not hide a slip in this one.
+            self.model.unsure.add(FARTHER)
+            if len(assumed) == len(instances.slacks) or not self._meet(assumed, starts, deadline):
+                return False
+            goes_far = False
         if self._refute(deadline) and goes_far and len(near) < len(clauses):
             kept, count = (self._slacks, self.valid), len(instances.slacks)
             sources = np.lexsort((~self.valid, ~self.failing()))[:STARTS]
@@ -89,15 +97,15 @@ class Sample:
             is_whole = instances.extend(clauses, limit)
             if is_whole and len(instances.slacks) == count:
                 return True
-            if is_whole and self._meet(instances, sources, limit):
+            if is_whole and self._meet(instances.slacks, sources, limit):
                 self._refute(deadline)
             else:
                 self._slacks, self.valid = kept
                 self.model.unsure.add(FARTHER)
         return True
 
-    def _meet(self, instances: Instances, sources: NDArray[np.intp], deadline: float) -> bool:
-        slacks = [*instances.slacks, *self._defined(ancestors([self.gap, *instances.slacks]))]
+    def _meet(self, given: Sequence[Value], sources: NDArray[np.intp], deadline: float) -> bool:
+        slacks = [*given, *self._defined(ancestors([self.gap, *given]))]
         distinct = {array(x).round(9).tobytes(): x for x in slacks if not _is_trivial(x)}
         self._slacks, self.valid = [*distinct.values()], np.zeros(POINTS, bool)
         return bool(self._moved([], sources, deadline, SETTLED).any())
