@@ -12,7 +12,7 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.language.hints import Hint, Step
 from certiform.verify.language.outline import ProvedStep
 from certiform.verify.prover.decide import Attempt, decide, scope_of_statement
-from certiform.verify.prover.engine import memoised, timing
+from certiform.verify.prover.engine import timing
 from certiform.verify.prover.engine.backtracking import Backtracking
 from certiform.verify.prover.engine.state import FAILURES, OutOfTimeError, State
 from certiform.verify.prover.numbers.atoms import has_op
@@ -98,12 +98,8 @@ class _Theorem:
         return None
 
     def _joined(self) -> Fact:
-        """The conclusions as the paper has them, and from those the statement's goal."""
-        argument, scope = self._argument, self._scope
-        joining = Joining(argument.links, self._following.facts, scope, self._statement.domain)
-        for at, condition in enumerate(argument.conditions):
-            scope = scope.knowing(memoised.discharge(condition, joining.proof(at, condition)))
-        return scope.prove(self._statement.goal)
+        joining = Joining(self._statement, self._argument.links, self._following.facts, self._scope)
+        return joining.goal(self._argument.conditions)
 
     def _refuted(self, share: float) -> Attempt | None:
         """Only under all the hypotheses, and where the conclusion is defined."""

@@ -7,21 +7,22 @@ The earlier lines' own facts are put in, and the prover is asked for the rest.
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from certiform.verify.kernel.building import TRUE, conjuncts
-from certiform.verify.kernel.domain import Domain
-from certiform.verify.kernel.outcomes import body_of
-from certiform.verify.kernel.rules import Fact, RefusedError
+from certiform.verify.kernel.building import TRUE, all_of, conjuncts
+from certiform.verify.kernel.outcomes import body_of, is_random
+from certiform.verify.kernel.rules import Fact, RefusedError, arithmetic
+from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
-from certiform.verify.prover.engine.state import FAILURES
+from certiform.verify.prover.engine.state import FAILURES, OutOfTimeError
 from certiform.verify.prover.laws.expectation_laws import closed, here
 from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.tactics.processes.recurrences import unfolded
 from certiform.verify.review.derivation.scopes import replacing
 from certiform.verify.review.derivation.search import scope_of
 from certiform.verify.review.theorems.arguments import Link
+from certiform.verify.review.theorems.updates import started
 
 MAX_SHOWN = 200
 """Characters of a formula in a message."""
@@ -33,18 +34,43 @@ class GrantError(RefusedError):
 
 class Joining:
     def __init__(
-        self, links: Sequence[Link], facts: Mapping[int, Fact], scope: Scope, domain: Domain
+        self, statement: Statement, links: Sequence[Link], facts: Mapping[int, Fact], scope: Scope
     ) -> None:
-        self._domain = domain
+        self._statement, self._domain = statement, statement.domain
         self._links, self._facts, self._scope = links, facts, scope
         self._joined: dict[int, Fact] = {}
         self._premises: dict[tuple[Term, tuple[int, ...]], Fact] = {}
 
-    def proof(self, at: int, conditions: Term) -> Fact:
-        """Of a line, from the hypotheses and these conditions."""
-        scope = self._scope.assuming(conditions)
-        fact = self._line(at)
-        return self._settled(fact, sorted(fact.assumptions), scope)
+    def goal(self, conditions: Sequence[Term]) -> Fact:
+        """The statement's, from the first links: its conclusions, each under its conditions."""
+        parts = [self._conclusion(at, each) for at, each in enumerate(conditions)]
+        rules = (each.defined(self._domain) for each in self._statement.recurrences)
+        parts += map(self._scope.prove, rules)
+        with suppress(RefusedError):
+            return restated(self._statement.goal, *parts)
+        return self._scope.knowing(*parts).prove(self._statement.goal)
+
+    def _conclusion(self, at: int, condition: Term) -> Fact:
+        """It is defined and holds, with each random sequence's first value as a constant."""
+        fact, scope = self._line(at), self._scope.assuming(condition)
+        fact = self._started(self._settled(fact, sorted(fact.assumptions), scope), scope)
+        holds, scope = self._domain.holds(fact.formula), scope.knowing(fact)
+        parts = [self._proved(each, scope, at) for each in conjuncts(holds)]
+        open_ones = (each for each in conjuncts(condition) if each not in self._scope.assumed)
+        return memoised.discharge(all_of(*open_ones), restated(holds, *parts))
+
+    def _started(self, fact: Fact, scope: Scope) -> Fact:
+        rules = (each for each in self._statement.recurrences if is_random(each.head))
+        firsts = [x for each in rules for x in each.equations[:-1]]
+        goal = started(fact.formula, {x.args[0]: x.args[1] for x in map(body_of, firsts)})
+        if goal == fact.formula:
+            return fact
+        equations = [*map(memoised.assume, firsts)]
+        with suppress(RefusedError):
+            there = body_of(goal) if goal.op == "almost_surely" else goal
+            rewritten = arithmetic(there, [here(fact)], [*map(here, equations)], 0)
+            return restated(goal, closed(rewritten, fact, *equations))
+        return scope.knowing(fact).prove(goal)
 
     def _line(self, at: int) -> Fact:
         """It assumes no other line."""
@@ -89,14 +115,21 @@ class Joining:
 
     def _settled(self, fact: Fact, assumptions: Sequence[Term], scope: Scope) -> Fact:
         for each in (x for x in assumptions if x not in scope.assumed):
-            try:
-                fact = replacing(
-                    fact,
-                    self._as_given(each, scope) or _as_a_rule(each, scope) or scope.prove(each),
-                )
-            except FAILURES as error:
-                raise GrantError(self._described(each)) from error
+            users = (at for at, own in self._facts.items() if each in own.assumptions)
+            fact = replacing(fact, self._proved(each, scope, next(users, 0)))
         return fact
+
+    def _proved(self, formula: Term, scope: Scope, user: int) -> Fact:
+        if fact := self._as_given(formula, scope) or _as_a_rule(formula, scope):
+            return fact
+        try:
+            return scope.prove(formula)
+        except (OutOfTimeError, *FAILURES) as error:
+            shown = text(tidied(formula))[:MAX_SHOWN]
+            raise GrantError(
+                f"{self._links[user].line} takes for granted {shown}, "
+                "which was not derived from the hypotheses"
+            ) from error
 
     def _as_given(self, formula: Term, scope: Scope) -> Fact | None:
         """A hypothesis, of which the statement assumes that it is defined as well."""
@@ -105,12 +138,6 @@ class Joining:
             with suppress(*FAILURES):
                 return _weakened(restated(holds, *map(memoised.assume, conjuncts(holds))), formula)
         return None
-
-    def _described(self, assumption: Term) -> str:
-        users = (at for at, fact in self._facts.items() if assumption in fact.assumptions)
-        line = next((self._links[at].line for at in users), "the proof")
-        shown = text(tidied(assumption))[:MAX_SHOWN]
-        return f"{line} takes for granted {shown}, which was not derived from the hypotheses"
 
 
 def _as_a_rule(formula: Term, scope: Scope) -> Fact | None:

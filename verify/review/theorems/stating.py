@@ -16,7 +16,6 @@ from certiform.verify.kernel.outcomes import almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.printing.text import text
-from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.review.closure import Closures
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.theorems import classes, updates
@@ -161,12 +160,11 @@ class Stating:
             for member, value in self._values.items()
             if is_random(value)
         ]
-        parts = (x for each in formulas for x in conjuncts(self._started(each)))
+        parts = (x for each in formulas for x in conjuncts(updates.started(each, self._values)))
         hypotheses = tuple(dict.fromkeys(map(classes.as_membership, parts)))
-        return classes.completed(Statement(name, hypotheses, self._started(conclusion), rules))
-
-    def _started(self, formula: Term) -> Term:
-        return _surely(replaced(formula, self._values))
+        return classes.completed(
+            Statement(name, hypotheses, updates.started(conclusion, self._values), rules)
+        )
 
 
 def _draws_a_member(entry: Entry) -> bool:
@@ -175,12 +173,3 @@ def _draws_a_member(entry: Entry) -> bool:
     if node is None or not (node.text in _DRAWN or "random" in node.text) or not node.args:
         return False
     return any(x.op in ("index", "pow") and x.args[-1].op == "number" for x in node.args[0].walk())
-
-
-def _surely(formula: Term) -> Term:
-    """Without "almost surely" where nothing is random."""
-    if formula.sort != "boolean" or not has_op(formula, "almost_surely"):
-        return formula
-    if formula.op == "almost_surely":
-        return almost_surely(formula.args[1], formula.args[0])
-    return formula.with_args(*map(_surely, formula.args))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from certiform.verify.kernel.building import ZERO, conjuncts, eq, number
 from certiform.verify.kernel.operators import FOLDS
-from certiform.verify.kernel.outcomes import OUTCOME, is_random
+from certiform.verify.kernel.outcomes import OUTCOME, almost_surely, is_random
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.elaborate.recurrences import recurrences_of
 from certiform.verify.language.printing.chance import first_value
-from certiform.verify.prover.numbers.atoms import constant_gap, replaced
+from certiform.verify.prover.numbers.atoms import constant_gap, has_op, replaced
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.meaning.meanings import Meaning
 
@@ -89,6 +89,20 @@ def first_values(rules: Sequence[Update], is_drawn: bool) -> dict[Term, Term]:
         bodies = {at: replaced(body, values) for at, (_, body) in rule.initial.items()}
         values |= {rule.member(at): x for at, x in bodies.items() if not is_random(x)}
     return values
+
+
+def started(formula: Term, values: Mapping[Term, Term]) -> Term:
+    """With the values of first members, and no "almost surely" where nothing is random then."""
+    return _surely(replaced(formula, values))
+
+
+def _surely(formula: Term) -> Term:
+    """Without "almost surely" where nothing is random."""
+    if formula.sort != "boolean" or not has_op(formula, "almost_surely"):
+        return formula
+    if formula.op == "almost_surely":
+        return almost_surely(formula.args[1], formula.args[0])
+    return formula.with_args(*map(_surely, formula.args))
 
 
 def least(counter: Term, conditions: Iterable[Term]) -> int | None:
