@@ -136,6 +136,11 @@ class Paper:
             else:
                 self._order.append(path.pop()[0])
 
+    def cited_by(self, statement: Passage) -> Iterator[Passage]:
+        """The statements that its proof holds, or refers to."""
+        unit = self._statements.get(statement)
+        return (each.passage for each in (self._cited(unit) if unit else ()) if each is not unit)
+
     def _cited(self, unit: Unit) -> Iterator[Unit]:
         """The statements that its proof holds, or refers to."""
         labels = [x for each in unit.proofs for x in each.references]

@@ -29,12 +29,14 @@ class WrittenOut(Meanings):
         self._paper, self._plain = paper, meanings
         found = (x for each in theorem.conclusions for x in paper.rests_on(each))
         places = {entry: at for at, entry in enumerate(paper.entries)}
-        self.givens = sorted(dict.fromkeys(found), key=lambda each: places.get(each, 0))
+        in_force = sorted(dict.fromkeys(found), key=lambda each: places.get(each, 0))
+        self.restated = [*_restated(in_force, meanings)]
+        """Those that have the form of a definition, but of what is defined already."""
+        self.givens = [each for each in in_force if each not in self.restated]
         """Those in force at the statement, in the paper's order."""
-        stated = (
-            x for each in (*self.givens, *theorem.conclusions) for x in meanings.of(each).terms
-        )
-        self._taken = {*map(name_of, Term("and", *stated).subterms())}
+        self._taken = {x for each in self.givens for x in _names(meanings.of(each))}
+        claimed = (replace(meanings.of(each), arbitrary=()) for each in theorem.conclusions)
+        self._taken |= {x for each in claimed for x in _names(each)}
         said = (x for each in paper.entries for x in meanings.of(each).terms)
         self._parts = [*Term("and", *said).subterms()]
         self.abbreviations: set[Entry] = set()
@@ -177,6 +179,25 @@ class WrittenOut(Meanings):
             if is_open and not any(is_an_end(each, counter) for each in own):
                 conditions += [each for each in self._ends if is_an_end(each, counter)][:1]
         return replace(read, conditions=tuple(conditions))
+
+
+def _restated(givens: Sequence[Entry], meanings: Meanings) -> Iterator[Entry]:
+    """A first member is a definition of its own, and so is each case of one display."""
+    first: dict[object, Entry] = {}
+    for entry in givens:
+        if entry.role == "definition" and (head := meanings.of(entry).defines):
+            fixed = tuple(each for each in head.indices if each.op == "number")
+            earlier = first.setdefault((name_of(head), fixed), entry)
+            is_a_case = entry.display is not None and entry.display is earlier.display
+            if entry is not earlier and not is_a_case:
+                yield entry
+
+
+def _names(read: Meaning) -> set[object]:
+    """Those that it is about, without those that it is stated for all values of."""
+    whole = Term("and", *read.terms)
+    opaque = {each.value for each in whole.subterms() if each.op in OPAQUE}
+    return {*opaque, *whole.free} - {each.symbol for each in read.arbitrary}
 
 
 def name_of(term: Term) -> object:

@@ -24,6 +24,8 @@ from certiform.verify.review.theorems.joining import GrantError, Joining
 
 STEP_SHARE, LINE_SHARE, JOINING_SHARE = 0.3, 0.2, 0.6
 """Of the time that is left: for a comment's step, for the prover on a line, and for joining."""
+SEARCH_SHARE = 0.93
+"""The rest is for loading these modules, so that there is time left to name the gap."""
 WITNESS_SHARE = 0.4
 """For a counterexample, once the proof has a gap."""
 
@@ -49,7 +51,7 @@ class _Theorem:
     ) -> None:
         self._statement, self._argument = statement, argument
         self._hints, self._lemmas = hints, lemmas
-        self._state = State(timing.now() + seconds)
+        self._state = State(timing.now() + SEARCH_SHARE * seconds)
         self._scope = scope_of_statement(statement, Backtracking(TACTICS, self._state), lemmas)
         steps = [*self._given_steps()]
         self._scope = self._scope.knowing(*steps)

@@ -95,10 +95,11 @@ class Outlining:
         """A quoted fact is one, and so is a proof's "definition" of what has a meaning already."""
         is_in_a_proof = entry.passage.kind == "statement" and entry in entry.passage.proof
         is_restated = is_in_a_proof and self._meanings.redefines(entry)
+        is_restated = is_restated or entry in self._meanings.restated
         return entry.role not in GIVEN or entry.is_conclusion or is_restated
 
     def _needs(self, entry: Entry) -> Iterator[Entry]:
-        """Before each line of a conclusion's proof, the results that the line cites."""
+        """Before each line of a conclusion's proof, the results that it cites. Then any others."""
         passage = entry.passage
         for each in passage.proof if entry.is_conclusion else ():
             cited = (x for label in each.cites for x in self._paper.labelled(label))
@@ -107,3 +108,5 @@ class Outlining:
             is_unread = self._meanings.of(each).formula is None and not is_abbreviation
             if each.link and (is_unread or self._is_claim(each)):
                 yield each
+        for cited in self._paper.cited_by(passage) if entry.is_conclusion else ():
+            yield from cited.conclusions

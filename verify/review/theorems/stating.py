@@ -116,6 +116,7 @@ class Stating:
     def _givens(self) -> dict[Entry, Term]:
         """A fact that is quoted is no hypothesis, and nor is it missed."""
         meanings, found = self._meanings, {}
+        self._omitted |= dict.fromkeys(meanings.restated, "defines a name for the second time")
         for entry in meanings.givens:
             if entry in meanings.abbreviations or entry.is_conclusion:
                 continue

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import ZERO, conjuncts, eq, number
-from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.operators import FOLDS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, almost_surely, is_random
 from certiform.verify.kernel.statement import Recurrence
 from certiform.verify.kernel.terms import Term
@@ -55,7 +55,8 @@ def updates(givens: Mapping[Entry, Meaning], paper: Iterable[Meaning]) -> list[U
         conditions = [x for each in givens[entry].conditions for x in conjuncts(each)]
         provisos = tuple(x for x in conditions if all(y not in x.subterms() for y in counters))
         is_ranged = all(x in provisos or _is_a_bound(x, counters[0]) for x in conditions)
-        if counters and is_ranged and len(own) == len(initial) + 1:
+        is_read = not any(has_op(each, *OPAQUE) for each in provisos)
+        if counters and is_ranged and is_read and len(own) == len(initial) + 1:
             counter, ahead = counters[0], _shift(head, counters[0]) or 0
             behind = min([*shifts(body, head, counter), ahead - 1])
             named = [*_named_indices(whole, head)]

@@ -196,3 +196,24 @@ def test_marked_displays_load_nothing_of_the_review():
         "claims_in(pathlib.Path(sys.argv[1])); sys.exit('certiform.verify.review' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, ROOT / "examples/draft.tex"], check=True)
+
+
+def test_a_lemma_that_is_only_cited_in_words_must_be_proved_too(judged):
+    lemma = theorem(BOUND.replace("2ab", "3ab"), "", "", "lemma", "three")
+    result = judged(lemma + theorem(proof=r"This is a case of Lemma~\ref{three}."))
+    assert result.verdict == "undecided"
+    assert "line 2 " in result.detail
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $y_0 = 1$ and $y_{k+1} = 2y_k$. Define \[ y_k := 1. \]",
+        r"Let $y_0 = 1$ and $y_{k+1} = 2y_k$. Recall that \[ y_k \le 1. \]",
+        r"Let $y_0 = 1$ and $y_{k+1} = 2y_k$. Note that $y_k \le 1$.",
+    ],
+)
+def test_what_the_text_only_asserts_is_no_hypothesis(claims, text):
+    (claim,) = claims(text + "\n" + theorem(r"For all $k \ge 0$, \[ y_k \le 1. \]", ""))
+    assert claim.statement.recurrences
+    assert not any(("y", "function") in each.free for each in claim.statement.hypotheses)
