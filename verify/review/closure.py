@@ -7,9 +7,10 @@ hypothesis in force that speaks of that name, as the kernel's own rule demands.
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
-from certiform.verify.kernel.building import ONE, all_of, conjuncts, implies
+from certiform.verify.kernel.building import ONE, ZERO, all_of, conjuncts, ge, implies, number
 from certiform.verify.kernel.domain import Domain
 from certiform.verify.kernel.operators import FOLDS, OPAQUE
 from certiform.verify.kernel.outcomes import OUTCOME, almost_surely
@@ -43,6 +44,12 @@ class Closures:
         parts = [*Term("and", *formulas).subterms()]
         ends = (x for each in parts for x in (each.args[2:3] if each.op in FOLDS else each.sizes))
         self._horizons = {x for each in ends for x in each.free if x[0] not in _STEPS}
+        self._firsts: dict[Symbol | None, int] = {}
+        """The least index that the paper gives each sequence, if that is 0 or 1."""
+        for each in parts:
+            first = next((x for x in each.indices if x != OUTCOME), None) if each.symbol else None
+            if first == ZERO or (first == ONE and each.symbol not in self._firsts):
+                self._firsts[each.symbol] = int(first == ONE)
         self.line = cache(self._line)
         self.given = cache(self._given)
         self.givens = cache(self._givens)
@@ -61,13 +68,14 @@ class Closures:
         """A line about step k with no range is about the steps of the update rule, as k >= 0."""
         read = self._meanings.of(entry)
         waiting = [x for x in read.counters if x.symbol not in _symbols(read.conditions)]
-        for rule in map(self._meanings.of, self.givens(entry) if waiting else ()):
-            parts = (x for each in rule.conditions for x in conjuncts(each))
-            for start in parts if rule.defines else ():
-                low, high = start.args[:: _RISING[start.op]] if start.op in _RISING else (ONE, ONE)
-                if low.op == "number" and high in waiting and high in rule.counters:
-                    waiting.remove(high)
-                    yield start
+        rules = [*map(self._meanings.of, self.givens(entry) if waiting else ())]
+        for counter in waiting:
+            own = [x for x in rules if x.defines and counter in x.counters]
+            parts = (y for rule in own for x in rule.conditions for y in conjuncts(x))
+            stated = (x for x in parts if _is_start(x, counter))
+            heads = (x.defines for x in own if x.defines and counter not in x.defines.args)
+            firsts = (self._firsts[x.symbol] for x in heads if x.symbol in self._firsts)
+            yield from islice(chain(stated, (ge(counter, number(x)) for x in firsts)), 1)
 
     def _given(self, entry: Entry) -> Term | None:
         """An assumption or a definition, for all that it is meant for."""
@@ -171,6 +179,13 @@ def closed(line: Line, names: tuple[Term, ...]) -> Term | None:
     except MalformedError:
         return None
     return formula
+
+
+def _is_start(condition: Term, counter: Term) -> bool:
+    if condition.op not in _RISING:
+        return False
+    low, high = condition.args[:: _RISING[condition.op]]
+    return low.op == "number" and high == counter
 
 
 def _is_a_length(condition: Term) -> bool:
