@@ -84,9 +84,7 @@ class Comments:
 
 def _declared(variable: str, typed: str, at: Token) -> list[Node]:
     kind, subject = kind_of(typed), name(variable, at)
-    arguments = (
-        parse(f"f{kind.arguments} = 0").args[0].args[1:] if kind.arguments else tuple[Node, ...]()
-    )
+    arguments = [*parse(f"f{kind.arguments} = 0").args[0].args[1:]] if kind.arguments else []
     if kind.indexed:
         subject = Node("index", at, (subject, name("i", at)), "_", f"{variable}_i")
     if kind.word in _KINDS:

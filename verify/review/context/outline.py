@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from certiform.verify.errors import InputError
 from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Declared, Inline
 from certiform.verify.language.tex.source.standard import commands
@@ -18,6 +19,7 @@ from certiform.verify.review.entries import Passage
 Kind = Literal["text", "statement", "assumption", "definition", "algorithm", "proof", "aside"]
 """An aside, such as a remark or a figure, is running text whose suppositions end with it."""
 
+MAX_DEPTH = 50
 PARAGRAPH = 4
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _LEVELS |= {r"\paragraph": PARAGRAPH}
@@ -92,6 +94,7 @@ class Outline:
         self._units: dict[Block, Unit] = {}
         self._latest: Unit | None = None
         """The statement that a proof would follow."""
+        self._depth = 0
         self._by_formula: dict[str, Unit] = {}
         self.text = Unit("text", Passage("text"))
         self._fill(self.text, document.prose.text.items)
@@ -107,6 +110,10 @@ class Outline:
         return (Cutter(self._numbering).sentences(items) or [Sentence()])[0]
 
     def _fill(self, unit: Unit, items: Sequence[object]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            place = f"{unit.passage.at.place}: " if unit.passage.at else ""
+            raise InputError(f"{place}statements and proofs are nested at most {MAX_DEPTH} deep.")
         cutter, start, at = Cutter(self._numbering, unit.kind == "algorithm"), 0, 0
         while at < len(items):
             if text_at(items, at) == r"\appendix":
@@ -118,6 +125,7 @@ class Outline:
             self._latest = None if sentences[_MAX_BETWEEN:] else self._latest
             start = at = read(unit, items, at)
         unit.body += cutter.sentences(items[start:])
+        self._depth -= 1
 
     def _reader_of(
         self, unit: Unit, items: Sequence[object], at: int

@@ -118,8 +118,8 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
             if each in ifs:
                 continue
             if not each.is_kind:  # A symbol has its meaning whatever is said of its parts.
-                own = (x for x in ifs if x.row or not is_defined)
-                entry.conditions = [*entry.conditions, *(x.condition for x in own)]
+                limits = (x for x in ifs if x.row or not is_defined)
+                entry.conditions = [*entry.conditions, *(x.condition for x in limits)]
             if (each.is_doubted or some & names_of(entry)) and not each.is_kind:
                 entry.is_asserted, each = False, each.as_unknown()
             elif entry.role == "assumption":

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 
 from certiform.verify.language.syntax import Node, conjuncts
-from certiform.verify.language.tex.tokens import spelt
+from certiform.verify.language.tex.tokens import Token, spelt
 from certiform.verify.review.context import cues
 from certiform.verify.review.context.formulas import (
     DEFINING,
@@ -127,7 +127,8 @@ class Reading:
         clauses = {id(x): x for x in conditions if x.text in DEFINING or formula.is_remark(x)}
         for clause in clauses.values():
             said = self._said(at, clause, "what its display says after a where")
-            yield replace(said, mood="where", entry=replace(said.entry, at=clause.at))  # type: ignore[arg-type]
+            said.entry.at = Token(clause.at.text, clause.at.source, clause.at.offset)
+            yield replace(said, mood="where")
         kinds = [] if formula.display else formula.parts
         if not all(map(is_kind, kinds)):
             yield from (

@@ -71,3 +71,8 @@ def test_the_comment_of_a_statement_holds_in_it_and_in_its_proof(paper):
     given, conclusion = found.entry("eta>0"), found.entry("c<1")
     assert found.in_force == {"eta>0"} and not [*found.paper.in_force(found.entry("d<1"))]
     assert [*found.paper.rests_on(conclusion)] == conclusion.passage.hypotheses == [given]
+
+
+def test_environments_that_are_nested_too_deeply_are_refused(paper):
+    with pytest.raises(InputError, match="nested at most 50 deep"):
+        paper(r"\begin{lemma}" * 2000)
