@@ -184,7 +184,13 @@ def _ask(prover: Prover, task: Task, proofs: Mapping[str, Proof]) -> Answer:
         with suppress(WorkerError):
             answer = prover.ask(("recall", task), task.seconds)
         prover.restore(proofs)
-    return answer or prover.ask(("decide", task), task.seconds)
+    try:
+        return answer or prover.ask(("decide", task), task.seconds)
+    except TimeLimitError:
+        if task.argument is None:
+            raise
+    prover.wait()  # A theorem's first gap is still worth telling.
+    return prover.ask(("follow", task), task.seconds)
 
 
 def _without_prover(claim: Claim) -> Answer | None:

@@ -35,9 +35,10 @@ def handle(request: tuple[Any, ...]) -> object:
     lemmas = {id: _HELD[key] for id, key in task.lemmas.items()}
     seconds = SEARCH_SHARE * task.seconds
     if task.argument:
-        from certiform.verify.review.theorems.deciding import decided
+        from certiform.verify.review.theorems.deciding import Deciding
 
-        attempt = decided(task.statement, task.argument, seconds, task.hints, lemmas)
+        theorem = Deciding(task.statement, task.argument, seconds, task.hints, lemmas)
+        attempt = theorem.first_gap() if name == "follow" else theorem.decided()
     else:
         attempt = decide(task.statement, seconds, hints=task.hints, lemmas=lemmas, point=task.point)
     cache.keep(task, attempt)

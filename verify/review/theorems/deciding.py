@@ -30,17 +30,7 @@ WITNESS_SHARE = 0.4
 """For a counterexample, once the proof has a gap."""
 
 
-def decided(
-    statement: Statement,
-    argument: Argument,
-    seconds: float,
-    hints: Sequence[Hint[Term]],
-    lemmas: Mapping[str, Judgement],
-) -> Attempt:
-    return _Theorem(statement, argument, seconds, hints, lemmas).decided()
-
-
-class _Theorem:
+class Deciding:
     def __init__(
         self,
         statement: Statement,
@@ -82,6 +72,13 @@ class _Theorem:
             return found
         gap = gap or Gap(f"at {self._argument.links[0].line}, {attempt.detail}")
         return self._undecided(gap._replace(timed_out=attempt.timed_out and not gap.has_failed))
+
+    def first_gap(self) -> Attempt:
+        """For when a search has overrun the time limit, and its worker was stopped."""
+        following, conclusions = self._following, range(len(self._argument.conditions))
+        gap = next(filter(None, map(following.gap, conclusions)), None)
+        unjoined = f"{self._argument.links[0].line} follows, but not yet with nothing granted"
+        return self._undecided(gap or Gap(unjoined, timed_out=True))
 
     def _left(self) -> float:
         return max(self._state.deadline - timing.now(), 0)
