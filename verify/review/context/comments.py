@@ -19,10 +19,10 @@ from certiform.verify.review.entries import Entry, Passage
 _KINDS = {"sequence": "real", "noise": "vector", "any_function": "function"}
 _KINDS |= {word: word for word in ("real", "integer", "vector", "matrix")}
 _CLASSES = {
-    "smooth_convex": {"smooth": slice(1), "convex": slice(0)},
-    "smooth_strongly_convex": {"strongly_convex": slice(1), "smooth": slice(1, 2)},
+    "smooth_convex": {"smooth": (0, 1), "convex": (0, 0)},
+    "smooth_strongly_convex": {"strongly_convex": (0, 1), "smooth": (1, 2)},
 }
-"""The properties that make up a class, each with its share of the parameters."""
+"""The properties that make up a class, each with the range of the parameters that it takes."""
 
 
 class Comments:
@@ -90,8 +90,8 @@ def _declared(variable: str, typed: str, at: Token) -> list[Node]:
     if kind.word in _KINDS:
         nodes = [Node("kind", at, (subject, *arguments), _KINDS[kind.word])]
     else:
-        parts = _CLASSES.get(kind.word, {kind.word: slice(None)})
-        nodes = [Node("property", at, (subject, *arguments[y]), x) for x, y in parts.items()]
+        parts = _CLASSES.get(kind.word, {kind.word: (0, len(arguments))})
+        nodes = [Node("property", at, (subject, *arguments[y:z]), x) for x, (y, z) in parts.items()]
     return nodes + [Node("property", at, (subject,), "random")] * kind.is_random
 
 

@@ -132,3 +132,20 @@ def test_defining_a_phrase_of_the_table_does_not_suppose_it(paper):
 def test_a_symbol_of_a_definition_is_in_force(paper):
     found = paper(r"\begin{definition} The gap is \[G = a.\] \end{definition} \section{B} @")
     assert found.in_force == {"G=a"}
+
+
+@pytest.mark.parametrize(
+    ("prose", "start"),
+    [
+        (r"Let $\nabla f(\cdot, z)$ be $L$-Lipschitz.", "smooth(f"),
+        (r"Let $A$ be $\mu$-strongly monotone.", "strongly_monotone(A,mu)"),
+        (r"Let $\tau$ be a stopping time.", "random(tau)"),
+        (
+            r"Let $S$ have eigenvalues $a_1,\dots,a_p$ "
+            r"with orthonormal eigenvectors $v_1,\dots,v_p$.",
+            "eigenbasis(S,a_idx,v_idx,p)",
+        ),
+    ],
+)
+def test_phrases_about_oracles_operators_and_spectra(paper, prose, start):
+    assert any(each.startswith(start) for each in paper(f"{prose} Then @").in_force)

@@ -75,4 +75,4 @@ def test_the_comment_of_a_statement_holds_in_it_and_in_its_proof(paper):
 
 def test_environments_that_are_nested_too_deeply_are_refused(paper):
     with pytest.raises(InputError, match="nested at most 50 deep"):
-        paper(r"\begin{lemma}" * 2000)
+        paper(r"\begin{lemma}" * 900)

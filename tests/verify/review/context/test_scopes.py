@@ -192,3 +192,28 @@ def test_what_is_inferred_from_alternatives_is_not_known_to_hold(paper):
     text = r"\section{Setting} We assume that $f$ is convex or concave, so \[a<1.\]"
     assert paper(text + "So @").conditions("a<1") == {"unknown"}
     assert not paper(text + r"\begin{lemma} @ \end{lemma}").in_force
+
+
+LINE = r"\[q<1. \label{line}\]"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_usable"),
+    [
+        (ONE + rf"\begin{{proof}} {LINE} \end{{proof}}" + OTHER + PROOF, True),
+        (LINE + ONE + PROOF, True),
+        (rf"We want to show {LINE}" + ONE + PROOF, False),
+        # It may rest on the lemma whose proof would use it.
+        (ONE + LINE + r"\begin{proof}[Proof of Lemma 1] @ \end{proof}", False),
+    ],
+)
+def test_which_lines_from_elsewhere_can_be_cited(paper, source, is_usable):
+    found = paper(source)
+    assert found.paper.may_use(found.line, found.entry("q<1")) == is_usable
+
+
+def test_a_display_that_stood_as_a_claim_can_be_supposed(paper):
+    found = paper(LINE + r"\begin{lemma} If \eqref{line} holds, then @ \end{lemma}")
+    assert [(x.role, x.at) for x in found.paper.rests_on(found.line)] == [
+        ("assumption", found.entry("q<1").at)
+    ]
