@@ -53,6 +53,16 @@ def sides_of(goal: Term) -> tuple[Term, ...]:
     return relation.args
 
 
+def is_equation(goal: Term) -> bool:
+    return relation_of(goal).op in ("eq", "matrix_eq")
+
+
+def is_rewriting(goal: Term) -> bool:
+    """Whether it is an equation whose sides are made of the very same named terms."""
+    named = [{x for x in side.subterms() if name_of(x)} for side in sides_of(goal)]
+    return is_equation(goal) and named[0] == named[1] and len(named[0]) > 1
+
+
 def with_sides(goal: Term, sides: Sequence[Term]) -> Term:
     if goal.op == "almost_surely":
         return goal.with_args(goal.args[0], with_sides(goal.args[1], sides))

@@ -11,13 +11,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certiform.verify.kernel.building import variable
+from certiform.verify.kernel.building import conjuncts, variable
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.operators import BINDERS
+from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.problems import Problem
-from certiform.verify.review.slips.clauses import name_of, names_in
-from certiform.verify.review.slips.edits import Edit, Kind, edits, relation_of, sides_of, with_sides
+from certiform.verify.review.slips.clauses import names_in
+from certiform.verify.review.slips.edits import (
+    Edit,
+    Kind,
+    edits,
+    is_equation,
+    is_rewriting,
+    relation_of,
+    sides_of,
+    with_sides,
+)
 from certiform.verify.review.slips.samples import FARTHER, HOLDS_TO, Sample
 from certiform.verify.review.slips.slacks import ROUNDING
 from certiform.verify.review.slips.tape import (
@@ -107,7 +117,7 @@ def _at_sight(sample: Sample, edit: Edit) -> float:
     if _undoes(edit) or _collapses(sample, edit):
         return weight - EMPTY
     weight -= SPECIAL_CASE * (edit.kind == "dropped" and edit.places > 1)
-    if _is_equation(edit.goal):
+    if is_equation(edit.goal):
         return weight
     return (
         weight - IDENTITY * _is_identity(sample, edit.goal) - SPECIAL_CASE * (edit.kind == "name")
@@ -167,25 +177,21 @@ def _survives(edit: Edit, everywhere: Sequence[Sample], deadline: float) -> bool
     if edit.kind == "reversed":
         return not any(each.can_hold(deadline) for each in everywhere)
     defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
-    return _is_equation(edit.goal) or not any(
+    return is_equation(edit.goal) or not any(
         x.reaches(edit.goal, -TIGHT, deadline) for x in defined
     )
-
-
-def _is_equation(goal: Term) -> bool:
-    return relation_of(goal).op in ("eq", "matrix_eq")
 
 
 def _searched(
     problem: Problem, edit: Edit, weight: float, everywhere: Sequence[Sample], deadline: float
 ) -> Candidate:
     defined = (each for each in everywhere if each.gaps(edit.goal) is not None)
-    is_exact = _is_equation(edit.goal) or edit.kind == "reversed"
+    is_exact = is_equation(edit.goal) or edit.kind == "reversed"
     is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
         weight -= LOOSE_CONSTANT if edit.kind == "constant" else LOOSE
     is_tested = is_tight and now() < deadline and _suits_samples(problem, everywhere[0])
-    doubt = UNPROVED if _is_equation(edit.goal) or is_tested else UNTESTED
+    doubt = UNPROVED if is_equation(edit.goal) or is_tested else UNTESTED
     return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))
 
 
@@ -234,7 +240,7 @@ def _effect_on_neighbours(problem: Problem, edit: Edit, sample: Sample) -> float
         if link and len(sides) == 2 and sides[1 - own] == sides_of(problem.goal)[own]:
             sides[1 - own] = sides_of(edit.goal)[own]
             change = sample.allows(with_sides(link, sides)) - sample.allows(link)
-            is_excused = change > 0 or (own == 1 and _is_equation(problem.goal))
+            is_excused = change > 0 or (own == 1 and is_equation(problem.goal))
             effect += change * (MENDS if is_excused else SPOILS)
     return effect
 
@@ -245,10 +251,17 @@ def _way(link: Term) -> str:
 
 def unrepaired(problem: Problem, sample: Sample) -> float:
     """The weight of a link that rewrites a formula in the very same terms, and is never right."""
-    is_link = _is_equation(problem.goal) and bool(problem.before or problem.after)
-    if not is_link or sample.model.unsure or (sample.sane() & ~sample.failing()).any():
-        return 0.0
-    if any(part.op in ("mean", "conditional") for part in problem.goal.subterms()):
-        return 0.0  # What a mean comes to is an assumption, which may have been missed.
-    left, right = ({x for x in side.subterms() if name_of(x)} for side in sides_of(problem.goal))
-    return UNREPAIRED if left == right and len(left) > 1 else 0.0
+    is_link = is_rewriting(problem.goal) and bool(problem.before or problem.after)
+    # What a mean comes to is an assumption, which may have been missed.
+    has_means = any(part.op in ("mean", "conditional") for part in problem.goal.subterms())
+    is_plain = sample.is_understood and not has_means
+    is_never_right = sample.sane().any() and not (sample.sane() & ~sample.failing()).any()
+    return UNREPAIRED if is_link and is_plain and is_never_right else 0.0
+
+
+def is_vacuous(repaired: Fact, problem: Problem) -> bool:
+    """Whether it compares unrelated things with no premise, and so holds by their signs alone."""
+    names = [names_in(side) for side in sides_of(repaired.formula)]
+    held = {part for each in problem.premises for part in (each.formula, *conjuncts(each.formula))}
+    is_unrelated = len(names) == 2 and all(names) and names[0].isdisjoint(names[1])
+    return is_unrelated and held.isdisjoint(repaired.assumptions)

@@ -12,6 +12,7 @@ from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.problems import Premise, Problem
 from certiform.verify.review.slips.arrays import FUNCTIONS, least
 from certiform.verify.review.slips.clauses import Clause, Theory, name_of
+from certiform.verify.review.slips.edits import is_rewriting
 from certiform.verify.review.slips.instantiation import Instances
 from certiform.verify.review.slips.integers import assignments
 from certiform.verify.review.slips.model import Model
@@ -84,6 +85,10 @@ class Sample:
             return False
         assumed, starts = [*instances.slacks], np.arange(STARTS)
         limit = now() + FARTHER_SHARE * (deadline - now())
+        if is_rewriting(self.goal) and len(stated) < len(near):
+            # It hardly needs an earlier line, and a false one could force its terms to be 0.
+            self.model.unsure.add(FARTHER)
+            return self._meet(assumed, starts, deadline)
         if not (instances.extend(near, limit) and self._meet(instances.slacks, starts, limit)):
             # An earlier line may be false, and should not hide a slip in this one.
             self.model.unsure.add(FARTHER)

@@ -10,7 +10,13 @@ from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.review.derivation.search import derive
 from certiform.verify.review.problems import Problem, Suspicion
 from certiform.verify.review.slips.edits import relation_of
-from certiform.verify.review.slips.evidence import SUSPECT, Candidate, candidates, unrepaired
+from certiform.verify.review.slips.evidence import (
+    SUSPECT,
+    Candidate,
+    candidates,
+    is_vacuous,
+    unrepaired,
+)
 from certiform.verify.review.slips.samples import Sample, samples
 from certiform.verify.review.slips.wording import repair_text, witness_text
 
@@ -70,7 +76,10 @@ def _suspicions(problem: Problem, found: list[Candidate], deadline: float) -> It
         repair, goal = repair_text(each.edit), each.edit.goal
         is_last = each is found[-1] or found[-1].weight < SUSPECT
         seconds = (deadline - now()) * (1.0 if is_last else FIRST_SHARE)
-        if each.weight >= SUSPECT and seconds > 0 and derive(replace(problem, goal=goal), seconds):
+        is_worth = each.weight >= SUSPECT and seconds > 0
+        if is_worth and (fact := derive(replace(problem, goal=goal), seconds)):
+            if is_vacuous(fact, problem):
+                continue
             yield Suspicion(repaired=goal, repair=repair, weight=each.weight)
             return
         yield Suspicion(repair=f"perhaps, {repair}", weight=each.weight_as_guess)

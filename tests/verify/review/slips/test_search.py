@@ -117,6 +117,7 @@ def test_the_witness_meets_the_premises_and_gives_what_the_line_comes_to():
     ("line", "given"),
     [
         ("norm(x)^2 + a <= rho*norm(x)^2 + a", ["rho > 0"]),  # rho >= 1
+        ("max(0, p + q - 1) <= r^2", []),  # what r is
         ("a - eta*b <= a", ["eta > 0"]),  # b >= 0
         ("eta*(1 - L*eta/2) = 1/(2*L)", ["L > 0"]),  # eta = 1/L
         ("dot(x, y) + a = dot(x, u) + a", []),  # y = u
@@ -144,6 +145,12 @@ def test_a_definition_that_comes_back_to_itself_ends():
         fails(posed("f(x) < f(x)", {"f": "any_function", "x": "vector", "u": "vector"}, given), 1.0)
         is None
     )
+
+
+def test_a_false_line_above_does_not_hide_a_slip():
+    problem = posed("(a + b)^2 = a^2 + a*b + b^2")
+    above = Premise(posed("(a - b)^2 = a^2 + b^2").goal, "claim")
+    assert weight(replace(problem, premises=(above,))) >= SUSPECT
 
 
 def test_premises_that_cannot_be_met_leave_no_witness():
