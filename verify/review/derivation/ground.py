@@ -87,7 +87,7 @@ def _stages(scope: Scope, goal: Term) -> Iterator[tuple[Facts, list[Fact]]]:
             near.widen()
         _complete(near, widening)
         facts = Facts(scope, near.facts, goal, rewrite=True)
-        if not widening and near.facts != before:
+        if before != (before := near.facts):
             yield facts, list(norms.signs(near.written))
         laws = [*_of_functions(near, facts.rewriting, bool(widening))]
         near.see(*(law.formula for law in laws if has_op(law.formula, "norm_in")))

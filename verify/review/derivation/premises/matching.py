@@ -167,7 +167,7 @@ def _solved(pattern: Term, target: Term, symbol: object) -> tuple[Term, Term] | 
         return None
     x = next(part for part in pattern.subterms() if part.symbol == symbol)
     if x.shape != pattern.shape:
-        return None
+        return None if x.shape else _coefficient(pattern, target, x)
     if x.shape:
         slope = poly.as_constant(words.combination(pattern).get((x,), {}))
     else:
@@ -178,6 +178,15 @@ def _solved(pattern: Term, target: Term, symbol: object) -> tuple[Term, Term] | 
     if symbol in (rest := normal(less(pattern, Term(times, number(slope), x)))).free:
         return None
     return x, normal(Term(times, number(1 / slope), less(target, rest)))
+
+
+def _coefficient(pattern: Term, target: Term, x: Term) -> tuple[Term, Term] | None:
+    """The same for a number that multiplies a vector, as a step size does."""
+    wanted = words.combination(target)
+    for word, factor in words.combination(pattern).items():
+        if list(factor) == [((x, 1),)] and word in wanted:
+            return x, poly.to_term(poly.scaled(wanted[word], 1 / factor[((x, 1),)]))
+    return None
 
 
 def _zero(x: Term) -> Term:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from certiform.verify.kernel.building import TRUE, conjuncts, eq
 from certiform.verify.kernel.classes import MAPS
+from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.rules import Fact
@@ -50,6 +51,8 @@ class Pool:
         self.terms: dict[Term, None] = {}
         """The subterms in sight, as they are written."""
         self._places: dict[Fact, int] = {}
+        self._said = {TRUE}
+        """The normal forms of the comparisons so far. A premise often repeats an earlier one."""
         self._grants: dict[Term, None] = {}
         self._premises = list(index_of(scope.stated).premises)
         self._keys: set[Term] = set()
@@ -103,6 +106,7 @@ class Pool:
                     self._candidates = None
                 elif piece.formula.op != "implies":
                     self._places.setdefault(piece, len(self._premises) if place is None else place)
+                    self._said.update([normal(piece.formula)] if piece.formula.op in COMPARISONS else [])
                     if keys(piece.formula):
                         self.see(piece.formula)
                 elif shown := self._condition(piece.formula):
@@ -238,14 +242,25 @@ class Pool:
     def _take(self, candidate: _Candidate) -> bool:
         self._tried.add((candidate.premise, candidate.values))
         body, before = candidate.body, len(self._places)
+        if body.op in COMPARISONS and normal(body) in self._said:
+            return False
         # A paper that has no eta(0) does not grant that eta(0) = 1/sqrt(S(0)) exists.
         is_a_member = body.op == "eq" and body.args[0].op == "function"
         is_idle = is_a_member and not own_keys(body.args[0]) <= self._keys
         if fact := self._instance(candidate.premise, candidate.values):
             self.add([fact], candidate.place)
+            if body.op == "matrix_eq":
+                self._aim_at(*body.args)
         if (is_taken := len(self._places) > before) and not is_idle:
             self._grants |= dict.fromkeys(denominators(body))
         return is_taken
+
+    def _aim_at(self, name: Term, point: Term) -> None:
+        """Let a premise match a function's value at a name, as if the name were written out."""
+        for value in self.written("value"):
+            if normal(value.args[1]) == normal(name):
+                self._targets[matching.head(value)].append(value.with_args(value.args[0], point))
+                self._candidates = None
 
     def _instance(self, fact: Fact, values: Values) -> Fact | None:
         """At the values, without the conditions that stand before a "for all"."""
