@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from certiform.verify.kernel.building import TRUE, conjuncts, eq
 from certiform.verify.kernel.classes import MAPS
-from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.normal import normal
+from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.kernel.outcomes import OUTCOME, is_random
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
@@ -106,7 +106,9 @@ class Pool:
                     self._candidates = None
                 elif piece.formula.op != "implies":
                     self._places.setdefault(piece, len(self._premises) if place is None else place)
-                    self._said.update([normal(piece.formula)] if piece.formula.op in COMPARISONS else [])
+                    self._said.update(
+                        [normal(piece.formula)] if piece.formula.op in COMPARISONS else []
+                    )
                     if keys(piece.formula):
                         self.see(piece.formula)
                 elif shown := self._condition(piece.formula):
