@@ -89,6 +89,8 @@ def _root_of(path: Path) -> Path:
                 "file. Correct that line, or give the main file."
             )
         seen.add(path := root)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
     return path
 
 

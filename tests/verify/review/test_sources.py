@@ -121,3 +121,5 @@ def test_what_is_no_paper_is_named(tmp_path):
     assert "is not a .tex file" in refusal(tmp_path / "paper.pdf")
     assert "No such file" in refusal(tmp_path / "missing.zip")
     assert "no .tex file" in refusal(tmp_path)
+    (tmp_path / "empty.tex").write_text("\n")
+    assert "is empty" in refusal(tmp_path / "empty.tex")
