@@ -195,7 +195,7 @@ class Values(Naming):
         term, word = self.value(tree.args[0]), tree.text
         terms = tree.args[0].args if tree.args[0].op == "add" else tree.args[:1]
         if any(
-            x.is_bare and x in self.paper.usage.functions and x.letter in "fgh"
+            x.is_bare and x in self.paper.usage.functions and x.letter in ("f", "g", "h")
             for x in (y.name for y in terms)
         ):
             return Term(

@@ -40,7 +40,7 @@ FIXED_IN_STYLES = commands(
     "array endarray cases endcases split endsplit aligned endaligned gathered endgathered mathcal "
     "subequations endsubequations nonumber notag tag qed qedhere , ; : ! ref eqref cite citep "
     "citet part chapter section subsection subsubsection paragraph item caption footnote LARGE "
-    "huge Huge"
+    "huge Huge bf it sc rm sf tt sl em cal"
 )
 """So does a style file's version of these, of `LAYOUT` or `PRELUDE`, or of a defining command."""
 SWITCHES = commands(
