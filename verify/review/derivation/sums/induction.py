@@ -68,7 +68,7 @@ def by_induction(scope: Scope, goal: Term) -> Fact | None:
     sizes = {size for part in goal.subterms() for size in part.shape}
     whole = (n for n in variables(goal) if n.sort == "integer" and n not in sizes)
     horizons = (n for n in whole if _is_horizon(scope, goal, n))
-    return first_of(scope, (partial(_up_to, inner, goal, n) for n in horizons))
+    return first_of(scope, (partial(up_to, inner, goal, n) for n in horizons))
 
 
 def is_unrolled(scope: Scope, goal: Term) -> bool:
@@ -88,10 +88,12 @@ def _is_horizon(scope: Scope, goal: Term, n: Term) -> bool:
         return not folds and len(shifts(goal, n)) == 1 and has_recursion(scope, goal)
     is_plain = set(folds) <= set(linear_sums(goal)) and not has_op(goal, "power", "matrix_power")
     is_explicit = has_op(goal, "product") or not is_unknown(goal)
-    return is_explicit or (not is_plain and has_recursion(scope, goal))
+    looks_there = any(depends(x, n) for x in steps_of(goal, of_ranges=False))
+    return is_explicit or (not is_plain and looks_there and has_recursion(scope, goal))
 
 
-def _up_to(scope: Scope, goal: Term, n: Term) -> Fact:
+def up_to(scope: Scope, goal: Term, n: Term) -> Fact:
+    """The goal, from the same at each value up to its horizon n."""
     start, begun = _start(scope, goal, n)
     k = scope.fresh("k", "integer", goal)
     here, after = put(goal, n, k), put(goal, n, add(k, ONE))

@@ -291,7 +291,8 @@ class _Search:
                 stated = stated if is_random(self._goal.summand) else averaged(stated)
                 self._add(self._summand(substitute(term, ends)), is_equation, self._summand(stated))
                 whole = linear_in(stated, lambda x: x.op == "sum")[0]
-                if is_equation and normal(whole).op == "number" and normal(whole) != ZERO:
+                is_below = names(whole) <= names(self._seen(self._goal.summand))
+                if is_equation and is_below and normal(whole) != ZERO:
                     share = mul(div(self._goal.rest, whole), self._summand(stated))
                     self._shares += [Plan(kept=share)] * depends(share, index)
             values = matched(inside_mean(part), atom, variables)

@@ -7,6 +7,7 @@ from itertools import islice, permutations, product
 from certiform.verify.kernel.building import (
     MINUS_ONE,
     ONE,
+    TRUE,
     ZERO,
     add,
     all_of,
@@ -24,18 +25,19 @@ from certiform.verify.kernel.building import (
 from certiform.verify.kernel.normal import normal
 from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.rules import Fact
+from certiform.verify.kernel.substitution import apart
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.laws import inference, sum_laws
 from certiform.verify.prover.laws.deriving import M, N, X
 from certiform.verify.prover.laws.range_laws import f
-from certiform.verify.prover.numbers.atoms import has_op, variables
+from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.prover.numbers.indices import shifts
 from certiform.verify.prover.numbers.words import matrix_sub
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.scopes import within
+from certiform.verify.review.derivation.scopes import for_all, within
 from certiform.verify.review.derivation.sums.algebra import Algebra
-from certiform.verify.review.derivation.sums.induction import by_induction
+from certiform.verify.review.derivation.sums.induction import by_induction, up_to
 from certiform.verify.review.derivation.sums.lines import Definitions, lines, matched
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
@@ -68,31 +70,44 @@ MAX_RECURSIONS = 2
 def with_positive_weights(scope: Scope, goal: Term) -> Scope:
     """Knowing that a sequence stays positive, if each step multiplies it, as Hedge's weights."""
     definitions = Definitions(scope.stated)
-    meanings = (definitions.of(x) or x for x in goal.subterms() if x.op == "function")
-    own = names(goal).union(*map(names, meanings))
-    for counters, formula in lines(scope.stated):
-        left, right = formula.args
-        is_multiplied = formula.op == "eq" and left.op == "function" and right.op == "mul"
-        if not is_multiplied or left.value not in own or gt(left) in scope.asked:
-            continue
-        scope = scope.asking(gt(left))
-        for old, t in product(right.args, counters):
-            if t.sort == "integer" and old != left and put(old, t, add(t, ONE)) == put(left, t, t):
-                starts = (matched(old, x.formula.args[0], counters) for x in lines(scope.stated))
-                first = next((x[t] for x in starts if x and x[t].op == "number"), None)
-                if first and (
-                    fact := within(scope, 1 / 4, partial(_positive, scope, old, t, first))
-                ):
-                    scope = scope.knowing(fact)
+    own = names(goal).union(*(names(definitions.of(x) or x) for x in goal.subterms()))
+    own = own.union(
+        *(names(x.formula) for x in lines(scope.stated) if x.formula.args[0].value in own)
+    )
+    for claim in _positivity(scope, own):
+        if claim not in scope.asked:
+            scope = scope.asking(claim)
+            fact = scope.recall(claim) or within(scope, 1 / 4, partial(_at_each_step, scope, claim))
+            scope = scope.knowing(scope.remember(claim, fact)) if fact else scope
     return scope
 
 
-def _positive(scope: Scope, weight: Term, t: Term, first: Term) -> Fact:
-    """At each step from the first on, and at each of its other indices."""
-    claim = from_on(t, first, gt(weight))
-    for other in (x for x in variables(weight) if x != t):
-        claim = Term("forall", other, claim)
-    return scope.prove(claim)
+def _positivity(scope: Scope, wanted: frozenset[str]) -> Iterator[Term]:
+    """For each such sequence: that it is positive from its first step on, at any other index."""
+    for counters, formula in lines(scope.stated):
+        left, right = formula.args
+        is_multiplied = formula.op == "eq" and left.op == "function" and right.op == "mul"
+        for old, t in (
+            product(right.args, counters) if is_multiplied and left.value in wanted else ()
+        ):
+            if t.sort == "integer" and old != left and put(old, t, add(t, ONE)) == put(left, t, t):
+                starts = (matched(old, x.formula.args[0], counters) for x in lines(scope.stated))
+                for first in islice((x[t] for x in starts if x and x[t].op == "number"), 1):
+                    claim = from_on(t, first, gt(old))
+                    for other in (x for x in counters if x != t and x.sort == "integer"):
+                        claim = Term("forall", other, claim)
+                    yield claim
+
+
+def _at_each_step(scope: Scope, claim: Term) -> Fact:
+    x, body = apart(claim, scope.symbols).args
+    condition, body = body.args if body.op == "implies" else (TRUE, body)
+    prove = (
+        partial(_at_each_step, claim=body)
+        if body.op == "forall"
+        else partial(up_to, goal=body, n=x)
+    )
+    return restated(claim, for_all(scope, x, condition, prove))
 
 
 def by_contraction(scope: Scope, goal: Term) -> Fact | None:
