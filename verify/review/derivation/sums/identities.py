@@ -31,9 +31,9 @@ from certiform.verify.prover.laws import exp_log, matrix_laws, range_laws, sum_l
 from certiform.verify.prover.laws.deriving import J, M, N, R, X, Y, at
 from certiform.verify.prover.laws.range_laws import EXTREMES, SCALAR_FOLDS, g, parts_of
 from certiform.verify.prover.laws.vector_laws import U
-from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op, variables
+from certiform.verify.prover.numbers.atoms import constant_gap, depends, has_op
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.sums.lines import Definitions, lines
+from certiform.verify.review.derivation.sums.lines import lines
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     closed_parts,
@@ -41,7 +41,6 @@ from certiform.verify.review.derivation.sums.shapes import (
     linear_sums,
     member,
     names,
-    outermost,
     parts_with,
     put,
     span_of,
@@ -56,54 +55,6 @@ from certiform.verify.review.derivation.sums.steps import (
 
 _OUTER = "opaque", "value", "norm2", "norm_in", "exp", "log", "pow", "abs"
 """What a sum may stand inside."""
-
-
-def definitions_in_play(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """Those that are sums over a range of the goal, and those of a function taken at an average.
-
-    A factor keeps its name. So do a function that is summed, and a vector inside a sum or a point.
-
-    Before: P(w) <= sum(h(i, w), i, 1, n)/n
-    After: sum(f(i, w), i, 1, n)/n <= sum(h(i, w), i, 1, n)/n
-    """
-    spans, defined = {span_of(fold) for fold in parts_with(goal, *FOLDS)}, _defined(scope, goal)
-    averages = {
-        x
-        for x, meaning in defined
-        if x.op in ("matrix", "matrix_add") and has_op(meaning, "matrix_sum")
-    }
-    factors = {x for factor in linear_sums(goal).values() for x in closed_parts(factor)}
-    summed = {x.args[0] for total in linear_sums(goal) for x in total.subterms() if x.op == "value"}
-    for name, meaning in defined:
-        own = {span_of(x) for x in parts_with(meaning, *FOLDS) if x not in closed_parts(name)}
-        if own:
-            is_near = (name in averages and name.op == "matrix") or (
-                own & spans and summed.isdisjoint(name.args)
-            )
-            is_in_play = is_near and name in outermost(goal)
-        else:
-            is_in_play = has_op(name, "matrix_sum") or averages.intersection(closed_parts(name))
-        if is_in_play and name not in factors:
-            yield from _definition(scope, name, meaning)
-
-
-def definitions_by_sums(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """All those that are sums, products or extremes, but for a parameter under a power."""
-    constants = {x for each in parts_with(goal, "pow") for x in variables(each)}
-    for name, meaning in _defined(scope, goal):
-        if has_op(meaning, *FOLDS) and (name not in constants or parts_with(goal, *FOLDS)):
-            yield from _definition(scope, name, meaning)
-
-
-def _defined(scope: Scope, goal: Term) -> list[tuple[Term, Term]]:
-    definitions = Definitions(scope.stated)
-    return [(x, meaning) for x in closed_parts(goal) if (meaning := definitions.of(x))]
-
-
-def _definition(scope: Scope, name: Term, meaning: Term) -> Iterator[Fact]:
-    wanted = eq(name, meaning)
-    same = scope.known.get(normal(wanted)) or ground.from_premises(scope, wanted)
-    yield from [restated(wanted, same)] if same else []
 
 
 def powers(scope: Scope, goal: Term) -> Iterator[Fact]:

@@ -14,6 +14,7 @@ from certiform.verify.review.derivation.sums import (
     comparisons,
     identities,
     recursions,
+    unfolding,
     vectors,
 )
 from certiform.verify.review.derivation.sums.induction import by_induction, is_unrolled
@@ -111,8 +112,8 @@ def _by_exchange(scope: Scope, goal: Term, is_first: bool) -> Fact | None:
 
 def _by_unfolding(scope: Scope, goal: Term) -> Fact | None:
     """The definitions that are ranges, unless they were in play and so have been tried."""
-    found = list(identities.definitions_by_sums(scope, goal))
-    is_new = found and len(found) > len(list(identities.definitions_in_play(scope, goal)))
+    found = list(unfolding.definitions_by_sums(scope, goal))
+    is_new = found and len(found) > len(list(unfolding.definitions_in_play(scope, goal)))
     return by_equations(scope, goal, found, Scope.prove) if is_new else None
 
 
@@ -121,7 +122,7 @@ _IDENTITIES = (
     identities.last_terms,
     identities.known_values,
     vectors.expansions,
-    identities.definitions_in_play,
+    unfolding.definitions_in_play,
     vectors.inner_products,
     vectors.coordinates,
     identities.logs_of_products,
@@ -133,7 +134,7 @@ _IDENTITIES = (
 _OF_NAMES: tuple[_Method, ...] = (
     _by_signs,
     averaging.by_jensen,
-    _rewriting(identities.definitions_in_play),
+    _rewriting(unfolding.definitions_in_play),
     recursions.by_displacement,
 )
 _OF_RANGES: tuple[_Method, ...] = (

@@ -17,7 +17,6 @@ from certiform.verify.kernel.building import (
     le,
     log,
     mul,
-    neg,
     power,
     sub,
 )
@@ -26,7 +25,6 @@ from certiform.verify.kernel.outcomes import is_random
 from certiform.verify.kernel.substitution import substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.engine.scope import Scope
-from certiform.verify.prover.laws.range_laws import EXTREMES
 from certiform.verify.prover.numbers.atoms import depends, has_op, sqrt
 from certiform.verify.prover.numbers.function_field import Quotient
 from certiform.verify.prover.numbers.words import matrix_sub
@@ -35,7 +33,6 @@ from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.lines import Definitions, Line, lines, matched
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
-    at_index,
     averaged,
     excess,
     inside_mean,
@@ -44,9 +41,7 @@ from certiform.verify.review.derivation.sums.shapes import (
     member,
     names,
     parts_with,
-    put,
     span_of,
-    summands,
 )
 
 MAX_STATES = 30
@@ -92,28 +87,6 @@ class _State(NamedTuple):
     rows: frozenset[int] = frozenset()
     doubts: tuple[Quotient, ...] = ()
     """The multipliers whose sign is not plain."""
-
-
-def plans(scope: Scope, goal: Sum) -> Iterator[Plan]:
-    """The likeliest first."""
-    if normal(goal.summand) == ZERO:
-        yield Plan()
-        return
-    spread = Plan(steady=neg(div(goal.rest, goal.span.length)))
-    if is_unknown(goal.summand) and normal(goal.rest) == ZERO:
-        yield Plan()
-    elif has_op(goal.rest, *EXTREMES) or _is_tight(goal):
-        yield spread
-    loose: list[Plan] = []
-    yield from exact_plans(scope, goal, loose)
-    yield from _from_the_ends(goal)
-    yield from (spread, *loose[:MAX_PLANS], Plan())
-
-
-def _is_tight(goal: Sum) -> bool:
-    """Whether the goal would be an equation if all terms were the first, or all the last."""
-    algebra, (rest, summand, index, span, _) = Algebra(goal.counter), goal
-    return not all(algebra.read(add(rest, mul(span.length, put(summand, index, x)))) for x in span)
 
 
 def exact_plans(scope: Scope, goal: Sum, loose: list[Plan]) -> Iterator[Plan]:
@@ -325,28 +298,3 @@ def _squared(line: Line) -> Line:
 
 def _plus(one: Term, other: Term) -> Term:
     return add(*(each for each in (one, other) if each != ZERO))
-
-
-def _from_the_ends(goal: Sum) -> Iterator[Plan]:
-    """The terms outside the sum that look at an end of the range are the potential's values."""
-    pieces, (first, last) = list(summands(goal.rest)), goal.span
-    upper, lower = (
-        {x: there for x in pieces if (there := at_index(x, end, goal.counter, reach=1)) != x}
-        for end in (add(last, ONE), first)
-    )
-    if upper:
-        others = [x for x in pieces if x not in upper and x not in lower]
-        yield _with_share(goal, neg(add(*upper.values())), others)
-        singles = [Plan(neg(there)) for there in upper.values()] if len(upper) > 1 else []
-        yield from () if goal.is_equation else singles[:MAX_PLANS]
-    elif lower:
-        yield _with_share(goal, add(*lower.values()), [x for x in pieces if x not in lower])
-
-
-def _with_share(goal: Sum, potential: Term, others: list[Term]) -> Plan:
-    """Each index takes its share of the terms that grow with the range."""
-    algebra, length = Algebra(goal.counter), goal.span.length
-    _, parts = linear_in(potential, lambda x: depends(x, goal.counter))
-    scale = algebra.read(next(iter(parts.values()), ONE)) or algebra.field.one
-    growing = [x for x in others if algebra.term(algebra.read(x) / scale).free & length.free]
-    return Plan(potential, algebra.term(algebra.read(neg(div(add(*growing), length)))))

@@ -18,7 +18,8 @@ from certiform.verify.prover.numbers.indices import patterns
 from certiform.verify.review.derivation.scopes import within
 from certiform.verify.review.derivation.sums.algebra import Algebra
 from certiform.verify.review.derivation.sums.averaging import by_monotony
-from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_plans, plans
+from certiform.verify.review.derivation.sums.plans import plans
+from certiform.verify.review.derivation.sums.potentials import Plan, Sum, exact_plans
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
     excess,

@@ -18,7 +18,7 @@ from certiform.verify.prover.laws.sum_laws import COLUMN, OTHER, entry
 from certiform.verify.prover.laws.vector_laws import W, dot, norm2, summand, vanishes
 from certiform.verify.prover.numbers.atoms import depends, has_op
 from certiform.verify.prover.numbers.words import matrix_sub, times, transposed, turns, word_of
-from certiform.verify.review.derivation.premises.pool import pieces
+from certiform.verify.review.derivation.premises.index import pieces
 from certiform.verify.review.derivation.scopes import generalised
 from certiform.verify.review.derivation.sums.shapes import (
     Span,
