@@ -48,6 +48,7 @@ from certiform.verify.review.derivation.sums.shapes import (
 from certiform.verify.review.derivation.sums.steps import (
     INSIDE,
     ORDERED,
+    SIDE_SHARE,
     concluded,
     directly,
     each_index,
@@ -102,7 +103,7 @@ def by_last_iterate(scope: Scope, goal: Term) -> Fact | None:
         before = normal(sub(last, ONE))
         step = le(atom, at_index(atom, last, before))
         inner = scope.asking(INSIDE, ORDERED).assuming(ge(before, ONE))
-        return bool(within(scope, 1 / 2, partial(inner.prove, step)))
+        return bool(within(scope, SIDE_SHARE, partial(inner.prove, step)))
 
     if INSIDE in scope.asked:
         return None

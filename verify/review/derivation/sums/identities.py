@@ -242,7 +242,8 @@ def equal_terms(scope: Scope, goal: Term) -> Iterator[Fact]:
     After: a(n) - a(0) = sum(a(i) - a(i - 1), i, 1, n)
     """
     for one, other in combinations(parts_with(goal, "product", *EXTREMES, *_OUTER), 2):
-        if (one.op, one.value, len(one.args)) != (other.op, other.value, len(other.args)):
+        is_alike = (one.op, one.value, len(one.args)) == (other.op, other.value, len(other.args))
+        if not is_alike or (one.op == "pow" and goal.op != "eq"):
             continue
         pairs = [x for x in zip(one.args, other.args, strict=True) if normal(x[0]) != normal(x[1])]
         with suppress(*FAILURES):

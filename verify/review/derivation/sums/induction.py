@@ -195,5 +195,6 @@ def _ratios(goal: Term, k: Term) -> Iterator[Term]:
     yield from (member(x, add(x.args[2], ONE)) for x in products)
     exps = [x for x in parts_with(goal, "exp") if depends(x, k)]
     yield from (exp(_gain(x, k)) for x in exps)
-    if not (moving or products or exps) and len(steps_of(goal)) + has_op(goal, *FOLDS) > 1:
+    has_start = has_op(goal, *FOLDS) or any(not x.free for x in steps_of(goal))
+    if has_start and not (moving or products or exps):
         yield ONE

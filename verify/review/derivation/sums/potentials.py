@@ -264,7 +264,9 @@ class _Search:
                 stated = stated if is_random(self._goal.summand) else averaged(stated)
                 self._add(self._summand(substitute(term, ends)), is_equation, self._summand(stated))
                 whole = linear_in(stated, lambda x: x.op == "sum")[0]
-                is_below = names(whole) <= names(self._seen(self._goal.summand))
+                inverses = parts_with(self._seen(self._goal.summand), "pow")
+                below = {normal(x.args[0]) for x in inverses if x.args[1] == MINUS_ONE}
+                is_below = not is_unknown(whole) or normal(whole) in below
                 if is_equation and is_below and normal(whole) != ZERO:
                     share = mul(div(self._goal.rest, whole), self._summand(stated))
                     self._shares += [Plan(kept=share)] * depends(share, index)

@@ -56,6 +56,7 @@ from certiform.verify.review.derivation.sums.shapes import (
 from certiform.verify.review.derivation.sums.steps import (
     INSIDE,
     ORDERED,
+    SIDE_SHARE,
     by_equations,
     concluded,
     each_index,
@@ -77,7 +78,9 @@ def with_positive_weights(scope: Scope, goal: Term) -> Scope:
     for claim in _positivity(scope, own):
         if claim not in scope.asked:
             scope = scope.asking(claim)
-            fact = scope.recall(claim) or within(scope, 1 / 4, partial(_at_each_step, scope, claim))
+            fact = scope.recall(claim) or within(
+                scope, SIDE_SHARE, partial(_at_each_step, scope, claim)
+            )
             scope = scope.knowing(scope.remember(claim, fact)) if fact else scope
     return scope
 

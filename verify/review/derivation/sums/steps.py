@@ -40,6 +40,8 @@ from certiform.verify.review.derivation.sums.shapes import (
 
 ATTEMPT_SHARE = 0.9
 """Of the time left. The first attempt is mostly right, and a wrong one mostly fails early."""
+SIDE_SHARE = 0.3
+"""Of the time left, for a fact that the goal may turn out not to need."""
 ORDERED = variable("ordered")
 """Among what a scope has `asked`, this ends the search for monotone sequences."""
 INSIDE = variable("inside a range")

@@ -39,6 +39,9 @@ from certiform.verify.review.derivation.sums.steps import (
     unless_empty,
 )
 
+ORDER_SHARE = 0.5
+"""Of the time left: the order of a sequence's terms may not be what the line uses."""
+
 
 def by_summation(scope: Scope, goal: Term) -> Fact | None:
     """Termwise comparison, telescoping and summation by parts.
@@ -189,9 +192,9 @@ def _by_plan(scope: Scope, outer: Scope, whole: Sum, op: str, plan: Plan) -> Fac
 
 
 def _at_an_index(scope: Scope, goal: Term) -> Fact:
-    return within(scope, 1 / 2, partial(by_monotony, scope, goal)) or scope.asking(ORDERED).prove(
-        goal
-    )
+    """A term that is compared with one at an end of the range needs the steps between them."""
+    ordered = within(scope, ORDER_SHARE, partial(by_monotony, scope, goal))
+    return ordered or scope.asking(ORDERED).prove(goal)
 
 
 def _least(whole: Sum, plan: Plan) -> Term:
