@@ -190,7 +190,8 @@ def _ask(prover: Prover, task: Task, proofs: Mapping[str, Proof]) -> Answer:
         if task.argument is None:
             raise
     prover.wait()  # A theorem's first gap is still worth telling.
-    return prover.ask(("follow", task), task.seconds)
+    followed: Answer = prover.ask(("follow", task), task.seconds)
+    return followed
 
 
 def _without_prover(claim: Claim) -> Answer | None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from certiform.verify.kernel.building import conjuncts
@@ -11,9 +12,12 @@ from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.kinds import parameter_texts
 from certiform.verify.language.printing.text import text
+from certiform.verify.language.syntax import Located, NotationError
+from certiform.verify.language.tex.formulas import assumed
 from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Inline
-from certiform.verify.language.tex.tokens import Token, spelt
+from certiform.verify.language.tex.tokens import spelt
+from certiform.verify.language.text.tokens import is_latex
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.closure import GIVEN, Closures
 from certiform.verify.review.context.formulas import is_kind, names_in
@@ -68,7 +72,7 @@ class Context:
         classes = dict(self._classes(givens))
         declared = names_in(x.formula for x in givens if x.formula and is_kind(x.formula))
         is_given = bool(links) and all(x.role in GIVEN and not x.is_conclusion for x in links)
-        given = [*typed][-MAX_CONDITIONS:]
+        given = [*filter(_is_readable, typed)][-MAX_CONDITIONS:]
         return Told(
             given, self._sloped | classes, kinds, frozenset({*declared, *classes}), is_given
         )
@@ -103,10 +107,19 @@ class Context:
             return ""
         return _as_latex(entry.words) if entry.link else self._inline(entry.at)
 
-    def _inline(self, token: Token) -> str:
+    def _inline(self, token: Located) -> str:
         """The whole formula of the prose that has this token, such as all of 0 < q < 1."""
         inline = self._inlines.get(_place(token))
         return _as_latex(spelt(inline.tokens)) if inline else ""
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_readable(formula: str) -> bool:
+    """A comment's formulas are read more strictly than a review's."""
+    try:
+        return not is_latex(formula) or bool(assumed(formula, {}))
+    except NotationError:
+        return False
 
 
 def _inlines(block: Block) -> Iterator[Inline]:
@@ -117,7 +130,7 @@ def _inlines(block: Block) -> Iterator[Inline]:
             yield item
 
 
-def _place(token: Token) -> tuple[str, int]:
+def _place(token: Located) -> tuple[str, int]:
     return token.source.name, token.offset
 
 

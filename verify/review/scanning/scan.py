@@ -210,7 +210,7 @@ def _with_conditions(
     more = _with_guesses(display, keys, more)
     if more.links_read >= max(tried.links_read, 1):
         return more
-    half = len(conditions) // 2
+    half = len(conditions) // 2 if tried.links_read else 0
     for part in (conditions[:half], conditions[half:]) if half else ():
         tried = _with_conditions(display, keys, tried, part)
     return tried

@@ -30,7 +30,9 @@ class Theorems:
         self._paper, self._unsayable = Paper(document), unsayable
         self._meanings = Meanings(self._paper)
         self._passages = {id(each.passage.at): each.passage for each in self._paper.marked}
-        for warning in self._paper.warnings:
+        # A hypothesis in a comment must not be lost. A display's own comment is read elsewhere.
+        others = tuple(f"{x.place}:" for each in document.displays for x in each.marks)
+        for warning in (each for each in self._paper.warnings if not each.startswith(others)):
             raise InputError(warning)
 
     def labels(self, opener: Token) -> Sequence[str]:
@@ -40,8 +42,8 @@ class Theorems:
         """Of the statement that starts there, with the id, steps and so on of its comment."""
         theorem = self._passage(opener)
         typed = "; ".join(each.words for each in theorem.conclusions) or theorem.title
-        place = {"file": opener.source.name, "line": opener.line, "column": opener.column}
-        origin = Origin(**place, typed=typed, is_statement=True)
+        file, line, column = opener.source.name, opener.line, opener.column
+        origin = Origin(file=file, line=line, column=column, typed=typed, is_statement=True)
         blank = replace(blank, title=blank.title or theorem.title)
         try:
             claim = self._claim(theorem, blank, origin)
@@ -73,6 +75,7 @@ class Theorems:
                 )
             ),
         )
+        # The checker adds the hypotheses to it, as they are printed and read back.
         origin = replace(origin, read_as=text(statement.conclusion))
         reading = Reading(statement, (), None, _no_hints)
         return replace(blank, steps=(), _argument=argument).already_read(reading, origin)

@@ -108,5 +108,5 @@ class Outlining:
             is_unread = self._meanings.of(each).formula is None and not is_abbreviation
             if each.link and (is_unread or self._is_claim(each)):
                 yield each
-        for cited in self._paper.cited_by(passage) if entry.is_conclusion else ():
-            yield from cited.conclusions
+        for lemma in self._paper.cited_by(passage) if entry.is_conclusion else ():
+            yield from lemma.conclusions
