@@ -35,7 +35,7 @@ from certiform.verify.prover.laws.moment_laws import TWO
 from certiform.verify.prover.numbers.atoms import has_op, root_degree
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of, visible
 from certiform.verify.review.derivation.means.events import is_indicator
-from certiform.verify.review.derivation.means.typical import later
+from certiform.verify.review.derivation.typical import later
 
 MAX_SUMMANDS = 4
 """The square of a longer sum has too many pairs to compare."""

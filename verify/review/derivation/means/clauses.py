@@ -16,7 +16,7 @@ from certiform.verify.prover.numbers.atoms import coefficients, has_op
 from certiform.verify.prover.numbers.presentation import tidied
 from certiform.verify.prover.tactics.processes.hypotheses import MEANS
 from certiform.verify.review.derivation import ground
-from certiform.verify.review.derivation.means.typical import here
+from certiform.verify.review.derivation.typical import here
 
 EQUATIONS = "eq", "matrix_eq"
 APPLICATIONS = "value", "grad", "opaque", "opaque_matrix"

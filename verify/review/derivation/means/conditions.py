@@ -19,7 +19,7 @@ from certiform.verify.prover.laws.expectation_laws import (
 )
 from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import clauses
-from certiform.verify.review.derivation.means.typical import closed
+from certiform.verify.review.derivation.typical import closed
 
 MAX_DEFINITIONS = 5
 """So many are followed back to show that a name is known."""

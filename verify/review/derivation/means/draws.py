@@ -39,7 +39,7 @@ from certiform.verify.prover.tactics.processes.hypotheses import (
 )
 from certiform.verify.review.derivation import ground, scopes
 from certiform.verify.review.derivation.means import clauses
-from certiform.verify.review.derivation.means.typical import closed, here, later
+from certiform.verify.review.derivation.typical import closed, here, later
 
 Law = tuple[Term, Callable[[], Fact]]
 """The value of a mean, and how to prove that."""

@@ -20,8 +20,8 @@ from certiform.verify.prover.laws.vector_laws import norm_positive
 from certiform.verify.prover.numbers.atoms import has_op, opposite
 from certiform.verify.prover.tactics.processes.hypotheses import visible
 from certiform.verify.review.derivation import ground, scopes
-from certiform.verify.review.derivation.means.typical import closed, later
 from certiform.verify.review.derivation.premises.pool import Pool
+from certiform.verify.review.derivation.typical import closed, later
 
 SOLVER_SECONDS = 0.1
 """A true bound of this kind takes the solver a few hundredths."""

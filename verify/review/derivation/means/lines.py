@@ -20,9 +20,9 @@ from certiform.verify.prover.tactics.processes.hypotheses import MEANS, step_of,
 from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.means import bounds, events
 from certiform.verify.review.derivation.means.rewriting import SUMS, Rewriter
-from certiform.verify.review.derivation.means.typical import checked, closed, here, later
 from certiform.verify.review.derivation.premises.matching import keys
 from certiform.verify.review.derivation.premises.pool import Pool
+from certiform.verify.review.derivation.typical import checked, closed, here, later
 
 COMPARISONS = {"le": "le", "lt": "le", "ge": "ge", "gt": "ge", "eq": "eq", "matrix_eq": "matrix_eq"}
 """What each becomes when its mean is taken."""

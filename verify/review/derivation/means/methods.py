@@ -14,7 +14,7 @@ from certiform.verify.review.derivation.means import draws, events
 from certiform.verify.review.derivation.means.lines import COMPARISONS, Line
 from certiform.verify.review.derivation.means.opening import AsWritten, Expanded
 from certiform.verify.review.derivation.means.rewriting import SUMS
-from certiform.verify.review.derivation.means.typical import closed, typical
+from certiform.verify.review.derivation.typical import closed, typical
 
 SHARE, GUESS_SHARE = 0.6, 0.35
 """Of the time that is left: for a way to derive a line, and for one that is tried out of turn."""

@@ -32,7 +32,7 @@ from certiform.verify.review.derivation import ground
 from certiform.verify.review.derivation.means import clauses, draws
 from certiform.verify.review.derivation.means.draws import Law
 from certiform.verify.review.derivation.means.rewriting import SUMS, Rewriter, indices
-from certiform.verify.review.derivation.means.typical import closed
+from certiform.verify.review.derivation.typical import closed
 
 
 class AsWritten(Rewriter):

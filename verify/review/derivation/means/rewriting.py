@@ -25,7 +25,7 @@ from certiform.verify.review.derivation import scopes
 from certiform.verify.review.derivation.means import clauses
 from certiform.verify.review.derivation.means.conditions import for_conditions
 from certiform.verify.review.derivation.means.draws import Law
-from certiform.verify.review.derivation.means.typical import closed, here, later
+from certiform.verify.review.derivation.typical import closed, here, later
 
 SUMS = "sum", "matrix_sum"
 

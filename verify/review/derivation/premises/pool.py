@@ -14,12 +14,12 @@ from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.prover.engine import memoised
 from certiform.verify.prover.engine.scope import Scope, restated
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.review.derivation.means.typical import here
 from certiform.verify.review.derivation.premises import matching
 from certiform.verify.review.derivation.premises.index import index_of, pieces
 from certiform.verify.review.derivation.premises.matching import KEYS, Values, keys, own_keys, parts
 from certiform.verify.review.derivation.premises.steps import earlier_members, looks_back, steps_of
 from certiform.verify.review.derivation.scopes import denominators, granted
+from certiform.verify.review.derivation.typical import here
 
 MAX_UNFOLDINGS = 4
 """How deep one definition may stand inside another."""
