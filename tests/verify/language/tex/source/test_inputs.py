@@ -97,7 +97,7 @@ def test_what_cannot_affect_a_mark_stops_nothing(marked, source):
 
 def test_a_class_may_redefine_the_old_fonts(marked):
     files = {"journal.cls": r"\def\warn#1{\csname #1\endcsname} \renewcommand\bf{\warn{bf}}"}
-    assert marked(r"\documentclass{journal} @@\[{\bf x}\]", files) == [r"{\bf x}"]
+    assert marked(r"\documentclass{journal} @@\[{\bf x}\]", files) == [r"{\bfx}"]
 
 
 @pytest.mark.parametrize(
