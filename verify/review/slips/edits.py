@@ -15,7 +15,7 @@ from certiform.verify.review.slips.clauses import name_of
 from certiform.verify.review.slips.model import BEYOND_NUMBERS
 
 Kind = Literal[
-    "sign", "constant", "dropped", "supplied", "exponent", "inverted", "index", "norm", "extreme",
+    "sign", "constant", "offset", "dropped", "supplied", "exponent", "inverted", "index", "norm", "extreme",
     "name", "reversed", "loosened",
 ]  # fmt: skip
 FACTORS = tuple(map(Fraction, ("2", "1/2", "4", "1/4", "3/2", "2/3", "3", "1/3")))
@@ -238,15 +238,19 @@ class _Editor:
             return
         if term == MINUS_ONE and not is_whole:
             return
-        yield from _rewritten(term)
+        if term == ONE and parent and parent.op == "add":
+            yield from (("sign", MINUS_ONE), ("offset", number(2)), ("offset", HALF))
+        else:
+            yield from _rewritten(term)
         if term.symbol:
             alike = [x for x in self._names if (x.sort, x.shape) == (term.sort, term.shape)]
             yield from (("name", each) for each in self._nearby(alike, bound))
         if _is_short(term) and not is_whole:
             yield "dropped", ONE
-        if is_whole:
+        if is_whole and term != ONE:
             yield "sign", _times(MINUS_ONE, term)
             yield from (("constant", _times(number(each), term)) for each in FACTORS)
+        if is_whole:
             for factor in self._nearby(self._factors, bound):
                 for each in factor, power(factor, -1):
                     if _inverse(each) not in _factors(term):

@@ -48,6 +48,7 @@ PRIORS: dict[Kind, float] = {
     "supplied": 0.75,
     "dropped": 0.75,
     "inverted": 0.75,
+    "offset": 0.75,
     "index": 0.72,
     "norm": 0.72,
     "name": 0.5,
@@ -64,6 +65,7 @@ LOOSE = 0.4  # it gives away more than it has to
 ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negative
 UNTESTED = 0.35  # it is not derived, and the samples say little
 SPOILS = 0.32  # a link before it, or after an inequality, held and would no longer
+NO_PROGRESS = 0.3  # a bound with 2 - c for 1 - c is true for want of a contraction
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
 SPECIAL_CASE = 0.2  # a line is often true if two of its names are equal, or one is 1
@@ -189,7 +191,7 @@ def _searched(
     is_exact = is_equation(edit.goal) or edit.kind == "reversed"
     is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
-        weight -= LOOSE_CONSTANT if edit.kind == "constant" else LOOSE
+        weight -= LOOSE_CONSTANT if edit.kind == "constant" and edit.sides == (1,) else LOOSE
     is_tested = is_tight and now() < deadline and _suits_samples(problem, everywhere[0])
     doubt = UNPROVED if is_equation(edit.goal) or is_tested else UNTESTED
     return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))

@@ -128,10 +128,8 @@ class Model:
             case "norm_in":
                 return self.norm(self.value(args[0], scope), args[1])
             case "zeros" | "identity" | "unit":
-                rows, columns = (shape := self.shape(term.shape, scope))[STEPS:]
-                offset = 1 - self.integer(args[1], scope) if op == "unit" else 0
-                entries = np.eye(rows, columns, offset) * (op != "zeros")
-                return self.tape.constant(entries.reshape(*shape, 1))
+                place = [self.value(args[1], scope)] if op == "unit" else [1.0]
+                return self._selected(partial(self._ones, term, scope), place)
             case "matrix_power":
                 factors = [self.value(args[0], scope)] * self.integer(args[1], scope)
                 one = self.value(Term("identity", term.shape[0]), scope)
@@ -195,6 +193,14 @@ class Model:
         return (
             self.value(Term("zeros", *term.shape), scope) if term.shape else float(term.op != "sum")
         )
+
+    def _ones(self, term: Term, scope: Scope, rows: Sequence[Value]) -> Value:
+        """A matrix of zeros, or with a diagonal of ones that starts in some row."""
+        if isinstance(row := rows[0], Node):
+            raise UnsupportedError
+        shape = self.shape(term.shape, scope)
+        entries = np.eye(shape[-2], shape[-1], 1 - int(row)) * (term.op != "zeros")
+        return self.tape.constant(entries.reshape(*shape, 1))
 
     def _diagonal(self, term: Term, scope: Scope) -> Value:
         shape, parts = self.shape(term.shape, scope), []
