@@ -15,8 +15,8 @@ from certiform.verify.review.slips.clauses import name_of
 from certiform.verify.review.slips.model import BEYOND_NUMBERS
 
 Kind = Literal[
-    "sign", "constant", "offset", "dropped", "supplied", "exponent", "inverted", "index", "norm", "extreme",
-    "name", "reversed", "loosened",
+    "sign", "constant", "offset", "dropped", "supplied", "exponent", "inverted", "index", "norm",
+    "extreme", "name", "reversed", "loosened",
 ]  # fmt: skip
 FACTORS = tuple(map(Fraction, ("2", "1/2", "4", "1/4", "3/2", "2/3", "3", "1/3")))
 """By which a constant is often wrong, the likeliest first."""

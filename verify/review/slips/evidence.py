@@ -65,7 +65,7 @@ LOOSE = 0.4  # it gives away more than it has to
 ODD_SIGNS = 0.33  # the line fails only if some member or opaque term is negative
 UNTESTED = 0.35  # it is not derived, and the samples say little
 SPOILS = 0.32  # a link before it, or after an inequality, held and would no longer
-NO_PROGRESS = 0.3  # a bound with 2 - c for 1 - c is true for want of a contraction
+NO_PROGRESS = 0.3  # with 2 - c or 1 for 1 - c, a bound is true for want of a contraction
 LOOSE_CONSTANT = 0.25  # authors round their constants up
 UNPROVED = 0.2  # it holds at the samples, which are few and small
 SPECIAL_CASE = 0.2  # a line is often true if two of its names are equal, or one is 1
@@ -121,9 +121,10 @@ def _at_sight(sample: Sample, edit: Edit) -> float:
     weight -= SPECIAL_CASE * (edit.kind == "dropped" and edit.places > 1)
     if is_equation(edit.goal):
         return weight
-    return (
-        weight - IDENTITY * _is_identity(sample, edit.goal) - SPECIAL_CASE * (edit.kind == "name")
-    )
+    has_lost_name = edit.kind == "dropped" and names_in(edit.goal) < names_in(sample.goal)
+    weight -= NO_PROGRESS * (edit.kind == "offset" or has_lost_name)
+    weight -= SPECIAL_CASE * (edit.kind == "name")
+    return weight - IDENTITY * _is_identity(sample, edit.goal)
 
 
 def _collapses(sample: Sample, edit: Edit) -> bool:

@@ -33,9 +33,12 @@ def assignments(goal: Term, theory: Theory) -> Iterator[dict[Symbol, float]]:
     free = _integers(goal).union(*(_integers(x.premise.formula) for x in theory.clauses))
     order = sorted(free, key=lambda x: (x not in sizes | drawn, x not in goal.free, x))
     shows_size = bool(sizes & own_ends) or any(x.op == "norm_in" for x in goal.subterms())
+    # A counter of which nothing is said may well start at 1.
+    unbounded = counters - ends - _integers(*(x.body for x in checks))
     for counter, end in WISHES:
         wishes = dict.fromkeys(order, end) | dict.fromkeys(counters - ends, counter)
         wishes |= {x: max(DIMENSION, end * shows_size) for x in sizes}
+        wishes |= dict.fromkeys(unbounded, max(counter, 1))
         wishes |= dict.fromkeys(drawn, OUTCOMES)
         if (found := _nearest({x: wishes[x] for x in order}, checks, theory)) is not None:
             yield found
