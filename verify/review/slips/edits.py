@@ -254,7 +254,7 @@ class _Editor:
             for factor in self._nearby(self._factors, bound):
                 for each in factor, power(factor, -1):
                     if _inverse(each) not in _factors(term):
-                        yield "supplied", _times(each, term)
+                        yield "offset" if term == ONE else "supplied", _times(each, term)
 
 
 def _rewritten(term: Term) -> Iterator[tuple[Kind, Term]]:
