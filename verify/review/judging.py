@@ -93,8 +93,10 @@ def _divisors(*formulas: Term) -> Iterator[frozenset[Symbol]]:
     """The names in each denominator. A proof may take it at other steps than the typed one."""
     for each in Term("and", *formulas).subterms():
         if each.op == "pow" and each.args[1].op == "number" and each.args[1].value < 0:
-            yield _names(each)
+            yield from filter(None, [_names(each)])
 
 
 def _names(term: Term) -> frozenset[Symbol]:
-    return frozenset(each for each in term.free if each[1] not in ("integer", "outcome"))
+    """Its integers count only if it has no other name."""
+    named = frozenset(each for each in term.free if each[1] not in ("integer", "outcome"))
+    return named or frozenset(("", kind) for _, kind in term.free)

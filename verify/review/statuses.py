@@ -89,7 +89,12 @@ class Statuses:
     def _failed_neighbour(self, finding: Finding, others: Mapping[Entry, Finding]) -> Entry | None:
         """The link before, if that is a premise. A slip in their shared side would prove itself."""
         before = self.premises.before.get(finding.entry)
-        if finding.status == "follows" and before in others and others[before].has_failed:
+        if (
+            finding.status == "follows"
+            and before
+            and before in others
+            and others[before].has_failed
+        ):
             return next((entry for entry, _ in finding.premises if entry is before), None)
         return None
 
