@@ -16,7 +16,7 @@ from certiform.verify.review.derivation.means.opening import AsWritten, Expanded
 from certiform.verify.review.derivation.means.rewriting import SUMS
 from certiform.verify.review.derivation.typical import closed, typical
 
-SHARE, GUESS_SHARE = 0.6, 0.35
+SHARE, GUESS_SHARE = 0.7, 0.4
 """Of the time that is left: for a way to derive a line, and for one that is tried out of turn."""
 _Way = Callable[[], Fact | None]
 
@@ -45,14 +45,14 @@ def by_laws_of_means(scope: Scope, goal: Term) -> Fact | None:
     opener = _expanded(typical(scope), goal)
     line = Line(opener, goal)
     # A random term that stands bare is often what is left of a mean, so no outcome obeys the line.
-    guesses: list[_Way] = [plain.as_numbers]
+    guesses: list[_Way] = []
     guesses += [partial(line.pointwise, events.by_solver)] if has_op(goal, "ite") else []
     guesses += [] if line.is_bare else [partial(line.pointwise, ground.from_premises)]
     others: list[_Way] = [line.from_classes, plain.by_transitivity, line.stepwise]
     others += [partial(line.pointwise, Scope.prove), line.from_all]
     others += [line.by_other_methods] if _is_drawn(opener, goal) else []
     return (
-        _first_of(scope, [line.from_means])
+        _first_of(scope, [line.from_means, plain.as_numbers])
         or _first_of(scope, guesses, GUESS_SHARE)
         or _first_of(scope, others)
     )
