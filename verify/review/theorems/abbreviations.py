@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from certiform.verify.kernel.building import conjuncts, ge, implies, number
+from certiform.verify.kernel.building import FALSE, conjuncts, eq, ge, implies, number, variable
 from certiform.verify.kernel.operators import BINDERS, OPAQUE
-from certiform.verify.kernel.outcomes import OUTCOME, is_random
+from certiform.verify.kernel.outcomes import OUTCOME, body_of, is_random
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
-from certiform.verify.prover.numbers.atoms import has_op
+from certiform.verify.prover.numbers.atoms import has_op, replaced
 from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry, Passage
@@ -40,7 +40,10 @@ class WrittenOut(Meanings):
         said = (x for each in paper.entries for x in meanings.of(each).terms)
         self._parts = [*Term("and", *said).subterms()]
         self.abbreviations: set[Entry] = set()
-        self._table = self._extended([], (x for x in self.givens if not self._is_parameter(x)))
+        numbers = dict(self._numbers())
+        heads = ((meanings.of(x).defines, name) for x, name in numbers.items())
+        constants = [(head, name) for head, name in heads if head and head != name]
+        self._table = self._extended(constants, (x for x in self.givens if x not in numbers))
         rules = {each: self._spelt(each, self._table) for each in self.givens}
         self.updates: list[Update] = updates(rules, map(meanings.of, paper.entries))
         self.provisos = [*dict.fromkeys(x for each in self.updates for x in each.provisos)]
@@ -60,57 +63,53 @@ class WrittenOut(Meanings):
                 formula = Term("forall", index, implies(ge(index, number(max(own))), body))
             yield formula, entry
 
-    def spelt(self, term: Term) -> Term:
-        """A formula about the statement's names."""
-        return written_out(term, self._table)
+    def _numbers(self) -> Iterator[tuple[Entry, Term]]:
+        """A number such as a step size keeps its name, and its equation is a hypothesis.
 
-    def redefines(self, entry: Entry) -> bool:
-        """Whether it has the form of a definition, though the statement has that name already."""
-        head = self._plain.of(entry).defines
-        return entry.role == "definition" and (head is None or name_of(head) in self._taken)
-
-    def _is_parameter(self, entry: Entry) -> bool:
-        """A number such as a step size keeps its name, and its equation is a hypothesis."""
-        head = self._plain.of(entry).defines
-        return head is not None and head.op == "variable"
+        One that is tuned to a constant first member is no more random than that.
+        """
+        table = [x for each in self._definitions_in(self.givens, []).values() for x in each]
+        for entry in self.givens:
+            head, formula = (read := self._plain.of(entry)).defines, read.formula
+            if head and head.op == "variable":
+                yield entry, head
+            elif head and formula and head.op == "function" and head.indices == (OUTCOME,):
+                body = written_out(formula.args[-1], table)
+                said = (
+                    x for x, _ in self._plain.implicit([eq(body, body)]) if x.op == "almost_surely"
+                )
+                firsts = {x.args[0]: x.args[1] for x in map(body_of, said)}
+                if not is_random(replaced(body, firsts)):
+                    yield entry, variable(head.value)
 
     def _in_full(self, entry: Entry) -> Meaning:
-        near = self._paper.rests_on(entry) if entry.is_conclusion else ()
-        near = near or self._paper.givens_in_force(entry)
-        own = [*reversed([*near]), *entry.passage.hypotheses * (entry.passage.kind == "statement")]
-        local = (x for x in dict.fromkeys(own) if x.role == "definition" and not self.redefines(x))
+        """With the abbreviations of its own statement and proof too, if their names are new."""
+        near = self._paper.rests_on if entry.is_conclusion else self._paper.givens_in_force
+        own = entry.passage.hypotheses if entry.passage.kind == "statement" else []
+        heads = {x: self._plain.of(x).defines for x in (*[*near(entry)][::-1], *own, entry)}
+        local = (x for x, head in heads.items() if head and name_of(head) not in self._taken)
         return self._spelt(entry, self._extended(self._table, local))
 
     def _extended(self, table: Table, entries: Iterable[Entry]) -> Table:
-        """With each definition that is the only one of its name, and does not lead back to it."""
-        read = {x: y for x in entries if (y := self._plain.of(x)).defines and y.formula}
-        names = [name_of(each.defines) for each in read.values() if each.defines]
-        table = [*table]
-        for entry, meaning in read.items():
-            head, formula = meaning.defines, meaning.formula
-            assert head and formula
-            formula, *slopes = conjuncts(formula) or [formula]
-            is_plain = formula.op in ("eq", "matrix_eq") and formula.args[0] == head
-            is_ranged = all(
-                _is_a_range(x) or x.free.isdisjoint(head.free) for x in meaning.conditions
-            )
-            if (
-                is_plain
-                and is_ranged
-                and names.count(name_of(head)) == 1
-                and self._is_a_head(head, slopes)
-            ):
-                body = written_out(formula.args[1], table)
-                is_circular = name_of(head) in map(name_of, body.subterms())
-                if not (is_circular or has_op(body, *OPAQUE)) and (
-                    is_random(head) or not is_random(body) or not head.symbol
-                ):
-                    table += [
-                        (head, body),
-                        *((x.args[0], written_out(x.args[1], table)) for x in slopes),
-                    ]
-                    self.abbreviations.add(entry)
-        return table
+        found = self._definitions_in(entries, table)
+        self.abbreviations |= found.keys()
+        return [*table, *(x for each in found.values() for x in each)]
+
+    def _definitions_in(self, entries: Iterable[Entry], table: Table) -> dict[Entry, Table]:
+        """Each that is the only one of its name, and does not lead back to it."""
+        heads = {x: y for x in entries if (y := self._plain.of(x).defines)}
+        names, found = [*map(name_of, heads.values())], dict[Entry, Table]()
+        for entry, head in heads.items():
+            read = self._plain.of(entry)
+            equation, *slopes = conjuncts(read.formula or FALSE) or [FALSE]
+            is_plain = equation.op in ("eq", "matrix_eq") and equation.args[0] == head
+            is_total = all(_is_a_range(x) or x.free.isdisjoint(head.free) for x in read.conditions)
+            is_alone = names.count(name_of(head)) == 1
+            if is_plain and is_total and is_alone and self._is_a_head(head, slopes):
+                own = [(x.args[0], written_out(x.args[1], table)) for x in (equation, *slopes)]
+                if _stands_for(*own[0]):
+                    found[entry], table = own, [*table, *own]
+        return found
 
     def _is_a_head(self, head: Term, slopes: Sequence[Term]) -> bool:
         """A function keeps its name if more is said of it than its definition can stand for."""
@@ -211,6 +210,13 @@ def written_out(term: Term, table: Table) -> Term:
         with suppress(MalformedError):
             term = substitute(term, {head: body}) if head.symbol else _applied(term, head, body)
     return term
+
+
+def _stands_for(head: Term, body: Term) -> bool:
+    """Whether the body can be put in everywhere, and says more than the name."""
+    is_circular = name_of(head) in map(name_of, body.subterms())
+    is_caught = head.symbol and is_random(body) and not is_random(head)
+    return not (is_circular or is_caught or has_op(body, *OPAQUE))
 
 
 def _is_a_range(condition: Term) -> bool:

@@ -92,11 +92,11 @@ class Outlining:
         return is_told and body.op != "differentiable"
 
     def _is_claim(self, entry: Entry) -> bool:
-        """A quoted fact is one, and so is a proof's "definition" of what has a meaning already."""
+        """A quoted fact is one, and so is a proof's "definition" that abbreviates nothing."""
         is_in_a_proof = entry.passage.kind == "statement" and entry in entry.passage.proof
-        is_restated = is_in_a_proof and self._meanings.redefines(entry)
-        is_restated = is_restated or entry in self._meanings.restated
-        return entry.role not in GIVEN or entry.is_conclusion or is_restated
+        if entry.role == "definition" and is_in_a_proof:
+            return entry not in self._meanings.abbreviations
+        return entry.role not in GIVEN or entry.is_conclusion or entry in self._meanings.restated
 
     def _needs(self, entry: Entry) -> Iterator[Entry]:
         """Before each line of a conclusion's proof, the results that it cites. Then any others."""
