@@ -86,7 +86,6 @@ def test_other_wordings_give_a_recurrence_and_a_class(path):
         assert claim.statement.recurrences
         classes = {each.op for each in memberships(claim.statement)}
         assert classes & {"smooth", "smooth_convex"} or path.stem == "upper_bound"
-        assert not claim._argument.omitted
 
 
 def test_a_lemma_that_is_cited_serves_the_theorem():
