@@ -193,7 +193,11 @@ def _searched(
     is_tight = is_exact or any(each.reaches(edit.goal, TIGHT, deadline) for each in defined)
     if not is_tight:
         weight -= LOOSE_CONSTANT if edit.kind == "constant" and edit.sides == (1,) else LOOSE
-    is_tested = is_tight and now() < deadline and _suits_samples(problem, everywhere[0])
+    # The left side is mostly what is to be bounded, so a factor there only makes up for something.
+    is_scaling = edit.kind == "constant" and edit.sides == (0,)
+    is_tested = (
+        is_tight and not is_scaling and now() < deadline and _suits_samples(problem, everywhere[0])
+    )
     doubt = UNPROVED if is_equation(edit.goal) or is_tested else UNTESTED
     return Candidate(edit, round(min(weight, 1.0), 2), round(weight - doubt, 2))
 
