@@ -9,10 +9,9 @@ from typing import NamedTuple
 from certiform.verify.kernel.building import conjuncts
 from certiform.verify.kernel.kinds import membership
 from certiform.verify.kernel.operators import OPAQUE
-from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.kinds import parameter_texts
 from certiform.verify.language.printing.text import text
-from certiform.verify.language.syntax import Located, NotationError
+from certiform.verify.language.syntax import Located, NotationError, nodes_in
 from certiform.verify.language.tex.formulas import assumed
 from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Inline
@@ -32,8 +31,10 @@ MAX_CONDITIONS = 12
 
 class Told(NamedTuple):
     given: Sequence[str]
-    functions: Mapping[str, str]
-    """The class of each that has one, and else the weakest kind of one that has a gradient."""
+    classes: Mapping[str, str]
+    """Of the functions of which the paper assumes one."""
+    sloped: frozenset[str]
+    """The functions whose gradient the paper takes. For f_i that is f_, the family."""
     kinds: Mapping[str, str]
     """Of every name, as the whole paper uses it."""
     settled: frozenset[str]
@@ -52,9 +53,10 @@ class Context:
             self._links[id(entry.display)] += [entry] if entry.link else []
         inlines = _inlines(document.prose.text)
         self._inlines = {_place(x): each for each in inlines for x in each.tokens}
-        parts = Term("and", *self._terms(self._paper.entries)).subterms()
-        sloped = (each.args[0] for each in parts if each.op == "grad")
-        self._sloped = {x.value: "differentiable" + " family" * bool(x.indices) for x in sloped}
+        nodes = nodes_in(filter(None, (each.formula for each in self._paper.entries)))
+        functions = [x.args[0] for x in nodes if (x.op, x.text) == ("call", "grad")]
+        families = (f"{x.label}_" for each in functions for x in each.args[:1])
+        self._sloped = frozenset({*(each.label for each in functions), *families})
 
     def at(self, display: Display) -> Told:
         links = self._links[id(display)]
@@ -73,12 +75,7 @@ class Context:
         declared = names_in(x.formula for x in givens if x.formula and is_kind(x.formula))
         is_given = bool(links) and all(x.role in GIVEN and not x.is_conclusion for x in links)
         given = [*filter(_is_readable, typed)][-MAX_CONDITIONS:]
-        return Told(
-            given, self._sloped | classes, kinds, frozenset({*declared, *classes}), is_given
-        )
-
-    def _terms(self, entries: Sequence[Entry]) -> Iterator[Term]:
-        return (x for each in entries for x in self._meanings.of(each).terms)
+        return Told(given, classes, self._sloped, kinds, frozenset({*declared, *classes}), is_given)
 
     def _classes(self, givens: Sequence[Entry]) -> Iterator[tuple[str, str]]:
         """A comment has room for one of each function, so it is the last that is told."""

@@ -29,6 +29,11 @@ MAX_ROUNDS = 8
 _SIZES, _NAME = re.compile(r"\(.*\)"), re.compile(r"[^\W\d]\w*")
 _NEVER_GUESSED = (SOME_FUNCTION, SOME_FAMILY, "convex_set")
 """Each class of functions or sets is a hypothesis, which only the author can grant."""
+_WITH_A_GRADIENT = {
+    **dict.fromkeys((SOME_FUNCTION, "any_function"), "differentiable"),
+    SOME_FAMILY: "differentiable family",
+}
+"""The weakest kind of a function whose gradient the paper takes."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ def _has_relation(display: Display) -> bool:
 def _scanned(
     display: Display, keys: Mapping[str, Any], read: Read, told: Told, iterates: Collection[str]
 ) -> Scanned:
-    tried = _Trial(read, [], {}, told.functions)
+    tried = _Trial(read, [], {}, told)
     with located(display.opener.place):
         if not display.marks:
             tried = _with_kinds(display, keys, tried, told, iterates)
@@ -135,13 +140,18 @@ class _Trial(NamedTuple):
     read: Read
     given: list[str]
     guessed: dict[str, str]
-    functions: Mapping[str, str]
-    """The kind of each function that has a class, or whose gradient the paper takes."""
+    told: Told
 
     @property
     def wanted(self) -> Iterator[tuple[str, str]]:
         for name, kind in (each for each in self.read.wanted if each[0] not in self.guessed):
-            yield name, self.functions.get(name, kind)
+            is_family = kind == SOME_FAMILY
+            known = self.told.classes.get(name, "")
+            shown = f"{name.partition('_')[0]}_" if is_family else name
+            if kind in _WITH_A_GRADIENT and known and known.endswith("family") == is_family:
+                yield name, known
+            else:
+                yield name, _WITH_A_GRADIENT.get(kind, kind) if shown in self.told.sloped else kind
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -170,8 +180,10 @@ def _with_kinds(
         guessed = {**dict.fromkeys(sizes, "integer"), **kinds, **classes}
         return _with_guesses(display, keys, _trial(display, keys, plain._replace(guessed=guessed)))
 
-    classes = {x: y for x, y in told.functions.items() if x in told.kinds and x in told.settled}
+    classes = {x: y for x, y in told.classes.items() if x in told.kinds}
     tried = trial({}) if classes else _with_guesses(display, keys, plain)
+    if classes and not tried.links_read:
+        tried = max(tried, _with_guesses(display, keys, plain), key=lambda each: each.links_read)
     read = tried.kinds
     other = {
         name: kind
