@@ -18,7 +18,7 @@ from certiform.verify.language.tex.source.prose import Block, Inline
 from certiform.verify.language.tex.tokens import spelt
 from certiform.verify.language.text.tokens import is_latex
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.review.closure import GIVEN, Closures
+from certiform.verify.review.closure import Closures
 from certiform.verify.review.context.formulas import is_kind, names_in
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry
@@ -48,6 +48,7 @@ class Context:
         self._paper = Paper(document)
         self._meanings = Meanings(self._paper)
         self._closures = Closures(self._paper, self._meanings)
+        self._places = {entry: at for at, entry in enumerate(self._paper.entries)}
         self._links: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in self._paper.entries:
             self._links[id(entry.display)] += [entry] if entry.link else []
@@ -63,6 +64,8 @@ class Context:
         names = names_in(filter(None, (each.formula for each in links)))
         in_force = [*self._paper.givens_in_force(links[0])][::-1] if links else []
         givens = [x for x in in_force if x.formula and x not in links and not x.is_conclusion]
+        later = {x for x in givens if x.link and self._places[x] > self._places[links[0]]}
+        givens = [each for each in givens if each not in later]
         kinds = {x: y for each in links for x, y in self._meanings.kinds(each).items()}
         near = {
             self._meanings.of(x).formula: x
@@ -73,7 +76,9 @@ class Context:
         typed = dict.fromkeys(filter(None, [*map(self._typed, near.values()), *conditions]))
         classes = dict(self._classes(givens))
         declared = names_in(x.formula for x in givens if x.formula and is_kind(x.formula))
-        is_given = bool(links) and all(x.role in GIVEN and not x.is_conclusion for x in links)
+        is_given = bool(links) and all(
+            x.role == "definition" or x.passage.kind == "assumption" for x in links
+        )
         given = [*filter(_is_readable, typed)][-MAX_CONDITIONS:]
         return Told(given, classes, self._sloped, kinds, frozenset({*declared, *classes}), is_given)
 

@@ -92,9 +92,9 @@ class Outlining:
         return is_told and body.op != "differentiable"
 
     def _is_claim(self, entry: Entry) -> bool:
-        """A quoted fact is one, and so is a proof's "definition" that abbreviates nothing."""
+        """A quoted fact is one. So is what a proof displays or defines, but an abbreviation."""
         is_in_a_proof = entry.passage.kind == "statement" and entry in entry.passage.proof
-        if entry.role == "definition" and is_in_a_proof:
+        if is_in_a_proof and (entry.link or entry.role == "definition"):
             return entry not in self._meanings.abbreviations
         return entry.role not in GIVEN or entry.is_conclusion or entry in self._meanings.restated
 

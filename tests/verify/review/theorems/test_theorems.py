@@ -101,6 +101,8 @@ def test_a_lemma_that_is_cited_serves_the_theorem():
         (SQUARE.replace("+ 2ab", "+ 3ab"), "line 7 does not follow"),
         (SQUARE + "\n" + r"\[ a \approx b \]", "line 10 cannot be read"),
         (SQUARE + "\n" + r"\[ \Gamma(a) \le \Gamma(a) + 1 \]", "line 10 has Gamma(a)"),
+        (r"Suppose that \[ a \ge 2b. \]" + SQUARE, "line 6 does not follow"),
+        (r"\[ a^2 \ge 0 \] \[ a^2 \ge 1 \]" + SQUARE, "line 6 does not follow"),
         (r"We have \[ a = 2b. \]" + SQUARE, "line 6 does not follow"),
     ],
 )
