@@ -29,3 +29,5 @@ class Argument:
     """Those under which each conclusion is stated."""
     omitted: tuple[str, ...]
     """A sentence for each hypothesis that the statement leaves out."""
+    may_refute: bool
+    """Whether the statement has all that the paper supposes of its names."""

@@ -21,6 +21,7 @@ from certiform.verify.review.entries import Passage
 from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Argument
+from certiform.verify.review.theorems.doubts import doubtful_product, is_self_contained
 from certiform.verify.review.theorems.outlining import Outlining
 from certiform.verify.review.theorems.stating import GapError, Stating, Unsayable, guard, line_of
 
@@ -60,6 +61,9 @@ class Theorems:
     def _claim(self, theorem: Passage, blank: Claim, origin: Origin) -> Claim:
         if not theorem.conclusions:
             raise GapError(f"no conclusion was found in the statement on line {origin.line}")
+        if doubt := doubtful_product(self._paper, theorem):
+            line, names = line_of(doubt[0], theorem), " and ".join(doubt[1])
+            raise GapError(f"{line} multiplies {names}, and nothing says what kind they are")
         meanings = WrittenOut(self._paper, self._meanings, theorem)
         closures = Closures(self._paper, meanings)
         stated = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
@@ -74,6 +78,7 @@ class Theorems:
                     for entry, cause in omitted.items()
                 )
             ),
+            may_refute=not omitted and is_self_contained(self._paper, theorem),
         )
         # The checker adds the hypotheses to it, as they are printed and read back.
         origin = replace(origin, read_as=text(statement.conclusion))

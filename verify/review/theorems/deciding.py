@@ -103,7 +103,7 @@ class Deciding:
     def _refuted(self, share: float) -> Attempt | None:
         """Only under all the hypotheses, and where the conclusion is defined."""
         statement = self._statement
-        if self._argument.omitted:
+        if not self._argument.may_refute:
             return None
         parts = conjuncts(statement.conclusion)
         plain = (x for each in parts if each.op != "implies" for x in _domain(each))

@@ -220,3 +220,22 @@ def test_what_the_text_only_asserts_is_no_hypothesis(claims, text):
     (claim,) = claims(text + "\n" + theorem(r"For all $k \ge 0$, \[ y_k \le 1. \]", ""))
     assert claim.statement.recurrences
     assert not any(("y", "function") in each.free for each in claim.statement.hypotheses)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Let $p$ be as usual. " + theorem(r"We have \[ p q \le 1. \]", ""),
+        r"\begin{assumption}\label{sign} $ab \le 0$. \end{assumption}"
+        + r"\section{Others}"
+        + theorem(r"If Assumption~\ref{sign} holds, then $ab \le 1$.", "", "", "lemma", "one")
+        + theorem(BOUND.replace("2ab", "3ab"), ""),
+    ],
+)
+def test_no_refutation_where_the_paper_may_suppose_more(judged, source):
+    assert judged(source).verdict != "refuted"
+
+
+def test_capitals_of_no_kind_are_not_taken_to_commute(judged):
+    result = judged(theorem(r"We have \[ AB = BA. \]", ""))
+    assert (result.verdict, "A and B" in result.detail) == ("undecided", True)
