@@ -89,7 +89,8 @@ def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool
     if mood in ("suppose", "recall") or (is_problem and "problem" in sentence.words):
         return "assumption"
     is_constant = any(at < said.at for at in reading.existing)
-    unseen = names_in(_functions_in(entry.formula)) - record.seen
+    has_words = {*sentence.words} != {"D"}
+    unseen = has_words and names_in(_functions_in(entry.formula)) - record.seen
     is_required = _INTRODUCES.search(before) and (mood == "let" or unseen or sentence.has(_MODEL))
     is_implicit = sentence.has(_RULE) and _has_next_step(record, entry.formula)
     is_given = is_constant or is_required or is_implicit
