@@ -21,7 +21,8 @@ MAX_SEEN, MAX_HOPS = 120, 3
 """Of the entries and lemmas that are looked at, and of the shared names that lead to a given."""
 _ORDERS = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "", "matrix_eq": ""}
 Mended = Mapping[Entry, Term | None]
-"""Formulas in place of some entries' own. With None, one is left out."""
+"""Formulas in place of some entries' own. With None, one is left out. A given among them is
+supposed, though it is not in force."""
 
 
 class Posed(NamedTuple):
@@ -50,7 +51,7 @@ class Premises:
         chosen = [_chosen(almost_surely(each), "assumption", (entry,)) for each in own.conditions]
         chosen += self._claims(entry, own, mended)
         near = [own.formula, *(each.premise.formula for each in chosen)]
-        chosen += self._givens(entry, own, near)
+        chosen += self._givens(entry, own, near, [x for x in mended if x.role in GIVEN])
         stated = [own.formula, *(each.premise.formula for each in chosen)]
         chosen += [_chosen(x, "kind", (at,)) for x, at in self._meanings.implicit(stated)]
         distinct = {each.premise.formula: each for each in reversed(chosen)}
@@ -133,11 +134,13 @@ class Premises:
             joined = Line((entry, *joined.entries), formula, conditions, arbitrary, counters)
         return joined
 
-    def _givens(self, entry: Entry, own: Line, near: Sequence[Term]) -> Iterator[_Chosen]:
+    def _givens(
+        self, entry: Entry, own: Line, near: Sequence[Term], supposed: Sequence[Entry]
+    ) -> Iterator[_Chosen]:
         """Those that shared names lead to. Of two definitions of one thing, the nearer holds."""
         waiting: dict[Entry, Term] = {}
         defined: dict[Term, Entry] = {}
-        for each in self._closures.givens(entry):
+        for each in (*supposed, *self._closures.givens(entry)):
             head = self._meanings.of(each).defines
             rival = defined.setdefault(head, each) if head else each
             is_hidden = rival.passage is not each.passage or (

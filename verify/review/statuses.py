@@ -1,7 +1,6 @@
 """Turns what became of a link into its status, with the reason in words."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import body_of
@@ -13,7 +12,6 @@ from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.findings import Cited, Finding
 from certiform.verify.review.meaning.meanings import Meanings
-from certiform.verify.review.premises import Mended as Mended
 from certiform.verify.review.premises import Posed, Premises
 from certiform.verify.review.problems import Judged, Problem
 
@@ -75,63 +73,6 @@ class Statuses:
             else:
                 cited.append(Cited(entries[0], text(formula)))
         return [*dict.fromkeys(cited)]
-
-    def beside(self, finding: Finding, others: Mapping[Entry, Finding]) -> Finding:
-        """A line may rest on a suspect, and then says so."""
-        if failed := self._failed_neighbour(finding, others):
-            reason = f"it was derived only from line {failed.at.line}, which seems to fail"
-            return replace(self.unjudged(finding.entry), reason=reason)
-        for entry, _ in finding.premises if finding.status == "follows" else ():
-            if entry in others and others[entry].status == "suspect":
-                return replace(finding, reason=f"line {entry.at.line} is a suspect")
-        return finding
-
-    def _failed_neighbour(self, finding: Finding, others: Mapping[Entry, Finding]) -> Entry | None:
-        """The link before, if that is a premise. A slip in their shared side would prove itself."""
-        before = self.premises.before.get(finding.entry)
-        if (
-            finding.status == "follows"
-            and before
-            and before in others
-            and others[before].has_failed
-        ):
-            return next((entry for entry, _ in finding.premises if entry is before), None)
-        return None
-
-    def retries(self, found: Mapping[Entry, Finding]) -> dict[Entry, Mended]:
-        """The links to judge again: with earlier suspects mended, or without a failed neighbour."""
-        suspects = {x: y for x, y in found.items() if y.status == "suspect"}
-        repairs = {x: y.repaired for x, y in suspects.items() if y.repaired}
-        retries: dict[Entry, Mended] = {
-            entry: {failed: None}
-            for entry, finding in found.items()
-            if (failed := self._failed_neighbour(finding, found))
-        }
-        for entry in suspects:
-            used = {x for each in self.premises.posed(entry).sources for x in each} - {entry}
-            mended = [self._with_neighbours(x, repairs[x]) for x in repairs if x in used]
-            if mended:
-                retries[entry] = {x: y for each in mended for x, y in each.items()}
-        return retries
-
-    def _with_neighbours(self, entry: Entry, repaired: Term) -> dict[Entry, Term]:
-        """A side is typed once, so its repair is that of the next link too."""
-        mended, after = {entry: repaired}, self.premises.after.get(entry)
-        own, following = (x and self.meanings.of(x).formula for x in (entry, after))
-        if after and own and following and own.args[1:] == following.args[:1]:
-            mended[after] = following.with_args(repaired.args[-1], *following.args[1:])
-        return mended
-
-    def retried(self, first: Finding, again: Finding, mended: Mended) -> Finding:
-        """A suspect is no slip of its own if it follows once an earlier one is mended."""
-        if again.status != "follows":
-            return first
-        if first.status == "follows":
-            return again
-        causes = [each.entry for each in again.premises if each.entry in mended]
-        causes = causes or [self.premises.before.get(first.entry, first.entry)]
-        reason = f"it follows once the suspect on line {causes[0].at.line} is mended"
-        return replace(self.unjudged(first.entry), reason=reason)
 
 
 def _bare(formula: Term) -> Term:

@@ -10,11 +10,13 @@ from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.reviewing import memory
 from certiform.verify.checking.workers import Worker, WorkerError
 from certiform.verify.files import cache_folder
+from certiform.verify.review.consequences import Consequences
 from certiform.verify.review.context.paper import read
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.findings import Finding, Review
+from certiform.verify.review.premises import Mended
 from certiform.verify.review.sources import located
-from certiform.verify.review.statuses import Mended, Statuses
+from certiform.verify.review.statuses import Statuses
 
 SERVICE = "certiform.verify.checking.reviewing.service"
 Progress = Callable[[int, int], None]
@@ -32,7 +34,7 @@ def review(
         with suppress(KeyboardInterrupt):
             run.judge(links)
             is_whole = True
-    findings = [*map(run.finding, links)]
+    findings = [*map(run.consequences.final, links)]
     return Review(found.main, findings, paper.warnings, found.is_unpacked, not is_whole)
 
 
@@ -61,11 +63,8 @@ class Run:
         self._seconds = settings.seconds
         self._folder = cache_folder() / "proofs" if settings.cache else None
         self._found: dict[Entry, Finding] = {}
+        self.consequences = Consequences(statuses, self._found)
         self._lock = threading.Lock()
-
-    def finding(self, entry: Entry) -> Finding:
-        found = self._found.get(entry) or self._statuses.unjudged(entry)
-        return self._statuses.beside(found, self._found)
 
     def judge(self, entries: Iterable[Entry]) -> None:
         """Then a few again, beside the failures found, so that one slip is reported once."""
@@ -77,11 +76,11 @@ class Run:
                 self._progress(len(self._found), len(claims))
 
         self._each(claims, first)
-        retries = self._statuses.retries({each: self._found[each] for each in claims})
+        retries = self.consequences.retries()
 
         def second(worker: Worker, entry: Entry) -> None:
             again = self._judged(worker, entry, retries[entry])
-            self._found[entry] = self._statuses.retried(self._found[entry], again, retries[entry])
+            self._found[entry] = self.consequences.retried(again, retries[entry])
 
         self._each([*retries], second)
 

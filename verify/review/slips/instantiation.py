@@ -16,7 +16,7 @@ from certiform.verify.kernel.terms import Symbol, Term
 from certiform.verify.review.slips.clauses import APPLIED, Clause, arguments_of, name_of
 from certiform.verify.review.slips.members import axes
 from certiform.verify.review.slips.model import Model
-from certiform.verify.review.slips.slacks import Scope, unless
+from certiform.verify.review.slips.slacks import unless
 from certiform.verify.review.slips.tape import (
     STEPS,
     Node,
@@ -25,6 +25,7 @@ from certiform.verify.review.slips.tape import (
     Value,
     fingerprint,
 )
+from certiform.verify.review.slips.valuation import Scope
 
 ROUNDS = 3
 INSTANCES, INSTANCES_ASIDE = 16, 4

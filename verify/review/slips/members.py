@@ -5,7 +5,6 @@ such as `smooth` is just a range for them.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,10 +20,7 @@ from certiform.verify.review.slips.tape import (
     Value,
     fingerprint,
 )
-
-if TYPE_CHECKING:
-    from certiform.verify.review.slips.model import Model
-    from certiform.verify.review.slips.slacks import Scope
+from certiform.verify.review.slips.valuation import Scope, Valuation
 
 DIFFERENCE = 1e-3
 """The step of a central difference. It is exact for a quadratic, and good to 1e-6 for others."""
@@ -55,7 +51,7 @@ def _slope(ahead: Array, behind: Array, axis: Array) -> Array:
 
 
 def taken(
-    model: "Model", term: Term, scope: "Scope", values: Sequence[Value], *step: Value
+    model: Valuation, term: Term, scope: Scope, values: Sequence[Value], *step: Value
 ) -> Value:
     """A map at a point, where no definition gives it. `inside` is how deep the point lies."""
     f, apply, (*indices, x) = term.args[0], model.tape.apply, values
@@ -81,7 +77,7 @@ def _shape_of(x: Value) -> tuple[int, ...]:
 
 
 def _differenced(
-    model: "Model", value: Term, scope: "Scope", values: Sequence[Value], shape: tuple[int, ...]
+    model: Valuation, value: Term, scope: Scope, values: Sequence[Value], shape: tuple[int, ...]
 ) -> Value:
     tape, (*indices, x), parts = model.tape, values, []
     with model.unnoticed():
@@ -98,7 +94,7 @@ def axes(shape: tuple[int, ...]) -> Array:
     return np.eye(int(np.prod(shape))).reshape(-1, *shape, 1)
 
 
-def membership(model: "Model", member: Term, scope: "Scope") -> Iterator[Value]:
+def membership(model: Valuation, member: Term, scope: Scope) -> Iterator[Value]:
     """What is at least 0 if a map is in a class: its curvature is in range, in some directions."""
     f, apply = member.args[0], model.tape.apply
     parameters = [model.value(x, scope) for x in member.args[1:] if x.sort != "norm"]
@@ -123,7 +119,9 @@ def membership(model: "Model", member: Term, scope: "Scope") -> Iterator[Value]:
                 yield apply(np.subtract, high, curvature)
 
 
-def _curvatures(model: "Model", op: str, parameters: Sequence[Value]) -> tuple[Value, Value | None]:
+def _curvatures(
+    model: Valuation, op: str, parameters: Sequence[Value]
+) -> tuple[Value, Value | None]:
     """The least and the greatest that a class allows. A map is taken as a quadratic's gradient."""
     match op:
         case "convex" | "monotone":

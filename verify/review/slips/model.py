@@ -26,7 +26,7 @@ from certiform.verify.review.slips.clauses import (
     is_least_value,
     name_of,
 )
-from certiform.verify.review.slips.slacks import Scope, truth
+from certiform.verify.review.slips.slacks import truth
 from certiform.verify.review.slips.tape import (
     MOSTLY,
     NUMBER,
@@ -39,6 +39,7 @@ from certiform.verify.review.slips.tape import (
     array,
     fingerprint,
 )
+from certiform.verify.review.slips.valuation import Scope
 
 OUTCOMES = 2
 """Of each draw. A random integer is 1 or 2, with equal chances."""

@@ -1,8 +1,7 @@
 """A formula in a model, as its slacks: values that are all at least 0 just where it holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import reduce
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from certiform.verify.kernel.building import MINUS_ONE, ZERO, eq, mul, sub
 from certiform.verify.kernel.classes import CLASSES
 from certiform.verify.kernel.operators import SIGNS
 from certiform.verify.kernel.outcomes import conditional, mean
-from certiform.verify.kernel.terms import Symbol, Term
+from certiform.verify.kernel.terms import Term
 from certiform.verify.review.slips import members
 from certiform.verify.review.slips.arrays import FUNCTIONS, eigenvalues, least, transpose
 from certiform.verify.review.slips.clauses import INDICES
@@ -22,12 +21,7 @@ from certiform.verify.review.slips.tape import (
     UnsupportedError,
     Value,
 )
-
-if TYPE_CHECKING:
-    from certiform.verify.review.slips.model import Model
-
-Scope: TypeAlias = Mapping[Symbol, Value]
-"""The values of the bound variables."""
+from certiform.verify.review.slips.valuation import Scope, Valuation
 
 STRICT = 0.01
 """By how much a strict inequality must hold, so that no point is as good as on its boundary."""
@@ -36,21 +30,21 @@ ROUNDING = 1e-10
 OPPOSITE = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
 
 
-def slacks(model: "Model", formula: Term, scope: Scope, margin: float = STRICT) -> list[Value]:
+def slacks(model: Valuation, formula: Term, scope: Scope, margin: float = STRICT) -> list[Value]:
     return list(_slacks(model, formula, scope, margin))
 
 
-def truth(model: "Model", formula: Term, scope: Scope) -> Value:
+def truth(model: Valuation, formula: Term, scope: Scope) -> Value:
     """1 at the outcomes and points where it holds, and 0 at the others."""
     return model.tape.apply(_is_met, _joined(model, slacks(model, formula, scope, 10 * ROUNDING)))
 
 
-def gap(model: "Model", formula: Term) -> Value:
+def gap(model: Valuation, formula: Term) -> Value:
     """One number a point, which is below 0 just where the formula fails at some outcome."""
     return model.tape.apply(least, gap_by_outcome(model, formula))
 
 
-def gap_by_outcome(model: "Model", formula: Term) -> Value:
+def gap_by_outcome(model: Valuation, formula: Term) -> Value:
     found = slacks(model, formula, {}, 0.0)
     if (formula.args[1] if formula.op == "almost_surely" else formula).op in ("psd", "pd"):
         found = found[-1:]  # The slack of its symmetry would make it seem tight everywhere.
@@ -65,12 +59,12 @@ def _least_entry(value: Array) -> Array:
     return np.asarray(value.min(axis=(ROWS, COLUMNS), keepdims=True))
 
 
-def _joined(model: "Model", values: list[Value]) -> Value:
+def _joined(model: Valuation, values: list[Value]) -> Value:
     entries = [model.tape.apply(_least_entry, value) for value in values]
     return reduce(lambda a, b: model.tape.apply(np.minimum, a, b), entries) if entries else 1.0
 
 
-def _against(model: "Model", formula: Term, scope: Scope, margin: float) -> Value:
+def _against(model: Valuation, formula: Term, scope: Scope, margin: float) -> Value:
     """At least 0 just where the formula fails."""
     if formula.op in OPPOSITE:
         opposite = Term(OPPOSITE[formula.op], *formula.args)
@@ -81,12 +75,12 @@ def _against(model: "Model", formula: Term, scope: Scope, margin: float) -> Valu
     return model.tape.apply(np.subtract, -margin, joined)
 
 
-def unless(model: "Model", conditions: tuple[Term, ...], body: Term, scope: Scope) -> list[Value]:
+def unless(model: Valuation, conditions: tuple[Term, ...], body: Term, scope: Scope) -> list[Value]:
     """The slacks of `body`, each of which is also met where a condition fails."""
     return list(_slacks(model, Term("implies", Term("and", *conditions), body), scope, STRICT))
 
 
-def _slacks(model: "Model", formula: Term, scope: Scope, margin: float) -> Iterator[Value]:
+def _slacks(model: Valuation, formula: Term, scope: Scope, margin: float) -> Iterator[Value]:
     op, args, apply = formula.op, formula.args, model.tape.apply
     if op in SIGNS or op == "matrix_eq":
         left, right = (model.value(arg, scope) for arg in args)
@@ -127,7 +121,7 @@ def _slacks(model: "Model", formula: Term, scope: Scope, margin: float) -> Itera
             raise UnsupportedError
 
 
-def _implied(model: "Model", formula: Term, scope: Scope, margin: float) -> Iterator[Value]:
+def _implied(model: Valuation, formula: Term, scope: Scope, margin: float) -> Iterator[Value]:
     condition, body = formula.args
     escapes = []
     for part in condition.args if condition.op == "and" else (condition,):
@@ -139,7 +133,7 @@ def _implied(model: "Model", formula: Term, scope: Scope, margin: float) -> Iter
         yield model.tape.apply(FUNCTIONS["max"], slack, *escapes) if escapes else slack
 
 
-def _moments(model: "Model", formula: Term) -> Iterator[Term]:
+def _moments(model: Valuation, formula: Term) -> Iterator[Term]:
     """Equations between means, which say as much as it does if a draw has two outcomes."""
     source, other, *spread = formula.args
     outcome, body = source.args

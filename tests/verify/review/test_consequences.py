@@ -1,0 +1,31 @@
+from certiform.verify.checking.provers import Settings
+from certiform.verify.checking.reviewing.run import review
+
+PREAMBLE = r"\documentclass{article}\newtheorem{definition}{Definition}\begin{document}"
+DEFINITION = r"""\begin{definition} We call $a$ and $b$ tame if
+\[ a \le q\,c + q\,b. \] \end{definition}
+"""
+
+
+def findings(tmp_path, body):
+    (path := tmp_path / "a.tex").write_text(f"{PREAMBLE}\n{body}\n\\end{{document}}")
+    return review(path, Settings(2, jobs=1)).findings
+
+
+def test_a_slip_that_spoils_two_links_is_reported_once(tmp_path):
+    body = r"""We have \begin{align} (a + b)^2 &= a^2 + ab + b^2 \\
+    &= a(a + 2b) + b^2. \end{align}"""
+    slip, after = findings(tmp_path, body)
+    assert (slip.status, after.status) == ("suspect", "open")
+    assert after.reason == "it follows once the suspect on line 2 is mended"
+
+
+def test_a_definition_that_is_not_supposed_can_show_a_slip_but_makes_nothing_follow(tmp_path):
+    line = r"Let $q, b, c > 0$. Then we obtain \[ a \le q\,c %s q\,b. \]"
+    assert findings(tmp_path, DEFINITION + line % "+")[-1].status == "open"
+    assert findings(tmp_path, DEFINITION + line % "-")[-1].status == "suspect"
+
+
+def test_a_remark_that_is_used_is_named(tmp_path):
+    [found] = findings(tmp_path, r"Note that $x \le 1$. Hence \[ 2x \le 2. \]")
+    assert (found.status, found.reason) == ("follows", "the remark on line 2 is not checked")

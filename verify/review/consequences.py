@@ -1,0 +1,119 @@
+"""Weighs each finding against the others, so that a slip is reported once, where it is typed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from certiform.verify.kernel.terms import Term
+from certiform.verify.review.entries import Entry
+from certiform.verify.review.findings import Finding
+from certiform.verify.review.premises import Mended
+from certiform.verify.review.statuses import Statuses
+
+MAX_DISCUSSED = 25
+"""So many entries after a definition, the running text may still be discussing its property."""
+
+
+class Consequences:
+    def __init__(self, statuses: Statuses, found: Mapping[Entry, Finding]) -> None:
+        """`found` may be changed from outside, as links are judged again."""
+        self._statuses, self._found = statuses, found
+        self._before, self._after = statuses.premises.before, statuses.premises.after
+
+    def retries(self) -> dict[Entry, Mended]:
+        """The links to judge again, each in a paper that is changed a little."""
+        found = self._found
+        retries = {entry: mended for entry, mended in self._discussions() if entry in found}
+        retries |= {x: {failed: None} for x in found if (failed := self._failed_neighbour(x))}
+        suspects = [x for x in self._statuses.paper.entries if x in found and found[x].weight]
+        repairs = {x: repaired for x in suspects if (repaired := found[x].repaired)}
+        for entry in suspects:
+            used = {x for each in self._statuses.premises.posed(entry).sources for x in each}
+            mended = [self._mended(x, repairs[x]) for x in repairs if x in used and x is not entry]
+            if mended:
+                retries[entry] = {x: y for each in mended for x, y in each.items()}
+        return retries
+
+    def retried(self, again: Finding, mended: Mended) -> Finding:
+        """What is supposed or mended for a second try can make nothing follow."""
+        first = self._found[again.entry]
+        if first.status == "open":
+            return again if again.status == "suspect" and again.repaired else first
+        if again.status != "follows":
+            return first
+        if first.status == "follows":
+            return again
+        causes = [each.entry for each in again.premises if each.entry in mended]
+        return self._mended_by(first.entry, next(iter(causes or mended)))
+
+    def final(self, entry: Entry) -> Finding:
+        if (finding := self._found.get(entry)) is None:
+            return self._statuses.unjudged(entry)
+        if self._is_typed_above(entry):
+            return self._mended_by(entry, self._before[entry])
+        if (after := self._after.get(entry)) and self._is_typed_above(after):
+            return self._taken_over(finding, self._found[after])
+        if failed := self._failed_neighbour(entry):
+            reason = f"it was derived only from line {failed.at.line}, which seems to fail"
+            return replace(self._statuses.unjudged(entry), reason=reason)
+        doubts = [*self._doubts(finding)] if finding.status == "follows" else []
+        return replace(finding, reason="; ".join(dict.fromkeys(doubts))) if doubts else finding
+
+    def _doubts(self, finding: Finding) -> Iterator[str]:
+        for entry, _ in finding.premises:
+            if entry in self._found and self._found[entry].status == "suspect":
+                yield f"line {entry.at.line} is a suspect"
+            elif entry.role == "remark":
+                yield f"the remark on line {entry.at.line} is not checked"
+
+    def _discussions(self) -> Iterator[tuple[Entry, Mended]]:
+        """A link that fails in the text after a definition may be meant under its property."""
+        entries, read = self._statuses.paper.entries, self._statuses.meanings.of
+        for at, entry in enumerate(entries):
+            finding = self._found.get(entry)
+            is_open = finding and finding.status == "open" and finding.has_failed
+            if is_open and entry.passage.kind == "text":
+                near = entries[max(at - MAX_DISCUSSED, 0) : at]
+                stated = (x for x in near if x.passage.kind == "definition" and x.link)
+                if supposed := {x: read(x).formula for x in stated if x.role == "assumption"}:
+                    yield entry, supposed
+
+    def _failed_neighbour(self, entry: Entry) -> Entry | None:
+        """The link before, if that is a premise. A slip in their shared side would prove itself."""
+        finding, before = self._found[entry], self._before.get(entry)
+        if finding.status == "follows" and before and self._has_failed(before):
+            return next((each for each, _ in finding.premises if each is before), None)
+        return None
+
+    def _has_failed(self, entry: Entry) -> bool:
+        return entry in self._found and self._found[entry].has_failed
+
+    def _is_typed_above(self, entry: Entry) -> bool:
+        """Whether its repair is of its left side alone, with which the link before fails too."""
+        finding, before = self._found.get(entry), self._before.get(entry)
+        own = self._statuses.meanings.of(entry).formula
+        if not (finding and finding.repaired and own and before and self._has_failed(before)):
+            return False
+        is_left = (finding.repaired.op, finding.repaired.args[1:]) == (own.op, own.args[1:])
+        return is_left and self._found[before].status == "open"
+
+    def _taken_over(self, finding: Finding, suspect: Finding) -> Finding:
+        return replace(
+            finding,
+            status="suspect",
+            witness=suspect.witness,
+            repair=suspect.repair.replace("on the left", "on the right", 1),
+            reason=suspect.reason.replace("it ", "the next link ", 1),
+            weight=suspect.weight,
+        )
+
+    def _mended(self, entry: Entry, repaired: Term) -> dict[Entry, Term]:
+        """A side is typed once, so its repair is that of the next link too."""
+        mended, after = {entry: repaired}, self._after.get(entry)
+        own, following = (x and self._statuses.meanings.of(x).formula for x in (entry, after))
+        if after and own and following and own.args[1:] == following.args[:1]:
+            mended[after] = following.with_args(repaired.args[-1], *following.args[1:])
+        return mended
+
+    def _mended_by(self, entry: Entry, suspect: Entry) -> Finding:
+        reason = f"it follows once the suspect on line {suspect.at.line} is mended"
+        return replace(self._statuses.unjudged(entry), reason=reason, has_failed=False)
