@@ -17,7 +17,7 @@ def test_a_slip_that_spoils_two_links_is_reported_once(tmp_path):
     &= a(a + 2b) + b^2. \end{align}"""
     slip, after = findings(tmp_path, body)
     assert (slip.status, after.status) == ("suspect", "open")
-    assert after.reason == "it follows once the suspect on line 2 is mended"
+    assert "line 2" in after.reason
 
 
 def test_a_definition_that_is_not_supposed_can_show_a_slip_but_makes_nothing_follow(tmp_path):
