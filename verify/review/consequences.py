@@ -7,8 +7,11 @@ from certiform.verify.kernel.terms import Term
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.findings import Finding
 from certiform.verify.review.premises import Mended
+from certiform.verify.review.slips.edits import is_equation
 from certiform.verify.review.statuses import Statuses
 
+AROUND, FEW_SETTLED, MANY_FAILED = 4, 2, 3
+"""So many links on each side of a suspect show whether the passage has been understood."""
 MAX_DISCUSSED = 25
 """So many entries after a definition, the running text may still be discussing its property."""
 
@@ -18,6 +21,8 @@ class Consequences:
         """`found` may be changed from outside, as links are judged again."""
         self._statuses, self._found = statuses, found
         self._before, self._after = statuses.premises.before, statuses.premises.after
+        self._links = [each for each in statuses.paper.entries if each.link]
+        self._places = {each: at for at, each in enumerate(self._links)}
 
     def retries(self) -> dict[Entry, Mended]:
         """The links to judge again, each in a paper that is changed a little."""
@@ -55,8 +60,23 @@ class Consequences:
         if failed := self._failed_neighbour(entry):
             reason = f"it was derived only from line {failed.at.line}, which seems to fail"
             return replace(self._statuses.unjudged(entry), reason=reason)
+        if self._is_a_blind_guess(finding):
+            reason = "it fails, but so do the links around it: a hypothesis seems to be missing"
+            return replace(self._statuses.unjudged(entry), reason=reason, has_failed=True)
         doubts = [*self._doubts(finding)] if finding.status == "follows" else []
         return replace(finding, reason="; ".join(dict.fromkeys(doubts))) if doubts else finding
+
+    def _is_a_blind_guess(self, finding: Finding) -> bool:
+        """Whether it is a suspect inequality with no derived repair, where little is understood."""
+        formula = self._statuses.meanings.of(finding.entry).formula
+        if finding.status != "suspect" or finding.repaired or not formula or is_equation(formula):
+            return False
+        at = self._places[finding.entry]
+        near = self._links[max(at - AROUND, 0) : at + AROUND + 1]
+        others = [self._found.get(x) or self._statuses.unjudged(x) for x in near]
+        settled = sum(each.status in ("follows", "given") for each in others)
+        failed = sum(each.status == "open" and each.has_failed for each in others)
+        return settled < FEW_SETTLED and failed >= MANY_FAILED
 
     def _doubts(self, finding: Finding) -> Iterator[str]:
         for entry, _ in finding.premises:

@@ -1,5 +1,9 @@
 from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.reviewing.run import review
+from certiform.verify.review.consequences import Consequences
+from certiform.verify.review.context.paper import read
+from certiform.verify.review.findings import Finding
+from certiform.verify.review.statuses import Statuses
 
 PREAMBLE = r"\documentclass{article}\newtheorem{definition}{Definition}\begin{document}"
 DEFINITION = r"""\begin{definition} We call $a$ and $b$ tame if
@@ -29,3 +33,17 @@ def test_a_definition_that_is_not_supposed_can_show_a_slip_but_makes_nothing_fol
 def test_a_remark_that_is_used_is_named(tmp_path):
     [found] = findings(tmp_path, r"Note that $x \le 1$. Hence \[ 2x \le 2. \]")
     assert (found.status, found.reason) == ("follows", "the remark on line 2 is not checked")
+
+
+def test_a_guess_among_failures_is_no_suspect(tmp_path):
+    rows = " ".join(rf"Next we get \[ a_{{{n}}} \le b_{{{n}}}. \]" for n in "pqrs")
+    (path := tmp_path / "a.tex").write_text(rf"{PREAMBLE} {rows} \end{{document}}")
+    statuses = Statuses(read(path))
+    guess, *others = (each for each in statuses.paper.entries if each.link)
+
+    def status(around):
+        found = {each: Finding(each, around, has_failed=around == "open") for each in others}
+        found[guess] = Finding(guess, "suspect", repair="perhaps", weight=0.6, has_failed=True)
+        return Consequences(statuses, found).final(guess).status
+
+    assert (status("open"), status("follows")) == ("open", "suspect")
