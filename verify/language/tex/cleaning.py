@@ -40,7 +40,7 @@ _BOXES = {r"\resizebox": 3, r"\scalebox": 2, r"\multicolumn": 3, r"\IEEEeqnarray
 """The last of their arguments is the formula."""
 _DEFINING = re.compile(r"(?i)def(?:n|inition)?\.?|df\.?|\\(?:[a-z]*triangle(?:up)?|Delta)")
 _QUALIFYING = re.compile(
-    r"[cdDpP+]|st|\\(?:times|math[a-z]+ ?[DELP]|cal ?[DLP])"
+    r"[cdDpP+?]|st|\\(?:times|math[a-z]+ ?[DELP]|cal ?[DLP])"
     r"|(?i:law|dist\w*\.?|a\.? ?[se]\.?|w\.?h?\.?p.*)"
 )
 """Above a relation, these make it one in distribution, up to a constant, or with a probability."""

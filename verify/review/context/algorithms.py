@@ -18,6 +18,7 @@ _LOOPS = ("for", "forall", "foreach")
 _ENDLESS = ("while", "repeat")
 _ELSE = ("else", "elsif", "elseif")
 _TESTS = (*_LOOPS, *_ENDLESS, *_ELSE, "if", "eif", "until", "caption")
+_TOSS = words("with prob(?:ability)? |wp ")
 _SEARCHES = words(r"until |backtrack\w* |repeat\w* |while |halv\w+ |doubl\w+ ")
 
 
@@ -109,6 +110,8 @@ def _line(reading: Reading, frames: Sequence[_Frame]) -> list[Said]:
     ifs = [each for each in reading.said if each.mood in CONDITIONAL and not each.is_kind]
     conditions = [x for each in frames for x in (*each.bounds, *each.tests)]
     conditions += [each.condition for each in ifs]
+    tosses = (reading.sentence.tokens[each[0]] for each in reading.sentence.spans(_TOSS))
+    conditions += [unknown(f"the coin at line {each.line}", each) for each in tosses]
     readable = (x for x in reading.said if x.entry.formula and not (x.is_unknown or x in ifs))
     found = [x for x in readable if x.is_kind or not (x.is_doubted or _overwrites(x))]
     for each in found:

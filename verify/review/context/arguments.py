@@ -16,6 +16,7 @@ from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life, Scope, names_of, plain_names
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.supposing import carried, suppose_labels
+from certiform.verify.review.context.withdrawing import withdraw
 from certiform.verify.review.entries import Entry, Passage
 
 _LOOKS_BACK = words(
@@ -30,6 +31,7 @@ _THROUGHOUT = words(
 )
 _IN_PASSING = words(
     r"to (?:see|illustrate) |(?:an|simple|following) example |most common |special case ",
+    "for (?:a|the) moment |temporarily ",
     r"consider the case |suppos\w+ .*, then ",
 )
 """What such a sentence supposes, or the rest of its paragraph, ends with that paragraph."""
@@ -99,6 +101,7 @@ class Argument:
         life = self.longest if sentence.has(_THROUGHOUT) else life
         if not self._is_proof:
             self._carried = self._carried if sentence.depth else carried(reading)
+            withdraw(record, reading, life)
             suppose_labels(record, reading, life)
         sets_up = self._sets_up(reading)
         found = self._sorted(reading, sets_up)
@@ -117,7 +120,8 @@ class Argument:
             each.entry.conditions = [*each.entry.conditions, each.condition]
             record.give(each.entry, Life.UNIT if life == Life.UNIT else Life.PARAGRAPH)
         for each in found.claims:
-            each.entry.conditions = [*each.entry.conditions, *conditions]
+            own = self._cases.lasting(conditions, each, reading)
+            each.entry.conditions = [*each.entry.conditions, *own]
         self._claim(reading, found.claims, explained, life)
         for link in explained:
             link.cites = [*link.cites, *sentence.references.values()]
@@ -185,10 +189,14 @@ class Argument:
             ]
             if entry.role == "definition":  # Notation does not depend on the case that needs it.
                 ifs = [each for each in ifs if not (self._is_proof or each.is_unknown)]
-            entry.conditions = [*entry.conditions, *(x.condition for x in ifs)]
+            chance = reading.chance if entry.role == "assumption" else []
+            entry.conditions = [*entry.conditions, *(x.condition for x in ifs), *chance]
             self.fixed |= names_of(entry)
-        if reading.some & record.counters & names_of(entry) and not (entry.link or said.is_kind):
-            entry.formula = said.obscured  # What is said of some step is not said of all.
+        is_partial = reading.is_of_some_step(said, record.counters)
+        if is_partial and entry.link:
+            entry.conditions = [*entry.conditions, said.obscured]
+        elif is_partial:
+            entry.formula = said.obscured
         elif entry.link and not (entry.role == "definition" and said.head):
             record.generalise(entry)
         if life != Life.UNIT and said.mood == "let" and "fix" in reading.sentence.words:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from certiform.verify.language.syntax import Node
-from certiform.verify.review.context.formulas import unknown
+from certiform.verify.review.context.cues import EVENT
+from certiform.verify.review.context.formulas import has_mean, unknown
 from certiform.verify.review.context.moods import Mood
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.sentences import Sentence, words
@@ -24,6 +25,7 @@ _TURNS = words(
 )
 _CLOSES = words(
     r"(?:both|either|all|each|any|two|three|these|every|combin\w+) (?:of )?(?:the )?cases? ",
+    "general case |^in general ",
     r"by induction (?!hypoth|assum)|the induction (?:is|and|$)|(?:base|induct\w+) (?:case|step) ",
 )
 _ENDS = words(
@@ -43,6 +45,8 @@ class Cases:
         """The conditions of the sentence before, which "in this case" takes up."""
         self._latest: list[Node] = []
         """Those that an "otherwise" denies."""
+        self._events: set[Node] = set()
+        """The conditions that hold at some outcomes only."""
         self._is_header = False
         self._depth = 0
         """Of the list in whose item the latest supposition stands."""
@@ -76,6 +80,7 @@ class Cases:
     ) -> list[Node]:
         """Those that hold in the sentence, whose own suppositions may last beyond it."""
         sentence, own = reading.sentence, [*(x.condition for x in supposed), *reading.chance]
+        self._events.update(own if sentence.has(EVENT) else reading.chance)
         reach = self._reach(reading, supposed, claims) if own else None
         self._pending = own if not (reach or sentence.has(_SETTLED)) else []
         if reach:
@@ -86,6 +91,11 @@ class Cases:
         if sentence.has(_ENDS) or _CLOSES.search(sentence.text.partition("D ")[2]):
             self._close("if", "supposed" if "supposed" in self._open else "case")
         return found
+
+    def lasting(self, conditions: Sequence[Node], said: Said, reading: Reading) -> list[Node]:
+        """A mean is over all outcomes, so an event of an earlier sentence is no condition of it."""
+        is_apart = has_mean(said.entry.formula) and not reading.chance
+        return [each for each in conditions if not (is_apart and each in self._events)]
 
     def _reach(
         self, reading: Reading, supposed: Sequence[Said], claims: Sequence[Said]

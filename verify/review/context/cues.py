@@ -22,6 +22,7 @@ _CUES = {
         rf"(?:will|shall|now|first|next|must|we) (?:{_SHOW}|claim )|to {_SHOW}",
         r"(?:we|to) (?:\w+ )?(?:require|need|want) |requires |requiring |equivalent to ",
         "it (?:suffices|is enough|is sufficient) (?:that|if) |to (?:show|prov)ing ",
+        r"(?:goal|aim|task) is to (?:find|compute|reach|output) |we (?:seek|look for) ",
     ),
     "suppose": (
         "suppos(?:e|ed|ing) |assumes? |(?<!we )(?<!have )assumed |impose ",
@@ -43,11 +44,13 @@ _CUES = {
     "when": (
         "if |when(?:ever)? |provided |[as][so] long as |assuming |under ",
         r"in (?:the )?(?:\w+ )?case (?:of |that |where |when |(?=[SR]))",
-        "on the event (?:that |(?=[FSR]))",
+        "condition(?:ed|ing)? on (?:the event )?(?:that )?(?=[SR] )",
+        "on the event (?:that |(?=[FSR]))|(?:as soon as|once|until) (?=[SRD] )",
+        r"(?:in|on) the (?:\w+ )?(?:regime|interval|range|region) (?:where |(?=[SR]))",
     ),
     "for": (
         "^given (?!that )",
-        r"^for (?=an? |(?:\w+ ){0,3}[FSR] )|for (?=(?:F - |strongly )*convex |smooth )",
+        r"^for (?=an? |(?:\w+ ){0,3}[FSR] )|for (?=(?:an? )?(?:F - |strongly )*(?:convex|smooth) )",
     ),
     "with": ("with (?!D )|using (?:an? |the )?(?:constant |fixed )?(?=step|learning)",),
     "recall": (r"recall\w* |(?:well|is) known that ",),
@@ -90,8 +93,14 @@ EACH = words(
     r"|(?:for|at|in) (?:the )?(?:round|iteration|step|time|epoch|integer)s? [SR] )"
     rf"(?<!and each F ){_MORE}(?:(?:such that|with|satisfying) [SR] (?:and [SR] (?=, |we |it ))?)?"
 )
+_EXTREME = "(?:first|last|smallest|largest|earliest|latest) "
+_SUCH = "such that |with |for which |at which |when |where |satisfying "
 SOME = words(
-    rf"(?:there (?:exists?|is|are) |for (?:some|a (?:known|certain|suitable)) ){_NOUNS}[FS] {_MORE}"
+    r"(?:there (?:exists?|is|are) |can (?:find|choose|pick) |for (?:some|a (?:known|certain"
+    r"|suitable|single)|(?:infinitely |finitely )?many|most|(?:at least |exactly )?one) )"
+    rf"{_NOUNS}[FS] {_MORE}",
+    rf"(?:[FS] (?:be|is|denotes?) the {_EXTREME}|the {_EXTREME}{_NOUNS}[FS] (?={_SUCH}))"
+    rf"(?:(?:[a-z]\w* )?(?:[FS] )?(?={_SUCH}))",
 )
 
 SPELT_OUT = words(r"(?:ie|that is|namely|meaning|:) (?:\S+ ){0,12}?[RD] ")
@@ -114,20 +123,29 @@ _DENIED = (
     "(?:for example|for instance|eg|such as|with equality|equality (?:holds|is|if)) [^)]*",
     "(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*",
     "^.*(?:only if|iff) .*",
+    r"(?:drop|relax|remove|avoid|weaken|dispense)\w* (?:\w+ ){0,3}(?:assumption|requirement) .*",
+    "(?:one|some) of the following .*|(?:are|is) equivalent : .*",
+    rf"(?:at least|exactly|only) one (?:of )?{_NOUNS}F (?:is|has|satisfies) {_CLAUSE}",
+    r"^.*(?:tempt\w+|naively|(?:this|which) is (?:wrong|false|incorrect)) .*",
     rf"{_CLAUSE}(?:not|no|never|neither|nor|cannot|\w+snt|dont|fails?|false|violat\w+|unless"
     rf"|without|except|whether|even if|even when) {_CLAUSE}",
 )
 _HEDGED = (
     rf"{_CLAUSE}(?:may|might|could|would|often|typically|usually|sometimes|occasionally|roughly"
-    rf"|approximately|ideally|permits?|allows?|at times) {_CLAUSE}",
+    rf"|approximately|nearly|asymptotically|ideally|permits?|allows?|at times) {_CLAUSE}",
+    r"^(?!.* D ).*(?:(?:common|typical|popular|possible) choice|recovers?|corresponds? to"
+    r"|reduces to|in (?:our|the|all) (?:experiments|simulations)|in practice) .*",
     r"^(?:at times|sometimes|occasionally|later) .*",
     r"^.*(?:some|several|certain|specific) (?:of \w+ )?(?:results|cases|settings|theorems) .*",
 )
 DENIED, HEDGED = [*map(words, _DENIED)], [*map(words, _HEDGED)]
 """Each is searched by itself, since their matches overlap."""
+ALTERNATIVES = words("(?:one|some|either) of (?:the following|these) |(?:are|is) equivalent ")
+"""A sentence with this announces a list, none of whose items is asserted."""
 ALTERNATIVE = words("either |or |respectively |resp ")
 OTHER_WORK = words(
-    r"(?:C|al|authors|they|(?:prior|previous|existing|earlier|related|recent) \w+) (?:\w+ ){0,2}?"
+    r"(?:C|al|authors|they|literature|(?:prior|previous|existing|earlier|related|recent) \w+"
+    r"|(?:most|many|other|classical|standard) (?:analyses|works|papers|proofs)) (?:\w+ ){0,2}?"
     r"(?:show|prove|assum|consider|stud|analy[sz]|propos|requir|use|establish|obtain|derive)\w* "
 )
 
@@ -136,6 +154,9 @@ CHANCE = words(
     "whp |wp F |(?:sufficiently|suitably) (?:large|small) |(?:large|small) enough |eventually ",
 )
 """What is asserted beside one of these holds only on some event, or only in the end."""
+EVENT = words("(?:on|under) th(?:e|is|at) (?:good )?event |condition(?:ed|ing)? on (?=[SR] )")
+"""What is said beside this holds at some outcomes only, so it says nothing of a mean."""
+ON_AVERAGE = words("in expectation |on average ")
 IDLE = words(
     r"(?:[^a-z ]\S*|[a-z]|an|the|and|also|any|all|each|every|some|be|is|are|being|has|have|holds?"
     r"|that|this|these|such|which|whose|its?|their|we|us|one|there|exists?|let|suppos\w+|assum\w+"

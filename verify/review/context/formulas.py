@@ -92,6 +92,12 @@ def is_equation(node: Node) -> bool:
     return node.op == "relation" and node.text in ("=", *DEFINING)
 
 
+def has_mean(formula: Node | None) -> bool:
+    """Or a probability."""
+    nodes = formula.walk() if formula else ()
+    return any(x.op in ("mean", "statistic") or x.text in ("mean", "probability") for x in nodes)
+
+
 def subject_of(part: Node) -> Node | None:
     if part.op in ("kind", "inside", "maps"):
         return part.args[0]
@@ -199,7 +205,7 @@ def is_kind(node: Node | None) -> bool:
     if node is None:
         return False
     if node.op == "property":
-        return node.text in ("step_size", "counter", "step_mean")
+        return node.text in ("step_size", "counter", "step_mean", "complex", "generic")
     return all(map(is_kind, node.args)) if node.op == "and" else node.op in ("kind", "maps")
 
 

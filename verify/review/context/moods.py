@@ -148,7 +148,7 @@ def _doubted(sentence: Sentence, moods: list[Mood], harmless: set[int], has_iff:
     text = "".join(f"{each} " for each in kept)
     if has_iff:
         text = re.sub("if and only if |iff ", lambda x: re.sub(r"\w", "_", x[0]), text)
-    if cues.OTHER_WORK.search(text) and not {"we", "our"} & {*kept}:
+    if sentence.is_alternative or (cues.OTHER_WORK.search(text) and not {"we", "our"} & {*kept}):
         return {*range(len(kept))}
     denied, hedged = (
         {at for pattern in each for x in pattern.finditer(text) for at in sentence.span(x)}

@@ -10,6 +10,7 @@ from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Declared, Inline
 from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.tokens import Token, spelt
+from certiform.verify.review.context.cues import ALTERNATIVES
 from certiform.verify.review.context.cutting import Cutter, group, key_of, text_at
 from certiform.verify.review.context.numbering import Counters
 from certiform.verify.review.context.rows import Numbering
@@ -85,6 +86,14 @@ class Unit:
             yield from each.walk() if isinstance(each, Unit) else ()
 
 
+def _mark_alternatives(sentences: Sequence[Sentence]) -> None:
+    depth = None
+    for each in sentences:
+        each.is_alternative = depth is not None and (each.depth > depth or each.is_numbered)
+        if not each.is_alternative:
+            depth = each.depth if each.has(ALTERNATIVES) else None
+
+
 class Outline:
     def __init__(self, document: Document) -> None:
         self._declared = document.prose.declared
@@ -99,6 +108,8 @@ class Outline:
         self.text = Unit("text", Passage("text"))
         self._fill(self.text, document.prose.text.items)
         self.units = [*self.text.walk()]
+        for unit in (each for each in self.units if each.kind != "algorithm"):
+            _mark_alternatives(unit.sentences)
         self.assumptions = [each for each in self.units if each.kind == "assumption"]
         self.items = {x for each in self.assumptions for x in each.labels} - self.named.keys()
         """The labels of the items and the displays of assumptions."""

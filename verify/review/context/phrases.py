@@ -9,6 +9,7 @@ minimum(fstar, f[, C]), infimum(fstar, f[, C]) |
 | A point | minimiser(x, f[, C]), subgradient(g, f, x), gradient(g, f, x) |
 | A set | convex_set(C), diameter(C, D), projection(P[, C]), finite(H), nonempty(H) |
 | A number | positive(x), nonnegative(x), nonzero(x), step_size(eta), counter(k), \
+complex(z), generic(C), \
 values_in(X, low, high), increasing(a), decreasing(a) (neither is strict) |
 | Chance | random(X), iid(X), independent_of_past(X), unbiased(g[, target]), uniform(i, n), \
 variance(g, bound), mean(X, mu), step_mean(E), conditional on the past |
@@ -122,11 +123,22 @@ _TABLE = {
         "random (?=variable|vector|matri|index|sample|noise)|stochastic (?=gradients? F )",
         "stopping time |(?:rademacher|bernoulli|gaussian) (?=variable|vector|noise|F |$)",
         r"(?:draws?|samples) (?:an? |the )?(?:index |example |point )?<s>",
+        "(?:drawn|sampled|chosen|initiali[sz]ed) (?:at random|randomly) ",
+        r"random (?:\w+ )?(?=(?:compress|quanti[sz]|sketch|operator|map|function)\w* )",
+        r"(?:compress|quanti[sz]|sparsif)(?:[eo]rs?|ier|\w+ (?:operator|map)s?) ",
+    ),
+    "complex s": ("complex (?=number|scalar|eigenvalue|root|vector|matri|valued|$)",),
+    "generic s": (
+        r"constants? (?:\w+ ){0,4}(?:chang|var|differ)\w+ (?:from (?:one )?line|between lines) ",
+        "generic constants? ",
     ),
     "integer s": ("integers? |natural numbers? ",),
     "real s": ("real numbers? |reals |scalars? ",),
     "vector s": ("vectors? (?!space|norm|field|valued)",),
-    "matrix s": ("matri(?:x|ces) (?!norm|valued)",),
+    "matrix s": (
+        "matri(?:x|ces) (?!norm|valued)|linear (?:operator|map)s? (?!from |on |between )",
+        "(?:hessian|jacobian|preconditioner)s? (?=and |, |of |at |$)",
+    ),
 }
 _ROWS = [
     (words(re.sub(r"<(\w)>", r"(?P<\1>[FSR] )", pattern)), form.split())
@@ -153,6 +165,8 @@ class Setting:
     """The set over which it is minimised."""
     is_constrained: bool = False
     """Whether there is a convex set or a projection, so that a "solution" may not be global."""
+    is_composite: bool = False
+    """Whether what is minimised is a sum with no name, so that no one function is the objective."""
 
     def learn(self, node: Node) -> None:
         first = node.args[0] if node.args else node
@@ -247,7 +261,7 @@ class _Phrase:
             head = head_of(values[0]) if values and slot == "f" else None
             return [values[0].args[0]] if head and head.parameters else values or None
         if slot == "f":
-            return [setting.objective] if setting.objective else None
+            return [setting.objective] if setting.objective and not setting.is_composite else None
         if slot == "c?" and word != "projection":
             sets = [*(x.args[1] for x in subject.parts if x.op == "inside"), setting.domain]
             return [*filter(None, sets)][:1] or (None if setting.is_constrained else [])

@@ -9,7 +9,7 @@ from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading, Said
-from certiform.verify.review.context.scopes import Life, names_of
+from certiform.verify.review.context.scopes import Life
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.terms import Term, called
 from certiform.verify.review.entries import Entry, Passage
@@ -104,7 +104,6 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
         if not x.is_kind
         and ((has_ifs and x.mood in CONDITIONAL) or (x.is_antecedent and x.at in implied))
     ]
-    some = reading.some & record.counters
     givens: list[Said] = []
     for chain in chains:
         is_inferred = chain[0].mood in ("infer", "reason") or chain[0].arrow == "iff"
@@ -120,7 +119,9 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
             if not each.is_kind:  # A symbol has its meaning whatever is said of its parts.
                 limits = (x for x in ifs if x.row or not is_defined)
                 entry.conditions = [*entry.conditions, *(x.condition for x in limits)]
-            if (each.is_doubted or some & names_of(entry)) and not each.is_kind:
+                entry.conditions += reading.chance
+            is_partial = each.is_doubted or reading.is_of_some_step(each, record.counters)
+            if is_partial and not each.is_kind:
                 entry.is_asserted, each = False, each.as_unknown()
             elif entry.role == "assumption":
                 record.generalise(entry)

@@ -14,6 +14,7 @@ from certiform.verify.review.context.formulas import (
     Head,
     Row,
     defined_by,
+    has_mean,
     head_of,
     is_kind,
     names_in,
@@ -104,7 +105,7 @@ class Reading:
     ) -> None:
         self.sentence, self.passage, self._known = sentence, passage, known
         self.moods = moods_of(sentence, start, is_definition)
-        self._understood = {*self.moods.harmless}
+        self.understood = {*self.moods.harmless}
         found = [x for at, each in sentence.formulas.items() for x in self._relations(at, each)]
         self._learn(found)
         found += self._phrases(() if is_definition else known.terms)
@@ -156,6 +157,9 @@ class Reading:
         for tree in filter(None, (each.entry.formula for each in found)):
             for part in conjuncts(tree):
                 self._known.learn(part)
+        for formula in self.sentence.formulas.values():
+            optima = filter(None, map(optimum_of, formula.subjects if not formula.rows else ()))
+            self._known.is_composite |= any(body.bare.op == "add" for body, _ in optima)
         for each in _MINIMISED.finditer(self.sentence.text):
             (formula,) = self.sentence.formulas_in(self.sentence.span(each, "f"))
             sides = [x.args[0] for x in formula.parts[:1] if x.op == "relation"]
@@ -163,7 +167,7 @@ class Reading:
                 body, domain = optimum_of(side) or (side, None)
                 head = head_of(body)
                 if head and head.parameters and body.args[0].op == "name":
-                    self._known.objective = body.args[0]
+                    self._known.objective, self._known.is_composite = body.args[0], False
                     self._known.domain = domain or self._known.domain
 
     def _phrases(self, terms: Sequence[Term]) -> list[Said]:
@@ -173,7 +177,7 @@ class Reading:
             mood = self.moods.of[at := use.name.start]
             names.append(use.name)
             if mood in (*SUPPOSING, "each") or (mood == "plain" and use.has_subject):
-                self._understood.update(use.span)
+                self.understood.update(use.span)
                 entries = (replace(each, passage=self.passage) for each in use.entries)
                 found += [Said(at, mood, each, at in self.moods.doubted) for each in entries]
         for span, node in phrases_in(self.sentence, self._known):
@@ -182,7 +186,7 @@ class Reading:
                 x.start < own[0] < x.stop or (own[0] in x[:-1] and own[-1] in x[:-1]) for x in names
             )
             if not is_part and own[0] not in self.moods.harmless:
-                self._understood.update(span)
+                self.understood.update(span)
                 subject = head.stem if (head := head_of(node.args[0])) else ".."
                 typed = f"{node.args[0].shown or subject}: {self.sentence.said(span)}"
                 found.append(self._said(own[0], node, typed))
@@ -191,7 +195,7 @@ class Reading:
     def _unknowns(self, found: Sequence[Said]) -> list[Said]:
         """One for each formula near which a supposition has words that nothing explains."""
         sentence, unknowns = self.sentence, []
-        idle = self._understood.union(*sentence.spans(cues.IDLE))
+        idle = self.understood.union(*sentence.spans(cues.IDLE))
         for span in sentence.spans(cues.SPELT_OUT):
             if self.moods.of[span[-1]] in ("suppose", "let"):
                 borders = [*(x.at for x in found if x.row), *(x[0] for x in sentence.spans(_AND))]
@@ -245,6 +249,11 @@ class Reading:
             # "With probability p" tells how something is drawn, and "1 - delta" tells an event.
             if len(span) != 3 or firsts in ([], ["1"]) or firsts[0].startswith(r"\ge"):
                 found.append(unknown(sentence.said(span), sentence.tokens[span[0]]))
+        trees = [each.entry.formula for each in self.said if each.row]
+        if not any(each is None or has_mean(each) for each in trees):
+            found += [
+                unknown("on average", sentence.tokens[x[0]]) for x in sentence.spans(cues.ON_AVERAGE)
+            ]
         return found
 
     @cached_property
@@ -252,9 +261,14 @@ class Reading:
         """The names of which it says that some value exists, by the word that says so."""
         return {x.start: self.sentence.subjects_in(x) for x in self.sentence.spans(cues.SOME)}
 
-    @property
-    def some(self) -> set[str]:
-        return {x.text for each in self.existing.values() for x in each if x.op == "name"}
+    def is_of_some_step(self, said: Said, counters: set[str]) -> bool:
+        """What is said of some step, or of the first such step, is not said of all."""
+        formula = said.entry.formula
+        some = {x.text for each in self.existing.values() for x in each if x.op == "name"}
+        if said.is_kind or not (formula and some):
+            return False
+        indices = names_in(x.args[1] for x in formula.walk() if x.op == "index")
+        return bool(some & (counters | indices) & names_in([formula]))
 
     @cached_property
     def chains(self) -> list[list[Said]]:

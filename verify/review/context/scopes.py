@@ -34,6 +34,8 @@ class Life(IntEnum):
     """Up to the next algorithm."""
     UNIT = 8
     """A statement with its proof, or an aside."""
+    CASE = 9
+    """Up to the next heading, from one such as \\paragraph{The convex case}."""
 
 
 class Hiding(NamedTuple):
@@ -80,6 +82,9 @@ class Scope:
             names = names if plain_names(each) <= names else names | plain_names(each)
         cell = _Cell(now(), entries, hiding, rest, names)
         return replace(self, _chains={**self._chains, (life, is_given): cell})
+
+    def without(self, entry: Entry, life: Life) -> "Scope":
+        return self.adding([], life, hiding=Hiding(entry, now(), frozenset()))
 
     def ranging(self, counter: str, conditions: Sequence[Node], life: Life) -> "Scope":
         return replace(self, ranges={**self.ranges, counter: (life, conditions)})

@@ -33,11 +33,18 @@ class Sentence:
     """A paragraph, an item, or a line of pseudocode by its command, such as "for"."""
     depth: int = 0
     """How many lists it is in. In pseudocode, how many braces."""
+    is_alternative: bool = False
+    """Whether it is in a list of which only one item need hold, or whose items are equivalent."""
 
     @cached_property
     def text(self) -> str:
         """Each word has a blank after it."""
         return "".join(f"{each} " for each in self.words)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it starts as an item does that is typed by hand, with "(ii)" or "(b)"."""
+        return bool(re.match(r"\( (?:i+|iv|v|[a-e1-9]) \) ", self.text))
 
     @cached_property
     def _numbers(self) -> dict[int, int]:

@@ -14,6 +14,7 @@ from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life, Scope, plain_names
 from certiform.verify.review.context.sentences import words
 from certiform.verify.review.context.supposing import carried, suppose_labels
+from certiform.verify.review.context.withdrawing import withdraw
 from certiform.verify.review.entries import Entry
 
 _ADDS = words(r"moreover |further\w* |addition\w* |also |in particular |consequently |hence ")
@@ -24,6 +25,25 @@ _VERB = words(
 )
 _LEADS_ON = words(r"following |follows |: $|that $|ha(?:ve|s) (?:, )?$|holds? $")
 """Such a clause only announces the next."""
+_ANTECEDENT = words(
+    r"[SR] (?=(?:implies|entails|ensures|guarantees|it follows|is sufficient|suffices) )",
+    r"^(?:any|every|each|all) (?:(?!satisf)\S+ |(?<=that )satisf\w+ )*(?=satisf\w+ (?:: )?[SRD] )",
+    r"(?<=suffices that )[SR] ",
+)
+"""A hypothesis that has no "if"."""
+_SAYS_MORE = words(
+    r"equality (?:holds|if|iff|when|exactly|only|precisely|for|at) |converse(?:ly)? (?!, )",
+    "(?:exactly|precisely|only|both) (?:when|if) |in particular (?:when|if|for) (?!.*(?:then|,) )",
+    r"vice versa |necessarily (?![a-z])|diverg(?:es?|ent) |is (?:tight|sharp|strict) ",
+)
+"""Beside the relations, a statement with these concludes a converse or a case of equality."""
+_NARRATES = words(
+    r"(?:it|moreover|particular|hence|thus|therefore|consequently|get|obtain|converges?|linearly"
+    r"|rate|guarantees?|achieves?|obeys?|after|regret|bounds?|error|gap|averaged|expected|mean"
+    r"|expectation|distance|estimate) "
+)
+"""Words of a conclusion that add nothing to its formulas."""
+_POINTS_AWAY = words("some |exists? |can |above |same |before ")
 _IN_WORDS = "this conclusion is stated in words."
 _NAMING: tuple[Mood, ...] = ("let", "define", "where", "choose", "with")
 _LEADS_IN = ("that", "satisfying", "satisfy", "and", "size", "where")
@@ -52,7 +72,10 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
             sentence, unit.passage, record.known, start if sentence.depth else "plain"
         )
         start = start if sentence.depth else carried(reading)
-        parts.append(_sorted(record, reading))
+        withdraw(record, reading, Life.UNIT)
+        is_later = any(x.row for each in parts for x in each.concluded)
+        parts.append(_sorted(record, reading, is_later))
+        unit.passage.has_loose_words |= _has_loose_words(reading)
     taken, hypotheses = record.taken(), _share(parts)
     stated = [x.entry for each in parts for x in each.reading.said if not x.is_kind]
     for each in hypotheses:
@@ -84,8 +107,14 @@ def _has_own_points(hypothesis: Entry, stated: Sequence[Entry]) -> bool:
     return not any(points & plain_names(each) for each in stated if each is not hypothesis)
 
 
-def _sorted(record: Record, reading: Reading) -> _Part:
-    part = _Part(reading, supposed=suppose_labels(record, reading, Life.UNIT))
+def _has_loose_words(reading: Reading) -> bool:
+    sentence = reading.sentence
+    known = reading.understood.union(*sentence.spans(IDLE), *sentence.spans(_NARRATES))
+    return len(known) < len(sentence.words) or sentence.has(_POINTS_AWAY)
+
+
+def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
+    part = _Part(reading, supposed=suppose_labels(record, reading, Life.UNIT, is_later))
     for first, *later in reading.chains:
         entry, mood, chain = first.entry, first.mood, [first, *later]
         for each in chain:
@@ -93,14 +122,17 @@ def _sorted(record: Record, reading: Reading) -> _Part:
         is_named = first.head and (mood in _NAMING or _is_apposition(reading, first))
         if first.is_kind:
             part.shared.append(first)
+            part.concluded += [_unread(reading, [first.at])] * _is_concluded_kind(reading, first)
         elif (first.is_defining or is_named) and not first.is_doubted:
             entry.role = "definition"
             is_choice = mood != "where" and not first.is_defining and stem_of(first) in record.tied
             (part.supposed if is_choice or _is_parameter(first) else part.shared).append(first)
             (part.concluded if entry.link and mood != "suppose" else part.supposed).extend(later)
         elif _is_supposed(reading, first):
-            for each in chain if mood not in SUPPOSING else ():
-                each.mood = "when"
+            for each in chain:
+                each.mood = mood if mood in SUPPOSING else "when"
+                is_partial = reading.chance or reading.is_of_some_step(each, record.counters)
+                each.is_doubted |= bool(is_partial) and mood == "suppose" and _only_supposes(reading)
             part.supposed += chain
         elif not first.is_unknown:
             for each in chain:
@@ -124,9 +156,26 @@ def _in_words(reading: Reading) -> Iterator[Said]:
             and (is_whole or _VERB.search(text))
             and not _LEADS_ON.search(text)
         ):
-            entry = Entry(sentence.tokens[own[0]], "claim", None, reading.passage, _IN_WORDS)
-            entry.words = sentence.said(own)
-            yield Said(own[0], "infer", entry)
+            yield _unread(reading, own)
+    arrows = ([each.at] for each in reading.said if each.arrow == "iff")
+    for span in [*sentence.spans(_SAYS_MORE), *arrows][:1]:
+        if reading.moods.of[span[0]] not in ("suppose", "let", "define"):
+            yield _unread(reading, span)
+
+
+def _unread(reading: Reading, span: Sequence[int]) -> Said:
+    entry = Entry(reading.sentence.tokens[span[0]], "claim", None, reading.passage, _IN_WORDS)
+    entry.words = reading.sentence.said(span)
+    return Said(span[0], "infer", entry)
+
+
+def _is_concluded_kind(reading: Reading, said: Said) -> bool:
+    """As in "then a is an integer"."""
+    return said.mood == "infer" and "is" in reading.sentence.words[max(said.at - 2, 0) : said.at]
+
+
+def _only_supposes(reading: Reading) -> bool:
+    return "infer" not in reading.moods.of
 
 
 def _is_parameter(said: Said) -> bool:
@@ -140,7 +189,8 @@ def _is_supposed(reading: Reading, said: Said) -> bool:
         return False
     if said.entry.link and said.mood in _NAMING and said.mood != "let":
         return before[-1] in _LEADS_IN or said.is_antecedent
-    return said.mood in (*SUPPOSING, "each") or said.is_antecedent
+    is_premise = any(said.at in each for each in reading.sentence.spans(_ANTECEDENT))
+    return said.mood in (*SUPPOSING, "each") or said.is_antecedent or is_premise
 
 
 def _is_apposition(reading: Reading, said: Said) -> bool:
@@ -161,7 +211,8 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
     first = parts.index(concluding[0]) if concluding else len(parts)
     later = [x for x in parts[first + 1 :] if any(y.mood != "where" for y in x.supposed)]
     has_cases = any(not each.reading.sentence.has(_ADDS) for each in later)
-    has_items = has_cases and any(each.reading.sentence.depth for each in concluding)
+    is_listed = any(x.reading.sentence.is_numbered for x in later)
+    has_items = has_cases and (is_listed or any(x.reading.sentence.depth for x in concluding))
     is_contrast = any(each.reading.sentence.has(_CONTRASTS) for each in later)
     contrasted = first - (not parts[first].supposed) if is_contrast else None
     shared: list[Said] = []
@@ -169,7 +220,7 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
     for at, part in enumerate(parts):
         sentence = part.reading.sentence
         is_split = has_cases or (part.concluded[1:] and sentence.words.count("if") > 1)
-        if at > first or at == contrasted or (has_items and sentence.depth):
+        if at > first or at == contrasted or (has_items and (sentence.depth or sentence.is_numbered)):
             local = [each for each in part.supposed if each.mood != "where"]
         else:
             ifs = (each for each in part.supposed if each.mood in (*CONDITIONAL, "with"))
@@ -188,8 +239,9 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
 def _conditions(part: _Part) -> list[Node]:
     """A constant that is only said to exist is not the constant of that name elsewhere."""
     reading = part.reading
+    moods = reading.moods.of
     existing = (
-        (at, x) for at, x in reading.existing.items() if reading.moods.of[at] not in SUPPOSING
+        (at, x) for at, x in reading.existing.items() if moods[at] not in SUPPOSING or at == 0
     )
     some = [unknown("for some", reading.sentence.tokens[at], names) for at, names in existing]
     return [*(each.condition for each in part.own), *reading.chance, *some]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from certiform.verify.review.context.formulas import unknown
+from certiform.verify.review.context.formulas import is_kind, unknown
 from certiform.verify.review.context.moods import CONDITIONAL, Mood
 from certiform.verify.review.context.outline import Outline, Unit
 from certiform.verify.review.context.record import GIVEN, Record
@@ -48,8 +48,13 @@ def references_in(outline: Outline, sentence: Sentence) -> Iterator[tuple[int, s
         yield from ((first, each.passage.title.lower()) for each in between)
 
 
-def suppose_labels(record: Record, reading: Reading, life: Life) -> list[Said]:
-    """It gives a hypothesis for each label that a statement supposes, and that is not known."""
+def suppose_labels(
+    record: Record, reading: Reading, life: Life, is_later: bool = False
+) -> list[Said]:
+    """It gives a hypothesis for each label that a statement supposes, and that is not known.
+
+    What it supposes after a conclusion, so that it `is_later`, is not in force but given back.
+    """
     sentence, passage, missing = reading.sentence, reading.passage, []
     in_statement, stands = passage.kind == "statement", sentence.has(_STANDS)
     borrowed = {sentence.span(each, "label").start for each in _BORROWED.finditer(sentence.text)}
@@ -67,6 +72,11 @@ def suppose_labels(record: Record, reading: Reading, life: Life) -> list[Said]:
             if is_doubted
             else _content(record, label, unit, is_supposed, in_statement, at in borrowed)
         )
+        if is_later and mood in ("suppose", "when") and any(groups):
+            own = (x for each in groups for x in each if not is_kind(x.formula))
+            copies = (replace(x, passage=passage, display=None, link=None) for x in own)
+            missing += [Said(at, mood, each) for each in copies]
+            continue
         for each in groups:
             record.scope = record.scope.adding(each, life)
         if not in_statement and life != Life.UNIT and not is_doubted:

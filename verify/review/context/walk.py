@@ -28,6 +28,7 @@ _SPECIAL = words(
     r"case |convex |smooth |stochastic |deterministic |experiment\w* |proofs? |online "
 )
 """With one of these, a setting is one of several."""
+_CASE = words("case |regime |(?:convex|smooth|stochastic|deterministic) setting ")
 _BESIDE = words(
     r"discussion |conclusions? |related |experiment\w* |future |numerical |simulations? "
 )
@@ -56,6 +57,8 @@ class Walk:
         self._setting: int | None = None
         """The level of the heading of the preliminaries, within them."""
         self._beside: int | None = None
+        self._life = Life.CHAPTER
+        """Of what is supposed under the latest numbered heading."""
         self._algorithms = [each for each in outline.units if each.kind == "algorithm"]
         titles = {x: re.sub("[^a-z ]", "", x.title.text).strip() for x in outline.assumptions}
         self._titles = {
@@ -84,8 +87,9 @@ class Walk:
 
     def _heading(self, heading: Heading, argument: Argument) -> None:
         (level, title), record = heading, self.record
-        record.scope = record.scope.ending(*map(Life, range(level, Life.PARAGRAPH + 1)))
+        record.scope = record.scope.ending(*map(Life, range(level, Life.PARAGRAPH + 1)), Life.CASE)
         if level == PARAGRAPH:
+            argument.life = Life.CASE if title.has(_CASE) else self._life
             return
         if level <= Life.SECTION and self._setting is None:
             self._notation.clear()
@@ -95,6 +99,7 @@ class Walk:
             self._beside = level if title.has(_BESIDE) else None
         argument.longest = Life.DOCUMENT if self._beside is None else Life(self._beside)
         argument.life = Life(level) if self._setting is None else argument.longest
+        self._life = argument.life
         argument.passage, argument.is_discussion = Passage("text", title.said()), False
 
     def _unit(self, unit: Unit, argument: Argument, before: Sentence, outer: Unit) -> None:

@@ -24,7 +24,10 @@ _ESTIMATE = re.compile("hat|tilde|bar|_[SZ]")
 _FIXED = re.compile("^member_|^[A-KM-Z]cal")
 """A member of a finite set, and a set or a distribution."""
 _OPTIMUM = re.compile("star|_m(in|ax)|opt")
-_ADAPTIVE = re.compile(r"line.?search|adapti|armijo|backtrack|polyak.step|adagrad", re.IGNORECASE)
+_ADAPTIVE = re.compile(
+    r"(?i)line.?search|adapti|armijo|backtrack|polyak.step|adagrad|\badam\b|rmsprop"
+    r"|(that|which|may)\s+depends?\s+on|computed\s+from"
+)
 _CHANCY = re.compile("(?i)random|stopping|rademacher|bernoulli|gaussian|drawn|sampled|martingale")
 _NEARBY = 300
 """Characters of the source on either side of a formula: about its paragraph."""
@@ -73,6 +76,10 @@ class Chance:
         self._fixed |= {x for x, at in self._arbitrary if at.kind != "statement"}
         for entry, own in stated.items() if self.means else ():
             self._note(entry, own.trees)
+        called = (x for mean, _ in self.means for x in _values(mean.args[0]) if x.arguments)
+        for name in called:  # The phrase that says so names the function without its arguments.
+            if (said := name._replace(arguments=0)) in self.random:
+                self._add(name, self.random[said])
         self.drawn = {*self.random}
         """Those that the paper says are random."""
         self._from_means(definitions)

@@ -10,8 +10,11 @@ from certiform.verify.review.meaning.trees import Tree
 
 _ANY = re.compile(
     r"""\b(arbitrary|general|generic|any|some|given|non-Euclidean)\s+norm\b
+    | \b(be|denotes?|with|fix|given|consider)\s+a\s+norm\b(?!\s+(bound|constr|of|at|less|ball))
+    | \\\|\s*[a-z]\s*\\\|\s*:?=\s*\\(max|sup|sum)
     | \ba\s+norm\s+[oi]n\b | \b(Banach|normed)\s+(vector\s+)?space
-    | (\\cdot\s*(\\\||\\rVert|\})\s*(\$|\\\)))[^.,;]{0,40}?(ell_\{?(1|p|\\infty)|\bsup|\bmax)""",
+    | (\\cdot\s*(\\\||\\rVert|\})\s*(\$|\\\)))[^.,;]{0,40}?(ell_\{?(1|p|\\infty)|\bsup|\bmax
+        | (\b1|\bp|\\infty)(\$|\\\))?-norm)""",
     re.IGNORECASE | re.VERBOSE,
 )
 """Words by which a paper's plain bars may be another norm than Euclid's."""

@@ -60,8 +60,8 @@ class Resolution:
             places = (x for each in parts[1:] for x in (each.args if each.op == "list" else [each]))
             return Tree("entry", (parts[0], *places))
         name, scripts = found
-        if name.bare in usage.complex:
-            raise UnreadError(f"{name.text} is complex, and only real numbers are read")
+        if name.bare in usage.unread:
+            raise UnreadError(f"{name.text} {usage.unread[name.bare]}")
         if name in self._bound:
             return named(self._bound[name], *self._trees(scripts))
         if name in (Name("e"), Name("pi")) and not usage.is_value(name):

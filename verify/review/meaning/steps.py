@@ -1,5 +1,6 @@
 """At which step each random sequence becomes known, whichever way the paper numbers the past."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -19,6 +20,7 @@ _MAX_ROUNDS = 8
 """Of passing the steps on through the definitions. A name that has not settled gets none."""
 _AT = ("step", "history")
 """The means whose script is a step."""
+_RANDOM_START = re.compile(r"(?i)(random|gaussian)(ly)?\s+initiali|initiali\w+\s+(at\s+)?random")
 _NEVER = 10**6
 Step = tuple[str, int]
 """A counter, and what is added to it."""
@@ -151,6 +153,8 @@ class Steps:
             random |= {
                 x.name for each in tree.walk() for x in drawn(each) if _number(x) is not None
             }
+        if any(_RANDOM_START.search(x) for x in {each.at.source.text for each in self._stated}):
+            return {}
         iterates = (
             x for x in self._iterates - random if self.lags.get(x) == 0 and firsts.get(x, 2) <= 1
         )

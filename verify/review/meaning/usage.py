@@ -15,6 +15,10 @@ from certiform.verify.review.meaning.trees import Name
 
 OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable")
 SLOPES = ("grad", "hessian", "subdifferential")
+_UNREAD = {
+    "complex": "is complex, and only real numbers are read",
+    "generic": "may stand for another value each time",
+}
 _SAMPLES = {"z", "Z", "xi", "zeta", "omega"}
 _FUNCTION_LETTERS = (*"fghFGHR", "ell", "phi", "varphi", "psi", "sigma", "Gamma", "Phi", "Psi")
 """Before a bracket, these are factors only where the same passage shows them to be numbers."""
@@ -41,7 +45,8 @@ class Usage(Letters):
         self.functions: set[Name] = set()
         """Those that the paper says are functions, or whose gradient it takes."""
         self.sets: set[Name] = set()
-        self.complex: set[Name] = set()
+        self.unread: dict[Name, str] = {}
+        """The names that are no one real number, each with the reason."""
         self.finite: set[Name] = set()
         self.defined: set[Name] = set()
         self.projections: dict[Name, Node] = {}
@@ -104,7 +109,9 @@ class Usage(Letters):
                 self.sets.add(first)
                 self.finite |= {first} if node.text == "finite" else set()
             case "inside", _ if node.args[1].text.startswith(r"\mathbb{C}"):
-                self.complex.add(first.bare)
+                self.unread[first.bare] = _UNREAD["complex"]
+            case "property", "complex" | "generic":
+                self.unread[first.bare] = _UNREAD[node.text]
             case "inside", _:
                 self.sets.add(last)
             case "relation", r"\subseteq" | r"\subset":
@@ -200,7 +207,7 @@ class Usage(Letters):
         name, bracket = self.callee(head), bracket_after(factor)
         if not name.text or bracket is None:
             return False
-        if bracket.op == "list":
+        if bracket.op == "list" or name in self.projections:
             return True
         if name in (Name("e"), Name("pi")) and head.op == "pow":
             return False
