@@ -7,7 +7,7 @@ from certiform.verify.review.context import roles
 from certiform.verify.review.context.cases import Cases
 from certiform.verify.review.context.cutting import Cutter
 from certiform.verify.review.context.formulas import is_recurrence, names_in
-from certiform.verify.review.context.induction import hypothesis_in
+from certiform.verify.review.context.induction import hypothesis_in, unstated_in
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
 from certiform.verify.review.context.record import Record
@@ -158,6 +158,11 @@ class Argument:
                 )
         if self._is_proof and (hypothesis := hypothesis_in(reading, self._goals)):
             found.conditions = [hypothesis, *(x for x in found.conditions if not x.is_unknown)]
+        elif self._is_proof and not self._cases.is_supposing:
+            found.conditions += unstated_in(reading, self._goals, self.record.counters)
+        for each in found.claims:
+            if reading.is_of_some_step(each, self.record.counters):
+                each.entry.conditions = [*each.entry.conditions, each.obscured]
         self._goals = [x.entry for x in found.claims if not x.entry.is_asserted] or self._goals
         return found
 
@@ -189,7 +194,7 @@ class Argument:
             ]
             if entry.role == "definition":  # Notation does not depend on the case that needs it.
                 ifs = [each for each in ifs if not (self._is_proof or each.is_unknown)]
-            chance = reading.chance if entry.role == "assumption" else []
+            chance = [*reading.chance, *reading.partly] if entry.role == "assumption" else []
             entry.conditions = [*entry.conditions, *(x.condition for x in ifs), *chance]
             self.fixed |= names_of(entry)
         is_partial = reading.is_of_some_step(said, record.counters)

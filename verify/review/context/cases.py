@@ -9,6 +9,7 @@ from typing import Literal
 from certiform.verify.language.syntax import Node
 from certiform.verify.review.context.cues import EVENT
 from certiform.verify.review.context.formulas import has_mean, unknown
+from certiform.verify.review.context.induction import UNSTATED
 from certiform.verify.review.context.moods import Mood
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.sentences import Sentence, words
@@ -51,6 +52,10 @@ class Cases:
         self._depth = 0
         """Of the list in whose item the latest supposition stands."""
 
+    @property
+    def is_supposing(self) -> bool:
+        return "supposed" in self._open
+
     def opening(self, sentence: Sentence) -> Mood | None:
         """Ends what the sentence ends. It gives the mood in which the heading of a case starts."""
         is_header, is_other = sentence.has(_HEADER), sentence.has(_OTHERWISE)
@@ -80,6 +85,7 @@ class Cases:
     ) -> list[Node]:
         """Those that hold in the sentence, whose own suppositions may last beyond it."""
         sentence, own = reading.sentence, [*(x.condition for x in supposed), *reading.chance]
+        own += reading.partly
         self._events.update(own if sentence.has(EVENT) else reading.chance)
         reach = self._reach(reading, supposed, claims) if own else None
         self._pending = own if not (reach or sentence.has(_SETTLED)) else []
@@ -106,7 +112,8 @@ class Cases:
         if self._is_proof and (moods == {"let"} or reading.sentence.has(_GENERAL)):
             return "proof"
         if self._is_proof and "suppose" in moods:
-            return "if" if all(each.is_unknown for each in supposed) else "supposed"
+            is_vague = all(x.is_unknown and UNSTATED not in x.condition.text for x in supposed)
+            return "if" if is_vague else "supposed"
         leads = any(x.entry.link and all(y.at < x.at for y in supposed) for x in claims)
         is_choice = self._is_proof and moods & {"choose", "with"}
         return "if" if (leads or is_choice) and not reading.sentence.has(_SETTLED) else None

@@ -31,7 +31,7 @@ _CUES = {
     ),
     "let": ("let |^run |^throughout (?!th[ei]s? proof)", f"{_VERB}(?:fix|consider) "),
     "define": (
-        r"defin(?:e|ing) |denot(?:e|es|ing) (?:by )?|abbreviat\w+ |shorthand ",
+        r"(?:re)?defin(?:e|ing) |denot(?:e|es|ing) (?:by )?|abbreviat\w+ |shorthand ",
         r"(?:defin|denot)ed (?=(?:(?!L )\S+ ){0,3}?[RD] )",
         f"{_VERB}(?:write|writing|introduce|introducing) ",
     ),
@@ -45,7 +45,7 @@ _CUES = {
         "if |when(?:ever)? |provided |[as][so] long as |assuming |under ",
         r"in (?:the )?(?:\w+ )?case (?:of |that |where |when |(?=[SR]))",
         "condition(?:ed|ing)? on (?:the event )?(?:that )?(?=[SR] )",
-        "on the event (?:that |(?=[FSR]))|(?:as soon as|once|until) (?=[SRD] )",
+        "on the event (?:that |(?=[FSR]))|(?:as soon as|once|until) (?=[SR] )",
         r"(?:in|on) the (?:\w+ )?(?:regime|interval|range|region) (?:where |(?=[SR]))",
     ),
     "for": (
@@ -96,7 +96,7 @@ EACH = words(
 _EXTREME = "(?:first|last|smallest|largest|earliest|latest) "
 _SUCH = "such that |with |for which |at which |when |where |satisfying "
 SOME = words(
-    r"(?:there (?:exists?|is|are) |can (?:find|choose|pick) |for (?:some|a (?:known|certain"
+    r"(?:there (?:exists?|is|are|must (?:be|exist)) |can (?:find|choose|pick) |for (?:some|a (?:known|certain"
     r"|suitable|single)|(?:infinitely |finitely )?many|most|(?:at least |exactly )?one) )"
     rf"{_NOUNS}[FS] {_MORE}",
     rf"(?:[FS] (?:be|is|denotes?) the {_EXTREME}|the {_EXTREME}{_NOUNS}[FS] (?={_SUCH}))"
@@ -114,6 +114,9 @@ HARMLESS = words(
     r"\( (?:with|where|and|take|taking) [^()D]*(?:case|if|when) [^()D]*\) ",
     r"with equality [^()D]*(?:$|(?=\) ))",
     "(?:whether or not|regardless of|, as otherwise|, since otherwise) [^,D]*",
+    rf"(?:set|ball|collection|number) of (?:all )?{_NOUNS}(?:[FS] )?(?:{_SUCH})[SR] ",
+    "(?:(?<=be )|(?<=is )|(?<=define )|(?<=denote ))the event (?:F )?(?:that|by|where) [SR] ",
+    rf"(?:point|solution) is an? (?:point|vector) [FS] (?:{_SUCH})[SR] ",
     "not (?:hard|difficult) |no (?:more|larger|greater) than ",
 )
 """These state nothing that could be used, and cast no doubt on the rest."""
@@ -124,16 +127,16 @@ _DENIED = (
     "(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*",
     "^.*(?:only if|iff) .*",
     r"(?:drop|relax|remove|avoid|weaken|dispense)\w* (?:\w+ ){0,3}(?:assumption|requirement) .*",
-    "(?:one|some) of the following .*|(?:are|is) equivalent : .*",
+    "either (?=\\( ).*|(?:one|some) of the following .*|(?:are|is) equivalent : .*",
     rf"(?:at least|exactly|only) one (?:of )?{_NOUNS}F (?:is|has|satisfies) {_CLAUSE}",
-    r"^.*(?:tempt\w+|naively|(?:this|which) is (?:wrong|false|incorrect)) .*",
+    r"^.*\b(?:tempt\w+|naively|(?:this|which) is (?:wrong|false|incorrect)) .*",
     rf"{_CLAUSE}(?:not|no|never|neither|nor|cannot|\w+snt|dont|fails?|false|violat\w+|unless"
     rf"|without|except|whether|even if|even when) {_CLAUSE}",
 )
 _HEDGED = (
     rf"{_CLAUSE}(?:may|might|could|would|often|typically|usually|sometimes|occasionally|roughly"
-    rf"|approximately|nearly|asymptotically|ideally|permits?|allows?|at times) {_CLAUSE}",
-    r"^(?!.* D ).*(?:(?:common|typical|popular|possible) choice|recovers?|corresponds? to"
+    rf"|approximately|nearly|asymptotically(?= unb)|ideally|permits?|allows?|at times) {_CLAUSE}",
+    r"^(?!.* D ).*\b(?:(?:common|typical|popular|possible) choice|recovers?|corresponds? to"
     r"|reduces to|in (?:our|the|all) (?:experiments|simulations)|in practice) .*",
     r"^(?:at times|sometimes|occasionally|later) .*",
     r"^.*(?:some|several|certain|specific) (?:of \w+ )?(?:results|cases|settings|theorems) .*",
@@ -142,6 +145,8 @@ DENIED, HEDGED = [*map(words, _DENIED)], [*map(words, _HEDGED)]
 """Each is searched by itself, since their matches overlap."""
 ALTERNATIVES = words("(?:one|some|either) of (?:the following|these) |(?:are|is) equivalent ")
 """A sentence with this announces a list, none of whose items is asserted."""
+SETTINGS = words("(?:two|three|several|following) (?:cases|settings|scenarios|regimes|options) ")
+"""So does this, outside of statements and proofs."""
 ALTERNATIVE = words("either |or |respectively |resp ")
 OTHER_WORK = words(
     r"(?:C|al|authors|they|literature|(?:prior|previous|existing|earlier|related|recent) \w+"
@@ -154,6 +159,16 @@ CHANCE = words(
     "whp |wp F |(?:sufficiently|suitably) (?:large|small) |(?:large|small) enough |eventually ",
 )
 """What is asserted beside one of these holds only on some event, or only in the end."""
+PARTLY = words(
+    r"(?:even|odd|(?:un)?successful|accepted|rejected|good|bad) (?:step|iteration|round)s? ",
+    r"for (?:all |any |every )?(?:even|odd) [FS] |(?:during|in) the (?:\w+ ){1,2}phase ",
+    r"(?:index|step|iteration) (?:that|which) (?:minimi|maximi|attain|achiev)\w+ ",
+    "in (?:a|the|some) neighbou?rhood |on the (?:sub ?)?level set |^on F , ",
+    r"(?:at|every|any|each) (?:an? |any |every )?(?:(?:stationary|critical|saddle) point"
+    r"|local (?:min|max)\w+) F ",
+)
+"""What stands beside one of these is said of some steps or some points only."""
+PARTICULAR = words(r"let (?P<name>F )be (?:an?|the) point (?:such that|with|where|satisfying) ")
 EVENT = words("(?:on|under) th(?:e|is|at) (?:good )?event |condition(?:ed|ing)? on (?=[SR] )")
 """What is said beside this holds at some outcomes only, so it says nothing of a mean."""
 ON_AVERAGE = words("in expectation |on average ")

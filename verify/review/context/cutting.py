@@ -162,6 +162,8 @@ class Cutter:
         if text in ".?!":
             self._may_end = True
         elif text in ",;:()":
+            if text == "(" and self._may_end and following in (*"ivbcd",):  # As in "(ii) Let".
+                self._stop()
             self._add(text, token)
         elif text in "-–" and self._last == "L" and not following.isalpha():
             self._add("to", token)

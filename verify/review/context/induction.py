@@ -8,11 +8,26 @@ from certiform.verify.review.context.scopes import names_of
 from certiform.verify.review.context.sentences import words
 from certiform.verify.review.entries import Entry
 
+UNSTATED = "the induction hypothesis"
 _HOLDS = words(
     r"(?:suppose|assume) (?:[a-z]\w* |, ){0,6}?(?:\( )?(?P<label>L )?(?:\) )?"
     r"(?(label)(?:holds |is true )?|(?:holds|is true|is valid) )(?:true )?"
     r"(?:for|at) (?P<which>(?:[a-z]\w* ){0,3})(?P<step>[FS] )"
 )
+_USED = words(r"induct\w+ (?:hypothesis|assumption) (?!is |states |: )")
+
+
+def unstated_in(reading: Reading, goals: Sequence[Entry], counters: set[str]) -> list[Said]:
+    """What a proof takes from a hypothesis that it never stated holds at that step alone."""
+    sentence, trees = reading.sentence, filter(None, (each.formula for each in goals))
+    nodes = [x for each in trees for x in each.walk()]
+    steps = [x.args[1] for x in nodes if x.op == "index"] + [x for x in nodes if x.text in counters]
+    places = [each.start for each in sentence.spans(_USED)][:1]
+    formulas = {at: unknown(UNSTATED, sentence.tokens[at], steps) for at in places}
+    return [
+        Said(at, "suppose", Entry(formula.at, "assumption", formula, reading.passage))
+        for at, formula in formulas.items()
+    ]
 
 
 def hypothesis_in(reading: Reading, goals: Sequence[Entry]) -> Said | None:

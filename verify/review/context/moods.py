@@ -84,6 +84,8 @@ class _Machine:
             case "weak":
                 return "suppose" if is_assumption and cue[0] != "so that " else "infer"
             case "verb":
+                if mood == "choose" and cue[0] in ("ensures ", "guarantees "):
+                    return "infer"
                 is_over = mood == "with" or (mood in _NESTED and before[-1] == ",")
                 return self._outer if is_over else mood
             case "with" if mood not in ("plain", "infer", "reason"):
@@ -122,6 +124,8 @@ class _Machine:
     def _stop(self, cue: re.Match[str], at: int) -> Mood:
         """A condition ends at its comma, unless a list goes on, and at the end of its brackets."""
         mood, text, end, sign = self._mood, cue.string, cue.end(), cue[0].strip()
+        if sign == ";" and mood == "let" and text.startswith(("the ", "it "), end):
+            return self._start
         if mood not in _NESTED or sign == "that":
             return mood
         if sign == ")":

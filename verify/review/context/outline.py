@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from certiform.verify.errors import InputError
@@ -10,7 +11,7 @@ from certiform.verify.language.tex.source.document import Display, Document
 from certiform.verify.language.tex.source.prose import Block, Declared, Inline
 from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.tokens import Token, spelt
-from certiform.verify.review.context.cues import ALTERNATIVES
+from certiform.verify.review.context.cues import ALTERNATIVES, SETTINGS
 from certiform.verify.review.context.cutting import Cutter, group, key_of, text_at
 from certiform.verify.review.context.numbering import Counters
 from certiform.verify.review.context.rows import Numbering
@@ -86,12 +87,15 @@ class Unit:
             yield from each.walk() if isinstance(each, Unit) else ()
 
 
-def _mark_alternatives(sentences: Sequence[Sentence]) -> None:
-    depth = None
-    for each in sentences:
-        each.is_alternative = depth is not None and (each.depth > depth or each.is_numbered)
-        if not each.is_alternative:
-            depth = each.depth if each.has(ALTERNATIVES) else None
+def _mark_alternatives(unit: Unit) -> None:
+    is_announced = False
+    for is_list, run in groupby(unit.sentences, lambda x: bool(x.depth or x.is_numbered)):
+        sentences = [*run]
+        is_joined = any(each.words[-1:] == ["or"] for each in sentences)
+        for each in sentences:
+            each.is_alternative = is_list and (is_announced or is_joined)
+        has_settings = unit.kind in ("text", "assumption") and sentences[-1].has(SETTINGS)
+        is_announced = has_settings or sentences[-1].has(ALTERNATIVES)
 
 
 class Outline:
@@ -109,7 +113,7 @@ class Outline:
         self._fill(self.text, document.prose.text.items)
         self.units = [*self.text.walk()]
         for unit in (each for each in self.units if each.kind != "algorithm"):
-            _mark_alternatives(unit.sentences)
+            _mark_alternatives(unit)
         self.assumptions = [each for each in self.units if each.kind == "assumption"]
         self.items = {x for each in self.assumptions for x in each.labels} - self.named.keys()
         """The labels of the items and the displays of assumptions."""

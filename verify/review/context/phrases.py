@@ -147,6 +147,9 @@ _ROWS = [
 ]
 _WEAKER = {"smooth": "differentiable", "strongly_convex": "convex"}
 """What is left of a phrase whose constant is not named."""
+_OTHER_PROBLEM = words(
+    r"(?:of|to) (?:an? |the )(?:regulari|penali|dual|variational|sub|prox|perturb|smoothed|linear)"
+)
 _NOUNS = (*KINDS, "step_size", "minimum", "infimum", "minimiser", "gradient", "subgradient")
 _OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz")
 _OF_VALUES = (*KINDS, "unbiased", "random", "positive", "nonnegative", "nonzero", "inside")
@@ -165,8 +168,8 @@ class Setting:
     """The set over which it is minimised."""
     is_constrained: bool = False
     """Whether there is a convex set or a projection, so that a "solution" may not be global."""
-    is_composite: bool = False
-    """Whether what is minimised is a sum with no name, so that no one function is the objective."""
+    is_other_problem: bool = False
+    """Whether the problem is a maximum, or is of a sum that has no name."""
 
     def learn(self, node: Node) -> None:
         first = node.args[0] if node.args else node
@@ -261,7 +264,9 @@ class _Phrase:
             head = head_of(values[0]) if values and slot == "f" else None
             return [values[0].args[0]] if head and head.parameters else values or None
         if slot == "f":
-            return [setting.objective] if setting.objective and not setting.is_composite else None
+            is_other = _OTHER_PROBLEM.match(self.sentence.text, self.found.end())
+            is_known = not (is_other or setting.is_other_problem)
+            return [setting.objective] if setting.objective and is_known else None
         if slot == "c?" and word != "projection":
             sets = [*(x.args[1] for x in subject.parts if x.op == "inside"), setting.domain]
             return [*filter(None, sets)][:1] or (None if setting.is_constrained else [])

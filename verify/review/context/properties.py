@@ -119,7 +119,7 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
             if not each.is_kind:  # A symbol has its meaning whatever is said of its parts.
                 limits = (x for x in ifs if x.row or not is_defined)
                 entry.conditions = [*entry.conditions, *(x.condition for x in limits)]
-                entry.conditions += reading.chance
+                entry.conditions += [*reading.chance, *reading.partly]
             is_partial = each.is_doubted or reading.is_of_some_step(each, record.counters)
             if is_partial and not each.is_kind:
                 entry.is_asserted, each = False, each.as_unknown()

@@ -26,6 +26,8 @@ Role = Literal["definition", "assumption", "condition", "claim", "wanted", "noth
 _APPLIES = words(r"appl\w+ |invok\w+ |L ")
 _PLUGS = words(r"plug\w* |substitut\w+ |insert\w* ")
 _RULE = words("updates? |iteration |algorithm |method |scheme |recursion |iterates |descent ")
+_DERIVES = words(r"unroll\w* |rewrit\w+ |equivalent\w* |satisf\w+ |iterating |solving ")
+"""With one of these, a second update rule is derived from the first."""
 _MODEL = words("noise |variance |oracle |assumption |unbiased |lipschitz |smooth |bounded ")
 _INTRODUCES = words(
     r"(?:satisf\w+|that|ie|is|meaning|namely|let|suppose|assume|if|when\w*|provided|have|and|with|as|D)"
@@ -80,6 +82,7 @@ def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool
         if any(x.at < said.at and x.is_defining and x.head == said.head for x in reading.said):
             return "claim"
         is_new = not record.definition_of(entry.formula)
+        is_rule = is_rule and (is_new or not sentence.has(_DERIVES))
         if is_rule or is_new or mood in ("let", "define", "choose"):
             return "definition"
         return "assumption" if mood == "suppose" else "claim"

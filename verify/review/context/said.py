@@ -19,6 +19,7 @@ from certiform.verify.review.context.formulas import (
     is_kind,
     names_in,
     optimum_of,
+    points_in,
     unknown,
 )
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood, moods_of
@@ -27,6 +28,7 @@ from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.terms import Term, uses_in
 from certiform.verify.review.entries import Entry, Passage
 
+_MAXIMISED = words("(?:we|to) maximi[sz]e F ")
 _AND = words(", and |; ")
 _MINIMISED = words(r"(?:minimi[sz]\w+|objective|problem) (?:[a-z]\w* ){0,3}(?:: )?(?P<f>[FSRD] )")
 
@@ -158,16 +160,20 @@ class Reading:
             for part in conjuncts(tree):
                 self._known.learn(part)
         for formula in self.sentence.formulas.values():
-            optima = filter(None, map(optimum_of, formula.subjects if not formula.rows else ()))
-            self._known.is_composite |= any(body.bare.op == "add" for body, _ in optima)
+            for problem in formula.subjects if not formula.rows else ():
+                summed, _ = optimum_of(problem) or (None, None)
+                is_maximum = problem.text == "max" and bool(formula.display)
+                self._known.is_other_problem |= bool(summed and (summed.op == "add" or is_maximum))
+        self._known.is_other_problem |= self.sentence.has(_MAXIMISED)
         for each in _MINIMISED.finditer(self.sentence.text):
             (formula,) = self.sentence.formulas_in(self.sentence.span(each, "f"))
             sides = [x.args[0] for x in formula.parts[:1] if x.op == "relation"]
             for side in (sides or formula.subjects)[:1]:
                 body, domain = optimum_of(side) or (side, None)
                 head = head_of(body)
+                is_maximum = side.text == "max" or self.sentence.has(_MAXIMISED)
                 if head and head.parameters and body.args[0].op == "name":
-                    self._known.objective, self._known.is_composite = body.args[0], False
+                    self._known.objective, self._known.is_other_problem = body.args[0], is_maximum
                     self._known.domain = domain or self._known.domain
 
     def _phrases(self, terms: Sequence[Term]) -> list[Said]:
@@ -257,18 +263,41 @@ class Reading:
         return found
 
     @cached_property
+    def partly(self) -> list[Node]:
+        """That it speaks of some steps or some points only."""
+        sentence = self.sentence
+        trees = [each.entry.formula for each in self.said if each.row and each.entry.formula]
+        steps = [x.args[1] for each in trees for x in each.walk() if x.op == "index"]
+        points = [x for each in trees for x in points_in(each)]
+        about = [*steps, *points] or sentence.subjects_in(sentence.formulas)
+        spans = sentence.spans(cues.PARTLY)
+        return [unknown(sentence.said(each), sentence.tokens[each[0]], about) for each in spans]
+
+    @cached_property
+    def particular(self) -> set[str]:
+        """The names that stand for one value, so that nothing is said of all their values."""
+        sentence = self.sentence
+        places = (sentence.span(x, "name") for x in cues.PARTICULAR.finditer(sentence.text))
+        named = [*self.existing.values(), *map(sentence.subjects_in, places)]
+        return {x.text for each in named for x in each if x.op == "name"}
+
+    @cached_property
     def existing(self) -> dict[int, list[Node]]:
         """The names of which it says that some value exists, by the word that says so."""
         return {x.start: self.sentence.subjects_in(x) for x in self.sentence.spans(cues.SOME)}
 
     def is_of_some_step(self, said: Said, counters: set[str]) -> bool:
-        """What is said of some step, or of the first such step, is not said of all."""
-        formula = said.entry.formula
-        some = {x.text for each in self.existing.values() for x in each if x.op == "name"}
+        """What is said of some step or point, or of the first such step, is not said of all."""
+        formula, some = said.entry.formula, self.particular
         if said.is_kind or not (formula and some):
             return False
         indices = names_in(x.args[1] for x in formula.walk() if x.op == "index")
-        return bool(some & (counters | indices) & names_in([formula]))
+        points = names_in(points_in(formula) if said.entry.link or self._is_assumed else ())
+        return bool(some & (counters | indices | points) & names_in([formula]))
+
+    @property
+    def _is_assumed(self) -> bool:
+        return self.passage.kind == "assumption"
 
     @cached_property
     def chains(self) -> list[list[Said]]:

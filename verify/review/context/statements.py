@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from certiform.verify.language.syntax import Node, conjuncts
-from certiform.verify.review.context.cues import IDLE
+from certiform.verify.review.context.cues import CHANCE, IDLE, PARTLY, SOME
 from certiform.verify.review.context.formulas import names_in, points_in, unknown
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.outline import Unit
@@ -131,8 +131,7 @@ def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
         elif _is_supposed(reading, first):
             for each in chain:
                 each.mood = mood if mood in SUPPOSING else "when"
-                is_partial = reading.chance or reading.is_of_some_step(each, record.counters)
-                each.is_doubted |= bool(is_partial) and mood == "suppose" and _only_supposes(reading)
+                each.is_doubted |= _is_partial(record, reading, each)
             part.supposed += chain
         elif not first.is_unknown:
             for each in chain:
@@ -158,7 +157,7 @@ def _in_words(reading: Reading) -> Iterator[Said]:
         ):
             yield _unread(reading, own)
     arrows = ([each.at] for each in reading.said if each.arrow == "iff")
-    for span in [*sentence.spans(_SAYS_MORE), *arrows][:1]:
+    for span in [*sentence.spans(_SAYS_MORE), *arrows][: bool(sentence.formulas)]:
         if reading.moods.of[span[0]] not in ("suppose", "let", "define"):
             yield _unread(reading, span)
 
@@ -174,8 +173,12 @@ def _is_concluded_kind(reading: Reading, said: Said) -> bool:
     return said.mood == "infer" and "is" in reading.sentence.words[max(said.at - 2, 0) : said.at]
 
 
-def _only_supposes(reading: Reading) -> bool:
-    return "infer" not in reading.moods.of
+def _is_partial(record: Record, reading: Reading, said: Said) -> bool:
+    """Whether a hypothesis is only of some step, or holds only with some probability."""
+    starts = (x.start for cue in (CHANCE, PARTLY, SOME) for x in reading.sentence.spans(cue))
+    is_beside = said.at + 1 in starts or {*reading.moods.of} <= {"suppose", "each"}
+    is_limited = reading.chance or reading.partly or reading.is_of_some_step(said, record.counters)
+    return bool(is_limited) and is_beside and not said.entry.link
 
 
 def _is_parameter(said: Said) -> bool:
@@ -244,7 +247,7 @@ def _conditions(part: _Part) -> list[Node]:
         (at, x) for at, x in reading.existing.items() if moods[at] not in SUPPOSING or at == 0
     )
     some = [unknown("for some", reading.sentence.tokens[at], names) for at, names in existing]
-    return [*(each.condition for each in part.own), *reading.chance, *some]
+    return [*(each.condition for each in part.own), *reading.chance, *reading.partly, *some]
 
 
 def _generalise(record: Record, entry: Entry, hypotheses: Sequence[Entry], taken: set[str]) -> None:

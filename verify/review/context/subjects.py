@@ -40,7 +40,7 @@ _NEAR = re.compile(r"(?:(?!with |whose |and )[a-z]\w* |, |F - ){0,6}")
 _QUALIFIED = words(
     r"(?:(?!continuously|globally|additionally|jointly|uniformly)\w+ly|non|quasi|log|pseudo|star"
     r"|exp|point|restricted|piecewise|wise|block|coordinate|semi|almost|bi|less|more|relative"
-    r"|generali[sz]ed|local|approximate|-|sub|stochastic|bregman) $"
+    r"|generali[sz]ed|local|approximate|-|sub|stochastic|bregman|h.?o?lder|order) $"
 )
 _RESTRICTED = words(
     r"(?:[a-z]\w* )?(?:\( )?(?:with respect to|wrt|relative to|in|on|over|along|around|near) "
@@ -86,6 +86,8 @@ def is_qualified(sentence: Sentence, found: re.Match[str]) -> bool:
 def is_restricted(sentence: Sentence, found: re.Match[str]) -> bool:
     """As "convex in x" and "smooth with respect to a norm" are."""
     text = sentence.text
+    if text.startswith("of the hessian ", found.end()):
+        return True
     rests = (each.match(text, found.end()) for each in (_PHRASE, _BEFORE_NAMES))
     for end in (found.end(), *(each.end() for each in rests if each)):
         place = _RESTRICTED.match(text, end)

@@ -15,6 +15,7 @@ from certiform.verify.review.context.scopes import Life, Scope, names_of
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.statements import read_statement
 from certiform.verify.review.context.supposing import references_in
+from certiform.verify.review.context.withdrawing import leave_convexity
 from certiform.verify.review.entries import Entry, Passage
 
 MAX_NOTATION = 60
@@ -100,6 +101,7 @@ class Walk:
         argument.longest = Life.DOCUMENT if self._beside is None else Life(self._beside)
         argument.life = Life(level) if self._setting is None else argument.longest
         self._life = argument.life
+        leave_convexity(record, title, Life(level))
         argument.passage, argument.is_discussion = Passage("text", title.said()), False
 
     def _unit(self, unit: Unit, argument: Argument, before: Sentence, outer: Unit) -> None:

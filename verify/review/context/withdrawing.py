@@ -6,11 +6,12 @@ from certiform.verify.review.context.formulas import defined_by, is_kind, names_
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading
 from certiform.verify.review.context.scopes import Life, names_of, plain_names
-from certiform.verify.review.context.sentences import words
+from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.entries import Entry
 
 _CLASS = "(?P<class>(?:strong(?:ly)? )?convex|smooth)"
 _LACKS = words(rf"(?:non ?|not (?:necessarily |be )?|no longer (?:be )?){_CLASS} ")
+_NONCONVEX = words("^(?!.*(?<!non )(?<!non)convex ).*non ?convex ")
 _DROPS = words(
     r"(?:drop|remove|without|no longer (?:assume|require)|not (?:assume|require)) "
     rf"(?:the |any |assum\w+ |of )*{_CLASS}(?:ity|ness) "
@@ -35,6 +36,14 @@ def withdraw(record: Record, reading: Reading, life: Life) -> None:
         word = entry.formula.text if entry.formula else ""
         is_lost = any(word in own and (not of or of & names_of(entry)) for own, of in lost)
         if is_lost or _fixes(entry, afresh, unbounded):
+            record.scope = record.scope.without(entry, life)
+
+
+def leave_convexity(record: Record, title: Sentence, life: Life) -> None:
+    """Under a heading such as "Nonconvex objectives", the objective is not convex."""
+    objective = names_in(filter(None, [record.known.objective]))
+    for entry in [*record.scope.entries(only_givens=True)] if title.has(_NONCONVEX) else ():
+        if entry.formula and entry.formula.text in _LOST["convex"] and objective & names_of(entry):
             record.scope = record.scope.without(entry, life)
 
 
