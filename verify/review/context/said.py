@@ -258,7 +258,8 @@ class Reading:
         trees = [each.entry.formula for each in self.said if each.row]
         if not any(each is None or has_mean(each) for each in trees):
             found += [
-                unknown("on average", sentence.tokens[x[0]]) for x in sentence.spans(cues.ON_AVERAGE)
+                unknown("on average", sentence.tokens[x[0]])
+                for x in sentence.spans(cues.ON_AVERAGE)
             ]
         return found
 

@@ -223,7 +223,11 @@ def _share(parts: Sequence[_Part]) -> list[Entry]:
     for at, part in enumerate(parts):
         sentence = part.reading.sentence
         is_split = has_cases or (part.concluded[1:] and sentence.words.count("if") > 1)
-        if at > first or at == contrasted or (has_items and (sentence.depth or sentence.is_numbered)):
+        if (
+            at > first
+            or at == contrasted
+            or (has_items and (sentence.depth or sentence.is_numbered))
+        ):
             local = [each for each in part.supposed if each.mood != "where"]
         else:
             ifs = (each for each in part.supposed if each.mood in (*CONDITIONAL, "with"))

@@ -78,7 +78,8 @@ class Theorems:
                     for entry, cause in omitted.items()
                 )
             ),
-            may_refute=not (omitted or theorem.has_loose_words) and is_self_contained(self._paper, theorem),
+            may_refute=not (omitted or theorem.has_loose_words)
+            and is_self_contained(self._paper, theorem),
         )
         # The checker adds the hypotheses to it, as they are printed and read back.
         origin = replace(origin, read_as=text(statement.conclusion))
