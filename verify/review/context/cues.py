@@ -96,8 +96,9 @@ EACH = words(
 _EXTREME = "(?:first|last|smallest|largest|earliest|latest) "
 _SUCH = "such that |with |for which |at which |when |where |satisfying "
 SOME = words(
-    r"(?:there (?:exists?|is|are|must (?:be|exist)) |can (?:find|choose|pick) |for (?:some|a (?:known|certain"
-    r"|suitable|single)|(?:infinitely |finitely )?many|most|(?:at least |exactly )?one) )"
+    r"(?:there (?:exists?|is|are|must (?:be|exist)) |can (?:find|choose|pick) "
+    r"|for (?:some|a (?:known|certain|suitable|single)|(?:infinitely |finitely )?many|most"
+    r"|(?:at least |exactly )?one) )"
     rf"{_NOUNS}[FS] {_MORE}",
     rf"(?:[FS] (?:be|is|denotes?) the {_EXTREME}|the {_EXTREME}{_NOUNS}[FS] (?={_SUCH}))"
     rf"(?:(?:[a-z]\w* )?(?:[FS] )?(?={_SUCH}))",

@@ -162,7 +162,7 @@ class Cutter:
         if text in ".?!":
             self._may_end = True
         elif text in ",;:()":
-            if text == "(" and self._may_end and following in (*"ivbcd",):  # As in "(ii) Let".
+            if text == "(" and self._may_end and re.fullmatch("i+|i?v|[b-e]", following):
                 self._stop()
             self._add(text, token)
         elif text in "-–" and self._last == "L" and not following.isalpha():

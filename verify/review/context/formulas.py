@@ -205,7 +205,7 @@ def is_kind(node: Node | None) -> bool:
     if node is None:
         return False
     if node.op == "property":
-        return node.text in ("step_size", "counter", "step_mean", "complex", "generic")
+        return node.text in ("step_size", "counter", "step_mean", "complex", "generic", "adaptive")
     return all(map(is_kind, node.args)) if node.op == "and" else node.op in ("kind", "maps")
 
 

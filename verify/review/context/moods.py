@@ -18,6 +18,7 @@ _NESTED = ("with", "where", *CONDITIONAL)
 
 _STATES = frozenset(("R", "S", "is", "are", "be", "hold", "holds"))
 _GOES_ON = words("and |or |where |with |ie |such |which |for |satisfying ")
+_ENSURES = words("(?:ensures|guarantees) (?:that )?D ")
 _ENDS_CONDITION = words("then |, (?:we|it|one|there) ")
 
 
@@ -84,7 +85,7 @@ class _Machine:
             case "weak":
                 return "suppose" if is_assumption and cue[0] != "so that " else "infer"
             case "verb":
-                if mood == "choose" and cue[0] in ("ensures ", "guarantees "):
+                if mood == "choose" and _ENSURES.match(cue.string, cue.start()):
                     return "infer"
                 is_over = mood == "with" or (mood in _NESTED and before[-1] == ",")
                 return self._outer if is_over else mood

@@ -18,7 +18,8 @@ orthonormal(v), \
 eigenbasis(A, lambda, v, n) |
 
 The f of minimiser, minimum and infimum is the objective that was last named, if the phrase names
-none. `unknown:<words>` is a hypothesis that no row covers, with the names that it is about. A row
+none. adaptive(a) says that a sequence has a definition which cannot be read, and so may be
+random. `unknown:<words>` is a hypothesis that no row covers, with the names that it is about. A row
 whose name is a kind gives `Node("kind", at, (name,), word)`, and `inside` gives a membership.
 """
 
@@ -121,6 +122,7 @@ _TABLE = {
     "step_mean s": ("expectation (?:conditional|conditioned|given) |conditional expectation ",),
     "random s": (
         "random (?=variable|vector|matri|index|sample|noise)|stochastic (?=gradients? F )",
+        "<s>(?:be|is|denotes?) the first (?=(?:time|iteration|index|step|F|S) )",
         "stopping time |(?:rademacher|bernoulli|gaussian) (?=variable|vector|noise|F |$)",
         r"(?:draws?|samples) (?:an? |the )?(?:index |example |point )?<s>",
         "(?:drawn|sampled|chosen|initiali[sz]ed) (?:at random|randomly) ",
@@ -133,6 +135,7 @@ _TABLE = {
         "generic constants? ",
     ),
     "integer s": ("integers? |natural numbers? ",),
+    "function s": ("(?<=be a )function (?=and |, |with |such |$)",),
     "real s": ("real numbers? |reals |scalars? ",),
     "vector s": ("vectors? (?!space|norm|field|valued)",),
     "matrix s": (

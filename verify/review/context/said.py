@@ -27,6 +27,7 @@ from certiform.verify.review.context.phrases import KINDS, Setting, phrases_in
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.terms import Term, uses_in
 from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.parsing.links import expression
 
 _MAXIMISED = words("(?:we|to) maximi[sz]e F ")
 _AND = words(", and |; ")
@@ -151,6 +152,10 @@ class Reading:
                 entry.display, entry.link = formula.display, link
             else:
                 entry.formula = _as_set(link.formula)
+            is_unread = link.formula is None and link.sign.text in ("=", *DEFINING)
+            for left in expression(link.left) if is_unread else ():
+                if left.op == "index":
+                    yield self._said(at, Node("property", left.at, (left,), "adaptive"), "")
             if entry.link or not (link.sign.text == r"\mapsto" or at in self.moods.harmless):
                 yield said
 
@@ -280,7 +285,8 @@ class Reading:
         sentence = self.sentence
         places = (sentence.span(x, "name") for x in cues.PARTICULAR.finditer(sentence.text))
         named = [*self.existing.values(), *map(sentence.subjects_in, places)]
-        return {x.text for each in named for x in each if x.op == "name"}
+        general = names_in(x for y in self.moods.quantifiers for x in sentence.subjects_in(y))
+        return {x.text for each in named for x in each if x.op == "name"} - general
 
     @cached_property
     def existing(self) -> dict[int, list[Node]]:

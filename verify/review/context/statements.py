@@ -34,6 +34,7 @@ _ANTECEDENT = words(
 _SAYS_MORE = words(
     r"equality (?:holds|if|iff|when|exactly|only|precisely|for|at) |converse(?:ly)? (?!, )",
     "(?:exactly|precisely|only|both) (?:when|if) |in particular (?:when|if|for) (?!.*(?:then|,) )",
+    "for [SR] and for [SR] ",
     r"vice versa |necessarily (?![a-z])|diverg(?:es?|ent) |is (?:tight|sharp|strict) ",
 )
 """Beside the relations, a statement with these concludes a converse or a case of equality."""
@@ -139,7 +140,8 @@ def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
                 if each.is_doubted and not each.entry.link:
                     each.entry.formula, each.entry.problem = None, _IN_WORDS
             part.concluded += chain
-    part.concluded = sorted([*part.concluded, *_in_words(reading)], key=lambda each: each.at)
+    unread = [*_in_words(reading)] or [*_says_more(reading)]
+    part.concluded = sorted([*part.concluded, *unread], key=lambda each: each.at)
     return part
 
 
@@ -156,8 +158,11 @@ def _in_words(reading: Reading) -> Iterator[Said]:
             and not _LEADS_ON.search(text)
         ):
             yield _unread(reading, own)
+
+
+def _says_more(reading: Reading) -> Iterator[Said]:
     arrows = ([each.at] for each in reading.said if each.arrow == "iff")
-    for span in [*sentence.spans(_SAYS_MORE), *arrows][: bool(sentence.formulas)]:
+    for span in [*reading.sentence.spans(_SAYS_MORE), *arrows][:1]:
         if reading.moods.of[span[0]] not in ("suppose", "let", "define"):
             yield _unread(reading, span)
 

@@ -40,7 +40,7 @@ _NEAR = re.compile(r"(?:(?!with |whose |and )[a-z]\w* |, |F - ){0,6}")
 _QUALIFIED = words(
     r"(?:(?!continuously|globally|additionally|jointly|uniformly)\w+ly|non|quasi|log|pseudo|star"
     r"|exp|point|restricted|piecewise|wise|block|coordinate|semi|almost|bi|less|more|relative"
-    r"|generali[sz]ed|local|approximate|-|sub|stochastic|bregman|h.?o?lder|order) $"
+    r"|generali[sz]ed|local|approximate|-|sub|stochastic|bregman|h?ö?o?lder|order) $"
 )
 _RESTRICTED = words(
     r"(?:[a-z]\w* )?(?:\( )?(?:with respect to|wrt|relative to|in|on|over|along|around|near) "

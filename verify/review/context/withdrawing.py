@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 
-from certiform.verify.review.context.formulas import defined_by, is_kind, names_in
+from certiform.verify.language.syntax import Node
+from certiform.verify.review.context.formulas import (
+    DEFINING,
+    defined_by,
+    is_kind,
+    is_recurrence,
+    names_in,
+)
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading
 from certiform.verify.review.context.scopes import Life, names_of, plain_names
 from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.entries import Entry
+from certiform.verify.review.parsing.links import expression
 
 _CLASS = "(?P<class>(?:strong(?:ly)? )?convex|smooth)"
 _LACKS = words(rf"(?:non ?|not (?:necessarily |be )?|no longer (?:be )?){_CLASS} ")
@@ -30,6 +38,8 @@ _LOST = {
 
 def withdraw(record: Record, reading: Reading, life: Life) -> None:
     """It is called before the sentence's own hypotheses are put in force."""
+    for rule in _replaced_rules(record, reading):
+        record.scope = record.scope.without(rule, life)
     lost = [*_lost_classes(reading)]
     afresh, unbounded = _afresh(reading, record) if life == Life.UNIT else (set(), set())
     for entry in [*record.scope.entries(only_givens=True)] if lost or afresh else ():
@@ -45,6 +55,17 @@ def leave_convexity(record: Record, title: Sentence, life: Life) -> None:
     for entry in [*record.scope.entries(only_givens=True)] if title.has(_NONCONVEX) else ():
         if entry.formula and entry.formula.text in _LOST["convex"] and objective & names_of(entry):
             record.scope = record.scope.without(entry, life)
+
+
+def _replaced_rules(record: Record, reading: Reading) -> Iterator[Entry]:
+    """An update rule of another section gives way to a new one, even if that cannot be read."""
+    unread = (x.row.link for x in reading.said if x.row and not x.entry.formula)
+    is_stated = reading.passage.kind == "text" and "infer" not in reading.moods.of
+    for link in unread if is_stated else ():
+        for left in expression(link.left) if link.sign.text in ("=", *DEFINING) else ():
+            old = record.definition_of(Node("relation", link.sign, (left, left), ":="))
+            if old and is_recurrence(old.formula) and old.passage is not reading.passage:
+                yield old
 
 
 def _lost_classes(reading: Reading) -> Iterator[tuple[tuple[str, ...], set[str]]]:

@@ -26,7 +26,7 @@ _FIXED = re.compile("^member_|^[A-KM-Z]cal")
 _OPTIMUM = re.compile("star|_m(in|ax)|opt")
 _ADAPTIVE = re.compile(
     r"(?i)line.?search|adapti|armijo|backtrack|polyak.step|adagrad|\badam\b|rmsprop"
-    r"|(that|which|may)\s+depends?\s+on|computed\s+from"
+    r"|(that|which|may)\s+depends?\s+on|computed\s+from|(largest|smallest)\s+step"
 )
 _CHANCY = re.compile("(?i)random|stopping|rademacher|bernoulli|gaussian|drawn|sampled|martingale")
 _NEARBY = 300
@@ -106,6 +106,8 @@ class Chance:
         for tree in (x for each in trees for x in each.walk()):
             for each in tree.args[1:] if (tree.op, tree.text) == ("mean", "draw") else drawn(tree):
                 self._add(each.name, entry, is_presumed=each.name in self._fixed)
+            if (tree.op, tree.text) == ("phrase", "adaptive"):
+                self._adaptive.add(tree.args[1].name)
             self._constant |= {(name, scope(entry)) for name in _shown_constant(tree, entry)}
         source, at = entry.at.source.text, entry.at.offset
         if entry.role != "claim" and _ADAPTIVE.search(source, max(at - _NEARBY, 0), at + _NEARBY):

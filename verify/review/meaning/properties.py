@@ -29,7 +29,16 @@ _OF_THE_KERNEL = {
     "variance": 2,
 }
 """Those that need the kinds to be known, with the number of their arguments."""
-_OF_KINDS = ("random", "counter", "constant", "step_mean", "projection", "complex", "generic")
+_OF_KINDS = (
+    "random",
+    "counter",
+    "constant",
+    "step_mean",
+    "projection",
+    "complex",
+    "generic",
+    "adaptive",
+)
 """These only say what kind of thing a name is."""
 
 

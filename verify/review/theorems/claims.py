@@ -69,6 +69,7 @@ class Theorems:
         stated = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
         statement, omitted = stated
         conditions = (meanings.of(each).conditions for each in theorem.conclusions)
+        is_all_read = not (omitted or theorem.has_loose_words)
         argument = Argument(
             Outlining(self._paper, theorem, meanings, stated).links(),
             tuple(map(guard, conditions)),
@@ -78,8 +79,7 @@ class Theorems:
                     for entry, cause in omitted.items()
                 )
             ),
-            may_refute=not (omitted or theorem.has_loose_words)
-            and is_self_contained(self._paper, theorem),
+            may_refute=is_all_read and is_self_contained(self._paper, theorem),
         )
         # The checker adds the hypotheses to it, as they are printed and read back.
         origin = replace(origin, read_as=text(statement.conclusion))
