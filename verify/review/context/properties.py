@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from certiform.verify.review.context.cues import IDLE
+from certiform.verify.review.context.cues import IDLE, SOME
 from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.moods import CONDITIONAL
 from certiform.verify.review.context.outline import Unit
@@ -98,10 +98,11 @@ def _as_givens(record: Record, reading: Reading, said: Sequence[Said], has_ifs: 
     """What it supposes. A display that it infers is a claim, with those in force."""
     chains = [own for each in reading.chains if (own := [x for x in each if x in said])]
     implied = {each[0].at for each in chains if each[0].arrow == "implies"}
+    existing = {at for each in reading.sentence.spans(SOME) for at in each}
     ifs = [
         x
         for x in said
-        if not x.is_kind
+        if not (x.is_kind or x.at in existing)
         and ((has_ifs and x.mood in CONDITIONAL) or (x.is_antecedent and x.at in implied))
     ]
     givens: list[Said] = []
