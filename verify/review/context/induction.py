@@ -25,7 +25,7 @@ def unstated_in(reading: Reading, goals: Sequence[Entry], counters: set[str]) ->
     places = [each.start for each in sentence.spans(_USED)][:1]
     formulas = {at: unknown(UNSTATED, sentence.tokens[at], steps) for at in places}
     return [
-        Said(at, "suppose", Entry(formula.at, "assumption", formula, reading.passage))
+        Said(at, "suppose", Entry(sentence.tokens[at], "assumption", formula, reading.passage))
         for at, formula in formulas.items()
     ]
 
