@@ -3,11 +3,12 @@
 When in doubt a display is a claim, since a slip in what is given would be missed.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Literal
 
-from certiform.verify.language.syntax import Node
+from certiform.verify.language.syntax import ORDERS, Node
 from certiform.verify.review.context.formulas import (
+    has_mean,
     head_of,
     is_recurrence,
     names_in,
@@ -28,6 +29,7 @@ _PLUGS = words(r"plug\w* |substitut\w+ |insert\w* ")
 _RULE = words("updates? |iteration |algorithm |method |scheme |recursion |iterates |descent ")
 _DERIVES = words(r"unroll\w* |rewrit\w+ |equivalent\w* |satisf\w+ |iterating |solving ")
 """With one of these, a second update rule is derived from the first."""
+_ANNOUNCES = words("(?:result|theorem|lemma) (?:L )?(?:is|states|says) that ")
 _MODEL = words("noise |variance |oracle |assumption |unbiased |lipschitz |smooth |bounded ")
 _INTRODUCES = words(
     r"(?:satisf\w+|that|ie|is|meaning|namely|let|suppose|assume|if|when\w*|provided|have|and|with|as|D)"
@@ -61,9 +63,27 @@ def in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role
     is_passing = mood in ("plain", "with", "where", "recall")
     if is_passing and not (said.row or sets_up):
         return "nothing"
+    if mood == "plain" and _is_a_result(record, reading, said):
+        return "claim"
     is_rule = mood != "suppose" or is_recurrence(entry.formula)
     is_new = not (is_passing and record.definition_of(entry.formula))
     return "definition" if said.head and said.row and is_rule and is_new else "assumption"
+
+
+def _is_a_result(record: Record, reading: Reading, said: Said) -> bool:
+    """An inequality between steps of an update rule is none of its hypotheses."""
+    formula = said.entry.formula
+    if not formula or formula.text not in ORDERS or has_mean(formula):
+        return False
+    is_old = names_in([formula]) <= record.seen
+    rules = filter(None, map(record.definition_of, _next_steps(formula)))
+    return reading.sentence.has(_ANNOUNCES) or (is_old and any(rules))
+
+
+def _next_steps(tree: Node) -> Iterator[Node]:
+    """For each member such as x_{k+1}, a formula that would define it."""
+    shifted = (x for x in tree.walk() if x.op == "index" and x.args[1].op == "add")
+    return (Node("relation", each.at, (each, each), ":=") for each in shifted)
 
 
 def _display_in_text(record: Record, reading: Reading, said: Said, sets_up: bool) -> Role:
@@ -109,9 +129,7 @@ def _has_next_step(record: Record, formula: Node | None) -> bool:
     """Whether it is an implicit update rule, of a sequence that has no other."""
     if not formula or not (formula.text == "=" or formula.op == "inside"):
         return False
-    shifted = (x for x in formula.args[0].walk() if x.op == "index" and x.args[1].op == "add")
-    rules = (Node("relation", each.at, (each, each), ":=") for each in shifted)
-    return any(not record.definition_of(each) for each in rules)
+    return any(not record.definition_of(each) for each in _next_steps(formula.args[0]))
 
 
 def _is_notation(said: Said, before: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -55,6 +55,17 @@ class Sentence:
         """The numbers of the words of a match in the text. A group may be missing."""
         start, end = found.span(group) if group == 0 or group in found.re.groupindex else (-1, -1)
         return range(self._numbers[start], self._numbers[end]) if start >= 0 else range(0)
+
+    def part(self, span: range) -> "Sentence":
+        """These words as a sentence of their own."""
+        return replace(
+            self,
+            words=[self.words[at] for at in span],
+            tokens=[self.tokens[at] for at in span],
+            formulas={at - span.start: x for at, x in self.formulas.items() if at in span},
+            references={at - span.start: x for at, x in self.references.items() if at in span},
+            opens="" if span.start else self.opens,
+        )
 
     def has(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(self.text))

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from certiform.verify.language.syntax import Node, conjuncts
 from certiform.verify.review.context.cues import CHANCE, IDLE, PARTLY, SOME
 from certiform.verify.review.context.formulas import names_in, points_in, unknown
-from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
+from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood, moods_of
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life, Scope, plain_names
-from certiform.verify.review.context.sentences import words
+from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.context.supposing import carried, suppose_labels
 from certiform.verify.review.context.withdrawing import withdraw
 from certiform.verify.review.entries import Entry
@@ -25,6 +26,12 @@ _VERB = words(
 )
 _LEADS_ON = words(r"following |follows |: $|that $|ha(?:ve|s) (?:, )?$|holds? $")
 """Such a clause only announces the next."""
+_IF = "(?:if|when|whenever|provided) "
+_BREAK = words(
+    rf"(?:; (?:and )?|(?:, |(?<=D ))(?:and|but|while|whereas) )(?=(?:moreover |also |, )*"
+    rf"(?:{_IF}|for [SR] (?:\w+ |, )*[SRD] |[SRD] {_IF}))"
+)
+"""Before a clause that has a condition of its own."""
 _ANTECEDENT = words(
     r"[SR] (?=(?:implies|entails|ensures|guarantees|it follows|is sufficient|suffices) )",
     r"^(?:any|every|each|all) (?:(?!satisf)\S+ |(?<=that )satisf\w+ )*(?=satisf\w+ (?:: )?[SRD] )",
@@ -34,7 +41,7 @@ _ANTECEDENT = words(
 _SAYS_MORE = words(
     r"equality (?:holds|if|iff|when|exactly|only|precisely|for|at) |converse(?:ly)? (?!, )",
     "(?:exactly|precisely|only|both) (?:when|if) |in particular (?:when|if|for) (?!.*(?:then|,) )",
-    "for [SR] and for [SR] ",
+    "for [SR] and for [SR] |and also (?:if|when) [SR] $",
     r"vice versa |necessarily (?![a-z])|diverg(?:es?|ent) |is (?:tight|sharp|strict) ",
 )
 """Beside the relations, a statement with these concludes a converse or a case of equality."""
@@ -68,7 +75,9 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     """It gives what is in force in the statement, and at the start of its proof."""
     parts: list[_Part] = []
     start: Mood = "plain"
-    for sentence in unit.sentences:
+    sentences = [x for each in unit.sentences for x in _clauses(each)]
+    unit.passage.has_loose_words = len(sentences) > len(unit.sentences)
+    for sentence in sentences:
         reading = Reading(
             sentence, unit.passage, record.known, start if sentence.depth else "plain"
         )
@@ -102,6 +111,16 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     return scope, record.scope
 
 
+def _clauses(sentence: Sentence) -> list[Sentence]:
+    """In "A, and if P then B", P is no condition of A."""
+    breaks = [each.stop for each in sentence.spans(_BREAK)]
+    moods = moods_of(sentence).of if breaks else []
+    stated = [at for at, x in enumerate(moods) if x in ("plain", "infer")]
+    first = next((at for at in stated if sentence.words[at] in ("S", "R", "D")), len(moods))
+    ends = [0, *(at for at in breaks if at > first), len(sentence.words)]
+    return [sentence.part(range(*each)) for each in pairwise(ends)] if ends[2:] else [sentence]
+
+
 def _has_own_points(hypothesis: Entry, stated: Sequence[Entry]) -> bool:
     """Points that occur nowhere else in the statement are meant to be any."""
     points = names_in(points_in(hypothesis.formula)) if hypothesis.formula else set()
@@ -126,6 +145,8 @@ def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
             part.concluded += [_unread(reading, [first.at])] * _is_concluded_kind(reading, first)
         elif (first.is_defining or is_named) and not first.is_doubted:
             entry.role = "definition"
+            if later and part.concluded and mood in ("where", "with") and not entry.link:
+                part.concluded.append(_unread(reading, [first.at]))  # As in "with q = 1 - c < 1".
             is_choice = mood != "where" and not first.is_defining and stem_of(first) in record.tied
             (part.supposed if is_choice or _is_parameter(first) else part.shared).append(first)
             (part.concluded if entry.link and mood != "suppose" else part.supposed).extend(later)
