@@ -1,5 +1,6 @@
 """`--device cuda`. Tests that take `gpu` run on the stand-in, and on CuPy if there is a GPU."""
 
+import gc
 import json
 import runpy
 import shutil
@@ -323,6 +324,7 @@ def test_a_full_gpu_keeps_the_checkpoint_and_a_smaller_chunk_goes_on(
     with monkeypatch.context() as patch, pytest.raises(InputError, match="too little free memory"):
         after_a_checkpoint(patch, 2, lambda: setattr(stand_in.card, "capacity", less))
         run_plan(request, tmp_path, checkpoint_seconds=0, overwrite=True)
+    gc.collect()  # The error holds the failed run's arrays, which a new command would not.
     notes = []
     (resumed,) = run_plan(replace(request, device=GPU(16)), tmp_path, note=notes.append).runs
     assert notes[0].startswith("Resuming gd-0")

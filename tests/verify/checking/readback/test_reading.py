@@ -14,7 +14,8 @@ from certiform.verify.kernel.building import TRUE
 from certiform.verify.language.printing import kinds, layout, reading, renaming, shown
 
 ROOT = Path(__file__).parents[4]
-FILES = sorted([*ROOT.glob("examples/*.t*"), *ROOT.glob("benchmarks/claims/*.toml")])
+FILES = [ROOT / "examples/draft.tex", *sorted(ROOT.glob("examples/*.toml"))]
+FILES += sorted(ROOT.glob("benchmarks/claims/*.toml"))
 NOISY = {"x": "vector", "y": "vector", "w": "noise", "f": "convex", "h": "smooth(L)"}
 SHAPED = {"u": "vector(n)", "v": "vector(m)", "A": "matrix(m, n)", "f": "convex"}
 n = sympy.Symbol("n", integer=True)
