@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from certiform.verify.review.context import roles
 from certiform.verify.review.context.cases import Cases
+from certiform.verify.review.context.cues import IDLE
 from certiform.verify.review.context.cutting import Cutter
-from certiform.verify.review.context.formulas import is_recurrence, names_in
+from certiform.verify.review.context.formulas import has_mean, is_recurrence, names_in
 from certiform.verify.review.context.induction import hypothesis_in, unstated_in
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
@@ -31,7 +32,7 @@ _THROUGHOUT = words(
 )
 _IN_PASSING = words(
     r"to (?:see|illustrate) |(?:an|simple|following) example |most common |special case ",
-    "for (?:a|the) moment |temporarily ",
+    r"for (?:a|the) moment |temporarily |warm ?up |^(?:for|in) (?:\w+ )?(?:L|\d+) (?:, )?we ",
     r"consider the case |suppos\w+ .*, then ",
 )
 """What such a sentence supposes, or the rest of its paragraph, ends with that paragraph."""
@@ -172,6 +173,8 @@ class Argument:
         is_notation = said.mood == "define" or said.is_defining or is_recurrence(entry.formula)
         if life == Life.UNIT or said.is_kind or (entry.role == "definition" and is_notation):
             return self.longest
+        if _is_an_aside(reading, said, self.record.seen):
+            return Life.PARAGRAPH
         is_passing = (
             said.mood not in ("suppose", "let", "choose") or "consider" in reading.sentence.words
         )
@@ -294,6 +297,23 @@ def _lift_parameters(reading: Reading, found: _Sorted, counters: set[str]) -> No
             found.conditions = [each for each in found.conditions if each is not said]
             said.mood = "let"
             found.add(said, "assumption")
+
+
+def _is_an_aside(reading: Reading, said: Said, seen: set[str]) -> bool:
+    """Whether it only remarks on old names, as "the best step size is η = 1/L" does.
+
+    Without a word such as "assume", a fact lasts only if no unexplained word leads up to it.
+    """
+    entry, sentence = said.entry, reading.sentence
+    earlier = [x for x in reading.said if x.at < said.at and x.row]
+    is_old = names_of(entry) <= seen.union(*(names_of(each.entry) for each in earlier))
+    if entry.link or not is_old or _is_sign(entry) or has_mean(entry.formula):
+        return False
+    if said.mood in ("suppose", "let", "define", "choose"):
+        is_declared = any(roles.stem_of(x) == roles.stem_of(said) for x in earlier)
+        return is_declared and bool(said.head) and said.mood == "let"
+    known = reading.understood.union(*sentence.spans(IDLE), *sentence.spans(_THROUGHOUT))
+    return not known.issuperset(range(said.at))
 
 
 def _is_sign(entry: Entry) -> bool:

@@ -126,6 +126,7 @@ _DENIED = (
     r"(?:not|never|without|no|dont|nor|than|instead of) (?:\w+ ){0,2}(?:assum|suppos|requir).*",
     "(?:for example|for instance|eg|such as|with equality|equality (?:holds|is|if)) [^)]*",
     "(?:(?<=[,(] )say|think of|by default) (?:, )?[SR] ",
+    rf"(?:unlike|in contrast to) [^,]*(?:, (?:who|which) {_CLAUSE})?",
     "(?:is|are) (?:tight|attained|achieved) (?:if|when|for|at|by) .*",
     "^.*(?:only if|iff) .*",
     r"(?:drop|relax|remove|avoid|weaken|dispense)\w* (?:\w+ ){0,3}(?:assumption|requirement) .*",
