@@ -7,7 +7,7 @@ from certiform.verify.review.context import roles
 from certiform.verify.review.context.cases import Cases
 from certiform.verify.review.context.cues import IDLE
 from certiform.verify.review.context.cutting import Cutter
-from certiform.verify.review.context.formulas import has_mean, is_recurrence, names_in
+from certiform.verify.review.context.formulas import is_recurrence, names_in
 from certiform.verify.review.context.induction import hypothesis_in, unstated_in
 from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.properties import defines_property, read_property
@@ -33,9 +33,11 @@ _THROUGHOUT = words(
 _IN_PASSING = words(
     r"to (?:see|illustrate) |(?:an|simple|following) example |most common |special case ",
     r"for (?:a|the) moment |temporarily |warm ?up |^(?:for|in) (?:\w+ )?(?:L|\d+) (?:, )?we ",
+    r"^in (?:many|some|most) |(?:L|\d+) \w+ the case where |(?:stronger|weaker) assumption ",
     r"consider the case |suppos\w+ .*, then ",
 )
 """What such a sentence supposes, or the rest of its paragraph, ends with that paragraph."""
+_ARITHMETIC = ("relation", "name", "number", "add", "minus", "mul", "frac", "over", "root")
 _SETS_UP: tuple[Mood, ...] = ("suppose", "let", "define")
 
 
@@ -300,14 +302,15 @@ def _lift_parameters(reading: Reading, found: _Sorted, counters: set[str]) -> No
 
 
 def _is_an_aside(reading: Reading, said: Said, seen: set[str]) -> bool:
-    """Whether it only remarks on old names, as "the best step size is η = 1/L" does.
+    """Whether it only remarks on a parameter, as "the best step size is η = 1/L" does.
 
     Without a word such as "assume", a fact lasts only if no unexplained word leads up to it.
     """
     entry, sentence = said.entry, reading.sentence
     earlier = [x for x in reading.said if x.at < said.at and x.row]
     is_old = names_of(entry) <= seen.union(*(names_of(each.entry) for each in earlier))
-    if entry.link or not is_old or _is_sign(entry) or has_mean(entry.formula):
+    is_arithmetic = entry.formula and all(x.op in _ARITHMETIC for x in entry.formula.walk())
+    if entry.link or not (is_old and is_arithmetic) or _is_sign(entry):
         return False
     if said.mood in ("suppose", "let", "define", "choose"):
         is_declared = any(roles.stem_of(x) == roles.stem_of(said) for x in earlier)

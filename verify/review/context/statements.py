@@ -1,58 +1,34 @@
 """Tells the hypotheses of a theorem or a lemma from its conclusions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from certiform.verify.language.syntax import Node, conjuncts
-from certiform.verify.review.context.cues import CHANCE, IDLE, PARTLY, SOME
+from certiform.verify.review.context.cues import CHANCE, PARTLY, SOME
 from certiform.verify.review.context.formulas import names_in, points_in, unknown
-from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood, moods_of
+from certiform.verify.review.context.moods import CONDITIONAL, SUPPOSING, Mood
 from certiform.verify.review.context.outline import Unit
 from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life, Scope, plain_names
-from certiform.verify.review.context.sentences import Sentence, words
+from certiform.verify.review.context.sentences import words
 from certiform.verify.review.context.supposing import carried, suppose_labels
+from certiform.verify.review.context.verbal import (
+    ANTECEDENT,
+    IN_WORDS,
+    clauses,
+    has_loose_words,
+    in_words,
+    is_concluded_kind,
+    says_more,
+    unread,
+)
 from certiform.verify.review.context.withdrawing import withdraw
 from certiform.verify.review.entries import Entry
 
 _ADDS = words(r"moreover |further\w* |addition\w* |also |in particular |consequently |hence ")
 _CONTRASTS = words("instead |conversely |alternatively |otherwise |other hand ")
-_CLAUSE = words(r"(?:(?!; |and (?![FSR] (?:, |$)))\S+ )+")
-_VERB = words(
-    r"is |are |has |have |\w*(?:verge|crease|exist|remain|tend|stay|vanish|terminate|hold)s? "
-)
-_LEADS_ON = words(r"following |follows |: $|that $|ha(?:ve|s) (?:, )?$|holds? $")
-"""Such a clause only announces the next."""
-_IF = "(?:if|when|whenever|provided) "
-_BREAK = words(
-    rf"(?:; (?:and )?|(?:, |(?<=D ))(?:and|but|while|whereas) )(?=(?:moreover |also |, )*"
-    rf"(?:{_IF}|for [SR] (?:\w+ |, )*[SRD] |[SRD] {_IF}))"
-)
-"""Before a clause that has a condition of its own."""
-_ANTECEDENT = words(
-    r"[SR] (?=(?:implies|entails|ensures|guarantees|it follows|is sufficient|suffices) )",
-    r"^(?:any|every|each|all) (?:(?!satisf)\S+ |(?<=that )satisf\w+ )*(?=satisf\w+ (?:: )?[SRD] )",
-    r"(?<=suffices that )[SR] ",
-)
-"""A hypothesis that has no "if"."""
-_SAYS_MORE = words(
-    r"equality (?:holds|if|iff|when|exactly|only|precisely|for|at) |converse(?:ly)? (?!, )",
-    "(?:exactly|precisely|only|both) (?:when|if) |in particular (?:when|if|for) (?!.*(?:then|,) )",
-    "for [SR] and for [SR] |and also (?:if|when) [SR] $",
-    r"vice versa |necessarily (?![a-z])|diverg(?:es?|ent) |is (?:tight|sharp|strict) ",
-)
-"""Beside the relations, a statement with these concludes a converse or a case of equality."""
-_NARRATES = words(
-    r"(?:it|moreover|particular|hence|thus|therefore|consequently|get|obtain|converges?|linearly"
-    r"|rate|guarantees?|achieves?|obeys?|after|regret|bounds?|error|gap|averaged|expected|mean"
-    r"|expectation|distance|estimate) "
-)
-"""Words of a conclusion that add nothing to its formulas."""
-_POINTS_AWAY = words("some |exists? |can |above |same |before ")
-_IN_WORDS = "this conclusion is stated in words."
 _NAMING: tuple[Mood, ...] = ("let", "define", "where", "choose", "with")
 _LEADS_IN = ("that", "satisfying", "satisfy", "and", "size", "where")
 """Before a display, these keep it in the clause that names or chooses something."""
@@ -75,7 +51,7 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     """It gives what is in force in the statement, and at the start of its proof."""
     parts: list[_Part] = []
     start: Mood = "plain"
-    sentences = [x for each in unit.sentences for x in _clauses(each)]
+    sentences = [x for each in unit.sentences for x in clauses(each)]
     unit.passage.has_loose_words = len(sentences) > len(unit.sentences)
     for sentence in sentences:
         reading = Reading(
@@ -85,7 +61,7 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
         withdraw(record, reading, Life.UNIT)
         is_later = any(x.row for each in parts for x in each.concluded)
         parts.append(_sorted(record, reading, is_later))
-        unit.passage.has_loose_words |= _has_loose_words(reading)
+        unit.passage.has_loose_words |= has_loose_words(reading)
     taken, hypotheses = record.taken(), _share(parts)
     stated = [x.entry for each in parts for x in each.reading.said if not x.is_kind]
     for each in hypotheses:
@@ -111,26 +87,10 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     return scope, record.scope
 
 
-def _clauses(sentence: Sentence) -> list[Sentence]:
-    """In "A, and if P then B", P is no condition of A."""
-    breaks = [each.stop for each in sentence.spans(_BREAK)]
-    moods = moods_of(sentence).of if breaks else []
-    stated = [at for at, x in enumerate(moods) if x in ("plain", "infer")]
-    first = next((at for at in stated if sentence.words[at] in ("S", "R", "D")), len(moods))
-    ends = [0, *(at for at in breaks if at > first), len(sentence.words)]
-    return [sentence.part(range(*each)) for each in pairwise(ends)] if ends[2:] else [sentence]
-
-
 def _has_own_points(hypothesis: Entry, stated: Sequence[Entry]) -> bool:
     """Points that occur nowhere else in the statement are meant to be any."""
     points = names_in(points_in(hypothesis.formula)) if hypothesis.formula else set()
     return not any(points & plain_names(each) for each in stated if each is not hypothesis)
-
-
-def _has_loose_words(reading: Reading) -> bool:
-    sentence = reading.sentence
-    known = reading.understood.union(*sentence.spans(IDLE), *sentence.spans(_NARRATES))
-    return len(known) < len(sentence.words) or sentence.has(_POINTS_AWAY)
 
 
 def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
@@ -142,11 +102,11 @@ def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
         is_named = first.head and (mood in _NAMING or _is_apposition(reading, first))
         if first.is_kind:
             part.shared.append(first)
-            part.concluded += [_unread(reading, [first.at])] * _is_concluded_kind(reading, first)
+            part.concluded += [unread(reading, [first.at])] * is_concluded_kind(reading, first)
         elif (first.is_defining or is_named) and not first.is_doubted:
             entry.role = "definition"
             if later and part.concluded and mood in ("where", "with") and not entry.link:
-                part.concluded.append(_unread(reading, [first.at]))  # As in "with q = 1 - c < 1".
+                part.concluded.append(unread(reading, [first.at]))  # As in "with q = 1 - c < 1".
             is_choice = mood != "where" and not first.is_defining and stem_of(first) in record.tied
             (part.supposed if is_choice or _is_parameter(first) else part.shared).append(first)
             (part.concluded if entry.link and mood != "suppose" else part.supposed).extend(later)
@@ -159,44 +119,11 @@ def _sorted(record: Record, reading: Reading, is_later: bool) -> _Part:
             for each in chain:
                 each.entry.is_asserted = not each.is_doubted
                 if each.is_doubted and not each.entry.link:
-                    each.entry.formula, each.entry.problem = None, _IN_WORDS
+                    each.entry.formula, each.entry.problem = None, IN_WORDS
             part.concluded += chain
-    unread = [*_in_words(reading)] or [*_says_more(reading)]
-    part.concluded = sorted([*part.concluded, *unread], key=lambda each: each.at)
+    worded = [*in_words(reading)] or [*says_more(reading)]
+    part.concluded = sorted([*part.concluded, *worded], key=lambda each: each.at)
     return part
-
-
-def _in_words(reading: Reading) -> Iterator[Said]:
-    """What it concludes with no relation and no known phrase, as "the iterates converge"."""
-    sentence, stated = reading.sentence, {each.at for each in reading.said}
-    for span in sentence.spans(_CLAUSE):
-        own = [at for at in span if reading.moods.of[at] in ("plain", "infer", "want")]
-        text = "".join(f"{sentence.words[at]} " for at in own)
-        is_whole = len(span) == len(sentence.words) and IDLE.sub("", text)
-        if (
-            stated.isdisjoint(own)
-            and (is_whole or _VERB.search(text))
-            and not _LEADS_ON.search(text)
-        ):
-            yield _unread(reading, own)
-
-
-def _says_more(reading: Reading) -> Iterator[Said]:
-    arrows = ([each.at] for each in reading.said if each.arrow == "iff")
-    for span in [*reading.sentence.spans(_SAYS_MORE), *arrows][:1]:
-        if reading.moods.of[span[0]] not in ("suppose", "let", "define"):
-            yield _unread(reading, span)
-
-
-def _unread(reading: Reading, span: Sequence[int]) -> Said:
-    entry = Entry(reading.sentence.tokens[span[0]], "claim", None, reading.passage, _IN_WORDS)
-    entry.words = reading.sentence.said(span)
-    return Said(span[0], "infer", entry)
-
-
-def _is_concluded_kind(reading: Reading, said: Said) -> bool:
-    """As in "then a is an integer"."""
-    return said.mood == "infer" and "is" in reading.sentence.words[max(said.at - 2, 0) : said.at]
 
 
 def _is_partial(record: Record, reading: Reading, said: Said) -> bool:
@@ -218,7 +145,7 @@ def _is_supposed(reading: Reading, said: Said) -> bool:
         return False
     if said.entry.link and said.mood in _NAMING and said.mood != "let":
         return before[-1] in _LEADS_IN or said.is_antecedent
-    is_premise = any(said.at in each for each in reading.sentence.spans(_ANTECEDENT))
+    is_premise = any(said.at in each for each in reading.sentence.spans(ANTECEDENT))
     return said.mood in (*SUPPOSING, "each") or said.is_antecedent or is_premise
 
 
