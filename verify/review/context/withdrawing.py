@@ -71,7 +71,7 @@ def _replaced_rules(record: Record, reading: Reading) -> Iterator[Entry]:
 def _lost_classes(reading: Reading) -> Iterator[tuple[tuple[str, ...], set[str]]]:
     """The properties, each with the function that lacks them if one is named."""
     sentence = reading.sentence
-    is_turn = reading.passage.kind == "statement" or {"now", "longer"} & {*sentence.words}
+    is_turn = reading.passage.kind == "statement" or bool({"now", "longer"} & {*sentence.words})
     is_turn = is_turn or (sentence.words[-1:] == ["case"] and not sentence.words[3:])
     for found in (*_LACKS.finditer(sentence.text), *_DROPS.finditer(sentence.text)):
         at = sentence.span(found).start
