@@ -111,7 +111,7 @@ def read(
     if not claims:
         raise NoMarksError(
             f"{path} has no marked display. Put `% certiform: check` above one, "
-            f"or run `certiform scan {path}` for suggestions."
+            f"or run `certiform scan {path}` for suggestions. `certiform review` needs no marks."
         )
     for claim in claims.values():
         if claim.repair is not None and (claim.repair == claim.id or claim.repair not in claims):
