@@ -1,5 +1,8 @@
 """What all our pages share. They have no script and nothing to fetch, and maths is MathML."""
 
+import re
+import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 from html import escape, unescape
 from importlib.resources import files
@@ -40,8 +43,20 @@ def mathml_of(source: str) -> str:
         for element in root.iter():
             # The converter writes signs as character references, inside the elements' text.
             element.text = element.text and unescape(element.text)
+            if element.text and (font := element.get("mathvariant", "normal")) != "normal":
+                element.text = "".join(_in_font(each, font) for each in element.text)
             for name in _NOT_LAYOUT:
                 element.attrib.pop(name, None)
         return tostring(root, "unicode", short_empty_elements=False)
     except Exception:  # Its errors have no common class, and some are built-in ones.
         return ""
+
+
+def _in_font(letter: str, font: str) -> str:
+    """Chromium ignores `mathvariant`, so a bold or script letter needs its own character."""
+    plain = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    for prefix in ("MATHEMATICAL ", ""):
+        with suppress(KeyError):
+            style = font if font == "double-struck" else font.replace("-", " ")
+            return unicodedata.lookup(f"{prefix}{style.upper()} {plain}")
+    return letter

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import zip_longest
 
 from certiform.figures.html import mathml_of
 from certiform.verify.language.syntax import BY_DEFINITION
@@ -12,7 +13,6 @@ _DROPPED = ("&", "\\\\", known.REMARK, known.CAPTION)
 _SPELLINGS = {
     **{each: rf"\operatorname{{{each[1:]}}}" for each in (*known.NOT_STANDARD, r"\argmin")},
     r"\trace": r"\operatorname{tr}",
-    **{each: rf"{each}\limits" for each in known.RANGED},
     known.AND: r"\text{ and }",
     known.INDEPENDENT: r"\perp\!\!\!\perp",
     known.INDICATOR: r"\mathbf{1}",
@@ -29,8 +29,9 @@ def typeset(tokens: Sequence[Token]) -> str:
 
 
 def _latex(tokens: Sequence[Token], has_rows: bool = False) -> Iterator[str]:
-    for token in tokens:
+    for token, after in zip_longest(tokens, tokens[1:]):
         text = _SPELLINGS.get(token.text, token.text)
+        text += r"\limits" if text in known.RANGED and after and after.text == "_" else ""
         if token.text in _DROPPED and not (has_rows and token.text in _DROPPED[:2]):
             continue
         if token.closer and token.text != known.FOR_ALL:

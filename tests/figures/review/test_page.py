@@ -8,8 +8,11 @@ import subprocess
 import pytest
 
 from certiform.figures.review.page import page
+from certiform.figures.review.typesetting import typeset
 from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.reviewing.run import review
+from certiform.verify.language.tex.cleaning import cleaned
+from certiform.verify.language.tex.tokens import Source, lex
 
 PAPER = r"""\documentclass{article}
 \begin{document}
@@ -73,3 +76,8 @@ def test_in_a_browser(written, tmp_path):
     assert len({*seen["colours"]}) == 5 and seen["isStacked"] and seen["overflow"] == 0
     assert (seen["before"], seen["after"], seen["given"]) == (False, True, False)
     assert "a.tex:4" in seen["notes"] and "mu <= L" in seen["notes"]
+
+
+def test_fonts_and_labels_are_typeset():
+    shown = typeset(cleaned([*lex(Source(r"L_\max^2 \mathcal F \boldsymbol\theta \sum_i"))]))
+    assert all(each in shown for each in ("<msubsup>", "ℱ", "𝜽", "<munder>"))
