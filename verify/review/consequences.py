@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from certiform.verify.kernel.classes import CLASSES
+from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.terms import Term
 from certiform.verify.review.entries import Entry
 from certiform.verify.review.findings import Finding
@@ -24,11 +26,30 @@ class Consequences:
         self._links = [each for each in statuses.paper.entries if each.link]
         self._places = {each: at for at, each in enumerate(self._links)}
 
+    def remarks(self) -> list[Entry]:
+        """Those in use that read like a hypothesis, as "since f is convex" in a proof does."""
+        used = (x for each in self._found.values() for x, _ in each.premises if x.role == "remark")
+        return [each for each in dict.fromkeys(used) if self._is_like_a_hypothesis(each)]
+
+    def _is_like_a_hypothesis(self, remark: Entry) -> bool:
+        formula = self._statuses.meanings.of(remark).formula
+        if formula is None or remark.passage.kind != "statement":
+            return False
+        is_plain = not any(each.op in OPAQUE for each in formula.subterms())
+        is_numeric = is_plain and all(kind in ("real", "integer") for _, kind in formula.free)
+        return is_numeric or formula.op in CLASSES
+
+    def of_remark(self, finding: Finding) -> Finding:
+        """It is never a suspect. No point is sought for a class, so one fails unless it follows."""
+        formula = self._statuses.meanings.of(finding.entry).formula
+        is_unproved = bool(formula and formula.op in CLASSES) and finding.status != "follows"
+        return Finding(finding.entry, "open", has_failed=finding.has_failed or is_unproved)
+
     def retries(self) -> dict[Entry, Mended]:
         """The links to judge again, each in a paper that is changed a little."""
         found = self._found
         retries = {entry: mended for entry, mended in self._discussions() if entry in found}
-        retries |= {x: {failed: None} for x in found if (failed := self._failed_neighbour(x))}
+        retries |= {x: {failed: None} for x in found if (failed := self._failed_premise(x))}
         suspects = [x for x in self._statuses.paper.entries if x in found and found[x].weight]
         repairs = {x: repaired for x in suspects if (repaired := found[x].repaired)}
         for entry in suspects:
@@ -57,8 +78,9 @@ class Consequences:
             return self._mended_by(entry, self._before[entry])
         if (after := self._after.get(entry)) and self._is_typed_above(after):
             return self._taken_over(finding, self._found[after])
-        if failed := self._failed_neighbour(entry):
-            reason = f"it was derived only from line {failed.at.line}, which seems to fail"
+        if failed := self._failed_premise(entry):
+            what = "the remark on line" if failed.role == "remark" else "line"
+            reason = f"it needs {what} {failed.at.line}, which the premises there do not give"
             return replace(self._statuses.unjudged(entry), reason=reason)
         if self._is_a_blind_guess(finding):
             reason = "it fails, but so do the links around it: a hypothesis seems to be missing"
@@ -83,7 +105,7 @@ class Consequences:
             if entry in self._found and self._found[entry].status == "suspect":
                 yield f"line {entry.at.line} is a suspect"
             elif entry.role == "remark":
-                yield f"the remark on line {entry.at.line} is not checked"
+                yield f"the remark on line {entry.at.line} is taken as stated"
 
     def _discussions(self) -> Iterator[tuple[Entry, Mended]]:
         """A link that fails in the text after a definition may be meant under its property."""
@@ -91,18 +113,18 @@ class Consequences:
         for at, entry in enumerate(entries):
             finding = self._found.get(entry)
             is_open = finding and finding.status == "open" and finding.has_failed
-            if is_open and entry.passage.kind == "text":
+            if is_open and entry.link and entry.passage.kind == "text":
                 near = entries[max(at - MAX_DISCUSSED, 0) : at]
                 stated = (x for x in near if x.passage.kind == "definition" and x.link)
                 if supposed := {x: read(x).formula for x in stated if x.role == "assumption"}:
                     yield entry, supposed
 
-    def _failed_neighbour(self, entry: Entry) -> Entry | None:
-        """The link before, if that is a premise. A slip in their shared side would prove itself."""
+    def _failed_premise(self, entry: Entry) -> Entry | None:
+        """A remark that is not given, or the link before: a slip in its side would prove itself."""
         finding, before = self._found[entry], self._before.get(entry)
-        if finding.status == "follows" and before and self._has_failed(before):
-            return next((each for each, _ in finding.premises if each is before), None)
-        return None
+        used = [each for each, _ in finding.premises] if finding.status == "follows" else []
+        doubted = (each for each in used if each is before or each.role == "remark")
+        return next(filter(self._has_failed, doubted), None)
 
     def _has_failed(self, entry: Entry) -> bool:
         return entry in self._found and self._found[entry].has_failed

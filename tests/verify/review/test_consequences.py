@@ -1,3 +1,5 @@
+import pytest
+
 from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.reviewing.run import review
 from certiform.verify.review.consequences import Consequences
@@ -5,7 +7,10 @@ from certiform.verify.review.context.paper import read
 from certiform.verify.review.findings import Finding
 from certiform.verify.review.statuses import Statuses
 
-PREAMBLE = r"\documentclass{article}\newtheorem{definition}{Definition}\begin{document}"
+PREAMBLE = (
+    r"\documentclass{article}\newtheorem{definition}{Definition}\newtheorem{lemma}{Lemma}"
+    r"\begin{document}"
+)
 DEFINITION = r"""\begin{definition} We call $a$ and $b$ tame if
 \[ a \le q\,c + q\,b. \] \end{definition}
 """
@@ -32,7 +37,7 @@ def test_a_definition_that_is_not_supposed_can_show_a_slip_but_makes_nothing_fol
 
 def test_a_remark_that_is_used_is_named(tmp_path):
     [found] = findings(tmp_path, r"Note that $x \le 1$. Hence \[ 2x \le 2. \]")
-    assert (found.status, found.reason) == ("follows", "the remark on line 2 is not checked")
+    assert (found.status, found.reason) == ("follows", "the remark on line 2 is taken as stated")
 
 
 def test_a_guess_among_failures_is_no_suspect(tmp_path):
@@ -47,3 +52,22 @@ def test_a_guess_among_failures_is_no_suspect(tmp_path):
         return Consequences(statuses, found).final(guess).status
 
     assert (status("open"), status("follows")) == ("open", "suspect")
+
+
+@pytest.mark.parametrize(
+    ("given", "other", "proof"),
+    [
+        (r"$0 < \eta \le 1/2$", r"$\eta > 0$", r"Since $\eta \le 1$, \[ \eta^2 \le \eta. \]"),
+        (
+            "$f$ be convex",
+            "$f$ be differentiable",
+            r"Since $f$ is convex, \[ f(y) \ge f(x) + \langle\nabla f(x), y - x\rangle. \]",
+        ),
+    ],
+)
+def test_a_proof_cannot_give_itself_a_hypothesis(tmp_path, given, other, proof):
+    def status(words):
+        lemma = rf"\begin{{lemma}} Let {words}. Then $c \le 1$. \end{{lemma}}"
+        return findings(tmp_path, rf"{lemma} \begin{{proof}} {proof} \end{{proof}}")[-1].status
+
+    assert (status(given), status(other)) == ("follows", "open")

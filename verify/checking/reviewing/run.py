@@ -76,6 +76,11 @@ class Run:
                 self._progress(len(self._found), len(claims))
 
         self._each(claims, first)
+
+        def remark(worker: Worker, entry: Entry) -> None:
+            self._found[entry] = self.consequences.of_remark(self._judged(worker, entry, {}))
+
+        self._each(self.consequences.remarks(), remark)
         retries = self.consequences.retries()
 
         def second(worker: Worker, entry: Entry) -> None:
