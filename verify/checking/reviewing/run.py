@@ -10,6 +10,7 @@ from certiform.verify.checking.provers import Settings
 from certiform.verify.checking.reviewing import memory
 from certiform.verify.checking.workers import Worker, WorkerError
 from certiform.verify.files import cache_folder
+from certiform.verify.kernel.terms import MalformedError
 from certiform.verify.review.consequences import Consequences
 from certiform.verify.review.context.paper import read
 from certiform.verify.review.entries import Entry
@@ -95,11 +96,11 @@ class Run:
                 pass
 
     def _judged(self, worker: Worker, entry: Entry, mended: Mended) -> Finding:
-        with self._lock:
-            posed = self._statuses.premises.posed(entry, mended)
         try:
+            with self._lock:
+                posed = self._statuses.premises.posed(entry, mended)
             judged = memory.judged(worker, posed.problem, self._seconds, self._folder)
-        except WorkerError as error:
+        except (WorkerError, MalformedError, RecursionError) as error:
             if worker.closed:
                 raise
             return self._statuses.unjudged(entry, str(error))
