@@ -38,6 +38,8 @@ class Paper:
         self._record, self._comments = self._walk.record, Comments(self.warnings)
         self.entries = [*self._with_comments(self._record.entries)]
         """Each link of each display and each fact of the prose, in order."""
+        self.readings = self._record.readings
+        """Each sentence as it was read, in order."""
         self._places = {entry: at for at, entry in enumerate(self.entries)}
         self._labelled: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
@@ -56,6 +58,9 @@ class Paper:
         """A mistake in one of their comments is an `InputError`."""
         units = self._outline.units
         return [Marked(each.passage, keys_of(each.marked.marks)) for each in units if each.marked]
+
+    def unit_of(self, statement: Passage) -> Unit:
+        return self._statements[statement]
 
     def in_force(self, entry: Entry, only_givens: bool = False) -> Iterator[Entry]:
         """The nearest first. For a conclusion these start with the lines of its proof."""

@@ -33,6 +33,7 @@ class Record:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.known = outline, Known()
         self.entries: list[Entry] = []
+        self.readings: list[Reading] = []
         self.scope = Scope()
         """At the place that is being read."""
         self.scopes: dict[Entry, Scope] = {}
@@ -59,6 +60,7 @@ class Record:
     def note(self, reading: Reading, said: Iterable[Said]) -> None:
         """Lists the entries of a sentence, with its references."""
         references = reading.sentence.references
+        self.readings.append(reading)
         for each in sorted(said, key=lambda each: each.at):
             nearest = sorted(references, key=lambda at: abs(at - each.at))
             each.entry.cites = [

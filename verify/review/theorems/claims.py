@@ -21,7 +21,7 @@ from certiform.verify.review.entries import Passage
 from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Argument
-from certiform.verify.review.theorems.doubts import doubtful_product, is_self_contained
+from certiform.verify.review.theorems.doubts import accounted, doubtful_product, may_refute
 from certiform.verify.review.theorems.outlining import Outlining
 from certiform.verify.review.theorems.stating import GapError, Stating, Unsayable, guard, line_of
 
@@ -62,12 +62,13 @@ class Theorems:
         if not theorem.conclusions:
             raise GapError(f"no conclusion was found in the statement on line {origin.line}")
         if doubt := doubtful_product(self._paper, theorem):
-            line, names = line_of(doubt[0], theorem), " and ".join(doubt[1])
+            line, names = line_of(doubt[0].at, theorem), " and ".join(doubt[1])
             raise GapError(f"{line} multiplies {names}, and nothing says what kind they are")
         meanings = WrittenOut(self._paper, self._meanings, theorem)
         closures = Closures(self._paper, meanings)
         stated = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
         statement, omitted = stated
+        wording = accounted(self._paper, theorem)
         conditions = (meanings.of(each).conditions for each in theorem.conclusions)
         is_all_read = not (omitted or theorem.has_loose_words)
         argument = Argument(
@@ -75,7 +76,7 @@ class Theorems:
             tuple(map(guard, conditions)),
             tuple(
                 dict.fromkeys(
-                    f"not used: the hypothesis on {line_of(entry, theorem)} {cause}"
+                    f"not used: the hypothesis on {line_of(entry.at, theorem)} {cause}"
                     for entry, cause in omitted.items()
                 )
             ),

@@ -47,7 +47,7 @@ class Outlining:
         return self._entries.index(entry)
 
     def _link(self, at: int, entry: Entry) -> Link:
-        line = line_of(entry, self._theorem)
+        line = line_of(entry.at, self._theorem)
         if at >= MAX_LINKS:
             return Link(line, flaw=f"is past the limit of {MAX_LINKS} lines for one theorem")
         needs = tuple(map(self._place, dict.fromkeys(self._needs(entry))))

@@ -16,6 +16,7 @@ from certiform.verify.kernel.outcomes import almost_surely, is_random, known
 from certiform.verify.kernel.statement import Recurrence, Statement
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.language.printing.text import text
+from certiform.verify.language.tex.tokens import Token
 from certiform.verify.review.closure import Closures
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.theorems import classes, updates
@@ -36,9 +37,9 @@ class Stated(NamedTuple):
     """The givens that it leaves out, each with the reason."""
 
 
-def line_of(entry: Entry, theorem: Passage) -> str:
-    is_near = theorem.at and entry.at.source.name == theorem.at.source.name
-    return f"line {entry.at.line}" + ("" if is_near else f" of {entry.at.source.name}")
+def line_of(at: Token, theorem: Passage) -> str:
+    is_near = theorem.at and at.source.name == theorem.at.source.name
+    return f"line {at.line}" + ("" if is_near else f" of {at.source.name}")
 
 
 def flaw(entry: Entry, meanings: WrittenOut) -> str:
@@ -84,7 +85,7 @@ class Stating:
         kept = [*givens]
         if problem(kept):
             if cause := problem([]):
-                line = line_of(self._theorem.conclusions[0], self._theorem)
+                line = line_of(self._theorem.conclusions[0].at, self._theorem)
                 raise GapError(f"{line} cannot be stated in the language: {cause}")
             kept = []
             for entry in givens:
@@ -100,7 +101,7 @@ class Stating:
         for entry in theorem.conclusions:
             cause = flaw(entry, self._meanings)
             if cause or not entry.is_asserted:
-                raise GapError(f"{line_of(entry, theorem)} {cause or 'is not plainly asserted'}")
+                raise GapError(f"{line_of(entry.at, theorem)} {cause or 'is not plainly asserted'}")
         read = [*map(self._meanings.of, theorem.conclusions)]
         lists = [[x for y in each.conditions for x in conjuncts(y)] for each in read]
         shared = [x for x in lists[0] if all(x in each for each in lists)]

@@ -1,0 +1,99 @@
+"""All the words that the statement of a checked theorem may have.
+
+None of them denies, hedges, offers an alternative, or says that something holds only in part. They
+are searched in a sentence whose formulas have these letters: C concludes, H supposes, E defines,
+K tells a kind, N only names, and L is a reference. P is a word of a phrase such as "is convex".
+"""
+
+from certiform.verify.review.context.sentences import words
+
+_NAMING = (
+    r"the|an?|its|their|our|this|of|in|on|by|at|to|-|iterates?|iterations?|steps?|rounds?|times?"
+    r"|sequences?|points?|functions?|objective|loss|cost|numbers?|total|horizon|sgd|gd|vanilla|plain"
+    r"|stochastic|gradients?|descent|algorithm|method|updates?|rule|scheme|recursion|equation|eq"
+    r"|generated|produced|computed|obtained|defined|given|run|running|runs|applied|started|starting"
+    r"|initial|initiali[sz]ed|from|fixed|deterministic|step ?sizes?|size|length|learning|rates?"
+    r"|constant(?= step| learning)|parameters?|outputs?"
+    r"|resulting|corresponding|average|averaged|expected|squared|gradient norms?|euclidean norm"
+    r"|last|final|gap|error|distance|sub ?optimality|optimality|non ?convex|arbitrary|real"
+)
+NAMING = words(f"(?:{_NAMING}) ")
+"""These only call a thing by its name, wherever they stand."""
+_EXACT = (
+    r"be|is|are|being|ha(?:s|ve|ving)|holds?|true|satisf\w+|that|such|with|for|all|any|every|each"
+    r"|denotes?|chosen|set|used?|uses|over|assumptions?|conditions?|following|ie|namely|we|it|us"
+)
+SUPPOSING = words(f"(?:{_EXACT}) ")
+"""In a hypothesis, these only join its formulas and its phrases."""
+EXACT_PHRASE = words(
+    r"(?:smooth|lipschitz|continuous|constant|convex|strongly|differentiable|bounded|below|lower"
+    r"|positive|non ?negative|non|negative|zero|nonzero|integers?|vectors?|scalars?|reals|global"
+    r"|minimi[sz]er|unbiased|estimat\w+|variance|most) "
+)
+"""The words of the phrases that are read with nothing lost."""
+RESTRICTING = words(
+    r"(?:above|same|previous|preceding|stated|standing|standard|these|as|setting|setup|notation"
+    r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met|place"
+    r"|fulfilled|constants?|universal|absolute|known|finite|closed|proper|compact|twice|strictly"
+    r"|continuously|globally|unique|random|randomness|independent(?:ly)?|identically|distributed|iid"
+    r"|drawn|sampled?|samples|uniform(?:ly)?|noise|oracle|mean|moment|second|expectations?|taken"
+    r"|respect|conditional|conditioned|past|history|variables?|matri(?:x|ces)|symmetric|definite"
+    r"|semi|semidefinite|concave|monotone|(?:non)?(?:in|de)creasing|optim(?:al|um)|minim(?:al|um)"
+    r"|infimum|value|valued|bound|solution|subgradient|projection|onto|diameter|modulus|smoothness"
+    r"|natural|index|batch|mini|minibatch|access|budget|accuracy|target|tolerance|according|via"
+    r"|performed|executed|whose|nonempty|empty|level|first|order|described|condition number) "
+)
+"""In a hypothesis these can only add to it. So a proof stands, and a counterexample does not."""
+
+_RESULT = r"(?:(?:convergence|descent|upper) )?(?:bound|inequalit(?:y|ie)|guarantee|estimate|rate)s?"
+_FOLLOWING = rf"(?:the (?:following (?:{_RESULT} )?|{_RESULT} ))"
+_CLASSES = {
+    # At each word the first that matches counts.
+    "aside": (
+        r"^\( (?:i+|iv|v|[a-eN1-9]) \) |\( (?:sgd|gd) \) |almost surely |a\.s ",
+        r"(?:\( )?(?:but )?(?:possibly|not necessarily|potentially) (?:non ?)?convex (?:\) )?",
+    ),
+    "reference": (r"\( (?:L|[a-z]\d+) \) |L |[a-z]\d+ ",),
+    "adding": (
+        r"(?:, )?(?:also|further|additionally|in addition) (?:, )?",
+        "(?<=if )(?:, )?(?:moreover|furthermore) (?:, )?",
+    ),
+    "next": ("moreover |furthermore |finally |now ",),
+    "hence": (
+        "in particular |hence |thus |therefore |consequently |as a (?:consequence|result) ",
+        "(?:more )?(?:specifically|precisely) |(?<=C )(?:, )?(?:so that|so|which (?:implies|gives)) ",
+    ),
+    "then": ("then ",),
+    "exists": ("there (?:exists?|is|are) |(?:for|and) some ",),
+    "let": (
+        "(?:we )?(?:let|suppose|assume|consider|fix|choose|pick|take|define|write) |^(?:we )?run ",
+        "^(?:we )?(?:set|denote) ",
+    ),
+    "if": ("if |when(?:ever)? |provided |[as][so] long as |assuming ",),
+    "where": ("where |^here ",),
+    "has": (
+        rf"(?:we|one) (?:then |also )?(?:ha(?:ve|s)|gets?|obtains?) {_FOLLOWING}?",
+        rf"(?:it |there |{_FOLLOWING})(?:holds?|follows|is (?:true|valid|satisfied)) ",
+    ),
+    "verb": (
+        rf"(?:satisf(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) {_FOLLOWING}?",
+        r"(?:generate|produce)s? (?:an? |the )?(?:iterates|sequence) (?:N )?"
+        "(?:such that|satisfying|that satisf(?:y|ies)|for which) ",
+        "converges? (?:as follows|in the (?:following )?sense|(?:at|with) the (?:following )?rate) ",
+        "(?:is|are) bounded (?:as follows|as|by) (?=(?:: )?C )",
+    ),
+    "under": ("under ",),
+    "for": (
+        "for (?:all |any |every |each )?|with |after |using |every |any |each |^given ",
+        "(?:by )?(?:choosing|setting|taking|picking) (?=[EHNP] |the |an? )",
+    ),
+    "formula": ("[CHEKNP] ",),
+    "sign": ("[,:;] |and ",),
+    "word": (r"\S+ ",),
+}
+PIECE = words(*(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in _CLASSES.items()))
+
+IN_FORMULA = words(
+    r"(?:and|for|all|any|every|each|if|when(?:ever)?|provided|that|where|with|almost|surely|a s) "
+)
+"""What may stand between the relations of one formula."""
