@@ -42,6 +42,7 @@ _CUES = {
     ),
     "where": ("where |^here |in which (?!case)",),
     "when": (
+        "if , (?:in addition|additionally|moreover|further(?:more)?|instead) , ",
         "if |when(?:ever)? |provided |[as][so] long as |assuming |under ",
         r"in (?:the )?(?:\w+ )?case (?:of |that |where |when |(?=[SR]))",
         "condition(?:ed|ing)? on (?:the event )?(?:that )?(?=[SR] )",
@@ -89,7 +90,8 @@ _MORE = (
     r"|, [FS] (?=, |and |$))*(?! ?(?:is|are|be|has) )"
 )
 EACH = words(
-    rf"(?:(?:for|at|in|over|on|given|and) {_ALL}{_NOUNS}[FSR] |for [SR] "
+    rf"(?:(?:for|at|in|over|on|given|and) {_ALL}(?:number of )?{_NOUNS}[FSR] |for [SR] "
+    r"|after S (?=(?:iteration|step|round)s )"
     r"|(?:for|at|in) (?:the )?(?:round|iteration|step|time|epoch|integer)s? [SR] )"
     rf"(?<!and each F ){_MORE}(?:(?:such that|with|satisfying) [SR] (?:and [SR] (?=, |we |it ))?)?"
 )
@@ -191,6 +193,6 @@ IDLE = words(
     r"|induct\w+|contradiction|sake|first|next|finally|will|can|attain\w+|unique|estimat\w+|both"
     r"|experts?|comparators?|competitors?|actions?|arms?|days?|index|indices|coordinates?|epochs?"
     r"|workers?|clients?|nodes?|agents?|players?|section|paper|work"
-    r"|instead|conversely|alternatively|hand|other|compact|map|mapping) "
+    r"|after(?= S )|instead|conversely|alternatively|hand|other|compact|map|mapping) "
 )
 """Words that add nothing to the formulas and the phrases of a hypothesis."""

@@ -60,6 +60,8 @@ class Unit:
     passage: Passage
     title: Sentence = field(default_factory=Sentence)
     body: list["Sentence | Heading | Unit"] = field(default_factory=list)
+    items: Sequence[object] = ()
+    """As they are typed, with what its sentences leave out."""
     proves: "Unit | None" = None
     proofs: list["Unit"] = field(default_factory=list)
     restates: "Unit | None" = None
@@ -184,6 +186,7 @@ class Outline:
 
     def _add(self, outer: Unit, unit: Unit, items: Sequence[object]) -> None:
         outer.body.append(unit)
+        unit.items = items
         self._fill(unit, items)
         is_whole = unit.kind != "assumption"  # Each item of an assumption can be cited by itself.
         own = (x for each in unit.sentences if is_whole or not each.depth for x in each.labels)

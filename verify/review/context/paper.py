@@ -10,7 +10,7 @@ from certiform.verify.language.files.marks import keys_of
 from certiform.verify.language.tex.source.document import Document, document
 from certiform.verify.review.context.comments import Comments, without_overruled
 from certiform.verify.review.context.formulas import is_kind
-from certiform.verify.review.context.outline import Outline, Unit
+from certiform.verify.review.context.outline import Heading, Outline, Unit
 from certiform.verify.review.context.record import GIVEN
 from certiform.verify.review.context.walk import Walk
 from certiform.verify.review.entries import Entry, Passage
@@ -40,6 +40,7 @@ class Paper:
         """Each link of each display and each fact of the prose, in order."""
         self.readings = self._record.readings
         """Each sentence as it was read, in order."""
+        self.headings = [x.title for x in self._outline.text.body if isinstance(x, Heading)]
         self._places = {entry: at for at, entry in enumerate(self.entries)}
         self._labelled: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:

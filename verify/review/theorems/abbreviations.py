@@ -3,7 +3,7 @@
 The kernel's statement has no room for a definition, and its sequences have a first member.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,7 +24,10 @@ Table = Sequence[tuple[Term, Term]]
 
 
 class WrittenOut(Meanings):
-    def __init__(self, paper: Paper, meanings: Meanings, theorem: Passage) -> None:
+    def __init__(
+        self, paper: Paper, meanings: Meanings, theorem: Passage, counts: Collection[str]
+    ) -> None:
+        """The `counts` are the names of numbers of iterations, which are at least 1."""
         vars(self).update(vars(meanings))
         self._paper, self._plain = paper, meanings
         found = (x for each in theorem.conclusions for x in paper.rests_on(each))
@@ -47,6 +50,9 @@ class WrittenOut(Meanings):
         rules = {each: self._spelt(each, self._table) for each in self.givens}
         self.updates: list[Update] = updates(rules, map(meanings.of, paper.entries))
         self.provisos = [*dict.fromkeys(x for each in self.updates for x in each.provisos)]
+        free = {x for each in theorem.conclusions for y in meanings.of(each).terms for x in y.free}
+        whole = (variable(x, "integer") for x in sorted(counts) if (x, "integer") in free)
+        self.provisos += [ge(each, number(1)) for each in whole]
         assumed = (y for x, y in rules.items() if x.role == "assumption")
         self._ends = [x for each in assumed for x in self._last_steps(each)]
         self._done = {each: self._ranged(each, self._in_full(each)) for each in paper.entries}

@@ -23,6 +23,7 @@ from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.arguments import Argument
 from certiform.verify.review.theorems.doubts import accounted, doubtful_product, may_refute
 from certiform.verify.review.theorems.outlining import Outlining
+from certiform.verify.review.theorems.overreach import overreaching
 from certiform.verify.review.theorems.stating import GapError, Stating, Unsayable, guard, line_of
 
 
@@ -64,13 +65,13 @@ class Theorems:
         if doubt := doubtful_product(self._paper, theorem):
             line, names = line_of(doubt[0].at, theorem), " and ".join(doubt[1])
             raise GapError(f"{line} multiplies {names}, and nothing says what kind they are")
-        meanings = WrittenOut(self._paper, self._meanings, theorem)
-        closures = Closures(self._paper, meanings)
-        stated = Stating(theorem, meanings, closures, self._unsayable).stated(blank.id)
-        statement, omitted = stated
         wording = accounted(self._paper, theorem)
+        meanings = WrittenOut(self._paper, self._meanings, theorem, wording.counts)
+        closures = Closures(self._paper, meanings)
+        doubted = dict(overreaching(self._paper, theorem, meanings, closures))
+        stated = Stating(theorem, meanings, closures, self._unsayable, doubted).stated(blank.id)
+        statement, omitted = stated
         conditions = (meanings.of(each).conditions for each in theorem.conclusions)
-        is_all_read = not (omitted or theorem.has_loose_words)
         argument = Argument(
             Outlining(self._paper, theorem, meanings, stated).links(),
             tuple(map(guard, conditions)),
@@ -80,7 +81,8 @@ class Theorems:
                     for entry, cause in omitted.items()
                 )
             ),
-            may_refute=is_all_read and is_self_contained(self._paper, theorem),
+            may_refute=not omitted
+            and may_refute(self._paper, theorem, wording, bool(statement.recurrences)),
         )
         # The checker adds the hypotheses to it, as they are printed and read back.
         origin = replace(origin, read_as=text(statement.conclusion))

@@ -3,10 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from certiform.verify.kernel import kinds
-from certiform.verify.kernel.building import ONE, add, all_of, conjuncts, ge, gt, implies, variable
+from certiform.verify.kernel.building import (
+    ONE,
+    add,
+    all_of,
+    conjuncts,
+    ge,
+    gt,
+    implies,
+    number,
+    variable,
+)
 from certiform.verify.kernel.classes import MAPS
 from certiform.verify.kernel.normal import normal
-from certiform.verify.kernel.outcomes import OUTCOME, known
+from certiform.verify.kernel.operators import FOLDS
+from certiform.verify.kernel.outcomes import OUTCOME, is_random, known
 from certiform.verify.kernel.statement import Statement
 from certiform.verify.kernel.substitution import fresh
 from certiform.verify.kernel.terms import Term
@@ -14,20 +25,22 @@ from certiform.verify.language.elaborate.processes import TIMED
 from certiform.verify.language.printing.chance import is_random_name, written_indices
 from certiform.verify.prover.numbers.atoms import has_op
 from certiform.verify.review.derivation.laws.smoothness import as_a_class
-from certiform.verify.review.theorems.updates import least
+from certiform.verify.review.theorems.updates import is_an_end, least
 
 _MERGED = {"convex": "smooth_convex", "strongly_convex": "smooth_strongly_convex"}
 _DIFFERENTIABLE = "smooth", "smooth_in", *_MERGED.values()
 _WEAKEST = {"grad": "differentiable", "value": "any_function"}
 
 
-def as_membership(formula: Term) -> Term:
+def as_membership(formula: Term, whole: Term) -> Term:
     """A Lipschitz condition on a gradient as its class, and a class of some members as all's.
 
-    What is said of h[j] for j = 1..m can be said of the others too, which no formula then has.
+    What is said of h[j] for j = 1..m can be said of the others too, if the `whole` has none.
     """
     index, body = formula.args if formula.op == "forall" else (None, formula)
     if index and body.op == "implies" and {kind for _, kind in body.args[0].free} == {"integer"}:
+        if _has_others(whole, index, *body.args):
+            return formula
         body = body.args[1]
     if (smooth := as_a_class(_plainly(body))) and smooth.op == "implies":
         body = smooth.args[1]  # Its conditions are those of the class itself.
@@ -35,6 +48,30 @@ def as_membership(formula: Term) -> Term:
     if not kinds.membership(member):
         return formula
     return _of_each(body) if index else member
+
+
+def _has_others(whole: Term, index: Term, bounds: Term, said: Term) -> bool:
+    """Whether it names or sums a member outside the bounds, as h[0] and h[m + 1] may be."""
+    families = {x.symbol for x in said.subterms() if x.symbol and index in x.indices}
+    first = least(index, [bounds])
+    ends = [
+        x.args[x.op == "le"]
+        for x in conjuncts(bounds)
+        if x.op in ("le", "ge") and is_an_end(x, index)
+    ]
+    ranges = [each.args for each in whole.subterms() if each.op in FOLDS]
+    is_bounded = any(is_an_end(each, index) for each in conjuncts(bounds))
+
+    def is_outside(low: Term, high: Term) -> bool:
+        is_below = first is not None and not (low.op == "number" and low.value >= first)
+        return is_below or (is_bounded and high not in ends and high != number(first or 0))
+
+    def places(term: Term) -> list[Term]:
+        return [x for each in term.subterms() if each.symbol in families for x in each.indices]
+
+    fixed = (x for x in places(whole) if not x.symbol and not is_random(x))
+    summed = ((low, high) for bound, low, high, body in ranges if bound in places(body))
+    return any(is_outside(x, x) for x in fixed) or any(is_outside(*each) for each in summed)
 
 
 def completed(statement: Statement) -> Statement:

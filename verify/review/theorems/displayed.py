@@ -1,12 +1,15 @@
-"""What a formula of a statement has besides its relations: words, arrows and quantifiers."""
+"""What a statement has besides words and relations: commands, and what stands inside a formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from certiform.verify.language.syntax import NotationError
 from certiform.verify.language.tex import vocabulary as known
+from certiform.verify.language.tex.source.prose import Block
+from certiform.verify.language.tex.source.standard import commands
 from certiform.verify.language.tex.tokens import Token, spelt, split
 from certiform.verify.review.context.formulas import Formula
+from certiform.verify.review.context.rows import REFERENCE
 from certiform.verify.review.parsing.clauses import Clause, are_names, clauses, signs_in
 from certiform.verify.review.parsing.tidying import tidied
 from certiform.verify.review.parsing.wording import words_of
@@ -15,6 +18,31 @@ from certiform.verify.review.theorems.lexicon import IN_FORMULA
 _JOINING = (*known.BLANKS, *known.STOPS, known.FOR_ALL, known.AND, ":", r"\implies", r"\land")
 _MAX_TAG = 12
 """Characters of a tag that only names its row."""
+
+
+_LAYOUT = commands(
+    "label item par emph textbf textit textsc textsf texttt textrm textup textnormal text mbox "
+    "bf it em rm sc bfseries itshape upshape normalfont small footnotesize normalsize noindent xspace "
+    "quad qquad hfill newline smallskip medskip bigskip vspace hspace allowdisplaybreaks "
+    "color textcolor index hyperref relax protect qed qedhere ldots dots space nobreakspace leavevmode"
+)
+_SILENT = re.compile(r"\\(?:(?:begin|end)\{.*|.|\w*cite\w*)|[^\\=<>/?]+")
+"""Lists, spaces, citations, words and punctuation."""
+
+
+def dropped_in(items: Sequence[object]) -> Token | None:
+    """The first of its prose that may say something and is in no sentence, as a footnote is."""
+    is_option = False
+    for item in items:
+        if isinstance(item, Block) and item.kind != "proof":
+            return item.opener
+        if isinstance(item, Token):
+            text, is_option = item.text, item.text == "[" or (is_option and item.text != "]")
+            if not (
+                is_option or text in _LAYOUT or _SILENT.fullmatch(text) or REFERENCE.match(text)
+            ):
+                return item
+    return None
 
 
 def stray_in(formula: Formula) -> str:
@@ -32,13 +60,16 @@ def _strays(formula: Formula, tokens: list[Token]) -> Iterator[str]:
     asserted = {each.link.sign.offset for each in formula.rows}
     is_condition = False
     for row in split(tokens, "\\\\"):
+        count = 0
         for clause in clauses(row):
             yield from (_typed(each) for each in clause.lead if not _joins(each))
             said = " ".join(map(_typed, clause.lead))
             is_asserted = any(each.offset in asserted for each in clause.tokens)
             is_opened = bool(re.search("for|if|when|provided|where|with", said))
             is_condition = is_opened or (is_condition and not is_asserted)
-            if _is_lost(clause, said, is_asserted, is_condition):
+            count += is_asserted
+            is_shared = count > 1 and re.search("if|when|provided", said)  # By all, or by the last.
+            if is_shared or _is_lost(clause, said, is_asserted, is_condition):
                 yield f"{said} ${spelt(clause.tokens)}$".strip()
 
 

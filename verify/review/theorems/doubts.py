@@ -8,7 +8,8 @@ from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.context.said import Reading
 from certiform.verify.review.context.sentences import words
 from certiform.verify.review.entries import Entry, Passage
-from certiform.verify.review.theorems.lexicon import NAMING
+from certiform.verify.review.theorems.displayed import dropped_in
+from certiform.verify.review.theorems.lexicon import EXACT_PHRASE, LOADED, NAMING, OF_A_METHOD
 from certiform.verify.review.theorems.stating import GapError, line_of
 from certiform.verify.review.theorems.wording import (
     StrayError,
@@ -18,8 +19,11 @@ from certiform.verify.review.theorems.wording import (
     strays,
 )
 
-_SWEEPS = words(r"assum\w+ |suppos\w+ |throughout |all |every |always |convention\w* |restrict\w* ")
+_SWEEPS = words(
+    r"(?:assum|suppos)(?:e[ds]?|ing) |throughout |all |every |always |convention\w* |restrict\w* "
+)
 """With one of these, a sentence that has no name may be about any."""
+_PRONOUN = words("^(?:it|its|this|these|they|both) ")
 _TITLE = words(r"(?:main|result|convergence|bound|guarantee|lemma|inequality|for|and|[FLC]) ")
 
 
@@ -30,8 +34,12 @@ def accounted(paper: Paper, theorem: Passage) -> Wording:
     defining = (x.sentence for x in paper.readings if x.passage.kind == "definition")
     terms = {x for each in defining for x in each.words}
     wording = Wording(theorem.conclusions, {each.stem for each in heads if each}, terms)
+    unit = paper.unit_of(theorem)
+    own = {*unit.sentences}
+    if token := dropped_in(unit.items):
+        raise GapError(f"{line_of(token, theorem)} has {token.text}, which is not read")
     try:
-        wording.read([each for each in paper.readings if each.passage is theorem])
+        wording.read([each for each in paper.readings if each.sentence in own])
     except StrayError as error:
         place = line_of(error.at, theorem)
         raise GapError(f'{place} has words that are not understood: "{error}"') from None
@@ -57,16 +65,18 @@ def _restricts(paper: Paper, supposition: Supposition, conclusion: Entry) -> boo
     return said.entry in givens or any(x is said.condition for x in conclusion.conditions)
 
 
-def may_refute(paper: Paper, theorem: Passage, wording: Wording) -> bool:
+def may_refute(paper: Paper, theorem: Passage, wording: Wording, has_rule: bool) -> bool:
     """Whether a counterexample counts: all that may be supposed of its names is in the claim."""
-    title = paper.unit_of(theorem).title
-    is_titled = _TITLE.sub("", NAMING.sub("", title.text))
+    unit, setting = paper.unit_of(theorem), [*_setting(paper, theorem)]
+    sentences = [*unit.sentences, *(each.sentence for each in setting)]
     return (
         wording.is_exact
-        and not is_titled
+        and not _TITLE.sub("", NAMING.sub("", unit.title.text))
+        and not any(each.has(EXACT_PHRASE) for each in paper.headings)
+        and not any(x.has(LOADED) or (x.has(OF_A_METHOD) and not has_rule) for x in sentences)
         and not any(_unused(paper, wording))
         and _is_self_contained(paper, theorem)
-        and all(_is_exact(each, paper, theorem) for each in _setting(paper, theorem))
+        and all(_is_exact(each, paper, theorem) for each in setting)
     )
 
 
@@ -75,6 +85,8 @@ def _unused(paper: Paper, wording: Wording) -> Iterator[bool]:
     for entry, suppositions in wording.reach.items():
         givens = [*paper.rests_on(entry)]
         conditions = [x for each in (entry, *givens) for x in each.conditions]
+        unbounded = _names([entry]) - {each.subject for each in suppositions}
+        yield any(each.subject in unbounded for each in wording.suppositions)
         for _, _, said in suppositions:
             if isinstance(said, str):
                 cited = [x for x in paper.labelled(said) if not is_kind(x.formula)]
@@ -87,15 +99,19 @@ def _setting(paper: Paper, theorem: Passage) -> Iterator[Reading]:
     """The sentences that may suppose something of the names in the claim."""
     givens = [x for each in theorem.conclusions for x in (each, *paper.rests_on(each))]
     names, passages, is_before = _names(givens), {each.passage for each in givens}, True
+    is_about = False
     for reading in paper.readings:
         sentence, passage = reading.sentence, reading.passage
         is_before &= passage is not theorem
-        if passage.kind == "statement" or not (is_before or passage.kind != "text"):
+        is_near = is_before or passage.kind != "text" or sentence.has(_SWEEPS)
+        is_about = is_about and sentence.has(_PRONOUN)
+        if passage.kind == "statement" or not is_near:
             continue
         formulas = sentence.formulas.values()
         own = names_in(x for each in formulas for x in (*each.parts, *each.subjects))
         is_supposed = passage.kind == "assumption" and passage in passages
-        if own & names or is_supposed or (not own and sentence.has(_SWEEPS)):
+        is_about |= bool(own & names)
+        if is_about or is_supposed or (not own and sentence.has(_SWEEPS)):
             yield reading
 
 

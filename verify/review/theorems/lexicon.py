@@ -8,17 +8,33 @@ K tells a kind, N only names, and L is a reference. P is a word of a phrase such
 from certiform.verify.review.context.sentences import words
 
 _NAMING = (
-    r"the|an?|its|their|our|this|of|in|on|by|at|to|-|iterates?|iterations?|steps?|rounds?|times?"
+    r"gradient norms?|the|an?|its|their|our|this|of|in|on|by|at|to|-|iterates?|iterations?"
+    r"|steps?|rounds?|times?"
     r"|sequences?|points?|functions?|objective|loss|cost|numbers?|total|horizon|sgd|gd|vanilla|plain"
     r"|stochastic|gradients?|descent|algorithm|method|updates?|rule|scheme|recursion|equation|eq"
     r"|generated|produced|computed|obtained|defined|given|run|running|runs|applied|started|starting"
     r"|initial|initiali[sz]ed|from|fixed|deterministic|step ?sizes?|size|length|learning|rates?"
     r"|constant(?= step| learning)|parameters?|outputs?"
-    r"|resulting|corresponding|average|averaged|expected|squared|gradient norms?|euclidean norm"
+    r"|resulting|corresponding|average|averaged|expected|squared|euclidean norm"
     r"|last|final|gap|error|distance|sub ?optimality|optimality|non ?convex|arbitrary|real"
 )
 NAMING = words(f"(?:{_NAMING}) ")
 """These only call a thing by its name, wherever they stand."""
+LOADED = words(
+    r"(?:(?<!step )(?:size|length)|(?<!learning )rates?|distance|error|gap|loss|cost|total|horizon"
+    r"|times?|numbers? of|outputs?|averaged?|expected|squared|norms?|\w*optimality|last|final) "
+)
+"""Of those, these may tell the reader a sign or a value, which a counterexample would lack."""
+OF_A_METHOD = words(
+    "(?:iterates?|sgd|gd|descent|algorithm|method|updates?|rule|scheme|recursion"
+    "|generated|produced) "
+)
+"""And these an update rule."""
+NARRATING = words(
+    r"(?:minimi[sz](?:e|ing)|problem|performs?|sets|starts|study|goal|throughout|compute|sizes"
+    r"|expectation(?= given F )) "
+)
+"""Outside a statement, these add nothing either."""
 _EXACT = (
     r"be|is|are|being|ha(?:s|ve|ving)|holds?|true|satisf\w+|that|such|with|for|all|any|every|each"
     r"|denotes?|chosen|set|used?|uses|over|assumptions?|conditions?|following|ie|namely|we|it|us"
@@ -33,7 +49,7 @@ EXACT_PHRASE = words(
 """The words of the phrases that are read with nothing lost."""
 RESTRICTING = words(
     r"(?:above|same|previous|preceding|stated|standing|standard|these|as|setting|setup|notation"
-    r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met|place"
+    r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met"
     r"|fulfilled|constants?|universal|absolute|known|finite|closed|proper|compact|twice|strictly"
     r"|continuously|globally|unique|random|randomness|independent(?:ly)?|identically|distributed|iid"
     r"|drawn|sampled?|samples|uniform(?:ly)?|noise|oracle|mean|moment|second|expectations?|taken"
@@ -41,19 +57,30 @@ RESTRICTING = words(
     r"|semi|semidefinite|concave|monotone|(?:non)?(?:in|de)creasing|optim(?:al|um)|minim(?:al|um)"
     r"|infimum|value|valued|bound|solution|subgradient|projection|onto|diameter|modulus|smoothness"
     r"|natural|index|batch|mini|minibatch|access|budget|accuracy|target|tolerance|according|via"
-    r"|performed|executed|whose|nonempty|empty|level|first|order|described|condition number) "
+    r"|performed|executed|whose|nonempty|empty|level|first|order|described|place(?! of)) "
 )
 """In a hypothesis these can only add to it. So a proof stands, and a counterexample does not."""
+DESCRIBING = words(
+    r"(?:throughout|paper|work|analysis|simplicity|always|sense|words|other|means?|meaning|say"
+    r"|equivalently|formally|specifically|moreover|make|made|require[sd]?|assumed|returns?|provides?"
+    r"|quer(?:y|ies|ied)|available|property|properties|inequalit(?:y|ies)|bounds|variances|moments"
+    r"|unbiasedness|boundedness|conditionally|filtration|algebra|sigma|attains?|attained|admits?"
+    r"|exists?|which|both|two|its|pair|space|domain|input|current|i+|iv|uniformly|grows?) "
+)
+"""An assumption may have these too beside a formula."""
 
-_RESULT = r"(?:(?:convergence|descent|upper) )?(?:bound|inequalit(?:y|ie)|guarantee|estimate|rate)s?"
+_RESULT = (
+    r"(?:(?:convergence|descent|upper) )?(?:bound|inequalit(?:y|ie)|guarantee|estimate|rate)s?"
+)
 _FOLLOWING = rf"(?:the (?:following (?:{_RESULT} )?|{_RESULT} ))"
 _CLASSES = {
     # At each word the first that matches counts.
     "aside": (
         r"^\( (?:i+|iv|v|[a-eN1-9]) \) |\( (?:sgd|gd) \) |almost surely |a\.s ",
+        "(?:, )?in expectation (?:, )?(?=(?:: )?C )",
         r"(?:\( )?(?:but )?(?:possibly|not necessarily|potentially) (?:non ?)?convex (?:\) )?",
     ),
-    "reference": (r"\( (?:L|[a-z]\d+) \) |L |[a-z]\d+ ",),
+    "reference": (r"\( (?:(?:eq|equation|algorithm|assumption) )?(?:L|[a-z]\d+) \) |L |[a-z]\d+ ",),
     "adding": (
         r"(?:, )?(?:also|further|additionally|in addition) (?:, )?",
         "(?<=if )(?:, )?(?:moreover|furthermore) (?:, )?",
@@ -61,7 +88,8 @@ _CLASSES = {
     "next": ("moreover |furthermore |finally |now ",),
     "hence": (
         "in particular |hence |thus |therefore |consequently |as a (?:consequence|result) ",
-        "(?:more )?(?:specifically|precisely) |(?<=C )(?:, )?(?:so that|so|which (?:implies|gives)) ",
+        "(?:more )?(?:specifically|precisely) ",
+        "(?<=C )(?:, )?(?:so that|so|which (?:implies|gives)) ",
     ),
     "then": ("then ",),
     "exists": ("there (?:exists?|is|are) |(?:for|and) some ",),
@@ -76,10 +104,11 @@ _CLASSES = {
         rf"(?:it |there |{_FOLLOWING})(?:holds?|follows|is (?:true|valid|satisfied)) ",
     ),
     "verb": (
+        rf"(?:the )?{_RESULT} (?=C (?:holds?|is (?:true|valid|satisfied)) )",
         rf"(?:satisf(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) {_FOLLOWING}?",
         r"(?:generate|produce)s? (?:an? |the )?(?:iterates|sequence) (?:N )?"
         "(?:such that|satisfying|that satisf(?:y|ies)|for which) ",
-        "converges? (?:as follows|in the (?:following )?sense|(?:at|with) the (?:following )?rate) ",
+        "converges? (?:as follows|(?:in|at|with) the (?:following )?(?:sense|rate)) ",
         "(?:is|are) bounded (?:as follows|as|by) (?=(?:: )?C )",
     ),
     "under": ("under ",),

@@ -60,11 +60,17 @@ def guard(conditions: Sequence[Term]) -> Term:
 
 class Stating:
     def __init__(
-        self, theorem: Passage, meanings: WrittenOut, closures: Closures, unsayable: Unsayable
+        self,
+        theorem: Passage,
+        meanings: WrittenOut,
+        closures: Closures,
+        unsayable: Unsayable,
+        doubted: Mapping[Entry, str],
     ) -> None:
+        """The `doubted` givens are left out, each for its reason."""
         self._theorem, self._meanings, self._closures = theorem, meanings, closures
         self._unsayable = unsayable
-        self._omitted: dict[Entry, str] = {}
+        self._omitted = {**doubted}
         self._values: dict[Term, Term] = {}
 
     def stated(self, name: str) -> Stated:
@@ -119,7 +125,7 @@ class Stating:
         meanings, found = self._meanings, {}
         self._omitted |= dict.fromkeys(meanings.restated, "defines a name for the second time")
         for entry in meanings.givens:
-            if entry in meanings.abbreviations or entry.is_conclusion:
+            if entry in meanings.abbreviations or entry.is_conclusion or entry in self._omitted:
                 continue
             formula, cause = self._closures.given(entry), flaw(entry, meanings)
             if entry.role == "definition" and not (cause or meanings.of(entry).defines):
@@ -163,7 +169,8 @@ class Stating:
             if is_random(value)
         ]
         parts = (x for each in formulas for x in conjuncts(updates.started(each, self._values)))
-        hypotheses = tuple(dict.fromkeys(map(classes.as_membership, parts)))
+        whole = Term("and", *stated, conclusion, *equations)
+        hypotheses = tuple(dict.fromkeys(classes.as_membership(each, whole) for each in parts))
         return classes.completed(
             Statement(name, hypotheses, updates.started(conclusion, self._values), rules)
         )

@@ -24,6 +24,7 @@ _PLAIN_PHRASES = ("convex", "positive", "nonnegative", "nonzero")
 _NAMES_A_VALUE = ("minimum", "infimum", "minimiser")
 _NEXT_RELATION = re.compile(r"\b[CHE]\b")
 _THEN_FOLLOWS = re.compile(r"[^C]*\bthen ")
+_HELD = words("holds? |is (?:true|valid|satisfied) ")
 _ANNOUNCES = words(r"following |: $|that $")
 
 
@@ -52,6 +53,8 @@ class Wording:
     reach: dict[Entry, list[Supposition]] = field(default_factory=dict)
     """What is supposed for each conclusion."""
     suppositions: list[Supposition] = field(default_factory=list)
+    counts: set[str] = field(default_factory=set)
+    """The T of "for T iterations"."""
     is_exact: bool = True
     """Whether no word may restrict the statement further than was read."""
 
@@ -81,6 +84,8 @@ class Wording:
 def lettered(reading: Reading, conclusions: Collection[Entry], terms: Collection[str]) -> Sentence:
     """With the letters of the lexicon."""
     sentence, spelt = reading.sentence, [*reading.sentence.words]
+    pieces = (x for x in lexicon.PIECE.finditer(sentence.text) if x.lastgroup == "aside")
+    phrased = reading.understood.difference(reading.moods.harmless, *map(sentence.span, pieces))
     for at, word in enumerate(spelt):
         own = [each for each in (*reading.said, *reading.bounds) if each.at == at]
         if formula := sentence.formulas.get(at):
@@ -92,7 +97,7 @@ def lettered(reading: Reading, conclusions: Collection[Entry], terms: Collection
                 spelt[at] = "E" if is_definition else "H"
             else:
                 spelt[at] = "K" if formula.rows else "N"
-        elif at in reading.understood and at not in reading.moods.harmless:
+        elif at in phrased:
             is_known = lexicon.EXACT_PHRASE.match(f"{word} ") or word in terms
             spelt[at] = "P" if is_known and not _is_plain(word) else word
         elif word == "C":
@@ -178,9 +183,10 @@ class _Scan:
         """A "hence" after a hypothesis would make a claim of it."""
         is_after = self._state == "concluded" or self._is_tail
         self._need(kind == "then" or not self._owed)
-        self._need(self._state != "verb" and self._last != "and" or is_after or not self._owed)
+        self._need((self._state != "verb" and self._last != "and") or is_after or not self._owed)
         if kind == "next" and self._state == "let" and not is_after:
             return
+        self._need(kind != "then" or self._state != "concluded" or self._last == "and")
         self._adds |= kind == "hence"
         self._state, self._is_tail, self._run = "subject", False, []
         self._owed = self._span if kind != "next" else None
@@ -256,8 +262,9 @@ class _Scan:
 
     def _word(self, piece: re.Match[str]) -> int | None:
         text, at, state = piece.string, piece.start(), self._state
-        is_held = piece[0] in ("hold ", "holds ") and self._last == "C"
-        if is_held or (piece[0] == "that " and state == "verb"):
+        if self._last == "C" and (held := _HELD.match(text, at)):
+            return held.end()
+        if piece[0] == "that " and state == "verb":
             return None
         if self._concludes_a_phrase(text[at:]):
             return None
@@ -310,9 +317,18 @@ class _Scan:
             is_named = self._last not in ("", "then", "hence", "next", ",", "and")
             self._need(state in _SUPPOSING or letter == "N" or (letter != "H" and is_named))
             self._noun()
-            self._wording.is_exact &= bool(formula and formula.subjects) or letter in "HE"
+            if self._last == "for" or (self._last == "of" and state in _SUPPOSING):
+                self._count(at)
+            is_new = self._is_tail and state == "where" and letter == "K"  # It may only exist.
+            is_plain = bool(formula and formula.subjects) or letter in "HE"
+            self._wording.is_exact &= is_plain and not is_new
             for said in (x for x in self._said if x.at == at and not x.is_kind):
                 self._hypothesis(said)
+
+    def _count(self, at: int) -> None:
+        sentence = self._reading.sentence
+        if sentence.words[at + 1 : at + 2] in (["iterations"], ["steps"], ["rounds"]):
+            self._wording.counts |= {x.text for x in sentence.subjects_in([at]) if x.op == "name"}
 
     def _conclusion(self, own: Sequence[Said]) -> None:
         """An "and" before it must follow a conclusion, or else that one was taken for less."""
@@ -322,7 +338,11 @@ class _Scan:
         elif state == "subject":
             self._need(last in ("", "then", "hence", "next", ";") or not self._has_stated)
         elif state in _SUPPOSING:
-            self._need(not self._is_tail and last in (*",:HEKNP", "reference", "iterations", "steps"))
+            is_displayed = self._reading.sentence.words[self._span.start] == "D"
+            ends = (*",:HEKNP", "reference", "iterations", "steps") if is_displayed else (*",:HN",)
+            self._need(not self._is_tail and last in ends)
+        elif state == "concluded":  # The one before may be its hypothesis.
+            self._wording.is_exact &= last == "C"
         for said in own:
             if said.entry in self._wording.conclusions:
                 self._conclude(said.entry)
@@ -380,7 +400,9 @@ class _Scan:
         elif sign == "and":
             self._has_comma = self._last == ","
             self._need(state != "verb")
-            self._need(state != "subject" or not self._owed or (self._last, rest[:2]) == ("N", "N "))
+            self._need(
+                state != "subject" or not self._owed or (self._last, rest[:2]) == ("N", "N ")
+            )
             if self._is_tail and self._has_comma and state != "where":
                 self._state, self._is_tail = "concluded", False
             self._has_stated = False
@@ -391,7 +413,7 @@ class _Scan:
 
 def strays(sentence: Sentence) -> Iterator[int]:
     """The places of the words, in any sentence, that may say more than its formulas do."""
-    lists = lexicon.NAMING, lexicon.SUPPOSING
+    lists = lexicon.NAMING, lexicon.SUPPOSING, lexicon.NARRATING
     known = {x for each in lists for span in sentence.spans(each) for x in span}
     for piece in lexicon.PIECE.finditer(sentence.text):
         if piece.lastgroup == "word":
