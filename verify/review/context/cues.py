@@ -87,11 +87,11 @@ _NOUNS = r"(?:(?!of |and |we |the |that |is )[a-z]\w* |F - ){0,4}"
 _ALL = "(?:all|any|every|each|(?:an )?arbitrary) "
 _MORE = (
     rf"(?:(?:, )?and (?:for )?(?:{_ALL})?(?:(?!that |the )[a-z]\w* ){{0,2}}[FS] "
-    r"|, [FS] (?=, |and |$))*(?! ?(?:is|are|be|has) )"
+    rf"|, [FS] (?=, |and |$)|, {_ALL}{_NOUNS}[FS] )*(?! ?(?:is|are|be|has) )"
 )
 EACH = words(
     rf"(?:(?:for|at|in|over|on|given|and) {_ALL}(?:number of )?{_NOUNS}[FSR] |for [SR] "
-    r"|after S (?=(?:iteration|step|round)s )"
+    r"|(?:after|first) S (?=(?:iteration|iterate|step|round)s )"
     r"|(?:for|at|in) (?:the )?(?:round|iteration|step|time|epoch|integer)s? [SR] )"
     rf"(?<!and each F ){_MORE}(?:(?:such that|with|satisfying) [SR] (?:and [SR] (?=, |we |it ))?)?"
 )

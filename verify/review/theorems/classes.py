@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from certiform.verify.kernel import kinds
 from certiform.verify.kernel.building import (
     ONE,
+    TRUE,
     add,
     all_of,
     conjuncts,
@@ -32,7 +33,7 @@ _DIFFERENTIABLE = "smooth", "smooth_in", *_MERGED.values()
 _WEAKEST = {"grad": "differentiable", "value": "any_function"}
 
 
-def as_membership(formula: Term, whole: Term) -> Term:
+def as_membership(formula: Term, whole: Term = TRUE) -> Term:
     """A Lipschitz condition on a gradient as its class, and a class of some members as all's.
 
     What is said of h[j] for j = 1..m can be said of the others too, if the `whole` has none.

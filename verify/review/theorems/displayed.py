@@ -16,15 +16,21 @@ from certiform.verify.review.parsing.wording import words_of
 from certiform.verify.review.theorems.lexicon import IN_FORMULA
 
 _JOINING = (*known.BLANKS, *known.STOPS, known.FOR_ALL, known.AND, ":", r"\implies", r"\land")
+_ANNOTATED = re.compile(
+    r"\\(?:overset|underset|stackrel) ?\{(?![^{}]*\{? ?(?:def|a\.s|\\triangle|\\Delta))[^}]*\}"
+    r"|(?<=\})[_^]\{ ?(?:[<>]|\\[lg]eq?\b|=(?!:))[^}]*\}"
+)
+"""Words above a sign, and a relation under a brace."""
 _MAX_TAG = 12
 """Characters of a tag that only names its row."""
 
 
 _LAYOUT = commands(
     "label item par emph textbf textit textsc textsf texttt textrm textup textnormal text mbox "
-    "bf it em rm sc bfseries itshape upshape normalfont small footnotesize normalsize noindent xspace "
+    "bf it em rm sc bfseries itshape upshape normalfont small footnotesize normalsize "
     "quad qquad hfill newline smallskip medskip bigskip vspace hspace allowdisplaybreaks "
-    "color textcolor index hyperref relax protect qed qedhere ldots dots space nobreakspace leavevmode"
+    "color textcolor index hyperref relax protect qed qedhere ldots dots space nobreakspace "
+    "leavevmode noindent xspace"
 )
 _SILENT = re.compile(r"\\(?:(?:begin|end)\{.*|.|\w*cite\w*)|[^\\=<>/?]+")
 """Lists, spaces, citations, words and punctuation."""
@@ -55,6 +61,7 @@ def stray_in(formula: Formula) -> str:
 
 
 def _strays(formula: Formula, tokens: list[Token]) -> Iterator[str]:
+    yield from (each[0] for each in _ANNOTATED.finditer(spelt(formula.tokens)))
     tags = (words_of(each) for each in tokens if each.text == known.REMARK)
     yield from (each for each in tags if " " in each.strip() or each[_MAX_TAG:])
     asserted = {each.link.sign.offset for each in formula.rows}

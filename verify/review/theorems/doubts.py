@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from certiform.verify.language.tex.tokens import spelt
 from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.formulas import defined_by, is_kind, names_in
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.context.said import Reading
-from certiform.verify.review.context.sentences import words
+from certiform.verify.review.context.sentences import Sentence, words
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.theorems.displayed import dropped_in
 from certiform.verify.review.theorems.lexicon import EXACT_PHRASE, LOADED, NAMING, OF_A_METHOD
@@ -72,11 +73,19 @@ def may_refute(paper: Paper, theorem: Passage, wording: Wording, has_rule: bool)
     return (
         wording.is_exact
         and not _TITLE.sub("", NAMING.sub("", unit.title.text))
+        and not any(map(_has_naturals, sentences))
         and not any(each.has(EXACT_PHRASE) for each in paper.headings)
         and not any(x.has(LOADED) or (x.has(OF_A_METHOD) and not has_rule) for x in sentences)
         and not any(_unused(paper, wording))
         and _is_self_contained(paper, theorem)
         and all(_is_exact(each, paper, theorem) for each in setting)
+    )
+
+
+def _has_naturals(sentence: Sentence) -> bool:
+    """Authors differ on whether 0 is one."""
+    return any(
+        r"\mathbb{N}" in spelt(x.tokens).replace(" ", "") for x in sentence.formulas.values()
     )
 
 

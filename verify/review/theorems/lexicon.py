@@ -17,6 +17,7 @@ _NAMING = (
     r"|constant(?= step| learning)|parameters?|outputs?"
     r"|resulting|corresponding|average|averaged|expected|squared|euclidean norm"
     r"|last|final|gap|error|distance|sub ?optimality|optimality|non ?convex|arbitrary|real"
+    r"|two|three|first"
 )
 NAMING = words(f"(?:{_NAMING}) ")
 """These only call a thing by its name, wherever they stand."""
@@ -37,7 +38,7 @@ NARRATING = words(
 """Outside a statement, these add nothing either."""
 _EXACT = (
     r"be|is|are|being|ha(?:s|ve|ving)|holds?|true|satisf\w+|that|such|with|for|all|any|every|each"
-    r"|denotes?|chosen|set|used?|uses|over|assumptions?|conditions?|following|ie|namely|we|it|us"
+    r"|so(?= that)|denotes?|chosen|set|used?|uses|over|assumptions?|conditions?|following|ie|namely|we|it|us"
 )
 SUPPOSING = words(f"(?:{_EXACT}) ")
 """In a hypothesis, these only join its formulas and its phrases."""
@@ -48,7 +49,7 @@ EXACT_PHRASE = words(
 )
 """The words of the phrases that are read with nothing lost."""
 RESTRICTING = words(
-    r"(?:above|same|previous|preceding|stated|standing|standard|these|as|setting|setup|notation"
+    r"(?:above|same(?= assum| cond| hypo| set| nota)|previous|preceding|stated|standing|standard|these|as|setting|setup|notation"
     r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met"
     r"|fulfilled|constants?|universal|absolute|known|finite|closed|proper|compact|twice|strictly"
     r"|continuously|globally|unique|random|randomness|independent(?:ly)?|identically|distributed|iid"
@@ -57,7 +58,7 @@ RESTRICTING = words(
     r"|semi|semidefinite|concave|monotone|(?:non)?(?:in|de)creasing|optim(?:al|um)|minim(?:al|um)"
     r"|infimum|value|valued|bound|solution|subgradient|projection|onto|diameter|modulus|smoothness"
     r"|natural|index|batch|mini|minibatch|access|budget|accuracy|target|tolerance|according|via"
-    r"|performed|executed|whose|nonempty|empty|level|first|order|described|place(?! of)) "
+    r"|performed|executed|whose|nonempty|empty|level|order|described|place(?! of)) "
 )
 """In a hypothesis these can only add to it. So a proof stands, and a counterexample does not."""
 DESCRIBING = words(
@@ -76,11 +77,16 @@ _FOLLOWING = rf"(?:the (?:following (?:{_RESULT} )?|{_RESULT} ))"
 _CLASSES = {
     # At each word the first that matches counts.
     "aside": (
-        r"^\( (?:i+|iv|v|[a-eN1-9]) \) |\( (?:sgd|gd) \) |almost surely |a\.s ",
+        r"^\( (?:(?:main|result|convergence|of|sgd|descent|lemma) )+\) ",
+        r"(?:, )?where (?:the|all) expectations? (?:is|are) (?:taken )?(?:over|with respect to|wrt) "
+        r"(?:(?:all|the|of|in|random\w*|algorithm|sgd|noise|stochastic|gradients?|samples|N) )+$",
+        r"\( (?:i+|iv|v|[a-eN1-9]) \) |\( (?:sgd|gd) \) |almost surely |a\.s ",
         "(?:, )?in expectation (?:, )?(?=(?:: )?C )",
         r"(?:\( )?(?:but )?(?:possibly|not necessarily|potentially) (?:non ?)?convex (?:\) )?",
     ),
-    "reference": (r"\( (?:(?:eq|equation|algorithm|assumption) )?(?:L|[a-z]\d+) \) |L |[a-z]\d+ ",),
+    "reference": (
+        r"\( (?:see |cf )?(?:(?:eq|equation|algorithm|assumption) )?(?:L|[a-z]\d+) \) |L |[a-z]\d+ ",
+    ),
     "adding": (
         r"(?:, )?(?:also|further|additionally|in addition) (?:, )?",
         "(?<=if )(?:, )?(?:moreover|furthermore) (?:, )?",
@@ -89,7 +95,7 @@ _CLASSES = {
     "hence": (
         "in particular |hence |thus |therefore |consequently |as a (?:consequence|result) ",
         "(?:more )?(?:specifically|precisely) ",
-        "(?<=C )(?:, )?(?:so that|so|which (?:implies|gives)) ",
+        "(?<=C )(?:, )?(?:so that|so|ie|that is|which (?:implies|gives)) ",
     ),
     "then": ("then ",),
     "exists": ("there (?:exists?|is|are) |(?:for|and) some ",),
@@ -105,11 +111,12 @@ _CLASSES = {
     ),
     "verb": (
         rf"(?:the )?{_RESULT} (?=C (?:holds?|is (?:true|valid|satisfied)) )",
-        rf"(?:satisf(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) {_FOLLOWING}?",
+        rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) {_FOLLOWING}?",
         r"(?:generate|produce)s? (?:an? |the )?(?:iterates|sequence) (?:N )?"
         "(?:such that|satisfying|that satisf(?:y|ies)|for which) ",
         "converges? (?:as follows|(?:in|at|with) the (?:following )?(?:sense|rate)) ",
-        "(?:is|are) bounded (?:as follows|as|by) (?=(?:: )?C )",
+        rf"(?:(?:is|are|can be) (?:upper )?bounded |we (?:can )?bound (?:(?:{_NAMING}) )+)"
+        "(?:as follows|as|by) (?=(?:: )?C )",
     ),
     "under": ("under ",),
     "for": (

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from certiform.verify.language.syntax import Node
 from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
@@ -25,6 +26,9 @@ _NAMES_A_VALUE = ("minimum", "infimum", "minimiser")
 _NEXT_RELATION = re.compile(r"\b[CHE]\b")
 _THEN_FOLLOWS = re.compile(r"[^C]*\bthen ")
 _HELD = words("holds? |is (?:true|valid|satisfied) ")
+_CHOSEN = words("choos\\w+ |chosen |pick\\w* ")
+_CALLED = words("[EHKN] (?:is|are|denotes?) (?:the|an?) [^,;C]*$")
+_ITEM_TITLE = re.compile(r"\(.*[a-hj-z]{3}.*\)")
 _ANNOUNCES = words(r"following |: $|that $")
 
 
@@ -47,7 +51,7 @@ class Supposition(NamedTuple):
 class Wording:
     conclusions: Collection[Entry]
     defined: Collection[str]
-    """The names that have a definition. What a "where" says of one of them is a claim."""
+    """The names that are defined or fixed. What a "where" says of one of them is a claim."""
     terms: Collection[str] = ()
     """The words of the paper's own definitions."""
     reach: dict[Entry, list[Supposition]] = field(default_factory=dict)
@@ -71,6 +75,7 @@ class Wording:
         for reading, following in zip(readings, [*readings[1:], None], strict=True):
             sentence = reading.sentence
             is_item = bool(sentence.depth or sentence.is_numbered)
+            self.is_exact &= not any(map(_ITEM_TITLE.fullmatch, sentence.labels))
             if is_item and announced != "let" and (sentence.opens or sentence.is_numbered):
                 self.open, self.closed = [*before], []
             scan = _Scan(self, reading, "let" if is_item and announced == "let" else "subject")
@@ -198,7 +203,7 @@ class _Scan:
         if kind == "for" and state in _SUPPOSING and not (is_joined and state in ("for", "under")):
             self._wording.is_exact &= not piece.string.startswith("a", piece.end())
             return
-        if kind == "let" and state == "let":
+        if kind in ("let", "under") and state == "let":
             return
         self._need(not (self._owed and self._last == "and" and state != "let"))
         self._need(kind != "let" or not self._owed or state == "subject")
@@ -209,7 +214,9 @@ class _Scan:
         if self._is_tail:
             # "For a constant c" says that one exists, and so does "with" an inequality.
             self._need(not re.match("an? ", piece.string[piece.end() :]) or kind != "for")
-            kind = "where" if piece[0] == "with " else kind
+            is_with = piece[0] == "with "
+            self._need(not is_with or re.search("[EHK] ", piece.string[piece.end() :]))
+            kind = "where" if is_with else kind
             self._run = self._run[-1:] if kind == "if" else self._run
         else:
             if is_after and not self._adds:
@@ -240,6 +247,8 @@ class _Scan:
             self._need(self._last != "and" or not self._owed)
             self._state, self._owed, self._is_tail = "verb", self._owed or self._span, False
         else:
+            is_reported = self._state == "if" or "that " in piece.string[: piece.start()]
+            self._need(kind == "verb" or is_reported or piece[0].startswith("the "))
             self._need(re.match(r"satisf|obey|(?:we|one) ha|(?:it|the \w+) hold", piece[0]))
 
     def _reference(self) -> None:
@@ -271,10 +280,13 @@ class _Scan:
         is_clause = state in ("let", "if", "where")
         is_verb = re.match("is |are |ha(?:s|ve) |holds? |be ", piece[0])
         self._need(not is_verb or is_clause or self._last == "that")
+        self._need(piece[0] != "so " or _CHOSEN.search(text, 0, at))
         found = lexicon.NAMING.match(text, at)
         if not found and state in _SUPPOSING:
             found = lexicon.SUPPOSING.match(text, at)
-        if not found and state in _SUPPOSING:
+        # After a conclusion, "with the optimal constant" would be a further claim.
+        may_restrict = state != "where" or not self._is_tail or _CALLED.search(text, 0, at)
+        if not found and state in _SUPPOSING and may_restrict:
             found = lexicon.RESTRICTING.match(text, at) or lexicon.EXACT_PHRASE.match(text, at)
             self._wording.is_exact = False
         self._need(found)
@@ -317,6 +329,7 @@ class _Scan:
             is_named = self._last not in ("", "then", "hence", "next", ",", "and")
             self._need(state in _SUPPOSING or letter == "N" or (letter != "H" and is_named))
             self._noun()
+            self._declare(letter, formula.subjects if formula else [])
             if self._last == "for" or (self._last == "of" and state in _SUPPOSING):
                 self._count(at)
             is_new = self._is_tail and state == "where" and letter == "K"  # It may only exist.
@@ -324,6 +337,15 @@ class _Scan:
             self._wording.is_exact &= is_plain and not is_new
             for said in (x for x in self._said if x.at == at and not x.is_kind):
                 self._hypothesis(said)
+
+    def _declare(self, letter: str, subjects: Sequence[Node]) -> None:
+        """A name that is given its kind anew is rid of what was supposed of it."""
+        wording, names = self._wording, {x.text for x in subjects if x.op == "name"}
+        if self._is_tail:
+            self._need(letter != "N" or self._state != "for" or len(names) == len(subjects))
+        elif letter == "K":
+            self._end([each for each in wording.closed if each.subject in names])
+            wording.defined = {*wording.defined, *(names if self._state == "let" else ())}
 
     def _count(self, at: int) -> None:
         sentence = self._reading.sentence
