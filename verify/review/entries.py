@@ -46,8 +46,6 @@ class Passage:
     conclusions: list["Entry"] = field(default_factory=list, repr=False)
     proof: list["Entry"] = field(default_factory=list, repr=False)
     """All the entries of its proof."""
-    has_loose_words: bool = False
-    """Whether a statement has words that were not read, and that may restrict what it says."""
 
 
 @dataclass(eq=False)

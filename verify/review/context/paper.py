@@ -40,6 +40,7 @@ class Paper:
         """Each link of each display and each fact of the prose, in order."""
         self.readings = self._record.readings
         """Each sentence as it was read, in order."""
+        self.worded = self._record.worded
         self.headings = [x.title for x in self._outline.text.body if isinstance(x, Heading)]
         self._places = {entry: at for at, entry in enumerate(self.entries)}
         self._labelled: defaultdict[str, list[Entry]] = defaultdict(list)

@@ -34,6 +34,8 @@ class Record:
         self.outline, self.known = outline, Known()
         self.entries: list[Entry] = []
         self.readings: list[Reading] = []
+        self.worded: dict[Passage, list[Reading]] = {}
+        """Those of each statement, without its proof."""
         self.scope = Scope()
         """At the place that is being read."""
         self.scopes: dict[Entry, Scope] = {}

@@ -18,7 +18,6 @@ from certiform.verify.review.context.verbal import (
     ANTECEDENT,
     IN_WORDS,
     clauses,
-    has_loose_words,
     in_words,
     is_concluded_kind,
     says_more,
@@ -51,9 +50,7 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
     """It gives what is in force in the statement, and at the start of its proof."""
     parts: list[_Part] = []
     start: Mood = "plain"
-    sentences = [x for each in unit.sentences for x in clauses(each)]
-    unit.passage.has_loose_words = len(sentences) > len(unit.sentences)
-    for sentence in sentences:
+    for sentence in (x for each in unit.sentences for x in clauses(each)):
         reading = Reading(
             sentence, unit.passage, record.known, start if sentence.depth else "plain"
         )
@@ -61,7 +58,7 @@ def read_statement(record: Record, unit: Unit, is_quoted: bool) -> tuple[Scope, 
         withdraw(record, reading, Life.UNIT)
         is_later = any(x.row for each in parts for x in each.concluded)
         parts.append(_sorted(record, reading, is_later))
-        unit.passage.has_loose_words |= has_loose_words(reading)
+    record.worded[unit.passage] = [each.reading for each in parts]
     taken, hypotheses = record.taken(), _share(parts)
     stated = [x.entry for each in parts for x in each.reading.said if not x.is_kind]
     for each in hypotheses:

@@ -34,13 +34,6 @@ _SAYS_MORE = words(
     r"vice versa |necessarily (?![a-z])|diverg(?:es?|ent) |is (?:tight|sharp|strict) ",
 )
 """Beside the relations, a statement with these concludes a converse or a case of equality."""
-_NARRATES = words(
-    r"(?:it|moreover|particular|hence|thus|therefore|consequently|get|obtain|converges?|linearly"
-    r"|rate|guarantees?|achieves?|obeys?|after|regret|bounds?|error|gap|averaged|expected|mean"
-    r"|expectation|distance|estimate) "
-)
-"""Words of a conclusion that add nothing to its formulas."""
-_POINTS_AWAY = words("some |exists? |can |above |same |before ")
 IN_WORDS = "this conclusion is stated in words."
 
 
@@ -52,12 +45,6 @@ def clauses(sentence: Sentence) -> list[Sentence]:
     first = next((at for at in stated if sentence.words[at] in ("S", "R", "D")), len(moods))
     ends = [0, *(at for at in breaks if at > first), len(sentence.words)]
     return [sentence.part(range(*each)) for each in pairwise(ends)] if ends[2:] else [sentence]
-
-
-def has_loose_words(reading: Reading) -> bool:
-    sentence = reading.sentence
-    known = reading.understood.union(*sentence.spans(IDLE), *sentence.spans(_NARRATES))
-    return len(known) < len(sentence.words) or sentence.has(_POINTS_AWAY)
 
 
 def in_words(reading: Reading) -> Iterator[Said]:

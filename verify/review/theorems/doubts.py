@@ -35,12 +35,10 @@ def accounted(paper: Paper, theorem: Passage) -> Wording:
     defining = (x.sentence for x in paper.readings if x.passage.kind == "definition")
     terms = {x for each in defining for x in each.words}
     wording = Wording(theorem.conclusions, {each.stem for each in heads if each}, terms)
-    unit = paper.unit_of(theorem)
-    own = {*unit.sentences}
-    if token := dropped_in(unit.items):
+    if token := dropped_in(paper.unit_of(theorem).items):
         raise GapError(f"{line_of(token, theorem)} has {token.text}, which is not read")
     try:
-        wording.read([each for each in paper.readings if each.sentence in own])
+        wording.read(paper.worded[theorem])
     except StrayError as error:
         place = line_of(error.at, theorem)
         raise GapError(f'{place} has words that are not understood: "{error}"') from None
@@ -72,6 +70,7 @@ def may_refute(paper: Paper, theorem: Passage, wording: Wording, has_rule: bool)
     sentences = [*unit.sentences, *(each.sentence for each in setting)]
     return (
         wording.is_exact
+        and len(paper.worded[theorem]) == len(unit.sentences)
         and not _TITLE.sub("", NAMING.sub("", unit.title.text))
         and not any(map(_has_naturals, sentences))
         and not any(each.has(EXACT_PHRASE) for each in paper.headings)

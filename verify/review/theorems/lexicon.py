@@ -38,7 +38,8 @@ NARRATING = words(
 """Outside a statement, these add nothing either."""
 _EXACT = (
     r"be|is|are|being|ha(?:s|ve|ving)|holds?|true|satisf\w+|that|such|with|for|all|any|every|each"
-    r"|so(?= that)|denotes?|chosen|set|used?|uses|over|assumptions?|conditions?|following|ie|namely|we|it|us"
+    r"|so(?= that)|denotes?|chosen|set|used?|uses|over|assumptions?"
+    r"|conditions?|following|ie|namely|we|it|us"
 )
 SUPPOSING = words(f"(?:{_EXACT}) ")
 """In a hypothesis, these only join its formulas and its phrases."""
@@ -49,7 +50,8 @@ EXACT_PHRASE = words(
 )
 """The words of the phrases that are read with nothing lost."""
 RESTRICTING = words(
-    r"(?:above|same(?= assum| cond| hypo| set| nota)|previous|preceding|stated|standing|standard|these|as|setting|setup|notation"
+    r"(?:above|same(?= assum| cond| hypo| set| nota)|previous|preceding|stated"
+    r"|standing|standard|these|as|setting|setup|notation"
     r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met"
     r"|fulfilled|constants?|universal|absolute|known|finite|closed|proper|compact|twice|strictly"
     r"|continuously|globally|unique|random|randomness|independent(?:ly)?|identically|distributed|iid"
@@ -78,14 +80,16 @@ _CLASSES = {
     # At each word the first that matches counts.
     "aside": (
         r"^\( (?:(?:main|result|convergence|of|sgd|descent|lemma) )+\) ",
-        r"(?:, )?where (?:the|all) expectations? (?:is|are) (?:taken )?(?:over|with respect to|wrt) "
+        r"(?:, )?where (?:the|all) expectations? (?:is|are) (?:taken )?"
+        "(?:over|with respect to|wrt) "
         r"(?:(?:all|the|of|in|random\w*|algorithm|sgd|noise|stochastic|gradients?|samples|N) )+$",
         r"\( (?:i+|iv|v|[a-eN1-9]) \) |\( (?:sgd|gd) \) |almost surely |a\.s ",
         "(?:, )?in expectation (?:, )?(?=(?:: )?C )",
         r"(?:\( )?(?:but )?(?:possibly|not necessarily|potentially) (?:non ?)?convex (?:\) )?",
     ),
     "reference": (
-        r"\( (?:see |cf )?(?:(?:eq|equation|algorithm|assumption) )?(?:L|[a-z]\d+) \) |L |[a-z]\d+ ",
+        r"\( (?:see |cf )?(?:(?:eq|equation|algorithm|assumption) )?(?:L|[a-z]\d+) \) ",
+        r"L |[a-z]\d+ ",
     ),
     "adding": (
         r"(?:, )?(?:also|further|additionally|in addition) (?:, )?",
@@ -111,7 +115,8 @@ _CLASSES = {
     ),
     "verb": (
         rf"(?:the )?{_RESULT} (?=C (?:holds?|is (?:true|valid|satisfied)) )",
-        rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) {_FOLLOWING}?",
+        rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) "
+        f"{_FOLLOWING}?",
         r"(?:generate|produce)s? (?:an? |the )?(?:iterates|sequence) (?:N )?"
         "(?:such that|satisfying|that satisf(?:y|ies)|for which) ",
         "converges? (?:as follows|(?:in|at|with) the (?:following )?(?:sense|rate)) ",

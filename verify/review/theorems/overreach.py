@@ -21,8 +21,7 @@ def overreaching(
     paper: Paper, theorem: Passage, meanings: WrittenOut, closures: Closures
 ) -> Iterator[tuple[Entry, str]]:
     """Each with the reason, as the rest of a sentence about it."""
-    sentences = {*paper.unit_of(theorem).sentences}
-    own = [each for each in paper.readings if each.sentence in sentences]
+    own = paper.worded[theorem]
     givens = {each for each in meanings.givens if each.role == "assumption"}
     for reading in paper.readings:
         for said in (each for each in reading.said if each.entry in givens):
