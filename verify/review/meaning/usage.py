@@ -219,7 +219,9 @@ class Usage(Letters):
                 return is_usual
             if factor.op == "transpose" and not name.is_capital:
                 return False
-            has_numeral = any(x.op in ("number", "frac") for x in summed(bracket))
+            has_numeral = any(
+                x.op in ("number", "frac") or x.text == "sqrt" for x in summed(bracket)
+            )
             is_factor = passage in bare and (head.op == "pow" or has_numeral or name.text == "G")
             return not is_factor if is_usual else not bare
         inner = bracket.bare

@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from certiform.verify.kernel.building import MINUS_ONE, ONE, add, mul, number, power
+from certiform.verify.kernel.building import MINUS_ONE, ONE, ZERO, add, mul, number, power
 from certiform.verify.kernel.norms import EUCLIDEAN, MAX, SUM
 from certiform.verify.kernel.operators import BINDERS, FOLDS, OPAQUE
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
@@ -118,6 +118,8 @@ def _relations(relation: Term) -> Iterator[tuple[Kind, Term]]:
 def _places(term: Term) -> Iterable[int]:
     """The arguments that an author typed, and whose meaning is known."""
     if term.op in (*OPAQUE, *BEYOND_NUMBERS, "zeros", "identity", "unit", "diag"):
+        return ()
+    if term.op == "ite" and term.args[1:] == (ONE, ZERO):  # The samples say little of an event.
         return ()
     first = 1 if term.op in BINDERS else len(term.sizes)
     return (i for i in range(first, len(term.args)) if term.args[i].sort not in ("outcome", "norm"))
