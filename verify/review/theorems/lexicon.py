@@ -17,7 +17,8 @@ _NAMING = (
     r"|constant(?= step| learning)|parameters?|outputs?"
     r"|resulting|corresponding|average|averaged|expected|squared|euclidean norm"
     r"|last|final|gap|error|distance|sub ?optimality|optimality|non ?convex|arbitrary|real"
-    r"|two|three|first"
+    r"|two|three|first|both|simple|basic|classical|usual|consecutive|successive|procedure"
+    r"|process|trajectory|choice|schedule|initiali[sz]ation|above(?= algorithm| method)"
 )
 NAMING = words(f"(?:{_NAMING}) ")
 """These only call a thing by its name, wherever they stand."""
@@ -51,7 +52,8 @@ EXACT_PHRASE = words(
 """The words of the phrases that are read with nothing lost."""
 RESTRICTING = words(
     r"(?:above|same(?= assum| cond| hypo| set| nota)|previous|preceding|stated"
-    r"|standing|standard|these|as|setting|setup|notation"
+    r"|standing|standard|these|smallest|best|count|employ\w*|equipped"
+    r"|as|setting|setup|notation"
     r"|hypothes[ie]s|lemma|theorem|proposition|corollary|definition|section|problem|force|met"
     r"|fulfilled|constants?|universal|absolute|known|finite|closed|proper|compact|twice|strictly"
     r"|continuously|globally|unique|random|randomness|independent(?:ly)?|identically|distributed|iid"
@@ -105,18 +107,23 @@ _CLASSES = {
     "exists": ("there (?:exists?|is|are) |(?:for|and) some ",),
     "let": (
         "(?:we )?(?:let|suppose|assume|consider|fix|choose|pick|take|define|write) |^(?:we )?run ",
-        "^(?:we )?(?:set|denote) ",
+        "^(?:we )?(?:set|denote|apply|use|select|put) ",
     ),
-    "if": ("if |when(?:ever)? |provided |[as][so] long as |assuming ",),
+    "if": (
+        "(?:if|when(?:ever)?|provided(?: that)?|[as][so] long as|assuming(?: that)?) "
+        "(?:(?:we|one) (?:also |further )?(?:choose|pick|take|set|select|apply|fix|let|assume)s? )?",
+    ),
     "where": ("where |^here ",),
     "has": (
-        rf"(?:we|one) (?:then |also )?(?:ha(?:ve|s)|gets?|obtains?) {_FOLLOWING}?",
+        rf"(?:we|one) (?:then |also )?(?:ha(?:ve|s)|gets?|obtains?|finds?|concludes?) {_FOLLOWING}?",
         rf"(?:it |there |{_FOLLOWING})(?:holds?|follows|is (?:true|valid|satisfied)) ",
     ),
     "verb": (
         rf"(?:the )?{_RESULT} (?=C (?:holds?|is (?:true|valid|satisfied)) )",
-        rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives) "
+        rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives"
+        r"|enjoys?|attains?|leads? to|results? in|exhibits?|admits?|provides?|fulfill?s?|meets?) "
         f"{_FOLLOWING}?",
+        "(?:is|are) such that (?=(?:, )?(?:C|for) )",
         r"(?:generate|produce)s? (?:an? |the )?(?:iterates|sequence) (?:N )?"
         "(?:such that|satisfying|that satisf(?:y|ies)|for which) ",
         "converges? (?:as follows|(?:in|at|with) the (?:following )?(?:sense|rate)) ",

@@ -8,6 +8,7 @@ from certiform.verify.review.context.formulas import names_in
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.context.roles import stem_of
 from certiform.verify.review.context.said import Reading, Said
+from certiform.verify.review.context.sentences import words
 from certiform.verify.review.entries import Entry, Passage
 from certiform.verify.review.theorems.abbreviations import WrittenOut
 from certiform.verify.review.theorems.lexicon import DESCRIBING, EXACT_PHRASE, RESTRICTING
@@ -15,6 +16,9 @@ from certiform.verify.review.theorems.wording import lettered, strays
 
 _BORDERS = (",", ";", ":", "(", ")", "and", "that", "ie", "where")
 """Of the words that govern a formula."""
+_CLASSES = "convex", "concave", "strongly_convex", "smooth", "lipschitz"
+_AT_A_PLACE = words(r"(?:[a-z]+ ){1,2}(?:at|near|along|around) (?!least|most|all|any|each|every)")
+_OF_ANOTHER = words(r"(?:is|are|be) (?:an?|the) [a-z]+ of (?:[a-z]+ |F |- ){0,4}$")
 
 
 def overreaching(
@@ -30,10 +34,16 @@ def overreaching(
                 continue
             general = {name for name, _ in read.free - formula.free} - _quantified(reading, said)
             near = own if reading in own else [reading]
-            if fixed := sorted(general & {x for each in near for x in _particular(each, theorem)}):
+            particular = {x for each in near for x in _particular(each, theorem)}
+            if reading in own:
+                points = {name for name, kind in read.free if kind != "integer"}
+                particular |= points & _named_alone(reading)
+            if fixed := sorted(general & particular):
                 yield entry, f"may be meant of one {fixed[0]}, or of all"
-            elif reading.passage.kind == "assumption" and (words := _strays_beside(reading, said)):
-                yield entry, f'stands with words that are not understood: "{words}"'
+            elif not said.row and _is_narrowed(reading, said):
+                yield entry, "may be meant only in part, or of something else"
+            elif reading.passage.kind == "assumption" and (stray := _strays_beside(reading, said)):
+                yield entry, f'stands with words that are not understood: "{stray}"'
 
 
 def _quantified(reading: Reading, said: Said) -> set[str]:
@@ -52,6 +62,20 @@ def _particular(reading: Reading, theorem: Passage) -> Iterator[str]:
             yield from names_in([formula]) - _quantified(reading, said)
         elif formula and said.mood in ("let", "suppose", "when"):
             yield from [] if formula.text == "counter" else [stem_of(said)]
+
+
+def _named_alone(reading: Reading) -> set[str]:
+    """As x is in "at a point x"."""
+    bare = (each for each in reading.sentence.formulas.values() if not each.rows)
+    return {x.text for each in bare for x in each.subjects if x.op == "name"}
+
+
+def _is_narrowed(reading: Reading, said: Said) -> bool:
+    """As in "f is convex at x", and "f is the difference of two convex functions"."""
+    text, formula = reading.sentence.text, said.entry.formula
+    at = sum(len(each) + 1 for each in reading.sentence.words[: said.at])
+    is_class = formula and formula.text in _CLASSES
+    return bool(is_class and (_AT_A_PLACE.match(text, at) or _OF_ANOTHER.search(text, 0, at)))
 
 
 def _strays_beside(reading: Reading, said: Said) -> str:

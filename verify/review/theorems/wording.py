@@ -131,7 +131,7 @@ class _Scan:
         """The latest piece, by its letter or its sign if it has one."""
         self._owed: range | None = None
         """An "if", a subject or a verb whose conclusion has not come yet."""
-        self._has_stated = self._has_comma = self._adds = self._is_tail = False
+        self._has_stated = self._has_comma = self._adds = self._is_tail = self._needs_verb = False
 
     def run(self, announces: bool) -> State:
         """If it `announces` a list, the items give what it owes."""
@@ -200,12 +200,15 @@ class _Scan:
         state = self._state
         is_after = state == "concluded" or self._is_tail
         is_joined = self._last == "and" and self._has_comma
+        is_of_one_step = piece.string.startswith("after H ", piece.start())
+        self._need(not (is_of_one_step and state in ("let", "if") and not self._has_comma))
+        self._need(not (kind == "if" == state and self._is_tail))  # Either may suffice.
         if kind == "for" and state in _SUPPOSING and not (is_joined and state in ("for", "under")):
             self._wording.is_exact &= not piece.string.startswith("a", piece.end())
             return
         if kind in ("let", "under") and state == "let":
             return
-        self._need(not (self._owed and self._last == "and" and state != "let"))
+        self._need(not (self._owed and self._last == "and" and state not in ("let", "under")))
         self._need(kind != "let" or not self._owed or state == "subject")
         self._need(kind != "if" or state not in ("let", "if", "where") or self._last in ",;")
         if kind == "where" and state in _SUPPOSING and not is_after:
@@ -246,6 +249,7 @@ class _Scan:
         if is_main:
             self._need(self._last != "and" or not self._owed)
             self._state, self._owed, self._is_tail = "verb", self._owed or self._span, False
+            self._needs_verb = False
         else:
             is_reported = self._state == "if" or "that " in piece.string[: piece.start()]
             self._need(kind == "verb" or is_reported or piece[0].startswith("the "))
@@ -286,7 +290,8 @@ class _Scan:
             found = lexicon.SUPPOSING.match(text, at)
         # After a conclusion, "with the optimal constant" would be a further claim.
         may_restrict = state != "where" or not self._is_tail or _CALLED.search(text, 0, at)
-        if not found and state in _SUPPOSING and may_restrict:
+        if not found and state in (*_SUPPOSING, "subject") and may_restrict:
+            self._needs_verb |= state == "subject"
             found = lexicon.RESTRICTING.match(text, at) or lexicon.EXACT_PHRASE.match(text, at)
             self._wording.is_exact = False
         self._need(found)
@@ -339,13 +344,19 @@ class _Scan:
                 self._hypothesis(said)
 
     def _declare(self, letter: str, subjects: Sequence[Node]) -> None:
-        """A name that is given its kind anew is rid of what was supposed of it."""
+        """A name that is quantified or declared anew is rid of what was supposed of it."""
         wording, names = self._wording, {x.text for x in subjects if x.op == "name"}
         if self._is_tail:
             self._need(letter != "N" or self._state != "for" or len(names) == len(subjects))
-        elif letter == "K":
+            for entry in self._run if self._state == "for" and letter in "KN" else ():
+                wording.reach[entry] = [x for x in wording.reach[entry] if x.subject not in names]
+        elif letter == "K" or (letter == "N" and self._state == "for" and self._is_quantified):
             self._end([each for each in wording.closed if each.subject in names])
             wording.defined = {*wording.defined, *(names if self._state == "let" else ())}
+
+    @property
+    def _is_quantified(self) -> bool:
+        return self._reading.moods.of[self._span.start] == "each" or self._last == "arbitrary"
 
     def _count(self, at: int) -> None:
         sentence = self._reading.sentence
@@ -355,13 +366,18 @@ class _Scan:
     def _conclusion(self, own: Sequence[Said]) -> None:
         """An "and" before it must follow a conclusion, or else that one was taken for less."""
         state, last = self._state, self._last
+        self._need(not self._needs_verb)
         if last == "and":
             self._need(not self._owed and (state == "concluded" or self._is_tail))
         elif state == "subject":
             self._need(last in ("", "then", "hence", "next", ";") or not self._has_stated)
         elif state in _SUPPOSING:
             is_displayed = self._reading.sentence.words[self._span.start] == "D"
-            ends = (*",:HEKNP", "reference", "iterations", "steps") if is_displayed else (*",:HN",)
+            ends = (
+                (*",:HEKNP", "reference", "that", "iterations", "steps")
+                if is_displayed
+                else (*",:HN",)
+            )
             self._need(not self._is_tail and last in ends)
         elif state == "concluded":  # The one before may be its hypothesis.
             self._wording.is_exact &= last == "C"
