@@ -91,7 +91,7 @@ _MORE = (
 )
 EACH = words(
     rf"(?:(?:for|at|in|over|on|given|and) {_ALL}(?:number of )?{_NOUNS}[FSR] |for [SR] "
-    r"|(?:after|first) S (?=(?:iteration|iterate|step|round)s )"
+    r"|(?:after|first|over|of) S (?=(?:iteration|iterate|step|round)s )"
     r"|(?:for|at|in) (?:the )?(?:round|iteration|step|time|epoch|integer)s? [SR] )"
     rf"(?<!and each F ){_MORE}(?:(?:such that|with|satisfying) [SR] (?:and [SR] (?=, |we |it ))?)?"
 )
@@ -120,6 +120,7 @@ HARMLESS = words(
     rf"(?:set|ball|collection|number) of (?:all )?{_NOUNS}(?:[FS] )?(?:{_SUCH})[SR] ",
     "(?:(?<=be )|(?<=is )|(?<=define )|(?<=denote ))the event (?:F )?(?:that|by|where) [SR] ",
     rf"(?:point|solution) is an? (?:point|vector) [FS] (?:{_SUCH})[SR] ",
+    "(?<=L )(?:, )?respectively (?=$)",
     "not (?:hard|difficult) |no (?:more|larger|greater) than ",
 )
 """These state nothing that could be used, and cast no doubt on the rest."""
@@ -161,7 +162,9 @@ OTHER_WORK = words(
 
 CHANCE = words(
     r"with (?:a )?(?:high |overwhelming )?probability (?!1 |one )(?:(?:\w+ ){0,3}?[FR] )?",
-    "whp |wp F |(?:sufficiently|suitably) (?:large|small) |(?:large|small) enough |eventually ",
+    "whp |wp F |eventually ",
+    "(?:(?:sufficiently|suitably) (?:large|small)|(?:large|small) enough) "
+    "(?!(?:so |such )?that [SR] )",
 )
 """What is asserted beside one of these holds only on some event, or only in the end."""
 PARTLY = words(

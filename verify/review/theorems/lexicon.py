@@ -75,12 +75,15 @@ DESCRIBING = words(
 """An assumption may have these too beside a formula."""
 
 _RESULT = (
-    r"(?:(?:convergence|descent|upper) )?(?:bound|inequalit(?:y|ie)|guarantee|estimate|rate)s?"
+    "(?:(?:convergence|descent|upper) )?"
+    "(?:bound|inequalit(?:y|ie)|guarantee|estimate|rate|result)s?"
 )
 _FOLLOWING = rf"(?:the (?:following (?:{_RESULT} )?|{_RESULT} ))"
 _CLASSES = {
     # At each word the first that matches counts.
     "aside": (
+        "(?<=L )(?:, )?respectively $",
+        "(?:sufficiently (?:small|large)|(?:small|large) enough) (?:so |such )?(?=that H )",
         r"^\( (?:(?:main|result|convergence|of|sgd|descent|lemma) )+\) ",
         r"(?:, )?where (?:the|all) expectations? (?:is|are) (?:taken )?"
         "(?:over|with respect to|wrt) "
@@ -111,14 +114,16 @@ _CLASSES = {
     ),
     "if": (
         "(?:if|when(?:ever)?|provided(?: that)?|[as][so] long as|assuming(?: that)?) "
-        "(?:(?:we|one) (?:also |further )?(?:choose|pick|take|set|select|apply|fix|let|assume)s? )?",
+        "(?:(?:we|one) (?:also |further )?(?:choose|pick|take|set|select|apply|fix|assume)s? )?",
     ),
     "where": ("where |^here ",),
     "has": (
-        rf"(?:we|one) (?:then |also )?(?:ha(?:ve|s)|gets?|obtains?|finds?|concludes?) {_FOLLOWING}?",
+        rf"(?:we|one) (?:then |also )?(?:ha(?:ve|s)|gets?|obtains?|finds?|concludes?) "
+        f"{_FOLLOWING}?",
         rf"(?:it |there |{_FOLLOWING})(?:holds?|follows|is (?:true|valid|satisfied)) ",
     ),
     "verb": (
+        rf"{_FOLLOWING}(?=(?:: )?C )",
         rf"(?:the )?{_RESULT} (?=C (?:holds?|is (?:true|valid|satisfied)) )",
         rf"(?:(?:satis|veri)f(?:y|ies)|guarantees?|achieves?|obeys?|yields?|ensures?|gives"
         r"|enjoys?|attains?|leads? to|results? in|exhibits?|admits?|provides?|fulfill?s?|meets?) "
@@ -132,6 +137,7 @@ _CLASSES = {
     ),
     "under": ("under ",),
     "for": (
+        "(?:over|of) (?=H (?:iterations|steps|rounds) )",
         "for (?:all |any |every |each )?|with |after |using |every |any |each |^given ",
         "(?:by )?(?:choosing|setting|taking|picking) (?=[EHNP] |the |an? )",
     ),

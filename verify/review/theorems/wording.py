@@ -29,6 +29,10 @@ _HELD = words("holds? |is (?:true|valid|satisfied) ")
 _CHOSEN = words("choos\\w+ |chosen |pick\\w* ")
 _CALLED = words("[EHKN] (?:is|are|denotes?) (?:the|an?) [^,;C]*$")
 _ITEM_TITLE = re.compile(r"\(.*[a-hj-z]{3}.*\)")
+_COUNTED = words(
+    "(?:for|after|of|over) [FS] (?:iterations|steps|rounds) |number of (?:iterations|steps) [FS] ",
+    "[FS] (?:be|is|denotes?) the (?:total )?number of (?:iterations|steps) ",
+)
 _ANNOUNCES = words(r"following |: $|that $")
 
 
@@ -80,7 +84,10 @@ class Wording:
                 self.open, self.closed = [*before], []
             scan = _Scan(self, reading, "let" if is_item and announced == "let" else "subject")
             leads_on = following and (following.sentence.depth or following.sentence.is_numbered)
-            state = scan.run(announces=bool(leads_on and not is_item))
+            is_next = (
+                following and following.sentence.words[0] == "D" and "following" in sentence.words
+            )
+            state = scan.run(announces=bool(is_next or (leads_on and not is_item)))
             if not is_item:
                 is_told = state in ("let", "if") and sentence.has(_ANNOUNCES)
                 announced, before = "let" if is_told else "subject", [*self.open]
@@ -200,7 +207,7 @@ class _Scan:
         state = self._state
         is_after = state == "concluded" or self._is_tail
         is_joined = self._last == "and" and self._has_comma
-        is_of_one_step = piece.string.startswith("after H ", piece.start())
+        is_of_one_step = piece.string.startswith(("after H ", "over H "), piece.start())
         self._need(not (is_of_one_step and state in ("let", "if") and not self._has_comma))
         self._need(not (kind == "if" == state and self._is_tail))  # Either may suffice.
         if kind == "for" and state in _SUPPOSING and not (is_joined and state in ("for", "under")):
@@ -209,7 +216,7 @@ class _Scan:
         if kind in ("let", "under") and state == "let":
             return
         self._need(not (self._owed and self._last == "and" and state not in ("let", "under")))
-        self._need(kind != "let" or not self._owed or state == "subject")
+        self._need(kind != "let" or not self._owed or state in ("subject", "for", "under"))
         self._need(kind != "if" or state not in ("let", "if", "where") or self._last in ",;")
         if kind == "where" and state in _SUPPOSING and not is_after:
             return
@@ -335,7 +342,7 @@ class _Scan:
             self._need(state in _SUPPOSING or letter == "N" or (letter != "H" and is_named))
             self._noun()
             self._declare(letter, formula.subjects if formula else [])
-            if self._last == "for" or (self._last == "of" and state in _SUPPOSING):
+            if state in _SUPPOSING:
                 self._count(at)
             is_new = self._is_tail and state == "where" and letter == "K"  # It may only exist.
             is_plain = bool(formula and formula.subjects) or letter in "HE"
@@ -360,7 +367,7 @@ class _Scan:
 
     def _count(self, at: int) -> None:
         sentence = self._reading.sentence
-        if sentence.words[at + 1 : at + 2] in (["iterations"], ["steps"], ["rounds"]):
+        if any(at in each for each in sentence.spans(_COUNTED)):
             self._wording.counts |= {x.text for x in sentence.subjects_in([at]) if x.op == "name"}
 
     def _conclusion(self, own: Sequence[Said]) -> None:
