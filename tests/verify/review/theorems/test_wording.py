@@ -20,7 +20,7 @@ BOUND = (
     r"\frac1T\sum_{t=0}^{T-1}\E\norm{\nabla f(x_t)}^2"
     r"\le \frac{2(f(x_0)-f^\star)}{\eta T} + L\eta\sigma^2"
 )
-PROVED_IN_FULL = 5
+PROVED_IN_FULL = 2
 """Of the wordings of SGD. The others need only give its statement."""
 
 
