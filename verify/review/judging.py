@@ -13,7 +13,7 @@ from certiform.verify.review.derivation.search import contradictory, derive
 from certiform.verify.review.problems import Judged, Problem
 from certiform.verify.review.slips.search import fails, suspicion
 
-GLANCE_SHARE, WITNESS_SHARE, CONTRADICTION_SHARE = 0.15, 0.2, 0.25
+GLANCE_SHARE, WITNESS_SHARE, CONTRADICTION_SHARE = 0.15, 0.3, 0.25
 """Of a line's time: for a first derivation, for points at which it fails, and for its premises."""
 DOUBT_SHARE = 0.5
 """Of the rest, for a derivation, if a line fails only at a point that leaves some meaning out."""
