@@ -34,16 +34,21 @@ _LAYOUT = commands(
 )
 _SILENT = re.compile(r"\\(?:(?:begin|end)\{.*|.|\w*cite\w*)|[^\\=<>/?]+")
 """Lists, spaces, citations, words and punctuation."""
+_WORD = re.compile("(?![ivxIVX]+$)[A-Za-z]{2,}")
+"""An item's label that is no letter and no numeral."""
 
 
 def dropped_in(items: Sequence[object]) -> Token | None:
     """The first of its prose that may say something and is in no sentence, as a footnote is."""
-    is_option = False
+    is_option, command = False, ""
     for item in items:
         if isinstance(item, Block) and item.kind != "proof":
             return item.opener
         if isinstance(item, Token):
             text, is_option = item.text, item.text == "[" or (is_option and item.text != "]")
+            command = command if is_option else text
+            if is_option and command == r"\item" and _WORD.fullmatch(text):
+                return item
             if not (
                 is_option or text in _LAYOUT or _SILENT.fullmatch(text) or REFERENCE.match(text)
             ):
