@@ -17,10 +17,9 @@ from certiform.verify.kernel.outcomes import OUTCOME, almost_surely
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Symbol, Term
 from certiform.verify.review.context.paper import Paper
-from certiform.verify.review.entries import Entry
+from certiform.verify.review.entries import GIVEN, Entry
 from certiform.verify.review.meaning.meanings import Meanings
 
-GIVEN = "assumption", "definition"
 _NUMBERS = "real", "integer", "function"
 _RISING = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
 _STEPS = frozenset("ijklrst") | {"tau", "ell"}

@@ -11,6 +11,8 @@ from certiform.verify.language.tex.tokens import Token
 Role = Literal["assumption", "definition", "remark", "claim"]
 """A definition or an update rule gives a name its meaning. A remark is asserted in the prose, and
 is not judged. Only the links of a display, and the conclusion of a statement, are claims."""
+GIVEN = "assumption", "definition"
+"""The roles of what a paper does not claim."""
 
 
 class Parsed(NamedTuple):

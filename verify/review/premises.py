@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.terms import Term
-from certiform.verify.review.closure import GIVEN, Closures, Line, closed
+from certiform.verify.review.closure import Closures, Line, closed
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.derivation.laws.smoothness import as_a_class
-from certiform.verify.review.entries import Entry
+from certiform.verify.review.entries import GIVEN, Entry
 from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.problems import Premise, Problem
 

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from certiform.verify.kernel.terms import Term
 
+SUSPECT_WEIGHT = 0.5
+"""Below this a failure is more likely a hypothesis that was missed than a slip."""
+
 
 class Premise(NamedTuple):
     formula: Term

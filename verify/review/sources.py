@@ -18,6 +18,7 @@ from typing import IO, NamedTuple
 
 from certiform.verify.errors import InputError
 from certiform.verify.files import read_text
+from certiform.verify.language.files.paper import SUFFIXES
 from certiform.verify.language.printing.text import one_line
 from certiform.verify.language.tex.source.inputs import MAX_FILE_BYTES
 
@@ -26,7 +27,6 @@ MAX_BYTES = 200_000_000
 MAX_MEMBERS = 10_000
 MAX_NAMED = 10
 """So many main files are named in a message."""
-SUFFIXES = (".tex", ".ltx")
 _PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps")
 _ROOT = re.compile(r"(?im)^[ \t]*%+ *! *TEX +root *[=:] *(.*\S)")
 _COMMENT = re.compile(r"(?<!\\)%.*")

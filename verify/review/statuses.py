@@ -7,16 +7,13 @@ from certiform.verify.kernel.outcomes import body_of
 from certiform.verify.kernel.terms import Term
 from certiform.verify.language.printing.text import text
 from certiform.verify.prover.numbers.presentation import tidied
-from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
-from certiform.verify.review.entries import Entry
+from certiform.verify.review.entries import GIVEN, Entry
 from certiform.verify.review.findings import Cited, Finding
 from certiform.verify.review.meaning.meanings import Meanings
 from certiform.verify.review.premises import Posed, Premises
-from certiform.verify.review.problems import Judged, Problem
+from certiform.verify.review.problems import SUSPECT_WEIGHT, Judged, Problem
 
-SUSPECT_WEIGHT = 0.5
-"""Below this a failure is more likely a hypothesis that was missed than a slip."""
 MAX_NAMED, MAX_NAME = 4, 40
 """Of the terms that a reason names, and of the length of each."""
 

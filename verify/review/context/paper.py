@@ -11,9 +11,8 @@ from certiform.verify.language.tex.source.document import Document, document
 from certiform.verify.review.context.comments import Comments, without_overruled
 from certiform.verify.review.context.formulas import is_kind
 from certiform.verify.review.context.outline import Heading, Outline, Unit
-from certiform.verify.review.context.record import GIVEN
 from certiform.verify.review.context.walk import Walk
-from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.entries import GIVEN, Entry, Passage
 
 
 class Marked(NamedTuple):

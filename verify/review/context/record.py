@@ -26,8 +26,6 @@ from certiform.verify.review.context.scopes import (
 )
 from certiform.verify.review.entries import Entry, Passage
 
-GIVEN = ("assumption", "definition")
-
 
 class Record:
     def __init__(self, outline: Outline) -> None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from certiform.verify.review.context.formulas import is_kind, unknown
 from certiform.verify.review.context.moods import CONDITIONAL, Mood
 from certiform.verify.review.context.outline import Outline, Unit
-from certiform.verify.review.context.record import GIVEN, Record
+from certiform.verify.review.context.record import Record
 from certiform.verify.review.context.said import Reading, Said
 from certiform.verify.review.context.scopes import Life
 from certiform.verify.review.context.sentences import Sentence, words
-from certiform.verify.review.entries import Entry
+from certiform.verify.review.entries import GIVEN, Entry
 
 _SPAN = words(r"(?P<first>L )(?:\) )?(?:to |through )+(?:\( )?(?:assumption )?(?P<last>L )")
 _BORROWED = words(

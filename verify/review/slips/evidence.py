@@ -16,7 +16,7 @@ from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.operators import BINDERS
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.kernel.terms import Term
-from certiform.verify.review.problems import Problem
+from certiform.verify.review.problems import SUSPECT_WEIGHT, Problem
 from certiform.verify.review.slips.clauses import names_in
 from certiform.verify.review.slips.edits import (
     Edit,
@@ -37,8 +37,6 @@ from certiform.verify.review.slips.tape import (
     fingerprint,
 )
 
-SUSPECT = 0.5
-"""The weight from which a line is reported."""
 PRIORS: dict[Kind, float] = {
     "extreme": 0.83,
     "reversed": 0.82,
@@ -93,7 +91,7 @@ def candidates(
     parameters = [variable(*name) for name in sample.model.seen if name and name[1] == "real"]
     made = takewhile(lambda _: now() < deadline, edits(problem.goal, neighbours, parameters))
     passed = {x: _at_sight(sample, x) for x in made if sample.holds(x.goal)}
-    if not (passed := {x: w for x, w in passed.items() if w + MENDS >= SUSPECT}):
+    if not (passed := {x: w for x, w in passed.items() if w + MENDS >= SUSPECT_WEIGHT}):
         return []
     others = [*further]
     everywhere = [sample, *(each for each in others if each.failing().any())]
@@ -109,7 +107,7 @@ def candidates(
     for edit in sorted(weights, key=lambda x: LOOSE * _looseness(sample, x) - weights[x]):
         if len(found) == EXAMINED or (found and now() > deadline):
             break
-        if weights[edit] >= SUSPECT and _survives(edit, everywhere, deadline):
+        if weights[edit] >= SUSPECT_WEIGHT and _survives(edit, everywhere, deadline):
             found.append(_searched(problem, edit, weights[edit], everywhere, deadline))
     return sorted(found, key=lambda each: -each.weight)
 

@@ -8,10 +8,9 @@ import numpy as np
 from certiform.verify.kernel.clock import now
 from certiform.verify.kernel.operators import COMPARISONS
 from certiform.verify.review.derivation.search import derive
-from certiform.verify.review.problems import Problem, Suspicion
+from certiform.verify.review.problems import SUSPECT_WEIGHT, Problem, Suspicion
 from certiform.verify.review.slips.edits import relation_of
 from certiform.verify.review.slips.evidence import (
-    SUSPECT,
     Candidate,
     candidates,
     is_vacuous,
@@ -74,9 +73,9 @@ def _suspicions(problem: Problem, found: list[Candidate], deadline: float) -> It
     """Guesses, up to the first edit that the kernel derives."""
     for each in found:
         repair, goal = repair_text(each.edit), each.edit.goal
-        is_last = each is found[-1] or found[-1].weight < SUSPECT
+        is_last = each is found[-1] or found[-1].weight < SUSPECT_WEIGHT
         seconds = (deadline - now()) * (1.0 if is_last else FIRST_SHARE)
-        is_worth = each.weight >= SUSPECT and seconds > 0
+        is_worth = each.weight >= SUSPECT_WEIGHT and seconds > 0
         if is_worth and (fact := derive(replace(problem, goal=goal), seconds)):
             if is_vacuous(fact, problem):
                 continue

@@ -13,9 +13,8 @@ from certiform.verify.kernel.outcomes import OUTCOME, body_of, is_random
 from certiform.verify.kernel.substitution import is_pattern, substitute
 from certiform.verify.kernel.terms import MalformedError, Term
 from certiform.verify.prover.numbers.atoms import has_op, replaced
-from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
-from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.entries import GIVEN, Entry, Passage
 from certiform.verify.review.meaning.meanings import Meaning, Meanings
 from certiform.verify.review.theorems.updates import Update, is_an_end, least, shifts, updates
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from certiform.verify.language.tex.tokens import spelt
-from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.formulas import defined_by, is_kind, names_in
 from certiform.verify.review.context.paper import Paper
 from certiform.verify.review.context.said import Reading
 from certiform.verify.review.context.sentences import Sentence, words
-from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.entries import GIVEN, Entry, Passage
 from certiform.verify.review.theorems.displayed import dropped_in
 from certiform.verify.review.theorems.lexicon import EXACT_PHRASE, LOADED, NAMING, OF_A_METHOD
 from certiform.verify.review.theorems.stating import GapError, line_of

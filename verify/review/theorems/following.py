@@ -7,8 +7,7 @@ from typing import NamedTuple
 from certiform.verify.kernel.rules import Fact
 from certiform.verify.prover.engine import timing
 from certiform.verify.review.judging import judge
-from certiform.verify.review.problems import Judged, Premise, Problem
-from certiform.verify.review.statuses import SUSPECT_WEIGHT
+from certiform.verify.review.problems import SUSPECT_WEIGHT, Judged, Premise, Problem
 from certiform.verify.review.theorems.arguments import Argument
 
 LINK_SHARE = 0.3

@@ -9,9 +9,8 @@ from certiform.verify.kernel.operators import OPAQUE
 from certiform.verify.kernel.outcomes import almost_surely
 from certiform.verify.kernel.terms import Term
 from certiform.verify.prover.numbers.atoms import has_op
-from certiform.verify.review.closure import GIVEN
 from certiform.verify.review.context.paper import Paper
-from certiform.verify.review.entries import Entry, Passage
+from certiform.verify.review.entries import GIVEN, Entry, Passage
 from certiform.verify.review.premises import Premises
 from certiform.verify.review.problems import Premise
 from certiform.verify.review.theorems.abbreviations import WrittenOut

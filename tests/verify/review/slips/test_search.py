@@ -8,8 +8,7 @@ import pytest
 from certiform import Claim
 from certiform.verify.kernel.building import eq, le, mul, number, sub, variable
 from certiform.verify.kernel.terms import Term
-from certiform.verify.review.problems import Premise, Problem
-from certiform.verify.review.slips.evidence import SUSPECT
+from certiform.verify.review.problems import SUSPECT_WEIGHT, Premise, Problem
 from certiform.verify.review.slips.search import fails, suspicion
 
 SECONDS = 20.0
@@ -85,7 +84,7 @@ def test_a_true_line_does_not_fail_and_its_slip_does(line, right, wrong, setting
 
 @pytest.mark.parametrize(("line", "right", "wrong", "setting"), LINES)
 def test_a_slip_is_suspect(line, right, wrong, setting):
-    assert weight(posed(line.format(wrong), *setting)) >= SUSPECT
+    assert weight(posed(line.format(wrong), *setting)) >= SUSPECT_WEIGHT
 
 
 @pytest.mark.parametrize(
@@ -126,7 +125,7 @@ def test_the_witness_meets_the_premises_and_gives_what_the_line_comes_to():
 )
 def test_a_missed_hypothesis_is_not_suspect(line, given):
     used = {name: kind for name, kind in VECTORS.items() if name in line}
-    assert weight(posed(line, used, given)) < SUSPECT
+    assert weight(posed(line, used, given)) < SUSPECT_WEIGHT
 
 
 @pytest.mark.parametrize("given", ["eta > 0", "0 < eta < 2/L"])
@@ -136,7 +135,7 @@ def test_a_missed_bound_on_the_step_is_not_suspect_between_links_that_hold(given
         posed(f"{left} {sign} {right}", None, [given, "L > 0", "a >= 0"])
         for (left, right), sign in zip(pairwise(sides), ("=", "<=", "="), strict=True)
     )
-    assert weight(replace(problem, before=before.goal, after=after.goal)) < SUSPECT
+    assert weight(replace(problem, before=before.goal, after=after.goal)) < SUSPECT_WEIGHT
 
 
 def test_a_definition_that_comes_back_to_itself_ends():
@@ -150,7 +149,7 @@ def test_a_definition_that_comes_back_to_itself_ends():
 def test_a_false_line_above_does_not_hide_a_slip():
     problem = posed("(a + b)^2 = a^2 + a*b + b^2")
     above = Premise(posed("(a - b)^2 = a^2 + b^2").goal, "claim")
-    assert weight(replace(problem, premises=(above,))) >= SUSPECT
+    assert weight(replace(problem, premises=(above,))) >= SUSPECT_WEIGHT
 
 
 def test_premises_that_cannot_be_met_leave_no_witness():
@@ -175,14 +174,14 @@ def test_an_opaque_term_may_stand_by_but_is_never_the_cause():
     def gamma(at):
         return Term("opaque", at, value="Gamma")
 
-    assert weight(Problem(eq(gamma(x), mul(sub(x, one), gamma(sub(x, one)))), ())) < SUSPECT
-    assert weight(Problem(le(mul(number(-1), gamma(x)), number(0)), ())) < SUSPECT
+    assert weight(Problem(eq(gamma(x), mul(sub(x, one), gamma(sub(x, one)))), ())) < SUSPECT_WEIGHT
+    assert weight(Problem(le(mul(number(-1), gamma(x)), number(0)), ())) < SUSPECT_WEIGHT
     expanded = sub(mul(x, gamma(x)), gamma(x))
-    assert weight(Problem(eq(mul(sub(x, two), gamma(x)), expanded), ())) >= SUSPECT
+    assert weight(Problem(eq(mul(sub(x, two), gamma(x)), expanded), ())) >= SUSPECT_WEIGHT
 
 
 def test_a_rewriting_that_no_one_edit_mends_is_suspect_without_a_repair():
     problem = posed("(a + b)^3 = a^3 + 7*a^2*b + 5*a*b^2 + b^3")
     found = suspected(replace(problem, before=posed("c = (a + b)^3").goal))
-    assert found.weight >= SUSPECT
+    assert found.weight >= SUSPECT_WEIGHT
     assert found.repaired is None
